@@ -1,0 +1,35 @@
+# scenecast_messages holds the messages and knows nothing of gRPC. scenecast_service adds the stubs.
+
+file(GLOB protos CONFIGURE_DEPENDS scenecast/v1/*.proto)
+set(out ${CMAKE_CURRENT_BINARY_DIR})
+
+# One run for each file, so that an edit recompiles only what includes it.
+foreach(proto IN LISTS protos)
+  get_filename_component(name ${proto} NAME_WE)
+  set(stem ${out}/scenecast/v1/${name})
+  add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
+    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} ${proto}
+    DEPENDS ${proto})
+  list(APPEND message_sources ${stem}.pb.cc)
+endforeach()
+add_library(scenecast_messages STATIC ${message_sources})
+target_include_directories(scenecast_messages SYSTEM PUBLIC ${out})
+target_link_libraries(scenecast_messages PUBLIC protobuf::libprotobuf)
+
+set(service ${CMAKE_CURRENT_SOURCE_DIR}/scenecast/v1/service.proto)
+set(stem ${out}/scenecast/v1/service.grpc)
+add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --grpc_out=${out}
+          --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${service}
+  DEPENDS ${service})
+add_library(scenecast_service STATIC ${stem}.pb.cc)
+target_link_libraries(scenecast_service PUBLIC scenecast_messages PkgConfig::grpc)
+
+# The contract with its comments, which the SDK's types are generated from.
+set(SCENECAST_DESCRIPTORS ${out}/scenecast.desc)
+set(SCENECAST_DESCRIPTORS ${SCENECAST_DESCRIPTORS} PARENT_SCOPE)
+add_custom_command(OUTPUT ${SCENECAST_DESCRIPTORS}
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --include_imports --include_source_info
+          --descriptor_set_out=${SCENECAST_DESCRIPTORS} ${service}
+  DEPENDS ${protos})
+add_custom_target(scenecast_descriptors DEPENDS ${SCENECAST_DESCRIPTORS})

@@ -1,0 +1,34 @@
+// Names and numbers of the protocol that its messages do not carry.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace scenecast::wire {
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:7421";
+
+inline constexpr char kSceneHeader[] = "scenecast-scene";
+inline constexpr char kReasonTrailer[] = "scenecast-reason";
+inline constexpr char kErrorTrailer[] = "scenecast-error-bin";
+
+// Bulk data travels in pieces of this size, well inside gRPC's default limit of 4 MiB.
+inline constexpr size_t kChunkBytes = 1 << 20;
+
+// Both ends ping an idle connection this often. A server that allowed less would close it.
+inline constexpr int kKeepaliveMilliseconds = 20'000;
+
+inline bool IsSceneName(std::string_view name) {
+  constexpr std::string_view kAllowed =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
+  return !name.empty() && name.size() <= 128 &&
+         name.find_first_not_of(kAllowed) == std::string_view::npos;
+}
+
+// Whether position `a` includes `b`. It serves the protocol's Position through a plain struct.
+template <typename Position>
+bool Includes(const Position& a, const Position& b) {
+  return (b.epoch == 0 || a.epoch == b.epoch) && a.revision >= b.revision && a.tick >= b.tick;
+}
+
+}  // namespace scenecast::wire
