@@ -1,0 +1,101 @@
+#include "server/assets/asset_cache.h"
+
+#include <map>
+
+#include "server/assets/gltf_import.h"
+#include "wire/errors.h"
+
+namespace scenecast::assets {
+namespace {
+
+// Whatever a decoder objects to, a client hears that the asset is invalid, unless it hit a limit.
+absl::Status AsInvalidAsset(const absl::Status& status) {
+  if (absl::IsResourceExhausted(status) || absl::IsNotFound(status)) return status;
+  return wire::Error(v1::REASON_INVALID_ASSET, std::string(status.message()));
+}
+
+}  // namespace
+
+template <typename T, typename Factory>
+absl::StatusOr<std::shared_ptr<const T>> AssetCache::FindOrMake(const std::string& key,
+                                                                const Factory& make) {
+  const auto in_use = [&] { return std::static_pointer_cast<const T>(entries_[key].lock()); };
+  std::unique_lock lock(mutex_);
+  if (auto found = in_use()) return found;
+  lock.unlock();
+  ASSIGN_OR_RETURN(std::shared_ptr<const T> made, make());
+  lock.lock();
+  // Another thread may have made it meanwhile.
+  if (auto found = in_use()) return found;
+  entries_[key] = made;
+  return made;
+}
+
+absl::StatusOr<store::BlobRef> AssetCache::FindBlob(const std::string& field,
+                                                    const std::string& digest) {
+  RETURN_IF_ERROR(store::CheckDigest(field, digest));
+  if (store::BlobRef blob = blobs_.Find(digest)) return blob;
+  return wire::FieldError(
+      v1::REASON_ASSET_NOT_FOUND, field,
+      fmt::format("is {}, which is not on the server; upload it first", digest));
+}
+
+absl::StatusOr<std::shared_ptr<const Image>> AssetCache::DecodeImage(const std::string& digest,
+                                                                     std::string_view file) {
+  return FindOrMake<Image>("image " + digest,
+                           [&]() -> absl::StatusOr<std::shared_ptr<const Image>> {
+                             ASSIGN_OR_RETURN(const image::Size size, image::DeclaredSize(file));
+                             RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_image_side,
+                                                        std::max(size.width, size.height),
+                                                        "pixels along a side of the image"));
+                             Image decoded;
+                             ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
+                             ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
+                             return std::make_shared<const Image>(std::move(decoded));
+                           });
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {
+  if (!asset.files().empty()) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "files", "is set; only a model names files");
+  }
+  ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
+  auto image = DecodeImage(blob->digest, blob->bytes);
+  if (!image.ok()) return AsInvalidAsset(image.status());
+  return LoadedAsset{.image = *std::move(image), .blobs = {blob}};
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
+  LoadedAsset loaded{.blobs = {blob}};
+  GltfSource source{.bytes = blob->bytes};
+  std::string key = "model " + blob->digest;
+  for (const auto& [uri, digest] : std::map(asset.files().begin(), asset.files().end())) {
+    ASSIGN_OR_RETURN(const store::BlobRef file,
+                     FindBlob(fmt::format("files[{}]", wire::Quoted(uri)), digest));
+    loaded.blobs.push_back(file);
+    source.files[uri] = file->bytes;
+    key += fmt::format(" {} {} {}", digest, uri.size(), uri);
+  }
+  const auto decode_image = [this](std::string_view file) {
+    return DecodeImage(wire::DigestOf(file), file);
+  };
+  auto model = FindOrMake<Model>(key, [&] {
+    return ImportGltf(source, {.limits = limits_, .memory = memory_, .decode_image = decode_image});
+  });
+  if (!model.ok()) return AsInvalidAsset(model.status());
+  loaded.model = *std::move(model);
+  return loaded;
+}
+
+absl::StatusOr<std::shared_ptr<const Model>> AssetCache::Intern(std::string_view source,
+                                                                const ModelFactory& make) {
+  return FindOrMake<Model>("made " + wire::DigestOf(source), make);
+}
+
+void AssetCache::Sweep() {
+  const std::lock_guard lock(mutex_);
+  absl::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
+}
+
+}  // namespace scenecast::assets

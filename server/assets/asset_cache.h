@@ -1,0 +1,56 @@
+// Decodes uploads into images and models, and hands out one copy of each while any is in use.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "scenecast/v1/values.pb.h"
+#include "server/assets/model.h"
+#include "server/store/blob_store.h"
+
+namespace scenecast::assets {
+
+// A decoded asset. Holding it keeps both it and its uploads on the server.
+struct LoadedAsset {
+  // One of these is set.
+  std::shared_ptr<const Image> image;
+  std::shared_ptr<const Model> model;
+  std::vector<store::BlobRef> blobs;
+};
+
+// Thread-safe. Decoding runs on the caller's thread and holds no lock.
+class AssetCache {
+ public:
+  AssetCache(const Limits& limits, MemoryBudget& memory, store::BlobStore& blobs)
+      : limits_(limits), memory_(memory), blobs_(blobs) {}
+
+  // ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
+  absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> LoadModel(const v1::Asset& asset);
+
+  using ModelFactory = std::function<absl::StatusOr<std::shared_ptr<const Model>>()>;
+  // The model that `source` describes. `make` runs unless one is in use already.
+  absl::StatusOr<std::shared_ptr<const Model>> Intern(std::string_view source,
+                                                      const ModelFactory& make);
+
+  MemoryBudget& memory() { return memory_; }
+
+  // Forgets the keys of what is no longer in use.
+  void Sweep();
+
+ private:
+  template <typename T, typename Factory>
+  absl::StatusOr<std::shared_ptr<const T>> FindOrMake(const std::string& key, const Factory& make);
+  absl::StatusOr<store::BlobRef> FindBlob(const std::string& field, const std::string& digest);
+  absl::StatusOr<std::shared_ptr<const Image>> DecodeImage(const std::string& digest,
+                                                           std::string_view file);
+
+  const Limits& limits_;
+  MemoryBudget& memory_;
+  store::BlobStore& blobs_;
+  std::mutex mutex_;
+  // A key starts with the kind of thing that it names.
+  absl::flat_hash_map<std::string, std::weak_ptr<const void>> entries_;
+};
+
+}  // namespace scenecast::assets

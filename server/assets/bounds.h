@@ -1,0 +1,57 @@
+// An axis-aligned box that grows to hold what it is given.
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/mat4x4.hpp>
+#include <glm/vec3.hpp>
+
+namespace scenecast::assets {
+
+struct Bounds {
+  glm::dvec3 min{HUGE_VAL};
+  glm::dvec3 max{-HUGE_VAL};
+
+  bool empty() const { return !(min.x <= max.x); }
+  glm::dvec3 center() const { return (min + max) / 2.0; }
+  glm::dvec3 half_size() const { return (max - min) / 2.0; }
+
+  std::array<glm::dvec3, 8> corners() const {
+    std::array<glm::dvec3, 8> points;
+    for (int i = 0; i < 8; ++i) points[i] = glm::mix(min, max, glm::bvec3(i & 1, i & 2, i & 4));
+    return points;
+  }
+
+  void Add(const glm::dvec3& point) {
+    min = glm::min(min, point);
+    max = glm::max(max, point);
+  }
+
+  void Add(const Bounds& other, const glm::dmat4& this_from_other) {
+    if (other.empty()) return;
+    for (const glm::dvec3& corner : other.corners()) {
+      Add(glm::dvec3(this_from_other * glm::dvec4(corner, 1)));
+    }
+  }
+};
+
+// Nested scales can carry a transform past what floats can draw.
+inline bool IsWithinReach(const glm::dmat4& transform) {
+  for (int i = 0; i < 16; ++i) {
+    if (!(std::abs(transform[i / 4][i % 4]) <= 1e15)) return false;
+  }
+  return true;
+}
+
+// Whether floats can hold both the transform and where it puts the bounds.
+inline bool IsDrawable(const Bounds& bounds, const glm::dmat4& transform) {
+  if (bounds.empty() || !IsWithinReach(transform)) return false;
+  Bounds placed;
+  placed.Add(bounds, transform);
+  return glm::length(placed.min) + glm::length(placed.max) <= 1e15;
+}
+
+}  // namespace scenecast::assets

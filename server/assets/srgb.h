@@ -1,0 +1,19 @@
+// The API's colours are sRGB, and shading is linear.
+#pragma once
+
+#include <cmath>
+
+#include <glm/vec4.hpp>
+
+namespace scenecast::assets {
+
+inline float LinearFromSrgb(float value) {
+  return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
+}
+
+// Alpha is linear already.
+inline glm::vec4 LinearFromSrgb(const glm::vec4& color) {
+  return {LinearFromSrgb(color.r), LinearFromSrgb(color.g), LinearFromSrgb(color.b), color.a};
+}
+
+}  // namespace scenecast::assets

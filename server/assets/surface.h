@@ -1,0 +1,65 @@
+// How a surface looks: a scene's material or a model's, with its textures decoded.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+
+#include "image/bitmap.h"
+#include "server/limits/memory_budget.h"
+
+namespace scenecast::assets {
+
+struct Image {
+  image::Bitmap bitmap;
+  MemoryBudget::Lease lease;
+};
+
+enum class Wrap { kRepeat, kClamp, kMirror };
+
+struct TextureMap {
+  // Null if the surface has no such map.
+  std::shared_ptr<const Image> image;
+  Wrap wrap_u = Wrap::kRepeat;
+  Wrap wrap_v = Wrap::kRepeat;
+  bool smooth = true;
+};
+
+enum MapSlot {
+  kBaseColorMap,
+  kMetallicRoughnessMap,
+  kNormalMap,
+  kOcclusionMap,
+  kEmissiveMap,
+  kMaps
+};
+
+enum class Blending { kOpaque, kMask, kBlend };
+
+// Colours are linear. The defaults are matte white.
+struct Surface {
+  glm::vec4 base_color{1};
+  float metallic = 0;
+  float roughness = 1;
+  glm::vec3 emissive{0};
+  bool unlit = false;
+  bool double_sided = false;
+  Blending blending = Blending::kOpaque;
+  float alpha_cutoff = 0.5;
+
+  std::array<TextureMap, kMaps> maps;
+  glm::vec2 texture_scale{1};
+  float normal_scale = 1;
+  float occlusion_strength = 1;
+
+  int map_count() const {
+    int count = 0;
+    for (const TextureMap& map : maps) count += map.image != nullptr ? 1 : 0;
+    return count;
+  }
+};
+
+}  // namespace scenecast::assets

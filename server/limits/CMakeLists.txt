@@ -1,0 +1,1 @@
+scenecast_library(scenecast_limits SOURCES limits.cc memory_budget.cc PUBLIC scenecast_wire absl::flat_hash_map)

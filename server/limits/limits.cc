@@ -1,0 +1,72 @@
+#include "server/limits/limits.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include <unistd.h>
+
+#include "wire/errors.h"
+
+namespace scenecast {
+namespace {
+
+constexpr uint64_t kBillion = 1'000'000'000;
+constexpr uint64_t kTwoGiB = (uint64_t{1} << 31) - 1;
+
+#define LIMIT(name, meaning, ceiling) \
+  { #name, &Limits::name, meaning, ceiling }
+
+constexpr LimitInfo kLimits[] = {
+    LIMIT(max_scenes, "Scenes on the server", kBillion),
+    LIMIT(max_views, "Open views on the server", kBillion),
+    LIMIT(max_nodes, "Nodes in a scene", kBillion),
+    LIMIT(max_hierarchy_depth, "Levels of nodes in a scene", 4096),
+    LIMIT(max_node_data_bytes, "Bytes of a node's tags, data and transform", kTwoGiB),
+    LIMIT(max_engine_objects, "Render engine objects that a scene needs", 5000),
+    LIMIT(max_triangles, "Triangles in a scene", kBillion),
+    LIMIT(max_directional_lights, "Directional lights in a scene", 1),
+    LIMIT(max_local_lights, "Point and spot lights in a scene", 255),
+    LIMIT(max_operations, "Operations and preconditions in a commit", kBillion),
+    LIMIT(max_message_bytes, "Bytes in one message to the server", kTwoGiB),
+    LIMIT(max_commit_bytes, "Bytes in all the messages of a commit", kTwoGiB),
+    LIMIT(max_step_seconds, "Seconds that one commit may step", 1'000'000),
+    LIMIT(max_connections, "Connection tokens of a scene", kBillion),
+    LIMIT(connection_idle_seconds, "Seconds that an unused token lasts", kBillion),
+    LIMIT(remembered_commits, "Answers that a connection keeps for retries", kBillion),
+    LIMIT(max_asset_bytes, "Bytes in one asset", kTwoGiB),
+    LIMIT(max_image_side, "Pixels along a side of a texture", 16384),
+    LIMIT(max_asset_memory_bytes, "Bytes of uploaded and decoded assets on the server", INT64_MAX),
+    LIMIT(asset_retention_seconds, "Seconds that an unused asset is kept", kBillion),
+    LIMIT(max_still_side, "Pixels along a side of a still", 16384),
+    LIMIT(max_video_side, "Pixels along a side of a view", 8192),
+    LIMIT(max_shot_materials, "Material patches in a still or a view", 64),
+};
+
+#undef LIMIT
+
+}  // namespace
+
+uint64_t DefaultAssetMemory() {
+  static const uint64_t kBytes = [] {
+    uint64_t memory = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGE_SIZE);
+    for (const char* path :
+         {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+      if (uint64_t allowed = 0; std::ifstream(path) >> allowed) memory = std::min(memory, allowed);
+    }
+    return memory / 4;
+  }();
+  return kBytes;
+}
+
+std::span<const LimitInfo> AllLimits() { return kLimits; }
+
+absl::Status CheckLimit(const Limits& limits, LimitField field, uint64_t amount,
+                        std::string_view what) {
+  if (amount <= limits.*field) return absl::OkStatus();
+  const LimitInfo* info = std::ranges::find(kLimits, field, &LimitInfo::field);
+  return wire::Error(
+      v1::REASON_LIMIT_EXCEEDED,
+      fmt::format("{} {} is over the limit {} of {}", amount, what, info->name, limits.*field));
+}
+
+}  // namespace scenecast

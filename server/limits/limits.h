@@ -1,0 +1,58 @@
+// The server's limits. Each is a flag, is published in ServerInfo, and is named when it is hit.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <absl/status/status.h>
+
+namespace scenecast {
+
+// A quarter of the memory of the machine, or of the container if that has less.
+uint64_t DefaultAssetMemory();
+
+// AllLimits() says what each one means.
+struct Limits {
+  uint64_t max_scenes = 1024;
+  uint64_t max_views = 64;
+  uint64_t max_nodes = 1'000'000;
+  uint64_t max_hierarchy_depth = 256;
+  uint64_t max_node_data_bytes = 1 << 20;
+  uint64_t max_engine_objects = 4000;
+  uint64_t max_triangles = 20'000'000;
+  uint64_t max_directional_lights = 1;
+  uint64_t max_local_lights = 255;
+  uint64_t max_operations = 4'000'000;
+  uint64_t max_message_bytes = 64 << 20;
+  uint64_t max_commit_bytes = 1 << 30;
+  uint64_t max_step_seconds = 3600;
+  uint64_t max_connections = 4096;
+  uint64_t connection_idle_seconds = 600;
+  uint64_t remembered_commits = 1024;
+  uint64_t max_asset_bytes = 1 << 30;
+  uint64_t max_image_side = 16384;
+  uint64_t max_asset_memory_bytes = DefaultAssetMemory();
+  uint64_t asset_retention_seconds = 3600;
+  uint64_t max_still_side = 8192;
+  uint64_t max_video_side = 4096;
+  uint64_t max_shot_materials = 64;
+};
+
+using LimitField = uint64_t Limits::*;
+
+struct LimitInfo {
+  const char* name;
+  LimitField field;
+  const char* meaning;
+  // The most that a flag may ask for: beyond it, something other than our check would fail.
+  uint64_t ceiling;
+};
+
+std::span<const LimitInfo> AllLimits();
+
+// LIMIT_EXCEEDED, naming the limit, if `amount` is above it. `what` reads as "nodes in the scene".
+absl::Status CheckLimit(const Limits& limits, LimitField field, uint64_t amount,
+                        std::string_view what);
+
+}  // namespace scenecast

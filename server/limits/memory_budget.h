@@ -1,0 +1,30 @@
+// Counts the memory that assets hold, so that a request is refused before it is allocated.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "server/limits/limits.h"
+
+namespace scenecast {
+
+// Thread-safe. A lease may outlive its budget.
+class MemoryBudget {
+ public:
+  // Gives its bytes back when the last copy goes.
+  using Lease = std::shared_ptr<const void>;
+
+  explicit MemoryBudget(const Limits& limits) : limits_(limits) {}
+
+  // LIMIT_EXCEEDED past max_asset_memory_bytes.
+  absl::StatusOr<Lease> Reserve(uint64_t bytes);
+  uint64_t used() const { return *used_; }
+
+ private:
+  const Limits& limits_;
+  std::shared_ptr<std::atomic<uint64_t>> used_ = std::make_shared<std::atomic<uint64_t>>(0);
+};
+
+}  // namespace scenecast

@@ -1,0 +1,64 @@
+#include "server/scene/look.h"
+
+#include "scenecast/v1/material.pb.h"
+#include "server/scene/values.h"
+#include "wire/errors.h"
+
+namespace scenecast::scene {
+namespace {
+
+absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
+                                                  assets::AssetCache& cache) {
+  if (!texture.has_asset()) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "asset", "is missing; it is required");
+  }
+  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(texture.asset()));
+  assets::Wrap wrap = assets::Wrap::kRepeat;
+  if (texture.wrap() == v1::TEXTURE_WRAP_CLAMP) wrap = assets::Wrap::kClamp;
+  if (texture.wrap() == v1::TEXTURE_WRAP_MIRROR) wrap = assets::Wrap::kMirror;
+  return assets::TextureMap{loaded.image, wrap, wrap,
+                            texture.filter() != v1::TEXTURE_FILTER_NEAREST};
+}
+
+assets::Blending BlendingOf(v1::AlphaMode mode, float alpha) {
+  if (mode == v1::ALPHA_MODE_MASK) return assets::Blending::kMask;
+  const bool blend =
+      mode == v1::ALPHA_MODE_BLEND || (mode == v1::ALPHA_MODE_UNSPECIFIED && alpha < 1);
+  return blend ? assets::Blending::kBlend : assets::Blending::kOpaque;
+}
+
+}  // namespace
+
+absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache) {
+  assets::Surface surface{.metallic = material.metallic(),
+                          .unlit = material.unlit(),
+                          .double_sided = material.double_sided()};
+  if (material.has_base_color()) surface.base_color = ToLinear(material.base_color());
+  if (material.has_roughness()) surface.roughness = material.roughness();
+  if (material.has_emissive_texture()) surface.emissive = glm::vec3(1);
+  if (material.has_emissive()) surface.emissive = ToLinear(material.emissive());
+  if (material.has_emissive_intensity()) surface.emissive *= material.emissive_intensity();
+  surface.blending = BlendingOf(material.alpha_mode(), surface.base_color.a);
+  if (material.has_alpha_cutoff()) surface.alpha_cutoff = material.alpha_cutoff();
+  if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
+
+  // In the order of MapSlot.
+  constexpr std::array<int, assets::kMaps> kTextureFields = {
+      v1::Material::kBaseColorTextureFieldNumber,
+      v1::Material::kMetallicRoughnessTextureFieldNumber, v1::Material::kNormalTextureFieldNumber,
+      v1::Material::kOcclusionTextureFieldNumber, v1::Material::kEmissiveTextureFieldNumber};
+  const auto& reflection = *v1::Material::GetReflection();
+  for (size_t slot = 0; slot < assets::kMaps; ++slot) {
+    const auto* field = v1::Material::descriptor()->FindFieldByNumber(kTextureFields[slot]);
+    if (!reflection.HasField(material, field)) continue;
+    auto map = CompileTexture(
+        static_cast<const v1::Texture&>(reflection.GetMessage(material, field)), cache);
+    if (!map.ok()) return wire::InField(field->name(), map.status());
+    surface.maps[slot] = *std::move(map);
+  }
+  Look look;
+  look.surface = std::make_shared<const assets::Surface>(std::move(surface));
+  return look;
+}
+
+}  // namespace scenecast::scene

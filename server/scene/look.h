@@ -1,0 +1,20 @@
+// The core of a material.
+#pragma once
+
+#include "server/scene/record.h"
+
+namespace scenecast::v1 {
+class Material;
+}
+
+namespace scenecast::scene {
+
+struct Look : Part {
+  std::shared_ptr<const assets::Surface> surface;
+
+  Footprint footprint() const override { return {.engine_objects = assets::ObjectsOf(*surface)}; }
+};
+
+absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,34 @@
+#include "server/scene/settings.h"
+
+#include "scenecast/v1/scene.pb.h"
+#include "server/scene/values.h"
+#include "wire/errors.h"
+
+namespace scenecast::scene {
+
+absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene) {
+  if (!scene.nodes().empty() || !scene.materials().empty()) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, scene.nodes().empty() ? "materials" : "nodes",
+                            "is set; nodes and materials have their own operations");
+  }
+  Settings settings;
+  settings.manual_clock = scene.clock() == v1::CLOCK_MODE_MANUAL;
+  settings.active_camera = scene.active_camera();
+  const v1::Environment& environment = scene.environment();
+  settings.background = environment.has_background()
+                            ? ToLinear(environment.background())
+                            : assets::LinearFromSrgb(glm::vec4(0x30, 0x34, 0x3c, 0xff) / 255.0F);
+  if (environment.has_ambient()) {
+    const v1::Ambient& ambient = environment.ambient();
+    const glm::vec3 color = ambient.has_color() ? ToLinear(ambient.color()) : glm::vec4(1);
+    settings.ambient = color * (ambient.has_intensity() ? ambient.intensity() : 1);
+  }
+  return settings;
+}
+
+Record DefaultSettings(uint64_t revision) {
+  return {.parts = {std::make_shared<const Settings>(*CompileSettings(v1::Scene()))},
+          .history = EditHistory(revision)};
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,29 @@
+// The core of a scene: all that is not a node or a material.
+#pragma once
+
+#include <optional>
+
+#include "server/scene/record.h"
+
+namespace scenecast::v1 {
+class Scene;
+}
+
+namespace scenecast::scene {
+
+struct Settings : Part {
+  bool manual_clock = false;
+  // Linear.
+  glm::vec3 background{0};
+  // Linear, times its intensity.
+  std::optional<glm::vec3> ambient;
+  // Empty if none is named.
+  std::string active_camera;
+};
+
+absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene);
+
+// The settings of a scene that has been given none.
+Record DefaultSettings(uint64_t revision);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,12 @@
+// Reading a scene back as it was authored.
+#pragma once
+
+#include "server/scene/scene.h"
+
+namespace scenecast::scene {
+
+// Calls `send` with each piece of one snapshot, until it returns false.
+absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
+                          const std::function<bool(const v1::ReadSceneResponse&)>& send);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,225 @@
+#include "server/scene/transaction.h"
+
+#include "server/scene/placement.h"
+#include "server/scene/record_builder.h"
+#include "server/scene/settings.h"
+#include "wire/errors.h"
+
+namespace scenecast::scene {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+const FieldDescriptor* KindOf(const v1::Operation& operation) {
+  return v1::Operation::descriptor()->FindFieldByNumber(operation.kind_case());
+}
+
+// Puts the operation in front of a failure, as in `operations[2] update_node "crate"`.
+absl::Status Blame(const v1::CommitRequest& request, int index, const absl::Status& status) {
+  if (status.ok()) return status;
+  const v1::Operation& operation = request.operations(index);
+  const FieldDescriptor* kind = KindOf(operation);
+  std::string label = kind == nullptr ? "of no known kind" : kind->name();
+  if (const auto* id = kind == nullptr ? nullptr : kind->message_type()->FindFieldByName("id")) {
+    const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
+    label += " " + wire::Quoted(body.GetReflection()->GetString(body, id));
+  }
+  return wire::InOperation(index, label, status);
+}
+
+absl::Status PrepareOperation(const v1::Operation& operation, assets::AssetCache& cache,
+                              Dependencies& dependencies) {
+  RETURN_IF_ERROR(CheckNoUnknownFields(operation));
+  const FieldDescriptor* kind = KindOf(operation);
+  if (kind == nullptr) return wire::FieldError(v1::REASON_INVALID_VALUE, "kind", "is missing");
+  const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
+  RETURN_IF_ERROR(CheckFields(body));
+  dependencies.references.clear();
+  return CollectDependencies(body, cache, dependencies);
+}
+
+}  // namespace
+
+absl::StatusOr<Dependencies> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,
+                                           assets::AssetCache& cache) {
+  RETURN_IF_ERROR(CheckNoUnknownFields(request));
+  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_operations,
+                             request.operations_size() + request.preconditions_size(),
+                             "operations in the commit"));
+  for (int i = 0; i < request.preconditions_size(); ++i) {
+    if (const absl::Status status = CheckFields(request.preconditions(i)); !status.ok()) {
+      return wire::InField(fmt::format("preconditions[{}]", i), status);
+    }
+  }
+  Dependencies dependencies;
+  for (int i = 0; i < request.operations_size(); ++i) {
+    RETURN_IF_ERROR(
+        Blame(request, i, PrepareOperation(request.operations(i), cache, dependencies)));
+  }
+  return dependencies;
+}
+
+Transaction::~Transaction() {
+  for (const auto& [key, staged] : staged_)
+    ledger_.Replace(key, staged.after.get(), staged.before.get());
+}
+
+absl::Status Transaction::Apply(const v1::CommitRequest& request) {
+  for (; operation_ < request.operations_size(); ++operation_) {
+    RETURN_IF_ERROR(Blame(request, operation_, ApplyOne(request.operations(operation_))));
+  }
+  RETURN_IF_ERROR(CheckTotals());
+
+  // In the order of the operations, so that the same commit always gets the same error.
+  std::vector<const StagedTable::value_type*> written;
+  written.reserve(staged_.size());
+  for (const auto& entry : staged_) written.push_back(&entry);
+  std::ranges::sort(written, {}, [](const auto* entry) {
+    return std::tie(entry->second.operation, entry->first.id);
+  });
+  for (const auto* entry : written) {
+    const auto& [key, staged] = *entry;
+    RETURN_IF_ERROR(Blame(request, staged.operation, CheckReferencesTo(key, staged)));
+    if (staged.after == nullptr) continue;
+    RETURN_IF_ERROR(Blame(request, staged.operation, CheckReferencesFrom(key, *staged.after)));
+    RETURN_IF_ERROR(Blame(request, staged.operation, CheckHierarchy(key, staged)));
+  }
+  return absl::OkStatus();
+}
+
+const Record* Transaction::Find(const Key& key) const {
+  if (const auto found = staged_.find(key); found != staged_.end())
+    return found->second.after.get();
+  const auto found = records_.find(key);
+  return found == records_.end() ? nullptr : found->second.get();
+}
+
+void Transaction::Stage(const Key& key, RecordRef record) {
+  const auto [entry, is_new] = staged_.try_emplace(key);
+  Staged& staged = entry->second;
+  if (const auto found = records_.find(key); is_new && found != records_.end()) {
+    staged.before = staged.after = found->second;
+  }
+  ledger_.Replace(key, staged.after.get(), record.get());
+  staged.after = std::move(record);
+  staged.operation = operation_;
+}
+
+std::vector<Key> Transaction::ChildrenOf(const Key& node) const {
+  std::vector<Key> children;
+  for (const Key& user : ledger_.UsersOf(node)) {
+    if (user.kind == Kind::kNode && Find(user)->core<Placement>().parent == node.id) {
+      children.push_back(user);
+    }
+  }
+  return children;
+}
+
+absl::Status Transaction::ApplyOne(const v1::Operation& operation) {
+  edits_ = edits_ || !operation.has_step();
+  switch (operation.kind_case()) {
+    case v1::Operation::kCreateNode:
+      return Write(operation.create_node(), Existence::kMustBeNew);
+    case v1::Operation::kUpdateNode:
+      return Write(operation.update_node(), Existence::kMustExist);
+    case v1::Operation::kUpsertNode:
+      return Write(operation.upsert_node(), Existence::kEither);
+    case v1::Operation::kDeleteNode:
+      return Delete({Kind::kNode, operation.delete_node().id()}, operation.delete_node().cascade());
+    case v1::Operation::kCreateMaterial:
+      return Write(operation.create_material(), Existence::kMustBeNew);
+    case v1::Operation::kUpdateMaterial:
+      return Write(operation.update_material(), Existence::kMustExist);
+    case v1::Operation::kUpsertMaterial:
+      return Write(operation.upsert_material(), Existence::kEither);
+    case v1::Operation::kDeleteMaterial:
+      return Delete({Kind::kMaterial, operation.delete_material().id()}, false);
+    case v1::Operation::kUpdateScene:
+      return Write(Key{}, "scene", operation.update_scene().scene(),
+                   operation.update_scene().clear(), Existence::kEither);
+    case v1::Operation::kClearScene:
+      Clear();
+      return absl::OkStatus();
+    case v1::Operation::kStep:
+      return Step(operation.step().seconds());
+    case v1::Operation::KIND_NOT_SET:
+      break;
+  }
+  return absl::InternalError("the commit was not prepared");
+}
+
+absl::Status Transaction::Write(const v1::NodePatch& patch, Existence existence) {
+  RETURN_IF_ERROR(CheckId(patch.id()));
+  const Key key{Kind::kNode, patch.id()};
+  RETURN_IF_ERROR(Write(key, "node", patch.node(), patch.clear(), existence));
+  return CheckLimit(limits_, &Limits::max_node_data_bytes,
+                    Find(key)->parts.front()->authored.size(), "bytes of data in the node");
+}
+
+absl::Status Transaction::Write(const v1::MaterialPatch& patch, Existence existence) {
+  RETURN_IF_ERROR(CheckId(patch.id()));
+  return Write({Kind::kMaterial, patch.id()}, "material", patch.material(), patch.clear(),
+               existence);
+}
+
+absl::Status Transaction::Write(const Key& key, const char* field, const Message& patch,
+                                const Paths& clear, Existence existence) {
+  const Record* base = Find(key);
+  if (base == nullptr && existence == Existence::kMustExist) return NotFound("id", key);
+  if (base != nullptr && existence == Existence::kMustBeNew) {
+    return wire::Error(v1::REASON_ALREADY_EXISTS, Describe(key) + " exists already");
+  }
+  RecordEdit edit{.patch = patch, .revision = revision_};
+  for (int i = 0; i < clear.size(); ++i) {
+    absl::StatusOr<FieldPath> path = FieldPath::Parse(patch.GetDescriptor(), clear[i]);
+    if (path.ok() && key.kind == Kind::kSettings && path->outermost()->is_map()) {
+      path = wire::Error(v1::REASON_INVALID_VALUE, "nodes and materials have their own operations");
+    }
+    if (!path.ok()) return wire::InField(fmt::format("clear[{}]", i), path.status());
+    edit.clear.push_back(*std::move(path));
+  }
+  absl::StatusOr<RecordRef> record = BuildRecord(base, edit, cache_);
+  if (!record.ok()) return wire::InField(field, record.status());
+  Stage(key, *std::move(record));
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::Delete(const Key& key, bool cascade) {
+  if (Find(key) == nullptr) return NotFound("id", key);
+  for (std::vector<Key> doomed = {key}; !doomed.empty();) {
+    const Key next = std::move(doomed.back());
+    doomed.pop_back();
+    const std::vector<Key> children =
+        next.kind == Kind::kNode ? ChildrenOf(next) : std::vector<Key>();
+    if (!children.empty() && !cascade) {
+      return wire::Error(v1::REASON_HAS_CHILDREN,
+                         fmt::format("it has children, such as {}; set cascade to delete them too",
+                                     wire::Quoted(std::ranges::min(children, {}, &Key::id).id)));
+    }
+    // A deleted node is nobody's child, so this ends even on a cycle that the commit made.
+    Stage(next, nullptr);
+    doomed.insert(doomed.end(), children.begin(), children.end());
+  }
+  return absl::OkStatus();
+}
+
+void Transaction::Clear() {
+  for (const auto& [key, record] : records_) Stage(key, nullptr);
+  for (const auto& [key, staged] : staged_) Stage(key, nullptr);
+  Stage(Key{}, std::make_shared<const Record>(DefaultSettings(revision_)));
+}
+
+absl::Status Transaction::Step(double seconds) {
+  if (!Find(Key{})->core<Settings>().manual_clock) {
+    return wire::Error(v1::REASON_CLOCK_NOT_MANUAL,
+                       "the scene's clock is realtime; set its clock to manual to step it");
+  }
+  steps_.push_back(seconds);
+  stepped_seconds_ += seconds;
+  return CheckLimit(limits_, &Limits::max_step_seconds,
+                    static_cast<uint64_t>(std::min(std::ceil(stepped_seconds_), 1e18)),
+                    "seconds of steps");
+}
+
+}  // namespace scenecast::scene

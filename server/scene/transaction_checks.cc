@@ -1,0 +1,119 @@
+// What must hold for the scene that a transaction leaves.
+
+#include "server/scene/placement.h"
+#include "server/scene/transaction.h"
+#include "wire/errors.h"
+#include "wire/spelling.h"
+
+namespace scenecast::scene {
+namespace {
+
+std::string PathOf(const Part& part, const Reference& reference) {
+  return (part.component == nullptr ? "" : part.component->name() + ".") + reference.field->name();
+}
+
+bool Satisfies(const Record* target, const Reference& reference) {
+  const std::string& needs = RuleOf(reference.field).needs();
+  return target != nullptr && (needs.empty() || target->HasComponent(needs));
+}
+
+}  // namespace
+
+absl::Status Transaction::NotFound(const std::string& field, const Key& key) const {
+  wire::NearestName nearest(key.id);
+  const auto consider = [&](const auto& table) {
+    for (const auto& entry : table) {
+      if (entry.first.kind == key.kind && Find(entry.first) != nullptr)
+        nearest.Consider(entry.first.id);
+    }
+  };
+  consider(staged_);
+  consider(records_);
+  return Missing(field, key, nearest.Hint());
+}
+
+absl::Status Transaction::CheckTotals() const {
+  const Totals& totals = ledger_.totals();
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_nodes, totals.nodes, "nodes in the scene"));
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_engine_objects, totals.engine_objects,
+                             "engine objects in the scene (1 for each thing drawn, 3 for each "
+                             "geometry and material, 1 for each texture)"));
+  RETURN_IF_ERROR(
+      CheckLimit(limits_, &Limits::max_triangles, totals.triangles, "triangles in the scene"));
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_directional_lights, totals.directional_lights,
+                             "directional lights in the scene"));
+  return CheckLimit(limits_, &Limits::max_local_lights, totals.local_lights,
+                    "point and spot lights in the scene");
+}
+
+absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& record) const {
+  for (const auto& part : record.parts) {
+    for (const Reference& reference : part->references) {
+      const Record* target = Find(reference.target);
+      if (Satisfies(target, reference)) continue;
+      const std::string field =
+          (key.kind == Kind::kNode ? "node." : "scene.") + PathOf(*part, reference);
+      if (target == nullptr) return NotFound(field, reference.target);
+      return wire::FieldError(
+          v1::REASON_MISSING_COMPONENT, field,
+          fmt::format("is {}, which has no {}", wire::Quoted(reference.target.id),
+                      RuleOf(reference.field).needs()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::CheckReferencesTo(const Key& key, const Staged& staged) const {
+  const auto is_kept = [&](const std::shared_ptr<const Part>& part) {
+    return staged.after != nullptr &&
+           (part->component == nullptr || staged.after->HasComponent(part->component->name()));
+  };
+  if (staged.before == nullptr || std::ranges::all_of(staged.before->parts, is_kept)) {
+    return absl::OkStatus();
+  }
+  for (const Key& user : ledger_.UsersOf(key)) {
+    for (const auto& part : Find(user)->parts) {
+      for (const Reference& reference : part->references) {
+        if (reference.target != key || Satisfies(staged.after.get(), reference)) continue;
+        return wire::Error(v1::REASON_IN_USE,
+                           fmt::format("{} is still the {} of {}; change or clear that too",
+                                       Describe(key), PathOf(*part, reference), Describe(user)));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::CheckHierarchy(const Key& node, const Staged& staged) const {
+  if (node.kind != Kind::kNode) return absl::OkStatus();
+  const std::string& parent = staged.after->core<Placement>().parent;
+  if (parent.empty() ||
+      (staged.before != nullptr && staged.before->core<Placement>().parent == parent)) {
+    return absl::OkStatus();
+  }
+  uint64_t depth = 1;
+  for (const Record* above = Find({Kind::kNode, parent}); above != nullptr;
+       above = Find({Kind::kNode, above->core<Placement>().parent})) {
+    if (above == staged.after.get()) {
+      return wire::FieldError(
+          v1::REASON_PARENT_CYCLE, "node.parent",
+          fmt::format("is {}, which would put the node below itself", wire::Quoted(parent)));
+    }
+    if (++depth > ledger_.totals().nodes) {
+      return wire::FieldError(
+          v1::REASON_PARENT_CYCLE, "node.parent",
+          fmt::format("is {}, whose ancestors form a cycle", wire::Quoted(parent)));
+    }
+  }
+  // The children of a new node are checked as changes of their own.
+  if (staged.before != nullptr) {
+    for (std::vector<Key> level = ChildrenOf(node); !level.empty(); ++depth) {
+      std::vector<Key> next;
+      for (const Key& child : level) std::ranges::move(ChildrenOf(child), std::back_inserter(next));
+      level = std::move(next);
+    }
+  }
+  return CheckLimit(limits_, &Limits::max_hierarchy_depth, depth, "levels of nodes");
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,27 @@
+// The protocol's small values as glm's types.
+#pragma once
+
+#include <glm/gtc/quaternion.hpp>
+
+#include "scenecast/v1/values.pb.h"
+#include "server/assets/srgb.h"
+
+namespace scenecast::scene {
+
+inline glm::dvec2 ToGlm(const v1::Vec2& v) { return {v.x(), v.y()}; }
+inline glm::dvec3 ToGlm(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+
+// Of unit length. `q` must not be zero.
+inline glm::dquat ToGlm(const v1::Quat& q) {
+  // Scaled first, because the square of a finite number can overflow or vanish.
+  const double largest =
+      std::max({std::abs(q.x()), std::abs(q.y()), std::abs(q.z()), std::abs(q.w())});
+  return glm::normalize(
+      glm::dquat(q.w() / largest, q.x() / largest, q.y() / largest, q.z() / largest));
+}
+
+inline glm::vec4 ToLinear(const v1::Color& c) {
+  return assets::LinearFromSrgb(glm::vec4(c.r(), c.g(), c.b(), c.has_a() ? c.a() : 1));
+}
+
+}  // namespace scenecast::scene

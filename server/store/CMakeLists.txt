@@ -1,0 +1,3 @@
+scenecast_library(scenecast_store
+  SOURCES blob_store.cc
+  PUBLIC scenecast_limits)
