@@ -1,0 +1,12 @@
+add_subdirectory(limits)
+add_subdirectory(store)
+add_subdirectory(assets)
+add_subdirectory(scene)
+add_subdirectory(render)
+add_subdirectory(encode)
+add_subdirectory(stream)
+add_subdirectory(rpc)
+
+scenecast_program(scenecast-server
+  SOURCES main.cc
+  PRIVATE scenecast_rpc CLI11::CLI11 spdlog::spdlog)

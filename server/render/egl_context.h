@@ -1,0 +1,38 @@
+// An OpenGL 4.1 context on an EGL device, which needs no display.
+#pragma once
+
+#include <memory>
+
+#include <absl/status/statusor.h>
+
+#include "server/render/device.h"
+
+namespace scenecast::render {
+
+class EglContext {
+ public:
+  // `choice` is "auto", "gpu", "software", or a device's number. Auto prefers a GPU. A failure says
+  // what was wrong with each device.
+  static absl::StatusOr<std::unique_ptr<EglContext>> Open(const std::string& choice);
+
+  EglContext() = default;
+  EglContext(const EglContext&) = delete;
+  ~EglContext();
+
+  const DeviceInfo& device() const { return device_; }
+
+  // Binds the context to the calling thread. One thread may have it at a time.
+  bool Bind();
+  void Unbind();
+
+ private:
+  absl::Status Initialize(void* device);
+
+  // EGL's handles are all void pointers.
+  void* display_ = nullptr;
+  void* surface_ = nullptr;
+  void* context_ = nullptr;
+  DeviceInfo device_;
+};
+
+}  // namespace scenecast::render

@@ -1,0 +1,49 @@
+// The lights of a scene, its ambient light, and the default light of a scene that has neither.
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include <filament/IndirectLight.h>
+
+#include "server/render/stage.h"
+#include "server/scene/lamp.h"
+#include "server/scene/replica.h"
+
+namespace scenecast::render {
+
+class LightSystem {
+ public:
+  LightSystem(const Stage& stage, const scene::Replica& replica)
+      : stage_(stage),
+        replica_(replica),
+        reservation_(stage.engine.Reserve(assets::kTextureObjects)) {}
+  LightSystem(const LightSystem&) = delete;
+  ~LightSystem() { stage_.scene->setIndirectLight(nullptr); }
+
+  void Update(const scene::Replica::Changes& changes, const scene::Viewpoint& viewpoint);
+
+ private:
+  struct Ambience {
+    glm::vec3 diffuse;
+    glm::vec3 reflected;
+    bool operator==(const Ambience&) const = default;
+  };
+
+  void Rebuild(const scene::Viewpoint& viewpoint);
+  void AddLight(const scene::Lamp& lamp, const glm::dvec3& position, const glm::dquat& rotation);
+  void SetAmbience(const Ambience& ambience);
+
+  const Stage& stage_;
+  const scene::Replica& replica_;
+  Engine::Reservation reservation_;
+  // The nodes that have a light, hidden ones included.
+  std::set<std::string> lamps_;
+  std::list<StagedEntity> lights_;
+  bool default_light_ = true;
+  std::optional<Ambience> ambience_;
+  Engine::Owned<filament::Texture> studio_;
+  Engine::Owned<filament::IndirectLight> indirect_;
+};
+
+}  // namespace scenecast::render

@@ -1,0 +1,53 @@
+// Turns scenes into pictures. This header shows nothing of Filament.
+#pragma once
+
+#include <memory>
+
+#include "image/bitmap.h"
+#include "server/render/device.h"
+#include "server/scene/scene.h"
+#include "server/scene/shot.h"
+
+namespace scenecast::render {
+
+// All of it comes from one state of the scene.
+struct Picture {
+  scene::Position position;
+  scene::Viewpoint viewpoint;
+  // sRGB and opaque.
+  image::Bitmap color;
+
+  // The rest is filled in on request. still.proto defines the values.
+  std::vector<float> depth;
+  std::vector<uint32_t> ids;
+  std::vector<std::string> nodes;
+};
+
+struct RendererStats {
+  uint64_t frames = 0;
+  uint64_t nodes_synced = 0;
+  uint64_t resident_scenes = 0;
+  uint64_t engine_objects = 0;
+  uint64_t textures = 0;
+};
+
+// Make it, use it and destroy it on one thread.
+class Renderer {
+ public:
+  // `device` is "auto", "gpu", "software" or a device's number.
+  static absl::StatusOr<std::unique_ptr<Renderer>> Create(const std::string& device);
+  virtual ~Renderer() = default;
+
+  virtual const DeviceInfo& device() const = 0;
+
+  // Draws the scene as it is now. Everything that it needs is uploaded first.
+  virtual Picture Render(const std::shared_ptr<scene::Scene>& scene,
+                         const std::shared_ptr<const scene::Shot>& shot, bool depth_and_ids) = 0;
+
+  // Drops the scenes that are closed, or that nobody has looked at for a while.
+  virtual void Trim() = 0;
+
+  virtual RendererStats stats() const = 0;
+};
+
+}  // namespace scenecast::render

@@ -1,0 +1,20 @@
+// The address that the server listens on.
+#pragma once
+
+#include <string>
+
+#include <absl/status/statusor.h>
+
+namespace scenecast::rpc {
+
+struct ListenAddress {
+  // As given, with the brackets of an IPv6 address.
+  std::string host;
+  int port = 0;
+};
+
+// Parses HOST:PORT and tries binding it, because gRPC does not say why it could not. An address
+// beyond loopback needs `insecure`.
+absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool insecure);
+
+}  // namespace scenecast::rpc

@@ -1,0 +1,64 @@
+#include "server/stream/pacer.h"
+
+#include "server/scene/scene_clock.h"
+
+namespace scenecast::stream {
+
+void Pacer::Configure(ViewConfig config, bool keyframe, Instant now) {
+  config_ = std::move(config);
+  rate_.SetBitrate(config_.delivery.bitrate, now);
+  answer_due_ = true;
+  keyframe_due_ = keyframe_due_ || keyframe;
+}
+
+bool Pacer::PictureIsStale() const {
+  return !shown_ || shown_shot_ != config_.shot || !shown_->Includes(edited_) ||
+         !shown_->Includes(config_.min_position);
+}
+
+Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
+  const Delivery& delivery = config_.delivery;
+  if (busy_ || sent_ - acknowledged_ >= delivery.max_frames_in_flight) return {};
+  if (!position.Includes(config_.min_position)) {
+    // A commit is an event, but a realtime clock's tick is not.
+    if (position.revision < config_.min_position.revision) return {};
+    return {.until = After(now, 1.0 / scene::kTicksPerSecond)};
+  }
+
+  const Instant due = last_start_ ? After(*last_start_, 1 / delivery.max_fps) : now;
+  Instant earliest = std::max(due, rate_.RoomAt());
+  Action action = PictureIsStale() ? Action::kRender : Action::kRepeat;
+  if (!answer_due_ && (delivery.on_request || action == Action::kRepeat)) {
+    if (sharp_ || !delivery.sharpen || delivery.on_request || encoded_ < sent_) return {};
+    action = Action::kSharpen;
+    earliest = std::max({due, rate_.EmptyAt(), After(last_encoded_, kSharpenAfterSeconds)});
+  }
+  if (now < earliest) return {.until = earliest};
+  busy_ = true;
+  // A timer fires a little late. Counting from when the frame was due keeps the full rate.
+  last_start_ = now < After(due, 0.1 / delivery.max_fps) ? due : now;
+  return {action};
+}
+
+Pacer::Frame Pacer::Bind(Action action, Instant now) {
+  answer_due_ = false;
+  sharp_ = action == Action::kSharpen;
+  shown_shot_ = config_.shot;
+  return {config_,
+          {.keyframe = std::exchange(keyframe_due_, false),
+           .sharp = sharp_,
+           .coarsening = rate_.CoarseningAt(now, config_.shot->size)}};
+}
+
+uint64_t Pacer::Taken() {
+  busy_ = false;
+  return ++sent_;
+}
+
+void Pacer::Encoded(size_t bytes, Instant now) {
+  ++encoded_;
+  last_encoded_ = now;
+  rate_.NoteSent(bytes, now);
+}
+
+}  // namespace scenecast::stream

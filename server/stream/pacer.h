@@ -1,0 +1,73 @@
+// Decides when a view makes a frame, and of what kind. It has no thread and no clock of its own.
+#pragma once
+
+#include <optional>
+
+#include "server/stream/rate_control.h"
+#include "server/stream/view_config.h"
+
+namespace scenecast::stream {
+
+// How long a picture must stand before it is sharpened.
+inline constexpr double kSharpenAfterSeconds = 0.25;
+
+class Pacer {
+ public:
+  enum class Action {
+    kWait,
+    kRender,
+    // Encode the last picture again, to answer an update that did not change it.
+    kRepeat,
+    kSharpen,
+  };
+  struct Decision {
+    Action action = Action::kWait;
+    // For kWait: when to ask again, if no event comes first.
+    std::optional<Instant> until;
+  };
+
+  const ViewConfig& config() const { return config_; }
+
+  // Events.
+  void Configure(ViewConfig config, bool keyframe, Instant now);
+  void SceneChanged(const scene::Position& position) { edited_ = position; }
+  void Acknowledge(uint64_t number) { acknowledged_ = std::clamp(number, acknowledged_, sent_); }
+
+  // `position` is the scene's. Any action but kWait starts a frame, and spends a credit on it.
+  Decision Decide(const scene::Position& position, Instant now);
+
+  // The life of a started frame. Binding it as late as possible lets it include the latest update.
+  struct Frame {
+    ViewConfig config;
+    encode::FrameOptions options;
+  };
+  Frame Bind(Action action, Instant now);
+  void Abandoned() { busy_ = false; }
+  void Rendered(const scene::Position& position) { shown_ = position; }
+  // The encoder has taken it, so the next can start. Returns its number.
+  uint64_t Taken();
+  void Encoded(size_t bytes, Instant now);
+
+ private:
+  bool PictureIsStale() const;
+
+  ViewConfig config_;
+  RateControl rate_;
+  scene::Position edited_;
+  // What the last picture shows.
+  std::optional<scene::Position> shown_;
+  std::shared_ptr<const scene::Shot> shown_shot_;
+
+  bool answer_due_ = false;
+  bool keyframe_due_ = false;
+  bool sharp_ = true;
+  // A frame is being rendered, or is waiting for the encoder.
+  bool busy_ = false;
+  uint64_t sent_ = 0;
+  uint64_t encoded_ = 0;
+  uint64_t acknowledged_ = 0;
+  std::optional<Instant> last_start_;
+  Instant last_encoded_;
+};
+
+}  // namespace scenecast::stream

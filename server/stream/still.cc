@@ -1,0 +1,98 @@
+#include "server/stream/still.h"
+
+#include <bit>
+
+#include "server/encode/encoder.h"
+#include "server/scene/field_rules.h"
+#include "server/stream/frame_info.h"
+#include "wire/errors.h"
+
+namespace scenecast::stream {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "depth and IDs are sent as they lie in memory");
+
+absl::Status Send(const StillCaller& caller, const v1::RenderResponse& response) {
+  return caller.send(response) ? absl::OkStatus() : absl::CancelledError("the client went away");
+}
+
+template <typename Container>
+absl::Status SendPieces(const StillCaller& caller, std::string* (v1::RenderResponse::*part)(),
+                        const Container& items) {
+  const std::string_view bytes(reinterpret_cast<const char*>(items.data()),
+                               items.size() * sizeof(items[0]));
+  v1::RenderResponse response;
+  for (size_t offset = 0; offset < bytes.size(); offset += wire::kChunkBytes) {
+    (response.*part)()->assign(bytes.substr(offset, wire::kChunkBytes));
+    RETURN_IF_ERROR(Send(caller, response));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SendTable(const StillCaller& caller, const std::vector<std::string>& nodes) {
+  constexpr size_t kIdsPerPiece = 4096;
+  for (size_t first = 0; first < nodes.size(); first += kIdsPerPiece) {
+    v1::RenderResponse response;
+    response.mutable_table()->mutable_ids()->Add(
+        nodes.data() + first, nodes.data() + std::min(nodes.size(), first + kIdsPerPiece));
+    RETURN_IF_ERROR(Send(caller, response));
+  }
+  return absl::OkStatus();
+}
+
+// All but the commit, which has checks and limits of its own.
+absl::Status CheckRequest(const v1::RenderRequest& request) {
+  RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
+  if (request.codec() == v1::CODEC_H264 || !v1::Codec_IsValid(request.codec())) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "codec",
+                            "must be PNG, JPEG or raw for a still");
+  }
+  if (request.has_commit() &&
+      (request.commit().scene() != request.scene() || request.commit().more())) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "commit",
+                            "must be one whole commit to the same scene");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
+                         const v1::RenderRequest& request, RenderThread& render_thread,
+                         const StillCaller& caller) {
+  RETURN_IF_ERROR(CheckRequest(request));
+  ASSIGN_OR_RETURN(const auto shot,
+                   scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services()));
+  RETURN_IF_ERROR(scene->CheckEpoch(scene::PositionOf(request.min_position())));
+  v1::RenderResponse response;
+  if (request.has_commit()) {
+    ASSIGN_OR_RETURN(*response.mutable_committed(), scene->Commit(request.commit()));
+    RETURN_IF_ERROR(Send(caller, response));
+  }
+  RETURN_IF_ERROR(scene->WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
+  RETURN_IF_ERROR(scene::CheckShotAgainst(*shot, *scene));
+
+  std::optional<render::Picture> picture;
+  render_thread.Run([&](render::Renderer& renderer) {
+    if (!caller.giving_up())
+      picture = renderer.Render(scene, shot, request.depth() || request.ids());
+  });
+  if (!picture) return absl::DeadlineExceededError("the renderer was busy until the deadline");
+
+  const v1::Codec codec =
+      request.codec() == v1::CODEC_UNSPECIFIED ? v1::CODEC_PNG : request.codec();
+  ASSIGN_OR_RETURN(const auto encoder,
+                   encode::OpenEncoder({.codec = codec, .size = shot->size}, {}));
+  ASSIGN_OR_RETURN(const encode::Packet packet, encoder->Encode(picture->color, {.sharp = true}));
+  *response.mutable_info() = FrameInfoOf(*picture, codec);
+  RETURN_IF_ERROR(Send(caller, response));
+  RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_color, packet.data));
+  if (request.depth())
+    RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_depth, picture->depth));
+  if (!request.ids()) return absl::OkStatus();
+  RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_ids, picture->ids));
+  return SendTable(caller, picture->nodes);
+}
+
+}  // namespace scenecast::stream

@@ -1,0 +1,213 @@
+#include "server/stream/view.h"
+
+#include "server/scene/field_rules.h"
+#include "server/stream/frame_info.h"
+#include "wire/errors.h"
+
+namespace scenecast::stream {
+namespace {
+
+constexpr auto kHangUpAfter = std::chrono::seconds(2);
+
+uint32_t Microseconds(Instant::duration time) {
+  return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<View>> View::Open(std::shared_ptr<scene::Scene> scene,
+                                                 const v1::OpenView& request,
+                                                 ViewServices& services, ViewClient client) {
+  auto view = std::make_unique<View>(std::move(scene), services, std::move(client));
+  RETURN_IF_ERROR(view->Start(request));
+  return view;
+}
+
+View::View(std::shared_ptr<scene::Scene> scene, ViewServices& services, ViewClient client)
+    : scene_(std::move(scene)), services_(services), client_(std::move(client)) {}
+
+absl::Status View::Start(const v1::OpenView& request) {
+  RETURN_IF_ERROR(CheckLimit(scene_->services().limits, &Limits::max_views, ++services_.open_views,
+                             "open views"));
+  RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
+  v1::ViewUpdate first;
+  *first.mutable_shot() = request.shot();
+  *first.mutable_stream() = request.stream();
+  *first.mutable_min_position() = request.min_position();
+  ASSIGN_OR_RETURN(config_, Updated({}, first, *scene_, !services_.h264_encoders.empty()));
+  RETURN_IF_ERROR(PrepareEncoder(config_));
+  pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
+  subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
+  // It may have closed before we were listening.
+  RETURN_IF_ERROR(scene_->status());
+
+  v1::ViewEvent event;
+  event.mutable_opened()->set_codec(config_.delivery.codec);
+  event.mutable_opened()->set_encoder(encoder_->name());
+  Send(event);
+  thread_ = std::thread([this] { Serve(); });
+  return absl::OkStatus();
+}
+
+View::~View() {
+  subscription_ = nullptr;
+  {
+    std::unique_lock lock(mutex_);
+    closing_ = true;
+    wake_.notify_all();
+    wake_.wait(lock, [&] { return !rendering_; });
+  }
+  if (thread_.joinable()) thread_.join();
+  --services_.open_views;
+}
+
+void View::Update(const v1::ViewUpdate& update) {
+  absl::StatusOr<ViewConfig> config =
+      update.input_sequence() > last_input_
+          ? Updated(config_, update, *scene_, !services_.h264_encoders.empty())
+          : wire::FieldError(
+                v1::REASON_OUT_OF_RANGE, "input_sequence",
+                fmt::format("is {}; it must be above {}", update.input_sequence(), last_input_));
+  last_input_ = std::max(last_input_, update.input_sequence());
+  if (!config.ok()) {
+    v1::ViewEvent event;
+    event.mutable_rejected()->set_input_sequence(update.input_sequence());
+    *event.mutable_rejected()->mutable_error() = wire::ToError(config.status());
+    Send(event);
+    return;
+  }
+  config_ = *std::move(config);
+  const std::lock_guard lock(mutex_);
+  pacer_.Configure(config_, update.keyframe(), SteadyNow());
+  Advance();
+}
+
+void View::Acknowledge(uint64_t number) {
+  const std::lock_guard lock(mutex_);
+  pacer_.Acknowledge(number);
+  Advance();
+}
+
+absl::Status View::status() {
+  const std::lock_guard lock(mutex_);
+  return ended_;
+}
+
+void View::OnSceneChange(const absl::StatusOr<scene::Position>& event) {
+  const std::lock_guard lock(mutex_);
+  if (event.ok()) {
+    pacer_.SceneChanged(*event);
+    Advance();
+  } else {
+    ended_.Update(event.status());
+    wake_.notify_all();
+  }
+}
+
+void View::Advance() {
+  if (closing_ || !ended_.ok()) return;
+  const Pacer::Decision decision = pacer_.Decide(scene_->position(), SteadyNow());
+  if (decision.action == Pacer::Action::kRender) {
+    rendering_ = true;
+    services_.render_thread.Post([this](render::Renderer& renderer) { Render(renderer); });
+  } else if (decision.action != Pacer::Action::kWait) {
+    mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
+  }
+  if (std::exchange(alarm_, decision.until) != decision.until || mailbox_) wake_.notify_all();
+}
+
+void View::Render(render::Renderer& renderer) {
+  std::unique_lock lock(mutex_);
+  // An update that came while this job waited may ask for a position that is still to come.
+  if (closing_ || !scene_->position().Includes(pacer_.config().min_position)) {
+    pacer_.Abandoned();
+  } else {
+    const Instant start = SteadyNow();
+    Pacer::Frame frame = pacer_.Bind(Pacer::Action::kRender, start);
+    lock.unlock();
+    auto picture =
+        std::make_shared<const render::Picture>(renderer.Render(scene_, frame.config.shot, false));
+    lock.lock();
+    pacer_.Rendered(picture->position);
+    last_picture_ = picture;
+    mailbox_ = {std::move(frame), std::move(picture), SteadyNow() - start};
+  }
+  rendering_ = false;
+  wake_.notify_all();
+}
+
+void View::Serve() {
+  std::unique_lock lock(mutex_);
+  while (!closing_ && ended_.ok()) {
+    Advance();
+    if (mailbox_) {
+      const Ready ready = *std::exchange(mailbox_, std::nullopt);
+      const uint64_t number = pacer_.Taken();
+      Advance();
+      lock.unlock();
+      const absl::Status sent = EncodeAndSend(ready, number);
+      lock.lock();
+      ended_.Update(sent);
+    } else if (const std::optional<Instant> alarm = alarm_) {
+      wake_.wait_until(lock, *alarm);
+    } else {
+      wake_.wait(lock);
+    }
+  }
+  if (closing_) return;
+  v1::ViewEvent event;
+  *event.mutable_ended() = wire::ToError(ended_);
+  lock.unlock();
+  Send(event);
+  lock.lock();
+  if (!wake_.wait_for(lock, kHangUpAfter, [&] { return closing_; })) client_.hang_up();
+}
+
+absl::Status View::PrepareEncoder(const ViewConfig& config) {
+  const encode::EncoderSettings settings = config.encoder_settings();
+  if (encoder_ != nullptr && encoder_->Serves(settings)) return absl::OkStatus();
+  encoder_ = nullptr;
+  ASSIGN_OR_RETURN(encoder_, encode::OpenEncoder(settings, services_.h264_encoders));
+  return absl::OkStatus();
+}
+
+absl::Status View::EncodeAndSend(const Ready& ready, uint64_t number) {
+  const Instant start = SteadyNow();
+  const ViewConfig& config = ready.frame.config;
+  RETURN_IF_ERROR(PrepareEncoder(config));
+  ASSIGN_OR_RETURN(const encode::Packet packet,
+                   encoder_->Encode(ready.picture->color, ready.frame.options));
+  const Instant end = SteadyNow();
+  {
+    const std::lock_guard lock(mutex_);
+    pacer_.Encoded(packet.data.size(), end);
+  }
+  ++services_.frames_sent;
+  services_.bytes_sent += packet.data.size();
+
+  v1::ViewEvent event;
+  v1::Frame& frame = *event.mutable_frame();
+  *frame.mutable_info() = FrameInfoOf(*ready.picture, config.delivery.codec);
+  frame.set_input_sequence(config.input_sequence);
+  frame.set_keyframe(packet.keyframe);
+  frame.set_sharpened(ready.frame.options.sharp);
+  frame.set_render_microseconds(Microseconds(ready.render_time));
+  frame.set_encode_microseconds(Microseconds(end - start));
+  // No other event may come between the pieces of a frame.
+  const std::lock_guard lock(send_mutex_);
+  for (size_t offset = 0; offset < packet.data.size(); offset += wire::kChunkBytes) {
+    frame.set_number(number);
+    frame.mutable_data()->assign(packet.data, offset, wire::kChunkBytes);
+    frame.set_more(offset + wire::kChunkBytes < packet.data.size());
+    if (!client_.send(event)) return absl::CancelledError("the client went away");
+    frame.Clear();
+  }
+  return absl::OkStatus();
+}
+
+bool View::Send(const v1::ViewEvent& event) {
+  const std::lock_guard lock(send_mutex_);
+  return client_.send(event);
+}
+
+}  // namespace scenecast::stream

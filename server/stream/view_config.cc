@@ -1,0 +1,68 @@
+#include "server/stream/view_config.h"
+
+#include "server/scene/field_rules.h"
+#include "server/scene/scene.h"
+#include "wire/errors.h"
+
+namespace scenecast::stream {
+namespace {
+
+absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings, bool h264) {
+  if (settings.codecs().empty()) settings.add_codecs(v1::CODEC_H264);
+  // A newer client may list codecs that this server has never heard of.
+  const auto codec =
+      std::find_if(settings.codecs().begin(), settings.codecs().end(), [&](int candidate) {
+        return candidate != v1::CODEC_UNSPECIFIED && v1::Codec_IsValid(candidate) &&
+               (h264 || candidate != v1::CODEC_H264);
+      });
+  if (codec == settings.codecs().end()) {
+    return wire::FieldError(v1::REASON_NO_COMMON_CODEC, "codecs",
+                            fmt::format("has none that the server can encode: {}JPEG, PNG or raw",
+                                        h264 ? "H.264, " : ""));
+  }
+  Delivery delivery{.codec = static_cast<v1::Codec>(*codec), .on_request = settings.on_request()};
+  settings.clear_codecs();
+  RETURN_IF_ERROR(scene::CheckFields(settings));
+  if (settings.h264_profile() != v1::H264_PROFILE_UNSPECIFIED)
+    delivery.profile = settings.h264_profile();
+  if (settings.has_max_fps()) delivery.max_fps = settings.max_fps();
+  if (delivery.codec == v1::CODEC_H264) delivery.bitrate = encode::EncoderSettings().bitrate;
+  if (settings.has_bitrate()) delivery.bitrate = settings.bitrate();
+  if (settings.has_max_frames_in_flight())
+    delivery.max_frames_in_flight = settings.max_frames_in_flight();
+  delivery.sharpen =
+      encode::IsLossy(delivery.codec) && (!settings.has_sharpen() || settings.sharpen());
+  return delivery;
+}
+
+}  // namespace
+
+encode::EncoderSettings ViewConfig::encoder_settings() const {
+  return {delivery.codec, shot->size, delivery.profile, delivery.max_fps, delivery.bitrate};
+}
+
+absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& update,
+                                   const scene::Scene& scene, bool h264) {
+  RETURN_IF_ERROR(scene::CheckNoUnknownFields(update));
+  config.input_sequence = update.input_sequence();
+  if (update.has_min_position()) {
+    config.min_position = scene::PositionOf(update.min_position());
+    RETURN_IF_ERROR(scene.CheckEpoch(config.min_position));
+  }
+  if (update.has_stream()) {
+    const absl::StatusOr<Delivery> delivery = CompileDelivery(update.stream(), h264);
+    if (!delivery.ok()) return wire::InField("stream", delivery.status());
+    config.delivery = *delivery;
+  }
+  if (update.has_shot()) {
+    ASSIGN_OR_RETURN(config.shot,
+                     scene::CompileShot(update.shot(), &Limits::max_video_side, scene.services()));
+    // A shot that waits for a position may name what that position will bring.
+    if (scene.position().Includes(config.min_position)) {
+      RETURN_IF_ERROR(scene::CheckShotAgainst(*config.shot, scene));
+    }
+  }
+  return config;
+}
+
+}  // namespace scenecast::stream

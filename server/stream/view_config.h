@@ -1,0 +1,35 @@
+// A view's settings, checked and with their defaults filled in.
+#pragma once
+
+#include "server/encode/encoder.h"
+#include "server/scene/position.h"
+#include "server/scene/shot.h"
+
+namespace scenecast::stream {
+
+// view.proto's StreamSettings defines these.
+struct Delivery {
+  v1::Codec codec = v1::CODEC_H264;
+  v1::H264Profile profile = v1::H264_PROFILE_HIGH;
+  double max_fps = 60;
+  // 0 for no limit.
+  uint64_t bitrate = 0;
+  uint32_t max_frames_in_flight = 3;
+  bool sharpen = true;
+  bool on_request = false;
+};
+
+struct ViewConfig {
+  std::shared_ptr<const scene::Shot> shot;
+  Delivery delivery;
+  scene::Position min_position;
+  uint64_t input_sequence = 0;
+
+  encode::EncoderSettings encoder_settings() const;
+};
+
+// `config` with the parts that `update` gives. `h264` is whether the server can encode it.
+absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& update,
+                                   const scene::Scene& scene, bool h264);
+
+}  // namespace scenecast::stream
