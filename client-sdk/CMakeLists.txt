@@ -1,0 +1,43 @@
+# The SDK's plain structs, and their conversions, are generated from proto/.
+scenecast_program(scenecast-sdk-generator
+  SOURCES generator/main.cc generator/cpp_types.cc generator/conversions.cc generator/declarations.cc
+  PRIVATE protobuf::libprotobuf absl::strings fmt::fmt)
+set_target_properties(scenecast-sdk-generator PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated}/scenecast)
+add_custom_command(
+  OUTPUT ${generated}/scenecast/types.h ${generated}/conversions.h ${generated}/conversions.cc
+  COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
+          Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo
+  DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
+
+scenecast_library(scenecast_client
+  SOURCES src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc src/files.cc
+          src/frame.cc src/local_asset.cc src/pipeline.cc src/remote_scene.cc src/still.cc
+          src/transport.cc src/upload.cc src/view.cc
+          src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
+          src/scene_file/text.cc src/scene_file/writer.cc
+          ${generated}/conversions.cc
+  PUBLIC absl::status absl::statusor glm::glm
+  PRIVATE scenecast_wire scenecast_service nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(scenecast_client PUBLIC include)
+target_include_directories(scenecast_client SYSTEM PUBLIC ${generated})
+add_library(scenecast::client ALIAS scenecast_client)
+
+scenecast_library(scenecast_decode
+  SOURCES src/decode/decoder.cc src/decode/mp4_writer.cc src/decode/player.cc src/decode/record.cc
+          src/decode/rgb.cc
+  PUBLIC scenecast::client
+  PRIVATE scenecast_image fmt::fmt PkgConfig::avcodec PkgConfig::avformat ${YUV})
+# The colour matrix relies on the vectoriser.
+set_source_files_properties(src/decode/rgb.cc PROPERTIES COMPILE_OPTIONS -O3)
+add_library(scenecast::decode ALIAS scenecast_decode)
+
+scenecast_program(scenecast
+  SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
+          cli/server_commands.cc
+  PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::client)
+scenecast_program(scenecast-demo SOURCES examples/demo.cc PRIVATE scenecast::decode)

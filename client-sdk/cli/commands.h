@@ -1,0 +1,44 @@
+// What each command of the command line does, once its arguments are parsed.
+#pragma once
+
+#include <scenecast/client.h>
+
+namespace scenecast::cli {
+
+// Each command reads those that it has flags for.
+struct Arguments {
+  std::string scene;
+  std::string input;
+  std::string output;
+  std::string node;
+  std::string camera;
+  std::string depth;
+  std::string ids;
+  NodeFilter filter;
+  uint32_t width = 1280;
+  uint32_t height = 720;
+  double seconds = 5;
+  double fps = 30;
+  bool replace = false;
+  bool json = false;
+};
+
+using Command = absl::Status (*)(const Client& client, const Arguments& arguments);
+
+// edit_commands.cc
+absl::Status Apply(const Client& client, const Arguments& arguments);
+absl::Status Import(const Client& client, const Arguments& arguments);
+absl::Status Get(const Client& client, const Arguments& arguments);
+absl::Status Step(const Client& client, const Arguments& arguments);
+
+// picture_commands.cc
+absl::Status Render(const Client& client, const Arguments& arguments);
+absl::Status RecordVideo(const Client& client, const Arguments& arguments);
+
+// server_commands.cc
+absl::Status List(const Client& client, const Arguments& arguments);
+absl::Status Delete(const Client& client, const Arguments& arguments);
+absl::Status Stats(const Client& client, const Arguments& arguments);
+absl::Status Info(const Client& client, const Arguments& arguments);
+
+}  // namespace scenecast::cli

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "client-sdk/cli/commands.h"
+#include "client-sdk/cli/progress_bar.h"
+#include "client-sdk/src/files.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::cli {
+namespace {
+
+using Change = std::function<absl::StatusOr<CommitResponse>(const RemoteScene&, const Progress&)>;
+
+// Creates the scene if it is missing, and takes that back if the change fails.
+absl::Status ChangeScene(const Client& client, const std::string& name, const Change& change) {
+  absl::StatusOr<RemoteScene> scene = client.CreateScene(name);
+  const bool created = scene.ok();
+  if (absl::IsAlreadyExists(scene.status())) scene = client.OpenScene(name);
+  RETURN_IF_ERROR(scene.status());
+  const absl::StatusOr<CommitResponse> answer =
+      change(*scene, ProgressBar("uploading", "MB", 1e6).callback());
+  if (!answer.ok()) {
+    // The condition spares a scene that someone else has begun to fill.
+    if (created) client.DeleteScene(name, Position()).IgnoreError();
+    return answer.status();
+  }
+  for (const std::string& warning : answer->warnings)
+    fmt::print(stderr, "scenecast: warning: {}\n", warning);
+  fmt::print("{} is at revision {}\n", name, answer->position.revision);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Apply(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const SceneFile file,
+                   SceneFile::Load(arguments.input == "-" ? "/dev/stdin" : arguments.input));
+  return ChangeScene(
+      client, arguments.scene, [&](const RemoteScene& scene, const Progress& progress) {
+        return scene.Apply(file, {.replace = arguments.replace, .progress = progress});
+      });
+}
+
+absl::Status Import(const Client& client, const Arguments& arguments) {
+  const std::filesystem::path path = arguments.input;
+  if (const std::string extension = ExtensionOf(path);
+      extension != ".glb" && extension != ".gltf") {
+    return absl::InvalidArgumentError(
+        arguments.input + " is not a .glb or a .gltf, which are the formats that import takes");
+  }
+  const std::string node = arguments.node.empty() ? path.stem().string() : arguments.node;
+  return ChangeScene(
+      client, arguments.scene,
+      [&](const RemoteScene& scene, const Progress& progress) -> absl::StatusOr<CommitResponse> {
+        ASSIGN_OR_RETURN(const Asset asset, scene.UploadFile(path, progress));
+        absl::StatusOr<CommitResponse> answer =
+            scene.Commit(Edit().SetNode(node, {.model = Model{.asset = asset}}));
+        if (answer.ok()) return answer;
+        return absl::Status(answer.status().code(),
+                            arguments.input + ": " + std::string(answer.status().message()));
+      });
+}
+
+absl::Status Get(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  ASSIGN_OR_RETURN(const Snapshot snapshot, scene.Read(arguments.filter));
+  const std::string text = FormatScene(snapshot.scene);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  return absl::OkStatus();
+}
+
+absl::Status Step(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  ASSIGN_OR_RETURN(const CommitResponse answer, scene.Commit(Edit().Step(arguments.seconds)));
+  const uint64_t tick = answer.position.tick;
+  fmt::print("{} is at tick {} ({:.3f} s)\n", arguments.scene, tick,
+             static_cast<double>(tick) / 60);
+  return absl::OkStatus();
+}
+
+}  // namespace scenecast::cli

@@ -1,0 +1,151 @@
+// scenecast: the command line of a Scenecast server.
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <scenecast/frame.h>
+
+#include "client-sdk/cli/commands.h"
+
+namespace scenecast::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsage = 2;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.add_option("-s,--server", options_.address,
+                    "The server; default $SCENECAST_SERVER or 127.0.0.1:7421")
+        ->type_name("HOST:PORT");
+    app_.add_option("--author", options_.author, "Recorded with commits; default $USER")
+        ->type_name("NAME");
+    app_.add_option("--timeout", timeout_seconds_, "How long each call may take; default 60")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 1e6).description(""));
+    app_.set_version_flag("--version", SCENECAST_VERSION);
+    app_.fallthrough()->require_subcommand(0, 1);
+    app_.footer(
+        "Exits with 0, with 1 for an error, or with 2 for a mistake in the arguments.\n\n"
+        "Example:\n  scenecast apply demo hello.json\n  scenecast render demo -o demo.png");
+    AddEditCommands();
+    AddPictureCommands();
+    AddFlagJson(Add("list", List, "List the scenes"));
+    AddForScene("delete", Delete, "Delete a scene");
+    AddFlagJson(Add("stats", Stats, "Print the server's counters"));
+    Add("info", Info, "Print the server's device, encoders and limits");
+  }
+
+  int Run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kUsage;
+    }
+    if (command_ == nullptr) {
+      fmt::print(stderr, "{}", app_.help());
+      return kUsage;
+    }
+    if (const char* user = std::getenv("USER"); options_.author.empty() && user != nullptr)
+      options_.author = user;
+    options_.timeout = std::chrono::milliseconds(std::llround(timeout_seconds_ * 1000));
+    const absl::StatusOr<Client> client = Client::Connect(options_);
+    absl::Status status = client.ok() ? command_(*client, arguments_) : client.status();
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      status.Update(absl::DataLossError("cannot write the output"));
+    if (status.ok()) return 0;
+    fmt::print(stderr, "scenecast: {}\n", std::string(status.message()));
+    return kFailure;
+  }
+
+ private:
+  CLI::App& Add(const std::string& name, Command command, const std::string& description) {
+    return *app_.add_subcommand(name, description)
+                ->callback([this, command] { command_ = command; })
+                ->footer("");
+  }
+
+  CLI::App& AddForScene(const std::string& name, Command command, const std::string& description) {
+    CLI::App& app = Add(name, command, description);
+    app.add_option("SCENE", arguments_.scene, "The scene's name")->required()->type_name("");
+    return app;
+  }
+
+  void AddFlagJson(CLI::App& app) { app.add_flag("--json", arguments_.json, "Print JSON"); }
+
+  void AddEditCommands() {
+    CLI::App& apply = AddForScene("apply", Apply, "Merge a scene file into a scene, as one commit");
+    apply.add_option("FILE", arguments_.input, "A JSON scene file, or - for standard input")
+        ->required()
+        ->type_name("");
+    apply.add_flag("--replace", arguments_.replace, "Also remove what the file leaves out");
+    apply.footer("Creates the scene if it is missing, and uploads the assets that the file names.");
+
+    CLI::App& import = AddForScene("import", Import, "Upload a glTF model and add it as a node");
+    import.add_option("MODEL", arguments_.input, "A .glb or .gltf file")->required()->type_name("");
+    import.add_option("--node", arguments_.node, "The node's ID; default the file's name")
+        ->type_name("ID");
+    import.footer(
+        "Creates the scene if it is missing. A node that has the ID already gets the new model.");
+
+    CLI::App& get = AddForScene("get", Get, "Print a scene as a file that apply accepts");
+    get.add_option("--subtree", arguments_.filter.subtree, "Only this node and those below it")
+        ->type_name("ID");
+    get.add_option("--tag", arguments_.filter.tag, "Only nodes with this tag")->type_name("TAG");
+    get.add_option("--component", arguments_.filter.component, "Only nodes with this component")
+        ->type_name("NAME");
+
+    AddForScene("step", Step, "Advance a manual clock")
+        .add_option("SECONDS", arguments_.seconds, "By how much; a tick is 1/60")
+        ->required()
+        ->type_name("");
+  }
+
+  void AddShotOptions(CLI::App& app, const std::string& output) {
+    app.add_option("-o,--output", arguments_.output, "The file to write")
+        ->required()
+        ->type_name(output);
+    const auto set_size = [this](const std::string& text) {
+      const absl::StatusOr<Shot> shot = ParseSize(text);
+      if (!shot.ok()) throw CLI::ValidationError("--size", std::string(shot.status().message()));
+      arguments_.width = shot->width;
+      arguments_.height = shot->height;
+    };
+    app.add_option_function<std::string>("--size", set_size, "In pixels; default 1280x720")
+        ->type_name("WxH");
+    app.add_option("--camera", arguments_.camera, "A node with a camera; default the scene's")
+        ->type_name("NODE");
+  }
+
+  void AddPictureCommands() {
+    CLI::App& render = AddForScene("render", Render, "Render a still, as a PNG or a JPEG");
+    AddShotOptions(render, "OUT.png");
+    render
+        .add_option("--depth", arguments_.depth,
+                    "Also write metres along the view axis; 0 is nothing")
+        ->type_name("OUT.pfm");
+    render
+        .add_option("--ids", arguments_.ids, "Also write a colour for each node, and OUT.png.json")
+        ->type_name("OUT.png");
+
+    CLI::App& record = AddForScene("record", RecordVideo, "Record an MP4 video");
+    AddShotOptions(record, "OUT.mp4");
+    record.add_option("--seconds", arguments_.seconds, "The video's length; default 5")
+        ->type_name("N");
+    record.add_option("--fps", arguments_.fps, "Frames a second; default 30")->type_name("N");
+    record.footer(
+        "A manual clock is stepped through the video. A realtime scene is watched for that long.");
+  }
+
+  CLI::App app_{"Edits and renders the scenes of a Scenecast server.", "scenecast"};
+  ClientOptions options_;
+  double timeout_seconds_ = 60;
+  Arguments arguments_;
+  Command command_ = nullptr;
+};
+
+}  // namespace
+}  // namespace scenecast::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in declaring a flag would throw.
+int main(int argc, char** argv) { return scenecast::cli::CommandLine().Run(argc, argv); }

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <scenecast/decoder.h>
+#include <scenecast/record.h>
+
+#include "client-sdk/cli/commands.h"
+#include "client-sdk/cli/progress_bar.h"
+#include "client-sdk/src/files.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::cli {
+namespace {
+
+Shot ShotOf(const Arguments& arguments) {
+  Shot shot{.width = arguments.width, .height = arguments.height};
+  if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
+  return shot;
+}
+
+// A Portable Float Map runs from the bottom row up, and a negative scale means little-endian.
+absl::Status SaveDepth(const Still& still, const std::string& path) {
+  std::string file = fmt::format("Pf\n{} {}\n-1.0\n", still.info.width, still.info.height);
+  const size_t width = still.info.width;
+  for (size_t end = still.depth.size(); end >= width; end -= width) {
+    file.append(reinterpret_cast<const char*>(&still.depth[end - width]), width * sizeof(float));
+  }
+  return WriteFile(path, file);
+}
+
+// Each node gets a colour of its own, and a table beside the image says which.
+absl::Status SaveIds(const Still& still, const std::filesystem::path& path) {
+  // An odd factor maps 24-bit numbers one to one, keeps 0 black, and sets neighbours far apart.
+  const auto color_of = [](uint32_t id) { return (id * 0x9e3779U) & 0xffffffU; };
+  Image image{still.info.width, still.info.height};
+  image.rgba.reserve(still.ids.size() * 4);
+  for (const uint32_t id : still.ids) {
+    for (const int shift : {16, 8, 0})
+      image.rgba.push_back(static_cast<uint8_t>(color_of(id) >> shift));
+    image.rgba.push_back(255);
+  }
+  nlohmann::json table = nlohmann::json::object();
+  for (uint32_t i = 0; i < still.nodes.size(); ++i)
+    table[fmt::format("#{:06x}", color_of(i + 1))] = still.nodes[i];
+  RETURN_IF_ERROR(image.SavePng(path));
+  return WriteFile(path.string() + ".json", table.dump(2) + "\n");
+}
+
+}  // namespace
+
+absl::Status Render(const Client& client, const Arguments& arguments) {
+  const std::string extension = ExtensionOf(arguments.output);
+  const bool jpeg = extension == ".jpg" || extension == ".jpeg";
+  if (!jpeg && extension != ".png" && !extension.empty()) {
+    return absl::InvalidArgumentError("cannot write " + arguments.output +
+                                      ": a still is a .png or a .jpg");
+  }
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  ASSIGN_OR_RETURN(const Still still, scene.Render({.shot = ShotOf(arguments),
+                                                    .codec = jpeg ? Codec::kJpeg : Codec::kPng,
+                                                    .depth = !arguments.depth.empty(),
+                                                    .ids = !arguments.ids.empty()}));
+  RETURN_IF_ERROR(still.Save(arguments.output));
+  if (!arguments.depth.empty()) RETURN_IF_ERROR(SaveDepth(still, arguments.depth));
+  return arguments.ids.empty() ? absl::OkStatus() : SaveIds(still, arguments.ids);
+}
+
+absl::Status RecordVideo(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  RETURN_IF_ERROR(Record(scene, arguments.output,
+                         {.shot = ShotOf(arguments),
+                          .seconds = arguments.seconds,
+                          .fps = arguments.fps,
+                          .progress = ProgressBar("recording", "frames", 1).callback()}));
+  if (arguments.width % 2 != 0 || arguments.height % 2 != 0) {
+    fmt::print(stderr,
+               "scenecast: warning: H.264 in MP4 needs even sides, so the last row or column is "
+               "repeated\n");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace scenecast::cli

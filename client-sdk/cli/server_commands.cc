@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "client-sdk/cli/commands.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::cli {
+namespace {
+
+void PrintNumbers(const std::map<std::string, uint64_t>& numbers) {
+  for (const auto& [name, value] : numbers) fmt::print("{:<25}{}\n", name, value);
+}
+
+}  // namespace
+
+absl::Status List(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const std::vector<SceneInfo> scenes, client.ListScenes());
+  size_t width = 0;
+  for (const SceneInfo& scene : scenes) width = std::max(width, scene.name.size());
+  nlohmann::json list = nlohmann::json::array();
+  for (const SceneInfo& scene : scenes) {
+    const char* clock = scene.clock == ClockMode::kManual ? "manual" : "realtime";
+    if (arguments.json) {
+      list.push_back({{"name", scene.name},
+                      {"revision", scene.position.revision},
+                      {"tick", scene.position.tick},
+                      {"clock", clock},
+                      {"nodes", scene.nodes},
+                      {"materials", scene.materials},
+                      {"triangles", scene.triangles},
+                      {"open_views", scene.open_views},
+                      {"last_author", scene.last_author}});
+    } else {
+      fmt::print("{:<{}}  revision {}, nodes {}, views {}, {} clock at tick {}\n", scene.name,
+                 width, scene.position.revision, scene.nodes, scene.open_views, clock,
+                 scene.position.tick);
+    }
+  }
+  if (arguments.json) fmt::print("{}\n", list.dump(2));
+  return absl::OkStatus();
+}
+
+absl::Status Delete(const Client& client, const Arguments& arguments) {
+  return client.DeleteScene(arguments.scene);
+}
+
+absl::Status Stats(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const auto stats, client.Stats());
+  if (arguments.json) {
+    fmt::print("{}\n", nlohmann::json(stats).dump(2));
+  } else {
+    PrintNumbers(stats);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Info(const Client& client, const Arguments& /*arguments*/) {
+  const ServerInfo& info = client.info();
+  fmt::print("Scenecast {} at {}\n", info.version, client.address());
+  fmt::print("Renders {}: {}\n", info.gpu ? "on a GPU" : "in software", info.device);
+  fmt::print("H.264 encoders: {}\n", fmt::join(info.h264_encoders, ", "));
+  fmt::print("Features: {}\n\n", fmt::join(info.features, ", "));
+  PrintNumbers(info.limits);
+  return absl::OkStatus();
+}
+
+}  // namespace scenecast::cli

@@ -1,0 +1,71 @@
+// A transaction in the making.
+#pragma once
+
+#include <memory>
+
+#include <scenecast/types.h>
+
+namespace scenecast {
+
+namespace v1 {
+class CommitRequest;
+}
+
+// Paths of fields to reset, such as "light", "mesh.material" or "data.owner".
+using Paths = std::vector<std::string>;
+
+// What a condition is about: a node, a material or, with neither, the scene's settings.
+struct Subject {
+  std::optional<std::string> node{};
+  std::optional<std::string> material{};
+  // A path as in Paths. Empty means all of it.
+  std::string field{};
+};
+
+// Operations that apply in order, all or none. Nothing is sent or checked until it is committed. A
+// patch leaves alone the members that it leaves empty, after resetting those in `clear`.
+class Edit {
+ public:
+  Edit();
+  Edit(const Edit& other);
+  Edit& operator=(const Edit& other);
+  ~Edit();
+
+  // Creates or updates.
+  Edit& SetNode(const std::string& id, const Node& patch, const Paths& clear = {});
+  // Fails if it exists.
+  Edit& CreateNode(const std::string& id, const Node& node);
+  // Fails if it is missing.
+  Edit& UpdateNode(const std::string& id, const Node& patch, const Paths& clear = {});
+  // Fails if it has children.
+  Edit& DeleteNode(const std::string& id);
+  // Deletes the node and all below it.
+  Edit& DeleteSubtree(const std::string& id);
+
+  Edit& SetMaterial(const std::string& id, const Material& patch, const Paths& clear = {});
+  Edit& CreateMaterial(const std::string& id, const Material& material);
+  Edit& UpdateMaterial(const std::string& id, const Material& patch, const Paths& clear = {});
+  // Fails if it is still in use when the commit ends.
+  Edit& DeleteMaterial(const std::string& id);
+
+  // Patches the settings, and sets each of the patch's materials and nodes.
+  Edit& SetScene(const Scene& patch, const Paths& clear = {});
+  // Deletes every node and material, and resets the settings.
+  Edit& ClearScene();
+
+  // Advances a manual clock.
+  Edit& Step(double seconds);
+
+  // Conditions, checked before the first operation. A mismatch is ABORTED.
+  Edit& RequireExists(const Subject& subject);
+  Edit& RequireAbsent(const Subject& subject);
+  Edit& RequireUnchanged(const Subject& subject, const Position& since);
+
+  // For the SDK itself.
+  const v1::CommitRequest& request() const { return *request_; }
+
+ private:
+  std::unique_ptr<v1::CommitRequest> request_;
+};
+
+}  // namespace scenecast

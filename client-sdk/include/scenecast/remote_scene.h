@@ -1,0 +1,74 @@
+// One scene on a server.
+#pragma once
+
+#include <scenecast/edit.h>
+#include <scenecast/frame.h>
+#include <scenecast/pipeline.h>
+#include <scenecast/scene_file.h>
+#include <scenecast/view.h>
+
+namespace scenecast {
+
+class Connection;
+
+// Called now and then on the calling thread, and last with `done` equal to `total`.
+using Progress = std::function<void(uint64_t done, uint64_t total)>;
+
+struct Snapshot {
+  Position position;
+  Scene scene;
+};
+
+struct RenderOptions {
+  Shot shot{.width = 1280, .height = 720};
+  // PNG, JPEG or raw.
+  Codec codec = Codec::kPng;
+  // Wait for the scene to get this far. A commit that has returned is included anyway.
+  Position min_position{};
+  // Commit this first, in the same call: to step the clock and render, say.
+  std::optional<Edit> edit{};
+  bool depth = false;
+  bool ids = false;
+  Timeout timeout{};
+};
+
+struct ApplyOptions {
+  // Also remove what the file leaves out.
+  bool replace = false;
+  // Of the uploads, in bytes.
+  Progress progress{};
+};
+
+// Thread-safe and cheap to copy. Every call fails with DEADLINE_EXCEEDED after the client's
+// timeout.
+class RemoteScene {
+ public:
+  explicit RemoteScene(std::shared_ptr<Connection> connection)
+      : connection_(std::move(connection)) {}
+
+  const std::string& name() const;
+  absl::StatusOr<SceneInfo> Info() const;
+  // What was authored, with the nodes that `filter` selects.
+  absl::StatusOr<Snapshot> Read(const NodeFilter& filter = {}) const;
+
+  // Applies the edit at most once. A broken connection is retried for a moment, safely.
+  absl::StatusOr<CommitResponse> Commit(const Edit& edit) const;
+  absl::StatusOr<Pipeline> OpenPipeline() const;
+  // Uploads the file's assets, and merges it in as one commit. An error says where in the file.
+  absl::StatusOr<CommitResponse> Apply(const SceneFile& file,
+                                       const ApplyOptions& options = {}) const;
+
+  // Each sends only what the server lacks, on a connection of its own, and allows one more second
+  // for each 100 kB. A .gltf or .glb goes with the files that it names.
+  absl::StatusOr<Asset> Upload(std::string_view bytes) const;
+  absl::StatusOr<Asset> UploadFile(const std::filesystem::path& path,
+                                   const Progress& progress = {}) const;
+
+  absl::StatusOr<Still> Render(const RenderOptions& options = {}) const;
+  absl::StatusOr<View> OpenView(const ViewOptions& options) const;
+
+ private:
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace scenecast

@@ -1,0 +1,64 @@
+// Live video of a scene, as encoded packets. <scenecast/player.h> decodes them.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <absl/status/statusor.h>
+#include <scenecast/frame.h>
+
+namespace scenecast {
+
+// How long to wait. Empty means the client's timeout.
+using Timeout = std::optional<std::chrono::milliseconds>;
+
+struct ViewOptions {
+  Shot shot{};
+  StreamSettings stream{};
+  // No frame comes from before this.
+  Position min_position{};
+};
+
+// Each member that is given replaces the earlier one whole.
+struct ViewChange {
+  std::optional<Shot> shot{};
+  std::optional<StreamSettings> stream{};
+  std::optional<Position> min_position{};
+  bool keyframe = false;
+};
+
+// One thread may take packets while others call Update. Destroying it closes the view.
+class View {
+ public:
+  class Stream;
+  explicit View(std::unique_ptr<Stream> stream);
+  View(View&& other) noexcept;
+  View& operator=(View&& other) noexcept;
+  ~View();
+
+  // What the server chose when the view opened, such as "libx264".
+  const std::string& encoder() const;
+
+  // The next packet, or DEADLINE_EXCEEDED if the scene stays still. Taking one lets the server make
+  // another, so a reader that stops costs nothing and gets fresh frames when it goes on.
+  //
+  // A change that the server refused is reported here, once, and the view goes on as it was.
+  absl::StatusOr<Packet> Next(Timeout timeout = {});
+
+  // Passes packets to `take` until one includes `position`. It returns at once if the last one did.
+  absl::Status WaitFor(const Position& position, const std::function<absl::Status(Packet)>& take,
+                       Timeout timeout = {});
+
+  // Does not wait for the server. A frame follows whose input_sequence is at least the result.
+  absl::StatusOr<uint64_t> Update(const ViewChange& change);
+
+  // How many times Next would return at once.
+  size_t waiting() const;
+  // OK until the view ends, and then why it did.
+  absl::Status status() const;
+
+ private:
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace scenecast

@@ -1,0 +1,86 @@
+#include <scenecast/client.h>
+
+#include "client-sdk/src/connection.h"
+#include "conversions.h"
+#include "wire/conventions.h"
+#include "wire/status_macros.h"
+
+namespace scenecast {
+
+absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
+  ClientOptions resolved = options;
+  if (resolved.address.empty()) {
+    const char* variable = std::getenv("SCENECAST_SERVER");
+    resolved.address = variable != nullptr && *variable != '\0' ? variable : wire::kDefaultAddress;
+  }
+  // gRPC would quietly take port 443.
+  const std::string& address = resolved.address;
+  const size_t last_non_digit = address.find_last_not_of("0123456789");
+  if (last_non_digit == std::string::npos || address[last_non_digit] != ':' ||
+      last_non_digit == 0 || address.ends_with(':') || address.find('/') != std::string::npos) {
+    return absl::InvalidArgumentError("the server's address is \"" + address +
+                                      "\"; it must be HOST:PORT");
+  }
+  Client client;
+  client.transport_ = std::make_shared<Transport>(std::move(resolved));
+  ASSIGN_OR_RETURN(const v1::ServerInfo info,
+                   client.transport_->Call(&Stub::GetServerInfo, "", v1::GetServerInfoRequest()));
+  Convert(info, client.info_);
+  return client;
+}
+
+const std::string& Client::address() const { return transport_->options().address; }
+
+absl::StatusOr<std::map<std::string, uint64_t>> Client::Stats() const {
+  ASSIGN_OR_RETURN(const v1::Stats stats,
+                   transport_->Call(&Stub::GetStats, "", v1::GetStatsRequest()));
+  return std::map<std::string, uint64_t>(stats.values().begin(), stats.values().end());
+}
+
+absl::StatusOr<RemoteScene> Client::Create(const std::string& name, const SceneOptions& options,
+                                           bool allow_existing) const {
+  v1::CreateSceneRequest request;
+  request.set_scene(name);
+  request.set_allow_existing(allow_existing);
+  request.set_expire_after_seconds(options.expire_after_seconds);
+  RETURN_IF_ERROR(transport_->Call(&Stub::CreateScene, name, request).status());
+  return RemoteScene(std::make_shared<Connection>(transport_, name));
+}
+
+absl::StatusOr<RemoteScene> Client::OpenScene(const std::string& name,
+                                              const SceneOptions& options) const {
+  return Create(name, options, /*allow_existing=*/true);
+}
+
+absl::StatusOr<RemoteScene> Client::CreateScene(const std::string& name,
+                                                const SceneOptions& options) const {
+  return Create(name, options, /*allow_existing=*/false);
+}
+
+absl::StatusOr<RemoteScene> Client::GetScene(const std::string& name) const {
+  RemoteScene scene(std::make_shared<Connection>(transport_, name));
+  RETURN_IF_ERROR(scene.Info().status());
+  return scene;
+}
+
+absl::StatusOr<std::vector<SceneInfo>> Client::ListScenes() const {
+  std::vector<SceneInfo> scenes;
+  v1::ListScenesRequest request;
+  do {
+    ASSIGN_OR_RETURN(const v1::ListScenesResponse page,
+                     transport_->Call(&Stub::ListScenes, "", request));
+    for (const v1::SceneInfo& info : page.scenes()) Convert(info, scenes.emplace_back());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  return scenes;
+}
+
+absl::Status Client::DeleteScene(const std::string& name,
+                                 const std::optional<Position>& unchanged_since) const {
+  v1::DeleteSceneRequest request;
+  request.set_scene(name);
+  if (unchanged_since) Convert(*unchanged_since, *request.mutable_unchanged_since());
+  return transport_->Call(&Stub::DeleteScene, name, request).status();
+}
+
+}  // namespace scenecast

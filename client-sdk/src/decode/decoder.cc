@@ -1,0 +1,116 @@
+#include <scenecast/decoder.h>
+
+#include "client-sdk/src/decode/ffmpeg.h"
+#include "client-sdk/src/decode/rgb.h"
+#include "client-sdk/src/files.h"
+#include "image/png.h"
+#include "wire/status_macros.h"
+
+namespace scenecast {
+namespace {
+
+absl::Status WrongSize() {
+  return absl::DataLossError("the picture does not have the size that came with it");
+}
+
+absl::StatusOr<Image> DecodePicture(const FrameInfo& info, const std::string& data) {
+  const image::Size size{info.width, info.height};
+  if (info.codec == Codec::kRaw) {
+    if (data.size() != size.pixels() * 4) return WrongSize();
+    return Image{size.width, size.height, {data.begin(), data.end()}};
+  }
+  ASSIGN_OR_RETURN(const image::Size declared, image::DeclaredSize(data));
+  if (declared != size) return WrongSize();
+  ASSIGN_OR_RETURN(image::Bitmap bitmap, image::Decode(data));
+  return Image{size.width, size.height, std::move(bitmap.rgba)};
+}
+
+}  // namespace
+
+struct Frame::Pixels {
+  Packet packet;
+  // One of these holds the picture.
+  FfmpegPtr<AVFrame> planes;
+  Image image;
+};
+
+class Decoder::H264 {
+ public:
+  absl::StatusOr<FfmpegPtr<AVFrame>> Decode(const Packet& packet) {
+    if (context_ == nullptr) RETURN_IF_ERROR(Open());
+    FfmpegPtr<AVFrame> frame(av_frame_alloc());
+    RETURN_IF_ERROR(CheckFfmpeg(avcodec_send_packet(context_.get(), NewPacket(packet.data).get()),
+                                "decode H.264"));
+    RETURN_IF_ERROR(
+        CheckFfmpeg(avcodec_receive_frame(context_.get(), frame.get()), "decode H.264"));
+    if (frame->format != AV_PIX_FMT_YUV420P ||
+        static_cast<uint32_t>(frame->width) < packet.info.width ||
+        static_cast<uint32_t>(frame->height) < packet.info.height) {
+      return WrongSize();
+    }
+    return frame;
+  }
+
+ private:
+  absl::Status Open() {
+    FfmpegPtr<AVCodecContext> context(
+        avcodec_alloc_context3(avcodec_find_decoder(AV_CODEC_ID_H264)));
+    // A thread for each frame would hold pictures back. One for each slice does not.
+    context->flags |= AV_CODEC_FLAG_LOW_DELAY;
+    context->thread_type = FF_THREAD_SLICE;
+    context->thread_count = 2;
+    RETURN_IF_ERROR(
+        CheckFfmpeg(avcodec_open2(context.get(), nullptr, nullptr), "open an H.264 decoder"));
+    context_ = std::move(context);
+    return absl::OkStatus();
+  }
+
+  FfmpegPtr<AVCodecContext> context_;
+};
+
+glm::u8vec4 Image::At(uint32_t x, uint32_t y) const {
+  const uint8_t* pixel = &rgba[(size_t{y} * width + x) * 4];
+  return {pixel[0], pixel[1], pixel[2], pixel[3]};
+}
+
+absl::Status Image::SavePng(const std::filesystem::path& path) const {
+  if (rgba.size() != size_t{width} * height * 4) return WrongSize();
+  ASSIGN_OR_RETURN(const std::string file, image::EncodePng({{width, height}, rgba}));
+  return WriteFile(path, file);
+}
+
+const Packet& Frame::packet() const { return pixels_->packet; }
+
+std::optional<YuvPlanes> Frame::yuv() const {
+  const AVFrame* frame = pixels_->planes.get();
+  if (frame == nullptr) return std::nullopt;
+  return YuvPlanes{{frame->data[0], frame->data[1], frame->data[2]},
+                   {frame->linesize[0], frame->linesize[1], frame->linesize[2]}};
+}
+
+Image Frame::ToImage() const {
+  const std::optional<YuvPlanes> planes = yuv();
+  return planes ? ImageOf(*planes, info().width, info().height) : pixels_->image;
+}
+
+Decoder::Decoder() : h264_(std::make_unique<H264>()) {}
+Decoder::Decoder(Decoder&& other) noexcept = default;
+Decoder& Decoder::operator=(Decoder&& other) noexcept = default;
+Decoder::~Decoder() = default;
+
+absl::StatusOr<Frame> Decoder::Decode(Packet packet) {
+  auto pixels = std::make_shared<Frame::Pixels>();
+  if (packet.info.codec == Codec::kH264) {
+    ASSIGN_OR_RETURN(pixels->planes, h264_->Decode(packet));
+  } else {
+    ASSIGN_OR_RETURN(pixels->image, DecodePicture(packet.info, packet.data));
+  }
+  pixels->packet = std::move(packet);
+  return Frame(std::move(pixels));
+}
+
+absl::StatusOr<Image> DecodeStill(const Still& still) {
+  return DecodePicture(still.info, still.data);
+}
+
+}  // namespace scenecast

@@ -1,0 +1,135 @@
+#include <scenecast/edit.h>
+
+#include "conversions.h"
+
+namespace scenecast {
+namespace {
+
+void Fill(v1::NodePatch& operation, const std::string& id, const Node& patch, const Paths& clear) {
+  operation.set_id(id);
+  Convert(patch, *operation.mutable_node());
+  operation.mutable_clear()->Add(clear.begin(), clear.end());
+}
+
+void Fill(v1::MaterialPatch& operation, const std::string& id, const Material& patch,
+          const Paths& clear) {
+  operation.set_id(id);
+  Convert(patch, *operation.mutable_material());
+  operation.mutable_clear()->Add(clear.begin(), clear.end());
+}
+
+// A subject that names both a node and a material is a condition on each.
+template <typename SetCondition>
+void Require(v1::CommitRequest& request, const Subject& subject,
+             const SetCondition& set_condition) {
+  const auto add = [&]() -> v1::Precondition& {
+    v1::Precondition& condition = *request.add_preconditions();
+    condition.set_field(subject.field);
+    set_condition(condition);
+    return condition;
+  };
+  if (subject.node) add().set_node(*subject.node);
+  if (subject.material) add().set_material(*subject.material);
+  if (!subject.node && !subject.material) add();
+}
+
+}  // namespace
+
+Edit::Edit() : request_(std::make_unique<v1::CommitRequest>()) {}
+Edit::Edit(const Edit& other) : request_(std::make_unique<v1::CommitRequest>(*other.request_)) {}
+Edit::~Edit() = default;
+
+Edit& Edit::operator=(const Edit& other) {
+  if (this != &other) *request_ = *other.request_;
+  return *this;
+}
+
+Edit& Edit::SetNode(const std::string& id, const Node& patch, const Paths& clear) {
+  Fill(*request_->add_operations()->mutable_upsert_node(), id, patch, clear);
+  return *this;
+}
+
+Edit& Edit::CreateNode(const std::string& id, const Node& node) {
+  Fill(*request_->add_operations()->mutable_create_node(), id, node, {});
+  return *this;
+}
+
+Edit& Edit::UpdateNode(const std::string& id, const Node& patch, const Paths& clear) {
+  Fill(*request_->add_operations()->mutable_update_node(), id, patch, clear);
+  return *this;
+}
+
+Edit& Edit::DeleteNode(const std::string& id) {
+  request_->add_operations()->mutable_delete_node()->set_id(id);
+  return *this;
+}
+
+Edit& Edit::DeleteSubtree(const std::string& id) {
+  v1::DeleteNode& operation = *request_->add_operations()->mutable_delete_node();
+  operation.set_id(id);
+  operation.set_cascade(true);
+  return *this;
+}
+
+Edit& Edit::SetMaterial(const std::string& id, const Material& patch, const Paths& clear) {
+  Fill(*request_->add_operations()->mutable_upsert_material(), id, patch, clear);
+  return *this;
+}
+
+Edit& Edit::CreateMaterial(const std::string& id, const Material& material) {
+  Fill(*request_->add_operations()->mutable_create_material(), id, material, {});
+  return *this;
+}
+
+Edit& Edit::UpdateMaterial(const std::string& id, const Material& patch, const Paths& clear) {
+  Fill(*request_->add_operations()->mutable_update_material(), id, patch, clear);
+  return *this;
+}
+
+Edit& Edit::DeleteMaterial(const std::string& id) {
+  request_->add_operations()->mutable_delete_material()->set_id(id);
+  return *this;
+}
+
+Edit& Edit::SetScene(const Scene& patch, const Paths& clear) {
+  auto settings = Converted<v1::Scene>(patch);
+  settings.clear_materials();
+  settings.clear_nodes();
+  if (settings.ByteSizeLong() > 0 || !clear.empty()) {
+    v1::ScenePatch& operation = *request_->add_operations()->mutable_update_scene();
+    *operation.mutable_scene() = std::move(settings);
+    operation.mutable_clear()->Add(clear.begin(), clear.end());
+  }
+  for (const auto& [id, material] : patch.materials) SetMaterial(id, material);
+  for (const auto& [id, node] : patch.nodes) SetNode(id, node);
+  return *this;
+}
+
+Edit& Edit::ClearScene() {
+  request_->add_operations()->mutable_clear_scene();
+  return *this;
+}
+
+Edit& Edit::Step(double seconds) {
+  request_->add_operations()->mutable_step()->set_seconds(seconds);
+  return *this;
+}
+
+Edit& Edit::RequireExists(const Subject& subject) {
+  Require(*request_, subject, [](v1::Precondition& condition) { condition.set_exists(true); });
+  return *this;
+}
+
+Edit& Edit::RequireAbsent(const Subject& subject) {
+  Require(*request_, subject, [](v1::Precondition& condition) { condition.set_exists(false); });
+  return *this;
+}
+
+Edit& Edit::RequireUnchanged(const Subject& subject, const Position& since) {
+  Require(*request_, subject, [&](v1::Precondition& condition) {
+    Convert(since, *condition.mutable_unchanged_since());
+  });
+  return *this;
+}
+
+}  // namespace scenecast

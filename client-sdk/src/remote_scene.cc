@@ -1,0 +1,56 @@
+// RemoteScene's reads and commits. Its uploads, stills and streams have files of their own.
+
+#include <scenecast/remote_scene.h>
+
+#include "client-sdk/src/connection.h"
+#include "conversions.h"
+#include "wire/conventions.h"
+#include "wire/status_macros.h"
+
+namespace scenecast {
+
+const std::string& RemoteScene::name() const { return connection_->scene(); }
+
+absl::StatusOr<SceneInfo> RemoteScene::Info() const {
+  v1::GetSceneInfoRequest request;
+  request.set_scene(name());
+  ASSIGN_OR_RETURN(const v1::SceneInfo info,
+                   connection_->transport()->Call(&Stub::GetSceneInfo, name(), request));
+  return Converted<SceneInfo>(info);
+}
+
+absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
+  const Transport& transport = *connection_->transport();
+  v1::ReadSceneRequest request;
+  request.set_scene(name());
+  Convert(filter, *request.mutable_filter());
+  const auto context = Transport::NewContext(name(), transport.DeadlineAfter());
+  const auto reader = transport.stub().ReadScene(context.get(), request);
+  Snapshot snapshot;
+  for (v1::ReadSceneResponse piece; reader->Read(&piece);) {
+    Convert(piece.position(), snapshot.position);
+    Convert(piece.part(), snapshot.scene);
+  }
+  RETURN_IF_ERROR(transport.StatusOf(reader->Finish(), *context));
+  return snapshot;
+}
+
+absl::StatusOr<CommitResponse> RemoteScene::Commit(const Edit& edit) const {
+  // Only a stream can spread a commit over several messages.
+  if (edit.request().ByteSizeLong() > wire::kChunkBytes) {
+    ASSIGN_OR_RETURN(Pipeline pipeline, OpenPipeline());
+    RETURN_IF_ERROR(pipeline.Send(edit));
+    return pipeline.Flush();
+  }
+  const Transport& transport = *connection_->transport();
+  const Deadline deadline = transport.DeadlineAfter();
+  v1::CommitRequest request = edit.request();
+  v1::CommitResponse response;
+  RETURN_IF_ERROR(connection_->Deliver(request, deadline, [&] {
+    const auto context = Transport::NewContext(name(), deadline);
+    return transport.StatusOf(transport.stub().Commit(context.get(), request, &response), *context);
+  }));
+  return Converted<CommitResponse>(response);
+}
+
+}  // namespace scenecast

@@ -1,0 +1,272 @@
+#include "client-sdk/src/scene_file/reader.h"
+
+#include <cmath>
+#include <set>
+
+#include <absl/strings/numbers.h>
+#include <scenecast/color.h>
+
+#include "conversions.h"
+#include "wire/errors.h"
+#include "wire/names.h"
+#include "wire/spelling.h"
+
+namespace scenecast::scene_file {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+using Type = Json::Type;
+
+std::string Shown(const Json& value) {
+  if (value.type == Type::kArray) return fmt::format("a list of {}", value.items.size());
+  if (value.type == Type::kObject) return "an object";
+  return value.type == Type::kString ? wire::Quoted(value.text) : wire::Shortened(value.text, 40);
+}
+
+// Sets a field that is not repeated, or adds to one that is.
+template <typename T>
+using Setter = void (google::protobuf::Reflection::*)(Message*, const FieldDescriptor*, T) const;
+template <typename T>
+absl::Status Put(Message& message, const FieldDescriptor* field, T value, Setter<T> set,
+                 Setter<T> add) {
+  (message.GetReflection()->*(field->is_repeated() ? add : set))(&message, field, std::move(value));
+  return absl::OkStatus();
+}
+
+// Below, `path` is the way to a value as the file spells it, for errors.
+class Reader {
+ public:
+  Reader(const Source& source, std::filesystem::path folder, LocalFiles& files)
+      : source_(source), folder_(std::move(folder)), files_(files) {}
+
+  absl::Status ReadObject(const Json& object, const std::string& path, Message& message) {
+    if (object.type != Type::kObject) return Wrong(object, path, "an object");
+    std::map<const void*, const Json*> seen;
+    for (const Json& member : object.items) {
+      ASSIGN_OR_RETURN(const FieldDescriptor* field, FindField(member, path, message));
+      if (member.type == Type::kNull) continue;
+      const void* slot = field->real_containing_oneof();
+      if (const auto [earlier, is_new] = seen.emplace(slot != nullptr ? slot : field, &member);
+          !is_new) {
+        return source_.ErrorAt(
+            member.key_offset,
+            fmt::format("{} has both {} and {}; give only one", Named(path),
+                        wire::Quoted(earlier->second->key), wire::Quoted(member.key)));
+      }
+      RETURN_IF_ERROR(
+          ReadField(member, path.empty() ? member.key : path + "." + member.key, field, message));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  static std::string Named(const std::string& path) { return path.empty() ? "the scene" : path; }
+
+  absl::Status Wrong(const Json& value, const std::string& path, const std::string& wanted) const {
+    return source_.ErrorAt(
+        value.offset, fmt::format("{} is {}; it must be {}", Named(path), Shown(value), wanted));
+  }
+
+  absl::StatusOr<const FieldDescriptor*> FindField(const Json& member, const std::string& path,
+                                                   const Message& message) const {
+    const auto* type = message.GetDescriptor();
+    if (const auto* field = type->FindFieldByCamelcaseName(member.key)) return field;
+    wire::NearestName nearest(member.key);
+    for (int i = 0; i < type->field_count(); ++i) {
+      if (Folded(type->field(i)->name()) == Folded(member.key)) return type->field(i);
+      nearest.Consider(type->field(i)->json_name());
+    }
+    return source_.ErrorAt(
+        member.key_offset,
+        fmt::format("{} has no field {}{}", Named(path), wire::Quoted(member.key), nearest.Hint()));
+  }
+
+  absl::Status ReadField(const Json& value, const std::string& path, const FieldDescriptor* field,
+                         Message& message) {
+    if (field->is_map()) return ReadMap(value, path, field, message);
+    if (!field->is_repeated()) return ReadValue(value, path, field, message);
+    if (value.type != Type::kArray) return Wrong(value, path, "a list");
+    const size_t stride = field->options().GetExtension(v1::rule).stride();
+    for (const Json& item : value.items) {
+      if (stride == 0 || item.type != Type::kArray) {
+        RETURN_IF_ERROR(ReadValue(item, path + "[]", field, message));
+        continue;
+      }
+      if (item.items.size() != stride)
+        return Wrong(item, path + "[]", fmt::format("a list of {}", stride));
+      for (const Json& number : item.items)
+        RETURN_IF_ERROR(ReadValue(number, path + "[]", field, message));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadMap(const Json& object, const std::string& path, const FieldDescriptor* field,
+                       Message& message) {
+    if (object.type != Type::kObject) return Wrong(object, path, "an object, keyed by name");
+    std::set<std::string_view> keys;
+    for (const Json& member : object.items) {
+      if (!keys.insert(member.key).second) {
+        return source_.ErrorAt(member.key_offset,
+                               fmt::format("{} has {} twice", path, wire::Quoted(member.key)));
+      }
+      Message& entry = *message.GetReflection()->AddMessage(&message, field);
+      entry.GetReflection()->SetString(&entry, field->message_type()->map_key(), member.key);
+      RETURN_IF_ERROR(
+          ReadValue(member, path + "." + member.key, field->message_type()->map_value(), entry));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadValue(const Json& value, const std::string& path, const FieldDescriptor* field,
+                         Message& message) {
+    using R = google::protobuf::Reflection;
+    switch (field->cpp_type()) {
+      case FieldDescriptor::CPPTYPE_MESSAGE: {
+        const R& reflection = *message.GetReflection();
+        return ReadMessage(value, path,
+                           field->is_repeated() ? *reflection.AddMessage(&message, field)
+                                                : *reflection.MutableMessage(&message, field));
+      }
+      case FieldDescriptor::CPPTYPE_STRING:
+        if (value.type != Type::kString) return Wrong(value, path, "a string");
+        return Put(message, field, value.text, &R::SetString, &R::AddString);
+      case FieldDescriptor::CPPTYPE_BOOL:
+        if (value.type != Type::kBool) return Wrong(value, path, "true or false");
+        return Put(message, field, value.text == "true", &R::SetBool, &R::AddBool);
+      case FieldDescriptor::CPPTYPE_ENUM: {
+        ASSIGN_OR_RETURN(const int number, ReadEnum(value, path, field->enum_type()));
+        return Put(message, field, number, &R::SetEnumValue, &R::AddEnumValue);
+      }
+      default:
+        return ReadNumber(value, path, field, message);
+    }
+  }
+
+  absl::Status ReadNumber(const Json& value, const std::string& path, const FieldDescriptor* field,
+                          Message& message) const {
+    using R = google::protobuf::Reflection;
+    // Protobuf's JSON lets a number be a string.
+    double number = 0;
+    if (!absl::SimpleAtod(value.text, &number)) return Wrong(value, path, "a number");
+    const bool single = field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT;
+    if (!std::isfinite(single ? static_cast<float>(number) : number))
+      return Wrong(value, path, "finite");
+    if (single) return Put(message, field, static_cast<float>(number), &R::SetFloat, &R::AddFloat);
+    if (field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE)
+      return Put(message, field, number, &R::SetDouble, &R::AddDouble);
+    if (field->cpp_type() != FieldDescriptor::CPPTYPE_UINT32)
+      return absl::UnimplementedError(field->full_name());
+    if (number < 0 || number > UINT32_MAX || number != std::floor(number)) {
+      return Wrong(value, path, fmt::format("a whole number from 0 to {}", UINT32_MAX));
+    }
+    return Put(message, field, static_cast<uint32_t>(number), &R::SetUInt32, &R::AddUInt32);
+  }
+
+  absl::StatusOr<int> ReadEnum(const Json& value, const std::string& path,
+                               const google::protobuf::EnumDescriptor* type) const {
+    wire::NearestName nearest(value.text);
+    const std::string given = Folded(value.text);
+    std::string names;
+    for (int i = 0; i < type->value_count(); ++i) {
+      const auto* candidate = type->value(i);
+      const std::string name = wire::ShortName(candidate);
+      if (given == Folded(name) || given == Folded(candidate->name()) ||
+          value.text == std::to_string(candidate->number())) {
+        return candidate->number();
+      }
+      if (i == 0) continue;
+      names += (i == 1 ? "" : ", ") + name;
+      nearest.Consider(name);
+    }
+    return Wrong(value, path, "one of " + names + nearest.Hint());
+  }
+
+  absl::Status ReadMessage(const Json& value, const std::string& path, Message& message) {
+    if (auto* asset = dynamic_cast<v1::Asset*>(&message);
+        asset != nullptr && value.type != Type::kObject) {
+      return ReadAsset(value, path, *asset);
+    }
+    // A texture with nothing but its file can be just that.
+    if (auto* texture = dynamic_cast<v1::Texture*>(&message);
+        texture != nullptr && value.type == Type::kString) {
+      return ReadAsset(value, path, *texture->mutable_asset());
+    }
+    auto* color = dynamic_cast<v1::Color*>(&message);
+    if (color != nullptr && value.type == Type::kString) {
+      const absl::StatusOr<Color> parsed = ParseColor(value.text);
+      if (!parsed.ok())
+        return source_.ErrorAt(value.offset, path + ": " + std::string(parsed.status().message()));
+      Convert(*parsed, *color);
+      return absl::OkStatus();
+    }
+    const bool as_list =
+        value.type != Type::kObject && message.GetDescriptor()->options().GetExtension(v1::whole);
+    RETURN_IF_ERROR(as_list ? ReadNumbers(value, path, message) : ReadObject(value, path, message));
+    if (color != nullptr && color->a() == 1) color->clear_a();
+    return absl::OkStatus();
+  }
+
+  // A vector or a colour, as a list of its fields. The last may be left out if it is optional.
+  absl::Status ReadNumbers(const Json& value, const std::string& path, Message& message) const {
+    const auto* type = message.GetDescriptor();
+    const auto most = static_cast<size_t>(type->field_count());
+    const size_t least = most - (type->field(type->field_count() - 1)->has_presence() ? 1 : 0);
+    if (value.type != Type::kArray || value.items.size() < least || value.items.size() > most) {
+      std::string names;
+      for (size_t i = 0; i < least; ++i)
+        names += (i == 0 ? "" : ", ") + type->field(static_cast<int>(i))->name();
+      return Wrong(
+          value, path,
+          fmt::format("{}[{}]", least < most ? "a CSS colour, or from 0 to 1 " : "", names));
+    }
+    for (size_t i = 0; i < value.items.size(); ++i) {
+      const FieldDescriptor* field = type->field(static_cast<int>(i));
+      RETURN_IF_ERROR(ReadNumber(value.items[i], path + "." + field->name(), field, message));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadAsset(const Json& value, const std::string& path, v1::Asset& asset) {
+    if (value.type != Type::kString) return Wrong(value, path, "a file's path");
+    if (value.text.starts_with(kDigestPrefix)) {
+      asset.set_sha256(value.text.substr(kDigestPrefix.size()));
+      return absl::OkStatus();
+    }
+    std::string relative = value.text;
+    std::ranges::replace(relative, '\\', '/');
+    auto scanned = scanned_.find(relative);
+    if (scanned == scanned_.end()) {
+      absl::StatusOr<Asset> local = ScanAsset(folder_ / relative, files_);
+      if (!local.ok())
+        return wire::InContext(source_.PlaceOf(value.offset) + ": " + path, local.status());
+      scanned = scanned_.emplace(relative, *std::move(local)).first;
+    }
+    Convert(scanned->second, asset);
+    return absl::OkStatus();
+  }
+
+  const Source& source_;
+  const std::filesystem::path folder_;
+  LocalFiles& files_;
+  std::map<std::string, Asset> scanned_;
+};
+
+}  // namespace
+
+std::string Folded(std::string_view name) {
+  std::string folded;
+  for (const char c : name) {
+    if (c != '_' && c != '-') folded += absl::ascii_tolower(c);
+  }
+  return folded;
+}
+
+absl::StatusOr<v1::Scene> ReadScene(const Source& source, const Json& root,
+                                    const std::filesystem::path& folder, LocalFiles& files) {
+  v1::Scene scene;
+  RETURN_IF_ERROR(Reader(source, folder, files).ReadObject(root, "", scene));
+  return scene;
+}
+
+}  // namespace scenecast::scene_file

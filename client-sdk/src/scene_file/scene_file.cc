@@ -1,0 +1,83 @@
+#include <absl/strings/str_split.h>
+
+#include "client-sdk/src/files.h"
+#include "client-sdk/src/scene_file/contents.h"
+#include "client-sdk/src/scene_file/reader.h"
+#include "conversions.h"
+#include "wire/errors.h"
+
+namespace scenecast {
+namespace {
+
+using scene_file::Folded;
+using scene_file::Json;
+
+// Moves `value` to its member, if it has one of that name.
+bool Descend(const Json*& value, const std::string& name, bool exact) {
+  for (const Json& member : value->items) {
+    if (value->type == Json::Type::kObject &&
+        (exact ? member.key == name : Folded(member.key) == Folded(name))) {
+      value = &member;
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<SceneFile> SceneFile::Load(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  return Parse(bytes, path);
+}
+
+absl::StatusOr<SceneFile> SceneFile::Parse(std::string_view bytes,
+                                           const std::filesystem::path& path) {
+  absl::StatusOr<std::string> text = scene_file::ToUtf8(bytes);
+  if (!text.ok()) return wire::InContext(path.string(), text.status());
+  auto contents = std::make_shared<Contents>();
+  contents->source = {path.string(), *std::move(text)};
+  ASSIGN_OR_RETURN(contents->root, scene_file::ParseJson(contents->source));
+  ASSIGN_OR_RETURN(
+      const v1::Scene scene,
+      scene_file::ReadScene(contents->source, contents->root, path.parent_path(), contents->files));
+  Convert(scene, contents->scene);
+  SceneFile file;
+  file.contents_ = std::move(contents);
+  return file;
+}
+
+const Scene& SceneFile::scene() const { return contents_->scene; }
+
+absl::Status SceneFile::Contents::Locate(const absl::Status& refusal, const Edit& edit) const {
+  v1::Error error = wire::ToError(refusal);
+  if (!error.has_operation() ||
+      error.operation() >= static_cast<uint32_t>(edit.request().operations_size())) {
+    return wire::InContext(source.name, refusal);
+  }
+  const v1::Operation& operation = edit.request().operations(static_cast<int>(error.operation()));
+  const Json* value = &root;
+  std::string subject;
+  if (operation.has_upsert_node() || operation.has_upsert_material()) {
+    const char* table = operation.has_upsert_node() ? "nodes" : "materials";
+    const std::string& id = operation.has_upsert_node() ? operation.upsert_node().id()
+                                                        : operation.upsert_material().id();
+    if (Descend(value, table, false)) Descend(value, id, true);
+    subject = fmt::format("{}.{}", table, id);
+  }
+  // The field's path starts at the operation, with "node", "material" or "scene".
+  const std::vector<std::string> steps = absl::StrSplit(error.field(), absl::ByAnyChar(".["));
+  for (size_t i = 1; i < steps.size() && Descend(value, steps[i], false);) ++i;
+
+  // People know the file's names, and nothing of operations.
+  std::string text = error.message();
+  const size_t field = error.field().empty() ? std::string::npos : text.find(": " + error.field());
+  if (field != std::string::npos && steps.size() > 1) {
+    text = subject + text.substr(field + 2 + steps[0].size() + (subject.empty() ? 1 : 0));
+  }
+  error.set_message(source.PlaceOf(steps.size() > 1 ? value->offset : value->key_offset) + ": " +
+                    text);
+  return wire::FromError(error);
+}
+
+}  // namespace scenecast

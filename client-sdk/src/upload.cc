@@ -1,0 +1,112 @@
+// RemoteScene's uploads, and Apply, which is an upload and a commit.
+
+#include <scenecast/remote_scene.h>
+
+#include "client-sdk/src/connection.h"
+#include "client-sdk/src/files.h"
+#include "client-sdk/src/local_asset.h"
+#include "client-sdk/src/scene_file/contents.h"
+#include "wire/conventions.h"
+#include "wire/digest.h"
+#include "wire/errors.h"
+
+namespace scenecast {
+namespace {
+
+constexpr uint64_t kSlowestBytesPerMillisecond = 100;
+
+absl::StatusOr<v1::FindMissingAssetsResponse> FindMissing(const Connection& connection,
+                                                          const LocalFiles& files) {
+  v1::FindMissingAssetsRequest request;
+  request.set_scene(connection.scene());
+  for (const auto& entry : files) request.add_sha256(entry.first);
+  return connection.transport()->Call(&Stub::FindMissingAssets, connection.scene(), request);
+}
+
+// `produce` passes the bytes on in pieces.
+absl::Status Send(const Connection& connection, const std::string& digest, uint64_t size,
+                  const std::function<absl::Status(const TakeBytes&)>& produce) {
+  const Transport& transport = *connection.transport();
+  const auto context = Transport::NewContext(
+      connection.scene(),
+      transport.DeadlineAfter() + std::chrono::milliseconds(size / kSlowestBytesPerMillisecond));
+  v1::UploadAssetResponse response;
+  const auto writer = transport.upload_stub().UploadAsset(context.get(), &response);
+  v1::UploadAssetRequest message;
+  message.mutable_header()->set_scene(connection.scene());
+  message.mutable_header()->set_sha256(digest);
+  message.mutable_header()->set_size(size);
+  bool open = writer->Write(message);
+  const absl::Status produced = produce([&](std::string_view bytes) {
+    for (size_t offset = 0; open && offset < bytes.size(); offset += wire::kChunkBytes) {
+      message.mutable_data()->assign(bytes.substr(offset, wire::kChunkBytes));
+      open = writer->Write(message);
+    }
+    return open ? absl::OkStatus() : absl::CancelledError();
+  });
+  writer->WritesDone();
+  const absl::Status answer = transport.StatusOf(writer->Finish(), *context);
+  // If the server closed the stream, its answer says why.
+  return open && !produced.ok() ? produced : answer;
+}
+
+absl::Status UploadFiles(const Connection& connection, const LocalFiles& files,
+                         const Progress& progress) {
+  if (files.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const v1::FindMissingAssetsResponse missing, FindMissing(connection, files));
+  LocalFiles wanted;
+  uint64_t total = 0;
+  for (const std::string& digest : missing.sha256()) {
+    if (const auto found = files.find(digest);
+        found != files.end() && wanted.insert(*found).second) {
+      total += found->second.size;
+    }
+  }
+  uint64_t done = 0;
+  for (const auto& entry : wanted) {
+    const LocalFile& file = entry.second;
+    const absl::Status sent = Send(connection, entry.first, file.size, [&](const TakeBytes& take) {
+      return ReadInPieces(file.path, [&](std::string_view piece) {
+        RETURN_IF_ERROR(take(piece));
+        if (progress) progress(done += piece.size(), total);
+        return absl::OkStatus();
+      });
+    });
+    RETURN_IF_ERROR(wire::InContext(file.path.string(), sent));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Asset> RemoteScene::Upload(std::string_view bytes) const {
+  const Asset asset{wire::DigestOf(bytes)};
+  ASSIGN_OR_RETURN(const v1::FindMissingAssetsResponse missing,
+                   FindMissing(*connection_, {{asset.sha256, {}}}));
+  if (!missing.sha256().empty()) {
+    RETURN_IF_ERROR(Send(*connection_, asset.sha256, bytes.size(),
+                         [&](const TakeBytes& take) { return take(bytes); }));
+  }
+  return asset;
+}
+
+absl::StatusOr<Asset> RemoteScene::UploadFile(const std::filesystem::path& path,
+                                              const Progress& progress) const {
+  LocalFiles files;
+  ASSIGN_OR_RETURN(Asset asset, ScanAsset(path, files));
+  RETURN_IF_ERROR(UploadFiles(*connection_, files, progress));
+  return asset;
+}
+
+absl::StatusOr<CommitResponse> RemoteScene::Apply(const SceneFile& file,
+                                                  const ApplyOptions& options) const {
+  RETURN_IF_ERROR(UploadFiles(*connection_, file.contents().files, options.progress));
+  Edit edit;
+  if (options.replace) edit.ClearScene();
+  edit.SetScene(file.scene());
+  absl::StatusOr<CommitResponse> answer = Commit(edit);
+  if (!answer.ok()) return file.contents().Locate(answer.status(), edit);
+  return answer;
+}
+
+}  // namespace scenecast

@@ -1,0 +1,194 @@
+#include <scenecast/view.h>
+
+#include "client-sdk/src/connection.h"
+#include "client-sdk/src/duplex.h"
+#include "client-sdk/src/frame_info.h"
+#include "conversions.h"
+#include "wire/errors.h"
+
+namespace scenecast {
+namespace {
+
+// The credits bound the packets that wait. Refusals beyond this many are dropped.
+constexpr size_t kMaxWaiting = 256;
+
+absl::Status NoFrame() { return absl::DeadlineExceededError("no frame came in time"); }
+
+}  // namespace
+
+class View::Stream {
+ public:
+  Stream(const std::shared_ptr<Transport>& transport, const std::string& scene)
+      : transport_(transport),
+        duplex_(
+            transport, &Stub::PrepareAsyncView, scene,
+            [this](v1::ViewEvent& event) { Receive(event); },
+            [this](const absl::Status& status) { End(status); }) {}
+
+  const Transport& transport() const { return *transport_; }
+  const std::string& encoder() const { return *encoder_; }
+
+  absl::Status Open(const std::string& scene, const ViewOptions& options) {
+    v1::ViewRequest request;
+    v1::OpenView& open = *request.mutable_open();
+    open.set_scene(scene);
+    Convert(options.shot, *open.mutable_shot());
+    Convert(options.stream, *open.mutable_stream());
+    Convert(options.min_position, *open.mutable_min_position());
+    on_request_ = open.stream().on_request();
+    const Deadline deadline = transport_->DeadlineAfter();
+    duplex_.Send(std::move(request), deadline);
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, deadline, [&] { return encoder_ || !ended_.ok(); });
+    if (encoder_) return absl::OkStatus();
+    return ended_.ok() ? absl::DeadlineExceededError("the view did not open in time") : ended_;
+  }
+
+  absl::StatusOr<Packet> Next(Deadline deadline) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, deadline, [&] { return !waiting_.empty() || !ended_.ok(); });
+    if (waiting_.empty()) return ended_.ok() ? NoFrame() : ended_;
+    absl::StatusOr<Packet> packet = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    if (!packet.ok()) return packet;
+    shown_ = packet->info.position;
+    v1::ViewRequest request;
+    request.set_acknowledge(packet->number);
+    if (!duplex_.Send(std::move(request), transport_->DeadlineAfter())) duplex_.Cancel();
+    return packet;
+  }
+
+  absl::Status WaitFor(const Position& position, const std::function<absl::Status(Packet)>& take,
+                       Deadline deadline) {
+    bool asked = false;
+    absl::Status status;
+    while (status.ok() && !(shown_ && Includes(*shown_, position))) {
+      if (shown_ && position.epoch != 0 && position.epoch != shown_->epoch) {
+        return wire::Error(
+            v1::REASON_EPOCH_CHANGED,
+            "the position is of another scene, or of this one before it was recreated");
+      }
+      // An edit brings its frame unasked. The tick of a realtime clock does not.
+      if (!asked && shown_ && (on_request_ || shown_->revision >= position.revision)) {
+        RETURN_IF_ERROR(Update({.min_position = position}).status());
+        asked = true;
+      }
+      absl::StatusOr<Packet> packet = Next(deadline);
+      status = packet.ok() ? take(*std::move(packet)) : packet.status();
+    }
+    // The view must not stay stuck behind a position that may never come.
+    if (asked && !status.ok()) Update({.min_position = Position()}).IgnoreError();
+    return status;
+  }
+
+  absl::StatusOr<uint64_t> Update(const ViewChange& change) {
+    RETURN_IF_ERROR(status());
+    v1::ViewRequest request;
+    v1::ViewUpdate& update = *request.mutable_update();
+    if (change.shot) Convert(*change.shot, *update.mutable_shot());
+    if (change.stream) Convert(*change.stream, *update.mutable_stream());
+    if (change.min_position) Convert(*change.min_position, *update.mutable_min_position());
+    update.set_keyframe(change.keyframe);
+    if (update.has_stream()) on_request_ = update.stream().on_request();
+    // Held while sending, so that the numbers leave in order.
+    const std::lock_guard lock(input_mutex_);
+    update.set_input_sequence(++input_sequence_);
+    if (duplex_.Send(std::move(request), transport_->DeadlineAfter())) return input_sequence_;
+    return absl::DeadlineExceededError("the server is not taking the view's updates");
+  }
+
+  size_t waiting() const {
+    const std::lock_guard lock(mutex_);
+    return waiting_.size();
+  }
+
+  absl::Status status() const {
+    const std::lock_guard lock(mutex_);
+    return ended_;
+  }
+
+ private:
+  void Receive(v1::ViewEvent& event) {
+    if (event.has_frame() && !Assemble(*event.mutable_frame())) return;
+    if (event.has_ended()) {
+      End(wire::FromError(event.ended()));
+      duplex_.Cancel();
+      return;
+    }
+    const std::lock_guard lock(mutex_);
+    if (event.has_opened()) encoder_ = event.opened().encoder();
+    if (event.has_frame()) waiting_.emplace_back(std::exchange(partial_, {}));
+    if (event.has_rejected() && waiting_.size() < kMaxWaiting) {
+      waiting_.emplace_back(wire::FromError(event.rejected().error()));
+    }
+    changed_.notify_all();
+  }
+
+  // True once `partial_` is whole.
+  bool Assemble(v1::Frame& frame) {
+    if (frame.has_info()) {
+      partial_ = {FrameInfoOf(frame.info()),
+                  frame.number(),
+                  frame.input_sequence(),
+                  frame.keyframe(),
+                  frame.sharpened(),
+                  std::chrono::microseconds(frame.render_microseconds()),
+                  std::chrono::microseconds(frame.encode_microseconds()),
+                  std::move(*frame.mutable_data())};
+    } else {
+      partial_.data += frame.data();
+    }
+    return !frame.more();
+  }
+
+  void End(const absl::Status& status) {
+    const std::lock_guard lock(mutex_);
+    ended_.Update(status);
+    changed_.notify_all();
+  }
+
+  const std::shared_ptr<Transport> transport_;
+  std::atomic<bool> on_request_ = false;
+  // For the thread that takes packets.
+  std::optional<Position> shown_;
+  // For the stream's thread.
+  Packet partial_;
+
+  std::mutex input_mutex_;
+  uint64_t input_sequence_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<std::string> encoder_;
+  std::deque<absl::StatusOr<Packet>> waiting_;
+  absl::Status ended_;
+  // Last, since its thread uses the rest.
+  Duplex<v1::ViewRequest, v1::ViewEvent> duplex_;
+};
+
+absl::StatusOr<View> RemoteScene::OpenView(const ViewOptions& options) const {
+  auto stream = std::make_unique<View::Stream>(connection_->transport(), name());
+  RETURN_IF_ERROR(stream->Open(name(), options));
+  return View(std::move(stream));
+}
+
+View::View(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {}
+View::View(View&& other) noexcept = default;
+View& View::operator=(View&& other) noexcept = default;
+View::~View() = default;
+
+const std::string& View::encoder() const { return stream_->encoder(); }
+absl::StatusOr<Packet> View::Next(Timeout timeout) {
+  return stream_->Next(stream_->transport().DeadlineAfter(timeout));
+}
+absl::StatusOr<uint64_t> View::Update(const ViewChange& change) { return stream_->Update(change); }
+size_t View::waiting() const { return stream_->waiting(); }
+absl::Status View::status() const { return stream_->status(); }
+
+absl::Status View::WaitFor(const Position& position,
+                           const std::function<absl::Status(Packet)>& take, Timeout timeout) {
+  return stream_->WaitFor(position, take, stream_->transport().DeadlineAfter(timeout));
+}
+
+}  // namespace scenecast

@@ -1,0 +1,8 @@
+find_package(SDL2 REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+
+scenecast_library(scenecast_viewer_logic SOURCES meter.cc orbit.cc PUBLIC scenecast::client)
+
+scenecast_program(scenecast-viewer
+  SOURCES frame_feed.cc main.cc overlay.cc viewer.cc window.cc
+  PRIVATE scenecast_viewer_logic scenecast::decode SDL2::SDL2 PkgConfig::imgui CLI11::CLI11 fmt::fmt)
