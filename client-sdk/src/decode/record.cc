@@ -42,7 +42,7 @@ absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
 
   // On request, so that each request gives one packet. The bitrate would go by the wall clock.
   ASSIGN_OR_RETURN(View view, scene.OpenView({.shot = options.shot,
-                                              .stream = {.max_fps = std::max(options.fps, 60.0) * 4,
+                                              .stream = {.max_fps = std::max(options.fps * 2, 60.0),
                                                          .bitrate = 1'000'000'000,
                                                          .on_request = true}}));
   Mp4Writer writer(path);
