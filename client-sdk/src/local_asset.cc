@@ -43,7 +43,8 @@ absl::Status ScanNamedFiles(const fs::path& model, LocalFiles& files, Asset& ass
       const fs::path relative = fs::path(name).lexically_normal();
       if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." ||
           name.find("://") != std::string::npos) {
-        return absl::InvalidArgumentError(
+        return wire::Error(
+            v1::REASON_INVALID_ASSET,
             fmt::format("it names {}, which is outside its folder", wire::Quoted(name)));
       }
       ASSIGN_OR_RETURN(asset.files[name], ScanFile(model.parent_path() / relative, files));

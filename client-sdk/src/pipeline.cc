@@ -30,6 +30,7 @@ class Pipeline::Stream {
   ~Stream() { Flush().IgnoreError(); }
 
   absl::Status Send(const Edit& edit, SendOptions options) {
+    RETURN_IF_ERROR(CheckText(edit.request()));
     const Deadline deadline = connection_.transport()->DeadlineAfter();
     v1::CommitRequest header;
     RETURN_IF_ERROR(connection_.Stamp(header));

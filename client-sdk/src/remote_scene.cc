@@ -24,6 +24,7 @@ absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
   v1::ReadSceneRequest request;
   request.set_scene(name());
   Convert(filter, *request.mutable_filter());
+  RETURN_IF_ERROR(CheckText(request));
   const auto context = Transport::NewContext(name(), transport.DeadlineAfter());
   const auto reader = transport.stub().ReadScene(context.get(), request);
   Snapshot snapshot;
@@ -37,11 +38,12 @@ absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
 
 absl::StatusOr<CommitResponse> RemoteScene::Commit(const Edit& edit) const {
   // Only a stream can spread a commit over several messages.
-  if (edit.request().ByteSizeLong() > wire::kChunkBytes) {
+  if (edit.request().SpaceUsedLong() > wire::kChunkBytes) {
     ASSIGN_OR_RETURN(Pipeline pipeline, OpenPipeline());
     RETURN_IF_ERROR(pipeline.Send(edit));
     return pipeline.Flush();
   }
+  RETURN_IF_ERROR(CheckText(edit.request()));
   const Transport& transport = *connection_->transport();
   const Deadline deadline = transport.DeadlineAfter();
   v1::CommitRequest request = edit.request();

@@ -54,6 +54,7 @@ absl::StatusOr<Still> RemoteScene::Render(const RenderOptions& options) const {
   Still still;
   const auto fetch = [&] { return Fetch(transport, request, deadline, still); };
   if (options.edit) *request.mutable_commit() = options.edit->request();
+  RETURN_IF_ERROR(CheckText(request));
   RETURN_IF_ERROR(options.edit ? connection_->Deliver(*request.mutable_commit(), deadline, fetch)
                                : fetch());
   return still;

@@ -3,7 +3,9 @@
 
 #include <scenecast/client.h>
 
+#include "client-sdk/src/text_check.h"
 #include "scenecast/v1/service.grpc.pb.h"
+#include "wire/status_macros.h"
 
 namespace scenecast {
 
@@ -35,6 +37,7 @@ class Transport {
                                                              Response*),
                                 const std::string& scene, const Request& request,
                                 Timeout timeout = {}) const {
+    RETURN_IF_ERROR(CheckText(request));
     const auto context = NewContext(scene, DeadlineAfter(timeout));
     Response response;
     const grpc::Status status = (stub_.get()->*method)(context.get(), request, &response);

@@ -35,6 +35,7 @@ class View::Stream {
     Convert(options.shot, *open.mutable_shot());
     Convert(options.stream, *open.mutable_stream());
     Convert(options.min_position, *open.mutable_min_position());
+    RETURN_IF_ERROR(CheckText(open));
     on_request_ = open.stream().on_request();
     const Deadline deadline = transport_->DeadlineAfter();
     duplex_.Send(std::move(request), deadline);
@@ -90,6 +91,7 @@ class View::Stream {
     if (change.stream) Convert(*change.stream, *update.mutable_stream());
     if (change.min_position) Convert(*change.min_position, *update.mutable_min_position());
     update.set_keyframe(change.keyframe);
+    RETURN_IF_ERROR(CheckText(update));
     if (update.has_stream()) on_request_ = update.stream().on_request();
     // Held while sending, so that the numbers leave in order.
     const std::lock_guard lock(input_mutex_);

@@ -6,6 +6,6 @@ include(materials/compile.cmake)
 scenecast_library(scenecast_render
   SOURCES egl_context.cc egl_platform.cc engine.cc gpu_assets.cc gpu_geometry.cc gpu_surface.cc
           light_system.cc render_target.cc renderer.cc resident_scene.cc stdout_guard.cc studio.cc
-          surface_system.cc ${material_table}
+          surface_system.cc warm_up.cc ${material_table}
   PUBLIC scenecast_scene
   PRIVATE filament::filament filament::geometry OpenGL::OpenGL OpenGL::EGL)

@@ -1,5 +1,6 @@
 #include "server/render/egl_context.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <vector>
 
@@ -48,6 +49,20 @@ absl::Status Failed(const char* step) {
 std::string GlString(GLenum name) {
   const auto* text = reinterpret_cast<const char*>(glGetString(name));
   return text == nullptr ? "unknown" : text;
+}
+
+// Filament never asks for errors, and one can leave a wrong picture with no other sign.
+void ReportErrors() {
+  const auto listen = Extension<PFNGLDEBUGMESSAGECALLBACKPROC>("glDebugMessageCallback");
+  if (listen == nullptr) return;
+  listen(
+      [](GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* text, const void*) {
+        static std::atomic<int> reports = 0;
+        if (type == GL_DEBUG_TYPE_ERROR && reports++ < 100)
+          std::fprintf(stderr, "OpenGL error: %s\n", text);
+      },
+      nullptr);
+  glEnable(GL_DEBUG_OUTPUT);
 }
 
 }  // namespace
@@ -103,6 +118,7 @@ absl::Status EglContext::Initialize(void* device) {
                 renderer.find("softpipe") == std::string::npos;
   // The direct path: shaders write linear light, and an sRGB target encodes it.
   glEnable(GL_FRAMEBUFFER_SRGB);
+  ReportErrors();
   Unbind();
   return absl::OkStatus();
 }

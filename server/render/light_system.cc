@@ -11,8 +11,8 @@ namespace {
 using filament::LightManager;
 using scene::Lamp;
 
-constexpr float kDefaultLux = 2.2F;
-constexpr float kDefaultAmbient = 0.45F;
+constexpr float kDefaultLux = 2.0F;
+constexpr float kDefaultAmbient = 0.35F;
 constexpr float kDefaultReflections = 1;
 // Keeps metal from being black in a scene with lights and no ambient, and leaves matte alone.
 constexpr float kFaintReflections = 0.3F;

@@ -1,6 +1,7 @@
 #include "server/render/renderer.h"
 
 #include <filament/Camera.h>
+#include <filament/Material.h>
 #include <filament/Renderer.h>
 #include <filament/SwapChain.h>
 #include <filament/View.h>
@@ -8,6 +9,7 @@
 
 #include "server/render/render_target.h"
 #include "server/render/resident_scene.h"
+#include "server/render/warm_up.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::render {
@@ -154,6 +156,7 @@ class FilamentRenderer final : public Renderer {
     view_->setRenderTarget(target);
     view_->setShadowingEnabled(pass.shadows);
     renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a}, .clear = true});
+    ResetUniformBinding();
     // Its result only advises skipping a frame to keep pace with a display.
     renderer_->beginFrame(swap_chain_.get());
     renderer_->render(view_.get());
@@ -166,6 +169,13 @@ class FilamentRenderer final : public Renderer {
     // Once is enough in practice. The driver holds our buffer until it says so, so there is no
     // giving up.
     while (!delivered) engine_->flushAndWait();
+  }
+
+  // When a uniform buffer that a draw used is deleted, Mesa also unbinds the one that is bound for
+  // writing. Filament does not notice, and its next upload to that one is lost. Making and deleting
+  // a buffer leaves both agreeing that none is bound.
+  void ResetUniformBinding() {
+    engine_->destroy(gpu_assets_.Material("identity").createInstance());
   }
 
   std::unique_ptr<Engine> owned_engine_;
@@ -186,7 +196,9 @@ class FilamentRenderer final : public Renderer {
 
 absl::StatusOr<std::unique_ptr<Renderer>> Renderer::Create(const std::string& device) {
   ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(device));
-  return std::make_unique<FilamentRenderer>(std::move(engine));
+  auto renderer = std::make_unique<FilamentRenderer>(std::move(engine));
+  RETURN_IF_ERROR(WarmUp(*renderer));
+  return renderer;
 }
 
 }  // namespace scenecast::render

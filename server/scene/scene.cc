@@ -67,10 +67,17 @@ v1::SceneInfo Scene::Info() const {
   return info;
 }
 
-RecordRef Scene::Find(const Key& key) const {
-  const std::lock_guard lock(state_mutex_);
-  const auto found = records_.find(key);
-  return found == records_.end() ? nullptr : found->second;
+Lookup Scene::lookup() const {
+  return {[this](const Key& key) {
+            const std::lock_guard lock(state_mutex_);
+            const auto found = records_.find(key);
+            return found == records_.end() ? nullptr : found->second;
+          },
+          [this] {
+            std::vector<Key> keys;
+            for (auto& entry : Snapshot().changes) keys.push_back(std::move(entry.first));
+            return keys;
+          }};
 }
 
 Delta Scene::SnapshotLocked() const {
@@ -82,7 +89,7 @@ Delta Scene::Snapshot() const {
   return SnapshotLocked();
 }
 
-Answer Scene::Commit(const v1::CommitRequest& request) {
+Answer Scene::Commit(const v1::CommitRequest& request, const Check& check) {
   ASSIGN_OR_RETURN(const std::shared_ptr<Connection> connection,
                    connections_.Find(request.token()));
   if (std::optional<Answer> first = connection->Recall(request.sequence()))
@@ -94,13 +101,14 @@ Answer Scene::Commit(const v1::CommitRequest& request) {
   // A retry can overtake its original while that is being prepared.
   if (std::optional<Answer> first = connection->Recall(request.sequence()))
     return *std::move(first);
-  Answer answer = prepared.ok() ? Apply(request, connection->author()) : prepared.status();
+  Answer answer = prepared.ok() ? Apply(request, connection->author(), check) : prepared.status();
   if (answer.ok()) AddWarnings(*prepared, *answer);
   connection->Remember(request.sequence(), answer);
   return answer;
 }
 
-Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author) {
+Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author,
+                    const Check& check) {
   RETURN_IF_ERROR(closed_);
   for (int i = 0; i < request.preconditions_size(); ++i) {
     const absl::Status status =
@@ -109,6 +117,7 @@ Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author)
   }
   Transaction transaction(records_, ledger_, services_.limits, services_.assets, revision_ + 1);
   RETURN_IF_ERROR(transaction.Apply(request));
+  if (check) RETURN_IF_ERROR(check(transaction.lookup()));
 
   v1::CommitResponse response;
   response.set_author(author);

@@ -8,6 +8,7 @@
 #include "server/scene/connections.h"
 #include "server/scene/delta.h"
 #include "server/scene/ledger.h"
+#include "server/scene/lookup.h"
 #include "server/scene/scene_clock.h"
 
 namespace scenecast::scene {
@@ -36,12 +37,14 @@ class Scene : public std::enable_shared_from_this<Scene> {
 
   Position position() const;
   v1::SceneInfo Info() const;
-  // Null if there is none.
-  RecordRef Find(const Key& key) const;
+  // Each of its calls sees the scene as it is then.
+  Lookup lookup() const;
   // Every record, at one position.
   Delta Snapshot() const;
 
-  Answer Commit(const v1::CommitRequest& request);
+  // `check`, if given, sees the scene as the commit would leave it, and can refuse the commit.
+  using Check = std::function<absl::Status(const Lookup&)>;
+  Answer Commit(const v1::CommitRequest& request, const Check& check = nullptr);
 
   // Returns once the scene includes `position`. It asks `give_up` now and then.
   absl::Status WaitFor(const Position& position, const std::function<bool()>& give_up) const;
@@ -76,7 +79,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
     absl::flat_hash_set<Key> changed;
   };
 
-  Answer Apply(const v1::CommitRequest& request, const std::string& author);
+  Answer Apply(const v1::CommitRequest& request, const std::string& author, const Check& check);
   void Publish(Transaction& transaction, v1::CommitResponse& response);
   void Notify(const absl::StatusOr<Position>& event);
   Delta Take(Follower& follower);

@@ -8,7 +8,6 @@
 #include "server/scene/record_builder.h"
 #include "server/scene/scene.h"
 #include "wire/errors.h"
-#include "wire/spelling.h"
 
 namespace scenecast::scene {
 namespace {
@@ -47,22 +46,10 @@ absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
   return shot;
 }
 
-// `component` narrows the hint to nodes that have it.
-absl::StatusOr<RecordRef> Require(const Scene& scene, const std::string& field, const Key& key,
-                                  const char* component = nullptr) {
-  if (RecordRef record = scene.Find(key)) return record;
-  wire::NearestName nearest(key.id);
-  for (const auto& [other, record] : scene.Snapshot().changes) {
-    if (other.kind == key.kind && (component == nullptr || record->HasComponent(component))) {
-      nearest.Consider(other.id);
-    }
-  }
-  return Missing(field, key, nearest.Hint());
-}
-
-absl::Status CheckOverride(const v1::NodeOverride& change, const Record& node, const Scene& scene) {
+absl::Status CheckOverride(const v1::NodeOverride& change, const Record& node,
+                           const Lookup& scene) {
   if (!change.material().empty()) {
-    RETURN_IF_ERROR(Require(scene, "material", {Kind::kMaterial, change.material()}).status());
+    RETURN_IF_ERROR(scene.Require("material", {Kind::kMaterial, change.material()}).status());
     if (node.Find<Drawable>() == nullptr) {
       return wire::FieldError(v1::REASON_MISSING_COMPONENT, "material",
                               "is set, but the node has no mesh or model");
@@ -96,26 +83,20 @@ absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, Li
   return std::make_shared<const Shot>(*std::move(compiled));
 }
 
-absl::Status CheckShotAgainst(const Shot& shot, const Scene& scene) {
+absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::AssetCache& cache) {
   if (const std::string& id = shot.authored.camera(); !id.empty()) {
-    ASSIGN_OR_RETURN(const RecordRef node,
-                     Require(scene, "shot.camera", {Kind::kNode, id}, "camera"));
-    if (node->Find<Lens>() == nullptr) {
-      return wire::FieldError(v1::REASON_MISSING_COMPONENT, "shot.camera",
-                              fmt::format("is {}, which has no camera", wire::Quoted(id)));
-    }
+    RETURN_IF_ERROR(scene.Require("shot.camera", {Kind::kNode, id}, "camera").status());
   }
   for (const auto& [id, change] : shot.authored.nodes()) {
-    ASSIGN_OR_RETURN(const RecordRef node, Require(scene, "shot.nodes", {Kind::kNode, id}));
+    ASSIGN_OR_RETURN(const RecordRef node, scene.Require("shot.nodes", {Kind::kNode, id}));
     RETURN_IF_ERROR(wire::InField(fmt::format("shot.nodes[{}]", wire::Quoted(id)),
                                   CheckOverride(change, *node, scene)));
   }
   for (const auto& [id, patch] : shot.authored.materials()) {
     ASSIGN_OR_RETURN(const RecordRef material,
-                     Require(scene, "shot.materials", {Kind::kMaterial, id}));
-    RETURN_IF_ERROR(
-        wire::InField(fmt::format("shot.materials[{}]", wire::Quoted(id)),
-                      PatchedMaterial(*material, patch, scene.services().assets).status()));
+                     scene.Require("shot.materials", {Kind::kMaterial, id}));
+    RETURN_IF_ERROR(wire::InField(fmt::format("shot.materials[{}]", wire::Quoted(id)),
+                                  PatchedMaterial(*material, patch, cache).status()));
   }
   return absl::OkStatus();
 }

@@ -10,7 +10,7 @@
 
 namespace scenecast::scene {
 
-class Scene;
+struct Lookup;
 struct Services;
 
 // A camera in the world.
@@ -37,7 +37,7 @@ absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, Li
                                                         const Services& services);
 
 // Checks that the scene has what the shot names.
-absl::Status CheckShotAgainst(const Shot& shot, const Scene& scene);
+absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::AssetCache& cache);
 
 // A material with a shot's patch over it.
 absl::StatusOr<RecordRef> PatchedMaterial(const Record& material, const v1::Material& patch,

@@ -88,11 +88,22 @@ absl::Status Transaction::Apply(const v1::CommitRequest& request) {
   return absl::OkStatus();
 }
 
-const Record* Transaction::Find(const Key& key) const {
-  if (const auto found = staged_.find(key); found != staged_.end())
-    return found->second.after.get();
+const RecordRef& Transaction::Find(const Key& key) const {
+  static const RecordRef kNone;
+  if (const auto found = staged_.find(key); found != staged_.end()) return found->second.after;
   const auto found = records_.find(key);
-  return found == records_.end() ? nullptr : found->second.get();
+  return found == records_.end() ? kNone : found->second;
+}
+
+Lookup Transaction::lookup() const {
+  return {[this](const Key& key) { return Find(key); },
+          [this] {
+            std::vector<Key> keys;
+            keys.reserve(records_.size() + staged_.size());
+            for (const auto& entry : records_) keys.push_back(entry.first);
+            for (const auto& entry : staged_) keys.push_back(entry.first);
+            return keys;
+          }};
 }
 
 void Transaction::Stage(const Key& key, RecordRef record) {
@@ -165,8 +176,8 @@ absl::Status Transaction::Write(const v1::MaterialPatch& patch, Existence existe
 
 absl::Status Transaction::Write(const Key& key, const char* field, const Message& patch,
                                 const Paths& clear, Existence existence) {
-  const Record* base = Find(key);
-  if (base == nullptr && existence == Existence::kMustExist) return NotFound("id", key);
+  if (existence == Existence::kMustExist) RETURN_IF_ERROR(lookup().Require("id", key).status());
+  const Record* base = Find(key).get();
   if (base != nullptr && existence == Existence::kMustBeNew) {
     return wire::Error(v1::REASON_ALREADY_EXISTS, Describe(key) + " exists already");
   }
@@ -186,7 +197,7 @@ absl::Status Transaction::Write(const Key& key, const char* field, const Message
 }
 
 absl::Status Transaction::Delete(const Key& key, bool cascade) {
-  if (Find(key) == nullptr) return NotFound("id", key);
+  RETURN_IF_ERROR(lookup().Require("id", key).status());
   for (std::vector<Key> doomed = {key}; !doomed.empty();) {
     const Key next = std::move(doomed.back());
     doomed.pop_back();

@@ -4,6 +4,7 @@
 #include "scenecast/v1/commit.pb.h"
 #include "server/scene/field_rules.h"
 #include "server/scene/ledger.h"
+#include "server/scene/lookup.h"
 
 namespace scenecast::scene {
 
@@ -34,6 +35,9 @@ class Transaction {
   // Applies the operations of a prepared commit, and then checks the scene that they leave.
   absl::Status Apply(const v1::CommitRequest& request);
 
+  // The scene as the operations so far leave it.
+  Lookup lookup() const;
+
   // Whether any operation was an edit, as opposed to a step.
   bool edits() const { return edits_; }
   const std::vector<double>& steps() const { return steps_; }
@@ -44,10 +48,9 @@ class Transaction {
   enum class Existence { kMustBeNew, kMustExist, kEither };
   using Paths = google::protobuf::RepeatedPtrField<std::string>;
 
-  const Record* Find(const Key& key) const;
+  const RecordRef& Find(const Key& key) const;
   void Stage(const Key& key, RecordRef record);
   std::vector<Key> ChildrenOf(const Key& node) const;
-  absl::Status NotFound(const std::string& field, const Key& key) const;
 
   absl::Status ApplyOne(const v1::Operation& operation);
   absl::Status Write(const v1::NodePatch& patch, Existence existence);

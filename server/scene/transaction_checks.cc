@@ -3,7 +3,6 @@
 #include "server/scene/placement.h"
 #include "server/scene/transaction.h"
 #include "wire/errors.h"
-#include "wire/spelling.h"
 
 namespace scenecast::scene {
 namespace {
@@ -18,19 +17,6 @@ bool Satisfies(const Record* target, const Reference& reference) {
 }
 
 }  // namespace
-
-absl::Status Transaction::NotFound(const std::string& field, const Key& key) const {
-  wire::NearestName nearest(key.id);
-  const auto consider = [&](const auto& table) {
-    for (const auto& entry : table) {
-      if (entry.first.kind == key.kind && Find(entry.first) != nullptr)
-        nearest.Consider(entry.first.id);
-    }
-  };
-  consider(staged_);
-  consider(records_);
-  return Missing(field, key, nearest.Hint());
-}
 
 absl::Status Transaction::CheckTotals() const {
   const Totals& totals = ledger_.totals();
@@ -49,15 +35,10 @@ absl::Status Transaction::CheckTotals() const {
 absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& record) const {
   for (const auto& part : record.parts) {
     for (const Reference& reference : part->references) {
-      const Record* target = Find(reference.target);
-      if (Satisfies(target, reference)) continue;
+      if (Satisfies(Find(reference.target).get(), reference)) continue;
       const std::string field =
           (key.kind == Kind::kNode ? "node." : "scene.") + PathOf(*part, reference);
-      if (target == nullptr) return NotFound(field, reference.target);
-      return wire::FieldError(
-          v1::REASON_MISSING_COMPONENT, field,
-          fmt::format("is {}, which has no {}", wire::Quoted(reference.target.id),
-                      RuleOf(reference.field).needs()));
+      return lookup().Require(field, reference.target, RuleOf(reference.field).needs()).status();
     }
   }
   return absl::OkStatus();
@@ -92,8 +73,8 @@ absl::Status Transaction::CheckHierarchy(const Key& node, const Staged& staged) 
     return absl::OkStatus();
   }
   uint64_t depth = 1;
-  for (const Record* above = Find({Kind::kNode, parent}); above != nullptr;
-       above = Find({Kind::kNode, above->core<Placement>().parent})) {
+  for (const Record* above = Find({Kind::kNode, parent}).get(); above != nullptr;
+       above = Find({Kind::kNode, above->core<Placement>().parent}).get()) {
     if (above == staged.after.get()) {
       return wire::FieldError(
           v1::REASON_PARENT_CYCLE, "node.parent",

@@ -64,14 +64,17 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   RETURN_IF_ERROR(CheckRequest(request));
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services()));
-  RETURN_IF_ERROR(scene->CheckEpoch(scene::PositionOf(request.min_position())));
+  RETURN_IF_ERROR(scene->WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
+  const auto check_shot = [&](const scene::Lookup& lookup) {
+    return scene::CheckShotAgainst(*shot, lookup, scene->services().assets);
+  };
   v1::RenderResponse response;
   if (request.has_commit()) {
-    ASSIGN_OR_RETURN(*response.mutable_committed(), scene->Commit(request.commit()));
+    ASSIGN_OR_RETURN(*response.mutable_committed(), scene->Commit(request.commit(), check_shot));
     RETURN_IF_ERROR(Send(caller, response));
+  } else {
+    RETURN_IF_ERROR(check_shot(scene->lookup()));
   }
-  RETURN_IF_ERROR(scene->WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
-  RETURN_IF_ERROR(scene::CheckShotAgainst(*shot, *scene));
 
   std::optional<render::Picture> picture;
   render_thread.Run([&](render::Renderer& renderer) {

@@ -1,7 +1,6 @@
 #include "server/stream/view_config.h"
 
 #include "server/scene/field_rules.h"
-#include "server/scene/scene.h"
 #include "wire/errors.h"
 
 namespace scenecast::stream {
@@ -59,7 +58,8 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
                      scene::CompileShot(update.shot(), &Limits::max_video_side, scene.services()));
     // A shot that waits for a position may name what that position will bring.
     if (scene.position().Includes(config.min_position)) {
-      RETURN_IF_ERROR(scene::CheckShotAgainst(*config.shot, scene));
+      RETURN_IF_ERROR(
+          scene::CheckShotAgainst(*config.shot, scene.lookup(), scene.services().assets));
     }
   }
   return config;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/encode/encoder.h"
-#include "server/scene/position.h"
+#include "server/scene/scene.h"
 #include "server/scene/shot.h"
 
 namespace scenecast::stream {

@@ -8,7 +8,7 @@
 namespace scenecast {
 
 // The server's stable reason, such as "NODE_NOT_FOUND". error.proto lists them. Empty for a failure
-// that did not come from a Scenecast server.
+// that has none, such as an unreadable file or a server that cannot be reached.
 std::string ErrorReason(const absl::Status& status);
 
 // The path of the field at fault, such as "node.position.x", or empty.

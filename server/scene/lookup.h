@@ -1,0 +1,22 @@
+// A scene's records by key, whether published or staged in a transaction.
+#pragma once
+
+#include <functional>
+
+#include "server/scene/record.h"
+
+namespace scenecast::scene {
+
+struct Lookup {
+  // Null if there is none.
+  std::function<RecordRef(const Key&)> find;
+  // At least the keys that `find` has. It is called only to word an error.
+  std::function<std::vector<Key>()> keys;
+
+  // The record that `field` names, or an error with the nearest ID. `component` may be empty, or
+  // one that the node must have.
+  absl::StatusOr<RecordRef> Require(const std::string& field, const Key& key,
+                                    const std::string& component = "") const;
+};
+
+}  // namespace scenecast::scene
