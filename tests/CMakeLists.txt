@@ -11,3 +11,31 @@ scenecast_program(scenecast-bench
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
           nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
+
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+scenecast_library(scenecast_test_support
+  SOURCES support/live_server.cc support/local_scene.cc support/samples.cc
+  PUBLIC scenecast::decode scenecast_scene scenecast_processes GTest::gmock GTest::gtest_main
+  PRIVATE nlohmann_json::nlohmann_json)
+# Tests spend their time in the code under test, so they are built for a quick compile.
+target_compile_options(scenecast_test_support PUBLIC -O0)
+set_source_files_properties(support/samples.cc PROPERTIES
+  COMPILE_DEFINITIONS SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
+list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
+scenecast_program(scenecast-unit-tests
+  SOURCES ${unit_tests}
+  PRIVATE scenecast_test_support scenecast_stream scenecast_viewer_logic)
+gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
+scenecast_program(scenecast-integration-tests
+  SOURCES ${integration_tests}
+  PRIVATE scenecast_test_support scenecast_service nlohmann_json::nlohmann_json)
+add_dependencies(scenecast-integration-tests
+  scenecast-server scenecast scenecast-viewer scenecast-bench scenecast-hello scenecast-tour
+  scenecast-demo)
+gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

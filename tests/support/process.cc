@@ -71,6 +71,7 @@ Process::Process(const Command& command) : err_(memfd_create("stderr", MFD_CLOEX
 Process::~Process() {
   if (pid_ > 0) {
     Signal(SIGTERM);
+    Signal(SIGCONT);
     Wait();
   }
   close(out_);
@@ -85,6 +86,11 @@ std::string Process::ReadLine() {
 
 void Process::Signal(int signal) const {
   if (pid_ > 0) kill(pid_, signal);
+}
+
+void Process::Freeze() const {
+  Signal(SIGSTOP);
+  waitpid(pid_, nullptr, WUNTRACED);
 }
 
 Outcome Process::Wait() {

@@ -38,6 +38,8 @@ class Process {
   // The next line of its output, without the newline. Empty at the end, or after a minute.
   std::string ReadLine();
   void Signal(int signal) const;
+  // Returns once it has stopped. SIGCONT thaws it.
+  void Freeze() const;
   // Kills it if its output has not ended within two minutes.
   Outcome Wait();
   // Its standard error so far.

@@ -1,0 +1,261 @@
+// The command line and the examples, run as a user would.
+
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <nlohmann/json.hpp>
+
+#include "image/bitmap.h"
+#include "tests/support/live_server.h"
+#include "tests/support/samples.h"
+
+namespace scenecast::test {
+namespace {
+
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+class Programs : public LiveServerTest {
+ protected:
+  Outcome Execute(const Words& words) const {
+    return test::Run({words, {"SCENECAST_SERVER=" + server.address}, scratch.path()});
+  }
+
+  Outcome Try(Words words) const {
+    words.insert(words.begin(), Program("scenecast"));
+    return Execute(words);
+  }
+
+  // Returns its output.
+  std::string Cli(const Words& words) const {
+    const Outcome outcome = Try(words);
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    return outcome.out;
+  }
+
+  Image Load(const std::string& name) const {
+    image::Bitmap bitmap = Must(image::Decode(scratch.Read(name)));
+    return {bitmap.size.width, bitmap.size.height, std::move(bitmap.rgba)};
+  }
+
+  nlohmann::json Probe(const std::string& name) const {
+    return nlohmann::json::parse(Execute({"ffprobe", "-v", "error", "-count_frames",
+                                          "-show_streams", "-of", "json", name})
+                                     .out)
+        .at("streams")
+        .at(0);
+  }
+
+  const std::string hello = SourcePath("client-sdk/examples/scenes/hello.json");
+  const Scratch scratch;
+};
+
+TEST_F(Programs, ApplyGetAndApplyAgainGiveTheSameScene) {
+  scratch.Write("four.png", FourColorPng());
+  scratch.Write("square.gltf", SampleGltf().Gltf());
+  scratch.Write("the square.bin", SampleGltf().binary());
+  scratch.Write("more.json", R"({"materials": {"sign": {"baseColorTexture": "four.png"}}})");
+  Cli({"apply", "a", hello});
+  Cli({"apply", "a", "more.json"});
+  EXPECT_EQ(Cli({"import", "a", "square.gltf"}), "a is at revision 3\n");
+  const std::string text = Cli({"get", "a"});
+  EXPECT_EQ(nlohmann::json::parse(text).at("materials").at("sign").size(), 3);
+  Cli({"apply", "b", scratch.Write("got.json", text)});
+  EXPECT_EQ(Cli({"get", "b"}), text);
+
+  Cli({"apply", "b", "--replace", scratch.Write("one.json", R"({"nodes": {"only": {}}})")});
+  EXPECT_EQ(Cli({"get", "b"}), "{\n  \"nodes\": {\"only\": {}}\n}\n");
+  Cli({"delete", "a"});
+  EXPECT_EQ(nlohmann::json::parse(Cli({"list", "--json"})).at(0).at("name"), "b");
+  EXPECT_EQ(nlohmann::json::parse(Cli({"stats", "--json"})).at("scenes"), 2);
+  EXPECT_THAT(Cli({"info"}), HasSubstr(client.info().device));
+}
+
+TEST_F(Programs, RenderWritesColourDepthAndIds) {
+  SetStage();
+  Commit(Edit()
+             .SetNode("high", Card("red", {0, 3, 0}))
+             .SetNode("other", {.position = {0, 3, 2}, .camera = Camera{}}));
+  Cli({"render", "test", "-o", "c.png", "--size", "21x10", "--depth", "d.pfm", "--ids", "i.png"});
+  EXPECT_PIXEL(Load("c.png"), 10, 1, 0xff0000);
+  const std::string table = scratch.Read("i.png.json");
+  EXPECT_EQ(nlohmann::json::parse(table).begin().value(), "high");
+  EXPECT_PIXEL(Load("i.png"), 10, 1, std::stoul(table.substr(table.find('#') + 1), nullptr, 16), 0);
+
+  const std::string pfm = scratch.Read("d.pfm");
+  const std::string header = "Pf\n21 10\n-1.0\n";
+  ASSERT_EQ(pfm.size(), header.size() + sizeof(float) * 210);
+  EXPECT_TRUE(pfm.starts_with(header));
+  float depth = 0;
+  std::memcpy(&depth, &pfm[header.size() + sizeof(float) * (8 * 21 + 10)], sizeof(float));
+  EXPECT_NEAR(depth, 5, 1e-4) << "rows run from the bottom";
+
+  Cli({"render", "test", "-o", "c.JPG", "--size", "16x16", "--camera", "other"});
+  EXPECT_TRUE(scratch.Read("c.JPG").starts_with("\xff\xd8"));
+  EXPECT_PIXEL(Load("c.JPG"), 8, 12, 0xff0000, 4);
+}
+
+TEST_F(Programs, RecordIsAlwaysAsLongAsAsked) {
+  Cli({"apply", "test", hello});
+  Cli({"record", "test", "-o", "real.mp4", "--size", "160x90", "--seconds", "0.75"});
+  EXPECT_EQ(Probe("real.mp4").at("duration"), "0.750000");
+
+  Apply(R"({"clock": "manual"})");
+  const uint64_t tick = Must(scene.Info()).position.tick;
+  Cli({"step", "test", "0.5"});
+  Cli({"record", "test", "-o", "a:b.mp4", "--size", "160x90", "--seconds", "1.5", "--fps", "20"});
+  EXPECT_EQ(Must(scene.Info()).position.tick, tick + 120);
+  const nlohmann::json video = Probe("./a:b.mp4");
+  for (const auto& [key, value] :
+       std::map<std::string, nlohmann::json>{{"duration", "1.500000"},
+                                             {"nb_read_frames", "30"},
+                                             {"width", 160},
+                                             {"has_b_frames", 0},
+                                             {"color_range", "tv"},
+                                             {"color_space", "bt709"},
+                                             {"color_primaries", "bt709"},
+                                             {"color_transfer", "bt709"}}) {
+    EXPECT_EQ(video.at(key), value) << key;
+  }
+  // Another decoder and another colour conversion must agree with ours.
+  Execute({"ffmpeg", "-i", "real.mp4", "-frames:v", "1", "-sws_flags",
+           "accurate_rnd+full_chroma_int", "first.png"});
+  EXPECT_PIXEL(Load("first.png"), 5, 5, 0x87b5e0, 4);
+}
+
+TEST_F(Programs, MistakesAreNamedAndChangeNothing) {
+  const std::string glb = SampleGltf().Glb();
+  scratch.Write("short.glb", glb.substr(0, glb.size() - 9));
+  scratch.Write("short.png", FourColorPng().substr(0, 45));
+  scratch.Write("lonely.gltf", SampleGltf().Gltf());
+  auto file = [&, count = 0](const std::string& text) mutable {
+    std::string name = std::to_string(count++) + ".json";
+    scratch.Write(name, text);
+    return name;
+  };
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {{"apply", "new", "absent.json"}, "cannot read absent.json"},
+      {{"apply", "new",
+        file("{\"materials\": {\"red\": {}},\n \"nodes\": {\"a\": {\"mesh\": {\"box\": {}, "
+             "\"material\": \"rde\"}}}}")},
+       R"(0.json:2:50: nodes.a.mesh.material is "rde", but there is no such material; did you mean "red"?)"},
+      {{"apply", "new", file(R"({"environment": {"ambient": {"intensity": -1}}})")},
+       "1.json:1:43: environment.ambient.intensity is -1"},
+      {{"apply", "new", file(R"({"materials": {"m": {"normalTexture": "short.png"}}})")},
+       "2.json:1:39: materials.m.normal_texture.asset: the PNG is damaged"},
+      {{"apply", "new", file(R"({"nodes": {"a/b": {}}})")}, "3.json:1:12: "},
+      {{"import", "new", "short.glb"}, "short.glb: the GLB is cut short"},
+      {{"import", "new", "lonely.gltf"}, "the square.bin"},
+      {{"import", "new", "short.png"}, "is not a .glb or a .gltf"},
+      {{"render", "tset", "-o", "x.png"}, "did you mean \"test\""},
+      {{"render", "test", "-o", "x.png", "--size", "0x9"}, "width is 0"},
+      {{"render", "test", "-o", "no/x.png"}, "cannot write no/x.png"},
+      {{"record", "test", "-o", "x.mp4", "--size", "9000x9"}, "max_video_side"},
+      {{"record", "test", "-o", "x.mp4", "--seconds", "0"}, "seconds is 0"},
+      {{"step", "test", "1"}, "set its clock to manual"},
+      {{"--server", "localhost", "list"}, "HOST:PORT"}};
+  for (const auto& [words, message] : cases) {
+    const Outcome outcome = Try(words);
+    EXPECT_EQ(outcome.exit_code, 1) << message;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+  EXPECT_EQ(Must(client.ListScenes()).size(), 1);
+  EXPECT_FALSE(exists(scratch.path() / "x.mp4") || exists(scratch.path() / "x.mp4.partial") ||
+               exists(scratch.path() / "x.png"));
+}
+
+TEST_F(Programs, UsageErrorsExitWithTwo) {
+  for (const Words& words : {Words{},
+                             {"frob"},
+                             {"render", "test"},
+                             {"render", "test", "-o", "x.png", "--size", "big"},
+                             {"step", "test", "soon"}}) {
+    EXPECT_EQ(Try(words).exit_code, 2) << testing::PrintToString(words);
+  }
+  EXPECT_THAT(Cli({"record", "--help"}), HasSubstr("--seconds"));
+}
+
+TEST_F(Programs, SayWhenNoServerIsAtTheAddress) {
+  const std::string stopped = Must(ServerProcess::Start()).address;
+  for (const char* program : {"scenecast", "scenecast-viewer"}) {
+    const Outcome outcome = Execute({Program(program), "--server", stopped, "list"});
+    EXPECT_EQ(outcome.exit_code, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("cannot reach a server at " + stopped));
+  }
+}
+
+TEST_F(Programs, ShowProgressOnATerminal) {
+  scratch.Write("square.glb", SampleGltf().Glb());
+  const auto on_terminal = [&](const std::string& arguments) {
+    return Execute({"script", "--quiet", "--command", "'" + Program("scenecast") + "' " + arguments,
+                    "/dev/null"})
+        .out;
+  };
+  EXPECT_THAT(on_terminal("import test square.glb"),
+              HasSubstr("uploading [##############################] 100%"));
+  EXPECT_THAT(on_terminal("record test -o x.mp4 --size 16x16 --seconds 0.2"),
+              HasSubstr("100%  6 of 6 frames"));
+}
+
+TEST_F(Programs, TheReadmesFirstProgramRuns) {
+  EXPECT_THAT(ReadSource("README.md"), HasSubstr(ReadSource("client-sdk/examples/hello.cc")));
+  EXPECT_EQ(Execute({Program("scenecast-hello")}).exit_code, 0);
+  const glm::ivec4 middle = Load("hello.png").At(640, 360);
+  EXPECT_GT(middle.r, 2 * middle.g);
+  const std::string libraries = Execute({"ldd", Program("scenecast-hello")}).out;
+  EXPECT_THAT(libraries, HasSubstr("libgrpc"));
+  EXPECT_THAT(libraries, testing::Not(testing::ContainsRegex("filament|libE?GL|libavcodec")));
+}
+
+TEST_F(Programs, TheSdkPagesSnippetsRun) {
+  const auto dense = [](const std::string& text) {
+    return absl::StrReplaceAll(text, {{" ", ""}, {"\n", ""}});
+  };
+  const std::vector<std::string> pieces = absl::StrSplit(ReadSource("docs/sdk.md"), "```cpp");
+  ASSERT_GT(pieces.size(), 1);
+  for (size_t i = 1; i < pieces.size(); ++i) {
+    EXPECT_THAT(dense(ReadSource("client-sdk/examples/tour.cc")),
+                HasSubstr(dense(pieces[i].substr(0, pieces[i].find("```")))));
+  }
+  EXPECT_EQ(Execute({Program("scenecast-tour")}).out, "in the middle: ball\nplayed 1280x720\n");
+}
+
+TEST_F(Programs, TheDemoAnimatesItsScene) {
+  const RemoteScene demo = Must(client.CreateScene("demo"));
+  const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address}});
+  const Still first = Must(demo.Render({.shot = {160, 90}, .min_position = {0, 2}, .ids = true}));
+  EXPECT_THAT(first.nodes, testing::IsSupersetOf({"core", "plinth", "ring0"}));
+  EXPECT_NE(
+      Must(demo.Render({.shot = {160, 90}, .min_position = {0, first.info.position.revision + 5}}))
+          .data,
+      first.data);
+}
+
+TEST_F(Programs, TheBenchmarkReportsItsFigures) {
+  const nlohmann::json figures = nlohmann::json::parse(
+      Execute({Program("scenecast-bench"), "latency", "--json", "--frames", "3"}).out);
+  for (const char* key : {"edit_to_pixel_ms_p50", "edit_to_pixel_ms_p99", "bare_render_ms_p50",
+                          "codec_ms_p50", "bytes_per_frame"}) {
+    EXPECT_GT(figures.at(key), 0) << key;
+  }
+  EXPECT_GE(figures.at("psnr_db"), 38);
+}
+
+TEST_F(Programs, ImportPublicModels) {
+  const std::filesystem::path corpus = SourcePath("../shared/corpus/gltf");
+  if (!exists(corpus)) GTEST_SKIP() << "the Khronos sample models are not at " << corpus;
+  for (const char* model :
+       {"Fox/glTF-Binary/Fox.glb", "Fox/glTF/Fox.gltf", "Suzanne/glTF/Suzanne.gltf"}) {
+    Cli({"import", "test", corpus / model, "--node", "model"});
+    const Still still = Must(scene.Render({.shot = {320, 180}, .ids = true}));
+    EXPECT_GT(std::ranges::count(still.ids, 1), 2000) << model;
+    // The fox's coat and the monkey's eyes come from their textures.
+    const Image image = Must(DecodeStill(still));
+    int warm = 0;
+    for (size_t i = 0; i < image.rgba.size(); i += 4)
+      warm += image.rgba[i] > image.rgba[i + 2] + 50 ? 1 : 0;
+    EXPECT_GT(warm, 30) << model;
+  }
+}
+
+}  // namespace
+}  // namespace scenecast::test

@@ -1,0 +1,47 @@
+// The real server as a child process, reached over TCP through the SDK.
+#pragma once
+
+#include <scenecast/player.h>
+#include <scenecast/scenecast.h>
+
+#include "tests/support/matchers.h"
+#include "tests/support/process.h"
+
+namespace scenecast::test {
+
+// The picture's red, green and blue at a pixel are each within `tolerance` of 0xRRGGBB.
+testing::AssertionResult Shows(const Image& image, uint32_t x, uint32_t y, uint32_t rgb,
+                               int tolerance = 1);
+
+// 0xRRGGBB of a grey that has this much linear light.
+uint32_t Grey(double linear);
+
+// Each test has a server of its own, with an empty scene named "test". The server must still be
+// serving when the test ends, and then stop cleanly.
+class LiveServerTest : public testing::Test {
+ protected:
+  explicit LiveServerTest(const std::vector<std::string>& flags = {});
+  void TearDown() override;
+
+  Position Commit(const Edit& edit) const { return Must(scene.Commit(edit)).position; }
+  void Apply(const std::string& json) const;
+  Image Render(const Shot& shot = {64, 64}) const;
+  Player Play(const ViewOptions& options = {.shot = {64, 64}}) const {
+    return Player(Must(scene.OpenView(options)));
+  }
+  uint64_t Stat(const std::string& name) const { return Must(client.Stats()).at(name); }
+
+  // A camera at (0, 0, 5) that sees 10 metres across at the origin, a black background, and the
+  // unlit materials "red", "green" and "blue".
+  void SetStage() const;
+  // A square of that material, facing the camera.
+  static Node Card(const std::string& material, const glm::dvec3& position = {}, double side = 2);
+
+  ServerProcess server;
+  const Client client;
+  const RemoteScene scene;
+};
+
+}  // namespace scenecast::test
+
+#define EXPECT_PIXEL(...) EXPECT_TRUE(::scenecast::test::Shows(__VA_ARGS__))

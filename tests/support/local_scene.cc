@@ -1,0 +1,34 @@
+#include "tests/support/local_scene.h"
+
+#include "conversions.h"
+#include "server/scene/snapshot.h"
+
+namespace scenecast::test {
+
+v1::CommitRequest LocalSceneTest::Stamp(const Edit& edit) {
+  v1::CommitRequest request = edit.request();
+  request.set_scene(subject->name());
+  request.set_token(token);
+  request.set_sequence(++sequence);
+  return request;
+}
+
+Scene LocalSceneTest::Read(const NodeFilter& filter) const {
+  Scene content;
+  EXPECT_OK(scene::ReadSnapshot(*subject, Converted<v1::NodeFilter>(filter),
+                                [&](const v1::ReadSceneResponse& piece) {
+                                  Convert(piece.part(), content);
+                                  return true;
+                                }));
+  return content;
+}
+
+std::string LocalSceneTest::Store(const std::string& bytes) {
+  std::string digest = wire::DigestOf(bytes);
+  store::Upload upload = Must(blobs.Begin(digest, bytes.size()));
+  EXPECT_OK(upload.Append(bytes));
+  EXPECT_OK(blobs.Finish(std::move(upload)));
+  return digest;
+}
+
+}  // namespace scenecast::test
