@@ -15,7 +15,7 @@ add_custom_command(
 scenecast_library(scenecast_client
   SOURCES src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc src/files.cc
           src/frame.cc src/local_asset.cc src/pipeline.cc src/remote_scene.cc src/still.cc
-          src/transport.cc src/upload.cc src/view.cc
+          src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
           src/scene_file/text.cc src/scene_file/writer.cc
           ${generated}/conversions.cc
@@ -23,6 +23,7 @@ scenecast_library(scenecast_client
   PRIVATE scenecast_wire scenecast_service nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(scenecast_client PUBLIC include)
 target_include_directories(scenecast_client SYSTEM PUBLIC ${generated})
+target_compile_features(scenecast_client PUBLIC cxx_std_20)
 add_library(scenecast::client ALIAS scenecast_client)
 
 scenecast_library(scenecast_decode
@@ -40,4 +41,5 @@ scenecast_program(scenecast
   PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::client)
+scenecast_program(scenecast-tour SOURCES examples/tour.cc PRIVATE scenecast::decode)
 scenecast_program(scenecast-demo SOURCES examples/demo.cc PRIVATE scenecast::decode)

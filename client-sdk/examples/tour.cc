@@ -1,0 +1,55 @@
+// The snippets of docs/sdk.md, as one program.
+
+#include <iostream>
+
+#include <scenecast/player.h>
+#include <scenecast/scenecast.h>
+
+namespace sc = scenecast;
+
+void Must(const absl::Status& status) {
+  if (status.ok()) return;
+  std::cerr << status.message() << "\n";
+  std::exit(1);
+}
+
+template <typename T>
+T Must(absl::StatusOr<T> result) {
+  Must(result.status());
+  return *std::move(result);
+}
+
+int main() {
+  const sc::Client client = Must(sc::Client::Connect({.author = "tour"}));
+  const sc::RemoteScene scene = Must(client.OpenScene("tour"));
+
+  sc::Edit edit;
+  edit.SetMaterial("gold", {.base_color = sc::Rgb(0xd8a030), .metallic = 1, .roughness = 0.3});
+  edit.SetNode("ball", {.mesh = sc::Mesh{.shape = sc::Sphere{.radius = 1}, .material = "gold"}});
+  const sc::Position built = Must(scene.Commit(edit)).position;
+
+  Must(scene.Commit(sc::Edit()
+                        .RequireUnchanged({.node = "ball", .field = "position"}, built)
+                        .UpdateNode("ball", {.position = {0, 1, 0}})));
+
+  sc::Pipeline pipeline = Must(scene.OpenPipeline());
+  for (int i = 1; i <= 100; ++i) {
+    Must(pipeline.Send(sc::Edit().UpdateNode("ball", {.scale = {1, 1 + i / 100.0, 1}})));
+  }
+  const sc::Position stretched = Must(pipeline.Flush()).position;
+
+  const sc::Still still = Must(scene.Render({.shot = {640, 360}, .depth = true, .ids = true}));
+  std::cout << "in the middle: " << still.NodeAt(320, 180) << "\n";
+  Must(still.Save("tour.png"));
+
+  sc::Player player(Must(scene.OpenView({.shot = {1280, 720}, .stream = {.max_fps = 30}})));
+  const sc::Frame frame = Must(player.WaitFor(stretched));
+  const sc::Image image = frame.ToImage();
+
+  const sc::FreeCamera above{.position = {0, 8, 0}, .look_at = {0, 0, 0}};
+  const uint64_t input = Must(player.view().Update({.shot = sc::Shot{333, 333, above}}));
+  while (Must(player.Next()).packet().input_sequence < input) {
+  }
+
+  std::cout << "played " << image.width << "x" << image.height << "\n";
+}
