@@ -38,11 +38,12 @@ void LightSystem::Update(const scene::Replica::Changes& changes,
   if (changed || default_light_ || had_default_light) Rebuild(viewpoint);
 
   if (ambient) {
-    SetAmbience({*ambient, *ambient});
+    SetAmbience({*ambient, *ambient, *ambient});
   } else if (default_light_) {
-    SetAmbience({glm::vec3(kDefaultAmbient), glm::vec3(kDefaultReflections)});
+    SetAmbience(
+        {glm::vec3(kDefaultAmbient), glm::vec3(kDefaultReflections), glm::vec3(kDefaultAmbient)});
   } else {
-    SetAmbience({glm::vec3(0), glm::vec3(kFaintReflections)});
+    SetAmbience({glm::vec3(0), glm::vec3(kFaintReflections), glm::vec3(kFaintReflections)});
   }
 }
 
@@ -86,9 +87,9 @@ void LightSystem::SetAmbience(const Ambience& ambience) {
   if (ambience == ambience_) return;
   ambience_ = ambience;
   // The texture holds half floats, so it takes the tint, and the intensity takes the rest.
-  const glm::vec3& reflected = ambience.reflected;
-  const float intensity = std::max({reflected.r, reflected.g, reflected.b, 1e-20F});
-  auto studio = NewStudioTexture(stage_.engine, reflected / intensity);
+  const glm::vec3& glossy = ambience.glossy;
+  const float intensity = std::max({glossy.r, glossy.g, glossy.b, 1e-20F});
+  auto studio = NewStudioTexture(stage_.engine, glossy / intensity, ambience.rough / intensity);
   const filament::math::float3 irradiance = ToFilament(ambience.diffuse / intensity);
   auto indirect = stage_.engine.Own(filament::IndirectLight::Builder()
                                         .reflections(studio.get())

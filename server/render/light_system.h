@@ -26,7 +26,9 @@ class LightSystem {
  private:
   struct Ambience {
     glm::vec3 diffuse;
-    glm::vec3 reflected;
+    // As for NewStudioTexture.
+    glm::vec3 glossy;
+    glm::vec3 rough;
     bool operator==(const Ambience&) const = default;
   };
 

@@ -32,7 +32,7 @@ float Radiance(const glm::vec3& direction, float roughness) {
     radiance +=
         peak * std::exp(sharpness * (glm::dot(direction, glm::normalize(lamp.direction)) - 1));
   }
-  return glm::mix(radiance, 1.0F, blur * blur);
+  return radiance;
 }
 
 // OpenGL's cube map layout, with `s` and `t` from -1 to 1.
@@ -42,9 +42,13 @@ glm::vec3 DirectionOf(size_t face, float s, float t) {
   return glm::normalize(directions.at(face));
 }
 
+// The inverse of Filament's mapping from roughness to level.
+float RoughnessOf(int level) {
+  return 1 - std::sqrt(1 - static_cast<float>(level) / (kLevels - 1));
+}
+
 std::vector<float> GenerateLevel(int level) {
-  // The inverse of Filament's mapping from roughness to level.
-  const float roughness = 1 - std::sqrt(1 - static_cast<float>(level) / (kLevels - 1));
+  const float roughness = RoughnessOf(level);
   const uint32_t size = kSize >> level;
   const auto coordinate = [&](uint32_t i) {
     return static_cast<float>(2 * i + 1) / static_cast<float>(size) - 1;
@@ -61,7 +65,8 @@ std::vector<float> GenerateLevel(int level) {
 
 }  // namespace
 
-Engine::Owned<Texture> NewStudioTexture(Engine& engine, const glm::vec3& tint) {
+Engine::Owned<Texture> NewStudioTexture(Engine& engine, const glm::vec3& glossy,
+                                        const glm::vec3& rough) {
   static const auto kGrey = [] {
     std::array<std::vector<float>, kLevels> levels;
     for (int level = 0; level < kLevels; ++level) levels.at(level) = GenerateLevel(level);
@@ -76,7 +81,9 @@ Engine::Owned<Texture> NewStudioTexture(Engine& engine, const glm::vec3& tint) {
                                 .build(*engine));
   for (int level = 0; level < kLevels; ++level) {
     auto texels = std::make_shared<std::vector<glm::vec4>>();
-    for (const float grey : kGrey.at(level)) texels->emplace_back(tint * grey, 1);
+    const float evenness = std::pow(RoughnessOf(level), 3.0F);
+    for (const float grey : kGrey.at(level))
+      texels->emplace_back(glm::mix(glossy * grey, rough, evenness), 1);
     texture->setImage(*engine, level,
                       Lend<Texture::PixelBufferDescriptor>(*texels, texels, Texture::Format::RGBA,
                                                            Texture::Type::FLOAT),

@@ -1,5 +1,5 @@
 // The generated surroundings that glossy surfaces mirror: a bright ceiling, a dark floor and three
-// soft lamps. Its mean is about 1, and it is exactly 1 for a fully rough surface.
+// soft lamps. Its mean is about 1.
 #pragma once
 
 #include <filament/Texture.h>
@@ -8,7 +8,9 @@
 
 namespace scenecast::render {
 
-// A cube map with one level for each roughness, as Filament reads them.
-Engine::Owned<filament::Texture> NewStudioTexture(Engine& engine, const glm::vec3& tint);
+// A cube map with one level for each roughness, as Filament reads them. A mirror sees the studio
+// times `glossy`, and a fully rough surface sees `rough` all around.
+Engine::Owned<filament::Texture> NewStudioTexture(Engine& engine, const glm::vec3& glossy,
+                                                  const glm::vec3& rough);
 
 }  // namespace scenecast::render
