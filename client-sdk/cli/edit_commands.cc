@@ -10,8 +10,10 @@ namespace {
 
 using Change = std::function<absl::StatusOr<CommitResponse>(const RemoteScene&, const Progress&)>;
 
-// Creates the scene if it is missing, and takes that back if the change fails.
-absl::Status ChangeScene(const Client& client, const std::string& name, const Change& change) {
+// Creates the scene if it is missing, and takes that back if the change fails. `remark` is read
+// after the change, and ends the report.
+absl::Status ChangeScene(const Client& client, const std::string& name, const Change& change,
+                         const std::string& remark = "") {
   absl::StatusOr<RemoteScene> scene = client.CreateScene(name);
   const bool created = scene.ok();
   if (absl::IsAlreadyExists(scene.status())) scene = client.OpenScene(name);
@@ -25,8 +27,19 @@ absl::Status ChangeScene(const Client& client, const std::string& name, const Ch
   }
   for (const std::string& warning : answer->warnings)
     fmt::print(stderr, "scenecast: warning: {}\n", warning);
-  fmt::print("{} is at revision {}\n", name, answer->position.revision);
+  fmt::print("{} is at revision {}{}\n", name, answer->position.revision, remark);
   return absl::OkStatus();
+}
+
+// Many files are called scene.gltf, so the name of a file must not take over another node.
+absl::StatusOr<std::string> FreeNodeId(const RemoteScene& scene, const std::string& stem,
+                                       const Asset& asset) {
+  for (int number = 1;; ++number) {
+    std::string id = number == 1 ? stem : fmt::format("{}-{}", stem, number);
+    ASSIGN_OR_RETURN(Snapshot found, scene.Read({.ids = {id}}));
+    if (found.scene.nodes.empty() || found.scene.nodes[id].model.value_or(Model()).asset == asset)
+      return id;
+  }
 }
 
 }  // namespace
@@ -47,17 +60,27 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
     return absl::InvalidArgumentError(
         arguments.input + " is not a .glb or a .gltf, which are the formats that import takes");
   }
-  const std::string node = arguments.node.empty() ? path.stem().string() : arguments.node;
-  return ChangeScene(
-      client, arguments.scene,
-      [&](const RemoteScene& scene, const Progress& progress) -> absl::StatusOr<CommitResponse> {
-        ASSIGN_OR_RETURN(const Asset asset, scene.UploadFile(path, progress));
-        absl::StatusOr<CommitResponse> answer =
-            scene.Commit(Edit().SetNode(node, {.model = Model{.asset = asset}}));
-        if (answer.ok()) return answer;
-        return absl::Status(answer.status().code(),
-                            arguments.input + ": " + std::string(answer.status().message()));
-      });
+  std::string remark;
+  const auto import = [&](const RemoteScene& scene,
+                          const Progress& progress) -> absl::StatusOr<CommitResponse> {
+    ASSIGN_OR_RETURN(const Asset asset, scene.UploadFile(path, progress));
+    std::string node = arguments.node;
+    if (node.empty()) {
+      ASSIGN_OR_RETURN(node, FreeNodeId(scene, path.stem().string(), asset));
+    }
+    remark = fmt::format(", with the model as node \"{}\"", node);
+    absl::StatusOr<CommitResponse> answer =
+        scene.Commit(Edit().SetNode(node, {.model = Model{.asset = asset}}));
+    if (answer.ok()) return answer;
+    // The file says more to the user than the operation and the field do.
+    constexpr std::string_view kField = "node.model.asset: ";
+    const std::string text(answer.status().message());
+    const size_t field = text.find(kField);
+    return absl::Status(answer.status().code(),
+                        arguments.input + ": " +
+                            text.substr(field == std::string::npos ? 0 : field + kField.size()));
+  };
+  return ChangeScene(client, arguments.scene, import, remark);
 }
 
 absl::Status Get(const Client& client, const Arguments& arguments) {

@@ -83,10 +83,11 @@ class CommandLine {
 
     CLI::App& import = AddForScene("import", Import, "Upload a glTF model and add it as a node");
     import.add_option("MODEL", arguments_.input, "A .glb or .gltf file")->required()->type_name("");
-    import.add_option("--node", arguments_.node, "The node's ID; default the file's name")
+    import
+        .add_option("--node", arguments_.node,
+                    "The node to create or change; default a new one, named after the file")
         ->type_name("ID");
-    import.footer(
-        "Creates the scene if it is missing. A node that has the ID already gets the new model.");
+    import.footer("Creates the scene if it is missing. ");
 
     CLI::App& get = AddForScene("get", Get, "Print a scene as a file that apply accepts");
     get.add_option("--subtree", arguments_.filter.subtree, "Only this node and those below it")

@@ -1,7 +1,10 @@
+#include <csignal>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <scenecast/decoder.h>
 #include <scenecast/record.h>
+#include <unistd.h>
 
 #include "client-sdk/cli/commands.h"
 #include "client-sdk/cli/progress_bar.h"
@@ -15,6 +18,27 @@ Shot ShotOf(const Arguments& arguments) {
   Shot shot{.width = arguments.width, .height = arguments.height};
   if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
   return shot;
+}
+
+// A name with no extension, such as /dev/stdout, will do too.
+absl::Status CheckExtension(const std::string& path, const std::string& wanted) {
+  if (const std::string extension = ExtensionOf(path); extension.empty() || extension == wanted)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("cannot write {}: its name must end in {}", path, wanted));
+}
+
+// Removes the file if a signal ends the program. Call it once.
+void RemoveOnInterrupt(const std::string& path) {
+  static const std::string kPath = path;
+  static const char* const kName = kPath.c_str();
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int caught) {
+      unlink(kName);
+      std::signal(caught, SIG_DFL);
+      std::raise(caught);
+    });
+  }
 }
 
 // A Portable Float Map runs from the bottom row up, and a negative scale means little-endian.
@@ -50,9 +74,12 @@ absl::Status SaveIds(const Still& still, const std::filesystem::path& path) {
 absl::Status Render(const Client& client, const Arguments& arguments) {
   const std::string extension = ExtensionOf(arguments.output);
   const bool jpeg = extension == ".jpg" || extension == ".jpeg";
-  if (!jpeg && extension != ".png" && !extension.empty()) {
-    return absl::InvalidArgumentError("cannot write " + arguments.output +
-                                      ": a still is a .png or a .jpg");
+  if (!jpeg) RETURN_IF_ERROR(CheckExtension(arguments.output, ".png"));
+  RETURN_IF_ERROR(CheckExtension(arguments.depth, ".pfm"));
+  RETURN_IF_ERROR(CheckExtension(arguments.ids, ".png"));
+  if (std::filesystem::path(arguments.ids).lexically_normal() ==
+      std::filesystem::path(arguments.output).lexically_normal()) {
+    return absl::InvalidArgumentError("--ids and --output name the same file");
   }
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   ASSIGN_OR_RETURN(const Still still, scene.Render({.shot = ShotOf(arguments),
@@ -66,6 +93,8 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
 
 absl::Status RecordVideo(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  RETURN_IF_ERROR(CheckExtension(arguments.output, ".mp4"));
+  RemoveOnInterrupt(arguments.output + ".partial");
   RETURN_IF_ERROR(Record(scene, arguments.output,
                          {.shot = ShotOf(arguments),
                           .seconds = arguments.seconds,

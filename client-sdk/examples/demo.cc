@@ -177,6 +177,11 @@ absl::Status Run(const char* folder) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (std::error_code error;
+      argc > 2 || (argc == 2 && !std::filesystem::is_directory(argv[1], error))) {
+    std::cerr << "usage: scenecast-demo [FOLDER]\n";
+    return 2;
+  }
   const absl::Status status = Run(argc > 1 ? argv[1] : nullptr);
   if (!status.ok()) std::cerr << "scenecast-demo: " << status.message() << "\n";
   return status.ok() ? 0 : 1;

@@ -1,9 +1,9 @@
 #include <scenecast/pipeline.h>
 
+#include "client-sdk/src/commit_pieces.h"
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "conversions.h"
-#include "wire/conventions.h"
 #include "wire/errors.h"
 
 namespace scenecast {
@@ -41,20 +41,10 @@ class Pipeline::Stream {
       RETURN_IF_ERROR(ended_);
       unanswered_.push_back(std::move(options));
     }
-    v1::CommitRequest piece = header;
-    *piece.mutable_preconditions() = edit.request().preconditions();
-    size_t bytes = 0;
-    for (const v1::Operation& operation : edit.request().operations()) {
-      const size_t size = operation.ByteSizeLong();
-      if (bytes > 0 && bytes + size > wire::kChunkBytes) {
-        piece.set_more(true);
-        if (!duplex_.Send(std::exchange(piece, header), deadline)) return GiveUp();
-        bytes = 0;
-      }
-      *piece.add_operations() = operation;
-      bytes += size;
-    }
-    return duplex_.Send(std::move(piece), deadline) ? absl::OkStatus() : GiveUp();
+    const auto send = [&](v1::CommitRequest piece) {
+      return duplex_.Send(std::move(piece), deadline);
+    };
+    return SendInPieces(header, edit.request(), send) ? absl::OkStatus() : GiveUp();
   }
 
   absl::StatusOr<CommitResponse> Flush() {

@@ -2,12 +2,32 @@
 
 #include <scenecast/remote_scene.h>
 
+#include "client-sdk/src/commit_pieces.h"
 #include "client-sdk/src/connection.h"
 #include "conversions.h"
-#include "wire/conventions.h"
-#include "wire/status_macros.h"
+#include "wire/errors.h"
 
 namespace scenecast {
+namespace {
+
+// Only a stream can spread a commit over several messages.
+absl::Status CommitInPieces(const Transport& transport, grpc::ClientContext& context,
+                            const v1::CommitRequest& header, const Edit& edit,
+                            v1::CommitResponse& response) {
+  const auto stream = transport.stub().CommitStream(&context);
+  SendInPieces(header, edit.request(),
+               [&](const v1::CommitRequest& piece) { return stream->Write(piece); });
+  stream->WritesDone();
+  v1::CommitResult result;
+  const bool answered = stream->Read(&result);
+  const absl::Status ended = transport.StatusOf(stream->Finish(), context);
+  if (!answered)
+    return ended.ok() ? absl::UnavailableError("the server did not answer the commit") : ended;
+  response = result.committed();
+  return result.has_error() ? wire::FromError(result.error()) : absl::OkStatus();
+}
+
+}  // namespace
 
 const std::string& RemoteScene::name() const { return connection_->scene(); }
 
@@ -37,19 +57,15 @@ absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
 }
 
 absl::StatusOr<CommitResponse> RemoteScene::Commit(const Edit& edit) const {
-  // Only a stream can spread a commit over several messages.
-  if (edit.request().SpaceUsedLong() > wire::kChunkBytes) {
-    ASSIGN_OR_RETURN(Pipeline pipeline, OpenPipeline());
-    RETURN_IF_ERROR(pipeline.Send(edit));
-    return pipeline.Flush();
-  }
   RETURN_IF_ERROR(CheckText(edit.request()));
   const Transport& transport = *connection_->transport();
   const Deadline deadline = transport.DeadlineAfter();
-  v1::CommitRequest request = edit.request();
+  const bool large = edit.request().ByteSizeLong() > wire::kChunkBytes;
+  v1::CommitRequest request = large ? v1::CommitRequest() : edit.request();
   v1::CommitResponse response;
   RETURN_IF_ERROR(connection_->Deliver(request, deadline, [&] {
     const auto context = Transport::NewContext(name(), deadline);
+    if (large) return CommitInPieces(transport, *context, request, edit, response);
     return transport.StatusOf(transport.stub().Commit(context.get(), request, &response), *context);
   }));
   return Converted<CommitResponse>(response);

@@ -36,6 +36,7 @@ class View::Stream {
     Convert(options.stream, *open.mutable_stream());
     Convert(options.min_position, *open.mutable_min_position());
     RETURN_IF_ERROR(CheckText(open));
+    min_position_ = options.min_position;
     on_request_ = open.stream().on_request();
     const Deadline deadline = transport_->DeadlineAfter();
     duplex_.Send(std::move(request), deadline);
@@ -72,29 +73,38 @@ class View::Stream {
       }
       // An edit brings its frame unasked. The tick of a realtime clock does not.
       if (!asked && shown_ && (on_request_ || shown_->revision >= position.revision)) {
-        RETURN_IF_ERROR(Update({.min_position = position}).status());
+        RETURN_IF_ERROR(Update({}, position).status());
         asked = true;
       }
       absl::StatusOr<Packet> packet = Next(deadline);
       status = packet.ok() ? take(*std::move(packet)) : packet.status();
     }
     // The view must not stay stuck behind a position that may never come.
-    if (asked && !status.ok()) Update({.min_position = Position()}).IgnoreError();
+    if (asked && !status.ok()) Update({}, Position()).IgnoreError();
     return status;
   }
 
-  absl::StatusOr<uint64_t> Update(const ViewChange& change) {
+  // `awaited` holds frames back for now, on top of the caller's own minimum.
+  absl::StatusOr<uint64_t> Update(const ViewChange& change,
+                                  const std::optional<Position>& awaited = {}) {
     RETURN_IF_ERROR(status());
     v1::ViewRequest request;
     v1::ViewUpdate& update = *request.mutable_update();
     if (change.shot) Convert(*change.shot, *update.mutable_shot());
     if (change.stream) Convert(*change.stream, *update.mutable_stream());
-    if (change.min_position) Convert(*change.min_position, *update.mutable_min_position());
+
     update.set_keyframe(change.keyframe);
     RETURN_IF_ERROR(CheckText(update));
     if (update.has_stream()) on_request_ = update.stream().on_request();
     // Held while sending, so that the numbers leave in order.
     const std::lock_guard lock(input_mutex_);
+    min_position_ = change.min_position.value_or(min_position_);
+    if (change.min_position || awaited) {
+      const Position more = awaited.value_or(Position());
+      Convert(Position{min_position_.epoch, std::max(min_position_.revision, more.revision),
+                       std::max(min_position_.tick, more.tick)},
+              *update.mutable_min_position());
+    }
     update.set_input_sequence(++input_sequence_);
     if (duplex_.Send(std::move(request), transport_->DeadlineAfter())) return input_sequence_;
     return absl::DeadlineExceededError("the server is not taking the view's updates");
@@ -159,6 +169,7 @@ class View::Stream {
 
   std::mutex input_mutex_;
   uint64_t input_sequence_ = 0;
+  Position min_position_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -46,12 +46,13 @@ inline bool IsWithinReach(const glm::dmat4& transform) {
   return true;
 }
 
-// Whether floats can hold both the transform and where it puts the bounds.
+// Whether floats can hold both the transform and where it puts the bounds, and more than a point
+// is left of them.
 inline bool IsDrawable(const Bounds& bounds, const glm::dmat4& transform) {
   if (bounds.empty() || !IsWithinReach(transform)) return false;
   Bounds placed;
   placed.Add(bounds, transform);
-  return glm::length(placed.min) + glm::length(placed.max) <= 1e15;
+  return placed.min != placed.max && glm::length(placed.min) + glm::length(placed.max) <= 1e15;
 }
 
 }  // namespace scenecast::assets

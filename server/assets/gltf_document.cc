@@ -118,8 +118,9 @@ absl::Status Parse(const GltfSource& source, MemoryBudget& memory, GltfDocument&
   // tinygltf gets the structure alone, so it has no file to look for and no offset to trust.
   const Json buffers = ArrayIn(root, "buffers");
   const Json images = ArrayIn(root, "images");
-  root.erase("buffers");
-  root.erase("images");
+  if (!ArrayIn(root, "animations").empty()) document.warnings.insert("animations are not played");
+  // It would also refuse some valid forms of the last three, which we do not use.
+  for (const char* key : {"buffers", "images", "animations", "cameras", "skins"}) root.erase(key);
   const std::string structure = root.dump();
   std::string error;
   std::string warning;

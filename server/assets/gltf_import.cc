@@ -65,7 +65,7 @@ class Importer {
       RETURN_IF_ERROR(
           wire::InContext(fmt::format("nodes[{}]", index), AddNode(*node, model_from_parent)));
     }
-    if (!gltf_.animations.empty()) document_.warnings.insert("animations are not played");
+
     model_.warnings.assign(document_.warnings.begin(), document_.warnings.end());
     return std::move(model_);
   }

@@ -25,7 +25,7 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_engine_objects, "Render engine objects that a scene needs", 5000),
     LIMIT(max_triangles, "Triangles in a scene", kBillion),
     LIMIT(max_directional_lights, "Directional lights in a scene", 1),
-    LIMIT(max_local_lights, "Point and spot lights in a scene", 255),
+    LIMIT(max_local_lights, "Point and spot lights in a scene", 127),
     LIMIT(max_operations, "Operations and preconditions in a commit", kBillion),
     LIMIT(max_message_bytes, "Bytes in one message to the server", kTwoGiB),
     LIMIT(max_commit_bytes, "Bytes in all the messages of a commit", kTwoGiB),
@@ -38,6 +38,7 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_asset_memory_bytes, "Bytes of uploaded and decoded assets on the server", INT64_MAX),
     LIMIT(asset_retention_seconds, "Seconds that an unused asset is kept", kBillion),
     LIMIT(max_still_side, "Pixels along a side of a still", 16384),
+    LIMIT(max_still_memory_bytes, "Bytes of the stills in progress on the server", INT64_MAX),
     LIMIT(max_video_side, "Pixels along a side of a view", 8192),
     LIMIT(max_shot_materials, "Material patches in a still or a view", 64),
 };
@@ -46,7 +47,7 @@ constexpr LimitInfo kLimits[] = {
 
 }  // namespace
 
-uint64_t DefaultAssetMemory() {
+uint64_t QuarterOfMemory() {
   static const uint64_t kBytes = [] {
     uint64_t memory = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGE_SIZE);
     for (const char* path :

@@ -10,7 +10,7 @@
 namespace scenecast {
 
 // A quarter of the memory of the machine, or of the container if that has less.
-uint64_t DefaultAssetMemory();
+uint64_t QuarterOfMemory();
 
 // AllLimits() says what each one means.
 struct Limits {
@@ -22,7 +22,7 @@ struct Limits {
   uint64_t max_engine_objects = 4000;
   uint64_t max_triangles = 20'000'000;
   uint64_t max_directional_lights = 1;
-  uint64_t max_local_lights = 255;
+  uint64_t max_local_lights = 127;
   uint64_t max_operations = 4'000'000;
   uint64_t max_message_bytes = 64 << 20;
   uint64_t max_commit_bytes = 1 << 30;
@@ -32,9 +32,10 @@ struct Limits {
   uint64_t remembered_commits = 1024;
   uint64_t max_asset_bytes = 1 << 30;
   uint64_t max_image_side = 16384;
-  uint64_t max_asset_memory_bytes = DefaultAssetMemory();
+  uint64_t max_asset_memory_bytes = QuarterOfMemory();
   uint64_t asset_retention_seconds = 3600;
   uint64_t max_still_side = 8192;
+  uint64_t max_still_memory_bytes = QuarterOfMemory();
   uint64_t max_video_side = 4096;
   uint64_t max_shot_materials = 64;
 };

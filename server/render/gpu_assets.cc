@@ -7,6 +7,11 @@
 namespace scenecast::render {
 
 GpuAssets::GpuAssets(Engine& engine) : engine_(engine) {
+  // All at once, since Filament also orders its draws by when their material was made.
+  for (const auto& [name, bytes] : MaterialPackages()) {
+    materials_[std::string(name)] = engine.Own(
+        filament::Material::Builder().package(bytes.data(), bytes.size()).build(*engine));
+  }
   const assets::Image white{.bitmap = {{1, 1}, {255, 255, 255, 255}}};
   white_ = std::make_shared<const GpuTexture>(engine, std::make_shared<const assets::Image>(white),
                                               false);
@@ -40,16 +45,6 @@ std::shared_ptr<const GpuTexture> GpuAssets::Texture(
     const std::shared_ptr<const assets::Image>& image, bool srgb) {
   if (image == nullptr) return white_;
   return FindOrMake(srgb ? srgb_textures_ : data_textures_, image, image, srgb);
-}
-
-const filament::Material& GpuAssets::Material(const std::string& name) {
-  Engine::Owned<filament::Material>& material = materials_[name];
-  if (material == nullptr) {
-    const std::span<const unsigned char> package = MaterialPackage(name);
-    material = engine_.Own(
-        filament::Material::Builder().package(package.data(), package.size()).build(*engine_));
-  }
-  return *material;
 }
 
 void GpuAssets::DropOrphans() { Drop(/*orphans_only=*/true); }

@@ -22,7 +22,7 @@ class GpuAssets {
   // A null image gives white.
   std::shared_ptr<const GpuTexture> Texture(const std::shared_ptr<const assets::Image>& image,
                                             bool srgb);
-  const filament::Material& Material(const std::string& name);
+  const filament::Material& Material(const std::string& name) const { return *materials_.at(name); }
 
   // Frees the copies that nothing draws and whose source is gone. Those of a hidden node stay.
   void DropOrphans();

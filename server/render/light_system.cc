@@ -49,6 +49,7 @@ void LightSystem::Update(const scene::Replica::Changes& changes,
 
 void LightSystem::Rebuild(const scene::Viewpoint& viewpoint) {
   lights_.clear();
+  shadow_direction_.reset();
   for (const std::string& id : lamps_) {
     const scene::Replica::Node& node = replica_.nodes().at(id);
     const glm::dmat4 stage_from_node = stage_.FromWorld(node.world_from_node);
@@ -67,9 +68,11 @@ void LightSystem::Rebuild(const scene::Viewpoint& viewpoint) {
 
 void LightSystem::AddLight(const Lamp& lamp, const glm::dvec3& position,
                            const glm::dquat& rotation) {
+  const glm::dvec3 direction = rotation * glm::dvec3(0, 0, -1);
+  if (lamp.cast_shadows) shadow_direction_ = direction;
   LightManager::Builder builder(TypeOf(lamp));
   builder.position(ToFilament(position))
-      .direction(ToFilament(rotation * glm::dvec3(0, 0, -1)))
+      .direction(ToFilament(direction))
       .color(ToFilament(lamp.color))
       .falloff(lamp.range)
       .spotLightCone(lamp.inner_cone, lamp.outer_cone)

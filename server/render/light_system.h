@@ -23,6 +23,9 @@ class LightSystem {
 
   void Update(const scene::Replica::Changes& changes, const scene::Viewpoint& viewpoint);
 
+  // The way that the light which casts shadows shines, if there is one.
+  const std::optional<glm::dvec3>& shadow_direction() const { return shadow_direction_; }
+
  private:
   struct Ambience {
     glm::vec3 diffuse;
@@ -42,6 +45,7 @@ class LightSystem {
   // The nodes that have a light, hidden ones included.
   std::set<std::string> lamps_;
   std::list<StagedEntity> lights_;
+  std::optional<glm::dvec3> shadow_direction_;
   bool default_light_ = true;
   std::optional<Ambience> ambience_;
   Engine::Owned<filament::Texture> studio_;

@@ -6,6 +6,11 @@
 
 namespace scenecast::render {
 
-std::span<const unsigned char> MaterialPackage(std::string_view name);
+struct MaterialPackage {
+  std::string_view name;
+  std::span<const unsigned char> bytes;
+};
+
+std::span<const MaterialPackage> MaterialPackages();
 
 }  // namespace scenecast::render

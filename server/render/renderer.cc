@@ -143,9 +143,11 @@ class FilamentRenderer final : public Renderer {
     camera_->setCustomProjection(ToFilament<filament::math::mat4>(viewpoint.clip_from_camera(size)),
                                  lens.near, lens.far);
     camera_->setModelMatrix(ToFilament(stage.FromWorld(viewpoint.world_from_camera())));
-    // Point and spot lights beyond this range would be dropped.
-    view_->setDynamicLightingOptions(static_cast<float>(lens.near + (lens.far - lens.near) / 200),
-                                     static_cast<float>(lens.far));
+    // Filament lists the lights of each cell of the frustum in 65,536 entries, and leaves the cells
+    // that do not fit unlit. This puts all that is visible in the first slice, whose 512 cells have
+    // room for max_local_lights each.
+    view_->setDynamicLightingOptions(static_cast<float>(lens.far),
+                                     static_cast<float>(2 * lens.far));
     view_->setViewport({0, 0, size.width, size.height});
     view_->setScene(stage.scene.get());
   }

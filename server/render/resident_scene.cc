@@ -31,8 +31,11 @@ ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Sho
     changes.nodes.clear();
     for (const auto& entry : replica_.nodes()) changes.nodes.push_back(&entry.second);
   }
+  // Filament orders its draws partly by when they were made, which must not depend on addresses.
+  std::ranges::sort(changes.nodes, {}, &scene::Replica::Node::id);
   surfaces_.Update(changes);
   lights_.Update(changes, viewpoint);
+  if (const auto& direction = lights_.shadow_direction()) surfaces_.ChooseCasters(*direction);
   return {viewpoint, changes.nodes.size() + changes.removed_nodes.size()};
 }
 

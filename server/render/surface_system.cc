@@ -3,6 +3,8 @@
 #include <filament/RenderableManager.h>
 #include <filament/TransformManager.h>
 
+#include "server/assets/shapes.h"
+
 namespace scenecast::render {
 
 using scene::Replica;
@@ -39,7 +41,7 @@ void SurfaceSystem::Update(const Replica::Changes& changes) {
 
   for (size_t i = 0; i < pending.size(); ++i) {
     const auto& [node, shown] = pending[i];
-    if (shown->draws.empty()) Build(*shown);
+    if (shown->draws.empty()) Build(node->id, *shown);
     Dress(*node, *shown);
     if (i < moved) Place(*node, *shown);
   }
@@ -59,7 +61,7 @@ SurfaceSystem::Drawables SurfaceSystem::DrawablesOf(const Replica::Node& node) c
   return drawables;
 }
 
-void SurfaceSystem::Build(Shown& shown) {
+void SurfaceSystem::Build(const std::string& id, Shown& shown) {
   for (const auto& drawable : shown.drawables) {
     for (const assets::ModelPart& part : drawable->model->parts) {
       Draw& draw = shown.draws.emplace_back(stage_);
@@ -74,7 +76,8 @@ void SurfaceSystem::Build(Shown& shown) {
           .geometry(0, filament::RenderableManager::PrimitiveType::TRIANGLES,
                     draw.geometry->vertices.get(), draw.geometry->indices.get())
           .boundingBox({ToFilament(bounds.center()), ToFilament(half_size)})
-          .castShadows(true)
+          // Breaks a tie between blended surfaces the same way, whenever they were made.
+          .blendOrder(0, (std::hash<std::string>()(id) + shown.draws.size()) & 0x7fff)
           .receiveShadows(true)
           .build(*stage_.engine, *draw.entity);
     }
@@ -83,18 +86,44 @@ void SurfaceSystem::Build(Shown& shown) {
 
 void SurfaceSystem::Dress(const Replica::Node& node, Shown& shown) {
   for (Draw& draw : shown.draws) {
-    draw.surface = stage_.gpu_assets.Surface(replica_.SurfaceOf(node, *draw.drawable, *draw.part));
+    const auto& surface = replica_.SurfaceOf(node, *draw.drawable, *draw.part);
+    draw.surface = stage_.gpu_assets.Surface(surface);
     SetMaterial(draw, draw.surface->color.get());
+    draw.blended = surface->blending == assets::Blending::kBlend;
   }
 }
 
-void SurfaceSystem::Place(const Replica::Node& node, const Shown& shown) {
+void SurfaceSystem::Place(const Replica::Node& node, Shown& shown) {
   filament::TransformManager& transforms = stage_.engine->getTransformManager();
   const glm::dmat4 stage_from_node = stage_.FromWorld(node.world_from_node);
-  for (const Draw& draw : shown.draws) {
-    transforms.setTransform(transforms.getInstance(*draw.entity),
-                            ToFilament(stage_from_node * draw.drawable->node_from_model() *
-                                       draw.part->model_from_part));
+  for (Draw& draw : shown.draws) {
+    const glm::dmat4 stage_from_part =
+        stage_from_node * draw.drawable->node_from_model() * draw.part->model_from_part;
+    transforms.setTransform(transforms.getInstance(*draw.entity), ToFilament(stage_from_part));
+    draw.bounds = {};
+    draw.bounds.Add(draw.part->geometry->bounds, stage_from_part);
+  }
+}
+
+void SurfaceSystem::ChooseCasters(const glm::dvec3& light_direction) {
+  // The shadow map is spread over the casters, so a wide floor would leave little of it for the
+  // rest. A level slab that nothing lies under has nothing to shade.
+  const auto is_slab = [](const Draw& draw) {
+    const glm::dvec3 size = draw.bounds.half_size();
+    return size.y <= 1e-6 * size.x ||
+           (draw.drawable->model == assets::UnitBox() && size.y < std::min(size.x, size.z) / 10);
+  };
+  double lowest_top = HUGE_VAL;
+  for (const auto& [id, shown] : shown_) {
+    for (const Draw& draw : shown.draws) lowest_top = std::min(lowest_top, draw.bounds.max.y);
+  }
+  filament::RenderableManager& renderables = stage_.engine->getRenderableManager();
+  for (const auto& [id, shown] : shown_) {
+    for (const Draw& draw : shown.draws) {
+      const bool ground = light_direction.y < 0 && draw.bounds.max.y == lowest_top && is_slab(draw);
+      // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
+      renderables.setCastShadows(renderables.getInstance(*draw.entity), !ground && !draw.blended);
+    }
   }
 }
 

@@ -15,6 +15,9 @@ class SurfaceSystem {
 
   void Update(const scene::Replica::Changes& changes);
 
+  // Chooses what casts shadows. Call it after Update, for a frame that has a shadow map.
+  void ChooseCasters(const glm::dvec3& light_direction);
+
   // Switches every draw to write its depth and its node's number. Returns the nodes, in order of ID
   // and numbered from 1.
   std::vector<std::string> BeginIdentityPass();
@@ -31,6 +34,9 @@ class SurfaceSystem {
     const assets::ModelPart* part = nullptr;
     std::shared_ptr<const GpuGeometry> geometry;
     std::shared_ptr<const GpuSurface> surface;
+    bool blended = false;
+    // In the stage's space.
+    assets::Bounds bounds;
     StagedEntity entity;
   };
   using Drawables = std::vector<std::shared_ptr<const scene::Drawable>>;
@@ -40,9 +46,9 @@ class SurfaceSystem {
   };
 
   Drawables DrawablesOf(const scene::Replica::Node& node) const;
-  void Build(Shown& shown);
+  void Build(const std::string& id, Shown& shown);
   void Dress(const scene::Replica::Node& node, Shown& shown);
-  void Place(const scene::Replica::Node& node, const Shown& shown);
+  void Place(const scene::Replica::Node& node, Shown& shown);
   void SetMaterial(const Draw& draw, const filament::MaterialInstance* instance);
 
   const Stage& stage_;

@@ -9,6 +9,7 @@ Backend::Backend(const Limits& limits, std::unique_ptr<stream::RenderThread> ren
                  std::vector<std::string> h264_encoders)
     : limits(limits),
       memory(this->limits),
+      still_memory(this->limits, &Limits::max_still_memory_bytes),
       blobs(this->limits, memory, SteadyNow),
       assets(this->limits, memory, blobs),
       scenes({this->limits, assets}),

@@ -21,6 +21,7 @@ struct Backend {
 
   const Limits limits;
   MemoryBudget memory;
+  MemoryBudget still_memory;
   store::BlobStore blobs;
   assets::AssetCache assets;
   scene::SceneRegistry scenes;

@@ -178,7 +178,7 @@ class Service final : public v1::Scenecast::Service {
     };
     return InScene(context, *request, [&](const SceneRef& scene) {
       return stream::RenderStill(
-          scene, *request, *backend_.render_thread,
+          scene, *request, *backend_.render_thread, backend_.still_memory,
           {[&](const auto& piece) { return writer->Write(piece); }, giving_up});
     });
   }

@@ -17,10 +17,19 @@ std::optional<Answer> Connection::Recall(uint64_t sequence) const {
                                       sequence, forgotten_, capacity_));
 }
 
+std::shared_ptr<void> Connection::Pin(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  return {nullptr, [this, entry = pinned_.insert(sequence)](void*) {
+            const std::lock_guard lock(mutex_);
+            pinned_.erase(entry);
+          }};
+}
+
 void Connection::Remember(uint64_t sequence, const Answer& answer) {
   const std::lock_guard lock(mutex_);
   answers_.emplace(sequence, answer);
-  if (answers_.size() > capacity_) {
+  while (answers_.size() > capacity_ &&
+         (pinned_.empty() || answers_.begin()->first < *pinned_.begin())) {
     forgotten_ = answers_.begin()->first;
     answers_.erase(answers_.begin());
   }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include <absl/status/statusor.h>
 
@@ -26,6 +27,8 @@ class Connection {
 
   // The answer that `sequence` got, or why it may not be tried. Nothing if it is new.
   std::optional<Answer> Recall(uint64_t sequence) const;
+  // While the result is held, `sequence` does not become too old, however many overtake it.
+  std::shared_ptr<void> Pin(uint64_t sequence);
   void Remember(uint64_t sequence, const Answer& answer);
 
  private:
@@ -33,6 +36,7 @@ class Connection {
   const uint64_t capacity_;
   mutable std::mutex mutex_;
   std::map<uint64_t, Answer> answers_;
+  std::multiset<uint64_t> pinned_;
   // The highest sequence number whose answer was dropped.
   uint64_t forgotten_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "server/scene/field_path.h"
 
+#include <absl/strings/str_replace.h>
+
 #include "scenecast/v1/options.pb.h"
 #include "wire/errors.h"
 #include "wire/spelling.h"
@@ -14,6 +16,10 @@ bool IsOneValue(const FieldDescriptor* field) {
   if (field->is_map()) return false;
   return field->is_repeated() || field->message_type() == nullptr ||
          field->message_type()->options().GetExtension(v1::whole);
+}
+
+std::string PathOfKey(const std::string& map_path, const std::string& key) {
+  return map_path + "." + absl::StrReplaceAll(key, {{".", "\\."}});
 }
 
 std::string MapKeyAt(const Message& holder, const FieldDescriptor* map, int index) {
@@ -53,7 +59,7 @@ absl::StatusOr<FieldPath> FieldPath::Parse(const Descriptor* type, const std::st
 std::string FieldPath::ToString() const {
   std::string text;
   for (const FieldDescriptor* field : fields_) text += (text.empty() ? "" : ".") + field->name();
-  return key_ ? text + "." + *key_ : text;
+  return key_ ? PathOfKey(text, *key_) : text;
 }
 
 int FieldPath::FindEntry(const Message& holder) const {

@@ -22,7 +22,7 @@ void MakeRoom(const Message& patch, Message& target, const std::string& prefix,
     }
     if (field->is_map()) {
       for (int i = 0; i < reflection.FieldSize(patch, field); ++i) {
-        written.push_back(path + "." + MapKeyAt(patch, field, i));
+        written.push_back(PathOfKey(path, MapKeyAt(patch, field, i)));
       }
     } else if (IsOneValue(field) || !reflection.HasField(target, field)) {
       reflection.ClearField(&target, field);

@@ -1,7 +1,5 @@
 #include "server/scene/scene.h"
 
-#include <set>
-
 #include <google/protobuf/util/time_util.h>
 
 #include "server/scene/precondition.h"
@@ -12,22 +10,7 @@
 namespace scenecast::scene {
 namespace {
 
-constexpr size_t kMaxWarnings = 32;
-
 uint64_t NewEpoch() { return std::max<uint64_t>(1, std::stoull(wire::RandomHex(8), nullptr, 16)); }
-
-void AddWarnings(const Dependencies& dependencies, v1::CommitResponse& response) {
-  std::set<std::string> warnings;
-  for (const assets::LoadedAsset& asset : dependencies.assets) {
-    if (asset.model == nullptr) continue;
-    for (const std::string& warning : asset.model->warnings) {
-      if (warnings.size() == kMaxWarnings) break;
-      warnings.insert(
-          fmt::format("model {}: {}", asset.blobs.front()->digest.substr(0, 8), warning));
-    }
-  }
-  response.mutable_warnings()->Assign(warnings.begin(), warnings.end());
-}
 
 }  // namespace
 
@@ -92,9 +75,10 @@ Delta Scene::Snapshot() const {
 Answer Scene::Commit(const v1::CommitRequest& request, const Check& check) {
   ASSIGN_OR_RETURN(const std::shared_ptr<Connection> connection,
                    connections_.Find(request.token()));
+  const std::shared_ptr<void> pin = connection->Pin(request.sequence());
   if (std::optional<Answer> first = connection->Recall(request.sequence()))
     return *std::move(first);
-  const absl::StatusOr<Dependencies> prepared =
+  const absl::StatusOr<PreparedCommit> prepared =
       PrepareCommit(request, services_.limits, services_.assets);
 
   const std::lock_guard lock(commit_mutex_);
@@ -102,7 +86,8 @@ Answer Scene::Commit(const v1::CommitRequest& request, const Check& check) {
   if (std::optional<Answer> first = connection->Recall(request.sequence()))
     return *std::move(first);
   Answer answer = prepared.ok() ? Apply(request, connection->author(), check) : prepared.status();
-  if (answer.ok()) AddWarnings(*prepared, *answer);
+  if (answer.ok())
+    answer->mutable_warnings()->Assign(prepared->warnings.begin(), prepared->warnings.end());
   connection->Remember(request.sequence(), answer);
   return answer;
 }

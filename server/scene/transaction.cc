@@ -11,8 +11,20 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
+constexpr size_t kMaxWarnings = 32;
+
 const FieldDescriptor* KindOf(const v1::Operation& operation) {
   return v1::Operation::descriptor()->FindFieldByNumber(operation.kind_case());
+}
+
+// The quoted ID that an operation is about, or empty.
+std::string SubjectOf(const v1::Operation& operation) {
+  const FieldDescriptor* kind = KindOf(operation);
+  const FieldDescriptor* id =
+      kind == nullptr ? nullptr : kind->message_type()->FindFieldByName("id");
+  if (id == nullptr) return "";
+  const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
+  return wire::Quoted(body.GetReflection()->GetString(body, id));
 }
 
 // Puts the operation in front of a failure, as in `operations[2] update_node "crate"`.
@@ -20,29 +32,37 @@ absl::Status Blame(const v1::CommitRequest& request, int index, const absl::Stat
   if (status.ok()) return status;
   const v1::Operation& operation = request.operations(index);
   const FieldDescriptor* kind = KindOf(operation);
-  std::string label = kind == nullptr ? "of no known kind" : kind->name();
-  if (const auto* id = kind == nullptr ? nullptr : kind->message_type()->FindFieldByName("id")) {
-    const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
-    label += " " + wire::Quoted(body.GetReflection()->GetString(body, id));
-  }
-  return wire::InOperation(index, label, status);
+  const std::string subject = SubjectOf(operation);
+  return wire::InOperation(index,
+                           (kind == nullptr ? "of no known kind" : kind->name()) +
+                               (subject.empty() ? "" : " ") + subject,
+                           status);
 }
 
 absl::Status PrepareOperation(const v1::Operation& operation, assets::AssetCache& cache,
-                              Dependencies& dependencies) {
+                              PreparedCommit& prepared) {
   RETURN_IF_ERROR(CheckNoUnknownFields(operation));
   const FieldDescriptor* kind = KindOf(operation);
   if (kind == nullptr) return wire::FieldError(v1::REASON_INVALID_VALUE, "kind", "is missing");
   const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
   RETURN_IF_ERROR(CheckFields(body));
-  dependencies.references.clear();
-  return CollectDependencies(body, cache, dependencies);
+  Dependencies dependencies;
+  RETURN_IF_ERROR(CollectDependencies(body, cache, dependencies));
+  for (assets::LoadedAsset& asset : dependencies.assets) {
+    for (size_t i = 0; asset.model != nullptr && i < asset.model->warnings.size(); ++i) {
+      if (prepared.warnings.size() == kMaxWarnings) break;
+      prepared.warnings.push_back(
+          fmt::format("the model of {}: {}", SubjectOf(operation), asset.model->warnings[i]));
+    }
+    prepared.assets.push_back(std::move(asset));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<Dependencies> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,
-                                           assets::AssetCache& cache) {
+absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,
+                                             assets::AssetCache& cache) {
   RETURN_IF_ERROR(CheckNoUnknownFields(request));
   RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_operations,
                              request.operations_size() + request.preconditions_size(),
@@ -52,12 +72,11 @@ absl::StatusOr<Dependencies> PrepareCommit(const v1::CommitRequest& request, con
       return wire::InField(fmt::format("preconditions[{}]", i), status);
     }
   }
-  Dependencies dependencies;
+  PreparedCommit prepared;
   for (int i = 0; i < request.operations_size(); ++i) {
-    RETURN_IF_ERROR(
-        Blame(request, i, PrepareOperation(request.operations(i), cache, dependencies)));
+    RETURN_IF_ERROR(Blame(request, i, PrepareOperation(request.operations(i), cache, prepared)));
   }
-  return dependencies;
+  return prepared;
 }
 
 Transaction::~Transaction() {

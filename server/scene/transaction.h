@@ -8,10 +8,15 @@
 
 namespace scenecast::scene {
 
+struct PreparedCommit {
+  std::vector<assets::LoadedAsset> assets;
+  std::vector<std::string> warnings;
+};
+
 // All of a commit's checking and decoding that needs no scene, and so no lock. Hold the result
 // until the commit ends: it keeps the decoded assets.
-absl::StatusOr<Dependencies> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,
-                                           assets::AssetCache& cache);
+absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,
+                                             assets::AssetCache& cache);
 
 // The caller keeps other writers out. The ledger follows each operation, and is put back unless
 // Accept is called.

@@ -60,11 +60,15 @@ absl::Status CheckRequest(const v1::RenderRequest& request) {
 
 absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
                          const v1::RenderRequest& request, RenderThread& render_thread,
-                         const StillCaller& caller) {
+                         MemoryBudget& memory, const StillCaller& caller) {
   RETURN_IF_ERROR(CheckRequest(request));
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services()));
   RETURN_IF_ERROR(scene->WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
+  // The colour and its encoding, and for the others the pass that is read back and its two halves.
+  const bool depth_and_ids = request.depth() || request.ids();
+  ASSIGN_OR_RETURN(const MemoryBudget::Lease lease,
+                   memory.Reserve(shot->size.pixels() * (depth_and_ids ? 24 : 8)));
   const auto check_shot = [&](const scene::Lookup& lookup) {
     return scene::CheckShotAgainst(*shot, lookup, scene->services().assets);
   };
@@ -78,8 +82,7 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
 
   std::optional<render::Picture> picture;
   render_thread.Run([&](render::Renderer& renderer) {
-    if (!caller.giving_up())
-      picture = renderer.Render(scene, shot, request.depth() || request.ids());
+    if (!caller.giving_up()) picture = renderer.Render(scene, shot, depth_and_ids);
   });
   if (!picture) return absl::DeadlineExceededError("the renderer was busy until the deadline");
 

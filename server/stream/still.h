@@ -16,6 +16,6 @@ struct StillCaller {
 // Blocks the calling thread, which also does the encoding.
 absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
                          const v1::RenderRequest& request, RenderThread& render_thread,
-                         const StillCaller& caller);
+                         MemoryBudget& memory, const StillCaller& caller);
 
 }  // namespace scenecast::stream

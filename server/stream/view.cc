@@ -118,8 +118,15 @@ void View::Advance() {
 
 void View::Render(render::Renderer& renderer) {
   std::unique_lock lock(mutex_);
+  if (const ViewConfig& config = pacer_.config();
+      config.check_shot_later && config.shot != checked_shot_ &&
+      scene_->position().Includes(config.min_position)) {
+    checked_shot_ = config.shot;
+    ended_.Update(
+        scene::CheckShotAgainst(*config.shot, scene_->lookup(), scene_->services().assets));
+  }
   // An update that came while this job waited may ask for a position that is still to come.
-  if (closing_ || !scene_->position().Includes(pacer_.config().min_position)) {
+  if (closing_ || !ended_.ok() || !scene_->position().Includes(pacer_.config().min_position)) {
     pacer_.Abandoned();
   } else {
     const Instant start = SteadyNow();

@@ -79,6 +79,7 @@ class View {
   Pacer pacer_;
   std::optional<Ready> mailbox_;
   std::shared_ptr<const render::Picture> last_picture_;
+  std::shared_ptr<const scene::Shot> checked_shot_;
   std::optional<Instant> alarm_;
   bool rendering_ = false;
   bool closing_ = false;

@@ -56,8 +56,8 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
   if (update.has_shot()) {
     ASSIGN_OR_RETURN(config.shot,
                      scene::CompileShot(update.shot(), &Limits::max_video_side, scene.services()));
-    // A shot that waits for a position may name what that position will bring.
-    if (scene.position().Includes(config.min_position)) {
+    config.check_shot_later = !scene.position().Includes(config.min_position);
+    if (!config.check_shot_later) {
       RETURN_IF_ERROR(
           scene::CheckShotAgainst(*config.shot, scene.lookup(), scene.services().assets));
     }

@@ -21,6 +21,8 @@ struct Delivery {
 
 struct ViewConfig {
   std::shared_ptr<const scene::Shot> shot;
+  // The shot may name what `min_position` will bring, so it is checked once that is reached.
+  bool check_shot_later = false;
   Delivery delivery;
   scene::Position min_position;
   uint64_t input_sequence = 0;

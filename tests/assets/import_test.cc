@@ -110,6 +110,10 @@ TEST_F(Import, ReadsSparseAccessorsAndStrips) {
   EXPECT_THAT(strip->parts[0].geometry->indices, ElementsAre(0, 1, 2, 1, 3, 2));
 }
 
+TEST_F(Import, TakesASkinWithNoBindMatrices) {
+  EXPECT_OK(Load(sample.With("/skins", R"([{"joints": [0]}])").Glb()));
+}
+
 TEST_F(Import, WarnsOfWhatWillNotShow) {
   sample.With("/extensionsUsed", R"(["EXT_sparkle"])")
       .With("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 1})");

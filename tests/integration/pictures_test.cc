@@ -113,6 +113,28 @@ TEST_F(Picture, TheSunCastsShadowsWhenAsked) {
   const Image shadowed = After(Edit().UpdateNode("sun", {.light = Light{.cast_shadows = true}}));
   EXPECT_PIXEL(shadowed, 50, 50, 0);
   for (uint32_t x = 0; x < 100; ++x) EXPECT_EQ(shadowed.At(x, 20), plain.At(x, 20)) << "acne";
+  EXPECT_PIXEL(After(Edit()
+                         .UpdateMaterial("red", {.base_color = Rgb(0, 0.1)})
+                         .UpdateNode("box", {.mesh = Mesh{.material = "red"}})),
+               50, 50, lit, 3);
+}
+
+TEST_F(Picture, ShadowsStaySharpOnAWideFloorAndFallUnderARaisedOne) {
+  // From straight above, the box's shadow runs from x = -1.5 to its side at x = -0.5.
+  Commit(Edit()
+             .UpdateNode("camera", {.position = {0, 5, 0}, .look_at = {0, 0, 0}})
+             .SetNode("box", {.position = {0, 0.5, 0}, .mesh = Mesh{Box{}}})
+             .SetNode("sun", {.look_at = {-1, -1, 0},
+                              .light = Light{.type = LightType::kDirectional,
+                                             .intensity = 2,
+                                             .cast_shadows = true}}));
+  const uint32_t lit = Grey(2 * std::cos(kPi / 4) / kPi);
+  const Image wide = After(Edit().SetNode("floor", {.mesh = Mesh{Plane{{2000, 2000}}}}));
+  EXPECT_PIXEL(wide, 36, 50, 0);
+  EXPECT_PIXEL(wide, 33, 50, lit, 3);
+  EXPECT_PIXEL(
+      After(Edit().SetNode("roof", {.position = {0, 6, 0}, .mesh = Mesh{Plane{{40, 40}}}})), 20, 50,
+      0);
 }
 
 TEST_F(Picture, MetalIsNeverBlackAndAnUnlitSceneGetsALight) {
@@ -124,6 +146,8 @@ TEST_F(Picture, MetalIsNeverBlackAndAnUnlitSceneGetsALight) {
   EXPECT_GT(image.At(30, 38).g, image.At(30, 62).g + 40) << "the ceiling is above";
   EXPECT_GT(image.At(30, 62).g, 80);
   EXPECT_GT(image.At(66, 42).g, image.At(84, 62).g + 40) << "the default light has a direction";
+  EXPECT_LT(After(Edit().UpdateMaterial("steel", {.roughness = 1})).At(30, 50).g, 250)
+      << "burnt out";
   const Image dim = After(Edit().SetNode("lamp", {.light = Light{.intensity = 0}}));
   EXPECT_GT(dim.At(30, 62).g, 40);
   EXPECT_LT(dim.At(70, 50).g, 12);
@@ -358,6 +382,24 @@ TEST_F(Picture, RandomEditsDrawAsAFreshSceneDoes) {
     ASSERT_OK(client.DeleteScene("fresh"));
   }
   EXPECT_GT(Must(scene.Info()).position.revision, 40);
+}
+
+TEST_F(Picture, TiesFallTheSameWayInEveryScene) {
+  Commit(Edit()
+             .SetMaterial("rose", {.base_color = Rgb(0xff0000, 0.5)})
+             .SetMaterial("sky", {.base_color = Rgb(0x0000ff, 0.5)})
+             .SetNode("inner", {.position = {3, 0, 0}, .mesh = Mesh{Sphere{1}, "rose"}})
+             .SetNode("outer", {.position = {3, 0, 0}, .mesh = Mesh{Sphere{1.5}, "sky"}})
+             .SetNode("a", Card("red"))
+             .SetNode("b", Card("green"))
+             .SetNode("c", Card("blue")));
+  const Image first = Render();
+  const Edit copy = Edit().SetScene(Must(scene.Read()).scene);
+  for (int i = 0; i < 10; ++i) {
+    const RemoteScene twin = Must(client.CreateScene(std::to_string(i)));
+    EXPECT_TRUE(Must(DecodeStill(Must(twin.Render({.shot = {64, 64}, .edit = copy})))) == first)
+        << i;
+  }
 }
 
 TEST_F(Picture, OnlyChangedNodesAreSynchronised) {

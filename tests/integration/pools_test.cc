@@ -69,15 +69,27 @@ TEST_F(Pools, Textures) {
   });
 }
 
-TEST_F(Pools, LightsAllReachingEverywhere) {
-  SetStage();
-  Edit edit;
-  edit.SetNode("wall", Card("", {}, 12));
-  for (int i = 0; i < 255; ++i)
-    edit.SetNode(std::to_string(i),
-                 {.position = {0, 0, 2}, .light = Light{.intensity = 0.02, .range = 100}});
-  Commit(edit);
-  EXPECT_PIXEL(Render(), 32, 32, Grey(255 * 0.02 / 4 / 3.14159), 2);
+TEST_F(Pools, Lights) {
+  // Many overlapping lights of different reach fill the most cells with the longest lists.
+  const Shot shot{
+      320, 180,
+      FreeCamera{.position = {0, 3, 14}, .look_at = {0, 0, 0}, .lens = Camera{.far = 40}}};
+  const auto floor_under = [&](int first, int last) {
+    Edit edit;
+    edit.ClearScene()
+        .SetScene({.environment = Environment{Rgb(0), Ambient{.intensity = 0}}})
+        .SetNode("floor", {.mesh = Mesh{Plane{{40, 40}}}});
+    for (int i = first; i < last; ++i) {
+      edit.SetNode(std::to_string(i), {.position = {i % 11 * 2 - 10, 2, i / 11 * 2 - 14},
+                                       .light = Light{.intensity = 0.5, .range = 6 + i % 9}});
+    }
+    return Must(DecodeStill(Must(scene.Render({.shot = shot, .edit = edit}))));
+  };
+  const Image few = floor_under(0, 7);
+  const Image all = floor_under(0, 127);
+  for (size_t i = 0; i < all.rgba.size(); ++i)
+    ASSERT_GE(all.rgba[i], few.rgba[i]) << "more light made it darker";
+  EXPECT_GT(few.At(160, 70).r, 10);
   EXPECT_FAILS(scene.Commit(Edit().SetNode("more", {.light = Light{}})), "LIMIT_EXCEEDED",
                "max_local_lights");
 }

@@ -56,7 +56,8 @@ TEST_F(Programs, ApplyGetAndApplyAgainGiveTheSameScene) {
   scratch.Write("more.json", R"({"materials": {"sign": {"baseColorTexture": "four.png"}}})");
   Cli({"apply", "a", hello});
   Cli({"apply", "a", "more.json"});
-  EXPECT_EQ(Cli({"import", "a", "square.gltf"}), "a is at revision 3\n");
+  EXPECT_EQ(Cli({"import", "a", "square.gltf"}),
+            "a is at revision 3, with the model as node \"square\"\n");
   const std::string text = Cli({"get", "a"});
   EXPECT_EQ(nlohmann::json::parse(text).at("materials").at("sign").size(), 3);
   Cli({"apply", "b", scratch.Write("got.json", text)});
@@ -68,6 +69,18 @@ TEST_F(Programs, ApplyGetAndApplyAgainGiveTheSameScene) {
   EXPECT_EQ(nlohmann::json::parse(Cli({"list", "--json"})).at(0).at("name"), "b");
   EXPECT_EQ(nlohmann::json::parse(Cli({"stats", "--json"})).at("scenes"), 2);
   EXPECT_THAT(Cli({"info"}), HasSubstr(client.info().device));
+}
+
+TEST_F(Programs, ImportReplacesAnotherModelOnlyWhenTold) {
+  scratch.Write("a/scene.glb", SampleGltf().Glb());
+  scratch.Write("b/scene.glb", SampleGltf().With("/nodes/0/scale", "[2, 2, 2]").Glb());
+  for (const char* file : {"a/scene.glb", "b/scene.glb", "a/scene.glb"})
+    Cli({"import", "test", file});
+  auto nodes = Must(scene.Read()).scene.nodes;
+  ASSERT_THAT(nodes, testing::ElementsAre(testing::Key("scene"), testing::Key("scene-2")));
+  EXPECT_NE(nodes.at("scene"), nodes.at("scene-2"));
+  Cli({"import", "test", "b/scene.glb", "--node", "scene"});
+  EXPECT_EQ(Must(scene.Read()).scene.nodes.at("scene"), nodes.at("scene-2"));
 }
 
 TEST_F(Programs, RenderWritesColourDepthAndIds) {
@@ -141,7 +154,7 @@ TEST_F(Programs, MistakesAreNamedAndChangeNothing) {
       {{"apply", "new", file(R"({"environment": {"ambient": {"intensity": -1}}})")},
        "1.json:1:43: environment.ambient.intensity is -1"},
       {{"apply", "new", file(R"({"materials": {"m": {"normalTexture": "short.png"}}})")},
-       "2.json:1:39: materials.m.normal_texture.asset: the PNG is damaged"},
+       "2.json:1:39: materials.m.normalTexture.asset: the PNG is damaged"},
       {{"apply", "new", file(R"({"nodes": {"a/b": {}}})")}, "3.json:1:12: "},
       {{"import", "new", "short.glb"}, "short.glb: the GLB is cut short"},
       {{"import", "new", "lonely.gltf"}, "the square.bin"},
@@ -151,6 +164,9 @@ TEST_F(Programs, MistakesAreNamedAndChangeNothing) {
       {{"render", "test", "-o", "no/x.png"}, "cannot write no/x.png"},
       {{"record", "test", "-o", "x.mp4", "--size", "9000x9"}, "max_video_side"},
       {{"record", "test", "-o", "x.mp4", "--seconds", "0"}, "seconds is 0"},
+      {{"record", "test", "-o", "x.gif"}, "must end in .mp4"},
+      {{"render", "test", "-o", "x.png", "--depth", "d.png"}, "must end in .pfm"},
+      {{"render", "test", "-o", "x.png", "--ids", "./x.png"}, "the same file"},
       {{"step", "test", "1"}, "set its clock to manual"},
       {{"--server", "localhost", "list"}, "HOST:PORT"}};
   for (const auto& [words, message] : cases) {

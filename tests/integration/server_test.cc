@@ -14,8 +14,8 @@ using testing::HasSubstr;
 class Server : public RawClientTest {
  protected:
   Server()
-      : RawClientTest(
-            {"--max-message-bytes", "2000000", "--device", "software", "--encoder", "x264"}) {}
+      : RawClientTest({"--max-message-bytes", "2000000", "--max-still-memory-bytes", "8000000",
+                       "--device", "software", "--encoder", "x264"}) {}
 
   // The first answer of a method whose generated stub Debian does not ship.
   std::string CallRaw(const std::string& method, const std::string& request) const {
@@ -91,6 +91,8 @@ TEST_F(Server, RefusesBadStillsAndChangesNothing) {
   EXPECT_FAILS(scene.Render({.shot = {0, 10}, .edit = edit}), "OUT_OF_RANGE", "shot.width is 0");
   EXPECT_FAILS(scene.Render({.shot = {10, 4'000'000'000}, .edit = edit}), "LIMIT_EXCEEDED",
                "max_still_side");
+  EXPECT_FAILS(scene.Render({.shot = {2000, 2000}, .edit = edit}), "LIMIT_EXCEEDED",
+               "max_still_memory_bytes");
   EXPECT_FAILS(scene.Render({.codec = Codec::kH264, .edit = edit}), "INVALID_VALUE", "PNG");
   EXPECT_FAILS(
       scene.Render({.shot = {8, 8, FreeCamera{.rotation = glm::dquat(0, 0, 0, 0)}}, .edit = edit}),

@@ -150,6 +150,15 @@ TEST_F(Views, ReachAnyTickOfEitherClock) {
   EXPECT_EQ(Must(player.WaitFor(Commit(Edit().Step(1)))).info().position.tick, stepped.tick + 60);
 }
 
+TEST_F(Views, AShotThatWaitsForAPositionIsCheckedThere) {
+  const Position next{0, Must(scene.Info()).position.revision + 1};
+  Player right = Play({.shot = {8, 8, "coming"}, .min_position = next});
+  Player wrong = Play({.shot = {8, 8, "comming"}, .min_position = next});
+  Commit(Edit().SetNode("coming", {.camera = Camera{}}));
+  EXPECT_OK(right.Next());
+  EXPECT_FAILS(wrong.Next(), "NODE_NOT_FOUND", "did you mean \"coming\"");
+}
+
 TEST_F(Views, AreLimitedAndEndWithTheirScene) {
   std::vector<View> views;
   views.reserve(3);

@@ -16,7 +16,7 @@ TEST_F(Conditions, FollowEachFieldApart) {
       Commit(Edit().SetNode("a", {.data = {{"k", "1"}}, .mesh = Mesh{Box{}}, .light = Light{}})));
   const Position since{subject->position().epoch, 1};
   ASSERT_OK(Commit(Edit().UpdateNode("a", {.look_at = {1, 0, 0},
-                                           .data = {{"l", "1"}},
+                                           .data = {{"l", "1"}, {"k.2", "1"}},
                                            .mesh = Mesh{Sphere{}},
                                            .light = Light{.intensity = 2}})));
   const auto check = [&](const char* field) {
@@ -24,8 +24,8 @@ TEST_F(Conditions, FollowEachFieldApart) {
   };
   for (const char* field : {"position", "data.k", "light.color", "mesh.material", "camera"})
     EXPECT_OK(check(field)) << field;
-  for (const char* field : {"", "rotation", "data", "data.l", "light", "light.intensity",
-                            "mesh.box.size", "mesh.sphere"}) {
+  for (const char* field : {"", "rotation", "data", "data.l", "data.k.2", "light",
+                            "light.intensity", "mesh.box.size", "mesh.sphere"}) {
     EXPECT_FAILS(check(field), "PRECONDITION_FAILED", "changed at revision 2") << field;
   }
   EXPECT_FAILS(check("postion"), "UNKNOWN_FIELD", "did you mean \"position\"");
@@ -93,6 +93,16 @@ TEST_F(Retries, AreRefusedOnceTheirAnswerIsForgotten) {
   EXPECT_FAILS(subject->Commit(first), "SEQUENCE_TOO_OLD", "remembered_commits");
   EXPECT_EQ(Must(subject->Commit(second)).position().revision(), 1);
   EXPECT_EQ(subject->position().revision, 3);
+}
+
+TEST_F(Retries, ACommitInProgressCannotBeOvertakenForGood) {
+  scene::Connection connection("", 2);
+  auto pin = connection.Pin(1);
+  for (uint64_t later = 2; later < 10; ++later) connection.Remember(later, v1::CommitResponse());
+  EXPECT_FALSE(connection.Recall(1).has_value());
+  pin = nullptr;
+  connection.Remember(10, v1::CommitResponse());
+  EXPECT_FAILS(*connection.Recall(8), "SEQUENCE_TOO_OLD", "");
 }
 
 TEST_F(Retries, NeedATokenThatHasNotExpired) {

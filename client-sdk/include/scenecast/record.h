@@ -16,9 +16,9 @@ struct RecordOptions {
   Progress progress{};
 };
 
-// The file is always `seconds` long, and appears only if all goes well. A manual clock is stepped
-// by that much, a frame at a time. A realtime scene is watched for that long, and a frame that the
-// server is too slow to make is left out.
+// The file is always `seconds` long, and is named PATH.partial until all has gone well. A manual
+// clock is stepped by that much, a frame at a time. A realtime scene is watched for that long, and
+// a frame that the server is too slow to make is left out.
 absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
                     const RecordOptions& options);
 

@@ -67,14 +67,17 @@ absl::Status SceneFile::Contents::Locate(const absl::Status& refusal, const Edit
   }
   // The field's path starts at the operation, with "node", "material" or "scene".
   const std::vector<std::string> steps = absl::StrSplit(error.field(), absl::ByAnyChar(".["));
-  for (size_t i = 1; i < steps.size() && Descend(value, steps[i], false);) ++i;
+  size_t matched = steps[0].size();
+  for (size_t i = 1; i < steps.size() && Descend(value, steps[i], false); ++i) {
+    subject += (subject.empty() ? "" : ".") + value->key;
+    matched += 1 + steps[i].size();
+  }
 
   // People know the file's names, and nothing of operations.
   std::string text = error.message();
   const size_t field = error.field().empty() ? std::string::npos : text.find(": " + error.field());
-  if (field != std::string::npos && steps.size() > 1) {
-    text = subject + text.substr(field + 2 + steps[0].size() + (subject.empty() ? 1 : 0));
-  }
+  if (field != std::string::npos && steps.size() > 1 && !subject.empty())
+    text = subject + text.substr(field + 2 + matched);
   error.set_message(source.PlaceOf(steps.size() > 1 ? value->offset : value->key_offset) + ": " +
                     text);
   return wire::FromError(error);

@@ -14,7 +14,7 @@ macro(scenecast_material name template)
     DEPENDS ${material_dir}/${name}.mat)
   list(APPEND material_blobs ${material_dir}/${name}.inc)
   string(APPEND material_arrays "const unsigned char ${name}[] = {\n#include \"${name}.inc\"\n};\n")
-  string(APPEND material_entries "  if (name == \"${name}\") return ${name};\n")
+  string(APPEND material_entries "    {\"${name}\", ${name}},\n")
 endmacro()
 
 # A software rasteriser pays for every sampler, so plain surfaces get shaders without any.
