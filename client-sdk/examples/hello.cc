@@ -4,21 +4,15 @@
 
 namespace sc = scenecast;
 
-absl::Status Hello() {
-  const auto client = sc::Client::Connect();
-  if (!client.ok()) return client.status();
-  const auto scene = client->OpenScene("hello");
-  if (!scene.ok()) return scene.status();
-
+int main() try {
+  const sc::RemoteScene scene = sc::Client::Connect().value().OpenScene("hello").value();
   sc::Edit edit;
   edit.SetMaterial("red", {.base_color = sc::Rgb(0xe03030), .roughness = 0.5});
   edit.SetNode("crate", {.mesh = sc::Mesh{.shape = sc::Box{}, .material = "red"}});
-  const auto still = scene->Render({.edit = edit});
-  return still.ok() ? still->Save("hello.png") : still.status();
-}
-
-int main() {
-  const absl::Status status = Hello();
-  std::cout << (status.ok() ? "wrote hello.png" : status.message()) << "\n";
-  return status.ok() ? 0 : 1;
+  const absl::Status saved = scene.Render({.edit = edit}).value().Save("hello.png");
+  std::cout << (saved.ok() ? "wrote hello.png" : saved.message()) << "\n";
+  return saved.ok() ? 0 : 1;
+} catch (const absl::BadStatusOrAccess& error) {
+  std::cerr << error.status().message() << "\n";
+  return 1;
 }

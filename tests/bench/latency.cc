@@ -76,7 +76,7 @@ class Local {
   }
 
  private:
-  const Limits limits_;
+  const Limits limits_{};
   MemoryBudget memory_{limits_};
   store::BlobStore blobs_{limits_, memory_, SteadyNow};
   assets::AssetCache assets_{limits_, memory_, blobs_};
