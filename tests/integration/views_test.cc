@@ -88,6 +88,8 @@ TEST_F(Views, BitrateChangesMidStream) {
   Apply(
       R"({"materials": {"red": {"metallic": 1, "roughness": 0.2, "unlit": false}}, "nodes": {"card": {"mesh": {"sphere": {"radius": 3}}}}})");
   Player player = Play({.shot = {320, 240}, .stream = {.sharpen = false}});
+  // The very first frame also carries x264's banner.
+  ASSERT_OK(player.Next());
   const auto keyframe_bytes = [&](uint64_t bitrate) {
     return Answer(player, {.stream = StreamSettings{.bitrate = bitrate, .sharpen = false},
                            .keyframe = true})
