@@ -42,17 +42,16 @@ absl::StatusOr<store::BlobRef> AssetCache::FindBlob(const std::string& field,
 
 absl::StatusOr<std::shared_ptr<const Image>> AssetCache::DecodeImage(const std::string& digest,
                                                                      std::string_view file) {
-  return FindOrMake<Image>("image " + digest,
-                           [&]() -> absl::StatusOr<std::shared_ptr<const Image>> {
-                             ASSIGN_OR_RETURN(const image::Size size, image::DeclaredSize(file));
-                             RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_image_side,
-                                                        std::max(size.width, size.height),
-                                                        "pixels along a side of the image"));
-                             Image decoded;
-                             ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
-                             ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
-                             return std::make_shared<const Image>(std::move(decoded));
-                           });
+  const auto decode = [&]() -> absl::StatusOr<std::shared_ptr<const Image>> {
+    ASSIGN_OR_RETURN(const image::Size size, image::DeclaredSize(file));
+    RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_image_side, std::max(size.width, size.height),
+                               "pixels along a side of the image"));
+    Image decoded;
+    ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
+    ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
+    return std::make_shared<const Image>(std::move(decoded));
+  };
+  return FindOrMake<Image>("image " + digest, decode);
 }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {

@@ -35,8 +35,11 @@ ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Sho
   std::ranges::sort(changes.nodes, {}, &scene::Replica::Node::id);
   surfaces_.Update(changes);
   lights_.Update(changes, viewpoint);
-  if (const auto& direction = lights_.shadow_direction()) surfaces_.ChooseCasters(*direction);
-  return {viewpoint, changes.nodes.size() + changes.removed_nodes.size()};
+  // The light is a node too, so with no change here the casters stand.
+  const size_t nodes = changes.nodes.size() + changes.removed_nodes.size();
+  const auto& direction = lights_.shadow_direction();
+  if (direction && (nodes > 0 || !changes.materials.empty())) surfaces_.ChooseCasters(*direction);
+  return {viewpoint, nodes};
 }
 
 }  // namespace scenecast::render

@@ -60,17 +60,23 @@ absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
                           const std::function<bool(const v1::ReadSceneResponse&)>& send) {
   RETURN_IF_ERROR(wire::InField("filter", CheckFields(filter)));
   RETURN_IF_ERROR(wire::InField("filter.component", CheckComponentName(filter.component())));
-  Delta snapshot = scene.Snapshot();
+  const Delta snapshot = scene.Snapshot();
   const Selection selection(filter, snapshot);
   if (!selection.HasRoot()) return Missing("filter.subtree", {Kind::kNode, filter.subtree()}, "");
-  std::ranges::sort(snapshot.changes, {},
-                    [](const auto& entry) { return std::tie(entry.first.kind, entry.first.id); });
+  std::vector<const std::pair<Key, RecordRef>*> selected;
+  for (const auto& entry : snapshot.changes) {
+    if (entry.first.kind != Kind::kNode || selection.Includes(entry.first.id, *entry.second)) {
+      selected.push_back(&entry);
+    }
+  }
+  std::ranges::sort(selected, {},
+                    [](const auto* entry) { return std::tie(entry->first.kind, entry->first.id); });
 
   v1::ReadSceneResponse piece;
   *piece.mutable_position() = ToProto(snapshot.position);
   size_t bytes = 0;
-  for (const auto& [key, record] : snapshot.changes) {
-    if (key.kind == Kind::kNode && !selection.Includes(key.id, *record)) continue;
+  for (const auto* entry : selected) {
+    const auto& [key, record] = *entry;
     if (bytes >= wire::kChunkBytes) {
       if (!send(piece)) return absl::CancelledError("the reader went away");
       piece.clear_part();

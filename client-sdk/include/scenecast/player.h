@@ -20,7 +20,6 @@ class Player {
   absl::StatusOr<Frame> WaitFor(const Position& position, Timeout timeout = {});
 
   // Of all the packets so far, dropped ones included.
-  uint64_t frames_received() const { return frames_received_; }
   uint64_t bytes_received() const { return bytes_received_; }
 
  private:
@@ -31,7 +30,6 @@ class Player {
   std::optional<Frame> latest_;
   // A refused update came between decoding `latest_` and returning it.
   bool unseen_ = false;
-  uint64_t frames_received_ = 0;
   uint64_t bytes_received_ = 0;
 };
 

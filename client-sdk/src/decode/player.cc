@@ -5,7 +5,6 @@
 namespace scenecast {
 
 absl::Status Player::Take(Packet packet) {
-  ++frames_received_;
   bytes_received_ += packet.data.size();
   ASSIGN_OR_RETURN(latest_, decoder_.Decode(std::move(packet)));
   return absl::OkStatus();
