@@ -9,7 +9,7 @@ file(MAKE_DIRECTORY ${generated}/scenecast)
 add_custom_command(
   OUTPUT ${generated}/scenecast/types.h ${generated}/conversions.h ${generated}/conversions.cc
   COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
-          Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo
+          Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
@@ -43,3 +43,4 @@ scenecast_program(scenecast
 scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::client)
 scenecast_program(scenecast-tour SOURCES examples/tour.cc PRIVATE scenecast::decode)
 scenecast_program(scenecast-demo SOURCES examples/demo.cc PRIVATE scenecast::decode)
+scenecast_program(scenecast-forest SOURCES examples/forest.cc PRIVATE scenecast::client)

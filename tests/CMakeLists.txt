@@ -7,7 +7,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json)
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 scenecast_program(scenecast-bench
-  SOURCES bench/main.cc bench/latency.cc ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
+  SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/scale.cc
+          ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
           nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
@@ -16,7 +17,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 scenecast_library(scenecast_test_support
-  SOURCES support/live_server.cc support/local_scene.cc support/samples.cc
+  SOURCES support/live_server.cc support/local_scene.cc support/optics.cc  support/samples.cc
   PUBLIC scenecast::decode scenecast_scene scenecast_processes GTest::gmock GTest::gtest_main
   PRIVATE nlohmann_json::nlohmann_json)
 # Tests spend their time in the code under test, so they are built for a quick compile.
@@ -28,7 +29,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
 scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests}
-  PRIVATE scenecast_test_support scenecast_stream scenecast_viewer_logic)
+  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer_logic)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
@@ -37,5 +38,5 @@ scenecast_program(scenecast-integration-tests
   PRIVATE scenecast_test_support scenecast_service nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-integration-tests
   scenecast-server scenecast scenecast-viewer scenecast-bench scenecast-hello scenecast-tour
-  scenecast-demo)
+  scenecast-demo scenecast-forest)
 gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

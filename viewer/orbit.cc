@@ -20,7 +20,7 @@ double SubjectDepth(const Still& still) {
 
 }  // namespace
 
-Orbit::Orbit(const Still& still) {
+Orbit::Orbit(const Still& still) : lens_(still.info.lens) {
   const glm::dmat4& pose = still.info.world_from_camera;
   const glm::dmat4& lens = still.info.clip_from_camera;
   if (const double depth = SubjectDepth(still); depth > 0) distance_ = depth;
@@ -59,7 +59,9 @@ FreeCamera Orbit::camera() const {
           .rotation = rotation(),
           .lens = Camera{.fov_degrees = std::clamp(glm::degrees(fov_), 0.01, 179.0),
                          .near = std::max(1e-6, std::min(near_, distance_ / 20)),
-                         .far = std::min(1e12, far_ + 2 * distance_)}};
+                         .far = std::min(1e12, far_ + 2 * distance_),
+                         .fog = lens_.fog,
+                         .layer_mask = lens_.layer_mask}};
 }
 
 }  // namespace scenecast::viewer

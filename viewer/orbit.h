@@ -22,6 +22,8 @@ class Orbit {
  private:
   glm::dquat rotation() const;
 
+  // Keeps the fog and the layers of the camera that it started from.
+  Camera lens_;
   glm::dvec3 center_{0};
   double distance_ = 5;
   double yaw_ = 0;

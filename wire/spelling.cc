@@ -44,10 +44,11 @@ void NearestName::Consider(std::string_view valid) {
   if (work > work_left_) return;
   work_left_ -= work;
   const std::string lowered = Lowered(valid);
-  size_t distance = EditDistance(mistaken_, lowered);
-  // "fov" for "fovDegrees" and "color" for "baseColor" are nearer than their letters say.
+  size_t distance = 2 * EditDistance(mistaken_, lowered);
+  // "fov" for "fovDegrees" and "color" for "baseColor" are nearer than their letters say. The
+  // first is even nearer than one slip, as to "fog".
   if (mistaken_.size() >= 3 && lowered.find(mistaken_) != std::string::npos) {
-    distance = std::min<size_t>(distance, 1);
+    distance = std::min<size_t>(distance, lowered.starts_with(mistaken_) ? 1 : 2);
   }
   const auto shorter = [&] {
     return std::pair(valid.size(), valid) < std::pair(best_.size(), std::string_view(best_));

@@ -38,6 +38,19 @@ int main() {
   }
   const sc::Position stretched = Must(pipeline.Flush()).position;
 
+  const sc::GroundShadow shadow{.floor = 0.0, .aim = glm::dvec3(1, 0, 0), .stretch = 2};
+  Must(scene.Commit(sc::Edit().UpdateNode("ball", {.ground_shadow = shadow})));
+
+  const sc::Instances row{.positions = {-2, 0, 0, 0, 0, 0, 2, 0, 0}};
+  Must(scene.Commit(sc::Edit().SetNode("posts", {.mesh = sc::Mesh{sc::Box{}}, .instances = row})));
+  Must(scene.Commit(sc::Edit()
+                        .WriteInstances("posts", {.first = 2, .colors = {1, 0, 0, 1}})
+                        .RemoveInstances("posts", std::array{1U})));
+
+  const sc::Poses poses{
+      .ids = {"ball", "posts"}, .positions = {0, 2, 0, 0, 0, -3}, .in_seconds = 1};
+  Must(scene.Commit(sc::Edit().MoveNodes(poses)));
+
   const sc::Still still = Must(scene.Render({.shot = {640, 360}, .depth = true, .ids = true}));
   std::cout << "in the middle: " << still.NodeAt(320, 180) << "\n";
   Must(still.Save("tour.png"));

@@ -71,6 +71,25 @@ Edit& Edit::DeleteSubtree(const std::string& id) {
   return *this;
 }
 
+Edit& Edit::MoveNodes(const Poses& poses) {
+  Convert(poses, *request_->add_operations()->mutable_move_nodes());
+  return *this;
+}
+
+Edit& Edit::WriteInstances(const std::string& id, const InstanceRange& range) {
+  v1::WriteInstances& operation = *request_->add_operations()->mutable_write_instances();
+  operation.set_id(id);
+  Convert(range, *operation.mutable_range());
+  return *this;
+}
+
+Edit& Edit::RemoveInstances(const std::string& id, std::span<const uint32_t> numbers) {
+  v1::RemoveInstances& operation = *request_->add_operations()->mutable_remove_instances();
+  operation.set_id(id);
+  operation.mutable_numbers()->Add(numbers.begin(), numbers.end());
+  return *this;
+}
+
 Edit& Edit::SetMaterial(const std::string& id, const Material& patch, const Paths& clear) {
   Fill(*request_->add_operations()->mutable_upsert_material(), id, patch, clear);
   return *this;

@@ -31,7 +31,9 @@ FrameInfo FrameInfoOf(const v1::FrameInfo& message) {
           message.height(),
           static_cast<Codec>(message.codec()),
           matrix(message.world_from_camera()),
-          matrix(message.clip_from_camera())};
+          matrix(message.clip_from_camera()),
+          Converted<Camera>(message.lens()),
+          message.coarse_order()};
 }
 
 std::string Still::NodeAt(uint32_t x, uint32_t y) const {

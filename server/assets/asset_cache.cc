@@ -16,18 +16,17 @@ absl::Status AsInvalidAsset(const absl::Status& status) {
 
 }  // namespace
 
-template <typename T, typename Factory>
-absl::StatusOr<std::shared_ptr<const T>> AssetCache::FindOrMake(const std::string& key,
-                                                                const Factory& make) {
-  const auto in_use = [&] { return std::static_pointer_cast<const T>(entries_[key].lock()); };
+absl::StatusOr<std::shared_ptr<const void>> AssetCache::FindOrMakeAny(const std::string& key,
+                                                                      const Factory& make) {
   std::unique_lock lock(mutex_);
-  if (auto found = in_use()) return found;
+  if (auto found = entries_[key].lock()) return found;
   lock.unlock();
-  ASSIGN_OR_RETURN(std::shared_ptr<const T> made, make());
+  ASSIGN_OR_RETURN(std::shared_ptr<const void> made, make());
   lock.lock();
   // Another thread may have made it meanwhile.
-  if (auto found = in_use()) return found;
-  entries_[key] = made;
+  std::weak_ptr<const void>& entry = entries_[key];
+  if (auto found = entry.lock()) return found;
+  entry = made;
   return made;
 }
 
@@ -49,6 +48,9 @@ absl::StatusOr<std::shared_ptr<const Image>> AssetCache::DecodeImage(const std::
     Image decoded;
     ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
     ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
+    for (size_t i = 3; i < decoded.bitmap.rgba.size() && !decoded.translucent; i += 4) {
+      decoded.translucent = decoded.bitmap.rgba[i] < 255;
+    }
     return std::make_shared<const Image>(std::move(decoded));
   };
   return FindOrMake<Image>("image " + digest, decode);
@@ -87,14 +89,10 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
   return loaded;
 }
 
-absl::StatusOr<std::shared_ptr<const Model>> AssetCache::Intern(std::string_view source,
-                                                                const ModelFactory& make) {
-  return FindOrMake<Model>("made " + wire::DigestOf(source), make);
-}
-
 void AssetCache::Sweep() {
   const std::lock_guard lock(mutex_);
   absl::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
+  if (entries_.size() < entries_.capacity() / 8) entries_.rehash(0);
 }
 
 }  // namespace scenecast::assets

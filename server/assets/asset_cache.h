@@ -7,6 +7,7 @@
 #include "scenecast/v1/values.pb.h"
 #include "server/assets/model.h"
 #include "server/store/blob_store.h"
+#include "wire/status_macros.h"
 
 namespace scenecast::assets {
 
@@ -28,10 +29,13 @@ class AssetCache {
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadModel(const v1::Asset& asset);
 
-  using ModelFactory = std::function<absl::StatusOr<std::shared_ptr<const Model>>()>;
-  // The model that `source` describes. `make` runs unless one is in use already.
-  absl::StatusOr<std::shared_ptr<const Model>> Intern(std::string_view source,
-                                                      const ModelFactory& make);
+  // The object of that key, which starts with a word for its type. `make` runs unless one is in
+  // use.
+  template <typename T, typename Make>
+  absl::StatusOr<std::shared_ptr<const T>> FindOrMake(const std::string& key, const Make& make) {
+    ASSIGN_OR_RETURN(std::shared_ptr<const void> found, FindOrMakeAny(key, make));
+    return std::static_pointer_cast<const T>(std::move(found));
+  }
 
   MemoryBudget& memory() { return memory_; }
 
@@ -39,8 +43,10 @@ class AssetCache {
   void Sweep();
 
  private:
-  template <typename T, typename Factory>
-  absl::StatusOr<std::shared_ptr<const T>> FindOrMake(const std::string& key, const Factory& make);
+  using Factory = std::function<absl::StatusOr<std::shared_ptr<const void>>()>;
+
+  absl::StatusOr<std::shared_ptr<const void>> FindOrMakeAny(const std::string& key,
+                                                            const Factory& make);
   absl::StatusOr<store::BlobRef> FindBlob(const std::string& field, const std::string& digest);
   absl::StatusOr<std::shared_ptr<const Image>> DecodeImage(const std::string& digest,
                                                            std::string_view file);
@@ -49,7 +55,7 @@ class AssetCache {
   MemoryBudget& memory_;
   store::BlobStore& blobs_;
   std::mutex mutex_;
-  // A key starts with the kind of thing that it names.
+
   absl::flat_hash_map<std::string, std::weak_ptr<const void>> entries_;
 };
 

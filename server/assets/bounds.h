@@ -32,9 +32,16 @@ struct Bounds {
 
   void Add(const Bounds& other, const glm::dmat4& this_from_other) {
     if (other.empty()) return;
-    for (const glm::dvec3& corner : other.corners()) {
-      Add(glm::dvec3(this_from_other * glm::dvec4(corner, 1)));
-    }
+    const glm::dvec3 middle = this_from_other * glm::dvec4(other.center(), 1);
+    const glm::dvec3 reach = other.HalfSizeAfter(this_from_other);
+    Add(middle - reach);
+    Add(middle + reach);
+  }
+
+  // Of the box that holds this one once it is transformed.
+  glm::dvec3 HalfSizeAfter(const glm::dmat3& transform) const {
+    return glm::dmat3(glm::abs(transform[0]), glm::abs(transform[1]), glm::abs(transform[2])) *
+           half_size();
   }
 };
 
@@ -44,15 +51,6 @@ inline bool IsWithinReach(const glm::dmat4& transform) {
     if (!(std::abs(transform[i / 4][i % 4]) <= 1e15)) return false;
   }
   return true;
-}
-
-// Whether floats can hold both the transform and where it puts the bounds, and more than a point
-// is left of them.
-inline bool IsDrawable(const Bounds& bounds, const glm::dmat4& transform) {
-  if (bounds.empty() || !IsWithinReach(transform)) return false;
-  Bounds placed;
-  placed.Add(bounds, transform);
-  return placed.min != placed.max && glm::length(placed.min) + glm::length(placed.max) <= 1e15;
 }
 
 }  // namespace scenecast::assets

@@ -118,6 +118,8 @@ absl::StatusOr<std::shared_ptr<const Geometry>> Finish(Geometry geometry) {
     geometry.tangents[i] = SquaredUp(geometry.tangents[i], geometry.normals[i]);
   }
   for (const uint32_t index : geometry.indices) geometry.bounds.Add(geometry.positions[index]);
+  geometry.translucent =
+      std::ranges::any_of(geometry.colors, [](const glm::vec4& color) { return color.a < 1; });
   return std::make_shared<const Geometry>(std::move(geometry));
 }
 

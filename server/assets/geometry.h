@@ -25,8 +25,17 @@ struct Geometry {
   std::vector<glm::vec4> colors;
   std::vector<uint32_t> indices;
   Bounds bounds;
+  // Some vertex has an alpha below 1.
+  bool translucent = false;
   MemoryBudget::Lease lease;
 };
+
+using GeometryRef = std::shared_ptr<const Geometry>;
+
+// What it takes on the GPU, in texels of 16 bytes: three for a vertex, and one for four indices.
+inline uint64_t TexelsOf(const Geometry& geometry) {
+  return 3 * geometry.positions.size() + (geometry.indices.size() + 3) / 4;
+}
 
 // What to reserve before building a geometry of this size.
 uint64_t GeometryBytes(uint64_t vertices, uint64_t indices);

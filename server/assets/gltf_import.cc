@@ -91,7 +91,7 @@ class Importer {
     for (const int child : node.children) pending_.emplace_back(child, model_from_node);
     if (node.mesh == -1) return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::vector<ModelPart>* parts, PartsOf(node.mesh));
-    RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_engine_objects,
+    RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_model_parts,
                                model_.parts.size() + parts->size(), "parts in the model"));
     for (const ModelPart& part : *parts) {
       model_.parts.push_back(part);
@@ -104,8 +104,8 @@ class Importer {
     const auto [entry, is_new] = meshes_.try_emplace(mesh_index);
     if (!is_new) return &entry->second;
     ASSIGN_OR_RETURN(const auto* mesh, ItemAt(gltf_.meshes, mesh_index, "meshes"));
-    RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_engine_objects,
-                               mesh->primitives.size(), "parts in the model"));
+    RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_model_parts, mesh->primitives.size(),
+                               "parts in the model"));
     for (size_t i = 0; i < mesh->primitives.size(); ++i) {
       RETURN_IF_ERROR(wire::InContext(fmt::format("meshes[{}].primitives[{}]", mesh_index, i),
                                       AddPrimitive(mesh->primitives[i], entry->second)));

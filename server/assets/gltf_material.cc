@@ -24,7 +24,9 @@ Wrap WrapOf(int mode) {
 absl::StatusOr<std::shared_ptr<const Surface>> GltfMaterials::Get(int index) {
   std::shared_ptr<const Surface>& shared = surfaces_[index];
   if (shared != nullptr) return shared;
-  if (index == -1) return shared = std::make_shared<const Surface>(Surface{.metallic = 1});
+  if (index == -1)
+    return shared =
+               std::make_shared<const Surface>(Surface{.metallic = 1, .alpha = Alpha::kIgnored});
   ASSIGN_OR_RETURN(const auto* material, ItemAt(document_.gltf.materials, index, "materials"));
   absl::StatusOr<Surface> surface = Convert(*material);
   if (!surface.ok()) return wire::InContext(fmt::format("materials[{}]", index), surface.status());
@@ -37,7 +39,7 @@ absl::StatusOr<Surface> GltfMaterials::Convert(const tinygltf::Material& materia
                   .roughness = Unit(pbr.roughnessFactor),
                   .unlit = material.extensions.contains("KHR_materials_unlit"),
                   .double_sided = material.doubleSided,
-                  .alpha_cutoff = Unit(material.alphaCutoff),
+                  .alpha = Alpha::kIgnored,
                   .normal_scale = Bounded(material.normalTexture.scale),
                   .occlusion_strength = Unit(material.occlusionTexture.strength)};
   CopyFactor(pbr.baseColorFactor, surface.base_color);
@@ -46,8 +48,8 @@ absl::StatusOr<Surface> GltfMaterials::Convert(const tinygltf::Material& materia
       ExtensionMember(material.extensions, "KHR_materials_emissive_strength", "emissiveStrength");
   if (strength.IsNumber())
     surface.emissive *= std::max(0.0F, Bounded(strength.GetNumberAsDouble()));
-  if (material.alphaMode == "MASK") surface.blending = Blending::kMask;
-  if (material.alphaMode == "BLEND") surface.blending = Blending::kBlend;
+  if (material.alphaMode == "MASK") surface.alpha_cutoff = Unit(material.alphaCutoff);
+  if (material.alphaMode == "BLEND") surface.alpha = Alpha::kBlended;
 
   const auto convert = [&](MapSlot slot, const auto& info) -> absl::Status {
     ASSIGN_OR_RETURN(surface.maps[slot], ConvertTexture(info.index, info.texCoord));

@@ -35,6 +35,12 @@ Geometry Plane() {
   return geometry;
 }
 
+Geometry Card() {
+  Geometry geometry;
+  AddSquare(geometry, {0, 0, 0}, {0, 0, 1}, {0, 1, 0});
+  return geometry;
+}
+
 // The middle of a texture faces +Z.
 Geometry Sphere() {
   constexpr uint32_t kRings = 32;
@@ -71,6 +77,11 @@ const std::shared_ptr<const Model>& UnitBox() {
 
 const std::shared_ptr<const Model>& UnitSphere() {
   static const auto kModel = ModelOf(*Finish(Sphere()));
+  return kModel;
+}
+
+const std::shared_ptr<const Model>& UnitCard() {
+  static const auto kModel = ModelOf(*Finish(Card()));
   return kModel;
 }
 

@@ -9,5 +9,7 @@ const std::shared_ptr<const Model>& UnitBox();
 const std::shared_ptr<const Model>& UnitSphere();
 // In XZ, facing +Y.
 const std::shared_ptr<const Model>& UnitPlane();
+// In XY, facing +Z.
+const std::shared_ptr<const Model>& UnitCard();
 
 }  // namespace scenecast::assets

@@ -11,6 +11,10 @@ inline float LinearFromSrgb(float value) {
   return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
 }
 
+inline float SrgbFromLinear(float value) {
+  return value <= 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+}
+
 // Alpha is linear already.
 inline glm::vec4 LinearFromSrgb(const glm::vec4& color) {
   return {LinearFromSrgb(color.r), LinearFromSrgb(color.g), LinearFromSrgb(color.b), color.a};

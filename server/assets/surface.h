@@ -15,6 +15,8 @@ namespace scenecast::assets {
 
 struct Image {
   image::Bitmap bitmap;
+  // Some pixel has an alpha below 1.
+  bool translucent = false;
   MemoryBudget::Lease lease;
 };
 
@@ -26,6 +28,8 @@ struct TextureMap {
   Wrap wrap_u = Wrap::kRepeat;
   Wrap wrap_v = Wrap::kRepeat;
   bool smooth = true;
+
+  bool operator==(const TextureMap&) const = default;
 };
 
 enum MapSlot {
@@ -37,7 +41,15 @@ enum MapSlot {
   kMaps
 };
 
-enum class Blending { kOpaque, kMask, kBlend };
+// What the alpha of the base colour, its map and the vertices does where it passes the cutoff.
+enum class Alpha {
+  kIgnored,
+  kBlended,
+  // Blended if any of the three has some that is below 1.
+  kAutomatic,
+};
+
+enum class BlendMode { kNormal, kAdditive, kMultiply };
 
 // Colours are linear. The defaults are matte white.
 struct Surface {
@@ -47,8 +59,11 @@ struct Surface {
   glm::vec3 emissive{0};
   bool unlit = false;
   bool double_sided = false;
-  Blending blending = Blending::kOpaque;
-  float alpha_cutoff = 0.5;
+  Alpha alpha = Alpha::kAutomatic;
+  // The surface is cut away where its alpha is lower.
+  float alpha_cutoff = 0;
+  BlendMode blend_mode = BlendMode::kNormal;
+  bool depth_test = true;
 
   std::array<TextureMap, kMaps> maps;
   glm::vec2 texture_scale{1};

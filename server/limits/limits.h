@@ -19,8 +19,14 @@ struct Limits {
   uint64_t max_nodes = 1'000'000;
   uint64_t max_hierarchy_depth = 256;
   uint64_t max_node_data_bytes = 1 << 20;
-  uint64_t max_engine_objects = 4000;
-  uint64_t max_triangles = 20'000'000;
+  uint64_t max_instances = 4'000'000;
+  uint64_t max_parts = 5'000'000;
+  uint64_t max_triangles = 50'000'000;
+  uint64_t max_geometry_bytes = 1 << 30;
+  uint64_t max_textured_materials = 1000;
+  uint64_t max_textures = 2500;
+  uint64_t max_trail_points = 1'000'000;
+  uint64_t max_timed_poses = 256;
   uint64_t max_directional_lights = 1;
   uint64_t max_local_lights = 127;
   uint64_t max_operations = 4'000'000;
@@ -31,6 +37,7 @@ struct Limits {
   uint64_t connection_idle_seconds = 600;
   uint64_t remembered_commits = 1024;
   uint64_t max_asset_bytes = 1 << 30;
+  uint64_t max_model_parts = 100'000;
   uint64_t max_image_side = 16384;
   uint64_t max_asset_memory_bytes = QuarterOfMemory();
   uint64_t asset_retention_seconds = 3600;

@@ -4,8 +4,8 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 include(materials/compile.cmake)
 
 scenecast_library(scenecast_render
-  SOURCES egl_context.cc egl_platform.cc engine.cc gpu_assets.cc gpu_geometry.cc gpu_surface.cc
-          light_system.cc render_target.cc renderer.cc resident_scene.cc stdout_guard.cc studio.cc
-          surface_system.cc warm_up.cc ${material_table}
+  SOURCES data_texture.cc draw_pool.cc egl_context.cc egl_platform.cc engine.cc geometry_heap.cc
+          gpu_textures.cc index_buffers.cc light_system.cc painter.cc render_target.cc renderer.cc
+          resident_scene.cc stdout_guard.cc studio.cc warm_up.cc ${material_table}
   PUBLIC scenecast_scene
-  PRIVATE filament::filament filament::geometry OpenGL::OpenGL OpenGL::EGL)
+  PRIVATE scenecast_batch filament::filament OpenGL::OpenGL OpenGL::EGL)

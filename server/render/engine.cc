@@ -6,12 +6,6 @@
 #include "wire/status_macros.h"
 
 namespace scenecast::render {
-namespace {
-
-// A destroyed object holds its handle, and any object its commands, until the driver gets to them.
-constexpr uint64_t kTurnoverBetweenFlushes = 256;
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const std::string& device) {
   auto engine = std::make_unique<Engine>();
@@ -46,12 +40,21 @@ void Engine::NoteTurnover(uint64_t objects) {
   engine_->flushAndWait();
 }
 
+void Engine::NoteUpload(uint64_t bytes) {
+  uploaded_bytes_ += bytes;
+  // The bytes wait in memory too, so 16 MiB of them count as a full turn.
+  NoteTurnover(1 + (bytes >> 16));
+}
+
 OwnedEntity::OwnedEntity(Engine& engine)
-    : engine_(engine), entity_(utils::EntityManager::get().create()) {}
+    : engine_(engine), entity_(utils::EntityManager::get().create()) {
+  ++engine_.objects_;
+}
 
 OwnedEntity::~OwnedEntity() {
   engine_->destroy(entity_);
   utils::EntityManager::get().destroy(entity_);
+  --engine_.objects_;
 }
 
 }  // namespace scenecast::render

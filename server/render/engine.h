@@ -1,7 +1,7 @@
 // The Filament engine, with a count of what is taken from its fixed pools.
 //
 // Filament checks neither its pool of handles nor its ring of commands, and crashes when one
-// overflows. So whatever a client can cause to be made calls Reserve first.
+// overflows. So whatever a client can cause to be made is bounded, and counted here.
 #pragma once
 
 #include <functional>
@@ -17,18 +17,23 @@
 
 namespace scenecast::render {
 
-// The units are assets/model.h's. The handle pool holds about 10,000, and this leaves the rest for
-// render targets and Filament's own. It must exceed max_engine_objects by what a shot's material
-// patches can add.
-inline constexpr uint64_t kEnginePool = 6000;
+// Textures of images and of scenes. The handle pool holds about 6,000 textures, and this leaves the
+// rest for render targets and Filament's own. It must exceed max_textures by what a shot's material
+// patches can add, and by a second, premultiplied map for each material. Draws have a pool of their
+// own, which frame_plan.h bounds.
+inline constexpr uint64_t kEnginePool = 4000;
 
 // Belongs to the thread that made it, as does everything made with it.
 class Engine {
  public:
   template <typename T>
   struct Destroyer {
-    filament::Engine* engine = nullptr;
-    void operator()(T* object) const { engine->destroy(object); }
+    Engine* engine = nullptr;
+
+    void operator()(T* object) const {
+      (*engine)->destroy(object);
+      --engine->objects_;
+    }
   };
   template <typename T>
   using Owned = std::unique_ptr<T, Destroyer<T>>;
@@ -47,8 +52,9 @@ class Engine {
   const DeviceInfo& device() const { return context_->device(); }
 
   template <typename T>
-  Owned<T> Own(T* object) const {
-    return Owned<T>(object, {engine_});
+  Owned<T> Own(T* object) {
+    ++objects_;
+    return Owned<T>(object, {this});
   }
 
   // When the pool is full, Reserve calls this until it is not. Each call must free something.
@@ -56,8 +62,19 @@ class Engine {
   Reservation Reserve(uint64_t objects);
   uint64_t reserved() const { return reserved_; }
 
- private:
+  // A destroyed object holds its handle, and any object its commands, until the driver gets to
+  // them. So these two wait for it now and then. The first is for objects made, changed or
+  // destroyed.
+  static constexpr uint64_t kTurnoverBetweenFlushes = 256;
   void NoteTurnover(uint64_t objects);
+  void NoteUpload(uint64_t bytes);
+
+  uint64_t uploaded_bytes() const { return uploaded_bytes_; }
+  // How many objects of Filament's are owned through this class.
+  uint64_t objects() const { return objects_; }
+
+ private:
+  friend class OwnedEntity;
 
   std::unique_ptr<EglContext> context_;
   std::unique_ptr<filament::backend::Platform> platform_;
@@ -66,6 +83,8 @@ class Engine {
   uint64_t reserved_ = 0;
   // Made or destroyed since the driver last caught up.
   uint64_t turnover_ = 0;
+  uint64_t uploaded_bytes_ = 0;
+  uint64_t objects_ = 0;
 };
 
 // An entity that is destroyed with its components.

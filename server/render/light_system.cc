@@ -26,11 +26,16 @@ LightManager::Type TypeOf(const Lamp& lamp) {
 
 void LightSystem::Update(const scene::Replica::Changes& changes,
                          const scene::Viewpoint& viewpoint) {
-  bool changed = false;
-  for (const std::string& id : changes.removed_nodes) changed |= lamps_.erase(id) > 0;
+  bool changed = std::exchange(eye_, viewpoint.position) != viewpoint.position;
+  if (!changes.removed_nodes.empty()) {
+    changed |= std::erase_if(lamps_, [&](const auto& lamp) {
+                 return replica_.NodeNumbered(lamp.second).id != lamp.first;
+               }) > 0;
+  }
   for (const scene::Replica::Node* node : changes.nodes) {
     changed |= lamps_.erase(node->id) > 0;
-    if (node->record->Find<Lamp>() != nullptr) changed |= lamps_.insert(node->id).second;
+    if (node->record->Find<Lamp>() != nullptr)
+      changed |= lamps_.emplace(node->id, node->number).second;
   }
   const std::optional<glm::vec3>& ambient = replica_.settings().ambient;
   const bool had_default_light = std::exchange(default_light_, lamps_.empty() && !ambient);
@@ -50,11 +55,11 @@ void LightSystem::Update(const scene::Replica::Changes& changes,
 void LightSystem::Rebuild(const scene::Viewpoint& viewpoint) {
   lights_.clear();
   shadow_direction_.reset();
-  for (const std::string& id : lamps_) {
-    const scene::Replica::Node& node = replica_.nodes().at(id);
-    const glm::dmat4 stage_from_node = stage_.FromWorld(node.world_from_node);
-    if (node.visible && assets::IsWithinReach(stage_from_node)) {
-      AddLight(*node.record->Find<Lamp>(), stage_from_node[3], node.world_rotation);
+  for (const auto& [id, number] : lamps_) {
+    const scene::Replica::Node& node = replica_.NodeNumbered(number);
+    if (node.visible && assets::IsWithinReach(glm::dmat4(node.world_from_node))) {
+      AddLight(*node.record->Find<Lamp>(), node.world_from_node[3] - eye_,
+               replica_.WorldRotationOf(node));
     }
   }
   if (default_light_) {

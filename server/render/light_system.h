@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <optional>
 
 #include <filament/IndirectLight.h>
@@ -15,9 +16,7 @@ namespace scenecast::render {
 class LightSystem {
  public:
   LightSystem(const Stage& stage, const scene::Replica& replica)
-      : stage_(stage),
-        replica_(replica),
-        reservation_(stage.engine.Reserve(assets::kTextureObjects)) {}
+      : stage_(stage), replica_(replica), reservation_(stage.engine.Reserve(1)) {}
   LightSystem(const LightSystem&) = delete;
   ~LightSystem() { stage_.scene->setIndirectLight(nullptr); }
 
@@ -42,8 +41,10 @@ class LightSystem {
   const Stage& stage_;
   const scene::Replica& replica_;
   Engine::Reservation reservation_;
-  // The nodes that have a light, hidden ones included.
-  std::set<std::string> lamps_;
+  // The numbers of the nodes that have a light, hidden ones included, by ID.
+  std::map<std::string, uint32_t> lamps_;
+  // Where the camera was when they were made.
+  glm::dvec3 eye_{0};
   std::list<StagedEntity> lights_;
   std::optional<glm::dvec3> shadow_direction_;
   bool default_light_ = true;

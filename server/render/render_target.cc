@@ -25,7 +25,7 @@ RenderTarget* RenderTargets::Get(image::Size size, Texture::InternalFormat forma
   size_t count = 1;
   std::erase_if(targets_, [&](const Target& target) {
     pixels += target.size.pixels();
-    return ++count > kMaxTargets || pixels > kMaxPixels;
+    return ++count > 2 && (count > kMaxTargets || pixels > kMaxPixels);
   });
 
   const auto attachment = [&](Texture::InternalFormat texels, Texture::Usage usage) {

@@ -16,7 +16,7 @@ class RenderTargets {
  public:
   explicit RenderTargets(Engine& engine) : engine_(engine) {}
 
-  // It lasts until the next call.
+  // It lasts through one more call, so that one pass can read what another drew.
   filament::RenderTarget* Get(image::Size size, filament::Texture::InternalFormat format);
   void Clear() { targets_.clear(); }
 

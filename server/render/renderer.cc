@@ -1,12 +1,12 @@
 #include "server/render/renderer.h"
 
 #include <filament/Camera.h>
-#include <filament/Material.h>
 #include <filament/Renderer.h>
 #include <filament/SwapChain.h>
 #include <filament/View.h>
 #include <filament/Viewport.h>
 
+#include "server/render/painter.h"
 #include "server/render/render_target.h"
 #include "server/render/resident_scene.h"
 #include "server/render/warm_up.h"
@@ -20,35 +20,42 @@ using filament::Texture;
 // Long enough that a run of stills finds its scene on the GPU.
 constexpr double kLingerSeconds = 10;
 
-struct Pass {
+struct Output {
   Texture::InternalFormat target;
   Texture::Format format;
   Texture::Type type;
-  bool shadows;
 };
-constexpr Pass kColorPass{Texture::InternalFormat::SRGB8_A8, Texture::Format::RGBA,
-                          Texture::Type::UBYTE, true};
-constexpr Pass kIdentityPass{Texture::InternalFormat::RG32F, Texture::Format::RG,
-                             Texture::Type::FLOAT, false};
 
-// Splits the identity pass, and renumbers its nodes to leave out those that no pixel shows.
-void ReadIdentities(const std::vector<glm::vec2>& pixels, std::vector<std::string> nodes,
+Output OutputOf(Pass pass) {
+  if (pass == Pass::kColor)
+    return {Texture::InternalFormat::SRGB8_A8, Texture::Format::RGBA, Texture::Type::UBYTE};
+  if (pass == Pass::kIdentity)
+    return {Texture::InternalFormat::RG32F, Texture::Format::RG, Texture::Type::FLOAT};
+  return {Texture::InternalFormat::RGBA32F, Texture::Format::RGBA, Texture::Type::FLOAT};
+}
+
+// Splits the identity pass, and turns its slots into places in a table of the nodes that show.
+void ReadIdentities(const std::vector<glm::vec2>& pixels, const ResidentScene& resident,
                     Picture& picture) {
-  std::vector<uint32_t> renumbered(nodes.size() + 1);
+  // By slot plus 1, and then by node.
+  absl::flat_hash_map<uint32_t, uint32_t> places;
+  std::map<std::string_view, std::vector<uint32_t>> shown;
+  for (const glm::vec2& pixel : pixels) {
+    const auto code = static_cast<uint32_t>(pixel.x);
+    if (!places.try_emplace(code, 0).second || code == 0) continue;
+    shown[resident.replica().NodeNumbered(resident.pieces()[code - 1].kind.node).id].push_back(
+        code);
+  }
+  for (const auto& [id, codes] : shown) {
+    picture.nodes.emplace_back(id);
+    for (const uint32_t code : codes) places[code] = picture.nodes.size();
+  }
   picture.depth.reserve(pixels.size());
   picture.ids.reserve(pixels.size());
   for (const glm::vec2& pixel : pixels) {
-    const bool hit = pixel.x >= 1 && pixel.x <= static_cast<float>(nodes.size());
-    picture.ids.push_back(hit ? static_cast<uint32_t>(pixel.x) : 0);
-    picture.depth.push_back(hit ? pixel.y : 0);
-    renumbered[picture.ids.back()] = hit ? 1 : 0;
+    picture.ids.push_back(places[static_cast<uint32_t>(pixel.x)]);
+    picture.depth.push_back(pixel.y);
   }
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    if (renumbered[i + 1] == 0) continue;
-    picture.nodes.push_back(std::move(nodes[i]));
-    renumbered[i + 1] = picture.nodes.size();
-  }
-  for (uint32_t& id : picture.ids) id = renumbered[id];
 }
 
 class FilamentRenderer final : public Renderer {
@@ -62,7 +69,7 @@ class FilamentRenderer final : public Renderer {
         camera_(engine_->createCamera(*camera_entity_)),
         view_(engine_.Own(engine_->createView())),
         targets_(engine_),
-        gpu_assets_(engine_) {
+        painter_(engine_) {
     engine_.OnPoolFull([this] { MakeRoom(); });
     camera_->setExposure(1);
     view_->setCamera(camera_);
@@ -77,24 +84,35 @@ class FilamentRenderer final : public Renderer {
                  const std::shared_ptr<const scene::Shot>& shot, bool depth_and_ids) override {
     ResidentScene& resident = MakeResident(scene);
     const ResidentScene::Synced synced = resident.Sync(shot);
-    gpu_assets_.DropOrphans();
+    const batch::FramePlan& plan = painter_.Prepare(resident, synced.viewpoint, shot->size);
     stats_.nodes_synced += synced.nodes;
+    stats_.draws = plan.draws.size();
+    stats_.pieces_drawn = plan.pieces;
     ++stats_.frames;
 
-    Picture picture{resident.replica().position(), synced.viewpoint, {shot->size}};
+    const scene::Settings& settings = resident.replica().settings();
+    Picture picture{.position = resident.replica().position(),
+                    .viewpoint = synced.viewpoint,
+                    .color = {shot->size},
+                    .moving = synced.moving && !settings.manual_clock,
+                    .coarse_order = plan.coarse};
     Aim(resident.stage(), synced.viewpoint, shot->size);
+    const Texture* receivers =
+        plan.Projects() ? Draw(Pass::kReceivers, nullptr, glm::vec4(0), {}) : nullptr;
     picture.color.rgba.resize(shot->size.pixels() * 4);
-    Draw(kColorPass, glm::vec4(resident.replica().settings().background, 1), shot->size,
+    Draw(Pass::kColor, receivers, glm::vec4(settings.background, 1),
          std::as_writable_bytes(std::span(picture.color.rgba)));
     if (depth_and_ids) {
       std::vector<glm::vec2> pixels(shot->size.pixels());
-      std::vector<std::string> nodes = resident.surfaces().BeginIdentityPass();
-      Draw(kIdentityPass, glm::vec4(0), shot->size, std::as_writable_bytes(std::span(pixels)));
-      resident.surfaces().EndIdentityPass();
-
-      ReadIdentities(pixels, std::move(nodes), picture);
+      Draw(Pass::kIdentity, nullptr, glm::vec4(0), std::as_writable_bytes(std::span(pixels)));
+      ReadIdentities(pixels, resident, picture);
     }
     return picture;
+  }
+
+  void Synchronize(const std::shared_ptr<scene::Scene>& scene,
+                   const std::shared_ptr<const scene::Shot>& shot) override {
+    stats_.nodes_synced += MakeResident(scene).Sync(shot).nodes;
   }
 
   void Trim() override {
@@ -104,17 +122,18 @@ class FilamentRenderer final : public Renderer {
              (!source.observed() &&
               source.services().now() > After(resident.last_synced(), kLingerSeconds));
     });
-    if (dropped == 0) return;
-    gpu_assets_.DropUnused();
-    if (residents_.empty()) targets_.Clear();
+    const bool idle = dropped > 0 && residents_.empty();
+    painter_.Trim(idle);
+    if (idle) targets_.Clear();
     engine_->flushAndWait();
   }
 
   RendererStats stats() const override {
     RendererStats stats = stats_;
     stats.resident_scenes = residents_.size();
-    stats.engine_objects = engine_.reserved();
-    stats.textures = gpu_assets_.textures();
+    stats.engine_objects = engine_.objects();
+    stats.textures = painter_.textures().size();
+    stats.uploaded_bytes = engine_.uploaded_bytes();
     return stats;
   }
 
@@ -123,7 +142,7 @@ class FilamentRenderer final : public Renderer {
     const auto found = std::ranges::find_if(residents_, [&](const ResidentScene& resident) {
       return &resident.source() == scene.get();
     });
-    if (found == residents_.end()) return residents_.emplace_front(engine_, gpu_assets_, scene);
+    if (found == residents_.end()) return residents_.emplace_front(engine_, scene);
     residents_.splice(residents_.begin(), residents_, found);
     return *found;
   }
@@ -131,9 +150,9 @@ class FilamentRenderer final : public Renderer {
   // Any one scene fits the pool, so evicting the others always makes room for the one being drawn.
   void MakeRoom() {
     const uint64_t before = engine_.reserved();
-    gpu_assets_.DropUnused();
+    painter_.textures().DropUnused();
     if (engine_.reserved() < before) return;
-    if (residents_.size() < 2) std::abort();
+    if (residents_.empty()) std::abort();
     residents_.pop_back();
   }
 
@@ -142,7 +161,7 @@ class FilamentRenderer final : public Renderer {
     // Filament's own perspective has no far plane.
     camera_->setCustomProjection(ToFilament<filament::math::mat4>(viewpoint.clip_from_camera(size)),
                                  lens.near, lens.far);
-    camera_->setModelMatrix(ToFilament(stage.FromWorld(viewpoint.world_from_camera())));
+    camera_->setModelMatrix(ToFilament(glm::mat4_cast(viewpoint.rotation)));
     // Filament lists the lights of each cell of the frustum in 65,536 entries, and leaves the cells
     // that do not fit unlit. This puts all that is visible in the first slice, whose 512 cells have
     // room for max_local_lights each.
@@ -152,32 +171,33 @@ class FilamentRenderer final : public Renderer {
     view_->setScene(stage.scene.get());
   }
 
-  void Draw(const Pass& pass, const glm::vec4& clear, image::Size size,
-            std::span<std::byte> pixels) {
-    filament::RenderTarget* target = targets_.Get(size, pass.target);
+  // At the size that the view was aimed with. It reads the result into `pixels` unless that is
+  // empty, and returns the texture that holds it.
+  const Texture* Draw(Pass pass, const Texture* receivers, const glm::vec4& clear,
+                      std::span<std::byte> pixels) {
+    const Output output = OutputOf(pass);
+    const image::Size size{view_->getViewport().width, view_->getViewport().height};
+    filament::RenderTarget* target = targets_.Get(size, output.target);
     view_->setRenderTarget(target);
-    view_->setShadowingEnabled(pass.shadows);
+    view_->setShadowingEnabled(pass == Pass::kColor);
     renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a}, .clear = true});
-    ResetUniformBinding();
-    // Its result only advises skipping a frame to keep pace with a display.
-    renderer_->beginFrame(swap_chain_.get());
-    renderer_->render(view_.get());
-    bool delivered = false;
-    renderer_->readPixels(
-        target, 0, 0, size.width, size.height,
-        {pixels.data(), pixels.size(), pass.format, pass.type,
-         [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
-    renderer_->endFrame();
+    bool delivered = pixels.empty();
+    painter_.Paint(pass, receivers, [&] {
+      // Its result only advises skipping a frame to keep pace with a display.
+      renderer_->beginFrame(swap_chain_.get());
+      renderer_->render(view_.get());
+      if (!pixels.empty()) {
+        renderer_->readPixels(
+            target, 0, 0, size.width, size.height,
+            {pixels.data(), pixels.size(), output.format, output.type,
+             [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
+      }
+      renderer_->endFrame();
+    });
     // Once is enough in practice. The driver holds our buffer until it says so, so there is no
     // giving up.
     while (!delivered) engine_->flushAndWait();
-  }
-
-  // When a uniform buffer that a draw used is deleted, Mesa also unbinds the one that is bound for
-  // writing. Filament does not notice, and its next upload to that one is lost. Making and deleting
-  // a buffer leaves both agreeing that none is bound.
-  void ResetUniformBinding() {
-    engine_->destroy(gpu_assets_.Material("identity").createInstance());
+    return target->getTexture(filament::RenderTarget::COLOR);
   }
 
   std::unique_ptr<Engine> owned_engine_;
@@ -188,7 +208,7 @@ class FilamentRenderer final : public Renderer {
   filament::Camera* camera_;
   Engine::Owned<filament::View> view_;
   RenderTargets targets_;
-  GpuAssets gpu_assets_;
+  Painter painter_;
   // The latest drawn comes first.
   std::list<ResidentScene> residents_;
   RendererStats stats_;

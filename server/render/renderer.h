@@ -16,6 +16,10 @@ struct Picture {
   scene::Viewpoint viewpoint;
   // sRGB and opaque.
   image::Bitmap color;
+  // The next tick of the scene's realtime clock would change it.
+  bool moving = false;
+  // As in FrameInfo.
+  bool coarse_order = false;
 
   // The rest is filled in on request. still.proto defines the values.
   std::vector<float> depth;
@@ -29,6 +33,10 @@ struct RendererStats {
   uint64_t resident_scenes = 0;
   uint64_t engine_objects = 0;
   uint64_t textures = 0;
+  uint64_t uploaded_bytes = 0;
+  // Of the last frame.
+  uint64_t draws = 0;
+  uint64_t pieces_drawn = 0;
 };
 
 // Make it, use it and destroy it on one thread.
@@ -44,7 +52,12 @@ class Renderer {
   virtual Picture Render(const std::shared_ptr<scene::Scene>& scene,
                          const std::shared_ptr<const scene::Shot>& shot, bool depth_and_ids) = 0;
 
-  // Drops the scenes that are closed, or that nobody has looked at for a while.
+  // The first step of Render alone, which brings the renderer's copy of the scene up to date.
+  virtual void Synchronize(const std::shared_ptr<scene::Scene>& scene,
+                           const std::shared_ptr<const scene::Shot>& shot) = 0;
+
+  // Drops the scenes that are closed, or that nobody has looked at for a while. It returns when
+  // the driver has caught up.
   virtual void Trim() = 0;
 
   virtual RendererStats stats() const = 0;

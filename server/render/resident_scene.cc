@@ -5,41 +5,45 @@
 namespace scenecast::render {
 namespace {
 
-// Within half of this of the origin, a float is good to a few hundredths of a millimetre.
-constexpr double kOriginGrid = 512;
+using batch::SlotTable;
+
+constexpr size_t kTexelsInAPage = size_t{SlotTable::kSlotsPerPage} * SlotTable::kTexelsPerSlot;
+// As many as slots of 24 bits need, and as many rows as OpenGL 4.1 promises.
+constexpr size_t kMostPages = 16384;
 
 }  // namespace
 
-ResidentScene::ResidentScene(Engine& engine, GpuAssets& gpu_assets,
-                             std::shared_ptr<scene::Scene> source)
+ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source)
     : source_(std::move(source)),
       take_changes_(source_->Follow()),
       replica_(source_->services().assets),
-      stage_{engine, gpu_assets, engine.Own(engine->createScene())},
-      surfaces_(stage_, replica_),
+      batcher_(replica_),
+      stage_{engine, engine.Own(engine->createScene())},
+      slots_reservation_(engine.Reserve(1)),
+      slots_(engine, kTexelsInAPage),
       lights_(stage_, replica_) {}
 
 ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   last_synced_ = source_->services().now();
-  scene::Replica::Changes changes = replica_.Update(take_changes_(), shot);
-  const scene::Viewpoint viewpoint = scene::ChooseViewpoint(replica_, *shot);
-
-  // The origin depends on this camera alone, so the picture depends on no earlier one.
-  const glm::dvec3 origin = glm::round(viewpoint.position / kOriginGrid) * kOriginGrid;
-  if (origin != stage_.origin) {
-    stage_.origin = origin;
-    changes.nodes.clear();
-    for (const auto& entry : replica_.nodes()) changes.nodes.push_back(&entry.second);
-  }
-  // Filament orders its draws partly by when they were made, which must not depend on addresses.
-  std::ranges::sort(changes.nodes, {}, &scene::Replica::Node::id);
-  surfaces_.Update(changes);
+  const scene::Replica::Changes changes = replica_.Update(take_changes_(), shot);
+  batcher_.Update(changes);
+  const scene::Viewpoint viewpoint =
+      scene::ChooseViewpoint(replica_, *shot, [&] { return pieces().FramedBounds(); });
+  const bool trails_show = batcher_.FaceTrails(viewpoint.position);
+  UploadSlots();
   lights_.Update(changes, viewpoint);
-  // The light is a node too, so with no change here the casters stand.
-  const size_t nodes = changes.nodes.size() + changes.removed_nodes.size();
-  const auto& direction = lights_.shadow_direction();
-  if (direction && (nodes > 0 || !changes.materials.empty())) surfaces_.ChooseCasters(*direction);
-  return {viewpoint, nodes};
+  return {viewpoint, changes.nodes.size() + changes.removed_nodes.size(),
+          trails_show || replica_.gliding()};
+}
+
+void ResidentScene::UploadSlots() {
+  SlotTable& table = batcher_.store().table();
+  const bool grows = table.pages() * kTexelsInAPage > slots_.capacity();
+  if (grows)
+    slots_.Allocate(std::min(table.pages() + table.pages() / 8, kMostPages) * kTexelsInAPage);
+  for (const SlotTable::Run& run : table.TakeChanges(/*everything=*/grows)) {
+    slots_.Write(size_t{run.first} * SlotTable::kTexelsPerSlot, std::as_bytes(run.records));
+  }
 }
 
 }  // namespace scenecast::render

@@ -1,24 +1,17 @@
-// What the systems of one scene draw into.
+// What one scene is drawn in. Filament works in floats, so its camera stays at its origin, and all
+// else is placed relative to that.
 #pragma once
 
 #include <filament/Scene.h>
 
 #include "server/render/engine.h"
-#include "server/render/gpu_assets.h"
 
 namespace scenecast::render {
 
 struct Stage {
   Engine& engine;
-  GpuAssets& gpu_assets;
-  Engine::Owned<filament::Scene> scene;
-  // Filament works in floats, so everything is placed relative to this point near the camera.
-  glm::dvec3 origin{0};
 
-  glm::dmat4 FromWorld(glm::dmat4 world_from_thing) const {
-    world_from_thing[3] -= glm::dvec4(origin, 0);
-    return world_from_thing;
-  }
+  Engine::Owned<filament::Scene> scene;
 };
 
 // An entity that is in a stage's scene while it lives.

@@ -1,6 +1,7 @@
 #include "server/rpc/backend.h"
 
 #include "scenecast/v1/operation.pb.h"
+#include "server/limits/heap_bytes.h"
 #include "server/scene/field_rules.h"
 
 namespace scenecast::rpc {
@@ -52,6 +53,10 @@ v1::Stats Backend::Stats() const {
       {"resident_scenes", renderer.resident_scenes},
       {"engine_objects", renderer.engine_objects},
       {"gpu_textures", renderer.textures},
+      {"gpu_bytes_uploaded", renderer.uploaded_bytes},
+      {"last_frame_draws", renderer.draws},
+      {"last_frame_pieces", renderer.pieces_drawn},
+      {"heap_bytes", HeapBytes()},
   });
   return stats;
 }

@@ -1,12 +1,17 @@
 #include "server/scene/compile.h"
 
 #include "scenecast/v1/scene.pb.h"
+#include "server/scene/billboard.h"
+#include "server/scene/decal.h"
 #include "server/scene/drawable.h"
+#include "server/scene/ground_shadow.h"
+#include "server/scene/instance_set.h"
 #include "server/scene/lamp.h"
 #include "server/scene/lens.h"
 #include "server/scene/look.h"
 #include "server/scene/placement.h"
 #include "server/scene/settings.h"
+#include "server/scene/trail.h"
 
 namespace scenecast::scene {
 namespace {
@@ -32,8 +37,10 @@ std::pair<const Descriptor*, Compiler> Entry(absl::StatusOr<Compiled> (*compile)
 
 CompiledPart Compile(const Message& message, assets::AssetCache& cache) {
   static const absl::flat_hash_map<const Descriptor*, Compiler> kCompilers = {
-      Entry(CompileSettings), Entry(CompileLook), Entry(CompilePlacement), Entry(CompileMesh),
-      Entry(CompileModel),    Entry(CompileLamp), Entry(CompileLens),
+      Entry(CompileSettings), Entry(CompileLook),      Entry(CompilePlacement),
+      Entry(CompileMesh),     Entry(CompileModel),     Entry(CompileLamp),
+      Entry(CompileLens),     Entry(CompileBillboard), Entry(CompileDecal),
+      Entry(CompileTrail),    Entry(CompileInstances), Entry(CompileGroundShadow),
   };
   return kCompilers.at(message.GetDescriptor())(message, cache);
 }

@@ -3,8 +3,12 @@
 
 #include "server/scene/position.h"
 #include "server/scene/record.h"
+#include "server/sim/trail_path.h"
 
 namespace scenecast::scene {
+
+// By the ID of the node that lays each.
+using TrailPaths = absl::flat_hash_map<std::string, sim::TrailPath>;
 
 struct Delta {
   Position position;
@@ -12,6 +16,8 @@ struct Delta {
   bool everything = false;
   // In no order. A null record was deleted.
   std::vector<std::pair<Key, RecordRef>> changes;
+  // For a follower: all of them, up to `position`.
+  TrailPaths trails;
 };
 
 }  // namespace scenecast::scene

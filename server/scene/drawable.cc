@@ -7,6 +7,7 @@
 #include "scenecast/v1/mesh.pb.h"
 #include "server/assets/shapes.h"
 #include "server/scene/values.h"
+#include "wire/digest.h"
 #include "wire/errors.h"
 #include "wire/spelling.h"
 
@@ -40,16 +41,14 @@ absl::StatusOr<std::shared_ptr<const assets::Model>> ModelOfTriangles(
 }  // namespace
 
 Footprint Drawable::footprint() const {
-  return {.engine_objects = model->parts.size() * assets::kDrawObjects,
-          .triangles = model->triangles,
-          .model = model.get()};
+  return {.parts = model->parts.size(), .triangles = model->triangles, .model = model.get()};
 }
 
 glm::dmat4 Drawable::node_from_model() const { return glm::scale(glm::dmat4(1), size); }
 
 absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache) {
   Drawable drawable;
-  drawable.material = mesh.material();
+  drawable.TakeCommonFields(mesh);
   switch (mesh.shape_case()) {
     case v1::Mesh::kBox:
       drawable.model = assets::UnitBox();
@@ -68,8 +67,9 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
       }
       return drawable;
     case v1::Mesh::kTriangles: {
-      auto model = cache.Intern(mesh.triangles().SerializeAsString(),
-                                [&] { return ModelOfTriangles(mesh.triangles(), cache.memory()); });
+      auto model = cache.FindOrMake<assets::Model>(
+          "triangles " + wire::DigestOf(mesh.triangles().SerializeAsString()),
+          [&] { return ModelOfTriangles(mesh.triangles(), cache.memory()); });
       if (!model.ok()) return wire::InField("triangles", model.status());
       drawable.model = *std::move(model);
       return drawable;
@@ -89,7 +89,7 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
   RETURN_IF_ERROR(CheckVariant(*loaded.model, model.variant()));
   Drawable drawable;
   drawable.model = loaded.model;
-  drawable.material = model.material();
+  drawable.TakeCommonFields(model);
   drawable.variant = model.variant();
   return drawable;
 }

@@ -1,4 +1,4 @@
-// The mesh and model components. Both compile to a model to draw.
+// The components that draw a model: meshes and models, and the base of billboards and decals.
 #pragma once
 
 #include "server/scene/record.h"
@@ -11,6 +11,10 @@ class Model;
 namespace scenecast::scene {
 
 struct Drawable : Part {
+  enum class Type : uint8_t { kSolid, kBillboard, kDecal };
+
+  Type type = Type::kSolid;
+  bool fog = true;
   std::shared_ptr<const assets::Model> model;
   // Scales a unit shape to the size that was asked for.
   glm::dvec3 size{1};
@@ -20,7 +24,14 @@ struct Drawable : Part {
   std::string variant;
 
   Footprint footprint() const override;
-  glm::dmat4 node_from_model() const;
+  virtual glm::dmat4 node_from_model() const;
+
+  // Takes the fields that every such component has.
+  template <typename Message>
+  void TakeCommonFields(const Message& message) {
+    material = message.material();
+    fog = !message.has_fog() || message.fog();
+  }
 };
 
 absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache);

@@ -12,6 +12,8 @@ class EditHistory {
  public:
   explicit EditHistory(uint64_t created = 0) : created_(created) {}
 
+  uint64_t created() const { return created_; }
+
   void NoteWrite(const std::string& path, uint64_t revision);
 
   // The last revision that wrote the field, something inside it, or something that holds it.

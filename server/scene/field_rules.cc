@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <google/protobuf/reflection.h>
+
 #include "wire/errors.h"
 
 namespace scenecast::scene {
@@ -109,11 +111,43 @@ absl::Status CheckNumber(const Message& message, const FieldDescriptor* field, i
   return absl::OkStatus();
 }
 
+template <typename Number>
+int CountGoodNumbers(const Message& message, const FieldDescriptor* field, const v1::Rule& rule) {
+  const auto numbers = message.GetReflection()->GetRepeatedFieldRef<Number>(message, field);
+  const int count = numbers.size();
+  int good = 0;
+  for (; good < count; ++good) {
+    const double value = numbers.Get(good);
+    if (!std::isfinite(value) || !InBounds(value, rule)) break;
+  }
+  return good;
+}
+
+// How many values at the start of a field are known to pass. It is the quick way through the
+// millions of numbers in a mesh or a set of instances.
+int CountGoodValues(const Message& message, const FieldDescriptor* field, const v1::Rule& rule) {
+  if (!field->is_repeated()) return 0;
+  switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_FLOAT:
+      return CountGoodNumbers<float>(message, field, rule);
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+      return CountGoodNumbers<double>(message, field, rule);
+    case FieldDescriptor::CPPTYPE_UINT32:
+      return CountGoodNumbers<uint32_t>(message, field, rule);
+    default:
+      return 0;
+  }
+}
+
 // What the numbers of a value must meet together. Empty if all is well.
 std::string ProblemWithValue(const Message& value, const v1::Rule& rule) {
   if (const auto* q = dynamic_cast<const v1::Quat*>(&value)) {
     if (q->x() == 0 && q->y() == 0 && q->z() == 0 && q->w() == 0) {
       return "is the zero quaternion; it must have a length, as (0, 0, 0, 1) does";
+    }
+  } else if (const auto* v = dynamic_cast<const v1::Vec3*>(&value)) {
+    if (rule.direction() && v->x() == 0 && v->y() == 0 && v->z() == 0) {
+      return "is (0, 0, 0); it must have a length, to give a direction";
     }
   } else if (const auto* color = dynamic_cast<const v1::Color*>(&value)) {
     if (rule.opaque() && color->has_a() && color->a() != 1) {
@@ -135,7 +169,7 @@ absl::Status CheckMessage(const Message& message, const v1::Rule& outer_rule) {
           v1::REASON_INVALID_VALUE, field->name(),
           fmt::format("has {} numbers; it must have a multiple of {}", count, rule.stride()));
     }
-    for (int i = 0; i < count; ++i) {
+    for (int i = CountGoodValues(message, field, rule); i < count; ++i) {
       const int index = field->is_repeated() ? i : -1;
       if (field->message_type() == nullptr) {
         RETURN_IF_ERROR(CheckNumber(message, field, index, rule));
@@ -188,15 +222,19 @@ absl::Status CollectDependencies(const Message& message, assets::AssetCache& cac
     if (rule.refers_to() != v1::Rule::TARGET_UNSPECIFIED) {
       Key target{rule.refers_to() == v1::Rule::TARGET_NODE ? Kind::kNode : Kind::kMaterial,
                  message.GetReflection()->GetString(message, field)};
-      if (!target.id.empty()) found.references.push_back({std::move(target), field});
+      if (!target.id.empty()) found.references.push_back({std::move(target), field, field->name()});
     }
     if (field->message_type() == nullptr) continue;
     for (int i = 0; i < ValueCount(message, field); ++i) {
       const int index = field->is_repeated() ? i : -1;
       const Message* inner = InnerMessage(message, field, index);
       if (inner == nullptr) break;
+      const size_t known = found.references.size();
       if (const absl::Status status = CollectFrom(*inner, rule, cache, found); !status.ok()) {
         return wire::InField(PathOf(message, field, index), status);
+      }
+      for (size_t k = known; k < found.references.size(); ++k) {
+        found.references[k].path.insert(0, PathOf(message, field, index) + ".");
       }
     }
   }

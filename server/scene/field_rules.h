@@ -22,12 +22,6 @@ absl::Status CheckFields(const google::protobuf::Message& message);
 // The first of those checks alone, for this message's own level.
 absl::Status CheckNoUnknownFields(const google::protobuf::Message& message);
 
-// What the fields of a message name outside it.
-struct Dependencies {
-  std::vector<Reference> references;
-  std::vector<assets::LoadedAsset> assets;
-};
-
 // Adds to `found`. It decodes the assets that are not in use already.
 absl::Status CollectDependencies(const google::protobuf::Message& message,
                                  assets::AssetCache& cache, Dependencies& found);

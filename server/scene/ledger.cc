@@ -1,5 +1,7 @@
 #include "server/scene/ledger.h"
 
+#include "server/scene/instance_set.h"
+
 namespace scenecast::scene {
 
 void Ledger::Replace(const Key& key, const Record* before, const Record* after) {
@@ -7,36 +9,53 @@ void Ledger::Replace(const Key& key, const Record* before, const Record* after) 
   if (after != nullptr) Count(key, *after, 1);
 }
 
-const absl::flat_hash_set<Key>& Ledger::UsersOf(const Key& target) const {
+const absl::flat_hash_set<Key>& Ledger::UsersOfNode(const std::string& id) const {
   static const absl::flat_hash_set<Key> kNone;
-  const auto found = users_.find(target);
-  return found == users_.end() ? kNone : found->second;
+  const auto found = node_users_.find(id);
+  return found == node_users_.end() ? kNone : found->second;
 }
 
+// Unsigned arithmetic wraps, so multiplying by -1 subtracts.
 void Ledger::Count(const Key& key, const Record& record, int sign) {
-  // Unsigned arithmetic wraps, so multiplying by -1 subtracts.
   if (key.kind == Kind::kNode) totals_.nodes += sign;
   if (key.kind == Kind::kMaterial) totals_.materials += sign;
+  const auto* instances = record.Find<InstanceSet>();
+  const uint64_t copies = instances == nullptr ? 1 : instances->size();
+  if (instances != nullptr) totals_.instances += sign * copies;
   for (const auto& part : record.parts) {
     const Footprint footprint = part->footprint();
-    totals_.engine_objects += sign * footprint.engine_objects;
-    totals_.triangles += sign * footprint.triangles;
+    totals_.parts += sign * copies * footprint.parts;
+    totals_.triangles += sign * copies * footprint.triangles;
+    totals_.textures += sign * footprint.textures;
+    if (footprint.textures > 0) totals_.textured_materials += sign;
+    totals_.trail_points += sign * footprint.trail_points;
     totals_.directional_lights += sign * footprint.directional_lights;
     totals_.local_lights += sign * footprint.local_lights;
-    if (footprint.model != nullptr) {
-      const int64_t users = model_users_[footprint.model] += sign;
-      if (users == (sign > 0 ? 1 : 0))
-        totals_.engine_objects += sign * footprint.model->shared_objects;
-      if (users == 0) model_users_.erase(footprint.model);
-    }
-    for (const Reference& reference : part->references) {
-      absl::flat_hash_set<Key>& users = users_[reference.target];
-      if (sign > 0) {
-        users.insert(key);
-      } else if (users.erase(key); users.empty()) {
-        users_.erase(reference.target);
-      }
-    }
+    if (footprint.model != nullptr) CountModel(*footprint.model, sign);
+    for (const Reference& reference : part->source->references)
+      CountReference(key, reference.target, sign);
+  }
+}
+
+void Ledger::CountModel(const assets::Model& model, int sign) {
+  const int64_t users = model_users_[&model] += sign;
+  if (users == 0) model_users_.erase(&model);
+  if (users != (sign > 0 ? 1 : 0)) return;
+  totals_.geometry_bytes += sign * model.geometry_bytes;
+  totals_.textured_materials += sign * model.textured_surfaces;
+  totals_.textures += sign * model.textures;
+}
+
+void Ledger::CountReference(const Key& user, const Key& target, int sign) {
+  if (target.kind == Kind::kMaterial) {
+    if ((material_users_[target.id] += sign) == 0) material_users_.erase(target.id);
+    return;
+  }
+  absl::flat_hash_set<Key>& users = node_users_[target.id];
+  if (sign > 0) {
+    users.insert(user);
+  } else if (users.erase(user); users.empty()) {
+    node_users_.erase(target.id);
   }
 }
 

@@ -10,8 +10,13 @@ namespace scenecast::scene {
 struct Totals {
   uint64_t nodes = 0;
   uint64_t materials = 0;
-  uint64_t engine_objects = 0;
+  uint64_t instances = 0;
+  uint64_t parts = 0;
   uint64_t triangles = 0;
+  uint64_t geometry_bytes = 0;
+  uint64_t textured_materials = 0;
+  uint64_t textures = 0;
+  uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
   uint64_t local_lights = 0;
 };
@@ -23,16 +28,21 @@ class Ledger {
 
   const Totals& totals() const { return totals_; }
 
-  // The records that refer to `target`, whether or not it exists.
-  const absl::flat_hash_set<Key>& UsersOf(const Key& target) const;
+  // The records that refer to a node, whether or not it exists.
+  const absl::flat_hash_set<Key>& UsersOfNode(const std::string& id) const;
+  // Nearly every node names a material, so those are only counted.
+  bool IsMaterialUsed(const std::string& id) const { return material_users_.contains(id); }
 
  private:
   // `sign` is 1 or -1.
   void Count(const Key& key, const Record& record, int sign);
+  void CountModel(const assets::Model& model, int sign);
+  void CountReference(const Key& user, const Key& target, int sign);
 
   Totals totals_;
   absl::flat_hash_map<const assets::Model*, int64_t> model_users_;
-  absl::flat_hash_map<Key, absl::flat_hash_set<Key>> users_;
+  absl::flat_hash_map<std::string, int64_t> material_users_;
+  absl::flat_hash_map<std::string, absl::flat_hash_set<Key>> node_users_;
 };
 
 }  // namespace scenecast::scene

@@ -4,6 +4,25 @@
 #include "wire/errors.h"
 
 namespace scenecast::scene {
+namespace {
+
+// A distance that linear fog leaves out is the camera's.
+absl::Status CheckAgainstPlanes(const Fog& fog, const Lens& lens) {
+  if (!fog.enabled || fog.mode != Fog::Mode::kLinear ||
+      fog.far.value_or(lens.far) > fog.near.value_or(lens.near)) {
+    return absl::OkStatus();
+  }
+  if (fog.far) {
+    return wire::FieldError(
+        v1::REASON_OUT_OF_RANGE, "far",
+        fmt::format("is {}; it must be above the camera's near, {}", *fog.far, lens.near));
+  }
+  return wire::FieldError(
+      v1::REASON_OUT_OF_RANGE, "near",
+      fmt::format("is {}; it must be below the camera's far, {}", *fog.near, lens.far));
+}
+
+}  // namespace
 
 absl::StatusOr<Lens> CompileLens(const v1::Camera& camera) {
   Lens lens;
@@ -15,6 +34,13 @@ absl::StatusOr<Lens> CompileLens(const v1::Camera& camera) {
     return wire::FieldError(v1::REASON_OUT_OF_RANGE, "far",
                             fmt::format("is {}; it must be above near, {}", lens.far, lens.near));
   }
+  if (camera.has_layer_mask()) lens.layer_mask = camera.layer_mask();
+  if (camera.has_fog()) {
+    absl::StatusOr<Fog> fog = CompileFog(camera.fog());
+    RETURN_IF_ERROR(wire::InField("fog", fog.ok() ? CheckAgainstPlanes(*fog, lens) : fog.status()));
+    lens.fog = *fog;
+  }
+  lens.source = std::make_shared<const v1::Camera>(camera);
   return lens;
 }
 

@@ -1,6 +1,7 @@
 // The camera component.
 #pragma once
 
+#include "server/scene/fog.h"
 #include "server/scene/record.h"
 
 namespace scenecast::v1 {
@@ -14,6 +15,10 @@ struct Lens : Part {
   double fov_degrees = 50;
   double near = 0.1;
   double far = 1000;
+  std::optional<Fog> fog;
+  uint32_t layer_mask = UINT32_MAX;
+  // What it was compiled from, for frames to report. Null for automatic framing.
+  std::shared_ptr<const v1::Camera> source;
 };
 
 absl::StatusOr<Lens> CompileLens(const v1::Camera& camera);

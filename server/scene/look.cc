@@ -20,11 +20,21 @@ absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
                             texture.filter() != v1::TEXTURE_FILTER_NEAREST};
 }
 
-assets::Blending BlendingOf(v1::AlphaMode mode, float alpha) {
-  if (mode == v1::ALPHA_MODE_MASK) return assets::Blending::kMask;
-  const bool blend =
-      mode == v1::ALPHA_MODE_BLEND || (mode == v1::ALPHA_MODE_UNSPECIFIED && alpha < 1);
-  return blend ? assets::Blending::kBlend : assets::Blending::kOpaque;
+void CompileTransparency(const v1::Material& material, assets::Surface& surface) {
+  v1::AlphaMode mode = material.alpha_mode();
+  if (mode == v1::ALPHA_MODE_UNSPECIFIED && material.has_alpha_cutoff()) mode = v1::ALPHA_MODE_MASK;
+  if (mode != v1::ALPHA_MODE_UNSPECIFIED) {
+    surface.alpha =
+        mode == v1::ALPHA_MODE_BLEND ? assets::Alpha::kBlended : assets::Alpha::kIgnored;
+  }
+  if (mode == v1::ALPHA_MODE_MASK) surface.alpha_cutoff = 0.5;
+  if (mode != v1::ALPHA_MODE_OPAQUE && material.has_alpha_cutoff())
+    surface.alpha_cutoff = material.alpha_cutoff();
+  if (material.blend_mode() == v1::BLEND_MODE_ADDITIVE)
+    surface.blend_mode = assets::BlendMode::kAdditive;
+  if (material.blend_mode() == v1::BLEND_MODE_MULTIPLY)
+    surface.blend_mode = assets::BlendMode::kMultiply;
+  if (material.has_depth_test()) surface.depth_test = material.depth_test();
 }
 
 }  // namespace
@@ -38,8 +48,7 @@ absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCach
   if (material.has_emissive_texture()) surface.emissive = glm::vec3(1);
   if (material.has_emissive()) surface.emissive = ToLinear(material.emissive());
   if (material.has_emissive_intensity()) surface.emissive *= material.emissive_intensity();
-  surface.blending = BlendingOf(material.alpha_mode(), surface.base_color.a);
-  if (material.has_alpha_cutoff()) surface.alpha_cutoff = material.alpha_cutoff();
+  CompileTransparency(material, surface);
   if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
 
   // In the order of MapSlot.

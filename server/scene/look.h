@@ -12,7 +12,9 @@ namespace scenecast::scene {
 struct Look : Part {
   std::shared_ptr<const assets::Surface> surface;
 
-  Footprint footprint() const override { return {.engine_objects = assets::ObjectsOf(*surface)}; }
+  Footprint footprint() const override {
+    return {.textures = static_cast<uint64_t>(surface->map_count())};
+  }
 };
 
 absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache);

@@ -2,25 +2,70 @@
 
 #include "scenecast/v1/scene.pb.h"
 #include "server/scene/values.h"
+#include "server/sim/glide.h"
 #include "wire/errors.h"
 
 namespace scenecast::scene {
+namespace {
 
-glm::dmat4 Placement::parent_from_node() const {
-  glm::dmat4 matrix = glm::mat4_cast(rotation);
-  for (int axis = 0; axis < 3; ++axis) matrix[axis] *= scale[axis];
-  matrix[3] = glm::dvec4(position, 1);
-  return matrix;
+void Write(const glm::dvec3& vector, v1::Vec3& out) {
+  out.set_x(vector.x);
+  out.set_y(vector.y);
+  out.set_z(vector.z);
+}
+
+void Write(const glm::dquat& rotation, v1::Quat& out) {
+  out.set_x(rotation.x);
+  out.set_y(rotation.y);
+  out.set_z(rotation.z);
+  out.set_w(rotation.w);
+}
+
+std::shared_ptr<const Traits> TraitsOf(const v1::Node& node) {
+  Traits traits{.parent = node.parent(), .force_opaque = node.force_opaque()};
+  if (node.has_visible()) traits.visible = node.visible();
+  if (node.has_tint()) traits.tint = ToLinear(node.tint());
+  if (node.has_opacity()) traits.opacity = node.opacity();
+  if (node.has_layers()) traits.layers = node.layers();
+  if (node.has_pass_layers_down()) traits.pass_layers_down = node.pass_layers_down();
+  if (node.has_draw_group()) traits.draw_group = node.draw_group();
+  return std::make_shared<const Traits>(std::move(traits));
+}
+
+}  // namespace
+
+sim::Pose Placement::pose() const { return {position, Normalized(rotation), scale}; }
+
+void Placement::TakeTransform(v1::Node& node) {
+  has_position = node.has_position();
+  has_rotation = node.has_rotation();
+  has_scale = node.has_scale();
+  position = ToGlm(node.position());
+  const v1::Quat& q = node.rotation();
+  if (has_rotation) rotation = {q.w(), q.x(), q.y(), q.z()};
+  if (has_scale) scale = ToGlm(node.scale());
+  node.clear_position();
+  node.clear_rotation();
+  node.clear_scale();
+}
+
+void Placement::WriteTo(google::protobuf::Message& holder) const {
+  Part::WriteTo(holder);
+  auto& node = static_cast<v1::Node&>(holder);
+  if (has_position) Write(position, *node.mutable_position());
+  if (has_rotation) Write(rotation, *node.mutable_rotation());
+  if (has_scale) Write(scale, *node.mutable_scale());
 }
 
 absl::StatusOr<Placement> CompilePlacement(const v1::Node& node) {
   Placement placement;
-  placement.parent = node.parent();
-  placement.position = ToGlm(node.position());
-  if (node.has_rotation()) placement.rotation = ToGlm(node.rotation());
-  if (node.has_scale()) placement.scale = ToGlm(node.scale());
-  placement.visible = !node.has_visible() || node.visible();
+  placement.traits = TraitsOf(node);
   return placement;
+}
+
+sim::Pose PoseAt(const Record& node, uint64_t tick) {
+  return node.glide != nullptr ? node.glide->At(static_cast<double>(tick))
+                               : node.core<Placement>().pose();
 }
 
 glm::dquat FacingRotation(const glm::dvec3& direction) {
@@ -37,13 +82,8 @@ absl::Status ResolveLookAt(v1::Node& node) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "look_at",
                             "equals the position; it must be some other point");
   }
-  const glm::dquat facing = FacingRotation(direction);
-  v1::Quat& rotation = *node.mutable_rotation();
   // Adding zero turns -0 into 0, which reads better in a scene file.
-  rotation.set_x(facing.x + 0.0);
-  rotation.set_y(facing.y + 0.0);
-  rotation.set_z(facing.z + 0.0);
-  rotation.set_w(facing.w + 0.0);
+  Write(FacingRotation(direction) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
   node.clear_look_at();
   return absl::OkStatus();
 }

@@ -1,9 +1,10 @@
-// The core of a node: its parent, its transform and whether it shows.
+// The core of a node: its parent, its transform, and how what it draws is shown.
 #pragma once
 
-#include <glm/gtc/quaternion.hpp>
+#include <optional>
 
 #include "server/scene/record.h"
+#include "server/sim/pose.h"
 
 namespace scenecast::v1 {
 class Node;
@@ -11,18 +12,47 @@ class Node;
 
 namespace scenecast::scene {
 
-struct Placement : Part {
+// The fields of a core other than its transform.
+struct Traits {
   // Empty for a root.
   std::string parent;
+  bool visible = true;
+  // Linear, with straight alpha.
+  glm::vec4 tint{1};
+  float opacity = 1;
+  bool force_opaque = false;
+  std::optional<uint32_t> layers;
+  bool pass_layers_down = true;
+  std::optional<uint8_t> draw_group;
+
+  bool operator==(const Traits&) const = default;
+};
+
+// The transform is no part of its source. So a move parses and copies nothing, and nodes that
+// differ in nothing else share the rest.
+struct Placement : Part {
+  // As they were written, so the rotation may have any length.
   glm::dvec3 position{0};
   glm::dquat rotation{1, 0, 0, 0};
   glm::dvec3 scale{1};
-  bool visible = true;
+  bool has_position = false;
+  bool has_rotation = false;
+  bool has_scale = false;
+  std::shared_ptr<const Traits> traits;
 
-  glm::dmat4 parent_from_node() const;
+  sim::Pose pose() const;
+  const std::string& parent() const { return traits->parent; }
+
+  // Moves the transform out of `node`.
+  void TakeTransform(v1::Node& node);
+  void WriteTo(google::protobuf::Message& holder) const override;
 };
 
+// All but the transform.
 absl::StatusOr<Placement> CompilePlacement(const v1::Node& node);
+
+// Where a node shows at `tick`, which differs from its core's pose while it glides.
+sim::Pose PoseAt(const Record& node, uint64_t tick);
 
 // The rotation that points -Z along `direction`, which is not zero, with +Y as near to up as it can
 // be. Straight down has -Z at the top of the picture, and straight up has +Z there.

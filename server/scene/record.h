@@ -5,9 +5,15 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "server/assets/asset_cache.h"
 #include "server/scene/edit_history.h"
 #include "server/scene/ids.h"
+
+namespace scenecast::sim {
+class Glide;
+}
 
 namespace scenecast::scene {
 
@@ -15,15 +21,32 @@ namespace scenecast::scene {
 struct Reference {
   Key target;
   const google::protobuf::FieldDescriptor* field = nullptr;
+  // The field's path from the part's own message.
+  std::string path;
+};
+
+// What the fields of a message name outside it.
+struct Dependencies {
+  std::vector<Reference> references;
+  std::vector<assets::LoadedAsset> assets;
+};
+
+// What a part was compiled from.
+struct Source : Dependencies {
+  // The record's message with only the part's fields, serialised.
+  std::string bytes;
 };
 
 // What a part counts against its scene's limits.
 struct Footprint {
-  uint64_t engine_objects = 0;
+  // These two count once for each of the node's instances.
+  uint64_t parts = 0;
   uint64_t triangles = 0;
+  uint64_t textures = 0;
+  uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
   uint64_t local_lights = 0;
-  // Its shared objects count once, however many parts name it.
+  // Its geometry and its materials count once, however many parts name it.
   const assets::Model* model = nullptr;
 };
 
@@ -33,20 +56,31 @@ struct Part {
   virtual ~Part() = default;
   virtual Footprint footprint() const { return {}; }
 
+  // A part that can write its fields back by itself overrides both, and has no bytes in its source.
+  virtual bool needs_bytes() const { return true; }
+  // Merges its fields into a message of the record's type.
+  virtual void WriteTo(google::protobuf::Message& holder) const {
+    holder.MergeFromString(source->bytes);
+  }
+  // What a patch to this component makes of it, if that is known without compiling it all again.
+  virtual std::shared_ptr<const Part> Shortcut(const google::protobuf::Message&) const {
+    return nullptr;
+  }
+
   // The component's field. Null for a core.
   const google::protobuf::FieldDescriptor* component = nullptr;
-  // The record's message with only this part's fields, serialised.
-  std::string authored;
-  std::vector<Reference> references;
-  std::vector<assets::LoadedAsset> assets;
+  // Never null in a record.
+  std::shared_ptr<const Source> source;
 };
 
 // Immutable once shared. An edit makes a new record that shares the parts it leaves alone, so
 // moving a node copies nothing of its mesh, and a part's address tells whether it changed.
 struct Record {
   // The core, then the components.
-  std::vector<std::shared_ptr<const Part>> parts;
+  absl::InlinedVector<std::shared_ptr<const Part>, 2> parts;
   EditHistory history;
+  // For a node that was last moved by timed poses. It ends at the core's pose.
+  std::shared_ptr<const sim::Glide> glide;
 
   template <typename Core>
   const Core& core() const {
@@ -56,8 +90,8 @@ struct Record {
   // Null if it has no such component.
   template <typename Component>
   const Component* Find() const {
-    for (const auto& part : parts) {
-      if (const auto* found = dynamic_cast<const Component*>(part.get())) return found;
+    for (size_t i = 1; i < parts.size(); ++i) {
+      if (const auto* found = dynamic_cast<const Component*>(parts[i].get())) return found;
     }
     return nullptr;
   }
@@ -70,7 +104,7 @@ struct Record {
 
   // Merges what was authored into a message of the record's type.
   void WriteTo(google::protobuf::Message& message) const {
-    for (const auto& part : parts) message.MergeFromString(part->authored);
+    for (const auto& part : parts) part->WriteTo(message);
   }
 };
 

@@ -4,86 +4,138 @@
 
 #include "server/scene/look.h"
 #include "server/scene/placement.h"
+#include "server/sim/glide.h"
 
 namespace scenecast::scene {
 namespace {
 
-// Adds the keys whose values differ between two maps of messages.
+// The keys whose values differ between two maps of messages.
 template <typename Map>
-void AddDifferences(const Map& before, const Map& after, absl::flat_hash_set<std::string>& keys) {
+std::vector<std::string> Differences(const Map& before, const Map& after) {
+  std::vector<std::string> keys;
   for (const auto& [key, value] : before) {
     const auto found = after.find(key);
     if (found == after.end() ||
         !google::protobuf::util::MessageDifferencer::Equals(value, found->second)) {
-      keys.insert(key);
+      keys.push_back(key);
     }
   }
   for (const auto& entry : after) {
-    if (!before.contains(entry.first)) keys.insert(entry.first);
+    if (!before.contains(entry.first)) keys.push_back(entry.first);
   }
+  return keys;
+}
+
+// `parent` may be null.
+void SetParent(Replica::Node& node, Replica::Node* parent) {
+  if (node.parent == parent) return;
+  if (node.parent != nullptr) {
+    (node.previous_sibling != nullptr ? node.previous_sibling->next_sibling
+                                      : node.parent->first_child) = node.next_sibling;
+    if (node.next_sibling != nullptr) node.next_sibling->previous_sibling = node.previous_sibling;
+  }
+  node.parent = parent;
+  node.previous_sibling = nullptr;
+  node.next_sibling = parent == nullptr ? nullptr : std::exchange(parent->first_child, &node);
+  if (node.next_sibling != nullptr) node.next_sibling->previous_sibling = &node;
 }
 
 }  // namespace
 
 Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) {
-  position_ = delta.position;
+  const bool ticked = std::exchange(position_, delta.position).tick != delta.position.tick;
+  trails_ = std::move(delta.trails);
   if (delta.everything) AddDeletions(delta);
   Changes changes;
-  IdSet nodes;
-  SwitchShot(std::move(shot), nodes, changes.materials);
+  for (const auto& [key, record] : delta.changes) {
+    if (key.kind == Kind::kNode && record == nullptr) RemoveNode(key.id, changes);
+  }
+  NodeSet nodes = ticked ? gliding_ : NodeSet();
   for (auto& [key, record] : delta.changes) {
     if (key.kind == Kind::kSettings) {
       settings_ = std::move(record);
     } else if (key.kind == Kind::kMaterial) {
       materials_[key.id].record = std::move(record);
       changes.materials.insert(key.id);
-    } else if (record == nullptr) {
-      RemoveNode(key.id, changes);
-    } else {
-      Node& node = nodes_[key.id];
-      node.id = key.id;
+    } else if (record != nullptr) {
+      Node& node = FindOrAdd(key.id);
       node.record = std::move(record);
-      nodes.insert(key.id);
+      nodes.insert(&node);
     }
   }
+  SwitchShot(std::move(shot), nodes, changes);
   for (const std::string& id : changes.materials) UpdateMaterial(id);
   // An override that names a material holds only while that material exists.
   for (const auto& [id, change] : shot_->authored.nodes()) {
-    if (changes.materials.contains(change.material())) nodes.insert(id);
+    if (changes.materials.contains(change.material())) NoteOverride(id, nodes, changes);
   }
+
   UpdateNodes(nodes, changes);
   return changes;
 }
 
+Replica::Node* Replica::FindMutable(std::string_view id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : *found;
+}
+
+Replica::Node& Replica::FindOrAdd(const std::string& id) {
+  if (Node* found = FindMutable(id)) return *found;
+  if (free_numbers_.empty()) {
+    free_numbers_.push_back(nodes_.size());
+    nodes_.emplace_back();
+  }
+  Node& node = nodes_[free_numbers_.back()];
+  node.id = id;
+  node.number = free_numbers_.back();
+  free_numbers_.pop_back();
+  by_id_.insert(&node);
+  return node;
+}
+
 void Replica::AddDeletions(Delta& delta) const {
-  if (nodes_.empty() && materials_.empty()) return;
+  if (by_id_.empty() && materials_.empty()) return;
   absl::flat_hash_set<Key> present;
   for (const auto& entry : delta.changes) present.insert(entry.first);
   const auto delete_if_absent = [&](const Key& key) {
     if (!present.contains(key)) delta.changes.emplace_back(key, nullptr);
   };
-  for (const auto& entry : nodes_) delete_if_absent({Kind::kNode, entry.first});
+  for (const Node* node : by_id_) delete_if_absent({Kind::kNode, node->id});
   for (const auto& entry : materials_) delete_if_absent({Kind::kMaterial, entry.first});
 }
 
-void Replica::SwitchShot(std::shared_ptr<const Shot> shot, IdSet& nodes, IdSet& materials) {
+void Replica::SwitchShot(std::shared_ptr<const Shot> shot, NodeSet& nodes, Changes& changes) {
   if (shot == shot_) return;
   const v1::Shot& before = shot_ == nullptr ? v1::Shot::default_instance() : shot_->authored;
-  AddDifferences(before.nodes(), shot->authored.nodes(), nodes);
-  AddDifferences(before.materials(), shot->authored.materials(), materials);
+  for (const std::string& id : Differences(before.nodes(), shot->authored.nodes())) {
+    NoteOverride(id, nodes, changes);
+  }
+  for (const std::string& id : Differences(before.materials(), shot->authored.materials())) {
+    changes.materials.insert(id);
+  }
   shot_ = std::move(shot);
 }
 
+void Replica::NoteOverride(const std::string& id, NodeSet& nodes, Changes& changes) const {
+  // An override may name a node that is gone.
+  if (Node* node = FindMutable(id)) {
+    nodes.insert(node);
+    changes.overridden.insert(node);
+  }
+}
+
 void Replica::RemoveNode(const std::string& id, Changes& changes) {
-  const auto found = nodes_.find(id);
-  if (found == nodes_.end()) return;
-  Node& node = found->second;
-  if (node.parent != nullptr) node.parent->children.erase(&node);
+  Node* node = FindMutable(id);
+  if (node == nullptr) return;
+  SetParent(*node, nullptr);
   // Each child is removed or given another parent by this same update.
-  for (Node* child : node.children) child->parent = nullptr;
+  while (node->first_child != nullptr) SetParent(*node->first_child, nullptr);
   cameras_.erase(id);
-  changes.removed_nodes.push_back(id);
-  nodes_.erase(found);
+  gliding_.erase(node);
+  by_id_.erase(node);
+  changes.removed_nodes.push_back(node->number);
+  free_numbers_.push_back(node->number);
+  *node = {};
 }
 
 void Replica::UpdateMaterial(const std::string& id) {
@@ -101,64 +153,73 @@ void Replica::UpdateMaterial(const std::string& id) {
   material.surface = shown->core<Look>().surface;
 }
 
-void Replica::UpdateNodes(const IdSet& ids, Changes& changes) {
-  absl::flat_hash_set<Node*> changed;
-  for (const std::string& id : ids) {
-    const auto found = nodes_.find(id);
-    if (found == nodes_.end()) continue;
-    Node& node = found->second;
-    changed.insert(&node);
-    if (node.record->Find<Lens>() != nullptr) {
-      cameras_.insert(id);
+void Replica::UpdateNodes(const NodeSet& nodes, Changes& changes) {
+  for (Node* node : nodes) {
+    const Record& record = *node->record;
+    if (record.Find<Lens>() != nullptr) {
+      cameras_.insert(node->id);
     } else {
-      cameras_.erase(id);
+      cameras_.erase(node->id);
     }
-    const std::string& parent = node.record->core<Placement>().parent;
-    if (node.parent != nullptr) node.parent->children.erase(&node);
-    node.parent = parent.empty() ? nullptr : &nodes_.at(parent);
-    if (node.parent != nullptr) node.parent->children.insert(&node);
+    if (record.glide != nullptr && record.glide->MovesAfter(static_cast<double>(position_.tick))) {
+      gliding_.insert(node);
+    } else {
+      gliding_.erase(node);
+    }
+    const std::string& parent = record.core<Placement>().parent();
+    SetParent(*node, parent.empty() ? nullptr : FindMutable(parent));
   }
-  for (Node* node : changed) {
+  for (Node* node : nodes) {
     const Node* above = node->parent;
-    while (above != nullptr && !changed.contains(above)) above = above->parent;
+    while (above != nullptr && !nodes.contains(above)) above = above->parent;
     // Otherwise it is placed with the changed ancestor.
     if (above == nullptr) Place(*node, changes);
   }
 }
 
 void Replica::Place(Node& node, Changes& changes) {
-  const auto& placement = node.record->core<Placement>();
+  static const Node kAboveRoots;
+  const Node& parent = node.parent != nullptr ? *node.parent : kAboveRoots;
+  const Traits& traits = *node.record->core<Placement>().traits;
   const v1::NodeOverride& change = OverrideOf(node);
-  node.world_from_node = placement.parent_from_node();
-  node.world_rotation = placement.rotation;
-  node.visible = change.has_visible() ? change.visible() : placement.visible;
-  if (node.parent != nullptr) {
-    node.world_from_node = node.parent->world_from_node * node.world_from_node;
-    node.world_rotation = node.parent->world_rotation * node.world_rotation;
-    node.visible = node.visible && node.parent->visible;
-  }
+  const glm::dmat4 local = PoseAt(*node.record, position_.tick).matrix();
+  node.world_from_node =
+      node.parent != nullptr ? glm::dmat4(parent.world_from_node) * local : local;
+  node.visible = parent.visible && (change.has_visible() ? change.visible() : traits.visible);
+  node.opacity = parent.opacity * traits.opacity;
+  node.layers = traits.layers.value_or(parent.layers_of_children);
+  node.layers_of_children = traits.pass_layers_down ? node.layers : parent.layers_of_children;
+  node.draw_group = traits.draw_group.value_or(parent.draw_group);
   changes.nodes.push_back(&node);
-  for (Node* child : node.children) Place(*child, changes);
+  for (Node* child = node.first_child; child != nullptr; child = child->next_sibling)
+    Place(*child, changes);
+}
+
+glm::dquat Replica::WorldRotationOf(const Node& node) const {
+  const glm::dquat own = PoseAt(*node.record, position_.tick).rotation;
+  return node.parent == nullptr ? own : WorldRotationOf(*node.parent) * own;
 }
 
 const v1::NodeOverride& Replica::OverrideOf(const Node& node) const {
   const auto& overrides = shot_->authored.nodes();
-  const auto found = overrides.find(node.id);
+  const auto found = overrides.empty() ? overrides.end() : overrides.find(node.id);
   return found == overrides.end() ? v1::NodeOverride::default_instance() : found->second;
 }
 
-const std::string& Replica::MaterialOf(const Node& node, const Drawable& drawable) const {
+const std::string& Replica::MaterialOf(const Node& node, const std::string& own) const {
   const v1::NodeOverride& change = OverrideOf(node);
   const bool holds = change.has_material() &&
                      (change.material().empty() || materials_.contains(change.material()));
-  return holds ? change.material() : drawable.material;
+  return holds ? change.material() : own;
 }
 
-const std::shared_ptr<const assets::Surface>& Replica::SurfaceOf(
+std::shared_ptr<const assets::Surface> Replica::SurfaceOf(const std::string& material) const {
+  const auto found = materials_.find(material);
+  return found == materials_.end() ? nullptr : found->second.surface;
+}
+
+const std::shared_ptr<const assets::Surface>& Replica::OwnSurfaceOf(
     const Node& node, const Drawable& drawable, const assets::ModelPart& part) const {
-  if (const std::string& material = MaterialOf(node, drawable); !material.empty()) {
-    return materials_.at(material).surface;
-  }
   const v1::NodeOverride& change = OverrideOf(node);
   const std::string& variant = change.has_variant() ? change.variant() : drawable.variant;
   const auto& variants = drawable.model->variants;

@@ -87,7 +87,7 @@ Answer Scene::Commit(const v1::CommitRequest& request, const Check& check) {
     return *std::move(first);
   Answer answer = prepared.ok() ? Apply(request, connection->author(), check) : prepared.status();
   if (answer.ok())
-    answer->mutable_warnings()->Assign(prepared->warnings.begin(), prepared->warnings.end());
+    answer->mutable_warnings()->Add(prepared->warnings.begin(), prepared->warnings.end());
   connection->Remember(request.sequence(), answer);
   return answer;
 }
@@ -100,7 +100,8 @@ Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author,
         CheckPrecondition(request.preconditions(i), records_, {epoch_, revision_});
     if (!status.ok()) return wire::InField(fmt::format("preconditions[{}]", i), status);
   }
-  Transaction transaction(records_, ledger_, services_.limits, services_.assets, revision_ + 1);
+  Transaction transaction(records_, ledger_, services_.limits, services_.assets,
+                          {epoch_, revision_ + 1, position().tick});
   RETURN_IF_ERROR(transaction.Apply(request));
   if (check) RETURN_IF_ERROR(check(transaction.lookup()));
 
@@ -108,6 +109,7 @@ Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author,
   response.set_author(author);
   *response.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
   Publish(transaction, response);
+  response.mutable_warnings()->Assign(transaction.advice().begin(), transaction.advice().end());
   if (!request.operations().empty()) Notify(PositionOf(response.position()));
   return response;
 }
@@ -116,6 +118,7 @@ void Scene::Publish(Transaction& transaction, v1::CommitResponse& response) {
   // It also holds the old records, so that they are freed after the lock.
   const Transaction::StagedTable staged = transaction.Accept();
   const std::lock_guard lock(state_mutex_);
+  trails_.CatchUp(records_, PositionLocked().tick);
   for (const auto& [key, change] : staged) {
     if (change.after == nullptr) {
       records_.erase(key);
@@ -123,6 +126,7 @@ void Scene::Publish(Transaction& transaction, v1::CommitResponse& response) {
       records_[key] = change.after;
     }
   }
+  for (const auto& entry : staged) trails_.NoteChange(records_, entry.first, revision_ + 1);
   for (Follower& follower : followers_) {
     // The keys of deleted records would pile up for a follower that has stopped taking.
     if (follower.changed.size() > 2 * records_.size() + 1024) follower = {};
@@ -188,8 +192,9 @@ std::function<Delta()> Scene::Follow() {
 Delta Scene::Take(Follower& follower) {
   const std::lock_guard lock(state_mutex_);
   const Follower taken = std::exchange(follower, {.everything = false});
-  if (taken.everything) return SnapshotLocked();
-  Delta delta{.position = PositionLocked()};
+  Delta delta = taken.everything ? SnapshotLocked() : Delta{.position = PositionLocked()};
+  trails_.CatchUp(records_, delta.position.tick);
+  delta.trails = trails_.paths();
   for (const Key& key : taken.changed) {
     const auto found = records_.find(key);
     delta.changes.emplace_back(key, found == records_.end() ? nullptr : found->second);

@@ -10,6 +10,7 @@
 #include "server/scene/ledger.h"
 #include "server/scene/lookup.h"
 #include "server/scene/scene_clock.h"
+#include "server/scene/trail_recorder.h"
 
 namespace scenecast::scene {
 
@@ -95,7 +96,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   Connections connections_;
 
   // The locks are taken in this order. What `state_mutex_` guards is written only under both it and
-  // `commit_mutex_`, but for the clock, the followers and the last two members.
+  // `commit_mutex_`, but for the clock and the members after it.
   std::mutex commit_mutex_;
   Ledger ledger_;
 
@@ -110,6 +111,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   v1::CommitResponse last_edit_;
   absl::Status closed_;
   SceneClock clock_;
+  TrailRecorder trails_;
   std::list<Follower> followers_;
   uint32_t observer_count_ = 0;
   Instant last_used_;

@@ -23,12 +23,23 @@ absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene) {
     const glm::vec3 color = ambient.has_color() ? ToLinear(ambient.color()) : glm::vec4(1);
     settings.ambient = color * (ambient.has_intensity() ? ambient.intensity() : 1);
   }
+  if (environment.has_fog()) {
+    const absl::StatusOr<Fog> fog = CompileFog(environment.fog());
+    if (!fog.ok()) return wire::InField("environment.fog", fog.status());
+    settings.fog = *fog;
+  }
+  if (environment.has_ground_shadow()) {
+    const absl::StatusOr<GroundShadow> shadow = CompileGroundShadow(environment.ground_shadow());
+    if (!shadow.ok()) return wire::InField("environment.ground_shadow", shadow.status());
+    settings.ground_shadow = shadow->style;
+  }
   return settings;
 }
 
 Record DefaultSettings(uint64_t revision) {
-  return {.parts = {std::make_shared<const Settings>(*CompileSettings(v1::Scene()))},
-          .history = EditHistory(revision)};
+  auto settings = std::make_shared<Settings>(*CompileSettings(v1::Scene()));
+  settings->source = std::make_shared<const Source>();
+  return {.parts = {std::move(settings)}, .history = EditHistory(revision)};
 }
 
 }  // namespace scenecast::scene

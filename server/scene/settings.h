@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include "server/scene/fog.h"
+#include "server/scene/ground_shadow.h"
 #include "server/scene/record.h"
 
 namespace scenecast::v1 {
@@ -17,6 +19,8 @@ struct Settings : Part {
   glm::vec3 background{0};
   // Linear, times its intensity.
   std::optional<glm::vec3> ambient;
+  std::optional<Fog> fog;
+  std::optional<ShadowStyle> ground_shadow;
   // Empty if none is named.
   std::string active_camera;
 };

@@ -21,8 +21,8 @@ absl::StatusOr<Viewpoint> CompileFreeCamera(const v1::FreeCamera& camera,
   ASSIGN_OR_RETURN(const RecordRef record, BuildRecord(nullptr, {.patch = node}, cache));
   absl::StatusOr<Lens> lens = CompileLens(camera.lens());
   if (!lens.ok()) return wire::InField("lens", lens.status());
-  const auto& placement = record->core<Placement>();
-  return Viewpoint{placement.position, placement.rotation, *std::move(lens)};
+  const sim::Pose pose = record->core<Placement>().pose();
+  return Viewpoint{pose.position, pose.rotation, *std::move(lens)};
 }
 
 absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
@@ -50,9 +50,9 @@ absl::Status CheckOverride(const v1::NodeOverride& change, const Record& node,
                            const Lookup& scene) {
   if (!change.material().empty()) {
     RETURN_IF_ERROR(scene.Require("material", {Kind::kMaterial, change.material()}).status());
-    if (node.Find<Drawable>() == nullptr) {
+    if (node.Find<Drawable>() == nullptr && !node.HasComponent("trail")) {
       return wire::FieldError(v1::REASON_MISSING_COMPONENT, "material",
-                              "is set, but the node has no mesh or model");
+                              "is set, but the node has no mesh, model, billboard, decal or trail");
     }
   }
   if (change.variant().empty()) return absl::OkStatus();

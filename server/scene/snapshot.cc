@@ -22,7 +22,7 @@ class Selection {
       : filter_(filter), ids_(filter.ids().begin(), filter.ids().end()) {
     if (filter.subtree().empty()) return;
     for (const auto& [key, record] : snapshot.changes) {
-      if (key.kind == Kind::kNode) parents_[key.id] = &record->core<Placement>().parent;
+      if (key.kind == Kind::kNode) parents_[key.id] = &record->core<Placement>().parent();
     }
   }
 
@@ -45,7 +45,7 @@ class Selection {
 
   bool HasTag(const Record& record) const {
     v1::Node core;
-    core.ParseFromString(record.parts.front()->authored);
+    core.ParseFromString(record.parts.front()->source->bytes);
     return std::count(core.tags().begin(), core.tags().end(), filter_.tag()) > 0;
   }
 
@@ -83,11 +83,11 @@ absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
       bytes = 0;
     }
     v1::Scene& part = *piece.mutable_part();
-    if (key.kind == Kind::kSettings) record->WriteTo(part);
-    if (key.kind == Kind::kMaterial) record->WriteTo((*part.mutable_materials())[key.id]);
-    if (key.kind == Kind::kNode) record->WriteTo((*part.mutable_nodes())[key.id]);
-    bytes += key.id.size() + 8;
-    for (const auto& stored : record->parts) bytes += stored->authored.size();
+    google::protobuf::Message* message = &part;
+    if (key.kind == Kind::kMaterial) message = &(*part.mutable_materials())[key.id];
+    if (key.kind == Kind::kNode) message = &(*part.mutable_nodes())[key.id];
+    record->WriteTo(*message);
+    bytes += key.id.size() + 8 + message->ByteSizeLong();
   }
   send(piece);
   return absl::OkStatus();

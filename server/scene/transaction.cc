@@ -1,5 +1,7 @@
 #include "server/scene/transaction.h"
 
+#include "server/scene/advice.h"
+#include "server/scene/packed_edits.h"
 #include "server/scene/placement.h"
 #include "server/scene/record_builder.h"
 #include "server/scene/settings.h"
@@ -103,6 +105,11 @@ absl::Status Transaction::Apply(const v1::CommitRequest& request) {
     if (staged.after == nullptr) continue;
     RETURN_IF_ERROR(Blame(request, staged.operation, CheckReferencesFrom(key, *staged.after)));
     RETURN_IF_ERROR(Blame(request, staged.operation, CheckHierarchy(key, staged)));
+    RETURN_IF_ERROR(Blame(request, staged.operation, CheckComponents(*staged.after)));
+    if (advice_.size() < kMaxWarnings) {
+      std::ranges::move(NewAdvice(key, staged.before.get(), *staged.after),
+                        std::back_inserter(advice_));
+    }
   }
   return absl::OkStatus();
 }
@@ -138,8 +145,8 @@ void Transaction::Stage(const Key& key, RecordRef record) {
 
 std::vector<Key> Transaction::ChildrenOf(const Key& node) const {
   std::vector<Key> children;
-  for (const Key& user : ledger_.UsersOf(node)) {
-    if (user.kind == Kind::kNode && Find(user)->core<Placement>().parent == node.id) {
+  for (const Key& user : ledger_.UsersOfNode(node.id)) {
+    if (user.kind == Kind::kNode && Find(user)->core<Placement>().parent() == node.id) {
       children.push_back(user);
     }
   }
@@ -173,6 +180,12 @@ absl::Status Transaction::ApplyOne(const v1::Operation& operation) {
       return absl::OkStatus();
     case v1::Operation::kStep:
       return Step(operation.step().seconds());
+    case v1::Operation::kMoveNodes:
+      return Move(operation.move_nodes());
+    case v1::Operation::kWriteInstances:
+      return EditInstances(operation.write_instances());
+    case v1::Operation::kRemoveInstances:
+      return EditInstances(operation.remove_instances());
     case v1::Operation::KIND_NOT_SET:
       break;
   }
@@ -184,7 +197,7 @@ absl::Status Transaction::Write(const v1::NodePatch& patch, Existence existence)
   const Key key{Kind::kNode, patch.id()};
   RETURN_IF_ERROR(Write(key, "node", patch.node(), patch.clear(), existence));
   return CheckLimit(limits_, &Limits::max_node_data_bytes,
-                    Find(key)->parts.front()->authored.size(), "bytes of data in the node");
+                    Find(key)->parts.front()->source->bytes.size(), "bytes of data in the node");
 }
 
 absl::Status Transaction::Write(const v1::MaterialPatch& patch, Existence existence) {
@@ -200,7 +213,7 @@ absl::Status Transaction::Write(const Key& key, const char* field, const Message
   if (base != nullptr && existence == Existence::kMustBeNew) {
     return wire::Error(v1::REASON_ALREADY_EXISTS, Describe(key) + " exists already");
   }
-  RecordEdit edit{.patch = patch, .revision = revision_};
+  RecordEdit edit{.patch = patch, .revision = position_.revision};
   for (int i = 0; i < clear.size(); ++i) {
     absl::StatusOr<FieldPath> path = FieldPath::Parse(patch.GetDescriptor(), clear[i]);
     if (path.ok() && key.kind == Kind::kSettings && path->outermost()->is_map()) {
@@ -212,6 +225,27 @@ absl::Status Transaction::Write(const Key& key, const char* field, const Message
   absl::StatusOr<RecordRef> record = BuildRecord(base, edit, cache_);
   if (!record.ok()) return wire::InField(field, record.status());
   Stage(key, *std::move(record));
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::Move(const v1::Poses& poses) {
+  RETURN_IF_ERROR(CheckPoses(poses));
+  for (int i = 0; i < poses.ids_size(); ++i) {
+    const Key key{Kind::kNode, poses.ids(i)};
+    const Record* node = Find(key).get();
+    if (node == nullptr) return lookup().Require(fmt::format("ids[{}]", i), key).status();
+    ASSIGN_OR_RETURN(RecordRef moved, Moved(*node, poses, i, position_, limits_));
+    Stage(key, std::move(moved));
+  }
+  return absl::OkStatus();
+}
+
+template <typename Edit>
+absl::Status Transaction::EditInstances(const Edit& edit) {
+  const Key key{Kind::kNode, edit.id()};
+  ASSIGN_OR_RETURN(const RecordRef node, lookup().Require("id", key, "instances"));
+  ASSIGN_OR_RETURN(RecordRef edited, Edited(*node, edit, position_.revision));
+  Stage(key, std::move(edited));
   return absl::OkStatus();
 }
 
@@ -237,7 +271,7 @@ absl::Status Transaction::Delete(const Key& key, bool cascade) {
 void Transaction::Clear() {
   for (const auto& [key, record] : records_) Stage(key, nullptr);
   for (const auto& [key, staged] : staged_) Stage(key, nullptr);
-  Stage(Key{}, std::make_shared<const Record>(DefaultSettings(revision_)));
+  Stage(Key{}, std::make_shared<const Record>(DefaultSettings(position_.revision)));
 }
 
 absl::Status Transaction::Step(double seconds) {

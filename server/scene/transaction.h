@@ -5,6 +5,7 @@
 #include "server/scene/field_rules.h"
 #include "server/scene/ledger.h"
 #include "server/scene/lookup.h"
+#include "server/scene/position.h"
 
 namespace scenecast::scene {
 
@@ -31,9 +32,10 @@ class Transaction {
   };
   using StagedTable = absl::flat_hash_map<Key, Staged>;
 
+  // `position` has the revision that the commit would make, and the tick before its steps.
   Transaction(const RecordTable& records, Ledger& ledger, const Limits& limits,
-              assets::AssetCache& cache, uint64_t revision)
-      : records_(records), ledger_(ledger), limits_(limits), cache_(cache), revision_(revision) {}
+              assets::AssetCache& cache, const Position& position)
+      : records_(records), ledger_(ledger), limits_(limits), cache_(cache), position_(position) {}
   Transaction(const Transaction&) = delete;
   ~Transaction();
 
@@ -46,6 +48,9 @@ class Transaction {
   // Whether any operation was an edit, as opposed to a step.
   bool edits() const { return edits_; }
   const std::vector<double>& steps() const { return steps_; }
+
+  // Warnings about what it wrote.
+  const std::vector<std::string>& advice() const { return advice_; }
 
   StagedTable Accept() { return std::exchange(staged_, {}); }
 
@@ -62,12 +67,16 @@ class Transaction {
   absl::Status Write(const v1::MaterialPatch& patch, Existence existence);
   absl::Status Write(const Key& key, const char* field, const google::protobuf::Message& patch,
                      const Paths& clear, Existence existence);
+  absl::Status Move(const v1::Poses& poses);
+  template <typename Edit>
+  absl::Status EditInstances(const Edit& edit);
   absl::Status Delete(const Key& key, bool cascade);
   void Clear();
   absl::Status Step(double seconds);
 
   // In transaction_checks.cc.
   absl::Status CheckTotals() const;
+  static absl::Status CheckComponents(const Record& record);
   absl::Status CheckReferencesFrom(const Key& key, const Record& record) const;
   absl::Status CheckReferencesTo(const Key& key, const Staged& staged) const;
   absl::Status CheckHierarchy(const Key& node, const Staged& staged) const;
@@ -76,12 +85,13 @@ class Transaction {
   Ledger& ledger_;
   const Limits& limits_;
   assets::AssetCache& cache_;
-  const uint64_t revision_;
+  const Position position_{};
   int operation_ = 0;
   StagedTable staged_;
   bool edits_ = false;
   std::vector<double> steps_;
   double stepped_seconds_ = 0;
+  std::vector<std::string> advice_;
 };
 
 }  // namespace scenecast::scene

@@ -8,7 +8,7 @@ namespace scenecast::scene {
 namespace {
 
 std::string PathOf(const Part& part, const Reference& reference) {
-  return (part.component == nullptr ? "" : part.component->name() + ".") + reference.field->name();
+  return (part.component == nullptr ? "" : part.component->name() + ".") + reference.path;
 }
 
 bool Satisfies(const Record* target, const Reference& reference) {
@@ -20,21 +20,45 @@ bool Satisfies(const Record* target, const Reference& reference) {
 
 absl::Status Transaction::CheckTotals() const {
   const Totals& totals = ledger_.totals();
-  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_nodes, totals.nodes, "nodes in the scene"));
-  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_engine_objects, totals.engine_objects,
-                             "engine objects in the scene (1 for each thing drawn, 3 for each "
-                             "geometry and material, 1 for each texture)"));
-  RETURN_IF_ERROR(
-      CheckLimit(limits_, &Limits::max_triangles, totals.triangles, "triangles in the scene"));
-  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_directional_lights, totals.directional_lights,
-                             "directional lights in the scene"));
-  return CheckLimit(limits_, &Limits::max_local_lights, totals.local_lights,
-                    "point and spot lights in the scene");
+  const std::tuple<LimitField, uint64_t, const char*> amounts[] = {
+      {&Limits::max_nodes, totals.nodes, "nodes in the scene"},
+      {&Limits::max_instances, totals.instances, "instances in the scene"},
+      {&Limits::max_parts, totals.parts, "parts in the scene, with those of every instance,"},
+      {&Limits::max_triangles, totals.triangles, "triangles in the scene"},
+      {&Limits::max_geometry_bytes, totals.geometry_bytes, "bytes of geometry in the scene"},
+      {&Limits::max_textured_materials, totals.textured_materials,
+       "materials with textures in the scene"},
+      {&Limits::max_textures, totals.textures, "textures in the scene's materials"},
+      {&Limits::max_trail_points, totals.trail_points,
+       "points of trails in the scene, at 60 a second,"},
+      {&Limits::max_directional_lights, totals.directional_lights,
+       "directional lights in the scene"},
+      {&Limits::max_local_lights, totals.local_lights, "point and spot lights in the scene"}};
+  for (const auto& [limit, amount, what] : amounts)
+    RETURN_IF_ERROR(CheckLimit(limits_, limit, amount, what));
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::CheckComponents(const Record& record) {
+  const auto has_body = [&] {
+    return record.HasComponent("mesh") || record.HasComponent("model") ||
+           record.HasComponent("billboard");
+  };
+  if (record.HasComponent("instances") && !has_body() && !record.HasComponent("decal")) {
+    return wire::FieldError(
+        v1::REASON_MISSING_COMPONENT, "node.instances",
+        "is set, but the node has no mesh, model, billboard or decal to repeat");
+  }
+  if (record.HasComponent("ground_shadow") && !has_body()) {
+    return wire::FieldError(v1::REASON_MISSING_COMPONENT, "node.ground_shadow",
+                            "is set, but the node has no mesh, model or billboard to cast it");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& record) const {
   for (const auto& part : record.parts) {
-    for (const Reference& reference : part->references) {
+    for (const Reference& reference : part->source->references) {
       if (Satisfies(Find(reference.target).get(), reference)) continue;
       const std::string field =
           (key.kind == Kind::kNode ? "node." : "scene.") + PathOf(*part, reference);
@@ -52,9 +76,16 @@ absl::Status Transaction::CheckReferencesTo(const Key& key, const Staged& staged
   if (staged.before == nullptr || std::ranges::all_of(staged.before->parts, is_kept)) {
     return absl::OkStatus();
   }
-  for (const Key& user : ledger_.UsersOf(key)) {
+  std::vector<Key> users;
+  if (key.kind == Kind::kNode) {
+    users.assign(ledger_.UsersOfNode(key.id).begin(), ledger_.UsersOfNode(key.id).end());
+  } else if (key.kind == Kind::kMaterial && ledger_.IsMaterialUsed(key.id)) {
+    users = lookup().keys();
+  }
+  for (const Key& user : users) {
+    if (Find(user) == nullptr) continue;
     for (const auto& part : Find(user)->parts) {
-      for (const Reference& reference : part->references) {
+      for (const Reference& reference : part->source->references) {
         if (reference.target != key || Satisfies(staged.after.get(), reference)) continue;
         return wire::Error(v1::REASON_IN_USE,
                            fmt::format("{} is still the {} of {}; change or clear that too",
@@ -67,14 +98,14 @@ absl::Status Transaction::CheckReferencesTo(const Key& key, const Staged& staged
 
 absl::Status Transaction::CheckHierarchy(const Key& node, const Staged& staged) const {
   if (node.kind != Kind::kNode) return absl::OkStatus();
-  const std::string& parent = staged.after->core<Placement>().parent;
+  const std::string& parent = staged.after->core<Placement>().parent();
   if (parent.empty() ||
-      (staged.before != nullptr && staged.before->core<Placement>().parent == parent)) {
+      (staged.before != nullptr && staged.before->core<Placement>().parent() == parent)) {
     return absl::OkStatus();
   }
   uint64_t depth = 1;
   for (const Record* above = Find({Kind::kNode, parent}).get(); above != nullptr;
-       above = Find({Kind::kNode, above->core<Placement>().parent}).get()) {
+       above = Find({Kind::kNode, above->core<Placement>().parent()}).get()) {
     if (above == staged.after.get()) {
       return wire::FieldError(
           v1::REASON_PARENT_CYCLE, "node.parent",

@@ -11,13 +11,14 @@ namespace scenecast::scene {
 inline glm::dvec2 ToGlm(const v1::Vec2& v) { return {v.x(), v.y()}; }
 inline glm::dvec3 ToGlm(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
 
-// Of unit length. `q` must not be zero.
-inline glm::dquat ToGlm(const v1::Quat& q) {
-  // Scaled first, because the square of a finite number can overflow or vanish.
-  const double largest =
-      std::max({std::abs(q.x()), std::abs(q.y()), std::abs(q.z()), std::abs(q.w())});
-  return glm::normalize(
-      glm::dquat(q.w() / largest, q.x() / largest, q.y() / largest, q.z() / largest));
+// These must not be zero. They are scaled first, because the square of a finite number can overflow
+// or vanish.
+inline glm::dvec3 Normalized(const glm::dvec3& v) {
+  return glm::normalize(v / std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}));
+}
+
+inline glm::dquat Normalized(const glm::dquat& q) {
+  return glm::normalize(q / std::max({std::abs(q.x), std::abs(q.y), std::abs(q.z), std::abs(q.w)}));
 }
 
 inline glm::vec4 ToLinear(const v1::Color& c) {

@@ -3,38 +3,21 @@
 #include "server/scene/placement.h"
 
 namespace scenecast::scene {
-namespace {
 
-assets::Bounds VisibleBounds(const Replica& replica) {
-  assets::Bounds bounds;
-  for (const auto& [id, node] : replica.nodes()) {
-    if (!node.visible) continue;
-    for (const auto& part : node.record->parts) {
-      const auto* drawable = dynamic_cast<const Drawable*>(part.get());
-      if (drawable == nullptr) continue;
-      const glm::dmat4 world_from_model = node.world_from_node * drawable->node_from_model();
-      if (assets::IsDrawable(drawable->model->bounds, world_from_model))
-        bounds.Add(drawable->model->bounds, world_from_model);
-    }
-  }
-  return bounds;
-}
-
-}  // namespace
-
-Viewpoint ChooseViewpoint(const Replica& replica, const Shot& shot) {
+Viewpoint ChooseViewpoint(const Replica& replica, const Shot& shot,
+                          const std::function<assets::Bounds()>& content) {
   if (shot.free_camera) return *shot.free_camera;
   const std::set<std::string>& cameras = replica.cameras();
   auto id = cameras.find(shot.authored.camera());
   if (id == cameras.end()) id = cameras.find(replica.settings().active_camera);
   if (id == cameras.end()) id = cameras.begin();
   if (id != cameras.end()) {
-    const Replica::Node& node = replica.nodes().at(*id);
-    if (assets::IsWithinReach(node.world_from_node)) {
-      return {node.world_from_node[3], node.world_rotation, *node.record->Find<Lens>()};
+    const Replica::Node& node = *replica.Find(*id);
+    if (assets::IsWithinReach(glm::dmat4(node.world_from_node))) {
+      return {node.world_from_node[3], replica.WorldRotationOf(node), *node.record->Find<Lens>()};
     }
   }
-  return FrameBounds(VisibleBounds(replica), shot.size);
+  return FrameBounds(content(), shot.size);
 }
 
 Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {

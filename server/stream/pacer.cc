@@ -11,9 +11,9 @@ void Pacer::Configure(ViewConfig config, bool keyframe, Instant now) {
   keyframe_due_ = keyframe_due_ || keyframe;
 }
 
-bool Pacer::PictureIsStale() const {
+bool Pacer::PictureIsStale(const scene::Position& position) const {
   return !shown_ || shown_shot_ != config_.shot || !shown_->Includes(edited_) ||
-         !shown_->Includes(config_.min_position);
+         !shown_->Includes(config_.min_position) || (moving_ && position.tick > shown_->tick);
 }
 
 Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
@@ -27,8 +27,10 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
 
   const Instant due = last_start_ ? After(*last_start_, 1 / delivery.max_fps) : now;
   Instant earliest = std::max(due, rate_.RoomAt());
-  Action action = PictureIsStale() ? Action::kRender : Action::kRepeat;
+  Action action = PictureIsStale(position) ? Action::kRender : Action::kRepeat;
   if (!answer_due_ && (delivery.on_request || action == Action::kRepeat)) {
+    if (moving_ && !delivery.on_request)
+      return {.until = After(now, 0.25 / scene::kTicksPerSecond)};
     if (sharp_ || !delivery.sharpen || delivery.on_request || encoded_ < sent_) return {};
     action = Action::kSharpen;
     earliest = std::max({due, rate_.EmptyAt(), After(last_encoded_, kSharpenAfterSeconds)});

@@ -43,13 +43,17 @@ class Pacer {
   };
   Frame Bind(Action action, Instant now);
   void Abandoned() { busy_ = false; }
-  void Rendered(const scene::Position& position) { shown_ = position; }
+  // `moving` says that the next tick of a realtime clock would change the picture.
+  void Rendered(const scene::Position& position, bool moving = false) {
+    shown_ = position;
+    moving_ = moving;
+  }
   // The encoder has taken it, so the next can start. Returns its number.
   uint64_t Taken();
   void Encoded(size_t bytes, Instant now);
 
  private:
-  bool PictureIsStale() const;
+  bool PictureIsStale(const scene::Position& position) const;
 
   ViewConfig config_;
   RateControl rate_;
@@ -58,6 +62,7 @@ class Pacer {
   std::optional<scene::Position> shown_;
   std::shared_ptr<const scene::Shot> shown_shot_;
 
+  bool moving_ = false;
   bool answer_due_ = false;
   bool keyframe_due_ = false;
   bool sharp_ = true;

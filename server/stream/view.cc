@@ -135,7 +135,7 @@ void View::Render(render::Renderer& renderer) {
     auto picture =
         std::make_shared<const render::Picture>(renderer.Render(scene_, frame.config.shot, false));
     lock.lock();
-    pacer_.Rendered(picture->position);
+    pacer_.Rendered(picture->position, picture->moving);
     last_picture_ = picture;
     mailbox_ = {std::move(frame), std::move(picture), SteadyNow() - start};
   }

@@ -8,13 +8,14 @@
 
 #include "server/encode/encoder.h"
 #include "server/render/renderer.h"
+#include "tests/bench/figures.h"
+#include "tests/bench/local_scene.h"
 #include "tests/support/process.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::bench {
 namespace {
 
-constexpr image::Size kSize{1280, 720};
 constexpr int kWarmUpFrames = 10;
 
 struct Samples {
@@ -24,13 +25,6 @@ struct Samples {
   std::vector<double> squared_error;
   std::vector<double> bytes;
 };
-
-double MillisecondsSince(Instant start) { return Seconds(SteadyNow() - start).count() * 1000; }
-
-double Percentile(std::vector<double> values, double fraction) {
-  std::ranges::sort(values);
-  return values[static_cast<size_t>(std::ceil(fraction * static_cast<double>(values.size()))) - 1];
-}
 
 double Mean(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -49,42 +43,26 @@ class Local {
   absl::Status Start(const LatencyOptions& options, const Edit& content,
                      const std::string& encoder) {
     ASSIGN_OR_RETURN(renderer_, render::Renderer::Create(options.device));
-    ASSIGN_OR_RETURN(encoder_, encode::OpenEncoder({.size = kSize}, {encoder}));
-    v1::Shot shot;
-    shot.set_width(kSize.width);
-    shot.set_height(kSize.height);
-    ASSIGN_OR_RETURN(shot_, scene::CompileShot(shot, &Limits::max_video_side, scene_->services()));
-    ASSIGN_OR_RETURN(token_, scene_->connections().Open(""));
+    ASSIGN_OR_RETURN(encoder_, encode::OpenEncoder({.size = kFrameSize}, {encoder}));
     return Commit(content);
   }
 
-  absl::Status Commit(const Edit& edit) {
-    v1::CommitRequest request = edit.request();
-    request.set_token(token_);
-    request.set_sequence(++sequence_);
-    return scene_->Commit(request).status();
-  }
+  absl::Status Commit(const Edit& edit) { return scene_.Commit(scene_.Stamp(edit)); }
 
-  render::Picture Render() { return renderer_->Render(scene_, shot_, false); }
+  render::Picture Render() { return renderer_->Render(scene_.scene(), scene_.shot(), false); }
 
   absl::Status EncodeAndDecode(const image::Bitmap& bitmap) {
     ASSIGN_OR_RETURN(encode::Packet packet, encoder_->Encode(bitmap, {}));
     return decoder_
-        .Decode({.info = {.width = kSize.width, .height = kSize.height, .codec = Codec::kH264},
+        .Decode({.info = {.width = kFrameSize.width,
+                          .height = kFrameSize.height,
+                          .codec = Codec::kH264},
                  .data = std::move(packet.data)})
         .status();
   }
 
  private:
-  const Limits limits_{};
-  MemoryBudget memory_{limits_};
-  store::BlobStore blobs_{limits_, memory_, SteadyNow};
-  assets::AssetCache assets_{limits_, memory_, blobs_};
-  std::shared_ptr<scene::Scene> scene_ =
-      std::make_shared<scene::Scene>("local", 0, scene::Services{limits_, assets_});
-  std::shared_ptr<const scene::Shot> shot_;
-  std::string token_;
-  uint64_t sequence_ = 0;
+  LocalScene scene_;
   std::unique_ptr<render::Renderer> renderer_;
   std::unique_ptr<encode::Encoder> encoder_;
   Decoder decoder_;
@@ -127,7 +105,7 @@ absl::StatusOr<nlohmann::ordered_json> MeasureLatency(const LatencyOptions& opti
   RETURN_IF_ERROR(remote.Apply(file).status());
   // A sharpened frame could run during the baseline and slow it, and a frame rate could delay a
   // GPU.
-  ASSIGN_OR_RETURN(View view, remote.OpenView({.shot = {kSize.width, kSize.height},
+  ASSIGN_OR_RETURN(View view, remote.OpenView({.shot = {kFrameSize.width, kFrameSize.height},
                                                .stream = {.max_fps = 1000, .sharpen = false}}));
   Player player(std::move(view));
   Local local;
@@ -138,19 +116,19 @@ absl::StatusOr<nlohmann::ordered_json> MeasureLatency(const LatencyOptions& opti
     if (i == 0) samples = {};
     RETURN_IF_ERROR(MeasureFrame(i, remote, player, local, samples));
   }
-  const auto rounded = [](double value) { return std::round(value * 1000) / 1000; };
+
   const double latency = Percentile(samples.edit_to_pixel, 0.5);
   const double bare = Percentile(samples.bare_render, 0.5);
   return nlohmann::ordered_json{
       {"device", client.info().device},
       {"encoder", player.view().encoder()},
       {"frames", options.frames},
-      {"edit_to_pixel_ms_p50", rounded(latency)},
-      {"edit_to_pixel_ms_p99", rounded(Percentile(samples.edit_to_pixel, 0.99))},
-      {"bare_render_ms_p50", rounded(bare)},
-      {"codec_ms_p50", rounded(Percentile(samples.codec, 0.5))},
-      {"edit_to_pixel_over_bare_render", rounded(latency / bare)},
-      {"psnr_db", rounded(10 * std::log10(255 * 255 / Mean(samples.squared_error)))},
+      {"edit_to_pixel_ms_p50", Rounded(latency)},
+      {"edit_to_pixel_ms_p99", Rounded(Percentile(samples.edit_to_pixel, 0.99))},
+      {"bare_render_ms_p50", Rounded(bare)},
+      {"codec_ms_p50", Rounded(Percentile(samples.codec, 0.5))},
+      {"edit_to_pixel_over_bare_render", Rounded(latency / bare)},
+      {"psnr_db", Rounded(10 * std::log10(255 * 255 / Mean(samples.squared_error)))},
       {"bytes_per_frame", std::llround(Mean(samples.bytes))},
   };
 }

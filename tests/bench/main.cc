@@ -2,25 +2,48 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "server/render/stdout_guard.h"
 #include "tests/bench/latency.h"
+#include "tests/bench/scale.h"
+
+namespace {
+
+void Print(std::FILE* out, const nlohmann::ordered_json& figures, int indent) {
+  for (const auto& item : figures.items()) {
+    const auto& value = item.value();
+    if (value.is_object()) {
+      fmt::print(out, "{:{}}{}\n", "", indent, item.key());
+      Print(out, value, indent + 2);
+    } else {
+      fmt::print(out, "{:{}}{:<{}}{}\n", "", indent, item.key(), 32 - indent,
+                 value.is_string() ? value.get<std::string>() : value.dump());
+    }
+  }
+}
+
+}  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in declaring a flag would throw.
 int main(int argc, char** argv) {
-  scenecast::bench::LatencyOptions options;
-  std::string suite;
+  namespace bench = scenecast::bench;
+  bench::LatencyOptions latency;
+  bench::ScaleOptions scale;
+  std::string device = "auto";
   bool json = false;
-  CLI::App app("Starts a Scenecast server on loopback and measures it.", "scenecast-bench");
-  app.add_option("SUITE", suite, "latency: from an edit to its decoded frame")
-      ->required()
-      ->check(CLI::IsMember({"latency"}));
+  CLI::App app("Measures Scenecast.", "scenecast-bench");
+  app.require_subcommand(1)->fallthrough();
   app.add_flag("--json", json, "Print JSON");
-  app.add_option("--frames", options.frames, "How many edits to time")
+  app.add_option("--device", device, "As for scenecast-server")->capture_default_str();
+  app.add_subcommand("latency", "From an edit to its decoded frame, through a server on loopback")
+      ->add_option("--frames", latency.frames, "How many edits to time")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000));
-  app.add_option("--device", options.device, "As for scenecast-server")->capture_default_str();
+  app.add_subcommand("scale",
+                     "Commit, synchronise and render time, and memory, by the size of a scene")
+      ->add_option("--nodes", scale.nodes, "The nodes of the largest scene")
+      ->capture_default_str()
+      ->check(CLI::Range(100, 400'000));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -28,18 +51,17 @@ int main(int argc, char** argv) {
   }
 
   std::FILE* out = scenecast::render::TakeStdout();
-  const auto figures = scenecast::bench::MeasureLatency(options);
+  latency.device = scale.device = device;
+  const auto figures =
+      app.got_subcommand("scale") ? bench::MeasureScale(scale) : bench::MeasureLatency(latency);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;
   }
   if (json) {
     fmt::print(out, "{}\n", figures->dump(2));
-    return 0;
-  }
-  for (const auto& item : figures->items()) {
-    fmt::print(out, "{:<32}{}\n", item.key(),
-               item.value().is_string() ? item.value().get<std::string>() : item.value().dump());
+  } else {
+    Print(out, *figures, 0);
   }
   return 0;
 }

@@ -7,66 +7,147 @@
 namespace scenecast::test {
 namespace {
 
-constexpr int kLimit = 5000;
-
 class Pools : public LiveServerTest {
  protected:
-  Pools() : LiveServerTest({"--max-engine-objects", std::to_string(kLimit)}) {}
+  static Edit Sunlit() {
+    return Edit().ClearScene().SetNode(
+        "sun", {.look_at = {1, -2, -1},
+                .light = Light{.type = LightType::kDirectional, .cast_shadows = true}});
+  }
+  static glm::dvec3 PlaceOf(int i) { return glm::ivec3(i % 32 * 3, 0, i / 32 * 3); }
 
-  using Filler = std::function<void(Edit&, const std::string& id, int seed)>;
-
-  // Fills two scenes to the limit, twice over with new content, and draws them in turn.
-  void FillAndDraw(int objects_each, const Filler& fill) const {
-    const int count = (kLimit - 3) / objects_each;
-    const std::vector<RemoteScene> scenes = {scene, Must(client.CreateScene("second"))};
-    for (int round = 0; round < 4; ++round) {
-      Edit edit;
-      edit.ClearScene().SetNode(
-          "sun", {.look_at = {1, -2, -1},
-                  .light = Light{.type = LightType::kDirectional, .cast_shadows = true}});
-      for (int i = 0; i < count; ++i) {
-        fill(edit, std::to_string(i), round * count + i);
-        edit.UpdateNode(std::to_string(i), {.position = {i % 71 * 2, 0, i / 71 * 2}});
-      }
-      const RemoteScene& target = scenes[round / 2];
-      ASSERT_OK(target.Commit(edit));
-      const Still still =
-          Must(target.Render({.shot = {800, 600}, .codec = Codec::kRaw, .ids = true}));
-      EXPECT_GT(still.nodes.size(), count * 0.9);
-      EXPECT_LE(Stat("engine_objects"), 6000);
-      Edit more;
-      for (int i = 0; i < 4; ++i) fill(more, "extra" + std::to_string(i), 4 * count + i);
-      EXPECT_FAILS(target.Commit(more), "LIMIT_EXCEEDED", "max_engine_objects");
+  // As many materials as a scene may have, each with images of its own: 2,500 in all.
+  Edit TexturedMaterials(uint32_t seed) const {
+    const auto texture = [&] { return Texture{Must(scene.Upload(Png(1, {++seed << 8 | 254})))}; };
+    Edit edit = Sunlit();
+    for (int i = 0; i < 1000; ++i) {
+      Material material{
+          .alpha_cutoff = 0.5, .base_color_texture = texture(), .normal_texture = texture()};
+      if (i % 2 == 0) material.emissive_texture = texture();
+      edit.SetMaterial(std::to_string(i), material);
     }
-    EXPECT_EQ(Stat("resident_scenes"), 1) << "the first was evicted";
-    EXPECT_GT(Must(scene.Render({.shot = {800, 600}, .ids = true})).nodes.size(), count * 0.9);
+    return edit;
   }
 };
 
-TEST_F(Pools, Draws) {
-  FillAndDraw(
-      1, [](Edit& edit, const std::string& id, int) { edit.SetNode(id, {.mesh = Mesh{Box{}}}); });
+TEST_F(Pools, TexturesOfTwoFullScenes) {
+  const RemoteScene second = Must(client.CreateScene("second"));
+  uint32_t seed = 0;
+  for (const RemoteScene& target : {scene, second}) {
+    Edit edit = TexturedMaterials(seed += 10'000);
+    for (int i = 0; i < 1000; ++i)
+      edit.SetNode(std::to_string(i),
+                   {.position = PlaceOf(i), .mesh = Mesh{Box{}, std::to_string(i)}});
+    EXPECT_EQ(Must(target.Render({.shot = {800, 600}, .edit = edit, .ids = true})).nodes.size(),
+              1000);
+  }
+  EXPECT_EQ(Stat("resident_scenes"), 1) << "the first was evicted";
+  EXPECT_EQ(Must(scene.Render({.shot = {800, 600}, .ids = true})).nodes.size(), 1000);
+
+  const Texture texture{Must(scene.Upload(FourColorPng()))};
+  EXPECT_FAILS(scene.Commit(Edit().SetMaterial("1", {.emissive_texture = texture})),
+               "LIMIT_EXCEEDED", "max_textures");
+  EXPECT_FAILS(scene.Commit(Edit().SetMaterial("more", {.emissive_texture = texture})),
+               "LIMIT_EXCEEDED", "max_textured_materials");
 }
 
-TEST_F(Pools, Geometries) {
-  FillAndDraw(4, [](Edit& edit, const std::string& id, int seed) {
-    edit.SetNode(
-        id,
-        {.mesh = Mesh{Triangles{{0, 0, 0, 1, 0, 0, 0, 1 + static_cast<float>(seed) / 1e4F, 0}}}});
-  });
+TEST_F(Pools, EveryMaterialInEveryStateAndGroup) {
+  Edit edit = TexturedMaterials(0);
+  for (int i = 0; i < 1000; ++i) {
+    const std::string id = std::to_string(i);
+    edit.SetNode(id,
+                 {.position = PlaceOf(i), .mesh = Mesh{Box{}, id}, .decal = Decal{{2, 2, 2}, id}});
+    for (uint32_t group = 0; group < 8; ++group) {
+      edit.SetNode(id + " " + std::to_string(group),
+                   {.position = PlaceOf((i * 7 + static_cast<int>(group) * 100) % 1000),
+                    .opacity = group % 3 == 1 ? 1 : 0.5,
+                    .draw_group = group,
+                    .mesh = Mesh{Box{}, id}});
+    }
+    // Each of these is large enough to ask for a draw of its own.
+    std::vector<float> corners(size_t{3} * 6144);
+    corners[0] = static_cast<float>(i + 1) / 1000;
+    if (i < 300) edit.SetNode(id + " large", {.mesh = Mesh{Triangles{corners}}});
+  }
+  Commit(edit);
+  for (int frame = 0; frame < 2; ++frame) {
+    const Still still = Must(scene.Render({.shot = {400, 300}, .ids = true}));
+    EXPECT_TRUE(still.info.coarse_order);
+    EXPECT_GT(still.nodes.size(), 900);
+    EXPECT_THAT(Stat("last_frame_draws"), testing::AllOf(testing::Gt(3000), testing::Le(4096)));
+  }
 }
 
-TEST_F(Pools, Materials) {
-  FillAndDraw(4, [](Edit& edit, const std::string& id, int seed) {
-    edit.SetMaterial(id, {.base_color = Rgb(seed)}).SetNode(id, {.mesh = Mesh{Box{}, id}});
-  });
+TEST_F(Pools, OverTheDrawBudgetBlendedThingsAreSortedCoarsely) {
+  SetStage();
+  Commit(Edit().UpdateMaterial(
+      "green", {.base_color_texture = Texture{Must(scene.Upload(Png(1, {0xffffffff})))}}));
+  for (const int count : {1000, 20'000}) {
+    // Two states take turns, so the exact order needs a draw for each. Blue is in front of all.
+    Instances even;
+    Instances odd;
+    for (int i = 0; i < count; ++i) {
+      std::vector<float>& positions = (i % 2 == 0 ? even : odd).positions;
+      positions.insert(positions.end(), {0, 0, static_cast<float>(i) / -1000});
+    }
+    Instances front{std::vector<float>(size_t{3} * 40)};
+    const Still still =
+        Must(scene.Render({.shot = {32, 32},
+                           .edit = Edit()
+                                       .SetNode("even", {.opacity = 0.5,
+                                                         .billboard = Billboard{{5, 5}, "red"},
+                                                         .instances = even})
+                                       .SetNode("odd", {.opacity = 0.5,
+                                                        .billboard = Billboard{{5, 5}, "green"},
+                                                        .instances = odd})
+                                       .SetNode("front", {.position = {0, 0, 1},
+                                                          .opacity = 0.5,
+                                                          .billboard = Billboard{{1, 1}, "blue"},
+                                                          .instances = front})}));
+    EXPECT_EQ(still.info.coarse_order, count > 2048);
+    EXPECT_LE(Stat("last_frame_draws"), 2048);
+    EXPECT_PIXEL(Must(DecodeStill(still)), 16, 16, 0x0000ff, 2);
+  }
 }
 
-TEST_F(Pools, Textures) {
-  FillAndDraw(5, [&](Edit& edit, const std::string& id, int seed) {
-    const Texture texture{Must(scene.Upload(Png(2, std::vector<uint32_t>(4, seed << 8 | 255))))};
-    edit.SetMaterial(id, {.base_color_texture = texture}).SetNode(id, {.mesh = Mesh{Box{}, id}});
-  });
+TEST_F(Pools, TwoHundredThousandAddsAndRemovesLeaveMemoryAndHandlesFlat) {
+  Commit(Sunlit().SetNode("camera",
+                          {.position = {48, 80, 48}, .look_at = {48, 0, 48}, .camera = Camera{}}));
+  constexpr int kRounds = 200;
+  constexpr int kEach = 1000;
+  std::vector<uint64_t> heap;
+  uint64_t objects = 0;
+  for (int round = 0; round <= kRounds; ++round) {
+    Edit edit;
+    for (int i = 0; i < kEach; ++i) {
+      // No ID, mesh, material or chunk is ever used twice.
+      const int number = round * kEach + i;
+      const std::string id = std::to_string(number);
+      const std::string old = std::to_string(number - kEach);
+      Node node{.position = PlaceOf(i) + glm::dvec3(i % 10 == 9 ? number * 100 : 0, 0, 0),
+                .mesh = Mesh{Box{}}};
+      if (i % 10 == 0)
+        node.mesh =
+            Mesh{Triangles{{0, 0, 0, 0, 0, 1, 1, static_cast<float>(number) / 1e6F, 0}}, id};
+      if (i % 10 == 0) edit.SetMaterial(id, {.base_color = Rgb(number)});
+      if (i % 50 == 1) node.instances = Instances{{0, 0, 0, 0, static_cast<float>(round), 0}};
+      if (i % 50 == 2) node.ground_shadow = GroundShadow{.floor = -1.0, .aim = "sun"};
+      if (i % 50 == 3) node.trail = Trail{};
+      edit.CreateNode(id, node);
+      if (round > 0) edit.DeleteNode(old);
+      if (round > 0 && i % 10 == 0) edit.DeleteMaterial(old);
+    }
+    ASSERT_OK(scene.Render({.shot = {16, 16}, .edit = edit}));
+    heap.push_back(Stat("heap_bytes"));
+    if (round == 1) objects = Stat("engine_objects");
+  }
+  EXPECT_GT(Stat("last_frame_pieces"), 500);
+  EXPECT_EQ(Stat("engine_objects"), objects);
+  // Caches are swept now and then, so compare low points. The margin is 10 bytes a cycle.
+  const auto lowest = [&](int first) {
+    return *std::min_element(heap.begin() + first, heap.begin() + first + 50);
+  };
+  EXPECT_LT(lowest(kRounds - 50), lowest(10) + uint64_t{10} * 140 * kEach);
 }
 
 TEST_F(Pools, Lights) {
@@ -106,7 +187,8 @@ TEST_F(Pools, ChurnLeavesNothingBehind) {
                                   Triangles{{0, 0, 0, 1, 0, 0, 0, static_cast<float>(i + 1), 0}},
                                   "m"}}));
     Render({8 + i, 8});
-    if (i == 0) objects = Stat("engine_objects");
+    // By then the cache of render targets is full.
+    if (i == 20) objects = Stat("engine_objects");
   }
   EXPECT_EQ(Stat("engine_objects"), objects);
 }
@@ -123,11 +205,17 @@ TEST_F(Pools, ExtremeButLegalValuesDoNotStopTheRenderer) {
   for (const double scale : {0.0, 1e-300, 1e-20, -1e9, 1e9}) {
     Edit edit;
     for (int depth = 0; depth < 40; ++depth) {
-      edit.SetNode(std::to_string(depth), {.parent = depth == 0 ? "" : std::to_string(depth - 1),
-                                           .position = {1, 1e12 * (depth % 2), 0},
-                                           .scale = glm::dvec3(scale),
-                                           .mesh = Mesh{Box{}},
-                                           .light = Light{}});
+      edit.SetNode(std::to_string(depth),
+                   {.parent = depth == 0 ? "" : std::to_string(depth - 1),
+                    .position = {1, 1e12 * (depth % 2), 0},
+                    .scale = glm::dvec3(scale),
+                    .mesh = Mesh{Box{}},
+                    .light = Light{},
+                    .billboard = Billboard{},
+                    .decal = Decal{},
+                    .trail = Trail{},
+                    .instances = Instances{{0, 0, 0, 1e9, 0, 0}},
+                    .ground_shadow = GroundShadow{.scale = 1e3, .aim = "0", .stretch = 1e6}});
     }
     Commit(edit);
     for (const Camera& lens :

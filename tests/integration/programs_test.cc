@@ -256,6 +256,40 @@ TEST_F(Programs, TheBenchmarkReportsItsFigures) {
   EXPECT_GE(figures.at("psnr_db"), 38);
 }
 
+TEST_F(Programs, TheScaleBenchmarkReportsEachSize) {
+  const nlohmann::json figures = nlohmann::json::parse(
+      Execute({Program("scenecast-bench"), "scale", "--json", "--nodes", "1000"}).out);
+  EXPECT_GT(figures.at("move_one_largest_over_smallest"), 0);
+  for (const char* size : {"nodes_10", "nodes_100", "nodes_1000", "instances_10000"}) {
+    for (const char* key : {"move_one_commit_us", "move_one_sync_us", "render_ms"})
+      EXPECT_GT(figures.at(size).at(key), 0) << size << key;
+    EXPECT_EQ(figures.at(size).at("move_one_upload_bytes"), 96);
+  }
+  EXPECT_GT(figures.at("nodes_1000").at("bytes_each"), 0);
+}
+
+TEST_F(Programs, TheForestHasItsTreesInAFewDraws) {
+  EXPECT_EQ(Execute({Program("scenecast-forest")}).exit_code, 0);
+  const RemoteScene forest = Must(client.OpenScene("forest"));
+  EXPECT_EQ(Must(forest.Read()).scene.nodes.at("trees").instances->positions.size(), 3 * 50'000);
+  EXPECT_THAT(Must(forest.Render({.shot = {160, 90}, .ids = true})).nodes,
+              testing::ElementsAre("ground", "trees"));
+  EXPECT_GT(Stat("last_frame_pieces"), 30'000);
+  EXPECT_LT(Stat("last_frame_draws"), 10);
+}
+
+TEST_F(Programs, TheEffectsSceneSurvivesGetAndApply) {
+  Cli({"apply", "test", SourcePath("client-sdk/examples/scenes/effects.json")});
+  const Image first = Render({160, 90});
+  Apply(R"({"nodes": {"target": {"decal": {"order": -3}}}})");
+  const std::string text = FormatScene(Must(scene.Read()).scene);
+  EXPECT_THAT(text, testing::HasSubstr(R"("order": -3)"));
+  Commit(Edit().ClearScene());
+  EXPECT_NE(Render({160, 90}), first);
+  Apply(text);
+  EXPECT_EQ(Render({160, 90}), first);
+}
+
 TEST_F(Programs, ImportPublicModels) {
   const std::filesystem::path corpus = SourcePath("../shared/corpus/gltf");
   if (!exists(corpus)) GTEST_SKIP() << "the Khronos sample models are not at " << corpus;

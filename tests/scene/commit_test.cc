@@ -231,9 +231,9 @@ TEST_F(Refusal, CountsSharedGeometryOnce) {
   const auto mesh = [](float x) {
     return Node{.mesh = Mesh{Triangles{{x, 0, 0, 1, 0, 0, 0, 1, 0}}}};
   };
-  limits.max_engine_objects = assets::kGeometryObjects + 3;
+  limits.max_geometry_bytes = 3 * 48 + 16;
   ASSERT_OK(Commit(Edit().SetNode("a", mesh(0)).SetNode("b", mesh(0))));
-  EXPECT_FAILS(Commit(Edit().SetNode("c", mesh(-1))), "LIMIT_EXCEEDED", "max_engine_objects");
+  EXPECT_FAILS(Commit(Edit().SetNode("c", mesh(-1))), "LIMIT_EXCEEDED", "max_geometry_bytes");
   EXPECT_OK(Commit(Edit().SetNode("c", mesh(0))));
   EXPECT_OK(Commit(Edit().ClearScene().SetNode("c", mesh(-1))));
 }

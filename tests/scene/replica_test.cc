@@ -29,7 +29,7 @@ TEST_F(ReplicaTest, ManyEditsToANodeCostOneUpdateOfItsSubtree) {
   for (int i = 0; i <= 1000; ++i)
     ASSERT_OK(Commit(Edit().UpdateNode("a", {.position = {0, i, 0}, .scale = {2, 2, 2}})));
   EXPECT_EQ(Update().nodes.size(), 2);
-  EXPECT_EQ(replica.nodes().at("b").world_from_node[3], glm::dvec4(2, 1000, 0, 1));
+  EXPECT_EQ(replica.Find("b")->world_from_node[3], glm::dvec3(2, 1000, 0));
   EXPECT_EQ(Update().nodes.size(), 0);
 }
 
@@ -41,7 +41,9 @@ TEST_F(ReplicaTest, AFollowerThatFallsFarBehindStartsAgain) {
     ASSERT_OK(Commit(Edit().SetNode(std::to_string(i), {}).DeleteNode(std::to_string(i))));
   const scene::Delta delta = take();
   EXPECT_EQ(delta.changes.size(), 2) << "the settings and one node";
-  EXPECT_THAT(replica.Update(delta, Compile({16, 16})).removed_nodes, testing::ElementsAre("old"));
+  const uint32_t old = replica.Find("old")->number;
+  EXPECT_THAT(replica.Update(delta, Compile({16, 16})).removed_nodes, testing::ElementsAre(old));
+  EXPECT_EQ(replica.Find("old"), nullptr);
 }
 
 TEST_F(ReplicaTest, RandomUpdatesMatchAFreshCopy) {
@@ -54,7 +56,10 @@ TEST_F(ReplicaTest, RandomUpdatesMatchAFreshCopy) {
       edit.SetNode(any_id(), {.parent = random() % 3 == 0 ? "" : any_id(),
                               .position = {random() % 9, random() % 9, 1},
                               .look_at = {0, 0, 0},
-                              .visible = random() % 4 != 0});
+                              .visible = random() % 4 != 0,
+                              .opacity = random() % 2,
+                              .layers = random() % 4,
+                              .pass_layers_down = random() % 2 == 0});
       Commit(edit).IgnoreError();
     }
     const Shot shot{
@@ -62,10 +67,12 @@ TEST_F(ReplicaTest, RandomUpdatesMatchAFreshCopy) {
     Update(shot);
     scene::Replica fresh(cache);
     fresh.Update(subject->Snapshot(), Compile(shot));
-    ASSERT_EQ(replica.nodes().size(), fresh.nodes().size());
-    for (const auto& [id, node] : fresh.nodes()) {
-      ASSERT_EQ(replica.nodes().at(id).world_from_node, node.world_from_node) << round;
-      ASSERT_EQ(replica.nodes().at(id).visible, node.visible) << round;
+    ASSERT_EQ(replica.AllNodes().size(), fresh.AllNodes().size());
+    for (const scene::Replica::Node* node : fresh.AllNodes()) {
+      const auto inherited = [](const scene::Replica::Node& of) {
+        return std::tie(of.world_from_node, of.visible, of.layers, of.opacity);
+      };
+      ASSERT_EQ(inherited(*replica.Find(node->id)), inherited(*node)) << round;
     }
   }
   EXPECT_GT(subject->position().revision, 1500);
@@ -74,7 +81,7 @@ TEST_F(ReplicaTest, RandomUpdatesMatchAFreshCopy) {
 TEST_F(ReplicaTest, TheCameraIsTheNamedThenTheActiveThenTheFirst) {
   const auto height = [&](const Shot& shot) {
     Update(shot);
-    return scene::ChooseViewpoint(replica, *Compile(shot)).position.y;
+    return scene::ChooseViewpoint(replica, *Compile(shot), nullptr).position.y;
   };
   Edit edit;
   for (const int y : {3, 1, 2})
@@ -85,7 +92,7 @@ TEST_F(ReplicaTest, TheCameraIsTheNamedThenTheActiveThenTheFirst) {
   EXPECT_EQ(height({16, 16}), 2);
   EXPECT_EQ(height({16, 16, "camera3"}), 3);
   EXPECT_EQ(height({16, 16, FreeCamera{.position = {0, 4, 0}}}), 4);
-  const scene::Lens lens = scene::ChooseViewpoint(replica, *Compile({16, 16})).lens;
+  const scene::Lens lens = scene::ChooseViewpoint(replica, *Compile({16, 16}), nullptr).lens;
   EXPECT_EQ(std::tuple(lens.fov_degrees, lens.near, lens.far), std::tuple(50, 0.1, 1000));
 }
 

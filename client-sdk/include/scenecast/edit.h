@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include <scenecast/types.h>
 
@@ -41,6 +42,12 @@ class Edit {
   Edit& DeleteNode(const std::string& id);
   // Deletes the node and all below it.
   Edit& DeleteSubtree(const std::string& id);
+  // Moves many nodes, at once or gliding. Fails if any is missing.
+  Edit& MoveNodes(const Poses& poses);
+  // Changes or adds a run of a node's instances.
+  Edit& WriteInstances(const std::string& id, const InstanceRange& range);
+  // The other instances keep their numbers.
+  Edit& RemoveInstances(const std::string& id, std::span<const uint32_t> numbers);
 
   Edit& SetMaterial(const std::string& id, const Material& patch, const Paths& clear = {});
   Edit& CreateMaterial(const std::string& id, const Material& material);

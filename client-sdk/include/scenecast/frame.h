@@ -24,6 +24,10 @@ struct FrameInfo {
   glm::dmat4 world_from_camera{1};
   // To OpenGL's clip space.
   glm::dmat4 clip_from_camera{1};
+  // The camera's settings as they were written. Empty for automatic framing.
+  Camera lens{};
+  // The frame had too few draws to put every blended surface and decal in its exact order.
+  bool coarse_order = false;
 };
 
 // One frame of a view, encoded.

@@ -155,11 +155,16 @@ class Reader {
     if (single) return Put(message, field, static_cast<float>(number), &R::SetFloat, &R::AddFloat);
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE)
       return Put(message, field, number, &R::SetDouble, &R::AddDouble);
-    if (field->cpp_type() != FieldDescriptor::CPPTYPE_UINT32)
+    const bool is_signed = field->cpp_type() == FieldDescriptor::CPPTYPE_INT32;
+    if (!is_signed && field->cpp_type() != FieldDescriptor::CPPTYPE_UINT32)
       return absl::UnimplementedError(field->full_name());
-    if (number < 0 || number > UINT32_MAX || number != std::floor(number)) {
-      return Wrong(value, path, fmt::format("a whole number from 0 to {}", UINT32_MAX));
+    const double least = is_signed ? INT32_MIN : 0;
+    const double most = is_signed ? INT32_MAX : UINT32_MAX;
+    if (number < least || number > most || number != std::floor(number)) {
+      return Wrong(value, path, fmt::format("a whole number from {} to {}", least, most));
     }
+    if (is_signed)
+      return Put(message, field, static_cast<int32_t>(number), &R::SetInt32, &R::AddInt32);
     return Put(message, field, static_cast<uint32_t>(number), &R::SetUInt32, &R::AddUInt32);
   }
 

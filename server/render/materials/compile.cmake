@@ -6,7 +6,19 @@ set(material_arrays "")
 set(material_entries "")
 set(material_blobs "")
 
+# A template takes in tables.glsl as @tables@, and so on. Those may use its settings too.
+set(snippets parameters.txt tables.glsl pull.glsl fog.glsl shade.glsl box_vertex.glsl
+             box_fragment.glsl)
+foreach(snippet IN LISTS snippets)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS materials/${snippet})
+endforeach()
+
 macro(scenecast_material name template)
+  foreach(snippet IN LISTS snippets)
+    get_filename_component(variable ${snippet} NAME_WE)
+    file(READ materials/${snippet} text)
+    string(CONFIGURE "${text}" ${variable} @ONLY)
+  endforeach()
   configure_file(materials/${template} ${material_dir}/${name}.mat @ONLY)
   add_custom_command(OUTPUT ${material_dir}/${name}.inc
     COMMAND ${MATC} --api opengl --platform desktop --output-format header
@@ -17,15 +29,30 @@ macro(scenecast_material name template)
   string(APPEND material_entries "    {\"${name}\", ${name}},\n")
 endmacro()
 
-# A software rasteriser pays for every sampler, so plain surfaces get shaders without any.
-foreach(SHADING lit unlit)
-  foreach(BLENDING opaque masked fade)
-    foreach(TEXTURED 0 1)
-      scenecast_material(${SHADING}_${BLENDING}_${TEXTURED} surface.mat.in)
+# A software rasteriser pays for every sampler and for both sides of every branch. So textures and
+# fog are compiled in only where they are used. painter.cc picks among these names.
+foreach(TEXTURED 0 1)
+  foreach(BLENDING opaque masked transparent multiply)
+    foreach(SHADING lit unlit)
+      foreach(FOG 0 1)
+        set(variant ${SHADING}_${BLENDING}_${TEXTURED}_${FOG})
+        scenecast_material(surface_${variant} surface.mat.in)
+        if(BLENDING MATCHES "transparent|multiply")
+          scenecast_material(decal_${variant} decal.mat.in)
+        endif()
+      endforeach()
     endforeach()
+    if(NOT BLENDING STREQUAL multiply)
+      scenecast_material(identity_${BLENDING}_${TEXTURED} identity.mat.in)
+    endif()
   endforeach()
 endforeach()
-scenecast_material(identity identity.mat.in)
+foreach(DRAPED 0 1)
+  foreach(FOG 0 1)
+    scenecast_material(shadow_${DRAPED}_${FOG} shadow.mat.in)
+  endforeach()
+endforeach()
+scenecast_material(clear_depth clear_depth.mat.in)
 
 set(material_table ${material_dir}/material_table.cc)
 configure_file(materials/material_table.cc.in ${material_table} @ONLY)

@@ -1,0 +1,136 @@
+#include "server/batch/batcher.h"
+
+#include "server/batch/ribbon.h"
+#include "server/scene/placement.h"
+
+namespace scenecast::batch {
+namespace {
+
+using Node = scene::Replica::Node;
+
+// Whether the two differ in their instances at most.
+bool DrawsAlike(const Node& a, const Node& b) {
+  const auto inherited = [](const Node& node) {
+    return std::tie(node.world_from_node, node.layers, node.opacity, node.draw_group);
+  };
+  const auto alike = [](const auto& one, const auto& other) {
+    if (one->component != other->component) return false;
+    if (one->component != nullptr) return one == other || one->component->name() == "instances";
+    return *static_cast<const scene::Placement&>(*one).traits ==
+           *static_cast<const scene::Placement&>(*other).traits;
+  };
+  return inherited(a) == inherited(b) &&
+         std::ranges::equal(a.record->parts, b.record->parts, alike);
+}
+
+}  // namespace
+
+void Batcher::Update(const scene::Replica::Changes& changes) {
+  for (const uint32_t number : changes.removed_nodes) {
+    Resize(shown_[number], 0);
+    Forget(number);
+  }
+  for (const std::string& id : changes.materials) {
+    if (const auto surface = replica_.SurfaceOf(id)) store_.palette().Update(id, surface);
+  }
+  const auto& default_shadow = replica_.settings().ground_shadow;
+  if (std::exchange(default_shadow_, default_shadow) != default_shadow) {
+    for (const Node* node : replica_.AllNodes()) Show(*node, /*whole=*/true);
+  } else {
+    absl::flat_hash_set<uint32_t> following;
+    for (const Node* node : changes.nodes) {
+      const auto found = followers_.find(node->id);
+      if (found != followers_.end()) following.insert(found->second.begin(), found->second.end());
+    }
+    for (const Node* node : changes.nodes) {
+      if (!following.contains(node->number)) Show(*node, changes.overridden.contains(node));
+    }
+    for (const uint32_t number : following) Show(replica_.NodeNumbered(number), /*whole=*/true);
+  }
+  store_.Settle();
+}
+
+void Batcher::Show(const Node& node, bool whole) {
+  if (node.number >= shown_.size()) shown_.resize(node.number + 1);
+  Shown& shown = shown_[node.number];
+  if (!node.visible) {
+    Resize(shown, 0);
+    Forget(node.number);
+    return;
+  }
+  const NodePieces pieces(replica_, node, store_.palette());
+  const size_t each = pieces.pieces_per_copy();
+  Resize(shown, pieces.copies() * each);
+  const auto show = [&](size_t copy) {
+    pieces.Show(copy, std::span<const Slot>(shown.slots).subspan(copy * each, each), store_);
+  };
+  if (!whole && pieces.instances() != nullptr && shown.memory != nullptr &&
+      DrawsAlike(shown.memory->node, node)) {
+    const auto& earlier = *shown.memory->node.record->Find<scene::InstanceSet>();
+    std::ranges::for_each(pieces.instances()->ChangedSince(earlier), show);
+  } else {
+    for (size_t copy = 0; copy < pieces.copies(); ++copy) show(copy);
+  }
+
+  Forget(node.number);
+  std::string light = pieces.followed_light();
+  if (!light.empty()) followers_[light].insert(node.number);
+  if (pieces.instances() != nullptr || !light.empty()) {
+    shown.memory = std::make_unique<Memory>(Memory{node, std::move(light)});
+  }
+}
+
+void Batcher::Resize(Shown& shown, size_t slots) {
+  for (; shown.slots.size() > slots; shown.slots.pop_back()) store_.Remove(shown.slots.back());
+  while (shown.slots.size() < slots) shown.slots.push_back(store_.Add());
+  if (slots == 0) shown.slots.shrink_to_fit();
+}
+
+void Batcher::Forget(uint32_t node) {
+  const std::unique_ptr<Memory> memory = std::move(shown_[node].memory);
+  if (memory == nullptr || memory->followed_light.empty()) return;
+  const auto found = followers_.find(memory->followed_light);
+  found->second.erase(node);
+  if (found->second.empty()) followers_.erase(found);
+}
+
+bool Batcher::FaceTrails(const glm::dvec3& eye) {
+  static const auto kUnlitWhite =
+      std::make_shared<const assets::Surface>(assets::Surface{.unlit = true});
+  absl::erase_if(ribbons_, [&](const auto& entry) {
+    const bool gone = !replica_.trails().contains(entry.first);
+    if (gone) store_.Remove(entry.second.slot);
+    return gone;
+  });
+  bool any = false;
+  for (const auto& [id, path] : replica_.trails()) {
+    const Node& node = *replica_.Find(id);
+    const scene::Trail& trail = *node.record->Find<scene::Trail>();
+    Ribbon& ribbon = ribbons_[id];
+    if (ribbon.slot == kNoSlot) ribbon.slot = store_.Add();
+    const glm::dvec3 head = node.world_from_node[3];
+    ribbon.geometry =
+        node.visible ? MakeRibbon(trail, path, head, replica_.position().tick, eye) : nullptr;
+    if (ribbon.geometry == nullptr) {
+      store_.Hide(ribbon.slot);
+      continue;
+    }
+    const std::string& material = replica_.MaterialOf(node, trail.material);
+    Piece piece = PieceOf(node);
+    piece.kind.geometry = &ribbon.geometry;
+    piece.kind.material = store_.palette().Find(
+        material, material.empty() ? kUnlitWhite : replica_.SurfaceOf(material));
+    // Before the node's other pieces.
+    --piece.kind.rank;
+    piece.kind.double_sided = true;
+    piece.world_from_piece[3] = glm::dvec4(head, 1);
+    piece.fog = trail.fog;
+    piece.owner = ribbon.slot;
+    store_.Show(ribbon.slot, piece);
+    any = true;
+  }
+  store_.Settle();
+  return any;
+}
+
+}  // namespace scenecast::batch

@@ -1,0 +1,56 @@
+// Keeps the pieces of a scene up to date with its replica.
+#pragma once
+
+#include "server/batch/node_pieces.h"
+
+namespace scenecast::batch {
+
+// An update costs what changed. That is all of a set's instances if their node changed, and all the
+// shadows that follow a light if it did.
+class Batcher {
+ public:
+  explicit Batcher(const scene::Replica& replica) : replica_(replica) {}
+
+  void Update(const scene::Replica::Changes& changes);
+  // Call it after Update, for each frame. Returns whether any trail shows.
+  bool FaceTrails(const glm::dvec3& eye);
+
+  PieceStore& store() { return store_; }
+  const PieceStore& store() const { return store_; }
+
+ private:
+  using Node = scene::Replica::Node;
+
+  // What only some nodes need kept.
+  struct Memory {
+    // The node as it was shown, to tell which of its instances have changed since.
+    Node node;
+    std::string followed_light;
+  };
+  struct Shown {
+    // Copy by copy.
+    absl::InlinedVector<Slot, 4> slots;
+    std::unique_ptr<Memory> memory;
+  };
+  struct Ribbon {
+    Slot slot = kNoSlot;
+    assets::GeometryRef geometry;
+  };
+
+  // With `whole`, all its pieces are worked out again even if only some instances changed.
+  void Show(const Node& node, bool whole);
+  void Resize(Shown& shown, size_t slots);
+  void Forget(uint32_t node);
+
+  const scene::Replica& replica_;
+  PieceStore store_;
+  // By the node's number.
+  std::deque<Shown> shown_;
+  std::optional<scene::ShadowStyle> default_shadow_;
+  // The numbers of the nodes whose shadows follow each light.
+  absl::flat_hash_map<std::string, absl::flat_hash_set<uint32_t>> followers_;
+  // By the node's ID.
+  absl::node_hash_map<std::string, Ribbon> ribbons_;
+};
+
+}  // namespace scenecast::batch

@@ -1,0 +1,51 @@
+// All that must be the same for pieces to share a draw.
+#pragma once
+
+#include "server/assets/surface.h"
+#include "server/batch/piece.h"
+
+namespace scenecast::batch {
+
+enum class Compositing : uint8_t { kOpaque, kCutout, kBlend, kMultiply };
+
+struct DrawState {
+  Role role = Role::kSurface;
+  Compositing compositing = Compositing::kOpaque;
+  bool lit = false;
+  // Blended pieces never need it: each side of theirs is drawn in its turn.
+  bool both_sides = false;
+  bool depth_test = true;
+  bool casts_shadows = false;
+  // Its base colour map is filtered with the colours weighted by alpha. Otherwise whatever colour
+  // the clear texels have would show as a halo.
+  bool premultiplied = false;
+  uint8_t group = 0;
+  // A surface that has its textures. Null if it has none.
+  const assets::Surface* textured = nullptr;
+
+  // Opaque or cut out, so it writes depth and its pieces need no sorting.
+  bool solid() const {
+    return compositing == Compositing::kOpaque || compositing == Compositing::kCutout;
+  }
+
+  auto Settings() const {
+    return std::tie(role, compositing, lit, both_sides, depth_test, casts_shadows, premultiplied,
+                    group);
+  }
+
+  bool operator==(const DrawState& other) const {
+    if (Settings() != other.Settings()) return false;
+    return textured == other.textured || (textured != nullptr && other.textured != nullptr &&
+                                          textured->maps == other.textured->maps);
+  }
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const DrawState& state) {
+    for (size_t i = 0; state.textured != nullptr && i < assets::kMaps; ++i) {
+      hash = Hash::combine(std::move(hash), state.textured->maps[i].image.get());
+    }
+    return Hash::combine(std::move(hash), state.Settings());
+  }
+};
+
+}  // namespace scenecast::batch

@@ -1,0 +1,149 @@
+#include "server/batch/frame_plan.h"
+
+#include "server/batch/draw_order.h"
+
+namespace scenecast::batch {
+namespace {
+
+// With fewer indices in all, a geometry is not worth a draw of its own.
+constexpr uint64_t kFewestRepeatedIndices = 6144;
+// What ListEntry::last_triangle can count.
+constexpr uint64_t kMostTrianglesInAnEntry = 128;
+
+size_t CountSolid(const Gathered& gathered) {
+  return std::ranges::count_if(gathered.batches,
+                               [](const auto& batch) { return !batch.items.empty(); });
+}
+
+class Planner {
+ public:
+  Planner(const Gathered& gathered, std::vector<GeometryAddress> addresses, FramePlan& plan)
+      : gathered_(gathered), addresses_(std::move(addresses)), plan_(plan) {
+    for (const assets::GeometryRef* geometry : gathered.geometries)
+      triangles_.push_back((*geometry)->indices.size() / 3);
+  }
+
+  void AddGroup(uint8_t group) {
+    const size_t first_draw = plan_.draws.size();
+    for (const Gathered::Batch& batch : gathered_.batches) {
+      if (batch.state.group == group) AddSolid(batch);
+    }
+    const std::vector<SortedItem>& blended = gathered_.blended;
+    std::vector<Item> run;
+    while (next_blended_ < blended.size() && blended[next_blended_].stage >> 8 == group) {
+      run.push_back(blended[next_blended_++].item);
+      if (next_blended_ < blended.size() && blended[next_blended_].item.state == run[0].state)
+        continue;
+      AddMixed(gathered_.batches[run[0].state], run);
+      run.clear();
+    }
+    if (group > 0 && plan_.draws.size() > first_draw) plan_.draws[first_draw].clears_depth = true;
+  }
+
+ private:
+  void AddSolid(const Gathered::Batch& batch) {
+    struct Use {
+      uint64_t indices = 0;
+      // Its place in `repeats`, counted from 1.
+      size_t repeat = 0;
+    };
+    const auto key = [](const Item& item) { return item.geometry * 2 + (item.mirrored ? 1 : 0); };
+    absl::flat_hash_map<uint32_t, Use> uses;
+    for (const Item& item : batch.items) uses[key(item)].indices += 3 * triangles_[item.geometry];
+    std::vector<std::vector<Item>> repeats;
+    std::vector<Item> rest;
+    for (const Item& item : batch.items) {
+      Use& use = uses[key(item)];
+      if (use.repeat == 0 && use.indices >= kFewestRepeatedIndices && repeated_ < kMostRepeated) {
+        ++repeated_;
+        repeats.emplace_back();
+        use.repeat = repeats.size();
+      }
+      (use.repeat == 0 ? rest : repeats[use.repeat - 1]).push_back(item);
+    }
+    for (const std::vector<Item>& items : repeats) AddRepeated(batch, items);
+    if (!rest.empty()) AddMixed(batch, rest);
+  }
+
+  void AddRepeated(const Gathered::Batch& batch, std::span<const Item> items) {
+    const Item& any = items.front();
+    const assets::GeometryRef* geometry = gathered_.geometries[any.geometry];
+    const size_t first = plan_.list.size();
+    for (const Item& item : items)
+      plan_.list.push_back({item.slot, 0, any.mirrored, addresses_[any.geometry].vertices});
+    plan_.pieces += items.size();
+    AddDraws({.state = batch.state,
+              .repeated = geometry,
+              .flipped = any.mirrored,
+              .span = static_cast<uint32_t>((*geometry)->positions.size()),
+              .bounds = {batch.min, batch.max}},
+             first, std::max<size_t>(1, kMostRepeatedIndices / (*geometry)->indices.size()));
+  }
+
+  void AddMixed(const Gathered::Batch& batch, std::span<const Item> items) {
+    // At the mean size, the unused ends of entries come to no more than the triangles themselves.
+    uint64_t total = 0;
+    for (const Item& item : items) total += triangles_[item.geometry];
+    const auto each = static_cast<uint32_t>(
+        std::min((total + items.size() - 1) / items.size(), kMostTrianglesInAnEntry));
+    const size_t first = plan_.list.size();
+    const auto add = [&](const Item& item, bool flipped) {
+      const uint32_t triangles = triangles_[item.geometry];
+      for (uint32_t done = 0; done < triangles; done += each) {
+        plan_.list.push_back({item.slot, std::min(each, triangles - done) - 1, flipped,
+                              addresses_[item.geometry].indices + 3 * done});
+      }
+    };
+    for (const Item& item : items) {
+      if (item.twice) add(item, !item.mirrored);
+      add(item, item.mirrored);
+    }
+    plan_.pieces += items.size();
+    AddDraws({.state = batch.state, .span = 3 * each, .bounds = {batch.min, batch.max}}, first,
+             kMostMixedIndices / (3 * each));
+  }
+
+  // For the entries from `first` to the end of the list.
+  void AddDraws(Draw draw, size_t first, size_t most_entries) {
+    for (; first < plan_.list.size(); first += most_entries) {
+      draw.first_entry = first;
+      draw.entries = std::min(most_entries, plan_.list.size() - first);
+      plan_.draws.push_back(draw);
+    }
+  }
+
+  const Gathered& gathered_;
+  const std::vector<GeometryAddress> addresses_{};
+  FramePlan& plan_;
+  // Of each geometry.
+  std::vector<uint32_t> triangles_;
+  size_t next_blended_ = 0;
+  size_t repeated_ = 0;
+};
+
+}  // namespace
+
+bool FramePlan::Projects() const {
+  return std::ranges::any_of(draws, [](const Draw& draw) {
+    return draw.state.role == Role::kDecal || draw.state.role == Role::kDrapedShadow;
+  });
+}
+
+FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const PlaceGeometries& place) {
+  FramePlan plan;
+  Gathered gathered = Gather(store, outlook, /*keep_groups=*/true);
+  const auto in_upper_group = [](const Gathered::Batch& batch) { return batch.state.group > 0; };
+  // In one group, a material needs three states at most, and the limits keep those few enough.
+  if (gathered.batches.size() > kDrawBudget &&
+      std::ranges::any_of(gathered.batches, in_upper_group)) {
+    gathered = Gather(store, outlook, /*keep_groups=*/false);
+    plan.coarse = true;
+  }
+  plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
+                                      kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
+  Planner planner(gathered, place(gathered.geometries), plan);
+  for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
+  return plan;
+}
+
+}  // namespace scenecast::batch

@@ -1,0 +1,82 @@
+// The draws of one frame.
+//
+// Filament has no instanced draw, and few draws to spare. So shaders fetch their own vertices. A
+// draw covers a run of the frame's list, and a vertex's number says which entry it belongs to. The
+// entry names a piece, and the place of its geometry in the heap that all scenes share.
+#pragma once
+
+#include <functional>
+
+#include "server/batch/gather.h"
+
+namespace scenecast::batch {
+
+// Past this many, blended pieces are sorted more coarsely.
+inline constexpr size_t kDrawBudget = 2048;
+// No draw has more indices, but for one of a single geometry.
+inline constexpr uint32_t kMostMixedIndices = 3 << 20;
+inline constexpr uint32_t kMostRepeatedIndices = 3 << 18;
+// A frame has at most this many repeated geometries.
+inline constexpr size_t kMostRepeated = 256;
+
+// In the heap.
+struct GeometryAddress {
+  // The texel of its first vertex.
+  uint32_t vertices = 0;
+  // The word of its first index. Each index there is the texel of a vertex.
+  uint32_t indices = 0;
+};
+
+// As pull.glsl reads it. In a mixed draw it stands for some triangles of a piece, and in a repeated
+// one for all of them.
+struct ListEntry {
+  uint32_t slot : 24;
+  uint32_t last_triangle : 7;
+  // Its triangles are wound the other way.
+  uint32_t flipped : 1;
+  // The first index in a mixed draw, and the first vertex in a repeated one.
+  uint32_t address;
+
+  bool operator==(const ListEntry&) const = default;
+};
+
+struct Draw {
+  DrawState state;
+  // Set if every entry is this geometry, which lets the GPU shade each vertex once. Otherwise the
+  // draw is mixed: it takes any geometries, and shades each corner of each triangle.
+  const assets::GeometryRef* repeated = nullptr;
+  // For a repeated one.
+  bool flipped = false;
+  uint32_t first_entry = 0;
+  uint32_t entries = 0;
+  // The vertices that each entry has.
+  uint32_t span = 0;
+  // It is the first of a group above 0, so the depth is cleared before it.
+  bool clears_depth = false;
+  // Relative to the camera.
+  assets::Bounds bounds;
+
+  // Filament may draw the others in any order, and draws them first.
+  bool ordered() const { return !state.solid() || state.group > 0; }
+};
+
+struct FramePlan {
+  std::vector<Draw> draws;
+  std::vector<ListEntry> list;
+  // Some blended pieces or groups are out of order, to stay within the budget.
+  bool coarse = false;
+  size_t pieces = 0;
+
+  // Whether any draw needs to know the opaque surface at each pixel.
+  bool Projects() const;
+};
+
+// Makes sure that the heap has all these geometries, and returns where.
+using PlaceGeometries =
+    std::function<std::vector<GeometryAddress>(std::span<const assets::GeometryRef* const>)>;
+
+// The plan depends on the pieces and the outlook alone, but for its slots and addresses. It lasts
+// until the store changes.
+FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const PlaceGeometries& place);
+
+}  // namespace scenecast::batch

@@ -1,0 +1,241 @@
+#include "server/batch/gather.h"
+
+#include <absl/container/flat_hash_set.h>
+
+namespace scenecast::batch {
+namespace {
+
+// Each floor that is told apart costs a draw if it has a texture of its own.
+constexpr size_t kMostFloors = 32;
+
+// The planes of a camera's frustum, relative to the camera.
+class Frustum {
+ public:
+  enum Verdict { kInside, kPartly, kShadesOnly, kOutside };
+
+  explicit Frustum(const Outlook& outlook) {
+    const scene::Lens& lens = outlook.viewpoint.lens;
+    const double tan_y = std::tan(glm::radians(lens.fov_degrees) / 2);
+    const double tan_x = tan_y * outlook.size.width / outlook.size.height;
+    const std::array<glm::dvec4, 6> inward = {{{0, 0, -1, -lens.near},
+                                               {0, 0, 1, lens.far},
+                                               {1, 0, -tan_x, 0},
+                                               {-1, 0, -tan_x, 0},
+                                               {0, 1, -tan_y, 0},
+                                               {0, -1, -tan_y, 0}}};
+    for (size_t i = 0; i < planes_.size(); ++i) {
+      const glm::dvec3 normal = outlook.viewpoint.rotation * glm::dvec3(inward[i]);
+      planes_[i] = {normal, glm::abs(normal), inward[i].w,
+                    outlook.sun && glm::dot(normal, *outlook.sun) > 0};
+    }
+  }
+
+  Verdict Judge(const glm::dvec3& center, const glm::dvec3& half_size) const {
+    Verdict verdict = kInside;
+    for (const Plane& plane : planes_) {
+      const double distance = glm::dot(plane.normal, center) + plane.offset;
+      const double reach = glm::dot(plane.magnitudes, half_size);
+      if (distance < -reach && !plane.lets_shadows_in) return kOutside;
+      if (distance < reach) verdict = std::max(verdict, distance < -reach ? kShadesOnly : kPartly);
+    }
+    return verdict;
+  }
+
+ private:
+  struct Plane {
+    glm::dvec3 normal;
+    glm::dvec3 magnitudes;
+    double offset;
+    bool lets_shadows_in;
+  };
+
+  std::array<Plane, 6> planes_{};
+};
+
+bool HasTranslucentMap(const assets::Surface& surface) {
+  const auto& image = surface.maps[assets::kBaseColorMap].image;
+  return image != nullptr && image->translucent;
+}
+
+Compositing CompositingOf(const StoredPiece& piece, const assets::Surface& surface) {
+  const bool pinned = piece.kind.force_opaque;
+  if (!pinned && surface.blend_mode == assets::BlendMode::kMultiply) return Compositing::kMultiply;
+  if (!surface.depth_test || piece.kind.role == Role::kDecal) return Compositing::kBlend;
+
+  const bool has_alpha =
+      surface.base_color.a < 1 || HasTranslucentMap(surface) || (*piece.kind.geometry)->translucent;
+  if (!pinned && (piece.kind.faded || surface.blend_mode != assets::BlendMode::kNormal ||
+                  surface.alpha == assets::Alpha::kBlended ||
+                  (surface.alpha == assets::Alpha::kAutomatic && has_alpha))) {
+    return Compositing::kBlend;
+  }
+  return surface.alpha_cutoff > 0 ? Compositing::kCutout : Compositing::kOpaque;
+}
+
+class Gatherer {
+ public:
+  Gatherer(const PieceStore& store, const Outlook& outlook, bool keep_groups)
+      : store_(store), outlook_(outlook), frustum_(outlook), keep_groups_(keep_groups) {}
+
+  Gathered Run() && {
+    for (const Seen& seen : VisibleChunks()) {
+      for (const Slot slot : seen.chunk->slots) Consider(slot, seen);
+    }
+    PlaceSlabs();
+    return std::move(gathered_);
+  }
+
+ private:
+  struct Seen {
+    const Chunk* chunk;
+    // The chunk's origin, relative to the camera.
+    glm::dvec3 origin;
+    // Covers the rounding of the pieces' bounds.
+    double slack;
+    bool wholly;
+    double distance;
+  };
+  // A piece that may be a floor.
+  struct Slab {
+    Item item;
+    glm::vec3 center;
+    glm::vec3 half_size;
+  };
+
+  // From near to far, with those of large things late, so that most pixels are shaded once.
+  std::vector<Seen> VisibleChunks() const {
+    std::vector<Seen> visible;
+    for (const auto& [cell, chunk] : store_.chunks()) {
+      const glm::dvec3 origin = chunk.origin - outlook_.viewpoint.position;
+      const double slack = chunk.width * 1e-6;
+      const auto verdict =
+          frustum_.Judge(origin + chunk.bounds.center(), chunk.bounds.half_size() + slack);
+      if (verdict == Frustum::kOutside) continue;
+      visible.push_back({&chunk, origin, slack, verdict == Frustum::kInside,
+                         glm::length(origin + chunk.width / 2) + chunk.width});
+    }
+    std::ranges::sort(visible, {}, [](const Seen& seen) {
+      const Chunk& chunk = *seen.chunk;
+      return std::tie(seen.distance, chunk.origin.x, chunk.origin.y, chunk.origin.z, chunk.width);
+    });
+    return visible;
+  }
+
+  void Consider(Slot slot, const Seen& seen) {
+    const StoredPiece& piece = store_[slot];
+    if ((piece.kind.layers & outlook_.viewpoint.lens.layer_mask) == 0) return;
+    const glm::dvec3 exact_center = seen.origin + glm::dvec3(piece.center);
+    const auto verdict =
+        seen.wholly ? Frustum::kInside
+                    : frustum_.Judge(exact_center, glm::dvec3(piece.half_size) + seen.slack);
+    if (verdict == Frustum::kOutside) return;
+    Item item = ItemFor(piece);
+    item.slot = slot;
+    item.mirrored = piece.kind.mirrored;
+    const DrawState& state = gathered_.batches[item.state].state;
+    if (verdict == Frustum::kShadesOnly && !state.casts_shadows) return;
+
+    const glm::vec3 center = exact_center;
+    const glm::vec3& half = piece.half_size;
+    if (piece.kind.role == Role::kSurface) lowest_top_ = std::min(lowest_top_, center.y + half.y);
+    if (state.casts_shadows &&
+        (half.y <= 1e-6F * half.x || (piece.kind.box && half.y < std::min(half.x, half.z) / 10))) {
+      slabs_.push_back({item, center, half});
+      return;
+    }
+    Add(item, center, half);
+    if (state.solid()) return;
+    const float place = piece.kind.role == Role::kSurface ? -glm::length(center)
+                                                          : static_cast<float>(piece.kind.order);
+    gathered_.blended.push_back(
+        {item, static_cast<uint16_t>(state.group << 8 | static_cast<int>(state.role)), place,
+         piece.kind.rank});
+  }
+
+  void Add(const Item& item, const glm::vec3& center, const glm::vec3& half_size) {
+    Gathered::Batch& batch = gathered_.batches[item.state];
+    batch.min = glm::min(batch.min, center - half_size);
+    batch.max = glm::max(batch.max, center + half_size);
+    if (batch.state.solid()) batch.items.push_back(item);
+  }
+
+  // The shadow map is spread over the casters, so a wide floor would leave little of it for the
+  // rest. A level slab that nothing lies under has nothing to shade.
+  void PlaceSlabs() {
+    absl::flat_hash_set<uint32_t> floors;
+    for (Slab& slab : slabs_) {
+      const float rounding = 1e-5F * std::max(slab.half_size.x, slab.half_size.z);
+      if (outlook_.sun->y < 0 && slab.center.y + slab.half_size.y <= lowest_top_ + rounding &&
+          (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
+        floors.insert(slab.item.state);
+        DrawState state = gathered_.batches[slab.item.state].state;
+        state.casts_shadows = false;
+        slab.item.state = IndexOf(state);
+      }
+      Add(slab.item, slab.center, slab.half_size);
+    }
+  }
+
+  // With its geometry and its state.
+  Item ItemFor(const StoredPiece& piece) {
+    const PieceKind& kind = piece.kind;
+    const uint32_t flags = kind.draw_group << 3 | (kind.faded ? 4 : 0) |
+                           (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
+    const auto [choice, is_new] = choices_.try_emplace(
+        {kind.geometry->get(), kind.material, flags << 2 | static_cast<uint32_t>(kind.role)});
+    Item& item = choice->second;
+    if (!is_new) return item;
+    const auto [geometry, is_new_geometry] =
+        geometries_.try_emplace(kind.geometry->get(), geometries_.size());
+    if (is_new_geometry) gathered_.geometries.push_back(kind.geometry);
+    item.geometry = geometry->second;
+
+    DrawState state{.role = kind.role, .compositing = Compositing::kBlend};
+    if (kind.material != kNoSlot) {
+      const assets::Surface& surface = store_.palette()[kind.material];
+      state.compositing = CompositingOf(piece, surface);
+      state.lit = !surface.unlit;
+      if (surface.map_count() > 0) state.textured = &surface;
+      state.premultiplied = HasTranslucentMap(surface) &&
+                            (surface.alpha_cutoff > 0 ||
+                             (surface.alpha != assets::Alpha::kIgnored && !kind.force_opaque));
+      if (kind.role == Role::kSurface) {
+        const bool double_sided = surface.double_sided || kind.double_sided;
+        state.both_sides = double_sided && state.solid();
+        item.twice = double_sided && !state.solid();
+        state.depth_test = surface.depth_test;
+        state.group = keep_groups_ ? kind.draw_group : 0;
+        // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
+        state.casts_shadows = outlook_.sun && state.solid() && state.group == 0;
+      }
+    }
+    item.state = IndexOf(state);
+    return item;
+  }
+
+  uint32_t IndexOf(const DrawState& state) {
+    const auto [found, is_new] = states_.try_emplace(state, states_.size());
+    if (is_new) gathered_.batches.push_back({state});
+    return found->second;
+  }
+
+  const PieceStore& store_;
+  const Outlook& outlook_;
+  const Frustum frustum_;
+  const bool keep_groups_{};
+  Gathered gathered_;
+  // By geometry, material and the piece's own settings.
+  absl::flat_hash_map<std::tuple<const void*, Slot, uint32_t>, Item> choices_;
+  absl::flat_hash_map<const void*, uint32_t> geometries_;
+  absl::flat_hash_map<DrawState, uint32_t> states_;
+  std::vector<Slab> slabs_;
+  float lowest_top_ = HUGE_VALF;
+};
+
+}  // namespace
+
+Gathered Gather(const PieceStore& store, const Outlook& outlook, bool keep_groups) {
+  return Gatherer(store, outlook, keep_groups).Run();
+}
+
+}  // namespace scenecast::batch

@@ -1,0 +1,57 @@
+// Finds the pieces that a frame needs, and the state that each is drawn in.
+#pragma once
+
+#include "server/batch/draw_state.h"
+#include "server/batch/piece_store.h"
+#include "server/scene/shot.h"
+
+namespace scenecast::batch {
+
+struct Outlook {
+  scene::Viewpoint viewpoint;
+  image::Size size;
+  // The way that a light with a shadow map shines. What is out of view may then shade what is in
+  // it.
+  std::optional<glm::dvec3> sun;
+};
+
+// A piece in a frame.
+struct Item {
+  Slot slot = 0;
+  // Places in the lists of `Gathered`.
+  uint32_t geometry = 0;
+  uint32_t state : 30 = 0;
+  bool mirrored : 1 = false;
+  // It is blended and double-sided, so its back faces are drawn and then its front faces.
+  bool twice : 1 = false;
+};
+
+struct SortedItem {
+  Item item;
+  // Lower goes first: by group, role and `place`, and then by the piece's rank.
+  uint16_t stage = 0;
+  float place = 0;
+  uint64_t rank = 0;
+};
+
+// Everything in it is in an order that depends on the scene's content and the camera alone.
+struct Gathered {
+  struct Batch {
+    DrawState state;
+    // Of its pieces, relative to the camera.
+    glm::vec3 min{HUGE_VALF};
+    glm::vec3 max{-HUGE_VALF};
+    // Those of a solid state, roughly from near to far.
+    std::vector<Item> items;
+  };
+
+  std::vector<Batch> batches;
+  std::vector<const assets::GeometryRef*> geometries;
+  // The pieces of all the other states, not yet sorted.
+  std::vector<SortedItem> blended;
+};
+
+// Without `keep_groups`, every piece is in group 0.
+Gathered Gather(const PieceStore& store, const Outlook& outlook, bool keep_groups);
+
+}  // namespace scenecast::batch

@@ -1,0 +1,171 @@
+#include "server/batch/node_pieces.h"
+
+#include <glm/packing.hpp>
+
+#include "server/assets/shapes.h"
+#include "server/assets/srgb.h"
+#include "server/scene/decal.h"
+#include "server/scene/lamp.h"
+#include "server/scene/placement.h"
+
+namespace scenecast::batch {
+namespace {
+
+using scene::Drawable;
+using scene::Facing;
+
+// The low bits of a rank count a node's pieces.
+constexpr int kCountBits = 24;
+
+glm::dvec3 ScaleOf(const glm::dmat4& transform) {
+  return {glm::length(transform[0]), glm::length(transform[1]), glm::length(transform[2])};
+}
+
+// As Piece::world_from_piece is for a card that faces the camera. Of the node's transform it takes
+// the position, the scale in X and Y, and a mirroring, which flips it left to right.
+glm::dmat4 FacingTransform(const glm::dmat4& world_from_node, const glm::dmat4& node_from_card) {
+  glm::dvec4 scale(glm::dvec2(ScaleOf(world_from_node)), 0, 0);
+  if (glm::determinant(glm::dmat3(world_from_node)) < 0) scale.x = -scale.x;
+  return {node_from_card[0] * scale, node_from_card[1] * scale, node_from_card[3] * scale,
+          world_from_node[3]};
+}
+
+uint32_t AtlasFrame(const scene::Billboard& billboard, uint32_t added) {
+  const uint32_t frame = (billboard.frame + added) % (billboard.columns * billboard.rows);
+  return (billboard.columns - 1) | (billboard.rows - 1) << 8 | frame % billboard.columns << 16 |
+         frame / billboard.columns << 24;
+}
+
+}  // namespace
+
+Piece PieceOf(const scene::Replica::Node& node) {
+  const scene::Traits& traits = *node.record->core<scene::Placement>().traits;
+  Piece piece;
+  // Unlike Abseil's hash, this one is the same in every run.
+  piece.kind.rank = std::hash<std::string>()(node.id) << kCountBits;
+  piece.kind.node = node.number;
+  piece.kind.layers = node.layers;
+  piece.kind.draw_group = node.draw_group;
+  piece.kind.force_opaque = traits.force_opaque;
+  piece.tint = traits.tint * glm::vec4(1, 1, 1, node.opacity);
+  return piece;
+}
+
+NodePieces::NodePieces(const scene::Replica& replica, const scene::Replica::Node& node,
+                       Palette& palette)
+    : replica_(replica),
+      node_(node),
+      instances_(node.record->Find<scene::InstanceSet>()),
+      common_(PieceOf(node)) {
+  for (const auto& part : node.record->parts) {
+    if (const auto* drawable = dynamic_cast<const Drawable*>(part.get()))
+      AddParts(*drawable, palette);
+  }
+  if (!body_.empty()) ChooseShadow();
+}
+
+void NodePieces::AddParts(const Drawable& drawable, Palette& palette) {
+  Part shared{common_};
+  PieceKind& kind = shared.piece.kind;
+  shared.piece.fog = drawable.fog;
+  const glm::dmat4 node_from_model = drawable.node_from_model();
+  if (drawable.type == Drawable::Type::kDecal) {
+    const auto& decal = static_cast<const scene::Decal&>(drawable);
+    kind.role = Role::kDecal;
+    kind.order = decal.order;
+    kind.draw_group = 0;
+    shared.piece.receivers = decal.layer_mask;
+    shared.piece.detail =
+        glm::packUnorm2x16(glm::vec2(decal.fade_start, decal.fade_end) / glm::pi<float>());
+  } else {
+    if (drawable.type == Drawable::Type::kBillboard) {
+      shared.billboard = &static_cast<const scene::Billboard&>(drawable);
+      shared.piece.facing = shared.billboard->facing;
+      kind.double_sided = true;
+    }
+    kind.framed = true;
+    kind.box = drawable.model == assets::UnitBox();
+    body_.Add(drawable.model->bounds, node_from_model);
+    body_turns_ = body_turns_ && shared.piece.facing != Facing::kFixed;
+  }
+  const std::string& material = replica_.MaterialOf(node_, drawable.material);
+  for (const assets::ModelPart& part : drawable.model->parts) {
+    Piece& piece = parts_.emplace_back(shared).piece;
+    piece.kind.geometry = &part.geometry;
+    piece.kind.material =
+        palette.Find(material, material.empty() ? replica_.OwnSurfaceOf(node_, drawable, part)
+                                                : replica_.SurfaceOf(material));
+    piece.world_from_piece = node_from_model * part.model_from_part;
+  }
+}
+
+void NodePieces::ChooseShadow() {
+  const std::optional<scene::ShadowStyle>& fallback = replica_.settings().ground_shadow;
+  const auto* own = node_.record->Find<scene::GroundShadow>();
+  shadow_by_default_ = own == nullptr;
+  shadow_ = own == nullptr ? fallback : own->style.Over(fallback.value_or(scene::ShadowStyle()));
+  if (shadow_ && !shadow_->enabled) shadow_.reset();
+  if (!shadow_ || !shadow_->aim) return;
+  shadow_source_.direction = shadow_->aim->direction;
+  if (const scene::Replica::Node* light = replica_.Find(shadow_->aim->light)) {
+    shadow_source_.direction = replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1);
+    if (light->record->Find<scene::Lamp>()->type != scene::Lamp::Type::kDirectional) {
+      shadow_source_.point = light->world_from_node[3];
+    }
+  }
+}
+
+Caster NodePieces::CasterAt(const glm::dmat4& world_from_copy) const {
+  const glm::dvec3 half_size = body_.half_size();
+  if (!body_turns_) {
+    const glm::dmat3 axes(world_from_copy);
+    return {world_from_copy * glm::dvec4(body_.center(), 1),
+            {axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z}};
+  }
+  // It is as deep as it is wide, since it shows that width to every side.
+  const glm::dvec3 scale = ScaleOf(world_from_copy);
+  Caster caster{glm::dvec3(world_from_copy[3]) + glm::dvec3(0, body_.center().y * scale.y, 0),
+                glm::dmat3(half_size.x * scale.x)};
+  caster.half_axes[1].y = half_size.y * scale.y;
+  return caster;
+}
+
+void NodePieces::Show(size_t copy, std::span<const Slot> slots, PieceStore& store) const {
+  if (instances_ != nullptr && !instances_->Shows(copy)) {
+    for (const Slot slot : slots) store.Hide(slot);
+    return;
+  }
+  glm::dmat4 world_from_copy(node_.world_from_node);
+  glm::vec4 tint = common_.tint;
+  uint32_t frame = 0;
+  if (instances_ != nullptr) {
+    const scene::Instance& instance = (*instances_)[copy];
+    world_from_copy *= instance.node_from_instance();
+    if (instance.color != glm::vec4(1)) tint *= assets::LinearFromSrgb(instance.color);
+    frame = instance.frame;
+  }
+  const auto show = [&](size_t index, Piece& piece) {
+    piece.kind.rank += copy * slots.size() + index;
+    piece.owner = slots[0];
+    store.Show(slots[index], piece);
+  };
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    Piece piece = parts_[i].piece;
+    piece.tint = tint;
+    piece.world_from_piece = piece.facing == Facing::kFixed
+                                 ? world_from_copy * piece.world_from_piece
+                                 : FacingTransform(world_from_copy, piece.world_from_piece);
+    if (parts_[i].billboard != nullptr) piece.detail = AtlasFrame(*parts_[i].billboard, frame);
+    show(i, piece);
+  }
+  if (!shadow_) return;
+  const Caster caster = CasterAt(world_from_copy);
+  Piece piece = common_;
+  piece.kind.draw_group = 0;
+  piece.tint = {0, 0, 0, tint.a > 0 && common_.kind.force_opaque ? 1 : tint.a};
+  if (shadow_by_default_ && LiesFlat(caster, *shadow_)) piece.tint.a = 0;
+  ShapeShadow(caster, *shadow_, node_.world_from_node[3], shadow_source_, piece);
+  show(parts_.size(), piece);
+}
+
+}  // namespace scenecast::batch

@@ -1,0 +1,56 @@
+// Works out the pieces that a node draws.
+#pragma once
+
+#include "server/batch/piece_store.h"
+#include "server/batch/shadow_piece.h"
+#include "server/scene/instance_set.h"
+#include "server/scene/replica.h"
+
+namespace scenecast::batch {
+
+// A piece with all that a node gives to each of its own.
+Piece PieceOf(const scene::Replica::Node& node);
+
+// For a visible node, and until the replica's next update. A node has one copy, or one for each of
+// its instances, and each copy has the same number of pieces.
+class NodePieces {
+ public:
+  NodePieces(const scene::Replica& replica, const scene::Replica::Node& node, Palette& palette);
+
+  size_t copies() const { return instances_ != nullptr ? instances_->size() : 1; }
+  size_t pieces_per_copy() const { return parts_.size() + (shadow_ ? 1 : 0); }
+  // Null if it has none.
+  const scene::InstanceSet* instances() const { return instances_; }
+  // The light that its shadow follows, or empty.
+  std::string followed_light() const { return shadow_ && shadow_->aim ? shadow_->aim->light : ""; }
+
+  // `slots` has one for each piece of the copy.
+  void Show(size_t copy, std::span<const Slot> slots, PieceStore& store) const;
+
+ private:
+  struct Part {
+    // Its transform is to the node's space.
+    Piece piece;
+    // Null for any other kind.
+    const scene::Billboard* billboard = nullptr;
+  };
+
+  void AddParts(const scene::Drawable& drawable, Palette& palette);
+  void ChooseShadow();
+  Caster CasterAt(const glm::dmat4& world_from_copy) const;
+
+  const scene::Replica& replica_;
+  const scene::Replica::Node& node_;
+  const scene::InstanceSet* const instances_{};
+  const Piece common_{};
+  absl::InlinedVector<Part, 1> parts_;
+  // Of what casts the shadow, in the node's space.
+  assets::Bounds body_;
+  // The body is a billboard that turns, so it has no rotation.
+  bool body_turns_ = true;
+  std::optional<scene::ShadowStyle> shadow_;
+  bool shadow_by_default_ = false;
+  ShadowSource shadow_source_;
+};
+
+}  // namespace scenecast::batch

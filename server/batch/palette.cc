@@ -1,0 +1,40 @@
+#include "server/batch/palette.h"
+
+namespace scenecast::batch {
+
+Slot Palette::Find(const std::string& id, const SurfaceRef& surface) {
+  const auto [found, is_new] = slots_.try_emplace(Name(id, id.empty() ? surface.get() : nullptr));
+  if (!is_new) return found->second;
+  const Slot slot = found->second = table_.Add();
+  entries_[slot] = {found->first, surface};
+  table_.Write(slot, *surface);
+  maybe_unused_.push_back(slot);
+  return slot;
+}
+
+void Palette::Hold(Slot slot) {
+  if (slot != kNoSlot) ++entries_.at(slot).holders;
+}
+
+void Palette::Release(Slot slot) {
+  if (slot != kNoSlot && --entries_.at(slot).holders == 0) maybe_unused_.push_back(slot);
+}
+
+void Palette::DropUnused() {
+  for (const Slot slot : std::exchange(maybe_unused_, {})) {
+    const auto found = entries_.find(slot);
+    if (found == entries_.end() || found->second.holders > 0) continue;
+    slots_.erase(found->second.name);
+    entries_.erase(found);
+    table_.Remove(slot);
+  }
+}
+
+void Palette::Update(const std::string& id, const SurfaceRef& surface) {
+  const auto found = slots_.find(Name(id, nullptr));
+  if (found == slots_.end()) return;
+  entries_.at(found->second).surface = surface;
+  table_.Write(found->second, *surface);
+}
+
+}  // namespace scenecast::batch

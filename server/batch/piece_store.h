@@ -1,0 +1,70 @@
+// The pieces of one scene, sorted into chunks of space.
+#pragma once
+
+#include <deque>
+
+#include <absl/container/node_hash_map.h>
+
+#include "server/batch/palette.h"
+
+namespace scenecast::batch {
+
+// The pieces of about one size whose middles lie in one cell of a grid. The cell is 8 to 32 times
+// as wide as they are, so a scene has useful chunks at any scale.
+struct Chunk {
+  // The cell's lowest corner, and its width.
+  glm::dvec3 origin{0};
+  double width = 0;
+  // In order of rank. While it is unsorted, it also has those that have left.
+  std::vector<Slot> slots;
+  // Relative to the origin. The second holds those that are framed.
+  assets::Bounds bounds;
+  assets::Bounds framed_bounds;
+  bool stale = false;
+  bool unsorted = false;
+};
+
+struct StoredPiece {
+  PieceKind kind;
+  // Null while it is not shown.
+  Chunk* chunk = nullptr;
+  // Its bounds, relative to the chunk's origin.
+  glm::vec3 center{0};
+  glm::vec3 half_size{0};
+};
+
+// After changes, call Settle before reading.
+class PieceStore {
+ public:
+  Slot Add();
+  void Remove(Slot slot);
+  // A piece that is faded to nothing, or that floats cannot draw, is hidden.
+  void Show(Slot slot, const Piece& piece);
+  void Hide(Slot slot);
+  // It costs what the changed chunks hold.
+  void Settle();
+
+  const StoredPiece& operator[](Slot slot) const { return pieces_[slot]; }
+  using Cell = std::array<double, 4>;
+  const absl::node_hash_map<Cell, Chunk>& chunks() const { return chunks_; }
+  assets::Bounds FramedBounds() const;
+
+  SlotTable& table() { return table_; }
+  const SlotTable& table() const { return table_; }
+  Palette& palette() { return palette_; }
+  const Palette& palette() const { return palette_; }
+
+ private:
+  Chunk& ChunkFor(const glm::dvec3& center, double size);
+  void MoveTo(Slot slot, Chunk* chunk);
+  void MarkStale(Chunk& chunk);
+
+  SlotTable table_;
+  Palette palette_{table_};
+  // By slot. Those of materials are never shown.
+  std::deque<StoredPiece> pieces_;
+  absl::node_hash_map<Cell, Chunk> chunks_;
+  std::vector<Chunk*> stale_;
+};
+
+}  // namespace scenecast::batch

@@ -1,0 +1,63 @@
+// The records that shaders read for each piece and material. render/materials/tables.glsl is the
+// other half of their layout.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "server/assets/surface.h"
+#include "server/batch/piece.h"
+
+namespace scenecast::batch {
+
+// A point of the world to 2^-16 metres, in the halves of 64-bit integers. A shader subtracts the
+// camera's exactly, so the distance from the world's origin costs no precision.
+struct FixedPoint {
+  glm::uvec3 high{0};
+  glm::uvec3 low{0};
+  // What that leaves over, in metres.
+  glm::vec3 rest{0};
+};
+
+FixedPoint ToFixedPoint(const glm::dvec3& point);
+
+class SlotTable {
+ public:
+  static constexpr uint32_t kTexelsPerSlot = 6;
+  // A page is a row of the texture.
+  static constexpr uint32_t kSlotsPerPage = 1024;
+  using Record = std::array<glm::uvec4, kTexelsPerSlot>;
+
+  Slot Add();
+  void Remove(Slot slot) { free_.push_back(slot); }
+  // Writing what a slot holds already changes nothing.
+  void Write(Slot slot, const Piece& piece, bool mirrored);
+  void Write(Slot slot, const assets::Surface& surface);
+
+  // Slots that lie together in one page.
+  struct Run {
+    Slot first = 0;
+    std::span<const Record> records;
+  };
+  // What was written since the last call, or with `everything` all that there is.
+  std::vector<Run> TakeChanges(bool everything);
+
+  size_t pages() const { return pages_.size(); }
+  size_t used() const { return size_ - free_.size(); }
+
+ private:
+  struct Page {
+    std::array<Record, kSlotsPerPage> records{};
+    std::vector<uint16_t> written;
+  };
+
+  void Write(Slot slot, const Record& record);
+
+  std::vector<std::unique_ptr<Page>> pages_;
+  std::vector<uint32_t> written_pages_;
+  std::vector<Slot> free_;
+  Slot size_ = 0;
+};
+
+}  // namespace scenecast::batch

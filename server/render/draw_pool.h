@@ -1,0 +1,73 @@
+// The renderables and material instances that all frames of all scenes are drawn with. So how many
+// there are depends on the draws of one frame, and not on what scenes hold.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+
+#include <filament/BufferObject.h>
+#include <filament/IndexBuffer.h>
+#include <filament/Material.h>
+#include <filament/Scene.h>
+#include <filament/VertexBuffer.h>
+
+#include "server/assets/bounds.h"
+#include "server/render/engine.h"
+
+namespace scenecast::render {
+
+class DrawPool {
+ public:
+  struct Request {
+    // As compile.cmake names it.
+    std::string material;
+    filament::IndexBuffer* indices = nullptr;
+    size_t index_count = 0;
+    // Relative to the camera.
+    assets::Bounds bounds;
+    bool casts_shadows = false;
+  };
+
+  explicit DrawPool(Engine& engine);
+  DrawPool(const DrawPool&) = delete;
+
+  // Puts the draws in `scene`, and returns a material instance for each, whose settings are those
+  // of some earlier draw. Those of blended materials are drawn last, in this order.
+  std::vector<filament::MaterialInstance*> Begin(filament::Scene& scene,
+                                                 std::span<const Request> requests);
+  // Takes them out again.
+  void End(filament::Scene& scene);
+
+  // When a uniform buffer that a draw used is deleted, Mesa also unbinds the one that is bound for
+  // writing. Filament does not notice, and its next upload to that one is lost. Making and deleting
+  // a buffer leaves both agreeing that none is bound. Call it before each frame.
+  void ResetUniformBinding();
+
+ private:
+  struct Shader {
+    Engine::Owned<filament::Material> material;
+    // Filament orders opaque draws by when their instance was made, so these are used from the
+    // front.
+    std::vector<Engine::Owned<filament::MaterialInstance>> instances;
+    size_t wanted = 0;
+  };
+
+  Engine::Owned<filament::VertexBuffer> NewVertexBuffer(
+      std::initializer_list<filament::VertexAttribute> attributes) const;
+  void FitInstances();
+  void AddRenderable();
+
+  Engine& engine_;
+  std::map<std::string, Shader, std::less<>> shaders_;
+  Engine::Owned<filament::BufferObject> unread_;
+  // Filament insists on one attribute. No shader reads this one's, so 16 bytes serve any number of
+  // vertices.
+  Engine::Owned<filament::VertexBuffer> no_vertices_;
+  // Never drawn. Filament logs a warning if a material is set while its attributes are missing.
+  Engine::Owned<filament::VertexBuffer> all_attributes_;
+  std::deque<OwnedEntity> renderables_;
+  size_t in_scene_ = 0;
+};
+
+}  // namespace scenecast::render

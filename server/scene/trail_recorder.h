@@ -1,0 +1,25 @@
+// Keeps the paths of a scene's trails. They belong to the scene and not to a renderer, so that they
+// are the same whoever looks, and however often.
+#pragma once
+
+#include "server/scene/delta.h"
+
+namespace scenecast::scene {
+
+// Not thread-safe. Nothing runs on a tick: the recorder catches up before the records change, and
+// before its paths are read.
+class TrailRecorder {
+ public:
+  // `records` are as they have been since the last call.
+  void CatchUp(const RecordTable& records, uint64_t tick);
+  // Call it for each changed record, once `records` has the whole commit.
+  void NoteChange(const RecordTable& records, const Key& key, uint64_t revision);
+
+  const TrailPaths& paths() const { return paths_; }
+
+ private:
+  uint64_t tick_ = 0;
+  TrailPaths paths_;
+};
+
+}  // namespace scenecast::scene

@@ -1,0 +1,109 @@
+// Projected decals, on an unlit white floor that is seen from above.
+
+#include "tests/support/optics.h"
+#include "tests/support/samples.h"
+
+namespace scenecast::test {
+namespace {
+
+class Decals : public SightTest {
+ protected:
+  void SetUp() override {
+    SetStage();
+    Commit(LookFrom({0, 5, 0})
+               .SetMaterial("white", {.unlit = true})
+               .SetNode("floor", {.mesh = Mesh{Plane{{40, 40}}, "white"}}));
+  }
+
+  static Edit Put(const Decal& decal) { return Edit().SetNode("decal", {.decal = decal}); }
+};
+
+TEST_F(Decals, ATextureLiesAsOnAPlaneAndOnlyInsideTheBox) {
+  const Sight sight = See(
+      Put({{4, 2, 4}, "four"})
+          .SetMaterial("four", {.unlit = true, .base_color_texture = TextureOf(FourColorPng())})
+          .SetNode("low", {.position = {1, 0.4, -1}, .mesh = Mesh{Box{{1, 0.8, 1}}, "white"}})
+          .SetNode("high", {.position = {-1, 1.1, 0.3}, .mesh = Mesh{Plane{{0.4, 0.4}}, "white"}}));
+  EXPECT_TRUE(sight.ShowsAt({-1.9, 0, -1.9}, 0xff0000));
+  EXPECT_TRUE(sight.ShowsAt({1, 0.8, -1}, 0x00ff00));
+  EXPECT_TRUE(sight.ShowsAt({-1, 0, 1.5}, 0x0000ff));
+  EXPECT_TRUE(sight.ShowsAt({-2.2, 0, -1}, 0xffffff));
+  EXPECT_TRUE(sight.ShowsAt({-1, 1.1, 0.3}, 0xffffff));
+  EXPECT_EQ(sight.NodeAt({-1, 0, -1}), "floor");
+  EXPECT_TRUE(
+      See(Edit().UpdateNode("decal", {.scale = {-1, 1, 1}})).ShowsAt({1.9, 0, -1.9}, 0xff0000));
+}
+
+TEST_F(Decals, ItShowsFromInsideItsBoxAndWithTheFarPlaneThroughIt) {
+  for (const double mirror : {1.0, -1.0}) {
+    const Sight sight = See(Put({{4, 40, 4}, "red"})
+                                .UpdateNode("decal", {.scale = {mirror, 1, 1}})
+                                .UpdateNode("camera", {.camera = Camera{.far = 6}}));
+    EXPECT_TRUE(sight.ShowsAt({1.8, 0, 1.8}, 0xff0000));
+    EXPECT_TRUE(sight.ShowsAt({2.2, 0, 1.8}, 0xffffff));
+  }
+  EXPECT_TRUE(See(Put({{4, 9.9, 4}})).ShowsAt({1.8, 0, 1.8}, 0xff0000))
+      << "only the near plane is inside";
+}
+
+TEST_F(Decals, ItFadesWithTheAngleOfTheSurface) {
+  Commit(Put(
+      {.size = {4, 4, 4}, .material = "red", .fade_start_degrees = 20, .fade_end_degrees = 60}));
+  for (const auto& [degrees, share] :
+       {std::pair{10.0, 1.0}, {30.0, 0.75}, {50.0, 0.25}, {65.0, 0.0}}) {
+    const glm::dquat tilt = glm::angleAxis(glm::radians(degrees), glm::dvec3(0, 0, 1));
+    EXPECT_TRUE(See(Edit().UpdateNode("floor", {.rotation = tilt}))
+                    .ShowsAt({}, Srgb({1, 1 - share, 1 - share}), 2))
+        << degrees;
+  }
+}
+
+TEST_F(Decals, OrderAndLayerMaskChooseWhatShows) {
+  Commit(
+      Put({{4, 1, 4}, "red"})
+          .SetNode("other", {.decal = Decal{.size = {4, 1, 4}, .material = "blue", .order = 1}}));
+  EXPECT_TRUE(See().ShowsAt({}, 0x0000ff));
+  EXPECT_TRUE(See(Put({.order = 2})).ShowsAt({}, 0xff0000));
+  EXPECT_TRUE(See(Put({.layer_mask = 1U << 31})).ShowsAt({}, 0x0000ff));
+  EXPECT_TRUE(See(Edit().UpdateNode("floor", {.layers = 1U << 31})).ShowsAt({}, 0xff0000));
+  EXPECT_TRUE(See(Edit().UpdateNode("decal", {.opacity = 0.5})).ShowsAt({}, Srgb({0.5, 0, 0.5})));
+}
+
+TEST_F(Decals, ALitOneLooksAsASurfaceOfItsMaterialWouldLightsShadowsAndAll) {
+  const Texture bumps = TextureOf(Png(2, {0xc080e0ff, 0x80c0e0ff, 0x4080e0ff, 0x8040e0ff}));
+  Commit(LookFrom({1, 5, 2})
+             .SetMaterial("paint",
+                          {.base_color = Rgb(0x40a0e0), .roughness = 0.6, .normal_texture = bumps})
+             .UpdateNode("floor", {.mesh = Mesh{Plane{{6, 6}}, "paint"}})
+             .SetNode("post", {.position = {-1, 2, 0}, .mesh = Mesh{Box{}}})
+             .SetNode("lamp", {.position = {2, 1, 1}, .light = Light{.intensity = 2}})
+             .SetNode("sun", {.look_at = {1, -2, 0},
+                              .light = Light{.type = LightType::kDirectional,
+                                             .intensity = 2,
+                                             .cast_shadows = true}}));
+  const Sight painted = See();
+  const Sight projected = See(Put({{6, 1, 6}, "paint"})
+                                  .SetMaterial("matte", {})
+                                  .UpdateNode("floor", {.mesh = Mesh{.material = "matte"}}));
+  for (const glm::dvec3& point :
+       {glm::dvec3(0.2, 0, 0.2), glm::dvec3(2, 0, 1), glm::dvec3(2, 0, -2), glm::dvec3(-2, 0, 2)}) {
+    const glm::uvec4 wanted = painted.image.At(painted.PixelOf(point).x, painted.PixelOf(point).y);
+    EXPECT_TRUE(projected.ShowsAt(point, wanted.r << 16 | wanted.g << 8 | wanted.b, 2));
+  }
+}
+
+TEST_F(Decals, InstancesRepeatItAndBlendedSurfacesCoverIt) {
+  const Sight sight =
+      See(Edit()
+              .SetNode("marks", {.decal = Decal{.material = "white"},
+                                 .instances = Instances{.positions = {-2, 0, 0, 2, 0, 0},
+                                                        .colors = {1, 0, 0, 1, 0, 1, 0, 1}}})
+              .SetNode("glass",
+                       {.position = {2, 0.1, 0}, .opacity = 0.5, .mesh = Mesh{Plane{}, "blue"}}));
+  EXPECT_TRUE(sight.ShowsAt({-2, 0, 0}, 0xff0000));
+  EXPECT_TRUE(sight.ShowsAt({2, 0, 0}, Srgb({0, 0.5, 0.5})));
+}
+
+}  // namespace
+
+}  // namespace scenecast::test
