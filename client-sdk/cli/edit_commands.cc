@@ -1,3 +1,6 @@
+#include <iostream>
+#include <iterator>
+
 #include <fmt/core.h>
 
 #include "client-sdk/cli/commands.h"
@@ -45,8 +48,11 @@ absl::StatusOr<std::string> FreeNodeId(const RemoteScene& scene, const std::stri
 }  // namespace
 
 absl::Status Apply(const Client& client, const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const SceneFile file,
-                   SceneFile::Load(arguments.input == "-" ? "/dev/stdin" : arguments.input));
+  ASSIGN_OR_RETURN(
+      const SceneFile file,
+      arguments.input == "-"
+          ? SceneFile::Parse(std::string(std::istreambuf_iterator<char>(std::cin), {}), "stdin")
+          : SceneFile::Load(arguments.input));
   return ChangeScene(
       client, arguments.scene, [&](const RemoteScene& scene, const Progress& progress) {
         return scene.Apply(file, {.replace = arguments.replace, .progress = progress});

@@ -33,6 +33,8 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
   for (const std::string& id : changes.materials) {
     if (const auto surface = replica_.SurfaceOf(id)) store_.palette().Update(id, surface);
   }
+  // Slots have 24 bits, so large nodes give theirs up before any takes more.
+  for (const Node* node : changes.nodes) Shrink(*node);
   const auto& default_shadow = replica_.settings().ground_shadow;
   if (std::exchange(default_shadow_, default_shadow) != default_shadow) {
     for (const Node* node : replica_.AllNodes()) Show(*node, /*whole=*/true);
@@ -48,6 +50,16 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
     for (const uint32_t number : following) Show(replica_.NodeNumbered(number), /*whole=*/true);
   }
   store_.Settle();
+}
+
+void Batcher::Shrink(const Node& node) {
+  if (node.number >= shown_.size() || shown_[node.number].slots.size() < SlotTable::kSlotsPerPage)
+    return;
+  Shown& shown = shown_[node.number];
+  const NodePieces pieces(replica_, node, store_.palette());
+  Resize(shown, node.visible
+                    ? std::min(shown.slots.size(), pieces.copies() * pieces.pieces_per_copy())
+                    : 0);
 }
 
 void Batcher::Show(const Node& node, bool whole) {

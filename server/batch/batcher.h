@@ -39,6 +39,7 @@ class Batcher {
 
   // With `whole`, all its pieces are worked out again even if only some instances changed.
   void Show(const Node& node, bool whole);
+  void Shrink(const Node& node);
   void Resize(Shown& shown, size_t slots);
   void Forget(uint32_t node);
 

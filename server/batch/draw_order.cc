@@ -13,7 +13,7 @@ size_t CountRuns(std::span<const SortedItem> items) {
 
 bool SortCoarselyIfNeeded(std::vector<SortedItem>& items, size_t budget) {
   std::ranges::sort(items, {}, [](const SortedItem& item) {
-    return std::tie(item.stage, item.place, item.rank);
+    return std::tie(item.stage, item.place, item.rank, item.on_top);
   });
   if (CountRuns(items) <= budget) return false;
   absl::flat_hash_set<uint32_t> states;

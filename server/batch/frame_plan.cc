@@ -10,6 +10,11 @@ constexpr uint64_t kFewestRepeatedIndices = 6144;
 // What ListEntry::last_triangle can count.
 constexpr uint64_t kMostTrianglesInAnEntry = 128;
 
+// A repeated draw numbers every vertex of every copy, so unused ones could take it past 32 bits.
+bool UsesItsVertices(const assets::Geometry& geometry) {
+  return geometry.positions.size() <= geometry.indices.size();
+}
+
 size_t CountSolid(const Gathered& gathered) {
   return std::ranges::count_if(gathered.batches,
                                [](const auto& batch) { return !batch.items.empty(); });
@@ -49,12 +54,14 @@ class Planner {
     };
     const auto key = [](const Item& item) { return item.geometry * 2 + (item.mirrored ? 1 : 0); };
     absl::flat_hash_map<uint32_t, Use> uses;
-    for (const Item& item : batch.items) uses[key(item)].indices += 3 * triangles_[item.geometry];
+    for (const Item& item : batch.items)
+      uses[key(item)].indices += uint64_t{3} * triangles_[item.geometry];
     std::vector<std::vector<Item>> repeats;
     std::vector<Item> rest;
     for (const Item& item : batch.items) {
       Use& use = uses[key(item)];
-      if (use.repeat == 0 && use.indices >= kFewestRepeatedIndices && repeated_ < kMostRepeated) {
+      if (use.repeat == 0 && use.indices >= kFewestRepeatedIndices && repeated_ < kMostRepeated &&
+          UsesItsVertices(**gathered_.geometries[item.geometry])) {
         ++repeated_;
         repeats.emplace_back();
         use.repeat = repeats.size();
@@ -131,13 +138,12 @@ bool FramePlan::Projects() const {
 
 FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const PlaceGeometries& place) {
   FramePlan plan;
-  Gathered gathered = Gather(store, outlook, /*keep_groups=*/true);
-  const auto in_upper_group = [](const Gathered::Batch& batch) { return batch.state.group > 0; };
-  // In one group, a material needs three states at most, and the limits keep those few enough.
-  if (gathered.batches.size() > kDrawBudget &&
-      std::ranges::any_of(gathered.batches, in_upper_group)) {
-    gathered = Gather(store, outlook, /*keep_groups=*/false);
-    plan.coarse = true;
+  Gathered gathered = Gather(store, outlook, /*thrifty=*/false);
+  if (gathered.batches.size() > kDrawBudget) {
+    plan.coarse = std::ranges::any_of(gathered.batches,
+                                      [](const auto& batch) { return batch.state.group > 0; });
+    // The limit on textured materials then keeps the draws within what Filament survives.
+    gathered = Gather(store, outlook, /*thrifty=*/true);
   }
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));

@@ -7,6 +7,8 @@ namespace {
 
 // Each floor that is told apart costs a draw if it has a texture of its own.
 constexpr size_t kMostFloors = 32;
+// Shadows look for their floor among this many of the widest blended surfaces.
+constexpr size_t kMostBlendedFloors = 64;
 
 // The planes of a camera's frustum, relative to the camera.
 class Frustum {
@@ -74,14 +76,15 @@ Compositing CompositingOf(const StoredPiece& piece, const assets::Surface& surfa
 
 class Gatherer {
  public:
-  Gatherer(const PieceStore& store, const Outlook& outlook, bool keep_groups)
-      : store_(store), outlook_(outlook), frustum_(outlook), keep_groups_(keep_groups) {}
+  Gatherer(const PieceStore& store, const Outlook& outlook, bool thrifty)
+      : store_(store), outlook_(outlook), frustum_(outlook), thrifty_(thrifty) {}
 
   Gathered Run() && {
     for (const Seen& seen : VisibleChunks()) {
       for (const Slot slot : seen.chunk->slots) Consider(slot, seen);
     }
     PlaceSlabs();
+    LayShadowsOnBlendedFloors();
     return std::move(gathered_);
   }
 
@@ -95,11 +98,22 @@ class Gatherer {
     bool wholly;
     double distance;
   };
+  // Relative to the camera.
+  struct Box {
+    glm::vec3 center{0};
+    glm::vec3 half_size{0};
+
+    float top() const { return center.y + half_size.y; }
+    float bottom() const { return center.y - half_size.y; }
+    float width() const { return 2 * std::max(half_size.x, half_size.z); }
+  };
   // A piece that may be a floor.
-  struct Slab {
+  struct Slab : Box {
     Item item;
-    glm::vec3 center;
-    glm::vec3 half_size;
+  };
+  struct Blended : Box {
+    // In the list of blended pieces.
+    size_t index = 0;
   };
 
   // From near to far, with those of large things late, so that most pixels are shaded once.
@@ -129,34 +143,69 @@ class Gatherer {
         seen.wholly ? Frustum::kInside
                     : frustum_.Judge(exact_center, glm::dvec3(piece.half_size) + seen.slack);
     if (verdict == Frustum::kOutside) return;
+    // What adds light, or only filters it, gets no shadow by default.
+    if (piece.kind.material != kNoSlot && IsShadow(piece.kind.role) &&
+        store_.palette()[piece.kind.material].blend_mode != assets::BlendMode::kNormal) {
+      return;
+    }
     Item item = ItemFor(piece);
     item.slot = slot;
     item.mirrored = piece.kind.mirrored;
     const DrawState& state = gathered_.batches[item.state].state;
     if (verdict == Frustum::kShadesOnly && !state.casts_shadows) return;
 
-    const glm::vec3 center = exact_center;
-    const glm::vec3& half = piece.half_size;
-    if (piece.kind.role == Role::kSurface) lowest_top_ = std::min(lowest_top_, center.y + half.y);
+    const Box box{exact_center, piece.half_size};
+    const glm::vec3& half = box.half_size;
+    const bool surface = piece.kind.role == Role::kSurface;
+    const bool level = half.y <= 1e-6F * half.x;
+    if (surface) lowest_top_ = std::min(lowest_top_, box.top());
     if (state.casts_shadows &&
-        (half.y <= 1e-6F * half.x || (piece.kind.box && half.y < std::min(half.x, half.z) / 10))) {
-      slabs_.push_back({item, center, half});
+        (level || (piece.kind.box && half.y < std::min(half.x, half.z) / 10))) {
+      slabs_.push_back({box, item});
       return;
     }
-    Add(item, center, half);
+    if (surface && box.width() > widest_.width()) widest_ = box;
+    Add(item, box);
     if (state.solid()) return;
-    const float place = piece.kind.role == Role::kSurface ? -glm::length(center)
-                                                          : static_cast<float>(piece.kind.order);
+    if (piece.kind.role == Role::kFlatShadow)
+      flat_shadows_.push_back({box, gathered_.blended.size()});
+    if (surface && state.group == 0 && (level || piece.kind.box))
+      blended_floors_.push_back({box, gathered_.blended.size()});
+    const float place = surface ? -glm::length(box.center) : static_cast<float>(piece.kind.order);
     gathered_.blended.push_back(
         {item, static_cast<uint16_t>(state.group << 8 | static_cast<int>(state.role)), place,
          piece.kind.rank});
   }
 
-  void Add(const Item& item, const glm::vec3& center, const glm::vec3& half_size) {
+  void Add(Item item, const Box& box) {
     Gathered::Batch& batch = gathered_.batches[item.state];
-    batch.min = glm::min(batch.min, center - half_size);
-    batch.max = glm::max(batch.max, center + half_size);
-    if (batch.state.solid()) batch.items.push_back(item);
+    batch.min = glm::min(batch.min, box.center - box.half_size);
+    batch.max = glm::max(batch.max, box.center + box.half_size);
+    if (!batch.state.solid()) return;
+    const bool twice = item.twice;
+    item.twice = false;
+    batch.items.push_back(item);
+    item.mirrored = !item.mirrored;
+    if (twice) batch.items.push_back(item);
+  }
+
+  // Shadows are drawn before blended surfaces, so water or glass would hide one that lies on it.
+  void LayShadowsOnBlendedFloors() {
+    if (flat_shadows_.empty()) return;
+    std::ranges::stable_sort(blended_floors_, std::greater(), &Box::width);
+    blended_floors_.resize(std::min(blended_floors_.size(), kMostBlendedFloors));
+    for (const Blended& shadow : flat_shadows_) {
+      const auto floor = std::ranges::find_if(blended_floors_, [&](const Box& box) {
+        const glm::vec3 beyond =
+            glm::abs(shadow.center - box.center) - box.half_size - shadow.half_size;
+        return beyond.x < 0 && beyond.z < 0 &&
+               std::abs(shadow.center.y - box.top()) < shadow.width() / 20;
+      });
+      if (floor == blended_floors_.end()) continue;
+      SortedItem& moved = gathered_.blended[shadow.index];
+      const SortedItem& under = gathered_.blended[floor->index];
+      moved = {moved.item, under.stage, under.place, under.rank, 1 + shadow.index};
+    }
   }
 
   // The shadow map is spread over the casters, so a wide floor would leave little of it for the
@@ -164,15 +213,18 @@ class Gatherer {
   void PlaceSlabs() {
     absl::flat_hash_set<uint32_t> floors;
     for (Slab& slab : slabs_) {
-      const float rounding = 1e-5F * std::max(slab.half_size.x, slab.half_size.z);
-      if (outlook_.sun->y < 0 && slab.center.y + slab.half_size.y <= lowest_top_ + rounding &&
+      const float rounding = 1e-5F * slab.width();
+      // Sloping ground can reach both above a slab and under it.
+      const bool over_ground =
+          widest_.width() > slab.width() / 2 && widest_.bottom() < slab.bottom() - rounding;
+      if (outlook_.sun->y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
           (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
         floors.insert(slab.item.state);
         DrawState state = gathered_.batches[slab.item.state].state;
         state.casts_shadows = false;
         slab.item.state = IndexOf(state);
       }
-      Add(slab.item, slab.center, slab.half_size);
+      Add(slab.item, slab);
     }
   }
 
@@ -191,7 +243,7 @@ class Gatherer {
     item.geometry = geometry->second;
 
     DrawState state{.role = kind.role, .compositing = Compositing::kBlend};
-    if (kind.material != kNoSlot) {
+    if (!IsShadow(kind.role)) {
       const assets::Surface& surface = store_.palette()[kind.material];
       state.compositing = CompositingOf(piece, surface);
       state.lit = !surface.unlit;
@@ -201,10 +253,10 @@ class Gatherer {
                              (surface.alpha != assets::Alpha::kIgnored && !kind.force_opaque));
       if (kind.role == Role::kSurface) {
         const bool double_sided = surface.double_sided || kind.double_sided;
-        state.both_sides = double_sided && state.solid();
-        item.twice = double_sided && !state.solid();
+        state.both_sides = (thrifty_ ? surface.double_sided : double_sided) && state.solid();
+        item.twice = double_sided && !state.both_sides;
         state.depth_test = surface.depth_test;
-        state.group = keep_groups_ ? kind.draw_group : 0;
+        state.group = thrifty_ ? 0 : kind.draw_group;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
         state.casts_shadows = outlook_.sun && state.solid() && state.group == 0;
       }
@@ -222,20 +274,24 @@ class Gatherer {
   const PieceStore& store_;
   const Outlook& outlook_;
   const Frustum frustum_;
-  const bool keep_groups_{};
+  const bool thrifty_{};
   Gathered gathered_;
   // By geometry, material and the piece's own settings.
   absl::flat_hash_map<std::tuple<const void*, Slot, uint32_t>, Item> choices_;
   absl::flat_hash_map<const void*, uint32_t> geometries_;
   absl::flat_hash_map<DrawState, uint32_t> states_;
   std::vector<Slab> slabs_;
+  std::vector<Blended> flat_shadows_;
+  std::vector<Blended> blended_floors_;
+  // Of the surfaces that are no slab.
+  Box widest_;
   float lowest_top_ = HUGE_VALF;
 };
 
 }  // namespace
 
-Gathered Gather(const PieceStore& store, const Outlook& outlook, bool keep_groups) {
-  return Gatherer(store, outlook, keep_groups).Run();
+Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty) {
+  return Gatherer(store, outlook, thrifty).Run();
 }
 
 }  // namespace scenecast::batch

@@ -22,7 +22,7 @@ struct Item {
   uint32_t geometry = 0;
   uint32_t state : 30 = 0;
   bool mirrored : 1 = false;
-  // It is blended and double-sided, so its back faces are drawn and then its front faces.
+  // It is double-sided and its state is not, so its back faces are drawn and then its front faces.
   bool twice : 1 = false;
 };
 
@@ -32,6 +32,8 @@ struct SortedItem {
   uint16_t stage = 0;
   float place = 0;
   uint64_t rank = 0;
+  // Above 0 for a shadow that has taken the place of the blended floor that it lies on.
+  uint64_t on_top = 0;
 };
 
 // Everything in it is in an order that depends on the scene's content and the camera alone.
@@ -51,7 +53,8 @@ struct Gathered {
   std::vector<SortedItem> blended;
 };
 
-// Without `keep_groups`, every piece is in group 0.
-Gathered Gather(const PieceStore& store, const Outlook& outlook, bool keep_groups);
+// With `thrifty`, every piece is in group 0, and a material has at most three states but for
+// floors.
+Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty);
 
 }  // namespace scenecast::batch

@@ -73,6 +73,7 @@ void NodePieces::AddParts(const Drawable& drawable, Palette& palette) {
     const auto& decal = static_cast<const scene::Decal&>(drawable);
     kind.role = Role::kDecal;
     kind.order = decal.order;
+    kind.force_opaque = false;
     kind.draw_group = 0;
     shared.piece.receivers = decal.layer_mask;
     shared.piece.detail =
@@ -164,6 +165,7 @@ void NodePieces::Show(size_t copy, std::span<const Slot> slots, PieceStore& stor
   piece.kind.draw_group = 0;
   piece.tint = {0, 0, 0, tint.a > 0 && common_.kind.force_opaque ? 1 : tint.a};
   if (shadow_by_default_ && LiesFlat(caster, *shadow_)) piece.tint.a = 0;
+  if (shadow_by_default_) piece.kind.material = parts_[0].piece.kind.material;
   ShapeShadow(caster, *shadow_, node_.world_from_node[3], shadow_source_, piece);
   show(parts_.size(), piece);
 }

@@ -20,13 +20,16 @@ enum class Role : uint8_t {
   kSurface,
 };
 
+inline bool IsShadow(Role role) { return role == Role::kDrapedShadow || role == Role::kFlatShadow; }
+
 // What deciding how to draw a piece needs to know of it.
 struct PieceKind {
   // Its owner keeps the reference where it is.
   const assets::GeometryRef* geometry = nullptr;
   // Orders pieces that nothing else does. It must not depend on the scene's history.
   uint64_t rank = 0;
-  // A Palette's. Shadows have none.
+  // A Palette's. A shadow has its caster's if it is there by the scene's default, and otherwise
+  // none.
   Slot material = kNoSlot;
   // The number of its node in the Replica.
   uint32_t node = 0;

@@ -37,7 +37,7 @@ void PieceStore::Remove(Slot slot) {
 }
 
 void PieceStore::Hide(Slot slot) {
-  MoveTo(slot, nullptr);
+  Leave(slot);
   palette_.Release(std::exchange(pieces_[slot].kind.material, kNoSlot));
 }
 
@@ -51,9 +51,7 @@ void PieceStore::Show(Slot slot, const Piece& piece) {
   }
   StoredPiece& stored = pieces_[slot];
   Chunk& chunk = ChunkFor(extent.center, size);
-  MoveTo(slot, &chunk);
-  MarkStale(chunk);
-  chunk.unsorted = chunk.unsorted || stored.kind.rank != piece.kind.rank;
+  if (stored.chunk != &chunk || stored.kind.rank != piece.kind.rank) Leave(slot);
   if (stored.kind.material != piece.kind.material) {
     palette_.Hold(piece.kind.material);
     palette_.Release(stored.kind.material);
@@ -65,6 +63,10 @@ void PieceStore::Show(Slot slot, const Piece& piece) {
   stored.kind.mirrored = piece.facing == scene::Facing::kFixed &&
                          glm::determinant(glm::dmat3(piece.world_from_piece)) < 0;
   table_.Write(slot, piece, stored.kind.mirrored);
+  if (stored.chunk == nullptr) Enter(slot, chunk);
+  chunk.bounds.Add(stored.center - stored.half_size);
+  chunk.bounds.Add(stored.center + stored.half_size);
+  MarkStale(chunk);
 }
 
 Chunk& PieceStore::ChunkFor(const glm::dvec3& center, double size) {
@@ -77,20 +79,30 @@ Chunk& PieceStore::ChunkFor(const glm::dvec3& center, double size) {
   return chunk;
 }
 
-void PieceStore::MoveTo(Slot slot, Chunk* chunk) {
-  StoredPiece& stored = pieces_[slot];
-  if (stored.chunk == chunk) return;
-  if (Chunk* left = std::exchange(stored.chunk, chunk)) {
-    left->unsorted = true;
-    MarkStale(*left);
-  }
-  if (chunk == nullptr) return;
+std::optional<std::vector<Slot>::iterator> PieceStore::PlaceIn(Chunk& chunk, Slot slot) const {
+  // After this many, sorting once is the cheaper.
+  constexpr uint32_t kMostInPlace = 64;
+  chunk.unsorted = chunk.unsorted || ++chunk.arrivals_and_departures > kMostInPlace;
+  if (chunk.unsorted) return std::nullopt;
+  return std::ranges::lower_bound(chunk.slots, OrderOf(slot), {},
+                                  [&](Slot other) { return OrderOf(other); });
+}
 
-  chunk->slots.push_back(slot);
-  chunk->unsorted = true;
+void PieceStore::Leave(Slot slot) {
+  Chunk* chunk = std::exchange(pieces_[slot].chunk, nullptr);
+  if (chunk == nullptr) return;
+  if (const auto place = PlaceIn(*chunk, slot)) chunk->slots.erase(*place);
+  MarkStale(*chunk);
+}
+
+void PieceStore::Enter(Slot slot, Chunk& chunk) {
+  pieces_[slot].chunk = &chunk;
+  chunk.slots.insert(PlaceIn(chunk, slot).value_or(chunk.slots.end()), slot);
 }
 
 void PieceStore::MarkStale(Chunk& chunk) {
+  ++chunk.changes;
+  chunk.framed_bounds.reset();
   if (!std::exchange(chunk.stale, true)) stale_.push_back(&chunk);
 }
 
@@ -100,8 +112,7 @@ void PieceStore::Settle() {
     std::vector<Slot>& slots = chunk->slots;
     if (std::exchange(chunk->unsorted, false)) {
       std::erase_if(slots, [&](Slot slot) { return pieces_[slot].chunk != chunk; });
-      std::ranges::sort(slots, {},
-                        [&](Slot slot) { return std::pair(pieces_[slot].kind.rank, slot); });
+      std::ranges::sort(slots, {}, [&](Slot slot) { return OrderOf(slot); });
       // One that left and came back is listed twice.
       slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
     }
@@ -109,27 +120,34 @@ void PieceStore::Settle() {
       chunks_.erase(Cell{chunk->origin.x, chunk->origin.y, chunk->origin.z, chunk->width});
       continue;
     }
-    // Of the rest, and of those that are framed.
-    std::array<glm::vec3, 2> low = {glm::vec3(HUGE_VALF), glm::vec3(HUGE_VALF)};
-    std::array<glm::vec3, 2> high = {-low[0], -low[0]};
-    for (const Slot slot : slots) {
-      const StoredPiece& piece = pieces_[slot];
-      const size_t which = piece.kind.framed ? 1 : 0;
-      low[which] = glm::min(low[which], piece.center - piece.half_size);
-      high[which] = glm::max(high[which], piece.center + piece.half_size);
+    if (chunk->changes > slots.size() / 4) {
+      chunk->bounds = BoundsOf(*chunk, /*framed_only=*/false);
+      chunk->changes = 0;
     }
-    chunk->bounds = {glm::min(low[0], low[1]), glm::max(high[0], high[1])};
-    chunk->framed_bounds = {low[1], high[1]};
+    chunk->arrivals_and_departures = 0;
     chunk->stale = false;
   }
 }
 
-assets::Bounds PieceStore::FramedBounds() const {
+assets::Bounds PieceStore::BoundsOf(const Chunk& chunk, bool framed_only) const {
+  glm::vec3 min(HUGE_VALF);
+  glm::vec3 max(-HUGE_VALF);
+  for (const Slot slot : chunk.slots) {
+    const StoredPiece& piece = pieces_[slot];
+    if (framed_only && !piece.kind.framed) continue;
+    min = glm::min(min, piece.center - piece.half_size);
+    max = glm::max(max, piece.center + piece.half_size);
+  }
+  return {min, max};
+}
+
+assets::Bounds PieceStore::FramedBounds() {
   assets::Bounds bounds;
-  for (const auto& [cell, chunk] : chunks_) {
-    if (chunk.framed_bounds.empty()) continue;
-    bounds.Add(chunk.origin + chunk.framed_bounds.min);
-    bounds.Add(chunk.origin + chunk.framed_bounds.max);
+  for (auto& [cell, chunk] : chunks_) {
+    if (!chunk.framed_bounds) chunk.framed_bounds = BoundsOf(chunk, /*framed_only=*/true);
+    if (chunk.framed_bounds->empty()) continue;
+    bounds.Add(chunk.origin + chunk.framed_bounds->min);
+    bounds.Add(chunk.origin + chunk.framed_bounds->max);
   }
   return bounds;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include <absl/container/node_hash_map.h>
 
@@ -17,9 +18,13 @@ struct Chunk {
   double width = 0;
   // In order of rank. While it is unsorted, it also has those that have left.
   std::vector<Slot> slots;
-  // Relative to the origin. The second holds those that are framed.
+  // Relative to the origin. It holds all the pieces, and may have room to spare.
   assets::Bounds bounds;
-  assets::Bounds framed_bounds;
+  // Exactly those that are framed, or nothing until that is asked for.
+  std::optional<assets::Bounds> framed_bounds;
+  // Since its bounds were last fitted, and since the store last settled.
+  uint32_t changes = 0;
+  uint32_t arrivals_and_departures = 0;
   bool stale = false;
   bool unsorted = false;
 };
@@ -41,13 +46,13 @@ class PieceStore {
   // A piece that is faded to nothing, or that floats cannot draw, is hidden.
   void Show(Slot slot, const Piece& piece);
   void Hide(Slot slot);
-  // It costs what the changed chunks hold.
+  // Over time it costs a constant for each change, however full the chunks are.
   void Settle();
 
   const StoredPiece& operator[](Slot slot) const { return pieces_[slot]; }
   using Cell = std::array<double, 4>;
   const absl::node_hash_map<Cell, Chunk>& chunks() const { return chunks_; }
-  assets::Bounds FramedBounds() const;
+  assets::Bounds FramedBounds();
 
   SlotTable& table() { return table_; }
   const SlotTable& table() const { return table_; }
@@ -56,7 +61,13 @@ class PieceStore {
 
  private:
   Chunk& ChunkFor(const glm::dvec3& center, double size);
-  void MoveTo(Slot slot, Chunk* chunk);
+  void Leave(Slot slot);
+  void Enter(Slot slot, Chunk& chunk);
+  // Where the slot is, or belongs, in a chunk that is worth keeping in order. Nothing for any
+  // other.
+  std::optional<std::vector<Slot>::iterator> PlaceIn(Chunk& chunk, Slot slot) const;
+  std::pair<uint64_t, Slot> OrderOf(Slot slot) const { return {pieces_[slot].kind.rank, slot}; }
+  assets::Bounds BoundsOf(const Chunk& chunk, bool framed_only) const;
   void MarkStale(Chunk& chunk);
 
   SlotTable table_;

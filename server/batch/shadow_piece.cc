@@ -65,7 +65,7 @@ double Pull(const scene::ShadowStyle& style, const glm::dvec3& direction, const 
   const glm::dvec3 along = level / sine;
   const double pull = std::min(1.0, sine / kEasing);
   const double radius = std::hypot(glm::dot(ellipse.first, along), glm::dot(ellipse.second, along));
-  ellipse.shift = along * (radius * pull * style.offset.value_or(0));
+  ellipse.shift = along * (radius * pull * style.offset.value_or(style.aim ? 0.5F : 0));
   const double stretch = 1 + pull * (style.stretch.value_or(1) - 1);
   for (glm::dvec3* axis : {&ellipse.first, &ellipse.second}) {
     *axis += along * (glm::dot(*axis, along) * (std::min(stretch, kLongestStretch) - 1));
@@ -76,7 +76,10 @@ double Pull(const scene::ShadowStyle& style, const glm::dvec3& direction, const 
 }  // namespace
 
 bool LiesFlat(const Caster& caster, const scene::ShadowStyle& style) {
-  return Reach(caster, UpOf(style)) < LongestRadius(caster) / 20;
+  // A ramp is judged by its own thickness.
+  const glm::dvec3 own_up = glm::normalize(glm::cross(caster.half_axes[2], caster.half_axes[0]));
+  const bool ramp = std::abs(glm::dot(own_up, UpOf(style))) > 0.7;
+  return Reach(caster, ramp ? own_up : UpOf(style)) < LongestRadius(caster) / 20;
 }
 
 void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const glm::dvec3& origin,
@@ -87,10 +90,14 @@ void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const gl
                                 : floor.point;
   glm::dvec3 up = UpOf(style);
   const double half_height = Reach(caster, up);
-  // The shadow is on the caster's side of the floor. So a normal that points into the ground does
-  // no harm, and a floor that is named too high draws no ring around the caster's top.
-  if (floor.kind != Floor::Kind::kDrape && glm::dot(caster.center - anchor, up) < -half_height / 2)
-    up = -up;
+  const bool named = floor.kind != Floor::Kind::kDrape;
+  // The shadow is on the caster's side of the floor, so a normal that points into the ground does
+  // no harm.
+  if (named && glm::dot(caster.center - anchor, up) < -0.99 * half_height) up = -up;
+  // A floor that cuts well into the caster may have been named too high, and a card there would be
+  // a ring around it. Draping finds the real floor, whether that is the named one or not.
+  const double sunk = named ? half_height - glm::dot(caster.center - anchor, up) : 0;
+  const bool drapes = !named || sunk > half_height / 2 + 1e-6 * LongestRadius(caster);
 
   Ellipse ellipse = FootprintOf(caster, up);
   ellipse.first *= style.scale.value_or(1);
@@ -102,9 +109,9 @@ void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const gl
   const glm::dvec4 first(ellipse.first * kSideInRadii, 0);
   const glm::dvec4 second(ellipse.second * kSideInRadii, 0);
 
-  if (floor.kind == Floor::Kind::kDrape) {
+  if (drapes) {
     // The box goes from where the shadow has faded to above the caster's foot, for rising ground.
-    const double above_foot = std::max(half_height, glm::length(ellipse.first) / 2);
+    const double above_foot = std::max({half_height, 2 * sunk, glm::length(ellipse.first) / 2});
     const double height = fade_height + above_foot;
     const glm::dvec3 middle = caster.center + up * (above_foot - half_height - height / 2);
     piece.kind.role = Role::kDrapedShadow;

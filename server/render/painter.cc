@@ -90,7 +90,7 @@ std::string Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
   if (draw.ordered()) blending = "transparent";
   const bool textured = state.textured != nullptr;
   if (pass != Pass::kColor) return fmt::format("identity_{}_{:d}", blending, textured);
-  if (state.role == Role::kFlatShadow || state.role == Role::kDrapedShadow) {
+  if (batch::IsShadow(state.role)) {
     return fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value());
   }
   return fmt::format("{}_{}_{}_{:d}_{:d}", state.role == Role::kDecal ? "decal" : "surface",
@@ -100,7 +100,7 @@ std::string Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
 }
 
 void Painter::Paint(Pass pass, const filament::Texture* receivers,
-                    const std::function<void()>& draw) {
+                    const std::function<void()>& begin, const std::function<void()>& draw) {
   std::vector<DrawPool::Request> requests;
   // Null for one that clears the depth.
   std::vector<const batch::Draw*> sources;
@@ -127,9 +127,15 @@ void Painter::Paint(Pass pass, const filament::Texture* receivers,
     if (state.role == Role::kDecal || state.role == Role::kDrapedShadow)
       instance.setParameter("receivers", receivers, {});
   }
-  // All their settings reach the command ring at once, so it must start empty.
-  if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_->flushAndWait();
+  // Beginning a frame puts the settings of every instance in the command ring at once. With
+  // thousands that is most of the ring, so it must be empty before and after.
+  const auto drain = [&] {
+    if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_->flushAndWait();
+  };
+  drain();
   pool_.ResetUniformBinding();
+  begin();
+  drain();
   draw();
   pool_.End(scene);
 }

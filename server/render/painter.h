@@ -24,9 +24,11 @@ class Painter {
   const batch::FramePlan& Prepare(ResidentScene& resident, const scene::Viewpoint& viewpoint,
                                   image::Size size);
 
-  // Calls `draw` while one pass of that frame is in the stage's scene. For the colour pass of a
-  // plan that projects, `receivers` holds what the first pass drew.
-  void Paint(Pass pass, const filament::Texture* receivers, const std::function<void()>& draw);
+  // Calls `begin`, which begins a frame of Filament's, and then `draw`, while one pass of that
+  // frame is in the stage's scene. For the colour pass of a plan that projects, `receivers` holds
+  // what the first pass drew.
+  void Paint(Pass pass, const filament::Texture* receivers, const std::function<void()>& begin,
+             const std::function<void()>& draw);
 
   GpuTextures& textures() { return textures_; }
   const GpuTextures& textures() const { return textures_; }

@@ -182,9 +182,9 @@ class FilamentRenderer final : public Renderer {
     view_->setShadowingEnabled(pass == Pass::kColor);
     renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a}, .clear = true});
     bool delivered = pixels.empty();
-    painter_.Paint(pass, receivers, [&] {
-      // Its result only advises skipping a frame to keep pace with a display.
-      renderer_->beginFrame(swap_chain_.get());
+    // Its result only advises skipping a frame to keep pace with a display.
+    const auto begin = [&] { renderer_->beginFrame(swap_chain_.get()); };
+    painter_.Paint(pass, receivers, begin, [&] {
       renderer_->render(view_.get());
       if (!pixels.empty()) {
         renderer_->readPixels(

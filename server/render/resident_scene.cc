@@ -28,7 +28,7 @@ ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Sho
   const scene::Replica::Changes changes = replica_.Update(take_changes_(), shot);
   batcher_.Update(changes);
   const scene::Viewpoint viewpoint =
-      scene::ChooseViewpoint(replica_, *shot, [&] { return pieces().FramedBounds(); });
+      scene::ChooseViewpoint(replica_, *shot, [&] { return batcher_.store().FramedBounds(); });
   const bool trails_show = batcher_.FaceTrails(viewpoint.position);
   UploadSlots();
   lights_.Update(changes, viewpoint);

@@ -5,7 +5,13 @@
 
 namespace scenecast::scene {
 
-// Those that hold for `after` and did not for `before`, which may be null.
-std::vector<std::string> NewAdvice(const Key& key, const Record* before, const Record& after);
+// A record, which may be null, with the settings of the scene at the same moment.
+struct InScene {
+  const Record* record = nullptr;
+  const Record& settings;
+};
+
+// Those that hold after a commit and did not before it.
+std::vector<std::string> NewAdvice(const Key& key, const InScene& before, const InScene& after);
 
 }  // namespace scenecast::scene

@@ -36,6 +36,7 @@ class InstanceSet : public Part {
   const Instance& operator[](size_t number) const {
     return (*pages_[number / kPage])[number % kPage];
   }
+  bool has_frames() const { return has_frames_; }
   bool Shows(size_t number) const { return number < shown() && !(*this)[number].removed; }
 
   // The instances that `earlier` lacks or shows otherwise, in rising order.

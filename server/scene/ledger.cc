@@ -31,6 +31,8 @@ void Ledger::Count(const Key& key, const Record& record, int sign) {
     totals_.trail_points += sign * footprint.trail_points;
     totals_.directional_lights += sign * footprint.directional_lights;
     totals_.local_lights += sign * footprint.local_lights;
+    if (footprint.camera && sign > 0) cameras_.insert(key.id);
+    if (footprint.camera && sign < 0) cameras_.erase(key.id);
     if (footprint.model != nullptr) CountModel(*footprint.model, sign);
     for (const Reference& reference : part->source->references)
       CountReference(key, reference.target, sign);

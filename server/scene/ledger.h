@@ -1,6 +1,8 @@
 // What follows from a scene's records: who refers to what, and how much of each limit is used.
 #pragma once
 
+#include <set>
+
 #include <absl/container/flat_hash_set.h>
 
 #include "server/scene/record.h"
@@ -30,6 +32,7 @@ class Ledger {
 
   // The records that refer to a node, whether or not it exists.
   const absl::flat_hash_set<Key>& UsersOfNode(const std::string& id) const;
+  const std::set<std::string>& cameras() const { return cameras_; }
   // Nearly every node names a material, so those are only counted.
   bool IsMaterialUsed(const std::string& id) const { return material_users_.contains(id); }
 
@@ -40,6 +43,7 @@ class Ledger {
   void CountReference(const Key& user, const Key& target, int sign);
 
   Totals totals_;
+  std::set<std::string> cameras_;
   absl::flat_hash_map<const assets::Model*, int64_t> model_users_;
   absl::flat_hash_map<std::string, int64_t> material_users_;
   absl::flat_hash_map<std::string, absl::flat_hash_set<Key>> node_users_;

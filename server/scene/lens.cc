@@ -40,7 +40,7 @@ absl::StatusOr<Lens> CompileLens(const v1::Camera& camera) {
     RETURN_IF_ERROR(wire::InField("fog", fog.ok() ? CheckAgainstPlanes(*fog, lens) : fog.status()));
     lens.fog = *fog;
   }
-  lens.source = std::make_shared<const v1::Camera>(camera);
+  lens.written = std::make_shared<const v1::Camera>(camera);
   return lens;
 }
 

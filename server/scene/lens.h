@@ -18,7 +18,9 @@ struct Lens : Part {
   std::optional<Fog> fog;
   uint32_t layer_mask = UINT32_MAX;
   // What it was compiled from, for frames to report. Null for automatic framing.
-  std::shared_ptr<const v1::Camera> source;
+  std::shared_ptr<const v1::Camera> written;
+
+  Footprint footprint() const override { return {.camera = true}; }
 };
 
 absl::StatusOr<Lens> CompileLens(const v1::Camera& camera);

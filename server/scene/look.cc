@@ -66,6 +66,8 @@ absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCach
     surface.maps[slot] = *std::move(map);
   }
   Look look;
+  look.cutoff_unused =
+      material.has_alpha_cutoff() && material.alpha_mode() == v1::ALPHA_MODE_OPAQUE;
   look.surface = std::make_shared<const assets::Surface>(std::move(surface));
   return look;
 }

@@ -11,6 +11,8 @@ namespace scenecast::scene {
 
 struct Look : Part {
   std::shared_ptr<const assets::Surface> surface;
+  // It has a cutoff, and a mode that takes none.
+  bool cutoff_unused = false;
 
   Footprint footprint() const override {
     return {.textures = static_cast<uint64_t>(surface->map_count())};

@@ -46,6 +46,7 @@ struct Footprint {
   uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
   uint64_t local_lights = 0;
+  bool camera = false;
   // Its geometry and its materials count once, however many parts name it.
   const assets::Model* model = nullptr;
 };

@@ -106,12 +106,22 @@ absl::Status Transaction::Apply(const v1::CommitRequest& request) {
     RETURN_IF_ERROR(Blame(request, staged.operation, CheckReferencesFrom(key, *staged.after)));
     RETURN_IF_ERROR(Blame(request, staged.operation, CheckHierarchy(key, staged)));
     RETURN_IF_ERROR(Blame(request, staged.operation, CheckComponents(*staged.after)));
-    if (advice_.size() < kMaxWarnings) {
-      std::ranges::move(NewAdvice(key, staged.before.get(), *staged.after),
-                        std::back_inserter(advice_));
+    Advise(key, staged.before.get());
+  }
+  // The default fog is each camera's too.
+  if (staged_.contains(Key{})) {
+    for (const std::string& id : ledger_.cameras()) {
+      const Key camera{Kind::kNode, id};
+      if (!staged_.contains(camera)) Advise(camera, Find(camera).get());
     }
   }
   return absl::OkStatus();
+}
+
+void Transaction::Advise(const Key& key, const Record* before) {
+  if (advice_.size() >= kMaxWarnings) return;
+  std::ranges::move(NewAdvice(key, {before, *records_.at(Key{})}, {Find(key).get(), *Find(Key{})}),
+                    std::back_inserter(advice_));
 }
 
 const RecordRef& Transaction::Find(const Key& key) const {

@@ -62,6 +62,7 @@ class Transaction {
   void Stage(const Key& key, RecordRef record);
   std::vector<Key> ChildrenOf(const Key& node) const;
 
+  void Advise(const Key& key, const Record* before);
   absl::Status ApplyOne(const v1::Operation& operation);
   absl::Status Write(const v1::NodePatch& patch, Existence existence);
   absl::Status Write(const v1::MaterialPatch& patch, Existence existence);

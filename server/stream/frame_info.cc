@@ -14,8 +14,8 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, v1::Codec codec) {
   const glm::dmat4 clip = picture.viewpoint.clip_from_camera(picture.color.size);
   info.mutable_world_from_camera()->Add(glm::value_ptr(world), glm::value_ptr(world) + 16);
   info.mutable_clip_from_camera()->Add(glm::value_ptr(clip), glm::value_ptr(clip) + 16);
-  if (picture.viewpoint.lens.source != nullptr)
-    *info.mutable_lens() = *picture.viewpoint.lens.source;
+  if (picture.viewpoint.lens.written != nullptr)
+    *info.mutable_lens() = *picture.viewpoint.lens.written;
   info.set_coarse_order(picture.coarse_order);
   return info;
 }

@@ -41,8 +41,9 @@ class Field {
 
   absl::Status MoveOne(std::mt19937& random) {
     const int which = static_cast<int>(random() % count_);
-    const glm::vec3 to =
-        PlaceOf(which) + glm::vec3(0, static_cast<float>(random() % 1000 + 1) / 1000, 0);
+    // Anywhere in the field, so it nearly always lands in another chunk.
+    const glm::vec3 to = PlaceOf(static_cast<int>(random() % count_)) +
+                         glm::vec3(0, static_cast<float>(random() % 1000 + 1) / 1000, 0);
     Edit edit;
     if (instanced_) {
       edit.WriteInstances("boxes",

@@ -191,6 +191,33 @@ TEST_F(Batching, WhatIsOutOfViewIsNotDrawnUnlessItsShadowMayShow) {
   EXPECT_EQ(Stat("last_frame_pieces"), 2);
 }
 
+TEST_F(Batching, AThinSlabCastsAShadowOnSlopingGround) {
+  const Sight sight = See(
+      LookFrom({0, 8, 0})
+          .SetNode("slope", {.rotation = glm::angleAxis(0.2, glm::dvec3(1, 0, 0)),
+                             .mesh = Mesh{Plane{{20, 20}}}})
+          .SetNode("slab", {.position = {-3, 1.5, 0}, .mesh = Mesh{Box{{2, 0.1, 2}}}})
+          .SetNode("sun", {.look_at = {2, -1, 0},
+                           .light = Light{.type = LightType::kDirectional, .cast_shadows = true}}));
+  EXPECT_TRUE(sight.ShowsAt({}, 0));
+  EXPECT_FALSE(sight.ShowsAt({3, 0, 0}, 0));
+}
+
+TEST_F(Batching, UnusedVerticesDoNotOverflowTheirNumbers) {
+  Triangles mesh = Speck(0.04);
+  mesh.positions.resize(size_t{3} * 150'000);
+  mesh.indices = {0, 1, 2};
+  Instances set;
+  for (uint32_t i = 0; i < 40'000; ++i) {
+    const glm::vec3 at = PlaceOf(i, 200);
+    set.positions.insert(set.positions.end(), {at.x, at.y, 0});
+  }
+  // Its bounds are those of the vertices that it uses.
+  const Sight sight =
+      See(Edit().SetNode("set", {.mesh = Mesh{mesh}, .instances = set}), {200, 200});
+  EXPECT_EQ(std::ranges::count(sight.still.ids, 1), 40'000);
+}
+
 TEST_F(Batching, RandomEditsOfEveryKindDrawAsAFreshSceneDoes) {
   std::mt19937 random(7);
   const auto below = [&](uint32_t count) { return static_cast<uint32_t>(random() % count); };

@@ -110,14 +110,34 @@ TEST_F(Shadowed, ItLiesOnASlopeAndFadesAlongItsNormal) {
   EXPECT_TRUE(See(Ball({0, 2, 0}, {.floor = 0.0, .ground_normal = normal}))
                   .Follows("floor", {}, normal,
                            Ellipse({}, 0.5 * (1 - (2 * normal.y - 1) / 8), tilt * kX)));
-  EXPECT_TRUE(See(Ball({0, 2, 0}, {.floor = 2.9})).Follows("floor", {}, normal, clear))
-      << "no ring around its top";
+}
+
+TEST_F(Shadowed, AFloorThatIsNamedTooHighDrawsNoRing) {
+  for (const double floor : {0.6, 1.0, 1.5, 1.95}) {
+    const Sight sight = See(Ball({0, 1, 0}, {.floor = floor, .scale = 2}));
+    EXPECT_TRUE(sight.Follows("floor", {}, kUp, Ellipse({}, 0.5, 2.0 * kX, 2.0 * kZ))) << floor;
+    EXPECT_TRUE(sight.Follows("ball", {}, kUp, [](const glm::dvec3&) { return kX; }));
+  }
+  EXPECT_TRUE(
+      FloorAfter(Ball({}, {.floor = 0.0, .scale = 2}), Ellipse({}, 0.5, 2.0 * kX, 2.0 * kZ)))
+      << "it really is half sunk";
+}
+
+TEST_F(Shadowed, ItShowsOnBlendedWater) {
+  EXPECT_TRUE(
+      FloorAfter(Ball({1, 1, -1}, {.floor = 0.0}).UpdateNode("floor", {.opacity = 0.9}),
+                 [](const glm::dvec3& point) { return 0.9 * Shaded(point, kX - kZ, 0.5); }));
 }
 
 TEST_F(Shadowed, TheSceneDefaultSkipsWhatIsFlatAndNodesOverrideIt) {
   Commit(Edit()
              .SetNode("ball", {.position = {0, 1, 0}, .mesh = Mesh{Sphere{1}, "red"}})
-             .SetNode("rug", {.position = {-3, 0.1, 0}, .mesh = Mesh{Plane{{2, 2}}, "blue"}}));
+             .SetNode("rug", {.position = {-3, 0.1, 0}, .mesh = Mesh{Plane{{2, 2}}, "blue"}})
+             .SetMaterial("glow", {.base_color = Rgb(0), .blend_mode = BlendMode::kAdditive})
+             .SetNode("glow", {.position = {3, 0.5, 0}, .mesh = Mesh{Box{}, "glow"}})
+             .SetNode("ramp", {.position = {0, 0.4, -3},
+                               .rotation = glm::angleAxis(0.3, kZ),
+                               .mesh = Mesh{Plane{{2, 2}}, "blue"}}));
   EXPECT_TRUE(FloorAfter(Edit(), clear)) << "off until asked for";
   const GroundShadow fallback{.floor = 0.0, .opacity = 0.9, .fade_height = 1e6};
   EXPECT_TRUE(FloorAfter(Edit().SetScene({.environment = Environment{.ground_shadow = fallback}}),
@@ -153,6 +173,8 @@ TEST_F(Shadowed, ItNeverFightsTheFloorForDepth) {
             .UpdateNode("camera", {.position = eye, .look_at = {0, 0, 0}, .camera = Camera{fov}}),
         Ellipse({}, 0.5, 2.0 * kX, 2.0 * kZ)))
         << eye.y;
+    EXPECT_TRUE(See().Follows("ball", {}, kUp, [](const glm::dvec3&) { return kX; }))
+        << "nor does it cover its caster";
   }
 }
 

@@ -18,11 +18,10 @@ class Pools : public LiveServerTest {
 
   // As many materials as a scene may have, each with images of its own: 2,500 in all.
   Edit TexturedMaterials(uint32_t seed) const {
-    const auto texture = [&] { return Texture{Must(scene.Upload(Png(1, {++seed << 8 | 254})))}; };
+    const auto texture = [&] { return Texture{Must(scene.Upload(Png(1, {++seed << 8 | 250})))}; };
     Edit edit = Sunlit();
     for (int i = 0; i < 1000; ++i) {
-      Material material{
-          .alpha_cutoff = 0.5, .base_color_texture = texture(), .normal_texture = texture()};
+      Material material{.base_color_texture = texture(), .normal_texture = texture()};
       if (i % 2 == 0) material.emissive_texture = texture();
       edit.SetMaterial(std::to_string(i), material);
     }
@@ -57,6 +56,11 @@ TEST_F(Pools, EveryMaterialInEveryStateAndGroup) {
     const std::string id = std::to_string(i);
     edit.SetNode(id,
                  {.position = PlaceOf(i), .mesh = Mesh{Box{}, id}, .decal = Decal{{2, 2, 2}, id}});
+    edit.SetNode(id + " forced", {.position = PlaceOf(i),
+                                  .force_opaque = true,
+                                  .mesh = Mesh{Box{}, id},
+                                  .billboard = Billboard{{2, 2}, id},
+                                  .decal = Decal{{2, 2, 2}, id}});
     for (uint32_t group = 0; group < 8; ++group) {
       edit.SetNode(id + " " + std::to_string(group),
                    {.position = PlaceOf((i * 7 + static_cast<int>(group) * 100) % 1000),

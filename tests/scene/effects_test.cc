@@ -73,6 +73,26 @@ TEST_F(Effects, SettingsThatWouldHaveNoEffectGetOneWarning) {
               ElementsAre(HasSubstr("not near")));
   EXPECT_THAT(Must(Put({.look_at = {1, 0, 0}, .billboard = Billboard{}})).warnings(),
               ElementsAre(HasSubstr("roll_degrees")));
+  EXPECT_THAT(Must(Put({.tint = Rgb(0)})).warnings(), ElementsAre(HasSubstr("do not pass down")));
+  EXPECT_THAT(Must(Put({.draw_group = 1, .decal = Decal{}})).warnings(),
+              ElementsAre(HasSubstr("draw group 0")));
+  EXPECT_THAT(Must(Put({.mesh = Mesh{Box{}},
+                        .instances = Instances{.positions = {0, 0, 0}, .frames = {1}}}))
+                  .warnings(),
+              ElementsAre(HasSubstr("frames")));
+  EXPECT_THAT(
+      Must(Commit(Edit().SetMaterial("m", {.alpha_mode = AlphaMode::kOpaque, .alpha_cutoff = 0.2})))
+          .warnings(),
+      ElementsAre(HasSubstr("alpha_cutoff")));
+}
+
+TEST_F(Effects, TheDefaultFogIsCheckedAgainstEachCamera) {
+  ASSERT_OK(Put({.camera = Camera{.far = 20}}));
+  EXPECT_THAT(Must(Commit(Edit().SetScene({.environment = Environment{.fog = Fog{.near = 50}}})))
+                  .warnings(),
+              ElementsAre(HasSubstr("node \"it\": the fog's near is beyond")));
+  EXPECT_THAT(Must(Commit(Edit().SetNode("other", {.camera = Camera{.far = 30}}))).warnings(),
+              ElementsAre(HasSubstr("other")));
 }
 
 }  // namespace
