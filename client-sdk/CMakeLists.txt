@@ -10,14 +10,15 @@ add_custom_command(
   OUTPUT ${generated}/scenecast/types.h ${generated}/conversions.h ${generated}/conversions.cc
   COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
+          Spawn ParticleCounts ParticleFilter ParticleEvents
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
   SOURCES src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc src/files.cc
-          src/frame.cc src/local_asset.cc src/pipeline.cc src/remote_scene.cc src/still.cc
+          src/frame.cc src/local_asset.cc src/particles.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
-          src/scene_file/text.cc src/scene_file/writer.cc
+          src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc
           ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
   PRIVATE scenecast_wire scenecast_service nlohmann_json::nlohmann_json Threads::Threads)

@@ -15,6 +15,7 @@ pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
 find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(avcodec REQUIRED IMPORTED_TARGET libavcodec libavutil)

@@ -2,15 +2,19 @@ scenecast_library(scenecast_processes
   SOURCES support/process.cc
   PUBLIC absl::status absl::statusor)
 
+# The benchmark times the vector kernels against it, so it is compiled just as they are.
+scenecast_library(scenecast_plain_particles SOURCES support/plain_particles.cc PUBLIC scenecast_sim)
+target_compile_options(scenecast_plain_particles PRIVATE -ffp-contract=off)
+
 file(READ ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json BOXES_JSON)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json)
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 scenecast_program(scenecast-bench
-  SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/scale.cc
+  SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
-          nlohmann_json::nlohmann_json)
+          scenecast_plain_particles nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 
 find_package(GTest REQUIRED)
@@ -29,7 +33,8 @@ file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
 scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests}
-  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer_logic)
+  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer_logic
+          scenecast_plain_particles)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)

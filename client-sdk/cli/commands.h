@@ -38,6 +38,7 @@ absl::Status RecordVideo(const Client& client, const Arguments& arguments);
 // server_commands.cc
 absl::Status List(const Client& client, const Arguments& arguments);
 absl::Status Delete(const Client& client, const Arguments& arguments);
+absl::Status Particles(const Client& client, const Arguments& arguments);
 absl::Status Stats(const Client& client, const Arguments& arguments);
 absl::Status Info(const Client& client, const Arguments& arguments);
 

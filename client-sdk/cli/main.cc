@@ -96,6 +96,8 @@ class CommandLine {
     get.add_option("--component", arguments_.filter.component, "Only nodes with this component")
         ->type_name("NAME");
 
+    AddFlagJson(AddForScene("particles", Particles, "Count the living particles of each emitter"));
+
     AddForScene("step", Step, "Advance a manual clock")
         .add_option("SECONDS", arguments_.seconds, "By how much; a tick is 1/60")
         ->required()

@@ -44,6 +44,32 @@ absl::Status Delete(const Client& client, const Arguments& arguments) {
   return client.DeleteScene(arguments.scene);
 }
 
+absl::Status Particles(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  ASSIGN_OR_RETURN(const ParticleCounts counts, scene.CountParticles());
+  nlohmann::json emitters = nlohmann::json::array();
+  if (!arguments.json) fmt::print("{} alive at tick {}\n", counts.alive, counts.position.tick);
+  for (const EmitterCount& count : counts.emitters) {
+    emitters.push_back({{"id", count.id},
+                        {"effect", count.effect},
+                        {"emitter", count.emitter},
+                        {"alive", count.alive},
+                        {"emitting", count.emitting}});
+    std::vector<std::string> names = {count.id, count.effect, count.emitter};
+    std::erase(names, "");
+    if (!arguments.json)
+      fmt::print("{:>9}  {}{}\n", count.alive, fmt::join(names, " / "),
+                 count.emitting ? "" : ", not emitting");
+  }
+  if (arguments.json) {
+    fmt::print("{}\n",
+               nlohmann::json{
+                   {"tick", counts.position.tick}, {"alive", counts.alive}, {"emitters", emitters}}
+                   .dump(2));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Stats(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const auto stats, client.Stats());
   if (arguments.json) {

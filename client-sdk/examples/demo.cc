@@ -1,4 +1,5 @@
-// An armillary sphere with rippling columns around it, built and animated through the SDK.
+// An armillary sphere with rippling columns around it and a campfire in the mist, built and
+// animated through the SDK.
 //
 //   scenecast-demo           animates the scene "demo" until it is stopped
 //   scenecast-demo FOLDER    writes demo.png and demo.mp4 there
@@ -63,11 +64,36 @@ sc::Color Rainbow(double turns) {
   return {wave(0), wave(0.72), wave(0.45)};
 }
 
+void AddCampfire(sc::Edit& edit) {
+  edit.SetMaterial("log", {.base_color = sc::Rgb(0x4a3020)});
+  edit.SetNode("campfire", {.position = {-5.3, 0, 1.4},
+                            .effect = sc::PlayEffect{.name = "fire", .scale = 1.5}});
+  edit.SetNode("firelight",
+               {.parent = "campfire",
+                .position = {0, 0.8, 0},
+                .light = sc::Light{.color = sc::Rgb(0xff9a40), .intensity = 7, .range = 6}});
+  for (int i = 0; i < 11; ++i) {
+    const glm::dquat around = glm::angleAxis(kTurn * i / 11, kY);
+    edit.SetNode("hearth" + to_string(i), {.parent = "campfire",
+                                           .position = around * glm::dvec3(0.72, 0.04, 0),
+                                           .rotation = around,
+                                           .scale = {0.28, 0.2 + 0.04 * (i % 3), 0.38},
+                                           .tint = sc::Rgb(0x909090),
+                                           .mesh = sc::Mesh{sc::Sphere{}, "stone"}});
+    if (i % 2 == 1) continue;
+    edit.SetNode("log" + to_string(i),
+                 {.parent = "campfire",
+                  .position = around * glm::dvec3(0.27, 0.2, 0),
+                  .rotation = around * glm::angleAxis(-0.6, glm::dvec3(0, 0, 1)),
+                  .mesh = sc::Mesh{sc::Box{{0.7, 0.11, 0.11}}, "log"}});
+  }
+}
+
 sc::Edit Build(sc::ClockMode clock) {
   sc::Edit edit;
   edit.ClearScene().SetScene({
       .clock = clock,
-      .environment = sc::Environment{sc::Rgb(0x1b2233), sc::Ambient{sc::Rgb(0xc4d4ff), 0.4}},
+      .environment = sc::Environment{sc::Rgb(0x46526e), sc::Ambient{sc::Rgb(0xc4d4ff), 0.4}},
       .materials =
           {{"ground", {.base_color = sc::Rgb(0x2a3247)}},
            {"stone", {.base_color = sc::Rgb(0xd9d4c9), .roughness = 0.7}},
@@ -76,7 +102,10 @@ sc::Edit Build(sc::ClockMode clock) {
            {"glow",
             {.base_color = sc::Rgb(0x604020), .roughness = 0.6, .emissive = sc::Rgb(0xffb45a)}}},
   });
-  edit.SetNode("camera", {.camera = sc::Camera{.fov_degrees = 36, .near = 0.5, .far = 80}});
+  const sc::Fog mist{.mode = sc::FogMode::kExp2, .density = 0.13, .height_falloff = 0.55};
+  edit.SetNode("camera",
+               {.camera = sc::Camera{.fov_degrees = 36, .near = 0.5, .far = 80, .fog = mist}});
+  AddCampfire(edit);
   edit.SetNode("sun", {.position = {-7, 9, 5},
                        .look_at = {0, 0, 0},
                        .light = sc::Light{.type = sc::LightType::kDirectional,
@@ -118,8 +147,8 @@ sc::Edit Animate(double seconds) {
   const double angle = kTurn * seconds / kLoopSeconds;
   sc::Edit edit;
   edit.UpdateNode("camera",
-                  {.position = glm::angleAxis(0.25 * std::sin(angle), kY) * glm::dvec3(0, 6, 11.2),
-                   .look_at = {0, 1.15, 0}});
+                  {.position = glm::angleAxis(0.25 * std::sin(angle), kY) * glm::dvec3(-0.8, 5, 12),
+                   .look_at = {-0.8, 1.15, 0}});
   for (int i = 0; i < kRings; ++i) {
     const glm::dquat spin =
         glm::angleAxis(angle + 0.6 + 0.5 * i, i % 2 == 0 ? kY : glm::dvec3(0, 0, 1));
@@ -156,7 +185,7 @@ absl::Status Play(const sc::RemoteScene& scene) {
 absl::Status Save(const sc::RemoteScene& scene, const std::filesystem::path& folder) {
   if (const auto built = scene.Commit(Build(sc::ClockMode::kManual)); !built.ok())
     return built.status();
-  const auto still = scene.Render({.shot = {1920, 1080}, .edit = Animate(0)});
+  const auto still = scene.Render({.shot = {1920, 1080}, .edit = Animate(0).Step(3)});
   absl::Status status = still.ok() ? still->Save(folder / "demo.png") : still.status();
   if (!status.ok()) return status;
   std::cout << "wrote " << (folder / "demo.png").string() << std::endl;

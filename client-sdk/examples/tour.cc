@@ -51,6 +51,23 @@ int main() {
       .ids = {"ball", "posts"}, .positions = {0, 2, 0, 0, 0, -3}, .in_seconds = 1};
   Must(scene.Commit(sc::Edit().MoveNodes(poses)));
 
+  const sc::Emitter fountain{.rate = 400,
+                             .lifespan = {1.0, 1.6},
+                             .speed = {5, 7},
+                             .spread = 30,
+                             .gravity = {0, -9.81, 0},
+                             .size = 0.12,
+                             .alpha = sc::Eased(1, 0),
+                             .color = {sc::Rgb(0xffee88), sc::Rgb(0xff6a20)},
+                             .frame = "star"};
+  Must(scene.Commit(sc::Edit().SetNode("fountain", {.emitter = fountain})));
+
+  sc::ParticleWatch watch = Must(scene.WatchParticles({.ids = {"fountain"}}));
+  Must(scene.Commit(sc::Edit()
+                        .SpawnEffect({.effect = "explosion", .position = {3, 0, 0}})
+                        .BurstParticles("fountain", 50)));
+  std::cout << Must(watch.Next()).events.size() << " were born\n";
+
   const sc::Still still = Must(scene.Render({.shot = {640, 360}, .depth = true, .ids = true}));
   std::cout << "in the middle: " << still.NodeAt(320, 180) << "\n";
   Must(still.Save("tour.png"));

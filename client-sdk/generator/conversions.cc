@@ -50,8 +50,9 @@ std::string FieldFromProto(const FieldDescriptor* field) {
 }
 
 std::string Signature(const Descriptor* type, bool to_proto) {
-  return fmt::format("void Convert(const {1}{0}& in, {2}{0}& out)", type->name(),
-                     to_proto ? "" : "v1::", to_proto ? "v1::" : "");
+  return fmt::format("void Convert({3}const {1}{0}& in, {3}{2}{0}& out)", type->name(),
+                     to_proto ? "" : "v1::", to_proto ? "v1::" : "",
+                     type->field_count() == 0 ? "[[maybe_unused]] " : "");
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ constexpr char kPreamble[] = R"(// The protocol's messages as plain structs. Gen
 
 #include <glm/gtc/quaternion.hpp>
 #include <scenecast/optional_vector.h>
+#include <scenecast/shorthands.h>
 
 namespace scenecast {
 )";
@@ -58,6 +59,8 @@ std::string MemberType(const FieldDescriptor* field) {
   if (field->is_map()) return fmt::format("std::map<std::string, {}>", value);
   if (field->is_repeated()) return fmt::format("std::vector<{}>", value);
   if (!IsOptional(field)) return value;
+  if (value == "Amount" || value == "Colors" || value == "Frames")
+    return fmt::format("Optional{0}<{0}>", value);
   return fmt::format("{}<{}>", value.starts_with("glm::dvec") ? "OptionalVector" : "std::optional",
                      value);
 }

@@ -5,17 +5,26 @@
 namespace scenecast {
 namespace {
 
-void Fill(v1::NodePatch& operation, const std::string& id, const Node& patch, const Paths& clear) {
+void FillPatch(v1::NodePatch& operation, const std::string& id, const Node& patch,
+               const Paths& clear) {
   operation.set_id(id);
   Convert(patch, *operation.mutable_node());
   operation.mutable_clear()->Add(clear.begin(), clear.end());
 }
 
-void Fill(v1::MaterialPatch& operation, const std::string& id, const Material& patch,
-          const Paths& clear) {
+void FillPatch(v1::MaterialPatch& operation, const std::string& id, const Material& patch,
+               const Paths& clear) {
   operation.set_id(id);
   Convert(patch, *operation.mutable_material());
   operation.mutable_clear()->Add(clear.begin(), clear.end());
+}
+
+v1::ControlParticles& Control(v1::CommitRequest& request, const std::string& id,
+                              const Edit::EmitterName& emitter = {}) {
+  v1::ControlParticles& control = *request.add_operations()->mutable_control_particles();
+  control.set_id(id);
+  if (emitter) control.set_emitter(*emitter);
+  return control;
 }
 
 // A subject that names both a node and a material is a condition on each.
@@ -45,17 +54,17 @@ Edit& Edit::operator=(const Edit& other) {
 }
 
 Edit& Edit::SetNode(const std::string& id, const Node& patch, const Paths& clear) {
-  Fill(*request_->add_operations()->mutable_upsert_node(), id, patch, clear);
+  FillPatch(*request_->add_operations()->mutable_upsert_node(), id, patch, clear);
   return *this;
 }
 
 Edit& Edit::CreateNode(const std::string& id, const Node& node) {
-  Fill(*request_->add_operations()->mutable_create_node(), id, node, {});
+  FillPatch(*request_->add_operations()->mutable_create_node(), id, node, {});
   return *this;
 }
 
 Edit& Edit::UpdateNode(const std::string& id, const Node& patch, const Paths& clear) {
-  Fill(*request_->add_operations()->mutable_update_node(), id, patch, clear);
+  FillPatch(*request_->add_operations()->mutable_update_node(), id, patch, clear);
   return *this;
 }
 
@@ -91,17 +100,17 @@ Edit& Edit::RemoveInstances(const std::string& id, std::span<const uint32_t> num
 }
 
 Edit& Edit::SetMaterial(const std::string& id, const Material& patch, const Paths& clear) {
-  Fill(*request_->add_operations()->mutable_upsert_material(), id, patch, clear);
+  FillPatch(*request_->add_operations()->mutable_upsert_material(), id, patch, clear);
   return *this;
 }
 
 Edit& Edit::CreateMaterial(const std::string& id, const Material& material) {
-  Fill(*request_->add_operations()->mutable_create_material(), id, material, {});
+  FillPatch(*request_->add_operations()->mutable_create_material(), id, material, {});
   return *this;
 }
 
 Edit& Edit::UpdateMaterial(const std::string& id, const Material& patch, const Paths& clear) {
-  Fill(*request_->add_operations()->mutable_update_material(), id, patch, clear);
+  FillPatch(*request_->add_operations()->mutable_update_material(), id, patch, clear);
   return *this;
 }
 
@@ -126,6 +135,52 @@ Edit& Edit::SetScene(const Scene& patch, const Paths& clear) {
 
 Edit& Edit::ClearScene() {
   request_->add_operations()->mutable_clear_scene();
+  return *this;
+}
+
+Edit& Edit::SetEffect(const std::string& name, const Effect& effect) {
+  return SetScene({.effects = {{name, effect}}});
+}
+
+Edit& Edit::DeleteEffect(const std::string& name) { return SetScene({}, {"effects." + name}); }
+
+Edit& Edit::SpawnEffect(const Spawn& spawn) {
+  Convert(spawn, *request_->add_operations()->mutable_spawn_effect());
+  return *this;
+}
+
+Edit& Edit::StartParticles(const std::string& id, const EmitterName& emitter) {
+  Control(*request_, id, emitter).mutable_start();
+  return *this;
+}
+
+Edit& Edit::StopParticles(const std::string& id, const EmitterName& emitter) {
+  Control(*request_, id, emitter).mutable_stop();
+  return *this;
+}
+
+Edit& Edit::ClearParticles(const std::string& id, const EmitterName& emitter) {
+  Control(*request_, id, emitter).mutable_clear();
+  return *this;
+}
+
+Edit& Edit::MoveParticles(const std::string& id, const glm::dvec3& position) {
+  Convert(position, *Control(*request_, id).mutable_move());
+  return *this;
+}
+
+Edit& Edit::JumpParticles(const std::string& id, const glm::dvec3& position) {
+  Convert(position, *Control(*request_, id).mutable_jump());
+  return *this;
+}
+
+Edit& Edit::BurstParticles(const std::string& id, uint32_t count, const EmitterName& emitter) {
+  Control(*request_, id, emitter).set_burst(count);
+  return *this;
+}
+
+Edit& Edit::KillEffect(const std::string& id) {
+  Control(*request_, id).mutable_kill();
   return *this;
 }
 

@@ -49,7 +49,13 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
     }
     for (const uint32_t number : following) Show(replica_.NodeNumbered(number), /*whole=*/true);
   }
+  particles_.Update(replica_, store_);
   store_.Settle();
+}
+
+assets::Bounds Batcher::FramedBounds() {
+  const assets::Bounds bounds = store_.FramedBounds();
+  return bounds.empty() ? particles_.bounds() : bounds;
 }
 
 void Batcher::Shrink(const Node& node) {

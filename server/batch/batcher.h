@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/batch/node_pieces.h"
+#include "server/batch/particle_pieces.h"
 
 namespace scenecast::batch {
 
@@ -14,6 +15,10 @@ class Batcher {
   void Update(const scene::Replica::Changes& changes);
   // Call it after Update, for each frame. Returns whether any trail shows.
   bool FaceTrails(const glm::dvec3& eye);
+
+  // What automatic framing takes in. Particles count only if there is nothing else, since they
+  // would keep the camera moving.
+  assets::Bounds FramedBounds();
 
   PieceStore& store() { return store_; }
   const PieceStore& store() const { return store_; }
@@ -45,6 +50,7 @@ class Batcher {
 
   const scene::Replica& replica_;
   PieceStore store_;
+  ParticlePieces particles_;
   // By the node's number.
   std::deque<Shown> shown_;
   std::optional<scene::ShadowStyle> default_shadow_;

@@ -19,6 +19,8 @@ struct DrawState {
   // Its base colour map is filtered with the colours weighted by alpha. Otherwise whatever colour
   // the clear texels have would show as a halo.
   bool premultiplied = false;
+  // Its particles read the depth of the opaque surfaces.
+  bool soft = false;
   uint8_t group = 0;
   // A surface that has its textures. Null if it has none.
   const assets::Surface* textured = nullptr;
@@ -28,9 +30,12 @@ struct DrawState {
     return compositing == Compositing::kOpaque || compositing == Compositing::kCutout;
   }
 
+  // It needs to know the opaque surface at each pixel.
+  bool projects() const { return role == Role::kDecal || role == Role::kDrapedShadow || soft; }
+
   auto Settings() const {
     return std::tie(role, compositing, lit, both_sides, depth_test, casts_shadows, premultiplied,
-                    group);
+                    soft, group);
   }
 
   bool operator==(const DrawState& other) const {

@@ -1,6 +1,7 @@
 #include "server/batch/frame_plan.h"
 
 #include "server/batch/draw_order.h"
+#include "server/batch/sprite_order.h"
 
 namespace scenecast::batch {
 namespace {
@@ -22,8 +23,13 @@ size_t CountSolid(const Gathered& gathered) {
 
 class Planner {
  public:
-  Planner(const Gathered& gathered, std::vector<GeometryAddress> addresses, FramePlan& plan)
-      : gathered_(gathered), addresses_(std::move(addresses)), plan_(plan) {
+  Planner(const PieceStore& store, const Outlook& outlook, const Gathered& gathered,
+          std::vector<GeometryAddress> addresses, FramePlan& plan)
+      : store_(store),
+        outlook_(outlook),
+        gathered_(gathered),
+        addresses_(std::move(addresses)),
+        plan_(plan) {
     for (const assets::GeometryRef* geometry : gathered.geometries)
       triangles_.push_back((*geometry)->indices.size() / 3);
   }
@@ -39,7 +45,8 @@ class Planner {
       run.push_back(blended[next_blended_++].item);
       if (next_blended_ < blended.size() && blended[next_blended_].item.state == run[0].state)
         continue;
-      AddMixed(gathered_.batches[run[0].state], run);
+      const Gathered::Batch& batch = gathered_.batches[run[0].state];
+      batch.state.role == Role::kParticles ? AddParticles(batch, run) : AddMixed(batch, run);
       run.clear();
     }
     if (group > 0 && plan_.draws.size() > first_draw) plan_.draws[first_draw].clears_depth = true;
@@ -110,6 +117,25 @@ class Planner {
              kMostMixedIndices / (3 * each));
   }
 
+  // It is a repeated draw of cards, whose entries name sprites in place of vertices.
+  void AddParticles(const Gathered::Batch& batch, std::span<const Item> items) {
+    const size_t first = plan_.list.size();
+    for (const Item& item : items) {
+      const PieceStore::Cloud& cloud = store_.clouds().at(item.slot);
+      for (const uint64_t key : sprite_order_.Of(*cloud.emitter, outlook_.viewpoint)) {
+        plan_.list.push_back({item.slot, 0, 0, cloud.first_sprite + static_cast<uint32_t>(key)});
+      }
+    }
+    plan_.pieces += plan_.list.size() - first;
+    Draw draw{.state = batch.state,
+              .repeated = gathered_.geometries[items[0].geometry],
+              .span = 4,
+              .bounds = {batch.min, batch.max}};
+    // With nothing opaque to fade against, the pass that finds it can be saved.
+    draw.state.soft = draw.state.soft && !plan_.draws.empty() && !plan_.draws[0].ordered();
+    AddDraws(draw, first, kMostRepeatedIndices / 6);
+  }
+
   // For the entries from `first` to the end of the list.
   void AddDraws(Draw draw, size_t first, size_t most_entries) {
     for (; first < plan_.list.size(); first += most_entries) {
@@ -119,11 +145,14 @@ class Planner {
     }
   }
 
+  const PieceStore& store_;
+  const Outlook& outlook_;
   const Gathered& gathered_;
   const std::vector<GeometryAddress> addresses_{};
   FramePlan& plan_;
   // Of each geometry.
   std::vector<uint32_t> triangles_;
+  SpriteOrder sprite_order_;
   size_t next_blended_ = 0;
   size_t repeated_ = 0;
 };
@@ -131,9 +160,7 @@ class Planner {
 }  // namespace
 
 bool FramePlan::Projects() const {
-  return std::ranges::any_of(draws, [](const Draw& draw) {
-    return draw.state.role == Role::kDecal || draw.state.role == Role::kDrapedShadow;
-  });
+  return std::ranges::any_of(draws, [](const Draw& draw) { return draw.state.projects(); });
 }
 
 FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const PlaceGeometries& place) {
@@ -147,7 +174,7 @@ FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const Place
   }
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
-  Planner planner(gathered, place(gathered.geometries), plan);
+  Planner planner(store, outlook, gathered, place(gathered.geometries), plan);
   for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
   return plan;
 }

@@ -67,7 +67,7 @@ struct FramePlan {
   bool coarse = false;
   size_t pieces = 0;
 
-  // Whether any draw needs to know the opaque surface at each pixel.
+  // Whether any draw does.
   bool Projects() const;
 };
 

@@ -171,10 +171,12 @@ class Gatherer {
       flat_shadows_.push_back({box, gathered_.blended.size()});
     if (surface && state.group == 0 && (level || piece.kind.box))
       blended_floors_.push_back({box, gathered_.blended.size()});
-    const float place = surface ? -glm::length(box.center) : static_cast<float>(piece.kind.order);
-    gathered_.blended.push_back(
-        {item, static_cast<uint16_t>(state.group << 8 | static_cast<int>(state.role)), place,
-         piece.kind.rank});
+    const Role role = std::min(piece.kind.role, Role::kSurface);
+    const float place =
+        role == Role::kSurface ? -glm::length(box.center) : static_cast<float>(piece.kind.order);
+    gathered_.blended.push_back({item,
+                                 static_cast<uint16_t>(state.group << 8 | static_cast<int>(role)),
+                                 place, piece.kind.rank});
   }
 
   void Add(Item item, const Box& box) {
@@ -231,10 +233,10 @@ class Gatherer {
   // With its geometry and its state.
   Item ItemFor(const StoredPiece& piece) {
     const PieceKind& kind = piece.kind;
-    const uint32_t flags = kind.draw_group << 3 | (kind.faded ? 4 : 0) |
+    const uint32_t flags = kind.draw_group << 4 | (kind.soft ? 8 : 0) | (kind.faded ? 4 : 0) |
                            (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
     const auto [choice, is_new] = choices_.try_emplace(
-        {kind.geometry->get(), kind.material, flags << 2 | static_cast<uint32_t>(kind.role)});
+        {kind.geometry->get(), kind.material, flags << 3 | static_cast<uint32_t>(kind.role)});
     Item& item = choice->second;
     if (!is_new) return item;
     const auto [geometry, is_new_geometry] =
@@ -251,12 +253,13 @@ class Gatherer {
       state.premultiplied = HasTranslucentMap(surface) &&
                             (surface.alpha_cutoff > 0 ||
                              (surface.alpha != assets::Alpha::kIgnored && !kind.force_opaque));
-      if (kind.role == Role::kSurface) {
+      if (kind.role >= Role::kSurface) {
         const bool double_sided = surface.double_sided || kind.double_sided;
         state.both_sides = (thrifty_ ? surface.double_sided : double_sided) && state.solid();
         item.twice = double_sided && !state.both_sides;
         state.depth_test = surface.depth_test;
         state.group = thrifty_ ? 0 : kind.draw_group;
+        state.soft = kind.soft && state.group == 0;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
         state.casts_shadows = outlook_.sun && state.solid() && state.group == 0;
       }

@@ -18,6 +18,8 @@ enum class Role : uint8_t {
   // A card that lies on a floor.
   kFlatShadow,
   kSurface,
+  // All the sprites of an emitter. They are sorted among the blended surfaces as one.
+  kParticles,
 };
 
 inline bool IsShadow(Role role) { return role == Role::kDrapedShadow || role == Role::kFlatShadow; }
@@ -36,7 +38,7 @@ struct PieceKind {
   uint32_t layers = 1;
   // Among decals.
   int16_t order = 0;
-  Role role : 2 = Role::kSurface;
+  Role role : 3 = Role::kSurface;
   uint8_t draw_group : 3 = 0;
   bool force_opaque : 1 = false;
   // Even if its material is not.
@@ -45,6 +47,8 @@ struct PieceKind {
   bool framed : 1 = false;
   // A box or a flat thing, so it may be a floor.
   bool box : 1 = false;
+  // Its particles fade as they near what is behind them.
+  bool soft : 1 = false;
   // The store sets these two.
   bool faded : 1 = false;
   bool mirrored : 1 = false;
@@ -55,13 +59,15 @@ struct Piece {
   // For one that faces the camera, the first two columns are its axes and the third is where its
   // middle lies from the fourth. All three are then turned to the camera.
   glm::dmat4 world_from_piece{1};
+  // For particles, in place of the geometry's.
+  const assets::Bounds* world_bounds = nullptr;
   scene::Facing facing = scene::Facing::kFixed;
   // Linear. Alpha is the opacity.
   glm::vec4 tint{1};
   bool fog = true;
   // The same for the pieces and the shadow of one node or instance, and for no others.
   Slot owner = 0;
-  // The layers that a box colours.
+  // The layers that a box colours, or the bits of how soft particles are.
   uint32_t receivers = 0;
   // By its role, as tables.glsl reads it: an atlas frame, a decal's angles, or a shadow's fade.
   uint32_t detail = 0;

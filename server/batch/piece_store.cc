@@ -9,6 +9,8 @@ struct Extent {
 };
 
 Extent ExtentOf(const Piece& piece) {
+  if (piece.world_bounds != nullptr)
+    return {piece.world_bounds->center(), piece.world_bounds->half_size()};
   const glm::dmat4& world = piece.world_from_piece;
   if (piece.facing == scene::Facing::kFixed) {
     const assets::Bounds& bounds = (*piece.kind.geometry)->bounds;

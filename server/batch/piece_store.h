@@ -7,6 +7,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "server/batch/palette.h"
+#include "server/scene/particles/particle_view.h"
 
 namespace scenecast::batch {
 
@@ -54,6 +55,15 @@ class PieceStore {
   const absl::node_hash_map<Cell, Chunk>& chunks() const { return chunks_; }
   assets::Bounds FramedBounds();
 
+  // The sprites of a piece of particles, and where they start among all of the scene's.
+  struct Cloud {
+    const scene::EmitterView* emitter = nullptr;
+    uint32_t first_sprite = 0;
+  };
+  using Clouds = absl::flat_hash_map<Slot, Cloud>;
+  Clouds& clouds() { return clouds_; }
+  const Clouds& clouds() const { return clouds_; }
+
   SlotTable& table() { return table_; }
   const SlotTable& table() const { return table_; }
   Palette& palette() { return palette_; }
@@ -76,6 +86,7 @@ class PieceStore {
   std::deque<StoredPiece> pieces_;
   absl::node_hash_map<Cell, Chunk> chunks_;
   std::vector<Chunk*> stale_;
+  Clouds clouds_;
 };
 
 }  // namespace scenecast::batch

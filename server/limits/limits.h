@@ -27,6 +27,13 @@ struct Limits {
   uint64_t max_textures = 2500;
   uint64_t max_trail_points = 1'000'000;
   uint64_t max_timed_poses = 256;
+  uint64_t max_emitters = 1024;
+  uint64_t max_sub_emitters = 256;
+  uint64_t max_particles = 2'000'000;
+  uint64_t max_particle_textures = 32;
+  uint64_t max_particle_work = 8'000'000'000;
+  uint64_t max_particle_watches = 16;
+  uint64_t max_particle_events = 16384;
   uint64_t max_directional_lights = 1;
   uint64_t max_local_lights = 127;
   uint64_t max_operations = 4'000'000;

@@ -19,7 +19,8 @@ namespace scenecast::render {
 
 // Textures of images and of scenes. The handle pool holds about 6,000 textures, and this leaves the
 // rest for render targets and Filament's own. It must exceed max_textures by what a shot's material
-// patches can add, and by a second, premultiplied map for each material. Draws have a pool of their
+// patches can add, by a second, premultiplied map for each material, and by
+// max_particle_textures. Draws have a pool of their
 // own, which frame_plan.h bounds.
 inline constexpr uint64_t kEnginePool = 4000;
 

@@ -90,6 +90,10 @@ std::string Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
   if (draw.ordered()) blending = "transparent";
   const bool textured = state.textured != nullptr;
   if (pass != Pass::kColor) return fmt::format("identity_{}_{:d}", blending, textured);
+  if (state.role == Role::kParticles) {
+    return fmt::format("particle_{}_{:d}_{:d}", state.lit ? "lit" : "unlit", state.soft,
+                       fog_.has_value());
+  }
   if (batch::IsShadow(state.role)) {
     return fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value());
   }
@@ -104,9 +108,12 @@ void Painter::Paint(Pass pass, const filament::Texture* receivers,
   std::vector<DrawPool::Request> requests;
   // Null for one that clears the depth.
   std::vector<const batch::Draw*> sources;
+  bool depth_is_stale = false;
   for (const batch::Draw& source : plan_.draws) {
+    // A group's first draw may be one that this pass leaves out.
+    depth_is_stale = depth_is_stale || source.clears_depth;
     if (!IsIn(pass, source)) continue;
-    if (source.clears_depth) {
+    if (std::exchange(depth_is_stale, false)) {
       requests.push_back({"clear_depth", indices_.counting(), 3, source.bounds});
       sources.push_back(nullptr);
     }
@@ -124,8 +131,8 @@ void Painter::Paint(Pass pass, const filament::Texture* receivers,
     SetTables(*sources[i], instance);
     SetMaps(state, pass, instance);
     SetRasterState(state, pass, instance);
-    if (state.role == Role::kDecal || state.role == Role::kDrapedShadow)
-      instance.setParameter("receivers", receivers, {});
+    if (state.role == Role::kParticles) instance.setParameter("sprites", resident_->sprites(), {});
+    if (state.projects()) instance.setParameter("receivers", receivers, {});
   }
   // Beginning a frame puts the settings of every instance in the command ring at once. With
   // thousands that is most of the ring, so it must be empty before and after.
@@ -168,7 +175,8 @@ void Painter::SetTables(const batch::Draw& draw, MaterialInstance& instance) con
 }
 
 void Painter::SetMaps(const batch::DrawState& state, Pass pass, MaterialInstance& instance) {
-  for (int i = 0; state.textured != nullptr && i < (pass == Pass::kColor ? assets::kMaps : 1);
+  for (int i = 0; state.textured != nullptr &&
+                  i < (pass == Pass::kColor && state.role != Role::kParticles ? assets::kMaps : 1);
        ++i) {
     const auto slot = static_cast<assets::MapSlot>(i);
     if (state.role == Role::kDecal && slot == assets::kOcclusionMap) continue;

@@ -21,6 +21,7 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
       stage_{engine, engine.Own(engine->createScene())},
       slots_reservation_(engine.Reserve(1)),
       slots_(engine, kTexelsInAPage),
+      sprites_(engine),
       lights_(stage_, replica_) {}
 
 ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
@@ -28,9 +29,10 @@ ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Sho
   const scene::Replica::Changes changes = replica_.Update(take_changes_(), shot);
   batcher_.Update(changes);
   const scene::Viewpoint viewpoint =
-      scene::ChooseViewpoint(replica_, *shot, [&] { return batcher_.store().FramedBounds(); });
+      scene::ChooseViewpoint(replica_, *shot, [&] { return batcher_.FramedBounds(); });
   const bool trails_show = batcher_.FaceTrails(viewpoint.position);
   UploadSlots();
+  sprites_.Update(pieces().clouds());
   lights_.Update(changes, viewpoint);
   return {viewpoint, changes.nodes.size() + changes.removed_nodes.size(),
           trails_show || replica_.gliding()};

@@ -5,6 +5,7 @@
 #include "server/render/data_texture.h"
 #include "server/render/gpu_textures.h"
 #include "server/render/light_system.h"
+#include "server/render/sprite_table.h"
 #include "server/scene/scene.h"
 
 namespace scenecast::render {
@@ -30,6 +31,7 @@ class ResidentScene {
   const batch::PieceStore& pieces() const { return batcher_.store(); }
   // The pieces' slot table.
   const filament::Texture* slots() const { return slots_.get(); }
+  const filament::Texture* sprites() const { return sprites_.texture(); }
   const std::optional<glm::dvec3>& shadow_direction() const { return lights_.shadow_direction(); }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
@@ -45,6 +47,7 @@ class ResidentScene {
   Stage stage_;
   Engine::Reservation slots_reservation_;
   DataTexture slots_;
+  SpriteTable sprites_;
   LightSystem lights_;
   std::vector<GpuTextures::Ref> textures_;
   Instant last_synced_;

@@ -33,6 +33,7 @@ v1::ServerInfo Backend::Info() const {
   for (int i = 0; i < v1::Operation::descriptor()->field_count(); ++i) {
     info.add_features("operation." + v1::Operation::descriptor()->field(i)->name());
   }
+  for (const auto& preset : scene::Presets()) info.add_features("effect." + preset.first);
   for (const LimitInfo& limit : AllLimits())
     (*info.mutable_limits())[limit.name] = limits.*limit.field;
   return info;

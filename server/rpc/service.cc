@@ -204,6 +204,32 @@ class Service final : public v1::Scenecast::Service {
     });
   }
 
+  grpc::Status CountParticles(Context* context, const v1::CountParticlesRequest* request,
+                              v1::ParticleCounts* counts) override {
+    return InScene(context, *request, [&](const SceneRef& scene) {
+      *counts = scene->CountParticles();
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status WatchParticles(
+      Context* context,
+      grpc::ServerReaderWriter<v1::ParticleEvents, v1::WatchParticlesRequest>* stream) override {
+    v1::WatchParticlesRequest message;
+    if (!stream->Read(&message)) return grpc::Status::OK;
+    return InScene(context, message, [&](const SceneRef& scene) {
+      RETURN_IF_ERROR(scene::CheckFields(message));
+      ASSIGN_OR_RETURN(const auto watch, scene->WatchParticles(message.filter()));
+      while (stream->Write(watch->Take()) && stream->Read(&message)) {
+        if (message.has_filter()) return MustStartWith("filter");
+        // Nothing signals a cancelled call or a closed scene.
+        while (!watch->Wait(Seconds(0.05)) && !context->IsCancelled())
+          RETURN_IF_ERROR(scene->status());
+      }
+      return absl::OkStatus();
+    });
+  }
+
  private:
   template <typename T>
   static absl::Status Store(absl::StatusOr<T> result, T& destination) {

@@ -1,9 +1,17 @@
+file(READ particles/presets.textproto PRESETS)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS particles/presets.textproto)
+configure_file(particles/presets.cc.in presets.cc @ONLY)
+
 scenecast_library(scenecast_scene
   SOURCES advice.cc billboard.cc compile.cc connections.cc decal.cc drawable.cc edit_history.cc
           field_path.cc field_rules.cc fog.cc ground_shadow.cc ids.cc instance_set.cc lamp.cc
           ledger.cc lens.cc look.cc lookup.cc packed_edits.cc packed_lists.cc patch.cc placement.cc
           precondition.cc record_builder.cc replica.cc scene.cc scene_clock.cc scene_registry.cc
           settings.cc shot.cc snapshot.cc trail.cc trail_recorder.cc transaction.cc
-          transaction_checks.cc viewpoint.cc
+          transaction_checks.cc viewpoint.cc blame.cc lineage.cc scene_simulation.cc
+          particles/amounts.cc particles/effect_library.cc particles/emitter_design.cc
+          particles/particle_cost.cc particles/particle_plan.cc particles/particle_system.cc
+          particles/particle_watch.cc particles/particle_world.cc particles/zones.cc
+          ${CMAKE_CURRENT_BINARY_DIR}/presets.cc
   PUBLIC scenecast_assets scenecast_sim absl::flat_hash_map absl::flat_hash_set
          absl::inlined_vector absl::node_hash_map)

@@ -54,6 +54,8 @@ void AdviseOnNode(const Record& node, Advice& advice) {
   if (traits.draw_group.value_or(0) > 0 && node.HasComponent("decal")) {
     advice.emplace_back("a decal lands only on draw group 0, whatever its own group");
   }
+  if (const auto* emitter = node.Find<EmitterPart>())
+    std::ranges::copy(emitter->design->advice, std::back_inserter(advice));
   const auto* instances = node.Find<InstanceSet>();
   if (instances != nullptr && instances->has_frames() && billboard == nullptr) {
     advice.emplace_back("the frames of instances have no effect without a billboard");
@@ -64,7 +66,16 @@ Advice AdviceOn(const Key& key, const InScene& subject) {
   Advice advice;
   if (subject.record == nullptr) return advice;
   const Record& record = *subject.record;
-  if (key.kind == Kind::kSettings) AdviseOnFog(record.core<Settings>().fog, advice);
+  if (key.kind == Kind::kSettings) {
+    AdviseOnFog(record.core<Settings>().fog, advice);
+    for (const auto& entry : record.core<Settings>().effects.own()) {
+      for (const DesignRef& design : entry.second) {
+        for (const std::string_view text : design->advice) {
+          if (std::ranges::count(advice, text) == 0) advice.push_back(text);
+        }
+      }
+    }
+  }
   if (key.kind == Kind::kMaterial && record.core<Look>().cutoff_unused) {
     advice.emplace_back("alpha_cutoff has no effect while alpha_mode is opaque");
   }

@@ -9,6 +9,7 @@
 #include "server/scene/lamp.h"
 #include "server/scene/lens.h"
 #include "server/scene/look.h"
+#include "server/scene/particles/emitter_design.h"
 #include "server/scene/placement.h"
 #include "server/scene/settings.h"
 #include "server/scene/trail.h"
@@ -37,10 +38,11 @@ std::pair<const Descriptor*, Compiler> Entry(absl::StatusOr<Compiled> (*compile)
 
 CompiledPart Compile(const Message& message, assets::AssetCache& cache) {
   static const absl::flat_hash_map<const Descriptor*, Compiler> kCompilers = {
-      Entry(CompileSettings), Entry(CompileLook),      Entry(CompilePlacement),
-      Entry(CompileMesh),     Entry(CompileModel),     Entry(CompileLamp),
-      Entry(CompileLens),     Entry(CompileBillboard), Entry(CompileDecal),
-      Entry(CompileTrail),    Entry(CompileInstances), Entry(CompileGroundShadow),
+      Entry(CompileSettings), Entry(CompileLook),       Entry(CompilePlacement),
+      Entry(CompileMesh),     Entry(CompileModel),      Entry(CompileLamp),
+      Entry(CompileLens),     Entry(CompileBillboard),  Entry(CompileDecal),
+      Entry(CompileTrail),    Entry(CompileInstances),  Entry(CompileGroundShadow),
+      Entry(CompileEmitter),  Entry(CompilePlayEffect),
   };
   return kCompilers.at(message.GetDescriptor())(message, cache);
 }

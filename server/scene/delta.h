@@ -1,6 +1,7 @@
 // Records on their way from a scene to a reader or a replica.
 #pragma once
 
+#include "server/scene/particles/particle_view.h"
 #include "server/scene/position.h"
 #include "server/scene/record.h"
 #include "server/sim/trail_path.h"
@@ -18,6 +19,8 @@ struct Delta {
   std::vector<std::pair<Key, RecordRef>> changes;
   // For a follower: all of them, up to `position`.
   TrailPaths trails;
+  // For a follower. Null if there are no emitters.
+  std::shared_ptr<const ParticleView> particles;
 };
 
 }  // namespace scenecast::scene

@@ -46,6 +46,15 @@ Footprint Drawable::footprint() const {
 
 glm::dmat4 Drawable::node_from_model() const { return glm::scale(glm::dmat4(1), size); }
 
+absl::StatusOr<std::shared_ptr<const assets::Model>> CompileTriangles(
+    const v1::Triangles& triangles, assets::AssetCache& cache) {
+  auto model =
+      cache.FindOrMake<assets::Model>("triangles " + wire::DigestOf(triangles.SerializeAsString()),
+                                      [&] { return ModelOfTriangles(triangles, cache.memory()); });
+  if (!model.ok()) return wire::InField("triangles", model.status());
+  return model;
+}
+
 absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache) {
   Drawable drawable;
   drawable.TakeCommonFields(mesh);
@@ -67,11 +76,7 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
       }
       return drawable;
     case v1::Mesh::kTriangles: {
-      auto model = cache.FindOrMake<assets::Model>(
-          "triangles " + wire::DigestOf(mesh.triangles().SerializeAsString()),
-          [&] { return ModelOfTriangles(mesh.triangles(), cache.memory()); });
-      if (!model.ok()) return wire::InField("triangles", model.status());
-      drawable.model = *std::move(model);
+      ASSIGN_OR_RETURN(drawable.model, CompileTriangles(mesh.triangles(), cache));
       return drawable;
     }
     case v1::Mesh::SHAPE_NOT_SET:

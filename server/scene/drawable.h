@@ -6,6 +6,7 @@
 namespace scenecast::v1 {
 class Mesh;
 class Model;
+class Triangles;
 }  // namespace scenecast::v1
 
 namespace scenecast::scene {
@@ -36,6 +37,10 @@ struct Drawable : Part {
 
 absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache);
 absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache);
+
+// Equal triangles give one model. An error's field starts with "triangles".
+absl::StatusOr<std::shared_ptr<const assets::Model>> CompileTriangles(
+    const v1::Triangles& triangles, assets::AssetCache& cache);
 
 // INVALID_VALUE, on the field "variant", unless it is empty or one of the model's.
 absl::Status CheckVariant(const assets::Model& model, const std::string& variant);

@@ -67,13 +67,23 @@ const Message* InnerMessage(const Message& message, const FieldDescriptor* field
   return value->message_type() == nullptr ? nullptr : &MessageAt(inner, value, -1);
 }
 
+bool IsReal(const FieldDescriptor* field) {
+  return field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT ||
+         field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE;
+}
+
 bool HasBounds(const v1::Rule& rule) {
   return rule.has_min() || rule.has_max() || rule.has_above() || rule.has_below();
 }
 
-bool InBounds(double value, const v1::Rule& rule) {
-  return (!rule.has_min() || value >= rule.min()) && (!rule.has_max() || value <= rule.max()) &&
-         (!rule.has_above() || value > rule.above()) && (!rule.has_below() || value < rule.below());
+// A bound that a float cannot hold exactly is rounded as the value was.
+template <typename Number>
+bool InBounds(Number value, const v1::Rule& rule) {
+  const auto near = [](double bound) { return static_cast<Number>(bound); };
+  return (!rule.has_min() || value >= near(rule.min())) &&
+         (!rule.has_max() || value <= near(rule.max())) &&
+         (!rule.has_above() || value > near(rule.above())) &&
+         (!rule.has_below() || value < near(rule.below()));
 }
 
 std::string DescribeBounds(const v1::Rule& rule) {
@@ -91,15 +101,16 @@ std::string DescribeBounds(const v1::Rule& rule) {
 absl::Status CheckNumber(const Message& message, const FieldDescriptor* field, int index,
                          const v1::Rule& rule) {
   const double value = NumberAt(message, field, index);
+  const bool is_float = field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT;
   const auto refuse = [&](v1::Reason reason, const std::string& allowed) {
-    const std::string shown = field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT
-                                  ? fmt::format("{}", static_cast<float>(value))
-                                  : fmt::format("{}", value);
+    const std::string shown =
+        is_float ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
     return wire::FieldError(reason, PathOf(message, field, index),
                             fmt::format("is {}; it must be {}", shown, allowed));
   };
   if (!std::isfinite(value)) return refuse(v1::REASON_NOT_FINITE, "finite");
-  if (!InBounds(value, rule)) return refuse(v1::REASON_OUT_OF_RANGE, DescribeBounds(rule));
+  if (!(is_float ? InBounds(static_cast<float>(value), rule) : InBounds(value, rule)))
+    return refuse(v1::REASON_OUT_OF_RANGE, DescribeBounds(rule));
   const auto* values = field->enum_type();
   if (values != nullptr && values->FindValueByNumber(static_cast<int>(value)) == nullptr) {
     std::string names;
@@ -117,7 +128,7 @@ int CountGoodNumbers(const Message& message, const FieldDescriptor* field, const
   const int count = numbers.size();
   int good = 0;
   for (; good < count; ++good) {
-    const double value = numbers.Get(good);
+    const std::conditional_t<std::is_integral_v<Number>, double, Number> value = numbers.Get(good);
     if (!std::isfinite(value) || !InBounds(value, rule)) break;
   }
   return good;
@@ -163,7 +174,7 @@ absl::Status CheckMessage(const Message& message, const v1::Rule& outer_rule) {
     const FieldDescriptor* field = message.GetDescriptor()->field(f);
     const int count = ValueCount(message, field);
     if (count == 0 || field->cpp_type() == FieldDescriptor::CPPTYPE_STRING) continue;
-    const v1::Rule& rule = HasBounds(outer_rule) ? outer_rule : RuleOf(field);
+    const v1::Rule& rule = HasBounds(outer_rule) && IsReal(field) ? outer_rule : RuleOf(field);
     if (rule.stride() != 0 && count % rule.stride() != 0) {
       return wire::FieldError(
           v1::REASON_INVALID_VALUE, field->name(),

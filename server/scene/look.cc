@@ -7,19 +7,6 @@
 namespace scenecast::scene {
 namespace {
 
-absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
-                                                  assets::AssetCache& cache) {
-  if (!texture.has_asset()) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "asset", "is missing; it is required");
-  }
-  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(texture.asset()));
-  assets::Wrap wrap = assets::Wrap::kRepeat;
-  if (texture.wrap() == v1::TEXTURE_WRAP_CLAMP) wrap = assets::Wrap::kClamp;
-  if (texture.wrap() == v1::TEXTURE_WRAP_MIRROR) wrap = assets::Wrap::kMirror;
-  return assets::TextureMap{loaded.image, wrap, wrap,
-                            texture.filter() != v1::TEXTURE_FILTER_NEAREST};
-}
-
 void CompileTransparency(const v1::Material& material, assets::Surface& surface) {
   v1::AlphaMode mode = material.alpha_mode();
   if (mode == v1::ALPHA_MODE_UNSPECIFIED && material.has_alpha_cutoff()) mode = v1::ALPHA_MODE_MASK;
@@ -38,6 +25,19 @@ void CompileTransparency(const v1::Material& material, assets::Surface& surface)
 }
 
 }  // namespace
+
+absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
+                                                  assets::AssetCache& cache) {
+  if (!texture.has_asset()) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "asset", "is missing; it is required");
+  }
+  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(texture.asset()));
+  assets::Wrap wrap = assets::Wrap::kRepeat;
+  if (texture.wrap() == v1::TEXTURE_WRAP_CLAMP) wrap = assets::Wrap::kClamp;
+  if (texture.wrap() == v1::TEXTURE_WRAP_MIRROR) wrap = assets::Wrap::kMirror;
+  return assets::TextureMap{loaded.image, wrap, wrap,
+                            texture.filter() != v1::TEXTURE_FILTER_NEAREST};
+}
 
 absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache) {
   assets::Surface surface{.metallic = material.metallic(),

@@ -5,7 +5,8 @@
 
 namespace scenecast::v1 {
 class Material;
-}
+class Texture;
+}  // namespace scenecast::v1
 
 namespace scenecast::scene {
 
@@ -19,6 +20,8 @@ struct Look : Part {
   }
 };
 
+absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
+                                                  assets::AssetCache& cache);
 absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache);
 
 }  // namespace scenecast::scene

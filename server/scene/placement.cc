@@ -8,13 +8,7 @@
 namespace scenecast::scene {
 namespace {
 
-void Write(const glm::dvec3& vector, v1::Vec3& out) {
-  out.set_x(vector.x);
-  out.set_y(vector.y);
-  out.set_z(vector.z);
-}
-
-void Write(const glm::dquat& rotation, v1::Quat& out) {
+void WriteRotation(const glm::dquat& rotation, v1::Quat& out) {
   out.set_x(rotation.x);
   out.set_y(rotation.y);
   out.set_z(rotation.z);
@@ -53,7 +47,7 @@ void Placement::WriteTo(google::protobuf::Message& holder) const {
   Part::WriteTo(holder);
   auto& node = static_cast<v1::Node&>(holder);
   if (has_position) Write(position, *node.mutable_position());
-  if (has_rotation) Write(rotation, *node.mutable_rotation());
+  if (has_rotation) WriteRotation(rotation, *node.mutable_rotation());
   if (has_scale) Write(scale, *node.mutable_scale());
 }
 
@@ -83,7 +77,7 @@ absl::Status ResolveLookAt(v1::Node& node) {
                             "equals the position; it must be some other point");
   }
   // Adding zero turns -0 into 0, which reads better in a scene file.
-  Write(FacingRotation(direction) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
+  WriteRotation(FacingRotation(direction) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
   node.clear_look_at();
   return absl::OkStatus();
 }

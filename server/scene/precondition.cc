@@ -1,6 +1,7 @@
 #include "server/scene/precondition.h"
 
 #include "server/scene/field_path.h"
+#include "server/scene/settings.h"
 #include "wire/errors.h"
 
 namespace scenecast::scene {
@@ -42,7 +43,7 @@ absl::Status CheckPrecondition(const v1::Precondition& condition, const RecordTa
   if (!condition.field().empty()) {
     const auto field = FieldPath::Parse(message->GetDescriptor(), condition.field());
     if (!field.ok()) return wire::InField("field", field.status());
-    if (key.kind == Kind::kSettings && field->outermost()->is_map()) {
+    if (key.kind == Kind::kSettings && !IsSetting(field->outermost())) {
       return wire::FieldError(v1::REASON_INVALID_VALUE, "field",
                               "is not a setting; name the node or the material as the subject");
     }

@@ -45,6 +45,7 @@ void SetParent(Replica::Node& node, Replica::Node* parent) {
 Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) {
   const bool ticked = std::exchange(position_, delta.position).tick != delta.position.tick;
   trails_ = std::move(delta.trails);
+  particles_ = std::move(delta.particles);
   if (delta.everything) AddDeletions(delta);
   Changes changes;
   for (const auto& [key, record] : delta.changes) {

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <set>
+#include <span>
 
 #include <absl/container/flat_hash_set.h>
 
@@ -55,6 +56,10 @@ class Replica {
   const Position& position() const { return position_; }
   const Settings& settings() const { return settings_->core<Settings>(); }
   const TrailPaths& trails() const { return trails_; }
+  // They last until the next update.
+  std::span<const EmitterView> particles() const {
+    return particles_ == nullptr ? std::span<const EmitterView>() : *particles_;
+  }
   // Whether a later tick would move a node.
   bool gliding() const { return !gliding_.empty(); }
 
@@ -110,6 +115,7 @@ class Replica {
   RecordRef settings_;
   std::shared_ptr<const Shot> shot_;
   TrailPaths trails_;
+  std::shared_ptr<const ParticleView> particles_;
   // By number.
   std::deque<Node> nodes_;
   std::vector<uint32_t> free_numbers_;

@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/time_util.h>
 
+#include "server/scene/particles/particle_plan.h"
 #include "server/scene/precondition.h"
 #include "server/scene/settings.h"
 #include "server/scene/transaction.h"
@@ -100,24 +101,54 @@ Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author,
         CheckPrecondition(request.preconditions(i), records_, {epoch_, revision_});
     if (!status.ok()) return wire::InField(fmt::format("preconditions[{}]", i), status);
   }
+  const uint64_t tick = position().tick;
   Transaction transaction(records_, ledger_, services_.limits, services_.assets,
-                          {epoch_, revision_ + 1, position().tick});
+                          {epoch_, revision_ + 1, tick});
   RETURN_IF_ERROR(transaction.Apply(request));
   if (check) RETURN_IF_ERROR(check(transaction.lookup()));
+
+  ASSIGN_OR_RETURN(const ParticlePlan plan, PlanParticles(request, transaction, particles_,
+                                                          services_.limits, TicksOf(transaction)));
+
+  // Nothing fails from here on. A clock that the commit makes manual stops now, so that the ticks
+  // which are simulated are those which it then steps.
+  if (!transaction.steps().empty()) {
+    const std::lock_guard lock(state_mutex_);
+    clock_.SetRunning(false, services_.now());
+    stepping_ = true;
+  }
+  const uint64_t start = position().tick;
+  const uint64_t end = start + TicksOf(transaction);
+  particles_.Apply(plan, transaction.lookup(), start);
+  for (uint64_t next = start + 1; next <= end && particles_.active(); ++next) particles_.Step(next);
 
   v1::CommitResponse response;
   response.set_author(author);
   *response.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
   Publish(transaction, response);
   response.mutable_warnings()->Assign(transaction.advice().begin(), transaction.advice().end());
+  response.mutable_warnings()->Add(plan.warnings.begin(), plan.warnings.end());
+  particles_.PublishEvents(PositionOf(response.position()));
   if (!request.operations().empty()) Notify(PositionOf(response.position()));
   return response;
+}
+
+uint64_t Scene::TicksOf(const Transaction& transaction) const {
+  if (transaction.steps().empty()) return 0;
+  const std::lock_guard lock(state_mutex_);
+  const Instant now = services_.now();
+  SceneClock stepped = clock_;
+  stepped.SetRunning(false, now);
+  for (const double seconds : transaction.steps()) stepped.Step(seconds);
+  return stepped.TickAt(now) - clock_.TickAt(now);
 }
 
 void Scene::Publish(Transaction& transaction, v1::CommitResponse& response) {
   // It also holds the old records, so that they are freed after the lock.
   const Transaction::StagedTable staged = transaction.Accept();
+  std::shared_ptr<const ParticleView> view = particles_.View();
   const std::lock_guard lock(state_mutex_);
+  std::swap(particle_view_, view);
   trails_.CatchUp(records_, PositionLocked().tick);
   for (const auto& [key, change] : staged) {
     if (change.after == nullptr) {
@@ -134,8 +165,10 @@ void Scene::Publish(Transaction& transaction, v1::CommitResponse& response) {
     for (const auto& entry : staged) follower.changed.insert(entry.first);
   }
   totals_ = ledger_.totals();
-  UpdateClockLocked();
   for (const double seconds : transaction.steps()) clock_.Step(seconds);
+  stepping_ = false;
+  UpdateClockLocked();
+  clock_.SetHeld(particles_.active(), services_.now());
   if (transaction.edits()) {
     ++revision_;
     last_edit_ = response;
@@ -147,7 +180,7 @@ void Scene::Publish(Transaction& transaction, v1::CommitResponse& response) {
 
 void Scene::UpdateClockLocked() {
   const bool manual = records_.at(Key{})->core<Settings>().manual_clock;
-  clock_.SetRunning(!manual && observer_count_ > 0, services_.now());
+  clock_.SetRunning(!manual && !stepping_ && observer_count_ > 0, services_.now());
 }
 
 void Scene::Notify(const absl::StatusOr<Position>& event) {
@@ -195,6 +228,7 @@ Delta Scene::Take(Follower& follower) {
   Delta delta = taken.everything ? SnapshotLocked() : Delta{.position = PositionLocked()};
   trails_.CatchUp(records_, delta.position.tick);
   delta.trails = trails_.paths();
+  delta.particles = particle_view_;
   for (const Key& key : taken.changed) {
     const auto found = records_.find(key);
     delta.changes.emplace_back(key, found == records_.end() ? nullptr : found->second);

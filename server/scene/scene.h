@@ -9,6 +9,7 @@
 #include "server/scene/delta.h"
 #include "server/scene/ledger.h"
 #include "server/scene/lookup.h"
+#include "server/scene/particles/particle_world.h"
 #include "server/scene/scene_clock.h"
 #include "server/scene/trail_recorder.h"
 
@@ -57,11 +58,19 @@ class Scene : public std::enable_shared_from_this<Scene> {
   std::function<Delta()> Follow();
 
   // A realtime clock runs while the scene is observed. `on_change` gets the position of each commit
-  // that changed something, or why the scene closed. It runs on the committer's thread, and must
-  // return quickly and neither commit nor end a subscription.
+  // or simulated tick that changed something, or why the scene closed. It runs on the committer's
+  // thread, and must return quickly and neither commit nor end a subscription.
   using Observer = std::function<void(const absl::StatusOr<Position>&)>;
   Subscription Observe(Observer on_change);
   bool observed() const;
+
+  // While a scene has particles, its realtime clock moves only by this, which simulates the ticks
+  // that are due and tells observers of them. It returns the seconds until there is more to do, or
+  // nothing if that takes a commit or a new observer.
+  std::optional<double> Simulate();
+  v1::ParticleCounts CountParticles() const;
+  // It gets the events from here on, until it is dropped.
+  absl::StatusOr<std::shared_ptr<ParticleWatch>> WatchParticles(const v1::ParticleFilter& filter);
 
   // Fails every later commit and wait with `reason`. With `unchanged_since`, it is refused if the
   // scene was edited after that.
@@ -81,6 +90,8 @@ class Scene : public std::enable_shared_from_this<Scene> {
   };
 
   Answer Apply(const v1::CommitRequest& request, const std::string& author, const Check& check);
+  // How many ticks its steps come to.
+  uint64_t TicksOf(const Transaction& transaction) const;
   void Publish(Transaction& transaction, v1::CommitResponse& response);
   void Notify(const absl::StatusOr<Position>& event);
   Delta Take(Follower& follower);
@@ -99,6 +110,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   // `commit_mutex_`, but for the clock and the members after it.
   std::mutex commit_mutex_;
   Ledger ledger_;
+  ParticleWorld particles_{services_.limits};
 
   std::mutex observers_mutex_;
   std::list<Observer> observers_;
@@ -106,10 +118,13 @@ class Scene : public std::enable_shared_from_this<Scene> {
   mutable std::mutex state_mutex_;
   mutable std::condition_variable state_changed_;
   RecordTable records_;
+  std::shared_ptr<const ParticleView> particle_view_;
   Totals totals_;
   uint64_t revision_ = 0;
   v1::CommitResponse last_edit_;
   absl::Status closed_;
+  // A commit is simulating its steps, so the clock must stand.
+  bool stepping_ = false;
   SceneClock clock_;
   TrailRecorder trails_;
   std::list<Follower> followers_;

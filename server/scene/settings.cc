@@ -6,7 +6,9 @@
 
 namespace scenecast::scene {
 
-absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene) {
+namespace {
+
+absl::StatusOr<Settings> CompileAllButEffects(const v1::Scene& scene) {
   if (!scene.nodes().empty() || !scene.materials().empty()) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, scene.nodes().empty() ? "materials" : "nodes",
                             "is set; nodes and materials have their own operations");
@@ -36,8 +38,21 @@ absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene) {
   return settings;
 }
 
+}  // namespace
+
+absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene, assets::AssetCache& cache) {
+  ASSIGN_OR_RETURN(Settings settings, CompileAllButEffects(scene));
+  ASSIGN_OR_RETURN(settings.effects, EffectLibrary::Compile(scene, cache));
+  return settings;
+}
+
+bool IsSetting(const google::protobuf::FieldDescriptor* field) {
+  return field->number() != v1::Scene::kNodesFieldNumber &&
+         field->number() != v1::Scene::kMaterialsFieldNumber;
+}
+
 Record DefaultSettings(uint64_t revision) {
-  auto settings = std::make_shared<Settings>(*CompileSettings(v1::Scene()));
+  auto settings = std::make_shared<Settings>(*CompileAllButEffects(v1::Scene()));
   settings->source = std::make_shared<const Source>();
   return {.parts = {std::move(settings)}, .history = EditHistory(revision)};
 }

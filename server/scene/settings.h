@@ -5,6 +5,7 @@
 
 #include "server/scene/fog.h"
 #include "server/scene/ground_shadow.h"
+#include "server/scene/particles/effect_library.h"
 #include "server/scene/record.h"
 
 namespace scenecast::v1 {
@@ -23,9 +24,13 @@ struct Settings : Part {
   std::optional<ShadowStyle> ground_shadow;
   // Empty if none is named.
   std::string active_camera;
+  EffectLibrary effects;
 };
 
-absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene);
+absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene, assets::AssetCache& cache);
+
+// Whether a field of v1::Scene is a setting, as opposed to its nodes or its materials.
+bool IsSetting(const google::protobuf::FieldDescriptor* field);
 
 // The settings of a scene that has been given none.
 Record DefaultSettings(uint64_t revision);

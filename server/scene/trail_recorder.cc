@@ -1,35 +1,13 @@
 #include "server/scene/trail_recorder.h"
 
-#include "server/scene/placement.h"
+#include "server/scene/lineage.h"
 #include "server/scene/trail.h"
-#include "server/sim/glide.h"
 
 namespace scenecast::scene {
 namespace {
 
-// A node, and then its ancestors.
-using Lineage = std::vector<const Record*>;
-
 Lineage LineageOf(const RecordTable& records, const std::string& id) {
-  Lineage lineage;
-  for (const std::string* next = &id; !next->empty();
-       next = &lineage.back()->core<Placement>().parent()) {
-    lineage.push_back(records.at(Key{Kind::kNode, *next}).get());
-  }
-  return lineage;
-}
-
-// It multiplies in the order that Replica does, so that the two agree to the bit.
-glm::dvec3 PositionAt(const Lineage& lineage, uint64_t tick) {
-  glm::dmat4 world = PoseAt(*lineage.back(), tick).matrix();
-  for (size_t i = lineage.size() - 1; i-- > 0;) world = world * PoseAt(*lineage[i], tick).matrix();
-  return world[3];
-}
-
-bool MovesAfter(const Lineage& lineage, uint64_t tick) {
-  return std::ranges::any_of(lineage, [&](const Record* node) {
-    return node->glide != nullptr && node->glide->MovesAfter(static_cast<double>(tick));
-  });
+  return {[&](const Key& key) { return records.at(key); }, id};
 }
 
 }  // namespace
@@ -38,12 +16,12 @@ void TrailRecorder::CatchUp(const RecordTable& records, uint64_t tick) {
   if (tick <= tick_) return;
   for (auto& [id, path] : paths_) {
     const Lineage lineage = LineageOf(records, id);
-    const Trail& trail = *lineage.front()->Find<Trail>();
+    const Trail& trail = *lineage.node().Find<Trail>();
     const uint64_t oldest = tick - std::min(tick, trail.whole_ticks());
     for (uint64_t next = std::max(tick_ + 1, oldest); next <= tick; ++next) {
-      const glm::dvec3 position = PositionAt(lineage, next);
+      const glm::dvec3 position = lineage.PoseAt(next).position;
       path.Add(next, position, trail.jump_distance);
-      if (next < tick && !MovesAfter(lineage, next)) {
+      if (next < tick && !lineage.MovesAfter(next)) {
         path.Add(tick, position, trail.jump_distance);
         break;
       }
@@ -60,7 +38,8 @@ void TrailRecorder::NoteChange(const RecordTable& records, const Key& key, uint6
   // A node that was deleted and made again starts a new trail.
   if (trail == nullptr || found->second->history.created() == revision) paths_.erase(key.id);
   if (trail == nullptr || paths_.contains(key.id)) return;
-  paths_[key.id].Add(tick_, PositionAt(LineageOf(records, key.id), tick_), trail->jump_distance);
+  paths_[key.id].Add(tick_, LineageOf(records, key.id).PoseAt(tick_).position,
+                     trail->jump_distance);
 }
 
 }  // namespace scenecast::scene

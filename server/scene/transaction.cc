@@ -1,6 +1,7 @@
 #include "server/scene/transaction.h"
 
 #include "server/scene/advice.h"
+#include "server/scene/blame.h"
 #include "server/scene/packed_edits.h"
 #include "server/scene/placement.h"
 #include "server/scene/record_builder.h"
@@ -14,32 +15,6 @@ using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
 constexpr size_t kMaxWarnings = 32;
-
-const FieldDescriptor* KindOf(const v1::Operation& operation) {
-  return v1::Operation::descriptor()->FindFieldByNumber(operation.kind_case());
-}
-
-// The quoted ID that an operation is about, or empty.
-std::string SubjectOf(const v1::Operation& operation) {
-  const FieldDescriptor* kind = KindOf(operation);
-  const FieldDescriptor* id =
-      kind == nullptr ? nullptr : kind->message_type()->FindFieldByName("id");
-  if (id == nullptr) return "";
-  const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
-  return wire::Quoted(body.GetReflection()->GetString(body, id));
-}
-
-// Puts the operation in front of a failure, as in `operations[2] update_node "crate"`.
-absl::Status Blame(const v1::CommitRequest& request, int index, const absl::Status& status) {
-  if (status.ok()) return status;
-  const v1::Operation& operation = request.operations(index);
-  const FieldDescriptor* kind = KindOf(operation);
-  const std::string subject = SubjectOf(operation);
-  return wire::InOperation(index,
-                           (kind == nullptr ? "of no known kind" : kind->name()) +
-                               (subject.empty() ? "" : " ") + subject,
-                           status);
-}
 
 absl::Status PrepareOperation(const v1::Operation& operation, assets::AssetCache& cache,
                               PreparedCommit& prepared) {
@@ -196,6 +171,10 @@ absl::Status Transaction::ApplyOne(const v1::Operation& operation) {
       return EditInstances(operation.write_instances());
     case v1::Operation::kRemoveInstances:
       return EditInstances(operation.remove_instances());
+    case v1::Operation::kSpawnEffect:
+    case v1::Operation::kControlParticles:
+      particle_operations_.push_back(operation_);
+      return MoveEmitter(operation.control_particles());
     case v1::Operation::KIND_NOT_SET:
       break;
   }
@@ -226,7 +205,7 @@ absl::Status Transaction::Write(const Key& key, const char* field, const Message
   RecordEdit edit{.patch = patch, .revision = position_.revision};
   for (int i = 0; i < clear.size(); ++i) {
     absl::StatusOr<FieldPath> path = FieldPath::Parse(patch.GetDescriptor(), clear[i]);
-    if (path.ok() && key.kind == Kind::kSettings && path->outermost()->is_map()) {
+    if (path.ok() && key.kind == Kind::kSettings && !IsSetting(path->outermost())) {
       path = wire::Error(v1::REASON_INVALID_VALUE, "nodes and materials have their own operations");
     }
     if (!path.ok()) return wire::InField(fmt::format("clear[{}]", i), path.status());
@@ -248,6 +227,16 @@ absl::Status Transaction::Move(const v1::Poses& poses) {
     Stage(key, std::move(moved));
   }
   return absl::OkStatus();
+}
+
+absl::Status Transaction::MoveEmitter(const v1::ControlParticles& control) {
+  if ((!control.has_move() && !control.has_jump()) || Find({Kind::kNode, control.id()}) == nullptr)
+    return absl::OkStatus();
+  const v1::Vec3& to = control.has_move() ? control.move() : control.jump();
+  v1::Poses poses;
+  poses.add_ids(control.id());
+  for (const double number : {to.x(), to.y(), to.z()}) poses.add_positions(number);
+  return Move(poses);
 }
 
 template <typename Edit>
@@ -279,6 +268,8 @@ absl::Status Transaction::Delete(const Key& key, bool cascade) {
 }
 
 void Transaction::Clear() {
+  clears_ = true;
+  particle_operations_.clear();
   for (const auto& [key, record] : records_) Stage(key, nullptr);
   for (const auto& [key, staged] : staged_) Stage(key, nullptr);
   Stage(Key{}, std::make_shared<const Record>(DefaultSettings(position_.revision)));

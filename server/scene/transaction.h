@@ -49,6 +49,10 @@ class Transaction {
   bool edits() const { return edits_; }
   const std::vector<double>& steps() const { return steps_; }
 
+  bool clears() const { return clears_; }
+  // The indices of those that spawn and control particles, since the scene was last cleared.
+  const std::vector<int>& particle_operations() const { return particle_operations_; }
+  const StagedTable& staged() const { return staged_; }
   // Warnings about what it wrote.
   const std::vector<std::string>& advice() const { return advice_; }
 
@@ -69,6 +73,8 @@ class Transaction {
   absl::Status Write(const Key& key, const char* field, const google::protobuf::Message& patch,
                      const Paths& clear, Existence existence);
   absl::Status Move(const v1::Poses& poses);
+  // Moving a node's particles moves the node.
+  absl::Status MoveEmitter(const v1::ControlParticles& control);
   template <typename Edit>
   absl::Status EditInstances(const Edit& edit);
   absl::Status Delete(const Key& key, bool cascade);
@@ -90,6 +96,8 @@ class Transaction {
   int operation_ = 0;
   StagedTable staged_;
   bool edits_ = false;
+  bool clears_ = false;
+  std::vector<int> particle_operations_;
   std::vector<double> steps_;
   double stepped_seconds_ = 0;
   std::vector<std::string> advice_;

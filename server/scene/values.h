@@ -21,6 +21,17 @@ inline glm::dquat Normalized(const glm::dquat& q) {
   return glm::normalize(q / std::max({std::abs(q.x), std::abs(q.y), std::abs(q.z), std::abs(q.w)}));
 }
 
+// Of unit length.
+inline glm::dquat ToRotation(const v1::Quat& q) {
+  return Normalized(glm::dquat(q.w(), q.x(), q.y(), q.z()));
+}
+
+inline void Write(const glm::dvec3& vector, v1::Vec3& out) {
+  out.set_x(vector.x);
+  out.set_y(vector.y);
+  out.set_z(vector.z);
+}
+
 inline glm::vec4 ToLinear(const v1::Color& c) {
   return assets::LinearFromSrgb(glm::vec4(c.r(), c.g(), c.b(), c.has_a() ? c.a() : 1));
 }

@@ -38,6 +38,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(PrepareEncoder(config_));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
   subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
+  ticker_.Wake();
   // It may have closed before we were listening.
   RETURN_IF_ERROR(scene_->status());
 
@@ -96,6 +97,7 @@ absl::Status View::status() {
 void View::OnSceneChange(const absl::StatusOr<scene::Position>& event) {
   const std::lock_guard lock(mutex_);
   if (event.ok()) {
+    ticker_.Wake();
     pacer_.SceneChanged(*event);
     Advance();
   } else {

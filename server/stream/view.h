@@ -8,6 +8,7 @@
 
 #include "server/stream/pacer.h"
 #include "server/stream/render_thread.h"
+#include "server/stream/ticker.h"
 
 namespace scenecast::stream {
 
@@ -85,6 +86,7 @@ class View {
   bool closing_ = false;
   absl::Status ended_;
 
+  Ticker ticker_{scene_};
   scene::Scene::Subscription subscription_;
   std::thread thread_;
 };

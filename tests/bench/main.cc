@@ -5,6 +5,7 @@
 
 #include "server/render/stdout_guard.h"
 #include "tests/bench/latency.h"
+#include "tests/bench/particles.h"
 #include "tests/bench/scale.h"
 
 namespace {
@@ -29,6 +30,7 @@ int main(int argc, char** argv) {
   namespace bench = scenecast::bench;
   bench::LatencyOptions latency;
   bench::ScaleOptions scale;
+  bench::ParticleOptions particles;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast.", "scenecast-bench");
@@ -44,6 +46,10 @@ int main(int argc, char** argv) {
       ->add_option("--nodes", scale.nodes, "The nodes of the largest scene")
       ->capture_default_str()
       ->check(CLI::Range(100, 400'000));
+  app.add_subcommand("particles", "A step of many particles, in vectors and plainly")
+      ->add_option("--particles", particles.particles, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000'000));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -52,8 +58,10 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   latency.device = scale.device = device;
-  const auto figures =
-      app.got_subcommand("scale") ? bench::MeasureScale(scale) : bench::MeasureLatency(latency);
+  absl::StatusOr<nlohmann::ordered_json> figures;
+  if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
+  if (app.got_subcommand("scale")) figures = bench::MeasureScale(scale);
+  if (app.got_subcommand("particles")) figures = bench::MeasureParticles(particles);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

@@ -232,7 +232,8 @@ TEST_F(Programs, TheSdkPagesSnippetsRun) {
     EXPECT_THAT(dense(ReadSource("client-sdk/examples/tour.cc")),
                 HasSubstr(dense(pieces[i].substr(0, pieces[i].find("```")))));
   }
-  EXPECT_EQ(Execute({Program("scenecast-tour")}).out, "in the middle: ball\nplayed 1280x720\n");
+  EXPECT_EQ(Execute({Program("scenecast-tour")}).out,
+            "50 were born\nin the middle: ball\nplayed 1280x720\n");
 }
 
 TEST_F(Programs, TheDemoAnimatesItsScene) {
@@ -266,6 +267,18 @@ TEST_F(Programs, TheScaleBenchmarkReportsEachSize) {
     EXPECT_EQ(figures.at(size).at("move_one_upload_bytes"), 96);
   }
   EXPECT_GT(figures.at("nodes_1000").at("bytes_each"), 0);
+}
+
+TEST_F(Programs, ParticlesAreCountedAndBenchmarked) {
+  Cli({"apply", "test", SourcePath("client-sdk/examples/scenes/sparks.json")});
+  Cli({"step", "test", "0.5"});
+  EXPECT_EQ(Execute({Program("scenecast"), "particles", "test"}).out,
+            "201 alive at tick 30\n        1  flare, not emitting\n      200  fountain\n");
+  const nlohmann::json figures = nlohmann::json::parse(
+      Execute({Program("scenecast-bench"), "particles", "--json", "--particles", "5000"}).out);
+  for (const char* key : {"gravity_drag_ramp", "with_curl_noise"})
+    EXPECT_GT(figures.at(key).at("speedup"), 0);
+  EXPECT_GT(figures.at("state_bytes_each"), 0);
 }
 
 TEST_F(Programs, TheForestHasItsTreesInAFewDraws) {

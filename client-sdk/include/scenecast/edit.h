@@ -57,8 +57,25 @@ class Edit {
 
   // Patches the settings, and sets each of the patch's materials and nodes.
   Edit& SetScene(const Scene& patch, const Paths& clear = {});
-  // Deletes every node and material, and resets the settings.
+  // Deletes every node, material and particle, and resets the settings.
   Edit& ClearScene();
+
+  // Registers an effect, or replaces it.
+  Edit& SetEffect(const std::string& name, const Effect& effect);
+  Edit& DeleteEffect(const std::string& name);
+  // Plays an effect once.
+  Edit& SpawnEffect(const Spawn& spawn);
+  // `id` is that of a node with an emitter or an effect, or of a spawned effect. `emitter` picks
+  // one by name. particles.proto says what each does.
+  using EmitterName = std::optional<std::string>;
+  Edit& StartParticles(const std::string& id, const EmitterName& emitter = {});
+  Edit& StopParticles(const std::string& id, const EmitterName& emitter = {});
+  Edit& BurstParticles(const std::string& id, uint32_t count, const EmitterName& emitter = {});
+  Edit& ClearParticles(const std::string& id, const EmitterName& emitter = {});
+  Edit& MoveParticles(const std::string& id, const glm::dvec3& position);
+  Edit& JumpParticles(const std::string& id, const glm::dvec3& position);
+  // For a spawned effect.
+  Edit& KillEffect(const std::string& id);
 
   // Advances a manual clock.
   Edit& Step(double seconds);

@@ -3,6 +3,7 @@
 
 #include <scenecast/edit.h>
 #include <scenecast/frame.h>
+#include <scenecast/particles.h>
 #include <scenecast/pipeline.h>
 #include <scenecast/scene_file.h>
 #include <scenecast/view.h>
@@ -66,6 +67,9 @@ class RemoteScene {
 
   absl::StatusOr<Still> Render(const RenderOptions& options = {}) const;
   absl::StatusOr<View> OpenView(const ViewOptions& options) const;
+
+  absl::StatusOr<ParticleCounts> CountParticles() const;
+  absl::StatusOr<ParticleWatch> WatchParticles(const ParticleFilter& filter = {}) const;
 
  private:
   std::shared_ptr<Connection> connection_;

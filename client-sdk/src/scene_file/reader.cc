@@ -6,6 +6,7 @@
 #include <absl/strings/numbers.h>
 #include <scenecast/color.h>
 
+#include "client-sdk/src/scene_file/shorthands.h"
 #include "conversions.h"
 #include "wire/errors.h"
 #include "wire/names.h"
@@ -197,6 +198,12 @@ class Reader {
         texture != nullptr && value.type == Type::kString) {
       return ReadAsset(value, path, *texture->mutable_asset());
     }
+    if (HasShorthands(message.GetDescriptor())) {
+      const std::optional<Json> object = Expanded(value, message.GetDescriptor());
+      return object ? ReadObject(*object, path, message)
+                    : Wrong(value, path,
+                            R"(a number, [min, max], or an object such as {"values": [...]})");
+    }
     auto* color = dynamic_cast<v1::Color*>(&message);
     if (color != nullptr && value.type == Type::kString) {
       const absl::StatusOr<Color> parsed = ParseColor(value.text);
@@ -205,8 +212,7 @@ class Reader {
       Convert(*parsed, *color);
       return absl::OkStatus();
     }
-    const bool as_list =
-        value.type != Type::kObject && message.GetDescriptor()->options().GetExtension(v1::whole);
+    const bool as_list = value.type != Type::kObject && IsListOfNumbers(message.GetDescriptor());
     RETURN_IF_ERROR(as_list ? ReadNumbers(value, path, message) : ReadObject(value, path, message));
     if (color != nullptr && color->a() == 1) color->clear_a();
     return absl::OkStatus();

@@ -1,3 +1,4 @@
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
 #include "client-sdk/src/files.h"
@@ -22,6 +23,19 @@ bool Descend(const Json*& value, const std::string& name, bool exact) {
     }
   }
   return false;
+}
+
+// A step of a field's path is a name, or ends with "]" and is an index or a quoted key.
+bool DescendByStep(const Json*& value, const std::string& step) {
+  if (step.size() > 3 && step.front() == '"' && step.ends_with("\"]"))
+    return Descend(value, step.substr(1, step.size() - 3), true);
+  size_t index = 0;
+  if (!step.ends_with(']') || !absl::SimpleAtoi(step.substr(0, step.size() - 1), &index))
+    return Descend(value, step, false);
+  // Numbers may be grouped otherwise than the server counts them.
+  if (index >= value->items.size() || value->items[index].type != Json::Type::kObject) return false;
+  value = &value->items[index];
+  return true;
 }
 
 }  // namespace
@@ -68,8 +82,8 @@ absl::Status SceneFile::Contents::Locate(const absl::Status& refusal, const Edit
   // The field's path starts at the operation, with "node", "material" or "scene".
   const std::vector<std::string> steps = absl::StrSplit(error.field(), absl::ByAnyChar(".["));
   size_t matched = steps[0].size();
-  for (size_t i = 1; i < steps.size() && Descend(value, steps[i], false); ++i) {
-    subject += (subject.empty() ? "" : ".") + value->key;
+  for (size_t i = 1; i < steps.size() && DescendByStep(value, steps[i]); ++i) {
+    subject += value->key.empty() ? "[" + steps[i] : (subject.empty() ? "" : ".") + value->key;
     matched += 1 + steps[i].size();
   }
 

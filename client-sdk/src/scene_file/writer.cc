@@ -9,6 +9,7 @@
 #include <scenecast/scene_file.h>
 
 #include "client-sdk/src/scene_file/reader.h"
+#include "client-sdk/src/scene_file/shorthands.h"
 #include "conversions.h"
 #include "wire/names.h"
 
@@ -120,7 +121,16 @@ std::string FormatMessage(const Message& message) {
     if (const std::string hex = HexColor(*color); !hex.empty()) return String(hex);
   }
   const auto* type = message.GetDescriptor();
-  if (!type->options().GetExtension(v1::whole)) return Object(MembersOf(message));
+  if (!scene_file::IsListOfNumbers(type)) {
+    Members members = MembersOf(message);
+    if (type == v1::Amount::descriptor() && members.size() == 1 && members.contains("value"))
+      return members["value"];
+    if (type == v1::Amount::descriptor() && members.size() == 2 && members.contains("min") &&
+        members.contains("max")) {
+      return fmt::format("[{}, {}]", members["min"], members["max"]);
+    }
+    return Object(members);
+  }
   std::vector<std::string> numbers;
   for (int i = 0; i < type->field_count(); ++i) {
     const FieldDescriptor* field = type->field(i);

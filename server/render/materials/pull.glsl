@@ -40,14 +40,19 @@ mat3 facingRotation(uint facing, vec3 origin) {
     return facing == kSpherical ? materialParams.eyeAxes : upright;
 }
 
+// Counting from the draw's first.
+uvec2 listEntry(uint number) {
+    number += materialParams.draw.x;
+    uvec4 pair = texelFetch(materialParams_list, ivec2((number >> 1u) & 8191u, number >> 14u), 0);
+    return (number & 1u) == 0u ? pair.xy : pair.zw;
+}
+
 // The texel of the vertex in the heap.
 uint findVertex(out uint slot, out bool flipped) {
     uvec3 draw = materialParams.draw;
     uint number = uint(getVertexIndex()) / draw.y;
     uint within = uint(getVertexIndex()) - number * draw.y;
-    number += draw.x;
-    uvec4 pair = texelFetch(materialParams_list, ivec2((number >> 1u) & 8191u, number >> 14u), 0);
-    uvec2 entry = (number & 1u) == 0u ? pair.xy : pair.zw;
+    uvec2 entry = listEntry(number);
     slot = entry.x & 0xffffffu;
     flipped = entry.x >> 31u != 0u;
     if (draw.z != 0u) {

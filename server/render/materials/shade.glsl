@@ -1,10 +1,14 @@
+// A texel of the base colour map, with straight alpha.
+vec4 straighten(vec4 texel) {
+    return materialParams.premultiplied ? vec4(min(texel.rgb / max(texel.a, 1e-6), 1.0), texel.a) : texel;
+}
+
 // glTF's metallic-roughness surface, with our blending and fog. The material defines READ(map), which
 // samples a map, and READ_OCCLUSION.
 void shade(inout MaterialInputs material, Finish finish) {
     vec4 color = finish.color;
 #if @TEXTURED@
-    vec4 texel = READ(materialParams_baseColorMap);
-    color *= materialParams.premultiplied ? vec4(min(texel.rgb / max(texel.a, 1e-6), 1.0), texel.a) : texel;
+    color *= straighten(READ(materialParams_baseColorMap));
 #endif
 #if !defined(SHADING_MODEL_UNLIT)
     material.metallic = finish.metallic;

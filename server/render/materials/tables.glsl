@@ -64,11 +64,19 @@ Finish finishOf(uint slot, Marks marks) {
     return finish;
 }
 
-// Keeps `uv` half a texel inside the corners of `frame`, so that nothing outside is filtered in.
-vec2 uvInside(vec2 uv, vec4 frame, ivec2 size) {
-    vec2 margin = 0.5 / vec2(size);
-    return min(max(uv, frame.xy + margin), frame.zw - margin);
+// Filters in nothing from outside the corners of `frame`. `uv` has the coordinates, and how they change
+// to the next pixel across and up.
+vec4 readInside(sampler2D map, mat3x2 uv, vec4 frame) {
+    vec2 size = vec2(textureSize(map, 0));
+    vec2 extent = frame.zw - frame.xy;
+    float texels = max(max(length(uv[1] * size), length(uv[2] * size)), 1e-6);
+    // No texel of the mipmaps that are read may be larger than the frame.
+    float allowed = min(texels, max(min(extent.x * size.x, extent.y * size.y), 1.0));
+    vec2 margin = min(exp2(ceil(log2(max(allowed, 1.0)))) / size, extent) * 0.5;
+    return textureGrad(map, min(max(uv[0], frame.xy + margin), frame.zw - margin),
+                       uv[1] * (allowed / texels), uv[2] * (allowed / texels));
 }
+#define SPREAD(uv) mat3x2(uv, dFdx(uv), dFdy(uv))
 
 // Interpolation rounds, so a slot reaches a fragment as two small numbers.
 vec2 splitSlot(uint slot) {

@@ -1,0 +1,53 @@
+#include "client-sdk/src/scene_file/shorthands.h"
+
+#include "scenecast/v1/amount.pb.h"
+
+namespace scenecast::scene_file {
+namespace {
+
+using Type = Json::Type;
+
+Json Member(const char* key, Json value) {
+  value.key = key;
+  value.key_offset = value.offset;
+  return value;
+}
+
+Json Wrapped(Type type, size_t offset, std::vector<Json> items) {
+  return {.type = type, .offset = offset, .items = std::move(items)};
+}
+
+}  // namespace
+
+bool IsListOfNumbers(const google::protobuf::Descriptor* type) {
+  return type == v1::Vec2::descriptor() || type == v1::Vec3::descriptor() ||
+         type == v1::Quat::descriptor() || type == v1::Color::descriptor();
+}
+
+bool HasShorthands(const google::protobuf::Descriptor* type) {
+  return type == v1::Amount::descriptor() || type == v1::Colors::descriptor() ||
+         type == v1::Frames::descriptor();
+}
+
+std::optional<Json> Expanded(const Json& value, const google::protobuf::Descriptor* type) {
+  const auto object = [&](std::vector<Json> members) {
+    return Wrapped(Type::kObject, value.offset, std::move(members));
+  };
+  if (value.type == Type::kObject) return value;
+  const bool is_list = value.type == Type::kArray;
+  const bool of_numbers =
+      (is_list && !value.items.empty() ? value.items[0] : value).type == Type::kNumber;
+  if (type == v1::Amount::descriptor()) {
+    if (!is_list && of_numbers) return object({Member("value", value)});
+    if (is_list && value.items.size() == 2)
+      return object({Member("min", value.items[0]), Member("max", value.items[1])});
+    return std::nullopt;
+  }
+  const Json alone = Wrapped(Type::kArray, value.offset, {value});
+  // A list of numbers is one colour.
+  if (type == v1::Colors::descriptor())
+    return object({Member("values", is_list && !of_numbers ? value : alone)});
+  return object({Member(of_numbers ? "numbers" : "names", is_list ? value : alone)});
+}
+
+}  // namespace scenecast::scene_file

@@ -1,0 +1,22 @@
+// The messages that scene files may write as something shorter than an object.
+#pragma once
+
+#include <optional>
+
+#include <google/protobuf/descriptor.h>
+
+#include "client-sdk/src/scene_file/json.h"
+
+namespace scenecast::scene_file {
+
+// Whether a message is a vector or a colour, which is written as the list of its fields.
+bool IsListOfNumbers(const google::protobuf::Descriptor* type);
+
+// Whether a message is an Amount, Colors or Frames.
+bool HasShorthands(const google::protobuf::Descriptor* type);
+
+// The object that a value stands for, in such a message. Nothing if it is no form of an Amount; the
+// others leave a mistake for the reader to find.
+std::optional<Json> Expanded(const Json& value, const google::protobuf::Descriptor* type);
+
+}  // namespace scenecast::scene_file

@@ -1,0 +1,115 @@
+#include "server/scene/particles/particle_cost.h"
+
+#include "server/scene/scene_clock.h"
+
+namespace scenecast::scene {
+namespace {
+
+// What these take, roughly, beside moving a plain particle.
+constexpr double kIdleEmitter = 100;
+constexpr double kNewEmitter = 2000;
+constexpr double kBirth = 50;
+constexpr double kNoise = 6;
+constexpr double kDeathZone = 4;
+
+double WorkOf(const EmitterDesign& design, double ticks, double seconds) {
+  const sim::Emission& emission = design.emission;
+  const sim::Physics& physics = design.physics;
+  double each = 1 + (physics.death_zone ? kDeathZone : 0) + (physics.spin ? 1 : 0) +
+                (physics.sway > 0 ? 1 : 0);
+  for (const sim::DriftingField& drifting : physics.fields)
+    each += drifting.field.kind >= sim::Field::Kind::kCurl ? kNoise : 1;
+
+  const bool loops = emission.loop && emission.duration > 0;
+  const double emitting =
+      emission.duration > 0 && !loops ? std::min(seconds, emission.duration) : seconds;
+  const double starts = 1 + (loops ? seconds / emission.duration : 0);
+  double births = emission.rate * std::max(1.0F, emission.quantity.Largest()) * emitting;
+  double firings = starts;
+  for (const sim::TimedBurst& burst : emission.bursts) {
+    const double times = starts + (burst.every > 0 ? emitting / burst.every : 0);
+    firings += times;
+    births += times * burst.count.Largest();
+  }
+  // The pool bounds the births of a tick, and no more are born than die.
+  return ticks * (kIdleEmitter + each * emission.max_alive) +
+         kBirth * (std::min(births, ticks * emission.max_alive) + firings);
+}
+
+}  // namespace
+
+void ParticleCost::AddRunning(const Cue& cue) {
+  ++emitters_;
+  particles_ += cue.design->emission.capacity;
+  AddSubEmitter(cue);
+}
+
+void ParticleCost::AddSubEmitter(const Cue& cue) {
+  const EmitterDesign& design = *cue.design;
+  AddTexture(design);
+  if (ticks_ == 0) return;
+  const auto ticks = static_cast<double>(ticks_);
+  work_ += WorkOf(design, ticks, ticks * cue.SecondsInATick());
+  for (const auto* sub : {&design.on_birth, &design.on_death}) {
+    if (!*sub) continue;
+    sub_effects_.insert((*sub)->effect);
+    sub_time_scale_ = std::max(sub_time_scale_, cue.time_scale);
+  }
+}
+
+void ParticleCost::AddStart(const Cue& cue) {
+  const sim::Emission& emission = cue.design->emission;
+  work_ += kNewEmitter + 10.0 * emission.capacity;
+  if (emission.prewarm > 0)
+    work_ += WorkOf(*cue.design, emission.prewarm * kTicksPerSecond, emission.prewarm);
+}
+
+void ParticleCost::AddBurst(const Cue& cue, uint32_t count) {
+  work_ += kBirth * std::min(count, cue.design->emission.max_alive);
+}
+
+void ParticleCost::AddTexture(const EmitterDesign& design) {
+  const assets::TextureMap& map = design.surface->maps[assets::kBaseColorMap];
+  // Each way of sampling an image needs draws of its own.
+  textures_.emplace(map.image.get(), static_cast<int>(map.wrap_u) * 2 + (map.smooth ? 1 : 0));
+}
+
+// As many as the caps allow of the dearest emitter that can be reached, each replaced as it ends.
+void ParticleCost::AddSubEffects() {
+  const auto ticks = static_cast<double>(ticks_);
+  double dearest = 0;
+  for (std::vector<std::string> pending(sub_effects_.begin(), sub_effects_.end());
+       !pending.empty();) {
+    const Effect* effect = library_.Find(pending.back());
+    pending.pop_back();
+    for (size_t i = 0; effect != nullptr && i < effect->size(); ++i) {
+      const EmitterDesign& design = *(*effect)[i];
+      const Cue cue{.design = (*effect)[i], .time_scale = sub_time_scale_};
+      const double life =
+          std::clamp(design.launch.lifespan.Largest() / (cue.SecondsInATick() + 1e-9), 1.0, ticks);
+      const double copies = std::min<uint64_t>(limits_.max_sub_emitters,
+                                               limits_.max_particles / design.emission.capacity);
+      dearest =
+          std::max(dearest, copies * ticks / life *
+                                (kNewEmitter + WorkOf(design, life, life * cue.SecondsInATick())));
+      for (const auto* sub : {&design.on_birth, &design.on_death}) {
+        if (*sub && sub_effects_.insert((*sub)->effect).second) pending.push_back((*sub)->effect);
+      }
+    }
+  }
+  work_ += dearest;
+}
+
+absl::Status ParticleCost::Check() {
+  AddSubEffects();
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_emitters, emitters_, "emitters in the scene"));
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_particles, particles_,
+                             "particles, adding up the max of each emitter,"));
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_particle_textures, textures_.size(),
+                             "textures of particles"));
+  return CheckLimit(limits_, &Limits::max_particle_work,
+                    static_cast<uint64_t>(std::min(work_, 1e18)),
+                    "particle-ticks of steps, prewarming and bursts in one commit");
+}
+
+}  // namespace scenecast::scene

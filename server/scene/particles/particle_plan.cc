@@ -1,0 +1,274 @@
+#include "server/scene/particles/particle_plan.h"
+
+#include <fmt/core.h>
+
+#include "server/scene/blame.h"
+#include "server/scene/particles/particle_cost.h"
+#include "server/scene/settings.h"
+#include "wire/spelling.h"
+
+namespace scenecast::scene {
+namespace {
+
+constexpr size_t kMostWarnings = 32;
+// Of work: a control searches the scene's systems.
+constexpr double kControlWork = 5000;
+
+Cues CuesOf(const ParticleSystem& system) {
+  Cues cues;
+  for (const ParticleSystem::Running& running : system.emitters()) cues.push_back(running.cue);
+  return cues;
+}
+
+class Planner {
+ public:
+  Planner(const v1::CommitRequest& request, const Transaction& transaction,
+          const ParticleWorld& world, const Limits& limits, uint64_t ticks)
+      : request_(request),
+        transaction_(transaction),
+        world_(world),
+        scene_(transaction.lookup()),
+        library_(scene_.find(Key{})->core<Settings>().effects),
+        ticks_(ticks),
+        cost_(limits, library_, ticks) {
+    plan_.clears = transaction.clears();
+  }
+
+  absl::StatusOr<ParticlePlan> Run() && {
+    RETURN_IF_ERROR(PlanNodes());
+    const bool effects_changed = transaction_.staged().contains(Key{});
+    if (plan_.nodes.empty() && transaction_.particle_operations().empty() && ticks_ == 0 &&
+        !effects_changed)
+      return std::move(plan_);
+    NoteSpawned();
+    for (const int index : transaction_.particle_operations()) {
+      const v1::Operation& operation = request_.operations(index);
+      RETURN_IF_ERROR(Blame(request_, index,
+                            operation.has_spawn_effect()
+                                ? PlanSpawn(operation.spawn_effect())
+                                : PlanControl(operation.control_particles())));
+      // Each spawn is kept until the commit ends, so stop as soon as they are too many.
+      if (plan_.actions.size() % 1024 == 0) RETURN_IF_ERROR(ParticleCost(cost_).Check());
+    }
+    CountWhatRemains();
+    RETURN_IF_ERROR(cost_.Check());
+    return std::move(plan_);
+  }
+
+ private:
+  const ParticleSystem* SystemOfNode(const std::string& id) const {
+    const auto found = world_.of_nodes().find(id);
+    return plan_.clears || found == world_.of_nodes().end() ? nullptr : &found->second;
+  }
+
+  // `node` is null if it is gone.
+  absl::StatusOr<Cues> CuesOfNode(const std::string& id, const Record* node) const {
+    Cues cues;
+    if (node == nullptr) return cues;
+    if (const auto* part = node->Find<EffectPart>()) {
+      ASSIGN_OR_RETURN(const Effect* effect, library_.Require("node.effect.name", part->name));
+      AddCues(
+          *effect,
+          {nullptr, part->name, {part->seed.value_or(SeedOf(id)), part->scale}, part->time_scale},
+          cues);
+    }
+    if (const auto* part = node->Find<EmitterPart>()) {
+      RETURN_IF_ERROR(wire::InField("node.emitter", library_.RequireSubEmitters(*part->design)));
+      cues.push_back({part->design, "", {part->design->seed.value_or(SeedOf(id))}});
+    }
+    return cues;
+  }
+
+  absl::Status PlanNodes() {
+    // In order of ID, so that the same commit always gets the same error.
+    std::map<std::string, const Transaction::Staged*> written;
+    for (const auto& [key, staged] : transaction_.staged()) {
+      if (key.kind != Kind::kNode) continue;
+      const Record* node = staged.after.get();
+      if (SystemOfNode(key.id) != nullptr ||
+          (node != nullptr && (node->HasComponent("emitter") || node->HasComponent("effect")))) {
+        written[key.id] = &staged;
+      }
+    }
+    for (const auto& [id, staged] : written) {
+      absl::StatusOr<Cues> cues = CuesOfNode(id, staged->after.get());
+      RETURN_IF_ERROR(Blame(request_, staged->operation, cues.status()));
+      PlanNode(id, *std::move(cues),
+               staged->before != nullptr && staged->after != nullptr &&
+                   staged->before->history.created() != staged->after->history.created());
+    }
+    const auto settings = transaction_.staged().find(Key{});
+    if (settings == transaction_.staged().end() || plan_.clears) return absl::OkStatus();
+    for (const auto& entry : world_.of_nodes()) {
+      if (written.contains(entry.first)) continue;
+      absl::StatusOr<Cues> cues =
+          CuesOfNode(entry.first, scene_.find({Kind::kNode, entry.first}).get());
+      if (!cues.ok()) {
+        return Blame(
+            request_, settings->second.operation,
+            wire::Error(
+                v1::REASON_IN_USE,
+                fmt::format(
+                    "node {} still plays an effect that this removes; change or clear that too",
+                    wire::Quoted(entry.first))));
+      }
+      PlanNode(entry.first, *std::move(cues), false);
+    }
+    return absl::OkStatus();
+  }
+
+  void PlanNode(const std::string& id, Cues cues, bool replaced) {
+    const ParticleSystem* system = replaced ? nullptr : SystemOfNode(id);
+    for (const Cue& cue : cues) {
+      if (system == nullptr || !system->Plays(cue)) cost_.AddStart(cue);
+    }
+    plan_.nodes[id] = {std::move(cues), replaced};
+  }
+
+  void NoteSpawned() {
+    if (plan_.clears) return;
+    spawn_count_ = world_.spawn_count();
+    for (const ParticleSystem& system : world_.spawned()) {
+      const std::string& node = system.anchor().node;
+      if (node.empty() || scene_.find({Kind::kNode, node}) != nullptr)
+        spawned_.emplace(system.id(), CuesOf(system));
+    }
+  }
+
+  absl::Status PlanSpawn(const v1::Spawn& spawn) {
+    ASSIGN_OR_RETURN(const Effect* effect, library_.Require("effect", spawn.effect()));
+    if (spawn.has_aim() && spawn.has_rotation())
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "aim",
+                              "is set with rotation; give only one");
+    if (!spawn.follow().empty())
+      RETURN_IF_ERROR(scene_.Require("follow", {Kind::kNode, spawn.follow()}).status());
+    const std::string& id = spawn.id();
+    if (!id.empty()) RETURN_IF_ERROR(CheckId(id));
+    if (!id.empty() && (spawned_.contains(id) || scene_.find({Kind::kNode, id}) != nullptr)) {
+      return wire::FieldError(
+          v1::REASON_ALREADY_EXISTS, "id",
+          fmt::format("is {}, which a node or a living effect has", wire::Quoted(id)));
+    }
+    const uint32_t seed = spawn.has_seed() ? spawn.seed()
+                          : id.empty()     ? sim::Derive(1, spawn_count_)
+                                           : SeedOf(id);
+    ++spawn_count_;
+    Cues cues;
+    AddCues(*effect,
+            {nullptr,
+             spawn.effect(),
+             {seed, spawn.has_scale() ? spawn.scale() : 1},
+             spawn.has_time_scale() ? spawn.time_scale() : 1},
+            cues);
+    for (const Cue& cue : cues) cost_.AddStart(cue);
+    spawned_.emplace(id, cues);
+    plan_.actions.push_back({.spawn = &spawn, .cues = std::move(cues)});
+    return absl::OkStatus();
+  }
+
+  // Those that the node will play. Empty if there are none.
+  Cues FinalCuesOf(const std::string& node) const {
+    if (const auto found = plan_.nodes.find(node); found != plan_.nodes.end())
+      return found->second.cues;
+    const ParticleSystem* system = SystemOfNode(node);
+    return system == nullptr ? Cues() : CuesOf(*system);
+  }
+
+  absl::Status PlanControl(const v1::ControlParticles& control) {
+    const std::string& id = control.id();
+    RETURN_IF_ERROR(CheckId(id));
+    if (control.action_case() == v1::ControlParticles::ACTION_NOT_SET) {
+      return wire::FieldError(
+          v1::REASON_INVALID_VALUE, "action",
+          "is missing; give one of start, stop, burst, clear, move, jump and kill");
+    }
+    cost_.AddWork(kControlWork);
+    Cues cues = FinalCuesOf(id);
+    const auto spawned = spawned_.find(id);
+    if (!cues.empty() && control.has_kill()) {
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "id",
+                              "is a node's; delete the node, or clear its emitter or effect");
+    }
+    if (cues.empty() && spawned == spawned_.end()) return NoSuchTarget(control);
+    if (cues.empty()) cues = spawned->second;
+    if (control.has_emitter()) RETURN_IF_ERROR(KeepNamed(control, cues));
+    for (const Cue& cue : cues) cost_.AddBurst(cue, control.burst());
+    if (control.has_kill()) spawned_.erase(spawned);
+    plan_.actions.push_back({.control = &control});
+    return absl::OkStatus();
+  }
+
+  absl::Status NoSuchTarget(const v1::ControlParticles& control) {
+    const std::string id = wire::Quoted(control.id());
+    if (scene_.find({Kind::kNode, control.id()}) != nullptr) {
+      return wire::FieldError(v1::REASON_MISSING_COMPONENT, "id",
+                              fmt::format("is {}, which has no emitter or effect", id));
+    }
+    if (!control.has_stop() && !control.has_clear() && !control.has_kill()) {
+      return wire::FieldError(v1::REASON_EFFECT_NOT_FOUND, "id",
+                              fmt::format("is {}, which is no node and no living effect", id));
+    }
+    if (plan_.warnings.size() < kMostWarnings)
+      plan_.warnings.push_back(
+          fmt::format("{} is no node and no living effect; it may have finished", id));
+    // Its sub-effects may still be playing.
+    if (control.has_kill()) plan_.actions.push_back({.control = &control});
+    return absl::OkStatus();
+  }
+
+  static absl::Status KeepNamed(const v1::ControlParticles& control, Cues& cues) {
+    if (control.has_move() || control.has_jump() || control.has_kill()) {
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "emitter",
+                              "is set; move, jump and kill are for all the emitters");
+    }
+    wire::NearestName nearest(control.emitter());
+    for (const Cue& cue : cues) nearest.Consider(cue.design->name);
+    std::erase_if(cues, [&](const Cue& cue) { return cue.design->name != control.emitter(); });
+    if (!cues.empty()) return absl::OkStatus();
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "emitter",
+                            fmt::format("is {}, which is not the name of one{}",
+                                        wire::Quoted(control.emitter()), nearest.Hint()));
+  }
+
+  void CountWhatRemains() {
+    const auto add = [&](const Cues& cues) {
+      for (const Cue& cue : cues) cost_.AddRunning(cue);
+    };
+    for (const auto& entry : plan_.nodes) add(entry.second.cues);
+    for (const auto& entry : spawned_) add(entry.second);
+    for (const auto& entry : library_.own()) {
+      for (const DesignRef& design : entry.second) cost_.AddTexture(*design);
+    }
+    if (plan_.clears) return;
+    for (const auto& [id, system] : world_.of_nodes()) {
+      if (!plan_.nodes.contains(id)) add(CuesOf(system));
+    }
+    for (const ParticleSystem& system : world_.sub_effects()) {
+      for (const ParticleSystem::Running& running : system.emitters())
+        cost_.AddSubEmitter(running.cue);
+    }
+  }
+
+  const v1::CommitRequest& request_;
+  const Transaction& transaction_;
+  const ParticleWorld& world_;
+  const Lookup scene_{};
+  const EffectLibrary& library_;
+  const uint64_t ticks_{};
+  ParticleCost cost_;
+  ParticlePlan plan_;
+  // As the operations so far leave them. Many may have the empty ID.
+  std::multimap<std::string, Cues> spawned_;
+  uint64_t spawn_count_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<ParticlePlan> PlanParticles(const v1::CommitRequest& request,
+                                           const Transaction& transaction,
+                                           const ParticleWorld& world, const Limits& limits,
+                                           uint64_t ticks) {
+  return Planner(request, transaction, world, limits, ticks).Run();
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,15 @@
+// Checks what a commit asks of a scene's particles.
+#pragma once
+
+#include "server/scene/particles/particle_world.h"
+#include "server/scene/transaction.h"
+
+namespace scenecast::scene {
+
+// `transaction` has applied `request`, whose steps come to `ticks`. The plan refers to the request.
+absl::StatusOr<ParticlePlan> PlanParticles(const v1::CommitRequest& request,
+                                           const Transaction& transaction,
+                                           const ParticleWorld& world, const Limits& limits,
+                                           uint64_t ticks);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,84 @@
+// The running emitters of one node, one spawned effect or one sub-effect.
+#pragma once
+
+#include "server/scene/lineage.h"
+#include "server/scene/particles/effect_library.h"
+#include "server/scene/particles/particle_view.h"
+
+namespace scenecast::scene {
+
+// One emitter that is to be played.
+struct Cue {
+  DesignRef design;
+  // Empty for a node's own emitter.
+  std::string effect;
+  sim::EmitterContext context;
+  // Its effect's.
+  double time_scale = 1;
+
+  // Of the emitter's own time.
+  double SecondsInATick() const;
+};
+
+using Cues = std::vector<Cue>;
+
+// `common` has all but the design, and the seed of the effect as a whole.
+void AddCues(const Effect& effect, const Cue& common, Cues& cues);
+// The same on every machine.
+uint32_t SeedOf(const std::string& name);
+
+class ParticleSystem {
+ public:
+  struct Anchor {
+    // Whose position it follows and whose look it has. It may be empty.
+    std::string node;
+    // A sub-effect has only the look.
+    bool follows = true;
+    // From that node, along the world's axes.
+    glm::dvec3 offset{0};
+    // Default the node's.
+    std::optional<glm::dquat> rotation;
+    std::optional<uint32_t> layers;
+  };
+
+  struct Running {
+    Cue cue;
+    sim::Emitter emitter;
+    // One is in the latest view, and the others may be in older ones.
+    std::vector<std::shared_ptr<sim::SpriteCloud>> clouds{};
+    size_t cloud = 0;
+    std::optional<uint64_t> cloud_version{};
+    uint64_t cloud_number = 0;
+  };
+
+  ParticleSystem(std::string id, Anchor anchor) : id_(std::move(id)), anchor_(std::move(anchor)) {}
+
+  // Call it after each commit. `find` has the node, if it follows one.
+  void Follow(const std::function<RecordRef(const Key&)>& find, uint64_t tick);
+  void MoveTo(const glm::dvec3& offset, uint64_t tick);
+  // An emitter that it has already, by its name and its effect's, keeps its particles.
+  void Play(const Cues& cues, bool prewarm);
+  // Moves to where it is at `tick`, ready for its emitters to step.
+  void Place(uint64_t tick);
+
+  const std::string& id() const { return id_; }
+  const Anchor& anchor() const { return anchor_; }
+  std::vector<Running>& emitters() { return emitters_; }
+  const std::vector<Running>& emitters() const { return emitters_; }
+  bool finished() const;
+  // Whether Play would keep an emitter for it.
+  bool Plays(const Cue& cue) const;
+
+  void AddTo(ParticleView& view);
+
+ private:
+  sim::Pose PoseOf(const Cue& cue) const;
+
+  std::string id_;
+  Anchor anchor_;
+  Lineage lineage_;
+  sim::Pose pose_;
+  std::vector<Running> emitters_;
+};
+
+}  // namespace scenecast::scene

@@ -1,0 +1,88 @@
+// All the particles of one scene.
+#pragma once
+
+#include <list>
+
+#include "server/limits/limits.h"
+#include "server/scene/lookup.h"
+#include "server/scene/particles/particle_watch.h"
+
+namespace scenecast::scene {
+
+// What a commit does to them. Carrying it out cannot fail.
+struct ParticlePlan {
+  struct NodeChange {
+    // Empty if it has no emitters now.
+    Cues cues;
+    // It was deleted and made again, so it starts afresh.
+    bool replaced = false;
+  };
+  // One of the two is set.
+  struct Action {
+    const v1::Spawn* spawn = nullptr;
+    const v1::ControlParticles* control = nullptr;
+    // Of a spawn.
+    Cues cues;
+  };
+
+  // The scene was cleared, so all that played before goes.
+  bool clears = false;
+  std::map<std::string, NodeChange> nodes;
+  std::vector<Action> actions;
+  std::vector<std::string> warnings;
+};
+
+// Not thread-safe. What it holds follows from its commits and its ticks alone.
+class ParticleWorld {
+ public:
+  explicit ParticleWorld(const Limits& limits) : limits_(limits) {}
+
+  // Call it for every commit. `scene` is as the commit leaves it, and `tick` is before its steps.
+  void Apply(const ParticlePlan& plan, const Lookup& scene, uint64_t tick);
+  // Simulates the tick that ends at `tick`.
+  void Step(uint64_t tick);
+  // Whether a step would do anything.
+  bool active() const;
+
+  // Null if there are no emitters.
+  std::shared_ptr<const ParticleView> View();
+
+  // It is dropped once nobody else holds it.
+  absl::Status AddWatch(const std::shared_ptr<ParticleWatch>& watch);
+  void PublishEvents(const Position& position);
+
+  // By ID.
+  const std::map<std::string, ParticleSystem>& of_nodes() const { return of_nodes_; }
+  // In the order that they were spawned.
+  const std::list<ParticleSystem>& spawned() const { return spawned_; }
+  const std::list<ParticleSystem>& sub_effects() const { return sub_effects_; }
+  uint64_t spawn_count() const { return spawn_count_; }
+
+ private:
+  class Reporter;
+
+  template <typename Visit>
+  void ForEachSystem(const Visit& visit);
+  void UpdateNodes(const ParticlePlan& plan, const Lookup& scene, uint64_t tick);
+  void Spawn(const ParticlePlan::Action& action, const Lookup& scene, uint64_t tick);
+  void Control(const v1::ControlParticles& control, uint64_t tick);
+  void CountPools();
+  void StartSubEffect(const ParticleSystem& parent, const Cue& cue, const SubEmitter& sub,
+                      const sim::Happening& happening);
+
+  const Limits& limits_;
+  // It has the effects.
+  RecordRef settings_;
+  std::map<std::string, ParticleSystem> of_nodes_;
+  std::list<ParticleSystem> spawned_;
+  std::list<ParticleSystem> sub_effects_;
+  // They join the rest when the tick or the commit ends.
+  std::list<ParticleSystem> new_sub_effects_;
+  uint64_t spawn_count_ = 0;
+  // As CountPools left them, with the sub-effects since.
+  uint64_t pooled_particles_ = 0;
+  uint64_t sub_emitters_ = 0;
+  std::vector<std::shared_ptr<ParticleWatch>> watches_;
+};
+
+}  // namespace scenecast::scene

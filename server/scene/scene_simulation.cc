@@ -1,0 +1,73 @@
+// The parts of Scene that concern its particles.
+
+#include "server/scene/scene.h"
+#include "server/scene/settings.h"
+
+namespace scenecast::scene {
+namespace {
+
+// A realtime clock that is further behind than this much work slows down.
+constexpr double kLongestCatchUpSeconds = 0.05;
+
+bool ShowsAny(const std::shared_ptr<const ParticleView>& view) {
+  return view != nullptr && std::ranges::any_of(*view, [](const EmitterView& emitter) {
+           return emitter.cloud != nullptr;
+         });
+}
+
+}  // namespace
+
+std::optional<double> Scene::Simulate() {
+  const Instant start = services_.now();
+  const auto owed = [&]() -> std::optional<uint64_t> {
+    const std::lock_guard lock(state_mutex_);
+    return closed_.ok() ? clock_.Owed(services_.now()) : std::nullopt;
+  };
+  // Most scenes have no particles, and their commits must not have to take turns with this.
+  if (!owed()) return std::nullopt;
+  const std::lock_guard commit_lock(commit_mutex_);
+  const std::optional<uint64_t> ticks = owed();
+  if (!ticks) return std::nullopt;
+  if (*ticks > 0) {
+    const uint64_t tick = position().tick;
+    uint64_t done = 0;
+    do {
+      particles_.Step(tick + ++done);
+    } while (done < *ticks && services_.now() < After(start, kLongestCatchUpSeconds));
+    std::shared_ptr<const ParticleView> view = particles_.View();
+    const bool visible = ShowsAny(view) || ShowsAny(particle_view_);
+    Position position;
+    {
+      const std::lock_guard lock(state_mutex_);
+      std::swap(particle_view_, view);
+      clock_.Pay(done, *ticks - done);
+      clock_.SetHeld(particles_.active(), services_.now());
+      position = PositionLocked();
+    }
+    state_changed_.notify_all();
+    particles_.PublishEvents(position);
+    if (visible) Notify(position);
+  }
+  const std::lock_guard lock(state_mutex_);
+  return clock_.SecondsToNextTick(services_.now());
+}
+
+v1::ParticleCounts Scene::CountParticles() const {
+  std::unique_lock lock(state_mutex_);
+  const std::shared_ptr<const ParticleView> view = particle_view_;
+  const Position position = PositionLocked();
+  lock.unlock();
+  return view != nullptr ? CountsOf(*view, position) : CountsOf({}, position);
+}
+
+absl::StatusOr<std::shared_ptr<ParticleWatch>> Scene::WatchParticles(
+    const v1::ParticleFilter& filter) {
+  auto watch = std::make_shared<ParticleWatch>(filter, services_.limits.max_particle_events);
+  const std::lock_guard lock(commit_mutex_);
+  RETURN_IF_ERROR(closed_);
+  RETURN_IF_ERROR(particles_.AddWatch(watch));
+  watch->Publish(position());
+  return watch;
+}
+
+}  // namespace scenecast::scene

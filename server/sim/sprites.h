@@ -1,0 +1,35 @@
+// Particles as a renderer takes them.
+#pragma once
+
+#include "server/sim/emitter.h"
+
+namespace scenecast::sim {
+
+// render/materials/particle.mat.in reads these as three texels.
+struct Sprite {
+  // From the emitter's origin, along the world's axes.
+  glm::vec3 position;
+  float width;
+  glm::vec3 velocity;
+  float height;
+  // sRGB, with red in the lowest byte.
+  uint32_t color;
+  float alpha;
+  // Radians.
+  float roll;
+  uint16_t frame;
+  // In 65,536ths of a turn.
+  int16_t hue_shift;
+};
+
+struct SpriteCloud {
+  std::vector<Sprite> sprites;
+  // They hold every sprite, however it is turned.
+  glm::vec3 min{0};
+  glm::vec3 max{0};
+};
+
+// Those that would show. It allocates only if the cloud has never been as large.
+void MakeSprites(const Emitter& emitter, SpriteCloud& cloud);
+
+}  // namespace scenecast::sim
