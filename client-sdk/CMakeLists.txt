@@ -10,11 +10,12 @@ add_custom_command(
   OUTPUT ${generated}/scenecast/types.h ${generated}/conversions.h ${generated}/conversions.cc
   COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
-          Spawn ParticleCounts ParticleFilter ParticleEvents
+          Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
-  SOURCES src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc src/files.cc
+  SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
+          src/files.cc src/presence.cc src/watch.cc
           src/frame.cc src/local_asset.cc src/particles.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
@@ -38,10 +39,11 @@ add_library(scenecast::decode ALIAS scenecast_decode)
 
 scenecast_program(scenecast
   SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
-          cli/server_commands.cc
+          cli/server_commands.cc cli/sharing_commands.cc
   PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::client)
 scenecast_program(scenecast-tour SOURCES examples/tour.cc PRIVATE scenecast::decode)
+scenecast_program(scenecast-together SOURCES examples/together.cc PRIVATE scenecast::client)
 scenecast_program(scenecast-demo SOURCES examples/demo.cc PRIVATE scenecast::decode)
 scenecast_program(scenecast-forest SOURCES examples/forest.cc PRIVATE scenecast::client)

@@ -24,6 +24,9 @@ add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
   DEPENDS ${service})
 add_library(scenecast_service STATIC ${stem}.pb.cc)
 target_link_libraries(scenecast_service PUBLIC scenecast_messages PkgConfig::grpc)
+# No code names the service's descriptor, so the linker would drop it, and reflection needs it.
+target_link_options(scenecast_service
+  INTERFACE LINKER:--undefined=descriptor_table_scenecast_2fv1_2fservice_2eproto)
 
 # The contract with its comments, which the SDK's types are generated from.
 set(SCENECAST_DESCRIPTORS ${out}/scenecast.desc)

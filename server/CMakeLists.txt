@@ -1,4 +1,6 @@
 add_subdirectory(limits)
+add_subdirectory(telemetry)
+add_subdirectory(access)
 add_subdirectory(store)
 add_subdirectory(assets)
 add_subdirectory(sim)
@@ -11,4 +13,4 @@ add_subdirectory(rpc)
 
 scenecast_program(scenecast-server
   SOURCES main.cc
-  PRIVATE scenecast_rpc CLI11::CLI11 spdlog::spdlog)
+  PRIVATE scenecast_rpc CLI11::CLI11)

@@ -3,11 +3,11 @@
 #include <csignal>
 
 #include <CLI/CLI.hpp>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include "server/render/stdout_guard.h"
 #include "server/rpc/server.h"
+#include "server/telemetry/log.h"
 
 namespace scenecast {
 namespace {
@@ -23,23 +23,52 @@ void AddLimitFlags(CLI::App& app, Limits& limits) {
   }
 }
 
+void AddStoreAndAccessFlags(CLI::App& app, rpc::ServerOptions& options) {
+  // An unset variable in a script must not quietly turn one of these off.
+  const auto path = [&](const char* flag, std::string& value, const char* meaning,
+                        const char* type = "FILE") {
+    return app.add_option(flag, value, meaning)
+        ->type_name(type)
+        ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+  };
+  path("--data-dir", options.data_dir, "Keep scenes and assets here; default in memory only",
+       "DIR");
+  path("--tokens", options.token_file, "Need one of this file's access tokens with each call");
+  CLI::Option* cert =
+      path("--tls-cert", options.tls_cert, "Serve TLS with this PEM certificate chain");
+  cert->needs(path("--tls-key", options.tls_key, "Its PEM key")->needs(cert));
+  path("--tls-client-ca", options.tls_client_ca,
+       "Need client certificates that this PEM authority signed")
+      ->needs(cert);
+  app.add_flag("--insecure", options.insecure, "Allow an address beyond loopback, open to anyone");
+}
+
+int Fail(const char* event, const absl::Status& status) {
+  telemetry::Log(telemetry::Level::kError, event, {{"error", std::string(status.message())}});
+  return 1;
+}
+
 int Main(int argc, char** argv) {
   rpc::ServerOptions options;
   bool verbose = false;
-  CLI::App app("Holds 3D scenes in memory, and renders them for clients over gRPC.",
-               "scenecast-server");
+  std::string log_format = "text";
+  CLI::App app("Holds 3D scenes, and renders them for clients over gRPC.", "scenecast-server");
   app.option_defaults()->always_capture_default();
   app.get_formatter()->column_width(42);
   app.set_version_flag("--version", SCENECAST_VERSION);
   app.add_option("--listen", options.listen, "Where to listen; port 0 picks one")
       ->type_name("HOST:PORT");
-  app.add_flag("--insecure", options.insecure, "Allow an address beyond loopback, open to anyone");
+  AddStoreAndAccessFlags(app, options);
   app.add_option("--device", options.device,
                  "What renders: auto, gpu, software or an EGL device's number")
       ->check((CLI::IsMember({"auto", "gpu", "software"}) | CLI::Range(0, 63)).description(""));
   app.add_option("--encoder", options.encoder, "What encodes H.264: auto, nvenc, vaapi or x264")
       ->check(CLI::IsMember({"auto", "nvenc", "vaapi", "x264"}).description(""));
   app.add_flag("-v,--verbose", verbose, "Log each failed call");
+  app.add_option("--log-format", log_format, "text or json")
+      ->check(CLI::IsMember({"text", "json"}).description(""));
+  app.add_option("--metrics", options.metrics, "Serve Prometheus metrics here, to anyone")
+      ->type_name("IP:PORT");
   AddLimitFlags(app, options.limits);
   try {
     app.parse(argc, argv);
@@ -47,9 +76,7 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("server"));
-  spdlog::set_pattern("%Y-%m-%d %T.%e %l: %v");
-  spdlog::set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+  telemetry::ConfigureLog(log_format == "json", verbose);
   std::FILE* out = render::TakeStdout();
   // Blocked before any thread starts, so that only sigwait sees them.
   sigset_t stop_signals;
@@ -58,18 +85,18 @@ int Main(int argc, char** argv) {
   sigaddset(&stop_signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  // A file that may not grow is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
 
   const auto server = rpc::Server::Start(options);
-  if (!server.ok()) {
-    spdlog::error("{}", std::string(server.status().message()));
-    return 1;
-  }
+  if (!server.ok()) return Fail("cannot start", server.status());
   fmt::print(out, "listening on {}\n", (*server)->address());
   std::fflush(out);
   int signal = 0;
   sigwait(&stop_signals, &signal);
-  spdlog::info("stopping");
-  return 0;
+  telemetry::Log(telemetry::Level::kInfo, "stopping");
+  const absl::Status stopped = (*server)->Stop();
+  return stopped.ok() ? 0 : Fail("stopped with volatile commits unsaved", stopped);
 }
 
 }  // namespace

@@ -1,6 +1,25 @@
 scenecast_library(scenecast_processes
-  SOURCES support/process.cc
-  PUBLIC absl::status absl::statusor)
+  SOURCES support/process.cc support/proxy.cc
+  PUBLIC absl::status absl::statusor Threads::Threads)
+
+scenecast_library(scenecast_samples
+  SOURCES support/samples.cc
+  PRIVATE scenecast::client scenecast_image nlohmann_json::nlohmann_json)
+target_compile_definitions(scenecast_samples PRIVATE SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+scenecast_library(scenecast_fuzzing
+  SOURCES fuzz/exercise.cc fuzz/random_message.cc
+  PUBLIC scenecast_scene scenecast::client)
+if(SCENECAST_SANITIZE STREQUAL "fuzz")
+  foreach(input commit scene_file)
+    scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
+    target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+else()
+  # So that they are compiled and linted with the rest.
+  add_library(scenecast_fuzzers OBJECT fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc)
+  scenecast_configure(scenecast_fuzzers)
+endif()
 
 # The benchmark times the vector kernels against it, so it is compiled just as they are.
 scenecast_library(scenecast_plain_particles SOURCES support/plain_particles.cc PUBLIC scenecast_sim)
@@ -12,29 +31,28 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
-          ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
+          bench/commits.cc bench/viewers.cc ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
-          scenecast_plain_particles nlohmann_json::nlohmann_json)
+          scenecast_plain_particles scenecast_samples scenecast_service nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
 scenecast_library(scenecast_test_support
-  SOURCES support/live_server.cc support/local_scene.cc support/optics.cc  support/samples.cc
-  PUBLIC scenecast::decode scenecast_scene scenecast_processes GTest::gmock GTest::gtest_main
-  PRIVATE nlohmann_json::nlohmann_json)
+  SOURCES support/live_server.cc support/local_scene.cc support/optics.cc
+          support/stored_scenes.cc
+  PUBLIC scenecast::decode scenecast_scene scenecast_processes scenecast_samples GTest::gmock
+         GTest::gtest_main)
 # Tests spend their time in the code under test, so they are built for a quick compile.
 target_compile_options(scenecast_test_support PUBLIC -O0)
-set_source_files_properties(support/samples.cc PROPERTIES
-  COMPILE_DEFINITIONS SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
 scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests}
   PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer_logic
-          scenecast_plain_particles)
+          scenecast_plain_particles scenecast_access scenecast_fuzzing)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
@@ -43,5 +61,5 @@ scenecast_program(scenecast-integration-tests
   PRIVATE scenecast_test_support scenecast_service nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-integration-tests
   scenecast-server scenecast scenecast-viewer scenecast-bench scenecast-hello scenecast-tour
-  scenecast-demo scenecast-forest)
+  scenecast-demo scenecast-forest scenecast-together)
 gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -27,7 +27,9 @@ absl::Status Show(const ClientOptions& client_options, std::string name,
 int Main(int argc, char** argv) {
   const std::map<std::string, Codec> codecs = {
       {"h264", Codec::kH264}, {"jpeg", Codec::kJpeg}, {"png", Codec::kPng}, {"raw", Codec::kRaw}};
-  ClientOptions client;
+  // It waits for its server for as long as the window is open.
+  ClientOptions client{.reconnect_for = std::chrono::milliseconds::max()};
+  if (const char* user = std::getenv("USER")) client.author = user;
   ViewOptions options;
   std::string scene;
   std::string size = "1280x720";
@@ -40,6 +42,8 @@ int Main(int argc, char** argv) {
   app.add_option("-s,--server", client.address,
                  "The server; default $SCENECAST_SERVER or 127.0.0.1:7421")
       ->type_name("HOST:PORT");
+  app.add_option("--name", client.author, "Yours, for others in the scene; default $USER")
+      ->type_name("NAME");
   app.add_option("--size", size, "The window's first size; default 1280x720")
       ->type_name("WxH")
       ->check(
@@ -54,7 +58,8 @@ int Main(int argc, char** argv) {
       ->type_name("N");
   app.footer(
       "Drag to orbit, drag with the right button or Shift to pan, and scroll to zoom.\n"
-      "R returns to the scene's camera, S saves a screenshot, O hides the overlay, and Q quits.");
+      "R returns to the scene's camera, S saves a screenshot, O hides the overlay,\nP pauses, and "
+      "Q quits.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -13,15 +13,19 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr char kKeys[] =
-    "drag: orbit   right drag: pan   wheel: zoom\nR: reset   S: screenshot   O: overlay   Q: quit";
+    "drag: orbit   right drag: pan   wheel: zoom\nR: reset   S: screenshot   O: overlay   P: pause "
+    "  Q: quit";
 constexpr auto kNoticeTime = std::chrono::seconds(4);
 
 class Viewer {
  public:
-  Viewer(const RemoteScene& scene, Window& window, View view, Shot shot, int max_side)
+  Viewer(const RemoteScene& scene, Window& window, View view, const ViewOptions& options,
+         int max_side)
       : scene_(scene),
         window_(window),
-        home_(std::move(shot)),
+        home_(options.shot),
+        stream_(options.stream),
+        presence_(scene.Join()),
         max_side_(max_side),
         overlay_(window),
         feed_(std::move(view), Window::Wake) {
@@ -40,6 +44,8 @@ class Viewer {
       if (delivery.ended) return delivery.problem;
       if (!delivery.problem.ok()) Notify(std::string(delivery.problem.message()));
       if (delivery.frame) Show(delivery);
+      if (const bool now = feed_.view().reconnecting(); std::exchange(reconnecting_, now) != now)
+        Notify(reconnecting_ ? "reconnecting" : "connected again");
       Draw();
     }
     return absl::OkStatus();
@@ -68,6 +74,10 @@ class Viewer {
   void HandleKey(SDL_Keycode key) {
     if (key == SDLK_q || key == SDLK_ESCAPE) quit_ = true;
     if (key == SDLK_o) overlay_shown_ = !overlay_shown_;
+    if (key == SDLK_p) {
+      stream_.paused = !stream_.paused.value_or(false);
+      Send({.stream = stream_});
+    }
     if (key == SDLK_s) SaveScreenshot();
     if (key == SDLK_r) {
       orbit_.reset();
@@ -77,12 +87,13 @@ class Viewer {
 
   // The view follows the scene's camera until the user first moves it.
   bool TakeCamera() {
+    if (reconnecting_ && !orbit_) return false;
     if (!orbit_) {
       Shot probe = CurrentShot();
       probe.width = std::clamp(probe.width * 45 / probe.height, 1U, 1024U);
       probe.height = 45;
-      const absl::StatusOr<Still> still =
-          scene_.Render({.shot = probe, .codec = Codec::kRaw, .depth = true});
+      const absl::StatusOr<Still> still = scene_.Render(
+          {.shot = probe, .codec = Codec::kRaw, .depth = true, .timeout = std::chrono::seconds(5)});
       if (!still.ok()) {
         Notify(std::string(still.status().message()));
         return false;
@@ -118,6 +129,11 @@ class Viewer {
     const bool edited =
         std::exchange(revision_, packet.info.position.revision) != packet.info.position.revision;
     if (edited && now - last_input_ > std::chrono::seconds(1)) Send({});
+    if (const glm::dmat4& camera = packet.info.world_from_camera;
+        presence_.ok() && std::exchange(shared_camera_, camera) != camera)
+      presence_->SetCamera({.position = glm::dvec3(camera[3]),
+                            .rotation = glm::quat_cast(camera),
+                            .lens = packet.info.lens});
     image_ = std::move(delivery.image);
     window_.SetImage(image_);
     stale_ = true;
@@ -148,18 +164,25 @@ class Viewer {
           fmt::format("{:.0f} fps   {} ms   {:.2f} Mbit/s   revision {}", reading.frames_per_second,
                       reading.latency_ms ? fmt::format("{:.0f}", *reading.latency_ms) : "-",
                       reading.bits_per_second / 1e6, revision_);
+      if (stream_.paused == true) text += "   paused";
       if (now < notice_until_) text += "\n" + notice_;
     }
+    if (reconnecting_) text = "Reconnecting. This picture may be out of date.";
     if (!std::exchange(stale_, false) && text == drawn_text_) return;
     drawn_text_ = text;
     window_.DrawImage();
-    if (overlay_shown_) overlay_.Draw(text, kKeys);
+    if (!text.empty()) overlay_.Draw(text, kKeys);
     window_.Present();
   }
 
   const RemoteScene& scene_;
   Window& window_;
   const Shot home_;
+  StreamSettings stream_;
+  // The view is worth having without it.
+  absl::StatusOr<Presence> presence_;
+  glm::dmat4 shared_camera_{0};
+  bool reconnecting_ = false;
   const int max_side_;
   Overlay overlay_;
   FrameFeed feed_;
@@ -188,7 +211,7 @@ absl::Status RunViewer(const Client& client, const RemoteScene& scene, const Vie
       Window::Open(scene.name() + " - Scenecast", {options.shot.width, options.shot.height});
   if (!window.ok()) return window.status();
   const auto max_side = static_cast<int>(client.info().limits.at("max_video_side"));
-  return Viewer(scene, **window, *std::move(view), options.shot, max_side).Run();
+  return Viewer(scene, **window, *std::move(view), options, max_side).Run();
 }
 
 }  // namespace scenecast::viewer

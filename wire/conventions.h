@@ -1,6 +1,7 @@
 // Names and numbers of the protocol that its messages do not carry.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -9,6 +10,8 @@ namespace scenecast::wire {
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7421";
 
 inline constexpr char kSceneHeader[] = "scenecast-scene";
+inline constexpr char kAuthorizationHeader[] = "authorization";
+inline constexpr std::string_view kBearer = "Bearer ";
 inline constexpr char kReasonTrailer[] = "scenecast-reason";
 inline constexpr char kErrorTrailer[] = "scenecast-error-bin";
 
@@ -23,6 +26,11 @@ inline bool IsSceneName(std::string_view name) {
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
   return !name.empty() && name.size() <= 128 &&
          name.find_first_not_of(kAllowed) == std::string_view::npos;
+}
+
+inline bool IsAccessToken(std::string_view token) {
+  return token.size() <= 1024 &&
+         std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });
 }
 
 // Whether position `a` includes `b`. It serves the protocol's Position through a plain struct.

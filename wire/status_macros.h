@@ -6,11 +6,11 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
-#define RETURN_IF_ERROR(expression)                                             \
-  do {                                                                          \
-    if (absl::Status scenecast_status = (expression); !scenecast_status.ok()) { \
-      return scenecast_status;                                                  \
-    }                                                                           \
+#define RETURN_IF_ERROR(...)                                                     \
+  do {                                                                           \
+    if (absl::Status scenecast_status = (__VA_ARGS__); !scenecast_status.ok()) { \
+      return scenecast_status;                                                   \
+    }                                                                            \
   } while (false)
 
 #define SCENECAST_PASTE_TOKENS(a, b) a##b

@@ -14,12 +14,19 @@ struct Arguments {
   std::string camera;
   std::string depth;
   std::string ids;
+  std::string checkpoint;
+  std::string epoch;
+  std::optional<uint64_t> from;
+  std::optional<double> max_rate;
+  uint64_t count = UINT64_MAX;
   NodeFilter filter;
   uint32_t width = 1280;
   uint32_t height = 720;
   double seconds = 5;
   double fps = 30;
   bool replace = false;
+  bool remove = false;
+  bool ephemeral = false;
   bool json = false;
 };
 
@@ -34,6 +41,14 @@ absl::Status Step(const Client& client, const Arguments& arguments);
 // picture_commands.cc
 absl::Status Render(const Client& client, const Arguments& arguments);
 absl::Status RecordVideo(const Client& client, const Arguments& arguments);
+
+// sharing_commands.cc
+absl::Status WatchScene(const Client& client, const Arguments& arguments);
+absl::Status Who(const Client& client, const Arguments& arguments);
+absl::Status Checkpoints(const Client& client, const Arguments& arguments);
+absl::Status Restore(const Client& client, const Arguments& arguments);
+absl::Status Create(const Client& client, const Arguments& arguments);
+absl::Status Export(const Client& client, const Arguments& arguments);
 
 // server_commands.cc
 absl::Status List(const Client& client, const Arguments& arguments);

@@ -11,11 +11,11 @@
 namespace scenecast::cli {
 namespace {
 
-using Change = std::function<absl::StatusOr<CommitResponse>(const RemoteScene&, const Progress&)>;
+using Editor = std::function<absl::StatusOr<CommitResponse>(const RemoteScene&, const Progress&)>;
 
 // Creates the scene if it is missing, and takes that back if the change fails. `remark` is read
 // after the change, and ends the report.
-absl::Status ChangeScene(const Client& client, const std::string& name, const Change& change,
+absl::Status ChangeScene(const Client& client, const std::string& name, const Editor& change,
                          const std::string& remark = "") {
   absl::StatusOr<RemoteScene> scene = client.CreateScene(name);
   const bool created = scene.ok();
@@ -61,10 +61,20 @@ absl::Status Apply(const Client& client, const Arguments& arguments) {
 
 absl::Status Import(const Client& client, const Arguments& arguments) {
   const std::filesystem::path path = arguments.input;
-  if (const std::string extension = ExtensionOf(path);
-      extension != ".glb" && extension != ".gltf") {
-    return absl::InvalidArgumentError(
-        arguments.input + " is not a .glb or a .gltf, which are the formats that import takes");
+  const bool model = ExtensionOf(path) == ".glb" || ExtensionOf(path) == ".gltf";
+  if (model ? arguments.replace : !arguments.node.empty())
+    return absl::InvalidArgumentError("--node is for a model, and --replace for an exported scene");
+  if (!model) {
+    // An exported scene is known by its first line, whatever it is called.
+    absl::Status imported = ChangeScene(
+        client, arguments.scene, [&](const RemoteScene& scene, const Progress& progress) {
+          return scene.Import(path, {.replace = arguments.replace, .progress = progress});
+        });
+    if (std::string(imported.message()).ends_with("is not an exported scene"))
+      return absl::InvalidArgumentError(
+          arguments.input +
+          " is not a .glb or a .gltf, or an exported scene, which are what import takes");
+    return imported;
   }
   std::string remark;
   const auto import = [&](const RemoteScene& scene,

@@ -26,10 +26,14 @@ class CommandLine {
     app_.set_version_flag("--version", SCENECAST_VERSION);
     app_.fallthrough()->require_subcommand(0, 1);
     app_.footer(
+        "$SCENECAST_TOKEN is the access token. For TLS, set $SCENECAST_TLS=1 or $SCENECAST_TLS_CA, "
+        "and\n"
+        "perhaps $SCENECAST_TLS_CERT and $SCENECAST_TLS_KEY.\n\n"
         "Exits with 0, with 1 for an error, or with 2 for a mistake in the arguments.\n\n"
         "Example:\n  scenecast apply demo hello.json\n  scenecast render demo -o demo.png");
     AddEditCommands();
     AddPictureCommands();
+    AddSharingCommands();
     AddFlagJson(Add("list", List, "List the scenes"));
     AddForScene("delete", Delete, "Delete a scene");
     AddFlagJson(Add("stats", Stats, "Print the server's counters"));
@@ -73,6 +77,58 @@ class CommandLine {
 
   void AddFlagJson(CLI::App& app) { app.add_flag("--json", arguments_.json, "Print JSON"); }
 
+  void AddFilter(CLI::App& app) {
+    app.add_option("--subtree", arguments_.filter.subtree, "Only this node and those below it")
+        ->type_name("ID");
+    app.add_option("--tag", arguments_.filter.tag, "Only nodes with this tag")->type_name("TAG");
+    app.add_option("--component", arguments_.filter.component, "Only nodes with this component")
+        ->type_name("NAME");
+  }
+
+  void AddSharingCommands() {
+    CLI::App& watch =
+        AddForScene("watch", WatchScene, "Print the scene and then each commit, as lines of JSON");
+    AddFilter(watch);
+    watch.add_option("--rate", arguments_.max_rate, "Merge commits to this many a second at most")
+        ->type_name("N");
+    watch.add_option("--count", arguments_.count, "Stop after this many lines")->type_name("N");
+    CLI::Option* from =
+        watch.add_option("--from", arguments_.from, "Go on after this revision, if it is retained")
+            ->type_name("REVISION");
+    watch.add_option("--epoch", arguments_.epoch, "That revision's; default the present one")
+        ->type_name("HEX")
+        ->needs(from)
+        ->check([](const std::string& text) {
+          return text.size() == 16 &&
+                         text.find_first_not_of("0123456789abcdef") == std::string::npos
+                     ? ""
+                     : "it must be 16 hexadecimal digits";
+        });
+    AddFlagJson(AddForScene("who", Who, "List the clients that are connected to a scene"));
+
+    CLI::App& checkpoint =
+        AddForScene("checkpoint", Checkpoints, "Make a checkpoint, or with no name list them");
+    CLI::Option* name =
+        checkpoint.add_option("NAME", arguments_.checkpoint, "The checkpoint's")->type_name("");
+    checkpoint.add_flag("--delete", arguments_.remove, "Delete it")->needs(name);
+    AddForScene("restore", Restore, "Return a scene to a checkpoint, as one commit")
+        .add_option("NAME", arguments_.checkpoint, "The checkpoint's")
+        ->required()
+        ->type_name("");
+
+    CLI::App& create = AddForScene("create", Create, "Create a scene, empty or as a copy");
+    create.add_flag("--ephemeral", arguments_.ephemeral, "Keep it out of the server's store");
+    CLI::Option* source =
+        create.add_option("--copy-of", arguments_.input, "The scene to copy")->type_name("SCENE");
+    create.add_option("--checkpoint", arguments_.checkpoint, "Copy this checkpoint of it")
+        ->type_name("NAME")
+        ->needs(source);
+    AddForScene("export", Export, "Write a scene with its assets as one file, for import")
+        .add_option("-o,--output", arguments_.output, "The file to write")
+        ->required()
+        ->type_name("OUT.scenecast");
+  }
+
   void AddEditCommands() {
     CLI::App& apply = AddForScene("apply", Apply, "Merge a scene file into a scene, as one commit");
     apply.add_option("FILE", arguments_.input, "A JSON scene file, or - for standard input")
@@ -81,20 +137,19 @@ class CommandLine {
     apply.add_flag("--replace", arguments_.replace, "Also remove what the file leaves out");
     apply.footer("Creates the scene if it is missing, and uploads the assets that the file names.");
 
-    CLI::App& import = AddForScene("import", Import, "Upload a glTF model and add it as a node");
-    import.add_option("MODEL", arguments_.input, "A .glb or .gltf file")->required()->type_name("");
+    CLI::App& import =
+        AddForScene("import", Import, "Add a glTF model as a node, or an exported scene");
+    import.add_option("MODEL", arguments_.input, "A .glb, .gltf or .scenecast file")
+        ->required()
+        ->type_name("");
     import
         .add_option("--node", arguments_.node,
                     "The node to create or change; default a new one, named after the file")
         ->type_name("ID");
+    import.add_flag("--replace", arguments_.replace, "For an exported scene: remove all else");
     import.footer("Creates the scene if it is missing. ");
 
-    CLI::App& get = AddForScene("get", Get, "Print a scene as a file that apply accepts");
-    get.add_option("--subtree", arguments_.filter.subtree, "Only this node and those below it")
-        ->type_name("ID");
-    get.add_option("--tag", arguments_.filter.tag, "Only nodes with this tag")->type_name("TAG");
-    get.add_option("--component", arguments_.filter.component, "Only nodes with this component")
-        ->type_name("NAME");
+    AddFilter(AddForScene("get", Get, "Print a scene as a file that apply accepts"));
 
     AddFlagJson(AddForScene("particles", Particles, "Count the living particles of each emitter"));
 

@@ -8,7 +8,7 @@ namespace scenecast::cli {
 namespace {
 
 void PrintNumbers(const std::map<std::string, uint64_t>& numbers) {
-  for (const auto& [name, value] : numbers) fmt::print("{:<25}{}\n", name, value);
+  for (const auto& [name, value] : numbers) fmt::print("{:<28}{}\n", name, value);
 }
 
 }  // namespace
@@ -29,7 +29,11 @@ absl::Status List(const Client& client, const Arguments& arguments) {
                       {"materials", scene.materials},
                       {"triangles", scene.triangles},
                       {"open_views", scene.open_views},
-                      {"last_author", scene.last_author}});
+                      {"last_author", scene.last_author},
+                      {"durable", scene.durable},
+                      {"problem", scene.problem}});
+    } else if (!scene.problem.empty()) {
+      fmt::print("{:<{}}  {}\n", scene.name, width, scene.problem);
     } else {
       fmt::print("{:<{}}  revision {}, nodes {}, views {}, {} clock at tick {}\n", scene.name,
                  width, scene.position.revision, scene.nodes, scene.open_views, clock,

@@ -1,18 +1,55 @@
 #include <scenecast/client.h>
 
 #include "client-sdk/src/connection.h"
+#include "client-sdk/src/files.h"
 #include "conversions.h"
 #include "wire/conventions.h"
 #include "wire/status_macros.h"
 
 namespace scenecast {
+namespace {
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+ClientOptions WithEnvironment(ClientOptions options) {
+  if (options.address.empty()) options.address = Variable("SCENECAST_SERVER");
+  if (options.address.empty()) options.address = wire::kDefaultAddress;
+  if (options.token.empty()) options.token = Variable("SCENECAST_TOKEN");
+  const TlsOptions tls{Variable("SCENECAST_TLS_CA"), Variable("SCENECAST_TLS_CERT"),
+                       Variable("SCENECAST_TLS_KEY")};
+  if (!options.tls && (Variable("SCENECAST_TLS") == "1" || !(tls.ca + tls.cert + tls.key).empty()))
+    options.tls = tls;
+  return options;
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(
+    const std::optional<TlsOptions>& tls) {
+  if (!tls) return grpc::InsecureChannelCredentials();
+  // gRPC aborts on one without the other.
+  if (tls->cert.empty() != tls->key.empty())
+    return absl::InvalidArgumentError("a client certificate and its key must be given together");
+  grpc::SslCredentialsOptions pem;
+  for (const auto& [path, text] :
+       {std::pair(&tls->ca, &pem.pem_root_certs), std::pair(&tls->cert, &pem.pem_cert_chain),
+        std::pair(&tls->key, &pem.pem_private_key)}) {
+    if (path->empty()) continue;
+    ASSIGN_OR_RETURN(*text, ReadFile(*path));
+    if (text->find("-----BEGIN ") == std::string::npos)
+      return absl::InvalidArgumentError(*path + " is not a PEM file");
+  }
+  return grpc::SslCredentials(pem);
+}
+
+}  // namespace
 
 absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
-  ClientOptions resolved = options;
-  if (resolved.address.empty()) {
-    const char* variable = std::getenv("SCENECAST_SERVER");
-    resolved.address = variable != nullptr && *variable != '\0' ? variable : wire::kDefaultAddress;
-  }
+  ClientOptions resolved = WithEnvironment(options);
+  if (!wire::IsAccessToken(resolved.token))
+    return absl::InvalidArgumentError(
+        "the access token must be at most 1,024 ASCII characters, with no spaces");
   // gRPC would quietly take port 443.
   const std::string& address = resolved.address;
   const size_t last_non_digit = address.find_last_not_of("0123456789");
@@ -21,10 +58,12 @@ absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
     return absl::InvalidArgumentError("the server's address is \"" + address +
                                       "\"; it must be HOST:PORT");
   }
+  ASSIGN_OR_RETURN(const auto credentials, CredentialsOf(resolved.tls));
   Client client;
-  client.transport_ = std::make_shared<Transport>(std::move(resolved));
+  client.transport_ = std::make_shared<Transport>(std::move(resolved), credentials);
   ASSIGN_OR_RETURN(const v1::ServerInfo info,
-                   client.transport_->Call(&Stub::GetServerInfo, "", v1::GetServerInfoRequest()));
+                   client.transport_->Try(&Stub::GetServerInfo, "", v1::GetServerInfoRequest(),
+                                          client.transport_->DeadlineAfter()));
   Convert(info, client.info_);
   return client;
 }
@@ -43,7 +82,12 @@ absl::StatusOr<RemoteScene> Client::Create(const std::string& name, const SceneO
   request.set_scene(name);
   request.set_allow_existing(allow_existing);
   request.set_expire_after_seconds(options.expire_after_seconds);
-  RETURN_IF_ERROR(transport_->Call(&Stub::CreateScene, name, request).status());
+  request.set_ephemeral(options.ephemeral);
+  request.set_copy_of(options.copy_of);
+  request.set_checkpoint(options.checkpoint);
+  RETURN_IF_ERROR((allow_existing ? transport_->Call(&Stub::CreateScene, name, request)
+                                  : transport_->CallOnce(&Stub::CreateScene, name, request))
+                      .status());
   return RemoteScene(std::make_shared<Connection>(transport_, name));
 }
 
@@ -80,7 +124,7 @@ absl::Status Client::DeleteScene(const std::string& name,
   v1::DeleteSceneRequest request;
   request.set_scene(name);
   if (unchanged_since) Convert(*unchanged_since, *request.mutable_unchanged_since());
-  return transport_->Call(&Stub::DeleteScene, name, request).status();
+  return transport_->CallOnce(&Stub::DeleteScene, name, request).status();
 }
 
 }  // namespace scenecast

@@ -13,6 +13,7 @@ bool SendInPieces(const v1::CommitRequest& header, const v1::CommitRequest& cont
                   const Send& send) {
   v1::CommitRequest piece = header;
   *piece.mutable_preconditions() = content.preconditions();
+  piece.set_is_volatile(content.is_volatile());
   size_t bytes = 0;
   for (const v1::Operation& operation : content.operations()) {
     const size_t size = operation.ByteSizeLong();

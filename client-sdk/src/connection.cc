@@ -1,12 +1,36 @@
 #include "client-sdk/src/connection.h"
 
-#include <thread>
-
+#include "client-sdk/src/commit_pieces.h"
+#include "conversions.h"
 #include "wire/errors.h"
 
 namespace scenecast {
+namespace {
 
 using std::chrono::milliseconds;
+
+bool TokenRefused(const absl::Status& status) {
+  return !status.ok() && wire::ToError(status).reason() == v1::REASON_UNKNOWN_CONNECTION;
+}
+
+// Only a stream can spread a commit over several messages.
+absl::Status CommitInPieces(const Transport& transport, grpc::ClientContext& context,
+                            const v1::CommitRequest& header, const v1::CommitRequest& content,
+                            v1::CommitResponse& response) {
+  const auto stream = transport.stub().CommitStream(&context);
+  SendInPieces(header, content,
+               [&](const v1::CommitRequest& piece) { return stream->Write(piece); });
+  stream->WritesDone();
+  v1::CommitResult result;
+  const bool answered = stream->Read(&result);
+  const absl::Status ended = transport.StatusOf(stream->Finish(), context);
+  if (!answered)
+    return ended.ok() ? absl::UnavailableError("the server did not answer the commit") : ended;
+  response = result.committed();
+  return result.has_error() ? wire::FromError(result.error()) : absl::OkStatus();
+}
+
+}  // namespace
 
 Connection::~Connection() {
   if (token_.empty()) return;
@@ -14,20 +38,38 @@ Connection::~Connection() {
   request.set_scene(scene_);
   request.set_token(token_);
   // If this fails, the token expires by itself.
-  transport_->Call(&Stub::Disconnect, scene_, request, milliseconds(500)).IgnoreError();
+  transport_->Try(&Stub::Disconnect, scene_, request, transport_->DeadlineAfter(milliseconds(500)))
+      .IgnoreError();
+}
+
+absl::Status Connection::Connect(bool patient) {
+  if (!token_.empty()) return absl::OkStatus();
+  v1::ConnectRequest request;
+  request.set_scene(scene_);
+  request.set_author(transport_->options().author);
+  request.set_client_key(transport_->key());
+  const absl::StatusOr<v1::ConnectResponse> connected =
+      patient ? transport_->Call(&Stub::Connect, scene_, request)
+              : transport_->Try(&Stub::Connect, scene_, request,
+                                transport_->DeadlineAfter(milliseconds(5000)));
+  if (!patient && absl::IsDeadlineExceeded(connected.status()))
+    return absl::UnavailableError(connected.status().message());
+  RETURN_IF_ERROR(connected.status());
+  token_ = connected->token();
+  client_ = connected->client();
+  sequence_ = 0;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> Connection::Token(bool patient) {
+  const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(Connect(patient));
+  return token_;
 }
 
 absl::Status Connection::Stamp(v1::CommitRequest& request) {
   const std::lock_guard lock(mutex_);
-  if (token_.empty()) {
-    v1::ConnectRequest connect;
-    connect.set_scene(scene_);
-    connect.set_author(transport_->options().author);
-    ASSIGN_OR_RETURN(const v1::ConnectResponse connected,
-                     transport_->Call(&Stub::Connect, scene_, connect));
-    token_ = connected.token();
-    sequence_ = 0;
-  }
+  RETURN_IF_ERROR(Connect(/*patient=*/true));
   request.set_scene(scene_);
   request.set_token(token_);
   request.set_sequence(++sequence_);
@@ -41,28 +83,49 @@ void Connection::Forget(const std::string& token) {
 
 absl::Status Connection::Deliver(v1::CommitRequest& request, Deadline deadline,
                                  const std::function<absl::Status()>& attempt) {
-  const auto token_refused = [](const absl::Status& status) {
-    return wire::ToError(status).reason() == v1::REASON_UNKNOWN_CONNECTION;
-  };
   RETURN_IF_ERROR(Stamp(request));
-  absl::Status status = attempt();
-  if (status.ok()) return status;
-  // A first attempt that is refused for its token was not applied, so it can have a new one.
-  if (token_refused(status)) {
-    Forget(request.token());
-    RETURN_IF_ERROR(Stamp(request));
-    status = attempt();
-  }
-  // From here on it may have been applied, so it must keep its token and its number.
-  for (milliseconds pause(50); absl::IsUnavailable(status) && pause <= milliseconds(800);
-       pause *= 2) {
-    if (std::chrono::steady_clock::now() + pause > deadline) break;
-    std::this_thread::sleep_for(pause);
-    status = attempt();
-    if (token_refused(status))
-      return wire::InContext("the commit may or may not have been applied", status);
-  }
-  return status;
+  // Once an attempt has gone unanswered it may have been applied, so it must keep its token and
+  // number.
+  bool in_doubt = false;
+  const absl::Status status = transport_->Retry(deadline, [&] {
+    absl::Status outcome = attempt();
+    if (TokenRefused(outcome) && !in_doubt) {
+      Forget(request.token());
+      RETURN_IF_ERROR(Stamp(request));
+      outcome = attempt();
+    }
+    in_doubt = in_doubt || absl::IsUnavailable(outcome);
+    return outcome;
+  });
+  const bool unknown = in_doubt && (TokenRefused(status) || absl::IsUnavailable(status));
+  return unknown ? wire::InContext("the commit may or may not have been applied", status) : status;
+}
+
+absl::StatusOr<CommitResponse> Connection::Commit(const v1::CommitRequest& content) {
+  RETURN_IF_ERROR(CheckText(content));
+  const Deadline deadline = transport_->DeadlineAfter();
+  const bool large = content.ByteSizeLong() > wire::kChunkBytes;
+  v1::CommitRequest request = large ? v1::CommitRequest() : content;
+  v1::CommitResponse response;
+  RETURN_IF_ERROR(Deliver(request, deadline, [&] {
+    const auto context = transport_->NewContext(scene_, deadline);
+    if (large) return CommitInPieces(*transport_, *context, request, content, response);
+    return transport_->StatusOf(transport_->stub().Commit(context.get(), request, &response),
+                                *context);
+  }));
+  return Converted<CommitResponse>(response);
+}
+
+absl::Status Connection::Read(const v1::NodeFilter& filter,
+                              const std::function<void(v1::ReadSceneResponse&)>& take) const {
+  v1::ReadSceneRequest request;
+  request.set_scene(scene_);
+  *request.mutable_filter() = filter;
+  RETURN_IF_ERROR(CheckText(request));
+  const auto context = transport_->NewContext(scene_, transport_->DeadlineAfter());
+  const auto reader = transport_->stub().ReadScene(context.get(), request);
+  for (v1::ReadSceneResponse piece; reader->Read(&piece);) take(piece);
+  return transport_->StatusOf(reader->Finish(), *context);
 }
 
 }  // namespace scenecast

@@ -1,4 +1,5 @@
-// A client's token for one scene, and the numbering of its commits.
+// A client's token for one scene, the numbering of its commits, and the calls that several parts of
+// the SDK make on it.
 #pragma once
 
 #include <mutex>
@@ -7,7 +8,7 @@
 
 namespace scenecast {
 
-// Thread-safe. It asks for a token at the first commit, and gives it back when it goes.
+// Thread-safe. It asks for a token when it first needs one, and gives it back when it goes.
 class Connection {
  public:
   Connection(std::shared_ptr<Transport> transport, std::string scene)
@@ -17,19 +18,32 @@ class Connection {
 
   const std::shared_ptr<Transport>& transport() const { return transport_; }
   const std::string& scene() const { return scene_; }
+  // 0 until it has had a token.
+  uint64_t client() const { return client_; }
 
+  // Unless it is `patient`, it makes one short attempt.
+  absl::StatusOr<std::string> Token(bool patient = true);
+  // For a token that the server has refused.
+  void Forget(const std::string& token);
   // Fills in the scene, the token and the next sequence number.
   absl::Status Stamp(v1::CommitRequest& request);
 
   // Stamps `request` and calls `attempt` until the outcome is known. The server applies it once.
   absl::Status Deliver(v1::CommitRequest& request, Deadline deadline,
                        const std::function<absl::Status()>& attempt);
+  absl::StatusOr<CommitResponse> Commit(const v1::CommitRequest& content);
+
+  // One attempt.
+  absl::Status Read(const v1::NodeFilter& filter,
+                    const std::function<void(v1::ReadSceneResponse&)>& take) const;
 
  private:
-  void Forget(const std::string& token);
+  // Needs `mutex_`.
+  absl::Status Connect(bool patient);
 
   const std::shared_ptr<Transport> transport_;
   const std::string scene_;
+  std::atomic<uint64_t> client_ = 0;
   std::mutex mutex_;
   std::string token_;
   uint64_t sequence_ = 0;

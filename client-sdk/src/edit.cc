@@ -189,6 +189,47 @@ Edit& Edit::Step(double seconds) {
   return *this;
 }
 
+Edit& Edit::OwnNode(const std::string& id) {
+  request_->add_operations()->mutable_own_node()->set_id(id);
+  return *this;
+}
+
+Edit& Edit::ReleaseNode(const std::string& id) {
+  v1::OwnNode& operation = *request_->add_operations()->mutable_own_node();
+  operation.set_id(id);
+  operation.set_release(true);
+  return *this;
+}
+
+Edit& Edit::LockNode(const std::string& id, double seconds) {
+  v1::LockNode& operation = *request_->add_operations()->mutable_lock_node();
+  operation.set_id(id);
+  operation.set_seconds(seconds);
+  return *this;
+}
+
+Edit& Edit::UnlockNode(const std::string& id) { return LockNode(id, 0); }
+
+Edit& Edit::Undo(bool skip) {
+  request_->add_operations()->mutable_undo()->set_skip(skip);
+  return *this;
+}
+
+Edit& Edit::Redo(bool skip) {
+  request_->add_operations()->mutable_redo()->set_skip(skip);
+  return *this;
+}
+
+Edit& Edit::RestoreCheckpoint(const std::string& name) {
+  request_->add_operations()->mutable_restore_checkpoint()->set_name(name);
+  return *this;
+}
+
+Edit& Edit::Volatile() {
+  request_->set_is_volatile(true);
+  return *this;
+}
+
 Edit& Edit::RequireExists(const Subject& subject) {
   Require(*request_, subject, [](v1::Precondition& condition) { condition.set_exists(true); });
   return *this;

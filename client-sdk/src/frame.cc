@@ -33,7 +33,8 @@ FrameInfo FrameInfoOf(const v1::FrameInfo& message) {
           matrix(message.world_from_camera()),
           matrix(message.clip_from_camera()),
           Converted<Camera>(message.lens()),
-          message.coarse_order()};
+          message.coarse_order(),
+          message.thinned_particles()};
 }
 
 std::string Still::NodeAt(uint32_t x, uint32_t y) const {

@@ -13,18 +13,19 @@ class ParticleWatch::Stream {
  public:
   Stream(const std::shared_ptr<Transport>& transport, const std::string& scene)
       : transport_(transport),
-        duplex_(
-            transport, &Stub::PrepareAsyncWatchParticles, scene,
-            [this](v1::ParticleEvents& events) {
-              const std::lock_guard lock(mutex_);
-              answer_ = std::move(events);
-              changed_.notify_one();
-            },
-            [this](const absl::Status& status) {
-              const std::lock_guard lock(mutex_);
-              ended_ = status;
-              changed_.notify_one();
-            }) {}
+        duplex_(transport, &Stub::PrepareAsyncWatchParticles, scene,
+                {[this](v1::ParticleEvents& events) {
+                   const std::lock_guard lock(mutex_);
+                   answer_ = std::move(events);
+                   changed_.notify_one();
+                 },
+                 [this](const absl::Status& status) {
+                   const std::lock_guard lock(mutex_);
+                   ended_ = status;
+                   changed_.notify_one();
+                 }}) {
+    duplex_.Start();
+  }
 
   absl::StatusOr<ParticleEvents> Ask(const v1::WatchParticlesRequest& request, Timeout timeout) {
     const Deadline deadline = transport_->DeadlineAfter(timeout);

@@ -21,7 +21,7 @@ std::vector<T> ValuesOf(const std::string& bytes) {
 
 absl::Status Fetch(const Transport& transport, const v1::RenderRequest& request, Deadline deadline,
                    Still& still) {
-  const auto context = Transport::NewContext(request.scene(), deadline);
+  const auto context = transport.NewContext(request.scene(), deadline);
   const auto reader = transport.stub().Render(context.get(), request);
   still = {};
   std::string depth;
@@ -56,7 +56,7 @@ absl::StatusOr<Still> RemoteScene::Render(const RenderOptions& options) const {
   if (options.edit) *request.mutable_commit() = options.edit->request();
   RETURN_IF_ERROR(CheckText(request));
   RETURN_IF_ERROR(options.edit ? connection_->Deliver(*request.mutable_commit(), deadline, fetch)
-                               : fetch());
+                               : transport.Retry(deadline, fetch));
   return still;
 }
 

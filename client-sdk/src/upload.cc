@@ -16,29 +16,35 @@ namespace {
 constexpr uint64_t kSlowestBytesPerMillisecond = 100;
 
 absl::StatusOr<v1::FindMissingAssetsResponse> FindMissing(const Connection& connection,
-                                                          const LocalFiles& files) {
+                                                          const LocalFiles& files,
+                                                          const std::string& upload_id = "") {
   v1::FindMissingAssetsRequest request;
+  request.set_upload_id(upload_id);
   request.set_scene(connection.scene());
   for (const auto& entry : files) request.add_sha256(entry.first);
   return connection.transport()->Call(&Stub::FindMissingAssets, connection.scene(), request);
 }
 
-// `produce` passes the bytes on in pieces.
-absl::Status Send(const Connection& connection, const std::string& digest, uint64_t size,
-                  const std::function<absl::Status(const TakeBytes&)>& produce) {
+// It passes all the bytes on, in pieces, each time that it is called.
+using Produce = std::function<absl::Status(const TakeBytes&)>;
+
+absl::Status SendFrom(const Connection& connection, const v1::UploadHeader& header,
+                      const Produce& produce) {
   const Transport& transport = *connection.transport();
-  const auto context = Transport::NewContext(
+  const auto context = transport.NewContext(
       connection.scene(),
-      transport.DeadlineAfter() + std::chrono::milliseconds(size / kSlowestBytesPerMillisecond));
+      transport.DeadlineAfter() +
+          std::chrono::milliseconds(header.size() / kSlowestBytesPerMillisecond));
   v1::UploadAssetResponse response;
   const auto writer = transport.upload_stub().UploadAsset(context.get(), &response);
   v1::UploadAssetRequest message;
-  message.mutable_header()->set_scene(connection.scene());
-  message.mutable_header()->set_sha256(digest);
-  message.mutable_header()->set_size(size);
+  *message.mutable_header() = header;
+  uint64_t to_skip = header.offset();
   bool open = writer->Write(message);
   const absl::Status produced = produce([&](std::string_view bytes) {
-    for (size_t offset = 0; open && offset < bytes.size(); offset += wire::kChunkBytes) {
+    const size_t skipped = std::min<uint64_t>(to_skip, bytes.size());
+    to_skip -= skipped;
+    for (size_t offset = skipped; open && offset < bytes.size(); offset += wire::kChunkBytes) {
       message.mutable_data()->assign(bytes.substr(offset, wire::kChunkBytes));
       open = writer->Write(message);
     }
@@ -48,6 +54,28 @@ absl::Status Send(const Connection& connection, const std::string& digest, uint6
   const absl::Status answer = transport.StatusOf(writer->Finish(), *context);
   // If the server closed the stream, its answer says why.
   return open && !produced.ok() ? produced : answer;
+}
+
+absl::Status Send(const Connection& connection, const std::string& digest, uint64_t size,
+                  const Produce& produce) {
+  v1::UploadHeader header;
+  header.set_scene(connection.scene());
+  header.set_sha256(digest);
+  header.set_size(size);
+  header.set_upload_id(wire::RandomHex(16));
+  Backoff backoff(connection.transport()->options().reconnect_for);
+  bool again = false;
+  const auto attempt = [&] {
+    if (std::exchange(again, true)) {
+      ASSIGN_OR_RETURN(const auto state,
+                       FindMissing(connection, {{digest, {}}}, header.upload_id()));
+      if (state.sha256().empty()) return absl::OkStatus();
+      if (state.received() > header.offset()) backoff.Reset();
+      header.set_offset(state.received());
+    }
+    return SendFrom(connection, header, produce);
+  };
+  return connection.transport()->Retry(Deadline::max(), attempt, &backoff);
 }
 
 absl::Status UploadFiles(const Connection& connection, const LocalFiles& files,
@@ -66,13 +94,15 @@ absl::Status UploadFiles(const Connection& connection, const LocalFiles& files,
   for (const auto& entry : wanted) {
     const LocalFile& file = entry.second;
     const absl::Status sent = Send(connection, entry.first, file.size, [&](const TakeBytes& take) {
+      uint64_t read = 0;
       return ReadInPieces(file.path, [&](std::string_view piece) {
         RETURN_IF_ERROR(take(piece));
-        if (progress) progress(done += piece.size(), total);
+        if (progress) progress(done + (read += piece.size()), total);
         return absl::OkStatus();
       });
     });
     RETURN_IF_ERROR(wire::InContext(file.path.string(), sent));
+    done += file.size;
   }
   return absl::OkStatus();
 }

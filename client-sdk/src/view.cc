@@ -3,6 +3,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "client-sdk/src/frame_info.h"
+#include "client-sdk/src/view_recipe.h"
 #include "conversions.h"
 #include "wire/errors.h"
 
@@ -20,13 +21,14 @@ class View::Stream {
  public:
   Stream(const std::shared_ptr<Transport>& transport, const std::string& scene)
       : transport_(transport),
-        duplex_(
-            transport, &Stub::PrepareAsyncView, scene,
-            [this](v1::ViewEvent& event) { Receive(event); },
-            [this](const absl::Status& status) { End(status); }) {}
+        duplex_(transport, &Stub::PrepareAsyncView, scene,
+                {[this](v1::ViewEvent& event) { Receive(event); },
+                 [this](const absl::Status& status) { End(status); },
+                 [this](const absl::Status&) { return Resume(); }}) {}
 
   const Transport& transport() const { return *transport_; }
   const std::string& encoder() const { return *encoder_; }
+  bool reconnecting() const { return duplex_.reconnecting(); }
 
   absl::Status Open(const std::string& scene, const ViewOptions& options) {
     v1::ViewRequest request;
@@ -39,7 +41,9 @@ class View::Stream {
     min_position_ = options.min_position;
     on_request_ = open.stream().on_request();
     const Deadline deadline = transport_->DeadlineAfter();
+    recipe_ = ViewRecipe(open);
     duplex_.Send(std::move(request), deadline);
+    duplex_.Start();
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, deadline, [&] { return encoder_ || !ended_.ok(); });
     if (encoder_) return absl::OkStatus();
@@ -55,8 +59,10 @@ class View::Stream {
     lock.unlock();
     if (!packet.ok()) return packet;
     shown_ = packet->info.position;
+    const std::lock_guard sending(input_mutex_);
+    if (packet->number <= earlier_frames_) return packet;
     v1::ViewRequest request;
-    request.set_acknowledge(packet->number);
+    request.set_acknowledge(packet->number - earlier_frames_);
     if (!duplex_.Send(std::move(request), transport_->DeadlineAfter())) duplex_.Cancel();
     return packet;
   }
@@ -106,6 +112,10 @@ class View::Stream {
               *update.mutable_min_position());
     }
     update.set_input_sequence(++input_sequence_);
+    {
+      const std::lock_guard noting(mutex_);
+      recipe_.NoteSent(update);
+    }
     if (duplex_.Send(std::move(request), transport_->DeadlineAfter())) return input_sequence_;
     return absl::DeadlineExceededError("the server is not taking the view's updates");
   }
@@ -121,15 +131,31 @@ class View::Stream {
   }
 
  private:
+  absl::Status Resume() {
+    const std::scoped_lock lock(input_mutex_, mutex_);
+    earlier_frames_ = latest_frame_;
+    // A keyframe is coming, so none of them is needed.
+    if (waiting_.size() > kMaxWaiting) waiting_.clear();
+    duplex_.Reopen(recipe_.Requests(/*resume=*/encoder_.has_value()));
+    return absl::OkStatus();
+  }
+
   void Receive(v1::ViewEvent& event) {
     if (event.has_frame() && !Assemble(*event.mutable_frame())) return;
     if (event.has_ended()) {
-      End(wire::FromError(event.ended()));
-      duplex_.Cancel();
+      duplex_.Abandon(wire::FromError(event.ended()));
       return;
     }
+    if (event.has_frame()) {
+      v1::ViewRequest receipt;
+      receipt.set_received(partial_.number);
+      duplex_.Post(std::move(receipt));
+      latest_frame_ = partial_.number += earlier_frames_;
+    }
     const std::lock_guard lock(mutex_);
-    if (event.has_opened()) encoder_ = event.opened().encoder();
+    if (event.has_opened() && !encoder_) encoder_ = event.opened().encoder();
+    if (event.has_frame()) partial_.input_sequence = recipe_.NoteFrame(partial_.input_sequence);
+    if (event.has_rejected()) recipe_.NoteRejected(event.rejected().input_sequence());
     if (event.has_frame()) waiting_.emplace_back(std::exchange(partial_, {}));
     if (event.has_rejected() && waiting_.size() < kMaxWaiting) {
       waiting_.emplace_back(wire::FromError(event.rejected().error()));
@@ -166,13 +192,18 @@ class View::Stream {
   std::optional<Position> shown_;
   // For the stream's thread.
   Packet partial_;
+  uint64_t latest_frame_ = 0;
 
+  // Taken before `mutex_`.
   std::mutex input_mutex_;
+  // Of the calls before this one. Only the stream's thread writes it.
+  uint64_t earlier_frames_ = 0;
   uint64_t input_sequence_ = 0;
   Position min_position_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
+  ViewRecipe recipe_;
   std::optional<std::string> encoder_;
   std::deque<absl::StatusOr<Packet>> waiting_;
   absl::Status ended_;
@@ -196,6 +227,7 @@ absl::StatusOr<Packet> View::Next(Timeout timeout) {
   return stream_->Next(stream_->transport().DeadlineAfter(timeout));
 }
 absl::StatusOr<uint64_t> View::Update(const ViewChange& change) { return stream_->Update(change); }
+bool View::reconnecting() const { return stream_->reconnecting(); }
 size_t View::waiting() const { return stream_->waiting(); }
 absl::Status View::status() const { return stream_->status(); }
 

@@ -33,10 +33,9 @@ absl::StatusOr<std::shared_ptr<const void>> AssetCache::FindOrMakeAny(const std:
 absl::StatusOr<store::BlobRef> AssetCache::FindBlob(const std::string& field,
                                                     const std::string& digest) {
   RETURN_IF_ERROR(store::CheckDigest(field, digest));
-  if (store::BlobRef blob = blobs_.Find(digest)) return blob;
-  return wire::FieldError(
-      v1::REASON_ASSET_NOT_FOUND, field,
-      fmt::format("is {}, which is not on the server; upload it first", digest));
+  ASSIGN_OR_RETURN(store::BlobRef blob, blobs_.Find(digest));
+  if (blob == nullptr) return store::MissingAsset(field, digest);
+  return blob;
 }
 
 absl::StatusOr<std::shared_ptr<const Image>> AssetCache::DecodeImage(const std::string& digest,

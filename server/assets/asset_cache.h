@@ -38,6 +38,7 @@ class AssetCache {
   }
 
   MemoryBudget& memory() { return memory_; }
+  store::BlobStore& blobs() { return blobs_; }
 
   // Forgets the keys of what is no longer in use.
   void Sweep();

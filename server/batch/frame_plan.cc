@@ -1,6 +1,7 @@
 #include "server/batch/frame_plan.h"
 
 #include "server/batch/draw_order.h"
+#include "server/batch/sprite_budget.h"
 #include "server/batch/sprite_order.h"
 
 namespace scenecast::batch {
@@ -29,7 +30,9 @@ class Planner {
         outlook_(outlook),
         gathered_(gathered),
         addresses_(std::move(addresses)),
-        plan_(plan) {
+        plan_(plan),
+        sprite_budget_(store, gathered, outlook) {
+    plan.thinned = sprite_budget_.thins();
     for (const assets::GeometryRef* geometry : gathered.geometries)
       triangles_.push_back((*geometry)->indices.size() / 3);
   }
@@ -123,7 +126,10 @@ class Planner {
     for (const Item& item : items) {
       const PieceStore::Cloud& cloud = store_.clouds().at(item.slot);
       for (const uint64_t key : sprite_order_.Of(*cloud.emitter, outlook_.viewpoint)) {
-        plan_.list.push_back({item.slot, 0, 0, cloud.first_sprite + static_cast<uint32_t>(key)});
+        const auto index = static_cast<uint32_t>(key);
+        if (!plan_.thinned ||
+            sprite_budget_.Keeps(cloud.emitter->origin, cloud.emitter->cloud->sprites[index]))
+          plan_.list.push_back({item.slot, 0, 0, cloud.first_sprite + index});
       }
     }
     plan_.pieces += plan_.list.size() - first;
@@ -152,6 +158,7 @@ class Planner {
   FramePlan& plan_;
   // Of each geometry.
   std::vector<uint32_t> triangles_;
+  SpriteBudget sprite_budget_;
   SpriteOrder sprite_order_;
   size_t next_blended_ = 0;
   size_t repeated_ = 0;

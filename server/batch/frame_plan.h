@@ -65,6 +65,8 @@ struct FramePlan {
   std::vector<ListEntry> list;
   // Some blended pieces or groups are out of order, to stay within the budget.
   bool coarse = false;
+  // Some particles were left out.
+  bool thinned = false;
   size_t pieces = 0;
 
   // Whether any draw does.

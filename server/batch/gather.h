@@ -13,6 +13,8 @@ struct Outlook {
   // The way that a light with a shadow map shines. What is out of view may then shade what is in
   // it.
   std::optional<glm::dvec3> sun;
+  // How many times over its particles may cover the picture.
+  double particle_overdraw = HUGE_VAL;
 };
 
 // A piece in a frame.

@@ -24,13 +24,15 @@ class H264Encoder final : public Encoder {
 
   absl::StatusOr<Packet> Encode(const image::Bitmap& bitmap, const FrameOptions& options) override {
     const int quantizer = (options.sharp ? kSharpQuantizer : kMotionQuantizer) + options.coarsening;
-    if (name_ == kX264) {
-      session_->SetQuantizer(quantizer);
-    } else if (options.sharp || sharp_session_ || session_ == nullptr) {
-      // libavcodec cannot change a hardware encoder's quality as it runs. It follows the bitrate by
-      // itself, and a sharp frame gets a session of its own.
-      RETURN_IF_ERROR(Open(options.sharp ? std::optional(quantizer) : std::nullopt));
+    // libavcodec cannot change a hardware encoder's quality as it runs. It follows the bitrate by
+    // itself, and a sharp frame gets a session of its own.
+    if (name_ != kX264 && (options.sharp || sharp_session_ || session_ == nullptr) &&
+        !Open(options.sharp ? std::optional(quantizer) : std::nullopt).ok()) {
+      // Another view has taken the card's last session.
+      name_ = kX264;
+      RETURN_IF_ERROR(Open(quantizer));
     }
+    if (name_ == kX264) session_->SetQuantizer(quantizer);
     return session_->Encode(bitmap, options.keyframe);
   }
 
@@ -42,7 +44,7 @@ class H264Encoder final : public Encoder {
   }
 
  private:
-  const std::string name_;
+  std::string name_;
   const EncoderSettings settings_;
   std::unique_ptr<H264Session> session_;
   bool sharp_session_ = false;

@@ -30,6 +30,14 @@ class ExpiringTable {
     return found->second.object;
   }
 
+  // This, like ForEach, does not count as a use.
+  bool Has(const std::string& key) const { return entries_.contains(key); }
+
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    for (const auto& [key, entry] : entries_) visit(key, *entry.object);
+  }
+
   void Erase(const std::string& key) { entries_.erase(key); }
 
   void Expire() {

@@ -32,6 +32,7 @@ struct Limits {
   uint64_t max_particles = 2'000'000;
   uint64_t max_particle_textures = 32;
   uint64_t max_particle_work = 8'000'000'000;
+  uint64_t max_particle_overdraw = 48;
   uint64_t max_particle_watches = 16;
   uint64_t max_particle_events = 16384;
   uint64_t max_directional_lights = 1;
@@ -52,6 +53,24 @@ struct Limits {
   uint64_t max_still_memory_bytes = QuarterOfMemory();
   uint64_t max_video_side = 4096;
   uint64_t max_shot_materials = 64;
+  uint64_t max_frame_seconds = 60;
+  uint64_t max_scene_memory_bytes = QuarterOfMemory();
+  uint64_t max_watches = 256;
+  uint64_t retained_revisions = 10'000;
+  uint64_t undo_depth = 100;
+  uint64_t history_seconds = 3600;
+  uint64_t max_history_bytes = 64 << 20;
+  uint64_t max_history_memory_bytes = QuarterOfMemory() / 4;
+  uint64_t max_checkpoints = 64;
+  uint64_t max_lock_seconds = 300;
+  uint64_t presence_grace_seconds = 10;
+  uint64_t upload_resume_seconds = 120;
+  uint64_t volatile_save_seconds = 5;
+  uint64_t snapshot_after_bytes = 1 << 20;
+  uint64_t drain_seconds = 10;
+  uint64_t max_client_views = 64;
+  uint64_t max_client_commit_rate = 1'000'000;
+  uint64_t max_client_upload_bytes = uint64_t{64} << 30;
 };
 
 using LimitField = uint64_t Limits::*;

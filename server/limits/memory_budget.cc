@@ -4,11 +4,31 @@
 
 namespace scenecast {
 
-absl::StatusOr<MemoryBudget::Lease> MemoryBudget::Reserve(uint64_t bytes) {
+absl::Status MemoryBudget::Take(uint64_t bytes) {
   uint64_t used = *used_;
   do {
-    RETURN_IF_ERROR(CheckLimit(limits_, limit_, used + bytes, "bytes in use at once"));
+    RETURN_IF_ERROR(CheckLimit(limits_, limit_, used + bytes, what_));
   } while (!used_->compare_exchange_weak(used, used + bytes));
+  return absl::OkStatus();
+}
+
+absl::Status MemoryBudget::Account::Resize(uint64_t bytes) {
+  if (budget_ != nullptr && bytes > bytes_) {
+    RETURN_IF_ERROR(budget_->Take(bytes - bytes_));
+    bytes_ = bytes;
+  }
+  Force(bytes);
+  return absl::OkStatus();
+}
+
+void MemoryBudget::Account::Force(uint64_t bytes) {
+  // It wraps, so this subtracts too.
+  if (budget_ != nullptr) *budget_->used_ += bytes - bytes_;
+  bytes_ = bytes;
+}
+
+absl::StatusOr<MemoryBudget::Lease> MemoryBudget::Reserve(uint64_t bytes) {
+  RETURN_IF_ERROR(Take(bytes));
   return Lease(nullptr, [counter = used_, bytes](const void*) { *counter -= bytes; });
 }
 

@@ -8,4 +8,4 @@ scenecast_library(scenecast_render
           gpu_textures.cc index_buffers.cc light_system.cc painter.cc render_target.cc renderer.cc
           resident_scene.cc sprite_table.cc stdout_guard.cc studio.cc warm_up.cc ${material_table}
   PUBLIC scenecast_scene
-  PRIVATE scenecast_batch filament::filament OpenGL::OpenGL OpenGL::EGL)
+  PRIVATE scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL)

@@ -9,6 +9,8 @@
 #include <GL/gl.h>
 #include <fmt/core.h>
 
+#include "server/telemetry/log.h"
+
 namespace scenecast::render {
 namespace {
 
@@ -59,7 +61,7 @@ void ReportErrors() {
       [](GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* text, const void*) {
         static std::atomic<int> reports = 0;
         if (type == GL_DEBUG_TYPE_ERROR && reports++ < 100)
-          std::fprintf(stderr, "OpenGL error: %s\n", text);
+          telemetry::Log(telemetry::Level::kError, "OpenGL error", {{"text", text}});
       },
       nullptr);
   glEnable(GL_DEBUG_OUTPUT);

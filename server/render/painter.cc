@@ -48,7 +48,8 @@ Painter::Painter(Engine& engine)
 const batch::FramePlan& Painter::Prepare(ResidentScene& resident, const scene::Viewpoint& viewpoint,
                                          image::Size size) {
   resident_ = &resident;
-  outlook_ = {viewpoint, size, resident.shadow_direction()};
+  outlook_ = {viewpoint, size, resident.shadow_direction(),
+              static_cast<double>(resident.source().services().limits.max_particle_overdraw)};
   fog_ = scene::FogOf(viewpoint, resident.replica().settings());
   const std::vector<batch::ListEntry> earlier = std::move(plan_.list);
   plan_ = batch::PlanFrame(resident.pieces(), outlook_,

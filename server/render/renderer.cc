@@ -95,7 +95,8 @@ class FilamentRenderer final : public Renderer {
                     .viewpoint = synced.viewpoint,
                     .color = {shot->size},
                     .moving = synced.moving && !settings.manual_clock,
-                    .coarse_order = plan.coarse};
+                    .coarse_order = plan.coarse,
+                    .thinned_particles = plan.thinned};
     Aim(resident.stage(), synced.viewpoint, shot->size);
     const Texture* receivers =
         plan.Projects() ? Draw(Pass::kReceivers, nullptr, glm::vec4(0), {}) : nullptr;

@@ -20,6 +20,7 @@ struct Picture {
   bool moving = false;
   // As in FrameInfo.
   bool coarse_order = false;
+  bool thinned_particles = false;
 
   // The rest is filled in on request. still.proto defines the values.
   std::vector<float> depth;

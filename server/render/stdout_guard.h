@@ -5,7 +5,7 @@
 
 namespace scenecast::render {
 
-// Points stdout at stderr for the rest of the process, and returns the real one. Call it once,
+// Points stdout at the log for the rest of the process, and returns the real one. Call it once,
 // before making a Renderer.
 std::FILE* TakeStdout();
 

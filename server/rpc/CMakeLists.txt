@@ -1,5 +1,5 @@
 scenecast_library(scenecast_rpc
-  SOURCES backend.cc commit_stream.cc listen_address.cc server.cc service.cc
-  PUBLIC scenecast_stream
-  PRIVATE scenecast_service ${GRPC_REFLECTION} spdlog::spdlog)
-
+  SOURCES asset_calls.cc attendance.cc backend.cc caller.cc commit_stream.cc gate.cc
+          listen_address.cc server.cc service.cc
+  PUBLIC scenecast_stream scenecast_access
+  PRIVATE scenecast_service scenecast_metrics ${GRPC_REFLECTION})

@@ -2,30 +2,57 @@
 
 #include "scenecast/v1/operation.pb.h"
 #include "server/limits/heap_bytes.h"
+#include "server/rpc/server.h"
 #include "server/scene/field_rules.h"
+#include "server/telemetry/log.h"
 
 namespace scenecast::rpc {
 
-Backend::Backend(const Limits& limits, std::unique_ptr<stream::RenderThread> render_thread,
-                 std::vector<std::string> h264_encoders)
-    : limits(limits),
-      memory(this->limits),
-      still_memory(this->limits, &Limits::max_still_memory_bytes),
-      blobs(this->limits, memory, SteadyNow),
-      assets(this->limits, memory, blobs),
-      scenes({this->limits, assets}),
-      render_thread(std::move(render_thread)),
-      views{*this->render_thread, std::move(h264_encoders)} {}
+absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& options) {
+  using telemetry::Level;
+  using telemetry::Log;
+  std::unique_ptr<access::TokenFile> tokens;
+  if (!options.token_file.empty()) {
+    tokens = std::make_unique<access::TokenFile>(options.token_file, options.limits);
+    RETURN_IF_ERROR(tokens->Reload().status());
+  }
+  store::DataDirectory data;
+  if (!options.data_dir.empty()) {
+    ASSIGN_OR_RETURN(data, store::OpenDataDirectory(options.data_dir));
+  }
+  auto backend = std::make_unique<Backend>(options.limits, std::move(data));
+  backend->gate = std::make_unique<Gate>(options.limits, std::move(tokens));
+  RETURN_IF_ERROR(backend->scenes.Load());
+  if (!options.data_dir.empty())
+    Log(Level::kInfo, "storing",
+        {{"data_dir", options.data_dir}, {"scenes", std::to_string(backend->scenes.size())}});
+
+  ASSIGN_OR_RETURN(backend->render_thread,
+                   stream::RenderThread::Start(options.device, backend->timings));
+  const render::DeviceInfo& device = backend->render_thread->device();
+  Log(Level::kInfo, device.gpu ? "rendering on a GPU" : "rendering in software",
+      {{"device", device.name}});
+  std::vector<std::string> encoders = encode::ProbeH264Encoders(options.encoder);
+  if (options.encoder != "auto" &&
+      (encoders.empty() || !encoders.front().ends_with(options.encoder)))
+    return absl::UnavailableError("the " + options.encoder +
+                                  " encoder does not open on this machine");
+  Log(Level::kInfo, "encoding H.264",
+      {{"encoder", encoders.empty() ? "none: views get JPEG, PNG or raw" : encoders.front()}});
+  backend->views = std::make_unique<stream::ViewServices>(*backend->render_thread, backend->timings,
+                                                          std::move(encoders));
+  return backend;
+}
 
 v1::ServerInfo Backend::Info() const {
   v1::ServerInfo info;
   info.set_version(SCENECAST_VERSION);
   info.set_device(render_thread->device().name);
   info.set_gpu(render_thread->device().gpu);
-  if (!views.h264_encoders.empty()) info.add_codecs(v1::CODEC_H264);
+  if (!views->h264_encoders.empty()) info.add_codecs(v1::CODEC_H264);
   for (const v1::Codec codec : {v1::CODEC_JPEG, v1::CODEC_PNG, v1::CODEC_RAW})
     info.add_codecs(codec);
-  for (const std::string& name : views.h264_encoders) info.add_h264_encoders(name);
+  for (const std::string& name : views->h264_encoders) info.add_h264_encoders(name);
   for (int i = 0; i < v1::Node::descriptor()->field_count(); ++i) {
     const auto* field = v1::Node::descriptor()->field(i);
     if (scene::RuleOf(field).component()) info.add_features("node." + field->name());
@@ -39,34 +66,54 @@ v1::ServerInfo Backend::Info() const {
   return info;
 }
 
-v1::Stats Backend::Stats() const {
+std::vector<telemetry::Reading> Backend::Readings() const {
   const render::RendererStats renderer = render_thread->stats();
-  v1::Stats stats;
-  stats.mutable_values()->insert({
+  constexpr bool kCounter = true;
+  return {
       {"scenes", scenes.size()},
       {"assets", blobs.size()},
       {"asset_memory_bytes", memory.used()},
-      {"open_views", views.open_views},
-      {"frames_sent", views.frames_sent},
-      {"frame_bytes_sent", views.bytes_sent},
-      {"frames_rendered", renderer.frames},
-      {"nodes_synced", renderer.nodes_synced},
+      {"scene_memory_bytes", scene_memory.used()},
+      {"history_memory_bytes", history_memory.used()},
+      {"still_memory_bytes", still_memory.used()},
+      {"heap_bytes", HeapBytes()},
+      {"open_calls", gate->open_calls()},
+      {"open_views", views->open_views},
+      {"open_watches", watches.used()},
+      {"refused_tokens", gate->refused_tokens(), kCounter},
+      {"commits", timings.commit.CountUpTo(), kCounter},
+      {"frames_sent", views->frames_sent, kCounter},
+      {"frame_bytes_sent", views->bytes_sent, kCounter},
+      {"frames_rendered", renderer.frames, kCounter},
+      {"frames_shared", views->frames_shared, kCounter},
+      {"revisions_skipped", views->revisions_skipped, kCounter},
+      {"nodes_synced", renderer.nodes_synced, kCounter},
+      {"gpu_bytes_uploaded", renderer.uploaded_bytes, kCounter},
       {"resident_scenes", renderer.resident_scenes},
       {"engine_objects", renderer.engine_objects},
       {"gpu_textures", renderer.textures},
-      {"gpu_bytes_uploaded", renderer.uploaded_bytes},
       {"last_frame_draws", renderer.draws},
       {"last_frame_pieces", renderer.pieces_drawn},
-      {"heap_bytes", HeapBytes()},
-  });
+  };
+}
+
+v1::Stats Backend::Stats() const {
+  v1::Stats stats;
+  auto& values = *stats.mutable_values();
+  for (const telemetry::Reading& reading : Readings()) values[reading.name] = reading.value;
+  for (const auto& [stage, histogram] : timings.ByName()) {
+    values[std::string(stage) + "_count"] = histogram->CountUpTo();
+    values[std::string(stage) + "_microseconds"] = histogram->microseconds();
+  }
   return stats;
 }
 
 void Backend::Sweep() {
-  scenes.Expire();
-  blobs.Expire();
+  scenes.Sweep();
+  // Nothing holds the assets of a scene that did not open.
+  blobs.Expire(/*files_too=*/scenes.all_loaded());
   assets.Sweep();
-  render_thread->Run([](render::Renderer& renderer) { renderer.Trim(); });
+  render_thread->Trim();
 }
 
 }  // namespace scenecast::rpc

@@ -2,31 +2,47 @@
 #pragma once
 
 #include "scenecast/v1/server.pb.h"
-#include "server/scene/scene_registry.h"
+#include "server/rpc/gate.h"
+#include "server/store/data_directory.h"
 #include "server/stream/view.h"
+#include "server/telemetry/metrics_server.h"
 
 namespace scenecast::rpc {
 
+struct ServerOptions;
+
 // Thread-safe. Each member outlives those below it.
 struct Backend {
-  Backend(const Limits& limits, std::unique_ptr<stream::RenderThread> render_thread,
-          std::vector<std::string> h264_encoders);
+  // Returns once it has loaded its scenes and can render.
+  static absl::StatusOr<std::unique_ptr<Backend>> Start(const ServerOptions& options);
+
+  Backend(const Limits& limits, store::DataDirectory data)
+      : limits(limits), data(std::move(data)) {}
   Backend(const Backend&) = delete;
 
   v1::ServerInfo Info() const;
+  std::vector<telemetry::Reading> Readings() const;
   v1::Stats Stats() const;
 
-  // Drops whatever has outlived its time. Call it about once a second.
+  // Drops whatever has outlived its time, and saves what is due. Call it about once a second.
   void Sweep();
 
   const Limits limits;
-  MemoryBudget memory;
-  MemoryBudget still_memory;
-  store::BlobStore blobs;
-  assets::AssetCache assets;
-  scene::SceneRegistry scenes;
-  const std::unique_ptr<stream::RenderThread> render_thread;
-  stream::ViewServices views;
+  const store::DataDirectory data;
+  telemetry::Timings timings;
+  MemoryBudget memory{limits};
+  MemoryBudget still_memory{limits, &Limits::max_still_memory_bytes};
+  MemoryBudget scene_memory{limits, &Limits::max_scene_memory_bytes};
+  MemoryBudget history_memory{limits, &Limits::max_history_memory_bytes};
+  MemoryBudget watches{limits, &Limits::max_watches, "open watches"};
+  store::BlobStore blobs{limits, memory, SteadyNow, data.blobs.get()};
+  assets::AssetCache assets{limits, memory, blobs};
+  scene::SceneRegistry scenes{
+      {limits, assets, SteadyNow, data.scenes.get(), &scene_memory, &history_memory, &timings}};
+  // Start sets these.
+  std::unique_ptr<Gate> gate;
+  std::unique_ptr<stream::RenderThread> render_thread;
+  std::unique_ptr<stream::ViewServices> views;
 };
 
 }  // namespace scenecast::rpc

@@ -1,65 +1,118 @@
 #include "server/rpc/commit_stream.h"
 
+#include <thread>
+
 #include "wire/errors.h"
 
 namespace scenecast::rpc {
+namespace {
 
-absl::StatusOr<std::optional<v1::CommitResult>> CommitPipeline::Take(v1::CommitRequest message) {
-  const bool more = message.more();
-  RETURN_IF_ERROR(Append(std::move(message)));
-  if (more) return std::nullopt;
-  const v1::CommitRequest commit = *std::exchange(partial_, std::nullopt);
-  partial_bytes_ = 0;
+// With this much waiting, the stream is not read.
+constexpr size_t kMostWaiting = 256;
+constexpr size_t kMostWaitingBytes = wire::kChunkBytes;
 
-  v1::CommitResult result;
-  result.set_sequence(commit.sequence());
-  if (scene::Answer answer = Answer(commit); answer.ok()) {
-    *result.mutable_committed() = *std::move(answer);
-  } else {
-    *result.mutable_error() = wire::ToError(answer.status());
-    if (!failed_sequence_) failed_sequence_ = commit.sequence();
+class Committer {
+ public:
+  Committer(scene::Scene& scene, const scene::CommitGuard& guard,
+            const Pipe<v1::CommitRequest, v1::CommitResult>& pipe)
+      : scene_(scene), guard_(guard), pipe_(pipe) {}
+  Committer(const Committer&) = delete;
+
+  // It first commits what is waiting.
+  ~Committer() {
+    {
+      const std::lock_guard lock(mutex_);
+      ended_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
   }
-  return result;
-}
 
-absl::Status CommitPipeline::Append(v1::CommitRequest message) {
-  if (message.scene() != scene_->name()) {
-    return wire::FieldError(
-        v1::REASON_INVALID_NAME, "scene",
-        fmt::format("is {}; the stream is for {}", wire::Quoted(message.scene()),
-                    wire::Quoted(scene_->name())));
+  void Add(v1::CommitRequest commit, size_t bytes) {
+    std::unique_lock lock(mutex_);
+    waiting_.push_back(std::move(commit));
+    waiting_bytes_ += bytes;
+    changed_.notify_all();
+    changed_.wait(
+        lock, [&] { return waiting_.size() < kMostWaiting && waiting_bytes_ < kMostWaitingBytes; });
   }
-  const Limits& limits = scene_->services().limits;
-  partial_bytes_ += message.ByteSizeLong();
-  RETURN_IF_ERROR(
-      CheckLimit(limits, &Limits::max_commit_bytes, partial_bytes_, "bytes in the commit"));
-  if (!partial_) {
-    partial_ = std::move(message);
+
+ private:
+  std::vector<v1::CommitRequest> Take() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return ended_ || !waiting_.empty(); });
+    waiting_bytes_ = 0;
+    changed_.notify_all();
+    return std::exchange(waiting_, {});
+  }
+
+  void Run() {
+    uint64_t failed_sequence = 0;
+    // Keeps the token from expiring while the stream is open.
+    std::shared_ptr<scene::Connection> connection;
+    for (auto commits = Take(); !commits.empty(); commits = Take()) {
+      connection = scene_.connections().Find(commits.back().token()).value_or(nullptr);
+      const std::vector<scene::Answer> answers = scene_.Commit(commits, guard_, failed_sequence);
+      v1::CommitResult result;
+      for (size_t i = 0; i < answers.size(); ++i) {
+        scene::WriteResult(commits[i].sequence(), answers[i], result);
+        pipe_.write(result, /*more=*/i + 1 < answers.size());
+      }
+      commits.clear();
+    }
+  }
+
+  scene::Scene& scene_;
+  const scene::CommitGuard& guard_;
+  const Pipe<v1::CommitRequest, v1::CommitResult>& pipe_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<v1::CommitRequest> waiting_;
+  size_t waiting_bytes_ = 0;
+  bool ended_ = false;
+  std::thread thread_{[this] { Run(); }};
+};
+
+absl::Status Join(v1::CommitRequest& message, std::optional<v1::CommitRequest>& commit,
+                  const Limits& limits) {
+  if (!commit) {
+    commit = std::move(message);
     return absl::OkStatus();
   }
-  if (message.sequence() != partial_->sequence() || message.token() != partial_->token()) {
+  if (message.sequence() != commit->sequence() || message.token() != commit->token()) {
     return wire::FieldError(
         v1::REASON_INVALID_VALUE, "sequence",
         "or the token changed in the middle of a commit; the last message set more");
   }
-  partial_->MergeFrom(message);
+  commit->MergeFrom(message);
   return CheckLimit(limits, &Limits::max_operations,
-                    partial_->operations_size() + partial_->preconditions_size(),
+                    commit->operations_size() + commit->preconditions_size(),
                     "operations in the commit");
 }
 
-scene::Answer CommitPipeline::Answer(const v1::CommitRequest& commit) {
-  ASSIGN_OR_RETURN(connection_, scene_->connections().Find(commit.token()));
-  if (!failed_sequence_ || commit.despite_failure()) return scene_->Commit(commit);
-  // A cancelled commit is not remembered, so it can be sent again under its number.
-  return connection_->Recall(commit.sequence())
-      .value_or(wire::Error(
-          v1::REASON_PIPELINE_CANCELLED,
-          fmt::format("not tried, because commit {} of the stream failed", *failed_sequence_)));
-}
+}  // namespace
 
-absl::Status CommitPipeline::Finish() const {
-  if (!partial_) return absl::OkStatus();
+absl::Status RunCommitStream(scene::Scene& scene, const scene::CommitGuard& guard,
+                             v1::CommitRequest message,
+                             const Pipe<v1::CommitRequest, v1::CommitResult>& pipe) {
+  const Limits& limits = scene.services().limits;
+  Committer committer(scene, guard, pipe);
+  std::optional<v1::CommitRequest> commit;
+  size_t bytes = 0;
+  do {
+    if (message.scene() != scene.name()) {
+      return wire::FieldError(
+          v1::REASON_INVALID_NAME, "scene",
+          fmt::format("is {}; the stream is for {}", wire::Quoted(message.scene()),
+                      wire::Quoted(scene.name())));
+    }
+    bytes += message.ByteSizeLong();
+    RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_commit_bytes, bytes, "bytes in the commit"));
+    const bool more = message.more();
+    RETURN_IF_ERROR(Join(message, commit, limits));
+    if (!more) committer.Add(*std::exchange(commit, std::nullopt), std::exchange(bytes, 0));
+  } while (pipe.read(message));
+  if (!commit) return absl::OkStatus();
   return wire::FieldError(v1::REASON_INVALID_VALUE, "more",
                           "is set on the stream's last message; its commit was not applied");
 }

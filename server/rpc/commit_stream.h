@@ -1,31 +1,16 @@
 // A pipeline of commits to one scene.
 #pragma once
 
+#include "server/rpc/pipe.h"
 #include "server/scene/scene.h"
 
 namespace scenecast::rpc {
 
-// Joins the messages of each commit, applies it, and cancels those that follow a failure.
-class CommitPipeline {
- public:
-  explicit CommitPipeline(std::shared_ptr<scene::Scene> scene) : scene_(std::move(scene)) {}
-
-  // The answer, if `message` ends a commit. An error is a misuse that ends the stream.
-  absl::StatusOr<std::optional<v1::CommitResult>> Take(v1::CommitRequest message);
-
-  // An error if the stream stopped in the middle of a commit.
-  absl::Status Finish() const;
-
- private:
-  absl::Status Append(v1::CommitRequest message);
-  scene::Answer Answer(const v1::CommitRequest& commit);
-
-  const std::shared_ptr<scene::Scene> scene_;
-  // Keeps the token from expiring while the stream is open.
-  std::shared_ptr<scene::Connection> connection_;
-  std::optional<v1::CommitRequest> partial_;
-  uint64_t partial_bytes_ = 0;
-  std::optional<uint64_t> failed_sequence_;
-};
+// `message` is the stream's first. The caller's thread reads and joins the messages, while another
+// commits all that have come, so that they share a write to the disk. An error is a misuse of the
+// stream.
+absl::Status RunCommitStream(scene::Scene& scene, const scene::CommitGuard& guard,
+                             v1::CommitRequest message,
+                             const Pipe<v1::CommitRequest, v1::CommitResult>& pipe);
 
 }  // namespace scenecast::rpc

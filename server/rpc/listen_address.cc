@@ -56,9 +56,10 @@ absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool i
   int error = 0;
   bool bound = false;
   for (const addrinfo* candidate = first; candidate != nullptr; candidate = candidate->ai_next) {
-    if (!insecure && !IsLoopback(*candidate)) {
+    address.loopback = address.loopback && IsLoopback(*candidate);
+    if (!insecure && !address.loopback) {
       return refuse(
-          "the server has no authentication, so an address beyond loopback needs --insecure");
+          "an address beyond loopback needs --tokens or --tls-client-ca, or else --insecure");
     }
     error = TryBinding(*candidate);
     if (error == EADDRINUSE)

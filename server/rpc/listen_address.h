@@ -11,6 +11,7 @@ struct ListenAddress {
   // As given, with the brackets of an IPv6 address.
   std::string host;
   int port = 0;
+  bool loopback = true;
 };
 
 // Parses HOST:PORT and tries binding it, because gRPC does not say why it could not. An address

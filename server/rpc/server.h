@@ -1,7 +1,6 @@
 // A running Scenecast server.
 #pragma once
 
-#include <condition_variable>
 #include <memory>
 #include <thread>
 
@@ -19,11 +18,20 @@ namespace scenecast::rpc {
 
 struct Backend;
 
+// An empty path or address turns its feature off.
 struct ServerOptions {
   // HOST:PORT. Port 0 picks one.
   std::string listen = wire::kDefaultAddress;
-  // Allow an address beyond loopback.
+  // Allow an address beyond loopback with no authentication.
   bool insecure = false;
+  std::string data_dir;
+  std::string token_file;
+  // PEM files. With the last, each client needs a certificate that it signed.
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  // IP:PORT.
+  std::string metrics;
   // As for Renderer::Create and ProbeH264Encoders.
   std::string device = "auto";
   std::string encoder = "auto";
@@ -35,20 +43,28 @@ class Server {
   // Returns once it can render.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
   Server();
-  // Ends the open calls, and waits for them.
   ~Server();
 
   // With the real port.
   const std::string& address() const { return address_; }
 
+  // Refuses new calls, saves the scenes, lets the calls in progress finish, and ends the streams.
+  // It fails if something could not be saved.
+  absl::Status Stop();
+
  private:
-  absl::Status Listen(const std::string& host, int port);
+  absl::Status Listen(const ServerOptions& options, const std::string& host, int port);
+  void CheckRenderer();
 
   std::string address_;
   std::unique_ptr<Backend> backend_;
+  std::shared_ptr<void> metrics_;
   std::unique_ptr<grpc::Service> service_;
   std::unique_ptr<grpc::Server> server_;
+  bool stuck_ = false;
+  // The first can be held up by a long commit, and the second never is.
   std::jthread sweeper_;
+  std::jthread watchdog_;
 };
 
 }  // namespace scenecast::rpc

@@ -1,172 +1,199 @@
 #include "server/rpc/service.h"
 
-#include <spdlog/spdlog.h>
-
 #include "scenecast/v1/service.grpc.pb.h"
+#include "server/rpc/asset_calls.h"
+#include "server/rpc/attendance.h"
 #include "server/rpc/backend.h"
 #include "server/rpc/commit_stream.h"
+#include "server/rpc/handler.h"
 #include "server/scene/field_rules.h"
+#include "server/scene/sharing/watch.h"
 #include "server/scene/snapshot.h"
 #include "server/stream/still.h"
-#include "wire/errors.h"
 
 namespace scenecast::rpc {
 namespace {
 
+using access::Role;
 using Context = grpc::ServerContext;
 using SceneRef = std::shared_ptr<scene::Scene>;
+template <typename In, typename Out>
+using Duplex = grpc::ServerReaderWriter<Out, In>;
 
-// Runs a handler's body, and turns its status into gRPC's, with our trailers.
-template <typename Body>
-grpc::Status Reply(Context* context, const Body& body) {
-  const absl::Status status = body();
-  if (status.ok()) return grpc::Status::OK;
-  spdlog::debug("{}: {}", context->peer(),
-                status.ToString(absl::StatusToStringMode::kWithNoExtraData));
-  v1::Error error = wire::ToError(status);
-  // Text that is not ASCII triples on the wire, and all the trailers share 8 KiB.
-  const std::string message = wire::Shortened(error.message(), 1500);
-  if (error.reason() != v1::REASON_UNSPECIFIED) {
-    error.clear_message();
-    context->AddTrailingMetadata(wire::kReasonTrailer, wire::ReasonName(status));
-    context->AddTrailingMetadata(wire::kErrorTrailer, error.SerializeAsString());
-  }
-  return {static_cast<grpc::StatusCode>(status.code()), message};
-}
-
-absl::Status CheckRouting(const Context& context, const std::string& scene) {
-  const auto header = context.client_metadata().find(wire::kSceneHeader);
-  if (header == context.client_metadata().end() || header->second == scene) return absl::OkStatus();
-  return wire::FieldError(
-      v1::REASON_INVALID_NAME, "scene",
-      fmt::format("is {}, but the metadata {} says {}", wire::Quoted(scene), wire::kSceneHeader,
-                  wire::Quoted({header->second.data(), header->second.size()})));
-}
-
-absl::Status MustStartWith(const char* field) {
-  return wire::FieldError(v1::REASON_INVALID_VALUE, field,
-                          "must be the stream's first message, and come once");
-}
-
-class Service final : public v1::Scenecast::Service {
+class Service final : public v1::Scenecast::Service, Handler {
  public:
-  explicit Service(Backend& backend) : backend_(backend) {}
+  explicit Service(Backend& backend) : Handler(*backend.gate, backend.scenes), backend_(backend) {}
 
-  grpc::Status GetServerInfo(Context*, const v1::GetServerInfoRequest*,
+  grpc::Status GetServerInfo(Context* context, const v1::GetServerInfoRequest*,
                              v1::ServerInfo* info) override {
-    *info = backend_.Info();
-    return grpc::Status::OK;
+    return As(Role::kViewer, context, [&](const Caller&) { return Store(backend_.Info(), *info); });
   }
 
-  grpc::Status GetStats(Context*, const v1::GetStatsRequest*, v1::Stats* stats) override {
-    *stats = backend_.Stats();
-    return grpc::Status::OK;
+  grpc::Status GetStats(Context* context, const v1::GetStatsRequest*, v1::Stats* stats) override {
+    return As(Role::kAdmin, context,
+              [&](const Caller&) { return Store(backend_.Stats(), *stats); });
+  }
+
+  grpc::Status Echo(Context* context, Duplex<v1::EchoMessage, v1::EchoMessage>* stream) override {
+    const auto echo = [&](const Caller&) {
+      for (v1::EchoMessage message; stream->Read(&message) && stream->Write(message);) {
+      }
+      return absl::OkStatus();
+    };
+    return As(Role::kViewer, context, echo, Span::kOpenEnded);
   }
 
   grpc::Status CreateScene(Context* context, const v1::CreateSceneRequest* request,
                            v1::CreateSceneResponse* response) override {
-    return Reply(context, [&] {
-      RETURN_IF_ERROR(CheckRouting(*context, request->scene()));
-      return Store(backend_.scenes.Create(*request), *response);
+    return As(Role::kViewer, context, [&](const Caller& caller) {
+      RETURN_IF_ERROR(CheckName(*context, caller, request->scene()));
+      if (!request->copy_of().empty()) RETURN_IF_ERROR(caller.grant->Require(request->copy_of()));
+      return Store(
+          backend_.scenes.Create(*request, caller.grant->Require(Role::kEditor), caller.scope()),
+          *response);
     });
   }
 
   grpc::Status GetSceneInfo(Context* context, const v1::GetSceneInfoRequest* request,
                             v1::SceneInfo* info) override {
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      *info = scene->Info();
-      return absl::OkStatus();
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      return Store(scene->Info(), *info);
     });
   }
 
-  grpc::Status ListScenes(Context*, const v1::ListScenesRequest* request,
+  grpc::Status ListScenes(Context* context, const v1::ListScenesRequest* request,
                           v1::ListScenesResponse* response) override {
-    *response = backend_.scenes.List(*request);
-    return grpc::Status::OK;
+    return As(Role::kViewer, context, [&](const Caller& caller) {
+      return Store(backend_.scenes.List(*request, caller.scope()), *response);
+    });
   }
 
   grpc::Status DeleteScene(Context* context, const v1::DeleteSceneRequest* request,
                            v1::DeleteSceneResponse*) override {
-    return InScene(context, *request,
-                   [&](const SceneRef&) { return backend_.scenes.Delete(*request); });
+    const bool only_if_new =
+        request->has_unchanged_since() && request->unchanged_since().revision() == 0;
+    return As(only_if_new ? Role::kEditor : Role::kAdmin, context, [&](const Caller& caller) {
+      RETURN_IF_ERROR(CheckName(*context, caller, request->scene()));
+      return backend_.scenes.Delete(*request, caller.scope());
+    });
   }
 
   grpc::Status ReadScene(Context* context, const v1::ReadSceneRequest* request,
                          grpc::ServerWriter<v1::ReadSceneResponse>* writer) override {
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      return scene::ReadSnapshot(*scene, request->filter(),
-                                 [&](const auto& piece) { return writer->Write(piece); });
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      return scene::ReadSnapshot(*scene, request->filter(), Sender(writer));
+    });
+  }
+
+  grpc::Status Watch(Context* context, const v1::WatchRequest* request,
+                     grpc::ServerWriter<v1::WatchEvent>* writer) override {
+    const auto watch = [&](const Caller&, const SceneRef& scene) {
+      ASSIGN_OR_RETURN(const MemoryBudget::Lease place, backend_.watches.Reserve(1));
+      return scene::RunWatch(*scene, *request,
+                             {Sender(writer), [&] { return context->IsCancelled(); }});
+    };
+    return InScene(Role::kViewer, context, *request, watch, Span::kOpenEnded);
+  }
+
+  grpc::Status CreateCheckpoint(Context* context, const v1::CreateCheckpointRequest* request,
+                                v1::Checkpoint* checkpoint) override {
+    return InScene(Role::kEditor, context, *request, [&](const Caller&, const SceneRef& scene) {
+      return Store(scene->CreateCheckpoint(request->name()), *checkpoint);
+    });
+  }
+
+  grpc::Status ListCheckpoints(Context* context, const v1::ListCheckpointsRequest* request,
+                               v1::ListCheckpointsResponse* response) override {
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      for (const auto& entry : scene->checkpoints())
+        *response->add_checkpoints() = entry.second->info;
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status DeleteCheckpoint(Context* context, const v1::DeleteCheckpointRequest* request,
+                                v1::DeleteCheckpointResponse*) override {
+    return InScene(Role::kAdmin, context, *request, [&](const Caller&, const SceneRef& scene) {
+      return scene->DeleteCheckpoint(request->name());
     });
   }
 
   grpc::Status Connect(Context* context, const v1::ConnectRequest* request,
                        v1::ConnectResponse* response) override {
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      response->set_idle_seconds(backend_.limits.connection_idle_seconds);
-      return Store(scene->connections().Open(request->author()), *response->mutable_token());
-    });
+    return InScene(Role::kViewer, context, *request,
+                   [&](const Caller& caller, const SceneRef& scene) {
+                     return Store(scene->Connect(*request, caller.grant->name), *response);
+                   });
   }
 
   grpc::Status Disconnect(Context* context, const v1::DisconnectRequest* request,
                           v1::DisconnectResponse*) override {
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      scene->connections().Close(request->token());
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      scene->Disconnect(request->token());
       return absl::OkStatus();
     });
+  }
+
+  grpc::Status GetRoster(Context* context, const v1::GetRosterRequest* request,
+                         v1::Roster* roster) override {
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      scene->connections().AwaitRoster(0, {}, *roster);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status Attend(Context* context, Duplex<v1::AttendRequest, v1::Roster>* stream) override {
+    return InStream(Role::kViewer, context, stream,
+                    [&](const Caller&, const SceneRef& scene, v1::AttendRequest& first) {
+                      return RunAttendance(*scene, std::move(first), PipeOf(context, stream));
+                    });
   }
 
   grpc::Status Commit(Context* context, const v1::CommitRequest* request,
                       v1::CommitResponse* response) override {
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      if (request->more()) {
-        return wire::FieldError(v1::REASON_INVALID_VALUE, "more",
-                                "is set; only CommitStream can continue a commit");
-      }
-      return Store(scene->Commit(*request), *response);
-    });
+    return InScene(Role::kContributor, context, *request,
+                   [&](const Caller& caller, const SceneRef& scene) {
+                     return Store(scene->Commit(*request, caller.GuardFor(*scene)), *response);
+                   });
   }
 
-  grpc::Status CommitStream(
-      Context* context,
-      grpc::ServerReaderWriter<v1::CommitResult, v1::CommitRequest>* stream) override {
-    v1::CommitRequest message;
-    if (!stream->Read(&message)) return grpc::Status::OK;
-    return InScene(context, message, [&](const SceneRef& scene) {
-      CommitPipeline pipeline(scene);
-      do {
-        ASSIGN_OR_RETURN(const auto result, pipeline.Take(std::exchange(message, {})));
-        if (result && !stream->Write(*result)) break;
-      } while (stream->Read(&message));
-      return pipeline.Finish();
-    });
+  grpc::Status CommitStream(Context* context,
+                            Duplex<v1::CommitRequest, v1::CommitResult>* stream) override {
+    return InStream(Role::kContributor, context, stream,
+                    [&](const Caller& caller, const SceneRef& scene, v1::CommitRequest& first) {
+                      return RunCommitStream(*scene, caller.GuardFor(*scene), std::move(first),
+                                             PipeOf(context, stream));
+                    });
   }
 
   grpc::Status FindMissingAssets(Context* context, const v1::FindMissingAssetsRequest* request,
                                  v1::FindMissingAssetsResponse* response) override {
-    return InScene(context, *request, [&](const SceneRef&) {
-      for (const std::string& digest : request->sha256()) {
-        RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
-        if (backend_.blobs.Find(digest) == nullptr) response->add_sha256(digest);
-      }
-      return absl::OkStatus();
-    });
+    return InScene(Role::kContributor, context, *request,
+                   [&](const Caller& caller, const SceneRef& scene) {
+                     return Store(rpc::FindMissingAssets(caller, *scene, *request), *response);
+                   });
   }
 
   grpc::Status UploadAsset(Context* context, grpc::ServerReader<v1::UploadAssetRequest>* reader,
                            v1::UploadAssetResponse* response) override {
-    v1::UploadAssetRequest message;
-    if (!reader->Read(&message) || !message.has_header())
-      return Reply(context, [] { return MustStartWith("header"); });
-    const v1::UploadHeader header = message.header();
-    return InScene(context, header, [&](const SceneRef&) {
-      ASSIGN_OR_RETURN(store::Upload upload, backend_.blobs.Begin(header.sha256(), header.size()));
-      while (reader->Read(&message)) {
-        RETURN_IF_ERROR(message.has_header() ? MustStartWith("header")
-                                             : upload.Append(message.data()));
-      }
+    // It could not finish once the scenes are closed, so a stopping server does not wait for it.
+    const auto upload = [&](const Caller& caller) {
+      v1::UploadAssetRequest first;
+      if (!reader->Read(&first) || !first.has_header()) return MustStartWith("header");
+      ASSIGN_OR_RETURN(const SceneRef scene, Find(*context, caller, first.header().scene()));
       response->set_retention_seconds(backend_.limits.asset_retention_seconds);
-      return backend_.blobs.Finish(std::move(upload));
-    });
+      return rpc::UploadAsset(caller, *scene, first.header(),
+                              [&](auto& message) { return reader->Read(&message); });
+    };
+    return As(Role::kContributor, context, upload, Span::kOpenEnded);
+  }
+
+  grpc::Status DownloadAsset(Context* context, const v1::DownloadAssetRequest* request,
+                             grpc::ServerWriter<v1::DownloadAssetResponse>* writer) override {
+    return InScene(Role::kEditor, context, *request,
+                   [&](const Caller& caller, const SceneRef& scene) {
+                     return rpc::DownloadAsset(caller, *scene, request->sha256(), Sender(writer));
+                   });
   }
 
   grpc::Status Render(Context* context, const v1::RenderRequest* request,
@@ -176,77 +203,63 @@ class Service final : public v1::Scenecast::Service {
       return context->IsCancelled() ||
              std::chrono::system_clock::now() + std::chrono::milliseconds(50) > context->deadline();
     };
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      return stream::RenderStill(
-          scene, *request, *backend_.render_thread, backend_.still_memory,
-          {[&](const auto& piece) { return writer->Write(piece); }, giving_up});
-    });
+    return InScene(request->has_commit() ? Role::kContributor : Role::kViewer, context, *request,
+                   [&](const Caller& caller, const SceneRef& scene) {
+                     RETURN_IF_ERROR(caller.CheckAssets(request->shot(), *scene));
+                     return stream::RenderStill(
+                         scene, *request, *backend_.render_thread, backend_.still_memory,
+                         {Sender(writer), giving_up, caller.GuardFor(*scene)});
+                   });
   }
 
-  grpc::Status View(Context* context,
-                    grpc::ServerReaderWriter<v1::ViewEvent, v1::ViewRequest>* stream) override {
-    v1::ViewRequest message;
-    if (!stream->Read(&message) || !message.has_open())
-      return Reply(context, [] { return MustStartWith("open"); });
-    const v1::OpenView open = message.open();
-    return InScene(context, open, [&](const SceneRef& scene) {
+  grpc::Status View(Context* context, Duplex<v1::ViewRequest, v1::ViewEvent>* stream) override {
+    const auto serve = [&](const Caller& caller) {
+      v1::ViewRequest message;
+      if (!stream->Read(&message) || !message.has_open()) return MustStartWith("open");
+      ASSIGN_OR_RETURN(const SceneRef scene, Find(*context, caller, message.open().scene()));
+      ASSIGN_OR_RETURN(const auto place, caller.quota->OpenView(caller.grant->limits));
       ASSIGN_OR_RETURN(const auto view,
-                       stream::View::Open(scene, open, backend_.views,
-                                          {[&](const auto& event) { return stream->Write(event); },
-                                           [&] { context->TryCancel(); }}));
+                       stream::View::Open(scene, message.open(), *backend_.views,
+                                          {Sender(stream), [&] { context->TryCancel(); },
+                                           [&](const v1::Shot& shot) {
+                                             return caller.CheckAssets(shot, *scene);
+                                           }}));
       while (stream->Read(&message)) {
         if (message.has_open()) return MustStartWith("open");
         RETURN_IF_ERROR(scene::CheckNoUnknownFields(message));
         if (message.has_update()) view->Update(message.update());
         if (message.has_acknowledge()) view->Acknowledge(message.acknowledge());
+        if (message.has_received()) view->Received(message.received());
       }
       return view->status();
-    });
+    };
+    return As(Role::kViewer, context, serve, Span::kOpenEnded);
   }
 
   grpc::Status CountParticles(Context* context, const v1::CountParticlesRequest* request,
                               v1::ParticleCounts* counts) override {
-    return InScene(context, *request, [&](const SceneRef& scene) {
-      *counts = scene->CountParticles();
-      return absl::OkStatus();
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      return Store(scene->CountParticles(), *counts);
     });
   }
 
   grpc::Status WatchParticles(
-      Context* context,
-      grpc::ServerReaderWriter<v1::ParticleEvents, v1::WatchParticlesRequest>* stream) override {
-    v1::WatchParticlesRequest message;
-    if (!stream->Read(&message)) return grpc::Status::OK;
-    return InScene(context, message, [&](const SceneRef& scene) {
-      RETURN_IF_ERROR(scene::CheckFields(message));
-      ASSIGN_OR_RETURN(const auto watch, scene->WatchParticles(message.filter()));
-      while (stream->Write(watch->Take()) && stream->Read(&message)) {
-        if (message.has_filter()) return MustStartWith("filter");
-        // Nothing signals a cancelled call or a closed scene.
-        while (!watch->Wait(Seconds(0.05)) && !context->IsCancelled())
-          RETURN_IF_ERROR(scene->status());
-      }
-      return absl::OkStatus();
-    });
+      Context* context, Duplex<v1::WatchParticlesRequest, v1::ParticleEvents>* stream) override {
+    return InStream(Role::kViewer, context, stream,
+                    [&](const Caller&, const SceneRef& scene, v1::WatchParticlesRequest& message) {
+                      RETURN_IF_ERROR(scene::CheckFields(message));
+                      ASSIGN_OR_RETURN(const auto watch, scene->WatchParticles(message.filter()));
+                      while (stream->Write(watch->Take()) && stream->Read(&message)) {
+                        if (message.has_filter()) return MustStartWith("filter");
+                        // Nothing signals a cancelled call or a closed scene.
+                        while (!watch->Wait(Seconds(0.05)) && !context->IsCancelled())
+                          RETURN_IF_ERROR(scene->status());
+                      }
+                      return absl::OkStatus();
+                    });
   }
 
  private:
-  template <typename T>
-  static absl::Status Store(absl::StatusOr<T> result, T& destination) {
-    ASSIGN_OR_RETURN(destination, std::move(result));
-    return absl::OkStatus();
-  }
-
-  // Runs `body` with the scene that `request` names.
-  template <typename Request, typename Body>
-  grpc::Status InScene(Context* context, const Request& request, const Body& body) {
-    return Reply(context, [&]() -> absl::Status {
-      RETURN_IF_ERROR(CheckRouting(*context, request.scene()));
-      ASSIGN_OR_RETURN(const SceneRef scene, backend_.scenes.Find(request.scene()));
-      return body(scene);
-    });
-  }
-
   Backend& backend_;
 };
 

@@ -12,6 +12,10 @@ scenecast_library(scenecast_scene
           particles/amounts.cc particles/effect_library.cc particles/emitter_design.cc
           particles/particle_cost.cc particles/particle_plan.cc particles/particle_system.cc
           particles/particle_watch.cc particles/particle_world.cc particles/zones.cc
+          scene_commits.cc selection.cc durable/journal.cc durable/scene_saving.cc
+          durable/scene_state.cc sharing/changes.cc sharing/checkpoint.cc sharing/edit_scope.cc
+          sharing/eviction.cc sharing/recent_revisions.cc sharing/revert.cc sharing/revision.cc
+          sharing/transaction_sharing.cc sharing/undo_stacks.cc sharing/watch.cc
           ${CMAKE_CURRENT_BINARY_DIR}/presets.cc
-  PUBLIC scenecast_assets scenecast_sim absl::flat_hash_map absl::flat_hash_set
-         absl::inlined_vector absl::node_hash_map)
+  PUBLIC scenecast_assets scenecast_sim scenecast_telemetry absl::flat_hash_map
+         absl::flat_hash_set absl::inlined_vector absl::node_hash_map)

@@ -16,7 +16,7 @@ struct Delta {
   // `changes` is the whole scene, and whatever it leaves out is gone.
   bool everything = false;
   // In no order. A null record was deleted.
-  std::vector<std::pair<Key, RecordRef>> changes;
+  Records changes;
   // For a follower: all of them, up to `position`.
   TrailPaths trails;
   // For a follower. Null if there are no emitters.

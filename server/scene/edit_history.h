@@ -10,9 +10,16 @@ namespace scenecast::scene {
 // Paths are field names joined by dots, as in "mesh.box.size". The empty path is the whole record.
 class EditHistory {
  public:
+  struct Write {
+    std::string path;
+    uint64_t revision;
+  };
+
   explicit EditHistory(uint64_t created = 0) : created_(created) {}
 
   uint64_t created() const { return created_; }
+  // Oldest first.
+  const std::vector<Write>& writes() const { return writes_; }
 
   void NoteWrite(const std::string& path, uint64_t revision);
 
@@ -20,13 +27,7 @@ class EditHistory {
   uint64_t LastWrite(const std::string& path) const;
 
  private:
-  struct Write {
-    std::string path;
-    uint64_t revision;
-  };
-
   uint64_t created_;
-  // Oldest first.
   std::vector<Write> writes_;
 };
 

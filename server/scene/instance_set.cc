@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "scenecast/v1/scene.pb.h"
+#include "scenecast/v1/watch.pb.h"
 #include "server/scene/packed_lists.h"
 #include "server/scene/values.h"
 #include "server/sim/pose.h"
@@ -121,18 +121,56 @@ absl::Status InstanceSet::Remove(const google::protobuf::RepeatedField<uint32_t>
   return absl::OkStatus();
 }
 
+template <typename Lists>
+void InstanceSet::GiveTo(Lists& lists, size_t number) const {
+  const Instance& instance = (*this)[number];
+  Give(instance.position, *lists.mutable_positions());
+  if (has_rotations_) Give(instance.rotation, *lists.mutable_rotations());
+  if (has_scales_) Give(instance.scale, *lists.mutable_scales());
+  if (has_colors_) Give(instance.color, *lists.mutable_colors());
+  if (has_frames_) lists.add_frames(instance.frame);
+}
+
 void InstanceSet::WriteTo(google::protobuf::Message& holder) const {
   v1::Instances& out = *static_cast<v1::Node&>(holder).mutable_instances();
   if (visible_count_) out.set_visible_count(*visible_count_);
   for (size_t i = 0; i < size_; ++i) {
-    const Instance& instance = (*this)[i];
-    Give(instance.position, *out.mutable_positions());
-    if (has_rotations_) Give(instance.rotation, *out.mutable_rotations());
-    if (has_scales_) Give(instance.scale, *out.mutable_scales());
-    if (has_colors_) Give(instance.color, *out.mutable_colors());
-    if (has_frames_) out.add_frames(instance.frame);
-    if (instance.removed) out.add_removed(i);
+    GiveTo(out, i);
+    if ((*this)[i].removed) out.add_removed(i);
   }
+}
+
+bool InstanceSet::WriteChanges(const InstanceSet& earlier, v1::Change& change) const {
+  const auto lists = [](const InstanceSet& set) {
+    return std::tie(set.has_rotations_, set.has_scales_, set.has_colors_, set.has_frames_);
+  };
+  if (size_ < earlier.size_ || lists(*this) != lists(earlier) ||
+      (earlier.visible_count_ && !visible_count_))
+    return false;
+  if (visible_count_ != earlier.visible_count_) change.set_visible_instances(*visible_count_);
+  v1::InstanceRange* run = nullptr;
+  for (size_t page = 0; page < pages_.size(); ++page) {
+    if (page < earlier.pages_.size() && pages_[page] == earlier.pages_[page]) continue;
+    for (size_t i = page * kPage; i < page * kPage + pages_[page]->size(); ++i) {
+      if (i < earlier.size_ && (*this)[i] == earlier[i]) continue;
+      if (run == nullptr || run->first() + run->positions_size() / 3 != i) {
+        run = change.add_written_instances();
+        run->set_first(i);
+      }
+      GiveTo(*run, i);
+      if ((*this)[i].removed) change.add_removed_instances(i);
+    }
+  }
+  return true;
+}
+
+uint64_t InstanceSet::BytesApartFrom(const InstanceSet* other) const {
+  uint64_t bytes = pages_.size() * sizeof(pages_[0]);
+  for (size_t page = 0; page < pages_.size(); ++page) {
+    if (other == nullptr || page >= other->pages_.size() || pages_[page] != other->pages_[page])
+      bytes += pages_[page]->size() * sizeof(Instance);
+  }
+  return bytes;
 }
 
 std::shared_ptr<const Part> InstanceSet::Shortcut(const google::protobuf::Message& patch) const {

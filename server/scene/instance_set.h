@@ -8,6 +8,7 @@
 #include "server/scene/record.h"
 
 namespace scenecast::v1 {
+class Change;
 class InstanceRange;
 class Instances;
 }  // namespace scenecast::v1
@@ -42,6 +43,11 @@ class InstanceSet : public Part {
   // The instances that `earlier` lacks or shows otherwise, in rising order.
   std::vector<uint32_t> ChangedSince(const InstanceSet& earlier) const;
 
+  // Adds the runs that make this of `earlier`. False, adding nothing, if no runs can.
+  bool WriteChanges(const InstanceSet& earlier, v1::Change& change) const;
+  // Of the pages that it does not share with `other`, which may be null.
+  uint64_t BytesApartFrom(const InstanceSet* other) const;
+
   // These change nothing if they fail. An error names the field.
   absl::Status Write(const v1::InstanceRange& range);
   absl::Status Remove(const google::protobuf::RepeatedField<uint32_t>& numbers, const char* field);
@@ -59,6 +65,8 @@ class InstanceSet : public Part {
   size_t shown() const { return std::min<size_t>(size_, visible_count_.value_or(size_)); }
   template <typename Lists>
   absl::Status WriteLists(const Lists& lists, size_t first, size_t count);
+  template <typename Lists>
+  void GiveTo(Lists& lists, size_t number) const;
   // A page that no other version has.
   Page& OwnPage(size_t index);
 

@@ -4,6 +4,12 @@
 
 namespace scenecast::scene {
 
+Totals TotalsOf(const Records& records) {
+  Ledger ledger;
+  for (const auto& [key, record] : records) ledger.Replace(key, nullptr, record.get());
+  return ledger.totals();
+}
+
 void Ledger::Replace(const Key& key, const Record* before, const Record* after) {
   if (before != nullptr) Count(key, *before, -1);
   if (after != nullptr) Count(key, *after, 1);
@@ -19,11 +25,16 @@ const absl::flat_hash_set<Key>& Ledger::UsersOfNode(const std::string& id) const
 void Ledger::Count(const Key& key, const Record& record, int sign) {
   if (key.kind == Kind::kNode) totals_.nodes += sign;
   if (key.kind == Kind::kMaterial) totals_.materials += sign;
+  if (const uint64_t owner = record.claim == nullptr ? 0 : record.claim->owner) {
+    if (sign > 0) owned_[owner].insert(key.id);
+    if (sign < 0 && owned_[owner].erase(key.id) > 0 && owned_[owner].empty()) owned_.erase(owner);
+  }
   const auto* instances = record.Find<InstanceSet>();
   const uint64_t copies = instances == nullptr ? 1 : instances->size();
   if (instances != nullptr) totals_.instances += sign * copies;
   for (const auto& part : record.parts) {
     const Footprint footprint = part->footprint();
+    totals_.source_bytes += sign * part->source->bytes.size();
     totals_.parts += sign * copies * footprint.parts;
     totals_.triangles += sign * copies * footprint.triangles;
     totals_.textures += sign * footprint.textures;

@@ -1,6 +1,7 @@
 // What follows from a scene's records: who refers to what, and how much of each limit is used.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include <absl/container/flat_hash_set.h>
@@ -21,7 +22,16 @@ struct Totals {
   uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
   uint64_t local_lights = 0;
+  uint64_t source_bytes = 0;
+
+  // Of the server's memory, with the renderer's copy but with no assets. docs/performance.md has
+  // the figures that it rests on.
+  uint64_t EstimatedBytes() const {
+    return 850 * (nodes + materials) + 250 * instances + 100 * parts + source_bytes;
+  }
 };
+
+Totals TotalsOf(const Records& records);
 
 class Ledger {
  public:
@@ -33,6 +43,8 @@ class Ledger {
   // The records that refer to a node, whether or not it exists.
   const absl::flat_hash_set<Key>& UsersOfNode(const std::string& id) const;
   const std::set<std::string>& cameras() const { return cameras_; }
+  // The IDs of the nodes of each client that owns any.
+  const std::map<uint64_t, std::set<std::string>>& owned() const { return owned_; }
   // Nearly every node names a material, so those are only counted.
   bool IsMaterialUsed(const std::string& id) const { return material_users_.contains(id); }
 
@@ -44,6 +56,7 @@ class Ledger {
 
   Totals totals_;
   std::set<std::string> cameras_;
+  std::map<uint64_t, std::set<std::string>> owned_;
   absl::flat_hash_map<const assets::Model*, int64_t> model_users_;
   absl::flat_hash_map<std::string, int64_t> material_users_;
   absl::flat_hash_map<std::string, absl::flat_hash_set<Key>> node_users_;

@@ -45,7 +45,10 @@ void Placement::TakeTransform(v1::Node& node) {
 
 void Placement::WriteTo(google::protobuf::Message& holder) const {
   Part::WriteTo(holder);
-  auto& node = static_cast<v1::Node&>(holder);
+  WriteTransform(static_cast<v1::Node&>(holder));
+}
+
+void Placement::WriteTransform(v1::Node& node) const {
   if (has_position) Write(position, *node.mutable_position());
   if (has_rotation) WriteRotation(rotation, *node.mutable_rotation());
   if (has_scale) Write(scale, *node.mutable_scale());

@@ -45,6 +45,7 @@ struct Placement : Part {
 
   // Moves the transform out of `node`.
   void TakeTransform(v1::Node& node);
+  void WriteTransform(v1::Node& node) const;
   void WriteTo(google::protobuf::Message& holder) const override;
 };
 

@@ -33,11 +33,11 @@ absl::Status CheckUnchanged(const std::string& subject, uint64_t last_write, con
       fmt::format("{} changed at revision {}, after {}", subject, last_write, since.revision));
 }
 
-absl::Status CheckPrecondition(const v1::Precondition& condition, const RecordTable& records,
+absl::Status CheckPrecondition(const v1::Precondition& condition, const Head& head,
                                const Position& position) {
   const auto [key, message] = SubjectOf(condition);
-  const auto found = records.find(key);
-  bool exists = found != records.end();
+  const RecordRef& record = head.Find(key);
+  bool exists = record != nullptr;
   std::string subject = Describe(key);
   std::string path;
   if (!condition.field().empty()) {
@@ -50,7 +50,7 @@ absl::Status CheckPrecondition(const v1::Precondition& condition, const RecordTa
     path = field->ToString();
     subject = fmt::format("{} of {}", wire::Quoted(path), subject);
     if (exists && condition.has_exists()) {
-      found->second->WriteTo(*message);
+      record->WriteTo(*message);
       exists = field->IsSetIn(*message);
     }
   }
@@ -63,7 +63,7 @@ absl::Status CheckPrecondition(const v1::Precondition& condition, const RecordTa
                             "is missing; give exists or unchanged_since");
   }
   if (!exists) return Failed(Describe(key) + " does not exist");
-  return CheckUnchanged(subject, found->second->history.LastWrite(path),
+  return CheckUnchanged(subject, record->history.LastWrite(path),
                         PositionOf(condition.unchanged_since()), position);
 }
 

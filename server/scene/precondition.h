@@ -2,13 +2,14 @@
 #pragma once
 
 #include "scenecast/v1/operation.pb.h"
+#include "server/scene/head.h"
 #include "server/scene/position.h"
 #include "server/scene/record.h"
 
 namespace scenecast::scene {
 
 // PRECONDITION_FAILED if it does not hold for `records`, which stand at `position`.
-absl::Status CheckPrecondition(const v1::Precondition& condition, const RecordTable& records,
+absl::Status CheckPrecondition(const v1::Precondition& condition, const Head& head,
                                const Position& position);
 
 // PRECONDITION_FAILED unless `since` is a past position of this epoch, not before `last_write`.

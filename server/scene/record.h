@@ -68,10 +68,22 @@ struct Part {
     return nullptr;
   }
 
+  // From the record's own message.
+  std::string PathOf(const Reference& reference) const {
+    return (component == nullptr ? "" : component->name() + ".") + reference.path;
+  }
+
   // The component's field. Null for a core.
   const google::protobuf::FieldDescriptor* component = nullptr;
   // Never null in a record.
   std::shared_ptr<const Source> source;
+};
+
+// As in watch.proto.
+struct Claim {
+  uint64_t owner = 0;
+  uint64_t locked_by = 0;
+  Instant locked_until{};
 };
 
 // Immutable once shared. An edit makes a new record that shares the parts it leaves alone, so
@@ -81,7 +93,17 @@ struct Record {
   absl::InlinedVector<std::shared_ptr<const Part>, 2> parts;
   EditHistory history;
   // For a node that was last moved by timed poses. It ends at the core's pose.
-  std::shared_ptr<const sim::Glide> glide;
+  std::shared_ptr<const sim::Glide> glide{};
+  // Null for nobody's.
+  std::shared_ptr<const Claim> claim{};
+
+  // As in Part::component. Null if it has no such part.
+  const Part* PartOf(const google::protobuf::FieldDescriptor* component) const {
+    for (const auto& part : parts) {
+      if (part->component == component) return part.get();
+    }
+    return nullptr;
+  }
 
   template <typename Core>
   const Core& core() const {
@@ -111,5 +133,6 @@ struct Record {
 
 using RecordRef = std::shared_ptr<const Record>;
 using RecordTable = absl::flat_hash_map<Key, RecordRef>;
+using Records = std::vector<std::pair<Key, RecordRef>>;
 
 }  // namespace scenecast::scene

@@ -1,11 +1,7 @@
 #include "server/scene/scene.h"
 
-#include <google/protobuf/util/time_util.h>
-
-#include "server/scene/particles/particle_plan.h"
-#include "server/scene/precondition.h"
+#include "server/scene/durable/journal.h"
 #include "server/scene/settings.h"
-#include "server/scene/transaction.h"
 #include "wire/errors.h"
 
 namespace scenecast::scene {
@@ -25,6 +21,8 @@ Scene::Scene(std::string name, double expire_after_seconds, Services services)
   records_[Key{}] = std::make_shared<const Record>(DefaultSettings(0));
 }
 
+Scene::~Scene() = default;
+
 Position Scene::PositionLocked() const {
   return {epoch_, revision_, clock_.TickAt(services_.now())};
 }
@@ -38,6 +36,7 @@ v1::SceneInfo Scene::Info() const {
   v1::SceneInfo info;
   info.set_name(name_);
   info.set_expire_after_seconds(expire_after_seconds_);
+  info.set_durable(journal_ != nullptr);
   const std::lock_guard lock(state_mutex_);
   *info.mutable_position() = ToProto(PositionLocked());
   const bool manual = records_.at(Key{})->core<Settings>().manual_clock;
@@ -73,109 +72,24 @@ Delta Scene::Snapshot() const {
   return SnapshotLocked();
 }
 
-Answer Scene::Commit(const v1::CommitRequest& request, const Check& check) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<Connection> connection,
-                   connections_.Find(request.token()));
-  const std::shared_ptr<void> pin = connection->Pin(request.sequence());
-  if (std::optional<Answer> first = connection->Recall(request.sequence()))
-    return *std::move(first);
-  const absl::StatusOr<PreparedCommit> prepared =
-      PrepareCommit(request, services_.limits, services_.assets);
-
-  const std::lock_guard lock(commit_mutex_);
-  // A retry can overtake its original while that is being prepared.
-  if (std::optional<Answer> first = connection->Recall(request.sequence()))
-    return *std::move(first);
-  Answer answer = prepared.ok() ? Apply(request, connection->author(), check) : prepared.status();
-  if (answer.ok())
-    answer->mutable_warnings()->Add(prepared->warnings.begin(), prepared->warnings.end());
-  connection->Remember(request.sequence(), answer);
-  return answer;
+std::optional<std::vector<RevisionRef>> Scene::RevisionsAfter(uint64_t revision, size_t most,
+                                                              Seconds wait) const {
+  std::unique_lock lock(state_mutex_);
+  state_changed_.wait_for(lock, wait, [&] { return revision_ != revision || !closed_.ok(); });
+  return recent_.After(revision, revision_, most);
 }
 
-Answer Scene::Apply(const v1::CommitRequest& request, const std::string& author,
-                    const Check& check) {
-  RETURN_IF_ERROR(closed_);
-  for (int i = 0; i < request.preconditions_size(); ++i) {
-    const absl::Status status =
-        CheckPrecondition(request.preconditions(i), records_, {epoch_, revision_});
-    if (!status.ok()) return wire::InField(fmt::format("preconditions[{}]", i), status);
-  }
-  const uint64_t tick = position().tick;
-  Transaction transaction(records_, ledger_, services_.limits, services_.assets,
-                          {epoch_, revision_ + 1, tick});
-  RETURN_IF_ERROR(transaction.Apply(request));
-  if (check) RETURN_IF_ERROR(check(transaction.lookup()));
-
-  ASSIGN_OR_RETURN(const ParticlePlan plan, PlanParticles(request, transaction, particles_,
-                                                          services_.limits, TicksOf(transaction)));
-
-  // Nothing fails from here on. A clock that the commit makes manual stops now, so that the ticks
-  // which are simulated are those which it then steps.
-  if (!transaction.steps().empty()) {
-    const std::lock_guard lock(state_mutex_);
-    clock_.SetRunning(false, services_.now());
-    stepping_ = true;
-  }
-  const uint64_t start = position().tick;
-  const uint64_t end = start + TicksOf(transaction);
-  particles_.Apply(plan, transaction.lookup(), start);
-  for (uint64_t next = start + 1; next <= end && particles_.active(); ++next) particles_.Step(next);
-
-  v1::CommitResponse response;
-  response.set_author(author);
-  *response.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
-  Publish(transaction, response);
-  response.mutable_warnings()->Assign(transaction.advice().begin(), transaction.advice().end());
-  response.mutable_warnings()->Add(plan.warnings.begin(), plan.warnings.end());
-  particles_.PublishEvents(PositionOf(response.position()));
-  if (!request.operations().empty()) Notify(PositionOf(response.position()));
-  return response;
-}
-
-uint64_t Scene::TicksOf(const Transaction& transaction) const {
-  if (transaction.steps().empty()) return 0;
+bool Scene::HasAsset(const std::string& digest) const {
   const std::lock_guard lock(state_mutex_);
-  const Instant now = services_.now();
+  return assets_.contains(digest);
+}
+
+SceneClock Scene::ClockAfter(std::span<const double> steps) const {
+  const std::lock_guard lock(state_mutex_);
   SceneClock stepped = clock_;
-  stepped.SetRunning(false, now);
-  for (const double seconds : transaction.steps()) stepped.Step(seconds);
-  return stepped.TickAt(now) - clock_.TickAt(now);
-}
-
-void Scene::Publish(Transaction& transaction, v1::CommitResponse& response) {
-  // It also holds the old records, so that they are freed after the lock.
-  const Transaction::StagedTable staged = transaction.Accept();
-  std::shared_ptr<const ParticleView> view = particles_.View();
-  const std::lock_guard lock(state_mutex_);
-  std::swap(particle_view_, view);
-  trails_.CatchUp(records_, PositionLocked().tick);
-  for (const auto& [key, change] : staged) {
-    if (change.after == nullptr) {
-      records_.erase(key);
-    } else {
-      records_[key] = change.after;
-    }
-  }
-  for (const auto& entry : staged) trails_.NoteChange(records_, entry.first, revision_ + 1);
-  for (Follower& follower : followers_) {
-    // The keys of deleted records would pile up for a follower that has stopped taking.
-    if (follower.changed.size() > 2 * records_.size() + 1024) follower = {};
-    if (follower.everything) continue;
-    for (const auto& entry : staged) follower.changed.insert(entry.first);
-  }
-  totals_ = ledger_.totals();
-  for (const double seconds : transaction.steps()) clock_.Step(seconds);
-  stepping_ = false;
-  UpdateClockLocked();
-  clock_.SetHeld(particles_.active(), services_.now());
-  if (transaction.edits()) {
-    ++revision_;
-    last_edit_ = response;
-  }
-  last_used_ = services_.now();
-  *response.mutable_position() = ToProto(PositionLocked());
-  state_changed_.notify_all();
+  stepped.SetRunning(false, services_.now());
+  for (const double seconds : steps) stepped.Step(seconds);
+  return stepped;
 }
 
 void Scene::UpdateClockLocked() {
@@ -192,7 +106,8 @@ absl::Status Scene::CheckEpoch(const Position& position) const {
   if (position.epoch == 0 || position.epoch == epoch_) return absl::OkStatus();
   return wire::FieldError(
       v1::REASON_EPOCH_CHANGED, "min_position.epoch",
-      fmt::format("is {}, but the scene was recreated and is in epoch {}", position.epoch, epoch_));
+      fmt::format("is {}, but the scene was recreated or lost volatile commits, and is in epoch {}",
+                  position.epoch, epoch_));
 }
 
 absl::Status Scene::WaitFor(const Position& position, const std::function<bool()>& give_up) const {
@@ -255,20 +170,13 @@ bool Scene::observed() const {
   return observer_count_ > 0;
 }
 
-absl::Status Scene::Close(const absl::Status& reason,
-                          const std::optional<Position>& unchanged_since) {
-  const std::lock_guard commit_lock(commit_mutex_);
-  RETURN_IF_ERROR(closed_);
-  if (unchanged_since) {
-    RETURN_IF_ERROR(CheckUnchanged("the scene", revision_, *unchanged_since, {epoch_, revision_}));
-  }
+void Scene::SetClosed(const absl::Status& reason) {
   {
     const std::lock_guard lock(state_mutex_);
     closed_ = reason;
   }
   state_changed_.notify_all();
   Notify(reason);
-  return absl::OkStatus();
 }
 
 absl::Status Scene::status() const {

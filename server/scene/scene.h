@@ -5,37 +5,64 @@
 #include <list>
 
 #include "scenecast/v1/catalog.pb.h"
+#include "server/limits/combiner.h"
 #include "server/scene/connections.h"
 #include "server/scene/delta.h"
+#include "server/scene/head.h"
 #include "server/scene/ledger.h"
 #include "server/scene/lookup.h"
 #include "server/scene/particles/particle_world.h"
 #include "server/scene/scene_clock.h"
+#include "server/scene/services.h"
+#include "server/scene/sharing/checkpoint.h"
+#include "server/scene/sharing/recent_revisions.h"
+#include "server/scene/sharing/undo_stacks.h"
 #include "server/scene/trail_recorder.h"
+
+namespace scenecast::v1 {
+class StoredHead;
+}
 
 namespace scenecast::scene {
 
+class Journal;
 class Transaction;
+struct Extras;
+struct SceneState;
 
-// What all scenes share. It outlives them.
-struct Services {
-  const Limits& limits;
-  assets::AssetCache& assets;
-  TimeSource now = SteadyNow;
+// What a caller may commit. Each part is optional. A retry gets its first answer without them.
+struct CommitGuard {
+  // Before any work is done for it.
+  std::function<absl::Status(const v1::CommitRequest&)> admit{};
+  // It sees the scene as the commit would leave it. It may run on another caller's thread.
+  std::function<absl::Status(const v1::CommitRequest&, const Transaction&)> check{};
 };
 
 // Thread-safe, and always owned by a shared_ptr. Commits take turns, and each is published under a
-// short lock of its own, so readers and the renderer never wait for one to be worked out.
+// short lock of its own, so readers and the renderer never wait for one to be worked out or stored.
 class Scene : public std::enable_shared_from_this<Scene> {
  public:
   // Ends a subscription when it goes.
   using Subscription = std::shared_ptr<void>;
 
   Scene(std::string name, double expire_after_seconds, Services services);
+  ~Scene();
+
+  // Before it is shared, call Adopt if it is not to start empty, and then one of the other two if
+  // it is to be durable.
+  absl::Status Adopt(SceneState state);
+  absl::Status CreateInStore();
+  void ContinueInStore(std::unique_ptr<Journal> journal);
 
   const std::string& name() const { return name_; }
   const Services& services() const { return services_; }
+
+  // To open and close one so that the store knows of it, use the two below.
   Connections& connections() { return connections_; }
+  // `author` may be empty.
+  absl::StatusOr<v1::ConnectResponse> Connect(const v1::ConnectRequest& request,
+                                              const std::string& author);
+  void Disconnect(const std::string& token);
 
   Position position() const;
   v1::SceneInfo Info() const;
@@ -43,10 +70,23 @@ class Scene : public std::enable_shared_from_this<Scene> {
   Lookup lookup() const;
   // Every record, at one position.
   Delta Snapshot() const;
+  // As RecentRevisions::After. It waits up to `wait` for there to be one.
+  std::optional<std::vector<RevisionRef>> RevisionsAfter(uint64_t revision, size_t most,
+                                                         Seconds wait) const;
 
-  // `check`, if given, sees the scene as the commit would leave it, and can refuse the commit.
-  using Check = std::function<absl::Status(const Lookup&)>;
-  Answer Commit(const v1::CommitRequest& request, const Check& check = nullptr);
+  Answer Commit(const v1::CommitRequest& request, const CommitGuard& guard = {});
+  // The next commits of a stream, which can share one write to the disk. `failed_sequence` is that
+  // of the stream's first failure, or 0, and is kept up to date.
+  std::vector<Answer> Commit(std::span<const v1::CommitRequest> requests, const CommitGuard& guard,
+                             uint64_t& failed_sequence);
+
+  absl::StatusOr<v1::Checkpoint> CreateCheckpoint(const std::string& name);
+  absl::Status DeleteCheckpoint(const std::string& name);
+  Checkpoints checkpoints() const;
+
+  // An asset is the scene's once it has been uploaded for it or used in it.
+  absl::Status NoteUpload(const std::string& digest);
+  bool HasAsset(const std::string& digest) const;
 
   // Returns once the scene includes `position`. It asks `give_up` now and then.
   absl::Status WaitFor(const Position& position, const std::function<bool()>& give_up) const;
@@ -72,10 +112,15 @@ class Scene : public std::enable_shared_from_this<Scene> {
   // It gets the events from here on, until it is dropped.
   absl::StatusOr<std::shared_ptr<ParticleWatch>> WatchParticles(const v1::ParticleFilter& filter);
 
-  // Fails every later commit and wait with `reason`. With `unchanged_since`, it is refused if the
-  // scene was edited after that.
-  absl::Status Close(const absl::Status& reason,
-                     const std::optional<Position>& unchanged_since = {});
+  // Drops what has expired, saves volatile commits and bounds the log. Call it about once a second,
+  // from one thread.
+  void Sweep();
+
+  // Both fail every later commit and wait with `reason`. The first saves what is not yet stored.
+  // The second takes the scene out of the store, unless it was edited after `unchanged_since`.
+  absl::Status Close(const absl::Status& reason);
+  absl::Status Delete(const absl::Status& reason,
+                      const std::optional<Position>& unchanged_since = {});
   // OK while the scene is open.
   absl::Status status() const;
 
@@ -88,11 +133,28 @@ class Scene : public std::enable_shared_from_this<Scene> {
     bool everything = true;
     absl::flat_hash_set<Key> changed;
   };
+  struct Job;
+  struct Applied;
+  using Batch = std::vector<Job*>;
 
-  Answer Apply(const v1::CommitRequest& request, const std::string& author, const Check& check);
-  // How many ticks its steps come to.
-  uint64_t TicksOf(const Transaction& transaction) const;
-  void Publish(Transaction& transaction, v1::CommitResponse& response);
+  // All but the last few need `commit_mutex_`. In scene_commits.cc:
+  void CommitAll(const std::vector<Job*>& jobs);
+  void Stage(Job& job);
+  absl::StatusOr<Applied> Apply(const Job& job);
+  void Flush(Batch& batch);
+  absl::Status SaveBatch(const Batch& batch);
+  void RollBack(const Batch& batch, const absl::Status& cause);
+  void Publish(Applied& applied, const Job& job);
+  void Evict();
+  // In durable/scene_saving.cc:
+  absl::Status Save(const Extras& extras, bool loose, std::span<const double> steps = {});
+  void NoteClosed(const std::string& token);
+  v1::StoredHead HeadAfter(std::span<const double> steps, bool loose) const;
+  SceneState Capture() const;
+  // In scene.cc:
+  void SetClosed(const absl::Status& reason);
+  // These need no lock.
+  SceneClock ClockAfter(std::span<const double> steps) const;
   void Notify(const absl::StatusOr<Position>& event);
   Delta Take(Follower& follower);
   // These need `state_mutex_`.
@@ -103,14 +165,29 @@ class Scene : public std::enable_shared_from_this<Scene> {
   const std::string name_;
   const double expire_after_seconds_;
   const Services services_;
-  const uint64_t epoch_;
+  // These two do not change once it is shared.
+  uint64_t epoch_;
+  std::unique_ptr<Journal> journal_;
   Connections connections_;
+  Combiner<Job> commits_;
 
-  // The locks are taken in this order. What `state_mutex_` guards is written only under both it and
-  // `commit_mutex_`, but for the clock and the members after it.
+  // The locks are taken in this order. `checkpoints_` is written under both the first two. What
+  // `state_mutex_` guards is written only under both it and `commit_mutex_`, but for the clock and
+  // the members after it.
+  mutable std::mutex checkpoints_mutex_;
+  Checkpoints checkpoints_;
+
   std::mutex commit_mutex_;
+  // These four include the commits that wait for the disk.
   Ledger ledger_;
+  MemoryBudget::Account memory_{services_.scene_memory};
+  uint64_t pooled_particles_ = 0;
+  v1::CommitResponse head_edit_;
   ParticleWorld particles_{services_.limits};
+  UndoStacks undo_{services_.limits, services_.history_memory};
+  // There has been a volatile commit since `last_periodic_save_`.
+  bool fed_ = false;
+  Instant last_periodic_save_ = services_.now();
 
   std::mutex observers_mutex_;
   std::list<Observer> observers_;
@@ -118,6 +195,10 @@ class Scene : public std::enable_shared_from_this<Scene> {
   mutable std::mutex state_mutex_;
   mutable std::condition_variable state_changed_;
   RecordTable records_;
+  // For commits alone.
+  Head head_{records_};
+  RecentRevisions recent_{services_.limits, services_.history_memory};
+  std::set<std::string> assets_;
   std::shared_ptr<const ParticleView> particle_view_;
   Totals totals_;
   uint64_t revision_ = 0;

@@ -13,6 +13,11 @@ inline constexpr int kTicksPerSecond = 60;
 // Not thread-safe.
 class SceneClock {
  public:
+  explicit SceneClock(uint64_t tick = 0, int64_t remainder = 0)
+      : tick_(tick), remainder_(remainder) {}
+
+  // Of a clock that is not running.
+  int64_t remainder() const { return remainder_; }
   uint64_t TickAt(Instant now) const { return held_at_ ? *held_at_ : FreeTickAt(now); }
 
   // Starts or stops following the wall clock. Stopping forgives what is owed.
@@ -36,9 +41,9 @@ class SceneClock {
   void Accrue(double seconds);
 
   // At `running_since_`. Forgiving may take it below 0, and it then wraps.
-  uint64_t tick_ = 0;
+  uint64_t tick_;
   // In billionths of a tick. It may be slightly negative.
-  int64_t remainder_ = 0;
+  int64_t remainder_;
   std::optional<Instant> running_since_;
   std::optional<uint64_t> held_at_;
 };

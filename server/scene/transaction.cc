@@ -63,7 +63,7 @@ Transaction::~Transaction() {
 
 absl::Status Transaction::Apply(const v1::CommitRequest& request) {
   for (; operation_ < request.operations_size(); ++operation_) {
-    RETURN_IF_ERROR(Blame(request, operation_, ApplyOne(request.operations(operation_))));
+    RETURN_IF_ERROR(Blame(request, operation_, ApplyOne(request)));
   }
   RETURN_IF_ERROR(CheckTotals());
 
@@ -76,12 +76,13 @@ absl::Status Transaction::Apply(const v1::CommitRequest& request) {
   });
   for (const auto* entry : written) {
     const auto& [key, staged] = *entry;
-    RETURN_IF_ERROR(Blame(request, staged.operation, CheckReferencesTo(key, staged)));
-    if (staged.after == nullptr) continue;
-    RETURN_IF_ERROR(Blame(request, staged.operation, CheckReferencesFrom(key, *staged.after)));
-    RETURN_IF_ERROR(Blame(request, staged.operation, CheckHierarchy(key, staged)));
-    RETURN_IF_ERROR(Blame(request, staged.operation, CheckComponents(*staged.after)));
-    Advise(key, staged.before.get());
+    RETURN_IF_ERROR(Blame(request, staged.operation, CheckLock(key, staged)));
+    absl::Status checked = CheckRecord(key, staged);
+    // The scene was sound with what an undo puts back, so a later edit is in the way.
+    if (undo_step_ && !checked.ok())
+      checked = wire::Error(v1::REASON_UNDO_CONFLICT, std::string(checked.message()));
+    RETURN_IF_ERROR(Blame(request, staged.operation, checked));
+    if (staged.after != nullptr) Advise(key, staged.before.get());
   }
   // The default fog is each camera's too.
   if (staged_.contains(Key{})) {
@@ -93,25 +94,33 @@ absl::Status Transaction::Apply(const v1::CommitRequest& request) {
   return absl::OkStatus();
 }
 
+std::vector<Altered> Transaction::Accept() {
+  std::vector<Altered> changes;
+  changes.reserve(staged_.size());
+  for (auto& [key, staged] : staged_) {
+    if (staged.before != staged.after)
+      changes.push_back({key, std::move(staged.before), std::move(staged.after)});
+  }
+  staged_.clear();
+  return changes;
+}
+
 void Transaction::Advise(const Key& key, const Record* before) {
   if (advice_.size() >= kMaxWarnings) return;
-  std::ranges::move(NewAdvice(key, {before, *records_.at(Key{})}, {Find(key).get(), *Find(Key{})}),
+  std::ranges::move(NewAdvice(key, {before, *head_.Find(Key{})}, {Find(key).get(), *Find(Key{})}),
                     std::back_inserter(advice_));
 }
 
 const RecordRef& Transaction::Find(const Key& key) const {
-  static const RecordRef kNone;
-  if (const auto found = staged_.find(key); found != staged_.end()) return found->second.after;
-  const auto found = records_.find(key);
-  return found == records_.end() ? kNone : found->second;
+  const auto found = staged_.find(key);
+  return found != staged_.end() ? found->second.after : head_.Find(key);
 }
 
 Lookup Transaction::lookup() const {
   return {[this](const Key& key) { return Find(key); },
           [this] {
             std::vector<Key> keys;
-            keys.reserve(records_.size() + staged_.size());
-            for (const auto& entry : records_) keys.push_back(entry.first);
+            head_.ForEachKey([&](const Key& key) { keys.push_back(key); });
             for (const auto& entry : staged_) keys.push_back(entry.first);
             return keys;
           }};
@@ -120,9 +129,7 @@ Lookup Transaction::lookup() const {
 void Transaction::Stage(const Key& key, RecordRef record) {
   const auto [entry, is_new] = staged_.try_emplace(key);
   Staged& staged = entry->second;
-  if (const auto found = records_.find(key); is_new && found != records_.end()) {
-    staged.before = staged.after = found->second;
-  }
+  if (is_new) staged.before = staged.after = head_.Find(key);
   ledger_.Replace(key, staged.after.get(), record.get());
   staged.after = std::move(record);
   staged.operation = operation_;
@@ -138,7 +145,8 @@ std::vector<Key> Transaction::ChildrenOf(const Key& node) const {
   return children;
 }
 
-absl::Status Transaction::ApplyOne(const v1::Operation& operation) {
+absl::Status Transaction::ApplyOne(const v1::CommitRequest& request) {
+  const v1::Operation& operation = request.operations(operation_);
   edits_ = edits_ || !operation.has_step();
   switch (operation.kind_case()) {
     case v1::Operation::kCreateNode:
@@ -175,6 +183,15 @@ absl::Status Transaction::ApplyOne(const v1::Operation& operation) {
     case v1::Operation::kControlParticles:
       particle_operations_.push_back(operation_);
       return MoveEmitter(operation.control_particles());
+    case v1::Operation::kOwnNode:
+      return Own(operation.own_node());
+    case v1::Operation::kLockNode:
+      return Lock(operation.lock_node());
+    case v1::Operation::kUndo:
+    case v1::Operation::kRedo:
+      return Undo(request, operation.has_redo());
+    case v1::Operation::kRestoreCheckpoint:
+      return Restore(operation.restore_checkpoint().name());
     case v1::Operation::KIND_NOT_SET:
       break;
   }
@@ -202,7 +219,7 @@ absl::Status Transaction::Write(const Key& key, const char* field, const Message
   if (base != nullptr && existence == Existence::kMustBeNew) {
     return wire::Error(v1::REASON_ALREADY_EXISTS, Describe(key) + " exists already");
   }
-  RecordEdit edit{.patch = patch, .revision = position_.revision};
+  RecordEdit edit{.patch = patch, .revision = context_.position.revision};
   for (int i = 0; i < clear.size(); ++i) {
     absl::StatusOr<FieldPath> path = FieldPath::Parse(patch.GetDescriptor(), clear[i]);
     if (path.ok() && key.kind == Kind::kSettings && !IsSetting(path->outermost())) {
@@ -223,7 +240,7 @@ absl::Status Transaction::Move(const v1::Poses& poses) {
     const Key key{Kind::kNode, poses.ids(i)};
     const Record* node = Find(key).get();
     if (node == nullptr) return lookup().Require(fmt::format("ids[{}]", i), key).status();
-    ASSIGN_OR_RETURN(RecordRef moved, Moved(*node, poses, i, position_, limits_));
+    ASSIGN_OR_RETURN(RecordRef moved, Moved(*node, poses, i, context_.position, limits_));
     Stage(key, std::move(moved));
   }
   return absl::OkStatus();
@@ -243,7 +260,7 @@ template <typename Edit>
 absl::Status Transaction::EditInstances(const Edit& edit) {
   const Key key{Kind::kNode, edit.id()};
   ASSIGN_OR_RETURN(const RecordRef node, lookup().Require("id", key, "instances"));
-  ASSIGN_OR_RETURN(RecordRef edited, Edited(*node, edit, position_.revision));
+  ASSIGN_OR_RETURN(RecordRef edited, Edited(*node, edit, context_.position.revision));
   Stage(key, std::move(edited));
   return absl::OkStatus();
 }
@@ -270,9 +287,9 @@ absl::Status Transaction::Delete(const Key& key, bool cascade) {
 void Transaction::Clear() {
   clears_ = true;
   particle_operations_.clear();
-  for (const auto& [key, record] : records_) Stage(key, nullptr);
+  head_.ForEachKey([&](const Key& key) { Stage(key, nullptr); });
   for (const auto& [key, staged] : staged_) Stage(key, nullptr);
-  Stage(Key{}, std::make_shared<const Record>(DefaultSettings(position_.revision)));
+  Stage(Key{}, std::make_shared<const Record>(DefaultSettings(context_.position.revision)));
 }
 
 absl::Status Transaction::Step(double seconds) {

@@ -2,10 +2,15 @@
 #pragma once
 
 #include "scenecast/v1/commit.pb.h"
+#include "server/scene/connections.h"
 #include "server/scene/field_rules.h"
+#include "server/scene/head.h"
 #include "server/scene/ledger.h"
 #include "server/scene/lookup.h"
 #include "server/scene/position.h"
+#include "server/scene/services.h"
+#include "server/scene/sharing/checkpoint.h"
+#include "server/scene/sharing/undo_stacks.h"
 
 namespace scenecast::scene {
 
@@ -32,17 +37,34 @@ class Transaction {
   };
   using StagedTable = absl::flat_hash_map<Key, Staged>;
 
-  // `position` has the revision that the commit would make, and the tick before its steps.
-  Transaction(const RecordTable& records, Ledger& ledger, const Limits& limits,
-              assets::AssetCache& cache, const Position& position)
-      : records_(records), ledger_(ledger), limits_(limits), cache_(cache), position_(position) {}
+  struct Context {
+    // The revision that the commit would make, and the tick before its steps.
+    Position position;
+    // 0 for the server, which no lock stops.
+    uint64_t client = 0;
+    Instant now;
+    const Connections& connections;
+    const UndoStacks& undo;
+    const Checkpoints& checkpoints;
+  };
+
+  Transaction(const Head& head, Ledger& ledger, const Services& services, const Context& context)
+      : head_(head),
+        ledger_(ledger),
+        limits_(services.limits),
+        cache_(services.assets),
+        context_(context) {}
   Transaction(const Transaction&) = delete;
   ~Transaction();
 
   // Applies the operations of a prepared commit, and then checks the scene that they leave.
   absl::Status Apply(const v1::CommitRequest& request);
 
-  // The scene as the operations so far leave it.
+  // With no checks. A null record is deleted.
+  void Stage(const Key& key, RecordRef record);
+
+  // The scene before the operations, and as they so far leave it.
+  const Head& head() const { return head_; }
   Lookup lookup() const;
 
   // Whether any operation was an edit, as opposed to a step.
@@ -56,18 +78,19 @@ class Transaction {
   // Warnings about what it wrote.
   const std::vector<std::string>& advice() const { return advice_; }
 
-  StagedTable Accept() { return std::exchange(staged_, {}); }
+  UndoStep undo_step() const;
+
+  std::vector<Altered> Accept();
 
  private:
   enum class Existence { kMustBeNew, kMustExist, kEither };
   using Paths = google::protobuf::RepeatedPtrField<std::string>;
 
   const RecordRef& Find(const Key& key) const;
-  void Stage(const Key& key, RecordRef record);
   std::vector<Key> ChildrenOf(const Key& node) const;
 
   void Advise(const Key& key, const Record* before);
-  absl::Status ApplyOne(const v1::Operation& operation);
+  absl::Status ApplyOne(const v1::CommitRequest& request);
   absl::Status Write(const v1::NodePatch& patch, Existence existence);
   absl::Status Write(const v1::MaterialPatch& patch, Existence existence);
   absl::Status Write(const Key& key, const char* field, const google::protobuf::Message& patch,
@@ -81,22 +104,32 @@ class Transaction {
   void Clear();
   absl::Status Step(double seconds);
 
+  // In sharing/transaction_sharing.cc.
+  absl::Status Reclaim(const std::string& id, const std::function<absl::Status(Claim&)>& change);
+  absl::Status Own(const v1::OwnNode& own);
+  absl::Status Lock(const v1::LockNode& lock);
+  absl::Status CheckLock(const Key& key, const Staged& staged) const;
+  absl::Status Undo(const v1::CommitRequest& request, bool redo);
+  absl::Status Restore(const std::string& name);
+
   // In transaction_checks.cc.
+  absl::Status CheckRecord(const Key& key, const Staged& staged) const;
   absl::Status CheckTotals() const;
   static absl::Status CheckComponents(const Record& record);
   absl::Status CheckReferencesFrom(const Key& key, const Record& record) const;
   absl::Status CheckReferencesTo(const Key& key, const Staged& staged) const;
   absl::Status CheckHierarchy(const Key& node, const Staged& staged) const;
 
-  const RecordTable& records_;
+  const Head& head_;
   Ledger& ledger_;
   const Limits& limits_;
   assets::AssetCache& cache_;
-  const Position position_{};
+  const Context context_;
   int operation_ = 0;
   StagedTable staged_;
   bool edits_ = false;
   bool clears_ = false;
+  std::optional<UndoStep> undo_step_;
   std::vector<int> particle_operations_;
   std::vector<double> steps_;
   double stepped_seconds_ = 0;

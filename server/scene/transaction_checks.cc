@@ -7,10 +7,6 @@
 namespace scenecast::scene {
 namespace {
 
-std::string PathOf(const Part& part, const Reference& reference) {
-  return (part.component == nullptr ? "" : part.component->name() + ".") + reference.path;
-}
-
 bool Satisfies(const Record* target, const Reference& reference) {
   const std::string& needs = RuleOf(reference.field).needs();
   return target != nullptr && (needs.empty() || target->HasComponent(needs));
@@ -39,6 +35,14 @@ absl::Status Transaction::CheckTotals() const {
   return absl::OkStatus();
 }
 
+absl::Status Transaction::CheckRecord(const Key& key, const Staged& staged) const {
+  RETURN_IF_ERROR(CheckReferencesTo(key, staged));
+  if (staged.after == nullptr) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckReferencesFrom(key, *staged.after));
+  RETURN_IF_ERROR(CheckHierarchy(key, staged));
+  return CheckComponents(*staged.after);
+}
+
 absl::Status Transaction::CheckComponents(const Record& record) {
   const auto has_body = [&] {
     return record.HasComponent("mesh") || record.HasComponent("model") ||
@@ -61,7 +65,7 @@ absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& reco
     for (const Reference& reference : part->source->references) {
       if (Satisfies(Find(reference.target).get(), reference)) continue;
       const std::string field =
-          (key.kind == Kind::kNode ? "node." : "scene.") + PathOf(*part, reference);
+          (key.kind == Kind::kNode ? "node." : "scene.") + part->PathOf(reference);
       return lookup().Require(field, reference.target, RuleOf(reference.field).needs()).status();
     }
   }
@@ -89,7 +93,7 @@ absl::Status Transaction::CheckReferencesTo(const Key& key, const Staged& staged
         if (reference.target != key || Satisfies(staged.after.get(), reference)) continue;
         return wire::Error(v1::REASON_IN_USE,
                            fmt::format("{} is still the {} of {}; change or clear that too",
-                                       Describe(key), PathOf(*part, reference), Describe(user)));
+                                       Describe(key), part->PathOf(reference), Describe(user)));
       }
     }
   }

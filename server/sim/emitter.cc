@@ -9,6 +9,7 @@ using Pool = ParticlePool;
 
 // Sums of ticks are rounded, and what is due at the end of one must not slip to the next.
 constexpr double kSlack = 1e-9;
+constexpr double kLongestStep = 1.0 / 60;
 // Further than this from the pool's origin, floats would be coarser than a tenth of a millimetre.
 constexpr double kFarthestFromOrigin = 512;
 // The way that noise drifts. No two parts are in a simple ratio, so it does not soon repeat.
@@ -103,9 +104,18 @@ void Emitter::Step(double seconds, Witness* witness) {
   // A finished one is left as it is, since a scene takes no steps while all its emitters are so.
   if (seconds >= kSlack && !finished()) {
     velocity_ = (position_ - travelled_from_) / seconds;
-    if (emitting()) Emit(seconds, witness);
-    if (pool_.size() > 0) Move(seconds, witness);
-    time_ += seconds;
+    // A quickened emitter takes several steps, so that it is no coarser.
+    const int parts = std::max(1, static_cast<int>(std::ceil(seconds / kLongestStep - 1e-6)));
+    const glm::dvec3 end = position_;
+    for (int left = parts; left > 0; --left) {
+      // Local particles have gone the whole way with it already.
+      if (!rules_->physics.local)
+        position_ = left == 1 ? end : glm::mix(travelled_from_, end, 1.0 / left);
+      if (emitting()) Emit(seconds / parts, witness);
+      if (pool_.size() > 0) Move(seconds / parts, witness);
+      time_ += seconds / parts;
+      Jump();
+    }
   }
   if (finished()) velocity_ = glm::vec3(0);
   Jump();

@@ -34,7 +34,7 @@ void MakeSprites(const Emitter& emitter, SpriteCloud& cloud) {
                   pool[Pool::kWidth][i] * scale,
                   pool.Vector(Pool::kVelocityX, i),
                   pool[Pool::kHeight][i] * scale,
-                  pool[Pool::kColor][i],
+                  pool[Pool::kColor][i] | (pool[Pool::kSeed][i] & 0xff000000),
                   pool[Pool::kAlpha][i],
                   glm::radians(pool[Pool::kRoll][i]),
                   FrameOf(rules, pool, i),

@@ -12,7 +12,7 @@ struct Sprite {
   float width;
   glm::vec3 velocity;
   float height;
-  // sRGB, with red in the lowest byte.
+  // sRGB, with red in the lowest byte. The highest is its rank.
   uint32_t color;
   float alpha;
   // Radians.
@@ -20,6 +20,9 @@ struct Sprite {
   uint16_t frame;
   // In 65,536ths of a turn.
   int16_t hue_shift;
+
+  // Random, and the same all its life.
+  uint32_t rank() const { return color >> 24; }
 };
 
 struct SpriteCloud {

@@ -1,3 +1,4 @@
 scenecast_library(scenecast_store
-  SOURCES blob_store.cc
-  PUBLIC scenecast_limits)
+  SOURCES blob_files.cc blob_store.cc data_directory.cc disk.cc sqlite.cc sqlite_store.cc
+  PUBLIC scenecast_limits
+  PRIVATE SQLite::SQLite3 absl::strings)

@@ -1,5 +1,6 @@
 #include "server/store/blob_store.h"
 
+#include "server/store/blob_files.h"
 #include "wire/errors.h"
 
 namespace scenecast::store {
@@ -7,6 +8,9 @@ namespace {
 
 // Charged for each blob, so that tiny ones cannot outgrow the budget with their bookkeeping.
 constexpr uint64_t kOverheadBytes = 512;
+constexpr size_t kLongestId = 256;
+
+absl::Status TakenOver() { return absl::UnavailableError("another stream has ended the upload"); }
 
 }  // namespace
 
@@ -17,52 +21,139 @@ absl::Status CheckDigest(const std::string& field, const std::string& text) {
       fmt::format("is {}; it must be 64 lower-case hexadecimal digits", wire::Quoted(text)));
 }
 
-absl::Status Upload::Append(std::string_view bytes) {
-  if (bytes.size() > declared_size_ - blob_.bytes.size()) {
+absl::Status MissingAsset(const std::string& field, const std::string& digest) {
+  return wire::FieldError(
+      v1::REASON_ASSET_NOT_FOUND, field,
+      fmt::format("is {}, which is not on the server; upload it first", digest));
+}
+
+absl::Status Upload::Write(uint64_t offset, std::string_view bytes) {
+  const std::lock_guard lock(mutex_);
+  if (finished_) return TakenOver();
+  const uint64_t received = blob_.bytes.size();
+  if (offset > received) {
+    return wire::FieldError(
+        v1::REASON_OUT_OF_RANGE, "offset",
+        fmt::format("is {}; it must be at most the {} bytes received", offset, received));
+  }
+  if (bytes.size() > declared_size_ - offset) {
     return wire::Error(v1::REASON_DIGEST_MISMATCH,
                        fmt::format("the upload runs past its declared {} bytes", declared_size_));
   }
+  bytes.remove_prefix(std::min<uint64_t>(received - offset, bytes.size()));
   hasher_.Add(bytes);
   blob_.bytes.append(bytes);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Upload> BlobStore::Begin(const std::string& digest, uint64_t size) {
+uint64_t Upload::received() const {
+  const std::lock_guard lock(mutex_);
+  return blob_.bytes.size();
+}
+
+BlobStore::BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
+                     const BlobFiles* files)
+    : limits_(limits),
+      memory_(memory),
+      now_(std::move(now)),
+      files_(files),
+      entries_(limits.asset_retention_seconds, now_),
+      uploads_(limits.upload_resume_seconds, now_) {
+  if (files_ == nullptr) return;
+  for (const std::string& digest : files_->Scan()) on_disk_[digest] = now_();
+}
+
+absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& digest, uint64_t size,
+                                                         const std::string& id) {
   RETURN_IF_ERROR(CheckDigest("sha256", digest));
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_asset_bytes, size, "bytes in the asset"));
-  Upload upload;
-  ASSIGN_OR_RETURN(upload.blob_.lease, memory_.Reserve(size + kOverheadBytes));
-  upload.blob_.digest = digest;
-  upload.blob_.bytes.reserve(size);
-  upload.declared_size_ = size;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Upload> upload = uploads_.Find(id);
+  if (id.size() > kLongestId ||
+      (upload != nullptr && (upload->digest_ != digest || upload->declared_size_ != size))) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "upload_id",
+                            "is over 256 bytes, or is that of another asset's upload");
+  }
+  if (upload != nullptr) return upload;
+  upload = std::make_shared<Upload>();
+  ASSIGN_OR_RETURN(upload->blob_.lease, memory_.Reserve(size + kOverheadBytes));
+  upload->id_ = id;
+  upload->digest_ = upload->blob_.digest = digest;
+  upload->blob_.bytes.reserve(size);
+  upload->declared_size_ = size;
+  if (!id.empty()) uploads_.Add(id, upload);
   return upload;
 }
 
-absl::Status BlobStore::Finish(Upload upload) {
-  if (upload.blob_.bytes.size() != upload.declared_size_) {
+uint64_t BlobStore::Received(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  const std::shared_ptr<Upload> upload = uploads_.Find(id);
+  return upload == nullptr ? 0 : upload->received();
+}
+
+absl::Status BlobStore::Finish(Upload& upload) {
+  std::shared_ptr<const Blob> blob;
+  {
+    const std::scoped_lock lock(mutex_, upload.mutex_);
+    if (std::exchange(upload.finished_, true)) return TakenOver();
+    blob = std::make_shared<const Blob>(std::exchange(upload.blob_, {}));
+    uploads_.Erase(upload.id_);
+  }
+  if (blob->bytes.size() != upload.declared_size_) {
     return wire::Error(v1::REASON_DIGEST_MISMATCH,
                        fmt::format("the upload ended after {} of its declared {} bytes",
-                                   upload.blob_.bytes.size(), upload.declared_size_));
+                                   blob->bytes.size(), upload.declared_size_));
   }
   const std::string digest = upload.hasher_.Finish();
-  if (digest != upload.blob_.digest) {
+  if (digest != blob->digest) {
     return wire::FieldError(
         v1::REASON_DIGEST_MISMATCH, "sha256",
-        fmt::format("is {}, but the bytes have the digest {}", upload.blob_.digest, digest));
+        fmt::format("is {}, but the bytes have the digest {}", blob->digest, digest));
   }
-  const std::lock_guard lock(mutex_);
-  entries_.Add(digest, std::make_shared<const Blob>(std::move(upload.blob_)));
+  std::unique_lock lock(mutex_);
+  if (files_ != nullptr) {
+    // An old file of this name must not be collected just as it is replaced.
+    const bool had_file = on_disk_.erase(digest) > 0 || entries_.Has(digest);
+    if (had_file) on_disk_[digest] = Instant::max();
+    lock.unlock();
+    absl::Status written = files_->Write(digest, blob->bytes);
+    lock.lock();
+    if (written.ok() || had_file) on_disk_[digest] = now_();
+    if (!written.ok()) return written;
+  }
+  entries_.Add(digest, std::move(blob));
   return absl::OkStatus();
 }
 
-BlobRef BlobStore::Find(const std::string& digest) {
-  const std::lock_guard lock(mutex_);
+absl::StatusOr<BlobRef> BlobStore::Find(const std::string& digest) {
+  std::unique_lock lock(mutex_);
+  if (BlobRef found = entries_.Find(digest); found != nullptr || !on_disk_.contains(digest))
+    return found;
+  on_disk_[digest] = std::max(on_disk_[digest], now_());
+  lock.unlock();
+  Blob blob{digest};
+  ASSIGN_OR_RETURN(blob.bytes, files_->Read(digest));
+  ASSIGN_OR_RETURN(blob.lease, memory_.Reserve(blob.bytes.size() + kOverheadBytes));
+  lock.lock();
+  entries_.Add(digest, std::make_shared<const Blob>(std::move(blob)));
   return entries_.Find(digest);
 }
 
-void BlobStore::Expire() {
+bool BlobStore::Has(const std::string& digest) const {
+  const std::lock_guard lock(mutex_);
+  return entries_.Has(digest) || on_disk_.contains(digest);
+}
+
+void BlobStore::Expire(bool files_too) {
   const std::lock_guard lock(mutex_);
   entries_.Expire();
+  uploads_.Expire();
+  const Instant oldest = now_() - std::chrono::seconds(limits_.asset_retention_seconds);
+  absl::erase_if(on_disk_, [&](const auto& file) {
+    const bool unwanted = files_too && file.second < oldest && !entries_.Has(file.first);
+    if (unwanted) files_->Remove(file.first);
+    return unwanted;
+  });
 }
 
 size_t BlobStore::size() const {

@@ -1,4 +1,4 @@
-// Uploaded bytes in memory, by their SHA-256 digest.
+// Uploaded bytes, by their SHA-256 digest. Those in use are in memory.
 #pragma once
 
 #include <memory>
@@ -13,6 +13,8 @@
 
 namespace scenecast::store {
 
+class BlobFiles;
+
 struct Blob {
   std::string digest;
   std::string bytes;
@@ -22,46 +24,65 @@ struct Blob {
 // Holding one keeps the blob in its store.
 using BlobRef = std::shared_ptr<const Blob>;
 
-// Bytes on their way in. Dropping it stores nothing.
+// Bytes on their way in. Thread-safe, since a stream may take over from one that is not yet known
+// to be broken.
 class Upload {
  public:
-  absl::Status Append(std::string_view bytes);
+  // `offset` is at most `received()`. The bytes that it has already are skipped.
+  absl::Status Write(uint64_t offset, std::string_view bytes);
+  uint64_t received() const;
 
  private:
   friend class BlobStore;
-  Blob blob_;
+
+  std::string id_;
+  std::string digest_;
   uint64_t declared_size_ = 0;
+  mutable std::mutex mutex_;
+  Blob blob_;
   wire::Hasher hasher_;
+  bool finished_ = false;
 };
 
 // Thread-safe.
 class BlobStore {
  public:
-  BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now)
-      : limits_(limits),
-        memory_(memory),
-        entries_(limits.asset_retention_seconds, std::move(now)) {}
+  // `files`, if given, outlives it and gets a copy of each blob.
+  BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
+            const BlobFiles* files = nullptr);
 
-  absl::StatusOr<Upload> Begin(const std::string& digest, uint64_t size);
-  // DIGEST_MISMATCH unless the bytes are what Begin was told.
-  absl::Status Finish(Upload upload);
+  // With an `id`, it is kept for a while after it is dropped, and the same arguments find it again.
+  absl::StatusOr<std::shared_ptr<Upload>> Begin(const std::string& digest, uint64_t size,
+                                                const std::string& id = "");
+  uint64_t Received(const std::string& id);
+  // DIGEST_MISMATCH unless the bytes are what Begin was told. Either way the upload is over.
+  absl::Status Finish(Upload& upload);
 
-  // Null if it is missing. Finding a blob starts its retention anew.
-  BlobRef Find(const std::string& digest);
+  // Null if it is missing, and an error if its file does not load. It starts the retention anew.
+  absl::StatusOr<BlobRef> Find(const std::string& digest);
+  // This does neither.
+  bool Has(const std::string& digest) const;
 
   // Drops the blobs that nothing has held or found for the retention time.
-  void Expire();
+  void Expire(bool files_too = true);
   size_t size() const;
 
  private:
   const Limits& limits_;
   MemoryBudget& memory_;
+  const TimeSource now_;
+  const BlobFiles* const files_;
 
   mutable std::mutex mutex_;
   ExpiringTable<const Blob> entries_;
+  ExpiringTable<Upload> uploads_;
+  // When each file was last written or read.
+  absl::flat_hash_map<std::string, Instant> on_disk_;
 };
 
 // INVALID_VALUE, naming `field`, unless `text` has the form of a digest.
 absl::Status CheckDigest(const std::string& field, const std::string& text);
+// ASSET_NOT_FOUND.
+absl::Status MissingAsset(const std::string& field, const std::string& digest);
 
 }  // namespace scenecast::store

@@ -17,6 +17,7 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, v1::Codec codec) {
   if (picture.viewpoint.lens.written != nullptr)
     *info.mutable_lens() = *picture.viewpoint.lens.written;
   info.set_coarse_order(picture.coarse_order);
+  info.set_thinned_particles(picture.thinned_particles);
   return info;
 }
 

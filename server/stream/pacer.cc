@@ -6,9 +6,16 @@ namespace scenecast::stream {
 
 void Pacer::Configure(ViewConfig config, bool keyframe, Instant now) {
   config_ = std::move(config);
-  rate_.SetBitrate(config_.delivery.bitrate, now);
+  FollowLink(now);
   answer_due_ = true;
   keyframe_due_ = keyframe_due_ || keyframe;
+}
+
+void Pacer::FollowLink(Instant now) {
+  const uint64_t asked = config_.delivery.bitrate;
+  const uint64_t carried = link_.BitrateAt(now);
+  const uint64_t bitrate = asked == 0 || carried == 0 ? asked + carried : std::min(asked, carried);
+  if (std::exchange(bitrate_, bitrate) != bitrate) rate_.SetBitrate(bitrate, now);
 }
 
 bool Pacer::PictureIsStale(const scene::Position& position) const {
@@ -18,7 +25,10 @@ bool Pacer::PictureIsStale(const scene::Position& position) const {
 
 Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
   const Delivery& delivery = config_.delivery;
-  if (busy_ || sent_ - acknowledged_ >= delivery.max_frames_in_flight) return {};
+  if (busy_ || delivery.paused ||
+      sent_ - acknowledged_ >= delivery.max_frames_in_flight.value_or(link_.window()))
+    return {};
+  FollowLink(now);
   if (!position.Includes(config_.min_position)) {
     // A commit is an event, but a realtime clock's tick is not.
     if (position.revision < config_.min_position.revision) return {};
@@ -58,7 +68,7 @@ uint64_t Pacer::Taken() {
 }
 
 void Pacer::Encoded(size_t bytes, Instant now) {
-  ++encoded_;
+  link_.Sent(++encoded_, bytes, now);
   last_encoded_ = now;
   rate_.NoteSent(bytes, now);
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "server/stream/link.h"
 #include "server/stream/rate_control.h"
 #include "server/stream/view_config.h"
 
@@ -33,6 +34,11 @@ class Pacer {
   void SceneChanged(const scene::Position& position) { edited_ = position; }
   void Acknowledge(uint64_t number) { acknowledged_ = std::clamp(number, acknowledged_, sent_); }
 
+  // As Link::Received.
+  std::optional<Instant::duration> Received(uint64_t number, Instant now) {
+    return link_.Received(number, config_.delivery.max_fps, now);
+  }
+
   // `position` is the scene's. Any action but kWait starts a frame, and spends a credit on it.
   Decision Decide(const scene::Position& position, Instant now);
 
@@ -55,7 +61,11 @@ class Pacer {
  private:
   bool PictureIsStale(const scene::Position& position) const;
 
+  void FollowLink(Instant now);
+
   ViewConfig config_;
+  Link link_;
+  uint64_t bitrate_ = 0;
   RateControl rate_;
   scene::Position edited_;
   // What the last picture shows.

@@ -4,6 +4,7 @@
 
 #include "server/encode/encoder.h"
 #include "server/scene/field_rules.h"
+#include "server/scene/transaction.h"
 #include "server/stream/frame_info.h"
 #include "wire/errors.h"
 
@@ -74,15 +75,25 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   };
   v1::RenderResponse response;
   if (request.has_commit()) {
-    ASSIGN_OR_RETURN(*response.mutable_committed(), scene->Commit(request.commit(), check_shot));
+    const auto check = [&](const v1::CommitRequest& commit, const scene::Transaction& transaction) {
+      if (caller.guard.check) RETURN_IF_ERROR(caller.guard.check(commit, transaction));
+      return check_shot(transaction.lookup());
+    };
+    ASSIGN_OR_RETURN(*response.mutable_committed(),
+                     scene->Commit(request.commit(), {caller.guard.admit, check}));
     RETURN_IF_ERROR(Send(caller, response));
   } else {
     RETURN_IF_ERROR(check_shot(scene->lookup()));
   }
 
   std::optional<render::Picture> picture;
-  render_thread.Run([&](render::Renderer& renderer) {
-    if (!caller.giving_up()) picture = renderer.Render(scene, shot, depth_and_ids);
+  render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
+    if (caller.giving_up()) return Seconds(0);
+    const Instant start = SteadyNow();
+    picture = renderer.Render(scene, shot, depth_and_ids);
+    const Instant::duration taken = SteadyNow() - start;
+    if (telemetry::Timings* timings = scene->services().timings) timings->render.Add(taken);
+    return Seconds(taken);
   });
   if (!picture) return absl::DeadlineExceededError("the renderer was busy until the deadline");
 

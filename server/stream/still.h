@@ -11,6 +11,8 @@ struct StillCaller {
   std::function<bool(const v1::RenderResponse&)> send;
   // Whether the call is cancelled or about to pass its deadline.
   std::function<bool()> giving_up;
+  // For the request's commit.
+  scene::CommitGuard guard;
 };
 
 // Blocks the calling thread, which also does the encoding.

@@ -34,7 +34,9 @@ absl::Status View::Start(const v1::OpenView& request) {
   *first.mutable_shot() = request.shot();
   *first.mutable_stream() = request.stream();
   *first.mutable_min_position() = request.min_position();
-  ASSIGN_OR_RETURN(config_, Updated({}, first, *scene_, !services_.h264_encoders.empty()));
+  RETURN_IF_ERROR(client_.check_shot(request.shot()));
+  ASSIGN_OR_RETURN(config_,
+                   Updated({}, first, *scene_, !services_.h264_encoders.empty(), request.resume()));
   RETURN_IF_ERROR(PrepareEncoder(config_));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
   subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
@@ -63,12 +65,14 @@ View::~View() {
 }
 
 void View::Update(const v1::ViewUpdate& update) {
+  absl::Status allowed = client_.check_shot(update.shot());
+  if (update.input_sequence() <= last_input_) {
+    allowed = wire::FieldError(
+        v1::REASON_OUT_OF_RANGE, "input_sequence",
+        fmt::format("is {}; it must be above {}", update.input_sequence(), last_input_));
+  }
   absl::StatusOr<ViewConfig> config =
-      update.input_sequence() > last_input_
-          ? Updated(config_, update, *scene_, !services_.h264_encoders.empty())
-          : wire::FieldError(
-                v1::REASON_OUT_OF_RANGE, "input_sequence",
-                fmt::format("is {}; it must be above {}", update.input_sequence(), last_input_));
+      allowed.ok() ? Updated(config_, update, *scene_, !services_.h264_encoders.empty()) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
   if (!config.ok()) {
     v1::ViewEvent event;
@@ -80,12 +84,19 @@ void View::Update(const v1::ViewUpdate& update) {
   config_ = *std::move(config);
   const std::lock_guard lock(mutex_);
   pacer_.Configure(config_, update.keyframe(), SteadyNow());
+  asked_at_ = scene_->position();
   Advance();
 }
 
 void View::Acknowledge(uint64_t number) {
   const std::lock_guard lock(mutex_);
   pacer_.Acknowledge(number);
+  Advance();
+}
+
+void View::Received(uint64_t number) {
+  const std::lock_guard lock(mutex_);
+  if (const auto trip = pacer_.Received(number, SteadyNow())) services_.timings.delivery.Add(*trip);
   Advance();
 }
 
@@ -108,17 +119,20 @@ void View::OnSceneChange(const absl::StatusOr<scene::Position>& event) {
 
 void View::Advance() {
   if (closing_ || !ended_.ok()) return;
-  const Pacer::Decision decision = pacer_.Decide(scene_->position(), SteadyNow());
+  const scene::Position position = scene_->position();
+  const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
   if (decision.action == Pacer::Action::kRender) {
     rendering_ = true;
-    services_.render_thread.Post([this](render::Renderer& renderer) { Render(renderer); });
+    asked_at_ = position;
+    services_.render_thread.Post(share_, scene_->name(),
+                                 [this](render::Renderer& renderer) { return Render(renderer); });
   } else if (decision.action != Pacer::Action::kWait) {
     mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
   }
   if (std::exchange(alarm_, decision.until) != decision.until || mailbox_) wake_.notify_all();
 }
 
-void View::Render(render::Renderer& renderer) {
+Seconds View::Render(render::Renderer& renderer) {
   std::unique_lock lock(mutex_);
   if (const ViewConfig& config = pacer_.config();
       config.check_shot_later && config.shot != checked_shot_ &&
@@ -127,22 +141,37 @@ void View::Render(render::Renderer& renderer) {
     ended_.Update(
         scene::CheckShotAgainst(*config.shot, scene_->lookup(), scene_->services().assets));
   }
+  Seconds frame_time(0);
   // An update that came while this job waited may ask for a position that is still to come.
-  if (closing_ || !ended_.ok() || !scene_->position().Includes(pacer_.config().min_position)) {
+  if (closing_ || !ended_.ok() || pacer_.config().delivery.paused ||
+      !scene_->position().Includes(pacer_.config().min_position)) {
     pacer_.Abandoned();
   } else {
-    const Instant start = SteadyNow();
-    Pacer::Frame frame = pacer_.Bind(Pacer::Action::kRender, start);
+    Pacer::Frame frame = pacer_.Bind(Pacer::Action::kRender, SteadyNow());
+    const scene::Position& least = frame.config.min_position;
+    const scene::Position needed{0, std::max(asked_at_.revision, least.revision),
+                                 std::max(asked_at_.tick, least.tick)};
     lock.unlock();
-    auto picture =
-        std::make_shared<const render::Picture>(renderer.Render(scene_, frame.config.shot, false));
+    std::shared_ptr<const Drawn> drawn =
+        services_.pictures.Find(*scene_, *frame.config.shot, needed);
+    if (drawn != nullptr) {
+      ++services_.frames_shared;
+    } else {
+      drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot);
+      services_.timings.render.Add(drawn->render_time);
+    }
+    frame_time = drawn->render_time;
     lock.lock();
-    pacer_.Rendered(picture->position, picture->moving);
-    last_picture_ = picture;
-    mailbox_ = {std::move(frame), std::move(picture), SteadyNow() - start};
+    const uint64_t revision = drawn->picture.position.revision;
+    if (last_picture_ != nullptr && revision > last_picture_->picture.position.revision)
+      services_.revisions_skipped += revision - last_picture_->picture.position.revision - 1;
+    pacer_.Rendered(drawn->picture.position, drawn->picture.moving);
+    last_picture_ = drawn;
+    mailbox_ = {std::move(frame), drawn, drawn->render_time};
   }
   rendering_ = false;
   wake_.notify_all();
+  return frame_time;
 }
 
 void View::Serve() {
@@ -185,18 +214,19 @@ absl::Status View::EncodeAndSend(const Ready& ready, uint64_t number) {
   const ViewConfig& config = ready.frame.config;
   RETURN_IF_ERROR(PrepareEncoder(config));
   ASSIGN_OR_RETURN(const encode::Packet packet,
-                   encoder_->Encode(ready.picture->color, ready.frame.options));
+                   encoder_->Encode(ready.drawn->picture.color, ready.frame.options));
   const Instant end = SteadyNow();
   {
     const std::lock_guard lock(mutex_);
     pacer_.Encoded(packet.data.size(), end);
   }
+  services_.timings.encode.Add(end - start);
   ++services_.frames_sent;
   services_.bytes_sent += packet.data.size();
 
   v1::ViewEvent event;
   v1::Frame& frame = *event.mutable_frame();
-  *frame.mutable_info() = FrameInfoOf(*ready.picture, config.delivery.codec);
+  *frame.mutable_info() = FrameInfoOf(ready.drawn->picture, config.delivery.codec);
   frame.set_input_sequence(config.input_sequence);
   frame.set_keyframe(packet.keyframe);
   frame.set_sharpened(ready.frame.options.sharp);

@@ -8,18 +8,27 @@
 
 #include "server/stream/pacer.h"
 #include "server/stream/render_thread.h"
+#include "server/stream/shared_pictures.h"
 #include "server/stream/ticker.h"
 
 namespace scenecast::stream {
 
 // What all views share. It outlives them.
 struct ViewServices {
+  ViewServices(RenderThread& render_thread, telemetry::Timings& timings,
+               std::vector<std::string> h264_encoders)
+      : render_thread(render_thread), timings(timings), h264_encoders(std::move(h264_encoders)) {}
+
   RenderThread& render_thread;
+  telemetry::Timings& timings;
   const std::vector<std::string> h264_encoders;
+  SharedPictures pictures;
 
   std::atomic<uint64_t> open_views = 0;
   std::atomic<uint64_t> frames_sent = 0;
   std::atomic<uint64_t> bytes_sent = 0;
+  std::atomic<uint64_t> frames_shared = 0;
+  std::atomic<uint64_t> revisions_skipped = 0;
 };
 
 struct ViewClient {
@@ -27,6 +36,8 @@ struct ViewClient {
   std::function<bool(const v1::ViewEvent&)> send;
   // Cuts off a client that has been told that its view ended, and has not closed its side.
   std::function<void()> hang_up;
+  // Whether the client may use what a shot names.
+  std::function<absl::Status(const v1::Shot&)> check_shot;
 };
 
 // Use it from one thread.
@@ -42,6 +53,7 @@ class View {
   // A bad update is answered with a rejection, and changes nothing.
   void Update(const v1::ViewUpdate& update);
   void Acknowledge(uint64_t number);
+  void Received(uint64_t number);
 
   // Why the server ended the view. OK if it has not.
   absl::Status status();
@@ -49,7 +61,7 @@ class View {
  private:
   struct Ready {
     Pacer::Frame frame;
-    std::shared_ptr<const render::Picture> picture;
+    std::shared_ptr<const Drawn> drawn;
     Instant::duration render_time{};
   };
 
@@ -57,7 +69,7 @@ class View {
   void OnSceneChange(const absl::StatusOr<scene::Position>& event);
   // Starts a frame if one is due. Needs `mutex_`.
   void Advance();
-  void Render(render::Renderer& renderer);
+  Seconds Render(render::Renderer& renderer);
   void Serve();
   absl::Status EncodeAndSend(const Ready& ready, uint64_t number);
   absl::Status PrepareEncoder(const ViewConfig& config);
@@ -66,6 +78,7 @@ class View {
   const std::shared_ptr<scene::Scene> scene_;
   ViewServices& services_;
   const ViewClient client_;
+  const std::shared_ptr<Share> share_ = std::make_shared<Share>();
   std::mutex send_mutex_;
 
   // For the caller's thread.
@@ -79,7 +92,9 @@ class View {
   std::condition_variable wake_;
   Pacer pacer_;
   std::optional<Ready> mailbox_;
-  std::shared_ptr<const render::Picture> last_picture_;
+  std::shared_ptr<const Drawn> last_picture_;
+  // The scene's, when the next frame was last asked for. Any picture that includes it will do.
+  scene::Position asked_at_;
   std::shared_ptr<const scene::Shot> checked_shot_;
   std::optional<Instant> alarm_;
   bool rendering_ = false;

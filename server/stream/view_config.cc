@@ -19,7 +19,9 @@ absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings, bool h264)
                             fmt::format("has none that the server can encode: {}JPEG, PNG or raw",
                                         h264 ? "H.264, " : ""));
   }
-  Delivery delivery{.codec = static_cast<v1::Codec>(*codec), .on_request = settings.on_request()};
+  Delivery delivery{.codec = static_cast<v1::Codec>(*codec),
+                    .on_request = settings.on_request(),
+                    .paused = settings.paused()};
   settings.clear_codecs();
   RETURN_IF_ERROR(scene::CheckFields(settings));
   if (settings.h264_profile() != v1::H264_PROFILE_UNSPECIFIED)
@@ -41,7 +43,7 @@ encode::EncoderSettings ViewConfig::encoder_settings() const {
 }
 
 absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& update,
-                                   const scene::Scene& scene, bool h264) {
+                                   const scene::Scene& scene, bool h264, bool resume) {
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(update));
   config.input_sequence = update.input_sequence();
   if (update.has_min_position()) {
@@ -56,8 +58,8 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
   if (update.has_shot()) {
     ASSIGN_OR_RETURN(config.shot,
                      scene::CompileShot(update.shot(), &Limits::max_video_side, scene.services()));
-    config.check_shot_later = !scene.position().Includes(config.min_position);
-    if (!config.check_shot_later) {
+    config.check_shot_later = !resume && !scene.position().Includes(config.min_position);
+    if (!resume && !config.check_shot_later) {
       RETURN_IF_ERROR(
           scene::CheckShotAgainst(*config.shot, scene.lookup(), scene.services().assets));
     }

@@ -14,9 +14,11 @@ struct Delivery {
   double max_fps = 60;
   // 0 for no limit.
   uint64_t bitrate = 0;
-  uint32_t max_frames_in_flight = 3;
+  // Default what the link needs.
+  std::optional<uint32_t> max_frames_in_flight;
   bool sharpen = true;
   bool on_request = false;
+  bool paused = false;
 };
 
 struct ViewConfig {
@@ -30,8 +32,9 @@ struct ViewConfig {
   encode::EncoderSettings encoder_settings() const;
 };
 
-// `config` with the parts that `update` gives. `h264` is whether the server can encode it.
+// `config` with the parts that `update` gives. `h264` is whether the server can encode it. With
+// `resume`, the shot is not checked against the scene.
 absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& update,
-                                   const scene::Scene& scene, bool h264);
+                                   const scene::Scene& scene, bool h264, bool resume = false);
 
 }  // namespace scenecast::stream

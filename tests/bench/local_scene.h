@@ -28,7 +28,8 @@ class LocalScene {
   const std::shared_ptr<const scene::Shot>& shot() const { return shot_; }
 
  private:
-  const Limits limits_{};
+  // What is kept for watches and undo has limits of its own, and is no part of a node's cost.
+  const Limits limits_{.retained_revisions = 0, .undo_depth = 0};
   MemoryBudget memory_{limits_};
   store::BlobStore blobs_{limits_, memory_, SteadyNow};
   assets::AssetCache assets_{limits_, memory_, blobs_};

@@ -4,9 +4,11 @@
 #include <fmt/core.h>
 
 #include "server/render/stdout_guard.h"
+#include "tests/bench/commits.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/particles.h"
 #include "tests/bench/scale.h"
+#include "tests/bench/viewers.h"
 
 namespace {
 
@@ -31,6 +33,8 @@ int main(int argc, char** argv) {
   bench::LatencyOptions latency;
   bench::ScaleOptions scale;
   bench::ParticleOptions particles;
+  bench::CommitOptions commits;
+  bench::ViewerOptions viewers;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast.", "scenecast-bench");
@@ -50,6 +54,14 @@ int main(int argc, char** argv) {
       ->add_option("--particles", particles.particles, "How many")
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000'000));
+  app.add_subcommand("commits", "Pipelined commits a second, beside an echo on the same channel")
+      ->add_option("--commits", commits.commits, "How many in each round")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000'000));
+  app.add_subcommand("viewers", "Many viewers of one scene, and all of them reconnecting")
+      ->add_option("--edits", viewers.edits, "How many edits to time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -57,11 +69,13 @@ int main(int argc, char** argv) {
   }
 
   std::FILE* out = scenecast::render::TakeStdout();
-  latency.device = scale.device = device;
+  latency.device = scale.device = viewers.device = device;
   absl::StatusOr<nlohmann::ordered_json> figures;
   if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
   if (app.got_subcommand("scale")) figures = bench::MeasureScale(scale);
   if (app.got_subcommand("particles")) figures = bench::MeasureParticles(particles);
+  if (app.got_subcommand("commits")) figures = bench::MeasureCommits(commits);
+  if (app.got_subcommand("viewers")) figures = bench::MeasureViewers(viewers);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

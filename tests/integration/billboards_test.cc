@@ -103,7 +103,7 @@ TEST_F(Trails, WidthAndColourGoFromHeadToTail) {
                                                  .color = Rgb(0xff0000),
                                                  .end_color = Rgb(0x0000ff)}}));
   const Sight sight = See(Fly().Step(2));
-  EXPECT_NEAR(std::ranges::count(sight.still.ids, 1), 80 * 40 / 2, 40);
+  EXPECT_NEAR(std::ranges::count(sight.still.ids, 1), 80 * 40 / 2.0, 40);
   EXPECT_TRUE(sight.Follows("it", {}, {0, 0, 1}, [](const glm::dvec3& point) {
     return glm::dvec3(4 + point.x, 0, 4 - point.x) / 8.0;
   }));

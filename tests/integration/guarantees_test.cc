@@ -1,5 +1,6 @@
 // One test for each guarantee of docs/protocol.md, under its name.
 
+#include <csignal>
 #include <future>
 
 #include "tests/support/raw_client.h"
@@ -114,6 +115,38 @@ TEST_F(Guarantee, ExactlyOnce) {
   EXPECT_THAT(reasons, testing::ElementsAre("", "ALREADY_EXISTS", "PIPELINE_CANCELLED", ""));
   EXPECT_THAT(Must(scene.Read()).scene.nodes,
               testing::ElementsAre(testing::Key("a"), testing::Key("b"), testing::Key("d")));
+}
+
+TEST_F(Guarantee, GaplessWatch) {
+  const Position start = Commit(Edit().SetNode("a", {}));
+  Watch watch = Must(scene.OpenWatch());
+  for (int i = 0; i < 100; ++i)
+    Commit(Edit().SetNode("a", {.position = {i, 0, 0}}).SetNode("b", {.position = {i, 0, 0}}));
+  Watch resumed = Must(scene.OpenWatch({.resume_from = start}));
+  EXPECT_EQ(Must(watch.Next()).kind, WatchEventKind::kSnapshot);
+  EXPECT_EQ(Must(resumed.Next()).kind, WatchEventKind::kResumed);
+  for (uint64_t revision = 2; revision <= 101; ++revision) {
+    const WatchEvent event = Must(watch.Next());
+    EXPECT_EQ(std::tuple(event.position.revision, event.changes.size(), event.author),
+              std::tuple(revision, size_t{2}, "tester"));
+    EXPECT_EQ(Must(resumed.Next()), event);
+  }
+  ASSERT_OK(client.DeleteScene("test"));
+  EXPECT_FAILS(watch.Next(), "SCENE_NOT_FOUND", "was deleted");
+}
+
+TEST_F(Guarantee, Durable) {
+  const Scratch folder;
+  const auto visit = [&](const Edit& edit) {
+    const ServerProcess stored = Must(ServerProcess::Start({"--data-dir", folder.path()}));
+    const RemoteScene kept = Must(Must(Client::Connect({stored.address})).OpenScene("kept"));
+    const Position position = Must(kept.Commit(edit)).position;
+    stored.process->Signal(SIGKILL);
+    return position;
+  };
+  const Position first = visit(Edit().CreateNode("a", {}));
+  EXPECT_EQ(visit(Edit().DeleteNode("a").Volatile()), (Position{first.epoch, 2}));
+  EXPECT_NE(visit(Edit()).epoch, first.epoch);
 }
 
 TEST_F(Guarantee, ReadYourWritesInPixels) {

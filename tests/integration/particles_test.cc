@@ -174,6 +174,23 @@ TEST_F(Particles, AFrameTakesNothingFromItsNeighboursHoweverSmallItIs) {
   }
 }
 
+TEST_F(Particles, AFlatOneShowsOnTheFloorThatItLiesIn) {
+  Commit(Edit().SetNode("floor", {.mesh = Mesh{Plane{{20, 20}}, "blue"}}));
+  EXPECT_EQ(SizeIn(See(Put({.size = 2, .facing = ParticleFacing::kFlat}, 1, LookFrom({0, 5, 0})))),
+            glm::ivec2(20));
+  const Sight slanted = See(LookFrom({0, 1, 5}));
+  for (const double x : {-0.7, -0.3, 0.0, 0.3, 0.7})
+    EXPECT_TRUE(slanted.ShowsAt({x, 0, 0}, 0xffffff));
+}
+
+TEST_F(Particles, TheyAreThinnedOnceTheyWouldCoverTheFrameTooManyTimes) {
+  const Emitter wall{.max = 5000, .size = 50};
+  EXPECT_FALSE(See(Put(wall, 48)).still.info.thinned_particles);
+  EXPECT_TRUE(See(Put(wall, 5000)).still.info.thinned_particles);
+  EXPECT_EQ(Stat("last_frame_pieces"), 48);
+  EXPECT_FALSE(See(Put({.max = 5000, .size = 0.5}, 5000)).still.info.thinned_particles);
+}
+
 TEST_F(Particles, TheExampleSceneHasAFountainAndAFlare) {
   Commit(Edit().ClearScene());
   Apply(ReadSource("client-sdk/examples/scenes/sparks.json"));

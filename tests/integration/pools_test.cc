@@ -9,6 +9,9 @@ namespace {
 
 class Pools : public LiveServerTest {
  protected:
+  // History keeps what it can bring back, so it must be full before memory is compared.
+  Pools() : LiveServerTest({"--retained-revisions", "4", "--undo-depth", "4"}) {}
+
   static Edit Sunlit() {
     return Edit().ClearScene().SetNode(
         "sun", {.look_at = {1, -2, -1},

@@ -236,6 +236,71 @@ TEST_F(Programs, TheSdkPagesSnippetsRun) {
             "50 were born\nin the middle: ball\nplayed 1280x720\n");
 }
 
+TEST_F(Programs, TheTwoClientExamplePrintsWhatItsPageSays) {
+  const Outcome outcome = Execute({Program("scenecast-together")});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_THAT(ReadSource("docs/sharing.md"),
+              HasSubstr("$ scenecast-together\n" + outcome.out + "```"));
+}
+
+TEST_F(Programs, WatchPrintsALineOfJsonForEachCommit) {
+  Commit(Edit().SetNode("a", {.tags = {"x"}}));
+  Commit(Edit().SetNode("a", {.position = {1, 2, 3}}).SetNode("untagged", {}));
+  const std::vector<std::string> lines =
+      absl::StrSplit(Cli({"watch", "test", "--from", "1", "--count", "2", "--tag", "x"}), '\n');
+  ASSERT_EQ(lines.size(), 3);
+  EXPECT_EQ(nlohmann::json::parse(lines[1]).at("changes").dump(),
+            R"([{"fields":["position"],"node":"a","value":{"position":[1,2,3]}}])");
+  EXPECT_THAT(Cli({"who", "test"}), HasSubstr("\"tester\""));
+}
+
+TEST_F(Programs, CheckpointsRestoreAndCopy) {
+  Commit(Edit().SetNode("a", {}));
+  const std::string marked = Cli({"get", "test"});
+  Cli({"checkpoint", "test", "mark"});
+  Commit(Edit().DeleteNode("a"));
+  Cli({"create", "copy", "--copy-of", "test", "--checkpoint", "mark"});
+  Cli({"restore", "test", "mark"});
+  EXPECT_EQ(Cli({"get", "copy"}), marked);
+  EXPECT_EQ(Cli({"get", "test"}), marked);
+  EXPECT_THAT(Cli({"checkpoint", "test"}), HasSubstr("mark  revision 1, nodes 1"));
+  Cli({"checkpoint", "test", "mark", "--delete"});
+  EXPECT_EQ(Cli({"checkpoint", "test"}), "");
+}
+
+TEST_F(Programs, AnExportedSceneOpensWholeOnAnotherServerOrNotAtAll) {
+  const SampleGltf sample;
+  scratch.Write("the square.bin", sample.binary());
+  Cli({"import", "test", scratch.Write("square.gltf", sample.Gltf())});
+  Cli({"apply", "test", SourcePath("client-sdk/examples/scenes/effects.json")});
+  Cli({"export", "test", "-o", "out.scenecast"});
+  const ServerProcess other = Must(ServerProcess::Start());
+  const std::string whole = scratch.Read("out.scenecast");
+  std::string altered = whole;
+  altered[whole.size() / 2] ^= 1;
+  for (const std::string& damaged : {altered, whole.substr(0, whole.size() - 1)})
+    EXPECT_THAT(
+        Try({"-s", other.address, "import", "test", scratch.Write("bad.scenecast", damaged)}).err,
+        HasSubstr("damaged or cut short"));
+  EXPECT_EQ(Cli({"-s", other.address, "list"}), "");
+  Cli({"-s", other.address, "import", "test", "out.scenecast"});
+  EXPECT_EQ(Cli({"-s", other.address, "get", "test"}), Cli({"get", "test"}));
+}
+
+TEST_F(Programs, TheCommitsBenchmarkReportsBothStores) {
+  const nlohmann::json figures = nlohmann::json::parse(
+      Execute({Program("scenecast-bench"), "commits", "--json", "--commits", "200"}).out);
+  EXPECT_GT(figures.at("in_memory").at("commits_over_echoes"), 0);
+  EXPECT_GT(figures.at("with_data_dir").at("commits_per_save"), 0);
+}
+
+TEST_F(Programs, TheViewersBenchmarkReportsEachAudience) {
+  const nlohmann::json figures = nlohmann::json::parse(
+      Execute({Program("scenecast-bench"), "viewers", "--json", "--edits", "1"}).out);
+  EXPECT_LT(figures.at("one_camera_32").at("renders_per_edit"), 3);
+  EXPECT_GT(figures.at("own_colors_30").at("all_reconnected_ms"), 0);
+}
+
 TEST_F(Programs, TheDemoAnimatesItsScene) {
   const RemoteScene demo = Must(client.CreateScene("demo"));
   const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address}});

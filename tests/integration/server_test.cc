@@ -4,6 +4,7 @@
 #include <grpcpp/generic/generic_stub.h>
 
 #include "tests/support/raw_client.h"
+#include "tests/support/restartable_server.h"
 #include "tests/support/samples.h"
 
 namespace scenecast::test {
@@ -15,7 +16,7 @@ class Server : public RawClientTest {
  protected:
   Server()
       : RawClientTest({"--max-message-bytes", "2000000", "--max-still-memory-bytes", "8000000",
-                       "--device", "software", "--encoder", "x264"}) {}
+                       "--device", "software", "--encoder", "x264", "--max-frame-seconds", "1"}) {}
 
   // The first answer of a method whose generated stub Debian does not ship.
   std::string CallRaw(const std::string& method, const std::string& request) const {
@@ -46,6 +47,10 @@ Outcome StartWith(const std::vector<std::string>& flags,
 }
 
 TEST_F(Server, OffersHealthAndReflection) {
+  // Field 4 asks for the file that has a symbol.
+  EXPECT_THAT(CallRaw("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+                      "\x22\x16scenecast.v1.Scenecast"),
+              testing::HasSubstr("CommitStream"));
   // Field 1 is the status, and 1 is SERVING.
   EXPECT_EQ(CallRaw("/grpc.health.v1.Health/Check", ""), "\x08\x01");
   // Field 7 asks for the list of services.
@@ -56,7 +61,8 @@ TEST_F(Server, OffersHealthAndReflection) {
 
 TEST_F(Server, SaysWhatRendersAndWhatItsLimitsAre) {
   EXPECT_FALSE(client.info().gpu);
-  EXPECT_THAT(server.process->Log(), HasSubstr("rendering in software: " + client.info().device));
+  EXPECT_THAT(server.process->Log(),
+              HasSubstr("rendering in software device=\"" + client.info().device));
   EXPECT_THAT(client.info().h264_encoders, testing::ElementsAre("libx264"));
   EXPECT_EQ(client.info().limits.at("max_message_bytes"), 2'000'000);
   EXPECT_FAILS(
@@ -112,6 +118,29 @@ TEST_F(Server, RefusesBadStillsAndChangesNothing) {
       scene.Render({.shot = {8, 8, "new"}, .edit = Edit().SetNode("new", {.camera = Camera{}})}));
 }
 
+TEST_F(Server, AStuckFrameIsNamedAndFailsTheHealthCheck) {
+  const auto logged = [&](const char* text) {
+    return server.process->Log().find(text) != std::string::npos;
+  };
+  // Layers that each cover the picture, with more until a frame takes long enough.
+  std::jthread painter([&](const std::stop_token& stop) {
+    for (size_t layers = 50; !stop.stop_requested(); layers *= 2) {
+      const Node stack{.opacity = 0.5,
+                       .mesh = Mesh{Box{{50, 50, 50}}},
+                       .instances = Instances{.positions = std::vector<float>(3 * layers)}};
+      EXPECT_OK(scene.Render({.shot = {800, 800}, .edit = Edit().SetNode("stack", stack)}));
+    }
+  });
+  // 2 is NOT_SERVING.
+  EXPECT_TRUE(
+      Eventually([&] { return CallRaw("/grpc.health.v1.Health/Check", "") == "\x08\x02"; }));
+  painter = {};
+  EXPECT_TRUE(Eventually([&] { return logged("recovered"); }));
+  EXPECT_TRUE(logged("max_frame_seconds scene=\"test\""));
+  EXPECT_TRUE(
+      Eventually([&] { return CallRaw("/grpc.health.v1.Health/Check", "") == "\x08\x01"; }));
+}
+
 TEST_F(Server, RefusesTextThatIsNotUtf8) {
   EXPECT_FAILS(scene.Commit(Edit().SetNode("caf\xe9", {})), "INVALID_VALUE", "UTF-8");
   EXPECT_FAILS(scene.Commit(Edit().SetNode("a", {.data = {{"k", "\xff"}}})), "INVALID_VALUE",
@@ -151,7 +180,7 @@ TEST(ServerStart, NeedsAUsableEglDevice) {
 
 TEST(ServerStart, ChecksItsFlags) {
   EXPECT_THAT(StartWith({"--listen", "7421"}).err, HasSubstr("HOST:PORT"));
-  EXPECT_THAT(StartWith({"--listen", "0.0.0.0:0"}).err, HasSubstr("needs --insecure"));
+  EXPECT_THAT(StartWith({"--listen", "0.0.0.0:0"}).err, HasSubstr("or else --insecure"));
   for (const char* flag : {"--max-engine-objects=9000", "--max-nodes=0", "--max-nodes=-1",
                            "--device=fast", "--unknown"}) {
     EXPECT_EQ(StartWith({"--listen", "127.0.0.1:0", flag}).exit_code, 2) << flag;

@@ -2,6 +2,7 @@
 
 #include "image/bitmap.h"
 #include "tests/support/live_server.h"
+#include "tests/support/restartable_server.h"
 #include "tests/support/samples.h"
 
 namespace scenecast::test {
@@ -78,6 +79,27 @@ TEST_F(Viewer, ShowsEditsAndTakesInput) {
   Do({"key", "s", "key", "q"});
   EXPECT_EQ(viewer.Wait().exit_code, 0);
   EXPECT_EQ(Must(image::DeclaredSize(scratch.Read("test-1.png"))), (image::Size{481, 301}));
+}
+
+TEST_F(Viewer, KeepsItsPictureWhileItReconnects) {
+  SetStage();
+  Commit(Edit().SetNode("front", Card("red")));
+  Proxy network(server.address);
+  const Process viewer({{Program("scenecast-viewer"), "--server", network.address(), "--size",
+                         "400x400", "--name", "watcher"},
+                        {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
+  ASSERT_TRUE(ScreenShows(300, 200, 0xff0000)) << viewer.Log();
+  EXPECT_TRUE(Eventually([&] {
+    return std::ranges::any_of(Must(scene.GetRoster()).members, [](const Member& member) {
+      return member.name == "watcher" && member.camera && member.camera->position->z == 5;
+    });
+  }));
+  network.SetDown(true);
+  EXPECT_TRUE(Eventually([&] { return viewer.Log().find("reconnecting") != std::string::npos; }));
+  Commit(Edit().UpdateNode("front", {.mesh = Mesh{.material = "blue"}}));
+  EXPECT_TRUE(ScreenShows(300, 200, 0xff0000));
+  network.SetDown(false);
+  EXPECT_TRUE(ScreenShows(300, 200, 0x0000ff));
 }
 
 TEST(ViewerStart, SaysWhenThereIsNoDisplay) {

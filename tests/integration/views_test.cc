@@ -197,7 +197,8 @@ TEST_F(Views, EveryCallHasADeadlineWhenTheServerHangs) {
 
 TEST(Shutdown, TellsOpenViewsAndExits) {
   ServerProcess server = Must(ServerProcess::Start());
-  const RemoteScene scene = Must(Must(Client::Connect({server.address})).CreateScene("s"));
+  const RemoteScene scene = Must(
+      Must(Client::Connect({.address = server.address, .reconnect_for = {}})).CreateScene("s"));
   View view = Must(scene.OpenView({.shot = {16, 16}, .stream = {{Codec::kRaw}}}));
   ASSERT_OK(view.Next());
   server.process->Signal(SIGTERM);

@@ -201,7 +201,7 @@ TEST_F(Emitters, ValuesReachTheSprites) {
   EXPECT_NEAR(sprites[1].height, 1.125, 1e-4);
   EXPECT_NEAR(sprites[1].alpha, 0.75, 1e-4);
   EXPECT_NEAR(glm::degrees(sprites[1].roll), 105, 1e-2);
-  EXPECT_NEAR(sprites[1].color >> 16, 127.5, 0.5);
+  EXPECT_NEAR(sprites[1].color >> 16 & 255, 127.5, 0.5);
   EXPECT_EQ(std::pair(sprites[0].frame, sprites[1].frame), (std::pair<uint16_t, uint16_t>(1, 3)));
 
   ASSERT_OK(Put(Once(
@@ -235,6 +235,30 @@ TEST_F(Emitters, AChangeKeepsTheLivingAndControlsWork) {
   EXPECT_EQ(AliveAfter(Edit().UpdateNode("it", {.emitter = Emitter{.emitting = true}}).Step(1)),
             75);
   EXPECT_EQ(AliveAfter(Edit().ClearParticles("it").Step(1)), 0);
+}
+
+TEST_F(Emitters, AQuickenedOneIsNoCoarser) {
+  Emitter emitter{.rate = 100, .max = 110, .speed = 5, .spread = 0, .drag = 0.9};
+  ASSERT_OK(Put(emitter));
+  const std::vector<sim::Sprite> slow = SpritesAfter(Edit().Step(10));
+  emitter.time_scale = 100;
+  ASSERT_OK(Put(emitter));
+  const std::vector<sim::Sprite> quick = SpritesAfter(Edit().Step(0.1));
+  ASSERT_EQ(quick.size(), slow.size());
+  EXPECT_NEAR_VECTOR(quick[50].position, (slow[50].position), 1e-4);
+}
+
+TEST_F(Emitters, ADefaultPoolThatIsTooSmallIsWarnedOf) {
+  for (const Emitter& emitter : {Once({}, 5000), Emitter{.rate = 100, .quantity = 50},
+                                 Emitter{.rate = 900, .duration = 5}}) {
+    EXPECT_THAT(Must(Put(emitter)).warnings(),
+                testing::ElementsAre(testing::HasSubstr("500 particles")));
+    // A node is not told the same thing twice.
+    ASSERT_OK(Commit(Edit().ClearScene().SetScene({.clock = ClockMode::kManual})));
+  }
+  EXPECT_TRUE(Must(Put({.rate = 900, .duration = 0.5})).warnings().empty());
+  ASSERT_OK(Put(Once({.max_alive = 5000}, 5000)));
+  EXPECT_EQ(AliveAfter(0.1), 5000);
 }
 
 TEST_F(Emitters, AStepAllocatesNothing) {

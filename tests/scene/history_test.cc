@@ -1,5 +1,6 @@
 // Preconditions, retries, clocks and expiry.
 
+#include "scenecast/v1/stored.pb.h"
 #include "server/scene/scene_registry.h"
 #include "tests/support/local_scene.h"
 
@@ -96,7 +97,7 @@ TEST_F(Retries, AreRefusedOnceTheirAnswerIsForgotten) {
 }
 
 TEST_F(Retries, ACommitInProgressCannotBeOvertakenForGood) {
-  scene::Connection connection("", 2);
+  scene::Connection connection({}, 2);
   auto pin = connection.Pin(1);
   for (uint64_t later = 2; later < 10; ++later) connection.Remember(later, v1::CommitResponse());
   EXPECT_FALSE(connection.Recall(1).has_value());
@@ -169,7 +170,7 @@ TEST_F(Registry, ScenesExpireWhenNothingUsesThem) {
   Wait(6);
   ASSERT_OK(registry.Find("called"));
   Wait(6);
-  registry.Expire();
+  registry.Sweep();
   EXPECT_FAILS(registry.Find("idle"), "SCENE_NOT_FOUND", "idle");
   EXPECT_EQ(registry.size(), 3);
 }

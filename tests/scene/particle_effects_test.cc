@@ -123,8 +123,12 @@ TEST_F(ParticleEffects, UnknownAndEndlessEffectsAreRefused) {
                "node.emitter.on_birth.effect");
   EXPECT_FAILS(Commit(Edit().SetEffect("a", leading_to("a"))), "EFFECT_CYCLE",
                "effects[\"a\"].emitters[0].on_death.effect");
-  ASSERT_OK(Commit(Edit().SetEffect("a", leading_to("fire")).SetEffect("b", leading_to("a"))));
-  EXPECT_FAILS(Commit(Edit().SetEffect("fire", leading_to("b"))), "EFFECT_CYCLE", "for ever");
+  ASSERT_OK(Commit(Edit().SetEffect("a", leading_to("explosion")).SetEffect("b", leading_to("a"))));
+  EXPECT_FAILS(Commit(Edit().SetEffect("explosion", leading_to("b"))), "EFFECT_CYCLE", "for ever");
+  EXPECT_FAILS(Put({.on_death = SubEmitter{"smoke"}}), "INVALID_VALUE",
+               "on_death.effect is \"smoke\", which emits for ever");
+  EXPECT_THAT(Must(Commit(Edit().SpawnEffect({"smoke"}))).warnings(),
+              testing::ElementsAre(testing::HasSubstr("no id")));
   EXPECT_FAILS(Commit(Edit().DeleteEffect("a")), "EFFECT_NOT_FOUND", "effects[\"b\"]");
   EXPECT_FAILS(Commit(Edit().SetEffect("c", {})), "INVALID_VALUE", "emitters has 0");
   EXPECT_FAILS(Commit(Edit().SetEffect("c", {.emitters = {{}, {}}})), "INVALID_VALUE",

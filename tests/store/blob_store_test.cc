@@ -13,9 +13,9 @@ TEST(Digest, IsSha256) {
 
 TEST_F(Blobs, BytesMustMatchTheirHeader) {
   const auto upload = [&](const std::string& bytes) -> absl::Status {
-    ASSIGN_OR_RETURN(store::Upload pending, blobs.Begin(wire::DigestOf("abc"), 3));
-    RETURN_IF_ERROR(pending.Append(bytes));
-    return blobs.Finish(std::move(pending));
+    ASSIGN_OR_RETURN(const auto pending, blobs.Begin(wire::DigestOf("abc"), 3));
+    RETURN_IF_ERROR(pending->Write(0, bytes));
+    return blobs.Finish(*pending);
   };
   EXPECT_FAILS(upload("abd"), "DIGEST_MISMATCH", wire::DigestOf("abd"));
   EXPECT_FAILS(upload("ab"), "DIGEST_MISMATCH", "ended after 2");
@@ -23,7 +23,7 @@ TEST_F(Blobs, BytesMustMatchTheirHeader) {
   EXPECT_EQ(blobs.size(), 0);
   EXPECT_EQ(memory.used(), 0);
   EXPECT_OK(upload("abc"));
-  EXPECT_EQ(blobs.Find(wire::DigestOf("abc"))->bytes, "abc");
+  EXPECT_EQ(Must(blobs.Find(wire::DigestOf("abc")))->bytes, "abc");
 }
 
 TEST_F(Blobs, DeclaredSizesAreCheckedFirst) {
@@ -39,14 +39,17 @@ TEST_F(Blobs, AreKeptWhileUsedAndThenForTheRetentionTime) {
       Edit().SetMaterial("m", {.base_color_texture = Texture{Asset{Store(FourColorPng())}}})));
   const auto count_after = [&](double seconds) {
     Wait(seconds);
+    subject->Sweep();
     blobs.Expire();
     return blobs.size();
   };
   EXPECT_EQ(count_after(3599), 2);
   EXPECT_EQ(count_after(2), 1);
+  token = Must(subject->connections().Open(""));
   ASSERT_OK(Commit(Edit().DeleteMaterial("m")));
-  EXPECT_EQ(count_after(3599), 1);
-  EXPECT_EQ(count_after(2), 0);
+  EXPECT_EQ(count_after(3599), 1) << "for undo";
+  EXPECT_EQ(count_after(2), 1);
+  EXPECT_EQ(count_after(3601), 0);
   EXPECT_EQ(memory.used(), 0);
 }
 

@@ -25,9 +25,9 @@ Scene LocalSceneTest::Read(const NodeFilter& filter) const {
 
 std::string LocalSceneTest::Store(const std::string& bytes) {
   std::string digest = wire::DigestOf(bytes);
-  store::Upload upload = Must(blobs.Begin(digest, bytes.size()));
-  EXPECT_OK(upload.Append(bytes));
-  EXPECT_OK(blobs.Finish(std::move(upload)));
+  const auto upload = Must(blobs.Begin(digest, bytes.size()));
+  EXPECT_OK(upload->Write(0, bytes));
+  EXPECT_OK(blobs.Finish(*upload));
   return digest;
 }
 

@@ -37,6 +37,7 @@ class Process {
 
   // The next line of its output, without the newline. Empty at the end, or after a minute.
   std::string ReadLine();
+  int pid() const { return pid_; }
   void Signal(int signal) const;
   // Returns once it has stopped. SIGCONT thaws it.
   void Freeze() const;

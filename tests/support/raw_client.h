@@ -11,7 +11,7 @@ class RawClientTest : public LiveServerTest {
   using LiveServerTest::LiveServerTest;
 
   std::unique_ptr<grpc::ClientContext> Context(const std::string& routed_to = "test") const {
-    return Transport::NewContext(routed_to, transport.DeadlineAfter());
+    return transport.NewContext(routed_to, transport.DeadlineAfter());
   }
 
   std::string Connect() const {

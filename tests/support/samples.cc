@@ -4,7 +4,6 @@
 
 #include "client-sdk/src/files.h"
 #include "image/png.h"
-#include "tests/support/matchers.h"
 
 namespace scenecast::test {
 namespace {
@@ -27,7 +26,7 @@ std::string Png(uint32_t width, const std::vector<uint32_t>& pixels) {
     for (const int shift : {24, 16, 8, 0})
       bitmap.rgba.push_back(static_cast<uint8_t>(pixel >> shift));
   }
-  return Must(image::EncodePng(bitmap));
+  return image::EncodePng(bitmap).value();
 }
 
 std::string FourColorPng() { return Png(2, {0xff0000ff, 0x00ff00ff, 0x0000ffff, 0xffffffff}); }
@@ -87,15 +86,16 @@ Scratch::~Scratch() {
 
 std::string Scratch::Write(const std::string& name, const std::string& bytes) const {
   std::filesystem::create_directories((path_ / name).parent_path());
-  EXPECT_OK(WriteFile(path_ / name, bytes));
+  if (const absl::Status written = WriteFile(path_ / name, bytes); !written.ok())
+    throw std::runtime_error(written.ToString());
   return path_ / name;
 }
 
-std::string Scratch::Read(const std::string& name) const { return Must(ReadFile(path_ / name)); }
+std::string Scratch::Read(const std::string& name) const { return ReadFile(path_ / name).value(); }
 
 std::string SourcePath(const std::string& name) {
   return std::filesystem::path(SCENECAST_SOURCE_DIR) / name;
 }
-std::string ReadSource(const std::string& name) { return Must(ReadFile(SourcePath(name))); }
+std::string ReadSource(const std::string& name) { return ReadFile(SourcePath(name)).value(); }
 
 }  // namespace scenecast::test

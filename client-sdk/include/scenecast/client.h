@@ -7,21 +7,44 @@ namespace scenecast {
 
 class Transport;
 
+// Paths of PEM files.
+struct TlsOptions {
+  // Who signed the server's certificate. Default the system's authorities.
+  std::string ca{};
+  // For a server that asks for a client certificate.
+  std::string cert{};
+  std::string key{};
+};
+
 struct ClientOptions {
   // HOST:PORT. Empty means $SCENECAST_SERVER, or else 127.0.0.1:7421.
   std::string address{};
-  // Recorded with this client's commits.
+  // This client's name in rosters, and in its commits unless it has an access token.
   std::string author{};
   // The deadline of each call.
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  // How long a call or a stream goes on trying once its connection has broken. A call also stops at
+  // its deadline.
+  std::chrono::milliseconds reconnect_for = std::chrono::seconds(30);
+  // An access token. Empty means $SCENECAST_TOKEN, or else none.
+  std::string token{};
+  // Default none, unless $SCENECAST_TLS is 1 or $SCENECAST_TLS_CA, $SCENECAST_TLS_CERT or
+  // $SCENECAST_TLS_KEY is set.
+  std::optional<TlsOptions> tls{};
 };
 
 struct SceneOptions {
   // Delete the scene once it has gone this long with no call and no open view. 0 means never.
   double expire_after_seconds = 0;
+  // Keep it out of the server's store.
+  bool ephemeral = false;
+  // Start with what this scene has, or with what its checkpoint of that name has.
+  std::string copy_of{};
+  std::string checkpoint{};
 };
 
-// Thread-safe and cheap to copy. What it returns may outlive it.
+// Thread-safe and cheap to copy. What it returns may outlive it. With its copies and its scenes it
+// is one client, for locks, owned nodes and undo.
 class Client {
  public:
   // UNAVAILABLE, at once, if no server is at the address.

@@ -80,6 +80,21 @@ class Edit {
   // Advances a manual clock.
   Edit& Step(double seconds);
 
+  // The node is deleted when this client ends, unless it is released first.
+  Edit& OwnNode(const std::string& id);
+  Edit& ReleaseNode(const std::string& id);
+  // Other clients cannot change the node for this long.
+  Edit& LockNode(const std::string& id, double seconds);
+  Edit& UnlockNode(const std::string& id);
+
+  // Each must be an edit's only operation. With `skip`, it forgets the commit and changes nothing.
+  Edit& Undo(bool skip = false);
+  Edit& Redo(bool skip = false);
+  Edit& RestoreCheckpoint(const std::string& name);
+
+  // For live feeds: it does not wait for the disk, may be lost in a crash, and cannot be undone.
+  Edit& Volatile();
+
   // Conditions, checked before the first operation. A mismatch is ABORTED.
   Edit& RequireExists(const Subject& subject);
   Edit& RequireAbsent(const Subject& subject);

@@ -28,6 +28,8 @@ struct FrameInfo {
   Camera lens{};
   // The frame had too few draws to put every blended surface and decal in its exact order.
   bool coarse_order = false;
+  // Some particles were left out, because of max_particle_overdraw.
+  bool thinned_particles = false;
 };
 
 // One frame of a view, encoded.

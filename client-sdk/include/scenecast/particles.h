@@ -28,7 +28,8 @@ inline Amount Stepped(float start, float end, uint32_t steps, std::optional<bool
 }
 
 // The births and deaths in a scene from when it was opened. They wait on the server, up to a limit.
-// Use it from one thread at a time.
+// It ends if its connection breaks, since events would be missing. Use it from one thread at a
+// time.
 class ParticleWatch {
  public:
   class Stream;

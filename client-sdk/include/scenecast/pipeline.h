@@ -16,7 +16,8 @@ struct SendOptions {
   std::function<void(const absl::StatusOr<CommitResponse>&)> on_answer{};
 };
 
-// Use it from one thread at a time. Destroying it flushes it.
+// Use it from one thread at a time. Destroying it flushes it. After a broken connection it sends
+// the unanswered commits again, and each applies once.
 class Pipeline {
  public:
   class Stream;
@@ -25,7 +26,7 @@ class Pipeline {
   Pipeline& operator=(Pipeline&& other) noexcept;
   ~Pipeline();
 
-  // Waits only while 256 commits are unanswered. An error means that the stream is broken.
+  // Waits only while 256 commits are unanswered. An error means that the pipeline has ended.
   absl::Status Send(const Edit& edit, SendOptions options = {});
 
   // Waits for every answer. Returns the first failure since the last flush, or else the last

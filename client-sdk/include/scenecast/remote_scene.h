@@ -5,8 +5,10 @@
 #include <scenecast/frame.h>
 #include <scenecast/particles.h>
 #include <scenecast/pipeline.h>
+#include <scenecast/presence.h>
 #include <scenecast/scene_file.h>
 #include <scenecast/view.h>
+#include <scenecast/watch.h>
 
 namespace scenecast {
 
@@ -14,11 +16,6 @@ class Connection;
 
 // Called now and then on the calling thread, and last with `done` equal to `total`.
 using Progress = std::function<void(uint64_t done, uint64_t total)>;
-
-struct Snapshot {
-  Position position;
-  Scene scene;
-};
 
 struct RenderOptions {
   Shot shot{.width = 1280, .height = 720};
@@ -52,18 +49,36 @@ class RemoteScene {
   // What was authored, with the nodes that `filter` selects.
   absl::StatusOr<Snapshot> Read(const NodeFilter& filter = {}) const;
 
-  // Applies the edit at most once. A broken connection is retried for a moment, safely.
+  // Applies the edit at most once. A broken connection is retried, safely.
   absl::StatusOr<CommitResponse> Commit(const Edit& edit) const;
   absl::StatusOr<Pipeline> OpenPipeline() const;
   // Uploads the file's assets, and merges it in as one commit. An error says where in the file.
   absl::StatusOr<CommitResponse> Apply(const SceneFile& file,
                                        const ApplyOptions& options = {}) const;
 
-  // Each sends only what the server lacks, on a connection of its own, and allows one more second
-  // for each 100 kB. A .gltf or .glb goes with the files that it names.
+  // Each sends only what the server lacks, on a connection of its own, goes on where a break left
+  // it, and allows one more second for each 100 kB. A .gltf or .glb goes with the files that it
+  // names.
   absl::StatusOr<Asset> Upload(std::string_view bytes) const;
   absl::StatusOr<Asset> UploadFile(const std::filesystem::path& path,
                                    const Progress& progress = {}) const;
+
+  // The scene and its assets as one file, which Import takes as Apply takes a scene file.
+  absl::Status Export(const std::filesystem::path& path) const;
+  absl::StatusOr<CommitResponse> Import(const std::filesystem::path& path,
+                                        const ApplyOptions& options = {}) const;
+
+  // Each returns once it has its first event.
+  absl::StatusOr<Watch> OpenWatch(const WatchOptions& options = {}) const;
+  absl::StatusOr<Mirror> OpenMirror(const WatchOptions& options = {}) const;
+
+  absl::StatusOr<Presence> Join(const std::optional<FreeCamera>& camera = {}) const;
+  absl::StatusOr<Roster> GetRoster() const;
+
+  // Edit::RestoreCheckpoint and SceneOptions::checkpoint use these.
+  absl::StatusOr<Checkpoint> CreateCheckpoint(const std::string& checkpoint) const;
+  absl::StatusOr<std::vector<Checkpoint>> ListCheckpoints() const;
+  absl::Status DeleteCheckpoint(const std::string& checkpoint) const;
 
   absl::StatusOr<Still> Render(const RenderOptions& options = {}) const;
   absl::StatusOr<View> OpenView(const ViewOptions& options) const;

@@ -54,6 +54,8 @@ class View {
 
   // How many times Next would return at once.
   size_t waiting() const;
+  // The connection has broken, and the view will go on with a keyframe when it is back.
+  bool reconnecting() const;
   // OK until the view ends, and then why it did.
   absl::Status status() const;
 

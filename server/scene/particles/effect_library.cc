@@ -71,6 +71,17 @@ absl::StatusOr<Effects> CompileEffects(const v1::Scene& scene, assets::AssetCach
 
 }  // namespace
 
+bool Ends(const Effect& effect) {
+  return std::ranges::all_of(effect, [](const DesignRef& design) {
+    const sim::Emission& emission = design->emission;
+    if (!emission.emitting || emission.stop_after > 0) return true;
+    if (emission.duration > 0) return !emission.loop;
+    return emission.rate == 0 && emission.rate_over_distance == 0 &&
+           std::ranges::none_of(emission.bursts,
+                                [](const sim::TimedBurst& burst) { return burst.every > 0; });
+  });
+}
+
 const Effects& Presets() {
   static const Effects kPresets = [] {
     v1::Scene scene;
@@ -86,13 +97,13 @@ absl::StatusOr<EffectLibrary> EffectLibrary::Compile(const v1::Scene& scene,
                                                      assets::AssetCache& cache) {
   EffectLibrary library;
   ASSIGN_OR_RETURN(library.own_, CompileEffects(scene, &cache));
+  RETURN_IF_ERROR(library.CheckForCycles());
   for (const auto& [name, effect] : library.own_) {
     for (size_t i = 0; i < effect.size(); ++i) {
       RETURN_IF_ERROR(wire::InField(fmt::format("{}.emitters[{}]", FieldOf(name), i),
                                     library.RequireSubEmitters(*effect[i])));
     }
   }
-  RETURN_IF_ERROR(library.CheckForCycles());
   return library;
 }
 
@@ -115,10 +126,17 @@ absl::StatusOr<const Effect*> EffectLibrary::Require(const std::string& field,
 }
 
 absl::Status EffectLibrary::RequireSubEmitters(const EmitterDesign& design) const {
-  if (design.on_birth)
-    RETURN_IF_ERROR(Require("on_birth.effect", design.on_birth->effect).status());
-  if (design.on_death)
-    RETURN_IF_ERROR(Require("on_death.effect", design.on_death->effect).status());
+  for (const auto& [field, sub] : {std::pair("on_birth.effect", &design.on_birth),
+                                   std::pair("on_death.effect", &design.on_death)}) {
+    if (!*sub) continue;
+    ASSIGN_OR_RETURN(const Effect* effect, Require(field, (*sub)->effect));
+    if (Ends(*effect)) continue;
+    return wire::FieldError(
+        v1::REASON_INVALID_VALUE, field,
+        fmt::format("is {}, which emits for ever; a sub-effect needs a duration with no loop, a "
+                    "stop_after, or only single bursts",
+                    wire::Quoted((*sub)->effect)));
+  }
   return absl::OkStatus();
 }
 

@@ -18,6 +18,9 @@ using Effects = std::map<std::string, Effect>;
 // The effects that every scene has, unless it gives another of that name.
 const Effects& Presets();
 
+// Whether all its emitters stop by themselves.
+bool Ends(const Effect& effect);
+
 // Every sub-emitter in it names an effect, and none leads back to itself.
 class EffectLibrary {
  public:

@@ -94,7 +94,7 @@ class Compiler {
                 .delay = in_.delay(),
                 .stop_after = in_.stop_after(),
                 .prewarm = in_.prewarm()};
-    if (in_.has_max()) emission.capacity = in_.max();
+    emission.capacity = in_.has_max() ? in_.max() : std::max(emission.capacity, in_.max_alive());
     emission.max_alive =
         std::min(emission.capacity, in_.has_max_alive() ? in_.max_alive() : UINT32_MAX);
     if (in_.has_emitting()) emission.emitting = in_.emitting();
@@ -264,10 +264,24 @@ class Compiler {
     advise(in_.stretch() > 0 && out_.facing != ParticleFacing::kVelocity,
            "stretch has no effect unless the facing is velocity");
     advise(in_.loop() && in_.duration() == 0, "loop has no effect without a duration");
-    // The longest lifespan overstates the need, by twice at most for a range.
-    advise(!in_.has_max() && !in_.has_max_alive() && !in_.has_stop_after() && in_.duration() == 0 &&
-               emission.rate * out_.launch.lifespan.Largest() > 2 * emission.capacity,
-           "its rate and lifespan ask for more than the 500 particles that max allows by default");
+    advise(!in_.has_max() && !in_.has_max_alive() && Demand() > 1.1 * emission.capacity,
+           "it asks for more than the 500 particles that max allows by default");
+  }
+
+  // About how many would live at once.
+  double Demand() const {
+    const sim::Emission& emission = out_.emission;
+    const auto typical = [](const sim::Curve& curve) {
+      return curve.form == sim::Curve::Form::kRange ? (curve.start + curve.end) / 2
+                                                    : curve.Largest();
+    };
+    double seconds = typical(out_.launch.lifespan);
+    if (emission.duration > 0 && !emission.loop) seconds = std::min(seconds, emission.duration);
+    double demand = emission.rate * std::max(1.0F, typical(emission.quantity)) * seconds;
+    for (const sim::TimedBurst& burst : emission.bursts)
+      demand = std::max(
+          demand, typical(burst.count) * (burst.every > 0 ? std::ceil(seconds / burst.every) : 1));
+    return emission.stop_after > 0 ? std::min<double>(demand, emission.stop_after) : demand;
   }
 
   const v1::Emitter& in_;

@@ -1,6 +1,7 @@
 #include "server/scene/particles/particle_cost.h"
 
 #include "server/scene/scene_clock.h"
+#include "wire/errors.h"
 
 namespace scenecast::scene {
 namespace {
@@ -12,7 +13,13 @@ constexpr double kBirth = 50;
 constexpr double kNoise = 6;
 constexpr double kDeathZone = 4;
 
+double WorkOfStarting(const EmitterDesign& design) {
+  return kNewEmitter + 10.0 * design.emission.capacity;
+}
+
+// `ticks` is above 0.
 double WorkOf(const EmitterDesign& design, double ticks, double seconds) {
+  ticks = std::max(ticks, ticks * std::ceil(seconds * kTicksPerSecond / ticks - 1e-6));
   const sim::Emission& emission = design.emission;
   const sim::Physics& physics = design.physics;
   double each = 1 + (physics.death_zone ? kDeathZone : 0) + (physics.spin ? 1 : 0) +
@@ -59,7 +66,7 @@ void ParticleCost::AddSubEmitter(const Cue& cue) {
 
 void ParticleCost::AddStart(const Cue& cue) {
   const sim::Emission& emission = cue.design->emission;
-  work_ += kNewEmitter + 10.0 * emission.capacity;
+  work_ += WorkOfStarting(*cue.design);
   if (emission.prewarm > 0)
     work_ += WorkOf(*cue.design, emission.prewarm * kTicksPerSecond, emission.prewarm);
 }
@@ -87,11 +94,11 @@ void ParticleCost::AddSubEffects() {
       const Cue cue{.design = (*effect)[i], .time_scale = sub_time_scale_};
       const double life =
           std::clamp(design.launch.lifespan.Largest() / (cue.SecondsInATick() + 1e-9), 1.0, ticks);
-      const double copies = std::min<uint64_t>(limits_.max_sub_emitters,
-                                               limits_.max_particles / design.emission.capacity);
-      dearest =
-          std::max(dearest, copies * ticks / life *
-                                (kNewEmitter + WorkOf(design, life, life * cue.SecondsInATick())));
+      const auto copies = static_cast<double>(std::min<uint64_t>(
+          limits_.max_sub_emitters, limits_.max_particles / design.emission.capacity));
+      dearest = std::max(dearest, copies * ticks / life *
+                                      (WorkOfStarting(design) +
+                                       WorkOf(design, life, life * cue.SecondsInATick())));
       for (const auto* sub : {&design.on_birth, &design.on_death}) {
         if (*sub && sub_effects_.insert((*sub)->effect).second) pending.push_back((*sub)->effect);
       }
@@ -107,9 +114,10 @@ absl::Status ParticleCost::Check() {
                              "particles, adding up the max of each emitter,"));
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_particle_textures, textures_.size(),
                              "textures of particles"));
-  return CheckLimit(limits_, &Limits::max_particle_work,
-                    static_cast<uint64_t>(std::min(work_, 1e18)),
-                    "particle-ticks of steps, prewarming and bursts in one commit");
+  const absl::Status work =
+      CheckLimit(limits_, &Limits::max_particle_work, static_cast<uint64_t>(std::min(work_, 1e18)),
+                 "particle-ticks of steps, prewarming and bursts in one commit");
+  return ticks_ > 1 ? wire::InContext("split the step into several commits", work) : work;
 }
 
 }  // namespace scenecast::scene

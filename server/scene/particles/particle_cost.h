@@ -26,6 +26,7 @@ class ParticleCost {
   // Its texture stays in use.
   void AddTexture(const EmitterDesign& design);
 
+  uint64_t particles() const { return particles_; }
   // LIMIT_EXCEEDED, naming the limit.
   absl::Status Check();
 

@@ -52,6 +52,7 @@ class Planner {
     }
     CountWhatRemains();
     RETURN_IF_ERROR(cost_.Check());
+    plan_.pooled = cost_.particles();
     return std::move(plan_);
   }
 
@@ -104,13 +105,11 @@ class Planner {
       absl::StatusOr<Cues> cues =
           CuesOfNode(entry.first, scene_.find({Kind::kNode, entry.first}).get());
       if (!cues.ok()) {
-        return Blame(
-            request_, settings->second.operation,
-            wire::Error(
-                v1::REASON_IN_USE,
-                fmt::format(
-                    "node {} still plays an effect that this removes; change or clear that too",
-                    wire::Quoted(entry.first))));
+        return Blame(request_, settings->second.operation,
+                     wire::Error(v1::REASON_IN_USE,
+                                 fmt::format("node {} still plays an effect that this removes or "
+                                             "makes endless; change or clear that too",
+                                             wire::Quoted(entry.first))));
       }
       PlanNode(entry.first, *std::move(cues), false);
     }
@@ -144,6 +143,12 @@ class Planner {
       RETURN_IF_ERROR(scene_.Require("follow", {Kind::kNode, spawn.follow()}).status());
     const std::string& id = spawn.id();
     if (!id.empty()) RETURN_IF_ERROR(CheckId(id));
+    if (id.empty() && spawn.follow().empty() && !Ends(*effect) &&
+        plan_.warnings.size() < kMostWarnings) {
+      plan_.warnings.push_back(
+          fmt::format("{} emits for ever, and with no id only clearing the scene can end it",
+                      wire::Quoted(spawn.effect())));
+    }
     if (!id.empty() && (spawned_.contains(id) || scene_.find({Kind::kNode, id}) != nullptr)) {
       return wire::FieldError(
           v1::REASON_ALREADY_EXISTS, "id",

@@ -45,6 +45,11 @@ void ParticleWorld::ForEachSystem(const Visit& visit) {
 }
 
 void ParticleWorld::Apply(const ParticlePlan& plan, const Lookup& scene, uint64_t tick) {
+  if (plan.nodes.empty() && plan.actions.empty() && of_nodes_.empty() && !active()) {
+    settings_ = nullptr;
+    if (plan.clears) spawn_count_ = 0;
+    return;
+  }
   settings_ = scene.find(Key{});
   if (plan.clears) {
     of_nodes_.clear();
@@ -153,7 +158,7 @@ void ParticleWorld::StartSubEffect(const ParticleSystem& parent, const Cue& cue,
   if (sub_emitters_ >= limits_.max_sub_emitters) return;
   // A spawned effect can outlive the definition of one that it names.
   const Effect* effect = settings_->core<Settings>().effects.Find(sub.effect);
-  if (effect == nullptr) return;
+  if (effect == nullptr || !Ends(*effect)) return;
   uint64_t particles = 0;
   for (const DesignRef& design : *effect) particles += design->emission.capacity;
   if (sub_emitters_ + effect->size() > limits_.max_sub_emitters ||

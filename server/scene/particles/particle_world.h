@@ -30,6 +30,8 @@ struct ParticlePlan {
   std::map<std::string, NodeChange> nodes;
   std::vector<Action> actions;
   std::vector<std::string> warnings;
+  // The particles that the pools then have room for, if that may change.
+  std::optional<uint64_t> pooled;
 };
 
 // Not thread-safe. What it holds follows from its commits and its ticks alone.
@@ -43,6 +45,12 @@ class ParticleWorld {
   void Step(uint64_t tick);
   // Whether a step would do anything.
   bool active() const;
+
+  // The particles that its pools have room for.
+  uint64_t pooled() {
+    CountPools();
+    return pooled_particles_;
+  }
 
   // Null if there are no emitters.
   std::shared_ptr<const ParticleView> View();

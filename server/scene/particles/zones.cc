@@ -191,6 +191,9 @@ absl::Status CompileDeathZone(const v1::DeathZone& message, sim::Physics& physic
         v1::REASON_INVALID_VALUE, "shape",
         "is missing; give one of sphere, box, disc, cylinder, cone, ring and rect");
   }
+  if (message.has_ring() && message.ring().thickness() == 0)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "ring.thickness",
+                            "is 0, so nothing is inside it");
   ASSIGN_OR_RETURN(physics.death_zone, CompileSolid(message));
   physics.death_zone_position = ToGlm(message.position());
   physics.dies_inside = message.when() != v1::DEATH_RULE_OUTSIDE;

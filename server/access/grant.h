@@ -1,0 +1,42 @@
+// What a caller may do.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/limits/limits.h"
+
+namespace scenecast::access {
+
+// Each may do what those before it may.
+enum class Role {
+  kViewer,
+  // An editor who is limited to a subtree.
+  kContributor,
+  kEditor,
+  kAdmin,
+};
+
+struct Grant {
+  // Empty on a server that has no tokens.
+  std::string name;
+  Role role = Role::kAdmin;
+  // Names, each of which may end in "*". Empty means all.
+  std::vector<std::string> scenes;
+  // For a contributor.
+  std::string subtree;
+  // Only the three that are for a client count.
+  Limits limits;
+
+  bool Covers(const std::string& scene) const;
+  // These give PERMISSION_DENIED.
+  absl::Status Require(Role needed) const;
+  absl::Status Require(const std::string& scene) const;
+
+  // Quotas apart.
+  bool AllowsSameAs(const Grant& other) const {
+    return role == other.role && scenes == other.scenes && subtree == other.subtree;
+  }
+};
+
+}  // namespace scenecast::access

@@ -1,0 +1,43 @@
+#include "server/batch/sprite_budget.h"
+
+namespace scenecast::batch {
+
+SpriteBudget::SpriteBudget(const PieceStore& store, const Gathered& gathered,
+                           const Outlook& outlook)
+    : outlook_(outlook),
+      camera_from_world_(glm::mat3_cast(glm::conjugate(outlook.viewpoint.rotation))),
+      room_(outlook.particle_overdraw) {
+  const double height = 2 * std::tan(glm::radians(outlook.viewpoint.lens.fov_degrees) / 2);
+  extent_ = {height * outlook.size.width / outlook.size.height, height};
+  std::array<double, kRanks> areas{};
+  for (size_t i = 0; !store.clouds().empty() && i < gathered.blended.size(); ++i) {
+    const auto cloud = store.clouds().find(gathered.blended[i].item.slot);
+    if (cloud == store.clouds().end()) continue;
+    const scene::EmitterView& emitter = *cloud->second.emitter;
+    for (const sim::Sprite& sprite : emitter.cloud->sprites)
+      areas.at(sprite.rank()) += AreaOf(emitter.origin, sprite);
+  }
+  for (; last_rank_ < kRanks && areas.at(last_rank_) <= room_; ++last_rank_)
+    room_ -= areas.at(last_rank_);
+}
+
+bool SpriteBudget::Keeps(const glm::dvec3& origin, const sim::Sprite& sprite) {
+  if (sprite.rank() != last_rank_) return sprite.rank() < last_rank_;
+  room_ -= AreaOf(origin, sprite);
+  return room_ >= 0;
+}
+
+float SpriteBudget::AreaOf(const glm::dvec3& origin, const sim::Sprite& sprite) const {
+  const glm::vec3 place =
+      camera_from_world_ * (glm::vec3(origin - outlook_.viewpoint.position) + sprite.position);
+  const float reach = (sprite.width + sprite.height) / 2;
+  const glm::vec2 outside = glm::abs(glm::vec2(place)) - reach - extent_ / 2.0F * (reach - place.z);
+  if (outside.x > 0 || outside.y > 0 || place.z > reach) return 0;
+  const glm::vec2 seen = extent_ * std::max(-place.z, 1e-6F);
+  // It may be turned either way.
+  const float longest = glm::length(seen);
+  return std::min(
+      1.0F, std::min(sprite.width, longest) / seen.x * std::min(sprite.height, longest) / seen.y);
+}
+
+}  // namespace scenecast::batch

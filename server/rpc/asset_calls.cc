@@ -1,0 +1,62 @@
+#include "server/rpc/asset_calls.h"
+
+#include "wire/errors.h"
+
+namespace scenecast::rpc {
+
+absl::StatusOr<v1::FindMissingAssetsResponse> FindMissingAssets(
+    const Caller& caller, const scene::Scene& scene, const v1::FindMissingAssetsRequest& request) {
+  store::BlobStore& blobs = scene.services().assets.blobs();
+  v1::FindMissingAssetsResponse response;
+  for (const std::string& digest : request.sha256()) {
+    RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
+    // One whose file is damaged is missing too, so that it is uploaded again.
+    if (!caller.MayUse(digest, scene) || blobs.Find(digest).value_or(nullptr) == nullptr)
+      response.add_sha256(digest);
+  }
+  response.set_received(blobs.Received(request.upload_id()));
+  return response;
+}
+
+absl::Status UploadAsset(const Caller& caller, scene::Scene& scene, const v1::UploadHeader& header,
+                         const std::function<bool(v1::UploadAssetRequest&)>& read) {
+  store::BlobStore& blobs = scene.services().assets.blobs();
+  RETURN_IF_ERROR(CheckLimit(scene.services().limits, &Limits::max_asset_bytes, header.size(),
+                             "bytes in the asset"));
+  if (blobs.Received(header.upload_id()) == 0)
+    RETURN_IF_ERROR(caller.quota->Upload(caller.grant->limits, header.size()));
+  ASSIGN_OR_RETURN(const auto upload,
+                   blobs.Begin(header.sha256(), header.size(), header.upload_id()));
+  uint64_t offset = header.offset();
+  RETURN_IF_ERROR(upload->Write(offset, ""));
+  for (v1::UploadAssetRequest message; read(message); offset += message.data().size()) {
+    if (message.has_header())
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "header",
+                              "must be the stream's first message, and come once");
+    RETURN_IF_ERROR(upload->Write(offset, message.data()));
+  }
+  if (!header.upload_id().empty() && upload->received() < header.size()) {
+    return wire::Error(
+        v1::REASON_DIGEST_MISMATCH,
+        fmt::format("the upload ended after {} of its declared {} bytes", offset, header.size()));
+  }
+  RETURN_IF_ERROR(blobs.Finish(*upload));
+  return scene.NoteUpload(header.sha256());
+}
+
+absl::Status DownloadAsset(const Caller& caller, const scene::Scene& scene,
+                           const std::string& digest,
+                           const std::function<bool(const v1::DownloadAssetResponse&)>& write) {
+  RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
+  if (!caller.MayUse(digest, scene)) return store::MissingAsset("sha256", digest);
+  ASSIGN_OR_RETURN(const store::BlobRef blob, scene.services().assets.blobs().Find(digest));
+  if (blob == nullptr) return store::MissingAsset("sha256", digest);
+  v1::DownloadAssetResponse piece;
+  for (size_t offset = 0; offset < blob->bytes.size(); offset += wire::kChunkBytes) {
+    piece.mutable_data()->assign(blob->bytes, offset, wire::kChunkBytes);
+    if (!write(piece)) break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace scenecast::rpc

@@ -1,0 +1,41 @@
+// One commit on its way through a Scene. Only Scene's own files include this.
+#pragma once
+
+#include "server/scene/scene.h"
+#include "server/scene/transaction.h"
+
+namespace scenecast::scene {
+
+// A commit that nothing but the disk can now fail.
+struct Scene::Applied {
+  std::vector<Altered> changes;
+  bool edits = false;
+  UndoStep undo_step = UndoStep::kNone;
+  std::vector<double> steps{};
+  ParticlePlan plan{};
+  Totals totals{};
+  v1::CommitResponse response{};
+
+  // Whether the next commit can be worked out only once this one is published.
+  bool EndsBatch() const {
+    return !steps.empty() || plan.clears || !plan.nodes.empty() || !plan.actions.empty();
+  }
+};
+
+struct Scene::Job {
+  const v1::CommitRequest* request = nullptr;
+  const CommitGuard* guard = nullptr;
+  // Of its stream.
+  uint64_t* failed_sequence = nullptr;
+  // Null for the server's own.
+  std::shared_ptr<Connection> connection{};
+  std::shared_ptr<void> pin{};
+  absl::StatusOr<PreparedCommit> prepared = PreparedCommit();
+
+  std::optional<Answer> answer{};
+  // The answer is a first one, and so is to be remembered.
+  bool tried = false;
+  std::optional<Applied> applied{};
+};
+
+}  // namespace scenecast::scene

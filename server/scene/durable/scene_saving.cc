@@ -1,0 +1,211 @@
+// The parts of Scene that concern its store, other than its commits.
+
+#include "server/scene/commit_job.h"
+#include "server/scene/durable/journal.h"
+#include "server/scene/particles/particle_plan.h"
+#include "server/scene/precondition.h"
+#include "server/telemetry/log.h"
+#include "server/telemetry/timings.h"
+
+namespace scenecast::scene {
+namespace {
+
+void AddDigests(const Records& records, std::set<std::string>& digests) {
+  for (const auto& entry : records) {
+    for (const auto& part : entry.second->parts) {
+      for (const assets::LoadedAsset& asset : part->source->assets) {
+        for (const store::BlobRef& blob : asset.blobs) digests.insert(blob->digest);
+      }
+    }
+  }
+}
+
+void LogFailure(const char* event, const std::string& scene, const absl::Status& status) {
+  if (!status.ok())
+    telemetry::Log(telemetry::Level::kError, event,
+                   {{"scene", scene}, {"error", std::string(status.message())}});
+}
+
+}  // namespace
+
+absl::Status Scene::Adopt(SceneState state) {
+  const Position stored = PositionOf(state.head.position());
+  // What may have lost volatile commits keeps the new epoch that it was made with.
+  if (stored.epoch != 0 && !state.head.loose()) epoch_ = stored.epoch;
+  revision_ = stored.revision;
+  last_edit_ = state.head.last_edit();
+  *last_edit_.mutable_position() = ToProto({epoch_, revision_, stored.tick});
+  head_edit_ = last_edit_;
+  clock_ = SceneClock(stored.tick, state.head.clock_remainder());
+  for (const auto& [token, connection] : state.extras.connections)
+    connections_.Restore(token, connection);
+  assets_ = std::move(state.extras.uploads);
+  AddDigests(state.records, assets_);
+  for (Checkpoint& checkpoint : state.checkpoints) {
+    AddDigests(checkpoint.records, assets_);
+    checkpoint.memory = std::make_shared<MemoryBudget::Account>(services_.scene_memory);
+    checkpoint.memory->Force(TotalsOf(checkpoint.records).EstimatedBytes());
+    const std::string name = checkpoint.info.name();
+    checkpoints_[name] = std::make_shared<const Checkpoint>(std::move(checkpoint));
+  }
+
+  // It was within the limits when it was written, and opens whole even if they are now lower.
+  Limits highest;
+  for (const LimitInfo& limit : AllLimits()) highest.*limit.field = limit.ceiling;
+  v1::CommitRequest request;
+  request.add_operations()->mutable_restore_checkpoint();
+  Transaction transaction(head_, ledger_, services_,
+                          {position(), 0, services_.now(), connections_, undo_, checkpoints_});
+  for (const auto& [key, record] : state.records) transaction.Stage(key, record);
+  Applied applied{.totals = ledger_.totals(), .response = last_edit_};
+  ASSIGN_OR_RETURN(applied.plan, PlanParticles(request, transaction, particles_, highest, 0));
+  applied.changes = transaction.Accept();
+  Publish(applied, {});
+  pooled_particles_ = particles_.pooled();
+  memory_.Force(totals_.EstimatedBytes());
+  return absl::OkStatus();
+}
+
+absl::Status Scene::CreateInStore() {
+  const store::StoredScene stored{.snapshot = Encode(Capture(), services_.now())};
+  ASSIGN_OR_RETURN(const store::SceneId id, services_.store->Create(name_, stored.snapshot));
+  journal_ = std::make_unique<Journal>(*services_.store, id, stored, /*loose=*/false);
+  return absl::OkStatus();
+}
+
+void Scene::ContinueInStore(std::unique_ptr<Journal> journal) {
+  journal_ = std::move(journal);
+  if (!journal_->loose()) return;
+  telemetry::Log(telemetry::Level::kWarning,
+                 "volatile commits may have been lost, so the epoch is new", {{"scene", name_}});
+  // If this fails, the next start has another.
+  Save({}, /*loose=*/false).IgnoreError();
+}
+
+v1::StoredHead Scene::HeadAfter(std::span<const double> steps, bool loose) const {
+  const SceneClock clock = ClockAfter(steps);
+  v1::StoredHead head;
+  *head.mutable_position() = ToProto({epoch_, head_edit_.position().revision(), clock.TickAt({})});
+  head.set_clock_remainder(clock.remainder());
+  head.set_loose(loose);
+  *head.mutable_last_edit() = head_edit_;
+  head.set_expire_after_seconds(expire_after_seconds_);
+  return head;
+}
+
+SceneState Scene::Capture() const {
+  SceneState state{HeadAfter({}, journal_ != nullptr && journal_->loose()),
+                   {records_.begin(), records_.end()},
+                   {.uploads = assets_}};
+  connections_.WriteTo(state.extras.connections);
+  return state;
+}
+
+absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const double> steps) {
+  const Instant start = SteadyNow();
+  absl::Status status = journal_->Save(head_, HeadAfter(steps, loose), extras, services_.now());
+  if (services_.timings != nullptr) services_.timings->save.Add(SteadyNow() - start);
+  LogFailure("cannot save", name_, status);
+  return status;
+}
+
+absl::StatusOr<v1::ConnectResponse> Scene::Connect(const v1::ConnectRequest& request,
+                                                   const std::string& author) {
+  ASSIGN_OR_RETURN(const std::string token,
+                   connections_.Open(request.author(), author, request.client_key()));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Connection> connection, connections_.Find(token));
+  if (journal_ != nullptr) {
+    // A token that a restart forgot would leave its first commit in doubt.
+    Extras opened;
+    connection->WriteTo(opened.connections[token]);
+    const std::lock_guard lock(commit_mutex_);
+    if (absl::Status saved = closed_.ok() ? Save(opened, journal_->loose()) : closed_;
+        !saved.ok()) {
+      connections_.Close(token);
+      return saved;
+    }
+  }
+  v1::ConnectResponse response;
+  response.set_token(token);
+  response.set_idle_seconds(services_.limits.connection_idle_seconds);
+  response.set_client(connection->client());
+  return response;
+}
+
+void Scene::Disconnect(const std::string& token) {
+  if (!connections_.Close(token)) return;
+  const std::lock_guard lock(commit_mutex_);
+  NoteClosed(token);
+  undo_.Trim(services_.now(), [this](uint64_t client) { return connections_.IsLive(client); });
+  Evict();
+}
+
+void Scene::NoteClosed(const std::string& token) {
+  Extras closed;
+  closed.connections[token].set_closed(true);
+  if (journal_ != nullptr) journal_->Defer(closed);
+}
+
+absl::Status Scene::NoteUpload(const std::string& digest) {
+  if (HasAsset(digest)) return absl::OkStatus();
+  const std::lock_guard commit_lock(commit_mutex_);
+  RETURN_IF_ERROR(closed_);
+  if (journal_ != nullptr) RETURN_IF_ERROR(Save({.uploads = {digest}}, journal_->loose()));
+  const std::lock_guard lock(state_mutex_);
+  assets_.insert(digest);
+  return absl::OkStatus();
+}
+
+void Scene::Sweep() {
+  const std::vector<std::string> expired = connections_.Expire();
+  std::vector<RevisionRef> dropped;
+  std::unique_lock commit_lock(commit_mutex_);
+  if (!closed_.ok()) return;
+  const Instant now = services_.now();
+  for (const std::string& token : expired) NoteClosed(token);
+  Evict();
+  undo_.Trim(now, [this](uint64_t client) { return connections_.IsLive(client); });
+  {
+    const std::lock_guard lock(state_mutex_);
+    dropped = recent_.Trim(now);
+    std::erase_if(assets_,
+                  [&](const std::string& digest) { return !services_.assets.blobs().Has(digest); });
+  }
+  if (journal_ == nullptr) return;
+
+  if (now - last_periodic_save_ >= std::chrono::seconds(services_.limits.volatile_save_seconds)) {
+    last_periodic_save_ = now;
+    const bool loose = std::exchange(fed_, false);
+    if ((journal_->behind() || loose != journal_->loose()) && !Save({}, loose).ok()) return;
+  }
+  if (!journal_->WantsSnapshot(services_.limits.snapshot_after_bytes)) return;
+  if (journal_->behind() && !Save({}, journal_->loose()).ok()) return;
+  const SceneState state = Capture();
+  const uint64_t log_start = journal_->BeginSnapshot();
+  commit_lock.unlock();
+  const store::Pieces snapshot = Encode(state, now);
+  LogFailure("cannot write a snapshot", name_,
+             services_.store->Compact(journal_->id(), log_start, snapshot));
+  commit_lock.lock();
+  journal_->NoteSnapshot(snapshot);
+}
+
+absl::Status Scene::Close(const absl::Status& reason) {
+  const std::lock_guard lock(commit_mutex_);
+  RETURN_IF_ERROR(closed_);
+  SetClosed(reason);
+  return journal_ == nullptr ? absl::OkStatus() : Save({}, /*loose=*/false);
+}
+
+absl::Status Scene::Delete(const absl::Status& reason,
+                           const std::optional<Position>& unchanged_since) {
+  const std::lock_guard lock(commit_mutex_);
+  RETURN_IF_ERROR(closed_);
+  if (unchanged_since)
+    RETURN_IF_ERROR(CheckUnchanged("the scene", revision_, *unchanged_since, {epoch_, revision_}));
+  if (journal_ != nullptr) RETURN_IF_ERROR(services_.store->Delete(journal_->id()));
+  SetClosed(reason);
+  return absl::OkStatus();
+}
+
+}  // namespace scenecast::scene

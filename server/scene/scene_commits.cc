@@ -1,0 +1,302 @@
+// Scene's commits. Those that wait together are worked out in turn, stored at once, and then
+// published.
+
+#include <google/protobuf/util/time_util.h>
+
+#include "server/scene/commit_job.h"
+#include "server/scene/durable/journal.h"
+#include "server/scene/particles/particle_plan.h"
+#include "server/scene/precondition.h"
+#include "server/scene/sharing/eviction.h"
+#include "server/telemetry/log.h"
+#include "server/telemetry/timings.h"
+#include "wire/errors.h"
+
+namespace scenecast::scene {
+namespace {
+
+constexpr uint64_t kBytesOfAParticle = sim::ParticlePool::kBytesEach + sizeof(sim::Sprite);
+
+bool Undoes(const v1::CommitRequest& request) {
+  return !request.operations().empty() &&
+         (request.operations(0).has_undo() || request.operations(0).has_redo());
+}
+
+// A stream's failures are taken in its order, in which the numbers rise.
+void NoteFailure(uint64_t sequence, uint64_t& first) {
+  const uint64_t number = std::max<uint64_t>(sequence, 1);
+  first = first == 0 ? number : std::min(first, number);
+}
+
+}  // namespace
+
+Answer Scene::Commit(const v1::CommitRequest& request, const CommitGuard& guard) {
+  if (request.more() || request.failed_sequence() != 0) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, request.more() ? "more" : "failed_sequence",
+                            "is set; it is only for CommitStream");
+  }
+  uint64_t failed_sequence = 0;
+  return std::move(Commit({&request, 1}, guard, failed_sequence).front());
+}
+
+std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
+                                  const CommitGuard& guard, uint64_t& failed_sequence) {
+  const Instant start = SteadyNow();
+  std::vector<Job> jobs;
+  jobs.reserve(requests.size());
+  for (const v1::CommitRequest& request : requests) {
+    Job& job = jobs.emplace_back(Job{&request, &guard, &failed_sequence});
+    absl::StatusOr<std::shared_ptr<Connection>> connection = connections_.Find(request.token());
+    if (!connection.ok()) {
+      job.answer = connection.status();
+      continue;
+    }
+    job.connection = *std::move(connection);
+    job.pin = job.connection->Pin(request.sequence());
+    job.answer = job.connection->Recall(request.sequence());
+    if (job.answer) continue;
+    const absl::Status admitted = guard.admit ? guard.admit(request) : absl::OkStatus();
+    job.prepared =
+        admitted.ok() ? PrepareCommit(request, services_.limits, services_.assets) : admitted;
+  }
+  commits_.Run(jobs, [this](const std::vector<Job*>& waiting) { CommitAll(waiting); });
+
+  const Instant::duration taken = SteadyNow() - start;
+  std::vector<Answer> answers;
+  answers.reserve(jobs.size());
+  for (Job& job : jobs) {
+    answers.push_back(*std::move(job.answer));
+    if (services_.timings != nullptr) services_.timings->commit.Add(taken);
+  }
+  return answers;
+}
+
+void Scene::CommitAll(const std::vector<Job*>& jobs) {
+  const std::lock_guard lock(commit_mutex_);
+  Batch batch;
+  absl::flat_hash_set<std::pair<const Connection*, uint64_t>> numbers;
+  for (Job* job : jobs) {
+    // Answers and undo stacks know only of what is published.
+    const bool repeats = journal_ != nullptr &&
+                         !numbers.emplace(job->connection.get(), job->request->sequence()).second;
+    if (repeats || Undoes(*job->request)) Flush(batch);
+    Stage(*job);
+    batch.push_back(job);
+    if (journal_ == nullptr || (job->applied && job->applied->EndsBatch())) Flush(batch);
+  }
+  Flush(batch);
+}
+
+void Scene::Stage(Job& job) {
+  const v1::CommitRequest& request = *job.request;
+  uint64_t& failed = *job.failed_sequence;
+  if (request.failed_sequence() != 0) NoteFailure(request.failed_sequence(), failed);
+  // A retry can overtake its original while that is being prepared.
+  if (!job.answer && job.connection != nullptr)
+    job.answer = job.connection->Recall(request.sequence());
+  // Neither of these is remembered, so the commit can be sent again under its number.
+  if (!job.answer && !closed_.ok()) job.answer = closed_;
+  if (!job.answer && failed != 0 && !request.despite_failure()) {
+    job.answer =
+        wire::Error(v1::REASON_PIPELINE_CANCELLED,
+                    fmt::format("not tried, because commit {} of the stream failed", failed));
+  }
+  if (!job.answer) {
+    job.tried = true;
+    absl::StatusOr<Applied> applied = job.prepared.ok() ? Apply(job) : job.prepared.status();
+    if (applied.ok()) job.applied = *std::move(applied);
+    job.answer = job.applied ? Answer(job.applied->response) : applied.status();
+  }
+  if (!job.answer->ok()) NoteFailure(request.sequence(), failed);
+}
+
+absl::StatusOr<Scene::Applied> Scene::Apply(const Job& job) {
+  const v1::CommitRequest& request = *job.request;
+  const uint64_t revision = head_edit_.position().revision();
+  for (int i = 0; i < request.preconditions_size(); ++i) {
+    const absl::Status status =
+        CheckPrecondition(request.preconditions(i), head_, {epoch_, revision});
+    if (!status.ok()) return wire::InField(fmt::format("preconditions[{}]", i), status);
+  }
+  uint64_t tick = position().tick;
+  Transaction transaction(head_, ledger_, services_,
+                          {{epoch_, revision + 1, tick},
+                           job.connection == nullptr ? 0 : job.connection->client(),
+                           services_.now(),
+                           connections_,
+                           undo_,
+                           checkpoints_});
+  RETURN_IF_ERROR(transaction.Apply(request));
+  if (job.guard->check) RETURN_IF_ERROR(job.guard->check(request, transaction));
+  Applied applied{.edits = transaction.edits(),
+                  .undo_step = request.is_volatile() ? UndoStep::kNone : transaction.undo_step(),
+                  .steps = transaction.steps(),
+                  .totals = ledger_.totals()};
+  const uint64_t ticks = applied.steps.empty() ? 0 : ClockAfter(applied.steps).TickAt({}) - tick;
+  ASSIGN_OR_RETURN(applied.plan,
+                   PlanParticles(request, transaction, particles_, services_.limits, ticks));
+  const uint64_t pooled = applied.plan.pooled.value_or(pooled_particles_);
+  RETURN_IF_ERROR(memory_.Resize(applied.totals.EstimatedBytes() + pooled * kBytesOfAParticle));
+  pooled_particles_ = pooled;
+
+  // A clock that the commit makes manual stops now, so that its answer has the tick that it will
+  // show.
+  if (!applied.steps.empty()) {
+    std::unique_lock lock(state_mutex_);
+    stepping_ = true;
+    UpdateClockLocked();
+    lock.unlock();
+    tick = ClockAfter(applied.steps).TickAt({});
+  }
+  v1::CommitResponse& response = applied.response;
+  *response.mutable_position() = ToProto({epoch_, revision + (applied.edits ? 1 : 0), tick});
+  if (job.connection != nullptr) response.set_author(job.connection->author());
+  *response.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
+  if (applied.edits) head_edit_ = response;
+  for (const auto* warnings :
+       {&transaction.advice(), &std::as_const(applied.plan.warnings), &job.prepared->warnings})
+    response.mutable_warnings()->Add(warnings->begin(), warnings->end());
+  applied.changes = transaction.Accept();
+  for (size_t i = 0; journal_ != nullptr && i < applied.changes.size(); ++i) {
+    const Altered& change = applied.changes[i];
+    journal_->NoteChange(change.key, change.before);
+    head_.pending[change.key] = change.after;
+  }
+  return applied;
+}
+
+void Scene::Flush(Batch& batch) {
+  if (journal_ != nullptr && !batch.empty()) {
+    if (const absl::Status saved = SaveBatch(batch); !saved.ok()) RollBack(batch, saved);
+    head_.pending = {};
+  }
+  bool changed = false;
+  for (Job* job : batch) {
+    if (job->applied) Publish(*job->applied, *job);
+    if (job->tried && job->connection != nullptr)
+      job->connection->Remember(job->request->sequence(), *job->answer);
+    changed = changed || (job->applied && !job->request->operations().empty());
+  }
+  batch.clear();
+  if (changed) Notify(position());
+}
+
+absl::Status Scene::SaveBatch(const Batch& batch) {
+  Extras answers;
+  bool due = false;
+  bool loose = journal_->loose();
+  for (const Job* job : batch) {
+    const v1::CommitRequest& request = *job->request;
+    if (job->tried && job->connection != nullptr)
+      WriteResult(request.sequence(), *job->answer,
+                  *answers.connections[request.token()].add_answers());
+    const bool acts = job->applied && !request.operations().empty();
+    // A failure is stored too, lest a retry after a restart succeed out of its order. And the store
+    // must know beforehand that it may be missing something.
+    due = due || (job->tried && (!request.is_volatile() || journal_->full())) ||
+          (acts && !journal_->loose());
+    loose = loose || (acts && request.is_volatile());
+    fed_ = fed_ || (acts && request.is_volatile());
+  }
+  const std::optional<Applied>& last = batch.back()->applied;
+  if (due) return Save(answers, loose, last ? std::span(last->steps) : std::span<const double>());
+  journal_->Defer(answers);
+  return absl::OkStatus();
+}
+
+void Scene::RollBack(const Batch& batch, const absl::Status& cause) {
+  for (size_t i = batch.size(); i-- > 0;) {
+    Job& job = *batch[i];
+    if (!std::exchange(job.tried, false)) continue;
+    job.answer = cause;
+    NoteFailure(job.request->sequence(), *job.failed_sequence);
+    if (!job.applied) continue;
+    for (const Altered& change : job.applied->changes)
+      ledger_.Replace(change.key, change.after.get(), change.before.get());
+    job.applied.reset();
+  }
+  pooled_particles_ = particles_.pooled();
+  memory_.Force(ledger_.totals().EstimatedBytes() + pooled_particles_ * kBytesOfAParticle);
+  head_edit_ = last_edit_;
+  const std::lock_guard lock(state_mutex_);
+  stepping_ = false;
+  UpdateClockLocked();
+}
+
+void Scene::Publish(Applied& applied, const Job& job) {
+  const uint64_t revision = applied.response.position().revision();
+  absl::flat_hash_map<Key, const RecordRef*> written;
+  const Lookup lookup{[&](const Key& key) {
+    // Most scenes have no particles, and never ask.
+    for (size_t i = written.size(); i < applied.changes.size(); ++i)
+      written[applied.changes[i].key] = &applied.changes[i].after;
+    const auto found = written.find(key);
+    return found != written.end() ? *found->second : head_.Find(key);
+  }};
+  const uint64_t start = position().tick;
+  particles_.Apply(applied.plan, lookup, start);
+  const uint64_t end = applied.steps.empty() ? start : applied.response.position().tick();
+  for (uint64_t next = start + 1; next <= end && particles_.active(); ++next) particles_.Step(next);
+
+  // These three hold what is old, so that it is freed after the lock.
+  const uint64_t bytes = BytesOf(applied.changes);
+  const auto made = std::make_shared<Revision>(
+      Revision{applied.response, job.connection == nullptr ? 0 : job.connection->client(),
+               services_.now(), std::move(applied.changes), bytes});
+  made->commit.clear_warnings();
+  std::shared_ptr<const ParticleView> view = particles_.View();
+  std::vector<RevisionRef> dropped;
+  if (applied.edits && made->client != 0) undo_.Note(made, applied.undo_step);
+
+  std::unique_lock lock(state_mutex_);
+  std::swap(particle_view_, view);
+  trails_.CatchUp(records_, PositionLocked().tick);
+  for (const Altered& change : made->changes) {
+    if (change.after == nullptr) {
+      records_.erase(change.key);
+    } else {
+      records_[change.key] = change.after;
+    }
+  }
+  for (const Altered& change : made->changes) trails_.NoteChange(records_, change.key, revision);
+  for (Follower& follower : followers_) {
+    // The keys of deleted records would pile up for a follower that has stopped taking.
+    if (follower.changed.size() > 2 * records_.size() + 1024) follower = {};
+    if (follower.everything) continue;
+    for (const Altered& change : made->changes) follower.changed.insert(change.key);
+  }
+  for (const assets::LoadedAsset& asset : job.prepared->assets) {
+    for (const store::BlobRef& blob : asset.blobs) assets_.insert(blob->digest);
+  }
+  totals_ = applied.totals;
+  for (const double seconds : applied.steps) clock_.Step(seconds);
+  stepping_ = stepping_ && applied.steps.empty();
+  UpdateClockLocked();
+  clock_.SetHeld(particles_.active(), services_.now());
+  if (applied.edits) {
+    revision_ = revision;
+    last_edit_ = made->commit;
+    dropped = recent_.Add(made);
+  }
+  if (job.connection != nullptr) last_used_ = made->made;
+  const Position reached = PositionLocked();
+  lock.unlock();
+  state_changed_.notify_all();
+  particles_.PublishEvents(reached);
+}
+
+void Scene::Evict() {
+  const v1::CommitRequest request = Eviction(head_, ledger_, connections_);
+  if (request.operations().empty()) return;
+  const CommitGuard guard;
+  uint64_t failed_sequence = 0;
+  Job job{&request, &guard, &failed_sequence};
+  Stage(job);
+  Batch batch = {&job};
+  Flush(batch);
+  if (job.answer->ok() || !closed_.ok()) return;
+  telemetry::Log(telemetry::Level::kWarning, "cannot delete the nodes of a client that ended",
+                 {{"scene", name_}, {"error", std::string(job.answer->status().message())}});
+}
+
+}  // namespace scenecast::scene

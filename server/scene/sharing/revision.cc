@@ -1,0 +1,51 @@
+#include "server/scene/sharing/revision.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include "server/scene/instance_set.h"
+
+namespace scenecast::scene {
+namespace {
+
+constexpr uint64_t kRevisionBytes = 400;
+constexpr uint64_t kRecordBytes = 300;
+constexpr uint64_t kPartBytes = 200;
+
+// Calls `visit` with the address and the size of each large thing that a part may share.
+template <typename Visit>
+void ForEachAsset(const Part& part, const Visit& visit) {
+  if (const assets::Model* model = part.footprint().model) visit(model, model->geometry_bytes);
+  for (const assets::LoadedAsset& asset : part.source->assets) {
+    if (asset.image != nullptr) visit(asset.image.get(), asset.image->bitmap.rgba.size());
+    for (const store::BlobRef& blob : asset.blobs) visit(blob.get(), blob->bytes.size());
+  }
+}
+
+}  // namespace
+
+uint64_t BytesOf(const std::vector<Altered>& changes) {
+  uint64_t bytes = kRevisionBytes;
+  absl::flat_hash_set<const void*> seen;
+  for (const Altered& change : changes) {
+    bytes += sizeof(change) + change.key.id.size();
+    if (change.before == nullptr) continue;
+    bytes += kRecordBytes;
+    for (const auto& part : change.before->parts) {
+      const Part* next = change.after == nullptr ? nullptr : change.after->PartOf(part->component);
+      if (next == part.get()) continue;
+      bytes += kPartBytes;
+      if (const auto* set = dynamic_cast<const InstanceSet*>(part.get()))
+        bytes += set->BytesApartFrom(static_cast<const InstanceSet*>(next));
+      if (next != nullptr && next->source == part->source) continue;
+      bytes += part->source->bytes.size();
+      if (next != nullptr)
+        ForEachAsset(*next, [&](const void* asset, uint64_t) { seen.insert(asset); });
+      ForEachAsset(*part, [&](const void* asset, uint64_t size) {
+        bytes += seen.insert(asset).second ? size : 0;
+      });
+    }
+  }
+  return bytes;
+}
+
+}  // namespace scenecast::scene

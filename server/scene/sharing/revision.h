@@ -1,0 +1,32 @@
+// What one commit did, for watches and undo.
+#pragma once
+
+#include "scenecast/v1/commit.pb.h"
+#include "server/scene/record.h"
+
+namespace scenecast::scene {
+
+struct Altered {
+  Key key;
+  // Null where the record is absent.
+  RecordRef before;
+  RecordRef after;
+};
+
+struct Revision {
+  // With no warnings.
+  v1::CommitResponse commit;
+  uint64_t client = 0;
+  Instant made;
+  std::vector<Altered> changes;
+  // An estimate of what keeping it keeps alive.
+  uint64_t bytes = 0;
+
+  uint64_t number() const { return commit.position().revision(); }
+};
+
+using RevisionRef = std::shared_ptr<const Revision>;
+
+uint64_t BytesOf(const std::vector<Altered>& changes);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,64 @@
+#include "server/scene/sharing/undo_stacks.h"
+
+namespace scenecast::scene {
+
+const Revision* UndoStacks::Top(uint64_t client, bool redo) const {
+  const auto stacks = clients_.find(client);
+  if (stacks == clients_.end()) return nullptr;
+  const std::deque<uint64_t>& stack = redo ? stacks->second.redo : stacks->second.undo;
+  const auto found = stack.empty() ? kept_.end() : kept_.find(stack.back());
+  return found == kept_.end() ? nullptr : found->second.get();
+}
+
+bool UndoStacks::Made(uint64_t client, uint64_t revision) const {
+  return std::ranges::binary_search(clients_.at(client).made, revision);
+}
+
+void UndoStacks::Note(const RevisionRef& revision, UndoStep step) {
+  Stacks& stacks = clients_[revision->client];
+  stacks.made.push_back(revision->number());
+  if (stacks.made.size() > 16 * limits_.undo_depth) stacks.made.pop_front();
+  if (step == UndoStep::kNone) return;
+
+  std::deque<uint64_t>& taken =
+      step == UndoStep::kUndo || step == UndoStep::kSkipUndo ? stacks.undo : stacks.redo;
+  // A new edit ends all that could be redone.
+  for (size_t count = step == UndoStep::kEdit ? taken.size() : 1; count > 0; --count) {
+    Drop(taken.back());
+    taken.pop_back();
+  }
+  if (step == UndoStep::kSkipUndo || step == UndoStep::kSkipRedo) return;
+
+  std::deque<uint64_t>& given = step == UndoStep::kUndo ? stacks.redo : stacks.undo;
+  given.push_back(revision->number());
+  // One that can never fit must not push out those of other clients first.
+  if (revision->bytes <= limits_.max_history_bytes) {
+    kept_[revision->number()] = revision;
+    bytes_ += revision->bytes;
+  }
+  if (given.size() > limits_.undo_depth) {
+    Drop(given.front());
+    given.pop_front();
+  }
+  while (bytes_ > limits_.max_history_bytes || !account_.Resize(bytes_).ok())
+    Drop(kept_.begin()->first);
+}
+
+void UndoStacks::Drop(uint64_t number) {
+  if (const auto dropped = kept_.extract(number)) bytes_ -= dropped.mapped()->bytes;
+}
+
+void UndoStacks::Trim(Instant now, const std::function<bool(uint64_t)>& is_live) {
+  while (!kept_.empty() &&
+         now - kept_.begin()->second->made > std::chrono::seconds(limits_.history_seconds))
+    Drop(kept_.begin()->first);
+  std::erase_if(clients_, [&](const auto& client) {
+    if (is_live(client.first)) return false;
+    for (const uint64_t number : client.second.undo) Drop(number);
+    for (const uint64_t number : client.second.redo) Drop(number);
+    return true;
+  });
+  account_.Force(bytes_);
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,45 @@
+// What each client of a scene can undo and redo.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "server/scene/sharing/revision.h"
+
+namespace scenecast::scene {
+
+// What a commit does to its client's stacks.
+enum class UndoStep { kNone, kEdit, kUndo, kRedo, kSkipUndo, kSkipRedo };
+
+// Not thread-safe.
+class UndoStacks {
+ public:
+  UndoStacks(const Limits& limits, MemoryBudget* memory) : limits_(limits), account_(memory) {}
+
+  // The commit that an undo, or a redo, would reverse. Null if there is none.
+  const Revision* Top(uint64_t client, bool redo) const;
+  // Whether a recent revision is the client's own.
+  bool Made(uint64_t client, uint64_t revision) const;
+
+  void Note(const RevisionRef& revision, UndoStep step);
+  // Drops what is too old, and the stacks of the clients that have ended.
+  void Trim(Instant now, const std::function<bool(uint64_t)>& is_live);
+
+ private:
+  // Numbers of revisions, rising. Those of the stacks may since have been dropped, oldest first.
+  struct Stacks {
+    std::deque<uint64_t> undo;
+    std::deque<uint64_t> redo;
+    std::deque<uint64_t> made;
+  };
+
+  void Drop(uint64_t number);
+
+  const Limits& limits_;
+  MemoryBudget::Account account_;
+  std::map<uint64_t, Stacks> clients_;
+  std::map<uint64_t, RevisionRef> kept_;
+  uint64_t bytes_ = 0;
+};
+
+}  // namespace scenecast::scene

@@ -1,0 +1,167 @@
+#include "server/scene/sharing/watch.h"
+
+#include <thread>
+
+#include "server/scene/field_rules.h"
+#include "server/scene/placement.h"
+#include "server/scene/selection.h"
+#include "server/scene/sharing/changes.h"
+
+namespace scenecast::scene {
+namespace {
+
+// Nothing signals a cancelled call.
+constexpr Seconds kPoll(0.1);
+
+bool Reparents(const Altered& change) {
+  return change.key.kind == Kind::kNode && change.before != nullptr && change.after != nullptr &&
+         change.before->core<Placement>().parent() != change.after->core<Placement>().parent();
+}
+
+std::vector<Altered> Merged(const std::vector<RevisionRef>& revisions) {
+  if (revisions.size() == 1) return revisions.front()->changes;
+  std::vector<Altered> merged;
+  absl::flat_hash_map<Key, size_t> places;
+  for (const RevisionRef& revision : revisions) {
+    for (const Altered& change : revision->changes) {
+      const auto [place, is_new] = places.try_emplace(change.key, merged.size());
+      if (is_new) merged.push_back(change);
+      merged[place->second].after = change.after;
+    }
+  }
+  return merged;
+}
+
+class Watch {
+ public:
+  Watch(const Scene& scene, const v1::WatchRequest& request, const Watcher& watcher)
+      : scene_(scene), request_(request), watcher_(watcher) {}
+
+  absl::Status Run() {
+    for (bool open = Resume() ? Send(v1::WATCH_EVENT_KIND_RESUMED, {}) : SendSnapshot();
+         open && !watcher_.gone();) {
+      const bool merges = request_.has_max_rate();
+      if (const Seconds early =
+              After(last_sent_, merges ? 1 / request_.max_rate() : 0) - SteadyNow();
+          early > Seconds(0)) {
+        std::this_thread::sleep_for(std::min(early, kPoll));
+        RETURN_IF_ERROR(scene_.status());
+        continue;
+      }
+      // Read first, so that the last commits of a scene that closes are still sent.
+      absl::Status closed = scene_.status();
+      auto revisions = scene_.RevisionsAfter(position_.revision, merges ? SIZE_MAX : 1, kPoll);
+      if (!revisions) {
+        open = SendSnapshot();
+      } else if (!revisions->empty()) {
+        open = SendTransaction(*std::move(revisions));
+      } else if (!closed.ok()) {
+        return closed;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  bool Resume() {
+    position_ = PositionOf(request_.resume_from());
+    if (position_.epoch != scene_.position().epoch) return false;
+    selection_.emplace(request_.filter());
+    if (!selection_->by_subtree())
+      return scene_.RevisionsAfter(position_.revision, 0, {}).has_value();
+    // The hierarchy as it was then is the present one, with the revisions since taken back.
+    const Delta snapshot = scene_.Snapshot();
+    const auto since = scene_.RevisionsAfter(position_.revision,
+                                             snapshot.position.revision - position_.revision, {});
+    if (!since || position_.revision > snapshot.position.revision) return false;
+    for (const auto& [key, record] : snapshot.changes) selection_->Note(key, record);
+    for (const Altered& change : Merged(*since)) selection_->Note(change.key, change.before);
+    return true;
+  }
+
+  bool SendSnapshot() {
+    Delta snapshot = scene_.Snapshot();
+    position_ = snapshot.position;
+    selection_.emplace(request_.filter());
+    for (const auto& [key, record] : snapshot.changes) selection_->Note(key, record);
+    std::vector<Altered> changes;
+    for (auto& [key, record] : std::exchange(snapshot.changes, {})) {
+      if (selection_->Includes(key, *record))
+        changes.push_back({std::move(key), nullptr, std::move(record)});
+    }
+    return Send(v1::WATCH_EVENT_KIND_SNAPSHOT, std::move(changes));
+  }
+
+  bool SendTransaction(std::vector<RevisionRef> revisions) {
+    const v1::CommitResponse& last = revisions.back()->commit;
+    position_ = PositionOf(last.position());
+    v1::WatchEvent event;
+    event.set_author(last.author());
+    event.set_client(revisions.back()->client);
+    *event.mutable_time() = last.time();
+    std::vector<Altered> changes = Filtered(Merged(std::exchange(revisions, {})));
+    return Send(v1::WATCH_EVENT_KIND_TRANSACTION, std::move(changes), std::move(event));
+  }
+
+  // A record that is outside the filter counts as absent.
+  std::vector<Altered> Filtered(std::vector<Altered> changes) {
+    // A node takes its descendants into or out of the subtree with it.
+    if (selection_->by_subtree() && std::ranges::any_of(changes, Reparents)) {
+      absl::flat_hash_set<Key> changed;
+      for (const Altered& change : changes) changed.insert(change.key);
+      for (const auto& [key, record] : selection_->nodes()) {
+        if (!changed.contains(key)) changes.push_back({key, record, record});
+      }
+    }
+    const auto hide = [&](const Key& key, RecordRef& record) {
+      if (record != nullptr && !selection_->Includes(key, *record)) record = nullptr;
+    };
+    for (Altered& change : changes) hide(change.key, change.before);
+    for (const Altered& change : changes) selection_->Note(change.key, change.after);
+    for (Altered& change : changes) hide(change.key, change.after);
+    std::erase_if(changes, [](const Altered& change) { return change.before == change.after; });
+    return changes;
+  }
+
+  bool Send(v1::WatchEventKind kind, std::vector<Altered> changes, v1::WatchEvent event = {}) {
+    std::ranges::sort(changes, {}, [](const Altered& change) {
+      return std::tie(change.key.kind, change.key.id);
+    });
+    event.set_kind(kind);
+    *event.mutable_position() = ToProto(position_);
+    last_sent_ = SteadyNow();
+    size_t bytes = 0;
+    for (const Altered& change : changes) {
+      if (bytes >= wire::kChunkBytes) {
+        event.set_more(true);
+        if (!watcher_.send(event)) return false;
+        event.clear_changes();
+        bytes = 0;
+      }
+      v1::Change& written = *event.add_changes();
+      WriteChange(change.key, change.before.get(), change.after.get(), scene_.services().now(),
+                  written);
+      bytes += written.ByteSizeLong() + 4;
+    }
+    event.set_more(false);
+    return watcher_.send(event);
+  }
+
+  const Scene& scene_;
+  const v1::WatchRequest& request_;
+  const Watcher& watcher_;
+  // Both are of what the client has.
+  Position position_;
+  std::optional<Selection> selection_;
+  Instant last_sent_;
+};
+
+}  // namespace
+
+absl::Status RunWatch(const Scene& scene, const v1::WatchRequest& request, const Watcher& watcher) {
+  RETURN_IF_ERROR(CheckFields(request));
+  RETURN_IF_ERROR(CheckFilter(request.filter()));
+  return Watch(scene, request, watcher).Run();
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,76 @@
+#include "server/store/data_directory.h"
+
+#include <absl/strings/numbers.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "server/store/disk.h"
+#include "server/store/sqlite_store.h"
+#include "wire/errors.h"
+
+namespace scenecast::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFormatPrefix = "scenecast ";
+
+absl::Status MakeFolder(const fs::path& path) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  // It will hold connection tokens.
+  if (mkdir(path.c_str(), 0700) == 0) return SyncFolder(path / "..");
+  return errno == EEXIST ? absl::OkStatus() : DiskError("create", path);
+}
+
+absl::StatusOr<std::shared_ptr<void>> Lock(const fs::path& path) {
+  const int fd = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (fd < 0) return DiskError("open", path);
+  std::shared_ptr<void> lock(nullptr, [fd](void*) { close(fd); });
+  if (flock(fd, LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno != EWOULDBLOCK) return DiskError("lock", path);
+  return absl::FailedPreconditionError(path.string() + " is in use by another server");
+}
+
+absl::Status CheckFormat(const fs::path& file) {
+  ASSIGN_OR_RETURN(const std::string text, ReadWhole(file));
+  int version = 0;
+  if (!text.starts_with(kFormatPrefix) ||
+      !absl::SimpleAtoi(text.substr(kFormatPrefix.size()), &version) || version < 1)
+    return Damaged(file, "it does not give a version");
+  if (version <= kFormatVersion) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("{} has format {}, and this server reads up to {}; use a newer one",
+                  file.parent_path().string(), version, kFormatVersion));
+}
+
+}  // namespace
+
+absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& given) {
+  std::error_code error;
+  fs::path path = fs::absolute(given, error).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  RETURN_IF_ERROR(MakeFolder(path));
+  DataDirectory directory;
+  ASSIGN_OR_RETURN(directory.lock, Lock(path));
+  // It is written last, so it also says that the database must be there. SQLite would take a
+  // missing or empty one for new.
+  const fs::path format = path / "format";
+  const fs::path database = path / "scenes.db";
+  const bool established = fs::exists(format, error);
+  if (established) {
+    RETURN_IF_ERROR(CheckFormat(format));
+    if (fs::file_size(database, error) == 0 || error)
+      return Damaged(database, "it is missing or empty");
+  }
+  ASSIGN_OR_RETURN(directory.scenes, OpenSqliteStore(database, /*create=*/!established));
+  RETURN_IF_ERROR(MakeFolder(path / "blobs"));
+  directory.blobs = std::make_unique<BlobFiles>(path / "blobs");
+  if (!established)
+    RETURN_IF_ERROR(WriteAtomically(format, fmt::format("{}{}\n", kFormatPrefix, kFormatVersion)));
+  return directory;
+}
+
+}  // namespace scenecast::store

@@ -1,0 +1,24 @@
+// The folder that --data-dir names.
+#pragma once
+
+#include <memory>
+
+#include "server/store/blob_files.h"
+#include "server/store/store.h"
+
+namespace scenecast::store {
+
+// The newest that this server reads, and the one that it writes.
+inline constexpr int kFormatVersion = 1;
+
+struct DataDirectory {
+  // Keeps other servers out.
+  std::shared_ptr<void> lock;
+  std::unique_ptr<Store> scenes;
+  std::unique_ptr<BlobFiles> blobs;
+};
+
+// It makes one where there is none. It leaves alone one that is in use, too new or damaged.
+absl::StatusOr<DataDirectory> OpenDataDirectory(const std::filesystem::path& path);
+
+}  // namespace scenecast::store

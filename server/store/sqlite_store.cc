@@ -1,0 +1,177 @@
+#include "server/store/sqlite_store.h"
+
+#include "server/limits/combiner.h"
+#include "server/store/disk.h"
+#include "server/store/sqlite.h"
+#include "wire/digest.h"
+#include "wire/errors.h"
+
+namespace scenecast::store {
+namespace {
+
+using Row = Sqlite::Row;
+
+// With the exclusive lock there is no mapped index, which a full disk would turn into a signal.
+constexpr const char* kSettings[] = {
+    "PRAGMA locking_mode = EXCLUSIVE", "PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL",
+    "PRAGMA journal_size_limit = 4194304", "PRAGMA temp_store = MEMORY"};
+
+// The snapshot with the empty name is the scene's own, and the others are its checkpoints.
+constexpr const char* kSchema[] = {
+    "CREATE TABLE IF NOT EXISTS scenes (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL "
+    "UNIQUE,"
+    " log_start INTEGER NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS log (scene INTEGER, number INTEGER, digest BLOB, bytes BLOB,"
+    " PRIMARY KEY (scene, number))",
+    "CREATE TABLE IF NOT EXISTS snapshots (scene INTEGER, name BLOB, number INTEGER, digest BLOB, "
+    "bytes BLOB,"
+    " PRIMARY KEY (scene, name, number))"};
+
+int64_t Signed(uint64_t number) { return static_cast<int64_t>(number); }
+
+class SqliteStore final : public Store {
+ public:
+  explicit SqliteStore(const std::string& path) : database_(path) {}
+
+  absl::Status Open(bool create) {
+    RETURN_IF_ERROR(database_.Open());
+    for (const char* sql : kSettings) RETURN_IF_ERROR(database_.Run(sql));
+    RETURN_IF_ERROR(database_.Run("PRAGMA integrity_check(1)", {}, [&](const Row& row) {
+      return row.Bytes(0) == "ok" ? absl::OkStatus() : Damaged(database_.path(), row.Bytes(0));
+    }));
+    if (!create) return absl::OkStatus();
+    return database_.Transact([&] {
+      for (const char* sql : kSchema) RETURN_IF_ERROR(database_.Run(sql));
+      return absl::OkStatus();
+    });
+  }
+
+  absl::StatusOr<std::map<std::string, SceneId>> List() override {
+    const std::lock_guard lock(mutex_);
+    std::map<std::string, SceneId> scenes;
+    RETURN_IF_ERROR(database_.Run("SELECT name, id FROM scenes", {}, [&](const Row& row) {
+      scenes[row.Bytes(0)] = row.Number(1);
+      return absl::OkStatus();
+    }));
+    return scenes;
+  }
+
+  absl::StatusOr<StoredScene> Load(SceneId scene) override {
+    const std::lock_guard lock(mutex_);
+    StoredScene stored;
+    ASSIGN_OR_RETURN(stored.log_start,
+                     database_.Number("SELECT log_start FROM scenes WHERE id = ?", {scene}));
+    RETURN_IF_ERROR(database_.Run(
+        "SELECT number, digest, bytes FROM log WHERE scene = ? ORDER BY number", {scene},
+        [&](const Row& row) { return Take(row, stored.log_start, stored.log); }));
+    RETURN_IF_ERROR(database_.Run(
+        "SELECT number, digest, bytes, name FROM snapshots WHERE scene = ? ORDER BY name, number",
+        {scene}, [&](const Row& row) {
+          const std::string name = row.Bytes(3);
+          return Take(row, 0, name.empty() ? stored.snapshot : stored.checkpoints[name]);
+        }));
+    return stored;
+  }
+
+  absl::StatusOr<SceneId> Create(const std::string& name, const Pieces& snapshot) override {
+    SceneId scene = 0;
+    RETURN_IF_ERROR(Write([&]() -> absl::Status {
+      ASSIGN_OR_RETURN(
+          scene, database_.Number("INSERT INTO scenes (name, log_start) VALUES (?, 0) RETURNING id",
+                                  {name}));
+      return PutSnapshot(scene, "", snapshot);
+    }));
+    return scene;
+  }
+
+  absl::Status Delete(SceneId scene) override {
+    return Write([&] {
+      RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ?", {scene}));
+      RETURN_IF_ERROR(database_.Run("DELETE FROM snapshots WHERE scene = ?", {scene}));
+      return database_.Run("DELETE FROM scenes WHERE id = ?", {scene});
+    });
+  }
+
+  absl::Status Append(SceneId scene, uint64_t first, const Pieces& entry) override {
+    return Write([&] {
+      for (size_t i = 0; i < entry.size(); ++i) {
+        RETURN_IF_ERROR(
+            database_.Run("INSERT INTO log VALUES (?, ?, ?, ?)",
+                          {scene, Signed(first + i), wire::DigestOf(entry[i]), entry[i]}));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status Compact(SceneId scene, uint64_t log_start, const Pieces& snapshot) override {
+    return Write([&] {
+      RETURN_IF_ERROR(database_.Run("UPDATE scenes SET log_start = ? WHERE id = ?",
+                                    {Signed(log_start), scene}));
+      RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ? AND number < ?",
+                                    {scene, Signed(log_start)}));
+      return PutSnapshot(scene, "", snapshot);
+    });
+  }
+
+  absl::Status PutCheckpoint(SceneId scene, const std::string& name,
+                             const Pieces& pieces) override {
+    return Write([&] { return PutSnapshot(scene, name, pieces); });
+  }
+
+ private:
+  struct Job {
+    std::function<absl::Status()> body;
+    absl::Status status;
+  };
+
+  absl::Status Write(std::function<absl::Status()> body) {
+    Job mine{std::move(body)};
+    writes_.Run({&mine, 1}, [&](const std::vector<Job*>& jobs) {
+      const std::lock_guard lock(mutex_);
+      const absl::Status together = database_.Transact([&] {
+        for (const Job* job : jobs) RETURN_IF_ERROR(job->body());
+        return absl::OkStatus();
+      });
+      // One that is too large for the disk must not fail the small ones beside it.
+      for (Job* job : jobs)
+        job->status = together.ok() || jobs.size() == 1 ? together : database_.Transact(job->body);
+    });
+    return mine.status;
+  }
+
+  absl::Status PutSnapshot(SceneId scene, const std::string& name, const Pieces& pieces) {
+    ASSIGN_OR_RETURN(const int64_t exists,
+                     database_.Number("SELECT 1 FROM scenes WHERE id = ?", {scene}));
+    RETURN_IF_ERROR(
+        database_.Run("DELETE FROM snapshots WHERE scene = ? AND name = ?", {scene, name}));
+    for (size_t i = 0; exists != 0 && i < pieces.size(); ++i) {
+      RETURN_IF_ERROR(
+          database_.Run("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)",
+                        {scene, name, Signed(i), wire::DigestOf(pieces[i]), pieces[i]}));
+    }
+    return absl::OkStatus();
+  }
+
+  // SQLite checks its own structure, but not what a row holds.
+  absl::Status Take(const Row& row, uint64_t first, Pieces& pieces) const {
+    const uint64_t number = first + pieces.size();
+    pieces.push_back(row.Bytes(2));
+    if (row.Number(0) == Signed(number) && row.Bytes(1) == wire::DigestOf(pieces.back()))
+      return absl::OkStatus();
+    return Damaged(database_.path(), fmt::format("piece {} is missing or altered", number));
+  }
+
+  Combiner<Job> writes_;
+  std::mutex mutex_;
+  Sqlite database_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Store>> OpenSqliteStore(const std::string& path, bool create) {
+  auto store = std::make_unique<SqliteStore>(path);
+  RETURN_IF_ERROR(store->Open(create));
+  return store;
+}
+
+}  // namespace scenecast::store

@@ -1,0 +1,30 @@
+#include "server/stream/shared_pictures.h"
+
+#include <google/protobuf/util/message_differencer.h>
+
+namespace scenecast::stream {
+
+std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
+                                                  const scene::Shot& shot,
+                                                  const scene::Position& position) {
+  std::erase_if(pictures_, [](const auto& picture) { return picture.expired(); });
+  for (size_t i = pictures_.size(); i-- > 0;) {
+    std::shared_ptr<const Drawn> drawn = pictures_[i].lock();
+    if (drawn != nullptr && drawn->scene == &scene && drawn->picture.position.Includes(position) &&
+        google::protobuf::util::MessageDifferencer::Equals(drawn->shot->authored, shot.authored))
+      return drawn;
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const Drawn> SharedPictures::Draw(render::Renderer& renderer,
+                                                  const std::shared_ptr<scene::Scene>& scene,
+                                                  const std::shared_ptr<const scene::Shot>& shot) {
+  const Instant start = SteadyNow();
+  auto drawn = std::make_shared<const Drawn>(
+      Drawn{scene.get(), shot, renderer.Render(scene, shot, false), SteadyNow() - start});
+  pictures_.push_back(drawn);
+  return drawn;
+}
+
+}  // namespace scenecast::stream

@@ -1,0 +1,31 @@
+// Lets the views that have the same shot of a scene use one render.
+#pragma once
+
+#include "server/render/renderer.h"
+
+namespace scenecast::stream {
+
+struct Drawn {
+  // Whoever holds this holds that too.
+  const scene::Scene* scene = nullptr;
+  std::shared_ptr<const scene::Shot> shot;
+  render::Picture picture;
+  Instant::duration render_time{};
+};
+
+// For the render thread. It keeps no picture itself, and knows those that views still hold.
+class SharedPictures {
+ public:
+  // One that includes `position`. Null if there is none.
+  std::shared_ptr<const Drawn> Find(const scene::Scene& scene, const scene::Shot& shot,
+                                    const scene::Position& position);
+  std::shared_ptr<const Drawn> Draw(render::Renderer& renderer,
+                                    const std::shared_ptr<scene::Scene>& scene,
+                                    const std::shared_ptr<const scene::Shot>& shot);
+
+ private:
+  // The newest is last.
+  std::vector<std::weak_ptr<const Drawn>> pictures_;
+};
+
+}  // namespace scenecast::stream

@@ -1,0 +1,20 @@
+// What the fuzzers do with an input. Beyond not crashing, a scene's watch and its stored form must
+// each give the scene back, a refused commit must change nothing, and an undo must reverse its
+// commit.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace scenecast::fuzz {
+
+struct Outcome {
+  // Empty if all is well.
+  std::string problem;
+  int accepted = 0;
+};
+
+Outcome ExerciseCommits(std::string_view bytes);
+Outcome ExerciseSceneFile(std::string_view text);
+
+}  // namespace scenecast::fuzz

@@ -1,0 +1,38 @@
+// The fuzzers' checks, on seeded inputs.
+
+#include "tests/fuzz/exercise.h"
+
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "tests/support/samples.h"
+
+namespace scenecast::test {
+namespace {
+
+TEST(RandomCommits, WatchesUndoAndTheStoredFormAgreeWithTheScene) {
+  int accepted = 0;
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    std::string bytes(2000, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    const fuzz::Outcome outcome = fuzz::ExerciseCommits(bytes);
+    ASSERT_EQ(outcome.problem, "") << "seed " << seed;
+    accepted += outcome.accepted;
+  }
+  EXPECT_GT(accepted, 2000) << "too few were valid to show much";
+}
+
+TEST(RandomCommits, TheExampleScenesPassTheSceneFileChecks) {
+  for (const char* name : {"fog", "ground-shadow", "sparks"}) {
+    const fuzz::Outcome outcome = fuzz::ExerciseSceneFile(
+        ReadSource(std::string("client-sdk/examples/scenes/") + name + ".json"));
+    EXPECT_EQ(outcome.problem, "") << name;
+    EXPECT_GT(outcome.accepted, 0) << name;
+  }
+}
+
+}  // namespace
+
+}  // namespace scenecast::test

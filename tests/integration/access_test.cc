@@ -1,0 +1,261 @@
+// Tokens, roles, quotas and TLS.
+
+#include <grpcpp/generic/generic_stub.h>
+
+#include "client-sdk/src/transport.h"
+#include "tests/support/restartable_server.h"
+#include "wire/digest.h"
+
+namespace scenecast::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string TokenOf(const std::string& name) { return name + "-0123456789abcdef"; }
+
+std::string Entry(const std::string& name, const std::string& rest) {
+  return R"({"name": ")" + name + R"(", "token": ")" + TokenOf(name) + "\", " + rest + "}";
+}
+
+class Access : public testing::Test {
+ protected:
+  void TearDown() override {
+    EXPECT_THAT(server.process->Log(), testing::Not(HasSubstr("0123456789abcdef")));
+  }
+
+  std::string WriteTokens(const std::string& more) const {
+    const std::string path =
+        scratch.Write("new.json", "[" + Entry("admin", R"("role": "admin")") + "," + more + "]");
+    std::filesystem::rename(path, scratch.path() / "tokens.json");
+    return scratch.path() / "tokens.json";
+  }
+
+  Client As(const std::string& name) const {
+    return Must(
+        Client::Connect({.address = server.address, .author = "alias", .token = TokenOf(name)}));
+  }
+
+  // Sends one message to any method, with the scene's name wherever the message wants it.
+  grpc::StatusCode Call(const google::protobuf::MethodDescriptor* method, const std::string& who,
+                        const std::string& scene) const {
+    const std::unique_ptr<google::protobuf::Message> request(
+        google::protobuf::MessageFactory::generated_factory()
+            ->GetPrototype(method->input_type())
+            ->New());
+    google::protobuf::Message* holder = request.get();
+    for (const char* name : {"open", "header"}) {
+      if (const auto* field = method->input_type()->FindFieldByName(name))
+        holder = request->GetReflection()->MutableMessage(holder, field);
+    }
+    if (const auto* field = holder->GetDescriptor()->FindFieldByName("scene"))
+      holder->GetReflection()->SetString(holder, field, scene);
+
+    const Transport transport(
+        {.address = server.address, .token = who.empty() ? "" : TokenOf(who)});
+    grpc::CompletionQueue queue;
+    const auto context = transport.NewContext("", transport.DeadlineAfter());
+    const auto call =
+        grpc::GenericStub(transport.channel())
+            .PrepareCall(context.get(), "/scenecast.v1.Scenecast/" + method->name(), &queue);
+    void* tag = nullptr;
+    bool ok = false;
+    call->StartCall(&tag);
+    queue.Next(&tag, &ok);
+    grpc::Slice slice(request->SerializeAsString());
+    call->WriteLast(grpc::ByteBuffer(&slice, 1), {}, &tag);
+    queue.Next(&tag, &ok);
+    grpc::ByteBuffer response;
+    call->Read(&response, &tag);
+    queue.Next(&tag, &ok);
+    if (ok) return grpc::OK;
+    grpc::Status status;
+    call->Finish(&status, &tag);
+    queue.Next(&tag, &ok);
+    return status.error_code();
+  }
+
+  const Scratch scratch{};
+  const ServerProcess server = Must(ServerProcess::Start(
+      {"--verbose", "--log-format", "json", "--tokens",
+       WriteTokens(
+           Entry("viewer", R"("role": "viewer", "max_client_views": 1)") + "," +
+           Entry("editor", R"("role": "editor")") + "," +
+           Entry("gardener", R"("role": "editor", "subtree": "garden")") + "," +
+           Entry("tenant", R"("role": "admin", "scenes": ["rented-*"])") + "," +
+           Entry(
+               "frugal",
+               R"("role": "editor", "max_client_commit_rate": 0, "max_client_upload_bytes": 10)"))}));
+  const RemoteScene scene = Must(As("admin").CreateScene("test"));
+};
+
+TEST_F(Access, EveryCallWithEveryRoleAndWithNoToken) {
+  const std::vector<std::string> roles = {"viewer", "gardener", "editor", "admin"};
+  const std::map<std::string, size_t> least = {{"GetServerInfo", 0},
+                                               {"GetStats", 3},
+                                               {"Echo", 0},
+                                               {"CreateScene", 2},
+                                               {"GetSceneInfo", 0},
+                                               {"ListScenes", 0},
+                                               {"DeleteScene", 3},
+                                               {"ReadScene", 0},
+                                               {"Watch", 0},
+                                               {"CreateCheckpoint", 2},
+                                               {"ListCheckpoints", 0},
+                                               {"DeleteCheckpoint", 3},
+                                               {"Connect", 0},
+                                               {"Disconnect", 0},
+                                               {"GetRoster", 0},
+                                               {"Attend", 0},
+                                               {"Commit", 1},
+                                               {"CommitStream", 1},
+                                               {"FindMissingAssets", 1},
+                                               {"UploadAsset", 1},
+                                               {"DownloadAsset", 2},
+                                               {"Render", 0},
+                                               {"View", 0},
+                                               {"CountParticles", 0},
+                                               {"WatchParticles", 0}};
+  const auto* service = google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(
+      v1::Scenecast::service_full_name());
+  ASSERT_NE(service, nullptr);
+  ASSERT_EQ(service->method_count(), least.size());
+  for (int i = 0; i < service->method_count(); ++i) {
+    const auto* method = service->method(i);
+    const std::string& name = method->name();
+    const std::string target = name == "CreateScene" || name == "DeleteScene" ? "other" : "test";
+    EXPECT_EQ(Call(method, "", target), grpc::UNAUTHENTICATED) << name;
+    EXPECT_EQ(Call(method, "stranger", target), grpc::UNAUTHENTICATED) << name;
+    const bool of_a_scene =
+        name != "GetServerInfo" && name != "GetStats" && name != "Echo" && name != "ListScenes";
+    EXPECT_EQ(Call(method, "tenant", target), of_a_scene ? grpc::PERMISSION_DENIED : grpc::OK)
+        << name;
+    for (size_t role = 0; role < roles.size(); ++role) {
+      const grpc::StatusCode code = Call(method, roles[role], target);
+      EXPECT_EQ(code == grpc::PERMISSION_DENIED, role < least.at(name))
+          << name << " as " << roles[role];
+      EXPECT_THAT(code, testing::Not(testing::AnyOf(grpc::UNAUTHENTICATED, grpc::UNIMPLEMENTED,
+                                                    grpc::UNAVAILABLE)))
+          << name;
+    }
+  }
+  EXPECT_FAILS(Must(As("viewer").OpenScene("test")).Render({.shot = {8, 8}, .edit = Edit()}),
+               "PERMISSION_DENIED", "an editor");
+}
+
+TEST_F(Access, ASubtreeTokenChangesNothingOutsideIt) {
+  ASSERT_OK(scene.Commit(Edit()
+                             .SetScene({.clock = ClockMode::kManual})
+                             .SetNode("house", {.effect = PlayEffect{"fire"}})
+                             .SetNode("garden", {})));
+  ASSERT_OK(scene.CreateCheckpoint("bare"));
+  ASSERT_OK(scene.Commit(Edit().SetNode("roof", {})));
+  const RemoteScene garden = Must(As("gardener").OpenScene("test"));
+  const Edit plant = Edit()
+                         .SetMaterial("garden.leaf", {})
+                         .SetNode("rose", {.parent = "garden"})
+                         .UpdateNode("garden", {.opacity = 0.5});
+  EXPECT_EQ(Must(garden.Commit(plant)).author, "gardener");
+  for (const Edit& edit :
+       {Edit().SetNode("weed", {}), Edit().UpdateNode("house", {.parent = "garden"}),
+        Edit().UpdateNode("rose", {.parent = "house"}),
+        Edit().UpdateNode("garden", {.parent = "house"}), Edit().DeleteSubtree("garden"),
+        Edit().OwnNode("garden"), Edit().LockNode("house", 1),
+        Edit().MoveNodes({.ids = {"house"}, .scales = {2, 2, 2}}), Edit().SetMaterial("brick", {}),
+        Edit().SetScene({.clock = ClockMode::kRealtime}), Edit().ClearScene(), Edit().Step(1),
+        Edit().StopParticles("house"), Edit().SpawnEffect({.effect = "fire"}),
+        Edit().RestoreCheckpoint("bare")}) {
+    EXPECT_FAILS(garden.Commit(edit), "PERMISSION_DENIED", "subtree of \"garden\"");
+    EXPECT_FAILS(garden.Render({.shot = {8, 8}, .edit = edit}), "PERMISSION_DENIED", "subtree");
+  }
+  EXPECT_OK(garden.Commit(Edit().Undo()));
+}
+
+TEST_F(Access, ADigestAloneOpensNothingOfAnotherScene) {
+  const Material secret{.base_color_texture = Texture{Must(scene.Upload(FourColorPng()))}};
+  ASSERT_OK(scene.Commit(Edit().SetMaterial("m", secret)));
+  const Client tenant = As("tenant");
+  const RemoteScene rented = Must(tenant.CreateScene("rented-1"));
+  ASSERT_OK(rented.Commit(Edit().SetMaterial("m", {})));
+  const Shot peek{.width = 8, .height = 8, .materials = {{"m", secret}}};
+  EXPECT_FAILS(rented.Commit(Edit().SetMaterial("m", secret)), "ASSET_NOT_FOUND", "");
+  EXPECT_FAILS(rented.Render({.shot = peek}), "ASSET_NOT_FOUND", "");
+  EXPECT_FAILS(rented.OpenView({.shot = peek}), "ASSET_NOT_FOUND", "");
+  View view = Must(rented.OpenView({.shot = {8, 8}, .stream = {.paused = true}}));
+  ASSERT_OK(view.Update({.shot = peek}));
+  EXPECT_FAILS(view.Next(), "ASSET_NOT_FOUND", "");
+  const Transport transport({.address = server.address, .token = TokenOf("tenant")});
+  v1::DownloadAssetRequest request;
+  request.set_scene("rented-1");
+  request.set_sha256(wire::DigestOf(FourColorPng()));
+  const auto context = transport.NewContext("", transport.DeadlineAfter());
+  EXPECT_EQ(transport.stub().DownloadAsset(context.get(), request)->Finish().error_code(),
+            grpc::NOT_FOUND);
+  EXPECT_FAILS(tenant.CreateScene("rented-2", {.copy_of = "test"}), "PERMISSION_DENIED", "");
+  EXPECT_EQ(Must(tenant.ListScenes()).size(), 1);
+
+  ASSERT_OK(rented.Upload(FourColorPng()));
+  EXPECT_OK(rented.Commit(Edit().SetMaterial("m", secret)));
+}
+
+TEST_F(Access, QuotasAreForEachToken) {
+  const RemoteScene frugal = Must(As("frugal").OpenScene("test"));
+  EXPECT_FAILS(frugal.Commit(Edit()), "LIMIT_EXCEEDED", "max_client_commit_rate");
+  EXPECT_OK(frugal.Upload("12345678"));
+  EXPECT_FAILS(frugal.Upload("87654321"), "LIMIT_EXCEEDED", "max_client_upload_bytes");
+  const View only = Must(Must(As("viewer").OpenScene("test")).OpenView({.shot = {8, 8}}));
+  EXPECT_FAILS(Must(As("viewer").OpenScene("test")).OpenView({.shot = {8, 8}}), "LIMIT_EXCEEDED",
+               "max_client_views");
+  EXPECT_OK(frugal.OpenView({.shot = {8, 8}}));
+}
+
+TEST_F(Access, WithdrawingATokenEndsItsStreamsWithNoRestart) {
+  const RemoteScene watched = Must(As("viewer").OpenScene("test"));
+  const Mirror mirror = Must(watched.OpenMirror());
+  const Mirror kept = Must(scene.OpenMirror());
+  WriteTokens("{" + TokenOf("broken"));
+  EXPECT_TRUE(Eventually([&] {
+    return server.process->Log().find("keeping the earlier tokens") != std::string::npos;
+  }));
+  EXPECT_OK(watched.Info());
+  WriteTokens(R"({"name": "new", "role": "viewer", "sha256": ")" + wire::DigestOf(TokenOf("new")) +
+              "\"}");
+  EXPECT_FAILS(mirror.WaitFor({0, 1}), "UNAUTHENTICATED", "");
+  EXPECT_OK(As("new").ListScenes());
+  EXPECT_OK(kept.WaitFor(Must(scene.Commit(Edit().SetNode("a", {}))).position));
+}
+
+TEST(Tls, BothSidesAreChecked) {
+  const Scratch scratch;
+  const auto make = [&](const std::string& name) {
+    const std::string stem = scratch.path() / name;
+    EXPECT_EQ(test::Run({{"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                          "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=" + name, "-addext",
+                          "subjectAltName=IP:127.0.0.1", "-keyout", stem + ".key", "-out",
+                          stem + ".pem"}})
+                  .exit_code,
+              0);
+    return TlsOptions{.cert = stem + ".pem", .key = stem + ".key"};
+  };
+  const TlsOptions own = make("server");
+  const TlsOptions known = make("known");
+  const TlsOptions stranger = make("stranger");
+  for (const bool mutual : {false, true}) {
+    std::vector<std::string> flags = {"--tls-cert", own.cert, "--tls-key", own.key};
+    if (mutual) flags.insert(flags.end(), {"--tls-client-ca", known.cert});
+    const ServerProcess server = Must(ServerProcess::Start(flags));
+    const auto connects = [&](const std::optional<TlsOptions>& tls) {
+      return Client::Connect({.address = server.address, .tls = tls}).ok();
+    };
+    EXPECT_TRUE(connects(TlsOptions{own.cert, known.cert, known.key}));
+    EXPECT_EQ(connects(TlsOptions{own.cert}), !mutual);
+    EXPECT_EQ(connects(TlsOptions{own.cert, stranger.cert, stranger.key}), !mutual);
+    EXPECT_FALSE(connects(TlsOptions{stranger.cert, known.cert, known.key}));
+    EXPECT_FALSE(connects(std::nullopt));
+  }
+  EXPECT_FAILS(ServerProcess::Start({"--tls-cert", own.cert, "--tls-key", known.key}), "",
+               "is the key the certificate's");
+}
+
+}  // namespace
+
+}  // namespace scenecast::test

@@ -1,0 +1,68 @@
+// A server with a data directory, behind a proxy whose address outlives it.
+#pragma once
+
+#include <csignal>
+
+#include <scenecast/scenecast.h>
+
+#include "tests/support/matchers.h"
+#include "tests/support/process.h"
+#include "tests/support/proxy.h"
+#include "tests/support/samples.h"
+
+namespace scenecast::test {
+
+class RestartableServerTest : public testing::Test {
+ protected:
+  void TearDown() override {
+    network.SetDown(true);
+    const Outcome outcome = Stop(SIGTERM);
+    EXPECT_EQ(outcome.exit_code, 0);
+    if (HasFailure()) std::cout << "The server's log:\n" << outcome.err;
+  }
+
+  ServerProcess Start() const {
+    return Must(
+        ServerProcess::Start({"--data-dir", folder.path() / "data", "--snapshot-after-bytes",
+                              "1000", "--presence-grace-seconds", "2"}));
+  }
+  Outcome Stop(int signal) const {
+    server.process->Signal(signal);
+    return server.process->Wait();
+  }
+  // Returns the exit code.
+  int Restart(int signal) {
+    const int code = Stop(signal).exit_code;
+    // Its port is free now, and another test's server could get it.
+    network.SetDown(true);
+    server = Start();
+    network.SetServer(server.address);
+    network.SetDown(false);
+    return code;
+  }
+
+  // Each is a client of its own.
+  RemoteScene Enter(const std::string& author = "tester", const std::string& name = "test") const {
+    return Must(
+        Must(Client::Connect({.address = network.address(), .author = author})).OpenScene(name));
+  }
+  RemoteScene EnterDirectly() const {
+    return Must(Must(Client::Connect({.address = server.address})).OpenScene("test"));
+  }
+
+  const Scratch folder{};
+  ServerProcess server = Start();
+  Proxy network{server.address};
+};
+
+// For what no event tells of. It asks until the answer is yes, for up to a minute.
+inline bool Eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return true;
+}
+
+}  // namespace scenecast::test

@@ -1,0 +1,15 @@
+// Applying a watch's or a store's changes to a plain copy of a scene, and finding what it names.
+#pragma once
+
+#include <set>
+
+#include "scenecast/v1/watch.pb.h"
+
+namespace scenecast::wire {
+
+void ApplyChange(const v1::Change& change, v1::Scene& scene);
+
+// Adds those of each Asset in `message`, at any depth.
+void CollectDigests(const google::protobuf::Message& message, std::set<std::string>& digests);
+
+}  // namespace scenecast::wire
