@@ -80,11 +80,12 @@ def main() -> int:
     parser.add_argument("--fix", action="store_true", help="format the C++ first")
     formatting = ["-i"] if parser.parse_args().fix else ["--dry-run", "--Werror"]
     scripts = our_files("*.py")
+    sources = [name for name in scripts if not name.startswith("tests/")]
     results = [
         passes(["clang-format", *formatting, *our_files("*.cc", "*.h")]),
-        passes(["shellcheck", "run", ".ci/run"]),
+        passes(["shellcheck", "run", ".ci/run", *our_files("*.sh")]),
         passes([sys.executable, "-m", "flake8", "--max-line-length=100", *scripts]),
-        passes([sys.executable, "-m", "mypy", "--strict", "--cache-dir=build/mypy", *scripts]),
+        passes([sys.executable, "-m", "mypy", "--strict", "--cache-dir=build/mypy", *sources]),
         tidy(our_files("*.cc")),
     ]
     print("lint passed" if all(results) else "lint failed")

@@ -23,25 +23,43 @@ scenecast_library(scenecast_client
           ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
   PRIVATE scenecast_wire scenecast_service nlohmann_json::nlohmann_json Threads::Threads)
-target_include_directories(scenecast_client PUBLIC include)
-target_include_directories(scenecast_client SYSTEM PUBLIC ${generated})
+target_include_directories(scenecast_client PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(scenecast_client SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_features(scenecast_client PUBLIC cxx_std_20)
 add_library(scenecast::client ALIAS scenecast_client)
 
+if(NOT SCENECAST_HAS_DECODE)
+  return()
+endif()
 scenecast_library(scenecast_decode
-  SOURCES src/decode/decoder.cc src/decode/mp4_writer.cc src/decode/player.cc src/decode/record.cc
-          src/decode/rgb.cc
+  SOURCES src/decode/compare.cc src/decode/decoder.cc src/decode/mp4_writer.cc src/decode/player.cc
+          src/decode/record.cc src/decode/rgb.cc
   PUBLIC scenecast::client
-  PRIVATE scenecast_image fmt::fmt PkgConfig::avcodec PkgConfig::avformat ${YUV})
+  PRIVATE scenecast_image fmt::fmt PkgConfig::scenecast_avcodec PkgConfig::scenecast_avformat yuv)
 # The colour matrix relies on the vectoriser.
 set_source_files_properties(src/decode/rgb.cc PROPERTIES COMPILE_OPTIONS -O3)
 add_library(scenecast::decode ALIAS scenecast_decode)
 
+if(SCENECAST_HAS_TESTING)
+  add_subdirectory(testing)
+endif()
+
+if(NOT SCENECAST_HAS_TOOLS)
+  return()
+endif()
 scenecast_program(scenecast
   SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
           cli/server_commands.cc cli/sharing_commands.cc
   PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
+if(SCENECAST_SDK_ONLY)
+  return()
+endif()
+# The quickstart is a project of its own. This has it compiled and linted with the rest.
+add_library(scenecast_quickstart OBJECT examples/quickstart/main.cc examples/quickstart/room_test.cc)
+target_link_libraries(scenecast_quickstart PRIVATE scenecast::testing)
+scenecast_configure(scenecast_quickstart)
 scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::client)
 scenecast_program(scenecast-tour SOURCES examples/tour.cc PRIVATE scenecast::decode)
 scenecast_program(scenecast-together SOURCES examples/together.cc PRIVATE scenecast::client)

@@ -2,4 +2,4 @@
 scenecast_library(scenecast_image
   SOURCES bitmap.cc jpeg.cc png.cc
   PUBLIC absl::status absl::statusor
-  PRIVATE PkgConfig::spng PkgConfig::turbojpeg fmt::fmt)
+  PRIVATE PkgConfig::scenecast_spng PkgConfig::scenecast_turbojpeg fmt::fmt)

@@ -57,7 +57,20 @@ absl::StatusOr<Bitmap> DecodePng(std::string_view file) {
   return bitmap;
 }
 
-absl::StatusOr<std::string> EncodePng(const Bitmap& bitmap) {
+std::string PngSource(std::string_view file) {
+  const Context context = NewReader();
+  uint32_t count = 0;
+  if (!ReadHeader(context.get(), file).ok() || spng_get_text(context.get(), nullptr, &count) != 0)
+    return "";
+  std::vector<spng_text> texts(count);
+  if (spng_get_text(context.get(), texts.data(), &count) != 0) return "";
+  for (const spng_text& text : texts) {
+    if (std::strcmp(text.keyword, "Source") == 0 && text.text != nullptr) return text.text;
+  }
+  return "";
+}
+
+absl::StatusOr<std::string> EncodePng(const Bitmap& bitmap, std::string source) {
   const size_t channels = IsOpaque(bitmap) ? 3 : 4;
   spng_ihdr header{.width = bitmap.size.width,
                    .height = bitmap.size.height,
@@ -70,6 +83,9 @@ absl::StatusOr<std::string> EncodePng(const Bitmap& bitmap) {
   spng_set_option(context.get(), SPNG_IMG_COMPRESSION_LEVEL, 3);
   spng_set_option(context.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP);
   int error = spng_set_ihdr(context.get(), &header);
+  spng_text text{
+      .keyword = "Source", .type = SPNG_TEXT, .length = source.size(), .text = source.data()};
+  if (error == 0 && !source.empty()) error = spng_set_text(context.get(), &text, 1);
   if (error == 0) {
     error = spng_encode_image(context.get(), nullptr, 0, SPNG_FMT_PNG,
                               SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE);

@@ -13,7 +13,7 @@ foreach(proto IN LISTS protos)
   list(APPEND message_sources ${stem}.pb.cc)
 endforeach()
 add_library(scenecast_messages STATIC ${message_sources})
-target_include_directories(scenecast_messages SYSTEM PUBLIC ${out})
+target_include_directories(scenecast_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(scenecast_messages PUBLIC protobuf::libprotobuf)
 
 set(service ${CMAKE_CURRENT_SOURCE_DIR}/scenecast/v1/service.proto)
@@ -23,7 +23,7 @@ add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
           --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${service}
   DEPENDS ${service})
 add_library(scenecast_service STATIC ${stem}.pb.cc)
-target_link_libraries(scenecast_service PUBLIC scenecast_messages PkgConfig::grpc)
+target_link_libraries(scenecast_service PUBLIC scenecast_messages PkgConfig::scenecast_grpc)
 # No code names the service's descriptor, so the linker would drop it, and reflection needs it.
 target_link_options(scenecast_service
   INTERFACE LINKER:--undefined=descriptor_table_scenecast_2fv1_2fservice_2eproto)
@@ -33,6 +33,6 @@ set(SCENECAST_DESCRIPTORS ${out}/scenecast.desc)
 set(SCENECAST_DESCRIPTORS ${SCENECAST_DESCRIPTORS} PARENT_SCOPE)
 add_custom_command(OUTPUT ${SCENECAST_DESCRIPTORS}
   COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --include_imports --include_source_info
-          --descriptor_set_out=${SCENECAST_DESCRIPTORS} ${service}
+          --descriptor_set_out=${SCENECAST_DESCRIPTORS} ${protos}
   DEPENDS ${protos})
 add_custom_target(scenecast_descriptors DEPENDS ${SCENECAST_DESCRIPTORS})

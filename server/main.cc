@@ -4,8 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "server/render/stdout_guard.h"
+#include "server/rpc/self_check.h"
 #include "server/rpc/server.h"
 #include "server/telemetry/log.h"
 
@@ -48,16 +50,38 @@ int Fail(const char* event, const absl::Status& status) {
   return 1;
 }
 
+int Check(const rpc::ServerOptions& options, std::FILE* out) {
+  const absl::StatusOr<std::string> report = rpc::CheckMachine(options);
+  if (!report.ok()) return Fail("the check failed", report.status());
+  fmt::print(out, "{}", *report);
+  return 0;
+}
+
+// It works through a container engine too, which a parent's death signal does not.
+void StopWithStdin() {
+  std::thread([] {
+    char ignored = 0;
+    while (TEMP_FAILURE_RETRY(read(STDIN_FILENO, &ignored, 1)) > 0) {
+    }
+    kill(getpid(), SIGTERM);
+  }).detach();
+}
+
 int Main(int argc, char** argv) {
   rpc::ServerOptions options;
   bool verbose = false;
+  bool check = false;
+  bool stop_with_stdin = false;
   std::string log_format = "text";
   CLI::App app("Holds 3D scenes, and renders them for clients over gRPC.", "scenecast-server");
-  app.option_defaults()->always_capture_default();
+  // The last of a repeated flag counts, so that a container's user can override its entry point.
+  app.option_defaults()->always_capture_default()->take_last();
   app.get_formatter()->column_width(42);
   app.set_version_flag("--version", SCENECAST_VERSION);
   app.add_option("--listen", options.listen, "Where to listen; port 0 picks one")
       ->type_name("HOST:PORT");
+  app.add_flag("--check", check, "Render and encode one frame, say with what, and exit");
+  app.add_flag("--stop-with-stdin", stop_with_stdin, "Stop when standard input ends");
   AddStoreAndAccessFlags(app, options);
   app.add_option("--device", options.device,
                  "What renders: auto, gpu, software or an EGL device's number")
@@ -78,6 +102,7 @@ int Main(int argc, char** argv) {
 
   telemetry::ConfigureLog(log_format == "json", verbose);
   std::FILE* out = render::TakeStdout();
+  if (check) return Check(options, out);
   // Blocked before any thread starts, so that only sigwait sees them.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);
@@ -92,6 +117,7 @@ int Main(int argc, char** argv) {
   if (!server.ok()) return Fail("cannot start", server.status());
   fmt::print(out, "listening on {}\n", (*server)->address());
   std::fflush(out);
+  if (stop_with_stdin) StopWithStdin();
   int signal = 0;
   sigwait(&stop_signals, &signal);
   telemetry::Log(telemetry::Level::kInfo, "stopping");

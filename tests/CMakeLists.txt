@@ -1,6 +1,6 @@
 scenecast_library(scenecast_processes
-  SOURCES support/process.cc support/proxy.cc
-  PUBLIC absl::status absl::statusor Threads::Threads)
+  SOURCES support/proxy.cc
+  PUBLIC scenecast_test_server Threads::Threads)
 
 scenecast_library(scenecast_samples
   SOURCES support/samples.cc
@@ -36,14 +36,12 @@ scenecast_program(scenecast-bench
           scenecast_plain_particles scenecast_samples scenecast_service nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 scenecast_library(scenecast_test_support
   SOURCES support/live_server.cc support/local_scene.cc support/optics.cc
           support/stored_scenes.cc
-  PUBLIC scenecast::decode scenecast_scene scenecast_processes scenecast_samples GTest::gmock
-         GTest::gtest_main)
+  PUBLIC scenecast::testing scenecast_scene scenecast_processes scenecast_samples GTest::gtest_main)
 # Tests spend their time in the code under test, so they are built for a quick compile.
 target_compile_options(scenecast_test_support PUBLIC -O0)
 
@@ -55,11 +53,25 @@ scenecast_program(scenecast-unit-tests
           scenecast_plain_particles scenecast_access scenecast_fuzzing)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
+# A user's tests, many of which fail on purpose. integration/kit_test.cc runs them.
+scenecast_program(scenecast-kit-subjects
+  SOURCES support/kit_subjects.cc
+  PRIVATE scenecast::testing GTest::gtest_main)
+target_compile_options(scenecast-kit-subjects PRIVATE -O0)
+
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
 scenecast_program(scenecast-integration-tests
   SOURCES ${integration_tests}
   PRIVATE scenecast_test_support scenecast_service nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-integration-tests
   scenecast-server scenecast scenecast-viewer scenecast-bench scenecast-hello scenecast-tour
-  scenecast-demo scenecast-forest scenecast-together)
-gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  scenecast-demo scenecast-forest scenecast-together scenecast-kit-subjects)
+gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST
+  PROPERTIES TIMEOUT 300 LABELS integration)
+
+add_test(NAME Protocol.HasNoBreakingChange
+  COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/proto/breaking.py
+          ${PROJECT_SOURCE_DIR}/proto/released.desc ${SCENECAST_DESCRIPTORS})
+add_test(NAME Protocol.EachKindOfBreakIsFound
+  COMMAND /usr/bin/python3 -B -m unittest tests/proto/breaking_test.py
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

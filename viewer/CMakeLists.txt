@@ -1,6 +1,3 @@
-find_package(SDL2 REQUIRED)
-pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
-
 scenecast_library(scenecast_viewer_logic SOURCES meter.cc orbit.cc PUBLIC scenecast::client)
 
 scenecast_program(scenecast-viewer

@@ -79,7 +79,7 @@ std::string DecodeUri(std::string_view uri) {
   for (size_t i = 0; i < uri.size(); ++i) {
     if (uri[i] == '%' && i + 2 < uri.size() && absl::ascii_isxdigit(uri[i + 1]) &&
         absl::ascii_isxdigit(uri[i + 2])) {
-      decoded += absl::HexStringToBytes({&uri[i + 1], 2});
+      decoded += static_cast<char>(std::stoi(std::string(uri.substr(i + 1, 2)), nullptr, 16));
       i += 2;
     } else {
       decoded += uri[i];

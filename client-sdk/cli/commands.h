@@ -2,6 +2,7 @@
 #pragma once
 
 #include <scenecast/client.h>
+#include <scenecast/compare.h>
 
 namespace scenecast::cli {
 
@@ -9,6 +10,7 @@ namespace scenecast::cli {
 struct Arguments {
   std::string scene;
   std::string input;
+  std::string expected;
   std::string output;
   std::string node;
   std::string camera;
@@ -20,6 +22,7 @@ struct Arguments {
   std::optional<double> max_rate;
   uint64_t count = UINT64_MAX;
   NodeFilter filter;
+  Tolerance tolerance;
   uint32_t width = 1280;
   uint32_t height = 720;
   double seconds = 5;
@@ -41,6 +44,7 @@ absl::Status Step(const Client& client, const Arguments& arguments);
 // picture_commands.cc
 absl::Status Render(const Client& client, const Arguments& arguments);
 absl::Status RecordVideo(const Client& client, const Arguments& arguments);
+absl::Status CompareFiles(const Arguments& arguments);
 
 // sharing_commands.cc
 absl::Status WatchScene(const Client& client, const Arguments& arguments);

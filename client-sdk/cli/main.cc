@@ -38,6 +38,7 @@ class CommandLine {
     AddForScene("delete", Delete, "Delete a scene");
     AddFlagJson(Add("stats", Stats, "Print the server's counters"));
     Add("info", Info, "Print the server's device, encoders and limits");
+    AddTestCommands();
   }
 
   int Run(int argc, char** argv) {
@@ -46,15 +47,14 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kUsage;
     }
-    if (command_ == nullptr) {
+    if (action_ == nullptr) {
       fmt::print(stderr, "{}", app_.help());
       return kUsage;
     }
     if (const char* user = std::getenv("USER"); options_.author.empty() && user != nullptr)
       options_.author = user;
     options_.timeout = std::chrono::milliseconds(std::llround(timeout_seconds_ * 1000));
-    const absl::StatusOr<Client> client = Client::Connect(options_);
-    absl::Status status = client.ok() ? command_(*client, arguments_) : client.status();
+    absl::Status status = action_();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       status.Update(absl::DataLossError("cannot write the output"));
     if (status.ok()) return 0;
@@ -63,10 +63,21 @@ class CommandLine {
   }
 
  private:
-  CLI::App& Add(const std::string& name, Command command, const std::string& description) {
+  using Action = std::function<absl::Status()>;
+
+  CLI::App& AddAction(const std::string& name, const Action& action,
+                      const std::string& description) {
     return *app_.add_subcommand(name, description)
-                ->callback([this, command] { command_ = command; })
+                ->callback([this, action] { action_ = action; })
                 ->footer("");
+  }
+
+  CLI::App& Add(const std::string& name, Command command, const std::string& description) {
+    const auto action = [this, command] {
+      const absl::StatusOr<Client> client = Client::Connect(options_);
+      return client.ok() ? command(*client, arguments_) : client.status();
+    };
+    return AddAction(name, action, description);
   }
 
   CLI::App& AddForScene(const std::string& name, Command command, const std::string& description) {
@@ -127,6 +138,38 @@ class CommandLine {
         .add_option("-o,--output", arguments_.output, "The file to write")
         ->required()
         ->type_name("OUT.scenecast");
+  }
+
+  void AddTestCommands() {
+    const auto health = [this] {
+      options_.reconnect_for = std::chrono::milliseconds(std::llround(wait_seconds_ * 1000));
+      options_.timeout = std::max(options_.timeout, options_.reconnect_for);
+      return AwaitHealth(options_);
+    };
+    AddAction("health", health, "Succeed if the server is healthy; it needs no token")
+        .add_option("--wait", wait_seconds_, "Give it this long to become so; default 0")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e6).description(""));
+
+    CLI::App& compare = AddAction(
+        "compare", [this] { return CompareFiles(arguments_); },
+        "Succeed if two pictures look alike; it needs no server");
+    compare.add_option("EXPECTED", arguments_.expected, "A PNG or a JPEG")
+        ->required()
+        ->type_name("");
+    compare.add_option("ACTUAL", arguments_.input, "Another")->required()->type_name("");
+    compare.add_option("-o,--output", arguments_.output, "Write their difference")
+        ->type_name("OUT.png");
+    Tolerance& tolerance = arguments_.tolerance;
+    compare
+        .add_option("--color", tolerance.color, "Colours match within this in CIELAB; default 3")
+        ->type_name("N");
+    compare
+        .add_option("--shift", tolerance.shift, "A match may be this many pixels off; default 1")
+        ->type_name("N");
+    compare.add_option("--share", tolerance.share, "This share may have none; default 0.0001")
+        ->type_name("N");
+    AddFlagJson(compare);
   }
 
   void AddEditCommands() {
@@ -198,8 +241,9 @@ class CommandLine {
   CLI::App app_{"Edits and renders the scenes of a Scenecast server.", "scenecast"};
   ClientOptions options_;
   double timeout_seconds_ = 60;
+  double wait_seconds_ = 0;
   Arguments arguments_;
-  Command command_ = nullptr;
+  Action action_;
 };
 
 }  // namespace

@@ -91,6 +91,28 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
   return arguments.ids.empty() ? absl::OkStatus() : SaveIds(still, arguments.ids);
 }
 
+absl::Status CompareFiles(const Arguments& arguments) {
+  RETURN_IF_ERROR(CheckExtension(arguments.output, ".png"));
+  for (const std::string& input : {arguments.expected, arguments.input}) {
+    if (std::error_code absent; std::filesystem::equivalent(input, arguments.output, absent))
+      return absl::InvalidArgumentError("--output would overwrite " + input);
+  }
+  ASSIGN_OR_RETURN(const ImageFile expected, LoadImage(arguments.expected));
+  ASSIGN_OR_RETURN(const ImageFile actual, LoadImage(arguments.input));
+  ASSIGN_OR_RETURN(const Comparison found,
+                   Compare(expected.image, actual.image, arguments.tolerance));
+  if (!arguments.output.empty()) RETURN_IF_ERROR(found.difference.SavePng(arguments.output));
+  if (arguments.json) {
+    const nlohmann::json figures = {
+        {"alike", found.alike}, {"differing", found.differing}, {"worst", found.worst}};
+    fmt::print("{}\n", figures.dump());
+  } else if (found.alike) {
+    fmt::print("alike: {}\n", found.summary);
+  }
+  return found.alike ? absl::OkStatus()
+                     : absl::FailedPreconditionError("not alike: " + found.summary);
+}
+
 absl::Status RecordVideo(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   RETURN_IF_ERROR(CheckExtension(arguments.output, ".mp4"));

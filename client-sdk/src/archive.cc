@@ -96,7 +96,8 @@ absl::Status ReadArchive(const std::filesystem::path& path,
                       !piece.ParseFromString(bytes))
       break;
     if (piece.has_end()) {
-      if (piece.end() == hasher.Finish()) return absl::OkStatus();
+      if (char extra = 0; piece.end() == hasher.Finish() && !coded.ReadRaw(&extra, 1))
+        return absl::OkStatus();
       break;
     }
     hasher.Add(bytes);

@@ -1,3 +1,5 @@
+#include <google/protobuf/wrappers.pb.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <scenecast/client.h>
 
 #include "client-sdk/src/connection.h"
@@ -43,9 +45,7 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(
   return grpc::SslCredentials(pem);
 }
 
-}  // namespace
-
-absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
+absl::StatusOr<std::shared_ptr<Transport>> NewTransport(const ClientOptions& options) {
   ClientOptions resolved = WithEnvironment(options);
   if (!wire::IsAccessToken(resolved.token))
     return absl::InvalidArgumentError(
@@ -59,8 +59,42 @@ absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
                                       "\"; it must be HOST:PORT");
   }
   ASSIGN_OR_RETURN(const auto credentials, CredentialsOf(resolved.tls));
+  return std::make_shared<Transport>(std::move(resolved), credentials);
+}
+
+// Debian ships no stub for it. A lone number in field 1 has the form of its request and its answer.
+absl::Status CheckHealth(const Transport& transport, Deadline deadline) {
+  using Number = google::protobuf::Int32Value;
+  constexpr int kServing = 1;
+  const auto context = transport.NewContext("", deadline);
+  grpc::CompletionQueue queue;
+  const auto call =
+      grpc::TemplatedGenericStub<Number, Number>(transport.channel())
+          .PrepareUnaryCall(context.get(), "/grpc.health.v1.Health/Check", {}, &queue);
+  Number answer;
+  grpc::Status status;
+  void* tag = nullptr;
+  bool ok = false;
+  call->StartCall();
+  call->Finish(&answer, &status, &status);
+  queue.Next(&tag, &ok);
+  RETURN_IF_ERROR(transport.StatusOf(status, *context));
+  if (answer.value() == kServing) return absl::OkStatus();
+  return absl::UnavailableError("the server at " + transport.options().address +
+                                " is stopping, or is stuck on a frame; see its log");
+}
+
+}  // namespace
+
+absl::Status AwaitHealth(const ClientOptions& options) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<Transport> transport, NewTransport(options));
+  const Deadline deadline = transport->DeadlineAfter();
+  return transport->Retry(deadline, [&] { return CheckHealth(*transport, deadline); });
+}
+
+absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
   Client client;
-  client.transport_ = std::make_shared<Transport>(std::move(resolved), credentials);
+  ASSIGN_OR_RETURN(client.transport_, NewTransport(options));
   ASSIGN_OR_RETURN(const v1::ServerInfo info,
                    client.transport_->Try(&Stub::GetServerInfo, "", v1::GetServerInfoRequest(),
                                           client.transport_->DeadlineAfter()));

@@ -32,6 +32,10 @@ absl::Status CommitInPieces(const Transport& transport, grpc::ClientContext& con
 
 }  // namespace
 
+absl::Status InDoubt(const absl::Status& cause) {
+  return wire::InContext("the commit may or may not have been applied", cause);
+}
+
 Connection::~Connection() {
   if (token_.empty()) return;
   v1::DisconnectRequest request;
@@ -97,8 +101,11 @@ absl::Status Connection::Deliver(v1::CommitRequest& request, Deadline deadline,
     in_doubt = in_doubt || absl::IsUnavailable(outcome);
     return outcome;
   });
-  const bool unknown = in_doubt && (TokenRefused(status) || absl::IsUnavailable(status));
-  return unknown ? wire::InContext("the commit may or may not have been applied", status) : status;
+  const bool timed_out =
+      absl::IsDeadlineExceeded(status) && wire::ToError(status).reason() == v1::REASON_UNSPECIFIED;
+  const bool shut_out =
+      TokenRefused(status) || absl::IsUnavailable(status) || absl::IsUnauthenticated(status);
+  return timed_out || (in_doubt && shut_out) ? InDoubt(status) : status;
 }
 
 absl::StatusOr<CommitResponse> Connection::Commit(const v1::CommitRequest& content) {

@@ -8,6 +8,9 @@
 
 namespace scenecast {
 
+// For a commit that was sent and never answered.
+absl::Status InDoubt(const absl::Status& cause);
+
 // Thread-safe. It asks for a token when it first needs one, and gives it back when it goes.
 class Connection {
  public:

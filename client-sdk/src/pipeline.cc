@@ -19,6 +19,8 @@ struct Unanswered {
   std::vector<CommitDuplex::Message> pieces;
   size_t bytes = 0;
   std::function<void(const absl::StatusOr<CommitResponse>&)> on_answer;
+  // The caller did not send it, and does not hear of it.
+  bool silent = false;
 };
 
 }  // namespace
@@ -83,7 +85,7 @@ class Pipeline::Stream {
 
   absl::Status GiveUp() {
     duplex_.Cancel();
-    return absl::DeadlineExceededError("the server did not answer the pipeline in time");
+    return InDoubt(absl::DeadlineExceededError("the server did not answer the pipeline in time"));
   }
 
   void Receive(const v1::CommitResult& result) {
@@ -99,6 +101,14 @@ class Pipeline::Stream {
 
   absl::Status Resume() {
     const std::scoped_lock lock(send_mutex_, mutex_);
+    // The server keeps a token alive only for a stream that has used it.
+    if (v1::CommitRequest nothing; unanswered_.empty() && connection_.client() != 0) {
+      RETURN_IF_ERROR(connection_.Stamp(nothing));
+      nothing.set_despite_failure(true);
+      nothing.set_is_volatile(true);
+      unanswered_.push_back(
+          {.pieces = {std::make_shared<const v1::CommitRequest>(nothing)}, .silent = true});
+    }
     std::deque<CommitDuplex::Message> messages;
     for (const Unanswered& commit : unanswered_)
       messages.insert(messages.end(), commit.pieces.begin(), commit.pieces.end());
@@ -125,9 +135,11 @@ class Pipeline::Stream {
       lock.lock();
     }
     unanswered_bytes_ -= unanswered_.front().bytes;
+    if (!unanswered_.front().silent) {
+      failure_.Update(answer.status());
+      if (answer.ok()) last_ = *answer;
+    }
     unanswered_.pop_front();
-    failure_.Update(answer.status());
-    if (answer.ok()) last_ = *answer;
     answered_.notify_all();
   }
 
@@ -136,7 +148,7 @@ class Pipeline::Stream {
     ended_ = status;
     size_t left = unanswered_.size();
     lock.unlock();
-    for (; left > 0; --left) Answer(status);
+    for (; left > 0; --left) Answer(InDoubt(status));
   }
 
   // Keeps the client from ending with the pipeline.

@@ -25,7 +25,7 @@ struct Grant {
   std::vector<std::string> scenes;
   // For a contributor.
   std::string subtree;
-  // Only the three that are for a client count.
+  // Only those that are for a client count.
   Limits limits;
 
   bool Covers(const std::string& scene) const;
@@ -33,9 +33,10 @@ struct Grant {
   absl::Status Require(Role needed) const;
   absl::Status Require(const std::string& scene) const;
 
-  // Quotas apart.
+  // With the quotas that an open call goes on using.
   bool AllowsSameAs(const Grant& other) const {
-    return role == other.role && scenes == other.scenes && subtree == other.subtree;
+    return role == other.role && scenes == other.scenes && subtree == other.subtree &&
+           limits.max_client_commit_rate == other.limits.max_client_commit_rate;
   }
 };
 

@@ -11,14 +11,22 @@ constexpr int kHour = 3600;
 
 }  // namespace
 
+absl::StatusOr<std::shared_ptr<void>> Quota::OpenCall(const Limits& limits) {
+  return Hold(calls_, limits, &Limits::max_client_calls, "open calls of this client");
+}
+
 absl::StatusOr<std::shared_ptr<void>> Quota::OpenView(const Limits& limits) {
+  return Hold(views_, limits, &Limits::max_client_views, "open views of this client");
+}
+
+absl::StatusOr<std::shared_ptr<void>> Quota::Hold(uint64_t& count, const Limits& limits,
+                                                  LimitField limit, const char* what) {
   const std::lock_guard lock(mutex_);
-  RETURN_IF_ERROR(
-      CheckLimit(limits, &Limits::max_client_views, views_ + 1, "open views of this client"));
-  ++views_;
-  return std::shared_ptr<void>(nullptr, [self = shared_from_this()](void*) {
+  RETURN_IF_ERROR(CheckLimit(limits, limit, count + 1, what));
+  ++count;
+  return std::shared_ptr<void>(nullptr, [self = shared_from_this(), &count](void*) {
     const std::lock_guard lock(self->mutex_);
-    --self->views_;
+    --count;
   });
 }
 

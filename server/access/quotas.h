@@ -16,7 +16,8 @@ class Quota : public std::enable_shared_from_this<Quota> {
  public:
   explicit Quota(TimeSource now) : now_(std::move(now)) {}
 
-  // It counts while the result is held.
+  // These two count while the result is held.
+  absl::StatusOr<std::shared_ptr<void>> OpenCall(const Limits& limits);
   absl::StatusOr<std::shared_ptr<void>> OpenView(const Limits& limits);
   absl::Status Commit(const Limits& limits);
   absl::Status Upload(const Limits& limits, uint64_t bytes);
@@ -28,11 +29,14 @@ class Quota : public std::enable_shared_from_this<Quota> {
     Instant filled;
   };
 
+  absl::StatusOr<std::shared_ptr<void>> Hold(uint64_t& count, const Limits& limits,
+                                             LimitField limit, const char* what);
   absl::Status Pour(Bucket& bucket, uint64_t amount, double period, const Limits& limits,
                     LimitField limit, const char* what);
 
   const TimeSource now_;
   std::mutex mutex_;
+  uint64_t calls_ = 0;
   uint64_t views_ = 0;
   Bucket commits_;
   Bucket uploads_;

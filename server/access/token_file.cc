@@ -58,6 +58,8 @@ absl::Status ReadRole(const Json& entry, Grant& grant) {
   grant.role = roles.at(role);
   ASSIGN_OR_RETURN(grant.subtree, TextOf(entry, "subtree"));
   if (grant.subtree.empty()) return absl::OkStatus();
+  if (grant.subtree.size() > 256 || grant.subtree.find('/') != std::string::npos)
+    return Bad("subtree must be the ID of one node, and not a path");
   if (grant.role != Role::kEditor)
     return Bad("subtree limits what may be changed, so only an editor has one");
   grant.role = Role::kContributor;
@@ -94,8 +96,16 @@ absl::StatusOr<Entry> ReadEntry(const Json& entry, const Limits& limits) {
 
 absl::StatusOr<std::vector<Entry>> ReadEntries(const std::string& text, const Limits& limits) {
   Json list;
+  std::set<std::string> keys;
+  bool repeated = false;
+  const auto note = [&](int, Json::parse_event_t event, const Json& item) {
+    if (event == Json::parse_event_t::object_start) keys.clear();
+    if (event == Json::parse_event_t::key && !keys.insert(item.get<std::string>()).second)
+      repeated = true;
+    return true;
+  };
   try {
-    list = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    list = Json::parse(text, note, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
     // Its own message quotes the file.
     const std::string before = text.substr(0, error.byte);
@@ -104,6 +114,7 @@ absl::StatusOr<std::vector<Entry>> ReadEntries(const std::string& text, const Li
     return Bad("it has a number that is too large");
   }
   if (!list.is_array()) return Bad("it must be a list of tokens");
+  if (repeated) return Bad("an entry has the same key twice");
   std::vector<Entry> entries;
   std::set<std::string> digests;
   for (const Json& item : list) {

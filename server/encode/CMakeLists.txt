@@ -1,6 +1,6 @@
 scenecast_library(scenecast_encode
   SOURCES encoder.cc h264_encoder.cc h264_session.cc yuv.cc
   PUBLIC scenecast_wire scenecast_image
-  PRIVATE PkgConfig::avcodec ${YUV})
+  PRIVATE PkgConfig::scenecast_avcodec yuv)
 # The colour matrix relies on the vectoriser.
 set_source_files_properties(yuv.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -68,6 +68,9 @@ struct Limits {
   uint64_t volatile_save_seconds = 5;
   uint64_t snapshot_after_bytes = 1 << 20;
   uint64_t drain_seconds = 10;
+  uint64_t max_calls = 4096;
+  uint64_t max_client_calls = 1024;
+  uint64_t max_client_connections = 1024;
   uint64_t max_client_views = 64;
   uint64_t max_client_commit_rate = 1'000'000;
   uint64_t max_client_upload_bytes = uint64_t{64} << 30;

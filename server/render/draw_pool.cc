@@ -27,7 +27,8 @@ DrawPool::DrawPool(Engine& engine)
       unread_(engine.Own(filament::BufferObject::Builder().size(16).build(*engine))),
       no_vertices_(NewVertexBuffer({VertexAttribute::CUSTOM7})),
       all_attributes_(NewVertexBuffer({VertexAttribute::POSITION, VertexAttribute::TANGENTS,
-                                       VertexAttribute::COLOR, VertexAttribute::UV0})) {
+                                       VertexAttribute::COLOR, VertexAttribute::UV0})),
+      no_indices_(engine.Own(filament::IndexBuffer::Builder().indexCount(3).build(*engine))) {
   // All at once, since Filament also orders its draws by when their material was made.
   for (const auto& [name, bytes] : MaterialPackages()) {
     shaders_[std::string(name)].material = engine.Own(
@@ -96,11 +97,10 @@ std::vector<filament::MaterialInstance*> DrawPool::Begin(filament::Scene& scene,
     if (in_scene_ == renderables_.size()) AddRenderable();
     const auto renderable = manager.getInstance(*renderables_[in_scene_]);
     const assets::Bounds& bounds = IsBlended(*shader.material) ? blended_bounds : request.bounds;
-    if (manager.getMaterialInstanceAt(renderable, 0) != instances.back()) {
-      manager.setGeometryAt(renderable, 0, kTriangles, all_attributes_.get(), request.indices, 0,
-                            0);
+    manager.setGeometryAt(renderable, 0, kTriangles, all_attributes_.get(), no_indices_.get(), 0,
+                          0);
+    if (manager.getMaterialInstanceAt(renderable, 0) != instances.back())
       manager.setMaterialInstanceAt(renderable, 0, instances.back());
-    }
     manager.setGeometryAt(renderable, 0, kTriangles, no_vertices_.get(), request.indices, 0,
                           request.index_count);
     manager.setBlendOrderAt(renderable, 0, in_scene_);

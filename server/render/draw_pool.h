@@ -66,6 +66,9 @@ class DrawPool {
   Engine::Owned<filament::VertexBuffer> no_vertices_;
   // Never drawn. Filament logs a warning if a material is set while its attributes are missing.
   Engine::Owned<filament::VertexBuffer> all_attributes_;
+  // Bound before each draw's own. Filament skips binding an index buffer whose GL name it bound
+  // last, though most drivers give a deleted buffer's name to the next one.
+  const Engine::Owned<filament::IndexBuffer> no_indices_;
   std::deque<OwnedEntity> renderables_;
   size_t in_scene_ = 0;
 };

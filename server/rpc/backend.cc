@@ -7,6 +7,18 @@
 #include "server/telemetry/log.h"
 
 namespace scenecast::rpc {
+namespace {
+
+const char* NeedsOf(const std::string& encoder) {
+  if (encoder == "nvenc")
+    return "an NVIDIA card that has a video engine, with libnvidia-encode and libcuda; in a "
+           "container "
+           "those are the video and compute capabilities";
+  if (encoder == "vaapi") return "access to /dev/dri, and the card's VA driver";
+  return "a libavcodec that has x264, as Debian's does";
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& options) {
   using telemetry::Level;
@@ -36,7 +48,8 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
   if (options.encoder != "auto" &&
       (encoders.empty() || !encoders.front().ends_with(options.encoder)))
     return absl::UnavailableError("the " + options.encoder +
-                                  " encoder does not open on this machine");
+                                  " encoder does not open on this machine. It needs " +
+                                  NeedsOf(options.encoder));
   Log(Level::kInfo, "encoding H.264",
       {{"encoder", encoders.empty() ? "none: views get JPEG, PNG or raw" : encoders.front()}});
   backend->views = std::make_unique<stream::ViewServices>(*backend->render_thread, backend->timings,

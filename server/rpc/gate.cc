@@ -5,6 +5,7 @@
 
 #include "server/telemetry/log.h"
 #include "wire/errors.h"
+#include "wire/status_macros.h"
 
 namespace scenecast::rpc {
 namespace {
@@ -42,6 +43,8 @@ absl::StatusOr<std::shared_ptr<const Caller>> Gate::Enter(grpc::ServerContext& c
   // With no tokens, a client is an address.
   const std::string peer = tokens_ == nullptr ? context.peer() : "";
   call.caller.quota = quotas_.Of(call.caller.grant->name + peer.substr(0, peer.rfind(':')));
+  RETURN_IF_ERROR(CheckLimit(anyone_->limits, &Limits::max_calls, calls_.size() + 1, "open calls"));
+  ASSIGN_OR_RETURN(call.place, call.caller.quota->OpenCall(call.caller.grant->limits));
   const auto entry = calls_.insert(calls_.end(), std::move(call));
   return std::shared_ptr<const Caller>(&entry->caller, [this, entry](const Caller*) {
     const std::lock_guard lock(mutex_);

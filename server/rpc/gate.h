@@ -44,6 +44,7 @@ class Gate {
     Span span;
     // Of its token.
     std::string digest;
+    std::shared_ptr<void> place{};
   };
 
   const std::shared_ptr<const access::Grant> anyone_;

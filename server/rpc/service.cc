@@ -120,10 +120,11 @@ class Service final : public v1::Scenecast::Service, Handler {
 
   grpc::Status Connect(Context* context, const v1::ConnectRequest* request,
                        v1::ConnectResponse* response) override {
-    return InScene(Role::kViewer, context, *request,
-                   [&](const Caller& caller, const SceneRef& scene) {
-                     return Store(scene->Connect(*request, caller.grant->name), *response);
-                   });
+    return InScene(
+        Role::kViewer, context, *request, [&](const Caller& caller, const SceneRef& scene) {
+          return Store(scene->Connect(*request, caller.grant->name, caller.grant->limits),
+                       *response);
+        });
   }
 
   grpc::Status Disconnect(Context* context, const v1::DisconnectRequest* request,

@@ -35,6 +35,8 @@ struct Scene::Job {
   std::optional<Answer> answer{};
   // The answer is a first one, and so is to be remembered.
   bool tried = false;
+  // It is within its caller's rate. One that is not must cost no sync.
+  bool admitted = true;
   std::optional<Applied> applied{};
 };
 

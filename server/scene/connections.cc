@@ -68,7 +68,7 @@ void Connection::WriteTo(v1::StoredConnection& stored) const {
 }
 
 absl::StatusOr<std::string> Connections::Open(const std::string& name, const std::string& author,
-                                              const std::string& key) {
+                                              const std::string& key, const Limits* quota) {
   if (name.size() > 256) {
     return wire::FieldError(v1::REASON_OUT_OF_RANGE, "author",
                             fmt::format("has {} bytes; it must have at most 256", name.size()));
@@ -83,6 +83,13 @@ absl::StatusOr<std::string> Connections::Open(const std::string& name, const std
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_connections, entries_.size() + 1,
                              "connections to the scene"));
+  if (quota != nullptr && !author.empty()) {
+    uint64_t held = 1;
+    for (const auto& entry : clients_)
+      held += entry.second.author == author ? entry.second.tokens.size() : 0;
+    RETURN_IF_ERROR(CheckLimit(*quota, &Limits::max_client_connections, held,
+                               "connections to the scene under this token"));
+  }
   Add(token, stored);
   return token;
 }

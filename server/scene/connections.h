@@ -65,7 +65,7 @@ class Connections {
 
   // Returns the new token. `author` defaults to `name`, and `key` is as in ConnectRequest.
   absl::StatusOr<std::string> Open(const std::string& name, const std::string& author = "",
-                                   const std::string& key = "");
+                                   const std::string& key = "", const Limits* quota = nullptr);
   void Restore(const std::string& token, const v1::StoredConnection& stored);
   // Whether it was open.
   bool Close(const std::string& token);

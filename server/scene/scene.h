@@ -59,9 +59,9 @@ class Scene : public std::enable_shared_from_this<Scene> {
 
   // To open and close one so that the store knows of it, use the two below.
   Connections& connections() { return connections_; }
-  // `author` may be empty.
+  // `author` is an access token's name, or empty. `quota` is that token's.
   absl::StatusOr<v1::ConnectResponse> Connect(const v1::ConnectRequest& request,
-                                              const std::string& author);
+                                              const std::string& author, const Limits& quota = {});
   void Disconnect(const std::string& token);
 
   Position position() const;

@@ -56,6 +56,7 @@ std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
     job.answer = job.connection->Recall(request.sequence());
     if (job.answer) continue;
     const absl::Status admitted = guard.admit ? guard.admit(request) : absl::OkStatus();
+    job.admitted = admitted.ok();
     job.prepared =
         admitted.ok() ? PrepareCommit(request, services_.limits, services_.assets) : admitted;
   }
@@ -104,8 +105,8 @@ void Scene::Stage(Job& job) {
   if (!job.answer) {
     job.tried = true;
     absl::StatusOr<Applied> applied = job.prepared.ok() ? Apply(job) : job.prepared.status();
+    job.answer = applied.ok() ? Answer(applied->response) : applied.status();
     if (applied.ok()) job.applied = *std::move(applied);
-    job.answer = job.applied ? Answer(job.applied->response) : applied.status();
   }
   if (!job.answer->ok()) NoteFailure(request.sequence(), failed);
 }
@@ -193,7 +194,7 @@ absl::Status Scene::SaveBatch(const Batch& batch) {
     const bool acts = job->applied && !request.operations().empty();
     // A failure is stored too, lest a retry after a restart succeed out of its order. And the store
     // must know beforehand that it may be missing something.
-    due = due || (job->tried && (!request.is_volatile() || journal_->full())) ||
+    due = due || (job->tried && ((job->admitted && !request.is_volatile()) || journal_->full())) ||
           (acts && !journal_->loose());
     loose = loose || (acts && request.is_volatile());
     fed_ = fed_ || (acts && request.is_volatile());
@@ -286,7 +287,7 @@ void Scene::Publish(Applied& applied, const Job& job) {
 }
 
 void Scene::Evict() {
-  const v1::CommitRequest request = Eviction(head_, ledger_, connections_);
+  const v1::CommitRequest request = Eviction(head_, ledger_, connections_, services_.now());
   if (request.operations().empty()) return;
   const CommitGuard guard;
   uint64_t failed_sequence = 0;

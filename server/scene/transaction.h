@@ -51,6 +51,7 @@ class Transaction {
   Transaction(const Head& head, Ledger& ledger, const Services& services, const Context& context)
       : head_(head),
         ledger_(ledger),
+        totals_before_(ledger.totals()),
         limits_(services.limits),
         cache_(services.assets),
         context_(context) {}
@@ -122,6 +123,7 @@ class Transaction {
 
   const Head& head_;
   Ledger& ledger_;
+  const Totals totals_before_{};
   const Limits& limits_;
   assets::AssetCache& cache_;
   const Context context_;

@@ -16,22 +16,25 @@ bool Satisfies(const Record* target, const Reference& reference) {
 
 absl::Status Transaction::CheckTotals() const {
   const Totals& totals = ledger_.totals();
-  const std::tuple<LimitField, uint64_t, const char*> amounts[] = {
-      {&Limits::max_nodes, totals.nodes, "nodes in the scene"},
-      {&Limits::max_instances, totals.instances, "instances in the scene"},
-      {&Limits::max_parts, totals.parts, "parts in the scene, with those of every instance,"},
-      {&Limits::max_triangles, totals.triangles, "triangles in the scene"},
-      {&Limits::max_geometry_bytes, totals.geometry_bytes, "bytes of geometry in the scene"},
-      {&Limits::max_textured_materials, totals.textured_materials,
+  const std::tuple<LimitField, uint64_t Totals::*, const char*> amounts[] = {
+      {&Limits::max_nodes, &Totals::nodes, "nodes in the scene"},
+      {&Limits::max_instances, &Totals::instances, "instances in the scene"},
+      {&Limits::max_parts, &Totals::parts, "parts in the scene, with those of every instance,"},
+      {&Limits::max_triangles, &Totals::triangles, "triangles in the scene"},
+      {&Limits::max_geometry_bytes, &Totals::geometry_bytes, "bytes of geometry in the scene"},
+      {&Limits::max_textured_materials, &Totals::textured_materials,
        "materials with textures in the scene"},
-      {&Limits::max_textures, totals.textures, "textures in the scene's materials"},
-      {&Limits::max_trail_points, totals.trail_points,
+      {&Limits::max_textures, &Totals::textures, "textures in the scene's materials"},
+      {&Limits::max_trail_points, &Totals::trail_points,
        "points of trails in the scene, at 60 a second,"},
-      {&Limits::max_directional_lights, totals.directional_lights,
+      {&Limits::max_directional_lights, &Totals::directional_lights,
        "directional lights in the scene"},
-      {&Limits::max_local_lights, totals.local_lights, "point and spot lights in the scene"}};
-  for (const auto& [limit, amount, what] : amounts)
-    RETURN_IF_ERROR(CheckLimit(limits_, limit, amount, what));
+      {&Limits::max_local_lights, &Totals::local_lights, "point and spot lights in the scene"}};
+  // A scene that was stored under higher limits can still be edited, and shrink.
+  for (const auto& [limit, amount, what] : amounts) {
+    if (totals.*amount > totals_before_.*amount)
+      RETURN_IF_ERROR(CheckLimit(limits_, limit, totals.*amount, what));
+  }
   return absl::OkStatus();
 }
 

@@ -17,12 +17,29 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kFormatPrefix = "scenecast ";
 
+// Call it with errno set.
+absl::Status Unwritable(const char* verb, const fs::path& path) {
+  const bool denied = errno == EACCES || errno == EPERM;
+  const bool read_only = errno == EROFS;
+  absl::Status failure = DiskError(verb, path);
+  const std::string cause(failure.message());
+  if (read_only) return absl::Status(failure.code(), cause + "; mount a writable volume there");
+  if (!denied) return failure;
+  return absl::Status(failure.code(),
+                      fmt::format("{0}; the server runs as user {1}, so give it the folder or the "
+                                  "volume with chown -R {1}",
+                                  cause, geteuid()));
+}
+
 absl::Status MakeFolder(const fs::path& path) {
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
   // It will hold connection tokens.
   if (mkdir(path.c_str(), 0700) == 0) return SyncFolder(path / "..");
-  return errno == EEXIST ? absl::OkStatus() : DiskError("create", path);
+  if (errno != EEXIST) return Unwritable("create", path);
+  return fs::is_directory(path, ignored) && access(path.c_str(), R_OK | W_OK | X_OK) != 0
+             ? Unwritable("write to", path)
+             : absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<void>> Lock(const fs::path& path) {
@@ -48,26 +65,27 @@ absl::Status CheckFormat(const fs::path& file) {
 
 }  // namespace
 
-absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& given) {
+absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& path) {
   std::error_code error;
-  fs::path path = fs::absolute(given, error).lexically_normal();
-  if (!path.has_filename()) path = path.parent_path();
-  RETURN_IF_ERROR(MakeFolder(path));
+  fs::path root = fs::absolute(path, error).lexically_normal();
+  if (!root.has_filename()) root = root.parent_path();
+  RETURN_IF_ERROR(MakeFolder(root));
   DataDirectory directory;
-  ASSIGN_OR_RETURN(directory.lock, Lock(path));
+  ASSIGN_OR_RETURN(directory.lock, Lock(root));
   // It is written last, so it also says that the database must be there. SQLite would take a
   // missing or empty one for new.
-  const fs::path format = path / "format";
-  const fs::path database = path / "scenes.db";
+  const fs::path format = root / "format";
+  const fs::path database = root / "scenes.db";
   const bool established = fs::exists(format, error);
   if (established) {
     RETURN_IF_ERROR(CheckFormat(format));
     if (fs::file_size(database, error) == 0 || error)
       return Damaged(database, "it is missing or empty");
+    if (access(database.c_str(), R_OK | W_OK) != 0) return Unwritable("write to", database);
   }
   ASSIGN_OR_RETURN(directory.scenes, OpenSqliteStore(database, /*create=*/!established));
-  RETURN_IF_ERROR(MakeFolder(path / "blobs"));
-  directory.blobs = std::make_unique<BlobFiles>(path / "blobs");
+  RETURN_IF_ERROR(MakeFolder(root / "blobs"));
+  directory.blobs = std::make_unique<BlobFiles>(root / "blobs");
   if (!established)
     RETURN_IF_ERROR(WriteAtomically(format, fmt::format("{}{}\n", kFormatPrefix, kFormatVersion)));
   return directory;

@@ -34,6 +34,10 @@ absl::Status Sqlite::Open() {
   return code == SQLITE_OK ? absl::OkStatus() : Failure(code);
 }
 
+void Sqlite::KeepLogOnClose(bool keep) {
+  sqlite3_db_config(database_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep ? 1 : 0, nullptr);
+}
+
 absl::Status Sqlite::Run(const char* sql, std::initializer_list<Value> values,
                          const std::function<absl::Status(const Row&)>& take) {
   sqlite3_stmt*& statement = statements_[sql];

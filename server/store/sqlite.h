@@ -31,6 +31,7 @@ class Sqlite {
   ~Sqlite();
 
   absl::Status Open();
+  void KeepLogOnClose(bool keep);
   const std::string& path() const { return path_; }
 
   // `sql` is one statement, and a literal: values reach it only as parameters.

@@ -1,8 +1,12 @@
 #include "server/store/sqlite_store.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "server/limits/combiner.h"
 #include "server/store/disk.h"
 #include "server/store/sqlite.h"
+#include "server/store/write_mark.h"
 #include "wire/digest.h"
 #include "wire/errors.h"
 
@@ -18,6 +22,7 @@ constexpr const char* kSettings[] = {
 
 // The snapshot with the empty name is the scene's own, and the others are its checkpoints.
 constexpr const char* kSchema[] = {
+    "CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, writes INTEGER NOT NULL)",
     "CREATE TABLE IF NOT EXISTS scenes (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB NOT NULL "
     "UNIQUE,"
     " log_start INTEGER NOT NULL)",
@@ -31,19 +36,25 @@ int64_t Signed(uint64_t number) { return static_cast<int64_t>(number); }
 
 class SqliteStore final : public Store {
  public:
-  explicit SqliteStore(const std::string& path) : database_(path) {}
+  explicit SqliteStore(const std::string& path) : database_(path), mark_(path + "-mark") {}
 
   absl::Status Open(bool create) {
+    // It holds connection tokens, and SQLite gives its log the same mode.
+    if (create) close(open(database_.path().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     RETURN_IF_ERROR(database_.Open());
+    // Until it is known to be whole, closing must not fold the log in and delete it.
+    database_.KeepLogOnClose(true);
     for (const char* sql : kSettings) RETURN_IF_ERROR(database_.Run(sql));
     RETURN_IF_ERROR(database_.Run("PRAGMA integrity_check(1)", {}, [&](const Row& row) {
       return row.Bytes(0) == "ok" ? absl::OkStatus() : Damaged(database_.path(), row.Bytes(0));
     }));
-    if (!create) return absl::OkStatus();
-    return database_.Transact([&] {
-      for (const char* sql : kSchema) RETURN_IF_ERROR(database_.Run(sql));
-      return absl::OkStatus();
-    });
+    for (const char* sql : kSchema) {
+      if (create) RETURN_IF_ERROR(database_.Run(sql));
+    }
+    ASSIGN_OR_RETURN(written_, database_.Number("SELECT writes FROM progress"));
+    RETURN_IF_ERROR(mark_.Check(written_, database_.path()));
+    database_.KeepLogOnClose(false);
+    return absl::OkStatus();
   }
 
   absl::StatusOr<std::map<std::string, SceneId>> List() override {
@@ -128,15 +139,24 @@ class SqliteStore final : public Store {
     Job mine{std::move(body)};
     writes_.Run({&mine, 1}, [&](const std::vector<Job*>& jobs) {
       const std::lock_guard lock(mutex_);
-      const absl::Status together = database_.Transact([&] {
+      const absl::Status together = Transact([&] {
         for (const Job* job : jobs) RETURN_IF_ERROR(job->body());
         return absl::OkStatus();
       });
       // One that is too large for the disk must not fail the small ones beside it.
       for (Job* job : jobs)
-        job->status = together.ok() || jobs.size() == 1 ? together : database_.Transact(job->body);
+        job->status = together.ok() || jobs.size() == 1 ? together : Transact(job->body);
     });
     return mine.status;
+  }
+
+  absl::Status Transact(const std::function<absl::Status()>& body) {
+    RETURN_IF_ERROR(database_.Transact([&] {
+      RETURN_IF_ERROR(body());
+      return database_.Run("REPLACE INTO progress VALUES (0, ?)", {written_ + 1});
+    }));
+    mark_.Set(++written_);
+    return absl::OkStatus();
   }
 
   absl::Status PutSnapshot(SceneId scene, const std::string& name, const Pieces& pieces) {
@@ -164,6 +184,8 @@ class SqliteStore final : public Store {
   Combiner<Job> writes_;
   std::mutex mutex_;
   Sqlite database_;
+  WriteMark mark_;
+  int64_t written_ = 0;
 };
 
 }  // namespace

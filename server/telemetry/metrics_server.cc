@@ -63,6 +63,8 @@ struct Running {
 absl::StatusOr<MetricsServer> ServeMetrics(const std::string& address,
                                            std::function<std::vector<Reading>()> read,
                                            const Timings& timings) try {
+  // A port alone would open it to every network.
+  if (address.find(':') == std::string::npos) throw std::invalid_argument(address);
   const auto running =
       std::make_shared<Running>(address, std::make_shared<Source>(std::move(read), timings));
   return MetricsServer{running->exposer.GetListeningPorts().at(0), running};

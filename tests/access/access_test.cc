@@ -19,6 +19,8 @@ TEST(TokenFile, AMistakeIsNamedWithoutItsTokenAndChangesNothing) {
   const std::pair<std::string, const char*> mistakes[] = {
       {"[\n" + good + " oops}]", "line 2"},
       {good + "}", "a list"},
+      {"[" + good + R"(, "role": "admin"}])", "same key twice"},
+      {"[" + good + R"(, "subtree": "a/b"}])", "not a path"},
       {"[" + good + R"(, "scene": ["a"]}])", "entry 1: it has a key other"},
       {"[" + good + R"(, "scenes": []}])", "one or more"},
       {"[" + good + R"(, "scenes": "a"}])", "one or more"},

@@ -5,7 +5,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "tests/bench/figures.h"
-#include "tests/support/process.h"
+#include "tests/support/programs.h"
 #include "tests/support/samples.h"
 
 namespace scenecast::bench {
@@ -46,10 +46,10 @@ absl::StatusOr<double> CommitsASecond(const RemoteScene& scene, int count) {
 }
 
 absl::StatusOr<nlohmann::ordered_json> Measure(const std::vector<std::string>& flags, int count) {
-  ASSIGN_OR_RETURN(const test::ServerProcess server, test::ServerProcess::Start(flags));
-  ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address}));
+  ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess(flags));
+  ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
   RETURN_IF_ERROR(client.CreateScene("bench").status());
-  const auto transport = std::make_shared<Transport>(ClientOptions{.address = server.address});
+  const auto transport = std::make_shared<Transport>(ClientOptions{.address = server.address()});
   const RemoteScene scene(std::make_shared<Connection>(transport, "bench"));
   Edit boxes;
   for (int i = 0; i < kNodes; ++i) boxes.SetNode(std::to_string(i), {.mesh = Mesh{Box{}}});

@@ -10,7 +10,7 @@
 #include "server/render/renderer.h"
 #include "tests/bench/figures.h"
 #include "tests/bench/local_scene.h"
-#include "tests/support/process.h"
+#include "tests/support/programs.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::bench {
@@ -97,9 +97,8 @@ absl::Status MeasureFrame(int index, const RemoteScene& remote, Player& player, 
 }  // namespace
 
 absl::StatusOr<nlohmann::ordered_json> MeasureLatency(const LatencyOptions& options) {
-  ASSIGN_OR_RETURN(const test::ServerProcess server,
-                   test::ServerProcess::Start({"--device", options.device}));
-  ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address}));
+  ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess({"--device", options.device}));
+  ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
   ASSIGN_OR_RETURN(const RemoteScene remote, client.OpenScene("boxes"));
   ASSIGN_OR_RETURN(const SceneFile file, SceneFile::Parse(kBoxesJson, "boxes.json"));
   RETURN_IF_ERROR(remote.Apply(file).status());

@@ -6,7 +6,7 @@
 
 #include "tests/bench/figures.h"
 #include "tests/bench/latency.h"
-#include "tests/support/process.h"
+#include "tests/support/programs.h"
 #include "tests/support/proxy.h"
 #include "tests/support/samples.h"
 #include "wire/status_macros.h"
@@ -16,7 +16,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double CpuMilliseconds(const test::Process& process) {
+double CpuMilliseconds(const test::TestServer& process) {
   clockid_t clock = 0;
   timespec time{};
   if (clock_getcpuclockid(process.pid(), &clock) == 0) clock_gettime(clock, &time);
@@ -26,7 +26,7 @@ double CpuMilliseconds(const test::Process& process) {
 // Each viewer is a client with a connection of its own. They take packets and do not decode them.
 class Audience {
  public:
-  Audience(const test::ServerProcess& server, const Client& client, const RemoteScene& scene)
+  Audience(const test::TestServer& server, const Client& client, const RemoteScene& scene)
       : server_(server), client_(client), scene_(scene) {}
 
   absl::Status Add(const std::string& address, const Shot& shot) {
@@ -51,29 +51,28 @@ class Audience {
 
   absl::StatusOr<Json> Measure(const std::string& node, int edits) {
     ASSIGN_OR_RETURN(const auto before, client_.Stats());
-    const double cpu = CpuMilliseconds(*server_.process);
+    const double cpu = CpuMilliseconds(server_);
     std::vector<double> times(edits);
     for (double& time : times) {
       ASSIGN_OR_RETURN(time, Show(node));
     }
     ASSIGN_OR_RETURN(const auto after, client_.Stats());
-    return Json{
-        {"edit_to_last_viewer_ms", Rounded(Median(times))},
-        {"renders_per_edit",
-         Rounded(static_cast<double>(after.at("frames_rendered") - before.at("frames_rendered")) /
-                 edits)},
-        {"server_cpu_ms_per_edit", Rounded((CpuMilliseconds(*server_.process) - cpu) / edits)}};
+    return Json{{"edit_to_last_viewer_ms", Rounded(Median(times))},
+                {"renders_per_edit", Rounded(static_cast<double>(after.at("frames_rendered") -
+                                                                 before.at("frames_rendered")) /
+                                             edits)},
+                {"server_cpu_ms_per_edit", Rounded((CpuMilliseconds(server_) - cpu) / edits)}};
   }
 
  private:
-  const test::ServerProcess& server_;
+  const test::TestServer& server_;
   const Client& client_;
   const RemoteScene& scene_;
   std::vector<View> views_;
   int edits_ = 0;
 };
 
-absl::Status MeasureOneCamera(const test::ServerProcess& server, const Client& client, int edits,
+absl::Status MeasureOneCamera(const test::TestServer& server, const Client& client, int edits,
                               Json& figures) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene("boxes"));
   ASSIGN_OR_RETURN(const SceneFile boxes, SceneFile::Parse(kBoxesJson, "boxes.json"));
@@ -81,14 +80,14 @@ absl::Status MeasureOneCamera(const test::ServerProcess& server, const Client& c
   RETURN_IF_ERROR(scene.Commit(Edit().SetNode("mover", {.mesh = Mesh{Box{}}})).status());
   Audience audience(server, client, scene);
   for (const size_t count : {1, 8, 32}) {
-    while (audience.size() < count) RETURN_IF_ERROR(audience.Add(server.address, {1280, 720}));
+    while (audience.size() < count) RETURN_IF_ERROR(audience.Add(server.address(), {1280, 720}));
     ASSIGN_OR_RETURN(figures["one_camera_" + std::to_string(count)],
                      audience.Measure("mover", edits));
   }
   return absl::OkStatus();
 }
 
-absl::Status MeasureOwnColors(const test::ServerProcess& server, const Client& client, int edits,
+absl::Status MeasureOwnColors(const test::TestServer& server, const Client& client, int edits,
                               Json& figures) {
   constexpr int kViewers = 30;
   ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene("showroom"));
@@ -98,7 +97,7 @@ absl::Status MeasureOwnColors(const test::ServerProcess& server, const Client& c
           .Commit(
               Edit().SetMaterial("paint", {}).SetNode("model", {.model = Model{model, "paint"}}))
           .status());
-  test::Proxy network(server.address);
+  test::Proxy network(server.address());
   Audience audience(server, client, scene);
   for (int i = 0; i < kViewers; ++i) {
     const Material paint{.base_color = Rgb(0x0000ff + 0x080000 * i)};
@@ -118,9 +117,8 @@ absl::Status MeasureOwnColors(const test::ServerProcess& server, const Client& c
 }  // namespace
 
 absl::StatusOr<Json> MeasureViewers(const ViewerOptions& options) {
-  ASSIGN_OR_RETURN(const test::ServerProcess server,
-                   test::ServerProcess::Start({"--device", options.device}));
-  ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address}));
+  ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess({"--device", options.device}));
+  ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
   Json figures;
   RETURN_IF_ERROR(MeasureOneCamera(server, client, options.edits, figures));
   RETURN_IF_ERROR(MeasureOwnColors(server, client, options.edits, figures["own_colors_30"]));

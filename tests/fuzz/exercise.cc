@@ -27,7 +27,7 @@ v1::Scene ContentOf(const scene::Records& records) {
 
 class Subject {
  public:
-  void Commit(v1::CommitRequest request, size_t client = 0, bool try_undo = false) {
+  void Commit(const v1::CommitRequest& request, size_t client = 0, bool try_undo = false) {
     const v1::Scene before = content_;
     const bool accepted = Send(request, client);
     outcome.accepted += accepted ? 1 : 0;
@@ -114,7 +114,7 @@ Outcome ExerciseCommits(std::string_view bytes) {
     if (kind % 16 == 14) FillRandomly(bytes, *request.add_preconditions());
     for (int count = kind % 8 == 5 ? 3 : 1; count > 0; --count)
       FillRandomly(bytes, *request.add_operations());
-    subject.Commit(std::move(request), kind / 16 % 2, kind / 32 % 2 == 1);
+    subject.Commit(request, kind / 16 % 2, kind / 32 % 2 == 1);
   }
   subject.CheckStoredForm();
   return subject.outcome;

@@ -20,7 +20,7 @@ std::string Entry(const std::string& name, const std::string& rest) {
 class Access : public testing::Test {
  protected:
   void TearDown() override {
-    EXPECT_THAT(server.process->Log(), testing::Not(HasSubstr("0123456789abcdef")));
+    EXPECT_THAT(server.Log(), testing::Not(HasSubstr("0123456789abcdef")));
   }
 
   std::string WriteTokens(const std::string& more) const {
@@ -32,7 +32,7 @@ class Access : public testing::Test {
 
   Client As(const std::string& name) const {
     return Must(
-        Client::Connect({.address = server.address, .author = "alias", .token = TokenOf(name)}));
+        Client::Connect({.address = server.address(), .author = "alias", .token = TokenOf(name)}));
   }
 
   // Sends one message to any method, with the scene's name wherever the message wants it.
@@ -51,7 +51,7 @@ class Access : public testing::Test {
       holder->GetReflection()->SetString(holder, field, scene);
 
     const Transport transport(
-        {.address = server.address, .token = who.empty() ? "" : TokenOf(who)});
+        {.address = server.address(), .token = who.empty() ? "" : TokenOf(who)});
     grpc::CompletionQueue queue;
     const auto context = transport.NewContext("", transport.DeadlineAfter());
     const auto call =
@@ -75,12 +75,14 @@ class Access : public testing::Test {
   }
 
   const Scratch scratch{};
-  const ServerProcess server = Must(ServerProcess::Start(
+  const TestServer server = Must(StartProcess(
       {"--verbose", "--log-format", "json", "--tokens",
        WriteTokens(
            Entry("viewer", R"("role": "viewer", "max_client_views": 1)") + "," +
            Entry("editor", R"("role": "editor")") + "," +
-           Entry("gardener", R"("role": "editor", "subtree": "garden")") + "," +
+           Entry("crowd",
+                 R"("role": "viewer", "max_client_calls": 2, "max_client_connections": 1)") +
+           "," + Entry("gardener", R"("role": "editor", "subtree": "garden")") + "," +
            Entry("tenant", R"("role": "admin", "scenes": ["rented-*"])") + "," +
            Entry(
                "frugal",
@@ -183,7 +185,7 @@ TEST_F(Access, ADigestAloneOpensNothingOfAnotherScene) {
   View view = Must(rented.OpenView({.shot = {8, 8}, .stream = {.paused = true}}));
   ASSERT_OK(view.Update({.shot = peek}));
   EXPECT_FAILS(view.Next(), "ASSET_NOT_FOUND", "");
-  const Transport transport({.address = server.address, .token = TokenOf("tenant")});
+  const Transport transport({.address = server.address(), .token = TokenOf("tenant")});
   v1::DownloadAssetRequest request;
   request.set_scene("rented-1");
   request.set_sha256(wire::DigestOf(FourColorPng()));
@@ -208,14 +210,23 @@ TEST_F(Access, QuotasAreForEachToken) {
   EXPECT_OK(frugal.OpenView({.shot = {8, 8}}));
 }
 
+TEST_F(Access, OneTokenCannotTakeAllTheCallsOrConnections) {
+  const RemoteScene first = Must(As("crowd").OpenScene("test"));
+  const Presence present = Must(first.Join());
+  EXPECT_FAILS(Must(As("crowd").OpenScene("test")).Join(), "LIMIT_EXCEEDED",
+               "max_client_connections");
+  const Watch watch = Must(first.OpenWatch());
+  EXPECT_FAILS(first.Info(), "LIMIT_EXCEEDED", "max_client_calls");
+  EXPECT_OK(scene.Commit(Edit()));
+}
+
 TEST_F(Access, WithdrawingATokenEndsItsStreamsWithNoRestart) {
   const RemoteScene watched = Must(As("viewer").OpenScene("test"));
   const Mirror mirror = Must(watched.OpenMirror());
   const Mirror kept = Must(scene.OpenMirror());
   WriteTokens("{" + TokenOf("broken"));
-  EXPECT_TRUE(Eventually([&] {
-    return server.process->Log().find("keeping the earlier tokens") != std::string::npos;
-  }));
+  EXPECT_TRUE(Eventually(
+      [&] { return server.Log().find("keeping the earlier tokens") != std::string::npos; }));
   EXPECT_OK(watched.Info());
   WriteTokens(R"({"name": "new", "role": "viewer", "sha256": ")" + wire::DigestOf(TokenOf("new")) +
               "\"}");
@@ -242,9 +253,9 @@ TEST(Tls, BothSidesAreChecked) {
   for (const bool mutual : {false, true}) {
     std::vector<std::string> flags = {"--tls-cert", own.cert, "--tls-key", own.key};
     if (mutual) flags.insert(flags.end(), {"--tls-client-ca", known.cert});
-    const ServerProcess server = Must(ServerProcess::Start(flags));
+    const TestServer server = Must(StartProcess(flags));
     const auto connects = [&](const std::optional<TlsOptions>& tls) {
-      return Client::Connect({.address = server.address, .tls = tls}).ok();
+      return Client::Connect({.address = server.address(), .tls = tls}).ok();
     };
     EXPECT_TRUE(connects(TlsOptions{own.cert, known.cert, known.key}));
     EXPECT_EQ(connects(TlsOptions{own.cert}), !mutual);
@@ -252,7 +263,7 @@ TEST(Tls, BothSidesAreChecked) {
     EXPECT_FALSE(connects(TlsOptions{stranger.cert, known.cert, known.key}));
     EXPECT_FALSE(connects(std::nullopt));
   }
-  EXPECT_FAILS(ServerProcess::Start({"--tls-cert", own.cert, "--tls-key", known.key}), "",
+  EXPECT_FAILS(StartProcess({"--tls-cert", own.cert, "--tls-key", known.key}), "",
                "is the key the certificate's");
 }
 

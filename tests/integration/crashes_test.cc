@@ -86,7 +86,7 @@ TEST_F(Stopping, SigtermSavesVolatileCommitsAndEveryStreamGoesOn) {
 }
 
 TEST_F(Stopping, ASecondServerOnTheDirectoryIsRefused) {
-  EXPECT_FAILS(ServerProcess::Start({"--data-dir", folder.path() / "data"}), "",
+  EXPECT_FAILS(StartProcess({"--data-dir", folder.path() / "data"}), "",
                "in use by another server");
 }
 
@@ -100,7 +100,7 @@ TEST_F(Stopping, AFullDiskFailsTheCommitAndLosesNothingEarlier) {
   const Snapshot before = Must(scene.Read());
   const auto allow = [&](rlim_t bytes) {
     const rlimit limit{bytes, RLIM_INFINITY};
-    ASSERT_EQ(prlimit(server.process->pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+    ASSERT_EQ(prlimit(server.pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
   };
   Pipeline pipeline = Must(scene.OpenPipeline());
   ASSERT_OK(pipeline.Send(Edit()));

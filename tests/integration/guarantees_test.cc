@@ -54,7 +54,7 @@ TEST_F(Guarantee, Positioned) {
 }
 
 TEST_F(Guarantee, LastWriterWinsPerField) {
-  const RemoteScene other = Must(Must(Client::Connect({server.address})).GetScene("test"));
+  const RemoteScene other = Must(Must(Client::Connect({server.address()})).GetScene("test"));
   Commit(Edit().CreateNode(
       "a", {.position = {5, 5, 5}, .visible = true, .light = Light{.intensity = 1, .range = 2}}));
   ASSERT_OK(other.Commit(
@@ -138,10 +138,10 @@ TEST_F(Guarantee, GaplessWatch) {
 TEST_F(Guarantee, Durable) {
   const Scratch folder;
   const auto visit = [&](const Edit& edit) {
-    const ServerProcess stored = Must(ServerProcess::Start({"--data-dir", folder.path()}));
-    const RemoteScene kept = Must(Must(Client::Connect({stored.address})).OpenScene("kept"));
+    TestServer stored = Must(StartProcess({"--data-dir", folder.path()}));
+    const RemoteScene kept = Must(Must(Client::Connect({stored.address()})).OpenScene("kept"));
     const Position position = Must(kept.Commit(edit)).position;
-    stored.process->Signal(SIGKILL);
+    stored.Stop(SIGKILL);
     return position;
   };
   const Position first = visit(Edit().CreateNode("a", {}));

@@ -156,6 +156,26 @@ TEST_F(Networks, AClientGivesUpAfterItsTimeAndSaysWhatItDoesNotKnow) {
   EXPECT_FAILS(mirror.WaitFor({0, 1}), "", "cannot reach a server");
 }
 
+TEST_F(Networks, ACommitThatRunsOutOfTimeIsInDoubt) {
+  const RemoteScene scene =
+      Must(Must(Client::Connect({.address = server.address(), .timeout = std::chrono::seconds(2)}))
+               .OpenScene("test"));
+  ASSERT_OK(scene.Commit(Edit()));
+  server.Freeze();
+  EXPECT_FAILS(scene.Commit(Edit().SetNode("a", {})), "", "may or may not have been applied");
+  server.Thaw();
+}
+
+TEST_F(Networks, AnIdlePipelineTakesUpItsTokenAgainAfterABreak) {
+  Pipeline pipeline = Must(Enter().OpenPipeline());
+  ASSERT_OK(pipeline.Send(Edit().SetNode("a", {})));
+  const CommitResponse last = Must(pipeline.Flush());
+  network.Cut();
+  const Client direct = Must(Client::Connect({server.address()}));
+  EXPECT_TRUE(Eventually([&] { return Must(direct.Stats()).at("commits") == 2; }));
+  EXPECT_EQ(Must(pipeline.Flush()), last);
+}
+
 TEST_F(Networks, PresenceShowsWhoIsHereAndTakesTheNodesOfWhoeverIsLost) {
   const RemoteScene host = EnterDirectly();
   Presence here = Must(host.Join());
@@ -185,7 +205,8 @@ TEST_F(Networks, FramesStayFreshAsTheLinkDropsToAMegabitAndReturns) {
   Instances cells;
   for (int row = -12; row < 12; ++row) {
     for (int column = -16; column < 16; ++column)
-      cells.positions.insert(cells.positions.end(), {column * 1.0F, row * 1.0F, 0});
+      cells.positions.insert(cells.positions.end(),
+                             {static_cast<float>(column), static_cast<float>(row), 0});
   }
   ASSERT_OK(direct.Commit(Edit()
                               .SetMaterial("m", {.unlit = true})

@@ -16,13 +16,15 @@ using testing::HasSubstr;
 class Operations : public LiveServerTest {
  protected:
   Operations()
-      : LiveServerTest({"--metrics", "127.0.0.1:0", "--log-format", "json", "--verbose",
-                        "--max-watches", "2"}) {}
+      : LiveServerTest(
+            {"--metrics", "127.0.0.1:0", "--log-format", "json", "--verbose", "--max-watches", "2"},
+            "process") {}
 };
 
 TEST_F(Operations, ViewersOfOneShotShareARenderAndEachHasItsOwnEncoder) {
   SetStage();
-  Commit(Edit().SetNode("card", Card("red")));
+  // On a realtime clock, a viewer who joins at a later tick gets a render of its own.
+  Commit(Edit().SetScene({.clock = ClockMode::kManual}).SetNode("card", Card("red")));
   std::vector<Player> players;
   for (const Codec codec : {Codec::kH264, Codec::kH264, Codec::kJpeg, Codec::kRaw}) {
     players.push_back(
@@ -60,7 +62,7 @@ TEST_F(Operations, APausedOrStalledViewerHoldsNobodyUp) {
 
 TEST_F(Operations, MetricsCountCommitsFramesAndStages) {
   ASSERT_OK(Play().WaitFor(Commit(Edit().SetNode("a", {}))));
-  const std::string log = server.process->Log();
+  const std::string log = server.Log();
   std::smatch port;
   ASSERT_TRUE(std::regex_search(log, port, std::regex("\"port\":\"(\\d+)\"")));
   const std::string page =
@@ -80,8 +82,7 @@ TEST_F(Operations, EveryLineOfTheLogIsOneObjectWhateverAClientWrites) {
   EXPECT_FAILS(scene.Commit(Edit().UpdateNode("\"}\n{\"level\":\"forged\"} %v {}", {})),
                "INVALID_NAME", "");
   int failures = 0;
-  for (const absl::string_view line :
-       absl::StrSplit(server.process->Log(), '\n', absl::SkipEmpty())) {
+  for (const absl::string_view line : absl::StrSplit(server.Log(), '\n', absl::SkipEmpty())) {
     const nlohmann::json entry = nlohmann::json::parse(std::string(line), nullptr, false);
     ASSERT_TRUE(entry.is_object()) << line;
     EXPECT_NE(entry.at("level"), "forged");

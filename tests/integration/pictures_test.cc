@@ -338,8 +338,8 @@ TEST_F(Picture, DependsOnNoEarlierFrameOrServer) {
   EXPECT_PIXEL(image, 5, 5, 0x87b5e0);
   EXPECT_PIXEL(image, 192, 148, 0x30c050);
 
-  const ServerProcess other = Must(ServerProcess::Start());
-  const RemoteScene twin = Must(Must(Client::Connect({other.address})).CreateScene("twin"));
+  const TestServer other = Must(StartProcess());
+  const RemoteScene twin = Must(Must(Client::Connect({other.address()})).CreateScene("twin"));
   ASSERT_OK(twin.Apply(Must(SceneFile::Parse(hello, "hello.json"))));
   EXPECT_EQ(Must(DecodeStill(Must(twin.Render({.shot = {640, 360}})))), image);
 }

@@ -17,7 +17,7 @@ using Words = std::vector<std::string>;
 class Programs : public LiveServerTest {
  protected:
   Outcome Execute(const Words& words) const {
-    return test::Run({words, {"SCENECAST_SERVER=" + server.address}, scratch.path()});
+    return test::Run({words, {"SCENECAST_SERVER=" + server.address()}, scratch.path()});
   }
 
   Outcome Try(Words words) const {
@@ -191,7 +191,7 @@ TEST_F(Programs, UsageErrorsExitWithTwo) {
 }
 
 TEST_F(Programs, SayWhenNoServerIsAtTheAddress) {
-  const std::string stopped = Must(ServerProcess::Start()).address;
+  const std::string stopped = Must(StartProcess()).address();
   for (const char* program : {"scenecast", "scenecast-viewer"}) {
     const Outcome outcome = Execute({Program(program), "--server", stopped, "list"});
     EXPECT_EQ(outcome.exit_code, 1);
@@ -236,6 +236,36 @@ TEST_F(Programs, TheSdkPagesSnippetsRun) {
             "50 were born\nin the middle: ball\nplayed 1280x720\n");
 }
 
+TEST_F(Programs, ThePythonExampleNeedsOnlyGeneratedStubs) {
+  const Outcome outcome =
+      Execute({"bash", "-c",
+               R"(protoc -I "$0/proto" --python_out=. --grpc_out=. "$0"/proto/scenecast/v1/*.proto \
+                    --plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin &&
+                  PYTHONPATH=. /usr/bin/python3 "$0/client-sdk/examples/python/hello.py" ball.png)",
+               SourcePath("")});
+  ASSERT_EQ(outcome.out, "wrote ball.png at revision 1\n") << outcome.err;
+  EXPECT_EQ(Load("ball.png"),
+            Must(DecodeStill(Must(Must(client.GetScene("python")).Render({.shot = {640, 360}})))));
+  EXPECT_GT(Load("ball.png").At(320, 180).g, 2 * Load("ball.png").At(320, 180).r);
+}
+
+TEST_F(Programs, CompareAndHealthAnswerWithTheirExitCodes) {
+  EXPECT_EQ(Cli({"health"}), "");
+  const TestServer hung = Must(StartProcess());
+  hung.Freeze();
+  EXPECT_EQ(Try({"--server", hung.address(), "--timeout", "0.2", "health"}).exit_code, 1);
+  scratch.Write("a.png", Png(2, {0x808080ff, 0xff0000ff}));
+  scratch.Write("b.png", Png(2, {0x818080ff, 0xff0000ff}));
+  scratch.Write("c.png", Png(2, {0x808080ff, 0x0000ffff}));
+  EXPECT_THAT(Cli({"compare", "a.png", "b.png"}), HasSubstr("alike: 0 of 2 pixels"));
+  EXPECT_EQ(Try({"compare", "a.png", "b.png", "--color", "0"}).exit_code, 1);
+  EXPECT_THAT(Try({"compare", "a.png", "c.png", "-o", "d.png"}).err,
+              HasSubstr("not alike: 1 of 2"));
+  EXPECT_PIXEL(Load("d.png"), 1, 0, 0xff0000);
+  EXPECT_THAT(Try({"compare", "a.png", scratch.Write("e.png", "text")}).err, HasSubstr("e.png"));
+  EXPECT_THAT(Try({"compare", "a.png", "c.png", "-o", "./a.png"}).err, HasSubstr("overwrite"));
+}
+
 TEST_F(Programs, TheTwoClientExamplePrintsWhatItsPageSays) {
   const Outcome outcome = Execute({Program("scenecast-together")});
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
@@ -274,17 +304,17 @@ TEST_F(Programs, AnExportedSceneOpensWholeOnAnotherServerOrNotAtAll) {
   Cli({"import", "test", scratch.Write("square.gltf", sample.Gltf())});
   Cli({"apply", "test", SourcePath("client-sdk/examples/scenes/effects.json")});
   Cli({"export", "test", "-o", "out.scenecast"});
-  const ServerProcess other = Must(ServerProcess::Start());
+  const TestServer other = Must(StartProcess());
   const std::string whole = scratch.Read("out.scenecast");
   std::string altered = whole;
   altered[whole.size() / 2] ^= 1;
   for (const std::string& damaged : {altered, whole.substr(0, whole.size() - 1)})
     EXPECT_THAT(
-        Try({"-s", other.address, "import", "test", scratch.Write("bad.scenecast", damaged)}).err,
+        Try({"-s", other.address(), "import", "test", scratch.Write("bad.scenecast", damaged)}).err,
         HasSubstr("damaged or cut short"));
-  EXPECT_EQ(Cli({"-s", other.address, "list"}), "");
-  Cli({"-s", other.address, "import", "test", "out.scenecast"});
-  EXPECT_EQ(Cli({"-s", other.address, "get", "test"}), Cli({"get", "test"}));
+  EXPECT_EQ(Cli({"-s", other.address(), "list"}), "");
+  Cli({"-s", other.address(), "import", "test", "out.scenecast"});
+  EXPECT_EQ(Cli({"-s", other.address(), "get", "test"}), Cli({"get", "test"}));
 }
 
 TEST_F(Programs, TheCommitsBenchmarkReportsBothStores) {
@@ -303,7 +333,7 @@ TEST_F(Programs, TheViewersBenchmarkReportsEachAudience) {
 
 TEST_F(Programs, TheDemoAnimatesItsScene) {
   const RemoteScene demo = Must(client.CreateScene("demo"));
-  const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address}});
+  const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address()}});
   const Still first = Must(demo.Render({.shot = {160, 90}, .min_position = {0, 2}, .ids = true}));
   EXPECT_THAT(first.nodes, testing::IsSupersetOf({"core", "plinth", "ring0"}));
   EXPECT_NE(

@@ -20,7 +20,8 @@ class Server : public RawClientTest {
 
   // The first answer of a method whose generated stub Debian does not ship.
   std::string CallRaw(const std::string& method, const std::string& request) const {
-    grpc::GenericStub stub(grpc::CreateChannel(server.address, grpc::InsecureChannelCredentials()));
+    grpc::GenericStub stub(
+        grpc::CreateChannel(server.address(), grpc::InsecureChannelCredentials()));
     grpc::CompletionQueue queue;
     const auto context = Context();
     const auto call = stub.PrepareCall(context.get(), method, &queue);
@@ -61,8 +62,7 @@ TEST_F(Server, OffersHealthAndReflection) {
 
 TEST_F(Server, SaysWhatRendersAndWhatItsLimitsAre) {
   EXPECT_FALSE(client.info().gpu);
-  EXPECT_THAT(server.process->Log(),
-              HasSubstr("rendering in software device=\"" + client.info().device));
+  EXPECT_THAT(server.Log(), HasSubstr("rendering in software device=\"" + client.info().device));
   EXPECT_THAT(client.info().h264_encoders, testing::ElementsAre("libx264"));
   EXPECT_EQ(client.info().limits.at("max_message_bytes"), 2'000'000);
   EXPECT_FAILS(
@@ -120,7 +120,7 @@ TEST_F(Server, RefusesBadStillsAndChangesNothing) {
 
 TEST_F(Server, AStuckFrameIsNamedAndFailsTheHealthCheck) {
   const auto logged = [&](const char* text) {
-    return server.process->Log().find(text) != std::string::npos;
+    return server.Log().find(text) != std::string::npos;
   };
   // Layers that each cover the picture, with more until a frame takes long enough.
   std::jthread painter([&](const std::stop_token& stop) {
@@ -159,10 +159,10 @@ TEST_F(Server, APipelineKeepsItsOrder) {
 }
 
 TEST_F(Server, APortInUseIsRefused) {
-  const Outcome outcome = StartWith({"--listen", server.address});
+  const Outcome outcome = StartWith({"--listen", server.address()});
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.err,
-              HasSubstr("cannot listen on " + server.address + ": the port is in use"));
+              HasSubstr("cannot listen on " + server.address() + ": the port is in use"));
 }
 
 TEST(ServerStart, NeedsAUsableEglDevice) {
@@ -176,6 +176,19 @@ TEST(ServerStart, NeedsAUsableEglDevice) {
     EXPECT_THAT(outcome.err, HasSubstr("libegl-mesa0"));
     EXPECT_EQ(outcome.out, "");
   }
+}
+
+TEST(ServerStart, CheckRendersAndEncodesOrSaysWhatIsMissing) {
+  const Outcome checked =
+      StartWith({"--check", "--device", "software", "--encoder", "x264"},
+                // An older Mesa then reuses the names of deleted buffers, as other drivers do.
+                {"force_gl_names_reuse=true"});
+  EXPECT_EQ(checked.exit_code, 0);
+  EXPECT_THAT(checked.out,
+              testing::ContainsRegex("device: .*software.\nencoder: libx264\nrendered"));
+  const Outcome blind = StartWith({"--check"}, {"__EGL_VENDOR_LIBRARY_FILENAMES=/none"});
+  EXPECT_EQ(blind.exit_code, 1);
+  EXPECT_THAT(blind.err, HasSubstr("install Mesa"));
 }
 
 TEST(ServerStart, ChecksItsFlags) {

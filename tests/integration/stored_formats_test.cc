@@ -3,7 +3,7 @@
 #include <scenecast/scenecast.h>
 
 #include "tests/support/matchers.h"
-#include "tests/support/process.h"
+#include "tests/support/programs.h"
 #include "tests/support/samples.h"
 
 namespace scenecast::test {
@@ -32,8 +32,8 @@ class StoredFormat : public testing::TestWithParam<const char*> {
 
 TEST_P(StoredFormat, ADataDirectoryOpensWhole) {
   fs::copy(Kept("data"), folder.path(), fs::copy_options::recursive);
-  const ServerProcess server = Must(ServerProcess::Start({"--data-dir", folder.path()}));
-  const Client client = Must(Client::Connect({server.address}));
+  const TestServer server = Must(StartProcess({"--data-dir", folder.path()}));
+  const Client client = Must(Client::Connect({server.address()}));
   const RemoteScene scene = Must(client.GetScene("room"));
   const Position position = Must(scene.Info()).position;
   EXPECT_EQ(position.revision, 2);
@@ -44,8 +44,8 @@ TEST_P(StoredFormat, ADataDirectoryOpensWhole) {
 }
 
 TEST_P(StoredFormat, AnExportOpensWhole) {
-  const ServerProcess server = Must(ServerProcess::Start());
-  const Client client = Must(Client::Connect({server.address}));
+  const TestServer server = Must(StartProcess());
+  const Client client = Must(Client::Connect({server.address()}));
   const RemoteScene scene = Must(client.CreateScene("room"));
   ASSERT_OK(scene.Import(Kept("room.scenecast")));
   ExpectLike(client, scene, "latest.json");

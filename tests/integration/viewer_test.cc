@@ -40,7 +40,7 @@ class Viewer : public LiveServerTest {
 
   Process xvfb{
       {{"Xvfb", "-displayfd", "1", "-screen", "0", "600x400x24", "-nolisten", "tcp", "-noreset"}}};
-  const std::string display = ":" + xvfb.ReadLine();
+  const std::string display = ":" + xvfb.ReadLine().value();
   const Scratch scratch;
 };
 
@@ -50,7 +50,7 @@ TEST_F(Viewer, ShowsEditsAndTakesInput) {
              .SetScene({.environment = Environment{Rgb(0x808080)}})
              .SetNode("front", Card("red"))
              .SetNode("side", {.position = {0, 0, -2}, .mesh = Mesh{Box{}, "green"}}));
-  Process viewer({{Program("scenecast-viewer"), "--server", server.address, "--size", "400x400"},
+  Process viewer({{Program("scenecast-viewer"), "--server", server.address(), "--size", "400x400"},
                   {"DISPLAY=" + display, "WAYLAND_DISPLAY"},
                   scratch.path()});
   // The window is in the middle of the screen, and a metre at the origin is 40 pixels.
@@ -84,7 +84,7 @@ TEST_F(Viewer, ShowsEditsAndTakesInput) {
 TEST_F(Viewer, KeepsItsPictureWhileItReconnects) {
   SetStage();
   Commit(Edit().SetNode("front", Card("red")));
-  Proxy network(server.address);
+  Proxy network(server.address());
   const Process viewer({{Program("scenecast-viewer"), "--server", network.address(), "--size",
                          "400x400", "--name", "watcher"},
                         {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
@@ -103,9 +103,9 @@ TEST_F(Viewer, KeepsItsPictureWhileItReconnects) {
 }
 
 TEST(ViewerStart, SaysWhenThereIsNoDisplay) {
-  const ServerProcess server = Must(ServerProcess::Start());
-  ASSERT_OK(Must(Client::Connect({server.address})).CreateScene("s"));
-  const Outcome outcome = test::Run({{Program("scenecast-viewer"), "--server", server.address},
+  const TestServer server = Must(StartProcess());
+  ASSERT_OK(Must(Client::Connect({server.address()})).CreateScene("s"));
+  const Outcome outcome = test::Run({{Program("scenecast-viewer"), "--server", server.address()},
                                      {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER=offscreen"}});
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.err, testing::HasSubstr("cannot open a window"));

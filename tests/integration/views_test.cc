@@ -177,14 +177,14 @@ TEST_F(Views, AreLimitedAndEndWithTheirScene) {
 
 TEST_F(Views, EveryCallHasADeadlineWhenTheServerHangs) {
   const RemoteScene impatient =
-      Must(Must(Client::Connect({.address = server.address, .timeout = 1s})).GetScene("test"));
+      Must(Must(Client::Connect({.address = server.address(), .timeout = 1s})).GetScene("test"));
   View view = Must(impatient.OpenView({.shot = {16, 16}, .stream = {{Codec::kRaw}}}));
   ASSERT_OK(view.Next(60s));
   Pipeline pipeline = Must(impatient.OpenPipeline());
   ASSERT_OK(pipeline.Send(Edit()));
   ASSERT_OK(pipeline.Flush());
 
-  server.process->Freeze();
+  server.Freeze();
   ASSERT_OK(pipeline.Send(Edit()));
   for (const absl::Status& status :
        {pipeline.Flush().status(), view.Next().status(), impatient.Commit(Edit()).status(),
@@ -192,19 +192,18 @@ TEST_F(Views, EveryCallHasADeadlineWhenTheServerHangs) {
         impatient.OpenView({.shot = {16, 16}}).status()}) {
     EXPECT_TRUE(absl::IsDeadlineExceeded(status)) << status;
   }
-  server.process->Signal(SIGCONT);
+  server.Thaw();
 }
 
 TEST(Shutdown, TellsOpenViewsAndExits) {
-  ServerProcess server = Must(ServerProcess::Start());
+  TestServer server = Must(StartProcess());
   const RemoteScene scene = Must(
-      Must(Client::Connect({.address = server.address, .reconnect_for = {}})).CreateScene("s"));
+      Must(Client::Connect({.address = server.address(), .reconnect_for = {}})).CreateScene("s"));
   View view = Must(scene.OpenView({.shot = {16, 16}, .stream = {{Codec::kRaw}}}));
   ASSERT_OK(view.Next());
-  server.process->Signal(SIGTERM);
+  EXPECT_EQ(server.Stop(), 0);
   EXPECT_FAILS(view.Next(), "SHUTTING_DOWN", "");
-  EXPECT_EQ(server.process->Wait().exit_code, 0);
-  EXPECT_FAILS(scene.Commit(Edit()), "", "cannot reach a server at " + server.address);
+  EXPECT_FAILS(scene.Commit(Edit()), "", "cannot reach a server at " + server.address());
 }
 
 }  // namespace

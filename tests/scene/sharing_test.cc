@@ -54,6 +54,8 @@ TEST_F(Sharing, OwnedNodesGoWithTheLastTokenOfTheirClient) {
   Subject()->Disconnect(first.token);
   EXPECT_EQ(Read().nodes.size(), 3);
   Subject()->Disconnect(second.token);
+  EXPECT_EQ(Read().nodes.size(), 3) << "the hat is still locked";
+  Wait(60);
   EXPECT_EQ(Read(), (Scene{.nodes = {{"gift", {}}}}));
 }
 
@@ -145,6 +147,16 @@ TEST_F(Sharing, OnlySoManyCommitsCanBeUndoneAndNoVolatileOne) {
   limits.history_seconds = 100;
   Wait(101);
   EXPECT_FAILS(Commit(Edit().Undo()), "NOTHING_TO_UNDO", "");
+}
+
+TEST_F(Sharing, WhatACommitWroteCountsAgainstUndoAndOneTooLargeCanBeSkipped) {
+  limits.max_history_bytes = 50'000;
+  ASSERT_OK(Commit(MoveTo(1)));
+  ASSERT_OK(Commit(Edit().SetNode("large", {.data = {{"k", std::string(60'000, 'x')}}})));
+  EXPECT_FAILS(Commit(Edit().Undo()), "NOTHING_TO_UNDO", "max_history_bytes");
+  ASSERT_OK(Commit(Edit().Undo(/*skip=*/true)));
+  ASSERT_OK(Commit(Edit().Undo()));
+  EXPECT_THAT(Read().nodes, testing::ElementsAre(testing::Key("large")));
 }
 
 TEST_F(Sharing, RestoringIsOneCommitThatTouchesOnlyWhatDiffers) {

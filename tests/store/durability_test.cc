@@ -244,6 +244,40 @@ TEST_F(Durability, ADirectoryThatIsInUseNewerOrDamagedIsRefusedUntouched) {
   }
 }
 
+TEST_F(Durability, DamageInTheMiddleOfTheLogIsReportedAndLeftAsItIs) {
+  for (int i = 0; i < 10; ++i) ASSERT_OK(Commit(Edit().SetNode(std::to_string(i), {})));
+  const Scratch crashed;
+  std::filesystem::copy(folder.path(), crashed.path(), std::filesystem::copy_options::recursive);
+  std::string log = crashed.Read("scenes.db-wal");
+  log.at(log.size() - 20'000) ^= 1;
+  crashed.Write("scenes.db-wal", log);
+  EXPECT_FAILS(store::OpenDataDirectory(crashed.path()), "DATA_DAMAGED",
+               "scenes.db-wal is damaged");
+  EXPECT_EQ(crashed.Read("scenes.db-wal"), log);
+  std::filesystem::remove(crashed.path() / "scenes.db-mark");
+  EXPECT_OK(store::OpenDataDirectory(crashed.path()));
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status(folder.path() / "scenes.db-wal").permissions(),
+            perms::owner_read | perms::owner_write);
+}
+
+TEST_F(Durability, ASceneOverALoweredLimitCanShrinkButNotGrow) {
+  ASSERT_OK(Commit(Edit().SetNode("a", {}).SetNode("b", {}).SetNode("c", {})));
+  limits.max_nodes = 1;
+  Crash();
+  EXPECT_FAILS(Commit(Edit().SetNode("d", {})), "LIMIT_EXCEEDED", "max_nodes");
+  EXPECT_OK(Commit(Edit().DeleteNode("a")));
+}
+
+TEST_F(Durability, ACommitOverItsRateCostsNoWrite) {
+  const std::string writes = folder.Read("scenes.db-mark");
+  const auto refuse = [](const v1::CommitRequest&) {
+    return absl::ResourceExhaustedError("too fast");
+  };
+  EXPECT_FAILS(Subject()->Commit(me.Stamp(Edit().SetNode("a", {})), {refuse}), "", "too fast");
+  EXPECT_EQ(folder.Read("scenes.db-mark"), writes);
+}
+
 TEST_F(Durability, AllScenesAndCheckpointsShareOneBudgetButAStoredSceneOpensAnyway) {
   limits.max_scene_memory_bytes = 100'000;
   const Node large{.data = {{"k", std::string(60'000, 'x')}}};

@@ -1,22 +1,15 @@
 #include "tests/support/live_server.h"
 
-#include <csignal>
-
-#include <fmt/core.h>
-
 namespace scenecast::test {
 
 testing::AssertionResult Shows(const Image& image, uint32_t x, uint32_t y, uint32_t rgb,
                                int tolerance) {
-  if (x >= image.width || y >= image.height)
-    return testing::AssertionFailure() << "the pixel is outside the picture";
-  const glm::ivec4 found = image.At(x, y);
-  const glm::ivec4 wanted(rgb >> 16, (rgb >> 8) & 255, rgb & 255, 255);
-  if (glm::all(glm::lessThanEqual(glm::abs(found - wanted), glm::ivec4(tolerance))))
-    return testing::AssertionSuccess();
+  testing::StringMatchResultListener found;
+  const auto matcher = HasPixel(x, y, Rgb(rgb), tolerance);
+  if (matcher.MatchAndExplain(image, &found)) return testing::AssertionSuccess();
   return testing::AssertionFailure()
-         << fmt::format("({}, {}) is {:02x}{:02x}{:02x} with alpha {}, not {:06x}", x, y, found.r,
-                        found.g, found.b, found.a, rgb);
+         << "wanted one that " << testing::DescribeMatcher<const Image&>(matcher) << ", not one "
+         << found.str();
 }
 
 uint32_t Grey(double linear) {
@@ -25,23 +18,15 @@ uint32_t Grey(double linear) {
   return std::lround(std::min(srgb, 1.0) * 255) * 0x010101;
 }
 
-LiveServerTest::LiveServerTest(const std::vector<std::string>& flags)
-    : server(Must(ServerProcess::Start(flags))),
-      client(Must(Client::Connect({.address = server.address, .author = "tester"}))),
-      scene(Must(client.CreateScene("test"))) {}
+LiveServerTest::LiveServerTest(const std::vector<std::string>& flags, const std::string& where)
+    : SceneTest({.own_server = TestServerOptions{flags, where},
+                 .scene_name = "test",
+                 .manual_clock = false}) {}
 
 void LiveServerTest::TearDown() {
   EXPECT_OK(client.Stats());
-  server.process->Signal(SIGTERM);
-  const Outcome outcome = server.process->Wait();
-  EXPECT_EQ(outcome.exit_code, 0);
-  EXPECT_EQ(outcome.out, "") << "only the address belongs on stdout";
-  EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("OpenGL error")));
-  if (HasFailure()) std::cout << "The server's log:\n" << outcome.err;
-}
-
-void LiveServerTest::Apply(const std::string& json) const {
-  Must(scene.Apply(Must(SceneFile::Parse(json, "test.json"))));
+  EXPECT_EQ(server.Stop(), 0);
+  EXPECT_THAT(server.Log(), testing::Not(testing::ContainsRegex("OpenGL error|On stdout")));
 }
 
 Image LiveServerTest::Render(const Shot& shot) const {

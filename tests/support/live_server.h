@@ -1,11 +1,11 @@
-// The real server as a child process, reached over TCP through the SDK.
+// The test kit, as most of our integration tests use it.
 #pragma once
 
 #include <scenecast/player.h>
-#include <scenecast/scenecast.h>
+#include <scenecast/testing.h>
 
 #include "tests/support/matchers.h"
-#include "tests/support/process.h"
+#include "tests/support/programs.h"
 
 namespace scenecast::test {
 
@@ -18,13 +18,12 @@ uint32_t Grey(double linear);
 
 // Each test has a server of its own, with an empty scene named "test". The server must still be
 // serving when the test ends, and then stop cleanly.
-class LiveServerTest : public testing::Test {
+class LiveServerTest : public SceneTest {
  protected:
-  explicit LiveServerTest(const std::vector<std::string>& flags = {});
+  explicit LiveServerTest(const std::vector<std::string>& flags = {},
+                          const std::string& where = "");
   void TearDown() override;
 
-  Position Commit(const Edit& edit) const { return Must(scene.Commit(edit)).position; }
-  void Apply(const std::string& json) const;
   Image Render(const Shot& shot = {64, 64}) const;
   Player Play(const ViewOptions& options = {.shot = {64, 64}}) const {
     return Player(Must(scene.OpenView(options)));
@@ -36,10 +35,6 @@ class LiveServerTest : public testing::Test {
   void SetStage() const;
   // A square of that material, facing the camera.
   static Node Card(const std::string& material, const glm::dvec3& position = {}, double side = 2);
-
-  ServerProcess server;
-  const Client client;
-  const RemoteScene scene;
 };
 
 }  // namespace scenecast::test

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 #include <gmock/gmock.h>
 #include <scenecast/errors.h>
+#include <scenecast/must.h>
 
 #include "wire/status_macros.h"
 
@@ -30,13 +31,6 @@ inline testing::AssertionResult Fails(const absl::Status& status, const std::str
   return testing::AssertionFailure()
          << "wanted " << reason << " with \"" << text << "\", but got " << ErrorReason(status)
          << " with \"" << status.message() << "\"";
-}
-
-// The value of a call that the test cannot go on without.
-template <typename T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
 }
 
 }  // namespace scenecast::test

@@ -46,7 +46,7 @@ class RawClientTest : public LiveServerTest {
     return transport.StatusOf(writer->Finish(), *context);
   }
 
-  const Transport transport{{.address = server.address}};
+  const Transport transport{{.address = server.address()}};
 };
 
 }  // namespace scenecast::test

@@ -6,7 +6,7 @@
 #include <scenecast/scenecast.h>
 
 #include "tests/support/matchers.h"
-#include "tests/support/process.h"
+#include "tests/support/programs.h"
 #include "tests/support/proxy.h"
 #include "tests/support/samples.h"
 
@@ -16,27 +16,22 @@ class RestartableServerTest : public testing::Test {
  protected:
   void TearDown() override {
     network.SetDown(true);
-    const Outcome outcome = Stop(SIGTERM);
-    EXPECT_EQ(outcome.exit_code, 0);
-    if (HasFailure()) std::cout << "The server's log:\n" << outcome.err;
+    EXPECT_EQ(server.Stop(), 0);
+    if (HasFailure()) std::cout << "The server's log:\n" << server.Log();
   }
 
-  ServerProcess Start() const {
-    return Must(
-        ServerProcess::Start({"--data-dir", folder.path() / "data", "--snapshot-after-bytes",
+  TestServer Start() const {
+    return Must(StartProcess({"--data-dir", folder.path() / "data", "--snapshot-after-bytes",
                               "1000", "--presence-grace-seconds", "2"}));
   }
-  Outcome Stop(int signal) const {
-    server.process->Signal(signal);
-    return server.process->Wait();
-  }
+
   // Returns the exit code.
   int Restart(int signal) {
-    const int code = Stop(signal).exit_code;
+    const int code = server.Stop(signal);
     // Its port is free now, and another test's server could get it.
     network.SetDown(true);
     server = Start();
-    network.SetServer(server.address);
+    network.SetServer(server.address());
     network.SetDown(false);
     return code;
   }
@@ -47,12 +42,12 @@ class RestartableServerTest : public testing::Test {
         Must(Client::Connect({.address = network.address(), .author = author})).OpenScene(name));
   }
   RemoteScene EnterDirectly() const {
-    return Must(Must(Client::Connect({.address = server.address})).OpenScene("test"));
+    return Must(Must(Client::Connect({.address = server.address()})).OpenScene("test"));
   }
 
   const Scratch folder{};
-  ServerProcess server = Start();
-  Proxy network{server.address};
+  TestServer server = Start();
+  Proxy network{server.address()};
 };
 
 // For what no event tells of. It asks until the answer is yes, for up to a minute.

@@ -77,4 +77,8 @@ class Client {
   ServerInfo info_;
 };
 
+// Returns once the server passes gRPC's health check, which needs no token. It asks again for
+// `reconnect_for`, within `timeout`.
+absl::Status AwaitHealth(const ClientOptions& options = {});
+
 }  // namespace scenecast

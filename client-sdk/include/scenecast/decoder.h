@@ -18,10 +18,20 @@ struct Image {
 
   // The pixel must be inside the image.
   glm::u8vec4 At(uint32_t x, uint32_t y) const;
-  absl::Status SavePng(const std::filesystem::path& path) const;
+  // The file records `renderer`, if there is one.
+  absl::Status SavePng(const std::filesystem::path& path, const std::string& renderer = "") const;
 
   bool operator==(const Image&) const = default;
 };
+
+struct ImageFile {
+  Image image;
+  // As SavePng recorded it.
+  std::string renderer;
+};
+
+// A PNG or a JPEG, of up to 16,384 pixels a side.
+absl::StatusOr<ImageFile> LoadImage(const std::filesystem::path& path);
 
 // Y, U and V in 4:2:0, BT.709 and limited range. U and V have half the size, rounded up.
 struct YuvPlanes {

@@ -73,10 +73,25 @@ glm::u8vec4 Image::At(uint32_t x, uint32_t y) const {
   return {pixel[0], pixel[1], pixel[2], pixel[3]};
 }
 
-absl::Status Image::SavePng(const std::filesystem::path& path) const {
+absl::Status Image::SavePng(const std::filesystem::path& path, const std::string& renderer) const {
   if (rgba.size() != size_t{width} * height * 4) return WrongSize();
-  ASSIGN_OR_RETURN(const std::string file, image::EncodePng({{width, height}, rgba}));
+  ASSIGN_OR_RETURN(const std::string file, image::EncodePng({{width, height}, rgba}, renderer));
   return WriteFile(path, file);
+}
+
+absl::StatusOr<ImageFile> LoadImage(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
+  const absl::StatusOr<image::Size> size = image::DeclaredSize(file);
+  absl::StatusOr<image::Bitmap> bitmap =
+      size.ok() && std::max(size->width, size->height) > 16'384
+          ? absl::InvalidArgumentError("it is over 16,384 pixels a side")
+          : image::Decode(file);
+  if (!bitmap.ok()) {
+    return absl::InvalidArgumentError("cannot read " + path.string() + ": " +
+                                      std::string(bitmap.status().message()));
+  }
+  return ImageFile{{bitmap->size.width, bitmap->size.height, std::move(bitmap->rgba)},
+                   image::PngSource(file)};
 }
 
 const Packet& Frame::packet() const { return pixels_->packet; }

@@ -110,9 +110,9 @@ absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const doubl
 }
 
 absl::StatusOr<v1::ConnectResponse> Scene::Connect(const v1::ConnectRequest& request,
-                                                   const std::string& author) {
+                                                   const std::string& author, const Limits& quota) {
   ASSIGN_OR_RETURN(const std::string token,
-                   connections_.Open(request.author(), author, request.client_key()));
+                   connections_.Open(request.author(), author, request.client_key(), &quota));
   ASSIGN_OR_RETURN(const std::shared_ptr<Connection> connection, connections_.Find(token));
   if (journal_ != nullptr) {
     // A token that a restart forgot would leave its first commit in doubt.

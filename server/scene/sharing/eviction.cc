@@ -21,23 +21,38 @@ void ClearReferences(const Key& user, const Record& record, const std::string& t
   }
 }
 
+std::string ParentOf(const std::string& id, const Head& head) {
+  return head.Find({Kind::kNode, id})->core<Placement>().parent();
+}
+
+std::vector<std::string> SubtreeOf(const std::string& root, const Head& head,
+                                   const Ledger& ledger) {
+  std::vector<std::string> subtree = {root};
+  for (size_t i = 0; i < subtree.size(); ++i) {
+    for (const Key& user : ledger.UsersOfNode(subtree[i])) {
+      if (user.kind == Kind::kNode && ParentOf(user.id, head) == subtree[i])
+        subtree.push_back(user.id);
+    }
+  }
+  return subtree;
+}
+
 }  // namespace
 
-v1::CommitRequest Eviction(const Head& head, const Ledger& ledger, const Connections& connections) {
-  const auto parent_of = [&](const std::string& id) {
-    return head.Find({Kind::kNode, id})->core<Placement>().parent();
-  };
-  std::vector<std::string> pending;
-  for (const auto& [owner, nodes] : ledger.owned()) {
-    if (!connections.IsLive(owner)) pending.insert(pending.end(), nodes.begin(), nodes.end());
-  }
+v1::CommitRequest Eviction(const Head& head, const Ledger& ledger, const Connections& connections,
+                           Instant now) {
   std::set<std::string> doomed;
-  while (!pending.empty()) {
-    const std::string id = std::move(pending.back());
-    pending.pop_back();
-    if (!doomed.insert(id).second) continue;
-    for (const Key& user : ledger.UsersOfNode(id)) {
-      if (user.kind == Kind::kNode && parent_of(user.id) == id) pending.push_back(user.id);
+  for (const auto& [owner, nodes] : ledger.owned()) {
+    if (connections.IsLive(owner)) continue;
+    for (const std::string& root : nodes) {
+      if (doomed.contains(root)) continue;
+      const std::vector<std::string> subtree = SubtreeOf(root, head, ledger);
+      const bool locked = std::ranges::any_of(subtree, [&](const std::string& id) {
+        const Claim* claim = head.Find({Kind::kNode, id})->claim.get();
+        return claim != nullptr && claim->locked_until > now &&
+               connections.IsLive(claim->locked_by);
+      });
+      if (!locked) doomed.insert(subtree.begin(), subtree.end());
     }
   }
   v1::CommitRequest request;
@@ -45,7 +60,7 @@ v1::CommitRequest Eviction(const Head& head, const Ledger& ledger, const Connect
     for (const Key& user : ledger.UsersOfNode(id)) {
       if (!doomed.contains(user.id)) ClearReferences(user, *head.Find(user), id, request);
     }
-    if (doomed.contains(parent_of(id))) continue;
+    if (doomed.contains(ParentOf(id, head))) continue;
     v1::DeleteNode& deletion = *request.add_operations()->mutable_delete_node();
     deletion.set_id(id);
     deletion.set_cascade(true);

@@ -7,7 +7,8 @@
 
 namespace scenecast::scene {
 
-// It has no operations if there are none.
-v1::CommitRequest Eviction(const Head& head, const Ledger& ledger, const Connections& connections);
+// It has no operations if there are none. A node stays while it or one below it is locked.
+v1::CommitRequest Eviction(const Head& head, const Ledger& ledger, const Connections& connections,
+                           Instant now);
 
 }  // namespace scenecast::scene

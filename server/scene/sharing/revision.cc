@@ -21,6 +21,20 @@ void ForEachAsset(const Part& part, const Visit& visit) {
   }
 }
 
+// What `record` has that `other` lacks, assets apart.
+uint64_t BytesApart(const Record& record, const Record* other) {
+  uint64_t bytes = kRecordBytes;
+  for (const auto& part : record.parts) {
+    const Part* next = other == nullptr ? nullptr : other->PartOf(part->component);
+    if (next == part.get()) continue;
+    bytes += kPartBytes;
+    if (const auto* set = dynamic_cast<const InstanceSet*>(part.get()))
+      bytes += set->BytesApartFrom(static_cast<const InstanceSet*>(next));
+    if (next == nullptr || next->source != part->source) bytes += part->source->bytes.size();
+  }
+  return bytes;
+}
+
 }  // namespace
 
 uint64_t BytesOf(const std::vector<Altered>& changes) {
@@ -29,21 +43,24 @@ uint64_t BytesOf(const std::vector<Altered>& changes) {
   for (const Altered& change : changes) {
     bytes += sizeof(change) + change.key.id.size();
     if (change.before == nullptr) continue;
-    bytes += kRecordBytes;
+    bytes += BytesApart(*change.before, change.after.get());
     for (const auto& part : change.before->parts) {
       const Part* next = change.after == nullptr ? nullptr : change.after->PartOf(part->component);
-      if (next == part.get()) continue;
-      bytes += kPartBytes;
-      if (const auto* set = dynamic_cast<const InstanceSet*>(part.get()))
-        bytes += set->BytesApartFrom(static_cast<const InstanceSet*>(next));
       if (next != nullptr && next->source == part->source) continue;
-      bytes += part->source->bytes.size();
       if (next != nullptr)
         ForEachAsset(*next, [&](const void* asset, uint64_t) { seen.insert(asset); });
       ForEachAsset(*part, [&](const void* asset, uint64_t size) {
         bytes += seen.insert(asset).second ? size : 0;
       });
     }
+  }
+  return bytes;
+}
+
+uint64_t BytesWrittenBy(const std::vector<Altered>& changes) {
+  uint64_t bytes = 0;
+  for (const Altered& change : changes) {
+    if (change.after != nullptr) bytes += BytesApart(*change.after, change.before.get());
   }
   return bytes;
 }

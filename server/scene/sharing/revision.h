@@ -28,5 +28,8 @@ struct Revision {
 using RevisionRef = std::shared_ptr<const Revision>;
 
 uint64_t BytesOf(const std::vector<Altered>& changes);
+// What it keeps alive besides, once a later commit has replaced what it wrote. Assets have their
+// own limit.
+uint64_t BytesWrittenBy(const std::vector<Altered>& changes);
 
 }  // namespace scenecast::scene

@@ -57,15 +57,20 @@ absl::Status Transaction::Undo(const v1::CommitRequest& request, bool redo) {
   if (request.operations_size() > 1 || request.is_volatile())
     return wire::Error(v1::REASON_INVALID_VALUE,
                        "it must be the only operation of a commit that is not volatile");
-  const Revision* reversed = context_.undo.Top(context_.client, redo);
-  if (reversed == nullptr) {
-    return wire::Error(
-        v1::REASON_NOTHING_TO_UNDO,
-        fmt::format("this client has no {} that is still kept", redo ? "undo" : "commit"));
-  }
+  const char* kind = redo ? "undo" : "commit";
+  if (!context_.undo.CanSkip(context_.client, redo))
+    return wire::Error(v1::REASON_NOTHING_TO_UNDO,
+                       fmt::format("this client has no {} that is still kept", kind));
   if (request.operations(0).undo().skip() || request.operations(0).redo().skip()) {
     undo_step_ = redo ? UndoStep::kSkipRedo : UndoStep::kSkipUndo;
     return absl::OkStatus();
+  }
+  const Revision* reversed = context_.undo.Top(context_.client, redo);
+  if (reversed == nullptr) {
+    return wire::Error(v1::REASON_NOTHING_TO_UNDO,
+                       fmt::format("this client's latest {} is past history_seconds or "
+                                   "max_history_bytes; skip gets past it",
+                                   kind));
   }
   undo_step_ = redo ? UndoStep::kRedo : UndoStep::kUndo;
   const Reversal reversal{[&](uint64_t revision) {

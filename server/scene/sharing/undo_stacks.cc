@@ -3,11 +3,15 @@
 namespace scenecast::scene {
 
 const Revision* UndoStacks::Top(uint64_t client, bool redo) const {
+  if (!CanSkip(client, redo)) return nullptr;
+  const Stacks& stacks = clients_.at(client);
+  const auto found = kept_.find((redo ? stacks.redo : stacks.undo).back());
+  return found == kept_.end() ? nullptr : found->second.revision.get();
+}
+
+bool UndoStacks::CanSkip(uint64_t client, bool redo) const {
   const auto stacks = clients_.find(client);
-  if (stacks == clients_.end()) return nullptr;
-  const std::deque<uint64_t>& stack = redo ? stacks->second.redo : stacks->second.undo;
-  const auto found = stack.empty() ? kept_.end() : kept_.find(stack.back());
-  return found == kept_.end() ? nullptr : found->second.get();
+  return stacks != clients_.end() && !(redo ? stacks->second.redo : stacks->second.undo).empty();
 }
 
 bool UndoStacks::Made(uint64_t client, uint64_t revision) const {
@@ -32,9 +36,10 @@ void UndoStacks::Note(const RevisionRef& revision, UndoStep step) {
   std::deque<uint64_t>& given = step == UndoStep::kUndo ? stacks.redo : stacks.undo;
   given.push_back(revision->number());
   // One that can never fit must not push out those of other clients first.
-  if (revision->bytes <= limits_.max_history_bytes) {
-    kept_[revision->number()] = revision;
-    bytes_ += revision->bytes;
+  if (const uint64_t bytes = revision->bytes + BytesWrittenBy(revision->changes);
+      bytes <= limits_.max_history_bytes) {
+    kept_[revision->number()] = {revision, bytes};
+    bytes_ += bytes;
   }
   if (given.size() > limits_.undo_depth) {
     Drop(given.front());
@@ -45,12 +50,12 @@ void UndoStacks::Note(const RevisionRef& revision, UndoStep step) {
 }
 
 void UndoStacks::Drop(uint64_t number) {
-  if (const auto dropped = kept_.extract(number)) bytes_ -= dropped.mapped()->bytes;
+  if (const auto dropped = kept_.extract(number)) bytes_ -= dropped.mapped().bytes;
 }
 
 void UndoStacks::Trim(Instant now, const std::function<bool(uint64_t)>& is_live) {
   while (!kept_.empty() &&
-         now - kept_.begin()->second->made > std::chrono::seconds(limits_.history_seconds))
+         now - kept_.begin()->second.revision->made > std::chrono::seconds(limits_.history_seconds))
     Drop(kept_.begin()->first);
   std::erase_if(clients_, [&](const auto& client) {
     if (is_live(client.first)) return false;

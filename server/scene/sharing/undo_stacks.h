@@ -18,6 +18,8 @@ class UndoStacks {
 
   // The commit that an undo, or a redo, would reverse. Null if there is none.
   const Revision* Top(uint64_t client, bool redo) const;
+  // Whether there is one, even if it is no longer kept.
+  bool CanSkip(uint64_t client, bool redo) const;
   // Whether a recent revision is the client's own.
   bool Made(uint64_t client, uint64_t revision) const;
 
@@ -33,12 +35,17 @@ class UndoStacks {
     std::deque<uint64_t> made;
   };
 
+  struct Kept {
+    RevisionRef revision;
+    uint64_t bytes = 0;
+  };
+
   void Drop(uint64_t number);
 
   const Limits& limits_;
   MemoryBudget::Account account_;
   std::map<uint64_t, Stacks> clients_;
-  std::map<uint64_t, RevisionRef> kept_;
+  std::map<uint64_t, Kept> kept_;
   uint64_t bytes_ = 0;
 };
 

@@ -1,5 +1,6 @@
-#include "tests/support/process.h"
+#include "client-sdk/testing/src/process.h"
 
+#include <algorithm>
 #include <csignal>
 #include <utility>
 
@@ -7,20 +8,29 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace scenecast::test {
 namespace {
 
-// Empty at the end, or after `seconds` of silence.
-std::string ReadSome(int file, size_t most, int seconds) {
+// Empty at the end, and nothing after so long a silence.
+std::optional<std::string> ReadSome(int file, size_t most, std::chrono::milliseconds patience) {
   pollfd request{.fd = file, .events = POLLIN};
+  const auto milliseconds = static_cast<int>(std::min<int64_t>(patience.count(), INT32_MAX));
+  if (TEMP_FAILURE_RETRY(poll(&request, 1, milliseconds)) != 1) return std::nullopt;
   std::string bytes(most, '\0');
-  bytes.resize(poll(&request, 1, seconds * 1000) == 1
-                   ? std::max<ssize_t>(0, read(file, bytes.data(), most))
-                   : 0);
+  bytes.resize(std::max<ssize_t>(0, read(file, bytes.data(), most)));
   return bytes;
+}
+
+std::optional<int> ExitCode(int pid, int options) {
+  siginfo_t info{};
+  if (pid <= 0 || TEMP_FAILURE_RETRY(waitid(P_PID, pid, &info, WEXITED | options)) != 0 ||
+      info.si_pid == 0)
+    return std::nullopt;
+  return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 
 std::vector<std::string> EnvironmentWith(const std::vector<std::string>& changes) {
@@ -49,14 +59,16 @@ std::string Program(const std::string& name) {
 
 Process::Process(const Command& command) : err_(memfd_create("stderr", MFD_CLOEXEC)) {
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) std::abort();
+  int input[2];
+  if (pipe2(ends, O_CLOEXEC) != 0 || pipe2(input, O_CLOEXEC) != 0) std::abort();
   // The child of a threaded program must not allocate.
   const std::vector<std::string> variables = EnvironmentWith(command.environment);
   const std::vector<char*> arguments = Pointers(command.arguments);
   const std::vector<char*> environment = Pointers(variables);
   pid_ = vfork();  // NOLINT(bugprone-*): fork would run the handlers that gRPC registers.
   if (pid_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (command.tether == Tether::kSignal) prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (command.tether == Tether::kInput) dup2(input[0], STDIN_FILENO);
     dup2(ends[1], STDOUT_FILENO);
     dup2(err_, STDERR_FILENO);
     if (command.folder.empty() || chdir(command.folder.c_str()) == 0)
@@ -65,6 +77,8 @@ Process::Process(const Command& command) : err_(memfd_create("stderr", MFD_CLOEX
   }
   if (pid_ < 0) std::abort();
   close(ends[1]);
+  close(input[0]);
+  in_ = input[1];
   out_ = ends[0];
 }
 
@@ -74,14 +88,18 @@ Process::~Process() {
     Signal(SIGCONT);
     Wait();
   }
+  close(in_);
   close(out_);
   close(err_);
 }
 
-std::string Process::ReadLine() {
+std::optional<std::string> Process::ReadLine(std::chrono::milliseconds patience) {
   std::string line;
-  for (std::string byte; !(byte = ReadSome(out_, 1, 60)).empty() && byte != "\n";) line += byte;
-  return line;
+  while (const std::optional<std::string> byte = ReadSome(out_, 1, patience)) {
+    if (byte->empty() || *byte == "\n") return line;
+    line += *byte;
+  }
+  return std::nullopt;
 }
 
 void Process::Signal(int signal) const {
@@ -93,32 +111,23 @@ void Process::Freeze() const {
   waitpid(pid_, nullptr, WUNTRACED);
 }
 
-Outcome Process::Wait() {
+std::optional<int> Process::Ended() const { return ExitCode(pid_, WNOHANG | WNOWAIT); }
+
+Outcome Process::Wait(std::chrono::milliseconds patience) {
   Outcome outcome;
-  for (std::string bytes; !(bytes = ReadSome(out_, 65536, 120)).empty();) outcome.out += bytes;
-  if (pollfd ended{.fd = out_}; poll(&ended, 1, 0) == 0) Signal(SIGKILL);
-  int status = 0;
-  waitpid(std::exchange(pid_, -1), &status, 0);
-  outcome.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  std::optional<std::string> bytes;
+  while ((bytes = ReadSome(out_, 65536, patience)) && !bytes->empty()) outcome.out += *bytes;
+  if (!bytes) Signal(SIGKILL);
+  outcome.exit_code = ExitCode(std::exchange(pid_, -1), 0).value_or(-1);
   outcome.err = Log();
   return outcome;
 }
 
 std::string Process::Log() const {
-  std::string log(1 << 20, '\0');
+  struct stat file {};
+  std::string log(fstat(err_, &file) == 0 ? file.st_size : 0, '\0');
   log.resize(std::max<ssize_t>(0, pread(err_, log.data(), log.size(), 0)));
   return log;
-}
-
-absl::StatusOr<ServerProcess> ServerProcess::Start(const std::vector<std::string>& flags) {
-  constexpr std::string_view kReady = "listening on ";
-  Command command{{Program("scenecast-server"), "--listen", "127.0.0.1:0"}, {"DISPLAY"}};
-  command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
-  auto process = std::make_unique<Process>(command);
-  const std::string line = process->ReadLine();
-  if (!line.starts_with(kReady))
-    return absl::UnavailableError("the server did not start: " + line + process->Log());
-  return ServerProcess{std::move(process), line.substr(kReady.size())};
 }
 
 }  // namespace scenecast::test

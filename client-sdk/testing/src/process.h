@@ -1,17 +1,24 @@
-// Child processes, for tests and benchmarks that drive the real programs.
+// Child processes.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <absl/status/statusor.h>
-
 namespace scenecast::test {
 
-// One of our programs, which lie beside the running one.
+// The path of a program that lies beside the running one.
 std::string Program(const std::string& name);
+
+// How a child ends when this program dies.
+enum class Tether {
+  // It is killed, and also when the thread that started it ends.
+  kSignal,
+  // Its standard input ends.
+  kInput,
+};
 
 struct Command {
   // The first is looked up on PATH if it has no slash.
@@ -19,6 +26,7 @@ struct Command {
   // NAME=value sets a variable, and NAME alone removes it.
   std::vector<std::string> environment{};
   std::filesystem::path folder{};
+  Tether tether = Tether::kSignal;
 };
 
 struct Outcome {
@@ -28,38 +36,34 @@ struct Outcome {
   std::string err;
 };
 
-// It is stopped when this goes, and killed if its parent dies.
+// It is stopped when this goes.
 class Process {
  public:
   explicit Process(const Command& command);
   Process(const Process&) = delete;
   ~Process();
 
-  // The next line of its output, without the newline. Empty at the end, or after a minute.
-  std::string ReadLine();
+  // The next line of its output, without the newline. Empty at the end, and nothing after so long a
+  // silence.
+  std::optional<std::string> ReadLine(std::chrono::milliseconds patience = std::chrono::minutes(1));
   int pid() const { return pid_; }
   void Signal(int signal) const;
   // Returns once it has stopped. SIGCONT thaws it.
   void Freeze() const;
-  // Kills it if its output has not ended within two minutes.
-  Outcome Wait();
+  // Its exit code, if it has ended.
+  std::optional<int> Ended() const;
+  // Kills it after so long a silence. Call it once.
+  Outcome Wait(std::chrono::milliseconds patience = std::chrono::minutes(2));
   // Its standard error so far.
   std::string Log() const;
 
  private:
   int pid_ = -1;
+  int in_ = -1;
   int out_ = -1;
   int err_ = -1;
 };
 
 inline Outcome Run(const Command& command) { return Process(command).Wait(); }
-
-// A scenecast-server on a free port of loopback.
-struct ServerProcess {
-  static absl::StatusOr<ServerProcess> Start(const std::vector<std::string>& flags = {});
-
-  std::unique_ptr<Process> process;
-  std::string address;
-};
 
 }  // namespace scenecast::test

@@ -1,0 +1,61 @@
+#include "server/rpc/self_check.h"
+
+#include <fmt/core.h>
+
+#include "server/encode/encoder.h"
+#include "server/rpc/backend.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::rpc {
+namespace {
+
+constexpr image::Size kSize{640, 360};
+
+absl::StatusOr<image::Bitmap> RenderBox(Backend& backend) {
+  const auto scene =
+      std::make_shared<scene::Scene>("check", 0, scene::Services{backend.limits, backend.assets});
+  v1::CommitRequest commit;
+  ASSIGN_OR_RETURN(*commit.mutable_token(), scene->connections().Open(""));
+  commit.set_sequence(1);
+  v1::NodePatch& box = *commit.add_operations()->mutable_upsert_node();
+  box.set_id("box");
+  box.mutable_node()->mutable_mesh()->mutable_box();
+  RETURN_IF_ERROR(scene->Commit(commit).status());
+  v1::Shot wanted;
+  wanted.set_width(kSize.width);
+  wanted.set_height(kSize.height);
+  ASSIGN_OR_RETURN(const auto shot,
+                   scene::CompileShot(wanted, &Limits::max_video_side, scene->services()));
+  image::Bitmap color;
+  backend.render_thread->Run(scene->name(), [&](render::Renderer& renderer) {
+    color = renderer.Render(scene, shot, /*depth_and_ids=*/false).color;
+    return Seconds(0);
+  });
+  // The white box is in the middle, on a dark background.
+  if (color.rgba[(kSize.pixels() + kSize.width) / 2 * 4] > color.rgba[0] + 32) return color;
+  return absl::InternalError(backend.render_thread->device().name +
+                             " drew a blank picture; update its driver, or use --device software");
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> CheckMachine(ServerOptions options) {
+  options.data_dir.clear();
+  ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend, Backend::Start(options));
+  ASSIGN_OR_RETURN(const image::Bitmap picture, RenderBox(*backend));
+  const render::DeviceInfo& device = backend->render_thread->device();
+  if (backend->views->h264_encoders.empty()) {
+    return absl::UnavailableError(
+        device.name +
+        " renders, but no H.264 encoder opens, so views would get only JPEG, PNG or raw. Install a "
+        "libavcodec that has x264, as Debian's does");
+  }
+  ASSIGN_OR_RETURN(const auto encoder,
+                   encode::OpenEncoder({.size = kSize}, backend->views->h264_encoders));
+  ASSIGN_OR_RETURN(const encode::Packet packet, encoder->Encode(picture, {.keyframe = true}));
+  return fmt::format("device: {} ({})\nencoder: {}\nrendered {}x{}, and encoded it in {} bytes\n",
+                     device.name, device.gpu ? "a GPU" : "software", encoder->name(), kSize.width,
+                     kSize.height, packet.data.size());
+}
+
+}  // namespace scenecast::rpc

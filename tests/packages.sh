@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Uses the SDK as another project does: installed, from git, and with nothing but scenecast::client's
+# libraries. Use it through ./run test packages. The second takes the last commit.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+checkout=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -r client-sdk/examples/quickstart "$scratch"
+
+# quickstart BUILD_FOLDER CMAKE_OPTION...
+quickstart() {
+  cmake -S "$scratch/quickstart" -B "$scratch/$1" -G Ninja "${@:2}" > /dev/null
+  ninja -C "$scratch/$1" -j "$(nproc)" --quiet
+}
+
+echo "== find_package, on the Debian packages, unpacked somewhere else"
+for package in build/packages/*.deb; do dpkg-deb --extract "$package" "$scratch/root"; done
+quickstart installed "-DCMAKE_PREFIX_PATH=$scratch/root/usr"
+export PATH=$scratch/root/usr/bin:$PATH
+SCENECAST_TEST_SERVER=process ctest --test-dir "$scratch/installed" --output-on-failure --no-tests=error
+
+echo "== FetchContent, where pkg-config knows nothing of FFmpeg and CMake nothing of Filament"
+mkdir "$scratch/pc"
+IFS=: read -ra folders <<< "$(pkg-config --variable pc_path pkg-config)"
+for folder in "${folders[@]}"; do
+  [[ ! -d $folder ]] || find "$folder" -name '*.pc' ! -name 'libav*' -exec ln -sf -t "$scratch/pc" {} +
+done
+PKG_CONFIG_LIBDIR=$scratch/pc quickstart fetched "-DSCENECAST_GIT=file://$checkout" \
+  -DCMAKE_DISABLE_FIND_PACKAGE_filament=ON --no-warn-unused-cli
+[[ ! -e $scratch/fetched/room_test ]]
+
+echo "== Both programs, against the installed server"
+coproc server { scenecast-server --listen 127.0.0.1:0 --stop-with-stdin; }
+read -r line <&"${server[0]}"
+export SCENECAST_SERVER=${line#listening on }
+for build in installed fetched; do
+  (cd "$scratch/$build" && ./quickstart)
+  if ldd "$scratch/$build/quickstart" | grep -E 'libav|filament'; then exit 1; fi
+done
+scenecast compare "$scratch"/{installed,fetched}/room.png
