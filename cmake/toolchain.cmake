@@ -20,6 +20,8 @@ if(MOLD AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   add_link_options(-fuse-ld=mold)
 endif()
 add_link_options(LINKER:--as-needed)
+# Position-independent code can then still inline its own functions.
+add_compile_options(-fno-semantic-interposition)
 
 set(SCENECAST_SANITIZE "" CACHE STRING "thread, or fuzz for Clang's libFuzzer with ASan and UBSan")
 if(SCENECAST_SANITIZE STREQUAL "thread")

@@ -2,13 +2,14 @@
 
 file(GLOB protos CONFIGURE_DEPENDS scenecast/v1/*.proto)
 set(out ${CMAKE_CURRENT_BINARY_DIR})
+set(protoc protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${Protobuf_INCLUDE_DIR})
 
 # One run for each file, so that an edit recompiles only what includes it.
 foreach(proto IN LISTS protos)
   get_filename_component(name ${proto} NAME_WE)
   set(stem ${out}/scenecast/v1/${name})
   add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
-    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} ${proto}
+    COMMAND ${protoc} --cpp_out=${out} ${proto}
     DEPENDS ${proto})
   list(APPEND message_sources ${stem}.pb.cc)
 endforeach()
@@ -19,7 +20,7 @@ target_link_libraries(scenecast_messages PUBLIC protobuf::libprotobuf)
 set(service ${CMAKE_CURRENT_SOURCE_DIR}/scenecast/v1/service.proto)
 set(stem ${out}/scenecast/v1/service.grpc)
 add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
-  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --grpc_out=${out}
+  COMMAND ${protoc} --grpc_out=${out}
           --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${service}
   DEPENDS ${service})
 add_library(scenecast_service STATIC ${stem}.pb.cc)
@@ -32,7 +33,7 @@ target_link_options(scenecast_service
 set(SCENECAST_DESCRIPTORS ${out}/scenecast.desc)
 set(SCENECAST_DESCRIPTORS ${SCENECAST_DESCRIPTORS} PARENT_SCOPE)
 add_custom_command(OUTPUT ${SCENECAST_DESCRIPTORS}
-  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --include_imports --include_source_info
+  COMMAND ${protoc} --include_imports --include_source_info
           --descriptor_set_out=${SCENECAST_DESCRIPTORS} ${protos}
   DEPENDS ${protos})
 add_custom_target(scenecast_descriptors DEPENDS ${SCENECAST_DESCRIPTORS})

@@ -7,6 +7,11 @@ checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r client-sdk/examples/quickstart "$scratch"
+# The SDK must also link into a shared library.
+cat >> "$scratch/quickstart/CMakeLists.txt" <<'EOF'
+add_library(plugin SHARED main.cc)
+target_link_libraries(plugin PRIVATE scenecast::client $<TARGET_NAME_IF_EXISTS:scenecast::decode>)
+EOF
 
 # quickstart BUILD_FOLDER CMAKE_OPTION...
 quickstart() {

@@ -4,6 +4,7 @@
 
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/files.h"
+#include "client-sdk/src/setting.h"
 #include "conversions.h"
 #include "wire/conventions.h"
 #include "wire/status_macros.h"
@@ -11,18 +12,13 @@
 namespace scenecast {
 namespace {
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 ClientOptions WithEnvironment(ClientOptions options) {
-  if (options.address.empty()) options.address = Variable("SCENECAST_SERVER");
+  if (options.address.empty()) options.address = Setting("SCENECAST_SERVER");
   if (options.address.empty()) options.address = wire::kDefaultAddress;
-  if (options.token.empty()) options.token = Variable("SCENECAST_TOKEN");
-  const TlsOptions tls{Variable("SCENECAST_TLS_CA"), Variable("SCENECAST_TLS_CERT"),
-                       Variable("SCENECAST_TLS_KEY")};
-  if (!options.tls && (Variable("SCENECAST_TLS") == "1" || !(tls.ca + tls.cert + tls.key).empty()))
+  if (options.token.empty()) options.token = Setting("SCENECAST_TOKEN");
+  const TlsOptions tls{Setting("SCENECAST_TLS_CA"), Setting("SCENECAST_TLS_CERT"),
+                       Setting("SCENECAST_TLS_KEY")};
+  if (!options.tls && (Setting("SCENECAST_TLS") == "1" || !(tls.ca + tls.cert + tls.key).empty()))
     options.tls = tls;
   return options;
 }

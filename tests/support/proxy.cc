@@ -85,7 +85,6 @@ class Proxy::Circuit {
           send(sockets_.at(1 - from), chunk.bytes.data(), chunk.bytes.size(), MSG_NOSIGNAL) < 0)
         break;
       carried += chunk.bytes.size();
-      if (from == 0) proxy_.bytes_to_server_ += chunk.bytes.size();
     }
     Break();
   }

@@ -33,8 +33,6 @@ class Proxy {
   // Breaks each connection once it has carried this much to the server.
   void CutAfter(uint64_t bytes) { cut_after_ = bytes; }
 
-  uint64_t bytes_to_server() const { return bytes_to_server_; }
-
  private:
   class Circuit;
 
@@ -46,7 +44,6 @@ class Proxy {
   std::atomic<double> rate_ = 0;
   std::atomic<std::chrono::milliseconds> delay_{};
   std::atomic<uint64_t> cut_after_ = UINT64_MAX;
-  std::atomic<uint64_t> bytes_to_server_ = 0;
   std::mutex mutex_;
   bool down_ = false;
   std::list<std::unique_ptr<Circuit>> circuits_;

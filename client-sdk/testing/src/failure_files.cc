@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "client-sdk/testing/src/launch.h"
+#include "client-sdk/src/setting.h"
 
 namespace scenecast::test {
 

@@ -42,11 +42,6 @@ void Append(Words& words, const Words& more) {
 
 }  // namespace
 
-std::string Setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 Words LimitsFor(const Words& engine) {
   const auto is_podman = [](const std::string& word) { return word.ends_with("podman"); };
   if (std::ranges::none_of(engine, is_podman) || (geteuid() != 0 && engine.front() != "sudo"))

@@ -3,12 +3,10 @@
 
 #include <scenecast/test_server.h>
 
+#include "client-sdk/src/setting.h"
 #include "client-sdk/testing/src/process.h"
 
 namespace scenecast::test {
-
-// Empty if it is not set.
-std::string Setting(const char* name);
 
 // Options for its run command. podman's own limits for root can be above what the host allows.
 std::vector<std::string> LimitsFor(const std::vector<std::string>& engine);
