@@ -11,11 +11,12 @@ add_custom_command(
   COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
           Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
+          VertexRange ModelInfo
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
   SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
-          src/files.cc src/presence.cc src/watch.cc
+          src/files.cc src/mesh_builder.cc src/presence.cc src/watch.cc
           src/frame.cc src/local_asset.cc src/particles.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
@@ -50,7 +51,7 @@ if(NOT SCENECAST_HAS_TOOLS)
 endif()
 scenecast_program(scenecast
   SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
-          cli/server_commands.cc cli/sharing_commands.cc
+          cli/parts_command.cc cli/server_commands.cc cli/sharing_commands.cc
   PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 if(SCENECAST_SDK_ONLY)

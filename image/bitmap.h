@@ -24,10 +24,13 @@ struct Bitmap {
   std::vector<uint8_t> rgba;
 };
 
-// The size that a PNG or a JPEG declares. Check it before decoding, which allocates that much.
+// Whether any pixel has an alpha below 255.
+bool HasAlpha(const Bitmap& bitmap);
+
+// The size that a file declares. Check it before decoding, which allocates that much.
 absl::StatusOr<Size> DeclaredSize(std::string_view file);
 
-// A PNG or a JPEG. One that is damaged or cut short is INVALID_ARGUMENT.
+// A PNG, a JPEG or a Netpbm file. One that is damaged or cut short is INVALID_ARGUMENT.
 absl::StatusOr<Bitmap> Decode(std::string_view file);
 
 }  // namespace scenecast::image

@@ -24,12 +24,6 @@ absl::StatusOr<Size> ReadHeader(spng_ctx* context, std::string_view file) {
   return Size{header.width, header.height};
 }
 
-bool IsOpaque(const Bitmap& bitmap) {
-  uint8_t alpha = 255;
-  for (size_t i = 3; i < bitmap.rgba.size(); i += 4) alpha &= bitmap.rgba[i];
-  return alpha == 255;
-}
-
 int Append(spng_ctx* /*context*/, void* file, void* data, size_t size) {
   static_cast<std::string*>(file)->append(static_cast<const char*>(data), size);
   return 0;
@@ -71,7 +65,7 @@ std::string PngSource(std::string_view file) {
 }
 
 absl::StatusOr<std::string> EncodePng(const Bitmap& bitmap, std::string source) {
-  const size_t channels = IsOpaque(bitmap) ? 3 : 4;
+  const size_t channels = !HasAlpha(bitmap) ? 3 : 4;
   spng_ihdr header{.width = bitmap.size.width,
                    .height = bitmap.size.height,
                    .bit_depth = 8,

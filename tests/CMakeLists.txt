@@ -8,16 +8,17 @@ scenecast_library(scenecast_samples
 target_compile_definitions(scenecast_samples PRIVATE SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 scenecast_library(scenecast_fuzzing
-  SOURCES fuzz/exercise.cc fuzz/random_message.cc
-  PUBLIC scenecast_scene scenecast::client)
+  SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/random_message.cc
+  PUBLIC scenecast_batch scenecast::client)
 if(SCENECAST_SANITIZE STREQUAL "fuzz")
-  foreach(input commit scene_file)
+  foreach(input asset commit scene_file)
     scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
     target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
   endforeach()
 else()
   # So that they are compiled and linted with the rest.
-  add_library(scenecast_fuzzers OBJECT fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc)
+  add_library(scenecast_fuzzers OBJECT
+    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
 endif()
 
@@ -31,7 +32,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
-          bench/commits.cc bench/viewers.cc ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
+          bench/assets.cc bench/commits.cc bench/viewers.cc
+          ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
@@ -50,7 +52,8 @@ list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
 scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests}
   PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer_logic
-          scenecast_plain_particles scenecast_access scenecast_fuzzing)
+          scenecast_plain_particles scenecast_access scenecast_fuzzing PkgConfig::draco
+          meshoptimizer::meshoptimizer)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # A user's tests, many of which fail on purpose. integration/kit_test.cc runs them.

@@ -31,8 +31,14 @@ Orbit::Orbit(const Still& still) : lens_(still.info.lens) {
   yaw_ = level ? std::atan2(pose[2].x, pose[2].z) : std::atan2(-pose[0].z, pose[0].x);
   pitch_ = -std::asin(std::clamp(pose[2].y, -1.0, 1.0));
   fov_ = 2 * std::atan(1 / lens[1][1]);
+  // An orthographic camera's zoom follows the distance, as this field of view's would.
+  if (lens_.orthographic_height) fov_ = 2 * std::atan(*lens_.orthographic_height / 2 / distance_);
   near_ = lens[3][2] / (lens[2][2] - 1);
   far_ = std::abs(lens[3][2] / (lens[2][2] + 1));
+  if (lens_.orthographic_height) {
+    near_ = (lens[3][2] + 1) / lens[2][2];
+    far_ = (lens[3][2] - 1) / lens[2][2];
+  }
 }
 
 void Orbit::Turn(glm::dvec2 drag) {
@@ -57,11 +63,16 @@ FreeCamera Orbit::camera() const {
   // Automatic framing fits its clip planes to one pose, so leave room to move.
   return {.position = center_ + rotation() * glm::dvec3(0, 0, distance_),
           .rotation = rotation(),
-          .lens = Camera{.fov_degrees = std::clamp(glm::degrees(fov_), 0.01, 179.0),
-                         .near = std::max(1e-6, std::min(near_, distance_ / 20)),
-                         .far = std::min(1e12, far_ + 2 * distance_),
-                         .fog = lens_.fog,
-                         .layer_mask = lens_.layer_mask}};
+          .lens = Camera{
+              .fov_degrees = std::clamp(glm::degrees(fov_), 0.01, 179.0),
+              .near = std::max(1e-6, std::min(near_, distance_ / 20)),
+              .far = std::min(1e12, far_ + 2 * distance_),
+              .fog = lens_.fog,
+              .layer_mask = lens_.layer_mask,
+              .orthographic_height =
+                  lens_.orthographic_height
+                      ? std::optional(std::clamp(2 * distance_ * std::tan(fov_ / 2), 1e-6, 1e12))
+                      : std::nullopt}};
 }
 
 }  // namespace scenecast::viewer

@@ -43,6 +43,15 @@ void ChangeInstances(const v1::Change& change, v1::Instances& set) {
 
 }  // namespace
 
+void ApplyRange(const v1::VertexRange& range, v1::Triangles& triangles) {
+  const size_t first = range.first();
+  if (!range.colors().empty())
+    triangles.mutable_colors()->Resize(triangles.positions_size() / 3 * 4, 1);
+  Overwrite(range.positions(), 3 * first, *triangles.mutable_positions());
+  Overwrite(range.normals(), 3 * first, *triangles.mutable_normals());
+  Overwrite(range.colors(), 4 * first, *triangles.mutable_colors());
+}
+
 void ApplyChange(const v1::Change& change, v1::Scene& scene) {
   if (change.deleted()) {
     if (change.has_node_id()) scene.mutable_nodes()->erase(change.node_id());
@@ -52,6 +61,8 @@ void ApplyChange(const v1::Change& change, v1::Scene& scene) {
     Replace(change, change.node(), node);
     if (!change.written_instances().empty() || change.has_visible_instances())
       ChangeInstances(change, *node.mutable_instances());
+    if (change.has_written_vertices())
+      ApplyRange(change.written_vertices(), *node.mutable_mesh()->mutable_triangles());
   } else if (change.has_material_id()) {
     Replace(change, change.material(), (*scene.mutable_materials())[change.material_id()]);
   } else {

@@ -7,6 +7,9 @@
 
 namespace scenecast::wire {
 
+// The range lies within the mesh.
+void ApplyRange(const v1::VertexRange& range, v1::Triangles& triangles);
+
 void ApplyChange(const v1::Change& change, v1::Scene& scene);
 
 // Adds those of each Asset in `message`, at any depth.

@@ -1,5 +1,7 @@
 #include "wire/gltf_container.h"
 
+#include <filesystem>
+
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
@@ -86,6 +88,18 @@ std::string DecodeUri(std::string_view uri) {
     }
   }
   return decoded;
+}
+
+bool NamesAHost(std::string_view name) {
+  return name.starts_with("//") || name.find("://") != std::string_view::npos;
+}
+
+absl::StatusOr<std::string> PathInFolder(const std::string& name) {
+  const std::filesystem::path path = std::filesystem::path(name).lexically_normal();
+  if (!path.empty() && !path.is_absolute() && *path.begin() != ".." && !NamesAHost(name) &&
+      name.find('\0') == std::string::npos)
+    return path.string();
+  return Invalid(fmt::format("it names {}, which is outside its folder", Quoted(name)));
 }
 
 bool IsDataUri(std::string_view uri) { return uri.starts_with("data:"); }

@@ -13,6 +13,7 @@ struct Arguments {
   std::string expected;
   std::string output;
   std::string node;
+  std::optional<std::string> clip;
   std::string camera;
   std::string depth;
   std::string ids;
@@ -31,6 +32,7 @@ struct Arguments {
   bool remove = false;
   bool ephemeral = false;
   bool json = false;
+  bool part_ids = false;
 };
 
 using Command = absl::Status (*)(const Client& client, const Arguments& arguments);
@@ -40,6 +42,9 @@ absl::Status Apply(const Client& client, const Arguments& arguments);
 absl::Status Import(const Client& client, const Arguments& arguments);
 absl::Status Get(const Client& client, const Arguments& arguments);
 absl::Status Step(const Client& client, const Arguments& arguments);
+
+// parts_command.cc
+absl::Status Parts(const Client& client, const Arguments& arguments);
 
 // picture_commands.cc
 absl::Status Render(const Client& client, const Arguments& arguments);

@@ -5,7 +5,7 @@
 
 #include "client-sdk/cli/commands.h"
 #include "client-sdk/cli/progress_bar.h"
-#include "client-sdk/src/files.h"
+#include "client-sdk/src/local_asset.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::cli {
@@ -61,9 +61,10 @@ absl::Status Apply(const Client& client, const Arguments& arguments) {
 
 absl::Status Import(const Client& client, const Arguments& arguments) {
   const std::filesystem::path path = arguments.input;
-  const bool model = ExtensionOf(path) == ".glb" || ExtensionOf(path) == ".gltf";
-  if (model ? arguments.replace : !arguments.node.empty())
-    return absl::InvalidArgumentError("--node is for a model, and --replace for an exported scene");
+  const bool model = IsModelFile(path);
+  if (model ? arguments.replace : !arguments.node.empty() || arguments.clip)
+    return absl::InvalidArgumentError(
+        "--node and --play are for a model, and --replace for an exported scene");
   if (!model) {
     // An exported scene is known by its first line, whatever it is called.
     absl::Status imported = ChangeScene(
@@ -73,7 +74,7 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
     if (std::string(imported.message()).ends_with("is not an exported scene"))
       return absl::InvalidArgumentError(
           arguments.input +
-          " is not a .glb or a .gltf, or an exported scene, which are what import takes");
+          " is not a .glb, a .gltf, an .obj or an exported scene, which are what import takes");
     return imported;
   }
   std::string remark;
@@ -85,8 +86,9 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
       ASSIGN_OR_RETURN(node, FreeNodeId(scene, path.stem().string(), asset));
     }
     remark = fmt::format(", with the model as node \"{}\"", node);
-    absl::StatusOr<CommitResponse> answer =
-        scene.Commit(Edit().SetNode(node, {.model = Model{.asset = asset}}));
+    Node patch{.model = Model{.asset = asset}};
+    if (arguments.clip) patch.animation = Animation{.clip = arguments.clip};
+    absl::StatusOr<CommitResponse> answer = scene.Commit(Edit().SetNode(node, patch));
     if (answer.ok()) return answer;
     // The file says more to the user than the operation and the field do.
     constexpr std::string_view kField = "node.model.asset: ";

@@ -181,18 +181,25 @@ class CommandLine {
     apply.footer("Creates the scene if it is missing, and uploads the assets that the file names.");
 
     CLI::App& import =
-        AddForScene("import", Import, "Add a glTF model as a node, or an exported scene");
-    import.add_option("MODEL", arguments_.input, "A .glb, .gltf or .scenecast file")
+        AddForScene("import", Import, "Add a glTF or OBJ model as a node, or an exported scene");
+    import.add_option("MODEL", arguments_.input, "A .glb, .gltf, .obj or .scenecast file")
         ->required()
         ->type_name("");
     import
         .add_option("--node", arguments_.node,
                     "The node to create or change; default a new one, named after the file")
         ->type_name("ID");
+    import.add_option("--play", arguments_.clip, "Play this animation, or '*' for all")
+        ->type_name("CLIP");
     import.add_flag("--replace", arguments_.replace, "For an exported scene: remove all else");
     import.footer("Creates the scene if it is missing. ");
 
     AddFilter(AddForScene("get", Get, "Print a scene as a file that apply accepts"));
+
+    CLI::App& parts =
+        AddForScene("parts", Parts, "List the parts and animations of a node's model");
+    parts.add_option("NODE", arguments_.node, "The node's ID")->required()->type_name("");
+    AddFlagJson(parts);
 
     AddFlagJson(AddForScene("particles", Particles, "Count the living particles of each emitter"));
 
@@ -214,7 +221,8 @@ class CommandLine {
     };
     app.add_option_function<std::string>("--size", set_size, "In pixels; default 1280x720")
         ->type_name("WxH");
-    app.add_option("--camera", arguments_.camera, "A node with a camera; default the scene's")
+    app.add_option("--camera", arguments_.camera,
+                   "A node with a camera, or NODE/PART; default the scene's")
         ->type_name("NODE");
   }
 
@@ -228,6 +236,8 @@ class CommandLine {
     render
         .add_option("--ids", arguments_.ids, "Also write a colour for each node, and OUT.png.json")
         ->type_name("OUT.png");
+    render.add_flag("--part-ids", arguments_.part_ids, "Tell the parts of models apart in that")
+        ->needs("--ids");
 
     CLI::App& record = AddForScene("record", RecordVideo, "Record an MP4 video");
     AddShotOptions(record, "OUT.mp4");

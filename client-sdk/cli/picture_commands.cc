@@ -85,7 +85,8 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const Still still, scene.Render({.shot = ShotOf(arguments),
                                                     .codec = jpeg ? Codec::kJpeg : Codec::kPng,
                                                     .depth = !arguments.depth.empty(),
-                                                    .ids = !arguments.ids.empty()}));
+                                                    .ids = !arguments.ids.empty(),
+                                                    .part_ids = arguments.part_ids}));
   RETURN_IF_ERROR(still.Save(arguments.output));
   if (!arguments.depth.empty()) RETURN_IF_ERROR(SaveDepth(still, arguments.depth));
   return arguments.ids.empty() ? absl::OkStatus() : SaveIds(still, arguments.ids);

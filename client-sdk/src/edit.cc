@@ -99,6 +99,26 @@ Edit& Edit::RemoveInstances(const std::string& id, std::span<const uint32_t> num
   return *this;
 }
 
+Edit& Edit::WriteVertices(const std::string& id, const VertexRange& range) {
+  v1::WriteVertices& operation = *request_->add_operations()->mutable_write_vertices();
+  operation.set_id(id);
+  Convert(range, *operation.mutable_range());
+  return *this;
+}
+
+Edit& Edit::SetPart(const std::string& id, const std::string& part, const PartEdit& patch) {
+  return UpdateNode(id, {.parts = {{part, patch}}});
+}
+
+Edit& Edit::ResetPart(const std::string& id, const std::string& part) {
+  return UpdateNode(id, {}, {"parts." + part});
+}
+
+Edit& Edit::Play(const std::string& id, const std::string& clip, double fade_seconds) {
+  return UpdateNode(id, {.animation = Animation{.clip = clip, .fade_seconds = fade_seconds}},
+                    {"animation.time"});
+}
+
 Edit& Edit::SetMaterial(const std::string& id, const Material& patch, const Paths& clear) {
   FillPatch(*request_->add_operations()->mutable_upsert_material(), id, patch, clear);
   return *this;

@@ -16,7 +16,10 @@ struct LocalFile {
 // By digest.
 using LocalFiles = std::map<std::string, LocalFile>;
 
-// Adds the file to `files`, and for a .gltf or a .glb also those that it names. A URI that leaves
+// By its extension.
+bool IsModelFile(const std::filesystem::path& path);
+
+// Adds the file to `files`, and for a model also those that it names. A URI that leaves
 // the model's folder is refused, so that a model cannot make a client upload its other files.
 absl::StatusOr<Asset> ScanAsset(const std::filesystem::path& path, LocalFiles& files);
 

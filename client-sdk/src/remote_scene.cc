@@ -32,6 +32,20 @@ absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
   return snapshot;
 }
 
+absl::StatusOr<ModelInfo> RemoteScene::DescribeModel(const std::string& node) const {
+  v1::DescribeModelRequest request;
+  request.set_scene(name());
+  request.set_node(node);
+  ModelInfo info;
+  for (bool more = true; more; request.set_first_part(info.parts.size())) {
+    ASSIGN_OR_RETURN(const v1::ModelInfo page,
+                     connection_->transport()->Call(&Stub::DescribeModel, name(), request));
+    Convert(page, info);
+    more = !page.parts().empty() && info.parts.size() < info.part_count;
+  }
+  return info;
+}
+
 absl::StatusOr<CommitResponse> RemoteScene::Commit(const Edit& edit) const {
   return connection_->Commit(edit.request());
 }

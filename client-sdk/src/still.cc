@@ -48,6 +48,7 @@ absl::StatusOr<Still> RemoteScene::Render(const RenderOptions& options) const {
   Convert(options.min_position, *request.mutable_min_position());
   request.set_depth(options.depth);
   request.set_ids(options.ids);
+  request.set_part_ids(options.part_ids);
 
   const Transport& transport = *connection_->transport();
   const Deadline deadline = transport.DeadlineAfter(options.timeout);

@@ -120,6 +120,18 @@ absl::StatusOr<Asset> RemoteScene::Upload(std::string_view bytes) const {
   return asset;
 }
 
+absl::StatusOr<Asset> RemoteScene::UploadPixels(uint32_t width, uint32_t height,
+                                                std::span<const uint8_t> pixels) const {
+  const size_t count = size_t{width} * height;
+  if (count == 0 || pixels.empty() || pixels.size() % count != 0 || pixels.size() / count > 4) {
+    return absl::InvalidArgumentError(fmt::format(
+        "{} bytes are not {}x{} pixels of 1 to 4 bytes each", pixels.size(), width, height));
+  }
+  std::string file = fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL 255\nENDHDR\n", width,
+                                 height, pixels.size() / count);
+  return Upload(file.append(pixels.begin(), pixels.end()));
+}
+
 absl::StatusOr<Asset> RemoteScene::UploadFile(const std::filesystem::path& path,
                                               const Progress& progress) const {
   LocalFiles files;

@@ -2,8 +2,10 @@
 
 #include <map>
 
-#include "server/assets/gltf_import.h"
+#include "server/assets/gltf/import.h"
+#include "server/assets/obj/import.h"
 #include "wire/errors.h"
+#include "wire/obj_text.h"
 
 namespace scenecast::assets {
 namespace {
@@ -47,19 +49,29 @@ absl::StatusOr<std::shared_ptr<const Image>> AssetCache::DecodeImage(const std::
     Image decoded;
     ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
     ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
-    for (size_t i = 3; i < decoded.bitmap.rgba.size() && !decoded.translucent; i += 4) {
-      decoded.translucent = decoded.bitmap.rgba[i] < 255;
-    }
+    decoded.translucent = image::HasAlpha(decoded.bitmap);
     return std::make_shared<const Image>(std::move(decoded));
   };
   return FindOrMake<Image>("image " + digest, decode);
 }
 
-absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {
+absl::StatusOr<store::BlobRef> AssetCache::FindLoneBlob(const v1::Asset& asset) {
   if (!asset.files().empty()) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "files", "is set; only a model names files");
   }
-  ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
+  return FindBlob("sha256", asset.sha256());
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadPanorama(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(const store::BlobRef blob, FindLoneBlob(asset));
+  auto panorama = FindOrMake<Panorama>(
+      "panorama " + blob->digest, [&] { return ImportPanorama(blob->bytes, limits_, memory_); });
+  if (!panorama.ok()) return AsInvalidAsset(panorama.status());
+  return LoadedAsset{.panorama = *std::move(panorama), .blobs = {blob}};
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(const store::BlobRef blob, FindLoneBlob(asset));
   auto image = DecodeImage(blob->digest, blob->bytes);
   if (!image.ok()) return AsInvalidAsset(image.status());
   return LoadedAsset{.image = *std::move(image), .blobs = {blob}};
@@ -68,7 +80,7 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {
 absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
   ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
   LoadedAsset loaded{.blobs = {blob}};
-  GltfSource source{.bytes = blob->bytes};
+  ModelSource source{.bytes = blob->bytes};
   std::string key = "model " + blob->digest;
   for (const auto& [uri, digest] : std::map(asset.files().begin(), asset.files().end())) {
     ASSIGN_OR_RETURN(const store::BlobRef file,
@@ -81,7 +93,8 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
     return DecodeImage(wire::DigestOf(file), file);
   };
   auto model = FindOrMake<Model>(key, [&] {
-    return ImportGltf(source, {.limits = limits_, .memory = memory_, .decode_image = decode_image});
+    return (wire::IsObj(source.bytes) ? ImportObj : ImportGltf)(
+        source, {.limits = limits_, .memory = memory_, .decode_image = decode_image});
   });
   if (!model.ok()) return AsInvalidAsset(model.status());
   loaded.model = *std::move(model);

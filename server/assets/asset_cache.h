@@ -1,4 +1,5 @@
-// Decodes uploads into images and models, and hands out one copy of each while any is in use.
+// Decodes uploads into images, models and panoramas, and hands out one copy of each while any is in
+// use.
 #pragma once
 
 #include <functional>
@@ -6,6 +7,7 @@
 
 #include "scenecast/v1/values.pb.h"
 #include "server/assets/model.h"
+#include "server/assets/panorama.h"
 #include "server/store/blob_store.h"
 #include "wire/status_macros.h"
 
@@ -16,6 +18,7 @@ struct LoadedAsset {
   // One of these is set.
   std::shared_ptr<const Image> image;
   std::shared_ptr<const Model> model;
+  std::shared_ptr<const Panorama> panorama;
   std::vector<store::BlobRef> blobs;
 };
 
@@ -28,6 +31,7 @@ class AssetCache {
   // ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadModel(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> LoadPanorama(const v1::Asset& asset);
 
   // The object of that key, which starts with a word for its type. `make` runs unless one is in
   // use.
@@ -37,6 +41,7 @@ class AssetCache {
     return std::static_pointer_cast<const T>(std::move(found));
   }
 
+  const Limits& limits() const { return limits_; }
   MemoryBudget& memory() { return memory_; }
   store::BlobStore& blobs() { return blobs_; }
 
@@ -49,6 +54,7 @@ class AssetCache {
   absl::StatusOr<std::shared_ptr<const void>> FindOrMakeAny(const std::string& key,
                                                             const Factory& make);
   absl::StatusOr<store::BlobRef> FindBlob(const std::string& field, const std::string& digest);
+  absl::StatusOr<store::BlobRef> FindLoneBlob(const v1::Asset& asset);
   absl::StatusOr<std::shared_ptr<const Image>> DecodeImage(const std::string& digest,
                                                            std::string_view file);
 

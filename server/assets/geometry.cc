@@ -1,16 +1,18 @@
 #include "server/assets/geometry.h"
 
+#include <atomic>
 #include <numeric>
+#include <span>
 
-#include <glm/geometric.hpp>
-
+#include "server/assets/vertex_frames.h"
 #include "wire/errors.h"
 
 namespace scenecast::assets {
 namespace {
 
 template <typename Vector>
-absl::Status CheckAttribute(const char* name, const std::vector<Vector>& values, size_t vertices) {
+absl::Status CheckAttribute(const std::string& name, const std::vector<Vector>& values,
+                            size_t vertices) {
   if (!values.empty() && values.size() != vertices) {
     return wire::FieldError(
         v1::REASON_INVALID_VALUE, name,
@@ -28,20 +30,14 @@ absl::Status CheckAttribute(const char* name, const std::vector<Vector>& values,
   return absl::OkStatus();
 }
 
-absl::Status Check(const Geometry& geometry) {
+absl::Status CheckIndices(const Geometry& geometry) {
   const size_t vertices = geometry.positions.size();
-  if (vertices == 0) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "positions", "is empty; it is required");
-  }
-  RETURN_IF_ERROR(CheckAttribute("positions", geometry.positions, vertices));
-  RETURN_IF_ERROR(CheckAttribute("normals", geometry.normals, vertices));
-  RETURN_IF_ERROR(CheckAttribute("tangents", geometry.tangents, vertices));
-  RETURN_IF_ERROR(CheckAttribute("uvs", geometry.uvs, vertices));
-  RETURN_IF_ERROR(CheckAttribute("colors", geometry.colors, vertices));
   const bool indexed = !geometry.indices.empty();
-  if (const size_t corners = indexed ? geometry.indices.size() : vertices; corners % 3 != 0) {
+  const auto each = static_cast<size_t>(geometry.topology);
+  if (const size_t corners = indexed ? geometry.indices.size() : vertices; corners % each != 0) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, indexed ? "indices" : "positions",
-                            fmt::format("gives {} corners; each triangle needs 3", corners));
+                            fmt::format("gives {} corners; each {} needs {}", corners,
+                                        each == 3 ? "triangle" : "line", each));
   }
   for (size_t i = 0; i < geometry.indices.size(); ++i) {
     if (geometry.indices[i] >= vertices) {
@@ -53,73 +49,153 @@ absl::Status Check(const Geometry& geometry) {
   return absl::OkStatus();
 }
 
-// In doubles, because the squared length of a finite float vector can overflow or vanish.
-glm::vec3 UnitOr(const glm::dvec3& vector, const glm::dvec3& fallback) {
-  const double length = glm::length(vector);
-  return length > 0 && std::isfinite(length) ? vector / length : fallback;
-}
-
-void GenerateNormals(Geometry& geometry) {
-  geometry.normals.assign(geometry.positions.size(), glm::vec3(0));
-  for (size_t i = 0; i < geometry.indices.size(); i += 3) {
-    const uint32_t* corner = &geometry.indices[i];
-    const glm::vec3 origin = geometry.positions[corner[0]];
-    // Its length is twice the face's area, which is the weight that we want.
-    const glm::vec3 face =
-        glm::cross(geometry.positions[corner[1]] - origin, geometry.positions[corner[2]] - origin);
-    for (int k = 0; k < 3; ++k) geometry.normals[corner[k]] += face;
+absl::Status Check(const Geometry& geometry) {
+  const size_t vertices = geometry.positions.size();
+  const auto empty = [](const std::string& name) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, name, "is empty; it is required");
+  };
+  if (vertices == 0) return empty("positions");
+  RETURN_IF_ERROR(CheckAttribute("positions", geometry.positions, vertices));
+  RETURN_IF_ERROR(CheckAttribute("normals", geometry.normals, vertices));
+  RETURN_IF_ERROR(CheckAttribute("tangents", geometry.tangents, vertices));
+  RETURN_IF_ERROR(CheckAttribute("uvs", geometry.uvs, vertices));
+  RETURN_IF_ERROR(CheckAttribute("uvs2", geometry.uvs2, vertices));
+  RETURN_IF_ERROR(CheckAttribute("colors", geometry.colors, vertices));
+  for (size_t i = 0; i < geometry.morph_targets.size(); ++i) {
+    const MorphTarget& target = geometry.morph_targets[i];
+    const std::string name = fmt::format("morph_targets[{}].", i);
+    if (target.positions.empty()) return empty(name + "positions");
+    RETURN_IF_ERROR(CheckAttribute(name + "positions", target.positions, vertices));
+    RETURN_IF_ERROR(CheckAttribute(name + "normals", target.normals, vertices));
   }
+  for (size_t i = 0; i < geometry.influences.size(); ++i) {
+    const float weight = geometry.influences[i].weight;
+    if (weight >= 0 && std::isfinite(weight)) continue;
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "weights",
+                            fmt::format("has {} at vertex {}; it must be finite and not negative",
+                                        weight, i / geometry.influences_each()));
+  }
+  return CheckIndices(geometry);
 }
 
-// Sums the direction of rising u, and votes on which side of it the top of the texture lies.
-void GenerateTangents(Geometry& geometry) {
-  geometry.tangents.assign(geometry.positions.size(), glm::vec4(0));
-  if (geometry.uvs.empty()) return;
-  for (size_t i = 0; i < geometry.indices.size(); i += 3) {
-    const uint32_t* corner = &geometry.indices[i];
-    const glm::vec3 edge1 = geometry.positions[corner[1]] - geometry.positions[corner[0]];
-    const glm::vec3 edge2 = geometry.positions[corner[2]] - geometry.positions[corner[0]];
-    const glm::vec2 uv1 = geometry.uvs[corner[1]] - geometry.uvs[corner[0]];
-    const glm::vec2 uv2 = geometry.uvs[corner[2]] - geometry.uvs[corner[0]];
-    const float sign = glm::sign(uv1.x * uv2.y - uv2.x * uv1.y);
-    const glm::vec3 right = (edge1 * uv2.y - edge2 * uv1.y) * sign;
-    const glm::vec3 up = (edge1 * uv2.x - edge2 * uv1.x) * sign;
-    for (int k = 0; k < 3; ++k) {
-      const float side = glm::dot(glm::cross(geometry.normals[corner[k]], right), up);
-      geometry.tangents[corner[k]] += glm::vec4(right, side);
+// Gives each corner a vertex of its own.
+void Unweld(Geometry& geometry) {
+  const size_t vertices = geometry.positions.size();
+  const auto unweld = [&]<typename T>(std::vector<T>& values) {
+    const size_t each = values.size() / vertices;
+    std::vector<T> corners;
+    corners.reserve(geometry.indices.size() * each);
+    for (const size_t index : geometry.indices)
+      corners.insert(corners.end(), values.data() + index * each,
+                     values.data() + (index + 1) * each);
+    values = std::move(corners);
+  };
+  unweld(geometry.positions);
+  unweld(geometry.uvs);
+  unweld(geometry.uvs2);
+  unweld(geometry.colors);
+  unweld(geometry.finishes);
+  unweld(geometry.influences);
+  for (MorphTarget& target : geometry.morph_targets) {
+    unweld(target.positions);
+    target.normals.clear();
+  }
+  geometry.tangents.clear();
+  geometry.indices.clear();
+}
+
+// A vertex with no weight at all follows its first joint. An influence with none names joint 0,
+// since exporters leave any number there.
+void NormalizeWeights(Geometry& geometry) {
+  const size_t each = geometry.influences_each();
+  for (size_t vertex = 0; each > 0 && vertex < geometry.positions.size(); ++vertex) {
+    const std::span influences(&geometry.influences[vertex * each], each);
+    double sum = 0;
+    for (const Influence& influence : influences) sum += influence.weight;
+    if (sum == 0) sum = influences[0].weight = 1;
+    for (Influence& influence : influences) {
+      influence.weight = static_cast<float>(influence.weight / sum);
+      if (influence.weight == 0) {
+        influence.joint = 0;
+        continue;
+      }
+      if (influence.joint >= geometry.joint_bounds.size())
+        geometry.joint_bounds.resize(influence.joint + 1);
+      geometry.joint_bounds[influence.joint].Add(geometry.positions[vertex]);
     }
   }
 }
 
-glm::vec4 SquaredUp(const glm::vec4& tangent, const glm::dvec3& normal) {
-  const glm::dvec3 axis = std::abs(normal.x) < 0.9 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0);
-  glm::dvec3 direction = UnitOr(glm::dvec3(tangent), axis);
-  if (std::abs(glm::dot(direction, normal)) > 0.999) direction = axis;
-  return {glm::normalize(direction - normal * glm::dot(direction, normal)), tangent.w < 0 ? -1 : 1};
-}
-
-}  // namespace
-
-uint64_t GeometryBytes(uint64_t vertices, uint64_t indices) {
-  return vertices * (2 * sizeof(glm::vec3) + 2 * sizeof(glm::vec4) + sizeof(glm::vec2)) +
-         indices * sizeof(uint32_t);
-}
-
-absl::StatusOr<std::shared_ptr<const Geometry>> Finish(Geometry geometry) {
+absl::Status Complete(Geometry& geometry, bool flat) {
   RETURN_IF_ERROR(Check(geometry));
+  geometry.unlit = geometry.strokes() && geometry.normals.empty();
+  if (flat && geometry.normals.empty() && !geometry.strokes() && !geometry.indices.empty())
+    Unweld(geometry);
   if (geometry.indices.empty()) {
     geometry.indices.resize(geometry.positions.size());
     std::iota(geometry.indices.begin(), geometry.indices.end(), 0);
   }
-  if (geometry.normals.empty()) GenerateNormals(geometry);
-  for (glm::vec3& normal : geometry.normals) normal = UnitOr(normal, {0, 1, 0});
-  if (geometry.tangents.empty()) GenerateTangents(geometry);
-  for (size_t i = 0; i < geometry.tangents.size(); ++i) {
-    geometry.tangents[i] = SquaredUp(geometry.tangents[i], geometry.normals[i]);
-  }
+  if (geometry.width == 0) geometry.width = geometry.topology == Topology::kPoints ? 3 : 1;
+  CompleteFrames(geometry);
+  NormalizeWeights(geometry);
   for (const uint32_t index : geometry.indices) geometry.bounds.Add(geometry.positions[index]);
+  for (MorphTarget& target : geometry.morph_targets) {
+    for (const glm::vec3& shift : target.positions) target.reach.Add(shift);
+  }
   geometry.translucent =
       std::ranges::any_of(geometry.colors, [](const glm::vec4& color) { return color.a < 1; });
+  geometry.sways = std::ranges::any_of(geometry.finishes,
+                                       [](const VertexFinish& finish) { return finish.wind > 0; });
+  return absl::OkStatus();
+}
+
+bool SamePage(const Geometry& a, const Geometry& b, size_t page) {
+  const auto same = [&](const auto& one, const auto& other) {
+    const size_t first = std::min(one.size(), page * Geometry::kVerticesInAPage);
+    const size_t end = std::min(one.size(), first + Geometry::kVerticesInAPage);
+    return one.size() == other.size() &&
+           std::equal(one.data() + first, one.data() + end, other.data() + first);
+  };
+  for (size_t i = 0; i < a.morph_targets.size(); ++i) {
+    if (!same(a.morph_targets[i].normals, b.morph_targets[i].normals)) return false;
+  }
+  return same(a.positions, b.positions) && same(a.normals, b.normals) &&
+         same(a.tangents, b.tangents) && same(a.colors, b.colors);
+}
+
+}  // namespace
+
+uint64_t ExtraTexelsOfAVertex(const Geometry& geometry) {
+  return (geometry.finishes.empty() && geometry.uvs2.empty() ? 0 : 2) +
+         (geometry.influences_each() + 3) / 4 + geometry.morph_targets.size();
+}
+
+uint64_t TexelsOf(const Geometry& geometry) {
+  return (3 + ExtraTexelsOfAVertex(geometry)) * geometry.positions.size() +
+         (3 * geometry.triangles() + 3) / 4;
+}
+
+uint64_t GeometrySize::bytes() const {
+  const uint64_t each = 2 * (sizeof(glm::vec3) + sizeof(glm::vec4) + sizeof(glm::vec2)) +
+                        (finishes ? sizeof(VertexFinish) : 0) + influences * sizeof(Influence) +
+                        morph_targets * 2 * sizeof(glm::vec3);
+  return vertices * each + indices * sizeof(uint32_t) + morph_targets * sizeof(MorphTarget);
+}
+
+absl::StatusOr<GeometryRef> Finish(Geometry geometry, bool flat) {
+  RETURN_IF_ERROR(Complete(geometry, flat));
+  return std::make_shared<const Geometry>(std::move(geometry));
+}
+
+absl::StatusOr<GeometryRef> Rewritten(const Geometry& earlier, Geometry geometry) {
+  static std::atomic<uint64_t> stamps = 0;
+  RETURN_IF_ERROR(Complete(geometry, /*flat=*/false));
+  geometry.family = earlier.family != nullptr ? earlier.family : std::make_shared<char>();
+  const uint64_t stamp = ++stamps;
+  for (size_t page = 0; page * Geometry::kVerticesInAPage < geometry.positions.size(); ++page) {
+    const bool same = earlier.family != nullptr && SamePage(earlier, geometry, page);
+    geometry.stamps.push_back(same ? earlier.stamps[page] : stamp);
+  }
   return std::make_shared<const Geometry>(std::move(geometry));
 }
 

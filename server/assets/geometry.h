@@ -1,7 +1,8 @@
-// Indexed triangles, checked and ready to draw.
+// Indexed triangles, lines or points, checked and ready to draw.
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -12,8 +13,41 @@
 
 namespace scenecast::assets {
 
+// Each is how many corners one has.
+enum class Topology { kPoints = 1, kLines = 2, kTriangles = 3 };
+
+// As Triangles in mesh.proto gives them.
+struct VertexFinish {
+  // Linear.
+  glm::vec3 emissive{0};
+  float roughness = 1;
+  float specular = 1;
+  float grain = 0;
+  float relief = 0;
+  float wind = 0;
+  float sky = 1;
+  uint32_t layer = 0;
+};
+
+struct Influence {
+  uint32_t joint = 0;
+  float weight = 0;
+};
+inline constexpr uint32_t kMostInfluences = 8;
+
+// What a weight of 1 adds.
+struct MorphTarget {
+  std::string name;
+  std::vector<glm::vec3> positions;
+  std::vector<glm::vec3> normals;
+  // Of `positions`.
+  Bounds reach;
+};
+
 // Front faces wind counter-clockwise. An attribute is empty or covers every vertex.
 struct Geometry {
+  static constexpr size_t kVerticesInAPage = 256;
+
   std::vector<glm::vec3> positions;
   // Of unit length, and never empty once finished.
   std::vector<glm::vec3> normals;
@@ -21,27 +55,74 @@ struct Geometry {
   std::vector<glm::vec4> tangents;
   // (0, 0) is a texture's top left corner.
   std::vector<glm::vec2> uvs;
+  std::vector<glm::vec2> uvs2;
   // Linear, with straight alpha.
   std::vector<glm::vec4> colors;
+  std::vector<VertexFinish> finishes;
+  // The same number for each vertex. Once finished, a vertex's weights add up to 1.
+  std::vector<Influence> influences;
+  std::vector<MorphTarget> morph_targets;
   std::vector<uint32_t> indices;
+  Topology topology = Topology::kTriangles;
+  // Of lines and points, in pixels. 0 takes the default.
+  float width = 0;
+  MemoryBudget::Lease lease;
+
+  // Finish sets these.
   Bounds bounds;
+  // Of the vertices that each joint moves, up to the highest that moves any.
+  std::vector<Bounds> joint_bounds;
   // Some vertex has an alpha below 1.
   bool translucent = false;
-  MemoryBudget::Lease lease;
+  bool sways = false;
+  // It is lines or points that came with no normals.
+  bool unlit = false;
+
+  // Rewritten sets these. The versions of a mesh that is rewritten have one family, and a page of
+  // vertices is the same in two of them if its stamp is.
+  std::shared_ptr<const void> family;
+  std::vector<uint64_t> stamps;
+
+  size_t influences_each() const { return influences.size() / positions.size(); }
+  bool strokes() const { return topology != Topology::kTriangles; }
+  // As it is drawn, with two for a line or a point.
+  size_t triangles() const {
+    return indices.size() / static_cast<size_t>(topology) * (strokes() ? 2 : 1);
+  }
+  bool deforms() const { return !influences.empty() || !morph_targets.empty(); }
+  // It needs the shader that can do everything.
+  bool rich() const { return strokes() || deforms() || !finishes.empty(); }
 };
 
 using GeometryRef = std::shared_ptr<const Geometry>;
 
-// What it takes on the GPU, in texels of 16 bytes: three for a vertex, and one for four indices.
-inline uint64_t TexelsOf(const Geometry& geometry) {
-  return 3 * geometry.positions.size() + (geometry.indices.size() + 3) / 4;
+// The same for the geometries that can take one another's place on the GPU.
+inline std::shared_ptr<const void> FamilyOf(const GeometryRef& geometry) {
+  return geometry->family != nullptr ? geometry->family : geometry;
 }
 
-// What to reserve before building a geometry of this size.
-uint64_t GeometryBytes(uint64_t vertices, uint64_t indices);
+// What it takes on the GPU, in texels of 16 bytes. render/heap_layout.cc says what they hold.
+uint64_t ExtraTexelsOfAVertex(const Geometry& geometry);
+uint64_t TexelsOf(const Geometry& geometry);
+
+// What to reserve before building a geometry.
+struct GeometrySize {
+  uint64_t vertices = 0;
+  uint64_t indices = 0;
+  bool finishes = false;
+  // For each vertex.
+  uint64_t influences = 0;
+  uint64_t morph_targets = 0;
+
+  uint64_t bytes() const;
+};
 
 // Checks `geometry`, and fills in its bounds and any missing indices, normals and tangents. An
-// error names the attribute.
-absl::StatusOr<std::shared_ptr<const Geometry>> Finish(Geometry geometry);
+// error names the attribute. With `flat`, missing normals are those of the faces, which then share
+// no vertices.
+absl::StatusOr<GeometryRef> Finish(Geometry geometry, bool flat = false);
+
+// Finishes the next version of `earlier`, which differs only in its positions, normals and colours.
+absl::StatusOr<GeometryRef> Rewritten(const Geometry& earlier, Geometry geometry);
 
 }  // namespace scenecast::assets

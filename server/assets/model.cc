@@ -1,33 +1,95 @@
 #include "server/assets/model.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+
+#include "wire/errors.h"
 
 namespace scenecast::assets {
+namespace {
 
-std::shared_ptr<const Model> Share(Model model) {
+// As parts.proto says. The items before `first` are skipped, and the numbers count from there.
+template <typename Item>
+absl::flat_hash_map<std::string, size_t> NameUniquely(std::vector<Item>& items, size_t first) {
+  absl::flat_hash_map<std::string, size_t> numbers;
+  for (size_t i = first; i < items.size(); ++i) {
+    std::string& name = items[i].name;
+    name = wire::Shortened(name, 200);
+    std::ranges::replace_if(
+        name, [](char c) { return c == '/' || absl::ascii_iscntrl(c); }, '_');
+    while (name.empty() || name == "*" || !numbers.try_emplace(name, i).second)
+      name += fmt::format("#{}", i - first);
+  }
+  return numbers;
+}
+
+void PlaceAtRest(Model& model) {
+  std::vector<glm::dmat4> model_from_part(model.parts.size(), glm::dmat4(1));
+  for (size_t i = 1; i < model.parts.size(); ++i) {
+    const ModelPart& part = model.parts[i];
+    model_from_part[i] = model_from_part[part.parent] * part.MatrixAt(part.rest.pose);
+    if (part.light) model.lights.push_back(i);
+  }
+  for (Primitive& primitive : model.primitives) {
+    primitive.model_from_primitive =
+        model_from_part[primitive.part] * primitive.part_from_primitive;
+    if (primitive.skin) {
+      const Skin& skin = model.skins[*primitive.skin];
+      primitive.model_from_primitive = model_from_part[skin.joints[0]] * skin.joint_from_mesh[0];
+    }
+    model.bounds.Add(primitive.geometry->bounds, primitive.model_from_primitive);
+  }
+}
+
+void CountCosts(Model& model) {
   absl::flat_hash_set<const void*> counted;
   const auto count = [&](const Surface& surface) {
     if (surface.map_count() == 0 || !counted.insert(&surface).second) return;
     ++model.textured_surfaces;
     model.textures += surface.map_count();
   };
-  for (const ModelPart& part : model.parts) {
-    model.bounds.Add(part.geometry->bounds, part.model_from_part);
-    model.triangles += part.geometry->indices.size() / 3;
-    if (counted.insert(part.geometry.get()).second)
-      model.geometry_bytes += 16 * TexelsOf(*part.geometry);
-    count(*part.surface);
-    for (const auto& surface : part.variant_surfaces) count(*surface);
+  for (const Primitive& primitive : model.primitives) {
+    const Geometry& geometry = *primitive.geometry;
+    model.triangles += geometry.triangles();
+    if (geometry.deforms())
+      model.deformers += 1 + geometry.joint_bounds.size() + geometry.morph_targets.size();
+    if (counted.insert(&geometry).second) model.geometry_bytes += 16 * TexelsOf(geometry);
+    count(*primitive.surface);
+    if (primitive.variant_surfaces == nullptr ||
+        !counted.insert(primitive.variant_surfaces.get()).second)
+      continue;
+    for (const SurfaceRef& surface : *primitive.variant_surfaces) count(*surface);
   }
+}
+
+}  // namespace
+
+std::shared_ptr<const Model> Share(Model model) {
+  model.parts_by_name = NameUniquely(model.parts, 1);
+  NameUniquely(model.clips, 0);
+  PlaceAtRest(model);
+  CountCosts(model);
+  model.needs_posing = model.deformers > 0 || !model.lights.empty() || model.scenes.size() > 1;
   return std::make_shared<const Model>(std::move(model));
 }
 
-std::shared_ptr<const Model> ModelOf(std::shared_ptr<const Geometry> geometry) {
+Model ModelOf(GeometryRef geometry) {
   static const auto kMatteWhite = std::make_shared<const Surface>();
   Model model;
+  model.parts[0].rest.weights.resize(geometry->morph_targets.size());
+  model.primitives.push_back({.geometry = std::move(geometry), .surface = kMatteWhite});
+  return model;
+}
 
-  model.parts.push_back({.geometry = std::move(geometry), .surface = kMatteWhite});
-  return Share(std::move(model));
+absl::StatusOr<MemoryBudget::Lease> ReserveGeometry(const GeometrySize& size, uint64_t triangles,
+                                                    const Limits& limits, MemoryBudget& memory) {
+  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_triangles, triangles + size.indices / 3,
+                             "triangles in the model"));
+  ASSIGN_OR_RETURN(MemoryBudget::Lease lease, memory.Reserve(size.bytes()));
+  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_geometry_bytes,
+                             16 * size.vertices * (3 + size.morph_targets),
+                             "bytes of geometry in the model"));
+  return lease;
 }
 
 }  // namespace scenecast::assets

@@ -1,43 +1,143 @@
-// Our own form of anything drawable: an imported file, a shape or raw triangles.
+// Our own form of anything drawable: an imported file, a shape or raw mesh data.
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "server/assets/geometry.h"
 #include "server/assets/surface.h"
+#include "server/sim/keyframes.h"
 
 namespace scenecast::assets {
 
 // One geometry with one surface.
+struct Primitive {
+  GeometryRef geometry;
+  SurfaceRef surface;
+  // Null, or one for each of the model's variants.
+  std::shared_ptr<const std::vector<SurfaceRef>> variant_surfaces;
+  size_t part = 0;
+  // Set if its geometry has joints. It then follows those, and not its part.
+  std::optional<size_t> skin;
+  glm::dmat4 part_from_primitive{1};
+  // At rest. Share sets it.
+  glm::dmat4 model_from_primitive{1};
+};
+
+struct ModelCamera {
+  double fov_degrees = 50;
+  std::optional<double> orthographic_height;
+  double near = 0.1;
+  double far = 1000;
+};
+
+// As KHR_lights_punctual has it.
+struct Light {
+  enum class Type { kDirectional, kPoint, kSpot };
+
+  Type type = Type::kPoint;
+  // Linear.
+  glm::vec3 color{1};
+  // Lux or candela.
+  float intensity = 1;
+  // Metres. 0 is no limit.
+  float range = 0;
+  // Radians from the axis.
+  float inner_cone = 0;
+  float outer_cone = 0;
+};
+
+// What one clip does to one part.
+struct Channel {
+  size_t clip = 0;
+  sim::Keyframes keyframes;
+};
+
+// A node of the model's own hierarchy.
 struct ModelPart {
-  std::shared_ptr<const Geometry> geometry;
-  std::shared_ptr<const Surface> surface;
-  // Empty, or one for each of the model's variants.
-  std::vector<std::shared_ptr<const Surface>> variant_surfaces;
-  glm::dmat4 model_from_part{1};
+  std::string name;
+  // It comes before this part.
+  size_t parent = 0;
+  // It has a weight for each of the part's morph targets.
+  sim::Stance rest;
+  std::vector<Channel> channels;
+  std::optional<ModelCamera> camera;
+  std::optional<Light> light;
+  // If the file gave a matrix. It may have a shear, which `rest` leaves out.
+  std::optional<glm::dmat4> parent_from_part;
+
+  glm::dmat4 MatrixAt(const sim::Pose& pose) const {
+    return parent_from_part && pose == rest.pose ? *parent_from_part : pose.matrix();
+  }
+};
+
+struct Skin {
+  // Parts.
+  std::vector<size_t> joints;
+  std::vector<glm::dmat4> joint_from_mesh;
+};
+
+struct Clip {
+  std::string name;
+  double seconds = 0;
+};
+
+struct ModelScene {
+  std::string name;
+  // Children of the root part.
+  std::set<size_t> roots;
 };
 
 // Immutable once shared. Equal content gives the same object, so its address identifies it.
 struct Model {
-  std::vector<ModelPart> parts;
+  // The first is the root. It stands for the node itself, and has no name.
+  std::vector<ModelPart> parts = std::vector<ModelPart>(1);
+  std::vector<Primitive> primitives;
+  std::vector<Skin> skins;
+  std::vector<Clip> clips;
+  // With none, all parts show.
+  std::vector<ModelScene> scenes;
+  size_t default_scene = 0;
   std::vector<std::string> variants;
   // What the source asked for that will not show.
   std::vector<std::string> warnings;
+  std::vector<MemoryBudget::Lease> leases;
 
   // The rest is set by Share.
+  absl::flat_hash_map<std::string, size_t> parts_by_name;
+  // The parts that have one.
+  std::vector<size_t> lights;
+  // Drawing it takes more than its primitives at rest.
+  bool needs_posing = false;
+  // At rest.
   Bounds bounds;
   uint64_t triangles = 0;
+  // Its joints and morph weights, counted for each primitive that has them.
+  uint64_t deformers = 0;
   // What it takes however many nodes draw it.
   uint64_t geometry_bytes = 0;
   uint64_t textured_surfaces = 0;
   uint64_t textures = 0;
+
+  // False for a child of the root that the scene leaves out.
+  bool SceneAllows(size_t scene, size_t part) const {
+    return scenes.empty() || part == 0 || parts[part].parent != 0 ||
+           scenes[scene].roots.contains(part);
+  }
 };
 
+// It also makes the names of its parts, and of its clips, fit to address them by.
 std::shared_ptr<const Model> Share(Model model);
 
-// A model of one matte white part.
-std::shared_ptr<const Model> ModelOf(std::shared_ptr<const Geometry> geometry);
+// One matte white primitive.
+Model ModelOf(GeometryRef geometry);
+
+// LIMIT_EXCEEDED unless a model may have one more geometry, beside the `triangles` that it has.
+absl::StatusOr<MemoryBudget::Lease> ReserveGeometry(const GeometrySize& size, uint64_t triangles,
+                                                    const Limits& limits, MemoryBudget& memory);
 
 }  // namespace scenecast::assets

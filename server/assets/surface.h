@@ -2,8 +2,11 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <memory>
+#include <optional>
 
+#include <glm/mat3x2.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
@@ -20,16 +23,44 @@ struct Image {
   MemoryBudget::Lease lease;
 };
 
-enum class Wrap { kRepeat, kClamp, kMirror };
+using ImageRef = std::shared_ptr<const Image>;
 
+enum class Wrap { kRepeat, kClamp, kMirror };
+enum class Mipmaps { kNone, kNearest, kLinear };
+
+// An image, and how it is sampled.
 struct TextureMap {
   // Null if the surface has no such map.
-  std::shared_ptr<const Image> image;
+  ImageRef image;
   Wrap wrap_u = Wrap::kRepeat;
   Wrap wrap_v = Wrap::kRepeat;
+  // Where it is enlarged, and where it is shrunk.
   bool smooth = true;
+  bool smooth_shrunk = true;
+  Mipmaps mipmaps = Mipmaps::kLinear;
+  uint32_t anisotropy = 1;
+  // Default as its slot needs.
+  std::optional<bool> srgb;
+  // The image is this many, one under another.
+  uint32_t layers = 1;
 
-  bool operator==(const TextureMap&) const = default;
+  auto operator<=>(const TextureMap&) const = default;
+};
+
+// Where on its image a map is sampled.
+struct UvMapping {
+  glm::mat3x2 image_from_uv{1};
+  bool second_set = false;
+
+  // As in KHR_texture_transform.
+  static UvMapping Of(const glm::vec2& offset, float radians, const glm::vec2& scale,
+                      bool second_set) {
+    const float c = std::cos(radians);
+    const float s = std::sin(radians);
+    return {{glm::vec2(c, -s) * scale.x, glm::vec2(s, c) * scale.y, offset}, second_set};
+  }
+
+  bool operator==(const UvMapping&) const = default;
 };
 
 enum MapSlot {
@@ -39,6 +70,51 @@ enum MapSlot {
   kOcclusionMap,
   kEmissiveMap,
   kMaps
+};
+
+// A shader has too few samplers for the maps of glTF's extensions. So a surface that has any keeps
+// them, and its occlusion, as the layers of the map in kOcclusionMap.
+struct StackedMap {
+  // As coats.glsl counts them.
+  enum Use {
+    kOcclusion,
+    kClearcoat,
+    kClearcoatRoughness,
+    kClearcoatNormal,
+    kSheenColor,
+    kSheenRoughness,
+    kTransmission,
+    kIridescence,
+    kFilmThickness,
+    kUses
+  };
+
+  Use use = kOcclusion;
+  UvMapping mapping;
+
+  bool operator==(const StackedMap&) const = default;
+};
+
+// What only the shader that can do everything reads. Most are as in glTF's extensions.
+struct Richness {
+  std::array<UvMapping, kMaps> mappings;
+  std::vector<StackedMap> stack;
+  float clearcoat = 0;
+  float clearcoat_roughness = 0;
+  float clearcoat_normal_scale = 1;
+  glm::vec3 sheen_color{0};
+  float sheen_roughness = 0;
+  float transmission = 0;
+  float ior = 1.5;
+  float iridescence = 0;
+  float film_ior = 1.3F;
+  // In nanometres: the least, and the most.
+  glm::vec2 film_thickness{100, 400};
+  // With this, the map in kMetallicRoughnessMap holds a specular colour and a glossiness, and
+  // `roughness` is 1 less the glossiness.
+  std::optional<glm::vec3> specular;
+
+  bool operator==(const Richness&) const = default;
 };
 
 // What the alpha of the base colour, its map and the vertices does where it passes the cutoff.
@@ -69,12 +145,28 @@ struct Surface {
   glm::vec2 texture_scale{1};
   float normal_scale = 1;
   float occlusion_strength = 1;
+  Richness more;
+  // In a model's file.
+  std::string name;
 
   int map_count() const {
     int count = 0;
     for (const TextureMap& map : maps) count += map.image != nullptr ? 1 : 0;
     return count;
   }
+
+  bool rich() const { return more != Richness(); }
+  // It has more than the mappings.
+  bool coated() const { return more != Richness{.mappings = more.mappings}; }
+  bool transmits() const {
+    return more.transmission > 0 && !unlit && blend_mode == BlendMode::kNormal;
+  }
+
+  bool IsSrgb(MapSlot slot) const {
+    return maps.at(slot).srgb.value_or(slot == kBaseColorMap || slot == kEmissiveMap);
+  }
 };
+
+using SurfaceRef = std::shared_ptr<const Surface>;
 
 }  // namespace scenecast::assets

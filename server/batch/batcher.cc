@@ -27,8 +27,7 @@ bool DrawsAlike(const Node& a, const Node& b) {
 
 void Batcher::Update(const scene::Replica::Changes& changes) {
   for (const uint32_t number : changes.removed_nodes) {
-    Resize(shown_[number], 0);
-    Forget(number);
+    Hide(number);
   }
   for (const std::string& id : changes.materials) {
     if (const auto surface = replica_.SurfaceOf(id)) store_.palette().Update(id, surface);
@@ -36,7 +35,9 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
   // Slots have 24 bits, so large nodes give theirs up before any takes more.
   for (const Node* node : changes.nodes) Shrink(*node);
   const auto& default_shadow = replica_.settings().ground_shadow;
-  if (std::exchange(default_shadow_, default_shadow) != default_shadow) {
+  const bool wind_changed =
+      std::exchange(sway_, replica_.settings().wind.sway) != replica_.settings().wind.sway;
+  if (std::exchange(default_shadow_, default_shadow) != default_shadow || wind_changed) {
     for (const Node* node : replica_.AllNodes()) Show(*node, /*whole=*/true);
   } else {
     absl::flat_hash_set<uint32_t> following;
@@ -54,8 +55,35 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
 }
 
 assets::Bounds Batcher::FramedBounds() {
-  const assets::Bounds bounds = store_.FramedBounds();
+  assets::Bounds bounds = store_.FramedBounds();
+  for (auto& [number, envelope] : envelopes_) {
+    const Node& node = replica_.NodeNumbered(number);
+    if (envelope.record.lock() != node.record)
+      envelope = {node.record, EnvelopeOf(*node.record, *scene::BodyOf(*node.record))};
+    assets::Bounds wider = bounds;
+    wider.Add(envelope.bounds, glm::dmat4(node.world_from_node));
+    if (glm::length(wider.min) + glm::length(wider.max) <= 1e15) bounds = wider;
+  }
   return bounds.empty() ? particles_.bounds() : bounds;
+}
+
+std::string Batcher::NameOf(Slot slot, bool part) const {
+  const PieceKind& kind = store_[slot].kind;
+  const Node& node = replica_.NodeNumbered(kind.node);
+  const auto& slots = shown_[kind.node].slots;
+  const size_t count = kind.rank & ((1 << kCountBits) - 1);
+  // A trail's is none of those.
+  if (!part || count >= slots.size()) return node.id;
+  const auto* instances = node.record->Find<scene::InstanceSet>();
+  const std::string_view name = PartOfPiece(
+      *node.record, count % (slots.size() / (instances == nullptr ? 1 : instances->size())));
+  return name.empty() ? node.id : node.id + "/" + std::string(name);
+}
+
+void Batcher::Hide(uint32_t node) {
+  Resize(shown_[node], 0);
+  Forget(node);
+  envelopes_.erase(node);
 }
 
 void Batcher::Shrink(const Node& node) {
@@ -72,29 +100,35 @@ void Batcher::Show(const Node& node, bool whole) {
   if (node.number >= shown_.size()) shown_.resize(node.number + 1);
   Shown& shown = shown_[node.number];
   if (!node.visible) {
-    Resize(shown, 0);
-    Forget(node.number);
+    Hide(node.number);
     return;
   }
-  const NodePieces pieces(replica_, node, store_.palette());
+  NodePieces pieces(replica_, node, store_.palette());
+  const std::unique_ptr<Memory> before = Forget(node.number);
+  std::vector<SlotTable::Span> deformations = pieces.StoreDeformations(store_.table());
   const size_t each = pieces.pieces_per_copy();
   Resize(shown, pieces.copies() * each);
   const auto show = [&](size_t copy) {
     pieces.Show(copy, std::span<const Slot>(shown.slots).subspan(copy * each, each), store_);
   };
-  if (!whole && pieces.instances() != nullptr && shown.memory != nullptr &&
-      DrawsAlike(shown.memory->node, node)) {
-    const auto& earlier = *shown.memory->node.record->Find<scene::InstanceSet>();
+  if (!whole && pieces.instances() != nullptr && before != nullptr && !pieces.posed() &&
+      DrawsAlike(before->node, node)) {
+    const auto& earlier = *before->node.record->Find<scene::InstanceSet>();
     std::ranges::for_each(pieces.instances()->ChangedSince(earlier), show);
   } else {
     for (size_t copy = 0; copy < pieces.copies(); ++copy) show(copy);
   }
 
-  Forget(node.number);
+  if (pieces.enveloped()) {
+    envelopes_.try_emplace(node.number);
+  } else {
+    envelopes_.erase(node.number);
+  }
   std::string light = pieces.followed_light();
   if (!light.empty()) followers_[light].insert(node.number);
-  if (pieces.instances() != nullptr || !light.empty()) {
-    shown.memory = std::make_unique<Memory>(Memory{node, std::move(light)});
+  if (pieces.instances() != nullptr || !light.empty() || !deformations.empty()) {
+    shown.memory =
+        std::make_unique<Memory>(Memory{node, std::move(light), std::move(deformations)});
   }
 }
 
@@ -104,12 +138,17 @@ void Batcher::Resize(Shown& shown, size_t slots) {
   if (slots == 0) shown.slots.shrink_to_fit();
 }
 
-void Batcher::Forget(uint32_t node) {
-  const std::unique_ptr<Memory> memory = std::move(shown_[node].memory);
-  if (memory == nullptr || memory->followed_light.empty()) return;
+std::unique_ptr<Batcher::Memory> Batcher::Forget(uint32_t node) {
+  std::unique_ptr<Memory> memory = std::move(shown_[node].memory);
+  if (memory == nullptr) return memory;
+  // Backward, so that the node gets the same ones again, and what has not changed is not uploaded.
+  for (size_t i = memory->deformations.size(); i-- > 0;)
+    store_.table().Remove(memory->deformations[i]);
+  if (memory->followed_light.empty()) return memory;
   const auto found = followers_.find(memory->followed_light);
   found->second.erase(node);
   if (found->second.empty()) followers_.erase(found);
+  return memory;
 }
 
 bool Batcher::FaceTrails(const glm::dvec3& eye) {

@@ -20,6 +20,10 @@ class Batcher {
   // would keep the camera moving.
   assets::Bounds FramedBounds();
 
+  // The ID of the node that a surface belongs to. With `part`, its part's name follows if it has
+  // one.
+  std::string NameOf(Slot slot, bool part) const;
+
   PieceStore& store() { return store_; }
   const PieceStore& store() const { return store_; }
 
@@ -31,6 +35,12 @@ class Batcher {
     // The node as it was shown, to tell which of its instances have changed since.
     Node node;
     std::string followed_light;
+    std::vector<SlotTable::Span> deformations;
+  };
+  // Worked out when it is first asked for.
+  struct Envelope {
+    std::weak_ptr<const scene::Record> record;
+    assets::Bounds bounds;
   };
   struct Shown {
     // Copy by copy.
@@ -46,7 +56,9 @@ class Batcher {
   void Show(const Node& node, bool whole);
   void Shrink(const Node& node);
   void Resize(Shown& shown, size_t slots);
-  void Forget(uint32_t node);
+  void Hide(uint32_t node);
+  // Returns what it had kept.
+  std::unique_ptr<Memory> Forget(uint32_t node);
 
   const scene::Replica& replica_;
   PieceStore store_;
@@ -54,6 +66,9 @@ class Batcher {
   // By the node's number.
   std::deque<Shown> shown_;
   std::optional<scene::ShadowStyle> default_shadow_;
+  glm::vec3 sway_{0};
+  // By the node's number.
+  absl::flat_hash_map<uint32_t, Envelope> envelopes_;
   // The numbers of the nodes whose shadows follow each light.
   absl::flat_hash_map<std::string, absl::flat_hash_set<uint32_t>> followers_;
   // By the node's ID.

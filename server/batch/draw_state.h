@@ -8,10 +8,16 @@ namespace scenecast::batch {
 
 enum class Compositing : uint8_t { kOpaque, kCutout, kBlend, kMultiply };
 
+// Each can do all that those before it can, and costs more.
+enum class Shader : uint8_t { kPlain, kRich, kCoated };
+
 struct DrawState {
   Role role = Role::kSurface;
   Compositing compositing = Compositing::kOpaque;
+  Shader shader = Shader::kPlain;
   bool lit = false;
+  // Each of its pieces is first drawn in the state that Filter gives.
+  bool transmits = false;
   // Blended pieces never need it: each side of theirs is drawn in its turn.
   bool both_sides = false;
   bool depth_test = true;
@@ -33,9 +39,16 @@ struct DrawState {
   // It needs to know the opaque surface at each pixel.
   bool projects() const { return role == Role::kDecal || role == Role::kDrapedShadow || soft; }
 
+  DrawState Filter() const {
+    DrawState filter = *this;
+    filter.compositing = Compositing::kMultiply;
+    filter.lit = filter.transmits = false;
+    return filter;
+  }
+
   auto Settings() const {
-    return std::tie(role, compositing, lit, both_sides, depth_test, casts_shadows, premultiplied,
-                    soft, group);
+    return std::tie(role, compositing, shader, lit, transmits, both_sides, depth_test,
+                    casts_shadows, premultiplied, soft, group);
   }
 
   bool operator==(const DrawState& other) const {

@@ -13,8 +13,9 @@ constexpr uint64_t kFewestRepeatedIndices = 6144;
 constexpr uint64_t kMostTrianglesInAnEntry = 128;
 
 // A repeated draw numbers every vertex of every copy, so unused ones could take it past 32 bits.
-bool UsesItsVertices(const assets::Geometry& geometry) {
-  return geometry.positions.size() <= geometry.indices.size();
+// The quads of lines and points share no corners.
+bool CanRepeat(const assets::Geometry& geometry) {
+  return !geometry.strokes() && geometry.positions.size() <= geometry.indices.size();
 }
 
 size_t CountSolid(const Gathered& gathered) {
@@ -33,8 +34,10 @@ class Planner {
         plan_(plan),
         sprite_budget_(store, gathered, outlook) {
     plan.thinned = sprite_budget_.thins();
-    for (const assets::GeometryRef* geometry : gathered.geometries)
-      triangles_.push_back((*geometry)->indices.size() / 3);
+    for (const assets::GeometryRef* geometry : gathered.geometries) {
+      triangles_.push_back((*geometry)->triangles());
+      plan.sways = plan.sways || (*geometry)->sways;
+    }
   }
 
   void AddGroup(uint8_t group) {
@@ -71,7 +74,7 @@ class Planner {
     for (const Item& item : batch.items) {
       Use& use = uses[key(item)];
       if (use.repeat == 0 && use.indices >= kFewestRepeatedIndices && repeated_ < kMostRepeated &&
-          UsesItsVertices(**gathered_.geometries[item.geometry])) {
+          CanRepeat(**gathered_.geometries[item.geometry])) {
         ++repeated_;
         repeats.emplace_back();
         use.repeat = repeats.size();

@@ -2,7 +2,7 @@
 //
 // Filament has no instanced draw, and few draws to spare. So shaders fetch their own vertices. A
 // draw covers a run of the frame's list, and a vertex's number says which entry it belongs to. The
-// entry names a piece, and the place of its geometry in the heap that all scenes share.
+// entry names a piece, and the place of its geometry in a heap.
 #pragma once
 
 #include <functional>
@@ -67,6 +67,8 @@ struct FramePlan {
   bool coarse = false;
   // Some particles were left out.
   bool thinned = false;
+  // Wind would move some of it.
+  bool sways = false;
   size_t pieces = 0;
 
   // Whether any draw does.

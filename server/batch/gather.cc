@@ -17,14 +17,14 @@ class Frustum {
 
   explicit Frustum(const Outlook& outlook) {
     const scene::Lens& lens = outlook.viewpoint.lens;
-    const double tan_y = std::tan(glm::radians(lens.fov_degrees) / 2);
-    const double tan_x = tan_y * outlook.size.width / outlook.size.height;
+    const glm::dvec2 half = lens.HalfExtentAt(0, outlook.size);
+    const glm::dvec2 slope = lens.HalfExtentAt(1, outlook.size) - half;
     const std::array<glm::dvec4, 6> inward = {{{0, 0, -1, -lens.near},
                                                {0, 0, 1, lens.far},
-                                               {1, 0, -tan_x, 0},
-                                               {-1, 0, -tan_x, 0},
-                                               {0, 1, -tan_y, 0},
-                                               {0, -1, -tan_y, 0}}};
+                                               {1, 0, -slope.x, half.x},
+                                               {-1, 0, -slope.x, half.x},
+                                               {0, 1, -slope.y, half.y},
+                                               {0, -1, -slope.y, half.y}}};
     for (size_t i = 0; i < planes_.size(); ++i) {
       const glm::dvec3 normal = outlook.viewpoint.rotation * glm::dvec3(inward[i]);
       planes_[i] = {normal, glm::abs(normal), inward[i].w,
@@ -67,11 +67,16 @@ Compositing CompositingOf(const StoredPiece& piece, const assets::Surface& surfa
   const bool has_alpha =
       surface.base_color.a < 1 || HasTranslucentMap(surface) || (*piece.kind.geometry)->translucent;
   if (!pinned && (piece.kind.faded || surface.blend_mode != assets::BlendMode::kNormal ||
-                  surface.alpha == assets::Alpha::kBlended ||
+                  surface.alpha == assets::Alpha::kBlended || surface.transmits() ||
                   (surface.alpha == assets::Alpha::kAutomatic && has_alpha))) {
     return Compositing::kBlend;
   }
   return surface.alpha_cutoff > 0 ? Compositing::kCutout : Compositing::kOpaque;
+}
+
+Shader ShaderOf(const assets::Geometry& geometry, const assets::Surface& surface, bool lit) {
+  if (lit && surface.coated()) return Shader::kCoated;
+  return geometry.rich() || surface.rich() ? Shader::kRich : Shader::kPlain;
 }
 
 class Gatherer {
@@ -173,10 +178,27 @@ class Gatherer {
       blended_floors_.push_back({box, gathered_.blended.size()});
     const Role role = std::min(piece.kind.role, Role::kSurface);
     const float place =
-        role == Role::kSurface ? -glm::length(box.center) : static_cast<float>(piece.kind.order);
+        role == Role::kSurface ? -DistanceTo(box.center) : static_cast<float>(piece.kind.order);
     gathered_.blended.push_back({item,
                                  static_cast<uint16_t>(state.group << 8 | static_cast<int>(role)),
                                  place, piece.kind.rank});
+    if (state.transmits) AddFilter(box);
+  }
+
+  float DistanceTo(const glm::vec3& point) const {
+    const scene::Viewpoint& eye = outlook_.viewpoint;
+    return eye.lens.orthographic_height
+               ? glm::dot(point, glm::vec3(eye.rotation * glm::dvec3(0, 0, -1)))
+               : glm::length(point);
+  }
+
+  // For the last blended piece.
+  void AddFilter(const Box& box) {
+    SortedItem filter = gathered_.blended.back();
+    filter.item.state = states_.at(gathered_.batches[filter.item.state].state.Filter());
+    filter.on_top = 0;
+    Add(filter.item, box);
+    gathered_.blended.push_back(filter);
   }
 
   void Add(Item item, const Box& box) {
@@ -206,7 +228,7 @@ class Gatherer {
       if (floor == blended_floors_.end()) continue;
       SortedItem& moved = gathered_.blended[shadow.index];
       const SortedItem& under = gathered_.blended[floor->index];
-      moved = {moved.item, under.stage, under.place, under.rank, 1 + shadow.index};
+      moved = {moved.item, under.stage, under.place, under.rank, 2 + shadow.index};
     }
   }
 
@@ -248,22 +270,31 @@ class Gatherer {
     if (!IsShadow(kind.role)) {
       const assets::Surface& surface = store_.palette()[kind.material];
       state.compositing = CompositingOf(piece, surface);
-      state.lit = !surface.unlit;
+      const assets::Geometry& shape = **kind.geometry;
+      state.lit = !surface.unlit && !shape.unlit;
       if (surface.map_count() > 0) state.textured = &surface;
       state.premultiplied = HasTranslucentMap(surface) &&
                             (surface.alpha_cutoff > 0 ||
                              (surface.alpha != assets::Alpha::kIgnored && !kind.force_opaque));
+      if (kind.role == Role::kSurface) {
+        state.shader = thrifty_ ? Shader::kCoated : ShaderOf(shape, surface, state.lit);
+        if (!state.lit) state.shader = std::min(state.shader, Shader::kRich);
+        state.transmits = state.lit && surface.transmits() && !kind.force_opaque;
+      }
       if (kind.role >= Role::kSurface) {
-        const bool double_sided = surface.double_sided || kind.double_sided;
+        // Lines and points always face the camera.
+        const bool double_sided = (surface.double_sided || kind.double_sided) && !shape.strokes();
         state.both_sides = (thrifty_ ? surface.double_sided : double_sided) && state.solid();
         item.twice = double_sided && !state.both_sides;
         state.depth_test = surface.depth_test;
         state.group = thrifty_ ? 0 : kind.draw_group;
         state.soft = kind.soft && state.group == 0;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
-        state.casts_shadows = outlook_.sun && state.solid() && state.group == 0;
+        state.casts_shadows = outlook_.sun && state.solid() && state.group == 0 && !shape.strokes();
       }
     }
+    // First, so that it stays first when pieces are sorted by state.
+    if (state.transmits) IndexOf(state.Filter());
     item.state = IndexOf(state);
     return item;
   }

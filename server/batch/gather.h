@@ -34,8 +34,9 @@ struct SortedItem {
   uint16_t stage = 0;
   float place = 0;
   uint64_t rank = 0;
-  // Above 0 for a shadow that has taken the place of the blended floor that it lies on.
-  uint64_t on_top = 0;
+  // 0 for the filter of a surface that transmits, and above 1 for a shadow that has taken the place
+  // of the blended floor that it lies on.
+  uint64_t on_top = 1;
 };
 
 // Everything in it is in an order that depends on the scene's content and the camera alone.
@@ -55,8 +56,8 @@ struct Gathered {
   std::vector<SortedItem> blended;
 };
 
-// With `thrifty`, every piece is in group 0, and a material has at most three states but for
-// floors.
+// With `thrifty`, every piece is in group 0 and has the same shader, and a material has at most
+// three states but for floors.
 Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty);
 
 }  // namespace scenecast::batch

@@ -14,9 +14,6 @@ namespace {
 using scene::Drawable;
 using scene::Facing;
 
-// The low bits of a rank count a node's pieces.
-constexpr int kCountBits = 24;
-
 glm::dvec3 ScaleOf(const glm::dmat4& transform) {
   return {glm::length(transform[0]), glm::length(transform[1]), glm::length(transform[2])};
 }
@@ -51,6 +48,17 @@ Piece PieceOf(const scene::Replica::Node& node) {
   return piece;
 }
 
+std::string_view PartOfPiece(const scene::Record& node, size_t index) {
+  for (const auto& part : node.parts) {
+    const auto* drawable = dynamic_cast<const Drawable*>(part.get());
+    if (drawable == nullptr) continue;
+    const assets::Model& model = *drawable->model;
+    if (index < model.primitives.size()) return model.parts[model.primitives[index].part].name;
+    index -= model.primitives.size();
+  }
+  return {};
+}
+
 NodePieces::NodePieces(const scene::Replica& replica, const scene::Replica::Node& node,
                        Palette& palette)
     : replica_(replica),
@@ -68,7 +76,7 @@ void NodePieces::AddParts(const Drawable& drawable, Palette& palette) {
   Part shared{common_};
   PieceKind& kind = shared.piece.kind;
   shared.piece.fog = drawable.fog;
-  const glm::dmat4 node_from_model = drawable.node_from_model();
+  shared.piece.sway = glm::length(replica_.settings().wind.sway);
   if (drawable.type == Drawable::Type::kDecal) {
     const auto& decal = static_cast<const scene::Decal&>(drawable);
     kind.role = Role::kDecal;
@@ -86,18 +94,59 @@ void NodePieces::AddParts(const Drawable& drawable, Palette& palette) {
     }
     kind.framed = true;
     kind.box = drawable.model == assets::UnitBox();
-    body_.Add(drawable.model->bounds, node_from_model);
+
     body_turns_ = body_turns_ && shared.piece.facing != Facing::kFixed;
   }
-  const std::string& material = replica_.MaterialOf(node_, drawable.material);
-  for (const assets::ModelPart& part : drawable.model->parts) {
-    Piece& piece = parts_.emplace_back(shared).piece;
-    piece.kind.geometry = &part.geometry;
+  AddPrimitives(drawable, shared, palette);
+}
+
+void NodePieces::AddPrimitives(const Drawable& drawable, const Part& shared, Palette& palette) {
+  const scene::Record& record = *node_.record;
+  const glm::dmat4 node_from_model = drawable.node_from_model();
+  std::vector<scene::PosedPart> poses;
+  if (scene::Poser::IsNeeded(record, drawable))
+    poses = scene::Poser(record, drawable, replica_.position().tick).All();
+  const bool enveloped = !poses.empty() && record.playback != nullptr && instances_ == nullptr &&
+                         &drawable == scene::BodyOf(record);
+  enveloped_ = enveloped_ || enveloped;
+  for (const assets::Primitive& primitive : drawable.model->primitives) {
+    Part& part = parts_.emplace_back(shared);
+    Piece& piece = part.piece;
+    const std::string* own_material = &drawable.material;
+    piece.bounds = &primitive.geometry->bounds;
+    piece.world_from_piece = node_from_model * primitive.model_from_primitive;
+    if (!poses.empty()) {
+      const scene::PosedPart& pose = poses[primitive.part];
+      part.posed = &posed_.emplace_front(Pose(*drawable.model, primitive, poses));
+      part.hidden = !pose.visible;
+      piece.bounds = &part.posed->bounds;
+      piece.world_from_piece = node_from_model * part.posed->model_from_piece;
+      piece.kind.framed = !enveloped;
+      if (pose.material != nullptr) own_material = pose.material;
+    }
+    const std::string& material = replica_.MaterialOf(node_, *own_material);
+    piece.kind.geometry = &primitive.geometry;
     piece.kind.material =
-        palette.Find(material, material.empty() ? replica_.OwnSurfaceOf(node_, drawable, part)
+        palette.Find(material, material.empty() ? replica_.OwnSurfaceOf(node_, drawable, primitive)
                                                 : replica_.SurfaceOf(material));
-    piece.world_from_piece = node_from_model * part.model_from_part;
+    if (piece.kind.role == Role::kSurface && !part.hidden)
+      body_.Add(*piece.bounds, piece.world_from_piece);
   }
+}
+
+std::vector<SlotTable::Span> NodePieces::StoreDeformations(SlotTable& table) {
+  std::vector<SlotTable::Span> spans;
+  const std::vector<glm::uvec4>* last = nullptr;
+  for (Part& part : parts_) {
+    if (part.posed == nullptr || part.posed->texels.empty() || part.hidden) continue;
+    // The primitives of one mesh mostly have the same.
+    if (last == nullptr || *last != part.posed->texels)
+      spans.push_back(table.AddSpan(part.posed->texels));
+    last = &part.posed->texels;
+    part.piece.kind.deformed = true;
+    part.piece.detail = spans.back().first;
+  }
+  return spans;
 }
 
 void NodePieces::ChooseShadow() {
@@ -152,7 +201,7 @@ void NodePieces::Show(size_t copy, std::span<const Slot> slots, PieceStore& stor
   };
   for (size_t i = 0; i < parts_.size(); ++i) {
     Piece piece = parts_[i].piece;
-    piece.tint = tint;
+    piece.tint = parts_[i].hidden ? glm::vec4(0) : tint;
     piece.world_from_piece = piece.facing == Facing::kFixed
                                  ? world_from_copy * piece.world_from_piece
                                  : FacingTransform(world_from_copy, piece.world_from_piece);

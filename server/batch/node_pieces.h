@@ -1,6 +1,9 @@
 // Works out the pieces that a node draws.
 #pragma once
 
+#include <forward_list>
+
+#include "server/batch/deformation.h"
 #include "server/batch/piece_store.h"
 #include "server/batch/shadow_piece.h"
 #include "server/scene/instance_set.h"
@@ -10,6 +13,12 @@ namespace scenecast::batch {
 
 // A piece with all that a node gives to each of its own.
 Piece PieceOf(const scene::Replica::Node& node);
+
+// The name of the part that piece number `index` of a copy draws. Empty if it is of none.
+std::string_view PartOfPiece(const scene::Record& node, size_t index);
+
+// The low bits of a piece's rank count its node's pieces.
+inline constexpr int kCountBits = 24;
 
 // For a visible node, and until the replica's next update. A node has one copy, or one for each of
 // its instances, and each copy has the same number of pieces.
@@ -24,6 +33,13 @@ class NodePieces {
   // The light that its shadow follows, or empty.
   std::string followed_light() const { return shadow_ && shadow_->aim ? shadow_->aim->light : ""; }
 
+  // Whether any of its parts is not simply at rest.
+  bool posed() const { return !posed_.empty(); }
+  // Automatic framing takes its envelope, and not its pieces.
+  bool enveloped() const { return enveloped_; }
+  // Call it before Show. The pieces need the spans for as long as they show.
+  std::vector<SlotTable::Span> StoreDeformations(SlotTable& table);
+
   // `slots` has one for each piece of the copy.
   void Show(size_t copy, std::span<const Slot> slots, PieceStore& store) const;
 
@@ -33,9 +49,13 @@ class NodePieces {
     Piece piece;
     // Null for any other kind.
     const scene::Billboard* billboard = nullptr;
+    // Null for one at rest.
+    const PosedPrimitive* posed = nullptr;
+    bool hidden = false;
   };
 
   void AddParts(const scene::Drawable& drawable, Palette& palette);
+  void AddPrimitives(const scene::Drawable& drawable, const Part& shared, Palette& palette);
   void ChooseShadow();
   Caster CasterAt(const glm::dmat4& world_from_copy) const;
 
@@ -44,6 +64,8 @@ class NodePieces {
   const scene::InstanceSet* const instances_{};
   const Piece common_{};
   absl::InlinedVector<Part, 1> parts_;
+  std::forward_list<PosedPrimitive> posed_;
+  bool enveloped_ = false;
   // Of what casts the shadow, in the node's space.
   assets::Bounds body_;
   // The body is a billboard that turns, so it has no rotation.

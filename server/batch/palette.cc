@@ -6,8 +6,8 @@ Slot Palette::Find(const std::string& id, const SurfaceRef& surface) {
   const auto [found, is_new] = slots_.try_emplace(Name(id, id.empty() ? surface.get() : nullptr));
   if (!is_new) return found->second;
   const Slot slot = found->second = table_.Add();
-  entries_[slot] = {found->first, surface};
-  table_.Write(slot, *surface);
+  entries_[slot].name = found->first;
+  Write(slot, surface);
   maybe_unused_.push_back(slot);
   return slot;
 }
@@ -25,6 +25,7 @@ void Palette::DropUnused() {
     const auto found = entries_.find(slot);
     if (found == entries_.end() || found->second.holders > 0) continue;
     slots_.erase(found->second.name);
+    table_.Remove(found->second.mappings);
     entries_.erase(found);
     table_.Remove(slot);
   }
@@ -32,9 +33,15 @@ void Palette::DropUnused() {
 
 void Palette::Update(const std::string& id, const SurfaceRef& surface) {
   const auto found = slots_.find(Name(id, nullptr));
-  if (found == slots_.end()) return;
-  entries_.at(found->second).surface = surface;
-  table_.Write(found->second, *surface);
+  if (found != slots_.end()) Write(found->second, surface);
+}
+
+void Palette::Write(Slot slot, const SurfaceRef& surface) {
+  Entry& entry = entries_.at(slot);
+  entry.surface = surface;
+  table_.Remove(entry.mappings);
+  entry.mappings = table_.AddSpan(MappingTexels(*surface));
+  table_.Write(slot, *surface, entry.mappings.first);
 }
 
 }  // namespace scenecast::batch

@@ -35,7 +35,10 @@ class Palette {
     Name name;
     SurfaceRef surface;
     uint32_t holders = 0;
+    SlotTable::Span mappings;
   };
+
+  void Write(Slot slot, const SurfaceRef& surface);
 
   SlotTable& table_;
   absl::flat_hash_map<Name, Slot> slots_;

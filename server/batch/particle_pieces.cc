@@ -25,7 +25,7 @@ void ParticlePieces::Update(const scene::Replica& replica, PieceStore& store) {
     piece.kind.rank = used;
     piece.kind.force_opaque = false;
     piece.kind.layers = emitter.layers.value_or(piece.kind.layers);
-    piece.kind.geometry = &assets::UnitCard()->parts[0].geometry;
+    piece.kind.geometry = &assets::UnitCard()->primitives[0].geometry;
     piece.kind.material = store.palette().Find("", design.surface);
     piece.kind.soft = design.soft > 0;
     piece.world_from_piece = sim::Pose{emitter.origin, emitter.rotation}.matrix();

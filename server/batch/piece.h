@@ -49,6 +49,8 @@ struct PieceKind {
   bool box : 1 = false;
   // Its particles fade as they near what is behind them.
   bool soft : 1 = false;
+  // Its `detail` is the first slot of its joints and morph weights.
+  bool deformed : 1 = false;
   // The store sets these two.
   bool faded : 1 = false;
   bool mirrored : 1 = false;
@@ -61,6 +63,10 @@ struct Piece {
   glm::dmat4 world_from_piece{1};
   // For particles, in place of the geometry's.
   const assets::Bounds* world_bounds = nullptr;
+  // For one that deforms, in place of the geometry's.
+  const assets::Bounds* bounds = nullptr;
+  // How far the wind may carry it beyond them, in metres.
+  float sway = 0;
   scene::Facing facing = scene::Facing::kFixed;
   // Linear. Alpha is the opacity.
   glm::vec4 tint{1};

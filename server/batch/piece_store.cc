@@ -13,8 +13,11 @@ Extent ExtentOf(const Piece& piece) {
     return {piece.world_bounds->center(), piece.world_bounds->half_size()};
   const glm::dmat4& world = piece.world_from_piece;
   if (piece.facing == scene::Facing::kFixed) {
-    const assets::Bounds& bounds = (*piece.kind.geometry)->bounds;
-    return {world * glm::dvec4(bounds.center(), 1), bounds.HalfSizeAfter(world)};
+    const assets::Geometry& geometry = **piece.kind.geometry;
+    const assets::Bounds& bounds = piece.bounds != nullptr ? *piece.bounds : geometry.bounds;
+    // A lone point has no size, and still shows.
+    const double margin = (geometry.sways ? piece.sway : 0) + (geometry.strokes() ? 1e-6 : 0);
+    return {world * glm::dvec4(bounds.center(), 1), bounds.HalfSizeAfter(world) + margin};
   }
   const glm::dvec3 middle = world[2];
   const glm::dvec3 reach = (glm::abs(world[0]) + glm::abs(world[1])) / 2.0;
@@ -47,7 +50,7 @@ void PieceStore::Show(Slot slot, const Piece& piece) {
   const Extent extent = ExtentOf(piece);
   const double size = 2 * std::max({extent.half_size.x, extent.half_size.y, extent.half_size.z});
   if (piece.tint.a <= 0 || !assets::IsWithinReach(piece.world_from_piece) || !(size > 1e-30) ||
-      glm::length(extent.center) + size > 1e15) {
+      !(glm::length(extent.center) + size <= 1e15)) {
     Hide(slot);
     return;
   }

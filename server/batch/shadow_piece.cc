@@ -115,7 +115,7 @@ void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const gl
     const double height = fade_height + above_foot;
     const glm::dvec3 middle = caster.center + up * (above_foot - half_height - height / 2);
     piece.kind.role = Role::kDrapedShadow;
-    piece.kind.geometry = &assets::UnitBox()->parts[0].geometry;
+    piece.kind.geometry = &assets::UnitBox()->primitives[0].geometry;
     piece.world_from_piece = {second, glm::dvec4(up * height, 0), first,
                               glm::dvec4(middle + ellipse.shift, 1)};
     piece.receivers = floor.layer_mask;
@@ -128,7 +128,7 @@ void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const gl
     const glm::dvec3 foot = caster.center - (plumb ? glm::dvec3(0, height / up.y, 0) : up * height);
     strength *= std::clamp(1 - (height - half_height) / fade_height, 0.0, 1.0);
     piece.kind.role = Role::kFlatShadow;
-    piece.kind.geometry = &assets::UnitCard()->parts[0].geometry;
+    piece.kind.geometry = &assets::UnitCard()->primitives[0].geometry;
     piece.world_from_piece = {first, second, glm::dvec4(up, 0),
                               glm::dvec4(foot + ellipse.shift, 1)};
   }

@@ -1,6 +1,7 @@
 #include "server/batch/slot_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include <glm/packing.hpp>
@@ -32,11 +33,52 @@ FixedPoint ToFixedPoint(const glm::dvec3& point) {
   return fixed;
 }
 
-Slot SlotTable::Add() {
-  if (free_.empty()) {
-    if (size_ % kSlotsPerPage == 0) pages_.push_back(std::make_unique<Page>());
-    return size_++;
+std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface) {
+  std::vector<glm::uvec4> texels;
+  const auto add = [&](const assets::UvMapping& mapping, uint32_t use) {
+    const glm::mat3x2& m = mapping.image_from_uv;
+    texels.push_back(Bits({m[0], m[1]}));
+    texels.emplace_back(glm::floatBitsToUint(m[2]), mapping.second_set ? 1 : 0, use);
+  };
+  if (surface.map_count() == 0) return texels;
+  for (const assets::UvMapping& mapping : surface.more.mappings) add(mapping, 0);
+  for (const assets::StackedMap& map : surface.more.stack) add(map.mapping, map.use);
+  return texels;
+}
+
+Slot SlotTable::Grow(uint32_t slots) {
+  size_ += slots;
+  while (pages_.size() * kSlotsPerPage < size_) pages_.push_back(std::make_unique<Page>());
+  return size_ - slots;
+}
+
+SlotTable::Span SlotTable::AddSpan(std::span<const glm::uvec4> texels) {
+  if (texels.empty()) return {};
+  const auto used = static_cast<uint32_t>((texels.size() + kTexelsPerSlot - 1) / kTexelsPerSlot);
+  Span span{.size = std::bit_ceil(used)};
+  if (std::vector<Slot>& free = free_spans_[span.size]; free.empty()) {
+    span.first = Grow(span.size);
+  } else {
+    span.first = free.back();
+    free.pop_back();
+    stranded_ -= span.size;
   }
+  for (uint32_t i = 0; i < used; ++i) {
+    const auto rest = texels.subspan(size_t{i} * kTexelsPerSlot);
+    Record record{};
+    std::copy_n(rest.begin(), std::min(rest.size(), record.size()), record.begin());
+    Write(span.first + i, record);
+  }
+  return span;
+}
+
+void SlotTable::Remove(const Span& span) {
+  if (span.size > 0) free_spans_[span.size].push_back(span.first);
+  stranded_ += span.size;
+}
+
+Slot SlotTable::Add() {
+  if (free_.empty()) return Grow(1);
   const Slot slot = free_.back();
   free_.pop_back();
   return slot;
@@ -46,7 +88,8 @@ void SlotTable::Write(Slot slot, const Piece& piece, bool mirrored) {
   const glm::mat3 axes(piece.world_from_piece);
   const FixedPoint origin = ToFixedPoint(piece.world_from_piece[3]);
   const uint32_t flags = static_cast<uint32_t>(piece.facing) | (piece.fog ? 4 : 0) |
-                         (piece.kind.force_opaque ? 8 : 0) | (mirrored ? 16 : 0);
+                         (piece.kind.force_opaque ? 8 : 0) | (mirrored ? 16 : 0) |
+                         (piece.kind.deformed ? 32 : 0);
   Write(slot, Record{Bits({axes[0], origin.rest.x}), Bits({axes[1], origin.rest.y}),
                      Bits({axes[2], origin.rest.z}), glm::uvec4(origin.high, piece.kind.material),
                      glm::uvec4(origin.low, piece.detail),
@@ -56,18 +99,31 @@ void SlotTable::Write(Slot slot, const Piece& piece, bool mirrored) {
                          piece.kind.role == Role::kSurface ? piece.kind.layers : piece.receivers)});
 }
 
-void SlotTable::Write(Slot slot, const assets::Surface& surface) {
+void SlotTable::Write(Slot slot, const assets::Surface& surface, Slot mappings) {
   const glm::vec4& base = surface.base_color;
+  const assets::Richness& more = surface.more;
+  const glm::vec4 specular = more.specular ? glm::vec4(*more.specular, 1) : glm::vec4(0);
+  const float root_of_f0 = (more.ior - 1) / (more.ior + 1);
   const uint32_t flags = (surface.alpha != assets::Alpha::kIgnored ? 1 : 0) |
-                         (surface.blend_mode == assets::BlendMode::kAdditive ? 2 : 0);
+                         (surface.blend_mode == assets::BlendMode::kAdditive ? 2 : 0) |
+                         (surface.transmits() ? 4 : 0);
   const bool has_normals = surface.maps[assets::kNormalMap].image != nullptr;
-  Write(slot, Record{glm::uvec4(Pack(base.r, base.g), Pack(base.b, base.a),
-                                Pack(surface.metallic, surface.roughness),
-                                Pack(surface.alpha_cutoff, 0) | flags << 16),
-                     Bits({surface.emissive, 0}),
-                     Bits({surface.texture_scale, has_normals ? surface.normal_scale : 0,
-                           surface.occlusion_strength}),
-                     glm::uvec4(0), glm::uvec4(0), glm::uvec4(0)});
+  Write(
+      slot,
+      Record{glm::uvec4(Pack(base.r, base.g), Pack(base.b, base.a),
+                        Pack(surface.metallic, surface.roughness),
+                        Pack(surface.alpha_cutoff, 0) | flags << 16),
+             Bits({surface.emissive, 0}),
+             Bits({surface.texture_scale, has_normals ? surface.normal_scale : 0,
+                   surface.occlusion_strength}),
+             glm::uvec4(mappings, more.stack.size(), Pack(more.clearcoat, more.clearcoat_roughness),
+                        Pack(more.transmission, more.iridescence)),
+             glm::uvec4(Pack(more.sheen_color.r, more.sheen_color.g),
+                        Pack(more.sheen_color.b, more.sheen_roughness),
+                        Pack(specular.r, specular.g), Pack(specular.b, specular.a)),
+             glm::uvec4(glm::floatBitsToUint(glm::vec2(root_of_f0 * root_of_f0, more.film_ior)),
+                        glm::packUnorm2x16(more.film_thickness / 1e4F),
+                        glm::floatBitsToUint(more.clearcoat_normal_scale))});
 }
 
 void SlotTable::Write(Slot slot, const Record& record) {

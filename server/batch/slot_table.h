@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -33,7 +34,19 @@ class SlotTable {
   void Remove(Slot slot) { free_.push_back(slot); }
   // Writing what a slot holds already changes nothing.
   void Write(Slot slot, const Piece& piece, bool mirrored);
-  void Write(Slot slot, const assets::Surface& surface);
+  // `mappings` is the span that its maps' went to.
+  void Write(Slot slot, const assets::Surface& surface, Slot mappings);
+
+  // Slots that follow one another. Shaders read it as one list of texels.
+  struct Span {
+    Slot first = 0;
+    uint32_t size = 0;
+  };
+  Span AddSpan(std::span<const glm::uvec4> texels);
+  // It takes an empty one too.
+  void Remove(const Span& span);
+  // In the spans that were removed. Only another of the same size can use them again.
+  size_t stranded() const { return stranded_; }
 
   // Slots that lie together in one page.
   struct Run {
@@ -44,7 +57,7 @@ class SlotTable {
   std::vector<Run> TakeChanges(bool everything);
 
   size_t pages() const { return pages_.size(); }
-  size_t used() const { return size_ - free_.size(); }
+  size_t used() const { return size_ - free_.size() - stranded_; }
 
  private:
   struct Page {
@@ -52,12 +65,19 @@ class SlotTable {
     std::vector<uint16_t> written;
   };
 
+  Slot Grow(uint32_t slots);
   void Write(Slot slot, const Record& record);
 
   std::vector<std::unique_ptr<Page>> pages_;
   std::vector<uint32_t> written_pages_;
   std::vector<Slot> free_;
+  // By size.
+  std::map<uint32_t, std::vector<Slot>> free_spans_;
+  size_t stranded_ = 0;
   Slot size_ = 0;
 };
+
+// As mapping.glsl reads them. Empty for a surface with no maps.
+std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface);
 
 }  // namespace scenecast::batch

@@ -7,8 +7,9 @@ SpriteBudget::SpriteBudget(const PieceStore& store, const Gathered& gathered,
     : outlook_(outlook),
       camera_from_world_(glm::mat3_cast(glm::conjugate(outlook.viewpoint.rotation))),
       room_(outlook.particle_overdraw) {
-  const double height = 2 * std::tan(glm::radians(outlook.viewpoint.lens.fov_degrees) / 2);
-  extent_ = {height * outlook.size.width / outlook.size.height, height};
+  const scene::Lens& lens = outlook.viewpoint.lens;
+  least_extent_ = 2.0 * lens.HalfExtentAt(0, outlook.size);
+  extent_ = glm::vec2(2.0 * lens.HalfExtentAt(1, outlook.size)) - least_extent_;
   std::array<double, kRanks> areas{};
   for (size_t i = 0; !store.clouds().empty() && i < gathered.blended.size(); ++i) {
     const auto cloud = store.clouds().find(gathered.blended[i].item.slot);
@@ -31,9 +32,10 @@ float SpriteBudget::AreaOf(const glm::dvec3& origin, const sim::Sprite& sprite) 
   const glm::vec3 place =
       camera_from_world_ * (glm::vec3(origin - outlook_.viewpoint.position) + sprite.position);
   const float reach = (sprite.width + sprite.height) / 2;
-  const glm::vec2 outside = glm::abs(glm::vec2(place)) - reach - extent_ / 2.0F * (reach - place.z);
+  const glm::vec2 outside =
+      glm::abs(glm::vec2(place)) - reach - (least_extent_ + extent_ * (reach - place.z)) / 2.0F;
   if (outside.x > 0 || outside.y > 0 || place.z > reach) return 0;
-  const glm::vec2 seen = extent_ * std::max(-place.z, 1e-6F);
+  const glm::vec2 seen = least_extent_ + extent_ * std::max(-place.z, 1e-6F);
   // It may be turned either way.
   const float longest = glm::length(seen);
   return std::min(

@@ -25,6 +25,8 @@ class SpriteBudget {
   const glm::mat3 camera_from_world_{};
   // Of the picture, a metre away.
   glm::vec2 extent_{};
+  // What an orthographic camera sees at any depth. It has none of the above.
+  glm::vec2 least_extent_{0};
   // Those of this rank are kept while there is room.
   uint32_t last_rank_ = 0;
   double room_;

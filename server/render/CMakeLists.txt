@@ -5,7 +5,8 @@ include(materials/compile.cmake)
 
 scenecast_library(scenecast_render
   SOURCES data_texture.cc draw_pool.cc egl_context.cc egl_platform.cc engine.cc geometry_heap.cc
-          gpu_textures.cc index_buffers.cc light_system.cc painter.cc render_target.cc renderer.cc
+          gpu_textures.cc heap_layout.cc index_buffers.cc light_system.cc mip_chain.cc painter.cc
+          render_target.cc renderer.cc
           resident_scene.cc sprite_table.cc stdout_guard.cc studio.cc warm_up.cc ${material_table}
   PUBLIC scenecast_scene
   PRIVATE scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL)

@@ -26,8 +26,9 @@ DrawPool::DrawPool(Engine& engine)
     : engine_(engine),
       unread_(engine.Own(filament::BufferObject::Builder().size(16).build(*engine))),
       no_vertices_(NewVertexBuffer({VertexAttribute::CUSTOM7})),
-      all_attributes_(NewVertexBuffer({VertexAttribute::POSITION, VertexAttribute::TANGENTS,
-                                       VertexAttribute::COLOR, VertexAttribute::UV0})),
+      all_attributes_(
+          NewVertexBuffer({VertexAttribute::POSITION, VertexAttribute::TANGENTS,
+                           VertexAttribute::COLOR, VertexAttribute::UV0, VertexAttribute::UV1})),
       no_indices_(engine.Own(filament::IndexBuffer::Builder().indexCount(3).build(*engine))) {
   // All at once, since Filament also orders its draws by when their material was made.
   for (const auto& [name, bytes] : MaterialPackages()) {

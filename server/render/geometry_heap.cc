@@ -1,117 +1,111 @@
 #include "server/render/geometry_heap.h"
 
-#include <glm/packing.hpp>
-
 namespace scenecast::render {
 namespace {
 
+constexpr size_t kTexelBytes = 16;
 constexpr size_t kFewestTexels = 1 << 16;
 // 1.6 GB. It holds one scene's max_geometry_bytes and its trails, and Mesa's software rasteriser
 // allows no texture of 2 GB.
 constexpr size_t kMostTexels = size_t{8192} * 12288;
-// A large upload goes in parts of about this many texels, so that no more is held twice.
-constexpr size_t kTexelsInAnUpload = 1 << 20;
 
-// As foldNormal in tables.glsl, with 0 at 32767 so that the axes are exact.
-uint32_t FoldNormal(const glm::vec3& normal) {
-  glm::vec2 point =
-      glm::vec2(normal) / (std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z));
-  if (normal.z < 0)
-    point = (1.0F - glm::abs(glm::vec2(point.y, point.x))) * (glm::step(0.0F, point) * 2.0F - 1.0F);
-  const glm::uvec2 steps(glm::round((point + 1.0F) * 32767.0F));
-  return steps.x | steps.y << 16;
+// With room for what changes, so that moving to a new heap is rare.
+size_t CapacityFor(size_t texels) {
+  return std::clamp(texels + texels / 8 + std::min<size_t>(texels, 1 << 20), kFewestTexels,
+                    kMostTexels);
 }
-
-// Writes texels one after another, as pull.glsl reads them.
-class Writer {
- public:
-  Writer(DataTexture& texture, size_t first) : texture_(texture), first_(first) {}
-
-  size_t next() const { return first_ + texels_.size(); }
-
-  batch::GeometryAddress Add(const assets::Geometry& geometry) {
-    const auto vertices = static_cast<uint32_t>(next());
-    for (size_t i = 0; i < geometry.positions.size(); ++i) {
-      const glm::vec4 color = geometry.colors.empty() ? glm::vec4(1) : geometry.colors[i];
-      Add({glm::floatBitsToUint(geometry.positions[i]), FoldNormal(geometry.normals[i])});
-      Add({glm::floatBitsToUint(geometry.uvs.empty() ? glm::vec2(0) : geometry.uvs[i]),
-           glm::packUnorm2x16({color.r, color.g}), glm::packUnorm2x16({color.b, color.a})});
-      Add(glm::floatBitsToUint(geometry.tangents[i]));
-    }
-    const auto indices = static_cast<uint32_t>(4 * next());
-    for (size_t i = 0; i < geometry.indices.size(); i += 4) {
-      glm::uvec4 four(0);
-      for (int k = 0; k < 4 && i + k < geometry.indices.size(); ++k)
-        four[k] = geometry.indices[i + k];
-      Add(vertices + 3U * four);
-    }
-    return {vertices, indices};
-  }
-
-  void Flush() {
-    texture_.Write(first_, std::as_bytes(std::span(texels_)));
-    first_ = next();
-    texels_.clear();
-  }
-
- private:
-  void Add(const glm::uvec4& texel) {
-    texels_.push_back(texel);
-    if (texels_.size() == kTexelsInAnUpload) Flush();
-  }
-
-  DataTexture& texture_;
-  size_t first_;
-  std::vector<glm::uvec4> texels_;
-};
 
 }  // namespace
 
-const GeometryHeap::Entry* GeometryHeap::Find(const assets::GeometryRef& geometry) const {
-  const auto found = entries_.find(geometry.get());
-  return found == entries_.end() || found->second.source.expired() ? nullptr : &found->second;
+GeometryHeap::GeometryHeap(Engine& engine, size_t texels) : texture_(engine, 8192) {
+  texture_.Allocate(texels);
 }
 
-size_t GeometryHeap::LivingTexels() const {
+size_t GeometryHeap::Missing(Geometries geometries) const {
   size_t texels = 0;
-  for (const auto& [geometry, entry] : entries_) {
-    if (const assets::GeometryRef source = entry.source.lock()) texels += assets::TexelsOf(*source);
+  for (const assets::GeometryRef* geometry : geometries) {
+    const auto found = entries_.find(assets::FamilyOf(*geometry).get());
+    if (found == entries_.end() || found->second.family.expired())
+      texels += assets::TexelsOf(**geometry);
   }
   return texels;
 }
 
-void GeometryHeap::Restart(size_t texels) {
-  texture_.Allocate(std::clamp(texels, kFewestTexels, kMostTexels));
-  used_ = 0;
-  entries_ = {};
+bool GeometryHeap::Wasteful() const {
+  size_t living = 0;
+  for (const auto& [family, entry] : entries_) living += entry.family.expired() ? 0 : entry.texels;
+  return used_ - living > 4 * CapacityFor(living);
 }
 
-void GeometryHeap::Trim() {
-  if (const size_t wanted = std::max(2 * LivingTexels(), kFewestTexels);
-      texture_.capacity() > 4 * wanted)
-    Restart(wanted);
-}
-
-std::vector<batch::GeometryAddress> GeometryHeap::Place(
-    std::span<const assets::GeometryRef* const> geometries) {
-  size_t missing = 0;
-  for (const assets::GeometryRef* geometry : geometries) {
-    if (Find(*geometry) == nullptr) missing += assets::TexelsOf(**geometry);
-  }
-  if (used_ + missing > texture_.capacity()) Restart(2 * (LivingTexels() + missing));
-
+std::vector<batch::GeometryAddress> GeometryHeap::Place(Geometries geometries,
+                                                        UploadBudget& budget) {
   std::vector<batch::GeometryAddress> addresses;
   addresses.reserve(geometries.size());
-  Writer writer(texture_, used_);
-  for (const assets::GeometryRef* geometry : geometries) {
-    const Entry* entry = Find(*geometry);
-    if (entry == nullptr)
-      entry = &(entries_[geometry->get()] = {*geometry, writer.Add(**geometry)});
-    addresses.push_back(entry->address);
+  HeapWriter writer(texture_);
+  for (const assets::GeometryRef* reference : geometries) {
+    const assets::Geometry& geometry = **reference;
+    const std::shared_ptr<const void> family = assets::FamilyOf(*reference);
+    Entry& entry = entries_[family.get()];
+    if (entry.family.expired()) {
+      entry = {.family = family,
+               .base = used_,
+               .texels = assets::TexelsOf(geometry),
+               .stamps = geometry.stamps};
+      used_ += entry.texels;
+    }
+    Fill(geometry, entry, writer, budget);
+    addresses.push_back(HeapWriter::AddressOf(geometry, entry.base));
   }
-  writer.Flush();
-  used_ = writer.next();
   return addresses;
+}
+
+void GeometryHeap::Fill(const assets::Geometry& geometry, Entry& entry, HeapWriter& writer,
+                        UploadBudget& budget) {
+  // A rewrite does not wait for the budget, since the next may come before it has ended.
+  for (size_t page = 0; page < entry.stamps.size(); ++page) {
+    const size_t first = page * assets::Geometry::kVerticesInAPage;
+    if (std::exchange(entry.stamps[page], geometry.stamps[page]) != geometry.stamps[page] &&
+        first < entry.vertices)
+      writer.WriteVertices(geometry, entry.base, first,
+                           std::min(first + assets::Geometry::kVerticesInAPage, entry.vertices));
+  }
+  constexpr size_t kStep = kUploadStepBytes / kTexelBytes;
+  const size_t each = 3 + ExtraTexelsOfAVertex(geometry);
+  const auto left = [&] { return entry.texels - entry.vertices * each - entry.index_texels; };
+  while (left() > 0 && budget.Allows(left() * kTexelBytes)) {
+    if (const size_t first = entry.vertices; first < geometry.positions.size()) {
+      entry.vertices = std::min(first + kStep / each + 1, geometry.positions.size());
+      writer.WriteVertices(geometry, entry.base, first, entry.vertices);
+    } else {
+      const size_t done =
+          std::exchange(entry.index_texels, entry.index_texels + std::min(kStep, left()));
+      writer.WriteIndexTexels(geometry, entry.base, done, entry.index_texels);
+    }
+  }
+}
+
+void GeometryHeaps::Choose(Geometries geometries, uint64_t scene_bytes, Ref& heap) {
+  size_t least = heap == nullptr ? SIZE_MAX : heap->Missing(geometries);
+  if (least == 0) return;
+  if (heap != nullptr && least > heap->room()) {
+    heap = nullptr;
+    least = SIZE_MAX;
+  }
+  std::erase_if(heaps_, [](const auto& other) { return other.expired(); });
+  for (const auto& entry : heaps_) {
+    const Ref other = entry.lock();
+    if (other == heap) continue;
+    const size_t missing = other->Missing(geometries);
+    if (missing >= least || missing > other->room()) continue;
+    least = missing;
+    heap = other;
+  }
+  if (heap != nullptr) return;
+  size_t texels = 0;
+  for (const assets::GeometryRef* geometry : geometries) texels += assets::TexelsOf(**geometry);
+  heap = std::make_shared<GeometryHeap>(engine_,
+                                        CapacityFor(std::max(texels, scene_bytes / kTexelBytes)));
+  heaps_.push_back(heap);
 }
 
 }  // namespace scenecast::render

@@ -1,41 +1,66 @@
-// The vertices and indices of every geometry, in one texture that all scenes share.
+// The vertices and indices of geometries, in textures that scenes share.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
 
-#include "server/batch/frame_plan.h"
-#include "server/render/data_texture.h"
+#include "server/render/heap_layout.h"
+#include "server/render/upload_budget.h"
 
 namespace scenecast::render {
 
-// It is a cache that fills from the front. When it is full it starts again, at twice the size of
-// what is still alive, and each geometry is uploaded again when a frame next needs it.
+using Geometries = std::span<const assets::GeometryRef* const>;
+
+// A cache that fills from the front, and frees nothing. A frame draws from one alone.
 class GeometryHeap {
  public:
-  explicit GeometryHeap(Engine& engine) : texture_(engine, 8192) { Clear(); }
+  GeometryHeap(Engine& engine, size_t texels);
 
-  // The addresses last until the next call.
-  std::vector<batch::GeometryAddress> Place(std::span<const assets::GeometryRef* const> geometries);
-  // Gives its memory back if little of it is alive.
-  void Trim();
-  void Clear() { Restart(0); }
+  // The texels of those that it has no place for yet.
+  size_t Missing(Geometries geometries) const;
+  size_t room() const { return texture_.capacity() - used_; }
+  // So little of it is alive that a new one would save memory.
+  bool Wasteful() const;
+
+  // It has room for them. They are whole if the budget allowed all that it was asked.
+  std::vector<batch::GeometryAddress> Place(Geometries geometries, UploadBudget& budget);
 
   const filament::Texture* texture() const { return texture_.get(); }
 
  private:
   struct Entry {
-    // Tells a living geometry from a new one at the same address.
-    std::weak_ptr<const assets::Geometry> source;
-    batch::GeometryAddress address;
+    // Tells a living family from a new one at the same address.
+    std::weak_ptr<const void> family;
+    size_t base = 0;
+    size_t texels = 0;
+    // How many have been written.
+    size_t vertices = 0;
+    size_t index_texels = 0;
+    // Of the version that was written.
+    std::vector<uint64_t> stamps;
   };
 
-  const Entry* Find(const assets::GeometryRef& geometry) const;
-  size_t LivingTexels() const;
-  void Restart(size_t texels);
+  static void Fill(const assets::Geometry& geometry, Entry& entry, HeapWriter& writer,
+                   UploadBudget& budget);
 
   DataTexture texture_;
   size_t used_ = 0;
-  absl::flat_hash_map<const assets::Geometry*, Entry> entries_;
+  absl::flat_hash_map<const void*, Entry> entries_;
+};
+
+// A scene that outgrows its heap moves to another, so the scenes that stay are not held up.
+class GeometryHeaps {
+ public:
+  using Ref = std::shared_ptr<GeometryHeap>;
+
+  explicit GeometryHeaps(Engine& engine) : engine_(engine) {}
+
+  // Makes `heap`, which may be null, one with room for the geometries. If any has, it is the one
+  // that lacks the least. `scene_bytes` is for all of the scene's, seen or not.
+  void Choose(Geometries geometries, uint64_t scene_bytes, Ref& heap);
+
+ private:
+  Engine& engine_;
+  std::vector<std::weak_ptr<GeometryHeap>> heaps_;
 };
 
 }  // namespace scenecast::render

@@ -1,36 +1,12 @@
 #include "server/render/gpu_textures.h"
 
-#include <bit>
-
-#include "server/assets/srgb.h"
+#include "server/render/studio.h"
 
 namespace scenecast::render {
 namespace {
 
 using filament::Texture;
 using filament::TextureSampler;
-
-using Pixels = std::vector<uint8_t>;
-
-// The product is taken in linear light, where the GPU filters.
-Pixels Premultiplied(Pixels rgba) {
-  static const auto kProducts = [] {
-    std::array<std::array<uint8_t, 256>, 256> products{};
-    for (int level = 0; level < 256; ++level) {
-      const float linear = assets::LinearFromSrgb(static_cast<float>(level) / 255);
-      for (int alpha = 0; alpha < 256; ++alpha) {
-        products[alpha][level] =
-            std::lround(255 * assets::SrgbFromLinear(linear * static_cast<float>(alpha) / 255));
-      }
-    }
-    return products;
-  }();
-  for (size_t i = 0; i < rgba.size(); i += 4) {
-    for (size_t channel = i; channel < i + 3; ++channel)
-      rgba[channel] = kProducts[rgba[i + 3]][rgba[channel]];
-  }
-  return rgba;
-}
 
 TextureSampler::WrapMode WrapModeOf(assets::Wrap wrap) {
   if (wrap == assets::Wrap::kClamp) return TextureSampler::WrapMode::CLAMP_TO_EDGE;
@@ -41,65 +17,102 @@ TextureSampler::WrapMode WrapModeOf(assets::Wrap wrap) {
 }  // namespace
 
 TextureSampler SamplerOf(const assets::TextureMap& map) {
-  const bool smooth = map.smooth && map.image != nullptr;
-  return {
-      smooth ? TextureSampler::MinFilter::LINEAR_MIPMAP_LINEAR : TextureSampler::MinFilter::NEAREST,
-      smooth ? TextureSampler::MagFilter::LINEAR : TextureSampler::MagFilter::NEAREST,
-      WrapModeOf(map.wrap_u), WrapModeOf(map.wrap_v), TextureSampler::WrapMode::REPEAT};
+  using Shrunk = TextureSampler::MinFilter;
+  if (map.image == nullptr) return {};
+  // By its mipmaps, and then by whether it is smooth.
+  constexpr Shrunk kShrunk[3][2] = {{Shrunk::NEAREST, Shrunk::LINEAR},
+                                    {Shrunk::NEAREST_MIPMAP_NEAREST, Shrunk::LINEAR_MIPMAP_NEAREST},
+                                    {Shrunk::NEAREST_MIPMAP_LINEAR, Shrunk::LINEAR_MIPMAP_LINEAR}};
+  TextureSampler sampler(
+      kShrunk[static_cast<int>(map.mipmaps)][map.smooth_shrunk ? 1 : 0],
+      map.smooth ? TextureSampler::MagFilter::LINEAR : TextureSampler::MagFilter::NEAREST,
+      WrapModeOf(map.wrap_u), WrapModeOf(map.wrap_v), TextureSampler::WrapMode::REPEAT);
+  sampler.setAnisotropy(static_cast<float>(map.anisotropy));
+  return sampler;
 }
 
-GpuTexture::GpuTexture(Engine& engine, const std::shared_ptr<const assets::Image>& image,
-                       Encoding encoding)
-    : reservation(engine.Reserve(1)) {
-  const image::Size size = image->bitmap.size;
-  const auto levels = static_cast<uint8_t>(std::bit_width(std::max(size.width, size.height)));
-  texture = engine.Own(Texture::Builder()
-                           .width(size.width)
-                           .height(size.height)
-                           .levels(levels)
-                           .format(encoding != Encoding::kData ? Texture::InternalFormat::SRGB8_A8
-                                                               : Texture::InternalFormat::RGBA8)
-                           .build(*engine));
-  const auto pixels = encoding == Encoding::kPremultipliedSrgb
-                          ? std::make_shared<const Pixels>(Premultiplied(image->bitmap.rgba))
-                          : std::shared_ptr<const Pixels>(image, &image->bitmap.rgba);
-  texture->setImage(*engine, 0,
-                    Lend<Texture::PixelBufferDescriptor>(*pixels, pixels, Texture::Format::RGBA,
-                                                         Texture::Type::UBYTE));
-  engine.NoteUpload(image->bitmap.rgba.size());
-  if (levels > 1) texture->generateMipmaps(*engine);
+GpuTexture::GpuTexture(Engine& engine, image::Size size, const Encoding& encoding)
+    : engine_(engine),
+      reservation_(engine.Reserve(1)),
+      chain_(size, encoding),
+      texture_(engine.Own(Texture::Builder()
+                              .sampler(Texture::Sampler::SAMPLER_2D_ARRAY)
+                              .width(chain_.SizeOf(0).width)
+                              .height(chain_.SizeOf(0).height)
+                              .depth(encoding.layers)
+                              .levels(chain_.levels())
+                              .format(encoding.srgb ? Texture::InternalFormat::SRGB8_A8
+                                                    : Texture::InternalFormat::RGBA8)
+                              .build(*engine))) {}
+
+void GpuTexture::Fill(const image::Bitmap& bitmap, UploadBudget& budget) {
+  while (chain_.bytes_left() > 0 && budget.Allows(chain_.bytes_left())) {
+    const auto strip =
+        std::make_shared<const MipChain::Strip>(chain_.Next(bitmap, kUploadStepBytes));
+    texture_->setImage(*engine_, strip->level, 0, strip->top, strip->layer, strip->size.width,
+                       strip->size.height, 1,
+                       Lend<Texture::PixelBufferDescriptor>(
+                           strip->rgba, strip, Texture::Format::RGBA, Texture::Type::UBYTE));
+    engine_.NoteUpload(strip->rgba.size());
+  }
 }
 
-GpuTextures::GpuTextures(Engine& engine) : engine_(engine) {
-  const assets::Image white{.bitmap = {{1, 1}, {255, 255, 255, 255}}};
-  white_ = std::make_shared<const GpuTexture>(engine, std::make_shared<const assets::Image>(white),
-                                              Encoding::kData);
+GpuTextures::GpuTextures(Engine& engine)
+    : engine_(engine), white_(std::make_shared<GpuTexture>(engine, image::Size{1, 1}, Encoding())) {
+  UploadBudget unlimited(engine, {});
+  white_->Fill({{1, 1}, {255, 255, 255, 255}}, unlimited);
 }
 
-GpuTextures::Ref GpuTextures::Of(const batch::DrawState& state, assets::MapSlot slot) {
-  const std::shared_ptr<const assets::Image>& image = state.textured->maps[slot].image;
-  if (image == nullptr) return white_;
-  Encoding encoding = slot == assets::kBaseColorMap || slot == assets::kEmissiveMap
-                          ? Encoding::kSrgb
-                          : Encoding::kData;
-  if (slot == assets::kBaseColorMap && state.premultiplied) encoding = Encoding::kPremultipliedSrgb;
-  const std::pair key(image.get(), encoding);
+GpuTextures::Ref GpuTextures::Of(const batch::DrawState& state, assets::MapSlot slot,
+                                 UploadBudget& budget) {
+  const assets::TextureMap& map = state.textured->maps[slot];
+  if (map.image == nullptr) return white_;
+  const image::Bitmap& bitmap = map.image->bitmap;
+  const std::pair key(
+      map.image.get(),
+      Encoding{state.textured->IsSrgb(slot), slot == assets::kBaseColorMap && state.premultiplied,
+               map.mipmaps != assets::Mipmaps::kNone, map.layers});
   const auto found = entries_.find(key);
-  if (found != entries_.end() && !found->second.source.expired()) return found->second.copy;
-  // Making it can sweep the cache, so nothing is inserted until it is made.
-  Ref copy = std::make_shared<const GpuTexture>(engine_, image, encoding);
-  entries_[key] = {image, copy};
+  Ref copy =
+      found == entries_.end() || found->second.source.expired() ? nullptr : found->second.copy;
+  if (copy == nullptr) {
+    if (!budget.Allows(MipChain(bitmap.size, key.second).bytes_left())) return nullptr;
+    // Making it can sweep the cache, so nothing is inserted until it is made.
+    copy = std::make_shared<GpuTexture>(engine_, bitmap.size, key.second);
+    entries_[key] = {map.image, copy};
+  }
+  copy->Fill(bitmap, budget);
   return copy;
 }
 
+std::shared_ptr<const Texture> GpuTextures::CubeOf(
+    const std::shared_ptr<const assets::Panorama>& panorama) {
+  std::erase_if(cubes_, [](const auto& entry) { return entry.second.expired(); });
+  if (auto found = cubes_[panorama.get()].lock()) return found;
+  const auto held =
+      std::make_shared<std::pair<std::shared_ptr<const void>, Engine::Owned<Texture>>>(
+          panorama, NewCubeMap(engine_, assets::Panorama::kSide, assets::Panorama::kLevels));
+  for (size_t level = 0; level < assets::Panorama::kLevels; ++level) {
+    const std::vector<uint64_t>& texels = panorama->levels.at(level);
+    held->second->setImage(*engine_, level,
+                           Lend<Texture::PixelBufferDescriptor>(
+                               texels, panorama, Texture::Format::RGBA, Texture::Type::HALF),
+                           Texture::FaceOffsets(texels.size() / 6 * sizeof(uint64_t)));
+    engine_.NoteUpload(texels.size() * sizeof(uint64_t));
+  }
+  std::shared_ptr<const Texture> cube(held, held->second.get());
+  cubes_[panorama.get()] = cube;
+  return cube;
+}
+
 void GpuTextures::DropOrphans() {
-  absl::erase_if(entries_, [](const auto& entry) {
+  std::erase_if(entries_, [](const auto& entry) {
     return entry.second.copy.use_count() == 1 && entry.second.source.expired();
   });
 }
 
 void GpuTextures::DropUnused() {
-  absl::erase_if(entries_, [](const auto& entry) { return entry.second.copy.use_count() == 1; });
+  std::erase_if(entries_, [](const auto& entry) { return entry.second.copy.use_count() == 1; });
 }
 
 }  // namespace scenecast::render

@@ -1,34 +1,48 @@
 // The GPU copies of images. All scenes share them, since equal content is one object in memory.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <map>
+
 #include <filament/Texture.h>
 #include <filament/TextureSampler.h>
 
+#include "server/assets/panorama.h"
 #include "server/batch/draw_state.h"
-#include "server/render/engine.h"
+#include "server/render/mip_chain.h"
+#include "server/render/upload_budget.h"
 
 namespace scenecast::render {
 
-enum class Encoding { kData, kSrgb, kPremultipliedSrgb };
+// An array of layers.
+class GpuTexture {
+ public:
+  GpuTexture(Engine& engine, image::Size size, const Encoding& encoding);
 
-struct GpuTexture {
-  GpuTexture(Engine& engine, const std::shared_ptr<const assets::Image>& image, Encoding encoding);
+  // Uploads what the budget allows of what is left.
+  void Fill(const image::Bitmap& bitmap, UploadBudget& budget);
+  const filament::Texture* get() const { return texture_.get(); }
 
-  Engine::Reservation reservation;
-  Engine::Owned<filament::Texture> texture;
+ private:
+  Engine& engine_;
+  Engine::Reservation reservation_;
+  MipChain chain_;
+  Engine::Owned<filament::Texture> texture_;
 };
 
 filament::TextureSampler SamplerOf(const assets::TextureMap& map);
 
 class GpuTextures {
  public:
-  using Ref = std::shared_ptr<const GpuTexture>;
+  using Ref = std::shared_ptr<GpuTexture>;
 
   explicit GpuTextures(Engine& engine);
 
-  // It uploads on first use. `state` is textured, and if it has no such map it gets white.
-  Ref Of(const batch::DrawState& state, assets::MapSlot slot);
+  // `state` is textured, and if it has no such map it gets white. The texture is whole if the
+  // budget allowed all that it was asked, and may otherwise be null.
+  Ref Of(const batch::DrawState& state, assets::MapSlot slot, UploadBudget& budget);
+  // It keeps the panorama.
+  std::shared_ptr<const filament::Texture> CubeOf(
+      const std::shared_ptr<const assets::Panorama>& panorama);
 
   // Frees the copies that nothing holds and whose image is gone.
   void DropOrphans();
@@ -46,8 +60,8 @@ class GpuTextures {
 
   Engine& engine_;
   Ref white_;
-
-  absl::flat_hash_map<std::pair<const assets::Image*, Encoding>, Entry> entries_;
+  std::map<std::pair<const assets::Image*, Encoding>, Entry> entries_;
+  std::map<const assets::Panorama*, std::weak_ptr<const filament::Texture>> cubes_;
 };
 
 }  // namespace scenecast::render

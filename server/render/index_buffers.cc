@@ -1,7 +1,6 @@
 #include "server/render/index_buffers.h"
 
 #include <bit>
-#include <numeric>
 
 namespace scenecast::render {
 
@@ -10,24 +9,34 @@ size_t IndexCountOf(const batch::Draw& draw) {
          (draw.repeated != nullptr ? (*draw.repeated)->indices.size() : size_t{draw.span});
 }
 
-Engine::Owned<filament::IndexBuffer> IndexBuffers::Upload(std::vector<uint32_t> indices) {
-  const auto data = std::make_shared<const std::vector<uint32_t>>(std::move(indices));
-  auto buffer = engine_.Own(filament::IndexBuffer::Builder()
-                                .indexCount(data->size())
-                                .bufferType(filament::IndexBuffer::IndexType::UINT)
-                                .build(*engine_));
-  buffer->setBuffer(*engine_, Lend(*data, data));
-  engine_.NoteUpload(data->size() * sizeof(uint32_t));
-  return buffer;
+IndexBuffers::Buffer IndexBuffers::NewBuffer(size_t count) {
+  return {engine_.Own(filament::IndexBuffer::Builder()
+                          .indexCount(count)
+                          .bufferType(filament::IndexBuffer::IndexType::UINT)
+                          .build(*engine_)),
+          count};
 }
 
-void IndexBuffers::Prepare(std::span<const batch::Draw> draws) {
+template <typename IndexAt>
+void IndexBuffers::Fill(Buffer& buffer, UploadBudget& budget, const IndexAt& index_at) {
+  while (buffer.filled < buffer.count &&
+         budget.Allows((buffer.count - buffer.filled) * sizeof(uint32_t))) {
+    auto indices = std::make_shared<std::vector<uint32_t>>(
+        std::min(buffer.count - buffer.filled, kUploadStepBytes / sizeof(uint32_t)));
+    const size_t offset = buffer.filled * sizeof(uint32_t);
+    for (uint32_t& index : *indices) index = index_at(buffer.filled++);
+    buffer.indices->setBuffer(*engine_, Lend(*indices, indices), offset);
+    engine_.NoteUpload(indices->size() * sizeof(uint32_t));
+  }
+}
+
+void IndexBuffers::Prepare(std::span<const batch::Draw> draws, UploadBudget& budget) {
   ++frame_;
-  absl::erase_if(repeated_, [](const auto& entry) { return entry.second.source.expired(); });
+  absl::erase_if(repeated_, [](const auto& entry) { return entry.second.family.expired(); });
   size_t counted = 3 << 10;
   for (const batch::Draw& draw : draws) {
     if (draw.repeated != nullptr) {
-      PrepareRepeated(draw);
+      PrepareRepeated(draw, budget);
     } else {
       counted = std::max(counted, IndexCountOf(draw));
     }
@@ -35,38 +44,37 @@ void IndexBuffers::Prepare(std::span<const batch::Draw> draws) {
   if (repeated_.size() > 2 * batch::kMostRepeated) {
     absl::erase_if(repeated_, [&](const auto& entry) { return entry.second.last_used != frame_; });
   }
-  if (counting_ != nullptr && counting_->getIndexCount() >= counted) return;
-  std::vector<uint32_t> indices(3 * std::bit_ceil(counted / 3));
-  std::iota(indices.begin(), indices.end(), 0);
-  counting_ = Upload(std::move(indices));
+  if (counting_.count < counted) counting_ = NewBuffer(3 * std::bit_ceil(counted / 3));
+  // A frame that needs only its start must not wait for the rest.
+  if (counting_.filled < counted) Fill(counting_, budget, [](uint32_t i) { return i; });
 }
 
-void IndexBuffers::PrepareRepeated(const batch::Draw& draw) {
-  const assets::Geometry& geometry = **draw.repeated;
-  Repeated& repeated = repeated_[{&geometry, draw.flipped}];
+void IndexBuffers::PrepareRepeated(const batch::Draw& draw, UploadBudget& budget) {
+  const std::vector<uint32_t>& indices = (*draw.repeated)->indices;
+  const std::shared_ptr<const void> family = assets::FamilyOf(*draw.repeated);
+  Repeated& repeated = repeated_[{family.get(), draw.flipped}];
   repeated.last_used = frame_;
-  if (!repeated.source.expired() && repeated.buffer->getIndexCount() >= IndexCountOf(draw)) return;
-  const size_t most_copies =
-      std::max<size_t>(1, batch::kMostRepeatedIndices / geometry.indices.size());
-  const size_t copies = std::min<size_t>(std::bit_ceil(draw.entries), most_copies);
-  std::vector<uint32_t> indices;
-  indices.reserve(copies * geometry.indices.size());
-  for (uint32_t copy = 0; copy < copies; ++copy) {
-    for (const uint32_t index : geometry.indices) indices.push_back(copy * draw.span + index);
+  if (repeated.family.expired() || repeated.buffer.count < IndexCountOf(draw)) {
+    const size_t most_copies = std::max<size_t>(1, batch::kMostRepeatedIndices / indices.size());
+    repeated.family = family;
+    repeated.buffer =
+        NewBuffer(indices.size() * std::min<size_t>(std::bit_ceil(draw.entries), most_copies));
   }
-  for (size_t i = 0; draw.flipped && i < indices.size(); i += 3)
-    std::swap(indices[i], indices[i + 2]);
-  repeated.source = *draw.repeated;
-  repeated.buffer = Upload(std::move(indices));
+  Fill(repeated.buffer, budget, [&, each = static_cast<uint32_t>(indices.size())](uint32_t i) {
+    if (draw.flipped) i += 2 - 2 * (i % 3);
+    return i / each * draw.span + indices[i % each];
+  });
 }
 
 filament::IndexBuffer* IndexBuffers::Of(const batch::Draw& draw) const {
-  return draw.repeated == nullptr ? counting_.get()
-                                  : repeated_.at({draw.repeated->get(), draw.flipped}).buffer.get();
+  return draw.repeated == nullptr
+             ? counting()
+             : repeated_.at({assets::FamilyOf(*draw.repeated).get(), draw.flipped})
+                   .buffer.indices.get();
 }
 
 void IndexBuffers::Clear() {
-  counting_ = nullptr;
+  counting_ = {};
   repeated_.clear();
 }
 

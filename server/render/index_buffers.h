@@ -5,7 +5,7 @@
 #include <filament/IndexBuffer.h>
 
 #include "server/batch/frame_plan.h"
-#include "server/render/engine.h"
+#include "server/render/upload_budget.h"
 
 namespace scenecast::render {
 
@@ -16,30 +16,38 @@ class IndexBuffers {
  public:
   explicit IndexBuffers(Engine& engine) : engine_(engine) {}
 
-  // Makes those that the draws need. It may drop any others.
-  void Prepare(std::span<const batch::Draw> draws);
+  // Makes those that the draws need. It may drop any others. They are whole if the budget allowed
+  // all that it was asked.
+  void Prepare(std::span<const batch::Draw> draws, UploadBudget& budget);
   filament::IndexBuffer* Of(const batch::Draw& draw) const;
   // 0, 1, 2 and so on, at least to 2.
-  filament::IndexBuffer* counting() const { return counting_.get(); }
+  filament::IndexBuffer* counting() const { return counting_.indices.get(); }
 
   void Clear();
 
  private:
+  struct Buffer {
+    Engine::Owned<filament::IndexBuffer> indices;
+    size_t count = 0;
+    size_t filled = 0;
+  };
   // A geometry's indices, once for each copy.
   struct Repeated {
-    // Tells a living geometry from a new one at the same address.
-    std::weak_ptr<const assets::Geometry> source;
-    Engine::Owned<filament::IndexBuffer> buffer;
+    // Tells a living family from a new one at the same address.
+    std::weak_ptr<const void> family;
+    Buffer buffer;
     uint64_t last_used = 0;
   };
 
-  Engine::Owned<filament::IndexBuffer> Upload(std::vector<uint32_t> indices);
-  void PrepareRepeated(const batch::Draw& draw);
+  Buffer NewBuffer(size_t count);
+  template <typename IndexAt>
+  void Fill(Buffer& buffer, UploadBudget& budget, const IndexAt& index_at);
+  void PrepareRepeated(const batch::Draw& draw, UploadBudget& budget);
 
   Engine& engine_;
-  Engine::Owned<filament::IndexBuffer> counting_;
-  // By geometry, and whether it is flipped.
-  absl::flat_hash_map<std::pair<const assets::Geometry*, bool>, Repeated> repeated_;
+  Buffer counting_;
+  // By family, and whether it is flipped.
+  absl::flat_hash_map<std::pair<const void*, bool>, Repeated> repeated_;
   uint64_t frame_ = 0;
 };
 

@@ -7,6 +7,7 @@
 
 #include <filament/IndirectLight.h>
 
+#include "server/render/gpu_textures.h"
 #include "server/render/stage.h"
 #include "server/scene/lamp.h"
 #include "server/scene/replica.h"
@@ -15,8 +16,11 @@ namespace scenecast::render {
 
 class LightSystem {
  public:
-  LightSystem(const Stage& stage, const scene::Replica& replica)
-      : stage_(stage), replica_(replica), reservation_(stage.engine.Reserve(1)) {}
+  LightSystem(const Stage& stage, const scene::Replica& replica, GpuTextures& textures)
+      : stage_(stage),
+        replica_(replica),
+        textures_(textures),
+        reservation_(stage.engine.Reserve(1)) {}
   LightSystem(const LightSystem&) = delete;
   ~LightSystem() { stage_.scene->setIndirectLight(nullptr); }
 
@@ -31,25 +35,31 @@ class LightSystem {
     // As for NewStudioTexture.
     glm::vec3 glossy;
     glm::vec3 rough;
+    // If it has a panorama, that takes the place of those two.
+    scene::Surroundings surroundings{};
     bool operator==(const Ambience&) const = default;
   };
 
   void Rebuild(const scene::Viewpoint& viewpoint);
-  void AddLight(const scene::Lamp& lamp, const glm::dvec3& position, const glm::dquat& rotation);
+  void AddModelLights();
+  void AddLight(const assets::Light& light, const glm::dvec3& position, const glm::dquat& rotation,
+                bool casts_shadows = false);
   void SetAmbience(const Ambience& ambience);
 
   const Stage& stage_;
   const scene::Replica& replica_;
+  GpuTextures& textures_;
   Engine::Reservation reservation_;
-  // The numbers of the nodes that have a light, hidden ones included, by ID.
+  // The numbers of the nodes that have a light or a model with some, hidden ones included, by ID.
   std::map<std::string, uint32_t> lamps_;
   // Where the camera was when they were made.
   glm::dvec3 eye_{0};
   std::list<StagedEntity> lights_;
+  bool has_directional_ = false;
   std::optional<glm::dvec3> shadow_direction_;
   bool default_light_ = true;
   std::optional<Ambience> ambience_;
-  Engine::Owned<filament::Texture> studio_;
+  std::shared_ptr<const filament::Texture> reflections_;
   Engine::Owned<filament::IndirectLight> indirect_;
 };
 

@@ -38,7 +38,7 @@ math::uint3 Words(const glm::uvec3& v) { return {v.x, v.y, v.z}; }
 Painter::Painter(Engine& engine)
     : engine_(engine),
       textures_(engine),
-      heap_(engine),
+      heaps_(engine),
       indices_(engine),
       list_(engine, 8192),
       pool_(engine) {
@@ -46,31 +46,34 @@ Painter::Painter(Engine& engine)
 }
 
 const batch::FramePlan& Painter::Prepare(ResidentScene& resident, const scene::Viewpoint& viewpoint,
-                                         image::Size size) {
+                                         image::Size size, UploadBudget& budget) {
   resident_ = &resident;
   outlook_ = {viewpoint, size, resident.shadow_direction(),
               static_cast<double>(resident.source().services().limits.max_particle_overdraw)};
   fog_ = scene::FogOf(viewpoint, resident.replica().settings());
-  const std::vector<batch::ListEntry> earlier = std::move(plan_.list);
-  plan_ = batch::PlanFrame(resident.pieces(), outlook_,
-                           [&](auto geometries) { return heap_.Place(geometries); });
-  UploadList(earlier);
-  indices_.Prepare(plan_.draws);
+  plan_ = batch::PlanFrame(resident.pieces(), outlook_, [&](Geometries geometries) {
+    heaps_.Choose(geometries, resident.source().totals().geometry_bytes, resident.heap());
+    return resident.heap()->Place(geometries, budget);
+  });
+  indices_.Prepare(plan_.draws, budget);
 
   // The last frame's are let go first, so the pool never has to hold both.
   resident.textures().clear();
   textures_.DropOrphans();
   for (const batch::Draw& draw : plan_.draws) {
     for (int slot = 0; draw.state.textured != nullptr && slot < assets::kMaps; ++slot) {
-      resident.textures().push_back(textures_.Of(draw.state, static_cast<assets::MapSlot>(slot)));
+      resident.textures().push_back(
+          textures_.Of(draw.state, static_cast<assets::MapSlot>(slot), budget));
     }
   }
+  if (budget.backlog() == 0) UploadList();
   return plan_;
 }
 
 // With a still camera, most edits leave the list as it was.
-void Painter::UploadList(const std::vector<batch::ListEntry>& earlier) {
-  std::vector<batch::ListEntry>& list = plan_.list;
+void Painter::UploadList() {
+  const std::vector<batch::ListEntry> earlier = std::exchange(listed_, std::move(plan_.list));
+  std::vector<batch::ListEntry>& list = listed_;
   if (list.size() % kEntriesInATexel != 0) list.push_back({});
   size_t first = 0;
   size_t end = list.size();
@@ -90,7 +93,8 @@ std::string Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
   const char* blending = state.compositing == Compositing::kCutout ? "masked" : "opaque";
   if (draw.ordered()) blending = "transparent";
   const bool textured = state.textured != nullptr;
-  if (pass != Pass::kColor) return fmt::format("identity_{}_{:d}", blending, textured);
+  const bool rich = state.shader != batch::Shader::kPlain;
+  if (pass != Pass::kColor) return fmt::format("identity_{}_{:d}_{:d}", blending, textured, rich);
   if (state.role == Role::kParticles) {
     return fmt::format("particle_{}_{:d}_{:d}", state.lit ? "lit" : "unlit", state.soft,
                        fog_.has_value());
@@ -98,10 +102,10 @@ std::string Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
   if (batch::IsShadow(state.role)) {
     return fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value());
   }
-  return fmt::format("{}_{}_{}_{:d}_{:d}", state.role == Role::kDecal ? "decal" : "surface",
-                     state.lit ? "lit" : "unlit",
+  const char* kind = state.role == Role::kDecal ? "decal" : "surface";
+  return fmt::format("{}_{}_{}_{:d}_{:d}", rich ? "rich" : kind, state.lit ? "lit" : "unlit",
                      state.compositing == Compositing::kMultiply ? "multiply" : blending, textured,
-                     fog_.has_value());
+                     rich ? state.shader == batch::Shader::kCoated : fog_.has_value());
 }
 
 void Painter::Paint(Pass pass, const filament::Texture* receivers,
@@ -153,15 +157,17 @@ void Painter::SetCamera(MaterialInstance& instance) const {
   const glm::mat3 axes = glm::mat3_cast(viewpoint.rotation);
   instance.setParameter("eyeAxes",
                         math::mat3f(ToFilament(axes[0]), ToFilament(axes[1]), ToFilament(axes[2])));
-  const double top = std::tan(glm::radians(viewpoint.lens.fov_degrees) / 2);
-  const glm::dvec3 corner(top * outlook_.size.width / outlook_.size.height, top, -1);
-  instance.setParameter("nearCorner", ToFilament(corner * viewpoint.lens.near));
+  const double near = viewpoint.lens.near;
+  instance.setParameter(
+      "nearCorner",
+      ToFilament(glm::dvec3(viewpoint.lens.HalfExtentAt(near, outlook_.size), -near)));
 }
 
 void Painter::SetTables(const batch::Draw& draw, MaterialInstance& instance) const {
   instance.setParameter("draw",
                         math::uint3(draw.first_entry, draw.span, draw.repeated != nullptr ? 1 : 0));
   instance.setParameter("premultiplied", draw.state.premultiplied);
+  instance.setParameter("orthographic", outlook_.viewpoint.lens.orthographic_height.has_value());
   const batch::FixedPoint eye = batch::ToFixedPoint(outlook_.viewpoint.position);
   instance.setParameter("eyeHigh", Words(eye.high));
   instance.setParameter("eyeLow", Words(eye.low));
@@ -170,30 +176,40 @@ void Painter::SetTables(const batch::Draw& draw, MaterialInstance& instance) con
   instance.setParameter("fogColor",
                         math::float4(ToFilament(fog.color), static_cast<float>(fog.mode)));
   instance.setParameter("fogShape", math::float4(fog.start, fog.rate, fog.thickening, fog.falloff));
+  const scene::Settings& settings = resident_->replica().settings();
+  const double gusts = settings.wind.frequency *
+                       static_cast<double>(resident_->replica().position().tick) /
+                       scene::kTicksPerSecond;
+  instance.setParameter("wind", math::float4(ToFilament(settings.wind.sway),
+                                             glm::two_pi<double>() * glm::fract(gusts)));
+  const float turn = settings.surroundings.radians;
+  instance.setParameter("turn", math::float2(std::cos(turn), std::sin(turn)));
   instance.setParameter("slots", resident_->slots(), {});
-  instance.setParameter("heap", heap_.texture(), {});
+  instance.setParameter("heap", resident_->heap()->texture(), {});
   instance.setParameter("list", list_.get(), {});
 }
 
 void Painter::SetMaps(const batch::DrawState& state, Pass pass, MaterialInstance& instance) {
+  UploadBudget unlimited(engine_, {});
   for (int i = 0; state.textured != nullptr &&
                   i < (pass == Pass::kColor && state.role != Role::kParticles ? assets::kMaps : 1);
        ++i) {
     const auto slot = static_cast<assets::MapSlot>(i);
     if (state.role == Role::kDecal && slot == assets::kOcclusionMap) continue;
-    instance.setParameter(kMapNames[slot], textures_.Of(state, slot)->texture.get(),
+    instance.setParameter(kMapNames[slot], textures_.Of(state, slot, unlimited)->get(),
                           SamplerOf(state.textured->maps[slot]));
   }
 }
 
 void Painter::Trim(bool idle) {
   textures_.DropOrphans();
-  heap_.Trim();
+
   if (!idle) return;
   textures_.DropUnused();
-  heap_.Clear();
+
   indices_.Clear();
   list_.Allocate(0);
+  listed_ = {};
   plan_ = {};
 }
 

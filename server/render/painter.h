@@ -20,9 +20,10 @@ class Painter {
  public:
   explicit Painter(Engine& engine);
 
-  // Plans a frame of a scene that has just been synchronised, and uploads all that it needs.
+  // Plans a frame of a scene that has just been synchronised, and uploads what it needs. The frame
+  // can be painted if the budget allowed all that it was asked.
   const batch::FramePlan& Prepare(ResidentScene& resident, const scene::Viewpoint& viewpoint,
-                                  image::Size size);
+                                  image::Size size, UploadBudget& budget);
 
   // Calls `begin`, which begins a frame of Filament's, and then `draw`, while one pass of that
   // frame is in the stage's scene. For the colour pass of a plan that projects, `receivers` holds
@@ -36,7 +37,7 @@ class Painter {
   void Trim(bool idle);
 
  private:
-  void UploadList(const std::vector<batch::ListEntry>& earlier);
+  void UploadList();
   std::string MaterialOf(const batch::Draw& draw, Pass pass) const;
   void SetCamera(filament::MaterialInstance& instance) const;
   void SetTables(const batch::Draw& draw, filament::MaterialInstance& instance) const;
@@ -44,13 +45,15 @@ class Painter {
 
   Engine& engine_;
   GpuTextures textures_;
-  GeometryHeap heap_;
+  GeometryHeaps heaps_;
   IndexBuffers indices_;
   DataTexture list_;
+  // What it holds.
+  std::vector<batch::ListEntry> listed_;
   DrawPool pool_;
 
   // Of the frame that was last prepared.
-  const ResidentScene* resident_ = nullptr;
+  ResidentScene* resident_ = nullptr;
   batch::Outlook outlook_;
   std::optional<scene::FrameFog> fog_;
   batch::FramePlan plan_;

@@ -35,16 +35,15 @@ Output OutputOf(Pass pass) {
 }
 
 // Splits the identity pass, and turns its slots into places in a table of the nodes that show.
-void ReadIdentities(const std::vector<glm::vec2>& pixels, const ResidentScene& resident,
+void ReadIdentities(const std::vector<glm::vec2>& pixels, const ResidentScene& resident, bool parts,
                     Picture& picture) {
   // By slot plus 1, and then by node.
   absl::flat_hash_map<uint32_t, uint32_t> places;
-  std::map<std::string_view, std::vector<uint32_t>> shown;
+  std::map<std::string, std::vector<uint32_t>> shown;
   for (const glm::vec2& pixel : pixels) {
     const auto code = static_cast<uint32_t>(pixel.x);
     if (!places.try_emplace(code, 0).second || code == 0) continue;
-    shown[resident.replica().NodeNumbered(resident.pieces()[code - 1].kind.node).id].push_back(
-        code);
+    shown[resident.batcher().NameOf(code - 1, parts)].push_back(code);
   }
   for (const auto& [id, codes] : shown) {
     picture.nodes.emplace_back(id);
@@ -80,12 +79,24 @@ class FilamentRenderer final : public Renderer {
 
   const DeviceInfo& device() const override { return engine_.device(); }
 
-  Picture Render(const std::shared_ptr<scene::Scene>& scene,
-                 const std::shared_ptr<const scene::Shot>& shot, bool depth_and_ids) override {
+  std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
+                                 const std::shared_ptr<const scene::Shot>& shot, Extras extras,
+                                 Patience* patience) override {
     ResidentScene& resident = MakeResident(scene);
     const ResidentScene::Synced synced = resident.Sync(shot);
-    const batch::FramePlan& plan = painter_.Prepare(resident, synced.viewpoint, shot->size);
+    const Seconds slice =
+        std::chrono::milliseconds(scene->services().limits.upload_slice_milliseconds);
+    UploadBudget budget(
+        engine_, patience == nullptr ? std::nullopt : std::optional(slice * patience->stretch));
+    const batch::FramePlan& plan = painter_.Prepare(resident, synced.viewpoint, shot->size, budget);
     stats_.nodes_synced += synced.nodes;
+    if (patience != nullptr && budget.backlog() > 0) {
+      // A scene that brings new data faster than it is uploaded must still get its frame.
+      if (budget.backlog() >= std::exchange(patience->backlog, budget.backlog()))
+        patience->stretch *= 2;
+      ++stats_.upload_slices;
+      return std::nullopt;
+    }
     stats_.draws = plan.draws.size();
     stats_.pieces_drawn = plan.pieces;
     ++stats_.frames;
@@ -94,7 +105,8 @@ class FilamentRenderer final : public Renderer {
     Picture picture{.position = resident.replica().position(),
                     .viewpoint = synced.viewpoint,
                     .color = {shot->size},
-                    .moving = synced.moving && !settings.manual_clock,
+                    .moving = (synced.moving || (plan.sways && settings.wind.frequency > 0)) &&
+                              !settings.manual_clock,
                     .coarse_order = plan.coarse,
                     .thinned_particles = plan.thinned};
     Aim(resident.stage(), synced.viewpoint, shot->size);
@@ -103,10 +115,10 @@ class FilamentRenderer final : public Renderer {
     picture.color.rgba.resize(shot->size.pixels() * 4);
     Draw(Pass::kColor, receivers, glm::vec4(settings.background, 1),
          std::as_writable_bytes(std::span(picture.color.rgba)));
-    if (depth_and_ids) {
+    if (extras != Extras::kNone) {
       std::vector<glm::vec2> pixels(shot->size.pixels());
       Draw(Pass::kIdentity, nullptr, glm::vec4(0), std::as_writable_bytes(std::span(pixels)));
-      ReadIdentities(pixels, resident, picture);
+      ReadIdentities(pixels, resident, extras == Extras::kDepthAndPartIds, picture);
     }
     return picture;
   }
@@ -123,6 +135,9 @@ class FilamentRenderer final : public Renderer {
              (!source.observed() &&
               source.services().now() > After(resident.last_synced(), kLingerSeconds));
     });
+    for (ResidentScene& resident : residents_) {
+      if (resident.heap() != nullptr && resident.heap()->Wasteful()) resident.heap() = nullptr;
+    }
     const bool idle = dropped > 0 && residents_.empty();
     painter_.Trim(idle);
     if (idle) targets_.Clear();
@@ -140,10 +155,15 @@ class FilamentRenderer final : public Renderer {
 
  private:
   ResidentScene& MakeResident(const std::shared_ptr<scene::Scene>& scene) {
+    // Slots have 24 bits, and one that starts again has none stranded.
+    residents_.remove_if([](const ResidentScene& resident) {
+      return resident.pieces().table().stranded() > 1 << 22;
+    });
     const auto found = std::ranges::find_if(residents_, [&](const ResidentScene& resident) {
       return &resident.source() == scene.get();
     });
-    if (found == residents_.end()) return residents_.emplace_front(engine_, scene);
+    if (found == residents_.end())
+      return residents_.emplace_front(engine_, scene, painter_.textures());
     residents_.splice(residents_.begin(), residents_, found);
     return *found;
   }

@@ -28,6 +28,16 @@ struct Picture {
   std::vector<std::string> nodes;
 };
 
+// What a picture comes with, beside its colour.
+enum class Extras { kNone, kDepthAndIds, kDepthAndPartIds };
+
+// What the attempts at one frame have in common. Start each frame with a new one.
+struct Patience {
+  // Multiplies upload_slice_milliseconds.
+  double stretch = 1;
+  uint64_t backlog = UINT64_MAX;
+};
+
 struct RendererStats {
   uint64_t frames = 0;
   uint64_t nodes_synced = 0;
@@ -35,6 +45,7 @@ struct RendererStats {
   uint64_t engine_objects = 0;
   uint64_t textures = 0;
   uint64_t uploaded_bytes = 0;
+  uint64_t upload_slices = 0;
   // Of the last frame.
   uint64_t draws = 0;
   uint64_t pieces_drawn = 0;
@@ -50,8 +61,16 @@ class Renderer {
   virtual const DeviceInfo& device() const = 0;
 
   // Draws the scene as it is now. Everything that it needs is uploaded first.
-  virtual Picture Render(const std::shared_ptr<scene::Scene>& scene,
-                         const std::shared_ptr<const scene::Shot>& shot, bool depth_and_ids) = 0;
+  Picture Render(const std::shared_ptr<scene::Scene>& scene,
+                 const std::shared_ptr<const scene::Shot>& shot) {
+    return *Attempt(scene, shot, Extras::kNone, nullptr);
+  }
+
+  // With `patience`, it uploads for one slice of time at most. If that is not enough it draws
+  // nothing, and a later attempt goes on from there.
+  virtual std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
+                                         const std::shared_ptr<const scene::Shot>& shot,
+                                         Extras extras, Patience* patience) = 0;
 
   // The first step of Render alone, which brings the renderer's copy of the scene up to date.
   virtual void Synchronize(const std::shared_ptr<scene::Scene>& scene,

@@ -13,16 +13,17 @@ constexpr size_t kMostPages = 16384;
 
 }  // namespace
 
-ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source)
+ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source,
+                             GpuTextures& textures)
     : source_(std::move(source)),
       take_changes_(source_->Follow()),
       replica_(source_->services().assets),
       batcher_(replica_),
       stage_{engine, engine.Own(engine->createScene())},
-      slots_reservation_(engine.Reserve(1)),
+      reservation_(engine.Reserve(2)),
       slots_(engine, kTexelsInAPage),
       sprites_(engine),
-      lights_(stage_, replica_) {}
+      lights_(stage_, replica_, textures) {}
 
 ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   last_synced_ = source_->services().now();
@@ -35,7 +36,7 @@ ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Sho
   sprites_.Update(pieces().clouds());
   lights_.Update(changes, viewpoint);
   return {viewpoint, changes.nodes.size() + changes.removed_nodes.size(),
-          trails_show || replica_.gliding()};
+          trails_show || replica_.moving()};
 }
 
 void ResidentScene::UploadSlots() {

@@ -3,6 +3,7 @@
 
 #include "server/batch/batcher.h"
 #include "server/render/data_texture.h"
+#include "server/render/geometry_heap.h"
 #include "server/render/gpu_textures.h"
 #include "server/render/light_system.h"
 #include "server/render/sprite_table.h"
@@ -12,7 +13,7 @@ namespace scenecast::render {
 
 class ResidentScene {
  public:
-  ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source);
+  ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source, GpuTextures& textures);
 
   struct Synced {
     scene::Viewpoint viewpoint;
@@ -28,6 +29,7 @@ class ResidentScene {
   const scene::Scene& source() const { return *source_; }
   const scene::Replica& replica() const { return replica_; }
   const Stage& stage() const { return stage_; }
+  const batch::Batcher& batcher() const { return batcher_; }
   const batch::PieceStore& pieces() const { return batcher_.store(); }
   // The pieces' slot table.
   const filament::Texture* slots() const { return slots_.get(); }
@@ -35,6 +37,8 @@ class ResidentScene {
   const std::optional<glm::dvec3>& shadow_direction() const { return lights_.shadow_direction(); }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
+  // The one that its last frame drew from, or null.
+  GeometryHeaps::Ref& heap() { return heap_; }
   Instant last_synced() const { return last_synced_; }
 
  private:
@@ -45,11 +49,13 @@ class ResidentScene {
   scene::Replica replica_;
   batch::Batcher batcher_;
   Stage stage_;
-  Engine::Reservation slots_reservation_;
+  // For the slots and the heap.
+  Engine::Reservation reservation_;
   DataTexture slots_;
   SpriteTable sprites_;
   LightSystem lights_;
   std::vector<GpuTextures::Ref> textures_;
+  GeometryHeaps::Ref heap_;
   Instant last_synced_;
 };
 

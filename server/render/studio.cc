@@ -3,6 +3,8 @@
 #include <array>
 #include <vector>
 
+#include "server/assets/cube_map.h"
+
 namespace scenecast::render {
 namespace {
 
@@ -35,35 +37,25 @@ float Radiance(const glm::vec3& direction, float roughness) {
   return radiance;
 }
 
-// OpenGL's cube map layout, with `s` and `t` from -1 to 1.
-glm::vec3 DirectionOf(size_t face, float s, float t) {
-  const std::array<glm::vec3, 6> directions = {
-      {{1, -t, -s}, {-1, -t, s}, {s, 1, t}, {s, -1, -t}, {s, -t, 1}, {-s, -t, -1}}};
-  return glm::normalize(directions.at(face));
-}
-
-// The inverse of Filament's mapping from roughness to level.
-float RoughnessOf(int level) {
-  return 1 - std::sqrt(1 - static_cast<float>(level) / (kLevels - 1));
-}
-
 std::vector<float> GenerateLevel(int level) {
-  const float roughness = RoughnessOf(level);
-  const uint32_t size = kSize >> level;
-  const auto coordinate = [&](uint32_t i) {
-    return static_cast<float>(2 * i + 1) / static_cast<float>(size) - 1;
-  };
-  std::vector<float> texels;
-  for (size_t face = 0; face < 6; ++face) {
-    for (uint32_t i = 0; i < size * size; ++i) {
-      texels.push_back(
-          Radiance(DirectionOf(face, coordinate(i % size), coordinate(i / size)), roughness));
-    }
-  }
+  const size_t side = kSize >> level;
+  std::vector<float> texels(6 * side * side);
+  for (size_t i = 0; i < texels.size(); ++i)
+    texels[i] = Radiance(assets::CubeDirection(i, side), assets::RoughnessOfLevel(level, kLevels));
   return texels;
 }
 
 }  // namespace
+
+Engine::Owned<Texture> NewCubeMap(Engine& engine, uint32_t side, uint8_t levels) {
+  return engine.Own(Texture::Builder()
+                        .width(side)
+                        .height(side)
+                        .levels(levels)
+                        .sampler(Texture::Sampler::SAMPLER_CUBEMAP)
+                        .format(Texture::InternalFormat::RGBA16F)
+                        .build(*engine));
+}
 
 Engine::Owned<Texture> NewStudioTexture(Engine& engine, const glm::vec3& glossy,
                                         const glm::vec3& rough) {
@@ -72,16 +64,10 @@ Engine::Owned<Texture> NewStudioTexture(Engine& engine, const glm::vec3& glossy,
     for (int level = 0; level < kLevels; ++level) levels.at(level) = GenerateLevel(level);
     return levels;
   }();
-  auto texture = engine.Own(Texture::Builder()
-                                .width(kSize)
-                                .height(kSize)
-                                .levels(kLevels)
-                                .sampler(Texture::Sampler::SAMPLER_CUBEMAP)
-                                .format(Texture::InternalFormat::RGBA16F)
-                                .build(*engine));
+  auto texture = NewCubeMap(engine, kSize, kLevels);
   for (int level = 0; level < kLevels; ++level) {
     auto texels = std::make_shared<std::vector<glm::vec4>>();
-    const float evenness = std::pow(RoughnessOf(level), 3.0F);
+    const float evenness = std::pow(assets::RoughnessOfLevel(level, kLevels), 3.0F);
     for (const float grey : kGrey.at(level))
       texels->emplace_back(glm::mix(glossy * grey, rough, evenness), 1);
     texture->setImage(*engine, level,

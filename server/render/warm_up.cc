@@ -55,7 +55,7 @@ absl::Status WarmUp(Renderer& renderer) {
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(authored, &Limits::max_still_side, scene->services()));
 
-  const std::vector<uint8_t> pixels = renderer.Render(scene, shot, false).color.rgba;
+  const std::vector<uint8_t> pixels = renderer.Render(scene, shot).color.rgba;
   // The renderer must let go of the scene before its services go.
   RETURN_IF_ERROR(scene->Close(absl::CancelledError()));
   renderer.Trim();

@@ -102,6 +102,7 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"revisions_skipped", views->revisions_skipped, kCounter},
       {"nodes_synced", renderer.nodes_synced, kCounter},
       {"gpu_bytes_uploaded", renderer.uploaded_bytes, kCounter},
+      {"upload_slices", renderer.upload_slices, kCounter},
       {"resident_scenes", renderer.resident_scenes},
       {"engine_objects", renderer.engine_objects},
       {"gpu_textures", renderer.textures},

@@ -28,7 +28,7 @@ absl::StatusOr<image::Bitmap> RenderBox(Backend& backend) {
                    scene::CompileShot(wanted, &Limits::max_video_side, scene->services()));
   image::Bitmap color;
   backend.render_thread->Run(scene->name(), [&](render::Renderer& renderer) {
-    color = renderer.Render(scene, shot, /*depth_and_ids=*/false).color;
+    color = renderer.Render(scene, shot).color;
     return Seconds(0);
   });
   // The white box is in the middle, on a dark background.

@@ -6,6 +6,7 @@
 #include "server/rpc/backend.h"
 #include "server/rpc/commit_stream.h"
 #include "server/rpc/handler.h"
+#include "server/scene/describe_model.h"
 #include "server/scene/field_rules.h"
 #include "server/scene/sharing/watch.h"
 #include "server/scene/snapshot.h"
@@ -82,6 +83,13 @@ class Service final : public v1::Scenecast::Service, Handler {
                          grpc::ServerWriter<v1::ReadSceneResponse>* writer) override {
     return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
       return scene::ReadSnapshot(*scene, request->filter(), Sender(writer));
+    });
+  }
+
+  grpc::Status DescribeModel(Context* context, const v1::DescribeModelRequest* request,
+                             v1::ModelInfo* info) override {
+    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
+      return Store(scene::DescribeModel(*scene, *request), *info);
     });
   }
 

@@ -9,6 +9,7 @@ scenecast_library(scenecast_scene
           precondition.cc record_builder.cc replica.cc scene.cc scene_clock.cc scene_registry.cc
           settings.cc shot.cc snapshot.cc trail.cc trail_recorder.cc transaction.cc
           transaction_checks.cc viewpoint.cc blame.cc lineage.cc scene_simulation.cc
+          describe_model.cc mesh_data.cc motion.cc part_checks.cc playback.cc poser.cc
           particles/amounts.cc particles/effect_library.cc particles/emitter_design.cc
           particles/particle_cost.cc particles/particle_plan.cc particles/particle_system.cc
           particles/particle_watch.cc particles/particle_world.cc particles/zones.cc

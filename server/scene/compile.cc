@@ -9,6 +9,7 @@
 #include "server/scene/lamp.h"
 #include "server/scene/lens.h"
 #include "server/scene/look.h"
+#include "server/scene/motion.h"
 #include "server/scene/particles/emitter_design.h"
 #include "server/scene/placement.h"
 #include "server/scene/settings.h"
@@ -42,7 +43,8 @@ CompiledPart Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileMesh),     Entry(CompileModel),      Entry(CompileLamp),
       Entry(CompileLens),     Entry(CompileBillboard),  Entry(CompileDecal),
       Entry(CompileTrail),    Entry(CompileInstances),  Entry(CompileGroundShadow),
-      Entry(CompileEmitter),  Entry(CompilePlayEffect),
+      Entry(CompileEmitter),  Entry(CompilePlayEffect), Entry(CompileAnimation),
+      Entry(CompileMotion),   Entry(CompileSpin),
   };
   return kCompilers.at(message.GetDescriptor())(message, cache);
 }

@@ -1,63 +1,52 @@
 #include "server/scene/drawable.h"
 
-#include <cstring>
-
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "scenecast/v1/mesh.pb.h"
 #include "server/assets/shapes.h"
+#include "server/scene/mesh_data.h"
 #include "server/scene/values.h"
-#include "wire/digest.h"
 #include "wire/errors.h"
 #include "wire/spelling.h"
 
 namespace scenecast::scene {
 namespace {
 
-template <typename Vector>
-std::vector<Vector> Grouped(const google::protobuf::RepeatedField<float>& numbers) {
-  std::vector<Vector> vectors(numbers.size() / Vector::length());
-  if (!vectors.empty())
-    std::memcpy(&vectors[0][0], numbers.data(), vectors.size() * sizeof(Vector));
-  return vectors;
-}
-
-absl::StatusOr<std::shared_ptr<const assets::Model>> ModelOfTriangles(
-    const v1::Triangles& triangles, MemoryBudget& memory) {
-  assets::Geometry geometry;
-  const int vertices = triangles.positions_size() / 3;
-  ASSIGN_OR_RETURN(geometry.lease, memory.Reserve(assets::GeometryBytes(
-                                       vertices, std::max(vertices, triangles.indices_size()))));
-  geometry.positions = Grouped<glm::vec3>(triangles.positions());
-  geometry.normals = Grouped<glm::vec3>(triangles.normals());
-  geometry.uvs = Grouped<glm::vec2>(triangles.uvs());
-  geometry.colors = Grouped<glm::vec4>(triangles.colors());
-  for (glm::vec4& color : geometry.colors) color = assets::LinearFromSrgb(color);
-  geometry.indices.assign(triangles.indices().begin(), triangles.indices().end());
-  ASSIGN_OR_RETURN(auto finished, assets::Finish(std::move(geometry)));
-  return assets::ModelOf(std::move(finished));
+// A Shape has each of them in a field of the same name.
+v1::Merged LoneShape(const v1::Mesh& mesh) {
+  const auto* field = v1::Mesh::descriptor()->FindFieldByNumber(mesh.shape_case());
+  v1::Merged merged;
+  v1::Shape::GetReflection()
+      ->MutableMessage(merged.add_shapes(), v1::Shape::descriptor()->FindFieldByName(field->name()))
+      ->CopyFrom(v1::Mesh::GetReflection()->GetMessage(mesh, field));
+  return merged;
 }
 
 }  // namespace
 
 Footprint Drawable::footprint() const {
-  return {.parts = model->parts.size(), .triangles = model->triangles, .model = model.get()};
+  return {.parts = model->primitives.size(),
+          .triangles = model->triangles,
+          .deformers = model->deformers,
+          .model = model.get()};
 }
 
 glm::dmat4 Drawable::node_from_model() const { return glm::scale(glm::dmat4(1), size); }
 
-absl::StatusOr<std::shared_ptr<const assets::Model>> CompileTriangles(
-    const v1::Triangles& triangles, assets::AssetCache& cache) {
-  auto model =
-      cache.FindOrMake<assets::Model>("triangles " + wire::DigestOf(triangles.SerializeAsString()),
-                                      [&] { return ModelOfTriangles(triangles, cache.memory()); });
-  if (!model.ok()) return wire::InField("triangles", model.status());
-  return model;
+const Drawable* BodyOf(const Record& node) {
+  // The components are in order, with the model after the mesh.
+  for (size_t i = node.parts.size(); i-- > 1;) {
+    const auto* drawable = dynamic_cast<const Drawable*>(node.parts[i].get());
+    if (drawable != nullptr && drawable->type == Drawable::Type::kSolid) return drawable;
+  }
+  return nullptr;
 }
 
 absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache) {
   Drawable drawable;
   drawable.TakeCommonFields(mesh);
+  if (!mesh.skeleton().empty() && !mesh.has_triangles() && !mesh.has_merged())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "skeleton",
+                            "is set; it needs triangles or merged shapes");
   switch (mesh.shape_case()) {
     case v1::Mesh::kBox:
       drawable.model = assets::UnitBox();
@@ -76,14 +65,26 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
       }
       return drawable;
     case v1::Mesh::kTriangles: {
-      ASSIGN_OR_RETURN(drawable.model, CompileTriangles(mesh.triangles(), cache));
+      ASSIGN_OR_RETURN(drawable.model, CompileTriangles(mesh.triangles(), cache, mesh.skeleton()));
+      return drawable;
+    }
+    case v1::Mesh::kCylinder:
+    case v1::Mesh::kCone:
+    case v1::Mesh::kCapsule:
+    case v1::Mesh::kTorus:
+    case v1::Mesh::kQuad:
+    case v1::Mesh::kMerged: {
+      ASSIGN_OR_RETURN(drawable.model,
+                       CompileMerged(mesh.has_merged() ? mesh.merged() : LoneShape(mesh), cache,
+                                     mesh.skeleton()));
       return drawable;
     }
     case v1::Mesh::SHAPE_NOT_SET:
       break;
   }
   return wire::FieldError(v1::REASON_INVALID_VALUE, "shape",
-                          "is missing; give one of box, sphere, plane and triangles");
+                          "is missing; give one of box, sphere, plane, cylinder, cone, capsule, "
+                          "torus, quad, merged and triangles");
 }
 
 absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache) {
@@ -96,6 +97,15 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
   drawable.model = loaded.model;
   drawable.TakeCommonFields(model);
   drawable.variant = model.variant();
+  drawable.lights = !model.has_lights() || model.lights();
+  drawable.scene = model.has_scene() ? model.scene() : loaded.model->default_scene;
+  if (const size_t scenes = std::max<size_t>(1, loaded.model->scenes.size());
+      drawable.scene >= scenes) {
+    return wire::FieldError(
+        v1::REASON_OUT_OF_RANGE, "scene",
+        fmt::format("is {}; it must be below the number of the model's scenes, {}", drawable.scene,
+                    scenes));
+  }
   return drawable;
 }
 

@@ -6,7 +6,7 @@
 namespace scenecast::v1 {
 class Mesh;
 class Model;
-class Triangles;
+
 }  // namespace scenecast::v1
 
 namespace scenecast::scene {
@@ -16,6 +16,10 @@ struct Drawable : Part {
 
   Type type = Type::kSolid;
   bool fog = true;
+  // Whether the model's own shine.
+  bool lights = true;
+  // One of the model's, if it has any.
+  uint32_t scene = 0;
   std::shared_ptr<const assets::Model> model;
   // Scales a unit shape to the size that was asked for.
   glm::dvec3 size{1};
@@ -38,9 +42,8 @@ struct Drawable : Part {
 absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache);
 absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache);
 
-// Equal triangles give one model. An error's field starts with "triangles".
-absl::StatusOr<std::shared_ptr<const assets::Model>> CompileTriangles(
-    const v1::Triangles& triangles, assets::AssetCache& cache);
+// What has the node's parts: its model, or else its mesh. Null if it has neither.
+const Drawable* BodyOf(const Record& node);
 
 // INVALID_VALUE, on the field "variant", unless it is empty or one of the model's.
 absl::Status CheckVariant(const assets::Model& model, const std::string& variant);

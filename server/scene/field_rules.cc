@@ -202,9 +202,10 @@ absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::Ass
   if (rule.content() == v1::Rule::CONTENT_UNSPECIFIED)
     return CollectDependencies(value, cache, found);
   const auto& asset = static_cast<const v1::Asset&>(value);
-  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, rule.content() == v1::Rule::CONTENT_IMAGE
-                                                   ? cache.LoadImage(asset)
-                                                   : cache.LoadModel(asset));
+  auto load = &assets::AssetCache::LoadImage;
+  if (rule.content() == v1::Rule::CONTENT_MODEL) load = &assets::AssetCache::LoadModel;
+  if (rule.content() == v1::Rule::CONTENT_PANORAMA) load = &assets::AssetCache::LoadPanorama;
+  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*load)(asset));
   found.assets.push_back(std::move(loaded));
   return absl::OkStatus();
 }
@@ -233,7 +234,11 @@ absl::Status CollectDependencies(const Message& message, assets::AssetCache& cac
     if (rule.refers_to() != v1::Rule::TARGET_UNSPECIFIED) {
       Key target{rule.refers_to() == v1::Rule::TARGET_NODE ? Kind::kNode : Kind::kMaterial,
                  message.GetReflection()->GetString(message, field)};
-      if (!target.id.empty()) found.references.push_back({std::move(target), field, field->name()});
+      const NodeOrPart named(target.id);
+      if (rule.or_part()) target.id = named.node;
+      if (!target.id.empty())
+        found.references.push_back(
+            {std::move(target), field, field->name(), rule.or_part() ? named.part : std::nullopt});
     }
     if (field->message_type() == nullptr) continue;
     for (int i = 0; i < ValueCount(message, field); ++i) {

@@ -9,6 +9,14 @@
 
 namespace scenecast::scene {
 
+NodeOrPart::NodeOrPart(const std::string& text) : node(text) {
+  // One that starts with a slash is left whole, and so names no node.
+  const size_t slash = text.find('/');
+  if (slash == std::string::npos || slash == 0) return;
+  node.resize(slash);
+  part = text.substr(slash + 1);
+}
+
 std::string Describe(const Key& key) {
   if (key.kind == Kind::kSettings) return "the scene";
   return fmt::format("{} {}", key.kind == Kind::kNode ? "node" : "material", wire::Quoted(key.id));

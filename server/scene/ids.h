@@ -1,6 +1,7 @@
 // The names of scenes, and the keys of what they hold.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <absl/status/status.h>
@@ -20,6 +21,14 @@ struct Key {
   friend Hash AbslHashValue(Hash hash, const Key& key) {
     return Hash::combine(std::move(hash), key.kind, key.id);
   }
+};
+
+// Such as "fox", or "fox/head" for one of its parts.
+struct NodeOrPart {
+  explicit NodeOrPart(const std::string& text);
+
+  std::string node;
+  std::optional<std::string> part;
 };
 
 // Such as `node "crate"`.

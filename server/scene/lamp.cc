@@ -17,14 +17,18 @@ Footprint Lamp::footprint() const {
                                     : Footprint{.local_lights = 1};
 }
 
+float ReachOf(const assets::Light& light) {
+  return light.range > 0 ? light.range
+                         : std::max(0.01F, std::sqrt(light.intensity / kInvisibleLux));
+}
+
 absl::StatusOr<Lamp> CompileLamp(const v1::Light& light) {
   Lamp lamp;
   if (light.type() == v1::LIGHT_TYPE_DIRECTIONAL) lamp.type = Lamp::Type::kDirectional;
   if (light.type() == v1::LIGHT_TYPE_SPOT) lamp.type = Lamp::Type::kSpot;
   if (light.has_color()) lamp.color = ToLinear(light.color());
   if (light.has_intensity()) lamp.intensity = light.intensity();
-  lamp.range = light.has_range() ? light.range()
-                                 : std::max(0.01F, std::sqrt(lamp.intensity / kInvisibleLux));
+  lamp.range = light.range();
 
   const float outer = light.has_outer_cone_degrees() ? light.outer_cone_degrees() : 45;
   if (light.inner_cone_degrees() >= outer) {

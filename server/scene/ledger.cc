@@ -35,7 +35,7 @@ void Ledger::Count(const Key& key, const Record& record, int sign) {
   for (const auto& part : record.parts) {
     const Footprint footprint = part->footprint();
     totals_.source_bytes += sign * part->source->bytes.size();
-    totals_.parts += sign * copies * footprint.parts;
+    totals_.parts += sign * (copies * footprint.parts + footprint.deformers);
     totals_.triangles += sign * copies * footprint.triangles;
     totals_.textures += sign * footprint.textures;
     if (footprint.textures > 0) totals_.textured_materials += sign;

@@ -24,9 +24,25 @@ absl::Status CheckAgainstPlanes(const Fog& fog, const Lens& lens) {
 
 }  // namespace
 
+glm::dvec2 Lens::HalfExtentAt(double depth, image::Size size) const {
+  const double top = orthographic_height ? *orthographic_height / 2
+                                         : depth * std::tan(glm::radians(fov_degrees) / 2);
+  return {top * size.width / size.height, top};
+}
+
+Lens LensOf(const assets::ModelCamera& camera) {
+  v1::Camera message;
+  camera.orthographic_height ? message.set_orthographic_height(*camera.orthographic_height)
+                             : message.set_fov_degrees(camera.fov_degrees);
+  message.set_near(camera.near);
+  message.set_far(camera.far);
+  return *CompileLens(message);
+}
+
 absl::StatusOr<Lens> CompileLens(const v1::Camera& camera) {
   Lens lens;
   if (camera.has_fov_degrees()) lens.fov_degrees = camera.fov_degrees();
+  if (camera.has_orthographic_height()) lens.orthographic_height = camera.orthographic_height();
   if (camera.has_near()) lens.near = camera.near();
   if (camera.has_far()) lens.far = camera.far();
   // The renderer works in floats, where two nearly equal planes would be one.

@@ -13,6 +13,8 @@ namespace scenecast::scene {
 struct Lens : Part {
   // Vertical.
   double fov_degrees = 50;
+  // In its place.
+  std::optional<double> orthographic_height;
   double near = 0.1;
   double far = 1000;
   std::optional<Fog> fog;
@@ -20,9 +22,13 @@ struct Lens : Part {
   // What it was compiled from, for frames to report. Null for automatic framing.
   std::shared_ptr<const v1::Camera> written;
 
+  // Half the width and height of what it sees at a depth.
+  glm::dvec2 HalfExtentAt(double depth, image::Size size) const;
+
   Footprint footprint() const override { return {.camera = true}; }
 };
 
 absl::StatusOr<Lens> CompileLens(const v1::Camera& camera);
+Lens LensOf(const assets::ModelCamera& camera);
 
 }  // namespace scenecast::scene

@@ -1,9 +1,16 @@
 #include "server/scene/lineage.h"
 
-#include "server/scene/placement.h"
-#include "server/sim/glide.h"
+#include "server/scene/poser.h"
 
 namespace scenecast::scene {
+
+Placed PlaceIn(const Record* parent, const Record& node, uint64_t tick) {
+  const sim::Pose pose = PoseAt(node, tick);
+  const std::optional<std::string>& name = node.core<Placement>().traits->parent_part;
+  if (!name) return {pose.matrix(), pose.rotation};
+  const PosedPart part = PartAt(*parent, *name, tick);
+  return {part.model_from_part * pose.matrix(), part.rotation * pose.rotation, part.visible};
+}
 
 Lineage::Lineage(const std::function<RecordRef(const Key&)>& find, const std::string& id) {
   for (const std::string* next = &id; !next->empty();
@@ -13,22 +20,25 @@ Lineage::Lineage(const std::function<RecordRef(const Key&)>& find, const std::st
   std::ranges::reverse(records_);
 }
 
-sim::Pose Lineage::PoseAt(uint64_t tick) const {
-  sim::Pose pose;
-  glm::dmat4 world(1);
+Placed Lineage::InWorld(uint64_t tick) const {
+  Placed world;
+  const Record* parent = nullptr;
   for (const RecordRef& record : records_) {
-    const sim::Pose local = scene::PoseAt(*record, tick);
-    world *= local.matrix();
-    pose.rotation *= local.rotation;
+    const Placed local = PlaceIn(std::exchange(parent, record.get()), *record, tick);
+    world.matrix *= local.matrix;
+    world.rotation *= local.rotation;
   }
-  pose.position = world[3];
-  return pose;
+  return world;
+}
+
+sim::Pose Lineage::PoseAt(uint64_t tick) const {
+  const Placed world = InWorld(tick);
+  return {world.matrix[3], world.rotation};
 }
 
 bool Lineage::MovesAfter(uint64_t tick) const {
-  return std::ranges::any_of(records_, [&](const RecordRef& record) {
-    return record->glide != nullptr && record->glide->MovesAfter(static_cast<double>(tick));
-  });
+  return std::ranges::any_of(
+      records_, [&](const RecordRef& record) { return scene::MovesAfter(*record, tick); });
 }
 
 }  // namespace scenecast::scene

@@ -8,6 +8,18 @@
 
 namespace scenecast::scene {
 
+// A node's space, in another.
+struct Placed {
+  glm::dmat4 matrix{1};
+  // Free of any scales.
+  glm::dquat rotation{1, 0, 0, 0};
+  // False if it hangs on a part that is hidden.
+  bool visible = true;
+};
+
+// In its parent's, which is null for a root.
+Placed PlaceIn(const Record* parent, const Record& node, uint64_t tick);
+
 // It agrees with Replica to the bit.
 class Lineage {
  public:
@@ -19,9 +31,12 @@ class Lineage {
   const Record& node() const { return *records_.back(); }
   // With no scale.
   sim::Pose PoseAt(uint64_t tick) const;
+  glm::dmat4 MatrixAt(uint64_t tick) const { return InWorld(tick).matrix; }
   bool MovesAfter(uint64_t tick) const;
 
  private:
+  Placed InWorld(uint64_t tick) const;
+
   // From the root down.
   std::vector<RecordRef> records_;
 };

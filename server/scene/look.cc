@@ -24,6 +24,23 @@ void CompileTransparency(const v1::Material& material, assets::Surface& surface)
   if (material.has_depth_test()) surface.depth_test = material.depth_test();
 }
 
+void CompileCoats(const v1::Material& material, assets::Richness& more) {
+  more.clearcoat = material.clearcoat();
+  more.clearcoat_roughness = material.clearcoat_roughness();
+  more.sheen_color = ToLinear(material.sheen_color());
+  more.sheen_roughness = material.sheen_roughness();
+  more.transmission = material.transmission();
+  if (material.has_ior()) more.ior = material.ior();
+  more.iridescence = material.iridescence();
+  if (material.has_iridescence_thickness())
+    more.film_thickness.y = material.iridescence_thickness();
+}
+
+assets::Wrap WrapOf(v1::TextureWrap wrap) {
+  if (wrap == v1::TEXTURE_WRAP_CLAMP) return assets::Wrap::kClamp;
+  return wrap == v1::TEXTURE_WRAP_MIRROR ? assets::Wrap::kMirror : assets::Wrap::kRepeat;
+}
+
 }  // namespace
 
 absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
@@ -32,11 +49,30 @@ absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
     return wire::FieldError(v1::REASON_INVALID_VALUE, "asset", "is missing; it is required");
   }
   ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(texture.asset()));
-  assets::Wrap wrap = assets::Wrap::kRepeat;
-  if (texture.wrap() == v1::TEXTURE_WRAP_CLAMP) wrap = assets::Wrap::kClamp;
-  if (texture.wrap() == v1::TEXTURE_WRAP_MIRROR) wrap = assets::Wrap::kMirror;
-  return assets::TextureMap{loaded.image, wrap, wrap,
-                            texture.filter() != v1::TEXTURE_FILTER_NEAREST};
+  const bool smooth = texture.filter() != v1::TEXTURE_FILTER_NEAREST;
+  const bool mipmaps = texture.has_mipmaps() ? texture.mipmaps() : smooth;
+  assets::TextureMap map{.image = loaded.image,
+                         .wrap_u = WrapOf(texture.wrap()),
+                         .wrap_v = WrapOf(texture.has_wrap_v() ? texture.wrap_v() : texture.wrap()),
+                         .smooth = smooth,
+                         .smooth_shrunk = smooth,
+                         .mipmaps = mipmaps ? assets::Mipmaps::kLinear : assets::Mipmaps::kNone,
+                         .anisotropy = std::max(1U, texture.anisotropy()),
+                         .layers = std::max(1U, texture.layers())};
+  if (texture.color_space() != v1::COLOR_SPACE_UNSPECIFIED)
+    map.srgb = texture.color_space() == v1::COLOR_SPACE_SRGB;
+  if (const uint32_t height = map.image->bitmap.size.height; height % map.layers != 0) {
+    return wire::FieldError(
+        v1::REASON_INVALID_VALUE, "layers",
+        fmt::format("is {}; it must divide the image's height, {}", map.layers, height));
+  }
+  return map;
+}
+
+assets::UvMapping MappingOf(const v1::Texture& texture) {
+  return assets::UvMapping::Of(ToGlm(texture.offset()), glm::radians(texture.rotation_degrees()),
+                               texture.has_scale() ? ToGlm(texture.scale()) : glm::dvec2(1),
+                               texture.uv_set() == 1);
 }
 
 absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache) {
@@ -49,6 +85,7 @@ absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCach
   if (material.has_emissive()) surface.emissive = ToLinear(material.emissive());
   if (material.has_emissive_intensity()) surface.emissive *= material.emissive_intensity();
   CompileTransparency(material, surface);
+  CompileCoats(material, surface.more);
   if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
 
   // In the order of MapSlot.
@@ -60,10 +97,11 @@ absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCach
   for (size_t slot = 0; slot < assets::kMaps; ++slot) {
     const auto* field = v1::Material::descriptor()->FindFieldByNumber(kTextureFields[slot]);
     if (!reflection.HasField(material, field)) continue;
-    auto map = CompileTexture(
-        static_cast<const v1::Texture&>(reflection.GetMessage(material, field)), cache);
+    const auto& texture = static_cast<const v1::Texture&>(reflection.GetMessage(material, field));
+    auto map = CompileTexture(texture, cache);
     if (!map.ok()) return wire::InField(field->name(), map.status());
     surface.maps[slot] = *std::move(map);
+    surface.more.mappings[slot] = MappingOf(texture);
   }
   Look look;
   look.cutoff_unused =

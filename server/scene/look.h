@@ -22,6 +22,7 @@ struct Look : Part {
 
 absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
                                                   assets::AssetCache& cache);
+assets::UvMapping MappingOf(const v1::Texture& texture);
 absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCache& cache);
 
 }  // namespace scenecast::scene

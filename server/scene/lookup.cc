@@ -1,5 +1,6 @@
 #include "server/scene/lookup.h"
 
+#include "server/scene/part_checks.h"
 #include "wire/errors.h"
 #include "wire/spelling.h"
 
@@ -21,6 +22,13 @@ absl::StatusOr<RecordRef> Lookup::Require(const std::string& field, const Key& k
     if (other.kind == key.kind && qualifies(find(other))) nearest.Consider(other.id);
   }
   return Missing(field, key, nearest.Hint());
+}
+
+absl::Status Lookup::RequirePlace(const std::string& field, const Key& key,
+                                  const std::optional<std::string>& part,
+                                  const std::string& component) const {
+  ASSIGN_OR_RETURN(const RecordRef record, Require(field, key, part ? "" : component));
+  return part ? CheckPart(field, *record, *part, !component.empty()) : absl::OkStatus();
 }
 
 }  // namespace scenecast::scene

@@ -17,6 +17,11 @@ struct Lookup {
   // one that the node must have.
   absl::StatusOr<RecordRef> Require(const std::string& field, const Key& key,
                                     const std::string& component = "") const;
+  // The same, or with `part` for that part of it. The only component that a part can have is a
+  // camera.
+  absl::Status RequirePlace(const std::string& field, const Key& key,
+                            const std::optional<std::string>& part,
+                            const std::string& component) const;
 };
 
 }  // namespace scenecast::scene

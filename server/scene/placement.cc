@@ -1,6 +1,8 @@
 #include "server/scene/placement.h"
 
 #include "scenecast/v1/scene.pb.h"
+#include "server/scene/motion.h"
+#include "server/scene/playback.h"
 #include "server/scene/values.h"
 #include "server/sim/glide.h"
 #include "wire/errors.h"
@@ -8,15 +10,27 @@
 namespace scenecast::scene {
 namespace {
 
-void WriteRotation(const glm::dquat& rotation, v1::Quat& out) {
-  out.set_x(rotation.x);
-  out.set_y(rotation.y);
-  out.set_z(rotation.z);
-  out.set_w(rotation.w);
+std::shared_ptr<const PartEdits> PartEditsOf(const v1::Node& node) {
+  if (node.parts().empty() && node.morph_weights().empty()) return nullptr;
+  PartEdits edits{.weights = {node.morph_weights().begin(), node.morph_weights().end()}};
+  for (const auto& [name, part] : node.parts()) {
+    PartEdits::Edit& edit = edits.by_name[name];
+    edit.visible = !part.has_visible() || part.visible();
+    if (part.has_position()) edit.position = ToGlm(part.position());
+    if (part.has_rotation()) edit.rotation = ToRotation(part.rotation());
+    if (part.has_scale()) edit.scale = ToGlm(part.scale());
+    edit.material = part.material();
+    edit.weights.assign(part.morph_weights().begin(), part.morph_weights().end());
+  }
+  return std::make_shared<const PartEdits>(std::move(edits));
 }
 
 std::shared_ptr<const Traits> TraitsOf(const v1::Node& node) {
-  Traits traits{.parent = node.parent(), .force_opaque = node.force_opaque()};
+  const NodeOrPart parent(node.parent());
+  Traits traits{.parent = parent.node,
+                .parent_part = parent.part,
+                .part_edits = PartEditsOf(node),
+                .force_opaque = node.force_opaque()};
   if (node.has_visible()) traits.visible = node.visible();
   if (node.has_tint()) traits.tint = ToLinear(node.tint());
   if (node.has_opacity()) traits.opacity = node.opacity();
@@ -50,7 +64,7 @@ void Placement::WriteTo(google::protobuf::Message& holder) const {
 
 void Placement::WriteTransform(v1::Node& node) const {
   if (has_position) Write(position, *node.mutable_position());
-  if (has_rotation) WriteRotation(rotation, *node.mutable_rotation());
+  if (has_rotation) Write(rotation, *node.mutable_rotation());
   if (has_scale) Write(scale, *node.mutable_scale());
 }
 
@@ -61,8 +75,21 @@ absl::StatusOr<Placement> CompilePlacement(const v1::Node& node) {
 }
 
 sim::Pose PoseAt(const Record& node, uint64_t tick) {
-  return node.glide != nullptr ? node.glide->At(static_cast<double>(tick))
-                               : node.core<Placement>().pose();
+  sim::Stance stance{node.glide != nullptr ? node.glide->At(static_cast<double>(tick))
+                                           : node.core<Placement>().pose()};
+  if (node.playback == nullptr) return stance.pose;
+  if (const auto* motion = node.Find<Motion>(); motion != nullptr && motion->tracks.contains("")) {
+    for (const sim::Keyframes& keyframes : motion->tracks.at(""))
+      keyframes.ApplyAt(node.playback->motion.At(tick), stance);
+  }
+  if (const auto* spin = node.Find<Spin>())
+    stance.pose.rotation *= glm::angleAxis(glm::radians(node.playback->spin.At(tick)), spin->axis);
+  return stance.pose;
+}
+
+bool MovesAfter(const Record& node, uint64_t tick) {
+  return (node.glide != nullptr && node.glide->MovesAfter(static_cast<double>(tick))) ||
+         (node.playback != nullptr && node.playback->MovesAfter(tick));
 }
 
 glm::dquat FacingRotation(const glm::dvec3& direction) {
@@ -80,7 +107,7 @@ absl::Status ResolveLookAt(v1::Node& node) {
                             "equals the position; it must be some other point");
   }
   // Adding zero turns -0 into 0, which reads better in a scene file.
-  WriteRotation(FacingRotation(direction) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
+  Write(FacingRotation(direction) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
   node.clear_look_at();
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 // The core of a node: its parent, its transform, and how what it draws is shown.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "server/scene/record.h"
@@ -12,10 +13,28 @@ class Node;
 
 namespace scenecast::scene {
 
+// A node's `parts` and `morph_weights`.
+struct PartEdits {
+  struct Edit {
+    bool visible = true;
+    std::optional<glm::dvec3> position;
+    std::optional<glm::dquat> rotation;
+    std::optional<glm::dvec3> scale;
+    std::string material;
+    std::vector<float> weights;
+  };
+
+  std::map<std::string, Edit> by_name;
+  std::vector<float> weights;
+};
+
 // The fields of a core other than its transform.
 struct Traits {
   // Empty for a root.
   std::string parent;
+  std::optional<std::string> parent_part;
+  // Null for none.
+  std::shared_ptr<const PartEdits> part_edits;
   bool visible = true;
   // Linear, with straight alpha.
   glm::vec4 tint{1};
@@ -52,8 +71,11 @@ struct Placement : Part {
 // All but the transform.
 absl::StatusOr<Placement> CompilePlacement(const v1::Node& node);
 
-// Where a node shows at `tick`, which differs from its core's pose while it glides.
+// Where a node shows at `tick`, which differs from its core's pose while it glides, follows tracks
+// or spins.
 sim::Pose PoseAt(const Record& node, uint64_t tick);
+// Whether a later tick would move it or its parts.
+bool MovesAfter(const Record& node, uint64_t tick);
 
 // The rotation that points -Z along `direction`, which is not zero, with +Y as near to up as it can
 // be. Straight down has -Z at the top of the picture, and straight up has +Z there.

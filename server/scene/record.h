@@ -17,12 +17,16 @@ class Glide;
 
 namespace scenecast::scene {
 
+struct Playback;
+
 // A field's claim that something else in the scene exists.
 struct Reference {
   Key target;
   const google::protobuf::FieldDescriptor* field = nullptr;
   // The field's path from the part's own message.
   std::string path;
+  // The part of the node that it names, if it names one.
+  std::optional<std::string> part{};
 };
 
 // What the fields of a message name outside it.
@@ -42,6 +46,8 @@ struct Footprint {
   // These two count once for each of the node's instances.
   uint64_t parts = 0;
   uint64_t triangles = 0;
+  // These count as parts too, but once.
+  uint64_t deformers = 0;
   uint64_t textures = 0;
   uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
@@ -96,6 +102,8 @@ struct Record {
   std::shared_ptr<const sim::Glide> glide{};
   // Null for nobody's.
   std::shared_ptr<const Claim> claim{};
+  // Once its commit has been applied, a node has one if it has an animation, a motion or a spin.
+  std::shared_ptr<const Playback> playback{};
 
   // As in Part::component. Null if it has no such part.
   const Part* PartOf(const google::protobuf::FieldDescriptor* component) const {

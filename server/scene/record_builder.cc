@@ -101,6 +101,20 @@ bool EndsGlide(const std::string& path) {
   return path == "position" || path == "rotation" || path == "scale" || path == "parent";
 }
 
+// As ApplyPatch, but it merges into each of a node's parts, and a clip without a time clears the
+// time.
+std::vector<std::string> PatchNode(const v1::Node& patch, v1::Node& node) {
+  std::map<std::string, v1::PartEdit> parts;
+  for (const auto& [name, edit] : patch.parts()) {
+    const auto found = node.parts().find(name);
+    if (found != node.parts().end()) ApplyPatch(edit, parts[name] = found->second);
+  }
+  if (patch.animation().has_clip() && node.has_animation()) node.mutable_animation()->clear_time();
+  std::vector<std::string> written = ApplyPatch(patch, node);
+  for (auto& [name, edit] : parts) (*node.mutable_parts())[name] = std::move(edit);
+  return written;
+}
+
 // The patch's look_at becomes a rotation, and is recorded as a write of one.
 absl::Status FinishNode(const v1::Node& patch, v1::Node& node, std::vector<std::string>& written) {
   if (!patch.has_look_at()) return absl::OkStatus();
@@ -131,9 +145,13 @@ absl::StatusOr<RecordRef> BuildRecord(const Record* base, const RecordEdit& edit
     if (is_touched(part)) part->WriteTo(*merged);
   }
   for (const FieldPath& path : edit.clear) path.ClearIn(*merged);
-  std::vector<std::string> written = ApplyPatch(edit.patch, *merged);
+  std::vector<std::string> written;
   if (auto* node = dynamic_cast<v1::Node*>(merged.get())) {
-    RETURN_IF_ERROR(FinishNode(static_cast<const v1::Node&>(edit.patch), *node, written));
+    const auto& patch = static_cast<const v1::Node&>(edit.patch);
+    written = PatchNode(patch, *node);
+    RETURN_IF_ERROR(FinishNode(patch, *node, written));
+  } else {
+    written = ApplyPatch(edit.patch, *merged);
   }
   for (const FieldPath& path : edit.clear) written.push_back(path.ToString());
   for (const std::string& path : written) record.history.NoteWrite(path, edit.revision);

@@ -2,9 +2,9 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include "server/scene/lineage.h"
 #include "server/scene/look.h"
 #include "server/scene/placement.h"
-#include "server/sim/glide.h"
 
 namespace scenecast::scene {
 namespace {
@@ -51,7 +51,7 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
   for (const auto& [key, record] : delta.changes) {
     if (key.kind == Kind::kNode && record == nullptr) RemoveNode(key.id, changes);
   }
-  NodeSet nodes = ticked ? gliding_ : NodeSet();
+  NodeSet nodes = ticked ? moving_ : NodeSet();
   for (auto& [key, record] : delta.changes) {
     if (key.kind == Kind::kSettings) {
       settings_ = std::move(record);
@@ -132,7 +132,7 @@ void Replica::RemoveNode(const std::string& id, Changes& changes) {
   // Each child is removed or given another parent by this same update.
   while (node->first_child != nullptr) SetParent(*node->first_child, nullptr);
   cameras_.erase(id);
-  gliding_.erase(node);
+  moving_.erase(node);
   by_id_.erase(node);
   changes.removed_nodes.push_back(node->number);
   free_numbers_.push_back(node->number);
@@ -162,10 +162,10 @@ void Replica::UpdateNodes(const NodeSet& nodes, Changes& changes) {
     } else {
       cameras_.erase(node->id);
     }
-    if (record.glide != nullptr && record.glide->MovesAfter(static_cast<double>(position_.tick))) {
-      gliding_.insert(node);
+    if (MovesAfter(record, position_.tick)) {
+      moving_.insert(node);
     } else {
-      gliding_.erase(node);
+      moving_.erase(node);
     }
     const std::string& parent = record.core<Placement>().parent();
     SetParent(*node, parent.empty() ? nullptr : FindMutable(parent));
@@ -183,10 +183,11 @@ void Replica::Place(Node& node, Changes& changes) {
   const Node& parent = node.parent != nullptr ? *node.parent : kAboveRoots;
   const Traits& traits = *node.record->core<Placement>().traits;
   const v1::NodeOverride& change = OverrideOf(node);
-  const glm::dmat4 local = PoseAt(*node.record, position_.tick).matrix();
+  const Placed local = PlaceIn(parent.record.get(), *node.record, position_.tick);
   node.world_from_node =
-      node.parent != nullptr ? glm::dmat4(parent.world_from_node) * local : local;
-  node.visible = parent.visible && (change.has_visible() ? change.visible() : traits.visible);
+      node.parent != nullptr ? glm::dmat4(parent.world_from_node) * local.matrix : local.matrix;
+  node.visible =
+      parent.visible && local.visible && (change.has_visible() ? change.visible() : traits.visible);
   node.opacity = parent.opacity * traits.opacity;
   node.layers = traits.layers.value_or(parent.layers_of_children);
   node.layers_of_children = traits.pass_layers_down ? node.layers : parent.layers_of_children;
@@ -197,7 +198,9 @@ void Replica::Place(Node& node, Changes& changes) {
 }
 
 glm::dquat Replica::WorldRotationOf(const Node& node) const {
-  const glm::dquat own = PoseAt(*node.record, position_.tick).rotation;
+  const glm::dquat own = PlaceIn(node.parent == nullptr ? nullptr : node.parent->record.get(),
+                                 *node.record, position_.tick)
+                             .rotation;
   return node.parent == nullptr ? own : WorldRotationOf(*node.parent) * own;
 }
 
@@ -220,13 +223,14 @@ std::shared_ptr<const assets::Surface> Replica::SurfaceOf(const std::string& mat
 }
 
 const std::shared_ptr<const assets::Surface>& Replica::OwnSurfaceOf(
-    const Node& node, const Drawable& drawable, const assets::ModelPart& part) const {
+    const Node& node, const Drawable& drawable, const assets::Primitive& primitive) const {
   const v1::NodeOverride& change = OverrideOf(node);
   const std::string& variant = change.has_variant() ? change.variant() : drawable.variant;
   const auto& variants = drawable.model->variants;
   const auto index = static_cast<size_t>(std::ranges::find(variants, variant) - variants.begin());
-  return !variant.empty() && index < part.variant_surfaces.size() ? part.variant_surfaces[index]
-                                                                  : part.surface;
+  const auto& surfaces = primitive.variant_surfaces;
+  return !variant.empty() && surfaces != nullptr && index < surfaces->size() ? (*surfaces)[index]
+                                                                             : primitive.surface;
 }
 
 }  // namespace scenecast::scene

@@ -37,7 +37,7 @@ class Replica {
   };
 
   struct Changes {
-    // Added, edited, gliding, or changed with an ancestor. They last until the next update.
+    // Added, edited, moving, or changed with an ancestor. They last until the next update.
     std::vector<const Node*> nodes;
     // Those of them that the shot overrides, or did, in a way that may have changed.
     absl::flat_hash_set<const Node*> overridden;
@@ -61,7 +61,7 @@ class Replica {
     return particles_ == nullptr ? std::span<const EmitterView>() : *particles_;
   }
   // Whether a later tick would move a node.
-  bool gliding() const { return !gliding_.empty(); }
+  bool moving() const { return !moving_.empty(); }
 
   // Null if there is none.
   const Node* Find(std::string_view id) const { return FindMutable(id); }
@@ -77,10 +77,9 @@ class Replica {
   const std::string& MaterialOf(const Node& node, const std::string& own) const;
   // With the shot's patch. Null if the scene has no such material.
   std::shared_ptr<const assets::Surface> SurfaceOf(const std::string& material) const;
-  // What a part of a drawable of `node` shows if it has no scene material.
-  const std::shared_ptr<const assets::Surface>& OwnSurfaceOf(const Node& node,
-                                                             const Drawable& drawable,
-                                                             const assets::ModelPart& part) const;
+  // What a primitive of a drawable of `node` shows if it has no scene material.
+  const std::shared_ptr<const assets::Surface>& OwnSurfaceOf(
+      const Node& node, const Drawable& drawable, const assets::Primitive& primitive) const;
 
  private:
   struct Material {
@@ -120,7 +119,7 @@ class Replica {
   std::deque<Node> nodes_;
   std::vector<uint32_t> free_numbers_;
   absl::flat_hash_set<Node*, ById, ById> by_id_;
-  NodeSet gliding_;
+  NodeSet moving_;
   absl::flat_hash_map<std::string, Material> materials_;
   std::set<std::string> cameras_;
 };

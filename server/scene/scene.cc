@@ -63,6 +63,21 @@ Lookup Scene::lookup() const {
           }};
 }
 
+Totals Scene::totals() const {
+  const std::lock_guard lock(state_mutex_);
+  return totals_;
+}
+
+absl::StatusOr<std::pair<Position, Lineage>> Scene::LineageOf(const std::string& field,
+                                                              const std::string& id) const {
+  const Key key{Kind::kNode, id};
+  RETURN_IF_ERROR(lookup().Require(field, key).status());
+  const std::lock_guard lock(state_mutex_);
+  if (!records_.contains(key)) return Missing(field, key, "");
+  return std::pair(PositionLocked(),
+                   Lineage([&](const Key& above) { return records_.at(above); }, id));
+}
+
 Delta Scene::SnapshotLocked() const {
   return {PositionLocked(), true, {records_.begin(), records_.end()}};
 }

@@ -10,6 +10,7 @@
 #include "server/scene/delta.h"
 #include "server/scene/head.h"
 #include "server/scene/ledger.h"
+#include "server/scene/lineage.h"
 #include "server/scene/lookup.h"
 #include "server/scene/particles/particle_world.h"
 #include "server/scene/scene_clock.h"
@@ -68,6 +69,10 @@ class Scene : public std::enable_shared_from_this<Scene> {
   v1::SceneInfo Info() const;
   // Each of its calls sees the scene as it is then.
   Lookup lookup() const;
+  Totals totals() const;
+  // A node and its ancestors, at one position. An error is on `field`.
+  absl::StatusOr<std::pair<Position, Lineage>> LineageOf(const std::string& field,
+                                                         const std::string& id) const;
   // Every record, at one position.
   Delta Snapshot() const;
   // As RecentRevisions::After. It waits up to `wait` for there to be one.

@@ -2,6 +2,7 @@
 
 #include "server/scene/durable/journal.h"
 #include "server/scene/field_rules.h"
+#include "server/scene/playback.h"
 #include "server/scene/sharing/revert.h"
 #include "server/telemetry/log.h"
 #include "wire/errors.h"
@@ -100,7 +101,8 @@ absl::Status SceneRegistry::Copy(const v1::CreateSceneRequest& request, const Sc
   RETURN_IF_ERROR(MemoryBudget::Account(services_.scene_memory)
                       .Resize(TotalsOf(state.records).EstimatedBytes()));
   state.head.mutable_position()->set_revision(1);
-  for (auto& entry : state.records) entry.second = Reinstated(*entry.second, nullptr, 1);
+  for (auto& entry : state.records)
+    entry.second = WithPlayback(nullptr, Reinstated(*entry.second, nullptr, 1), {.revision = 1});
   return scene.Adopt(std::move(state));
 }
 

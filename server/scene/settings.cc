@@ -8,7 +8,7 @@ namespace scenecast::scene {
 
 namespace {
 
-absl::StatusOr<Settings> CompileAllButEffects(const v1::Scene& scene) {
+absl::StatusOr<Settings> CompileAllButAssets(const v1::Scene& scene) {
   if (!scene.nodes().empty() || !scene.materials().empty()) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, scene.nodes().empty() ? "materials" : "nodes",
                             "is set; nodes and materials have their own operations");
@@ -25,6 +25,11 @@ absl::StatusOr<Settings> CompileAllButEffects(const v1::Scene& scene) {
     const glm::vec3 color = ambient.has_color() ? ToLinear(ambient.color()) : glm::vec4(1);
     settings.ambient = color * (ambient.has_intensity() ? ambient.intensity() : 1);
   }
+  if (environment.has_wind()) {
+    const v1::Wind& wind = environment.wind();
+    settings.wind = {wind.has_sway() ? ToGlm(wind.sway()) : glm::dvec3(0.2, 0, 0),
+                     wind.has_frequency() ? wind.frequency() : 0.5};
+  }
   if (environment.has_fog()) {
     const absl::StatusOr<Fog> fog = CompileFog(environment.fog());
     if (!fog.ok()) return wire::InField("environment.fog", fog.status());
@@ -38,10 +43,24 @@ absl::StatusOr<Settings> CompileAllButEffects(const v1::Scene& scene) {
   return settings;
 }
 
+absl::StatusOr<Surroundings> CompilePanorama(const v1::Panorama& panorama,
+                                             assets::AssetCache& cache) {
+  if (!panorama.has_asset())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "environment.panorama.asset",
+                            "is missing; it is required");
+  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadPanorama(panorama.asset()));
+  return Surroundings{
+      loaded.panorama, panorama.has_intensity() ? panorama.intensity() : 1,
+      static_cast<float>(glm::radians(std::fmod(panorama.rotation_degrees(), 360)))};
+}
+
 }  // namespace
 
 absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene, assets::AssetCache& cache) {
-  ASSIGN_OR_RETURN(Settings settings, CompileAllButEffects(scene));
+  ASSIGN_OR_RETURN(Settings settings, CompileAllButAssets(scene));
+  if (scene.environment().has_panorama()) {
+    ASSIGN_OR_RETURN(settings.surroundings, CompilePanorama(scene.environment().panorama(), cache));
+  }
   ASSIGN_OR_RETURN(settings.effects, EffectLibrary::Compile(scene, cache));
   return settings;
 }
@@ -52,7 +71,7 @@ bool IsSetting(const google::protobuf::FieldDescriptor* field) {
 }
 
 Record DefaultSettings(uint64_t revision) {
-  auto settings = std::make_shared<Settings>(*CompileAllButEffects(v1::Scene()));
+  auto settings = std::make_shared<Settings>(*CompileAllButAssets(v1::Scene()));
   settings->source = std::make_shared<const Source>();
   return {.parts = {std::move(settings)}, .history = EditHistory(revision)};
 }

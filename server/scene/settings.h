@@ -14,12 +14,29 @@ class Scene;
 
 namespace scenecast::scene {
 
+struct Surroundings {
+  // Null for none.
+  std::shared_ptr<const assets::Panorama> panorama;
+  float intensity = 1;
+  float radians = 0;
+
+  bool operator==(const Surroundings&) const = default;
+};
+
+// As in light.proto. By default it is calm.
+struct Wind {
+  glm::vec3 sway{0};
+  double frequency = 0;
+};
+
 struct Settings : Part {
   bool manual_clock = false;
   // Linear.
   glm::vec3 background{0};
   // Linear, times its intensity.
   std::optional<glm::vec3> ambient;
+  Surroundings surroundings;
+  Wind wind;
   std::optional<Fog> fog;
   std::optional<ShadowStyle> ground_shadow;
   // Empty if none is named.

@@ -72,6 +72,10 @@ glm::dmat4 Viewpoint::world_from_camera() const {
 }
 
 glm::dmat4 Viewpoint::clip_from_camera(image::Size size) const {
+  if (lens.orthographic_height) {
+    const glm::dvec2 half = lens.HalfExtentAt(0, size);
+    return glm::ortho(-half.x, half.x, -half.y, half.y, lens.near, lens.far);
+  }
   return glm::perspective(glm::radians(lens.fov_degrees),
                           static_cast<double>(size.width) / size.height, lens.near, lens.far);
 }
@@ -84,9 +88,9 @@ absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, Li
 }
 
 absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::AssetCache& cache) {
-  if (const std::string& id = shot.authored.camera(); !id.empty()) {
-    RETURN_IF_ERROR(scene.Require("shot.camera", {Kind::kNode, id}, "camera").status());
-  }
+  if (const NodeOrPart camera(shot.authored.camera()); !camera.node.empty())
+    RETURN_IF_ERROR(
+        scene.RequirePlace("shot.camera", {Kind::kNode, camera.node}, camera.part, "camera"));
   for (const auto& [id, change] : shot.authored.nodes()) {
     ASSIGN_OR_RETURN(const RecordRef node, scene.Require("shot.nodes", {Kind::kNode, id}));
     RETURN_IF_ERROR(wire::InField(fmt::format("shot.nodes[{}]", wire::Quoted(id)),

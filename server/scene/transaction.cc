@@ -2,8 +2,10 @@
 
 #include "server/scene/advice.h"
 #include "server/scene/blame.h"
+#include "server/scene/mesh_data.h"
 #include "server/scene/packed_edits.h"
 #include "server/scene/placement.h"
+#include "server/scene/playback.h"
 #include "server/scene/record_builder.h"
 #include "server/scene/settings.h"
 #include "wire/errors.h"
@@ -66,6 +68,10 @@ absl::Status Transaction::Apply(const v1::CommitRequest& request) {
     RETURN_IF_ERROR(Blame(request, operation_, ApplyOne(request)));
   }
   RETURN_IF_ERROR(CheckTotals());
+  for (auto& [key, staged] : staged_) {
+    if (staged.after != nullptr)
+      staged.after = WithPlayback(staged.before.get(), std::move(staged.after), context_.position);
+  }
 
   // In the order of the operations, so that the same commit always gets the same error.
   std::vector<const StagedTable::value_type*> written;
@@ -179,6 +185,8 @@ absl::Status Transaction::ApplyOne(const v1::CommitRequest& request) {
       return EditInstances(operation.write_instances());
     case v1::Operation::kRemoveInstances:
       return EditInstances(operation.remove_instances());
+    case v1::Operation::kWriteVertices:
+      return Rewrite(operation.write_vertices());
     case v1::Operation::kSpawnEffect:
     case v1::Operation::kControlParticles:
       particle_operations_.push_back(operation_);
@@ -261,6 +269,15 @@ absl::Status Transaction::EditInstances(const Edit& edit) {
   const Key key{Kind::kNode, edit.id()};
   ASSIGN_OR_RETURN(const RecordRef node, lookup().Require("id", key, "instances"));
   ASSIGN_OR_RETURN(RecordRef edited, Edited(*node, edit, context_.position.revision));
+  Stage(key, std::move(edited));
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::Rewrite(const v1::WriteVertices& edit) {
+  const Key key{Kind::kNode, edit.id()};
+  ASSIGN_OR_RETURN(const RecordRef node, lookup().Require("id", key, "mesh"));
+  ASSIGN_OR_RETURN(RecordRef edited,
+                   Rewritten(*node, edit.range(), context_.position.revision, cache_));
   Stage(key, std::move(edited));
   return absl::OkStatus();
 }

@@ -101,6 +101,7 @@ class Transaction {
   absl::Status MoveEmitter(const v1::ControlParticles& control);
   template <typename Edit>
   absl::Status EditInstances(const Edit& edit);
+  absl::Status Rewrite(const v1::WriteVertices& edit);
   absl::Status Delete(const Key& key, bool cascade);
   void Clear();
   absl::Status Step(double seconds);

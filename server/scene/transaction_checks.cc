@@ -1,6 +1,7 @@
 // What must hold for the scene that a transaction leaves.
 
-#include "server/scene/placement.h"
+#include "server/scene/part_checks.h"
+#include "server/scene/poser.h"
 #include "server/scene/transaction.h"
 #include "wire/errors.h"
 
@@ -9,7 +10,10 @@ namespace {
 
 bool Satisfies(const Record* target, const Reference& reference) {
   const std::string& needs = RuleOf(reference.field).needs();
-  return target != nullptr && (needs.empty() || target->HasComponent(needs));
+  if (target == nullptr) return false;
+  if (!reference.part) return needs.empty() || target->HasComponent(needs);
+  const assets::ModelPart* part = FindPart(*target, *reference.part);
+  return part != nullptr && (needs.empty() || part->camera);
 }
 
 }  // namespace
@@ -43,7 +47,8 @@ absl::Status Transaction::CheckRecord(const Key& key, const Staged& staged) cons
   if (staged.after == nullptr) return absl::OkStatus();
   RETURN_IF_ERROR(CheckReferencesFrom(key, *staged.after));
   RETURN_IF_ERROR(CheckHierarchy(key, staged));
-  return CheckComponents(*staged.after);
+  RETURN_IF_ERROR(CheckComponents(*staged.after));
+  return key.kind == Kind::kNode ? CheckUseOfParts(*staged.after) : absl::OkStatus();
 }
 
 absl::Status Transaction::CheckComponents(const Record& record) {
@@ -69,7 +74,8 @@ absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& reco
       if (Satisfies(Find(reference.target).get(), reference)) continue;
       const std::string field =
           (key.kind == Kind::kNode ? "node." : "scene.") + part->PathOf(reference);
-      return lookup().Require(field, reference.target, RuleOf(reference.field).needs()).status();
+      return lookup().RequirePlace(field, reference.target, reference.part,
+                                   RuleOf(reference.field).needs());
     }
   }
   return absl::OkStatus();
@@ -80,7 +86,8 @@ absl::Status Transaction::CheckReferencesTo(const Key& key, const Staged& staged
     return staged.after != nullptr &&
            (part->component == nullptr || staged.after->HasComponent(part->component->name()));
   };
-  if (staged.before == nullptr || std::ranges::all_of(staged.before->parts, is_kept)) {
+  if (staged.before == nullptr || (std::ranges::all_of(staged.before->parts, is_kept) &&
+                                   BodyOf(*staged.before) == BodyOf(*staged.after))) {
     return absl::OkStatus();
   }
   std::vector<Key> users;
@@ -94,9 +101,12 @@ absl::Status Transaction::CheckReferencesTo(const Key& key, const Staged& staged
     for (const auto& part : Find(user)->parts) {
       for (const Reference& reference : part->source->references) {
         if (reference.target != key || Satisfies(staged.after.get(), reference)) continue;
-        return wire::Error(v1::REASON_IN_USE,
-                           fmt::format("{} is still the {} of {}; change or clear that too",
-                                       Describe(key), part->PathOf(reference), Describe(user)));
+        return wire::Error(
+            v1::REASON_IN_USE,
+            fmt::format(
+                "{} is still the {} of {}; change or clear that too",
+                Describe(key) + (reference.part ? "'s part " + wire::Quoted(*reference.part) : ""),
+                part->PathOf(reference), Describe(user)));
       }
     }
   }

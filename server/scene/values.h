@@ -32,6 +32,13 @@ inline void Write(const glm::dvec3& vector, v1::Vec3& out) {
   out.set_z(vector.z);
 }
 
+inline void Write(const glm::dquat& rotation, v1::Quat& out) {
+  out.set_x(rotation.x);
+  out.set_y(rotation.y);
+  out.set_z(rotation.z);
+  out.set_w(rotation.w);
+}
+
 inline glm::vec4 ToLinear(const v1::Color& c) {
   return assets::LinearFromSrgb(glm::vec4(c.r(), c.g(), c.b(), c.has_a() ? c.a() : 1));
 }

@@ -1,21 +1,41 @@
 #include "server/scene/viewpoint.h"
 
-#include "server/scene/placement.h"
+#include "server/scene/poser.h"
 
 namespace scenecast::scene {
+
+namespace {
+
+// Nothing if there is no such camera.
+std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& name) {
+  const Replica::Node* node = replica.Find(name.node);
+  if (node == nullptr) return std::nullopt;
+  const Record& record = *node->record;
+  const glm::dquat rotation = replica.WorldRotationOf(*node);
+  if (!name.part) {
+    const Lens* lens = record.Find<Lens>();
+    return lens == nullptr ? std::nullopt
+                           : std::optional(Viewpoint{node->world_from_node[3], rotation, *lens});
+  }
+  const assets::ModelPart* part = FindPart(record, *name.part);
+  if (part == nullptr || !part->camera) return std::nullopt;
+  const PosedPart posed = PartAt(record, *name.part, replica.position().tick);
+  return Viewpoint{node->world_from_node * posed.model_from_part[3], rotation * posed.rotation,
+                   LensOf(*part->camera)};
+}
+
+}  // namespace
 
 Viewpoint ChooseViewpoint(const Replica& replica, const Shot& shot,
                           const std::function<assets::Bounds()>& content) {
   if (shot.free_camera) return *shot.free_camera;
   const std::set<std::string>& cameras = replica.cameras();
-  auto id = cameras.find(shot.authored.camera());
-  if (id == cameras.end()) id = cameras.find(replica.settings().active_camera);
-  if (id == cameras.end()) id = cameras.begin();
-  if (id != cameras.end()) {
-    const Replica::Node& node = *replica.Find(*id);
-    if (assets::IsWithinReach(glm::dmat4(node.world_from_node))) {
-      return {node.world_from_node[3], replica.WorldRotationOf(node), *node.record->Find<Lens>()};
-    }
+  for (const std::string& name : {shot.authored.camera(), replica.settings().active_camera,
+                                  cameras.empty() ? "" : *cameras.begin()}) {
+    const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
+    if (!viewpoint) continue;
+    if (assets::IsWithinReach(viewpoint->world_from_camera())) return *viewpoint;
+    break;
   }
   return FrameBounds(content(), shot.size);
 }

@@ -58,7 +58,7 @@ class FairQueue {
   // `frame` is how long the job's picture took, though another view may have drawn it. It is 0 if
   // there was none.
   void Done(const std::shared_ptr<Share>& share, Instant start, Instant end, Seconds frame) {
-    share->used += end - start;
+    share->used += (end - start) * (frame == Seconds(0) ? kPriceOfUploads : 1);
     if (frame == Seconds(0)) return;
     share->last_frame = frame;
     share->last_end = end;
@@ -69,6 +69,8 @@ class FairQueue {
  private:
   // A share counts as busy for this long after a frame.
   static constexpr auto kBusyFor = std::chrono::milliseconds(120);
+  // Time that gives no picture counts this many times, so that uploads hardly slow those who draw.
+  static constexpr int kPriceOfUploads = 4;
   // A frame that is shorter than this holds nobody up.
   static constexpr Seconds kShortFrame{0.03};
 

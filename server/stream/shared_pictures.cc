@@ -19,10 +19,14 @@ std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
 
 std::shared_ptr<const Drawn> SharedPictures::Draw(render::Renderer& renderer,
                                                   const std::shared_ptr<scene::Scene>& scene,
-                                                  const std::shared_ptr<const scene::Shot>& shot) {
+                                                  const std::shared_ptr<const scene::Shot>& shot,
+                                                  render::Patience& patience) {
   const Instant start = SteadyNow();
+  std::optional<render::Picture> picture =
+      renderer.Attempt(scene, shot, render::Extras::kNone, &patience);
+  if (!picture) return nullptr;
   auto drawn = std::make_shared<const Drawn>(
-      Drawn{scene.get(), shot, renderer.Render(scene, shot, false), SteadyNow() - start});
+      Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start});
   pictures_.push_back(drawn);
   return drawn;
 }

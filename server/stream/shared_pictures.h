@@ -19,9 +19,11 @@ class SharedPictures {
   // One that includes `position`. Null if there is none.
   std::shared_ptr<const Drawn> Find(const scene::Scene& scene, const scene::Shot& shot,
                                     const scene::Position& position);
+  // Null if its uploads need another attempt.
   std::shared_ptr<const Drawn> Draw(render::Renderer& renderer,
                                     const std::shared_ptr<scene::Scene>& scene,
-                                    const std::shared_ptr<const scene::Shot>& shot);
+                                    const std::shared_ptr<const scene::Shot>& shot,
+                                    render::Patience& patience);
 
  private:
   // The newest is last.

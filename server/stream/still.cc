@@ -49,6 +49,8 @@ absl::Status CheckRequest(const v1::RenderRequest& request) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "codec",
                             "must be PNG, JPEG or raw for a still");
   }
+  if (request.part_ids() && !request.ids())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "part_ids", "is set; it needs ids");
   if (request.has_commit() &&
       (request.commit().scene() != request.scene() || request.commit().more())) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "commit",
@@ -87,14 +89,19 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   }
 
   std::optional<render::Picture> picture;
-  render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
+  render::Extras extras = depth_and_ids ? render::Extras::kDepthAndIds : render::Extras::kNone;
+  if (request.part_ids()) extras = render::Extras::kDepthAndPartIds;
+  render::Patience patience;
+  const auto attempt = [&](render::Renderer& renderer) {
     if (caller.giving_up()) return Seconds(0);
     const Instant start = SteadyNow();
-    picture = renderer.Render(scene, shot, depth_and_ids);
+    picture = renderer.Attempt(scene, shot, extras, &patience);
+    if (!picture) return Seconds(0);
     const Instant::duration taken = SteadyNow() - start;
     if (telemetry::Timings* timings = scene->services().timings) timings->render.Add(taken);
     return Seconds(taken);
-  });
+  };
+  while (!picture && !caller.giving_up()) render_thread.Run(scene->name(), attempt);
   if (!picture) return absl::DeadlineExceededError("the renderer was busy until the deadline");
 
   const v1::Codec codec =

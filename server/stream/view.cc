@@ -124,12 +124,16 @@ void View::Advance() {
   if (decision.action == Pacer::Action::kRender) {
     rendering_ = true;
     asked_at_ = position;
-    services_.render_thread.Post(share_, scene_->name(),
-                                 [this](render::Renderer& renderer) { return Render(renderer); });
+    PostRender();
   } else if (decision.action != Pacer::Action::kWait) {
     mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
   }
   if (std::exchange(alarm_, decision.until) != decision.until || mailbox_) wake_.notify_all();
+}
+
+void View::PostRender() {
+  services_.render_thread.Post(share_, scene_->name(),
+                               [this](render::Renderer& renderer) { return Render(renderer); });
 }
 
 Seconds View::Render(render::Renderer& renderer) {
@@ -143,11 +147,13 @@ Seconds View::Render(render::Renderer& renderer) {
   }
   Seconds frame_time(0);
   // An update that came while this job waited may ask for a position that is still to come.
-  if (closing_ || !ended_.ok() || pacer_.config().delivery.paused ||
-      !scene_->position().Includes(pacer_.config().min_position)) {
+  if (!unfinished_ && !pacer_.config().delivery.paused &&
+      scene_->position().Includes(pacer_.config().min_position))
+    unfinished_ = {pacer_.Bind(Pacer::Action::kRender, SteadyNow())};
+  if (closing_ || !ended_.ok() || !unfinished_) {
     pacer_.Abandoned();
   } else {
-    Pacer::Frame frame = pacer_.Bind(Pacer::Action::kRender, SteadyNow());
+    const Pacer::Frame& frame = unfinished_->frame;
     const scene::Position& least = frame.config.min_position;
     const scene::Position needed{0, std::max(asked_at_.revision, least.revision),
                                  std::max(asked_at_.tick, least.tick)};
@@ -157,7 +163,11 @@ Seconds View::Render(render::Renderer& renderer) {
     if (drawn != nullptr) {
       ++services_.frames_shared;
     } else {
-      drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot);
+      drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot, unfinished_->patience);
+      if (drawn == nullptr) {
+        PostRender();
+        return frame_time;
+      }
       services_.timings.render.Add(drawn->render_time);
     }
     frame_time = drawn->render_time;
@@ -167,7 +177,7 @@ Seconds View::Render(render::Renderer& renderer) {
       services_.revisions_skipped += revision - last_picture_->picture.position.revision - 1;
     pacer_.Rendered(drawn->picture.position, drawn->picture.moving);
     last_picture_ = drawn;
-    mailbox_ = {std::move(frame), drawn, drawn->render_time};
+    mailbox_ = {std::exchange(unfinished_, std::nullopt)->frame, drawn, drawn->render_time};
   }
   rendering_ = false;
   wake_.notify_all();

@@ -65,10 +65,17 @@ class View {
     Instant::duration render_time{};
   };
 
+  // A frame whose picture waits for uploads.
+  struct Unfinished {
+    Pacer::Frame frame;
+    render::Patience patience{};
+  };
+
   absl::Status Start(const v1::OpenView& request);
   void OnSceneChange(const absl::StatusOr<scene::Position>& event);
   // Starts a frame if one is due. Needs `mutex_`.
   void Advance();
+  void PostRender();
   Seconds Render(render::Renderer& renderer);
   void Serve();
   absl::Status EncodeAndSend(const Ready& ready, uint64_t number);
@@ -84,6 +91,9 @@ class View {
   // For the caller's thread.
   ViewConfig config_;
   uint64_t last_input_ = 0;
+
+  // For the render thread.
+  std::optional<Unfinished> unfinished_;
 
   // For the view's thread.
   std::unique_ptr<encode::Encoder> encoder_;

@@ -4,8 +4,7 @@
 
 #include "image/jpeg.h"
 #include "server/assets/shapes.h"
-#include "tests/support/local_scene.h"
-#include "tests/support/samples.h"
+#include "tests/assets/importing.h"
 
 namespace scenecast::test {
 namespace {
@@ -13,29 +12,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Import : public LocalSceneTest {
- protected:
-  absl::StatusOr<std::shared_ptr<const assets::Model>> Load(
-      const std::string& file, const std::map<std::string, std::string>& files = {}) {
-    v1::Asset asset;
-    asset.set_sha256(Store(file));
-    for (const auto& [name, bytes] : files) (*asset.mutable_files())[name] = Store(bytes);
-    ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadModel(asset));
-    return loaded.model;
-  }
-
-  absl::StatusOr<assets::LoadedAsset> LoadImage(const std::string& file) {
-    v1::Asset asset;
-    asset.set_sha256(Store(file));
-    return cache.LoadImage(asset);
-  }
-
-  SampleGltf sample;
-};
-
 TEST(Shapes, AreOneMetreAcrossAndFaceOutward) {
   for (const auto& model : {assets::UnitBox(), assets::UnitSphere(), assets::UnitPlane()}) {
-    const assets::Geometry& shape = *model->parts.at(0).geometry;
+    const assets::Geometry& shape = *model->primitives.at(0).geometry;
     EXPECT_NEAR(shape.bounds.half_size().x, 0.5, 1e-6);
     for (size_t i = 0; i < shape.indices.size(); i += 3) {
       const auto corner = [&](size_t k) { return shape.positions[shape.indices[i + k]]; };
@@ -44,7 +23,7 @@ TEST(Shapes, AreOneMetreAcrossAndFaceOutward) {
       ASSERT_GT(glm::dot(face, shape.normals[shape.indices[i]]), 0.99);
     }
   }
-  EXPECT_EQ(assets::UnitPlane()->parts[0].geometry->normals[0], glm::vec3(0, 1, 0));
+  EXPECT_EQ(assets::UnitPlane()->primitives[0].geometry->normals[0], glm::vec3(0, 1, 0));
 }
 
 TEST(Geometry, MissingNormalsAreWeightedByArea) {
@@ -69,11 +48,11 @@ TEST_F(Import, ReadsBinaryExternalAndEmbeddedBuffers) {
   for (const auto& model :
        {Must(Load(sample.Glb())), Must(Load(embedded)),
         Must(Load("\xef\xbb\xbf" + sample.Gltf(), {{"the square.bin", sample.binary()}}))}) {
-    ASSERT_EQ(model->parts.size(), 1);
+    ASSERT_EQ(model->primitives.size(), 1);
     EXPECT_EQ(model->triangles, 2);
     EXPECT_EQ(model->bounds.max, glm::dvec3(1, 1, 0));
-    EXPECT_EQ(model->parts[0].geometry->normals[0], glm::vec3(0, 0, 1));
-    EXPECT_EQ(model->parts[0].geometry->tangents[0], glm::vec4(1, 0, 0, 1));
+    EXPECT_EQ(model->primitives[0].geometry->normals[0], glm::vec3(0, 0, 1));
+    EXPECT_EQ(model->primitives[0].geometry->tangents[0], glm::vec4(1, 0, 0, 1));
     EXPECT_THAT(model->warnings, testing::IsEmpty());
   }
 }
@@ -82,7 +61,7 @@ TEST_F(Import, SharesEqualContent) {
   const auto model = Must(Load(sample.Glb()));
   EXPECT_EQ(Must(Load(sample.Glb())), model);
   EXPECT_EQ(Must(LoadImage(FourColorPng())).image,
-            model->parts[0].surface->maps[assets::kBaseColorMap].image);
+            model->primitives[0].surface->maps[assets::kBaseColorMap].image);
 }
 
 TEST_F(Import, FlattensTheHierarchy) {
@@ -91,8 +70,8 @@ TEST_F(Import, FlattensTheHierarchy) {
                             {"mesh": 0, "scale": [3, 1, 1]},
                             {"mesh": 0, "matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,5,1]}])");
   const auto model = Must(Load(sample.Glb()));
-  ASSERT_EQ(model->parts.size(), 2);
-  EXPECT_EQ(model->parts[0].geometry, model->parts[1].geometry);
+  ASSERT_EQ(model->primitives.size(), 2);
+  EXPECT_EQ(model->primitives[0].geometry, model->primitives[1].geometry);
   EXPECT_LT(glm::distance(model->bounds.max, glm::dvec3(11, 3, 5)), 1e-9);
 }
 
@@ -101,13 +80,13 @@ TEST_F(Import, ReadsSparseAccessorsAndStrips) {
   sample.With("/accessors/0/sparse",
               R"({"count": 1, "indices": {"bufferView": 2, "byteOffset": 4, "componentType": 5123},
                                          "values": {"bufferView": 0, "byteOffset": 36}})");
-  EXPECT_EQ(Must(Load(sample.Glb()))->parts[0].geometry->positions[2], glm::vec3(1, 1, 0));
+  EXPECT_EQ(Must(Load(sample.Glb()))->primitives[0].geometry->positions[2], glm::vec3(1, 1, 0));
   const auto strip =
       Must(Load(SampleGltf()
                     .With("/meshes/0/primitives/0",
                           R"({"attributes": {"POSITION": 0, "NORMAL": 0}, "mode": 5})")
                     .Glb()));
-  EXPECT_THAT(strip->parts[0].geometry->indices, ElementsAre(0, 1, 2, 1, 3, 2));
+  EXPECT_THAT(strip->primitives[0].geometry->indices, ElementsAre(0, 1, 2, 1, 3, 2));
 }
 
 TEST_F(Import, TakesASkinWithNoBindMatrices) {
@@ -116,17 +95,18 @@ TEST_F(Import, TakesASkinWithNoBindMatrices) {
 
 TEST_F(Import, WarnsOfWhatWillNotShow) {
   sample.With("/extensionsUsed", R"(["EXT_sparkle"])")
-      .With("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 1})");
+      .With("/meshes/0/primitives/1", R"({"attributes": {}})");
   const v1::CommitResponse response =
       Must(Commit(Edit().SetNode("a", {.model = Model{Asset{Store(sample.Glb())}}})));
-  EXPECT_THAT(response.warnings(), ElementsAre(HasSubstr("lines"), HasSubstr("EXT_sparkle")));
+  EXPECT_THAT(response.warnings(),
+              ElementsAre(HasSubstr("EXT_sparkle"), HasSubstr("no positions")));
 }
 
 TEST_F(Import, RefusesBrokenFilesByName) {
   const std::vector<std::array<const char*, 3>> cases = {
       {"/asset/version", "\"1.0\"", "only glTF 2"},
       {"/asset", "7", "only glTF 2"},
-      {"/extensionsRequired", R"(["KHR_draco_mesh_compression"])", "KHR_draco_mesh_compression"},
+      {"/extensionsRequired", R"(["EXT_sparkle"])", "EXT_sparkle"},
       {"/scenes/0/nodes/0", "5", "nodes[5] is out of range"},
       {"/nodes/0/children", "[0]", "nodes[0] is in a cycle"},
       {"/nodes/0/mesh", "1", "meshes[1] is out of range"},
@@ -143,7 +123,13 @@ TEST_F(Import, RefusesBrokenFilesByName) {
       {"/bufferViews/0/byteOffset", "100000", "bufferViews[0] runs past"},
       {"/bufferViews/3/byteLength", "50", "images[0]: the PNG is damaged or cut short"},
       {"/buffers/0/byteLength", "100000", "buffers[0]: it is cut short"},
-      {"/buffers/0/uri", "7", "not valid glTF"},
+      {"/buffers/0/uri", "7", "buffers[0].uri must be a string"},
+      {"/buffers/0/uri", R"("../up.bin")", "outside its folder"},
+      {"/buffers/0/uri", R"("http://example.invalid/a.bin")", "outside its folder"},
+      {"/nodes", R"([{"children": [1]}, {"children": [2]}, {"children": [1]}])",
+       "nodes[1] is in a cycle or has two parents"},
+      {"/nodes/0/camera", "0", "cameras[0] is out of range"},
+      {"/meshes/0/primitives/0/mode", "7", "mode is 7"},
       {"/textures/0/source", "2", "images[2] is out of range"},
   };
   for (const auto& [pointer, json, text] : cases) {
@@ -155,8 +141,9 @@ TEST_F(Import, RefusesBrokenFilesByName) {
 TEST_F(Import, OpensNoPathThatAFileNames) {
   const Scratch scratch;
   const std::string path = scratch.Write("square.bin", sample.binary());
-  EXPECT_FAILS(Load(sample.With("/buffers/0/uri", '"' + path + '"').Glb()), "ASSET_NOT_FOUND",
-               "not among its files");
+  EXPECT_FAILS(Load(sample.With("/buffers/0/uri", '"' + path + '"').Glb()), "INVALID_ASSET",
+               "outside its folder");
+  EXPECT_FAILS(Load(sample.Gltf()), "ASSET_NOT_FOUND", "not among its files");
 }
 
 TEST_F(Import, ChecksDeclaredSizesBeforeAllocating) {
@@ -202,7 +189,7 @@ TEST_F(Import, RandomDamageGivesAValidModelOrAnError) {
     const auto model = Load(glb);
     refused += model.ok() ? 0 : 1;
     if (!model.ok()) continue;
-    for (const assets::ModelPart& part : (*model)->parts) {
+    for (const assets::Primitive& part : (*model)->primitives) {
       ASSERT_LT(std::ranges::max(part.geometry->indices), part.geometry->positions.size());
     }
   }

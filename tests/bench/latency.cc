@@ -49,7 +49,7 @@ class Local {
 
   absl::Status Commit(const Edit& edit) { return scene_.Commit(scene_.Stamp(edit)); }
 
-  render::Picture Render() { return renderer_->Render(scene_.scene(), scene_.shot(), false); }
+  render::Picture Render() { return renderer_->Render(scene_.scene(), scene_.shot()); }
 
   absl::Status EncodeAndDecode(const image::Bitmap& bitmap) {
     ASSIGN_OR_RETURN(encode::Packet packet, encoder_->Encode(bitmap, {}));

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "server/render/stdout_guard.h"
+#include "tests/bench/assets.h"
 #include "tests/bench/commits.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/particles.h"
@@ -35,6 +36,7 @@ int main(int argc, char** argv) {
   bench::ParticleOptions particles;
   bench::CommitOptions commits;
   bench::ViewerOptions viewers;
+  bench::AssetOptions assets;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast.", "scenecast-bench");
@@ -62,6 +64,14 @@ int main(int argc, char** argv) {
       ->add_option("--edits", viewers.edits, "How many edits to time")
       ->capture_default_str()
       ->check(CLI::Range(1, 100'000));
+  CLI::App& importing =
+      *app.add_subcommand("assets", "Importing a large model, while another scene is being viewed");
+  importing.add_option("--triangles", assets.triangles, "Of the larger model")
+      ->capture_default_str()
+      ->check(CLI::Range(100, 20'000'000));
+  importing.add_option("--rounds", assets.rounds, "How many times each is imported")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -69,13 +79,14 @@ int main(int argc, char** argv) {
   }
 
   std::FILE* out = scenecast::render::TakeStdout();
-  latency.device = scale.device = viewers.device = device;
+  latency.device = scale.device = viewers.device = assets.device = device;
   absl::StatusOr<nlohmann::ordered_json> figures;
   if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
   if (app.got_subcommand("scale")) figures = bench::MeasureScale(scale);
   if (app.got_subcommand("particles")) figures = bench::MeasureParticles(particles);
   if (app.got_subcommand("commits")) figures = bench::MeasureCommits(commits);
   if (app.got_subcommand("viewers")) figures = bench::MeasureViewers(viewers);
+  if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

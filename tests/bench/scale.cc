@@ -76,7 +76,7 @@ class Field {
 
   double Render() {
     const Instant start = SteadyNow();
-    renderer_.Render(local_.scene(), local_.shot(), false);
+    renderer_.Render(local_.scene(), local_.shot());
     figures_["draws"] = renderer_.stats().draws;
     return MillisecondsSince(start);
   }

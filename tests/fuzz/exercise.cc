@@ -105,6 +105,11 @@ Outcome ExerciseCommits(std::string_view bytes) {
                      .SetMaterial("a", {})
                      .SetNode("a", {.mesh = Mesh{Box{}, "a"}, .instances = two})
                      .SetNode("b", {.parent = "a", .emitter = Emitter{.rate = 20}})
+                     .SetNode("c", {.mesh = Mesh{Triangles{.positions = {0, 0, 0, 1, 0, 0, 0, 1, 0},
+                                                           .joints = {0, 0, 1}},
+                                                 {},
+                                                 {},
+                                                 {{"a"}, {"b", "a"}}}})
                      .request());
   for (int i = 0; i < 200 && !bytes.empty() && subject.outcome.problem.empty(); ++i) {
     const uint8_t kind = TakeByte(bytes);

@@ -16,5 +16,7 @@ struct Outcome {
 
 Outcome ExerciseCommits(std::string_view bytes);
 Outcome ExerciseSceneFile(std::string_view text);
+// As an image, a panorama and a model. Each index in a model must be in range, and it must pose.
+Outcome ExerciseAsset(std::string_view bytes);
 
 }  // namespace scenecast::fuzz

@@ -25,12 +25,30 @@ TEST(RandomCommits, WatchesUndoAndTheStoredFormAgreeWithTheScene) {
 }
 
 TEST(RandomCommits, TheExampleScenesPassTheSceneFileChecks) {
-  for (const char* name : {"fog", "ground-shadow", "sparks"}) {
+  for (const char* name : {"fog", "ground-shadow", "meshes", "sparks"}) {
     const fuzz::Outcome outcome = fuzz::ExerciseSceneFile(
         ReadSource(std::string("client-sdk/examples/scenes/") + name + ".json"));
     EXPECT_EQ(outcome.problem, "") << name;
     EXPECT_GT(outcome.accepted, 0) << name;
   }
+}
+
+TEST(RandomAssets, DamagedModelsAreRefusedOrSound) {
+  std::mt19937 random(5);
+  int accepted = 0;
+  for (const std::string& seed : {RiggedGltf().Glb(), ReadSource("tests/fuzz/assets/house.obj")}) {
+    for (int round = 0; round < 500; ++round) {
+      std::string file = seed;
+      for (int changes = 0; changes < 3; ++changes) {
+        const size_t digit = file.find_first_of("0123456789", random() % file.size());
+        if (digit != std::string::npos) file[digit] = "0123456789-"[random() % 11];
+      }
+      const fuzz::Outcome outcome = fuzz::ExerciseAsset(file);
+      ASSERT_EQ(outcome.problem, "") << round;
+      accepted += outcome.accepted;
+    }
+  }
+  EXPECT_GT(accepted, 200) << "too few were valid to show much";
 }
 
 }  // namespace

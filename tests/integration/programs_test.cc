@@ -331,6 +331,16 @@ TEST_F(Programs, TheViewersBenchmarkReportsEachAudience) {
   EXPECT_GT(figures.at("own_colors_30").at("all_reconnected_ms"), 0);
 }
 
+TEST_F(Programs, TheAssetsBenchmarkReportsBothSizes) {
+  const nlohmann::json figures =
+      nlohmann::json::parse(Execute({Program("scenecast-bench"), "assets", "--json", "--triangles",
+                                     "2000", "--rounds", "1"})
+                                .out);
+  EXPECT_EQ(figures.at("small").at("triangles"), 200);
+  EXPECT_GT(figures.at("large").at("other_view_p99_over_usual"), 0);
+  EXPECT_GT(figures.at("time_large_over_small"), 0);
+}
+
 TEST_F(Programs, TheDemoAnimatesItsScene) {
   const RemoteScene demo = Must(client.CreateScene("demo"));
   const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address()}});

@@ -54,9 +54,9 @@ TEST_F(Moves, TimedPosesAreReachedAtTheirTimes) {
   EXPECT_EQ(Read().nodes["a"].position->x, 30);
   EXPECT_EQ(XAfter(Edit().Step(0.5)), 5);
   EXPECT_EQ(XAfter(Edit().UpdateNode("a", {.tags = {"other"}}).Step(1)), 20);
-  EXPECT_TRUE(replica.gliding());
+  EXPECT_TRUE(replica.moving());
   EXPECT_EQ(XAfter(Edit().Step(9)), 30);
-  EXPECT_FALSE(replica.gliding());
+  EXPECT_FALSE(replica.moving());
 }
 
 TEST_F(Moves, ANewPoseStartsFromWhereTheNodeIsUnlessItsCommitGivesAStart) {

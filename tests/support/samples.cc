@@ -8,11 +8,6 @@
 namespace scenecast::test {
 namespace {
 
-template <typename T>
-std::string Bytes(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
 std::string Chunk(const std::string& type, std::string data, char padding) {
   data.resize((data.size() + 3) / 4 * 4, padding);
   return Bytes<uint32_t>({static_cast<uint32_t>(data.size())}) + type + data;
@@ -62,6 +57,101 @@ SampleGltf& SampleGltf::With(const std::string& pointer, const std::string& json
   }
   json_ = root.dump();
   return *this;
+}
+
+size_t SampleGltf::CountOf(const char* list) const {
+  return nlohmann::json::parse(json_)[list].size();
+}
+
+SampleGltf& SampleGltf::WithView(const std::string& pointer, const std::string& bytes) {
+  binary_.resize((binary_.size() + 3) / 4 * 4);
+  With(pointer, std::to_string(CountOf("bufferViews")));
+  With("/bufferViews/-",
+       nlohmann::json{{"buffer", 0}, {"byteOffset", binary_.size()}, {"byteLength", bytes.size()}}
+           .dump());
+  binary_ += bytes;
+  return With("/buffers/0/byteLength", std::to_string(binary_.size()));
+}
+
+SampleGltf& SampleGltf::WithAccessor(const std::string& pointer, const std::string& type,
+                                     int component_type, const std::string& bytes) {
+  const size_t components = std::map<std::string, size_t>{
+      {"SCALAR", 1},
+      {"VEC2", 2},
+      {"VEC3", 3},
+      {"VEC4", 4},
+      {"MAT4", 16}}.at(type);
+  const std::string index = std::to_string(CountOf("accessors"));
+  With(pointer, index);
+  With("/accessors/-", nlohmann::json{{"componentType", component_type},
+                                      {"type", type},
+                                      {"count", bytes.size() / 4 / components}}
+                           .dump());
+  return WithView("/accessors/" + index + "/bufferView", bytes);
+}
+
+SampleGltf& SampleGltf::WithFloats(const std::string& pointer, const std::string& type,
+                                   const std::vector<float>& values) {
+  return WithAccessor(pointer, type, 5126, Bytes(values));
+}
+
+SampleGltf& SampleGltf::WithIntegers(const std::string& pointer, const std::string& type,
+                                     const std::vector<uint32_t>& values) {
+  return WithAccessor(pointer, type, 5125, Bytes(values));
+}
+
+SampleGltf& SampleGltf::WithTexture(const std::string& pointer, const std::string& png) {
+  const std::string image = std::to_string(CountOf("images"));
+  With(pointer + "/index", std::to_string(CountOf("textures")));
+  With("/textures/-", R"({"sampler": 0, "source": )" + image + "}");
+  return WithView("/images/" + image + "/bufferView", png);
+}
+
+SampleGltf RiggedGltf() {
+  return SampleGltf()
+      .With("/nodes", R"([{"name": "skin", "mesh": 0, "skin": 0}, {"name": "hip", "children": [2]},
+                          {"name": "knee", "translation": [0, 1, 0]}])")
+      .With("/scenes/0/nodes", "[0, 1]")
+      .With("/skins", R"([{"joints": [1, 2]}])")
+      .WithFloats("/skins/0/inverseBindMatrices", "MAT4",
+                  {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0,  0, 1,
+                   1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1})
+      .WithIntegers("/meshes/0/primitives/0/attributes/JOINTS_0", "VEC4",
+                    {1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0})
+      .WithFloats("/meshes/0/primitives/0/attributes/WEIGHTS_0", "VEC4",
+                  {3, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0.5, 0, 0, 0})
+      .With(
+          "/animations",
+          R"([{"name": "slide", "channels": [{"sampler": 0, "target": {"node": 2, "path": "translation"}}]},
+                               {"name": "lift", "channels": [{"sampler": 0, "target": {"node": 2, "path": "translation"}}]}])")
+      .WithFloats("/animations/0/samplers/0/input", "SCALAR", {0, 1})
+      .WithFloats("/animations/0/samplers/0/output", "VEC3", {0, 1, 0, 2, 1, 0})
+      .WithFloats("/animations/1/samplers/0/input", "SCALAR", {0, 1})
+      .WithFloats("/animations/1/samplers/0/output", "VEC3", {0, 1, 0, 0, 3, 0});
+}
+
+SampleGltf GridGltf(uint32_t side, int seed) {
+  std::vector<float> positions;
+  std::vector<float> normals;
+  std::vector<float> uvs;
+  std::vector<uint32_t> indices;
+  for (uint32_t i = 0; i < (side + 1) * (side + 1); ++i) {
+    const uint32_t row = i / (side + 1);
+    const float u = static_cast<float>(i % (side + 1)) / static_cast<float>(side);
+    const float v = static_cast<float>(row) / static_cast<float>(side);
+    positions.insert(positions.end(),
+                     {2 * u - 1, std::sin(9 * u + static_cast<float>(seed)) / 50, 2 * v - 1});
+    normals.insert(normals.end(), {0, 1, 0});
+    uvs.insert(uvs.end(), {u, v});
+    if (u < 1 && v < 1)
+      indices.insert(indices.end(), {i, i + side + 1, i + 1, i + 1, i + side + 1, i + side + 2});
+  }
+  SampleGltf grid;
+  grid.WithFloats("/meshes/0/primitives/0/attributes/POSITION", "VEC3", positions)
+      .WithFloats("/meshes/0/primitives/0/attributes/NORMAL", "VEC3", normals)
+      .WithFloats("/meshes/0/primitives/0/attributes/TEXCOORD_0", "VEC2", uvs)
+      .WithIntegers("/meshes/0/primitives/0/indices", "SCALAR", indices);
+  return grid;
 }
 
 std::string SampleGltf::Glb() const {

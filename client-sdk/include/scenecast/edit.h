@@ -48,6 +48,13 @@ class Edit {
   Edit& WriteInstances(const std::string& id, const InstanceRange& range);
   // The other instances keep their numbers.
   Edit& RemoveInstances(const std::string& id, std::span<const uint32_t> numbers);
+  // Rewrites a run of the vertices of a node's triangles.
+  Edit& WriteVertices(const std::string& id, const VertexRange& range);
+  // Patches one part of a node's model, or one joint of its mesh. The second takes that back.
+  Edit& SetPart(const std::string& id, const std::string& part, const PartEdit& patch);
+  Edit& ResetPart(const std::string& id, const std::string& part);
+  // Plays a clip of a node's model from its start, fading from what it played before.
+  Edit& Play(const std::string& id, const std::string& clip, double fade_seconds = 0);
 
   Edit& SetMaterial(const std::string& id, const Material& patch, const Paths& clear = {});
   Edit& CreateMaterial(const std::string& id, const Material& material);

@@ -28,6 +28,8 @@ struct RenderOptions {
   bool depth = false;
   bool ids = false;
   Timeout timeout{};
+  // With `ids`: tell the parts of models apart, as in "fox/head".
+  bool part_ids = false;
 };
 
 struct ApplyOptions {
@@ -48,6 +50,8 @@ class RemoteScene {
   absl::StatusOr<SceneInfo> Info() const;
   // What was authored, with the nodes that `filter` selects.
   absl::StatusOr<Snapshot> Read(const NodeFilter& filter = {}) const;
+  // All the parts of a node's model or mesh as they now show, with its clips, variants and scenes.
+  absl::StatusOr<ModelInfo> DescribeModel(const std::string& node) const;
 
   // Applies the edit at most once. A broken connection is retried, safely.
   absl::StatusOr<CommitResponse> Commit(const Edit& edit) const;
@@ -57,9 +61,13 @@ class RemoteScene {
                                        const ApplyOptions& options = {}) const;
 
   // Each sends only what the server lacks, on a connection of its own, goes on where a break left
-  // it, and allows one more second for each 100 kB. A .gltf or .glb goes with the files that it
-  // names.
+  // it, and allows one more second for each 100 kB. A .gltf, .glb or .obj goes with the files that
+  // it names.
   absl::StatusOr<Asset> Upload(std::string_view bytes) const;
+  // For a texture. The rows run from the top, and each pixel has 1 to 4 bytes: grey, grey and
+  // alpha, RGB or RGBA.
+  absl::StatusOr<Asset> UploadPixels(uint32_t width, uint32_t height,
+                                     std::span<const uint8_t> pixels) const;
   absl::StatusOr<Asset> UploadFile(const std::filesystem::path& path,
                                    const Progress& progress = {}) const;
 

@@ -21,6 +21,12 @@ uvec4 heapTexel(uint texel) {
     return texelFetch(materialParams_heap, ivec2(texel & 8191u, texel >> 13u), 0);
 }
 
+uint heapWord(uint word) {
+    uvec4 four = heapTexel(word >> 2u);
+    uvec2 two = (word & 2u) == 0u ? four.xy : four.zw;
+    return (word & 1u) == 0u ? two.x : two.y;
+}
+
 // Subtracts 64-bit integers, and only then rounds.
 vec3 fromEye(uvec3 high, uvec3 low) {
     uvec3 lowPart = low - materialParams.eyeLow;
@@ -31,8 +37,9 @@ vec3 fromEye(uvec3 high, uvec3 low) {
 
 // It uses our own copy of the camera, since in a shadow pass Filament's is the light.
 mat3 facingRotation(uint facing, vec3 origin) {
-    vec2 toEye = -origin.xz;
-    if (dot(toEye, toEye) <= 1e-10 * origin.y * origin.y) {
+    vec3 sight = towardEye(origin);
+    vec2 toEye = sight.xz;
+    if (dot(toEye, toEye) <= 1e-10 * sight.y * sight.y) {
         toEye = vec2(-materialParams.eyeAxes[0].z, materialParams.eyeAxes[0].x) + vec2(0.0, 1e-9);
     }
     toEye = normalize(toEye);
@@ -47,33 +54,74 @@ uvec2 listEntry(uint number) {
     return (number & 1u) == 0u ? pair.xy : pair.zw;
 }
 
-// The texel of the vertex in the heap.
-uint findVertex(out uint slot, out bool flipped) {
+struct Pick {
+    uint slot;
+    bool flipped;
+    // The index's place in the heap, if the draw is mixed, and the index: the texel of the vertex.
+    uint index;
+    uint word;
+};
+
+Pick pickVertex() {
     uvec3 draw = materialParams.draw;
     uint number = uint(getVertexIndex()) / draw.y;
     uint within = uint(getVertexIndex()) - number * draw.y;
     uvec2 entry = listEntry(number);
-    slot = entry.x & 0xffffffu;
-    flipped = entry.x >> 31u != 0u;
+    Pick pick = Pick(entry.x & 0xffffffu, entry.x >> 31u != 0u, 0u, entry.y + 3u * within);
     if (draw.z != 0u) {
-        return entry.y + 3u * within;
+        return pick;
     }
     uint triangle = within / 3u;
     uint corner = within - 3u * triangle;
     // The triangles beyond the entry's last shrink to a point.
-    uint index = entry.y;
+    pick.index = entry.y;
     if (triangle <= ((entry.x >> 24u) & 127u)) {
-        index += 3u * triangle + (flipped ? 2u - corner : corner);
+        pick.index += 3u * triangle + (pick.flipped ? 2u - corner : corner);
     }
-    uvec4 four = heapTexel(index >> 2u);
-    uvec2 two = (index & 2u) == 0u ? four.xy : four.zw;
-    return (index & 1u) == 0u ? two.x : two.y;
+    pick.word = heapWord(pick.index);
+    return pick;
 }
 
-Corner pullCorner() {
+struct Vertex {
+    vec3 position;
+    vec3 normal;
+    vec4 tangent;
+    vec2 uv;
+    vec4 color;
+    // The rest is for deform.glsl: which extras it has, where, and the width of a line or a point.
+    uint kinds;
+    uint extras;
+    float width;
+};
+
+vec3 unpackDirection(uint word) {
+    return unfoldNormal(unpackUnorm2x16(word) * (65535.0 / 32767.0) - 1.0);
+}
+
+Vertex readVertex(uint texel) {
+    uvec4 shape = heapTexel(texel);
+    uvec4 paint = heapTexel(texel + 1u);
+    uvec4 rest = heapTexel(texel + 2u);
+    return Vertex(uintBitsToFloat(shape.xyz), unpackDirection(shape.w),
+                  vec4(unpackDirection(rest.x), 1.0 - 2.0 * float(rest.y & 1u)), uintBitsToFloat(paint.xy),
+                  vec4(unpackUnorm2x16(paint.z), unpackUnorm2x16(paint.w)), rest.y, rest.z, uintBitsToFloat(rest.w));
+}
+
+mat3 withUnitScale(mat3 axes) {
+    return axes / max(max3(max(max(abs(axes[0]), abs(axes[1])), abs(axes[2]))), 1e-37);
+}
+
+// Cofactors turn a normal as the inverse would, and still work when a scale is zero. They follow the
+// winding.
+vec3 turnNormal(mat3 axes, vec3 normal) {
+    mat3 unit = withUnitScale(axes);
+    normal = mat3(cross(unit[1], unit[2]), cross(unit[2], unit[0]), cross(unit[0], unit[1])) * normal;
+    return normalize(normal / max(max3(abs(normal)), 1e-30) + 1e-15);
+}
+
+Corner placeVertex(Pick pick, Vertex vertex) {
     Corner corner;
-    bool flipped;
-    uint vertex = findVertex(corner.slot, flipped);
+    corner.slot = pick.slot;
     mat3x4 columns = mat3x4(uintBitsToFloat(slotTexel(corner.slot, 0)),
                             uintBitsToFloat(slotTexel(corner.slot, 1)),
                             uintBitsToFloat(slotTexel(corner.slot, 2)));
@@ -91,33 +139,21 @@ Corner pullCorner() {
         corner.origin += corner.axes[2];
     }
 
-    uvec4 shape = heapTexel(vertex);
-    uvec4 paint = heapTexel(vertex + 1u);
-    vec4 tangent = uintBitsToFloat(heapTexel(vertex + 2u));
-    corner.local = uintBitsToFloat(shape.xyz);
+    corner.local = vertex.position;
     corner.position = corner.origin + corner.axes * corner.local;
-    corner.uv = uintBitsToFloat(paint.xy);
-    corner.color = vec4(unpackUnorm2x16(paint.z), unpackUnorm2x16(paint.w));
+    corner.uv = vertex.uv;
+    corner.color = vertex.color;
 
-    // Cofactors turn a normal as the inverse would, and still work when a scale is zero. They follow
-    // the winding, so flipping both suits a mirrored piece and the back of a surface alike.
-    vec3 largest = max(max(abs(corner.axes[0]), abs(corner.axes[1])), abs(corner.axes[2]));
-    mat3 unit = corner.axes / max3(largest);
-    vec3 normal = mat3(cross(unit[1], unit[2]), cross(unit[2], unit[0]), cross(unit[0], unit[1])) *
-                  unfoldNormal(unpackUnorm2x16(shape.w) * (65535.0 / 32767.0) - 1.0);
-    float side = flipped ? -1.0 : 1.0;
-    bool back = flipped != ((corner.marks.flags & kMirrored) != 0u);
-    corner.normal = side * normalize(normal / max(max3(abs(normal)), 1e-30) + 1e-15);
-    corner.tangent = vec4(normalize(unit * tangent.xyz + 1e-15) * (back ? -1.0 : 1.0), side * tangent.w);
+    // Flipping the normal with the winding suits a mirrored piece and the back of a surface alike.
+    float side = pick.flipped ? -1.0 : 1.0;
+    bool back = pick.flipped != ((corner.marks.flags & kMirrored) != 0u);
+    corner.normal = side * turnNormal(corner.axes, vertex.normal);
+    corner.tangent = vec4(normalize(withUnitScale(corner.axes) * vertex.tangent.xyz + 1e-15) * (back ? -1.0 : 1.0),
+                          side * vertex.tangent.w);
     return corner;
 }
 
-// A piece's texture coordinates, and in `frame` the corners that they must stay within.
-vec2 framedUv(Corner corner, vec2 textureScale, out vec4 frame) {
-    uvec4 atlas = (uvec4(corner.detail) >> uvec4(0u, 8u, 16u, 24u)) & 255u;
-    vec2 size = textureScale / vec2(atlas.xy + 1u);
-    vec4 ends = vec4(atlas.zw, atlas.zw + 1u) * size.xyxy;
-    frame = corner.detail == 0u ? vec4(-1e9, -1e9, 1e9, 1e9)
-                                : vec4(min(ends.xy, ends.zw), max(ends.xy, ends.zw));
-    return ends.xy + corner.uv * size;
+Corner pullCorner() {
+    Pick pick = pickVertex();
+    return placeVertex(pick, readVertex(pick.word));
 }

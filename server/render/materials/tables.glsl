@@ -6,9 +6,30 @@ const uint kSpherical = 2u;
 const uint kFogged = 4u;
 const uint kForcedOpaque = 8u;
 const uint kMirrored = 16u;
+const uint kDeformed = 32u;
 
 uvec4 slotTexel(uint slot, int texel) {
     return texelFetch(materialParams_slots, ivec2(int(slot & 1023u) * 6 + texel, slot >> 10u), 0);
+}
+
+// Of slots that follow one another.
+uvec4 runTexel(uint first, uint texel) {
+    return slotTexel(first + texel / 6u, int(texel % 6u));
+}
+
+// The way from a point to the camera, of any length.
+vec3 towardEye(vec3 point) {
+    return materialParams.orthographic ? materialParams.eyeAxes[2] : -point;
+}
+
+// A point that shows on the same pixel, at this share of the distance.
+vec3 alongSight(vec3 point, float share) {
+    vec3 back = materialParams.eyeAxes[2];
+    return materialParams.orthographic ? point + back * dot(point, back) * (share - 1.0) : point * share;
+}
+
+vec3 linearOf(vec3 srgb) {
+    return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
 }
 
 struct Marks {
@@ -39,6 +60,8 @@ struct Finish {
     float occlusionStrength;
     float opacity;
     float fogged;
+    // 0 or 1.
+    float transmits;
 };
 
 // A material, as a piece with these marks shows it.
@@ -55,7 +78,8 @@ Finish finishOf(uint slot, Marks marks) {
     // An alpha that equals the cutoff must pass, though both are rounded on their way here.
     finish.cutoff = unpackUnorm2x16(words.w).x - 2e-5;
     finish.usesAlpha = float(flags & 1u);
-    finish.additive = float(flags >> 1u);
+    finish.additive = float((flags >> 1u) & 1u);
+    finish.transmits = float(flags >> 2u);
     finish.textureScale = maps.xy;
     finish.normalScale = maps.z;
     finish.occlusionStrength = maps.w;
@@ -64,16 +88,26 @@ Finish finishOf(uint slot, Marks marks) {
     return finish;
 }
 
+// A piece's texture coordinates, and in `frame` the corners that they must stay within.
+vec2 framedUv(vec2 uv, uint detail, vec2 textureScale, out vec4 frame) {
+    uvec4 atlas = (uvec4(detail) >> uvec4(0u, 8u, 16u, 24u)) & 255u;
+    vec2 size = textureScale / vec2(atlas.xy + 1u);
+    vec4 ends = vec4(atlas.zw, atlas.zw + 1u) * size.xyxy;
+    frame = detail == 0u ? vec4(-1e9, -1e9, 1e9, 1e9)
+                         : vec4(min(ends.xy, ends.zw), max(ends.xy, ends.zw));
+    return ends.xy + uv * size;
+}
+
 // Filters in nothing from outside the corners of `frame`. `uv` has the coordinates, and how they change
 // to the next pixel across and up.
-vec4 readInside(sampler2D map, mat3x2 uv, vec4 frame) {
-    vec2 size = vec2(textureSize(map, 0));
+vec4 readInside(sampler2DArray map, mat3x2 uv, vec4 frame, float layer) {
+    vec2 size = vec2(textureSize(map, 0).xy);
     vec2 extent = frame.zw - frame.xy;
     float texels = max(max(length(uv[1] * size), length(uv[2] * size)), 1e-6);
     // No texel of the mipmaps that are read may be larger than the frame.
     float allowed = min(texels, max(min(extent.x * size.x, extent.y * size.y), 1.0));
     vec2 margin = min(exp2(ceil(log2(max(allowed, 1.0)))) / size, extent) * 0.5;
-    return textureGrad(map, min(max(uv[0], frame.xy + margin), frame.zw - margin),
+    return textureGrad(map, vec3(min(max(uv[0], frame.xy + margin), frame.zw - margin), layer),
                        uv[1] * (allowed / texels), uv[2] * (allowed / texels));
 }
 #define SPREAD(uv) mat3x2(uv, dFdx(uv), dFdy(uv))

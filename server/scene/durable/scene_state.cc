@@ -1,5 +1,6 @@
 #include "server/scene/durable/scene_state.h"
 
+#include "server/scene/playback.h"
 #include "server/scene/record_builder.h"
 #include "server/scene/sharing/changes.h"
 #include "server/store/disk.h"
@@ -58,6 +59,7 @@ class Reader {
     if (note.history.created() != stored.created()) note.history = EditHistory(stored.created());
     for (const auto& write : stored.writes())
       note.history.NoteWrite(write.path(), write.revision());
+    note.playback = stored.has_playback() ? PlaybackOf(stored.playback()) : nullptr;
     if (change.has_claim()) note.claim = ClaimOf(change.claim(), now_);
   }
 
@@ -93,6 +95,7 @@ void PieceWriter::Add(const Key& key, const Record* stored, const Record* record
   WriteChange(key, stored, record, now_, *change.mutable_change());
   if (record != nullptr) {
     change.set_created(record->history.created());
+    if (record->playback != nullptr) WritePlayback(*record->playback, *change.mutable_playback());
     const uint64_t known = stored == nullptr ? 0 : stored->history.LastWrite("");
     for (const EditHistory::Write& write : record->history.writes()) {
       if (write.revision <= known) continue;

@@ -76,9 +76,8 @@ void ParticleCost::AddBurst(const Cue& cue, uint32_t count) {
 }
 
 void ParticleCost::AddTexture(const EmitterDesign& design) {
-  const assets::TextureMap& map = design.surface->maps[assets::kBaseColorMap];
   // Each way of sampling an image needs draws of its own.
-  textures_.emplace(map.image.get(), static_cast<int>(map.wrap_u) * 2 + (map.smooth ? 1 : 0));
+  textures_.insert(design.surface->maps[assets::kBaseColorMap]);
 }
 
 // As many as the caps allow of the dearest emitter that can be reached, each replaced as it ends.

@@ -39,7 +39,7 @@ class ParticleCost {
   uint64_t emitters_ = 0;
   uint64_t particles_ = 0;
   double work_ = 0;
-  std::set<std::pair<const void*, int>> textures_;
+  std::set<assets::TextureMap> textures_;
   // Their names, and the quickest time scale of anything that may start them.
   std::set<std::string> sub_effects_;
   double sub_time_scale_ = 0;

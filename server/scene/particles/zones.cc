@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "server/scene/drawable.h"
+#include "server/scene/mesh_data.h"
 #include "server/scene/values.h"
 #include "wire/digest.h"
 #include "wire/errors.h"
@@ -67,12 +67,12 @@ PiecesRef PiecesOfLines(const v1::EmitZone& message) {
   return pieces;
 }
 
-void AddPart(const assets::ModelPart& part, const glm::dmat4& zone_from_model, bool edges,
-             sim::Pieces& pieces) {
-  const glm::dmat4 transform = zone_from_model * part.model_from_part;
+void AddPrimitive(const assets::Primitive& primitive, const glm::dmat4& zone_from_model, bool edges,
+                  sim::Pieces& pieces) {
+  const glm::dmat4 transform = zone_from_model * primitive.model_from_primitive;
   const bool mirrored = glm::determinant(transform) < 0;
-  const assets::Geometry& geometry = *part.geometry;
-  for (size_t i = 0; i < geometry.indices.size(); i += 3) {
+  const assets::Geometry& geometry = *primitive.geometry;
+  for (size_t i = 0; i < geometry.indices.size() && !geometry.strokes(); i += 3) {
     std::array<glm::vec3, 3> corners{};
     for (size_t k = 0; k < 3; ++k)
       corners[mirrored ? 2 - k : k] =
@@ -106,7 +106,12 @@ absl::StatusOr<PiecesRef> PiecesOfMesh(const v1::MeshZone& mesh, bool edges,
                                                            sim::Pieces::kBytesEach));
     const glm::dmat4 scaling =
         glm::scale(glm::dmat4(1), mesh.has_scale() ? ToGlm(mesh.scale()) : glm::dvec3(1));
-    for (const assets::ModelPart& part : model->parts) AddPart(part, scaling, edges, *pieces);
+    for (const assets::Primitive& primitive : model->primitives) {
+      size_t root = primitive.part;
+      while (model->parts[root].parent != 0) root = model->parts[root].parent;
+      if (model->SceneAllows(model->default_scene, root))
+        AddPrimitive(primitive, scaling, edges, *pieces);
+    }
     return pieces;
   };
   return cache.FindOrMake<sim::Pieces>(

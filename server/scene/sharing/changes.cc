@@ -4,6 +4,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include "server/scene/instance_set.h"
+#include "server/scene/mesh_data.h"
 #include "server/scene/placement.h"
 
 namespace scenecast::scene {
@@ -58,6 +59,11 @@ void WriteComponents(const Record& before, const Record& after, Message& value,
     const Part& part = *after.parts[i];
     const Part* earlier = before.PartOf(part.component);
     if (earlier == &part) continue;
+    if (const auto* mesh = dynamic_cast<const RewrittenMesh*>(&part);
+        mesh != nullptr && earlier != nullptr && mesh->base.lock() == earlier->source) {
+      *change.mutable_written_vertices() = mesh->range;
+      continue;
+    }
     const auto* set = dynamic_cast<const InstanceSet*>(&part);
     if (earlier != nullptr &&
         (set != nullptr ? set->WriteChanges(static_cast<const InstanceSet&>(*earlier), change)
@@ -136,7 +142,7 @@ bool SameContent(Kind kind, const Record& a, const Record& b) {
   v1::Change change;
   WriteChange({kind, ""}, &a, &b, {}, change);
   return change.fields().empty() && change.written_instances().empty() &&
-         !change.has_visible_instances();
+         !change.has_visible_instances() && !change.has_written_vertices();
 }
 
 }  // namespace scenecast::scene

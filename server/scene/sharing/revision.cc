@@ -17,6 +17,7 @@ void ForEachAsset(const Part& part, const Visit& visit) {
   if (const assets::Model* model = part.footprint().model) visit(model, model->geometry_bytes);
   for (const assets::LoadedAsset& asset : part.source->assets) {
     if (asset.image != nullptr) visit(asset.image.get(), asset.image->bitmap.rgba.size());
+    if (asset.panorama != nullptr) visit(asset.panorama.get(), assets::Panorama::kBytes);
     for (const store::BlobRef& blob : asset.blobs) visit(blob.get(), blob->bytes.size());
   }
 }

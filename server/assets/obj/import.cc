@@ -1,0 +1,261 @@
+#include "server/assets/obj/import.h"
+
+#include <charconv>
+
+#include "server/assets/obj/material.h"
+#include "server/assets/obj/numbers.h"
+#include "server/assets/obj/polygon.h"
+#include "server/assets/srgb.h"
+#include "wire/errors.h"
+#include "wire/obj_text.h"
+
+namespace scenecast::assets {
+namespace obj {
+namespace {
+
+constexpr uint32_t kNone = UINT32_MAX;
+
+struct Corner {
+  uint32_t position = kNone;
+  uint32_t uv = kNone;
+  uint32_t normal = kNone;
+  // With no normal: its smoothing group, or less than 0 and of its own for a face that is flat.
+  int64_t group = 0;
+
+  bool operator==(const Corner&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Corner& c) {
+    return Hash::combine(std::move(hash), c.position, c.uv, c.normal, c.group);
+  }
+};
+
+// What one part draws with one material.
+struct Run {
+  absl::flat_hash_map<Corner, uint32_t> numbers;
+  std::vector<Corner> vertices;
+  std::vector<uint32_t> indices;
+};
+
+absl::Status Invalid(const std::string& message) { return absl::InvalidArgumentError(message); }
+
+class Importer {
+ public:
+  Importer(const ModelSource& source, const ImportServices& services)
+      : services_(services), materials_(source, services, model_), scratch_(&services.memory) {}
+
+  absl::StatusOr<Model> Import(std::string_view file) {
+    wire::StatementReader reader(file);
+    while (const wire::Statement* statement = reader.Next()) {
+      if (const absl::Status status = Read(*statement); !status.ok())
+        return wire::InContext(fmt::format("line {}", statement->line), status);
+    }
+    // Scanners write a cloud of points as nothing but vertices.
+    if (runs_.empty()) {
+      ASSIGN_OR_RETURN(Run * cloud, RunOf(Topology::kPoints));
+      for (uint32_t i = 0; i < positions_.size(); ++i) cloud->vertices.push_back({.position = i});
+    }
+    for (auto& [key, run] : runs_) {
+      const auto& [part, material, topology] = key;
+      Primitive& primitive = model_.primitives.emplace_back(Primitive{.part = part});
+      ASSIGN_OR_RETURN(primitive.geometry, GeometryOf(std::move(run), topology));
+      ASSIGN_OR_RETURN(primitive.surface, materials_.Get(material));
+    }
+    return std::move(model_);
+  }
+
+ private:
+  absl::Status Read(const wire::Statement& statement) {
+    const std::string& keyword = statement.keyword;
+    const auto& words = statement.words;
+    // No word makes more than a vertex, its entry in a table and three indices.
+    charged_ += keyword.starts_with('v') ? 32 : 96 * words.size();
+    if (charged_ > scratch_.bytes()) RETURN_IF_ERROR(scratch_.Resize(charged_ + (64 << 10)));
+    if (keyword == "v" || keyword == "vt" || keyword == "vn") return ReadVertex(keyword, words);
+    if (keyword == "f") return ReadElement(Topology::kTriangles, words);
+    if (keyword == "l") return ReadElement(Topology::kLines, words);
+    if (keyword == "p") return ReadElement(Topology::kPoints, words);
+    if (keyword == "o") object_ = statement.rest;
+    if (keyword == "o" || keyword == "g") group_ = keyword == "g" ? statement.rest : "";
+    if (keyword == "usemtl") material_ = statement.rest;
+    if (keyword == "s") {
+      const std::string_view word = words.empty() ? "" : words[0];
+      smoothing_ = static_cast<int64_t>(
+          std::clamp(NumberOf(word).value_or(word == "on" ? 1 : 0), 0.0F, 1e9F));
+    }
+    if (keyword == "curv" || keyword == "surf")
+      Warn(model_, "free-form curves and surfaces are left out");
+    for (const std::string_view name :
+         keyword == "mtllib" ? wire::LibrariesIn(statement) : std::vector<std::string_view>())
+      RETURN_IF_ERROR(materials_.AddLibrary(name));
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadVertex(const std::string& keyword, std::span<const std::string_view> words) {
+    if (const size_t least = keyword == "vt" ? 1 : 3; words.size() < least)
+      return Invalid(fmt::format("{} has {} numbers; it needs {}", keyword, words.size(), least));
+    std::array<float, 6> n{};
+    for (size_t i = 0; i < std::min(words.size(), n.size()); ++i) {
+      const std::optional<float> number = NumberOf(words[i]);
+      if (!number) return Invalid(fmt::format("{} is not a finite number", wire::Quoted(words[i])));
+      n.at(i) = *number;
+    }
+    if (keyword == "vt") uvs_.emplace_back(n[0], 1 - n[1]);
+    if (keyword == "vn") normals_.emplace_back(n[0], n[1], n[2]);
+    if (keyword != "v") return absl::OkStatus();
+    positions_.emplace_back(n[0], n[1], n[2]);
+    if (words.size() < 6) return absl::OkStatus();
+    colors_.resize(positions_.size(), glm::vec3(-1));
+    colors_.back() = {n[3], n[4], n[5]};
+    if (std::max({n[3], n[4], n[5]}) > 1.5F) full_color_ = 255;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Corner> CornerOf(std::string_view word) const {
+    Corner corner;
+    std::string_view left = word;
+    for (const auto& [number, count, kind] :
+         {std::tuple(&corner.position, positions_.size(), "vertices"),
+          std::tuple(&corner.uv, uvs_.size(), "texture coordinates"),
+          std::tuple(&corner.normal, normals_.size(), "normals")}) {
+      const std::string_view text = left.substr(0, left.find('/'));
+      left.remove_prefix(std::min(left.size(), text.size() + 1));
+      if (text.empty() && number != &corner.position) continue;
+      int64_t index = 0;
+      const bool whole = std::from_chars(text.begin(), text.end(), index).ptr == text.end();
+      index += index < 0 ? static_cast<int64_t>(count) : -1;
+      if (!whole || index < 0 || static_cast<size_t>(index) >= count)
+        return Invalid(fmt::format("the index in {} is out of range; there are {} {} so far",
+                                   wire::Quoted(word), count, kind));
+      *number = index;
+    }
+    return corner;
+  }
+
+  absl::Status ReadElement(Topology topology, std::span<const std::string_view> words) {
+    if (words.size() < static_cast<size_t>(topology)) {
+      Warn(model_, "faces and lines with too few corners are left out");
+      return absl::OkStatus();
+    }
+    ASSIGN_OR_RETURN(Run * run, RunOf(topology));
+    const int64_t group =
+        smoothing_ > 0 || topology != Topology::kTriangles ? smoothing_ : --flat_faces_;
+    std::vector<uint32_t> vertices;
+    std::vector<glm::vec3> outline;
+    for (const std::string_view word : words) {
+      ASSIGN_OR_RETURN(Corner corner, CornerOf(word));
+      if (corner.normal == kNone) corner.group = group;
+      const uint32_t next = run->vertices.size();
+      vertices.push_back(corner.group < 0 ? next
+                                          : run->numbers.try_emplace(corner, next).first->second);
+      if (vertices.back() == next) run->vertices.push_back(corner);
+      outline.push_back(positions_[corner.position]);
+    }
+    if (topology == Topology::kTriangles) {
+      for (const uint32_t i : Triangulate(outline, work_)) run->indices.push_back(vertices[i]);
+      if (work_ < words.size())
+        Warn(model_, "its concave faces have too many corners, and some are drawn wrong");
+      return absl::OkStatus();
+    }
+    const auto each = static_cast<size_t>(topology);
+    for (size_t i = 0; i + each <= vertices.size(); ++i)
+      run->indices.insert(run->indices.end(), &vertices[i], &vertices[i] + each);
+    return absl::OkStatus();
+  }
+
+  size_t PartOf(size_t parent, const std::string& name) {
+    if (name.empty()) return parent;
+    const auto [found, is_new] = parts_.try_emplace({parent, name}, model_.parts.size());
+    if (is_new) model_.parts.push_back({.name = name, .parent = parent});
+    return found->second;
+  }
+
+  absl::StatusOr<Run*> RunOf(Topology topology) {
+    Run* run = &runs_[{PartOf(PartOf(0, object_), group_), material_, topology}];
+    RETURN_IF_ERROR(
+        CheckLimit(services_.limits, &Limits::max_model_parts, runs_.size(), "parts in the model"));
+    return run;
+  }
+
+  // Faces of a smoothing group share a normal wherever they meet, though their texture coordinates
+  // part.
+  std::vector<glm::vec3> NormalsOf(const Run& run) const {
+    std::vector<glm::vec3> normals(run.vertices.size(), glm::vec3(0));
+    absl::flat_hash_map<std::pair<uint32_t, int64_t>, glm::vec3> shared;
+    const auto sum_at = [&](size_t vertex) -> glm::vec3& {
+      const Corner& corner = run.vertices[vertex];
+      return corner.group > 0 ? shared.try_emplace({corner.position, corner.group}, 0).first->second
+                              : normals[vertex];
+    };
+    for (size_t i = 0; i < run.indices.size(); i += 3) {
+      const auto at = [&](size_t k) {
+        return positions_[run.vertices[run.indices[i + k]].position];
+      };
+      const glm::vec3 face = glm::cross(at(1) - at(0), at(2) - at(0));
+      for (size_t k = 0; k < 3; ++k) sum_at(run.indices[i + k]) += face;
+    }
+    for (size_t i = 0; i < normals.size(); ++i)
+      normals[i] = run.vertices[i].normal != kNone ? normals_[run.vertices[i].normal] : sum_at(i);
+    return normals;
+  }
+
+  glm::vec4 ColorAt(uint32_t position) const {
+    if (position >= colors_.size() || colors_[position].r < 0) return glm::vec4(1);
+    return LinearFromSrgb(glm::vec4(glm::clamp(colors_[position] / full_color_, 0.0F, 1.0F), 1));
+  }
+
+  absl::StatusOr<GeometryRef> GeometryOf(Run run, Topology topology) {
+    run.numbers = {};
+    Geometry geometry{.topology = topology};
+    ASSIGN_OR_RETURN(geometry.lease,
+                     ReserveGeometry({run.vertices.size(), run.indices.size()}, triangles_,
+                                     services_.limits, services_.memory));
+    triangles_ += run.indices.size() / 3;
+    if (!geometry.strokes()) geometry.normals = NormalsOf(run);
+    for (const Corner& corner : run.vertices) {
+      geometry.positions.push_back(positions_[corner.position]);
+      if (!uvs_.empty())
+        geometry.uvs.push_back(corner.uv == kNone ? glm::vec2(0) : uvs_[corner.uv]);
+      if (!colors_.empty()) geometry.colors.push_back(ColorAt(corner.position));
+    }
+    geometry.indices = std::move(run.indices);
+    return Finish(std::move(geometry));
+  }
+
+  const ImportServices& services_;
+  Model model_;
+  Materials materials_;
+  MemoryBudget::Account scratch_;
+  uint64_t charged_ = 0;
+  // For all the file's concave faces. It is about a second's.
+  uint64_t work_ = 100'000'000;
+  uint64_t triangles_ = 0;
+
+  std::vector<glm::vec3> positions_;
+  // Negative for a vertex that has none.
+  std::vector<glm::vec3> colors_;
+  float full_color_ = 1;
+  std::vector<glm::vec2> uvs_;
+  std::vector<glm::vec3> normals_;
+
+  std::string object_;
+  std::string group_;
+  std::string material_;
+  int64_t smoothing_ = 0;
+  int64_t flat_faces_ = 0;
+  // By parent and name.
+  std::map<std::pair<size_t, std::string>, size_t> parts_;
+  // By part and material.
+  std::map<std::tuple<size_t, std::string, Topology>, Run> runs_;
+};
+
+}  // namespace
+}  // namespace obj
+
+absl::StatusOr<std::shared_ptr<const Model>> ImportObj(const ModelSource& source,
+                                                       const ImportServices& services) {
+  ASSIGN_OR_RETURN(Model model, obj::Importer(source, services).Import(source.bytes));
+  return Share(std::move(model));
+}
+
+}  // namespace scenecast::assets

@@ -1,0 +1,243 @@
+#include "server/assets/panorama.h"
+
+#include <numbers>
+
+#include <glm/gtc/packing.hpp>
+
+#include "server/assets/cube_map.h"
+#include "server/assets/radiance.h"
+#include "server/assets/srgb.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::assets {
+namespace {
+
+constexpr float kPi = std::numbers::pi_v<float>;
+constexpr float kBrightestHalf = 65000;
+
+// `at(x, y)` takes a texel that may be one outside the image.
+template <typename At>
+glm::vec3 Bilinear(const glm::vec2& place, const At& at) {
+  const glm::ivec2 low = glm::floor(place - 0.5F);
+  const glm::vec2 share = place - 0.5F - glm::vec2(low);
+  return glm::mix(glm::mix(at(low.x, low.y), at(low.x + 1, low.y), share.x),
+                  glm::mix(at(low.x, low.y + 1), at(low.x + 1, low.y + 1), share.x), share.y);
+}
+
+// The picture, averaged down to about the detail of the cube.
+class Map {
+ public:
+  explicit Map(image::Size full)
+      : full_(full),
+        size_(std::min<size_t>(full.width, 4 * Panorama::kSide),
+              std::min<size_t>(full.height, 2 * Panorama::kSide)),
+        sums_(static_cast<size_t>(size_.x) * size_.y, glm::vec4(0)) {}
+
+  void Add(uint32_t y, std::span<const glm::vec3> row) {
+    glm::vec4* sums = &sums_[size_t{y} * size_.y / full_.height * size_.x];
+    for (size_t x = 0; x < row.size(); ++x)
+      sums[x * size_.x / row.size()] += glm::vec4(glm::min(row[x], 1e9F), 1);
+  }
+
+  glm::vec3 Toward(const glm::vec3& d) const {
+    const glm::vec2 uv(0.5F + std::atan2(d.x, -d.z) / (2 * kPi),
+                       std::acos(std::clamp(d.y, -1.0F, 1.0F)) / kPi);
+    return Bilinear(uv * glm::vec2(size_), [&](int x, int y) {
+      const glm::vec4& sum =
+          sums_[std::clamp(y, 0, size_.y - 1) * size_.x + (x + size_.x) % size_.x];
+      return glm::vec3(sum) / sum.w;
+    });
+  }
+
+ private:
+  image::Size full_;
+  glm::ivec2 size_;
+  std::vector<glm::vec4> sums_;
+};
+
+struct Cube {
+  size_t side = 0;
+  std::vector<glm::vec3> texels;
+
+  template <typename Texel>
+  static Cube Of(size_t side, const Texel& texel) {
+    Cube cube{side, std::vector<glm::vec3>(6 * side * side)};
+    for (size_t i = 0; i < cube.texels.size(); ++i) cube.texels[i] = texel(CubeDirection(i, side));
+    return cube;
+  }
+
+  glm::vec3 Toward(const glm::vec3& direction) const {
+    const std::pair<size_t, glm::vec2> place = CubePlace(direction);
+    const int last = static_cast<int>(side) - 1;
+    return Bilinear(place.second * static_cast<float>(side), [&](int x, int y) {
+      return texels[(place.first * side + std::clamp(y, 0, last)) * side + std::clamp(x, 0, last)];
+    });
+  }
+};
+
+// Each texel's direction, and its solid angle.
+std::vector<glm::vec4> PatchesOf(const Cube& cube) {
+  std::vector<glm::vec4> patches;
+  for (size_t i = 0; i < cube.texels.size(); ++i) {
+    const glm::vec3 d = CubeDirection(i, cube.side);
+    const float slant = std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
+    patches.emplace_back(d, 4 * slant * slant * slant / static_cast<float>(cube.side * cube.side));
+  }
+  return patches;
+}
+
+// GGX's density of half vectors, but for a factor. It takes the squares of the cosine and of alpha.
+float Lobe(float cosine2, float alpha2) {
+  const float spread = cosine2 * (alpha2 - 1) + 1;
+  return alpha2 / (spread * spread);
+}
+
+// For a wide lobe: every texel of a small cube is weighed, so a sun leaves no blotches.
+Cube BlurredWhole(const Cube& source, size_t side, float alpha2) {
+  const std::vector<glm::vec4> patches = PatchesOf(source);
+  return Cube::Of(side, [&](const glm::vec3& normal) {
+    glm::vec4 sum(0);
+    for (size_t i = 0; i < patches.size(); ++i) {
+      const float cosine = glm::dot(normal, glm::vec3(patches[i]));
+      if (cosine > 0)
+        sum += glm::vec4(source.texels[i], 1) *
+               (Lobe((1 + cosine) / 2, alpha2) * cosine * patches[i].w);
+    }
+    return glm::vec3(sum) / sum.w;
+  });
+}
+
+// For a narrow one: samples go where the lobe is dense, each from the level whose texels are as far
+// apart as they are.
+Cube BlurredBySamples(const std::vector<Cube>& pyramid, size_t side, float alpha2, int count) {
+  std::vector<std::pair<glm::vec3, const Cube*>> samples;
+  for (int i = 0; i < count; ++i) {
+    const float share = (static_cast<float>(i) + 0.5F) / static_cast<float>(count);
+    const float cosine2 = (1 - share) / (1 + (alpha2 - 1) * share);
+    const float rise = 2 * cosine2 - 1;
+    if (rise <= 0) continue;
+    const float around = static_cast<float>(i) * kPi * (3 - std::sqrt(5.0F));
+    const float texels = static_cast<float>(count) * Lobe(cosine2, alpha2) / 6;
+    const auto level = std::ranges::find_if(pyramid, [&](const Cube& cube) {
+      return static_cast<float>(cube.side * cube.side) <= texels || &cube == &pyramid.back();
+    });
+    samples.emplace_back(
+        glm::vec3(glm::vec2(std::cos(around), std::sin(around)) * std::sqrt(1 - rise * rise), rise),
+        &*level);
+  }
+  return Cube::Of(side, [&](const glm::vec3& normal) {
+    const glm::vec3 right = glm::normalize(glm::cross(glm::vec3(0, 1, 0), normal));
+    const glm::mat3 frame(right, glm::cross(normal, right), normal);
+    glm::vec4 sum(0);
+    for (const auto& [direction, cube] : samples)
+      sum += glm::vec4(cube->Toward(frame * direction), 1) * direction.z;
+    return glm::vec3(sum) / sum.w;
+  });
+}
+
+Irradiance IrradianceOf(const Cube& cube) {
+  // Each is its harmonic's constant squared, times its band's share of a cosine lobe.
+  constexpr std::array<float, 9> kScales = {1,         2,         2,         2,         15 / 4.0F,
+                                            15 / 4.0F, 5 / 16.0F, 15 / 4.0F, 15 / 16.0F};
+  Irradiance irradiance;
+  irradiance.fill(glm::vec3(0));
+  const std::vector<glm::vec4> patches = PatchesOf(cube);
+  for (size_t i = 0; i < patches.size(); ++i) {
+    const glm::vec4& d = patches[i];
+    const std::array<float, 9> terms = {1,
+                                        d.y,
+                                        d.z,
+                                        d.x,
+                                        d.y * d.x,
+                                        d.y * d.z,
+                                        3 * d.z * d.z - 1,
+                                        d.z * d.x,
+                                        d.x * d.x - d.y * d.y};
+    for (size_t k = 0; k < terms.size(); ++k)
+      irradiance.at(k) += cube.texels[i] * (terms.at(k) * kScales.at(k) * d.w / (4 * kPi));
+  }
+  return irradiance;
+}
+
+absl::Status ReadLowRange(std::string_view file, Map& map) {
+  ASSIGN_OR_RETURN(const image::Bitmap bitmap, image::Decode(file));
+  std::array<float, 256> linear{};
+  for (size_t i = 0; i < linear.size(); ++i)
+    linear.at(i) = LinearFromSrgb(static_cast<float>(i) / 255);
+  std::vector<glm::vec3> row(bitmap.size.width);
+  for (uint32_t y = 0; y < bitmap.size.height; ++y) {
+    for (size_t x = 0; x < row.size(); ++x) {
+      const uint8_t* pixel = &bitmap.rgba[4 * (y * row.size() + x)];
+      row[x] = {linear.at(pixel[0]), linear.at(pixel[1]), linear.at(pixel[2])};
+    }
+    map.Add(y, row);
+  }
+  return absl::OkStatus();
+}
+
+void Prefilter(const Map& map, Panorama& panorama) {
+  std::vector<Cube> pyramid = {
+      Cube::Of(Panorama::kSide, [&](const glm::vec3& d) { return map.Toward(d); })};
+  while (pyramid.back().side > 2)
+    pyramid.push_back(Cube::Of(pyramid.back().side / 2,
+                               [&](const glm::vec3& d) { return pyramid.back().Toward(d); }));
+  panorama.irradiance = IrradianceOf(pyramid[3]);
+  for (size_t level = 0; level < Panorama::kLevels; ++level) {
+    const float alpha2 = std::pow(RoughnessOfLevel(level, Panorama::kLevels), 4.0F);
+    const size_t side = Panorama::kSide >> level;
+    Cube cube = pyramid[level];
+    if (level > 0)
+      cube = side > 16 ? BlurredBySamples(pyramid, side, alpha2, 8 << (2 * level - 1))
+                       : BlurredWhole(pyramid[4], side, alpha2);
+    for (const glm::vec3& texel : cube.texels)
+      panorama.levels.at(level).push_back(glm::packHalf4x16({glm::min(texel, kBrightestHalf), 1}));
+  }
+}
+
+}  // namespace
+
+Irradiance Turned(const Irradiance& irradiance, float radians) {
+  const float c = std::cos(radians);
+  const float s = std::sin(radians);
+  const glm::mat3 turn(c, 0, -s, 0, 1, 0, s, 0, c);
+  Irradiance turned = irradiance;
+  for (int channel = 0; channel < 3; ++channel) {
+    const auto f = [&](size_t term) { return irradiance.at(term)[channel]; };
+    const glm::vec3 linear = turn * glm::vec3(f(3), f(1), f(2));
+    // The last five terms are a quadratic form with no trace.
+    const glm::mat3 form = turn *
+                           glm::mat3(f(8) - f(6), f(4) / 2, f(7) / 2, f(4) / 2, -f(8) - f(6),
+                                     f(5) / 2, f(7) / 2, f(5) / 2, 2 * f(6)) *
+                           glm::transpose(turn);
+    const std::array<float, 9> terms = {
+        f(0),           linear.y,       linear.z,
+        linear.x,       2 * form[0][1], 2 * form[1][2],
+        form[2][2] / 2, 2 * form[0][2], (form[0][0] - form[1][1]) / 2};
+    for (size_t term = 0; term < terms.size(); ++term) turned.at(term)[channel] = terms.at(term);
+  }
+  return turned;
+}
+
+absl::StatusOr<std::shared_ptr<const Panorama>> ImportPanorama(std::string_view file,
+                                                               const Limits& limits,
+                                                               MemoryBudget& memory) {
+  constexpr uint64_t kWorkingBytes = 32 << 20;
+  const bool high_range = IsRadiance(file);
+  ASSIGN_OR_RETURN(const image::Size size,
+                   high_range ? RadianceSize(file) : image::DeclaredSize(file));
+  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_image_side, std::max(size.width, size.height),
+                             "pixels along a side of the image"));
+  ASSIGN_OR_RETURN(const MemoryBudget::Lease working,
+                   memory.Reserve(kWorkingBytes + (high_range ? 0 : size.pixels() * 4)));
+  Map map(size);
+  RETURN_IF_ERROR(
+      high_range ? DecodeRadiance(
+                       file, [&](uint32_t y, std::span<const glm::vec3> row) { map.Add(y, row); })
+                 : ReadLowRange(file, map));
+  auto panorama = std::make_shared<Panorama>();
+  ASSIGN_OR_RETURN(panorama->lease, memory.Reserve(Panorama::kBytes));
+  Prefilter(map, *panorama);
+  return panorama;
+}
+
+}  // namespace scenecast::assets

@@ -1,0 +1,81 @@
+#include "server/batch/deformation.h"
+
+#include <glm/gtc/matrix_transform.hpp>
+
+namespace scenecast::batch {
+namespace {
+
+// Adds a texel for each target that shows. Returns how far they can move a vertex.
+assets::Bounds AddMorphs(const assets::Geometry& geometry, std::span<const float> weights,
+                         std::vector<glm::uvec4>& texels) {
+  std::vector<uint32_t> targets;
+  for (uint32_t i = 0; i < geometry.morph_targets.size(); ++i) {
+    if (weights[i] != 0 && std::isfinite(weights[i])) targets.push_back(i);
+  }
+  std::ranges::stable_sort(targets, std::greater(),
+                           [&](uint32_t i) { return std::abs(weights[i]); });
+  targets.resize(std::min(targets.size(), kMostMorphTargets));
+  assets::Bounds shift{glm::dvec3(0), glm::dvec3(0)};
+  for (const uint32_t i : targets) {
+    texels.emplace_back(i, glm::floatBitsToUint(weights[i]), 0, 0);
+    const glm::dvec3 one = geometry.morph_targets[i].reach.min * double{weights[i]};
+    const glm::dvec3 other = geometry.morph_targets[i].reach.max * double{weights[i]};
+    shift = {shift.min + glm::min(one, other), shift.max + glm::max(one, other)};
+  }
+  return shift;
+}
+
+}  // namespace
+
+PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primitive,
+                    std::span<const scene::PosedPart> parts) {
+  const assets::Geometry& geometry = *primitive.geometry;
+  const scene::PosedPart& part = parts[primitive.part];
+  PosedPrimitive posed{part.model_from_part * primitive.part_from_primitive, geometry.bounds};
+  if (!geometry.deforms()) return posed;
+  posed.texels.emplace_back(0);
+  const assets::Bounds shift = AddMorphs(geometry, part.stance.weights, posed.texels);
+  const auto shifted = [&](const assets::Bounds& bounds) {
+    return assets::Bounds{bounds.min + shift.min, bounds.max + shift.max};
+  };
+  posed.texels[0].x = posed.texels.size() - 1;
+  posed.bounds = shifted(geometry.bounds);
+  if (!primitive.skin) return posed;
+
+  const assets::Skin& skin = model.skins[*primitive.skin];
+  const auto model_from_mesh = [&](size_t joint) {
+    return parts[skin.joints[joint]].model_from_part * skin.joint_from_mesh[joint];
+  };
+  // The piece takes the first joint's place and any mirroring, so that floats do for the rest.
+  const glm::dmat4 first = model_from_mesh(0);
+  posed.model_from_piece = glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(first[3])),
+                                      {glm::determinant(first) < 0 ? -1 : 1, 1, 1});
+  const glm::dmat4 piece_from_model = glm::inverse(posed.model_from_piece);
+  posed.texels[0].y = posed.texels.size();
+  posed.bounds = {};
+  for (size_t joint = 0; joint < geometry.joint_bounds.size(); ++joint) {
+    const glm::dmat4 piece_from_mesh = piece_from_model * model_from_mesh(joint);
+    posed.bounds.Add(shifted(geometry.joint_bounds[joint]), piece_from_mesh);
+    const glm::mat4 rows(glm::transpose(piece_from_mesh));
+    for (int row = 0; row < 3; ++row) posed.texels.push_back(glm::floatBitsToUint(rows[row]));
+  }
+  return posed;
+}
+
+assets::Bounds EnvelopeOf(const scene::Record& node, const scene::Drawable& drawable) {
+  constexpr int kSteps = 24;
+  scene::Poser poser(node, drawable, 0);
+  assets::Bounds bounds;
+  for (int step = 0; step <= kSteps; ++step) {
+    poser.Scrub(static_cast<double>(step) / kSteps);
+    const std::vector<scene::PosedPart> parts = poser.All();
+    for (const assets::Primitive& primitive : drawable.model->primitives) {
+      if (!parts[primitive.part].visible) continue;
+      const PosedPrimitive posed = Pose(*drawable.model, primitive, parts);
+      bounds.Add(posed.bounds, posed.model_from_piece);
+    }
+  }
+  return bounds;
+}
+
+}  // namespace scenecast::batch

@@ -1,0 +1,28 @@
+// What skinning and morphing do to a primitive: the record that its shader reads, and its bounds.
+#pragma once
+
+#include <span>
+
+#include "server/scene/poser.h"
+
+namespace scenecast::batch {
+
+// Of those with a weight, the heaviest this many show.
+inline constexpr size_t kMostMorphTargets = 32;
+
+struct PosedPrimitive {
+  glm::dmat4 model_from_piece{1};
+  // In the piece's space.
+  assets::Bounds bounds;
+  // As deform.glsl reads them. Empty if its geometry does not deform.
+  std::vector<glm::uvec4> texels;
+};
+
+PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primitive,
+                    std::span<const scene::PosedPart> parts);
+
+// In the model's space, all through what the node plays. Automatic framing takes it, and so stands
+// still.
+assets::Bounds EnvelopeOf(const scene::Record& node, const scene::Drawable& drawable);
+
+}  // namespace scenecast::batch

@@ -1,0 +1,52 @@
+// The time that one attempt at a frame may spend on uploads.
+#pragma once
+
+#include <optional>
+
+#include "server/limits/time_source.h"
+#include "server/render/engine.h"
+
+namespace scenecast::render {
+
+// Uploads go in steps of about this size, and ask their budget before each.
+inline constexpr size_t kUploadStepBytes = 256 << 10;
+
+class UploadBudget {
+ public:
+  // With no `slice` it is never spent. The time counts from the first question.
+  UploadBudget(Engine& engine, std::optional<Seconds> slice) : engine_(engine), slice_(slice) {}
+
+  // `left` is how many bytes the asker still has to upload. They count as backlog if the answer is
+  // no.
+  bool Allows(uint64_t left) {
+    if (!slice_) return true;
+    if (!deadline_) {
+      // Working out a large scene's frame again for each short slice would be most of the cost.
+      const Instant now = SteadyNow();
+      deadline_ = After(now, std::max(*slice_, Seconds(now - made_)).count());
+      checked_at_ = engine_.uploaded_bytes();
+    }
+    if (backlog_ == 0 && engine_.uploaded_bytes() - checked_at_ >= kUploadStepBytes) {
+      // The driver does its share of the work on another thread.
+      engine_->flushAndWait();
+      checked_at_ = engine_.uploaded_bytes();
+      spent_ = SteadyNow() >= *deadline_;
+    }
+    if (spent_) backlog_ += left;
+    return !spent_;
+  }
+
+  // 0 if all that was asked for was allowed.
+  uint64_t backlog() const { return backlog_; }
+
+ private:
+  Engine& engine_;
+  const std::optional<Seconds> slice_{};
+  const Instant made_ = SteadyNow();
+  std::optional<Instant> deadline_;
+  uint64_t checked_at_ = 0;
+  uint64_t backlog_ = 0;
+  bool spent_ = false;
+};
+
+}  // namespace scenecast::render

@@ -1,0 +1,305 @@
+// Pictures of glTF files: their parts, cameras, lights and materials.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/optics.h"
+#include "tests/support/samples.h"
+
+namespace scenecast::test {
+namespace {
+
+using testing::ElementsAre;
+
+class Models : public SightTest {
+ protected:
+  void SetUp() override {
+    SetStage();
+    Commit(Edit().SetScene({.clock = ClockMode::kManual}));
+  }
+
+  Edit Put(const SampleGltf& file) const {
+    return Edit().SetNode("m", {.model = Model{Must(scene.Upload(file.Glb()))}});
+  }
+  static SampleGltf Made(const std::string& material) {
+    return SampleGltf().With("/materials/0", material);
+  }
+
+  // Evenly white surroundings.
+  void Surround(const std::string& png = Png(1, {0xffffffff}), const Panorama& rest = {}) const {
+    Panorama panorama = rest;
+    panorama.asset = Must(scene.Upload(png));
+    Commit(Edit().SetScene({.environment = Environment{.panorama = panorama}}));
+  }
+  glm::dvec3 Middle(const SampleGltf& file) const {
+    const glm::ivec4 pixel = See(Put(file)).image.At(50, 50);
+    return Linear(pixel.r << 16 | pixel.g << 8 | pixel.b);
+  }
+  std::string Cli(std::vector<std::string> words) const {
+    words.insert(words.begin(), {Program("scenecast"), "--server", server.address()});
+    const Outcome outcome = Process({words}).Wait();
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+    return outcome.out;
+  }
+};
+
+TEST_F(Models, ASkinFollowsItsClipAndCarriesItsChildren) {
+  Node pad = Card("blue", {0, 1, 0}, 1);
+  pad.parent = "m/knee";
+  const Sight sight = See(Put(RiggedGltf()).Play("m", "slide").SetNode("pad", pad).Step(1));
+  EXPECT_TRUE(sight.ShowsAt({2.6, 0.8, 0}, 0x00ff00));
+  EXPECT_TRUE(sight.ShowsAt({-0.8, 0.8, 0}, 0));
+  EXPECT_EQ(sight.NodeAt({2, 2, 0}), "pad");
+  EXPECT_EQ(See(Edit().UpdateNode("m", {.position = {-7, 0, 0}})).NodeAt({-4.6, 0.8, 0}), "m")
+      << "its bounds follow";
+  EXPECT_TRUE(See(Edit()
+                      .UpdateNode("m", {.position = {0, 0, 0}})
+                      .SetPart("m", "hip", {.scale = {-1, 1, 1}}))
+                  .ShowsAt({-2.6, 0.8, 0}, 0x00ff00));
+  EXPECT_THAT(See(Edit().SetPart("m", "knee", {.visible = false})).still.nodes, ElementsAre("m"));
+}
+
+TEST_F(Models, MorphTargetsFollowTheFileItsClipsAndTheNode) {
+  SampleGltf file =
+      RiggedGltf()
+          .With("/meshes/0/weights", "[1]")
+          .With("/animations/0/channels/0/target", R"({"node": 0, "path": "weights"})");
+  file.WithFloats("/meshes/0/primitives/0/targets/0/POSITION", "VEC3",
+                  {0, 3, 0, 0, 3, 0, 0, 3, 0, 0, 3, 0})
+      .WithFloats("/animations/0/samplers/0/output", "SCALAR", {0, -2});
+  EXPECT_EQ(See(Put(file)).NodeAt({0, 3.9, 0}), "m");
+  EXPECT_EQ(See(Edit().Play("m", "slide").Step(0.5)).NodeAt({0, -3.9, 0}), "m");
+  EXPECT_EQ(See(Edit().UpdateNode("m", {.morph_weights = {0}})).NodeAt({0, 0.9, 0}), "m");
+}
+
+TEST_F(Models, PartsAreMovedPaintedHiddenAndToldApart) {
+  Commit(Put(SampleGltf().With(
+      "/nodes",
+      R"([{"name": "car", "children": [1, 2]}, {"name": "left", "mesh": 0, "translation": [-2, 0, 0]},
+                                            {"name": "right", "mesh": 0, "translation": [2, 0, 0], "scale": [-1, 1, 1]}])")));
+  EXPECT_TRUE(See().ShowsAt({2.5, 0.5, 0}, 0xff0000)) << "a negative scale mirrors it";
+  const Sight painted =
+      See(Edit()
+              .SetPart("m", "car", {.material = "blue"})
+              .SetPart("m", "left", {.position = {-2, 2, 0}, .material = "green"}));
+  EXPECT_TRUE(painted.ShowsAt({2.5, 0.5, 0}, 0x0000ff));
+  EXPECT_TRUE(painted.ShowsAt({-2.5, 2.5, 0}, 0x00ff00));
+  const RenderOptions parts{.shot = {100, 100}, .ids = true, .part_ids = true};
+  EXPECT_EQ(Must(scene.Render(parts)).NodeAt(70, 50), "m/right");
+  Commit(Edit().SetPart("m", "right", {.visible = false}));
+  EXPECT_THAT(Must(scene.Render(parts)).nodes, ElementsAre("m/left"));
+  EXPECT_EQ(Cli({"parts", "test", "m"}),
+            "car\n  left  (2 triangles)\n  right  (2 triangles, hidden)\n");
+  EXPECT_EQ(nlohmann::json::parse(Cli({"parts", "test", "m", "--json"}))["parts"][1]["position"][1],
+            2);
+}
+
+TEST_F(Models, FogAndGroundShadowsFollowAPose) {
+  Commit(Put(RiggedGltf())
+             .UpdateNode("camera",
+                         {.camera = Camera{.fog = Fog{.near = 0, .far = 10, .color = Rgb(0)}}}));
+  EXPECT_TRUE(See().Follows("m", {}, {0, 0, 1}, [](const glm::dvec3& p) {
+    const glm::dvec3 color(p.x * p.y < 0 ? 1 : 0, p.x > 0 ? 1 : 0, p.y < 0 ? 1 : 0);
+    return color * (1 - glm::distance(p, {0, 0, 5}) / 10);
+  }));
+  Apply(R"({"materials": {"white": {"unlit": true}},
+            "nodes": {"floor": {"position": [0, -1, 0], "mesh": {"plane": {"size": [40, 40]}, "material": "white"}}, "m": {"groundShadow": {}}}})");
+  const Sight moved = See(
+      LookFrom({0, 4, 5})
+          .UpdateNode("camera", {}, {"camera.fog"})
+          .SetPart("m", "hip",
+                   {.position = {3, 0, 0}, .rotation = glm::angleAxis(1.0, glm::dvec3(0, 1, 0))}));
+  EXPECT_TRUE(moved.ShowsAt({0, -1, 0.2}, 0xffffff));
+  EXPECT_FALSE(moved.ShowsAt({3, -1, 0.4}, 0xffffff, 20));
+}
+
+TEST_F(Models, AFileHasScenesAndCameras) {
+  Commit(Put(
+      SampleGltf()
+          .With(
+              "/nodes",
+              R"([{"mesh": 0}, {"mesh": 0, "translation": [3, 0, 0]}, {"name": "near", "camera": 0, "translation": [0, 0, 2]},
+                                     {"name": "flat", "camera": 1, "translation": [0, 0, 9]}])")
+          .With("/scenes", R"([{"nodes": [1]}, {"nodes": [0, 2, 3]}])")
+          .With("/scene", "1")
+          .With("/cameras",
+                R"([{"type": "perspective", "perspective": {"yfov": 1.5707963, "znear": 0.1}},
+                                       {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 2.5, "znear": 0.1, "zfar": 20}}])")));
+  EXPECT_EQ(std::ranges::count(See(Edit(), {100, 100, "m/near"}).still.ids, 1), 2500);
+  const Sight flat = See(Edit().SetScene({.active_camera = "m/flat"}));
+  EXPECT_EQ(std::ranges::count(flat.still.ids, 1), 1600);
+  EXPECT_NEAR(flat.still.depth[40 * 100 + 40], 9, 1e-4);
+  const Sight other =
+      See(Edit().UpdateNode("m", {.model = Model{.scene = 0}}), {100, 100, "camera"});
+  EXPECT_EQ(other.NodeAt({}) + "," + other.NodeAt({3, 0, 0}), ",m");
+}
+
+TEST_F(Models, AnOrthographicCameraSeesDecalsAndLinesInPlace) {
+  const Sight sight =
+      See(LookFrom({0, 20, 0})
+              .UpdateNode("camera", {.camera = Camera{.orthographic_height = 10}})
+              .SetNode("floor", {.mesh = Mesh{Plane{{40, 40}}, "blue"}})
+              .SetNode("mark", {.position = {3, 0, 3}, .decal = Decal{{2, 8, 2}, "red"}})
+              .SetNode("line", {.mesh = Mesh{Triangles{.positions = {-4, 1, 0, 0, 15, 0},
+                                                       .topology = Topology::kLines,
+                                                       .width = 2}}}));
+  EXPECT_TRUE(sight.ShowsAt({3.9, 0, 2.1}, 0xff0000));
+  EXPECT_TRUE(sight.ShowsAt({4.1, 0, 2.1}, 0x0000ff));
+  EXPECT_EQ(std::ranges::count(sight.still.ids, 2), 80);
+}
+
+TEST_F(Models, ItsLightsShineUnlessTheSceneHasItsOwnSun) {
+  SampleGltf file = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
+  file.With(
+          "/extensions/KHR_lights_punctual/lights",
+          R"([{"type": "point", "intensity": 6.2832, "color": [1, 0, 0]}, {"type": "directional", "intensity": 0.7854, "color": [0, 1, 0]}])")
+      .With("/nodes/0/children", "[1, 2]")
+      .With("/nodes/1",
+            R"({"translation": [0, 0, 2], "extensions": {"KHR_lights_punctual": {"light": 0}}})")
+      .With("/nodes/2/extensions/KHR_lights_punctual/light", "1");
+  EXPECT_TRUE(See(Put(file)).ShowsAt({}, Srgb({0.5, 0.25, 0}), 2));
+  EXPECT_TRUE(
+      See(Edit().SetNode("sun", {.light = Light{LightType::kDirectional, Rgb(0x0000ff), 0.7854F}}))
+          .ShowsAt({}, Srgb({0.5, 0, 0.25}), 2));
+  EXPECT_TRUE(See(Edit().UpdateNode("m", {.model = Model{.lights = false}}))
+                  .ShowsAt({}, Srgb({0, 0, 0.25}), 2));
+}
+
+TEST_F(Models, ATextureTransformScalesTurnsAndOffsets) {
+  // A quarter turn takes (u, v) to (v, -u).
+  const Sight sight = See(Put(SampleGltf().With(
+      "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform",
+      R"({"rotation": 1.5707963, "offset": [0, 1], "scale": [1, 0.5]})")));
+  EXPECT_TRUE(sight.ShowsAt({-0.5, -0.5, 0}, 0x0000ff));
+  EXPECT_TRUE(sight.ShowsAt({0.5, -0.5, 0}, 0xff0000));
+}
+
+TEST_F(Models, APanoramaLightsAndIsMirroredAsItIsTurned) {
+  // Behind the camera it is red, to the left green, ahead blue and to the right white.
+  const std::string png = Png(8, {0xff0000ff, 0x00ff00ff, 0x00ff00ff, 0x0000ffff, 0x0000ffff,
+                                  0xffffffff, 0xffffffff, 0xff0000ff});
+  const SampleGltf mirror = Made(R"({"pbrMetallicRoughness": {"roughnessFactor": 0}})");
+  const SampleGltf matte = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
+  Surround(png);
+  EXPECT_TRUE(See(Put(mirror)).ShowsAt({}, 0xff0000, 3));
+  const glm::dvec3 lit = Middle(matte);
+  EXPECT_GT(lit.r, 0.8);
+  EXPECT_LT(lit.b, 0.25);
+  Surround(png, {.intensity = 0.5, .rotation_degrees = 90});
+  EXPECT_TRUE(See(Put(mirror)).ShowsAt({}, Srgb({0, 0.5, 0}), 3));
+  const glm::dvec3 turned = Middle(matte);
+  EXPECT_NEAR(turned.b, 0.5 * lit.b, 0.01) << "blue is now on one side, as white was";
+  EXPECT_GT(turned.g, 0.3);
+  Surround();
+  EXPECT_TRUE(
+      See(Edit().SetScene({.environment = Environment{.ambient = Ambient{Rgb(0xff0000), 0.25}}}))
+          .ShowsAt({}, Srgb({0.75, 0.5, 0.5})));
+}
+
+TEST_F(Models, CoatsReflectWhatTheirFormulasSay) {
+  Surround();
+  const auto black = [](double roughness, const char* extension, const std::string& json) {
+    return Made(
+               R"({"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0}})")
+        .With("/materials/0/pbrMetallicRoughness/roughnessFactor", std::to_string(roughness))
+        .With(std::string("/materials/0/extensions/KHR_materials_") + extension, json);
+  };
+  SampleGltf varnished = black(1, "clearcoat", R"({"clearcoatFactor": 1})");
+  EXPECT_NEAR(Middle(varnished).r, 0.04, 0.004);
+  varnished
+      .WithTexture("/materials/0/extensions/KHR_materials_clearcoat/clearcoatTexture",
+                   Png(1, {0x80ffffff}))
+      .WithTexture("/materials/0/occlusionTexture", Png(2, {0xff0000ff, 0xff0000ff}));
+  EXPECT_NEAR(Middle(varnished).r, 0.02, 0.003);
+  EXPECT_NEAR(Middle(black(0, "ior", R"({"ior": 3})")).r, 0.25, 0.01);
+  const glm::dvec3 sheen =
+      Middle(black(1, "sheen", R"({"sheenColorFactor": [0, 1, 0], "sheenRoughnessFactor": 1})"));
+  EXPECT_GT(sheen.g, 0.1);
+  EXPECT_EQ(sheen.r, 0);
+  // A quarter of a wave of green, with an index of 2 over one of 1.5: ((4 - 1.5) / (4 + 1.5))
+  // squared.
+  const auto film = [&](const char* thickness) {
+    return Middle(black(
+        0, "iridescence",
+        std::string(
+            R"({"iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": )") +
+            thickness + "}"));
+  };
+  EXPECT_NEAR(film("68").g, 0.207, 0.01);
+  EXPECT_LT(film("273").g, film("273").b / 2);
+  SampleGltf gold = black(1, "pbrSpecularGlossiness",
+                          R"({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.5, 0.25]})");
+  EXPECT_LT(glm::distance(Middle(gold), {1, 0.5, 0.25}), 0.02);
+  gold.WithTexture(
+      "/materials/0/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture",
+      Png(1, {0x80ffffff}));
+  EXPECT_LT(glm::distance(Middle(gold), {0.216, 0.5, 0.25}), 0.02);
+}
+
+TEST_F(Models, GlassTintsWhatIsBehindItAndKeepsItsReflection) {
+  Surround();
+  Commit(
+      Edit().SetMaterial("white", {.unlit = true}).SetNode("wall", Card("white", {0, 0, -1}, 8)));
+  const SampleGltf glass = Made(
+      R"({"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1], "metallicFactor": 0, "roughnessFactor": 0},
+                                    "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}})");
+  EXPECT_LT(glm::distance(Middle(glass), {1, 0.52, 0.04}), 0.01);
+  Commit(Edit().UpdateNode("wall", {.mesh = Mesh{.material = "green"}}));
+  const glm::dvec3 green = Middle(glass);
+  EXPECT_LT(glm::distance(green, {0.04, 0.52, 0.04}), 0.01);
+  Commit(Edit()
+             .SetMaterial("own", {.base_color = Rgb(0xffbc00), .roughness = 0, .transmission = 1})
+             .UpdateNode("m", {.model = Model{.material = "own"}}));
+  EXPECT_LT(glm::distance(Middle(SampleGltf()), green), 0.01);
+}
+
+TEST_F(Models, FramingStandsStillWhileAClipPlays) {
+  const Sight first = See(Put(RiggedGltf()).Play("m", "lift").DeleteNode("camera"));
+  const Sight later = See(Edit().Step(0.9));
+  EXPECT_EQ(later.eye(), first.eye());
+  EXPECT_EQ(later.NodeAt({0, 2.7, 0}), "m");
+}
+
+TEST_F(Models, AViewGetsFramesUntilAClipEnds) {
+  Player player = Play({.shot = {32, 32}, .stream = {.sharpen = false}});
+  const Position start =
+      Commit(Put(RiggedGltf())
+                 .UpdateNode("m", {.animation = Animation{.loop = false, .speed = 4}})
+                 .SetScene({.clock = ClockMode::kRealtime}));
+  EXPECT_OK(player.WaitFor({start.epoch, start.revision, start.tick + 15}));
+  EXPECT_FALSE(player.Next(std::chrono::milliseconds(300)).ok());
+}
+
+TEST_F(Models, ImportTakesAnObjWithItsFilesAndPlaysAClip) {
+  const Scratch folder;
+  folder.Write("Maps/Four.PNG", FourColorPng());
+  folder.Write("a.mtl", "newmtl m\r\nKd 0 0 0\r\nKe 1 1 1\r\nmap_Ke -clamp on maps\\four.png\r\n");
+  Cli({"import", "test",
+       folder.Write("a.obj",
+                    "mtllib a.mtl\nv -2 -2 0\nv 2 -2 0\nv 2 2 0\nv -2 2 0\nvt 0 0\nvt 1 0\nvt 1 "
+                    "1\nvt 0 1\nusemtl m\nf 4/4 3/3 2/2 1/1\n")});
+  const Sight sight = See();
+  EXPECT_TRUE(sight.ShowsAt({-1.5, 1.5, 0}, 0xff0000)) << "it shows from behind, the right way up";
+  Cli({"import", "test", folder.Write("caf\u00e9 1.glb", RiggedGltf().Glb()), "--play", "lift"});
+  Step(0.5);
+  EXPECT_EQ(Must(scene.DescribeModel("caf\u00e9 1")).parts.at(2).position->y, 2);
+}
+
+TEST_F(Models, EverySampleImportsAndShows) {
+  const std::filesystem::path corpus = SourcePath("../shared/corpus");
+  if (!exists(corpus)) GTEST_SKIP() << "the public sample models are not at " << corpus;
+  Commit(Edit().DeleteNode("camera"));
+  int models = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(corpus)) {
+    if (const auto type = entry.path().extension();
+        type != ".glb" && type != ".gltf" && type != ".obj")
+      continue;
+    const Sight sight =
+        See(Edit().SetNode("m", {.model = Model{Must(scene.UploadFile(entry.path()))}}));
+    EXPECT_GT(std::ranges::count(sight.still.ids, 1), 200) << entry.path();
+    ++models;
+  }
+  EXPECT_GT(models, 50);
+}
+
+}  // namespace
+}  // namespace scenecast::test

@@ -1,0 +1,145 @@
+#include "wire/obj_text.h"
+
+#include <filesystem>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+
+#include "wire/errors.h"
+#include "wire/gltf_container.h"
+
+namespace scenecast::wire {
+namespace {
+
+bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+
+std::string_view Trimmed(std::string_view text) {
+  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view TakeWord(std::string_view& text) {
+  const std::string_view word(text.begin(), std::ranges::find_if(text, IsBlank));
+  text = Trimmed(text.substr(word.size()));
+  return word;
+}
+
+void AppendUtf8(uint32_t code, std::string& text) {
+  const int more = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+  text += static_cast<char>(more == 0 ? code : 0xff80U >> more | code >> (6 * more));
+  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+std::string FromUtf16(std::string_view file, bool big_endian) {
+  const auto unit = [&](size_t i) -> uint32_t {
+    if (i + 1 >= file.size()) return 0;
+    return static_cast<uint8_t>(file[i + (big_endian ? 0 : 1)]) << 8 |
+           static_cast<uint8_t>(file[i + (big_endian ? 1 : 0)]);
+  };
+  std::string text;
+  for (size_t i = 0; i + 1 < file.size(); i += 2) {
+    uint32_t code = unit(i);
+    if (code >> 10 == 0x36 && unit(i + 2) >> 10 == 0x37) {
+      i += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i) & 0x3ff));
+    }
+    AppendUtf8(code >> 11 == 0x1b ? 0xfffd : code, text);
+  }
+  return text;
+}
+
+bool IsNumber(std::string_view word) {
+  double number = 0;
+  return absl::SimpleAtod({word.data(), word.size()}, &number);
+}
+
+}  // namespace
+
+StatementReader::StatementReader(std::string_view file) : left_(file) {
+  // With no mark, UTF-16 shows in the zero half of its first letter.
+  const bool big = file.starts_with("\xfe\xff") || (file.size() > 1 && file[0] == 0);
+  if (big || file.starts_with("\xff\xfe") || (file.size() > 1 && file[1] == 0)) {
+    left_ = converted_ = FromUtf16(file, big);
+  } else if (!IsUtf8(file)) {
+    for (const char byte : file) AppendUtf8(static_cast<uint8_t>(byte), converted_);
+    left_ = converted_;
+  }
+  if (left_.starts_with("\xef\xbb\xbf")) left_.remove_prefix(3);
+}
+
+std::string_view StatementReader::TakeLine() {
+  const std::string_view line(
+      left_.begin(), std::ranges::find_if(left_, [](char c) { return c == '\n' || c == '\r'; }));
+  left_.remove_prefix(line.size());
+  left_.remove_prefix(std::min<size_t>(left_.size(), left_.starts_with("\r\n") ? 2 : 1));
+  ++line_;
+  return Trimmed(line);
+}
+
+const Statement* StatementReader::Next() {
+  std::string_view line;
+  while (line.empty() || line.front() == '#') {
+    if (left_.empty()) return nullptr;
+    line = TakeLine();
+  }
+  statement_.line = line_;
+  if (line.ends_with('\\')) {
+    for (joined_ = std::string(line); joined_.ends_with('\\'); joined_ += TakeLine())
+      joined_.back() = ' ';
+    line = Trimmed(joined_);
+  }
+  statement_.keyword.clear();
+  for (const char c : TakeWord(line)) statement_.keyword += absl::ascii_tolower(c);
+  statement_.rest = line;
+  statement_.words.clear();
+  while (!line.empty() && line.front() != '#') statement_.words.push_back(TakeWord(line));
+  return &statement_;
+}
+
+bool IsObj(std::string_view file) {
+  if (file.starts_with("glTF") || file.starts_with('{')) return false;
+  StatementReader reader(file);
+  while (const Statement* statement = reader.Next()) {
+    if (statement->keyword == "v") return true;
+  }
+  return false;
+}
+
+std::vector<std::string_view> LibrariesIn(const Statement& statement) {
+  const auto is_library = [](std::string_view word) {
+    return absl::AsciiStrToLower(std::string(word)).ends_with(".mtl");
+  };
+  if (std::ranges::all_of(statement.words, is_library)) return statement.words;
+  return {statement.rest};
+}
+
+MapStatement MapIn(const Statement& statement) {
+  const std::string& keyword = statement.keyword;
+  MapStatement map;
+  if (!keyword.starts_with("map_") && keyword != "bump" && keyword != "norm") return map;
+  std::string_view rest = statement.rest;
+  while (rest.starts_with('-') && std::ranges::any_of(rest, IsBlank)) {
+    auto& option = map.options.emplace_back(1, TakeWord(rest));
+    // Each has one argument, and some have up to two more numbers.
+    option.push_back(TakeWord(rest));
+    for (std::string_view after = rest;
+         option.size() < 4 && IsNumber(TakeWord(after)) && !after.empty();)
+      option.push_back(TakeWord(rest));
+  }
+  map.file = rest;
+  return map;
+}
+
+absl::StatusOr<std::string> KeyOfObjFile(const std::string& from, std::string_view name) {
+  if (name.size() > 1 && name.starts_with('"') && name.ends_with('"'))
+    name = name.substr(1, name.size() - 2);
+  std::string path(name);
+  std::ranges::replace(path, '\\', '/');
+  if (NamesAHost(path)) return PathInFolder(path);
+  if (path.starts_with('/') || (path.size() > 2 && path[1] == ':' && path[2] == '/'))
+    path.erase(0, path.rfind('/') + 1);
+  return PathInFolder((std::filesystem::path(from).parent_path() / path).string());
+}
+
+}  // namespace scenecast::wire
