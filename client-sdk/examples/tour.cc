@@ -51,6 +51,16 @@ int main() {
       .ids = {"ball", "posts"}, .positions = {0, 2, 0, 0, 0, -3}, .in_seconds = 1};
   Must(scene.Commit(sc::Edit().MoveNodes(poses)));
 
+  sc::MeshBuilder lamp;
+  lamp.SetColor(sc::Rgb(0x404448)).SetGrain(0.5).AddCylinder({4, 0, 0}, {4, 2, 0}, 0.1);
+  lamp.SetEmissive(2, sc::Rgb(0xffe0a0)).AddSphere({4, 2.2, 0}, 0.25);
+  sc::Triangles triangles = Must(lamp.Build());
+  Must(scene.Commit(sc::Edit().SetNode("lamp", {.mesh = sc::Mesh{triangles}})));
+
+  triangles.positions[1] += 0.1;
+  Must(scene.Commit(
+      sc::Edit().WriteVertices("lamp", {.positions = triangles.positions}).Volatile()));
+
   const sc::Emitter fountain{.rate = 400,
                              .lifespan = {1.0, 1.6},
                              .speed = {5, 7},

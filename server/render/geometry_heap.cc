@@ -11,7 +11,7 @@ constexpr size_t kMostTexels = size_t{8192} * 12288;
 
 // With room for what changes, so that moving to a new heap is rare.
 size_t CapacityFor(size_t texels) {
-  return std::clamp(texels + texels / 8 + std::min<size_t>(texels, 1 << 20), kFewestTexels,
+  return std::clamp(texels + texels / 16 + std::min<size_t>(texels / 4, 1 << 19), kFewestTexels,
                     kMostTexels);
 }
 

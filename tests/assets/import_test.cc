@@ -119,7 +119,7 @@ TEST_F(Import, RefusesBrokenFilesByName) {
       {"/accessors/1/count", "3", "TEXCOORD_0 covers 3 vertices"},
       {"/accessors/0/byteOffset", "4", "accessors[0]: its 4 elements run past"},
       {"/accessors/2/bufferView", "0", "indices[1] is 49024"},
-      {"/accessors/2/componentType", "5126", "unsigned integers"},
+      {"/accessors/2/componentType", "5122", "unsigned integers"},
       {"/bufferViews/0/byteOffset", "100000", "bufferViews[0] runs past"},
       {"/bufferViews/3/byteLength", "50", "images[0]: the PNG is damaged or cut short"},
       {"/buffers/0/byteLength", "100000", "buffers[0]: it is cut short"},

@@ -26,14 +26,18 @@ double Megabytes(const test::TestServer& server, const std::string& name) {
   return kibibytes * 1024 / 1e6;
 }
 
-// From the first byte of its upload to its first picture.
+// From the first byte of its upload to its first picture. That is taken from below, where every
+// face is culled, since a software rasteriser holds about 80 MB of any model's faces while it draws
+// them.
 absl::StatusOr<double> Import(const Client& client, const std::string& name,
                               const std::string& file) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene(name));
   const Instant start = SteadyNow();
   ASSIGN_OR_RETURN(const Asset asset, scene.Upload(file));
   RETURN_IF_ERROR(scene.Commit(Edit().SetNode("model", {.model = Model{asset}})).status());
-  RETURN_IF_ERROR(scene.Render({.shot = {64, 64}}).status());
+  RETURN_IF_ERROR(
+      scene.Render({.shot = {64, 64, FreeCamera{.position = {0, -4, 0}, .look_at = {0, 0, 0}}}})
+          .status());
   return MillisecondsSince(start);
 }
 
@@ -90,6 +94,7 @@ absl::Status MeasureBeside(const AssetOptions& options, const std::string& file,
   // A frame cannot be interrupted, so drawing the model holds the view up whatever the upload does.
   // That is the longer of the last two intervals, and is given apart.
   const auto drawing = std::max_element(intervals.end() - 2, intervals.end());
+
   samples.drawing.push_back(*drawing);
   intervals.erase(drawing);
   samples.importing.insert(samples.importing.end(), intervals.begin(), intervals.end());

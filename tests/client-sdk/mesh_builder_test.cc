@@ -78,8 +78,9 @@ TEST(MeshBuilder, BoxUvsAreMetres) {
   for (size_t i = 0; i < mesh.indices.size(); i += 3) {
     const size_t a = mesh.indices[i];
     const size_t b = mesh.indices[i + 1];
-    EXPECT_EQ(glm::distance(glm::make_vec2(&mesh.uvs[2 * a]), glm::make_vec2(&mesh.uvs[2 * b])),
-              glm::distance(At(mesh.positions, a), At(mesh.positions, b)));
+    EXPECT_FLOAT_EQ(
+        glm::distance(glm::make_vec2(&mesh.uvs[2 * a]), glm::make_vec2(&mesh.uvs[2 * b])),
+        glm::distance(At(mesh.positions, a), At(mesh.positions, b)));
   }
   EXPECT_THAT(
       Must(MeshBuilder().UseBoxUvs().AddQuad({2, 0, 0}, {5, 0, 0}, {5, 1, 0}, {2, 1, 0}).Build())

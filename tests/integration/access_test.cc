@@ -100,6 +100,7 @@ TEST_F(Access, EveryCallWithEveryRoleAndWithNoToken) {
                                                {"ListScenes", 0},
                                                {"DeleteScene", 3},
                                                {"ReadScene", 0},
+                                               {"DescribeModel", 0},
                                                {"Watch", 0},
                                                {"CreateCheckpoint", 2},
                                                {"ListCheckpoints", 0},

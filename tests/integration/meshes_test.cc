@@ -145,7 +145,7 @@ TEST_F(Meshes, AVertexFollowsEightJointsAndAsManyTargets) {
 
 TEST_F(Meshes, ARewriteUploadsItsPagesAndTheBoundsFollow) {
   MeshBuilder builder;
-  builder.AddBox({100, 0, 0}, {2, 2, 2});
+  builder.SetColor(Rgb(0xffffff)).AddBox({100, 0, 0}, {2, 2, 2});
   for (int i = 0; i < 20; ++i) builder.AddSphere({100, 0, 0}, 1);
   EXPECT_EQ(Covered(See(Put({Must(builder.Build())}))), 0);
   std::vector<float> box = Must(MeshBuilder().AddBox({0, 0, -1}, {2, 2, 2}).Build()).positions;

@@ -36,7 +36,7 @@ class Models : public SightTest {
   }
   std::string Cli(std::vector<std::string> words) const {
     words.insert(words.begin(), {Program("scenecast"), "--server", server.address()});
-    const Outcome outcome = Process({words}).Wait();
+    const Outcome outcome = test::Run({words});
     EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
     return outcome.out;
   }

@@ -91,14 +91,17 @@ Corner pullRichCorner(out Extras extras) {
     if (stroke == 0u) {
         return corner;
     }
-    // All in the camera's space. Its depth keeps its sign, so an end behind the camera clips as it should.
+    // All in the camera's space.
     vec2 side = vec2(uvec2(pick.word >> 27u, pick.word >> 28u) & 1u) * 2.0 - 1.0;
     side.y *= pick.flipped ? -1.0 : 1.0;
     vec3 here = corner.position * materialParams.eyeAxes;
     vec3 along = (corner.position - other) * materialParams.eyeAxes * side.x;
+    // An end behind the camera moves up to it, since a width in pixels means nothing there.
+    float behind = here.z - 0.5 * materialParams.nearCorner.z;
+    here -= stroke == 1u && behind > 0.0 && abs(along.z) > behind && along.z * side.x > 0.0 ? along * (behind / along.z) : vec3(0.0);
     vec2 across = cross(materialParams.orthographic ? vec3(0.0, 0.0, 1.0) : -here / max3(abs(here)), along).xy;
     vec2 offset = stroke == 1u ? side.y * normalize(across / max(max(abs(across.x), abs(across.y)), 1e-30) + 1e-9) : side;
     float halfPixel = materialParams.nearCorner.y / getResolution().y * (materialParams.orthographic ? 1.0 : here.z / materialParams.nearCorner.z);
-    corner.position += materialParams.eyeAxes * vec3(offset * readVertex(pick.word & 0x7ffffffu).width * halfPixel, 0.0);
+    corner.position = materialParams.eyeAxes * (here + vec3(offset * readVertex(pick.word & 0x7ffffffu).width * halfPixel, 0.0));
     return corner;
 }
