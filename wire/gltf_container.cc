@@ -73,7 +73,8 @@ absl::StatusOr<nlohmann::json> ParseGltfJson(std::string_view json) {
     nlohmann::json root = nlohmann::json::parse(json, nullptr, /*allow_exceptions=*/false);
     if (root.is_object()) return root;
   }
-  return Invalid("it is not a glTF or GLB file, or its JSON is damaged or cut short");
+  return Invalid(
+      "it is not a glTF or GLB file or an OBJ with vertices, or it is damaged or cut short");
 }
 
 std::string DecodeUri(std::string_view uri) {
@@ -95,6 +96,8 @@ bool NamesAHost(std::string_view name) {
 }
 
 absl::StatusOr<std::string> PathInFolder(const std::string& name) {
+  if (name.size() > 4096)
+    return Invalid(fmt::format("it names {}, which is too long for a path", Quoted(name)));
   const std::filesystem::path path = std::filesystem::path(name).lexically_normal();
   if (!path.empty() && !path.is_absolute() && *path.begin() != ".." && !NamesAHost(name) &&
       name.find('\0') == std::string::npos)

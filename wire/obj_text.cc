@@ -1,6 +1,7 @@
 #include "wire/obj_text.h"
 
 #include <filesystem>
+#include <set>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -91,7 +92,7 @@ const Statement* StatementReader::Next() {
   }
   statement_.keyword.clear();
   for (const char c : TakeWord(line)) statement_.keyword += absl::ascii_tolower(c);
-  statement_.rest = line;
+  statement_.rest = Trimmed(line.substr(0, line.find(" # ")));
   statement_.words.clear();
   while (!line.empty() && line.front() != '#') statement_.words.push_back(TakeWord(line));
   return &statement_;
@@ -117,7 +118,12 @@ std::vector<std::string_view> LibrariesIn(const Statement& statement) {
 MapStatement MapIn(const Statement& statement) {
   const std::string& keyword = statement.keyword;
   MapStatement map;
-  if (!keyword.starts_with("map_") && keyword != "bump" && keyword != "norm") return map;
+  static const std::set<std::string> kShown = {"bump",   "map_bump", "map_d",  "map_kd",
+                                               "map_ke", "map_pm",   "map_pr", "norm"};
+  map.shown = kShown.contains(keyword);
+  if (!map.shown && !keyword.starts_with("map_") && keyword != "disp" && keyword != "decal" &&
+      keyword != "refl")
+    return map;
   std::string_view rest = statement.rest;
   while (rest.starts_with('-') && std::ranges::any_of(rest, IsBlank)) {
     auto& option = map.options.emplace_back(1, TakeWord(rest));

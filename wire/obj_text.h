@@ -15,7 +15,9 @@ struct Statement {
   size_t line = 0;
   // In lower case.
   std::string keyword;
-  // All after the keyword, and that split at spaces and cut off at a comment.
+  // All after the keyword, and that split at spaces. A name may hold a "#", so only one that stands
+  // alone
+  // ends the first.
   std::string_view rest;
   std::vector<std::string_view> words;
 };
@@ -51,6 +53,8 @@ struct MapStatement {
   // Each with its dash, and then its arguments.
   std::vector<std::vector<std::string_view>> options;
   std::string_view file;
+  // It is of a kind that is drawn.
+  bool shown = false;
 };
 
 // For a statement of an MTL file. `file` is empty unless it names a texture.

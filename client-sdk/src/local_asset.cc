@@ -31,19 +31,45 @@ absl::StatusOr<std::string> ScanFile(const fs::path& path, LocalFiles& files) {
   return digest;
 }
 
+// `name` is as the model gives it, and `path` is where that leads.
+absl::Status ScanNamedFile(const fs::path& folder, const std::string& name, const fs::path& path,
+                           LocalFiles& files, Asset& asset) {
+  std::error_code error;
+  if (const fs::path way = fs::relative(path, folder / ".", error);
+      !way.empty() && *way.begin() == "..") {
+    return wire::Error(
+        v1::REASON_INVALID_ASSET,
+        fmt::format("it names {}, which is a link to outside its folder", wire::Quoted(name)));
+  }
+  if (asset.files.contains(name)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(asset.files[name], ScanFile(path, files));
+  return absl::OkStatus();
+}
+
+absl::Status ScanUri(const fs::path& folder, const nlohmann::json& item, bool needed,
+                     LocalFiles& files, Asset& asset) {
+  const auto uri = item.find("uri");
+  if (uri == item.end() || !uri->is_string() || wire::IsDataUri(uri->get_ref<const std::string&>()))
+    return absl::OkStatus();
+  const std::string name = wire::DecodeUri(uri->get_ref<const std::string&>());
+  ASSIGN_OR_RETURN(const std::string relative, wire::PathInFolder(name));
+  if (std::error_code error; !needed && !fs::exists(folder / relative, error))
+    return absl::OkStatus();
+  return ScanNamedFile(folder, name, folder / relative, files, asset);
+}
+
 absl::Status ScanGltfFiles(const fs::path& model, LocalFiles& files, Asset& asset) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model));
   ASSIGN_OR_RETURN(const wire::GltfChunks chunks, wire::SplitGltf(bytes));
   ASSIGN_OR_RETURN(nlohmann::json root, wire::ParseGltfJson(chunks.json));
-  for (const char* list : {"buffers", "images"}) {
+  for (const std::string list : {"buffers", "images"}) {
+    size_t index = 0;
     for (const nlohmann::json& item : root[list]) {
-      const auto uri = item.find("uri");
-      if (uri == item.end() || !uri->is_string() ||
-          wire::IsDataUri(uri->get_ref<const std::string&>()))
-        continue;
-      const std::string name = wire::DecodeUri(uri->get_ref<const std::string&>());
-      ASSIGN_OR_RETURN(const std::string relative, wire::PathInFolder(name));
-      ASSIGN_OR_RETURN(asset.files[name], ScanFile(model.parent_path() / relative, files));
+      // Only the server knows whether an image, or a buffer that an extension stands in for, is
+      // used.
+      const bool needed = list == "buffers" && !item.contains("extensions");
+      RETURN_IF_ERROR(wire::InContext(fmt::format("{}[{}]", list, index++),
+                                      ScanUri(model.parent_path(), item, needed, files, asset)));
     }
   }
   return absl::OkStatus();
@@ -71,15 +97,17 @@ absl::Status ScanObjFiles(const fs::path& folder, const std::string& key, const 
   wire::StatementReader reader(text);
   while (const wire::Statement* statement = reader.Next()) {
     std::vector<std::string_view> names;
-    if (!key.empty()) names = {wire::MapIn(*statement).file};
+    if (!key.empty() && wire::MapIn(*statement).shown) names = {wire::MapIn(*statement).file};
     if (key.empty() && statement->keyword == "mtllib") names = wire::LibrariesIn(*statement);
     for (const std::string_view name : names) {
       if (name.empty()) continue;
-      ASSIGN_OR_RETURN(const std::string named, wire::KeyOfObjFile(key, name));
-      const fs::path found = FindInAnyCase(folder, named);
-      if (found.empty() || asset.files.contains(named)) continue;
-      ASSIGN_OR_RETURN(asset.files[named], ScanFile(found, files));
-      if (key.empty()) RETURN_IF_ERROR(ScanObjFiles(folder, named, found, files, asset));
+      const absl::StatusOr<std::string> named = wire::KeyOfObjFile(key, name);
+      RETURN_IF_ERROR(wire::InContext(fmt::format("line {}", statement->line), named.status()));
+      const fs::path found = FindInAnyCase(folder, *named);
+      if (found.empty() || asset.files.contains(*named)) continue;
+      RETURN_IF_ERROR(ScanNamedFile(folder, *named, found, files, asset));
+      if (key.empty())
+        RETURN_IF_ERROR(wire::InContext(*named, ScanObjFiles(folder, *named, found, files, asset)));
     }
   }
   return absl::OkStatus();

@@ -136,6 +136,7 @@ absl::Status Complete(Geometry& geometry, bool flat) {
     std::iota(geometry.indices.begin(), geometry.indices.end(), 0);
   }
   if (geometry.width == 0) geometry.width = geometry.topology == Topology::kPoints ? 3 : 1;
+  geometry.own_tangents = !geometry.tangents.empty();
   CompleteFrames(geometry);
   NormalizeWeights(geometry);
   for (const uint32_t index : geometry.indices) geometry.bounds.Add(geometry.positions[index]);

@@ -75,6 +75,8 @@ struct Geometry {
   // Some vertex has an alpha below 1.
   bool translucent = false;
   bool sways = false;
+  // Its tangents came with it, and so fit its normal map whatever coordinates that takes.
+  bool own_tangents = false;
   // It is lines or points that came with no normals.
   bool unlit = false;
 

@@ -14,7 +14,6 @@ absl::flat_hash_map<std::string, size_t> NameUniquely(std::vector<Item>& items, 
   absl::flat_hash_map<std::string, size_t> numbers;
   for (size_t i = first; i < items.size(); ++i) {
     std::string& name = items[i].name;
-    name = wire::Shortened(name, 200);
     std::ranges::replace_if(
         name, [](char c) { return c == '/' || absl::ascii_iscntrl(c); }, '_');
     while (name.empty() || name == "*" || !numbers.try_emplace(name, i).second)
@@ -81,14 +80,14 @@ Model ModelOf(GeometryRef geometry) {
   return model;
 }
 
-absl::StatusOr<MemoryBudget::Lease> ReserveGeometry(const GeometrySize& size, uint64_t triangles,
-                                                    const Limits& limits, MemoryBudget& memory) {
-  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_triangles, triangles + size.indices / 3,
-                             "triangles in the model"));
-  ASSIGN_OR_RETURN(MemoryBudget::Lease lease, memory.Reserve(size.bytes()));
-  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_geometry_bytes,
-                             16 * size.vertices * (3 + size.morph_targets),
-                             "bytes of geometry in the model"));
+absl::StatusOr<MemoryBudget::Lease> GeometryTally::Reserve(const GeometrySize& size) {
+  triangles_ += size.indices / 3;
+  RETURN_IF_ERROR(
+      CheckLimit(limits_, &Limits::max_triangles, triangles_, "triangles in the model"));
+  ASSIGN_OR_RETURN(MemoryBudget::Lease lease, memory_.Reserve(size.bytes()));
+  bytes_ += 16 * size.vertices * (3 + size.morph_targets);
+  RETURN_IF_ERROR(
+      CheckLimit(limits_, &Limits::max_geometry_bytes, bytes_, "bytes of geometry in the model"));
   return lease;
 }
 

@@ -14,6 +14,9 @@
 
 namespace scenecast::assets {
 
+// In bytes. Names from files are cut short, since one may be copied many times.
+inline constexpr size_t kLongestName = 200;
+
 // One geometry with one surface.
 struct Primitive {
   GeometryRef geometry;
@@ -128,6 +131,11 @@ struct Model {
     return scenes.empty() || part == 0 || parts[part].parent != 0 ||
            scenes[scene].roots.contains(part);
   }
+  // False for all below such a child too.
+  bool InScene(size_t scene, size_t part) const {
+    while (parts[part].parent != 0) part = parts[part].parent;
+    return SceneAllows(scene, part);
+  }
 };
 
 // It also makes the names of its parts, and of its clips, fit to address them by.
@@ -136,8 +144,18 @@ std::shared_ptr<const Model> Share(Model model);
 // One matte white primitive.
 Model ModelOf(GeometryRef geometry);
 
-// LIMIT_EXCEEDED unless a model may have one more geometry, beside the `triangles` that it has.
-absl::StatusOr<MemoryBudget::Lease> ReserveGeometry(const GeometrySize& size, uint64_t triangles,
-                                                    const Limits& limits, MemoryBudget& memory);
+// Counts a model's geometries against the limits, before each is built.
+class GeometryTally {
+ public:
+  GeometryTally(const Limits& limits, MemoryBudget& memory) : limits_(limits), memory_(memory) {}
+
+  absl::StatusOr<MemoryBudget::Lease> Reserve(const GeometrySize& size);
+
+ private:
+  const Limits& limits_;
+  MemoryBudget& memory_;
+  uint64_t triangles_ = 0;
+  uint64_t bytes_ = 0;
+};
 
 }  // namespace scenecast::assets

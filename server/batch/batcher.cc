@@ -57,12 +57,11 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
 assets::Bounds Batcher::FramedBounds() {
   assets::Bounds bounds = store_.FramedBounds();
   for (auto& [number, envelope] : envelopes_) {
-    const Node& node = replica_.NodeNumbered(number);
-    if (envelope.record.lock() != node.record)
-      envelope = {node.record, EnvelopeOf(*node.record, *scene::BodyOf(*node.record))};
-    assets::Bounds wider = bounds;
-    wider.Add(envelope.bounds, glm::dmat4(node.world_from_node));
-    if (glm::length(wider.min) + glm::length(wider.max) <= 1e15) bounds = wider;
+    const scene::Lineage lineage(
+        [&](const scene::Key& key) { return replica_.Find(key.id)->record; },
+        replica_.NodeNumbered(number).id);
+    if (envelope.lineage != lineage) envelope = {lineage, EnvelopeOf(lineage)};
+    bounds.Add(envelope.bounds, glm::dmat4(1));
   }
   return bounds.empty() ? particles_.bounds() : bounds;
 }

@@ -39,7 +39,7 @@ class Batcher {
   };
   // Worked out when it is first asked for.
   struct Envelope {
-    std::weak_ptr<const scene::Record> record;
+    scene::Lineage lineage;
     assets::Bounds bounds;
   };
   struct Shown {

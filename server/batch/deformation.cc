@@ -25,6 +25,24 @@ assets::Bounds AddMorphs(const assets::Geometry& geometry, std::span<const float
   return shift;
 }
 
+// Any glide has ended by then.
+constexpr uint64_t kLastTick = uint64_t{1} << 52;
+
+void AddBounds(const scene::Record& node, const scene::Drawable& drawable,
+               const glm::dmat4& world_from_node, assets::Bounds& bounds) {
+  const glm::dmat4 world_from_model = world_from_node * drawable.node_from_model();
+  if (!scene::Poser::IsNeeded(node, drawable)) {
+    bounds.Add(drawable.model->bounds, world_from_model);
+    return;
+  }
+  const std::vector<scene::PosedPart> parts = scene::Poser(node, drawable, kLastTick).All();
+  for (const assets::Primitive& primitive : drawable.model->primitives) {
+    if (!parts[primitive.part].visible) continue;
+    const PosedPrimitive posed = Pose(*drawable.model, primitive, parts);
+    bounds.Add(posed.bounds, world_from_model * posed.model_from_piece);
+  }
+}
+
 }  // namespace
 
 PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primitive,
@@ -62,20 +80,26 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
   return posed;
 }
 
-assets::Bounds EnvelopeOf(const scene::Record& node, const scene::Drawable& drawable) {
-  constexpr int kSteps = 24;
-  scene::Poser poser(node, drawable, 0);
+assets::Bounds EnvelopeOf(const scene::Lineage& lineage) {
+  // A huge model gets fewer poses, so that they take about as long as one frame of it.
+  const scene::Drawable* body = scene::BodyOf(lineage.node());
+  const uint64_t work =
+      body == nullptr
+          ? 1
+          : body->model->parts.size() + body->model->primitives.size() + body->model->deformers;
+  const uint64_t steps = std::clamp<uint64_t>(500'000 / work, 1, 24);
   assets::Bounds bounds;
-  for (int step = 0; step <= kSteps; ++step) {
-    poser.Scrub(static_cast<double>(step) / kSteps);
-    const std::vector<scene::PosedPart> parts = poser.All();
-    for (const assets::Primitive& primitive : drawable.model->primitives) {
-      if (!parts[primitive.part].visible) continue;
-      const PosedPrimitive posed = Pose(*drawable.model, primitive, parts);
-      bounds.Add(posed.bounds, posed.model_from_piece);
+  for (uint64_t step = 0; step <= steps; ++step) {
+    const scene::Lineage held =
+        lineage.Scrubbed(static_cast<double>(step) / static_cast<double>(steps));
+    for (const auto& part : held.node().parts) {
+      const auto* drawable = dynamic_cast<const scene::Drawable*>(part.get());
+      if (drawable != nullptr && drawable->type != scene::Drawable::Type::kDecal)
+        AddBounds(held.node(), *drawable, held.MatrixAt(kLastTick), bounds);
     }
   }
-  return bounds;
+  // As for a piece, what floats cannot draw is left out.
+  return glm::length(bounds.min) + glm::length(bounds.max) <= 1e15 ? bounds : assets::Bounds();
 }
 
 }  // namespace scenecast::batch

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "server/scene/lineage.h"
 #include "server/scene/poser.h"
 
 namespace scenecast::batch {
@@ -21,8 +22,8 @@ struct PosedPrimitive {
 PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primitive,
                     std::span<const scene::PosedPart> parts);
 
-// In the model's space, all through what the node plays. Automatic framing takes it, and so stands
-// still.
-assets::Bounds EnvelopeOf(const scene::Record& node, const scene::Drawable& drawable);
+// Of a node's surfaces in the world, all through what it and its ancestors play. Automatic framing
+// takes it, and so stands still.
+assets::Bounds EnvelopeOf(const scene::Lineage& lineage);
 
 }  // namespace scenecast::batch

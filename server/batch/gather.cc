@@ -271,7 +271,7 @@ class Gatherer {
       const assets::Surface& surface = store_.palette()[kind.material];
       state.compositing = CompositingOf(piece, surface);
       const assets::Geometry& shape = **kind.geometry;
-      state.lit = !surface.unlit && !shape.unlit;
+      state.lit = !surface.unlit && (thrifty_ || !shape.unlit);
       if (surface.map_count() > 0) state.textured = &surface;
       state.premultiplied = HasTranslucentMap(surface) &&
                             (surface.alpha_cutoff > 0 ||
@@ -279,7 +279,7 @@ class Gatherer {
       if (kind.role == Role::kSurface) {
         state.shader = thrifty_ ? Shader::kCoated : ShaderOf(shape, surface, state.lit);
         if (!state.lit) state.shader = std::min(state.shader, Shader::kRich);
-        state.transmits = state.lit && surface.transmits() && !kind.force_opaque;
+        state.transmits = state.lit && surface.transmits() && !kind.force_opaque && !thrifty_;
       }
       if (kind.role >= Role::kSurface) {
         // Lines and points always face the camera.
@@ -290,7 +290,8 @@ class Gatherer {
         state.group = thrifty_ ? 0 : kind.draw_group;
         state.soft = kind.soft && state.group == 0;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
-        state.casts_shadows = outlook_.sun && state.solid() && state.group == 0 && !shape.strokes();
+        state.casts_shadows =
+            outlook_.sun && state.solid() && state.group == 0 && (thrifty_ || !shape.strokes());
       }
     }
     // First, so that it stays first when pieces are sorted by state.

@@ -56,8 +56,8 @@ struct Gathered {
   std::vector<SortedItem> blended;
 };
 
-// With `thrifty`, every piece is in group 0 and has the same shader, and a material has at most
-// three states but for floors.
+// With `thrifty`, a material has at most three states but for floors. Every piece is then in group
+// 0 and has the same shader, lines and points are lit as triangles are, and glass tints nothing.
 Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty);
 
 }  // namespace scenecast::batch

@@ -92,7 +92,7 @@ void NodePieces::AddParts(const Drawable& drawable, Palette& palette) {
       shared.piece.facing = shared.billboard->facing;
       kind.double_sided = true;
     }
-    kind.framed = true;
+    kind.framed = !enveloped();
     kind.box = drawable.model == assets::UnitBox();
 
     body_turns_ = body_turns_ && shared.piece.facing != Facing::kFixed;
@@ -106,9 +106,7 @@ void NodePieces::AddPrimitives(const Drawable& drawable, const Part& shared, Pal
   std::vector<scene::PosedPart> poses;
   if (scene::Poser::IsNeeded(record, drawable))
     poses = scene::Poser(record, drawable, replica_.position().tick).All();
-  const bool enveloped = !poses.empty() && record.playback != nullptr && instances_ == nullptr &&
-                         &drawable == scene::BodyOf(record);
-  enveloped_ = enveloped_ || enveloped;
+
   for (const assets::Primitive& primitive : drawable.model->primitives) {
     Part& part = parts_.emplace_back(shared);
     Piece& piece = part.piece;
@@ -121,7 +119,7 @@ void NodePieces::AddPrimitives(const Drawable& drawable, const Part& shared, Pal
       part.hidden = !pose.visible;
       piece.bounds = &part.posed->bounds;
       piece.world_from_piece = node_from_model * part.posed->model_from_piece;
-      piece.kind.framed = !enveloped;
+
       if (pose.material != nullptr) own_material = pose.material;
     }
     const std::string& material = replica_.MaterialOf(node_, *own_material);

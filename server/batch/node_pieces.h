@@ -36,7 +36,7 @@ class NodePieces {
   // Whether any of its parts is not simply at rest.
   bool posed() const { return !posed_.empty(); }
   // Automatic framing takes its envelope, and not its pieces.
-  bool enveloped() const { return enveloped_; }
+  bool enveloped() const { return node_.animated && instances_ == nullptr; }
   // Call it before Show. The pieces need the spans for as long as they show.
   std::vector<SlotTable::Span> StoreDeformations(SlotTable& table);
 
@@ -65,7 +65,7 @@ class NodePieces {
   const Piece common_{};
   absl::InlinedVector<Part, 1> parts_;
   std::forward_list<PosedPrimitive> posed_;
-  bool enveloped_ = false;
+
   // Of what casts the shadow, in the node's space.
   assets::Bounds body_;
   // The body is a billboard that turns, so it has no rotation.

@@ -31,10 +31,16 @@ size_t GeometryHeap::Missing(Geometries geometries) const {
   return texels;
 }
 
-bool GeometryHeap::Wasteful() const {
+void GeometryHeap::Reclaim() {
+  absl::erase_if(entries_, [](const auto& entry) { return entry.second.family.expired(); });
+  used_ = 0;
+  for (const auto& [family, entry] : entries_) used_ = std::max(used_, entry.base + entry.texels);
+}
+
+bool GeometryHeap::Wasteful(uint64_t scene_bytes) const {
   size_t living = 0;
   for (const auto& [family, entry] : entries_) living += entry.family.expired() ? 0 : entry.texels;
-  return used_ - living > 4 * CapacityFor(living);
+  return texture_.capacity() > 4 * CapacityFor(std::max(living, scene_bytes / kTexelBytes));
 }
 
 std::vector<batch::GeometryAddress> GeometryHeap::Place(Geometries geometries,
@@ -87,6 +93,7 @@ void GeometryHeap::Fill(const assets::Geometry& geometry, Entry& entry, HeapWrit
 void GeometryHeaps::Choose(Geometries geometries, uint64_t scene_bytes, Ref& heap) {
   size_t least = heap == nullptr ? SIZE_MAX : heap->Missing(geometries);
   if (least == 0) return;
+  if (heap != nullptr && least > heap->room()) heap->Reclaim();
   if (heap != nullptr && least > heap->room()) {
     heap = nullptr;
     least = SIZE_MAX;

@@ -10,7 +10,7 @@ namespace scenecast::render {
 
 using Geometries = std::span<const assets::GeometryRef* const>;
 
-// A cache that fills from the front, and frees nothing. A frame draws from one alone.
+// A cache that fills from the front. A frame draws from one alone.
 class GeometryHeap {
  public:
   GeometryHeap(Engine& engine, size_t texels);
@@ -18,8 +18,11 @@ class GeometryHeap {
   // The texels of those that it has no place for yet.
   size_t Missing(Geometries geometries) const;
   size_t room() const { return texture_.capacity() - used_; }
-  // So little of it is alive that a new one would save memory.
-  bool Wasteful() const;
+  // Frees what lies after the last that is alive, such as the trails of earlier frames.
+  void Reclaim();
+  // So little of it is alive, or may be wanted by a scene of this much geometry, that a new one
+  // would save memory.
+  bool Wasteful(uint64_t scene_bytes) const;
 
   // It has room for them. They are whole if the budget allowed all that it was asked.
   std::vector<batch::GeometryAddress> Place(Geometries geometries, UploadBudget& budget);

@@ -76,7 +76,9 @@ batch::GeometryAddress HeapWriter::AddressOf(const Geometry& geometry, size_t ba
 void HeapWriter::WriteVertices(const Geometry& geometry, size_t base, size_t first, size_t end) {
   const size_t extras = base + 3 * geometry.positions.size();
   const size_t each = ExtraTexelsOfAVertex(geometry);
-  const uint32_t layout = (HasFinish(geometry) ? 2 : 0) | (geometry.influences_each() + 3) / 4 << 2;
+  const uint32_t layout = (HasFinish(geometry) ? 2 : 0) |
+                          (geometry.influences_each() + 3) / 4 << 2 |
+                          (geometry.own_tangents ? 16 : 0);
   Seek(base + 3 * first);
   for (size_t i = first; i < end; ++i) {
     const glm::vec4 color = geometry.colors.empty() ? glm::vec4(1) : geometry.colors[i];

@@ -20,7 +20,7 @@ constexpr float kFaintReflections = 0.3F;
 // Null unless the node has a model whose lights shine.
 const scene::Drawable* LitModelOf(const scene::Record& node) {
   const scene::Drawable* body = scene::BodyOf(node);
-  return body != nullptr && body->lights && !body->model->lights.empty() ? body : nullptr;
+  return body != nullptr && body->lights ? body : nullptr;
 }
 
 LightManager::Type TypeOf(const assets::Light& lamp) {

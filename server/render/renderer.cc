@@ -136,7 +136,9 @@ class FilamentRenderer final : public Renderer {
               source.services().now() > After(resident.last_synced(), kLingerSeconds));
     });
     for (ResidentScene& resident : residents_) {
-      if (resident.heap() != nullptr && resident.heap()->Wasteful()) resident.heap() = nullptr;
+      if (resident.heap() != nullptr &&
+          resident.heap()->Wasteful(resident.source().totals().geometry_bytes))
+        resident.heap() = nullptr;
     }
     const bool idle = dropped > 0 && residents_.empty();
     painter_.Trim(idle);

@@ -26,10 +26,10 @@ void WriteContent(const std::vector<const assets::Primitive*>& primitives,
   std::set<std::string> materials;
   for (const assets::Primitive* primitive : primitives) {
     info.set_triangles(info.triangles() + primitive->geometry->triangles());
-    materials.insert(material.empty() ? wire::Shortened(primitive->surface->name, 200) : material);
+    materials.insert(material.empty() ? primitive->surface->name : material);
     const auto& targets = primitive->geometry->morph_targets;
     for (size_t i = info.morph_targets_size(); i < targets.size(); ++i)
-      info.add_morph_targets(wire::Shortened(targets[i].name, 200));
+      info.add_morph_targets(wire::Shortened(targets[i].name, assets::kLongestName));
   }
   info.mutable_materials()->Add(materials.begin(), materials.end());
 }

@@ -97,7 +97,7 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
   drawable.model = loaded.model;
   drawable.TakeCommonFields(model);
   drawable.variant = model.variant();
-  drawable.lights = !model.has_lights() || model.lights();
+
   drawable.scene = model.has_scene() ? model.scene() : loaded.model->default_scene;
   if (const size_t scenes = std::max<size_t>(1, loaded.model->scenes.size());
       drawable.scene >= scenes) {
@@ -106,6 +106,9 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
         fmt::format("is {}; it must be below the number of the model's scenes, {}", drawable.scene,
                     scenes));
   }
+  const auto shows = [&](size_t part) { return loaded.model->InScene(drawable.scene, part); };
+  drawable.lights =
+      (!model.has_lights() || model.lights()) && std::ranges::any_of(loaded.model->lights, shows);
   return drawable;
 }
 

@@ -16,8 +16,8 @@ struct Drawable : Part {
 
   Type type = Type::kSolid;
   bool fog = true;
-  // Whether the model's own shine.
-  bool lights = true;
+  // Its model has some of its own, and they shine.
+  bool lights = false;
   // One of the model's, if it has any.
   uint32_t scene = 0;
   std::shared_ptr<const assets::Model> model;

@@ -1,5 +1,6 @@
 #include "server/scene/lineage.h"
 
+#include "server/scene/playback.h"
 #include "server/scene/poser.h"
 
 namespace scenecast::scene {
@@ -18,6 +19,12 @@ Lineage::Lineage(const std::function<RecordRef(const Key&)>& find, const std::st
     records_.push_back(find({Kind::kNode, *next}));
   }
   std::ranges::reverse(records_);
+}
+
+Lineage Lineage::Scrubbed(double share) const {
+  Lineage held = *this;
+  for (RecordRef& record : held.records_) record = scene::Scrubbed(record, share);
+  return held;
 }
 
 Placed Lineage::InWorld(uint64_t tick) const {

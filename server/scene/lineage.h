@@ -28,6 +28,10 @@ class Lineage {
   // `find` has the node and all its ancestors.
   Lineage(const std::function<RecordRef(const Key&)>& find, const std::string& id);
 
+  // With each of its records Scrubbed.
+  Lineage Scrubbed(double share) const;
+  bool operator==(const Lineage&) const = default;
+
   const Record& node() const { return *records_.back(); }
   // With no scale.
   sim::Pose PoseAt(uint64_t tick) const;

@@ -69,6 +69,8 @@ absl::Status ReadInfluences(const v1::Triangles& in, Geometry& geometry) {
         fmt::format("has {} numbers; it must have from 1 to 8 for each of {} vertices", count,
                     vertices));
   }
+  if (count == 0 && !in.weights().empty())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "weights", "is set; it needs joints");
   RETURN_IF_ERROR(CheckCoverage({{{"weights", in.weights_size(), 1}}}, count, "joints"));
   for (int i = 0; i < in.joints_size(); ++i)
     geometry.influences.push_back({in.joints(i), in.weights().empty() ? 1 : in.weights(i)});
@@ -124,7 +126,8 @@ absl::Status AddSkeleton(const Skeleton& skeleton, const Limits& limits, assets:
                               fmt::format("is {}; it must {}", wire::Quoted(value), rule));
     };
     const std::string& name = joint.name();
-    if (!CheckId(name).ok() || name.size() > 200 || name == "*" || placed.contains(name))
+    if (!CheckId(name).ok() || name.size() > assets::kLongestName || name == "*" ||
+        placed.contains(name))
       return refuse("name", name, "be 1 to 200 bytes with no \"/\", and unlike the other joints'");
     const auto parent = placed.find(joint.parent());
     if (parent == placed.end()) return refuse("parent", joint.parent(), "name an earlier joint");
@@ -216,7 +219,7 @@ CompiledModel CompileMerged(const v1::Merged& merged, assets::AssetCache& cache,
         const uint64_t most = wire::MostTrianglesOf(merged);
         ASSIGN_OR_RETURN(
             const MemoryBudget::Lease working,
-            assets::ReserveGeometry({most, 3 * most, true}, 0, cache.limits(), cache.memory()));
+            assets::GeometryTally(cache.limits(), cache.memory()).Reserve({most, 3 * most, true}));
         ASSIGN_OR_RETURN(const v1::Triangles triangles, wire::Tessellate(merged));
         return Finished(triangles, cache);
       });

@@ -127,6 +127,19 @@ RecordRef WithPlayback(const Record* before, RecordRef node, const Position& pos
   return record;
 }
 
+RecordRef Scrubbed(const RecordRef& node, double share) {
+  if (node->playback == nullptr) return node;
+  Playback held = *node->playback;
+  const auto hold = [&](Playhead& head) {
+    head = {.time = share * head.seconds, .loop = true, .seconds = head.seconds};
+  };
+  for (Playback::Layer& layer : held.layers) hold(layer.head);
+  hold(held.motion);
+  hold(held.spin);
+  return std::make_shared<const Record>(Record{node->parts, EditHistory(), node->glide, nullptr,
+                                               std::make_shared<const Playback>(std::move(held))});
+}
+
 void WritePlayback(const Playback& playback, v1::StoredPlayback& stored) {
   for (const Playback::Layer& layer : playback.layers) {
     v1::StoredPlayback::Layer& out = *stored.add_layers();

@@ -62,6 +62,9 @@ std::pair<size_t, size_t> ClipsNamed(const assets::Model& model,
 // null.
 RecordRef WithPlayback(const Record* before, RecordRef node, const Position& position);
 
+// The node, with all that it plays held at this share of the way through.
+RecordRef Scrubbed(const RecordRef& node, double share);
+
 void WritePlayback(const Playback& playback, v1::StoredPlayback& stored);
 std::shared_ptr<const Playback> PlaybackOf(const v1::StoredPlayback& stored);
 

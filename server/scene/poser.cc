@@ -82,10 +82,9 @@ sim::Stance Poser::Animated(const assets::ModelPart& part) const {
     for (const assets::Channel& channel : part.channels) {
       if (channel.clip < clips_[i].first || channel.clip >= clips_[i].second) continue;
       const double seconds = model_.clips[channel.clip].seconds;
-      channel.keyframes.ApplyAt(scrub_ ? *scrub_ * seconds : layer.head.Within(seconds, tick_),
-                                played);
+      channel.keyframes.ApplyAt(layer.head.Within(seconds, tick_), played);
     }
-    const double share = scrub_ ? 1 : layer.ShareAt(tick_);
+    const double share = layer.ShareAt(tick_);
     stance = share < 1 ? sim::Mixed(stance, played, share) : std::move(played);
   }
   return stance;
@@ -95,7 +94,7 @@ void Poser::ApplyTracks(const std::string& name, bool weights_only, sim::Stance&
   if (motion_ == nullptr) return;
   const auto tracks = motion_->tracks.find(name);
   if (tracks == motion_->tracks.end()) return;
-  const double time = scrub_ ? *scrub_ * motion_->seconds : node_.playback->motion.At(tick_);
+  const double time = node_.playback->motion.At(tick_);
   for (const sim::Keyframes& keyframes : tracks->second) {
     if (!weights_only || keyframes.path == sim::Keyframes::Path::kWeights)
       keyframes.ApplyAt(time, stance);

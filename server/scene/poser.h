@@ -30,9 +30,6 @@ class Poser {
   PosedPart One(size_t part) const;
   std::vector<PosedPart> All() const;
 
-  // Has the clips that play show this share of the way through, whatever the tick.
-  void Scrub(double share) { scrub_ = share; }
-
  private:
   PosedPart Below(const PosedPart& parent, size_t part) const;
   sim::Stance Animated(const assets::ModelPart& part) const;
@@ -46,7 +43,6 @@ class Poser {
   const Motion* const motion_{};
   // For each layer of the playback, as ClipsNamed gives them.
   std::vector<std::pair<size_t, size_t>> clips_;
-  std::optional<double> scrub_;
 };
 
 // Null if the node has no such part.

@@ -188,6 +188,7 @@ void Replica::Place(Node& node, Changes& changes) {
       node.parent != nullptr ? glm::dmat4(parent.world_from_node) * local.matrix : local.matrix;
   node.visible =
       parent.visible && local.visible && (change.has_visible() ? change.visible() : traits.visible);
+  node.animated = parent.animated || node.record->playback != nullptr;
   node.opacity = parent.opacity * traits.opacity;
   node.layers = traits.layers.value_or(parent.layers_of_children);
   node.layers_of_children = traits.pass_layers_down ? node.layers : parent.layers_of_children;

@@ -34,6 +34,8 @@ class Replica {
     float opacity = 1;
     uint8_t draw_group = 0;
     bool visible = true;
+    // By an animation, a motion or a spin.
+    bool animated = false;
   };
 
   struct Changes {

@@ -117,6 +117,27 @@ TEST_F(Gltf, PartsGetNamesThatAddressThem) {
   EXPECT_THAT(names, ElementsAre("", "a_b", "x", "#1", "x#3"));
 }
 
+TEST_F(Gltf, ASmallFileCannotAskForMuch) {
+  const std::string hollow = R"({"componentType": 5126, "type": "VEC3", "count": 90000})";
+  EXPECT_FAILS(Load(SampleGltf().With("/accessors/0", hollow).Glb()), "INVALID_ASSET",
+               "accessors[0]: it declares 90000 elements, and has no data");
+  EXPECT_FAILS(Load(SampleGltf()
+                        .With("/accessors/3", hollow)
+                        .With("/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/SCALE", "3")
+                        .Glb()),
+               "INVALID_ASSET", "has no data");
+  sample.With("/meshes/0/primitives/0/targets", R"([{"POSITION": 0}])");
+  EXPECT_OK(Load(sample.With("/meshes/0/extras/targetNames", "7").Glb()))
+      << "extras may be anything";
+  sample.With("/meshes/0/extras/targetNames", "[\"" + std::string(9000, 'x') + "\"]");
+  EXPECT_LT(Must(Load(sample.Glb()))->primitives[0].geometry->morph_targets.at(0).name.size(), 250);
+  limits.max_geometry_bytes = 500;
+  EXPECT_FAILS(
+      Load(sample.With("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 0})")
+               .Glb()),
+      "LIMIT_EXCEEDED", "max_geometry_bytes");
+}
+
 TEST_F(Gltf, SamplersAreKept) {
   sample.With("/samplers/0",
               R"({"magFilter": 9729, "minFilter": 9984, "wrapS": 33071, "wrapT": 33648})");

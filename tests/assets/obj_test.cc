@@ -62,7 +62,7 @@ TEST_F(Obj, AnyEncodingAndLineEndWillDo) {
 TEST_F(Obj, SmoothingGroupsShareNormalsAcrossSeams) {
   const std::string roof = std::string(kCorners) + "v 0 0 1\nvt 0 0\nvt 1 1\n";
   const auto normal = [&](const char* group) {
-    return Must(Load(roof + group + "\nf 1/1 2/1 4/1\nf 1/2 4/2 5/2\n"))
+    return Must(Load(roof + group + "\nf 1/1 +2/1 4/1\nusemtl other\nf 1/2 4/2 5/2\n"))
         ->primitives.at(0)
         .geometry->normals[0];
   };
@@ -101,6 +101,22 @@ TEST_F(Obj, MaterialsHaveTheirColoursAndMaps) {
   EXPECT_EQ(b.more.mappings[assets::kBaseColorMap].image_from_uv * glm::vec3(1, 1, 1),
             glm::vec2(2, 1));
   EXPECT_EQ(b.maps[assets::kNormalMap].image, Must(LoadImage(FourColorPng())).image);
+}
+
+TEST_F(Obj, MaterialsShareWhatIsMadeOfTheirMaps) {
+  const auto model = Must(Load(
+      std::string(kCorners) +
+          "mtllib a.mtl\nusemtl Mat #1 # first\nf 1 2 3\nusemtl Mat #2\nf 1 3 4\n",
+      {{"a.mtl", "newmtl Mat #1\nbump h.pgm # heights\nnewmtl Mat #2\nbump h.pgm\ndisp ../x.png"},
+       {"h.pgm", "P5 2 1 255 az"}}));
+  const auto normals = [&](size_t i) {
+    return model->primitives.at(i).surface->maps[assets::kNormalMap].image;
+  };
+  EXPECT_NE(normals(0), nullptr);
+  EXPECT_EQ(normals(0), normals(1));
+  EXPECT_THAT(model->warnings, ElementsAre(HasSubstr("\"disp\" are left out")));
+  EXPECT_FAILS(Load(std::string(kCorners) + "mtllib a.mtl", {{"a.mtl", "newmtl a\nKd 0 nan 0"}}),
+               "INVALID_ASSET", "\"a.mtl\" line 2: \"nan\" is not a finite");
 }
 
 TEST_F(Obj, WhatIsMissingGivesWarnings) {
@@ -142,7 +158,12 @@ TEST(ObjFiles, AreFoundInAnyCaseAndOnlyInTheFolder) {
               ElementsAre(testing::Key("sub/a.mtl"), testing::Key("sub/stone.png"),
                           testing::Pair("sub/wood grain.png", wire::DigestOf("wood"))));
   folder.Write("m/Sub/A.mtl", "map_Kd ../../secret.png");
-  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", files), "INVALID_ASSET", "outside its folder");
+  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", files), "INVALID_ASSET",
+               "sub/a.mtl: line 1: it names");
+  folder.Write("m/Sub/A.mtl", "map_Kd link.png");
+  std::filesystem::create_symlink("../../secret.png", folder.path() / "m/Sub/link.png");
+  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", files), "INVALID_ASSET",
+               "a link to outside its folder");
 }
 
 }  // namespace

@@ -32,13 +32,14 @@ std::string ProblemWith(const std::shared_ptr<const assets::Model>& model) {
   }
   auto placement = std::make_shared<scene::Placement>();
   placement->traits = std::make_shared<const scene::Traits>();
-  scene::Drawable drawable;
-  drawable.model = model;
-  const scene::Playback all{.layers = {{.clip = "*"}}};
-  batch::EnvelopeOf({.parts = {placement},
-                     .history = scene::EditHistory(),
-                     .playback = std::make_shared<const scene::Playback>(all)},
-                    drawable);
+  auto drawable = std::make_shared<scene::Drawable>();
+  drawable->model = model;
+  const scene::Playback all{.layers = {{.clip = "*", .head = {.seconds = 2}}}};
+  const auto node = std::make_shared<const scene::Record>(
+      scene::Record{.parts = {placement, drawable},
+                    .history = scene::EditHistory(),
+                    .playback = std::make_shared<const scene::Playback>(all)});
+  batch::EnvelopeOf({[&](const scene::Key&) { return node; }, "node"});
   return "";
 }
 

@@ -259,6 +259,54 @@ TEST_F(Models, FramingStandsStillWhileAClipPlays) {
   EXPECT_EQ(later.NodeAt({0, 2.7, 0}), "m");
 }
 
+TEST_F(Models, FramingStandsStillWhileAParentFollowsATrackAndSpins) {
+  const Sight first = See(
+      Edit()
+          .DeleteNode("camera")
+          .SetNode("lift", {.motion = Motion{{{{}, {0, 2}, {0, 0, 0, 0, 4, 0}}}}, .spin = Spin{}})
+          .SetNode("box", {.parent = "lift", .position = {2, 0, 0}, .mesh = Mesh{Box{}}}));
+  const Sight later = See(Edit().Step(2));
+  EXPECT_EQ(later.eye(), first.eye());
+  EXPECT_EQ(first.NodeAt({2, 0, 0}) + later.NodeAt({-2, 4, 0}), "boxbox");
+}
+
+TEST_F(Models, ALightOfAnotherSceneLeavesTheDefaultLightOn) {
+  SampleGltf file = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
+  const glm::dvec3 lit = Middle(file);
+  file.With("/extensions/KHR_lights_punctual/lights", R"([{"type": "point"}])")
+      .With("/nodes/1/extensions/KHR_lights_punctual/light", "0")
+      .With("/scenes/1/nodes", "[1]");
+  EXPECT_EQ(Middle(file), lit);
+}
+
+TEST_F(Models, ANormalMapIsLitAlikeHoweverItIsLaid) {
+  Commit(Edit().SetNode("sun", {.look_at = {-1, -0.5, -0.2},
+                                .light = Light{.type = LightType::kDirectional, .intensity = 3}}));
+  const std::string attributes = "/meshes/0/primitives/0/attributes/";
+  const std::vector<float> turned = {0, 1, 1, 1, 1, 0, 0, 0};
+  const SampleGltf base =
+      Made(R"({"doubleSided": true, "pbrMetallicRoughness": {"metallicFactor": 0}})")
+          .WithTexture("/materials/0/normalTexture", Png(1, {0x30c0d0ff}));
+  for (const double side : {1, -1}) {
+    Commit(Edit()
+               .SetNode("m", {.look_at = {0, 0, -side}})
+               .UpdateNode("sun", {.look_at = {-1, 0.5 * side, -0.2}}));
+    const double wanted =
+        Middle(SampleGltf(base).WithFloats(attributes + "TEXCOORD_0", "VEC2", turned)).r;
+    EXPECT_GT(std::abs(Middle(base).r - wanted), 0.1) << side;
+    EXPECT_NEAR(Middle(SampleGltf(base)
+                           .WithFloats(attributes + "TEXCOORD_1", "VEC2", turned)
+                           .With("/materials/0/normalTexture/texCoord", "1"))
+                    .r,
+                wanted, 0.01);
+    EXPECT_NEAR(Middle(SampleGltf(base).With(
+                           "/materials/0/normalTexture/extensions/KHR_texture_transform/rotation",
+                           "1.5707963"))
+                    .r,
+                wanted, 0.01);
+  }
+}
+
 TEST_F(Models, AViewGetsFramesUntilAClipEnds) {
   Player player = Play({.shot = {32, 32}, .stream = {.sharpen = false}});
   const Position start =

@@ -32,7 +32,11 @@ TEST_F(MeshData, BadDataIsRefusedByField) {
   refused([](Triangles& t) { t.tangents = {NAN, 0, 0, 1}; }, "NOT_FINITE", "tangents[0]");
   refused([](Triangles& t) { t.joints = {0, 0}; }, "INVALID_VALUE", "from 1 to 8 for each");
   refused([](Triangles& t) { t.joints.resize(27); }, "INVALID_VALUE", "from 1 to 8 for each");
-  refused([](Triangles& t) { t.weights = {1, 1, 1}; }, "INVALID_VALUE", "weights has 3 numbers");
+  refused(
+      [](Triangles& t) {
+        t.weights = {1, 1, 1};
+      },
+      "INVALID_VALUE", "weights is set; it needs joints");
   refused([](Triangles& t) { t.joints = {0, 0, 4}; }, "OUT_OF_RANGE", "joint 4 is out of range");
   refused([](Triangles& t) { t.topology = Topology::kLines; }, "INVALID_VALUE",
           "each line needs 2");

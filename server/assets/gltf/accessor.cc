@@ -108,6 +108,11 @@ void Accessor::Require(size_t components) const {
     item_.Fail(fmt::format(": it has {} components; {} are needed", components_, components));
 }
 
+void Accessor::RequireData() const {
+  if (!dense_ && count_ > sparse_count_ + 256)
+    item_.Fail(fmt::format(": it declares {} elements, and has no data for them", count_));
+}
+
 std::vector<uint32_t> Accessor::Indices() const {
   if (!unsigned_integers()) item_.Fail(": it must hold unsigned integers");
   std::vector<uint32_t> indices(count_ * components_);

@@ -45,6 +45,8 @@ class Accessor {
   // All of them in a row. They are finite.
   std::vector<double> Numbers() const;
   void Require(size_t components) const;
+  // For one whose count nothing else bounds. With no data behind it, a large count is only a claim.
+  void RequireData() const;
 
  private:
   // Calls `store(element, component, value)` for the dense values, and then for the sparse ones.

@@ -25,7 +25,7 @@ class Reader {
       : document_(document), hierarchy_(hierarchy) {}
 
   void Read(const Item& animation) {
-    Clip& clip = document_.model.clips.emplace_back(Clip{std::string(animation["name"].Text())});
+    Clip& clip = document_.model.clips.emplace_back(Clip{animation["name"].Name()});
     for (const Item& channel : animation["channels"].All()) {
       static const std::map<std::string_view, Keyframes::Path> kPaths = {
           {"translation", Keyframes::Path::kPosition},
@@ -71,10 +71,7 @@ class Reader {
   Keyframes::Numbers NumbersOf(const Accessor& accessor) {
     Keyframes::Numbers& numbers = numbers_[accessor.item().path()];
     if (numbers != nullptr) return numbers;
-    // With no data behind it, its count is only a claim.
-    if (!accessor.item()["bufferView"] && accessor.count() > 1 << 20)
-      accessor.item().Fail(
-          fmt::format(": it declares {} keyframes, and has no data", accessor.count()));
+    accessor.RequireData();
     document_.ChargeModel(accessor.item(),
                           accessor.count() * accessor.components() * sizeof(double));
     return numbers = std::make_shared<const std::vector<double>>(accessor.Numbers());
@@ -103,6 +100,9 @@ void ImportSkins(Document& document, const Hierarchy& hierarchy) {
     if (matrices.count() < skin.joints.size() || matrices.count() > UINT16_MAX + 1)
       index.Fail(
           fmt::format(" has {} matrices, for {} joints", matrices.count(), skin.joints.size()));
+    matrices.RequireData();
+    // Many skins may share one long list, so reading it counts each time.
+    document.Charge(index, matrices.count() * sizeof(glm::dmat4));
     const std::vector<double> numbers = matrices.Numbers();
     for (size_t i = 0; i < skin.joints.size(); ++i)
       skin.joint_from_mesh[i] = glm::dmat4(glm::dmat4x3(glm::make_mat4(&numbers[16 * i])));

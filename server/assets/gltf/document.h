@@ -30,6 +30,7 @@ class Document {
   void ChargeModel(const Item& cause, uint64_t bytes);
 
   const ImportServices& services;
+  GeometryTally geometries{services.limits, services.memory};
   Model model;
 
  private:

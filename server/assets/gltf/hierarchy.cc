@@ -58,7 +58,7 @@ Light LightOf(const Item& item) {
 }
 
 ModelPart PartOf(const Document& document, const Item& node, size_t index) {
-  ModelPart part{.name = std::string(node["name"].Text())};
+  ModelPart part{.name = node["name"].Name()};
   if (part.name.empty()) part.name = fmt::format("#{}", index);
   ReadTransform(node, part);
   if (node["camera"]) part.camera = CameraOf(document.Find("cameras", node["camera"]));
@@ -110,7 +110,7 @@ void ReadScenes(Document& document, Hierarchy& hierarchy) {
   Model& model = document.model;
   hierarchy.shown.assign(model.parts.size(), document["scenes"].size() == 0);
   for (const Item& item : document["scenes"].All()) {
-    ModelScene& scene = model.scenes.emplace_back(ModelScene{std::string(item["name"].Text())});
+    ModelScene& scene = model.scenes.emplace_back(ModelScene{item["name"].Name()});
     for (const Item& node : item["nodes"].All()) {
       const size_t part = hierarchy.PartOf(document, node);
       if (model.parts[part].parent != 0) node.Fail(" names a node that has a parent");

@@ -29,8 +29,12 @@ class MeshReader {
   void Read(const Item& node, size_t part) {
     const Item mesh = document_.Find("meshes", node["mesh"]);
     const std::vector<Primitive>& primitives = PrimitivesOf(mesh);
-    const std::vector<glm::dmat4> copies =
+    std::vector<glm::dmat4> copies =
         CopiesOf(node.Extension("EXT_mesh_gpu_instancing")["attributes"]);
+    if (node["skin"] && copies.size() > 1) {
+      Warn(model_, "a skinned mesh follows its joints, so its GPU instances are left out");
+      copies.resize(1);
+    }
     CheckParts(node, primitives.size() * copies.size());
     document_.ChargeModel(node, primitives.size() * copies.size() * sizeof(Primitive));
     size_t targets = 0;
@@ -60,9 +64,9 @@ class MeshReader {
     if (!is_new) return entry->second;
     CheckParts(mesh, mesh["primitives"].size());
     for (const Item& item : mesh["primitives"].All()) {
-      Primitive primitive{ImportPrimitive(document_, mesh, item, triangles_)};
+      Primitive primitive{ImportPrimitive(document_, mesh, item)};
       if (primitive.geometry == nullptr) continue;
-      triangles_ += primitive.geometry->triangles();
+
       primitive.surface = materials_.Get(item["material"]);
       if (const Item mappings = item.Extension(kVariants)["mappings"])
         MapVariants(mappings, primitive);
@@ -103,6 +107,7 @@ class MeshReader {
       const Accessor accessor(document_, attributes[name]);
       accessor.Require(name == "ROTATION" ? 4 : 3);
       CheckParts(attributes, accessor.count());
+      accessor.RequireData();
       if (std::exchange(counted, true) && accessor.count() != poses.size())
         attributes[name].Fail(fmt::format(" covers {} instances; it must cover all {}",
                                           accessor.count(), poses.size()));
@@ -128,7 +133,6 @@ class MeshReader {
   Item variants_{nullptr, ""};
   // By path.
   std::map<std::string, std::vector<Primitive>> meshes_;
-  uint64_t triangles_ = 0;
 };
 
 Model Import(const ModelSource& source, const ImportServices& services) {

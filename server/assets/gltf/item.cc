@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "server/assets/model.h"
 #include "wire/errors.h"
 
 namespace scenecast::assets::gltf {
@@ -61,6 +62,14 @@ std::string_view Item::Text() const {
   if (json_ == nullptr) return {};
   if (!json_->is_string()) Fail(" must be a string");
   return json_->get_ref<const std::string&>();
+}
+
+std::string Item::Name() const {
+  return json_ != nullptr && json_->is_string() ? wire::Shortened(Text(), kLongestName) : "";
+}
+
+Item Item::IfList() const {
+  return {json_ != nullptr && json_->is_array() ? json_ : nullptr, path_};
 }
 
 std::vector<double> Item::Numbers(size_t count) const {

@@ -40,6 +40,10 @@ class Item {
   // Empty if it is absent.
   std::string_view Text() const;
   std::vector<double> Numbers(size_t count) const;
+  // These two are for names and extras, which may be anything and are then taken as absent. A name
+  // is cut short.
+  std::string Name() const;
+  Item IfList() const;
 
   template <typename Vector>
   Vector VectorOr(Vector vector) const {

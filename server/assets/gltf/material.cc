@@ -84,7 +84,7 @@ Surface Materials::Convert(const Item& material) {
       .normal_scale = material["normalTexture"]["scale"].Clamped(1, -1e6, 1e6),
       .occlusion_strength = material["occlusionTexture"]["strength"].Clamped(1),
       .more = FactorsOf(material),
-      .name = std::string(material["name"].Text())};
+      .name = material["name"].Name()};
   if (material["alphaMode"].Text() == "MASK")
     surface.alpha_cutoff = material["alphaCutoff"].Clamped(0.5);
   surface.emissive =
@@ -175,8 +175,13 @@ ImageRef Materials::ImageOf(const Item& index) {
   ImageRef& shared = images_[index.Count()];
   if (shared != nullptr) return shared;
   const Item image = document_.Find("images", index);
-  return shared = image.Take(document_.services.decode_image(
-             image["uri"] ? document_.Fetch(image) : document_.ViewBytes(image["bufferView"])));
+  const std::string_view file =
+      image["uri"] ? document_.Fetch(image) : document_.ViewBytes(image["bufferView"]);
+  ImageRef& decoded = files_[{file.data(), file.size()}];
+  if (decoded != nullptr) return shared = decoded;
+  // Many views may overlap, so reading one counts though nothing is copied.
+  document_.Charge(image, file.size());
+  return shared = decoded = image.Take(document_.services.decode_image(file));
 }
 
 }  // namespace scenecast::assets::gltf

@@ -23,6 +23,8 @@ class Materials {
   Document& document_;
   std::map<uint64_t, SurfaceRef> surfaces_;
   std::map<uint64_t, ImageRef> images_;
+  // By where their bytes lie.
+  std::map<std::pair<const char*, size_t>, ImageRef> files_;
   std::map<std::vector<ImageRef>, ImageRef> stacks_;
 };
 

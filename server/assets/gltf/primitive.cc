@@ -40,7 +40,7 @@ class Reader {
         attributes_(primitive["attributes"]),
         vertices_(Accessor(document, attributes_["POSITION"]).count()) {}
 
-  GeometryRef Read(const Item& mesh, uint64_t triangles) {
+  GeometryRef Read(const Item& mesh) {
     const uint64_t mode = primitive_["mode"].Count(kTriangles);
     if (mode > kTriangleFan)
       primitive_["mode"].Fail(fmt::format(" is {}; it must be 0 to 6", mode));
@@ -58,14 +58,14 @@ class Reader {
                             .indices = corners,
                             .influences = attributes_["JOINTS_0"] ? kMostInfluences : 0,
                             .morph_targets = primitive_["targets"].size()};
-    geometry.lease = primitive_.Take(
-        ReserveGeometry(size, triangles, document_.services.limits, document_.services.memory));
+    geometry.lease = primitive_.Take(document_.geometries.Reserve(size));
     if (compressed) {
       draco_.emplace(document_, compressed, vertices_, corners);
       vertices_ = draco_->vertices();
       geometry.topology = Topology::kTriangles;
       geometry.indices = draco_->Indices();
     } else {
+      Accessor(document_, attributes_["POSITION"]).RequireData();
       geometry.indices = AsList(indices ? Indices(indices) : Counted(), mode);
     }
     ReadAttribute("POSITION", geometry.positions);
@@ -76,9 +76,9 @@ class Reader {
     ReadAttribute("COLOR_0", geometry.colors);
     ReadInfluences(geometry.influences);
     for (const Item& target : primitive_["targets"].All()) {
-      const Item name = mesh["extras"]["targetNames"].At(geometry.morph_targets.size());
+      const Item name = mesh["extras"]["targetNames"].IfList().At(geometry.morph_targets.size());
       geometry.morph_targets.push_back(
-          {std::string(name.Text()),
+          {name.Name(),
            target["POSITION"] ? Covering(target["POSITION"]).Vectors<glm::vec3>()
                               : std::vector(vertices_, glm::vec3(0)),
            target["NORMAL"] ? Covering(target["NORMAL"]).Vectors<glm::vec3>()
@@ -91,6 +91,7 @@ class Reader {
   std::vector<uint32_t> Indices(const Item& index) const {
     const Accessor accessor(document_, index);
     accessor.Require(1);
+    accessor.RequireData();
     return accessor.Indices();
   }
 
@@ -153,9 +154,8 @@ class Reader {
 
 }  // namespace
 
-GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive,
-                            uint64_t triangles) {
-  if (primitive["attributes"]["POSITION"]) return Reader(document, primitive).Read(mesh, triangles);
+GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive) {
+  if (primitive["attributes"]["POSITION"]) return Reader(document, primitive).Read(mesh);
   Warn(document.model, "primitives with no positions are not drawn");
   return nullptr;
 }

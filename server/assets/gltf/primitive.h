@@ -5,9 +5,7 @@
 
 namespace scenecast::assets::gltf {
 
-// Null, with a warning, for one that has nothing to draw. `triangles` is how many the model has so
-// far.
-GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive,
-                            uint64_t triangles);
+// Null, with a warning, for one that has nothing to draw.
+GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive);
 
 }  // namespace scenecast::assets::gltf

@@ -34,6 +34,8 @@ struct Corner {
 struct Run {
   absl::flat_hash_map<Corner, uint32_t> numbers;
   std::vector<Corner> vertices;
+  // Of the vertices of flat faces.
+  std::vector<glm::vec3> normals;
   std::vector<uint32_t> indices;
 };
 
@@ -75,9 +77,10 @@ class Importer {
     if (keyword == "f") return ReadElement(Topology::kTriangles, words);
     if (keyword == "l") return ReadElement(Topology::kLines, words);
     if (keyword == "p") return ReadElement(Topology::kPoints, words);
-    if (keyword == "o") object_ = statement.rest;
-    if (keyword == "o" || keyword == "g") group_ = keyword == "g" ? statement.rest : "";
-    if (keyword == "usemtl") material_ = statement.rest;
+    const std::string name = wire::Shortened(statement.rest, kLongestName);
+    if (keyword == "o") object_ = name;
+    if (keyword == "o" || keyword == "g") group_ = keyword == "g" ? name : "";
+    if (keyword == "usemtl") material_ = name;
     if (keyword == "s") {
       const std::string_view word = words.empty() ? "" : words[0];
       smoothing_ = static_cast<int64_t>(
@@ -85,9 +88,9 @@ class Importer {
     }
     if (keyword == "curv" || keyword == "surf")
       Warn(model_, "free-form curves and surfaces are left out");
-    for (const std::string_view name :
-         keyword == "mtllib" ? wire::LibrariesIn(statement) : std::vector<std::string_view>())
-      RETURN_IF_ERROR(materials_.AddLibrary(name));
+    if (keyword != "mtllib") return absl::OkStatus();
+    for (const std::string_view library : wire::LibrariesIn(statement))
+      RETURN_IF_ERROR(materials_.AddLibrary(library));
     return absl::OkStatus();
   }
 
@@ -122,7 +125,9 @@ class Importer {
       left.remove_prefix(std::min(left.size(), text.size() + 1));
       if (text.empty() && number != &corner.position) continue;
       int64_t index = 0;
-      const bool whole = std::from_chars(text.begin(), text.end(), index).ptr == text.end();
+      const bool whole =
+          std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), index).ptr ==
+          text.end();
       index += index < 0 ? static_cast<int64_t>(count) : -1;
       if (!whole || index < 0 || static_cast<size_t>(index) >= count)
         return Invalid(fmt::format("the index in {} is out of range; there are {} {} so far",
@@ -152,7 +157,9 @@ class Importer {
       outline.push_back(positions_[corner.position]);
     }
     if (topology == Topology::kTriangles) {
+      const size_t first = run->indices.size();
       for (const uint32_t i : Triangulate(outline, work_)) run->indices.push_back(vertices[i]);
+      AddNormals(*run, first);
       if (work_ < words.size())
         Warn(model_, "its concave faces have too many corners, and some are drawn wrong");
       return absl::OkStatus();
@@ -177,26 +184,28 @@ class Importer {
     return run;
   }
 
-  // Faces of a smoothing group share a normal wherever they meet, though their texture coordinates
-  // part.
-  std::vector<glm::vec3> NormalsOf(const Run& run) const {
-    std::vector<glm::vec3> normals(run.vertices.size(), glm::vec3(0));
-    absl::flat_hash_map<std::pair<uint32_t, int64_t>, glm::vec3> shared;
-    const auto sum_at = [&](size_t vertex) -> glm::vec3& {
-      const Corner& corner = run.vertices[vertex];
-      return corner.group > 0 ? shared.try_emplace({corner.position, corner.group}, 0).first->second
-                              : normals[vertex];
-    };
-    for (size_t i = 0; i < run.indices.size(); i += 3) {
+  // Faces of a smoothing group share a normal wherever they meet, though their materials or texture
+  // coordinates part.
+  glm::vec3& NormalOf(Run& run, uint32_t vertex) {
+    const Corner& corner = run.vertices[vertex];
+    if (corner.normal != kNone) return normals_[corner.normal];
+    return corner.group > 0
+               ? smooth_normals_.try_emplace({corner.position, corner.group}, 0).first->second
+               : run.normals[vertex];
+  }
+
+  // For the triangles from the index `first` on.
+  void AddNormals(Run& run, size_t first) {
+    run.normals.resize(run.vertices.size(), glm::vec3(0));
+    for (size_t i = first; i < run.indices.size(); i += 3) {
       const auto at = [&](size_t k) {
         return positions_[run.vertices[run.indices[i + k]].position];
       };
       const glm::vec3 face = glm::cross(at(1) - at(0), at(2) - at(0));
-      for (size_t k = 0; k < 3; ++k) sum_at(run.indices[i + k]) += face;
+      for (const uint32_t vertex : std::span(&run.indices[i], 3)) {
+        if (run.vertices[vertex].normal == kNone) NormalOf(run, vertex) += face;
+      }
     }
-    for (size_t i = 0; i < normals.size(); ++i)
-      normals[i] = run.vertices[i].normal != kNone ? normals_[run.vertices[i].normal] : sum_at(i);
-    return normals;
   }
 
   glm::vec4 ColorAt(uint32_t position) const {
@@ -207,11 +216,8 @@ class Importer {
   absl::StatusOr<GeometryRef> GeometryOf(Run run, Topology topology) {
     run.numbers = {};
     Geometry geometry{.topology = topology};
-    ASSIGN_OR_RETURN(geometry.lease,
-                     ReserveGeometry({run.vertices.size(), run.indices.size()}, triangles_,
-                                     services_.limits, services_.memory));
-    triangles_ += run.indices.size() / 3;
-    if (!geometry.strokes()) geometry.normals = NormalsOf(run);
+    ASSIGN_OR_RETURN(geometry.lease, tally_.Reserve({run.vertices.size(), run.indices.size()}));
+    for (uint32_t i = 0; i < run.normals.size(); ++i) geometry.normals.push_back(NormalOf(run, i));
     for (const Corner& corner : run.vertices) {
       geometry.positions.push_back(positions_[corner.position]);
       if (!uvs_.empty())
@@ -229,7 +235,7 @@ class Importer {
   uint64_t charged_ = 0;
   // For all the file's concave faces. It is about a second's.
   uint64_t work_ = 100'000'000;
-  uint64_t triangles_ = 0;
+  GeometryTally tally_{services_.limits, services_.memory};
 
   std::vector<glm::vec3> positions_;
   // Negative for a vertex that has none.
@@ -237,6 +243,8 @@ class Importer {
   float full_color_ = 1;
   std::vector<glm::vec2> uvs_;
   std::vector<glm::vec3> normals_;
+  // By position and smoothing group.
+  absl::flat_hash_map<std::pair<uint32_t, int64_t>, glm::vec3> smooth_normals_;
 
   std::string object_;
   std::string group_;

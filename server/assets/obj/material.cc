@@ -3,7 +3,6 @@
 #include "server/assets/image_edits.h"
 #include "server/assets/obj/numbers.h"
 #include "wire/errors.h"
-#include "wire/obj_text.h"
 
 namespace scenecast::assets::obj {
 namespace {
@@ -24,10 +23,6 @@ UvMapping MappingOf(const glm::vec2& offset, const glm::vec2& scale) {
   return UvMapping::Of({offset.x, 1 - scale.y - offset.y}, 0, scale, false);
 }
 
-std::string UsualKeyword(const std::string& keyword) {
-  return keyword == "bump" || keyword == "map_bump" ? "bump" : keyword;
-}
-
 }  // namespace
 
 absl::Status Materials::AddLibrary(std::string_view name) {
@@ -42,27 +37,59 @@ absl::Status Materials::AddLibrary(std::string_view name) {
   wire::StatementReader reader(file->second);
   Written* material = nullptr;
   while (const wire::Statement* statement = reader.Next()) {
-    ASSIGN_OR_RETURN(model_.leases.emplace_back(), services_.memory.Reserve(256));
-    if (statement->keyword == "newmtl") material = &(written_[std::string(statement->rest)] = {});
-    if (material == nullptr) continue;
-    const wire::MapStatement named = wire::MapIn(*statement);
-    if (named.file.empty()) {
-      if (const auto value = ValueOf(statement->words))
-        material->values[statement->keyword] = *value;
-      continue;
+    if (statement->keyword == "newmtl") {
+      ASSIGN_OR_RETURN(model_.leases.emplace_back(),
+                       services_.memory.Reserve(sizeof(Surface) + 8 * key.size()));
+      material = &(written_[wire::Shortened(statement->rest, kLongestName)] = {});
+    } else if (const absl::Status status =
+                   material == nullptr ? absl::OkStatus() : Read(key, *statement, *material);
+               !status.ok()) {
+      return wire::InContext(fmt::format("{} line {}", wire::Quoted(key), statement->line), status);
     }
-    Map& map = material->maps[UsualKeyword(statement->keyword)];
-    const absl::StatusOr<std::string> texture = wire::KeyOfObjFile(key, named.file);
-    RETURN_IF_ERROR(wire::InContext(fmt::format("{} line {}", wire::Quoted(key), statement->line),
-                                    texture.status()));
-    map.key = *texture;
-    std::map<std::string_view, std::span<const std::string_view>> options;
-    for (const auto& option : named.options) options[option[0]] = std::span(option).subspan(1);
-    map.mapping =
-        MappingOf(*ValueOf(options["-o"], glm::vec3(0)), *ValueOf(options["-s"], glm::vec3(1)));
-    map.bump = ValueOf(options["-bm"], glm::vec3(1))->x;
-    map.clamp = !options["-clamp"].empty() && options["-clamp"][0] == "on";
   }
+  return absl::OkStatus();
+}
+
+absl::Status Materials::Read(const std::string& key, const wire::Statement& statement,
+                             Written& material) {
+  static const std::set<std::string> kValues = {"d",  "kd",  "ke", "ks", "ns",
+                                                "pc", "pcr", "pm", "pr", "tr"};
+  if (kValues.contains(statement.keyword)) {
+    // It may name a spectrum in place of a number.
+    for (const std::string_view word : statement.words) {
+      if (float number = 0;
+          absl::SimpleAtof({word.data(), word.size()}, &number) && !std::isfinite(number))
+        return absl::InvalidArgumentError(
+            fmt::format("{} is not a finite number", wire::Quoted(word)));
+    }
+    if (const auto value = ValueOf(statement.words)) material.values[statement.keyword] = *value;
+  }
+  const wire::MapStatement named = wire::MapIn(statement);
+  if (named.file.empty()) return absl::OkStatus();
+  if (!named.shown) {
+    Warn(model_,
+         fmt::format("textures of the kind {} are left out", wire::Quoted(statement.keyword)));
+    return absl::OkStatus();
+  }
+  Map& map = material.maps[statement.keyword == "map_bump" ? "bump" : statement.keyword];
+  ASSIGN_OR_RETURN(map.key, wire::KeyOfObjFile(key, named.file));
+  std::map<std::string_view, std::span<const std::string_view>> options;
+  for (const auto& option : named.options) options[option[0]] = std::span(option).subspan(1);
+  map.mapping =
+      MappingOf(*ValueOf(options["-o"], glm::vec3(0)), *ValueOf(options["-s"], glm::vec3(1)));
+  map.bump = ValueOf(options["-bm"], glm::vec3(1))->x;
+  map.clamp = !options["-clamp"].empty() && options["-clamp"][0] == "on";
+  return absl::OkStatus();
+}
+
+absl::Status Materials::Derive(const ImageRef& first, const ImageRef& second, MapSlot slot,
+                               Surface& surface,
+                               const std::function<absl::StatusOr<ImageRef>()>& make) {
+  ImageRef& derived = derived_[{slot, first, second}];
+  if (derived == nullptr) {
+    ASSIGN_OR_RETURN(derived, make());
+  }
+  surface.maps.at(slot).image = derived;
   return absl::OkStatus();
 }
 
@@ -104,32 +131,27 @@ absl::StatusOr<Surface> Materials::Convert(const Written& written) {
 }
 
 absl::Status Materials::ConvertMaps(const Written& written, Surface& surface) {
-  static const std::set<std::string> kShown = {"map_kd", "map_d", "map_ke", "map_pr",
-                                               "map_pm", "norm",  "bump"};
-  for (const auto& entry : written.maps) {
-    if (!kShown.contains(entry.first))
-      Warn(model_, fmt::format("textures of the kind {} are left out", wire::Quoted(entry.first)));
-  }
   MemoryBudget& memory = services_.memory;
   ASSIGN_OR_RETURN(const ImageRef mask, Load(written, "map_d", kBaseColorMap, surface));
   ASSIGN_OR_RETURN(const ImageRef color, Load(written, "map_kd", kBaseColorMap, surface));
-  if (mask != nullptr && mask != color) {
-    ASSIGN_OR_RETURN(surface.maps[kBaseColorMap].image, WithAlphaOf(color, *mask, memory));
-  }
+  if (mask != nullptr && mask != color)
+    RETURN_IF_ERROR(Derive(color, mask, kBaseColorMap, surface,
+                           [&] { return WithAlphaOf(color, *mask, memory); }));
   ASSIGN_OR_RETURN(const ImageRef metalness,
                    Load(written, "map_pm", kMetallicRoughnessMap, surface));
   ASSIGN_OR_RETURN(const ImageRef roughness,
                    Load(written, "map_pr", kMetallicRoughnessMap, surface));
-  if (metalness != nullptr || roughness != nullptr) {
-    ASSIGN_OR_RETURN(surface.maps[kMetallicRoughnessMap].image,
-                     AsMetallicRoughness(roughness, metalness, memory));
-  }
+  if (metalness != nullptr || roughness != nullptr)
+    RETURN_IF_ERROR(Derive(roughness, metalness, kMetallicRoughnessMap, surface,
+                           [&] { return AsMetallicRoughness(roughness, metalness, memory); }));
   // Exporters write both heights and normals as a bump map.
   const std::string keyword = written.maps.contains("norm") ? "norm" : "bump";
   ASSIGN_OR_RETURN(const ImageRef bumps, Load(written, keyword, kNormalMap, surface));
-  if (bumps != nullptr) surface.normal_scale = written.maps.at(keyword).bump;
-  if (bumps != nullptr && IsGrey(*bumps)) {
-    ASSIGN_OR_RETURN(surface.maps[kNormalMap].image, NormalsOfHeights(*bumps, memory));
+  if (bumps != nullptr) {
+    surface.normal_scale = written.maps.at(keyword).bump;
+    RETURN_IF_ERROR(Derive(bumps, nullptr, kNormalMap, surface, [&] {
+      return IsGrey(*bumps) ? NormalsOfHeights(*bumps, memory) : bumps;
+    }));
   }
   return Load(written, "map_ke", kEmissiveMap, surface).status();
 }

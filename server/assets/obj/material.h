@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/assets/importing.h"
+#include "wire/obj_text.h"
 
 namespace scenecast::assets::obj {
 
@@ -29,6 +30,11 @@ class Materials {
     std::map<std::string, Map> maps;
   };
 
+  // `key` is the library's.
+  absl::Status Read(const std::string& key, const wire::Statement& statement, Written& material);
+  // Puts what `make` makes of two images in a slot of the surface. It runs once for each pair.
+  absl::Status Derive(const ImageRef& first, const ImageRef& second, MapSlot slot, Surface& surface,
+                      const std::function<absl::StatusOr<ImageRef>()>& make);
   absl::StatusOr<Surface> Convert(const Written& written);
   absl::Status ConvertMaps(const Written& written, Surface& surface);
   // Puts the map, if there is one, in that slot of the surface, and returns its image.
@@ -44,6 +50,7 @@ class Materials {
   std::map<std::string, SurfaceRef> surfaces_;
   // By key. Null for one that is left out.
   std::map<std::string, ImageRef> images_;
+  std::map<std::tuple<MapSlot, ImageRef, ImageRef>, ImageRef> derived_;
 };
 
 }  // namespace scenecast::assets::obj

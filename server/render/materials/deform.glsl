@@ -9,17 +9,19 @@ struct Extras {
     float layer;
     float sky;
     float wind;
+    bool ownTangents;
 };
 
 Extras extrasOf(Vertex vertex) {
+    bool ownTangents = (vertex.kinds & 16u) != 0u;
     if ((vertex.kinds & 2u) == 0u) {
-        return Extras(vertex.uv, vec4(1.0, 1.0, 0.0, 0.0), vec3(0.0), 0.0, 1.0, 0.0);
+        return Extras(vertex.uv, vec4(1.0, 1.0, 0.0, 0.0), vec3(0.0), 0.0, 1.0, 0.0, ownTangents);
     }
     uvec4 first = heapTexel(vertex.extras);
     uvec4 second = heapTexel(vertex.extras + 1u);
     return Extras(uintBitsToFloat(first.xy), vec4(unpackUnorm2x16(first.z), unpackUnorm2x16(first.w)),
                   uintBitsToFloat(second.xyz), float(second.w & 255u), unpackUnorm4x8(second.w).y,
-                  unpackUnorm2x16(second.w).y);
+                  unpackUnorm2x16(second.w).y, ownTangents);
 }
 
 // `run` is the slot of the piece's joints and morph weights.

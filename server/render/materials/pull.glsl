@@ -15,6 +15,8 @@ struct Corner {
     vec4 tangent;
     vec2 uv;
     vec4 color;
+    // It is drawn as the back of its face.
+    bool back;
 };
 
 uvec4 heapTexel(uint texel) {
@@ -146,9 +148,9 @@ Corner placeVertex(Pick pick, Vertex vertex) {
 
     // Flipping the normal with the winding suits a mirrored piece and the back of a surface alike.
     float side = pick.flipped ? -1.0 : 1.0;
-    bool back = pick.flipped != ((corner.marks.flags & kMirrored) != 0u);
+    corner.back = pick.flipped != ((corner.marks.flags & kMirrored) != 0u);
     corner.normal = side * turnNormal(corner.axes, vertex.normal);
-    corner.tangent = vec4(normalize(withUnitScale(corner.axes) * vertex.tangent.xyz + 1e-15) * (back ? -1.0 : 1.0),
+    corner.tangent = vec4(normalize(withUnitScale(corner.axes) * vertex.tangent.xyz + 1e-15) * (corner.back ? -1.0 : 1.0),
                           side * vertex.tangent.w);
     return corner;
 }

@@ -107,9 +107,7 @@ absl::StatusOr<PiecesRef> PiecesOfMesh(const v1::MeshZone& mesh, bool edges,
     const glm::dmat4 scaling =
         glm::scale(glm::dmat4(1), mesh.has_scale() ? ToGlm(mesh.scale()) : glm::dvec3(1));
     for (const assets::Primitive& primitive : model->primitives) {
-      size_t root = primitive.part;
-      while (model->parts[root].parent != 0) root = model->parts[root].parent;
-      if (model->SceneAllows(model->default_scene, root))
+      if (model->InScene(model->default_scene, primitive.part))
         AddPrimitive(primitive, scaling, edges, *pieces);
     }
     return pieces;

@@ -20,8 +20,12 @@ bool Allows(const std::string& root, const Key& key, const Transaction::Staged& 
             const Transaction& transaction) {
   if (key.kind != Kind::kNode) return key.id.starts_with(root + ".");
   if (key.id == root) {
+    const auto place = [](const RecordRef& node) {
+      const Traits& traits = *node->core<Placement>().traits;
+      return std::tie(traits.parent, traits.parent_part);
+    };
     return staged.before != nullptr && staged.after != nullptr &&
-           staged.before->core<Placement>().parent() == staged.after->core<Placement>().parent() &&
+           place(staged.before) == place(staged.after) &&
            (staged.after->claim == nullptr || staged.after->claim->owner == 0 ||
             staged.after->claim == staged.before->claim);
   }
