@@ -11,12 +11,12 @@ add_custom_command(
   COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
           Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
-          VertexRange ModelInfo
+          VertexRange ModelInfo CameraInput
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
   SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
-          src/files.cc src/mesh_builder.cc src/presence.cc src/watch.cc
+          src/files.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
           src/frame.cc src/local_asset.cc src/particles.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc

@@ -36,7 +36,7 @@ done < build/bundle/libraries > build/bundle/patterns
 {
   xargs -a build/bundle/patterns dpkg-query --search | cut -d: -f1
   # These are compiled in.
-  printf '%s\n' libcli11-dev libglm-dev nlohmann-json3-dev
+  printf '%s\n' fonts-dejavu-core libcli11-dev libglm-dev nlohmann-json3-dev
 } | sort -u | while read -r package; do
   cp "/usr/share/doc/$package/copyright" "$folder/licenses/$package"
   dpkg-query --show --showformat '${Package} ${Version}\n' "$package"

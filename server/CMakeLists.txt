@@ -6,6 +6,7 @@ add_subdirectory(assets)
 add_subdirectory(sim)
 add_subdirectory(scene)
 add_subdirectory(batch)
+add_subdirectory(overlay)
 add_subdirectory(render)
 add_subdirectory(encode)
 add_subdirectory(stream)
@@ -13,4 +14,4 @@ add_subdirectory(rpc)
 
 scenecast_program(scenecast-server
   SOURCES main.cc
-  PRIVATE scenecast_rpc CLI11::CLI11)
+  PRIVATE scenecast_rpc scenecast_huge_pages CLI11::CLI11)

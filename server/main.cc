@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "server/render/shader_trial.h"
 #include "server/render/stdout_guard.h"
 #include "server/rpc/self_check.h"
 #include "server/rpc/server.h"
@@ -68,6 +69,8 @@ void StopWithStdin() {
 }
 
 int Main(int argc, char** argv) {
+  if (argc == 3 && std::string_view(argv[1]) == render::kShaderTrialFlag)
+    return render::RunShaderTrial(argv[2], render::TakeStdout());
   rpc::ServerOptions options;
   bool verbose = false;
   bool check = false;

@@ -32,10 +32,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
-          bench/assets.cc bench/commits.cc bench/viewers.cc
+          bench/assets.cc bench/commits.cc bench/effects.cc bench/viewers.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
-          scenecast_plain_particles scenecast_samples scenecast_service nlohmann_json::nlohmann_json)
+          scenecast_plain_particles scenecast_samples scenecast_service scenecast_huge_pages
+          nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 
 include(GoogleTest)

@@ -1,4 +1,4 @@
-scenecast_library(scenecast_viewer_logic SOURCES meter.cc orbit.cc PUBLIC scenecast::client)
+scenecast_library(scenecast_viewer_logic SOURCES meter.cc subject.cc PUBLIC scenecast::client)
 
 scenecast_program(scenecast-viewer
   SOURCES frame_feed.cc main.cc overlay.cc viewer.cc window.cc

@@ -4,8 +4,8 @@
 
 #include "viewer/frame_feed.h"
 #include "viewer/meter.h"
-#include "viewer/orbit.h"
 #include "viewer/overlay.h"
+#include "viewer/subject.h"
 
 namespace scenecast::viewer {
 namespace {
@@ -39,7 +39,10 @@ class Viewer {
       SDL_Event event;
       for (int got = SDL_WaitEventTimeout(&event, 500); got != 0; got = SDL_PollEvent(&event))
         Handle(event);
-      if (std::exchange(shot_changed_, false)) Send({.shot = CurrentShot()});
+      ViewChange change;
+      if (std::exchange(shot_changed_, false)) change.shot = CurrentShot();
+      change.input = std::exchange(input_, std::nullopt);
+      if (change.shot || change.input) Send(change);
       FrameFeed::Delivery delivery = feed_.Take();
       if (delivery.ended) return delivery.problem;
       if (!delivery.problem.ok()) Notify(std::string(delivery.problem.message()));
@@ -55,15 +58,19 @@ class Viewer {
   void Handle(const SDL_Event& event) {
     if (event.type == SDL_QUIT) quit_ = true;
     if (event.type == SDL_KEYDOWN && event.key.repeat == 0) HandleKey(event.key.keysym.sym);
-    if (event.type == SDL_MOUSEWHEEL && TakeCamera()) orbit_->Zoom(event.wheel.preciseY);
+    if (event.type == SDL_MOUSEWHEEL && TakeCamera()) {
+      glm::ivec2 cursor(0);
+      SDL_GetMouseState(&cursor.x, &cursor.y);
+      input_->zoom = std::clamp(input_->zoom.value_or(0) + event.wheel.preciseY, -100.0, 100.0);
+      input_->cursor = glm::clamp(glm::dvec2(cursor) / glm::dvec2(window_.size()), 0.0, 1.0);
+    }
     if (event.type == SDL_MOUSEMOTION && event.motion.state != 0 && TakeCamera()) {
       const glm::dvec2 drag =
           glm::dvec2(event.motion.xrel, event.motion.yrel) / static_cast<double>(window_.size().y);
-      if (event.motion.state == SDL_BUTTON_LMASK && (SDL_GetModState() & KMOD_SHIFT) == 0) {
-        orbit_->Turn(drag);
-      } else {
-        orbit_->Pan(drag);
-      }
+      const bool turns =
+          event.motion.state == SDL_BUTTON_LMASK && (SDL_GetModState() & KMOD_SHIFT) == 0;
+      auto& sum = turns ? input_->turn : input_->pan;
+      sum = glm::clamp(sum.value_or(glm::dvec2(0)) + drag, -100.0, 100.0);
     }
     if (event.type == SDL_WINDOWEVENT) {
       stale_ = true;
@@ -81,6 +88,7 @@ class Viewer {
     if (key == SDLK_s) SaveScreenshot();
     if (key == SDLK_r) {
       orbit_.reset();
+      input_.reset();
       shot_changed_ = true;
     }
   }
@@ -98,9 +106,10 @@ class Viewer {
         Notify(std::string(still.status().message()));
         return false;
       }
-      orbit_.emplace(*still);
+      orbit_ = {.distance = SubjectDepth(*still)};
+      shot_changed_ = true;
     }
-    shot_changed_ = true;
+    if (!input_) input_.emplace();
     return true;
   }
 
@@ -111,7 +120,7 @@ class Viewer {
         glm::max(glm::round(size * std::min(1.0, max_side_ / std::max(size.x, size.y))), 1.0);
     shot.width = allowed.x;
     shot.height = allowed.y;
-    if (orbit_) shot.viewpoint = orbit_->camera();
+    shot.controller = orbit_;
     return shot;
   }
 
@@ -187,7 +196,9 @@ class Viewer {
   Overlay overlay_;
   FrameFeed feed_;
   Meter meter_;
-  std::optional<Orbit> orbit_;
+  std::optional<Controller> orbit_;
+  // Since the last was sent.
+  std::optional<CameraInput> input_;
 
   Image image_;
   uint64_t revision_ = 0;

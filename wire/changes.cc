@@ -78,9 +78,17 @@ void ApplyChange(const v1::Change& change, v1::Scene& scene) {
 }
 
 void CollectDigests(const Message& message, std::set<std::string>& digests) {
-  if (const auto* asset = dynamic_cast<const v1::Asset*>(&message)) {
-    digests.insert(asset->sha256());
-    for (const auto& file : asset->files()) digests.insert(file.second);
+  VisitDigests(message, [&](const std::string& digest, bool) { digests.insert(digest); });
+}
+
+void VisitDigests(const Message& message,
+                  const std::function<void(const std::string&, bool)>& visit) {
+  const auto* shader = dynamic_cast<const v1::Shader*>(&message);
+  if (const auto* asset = shader != nullptr && shader->has_asset()
+                              ? &shader->asset()
+                              : dynamic_cast<const v1::Asset*>(&message)) {
+    visit(asset->sha256(), shader != nullptr);
+    for (const auto& file : asset->files()) visit(file.second, false);
     return;
   }
   const auto& reflection = *message.GetReflection();
@@ -88,9 +96,9 @@ void CollectDigests(const Message& message, std::set<std::string>& digests) {
   reflection.ListFields(message, &fields);
   for (const auto* field : fields) {
     if (field->message_type() == nullptr) continue;
-    if (!field->is_repeated()) CollectDigests(reflection.GetMessage(message, field), digests);
+    if (!field->is_repeated()) VisitDigests(reflection.GetMessage(message, field), visit);
     for (int i = 0; field->is_repeated() && i < reflection.FieldSize(message, field); ++i)
-      CollectDigests(reflection.GetRepeatedMessage(message, field, i), digests);
+      VisitDigests(reflection.GetRepeatedMessage(message, field, i), visit);
   }
 }
 

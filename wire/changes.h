@@ -14,5 +14,8 @@ void ApplyChange(const v1::Change& change, v1::Scene& scene);
 
 // Adds those of each Asset in `message`, at any depth.
 void CollectDigests(const google::protobuf::Message& message, std::set<std::string>& digests);
+// `visit` also hears whether it is that of a shader.
+void VisitDigests(const google::protobuf::Message& message,
+                  const std::function<void(const std::string&, bool)>& visit);
 
 }  // namespace scenecast::wire

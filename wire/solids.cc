@@ -31,7 +31,23 @@ void AddQuad(const std::array<glm::dvec3, 4>& corners, Solid& solid) {
   for (const uint32_t corner : {0, 1, 2, 0, 2, 3}) solid.indices.push_back(first + corner);
 }
 
-// A side of a box of this size. With no depth, the box is a plane.
+uint64_t SquaresOf(const v1::Plane& plane) { return std::clamp(plane.segments(), 1U, 512U); }
+
+Solid PlaneOf(const v1::Plane& plane) {
+  const glm::dvec2 size =
+      plane.has_size() ? glm::dvec2(plane.size().x(), plane.size().y()) : glm::dvec2(1);
+  const auto row = static_cast<uint32_t>(SquaresOf(plane) + 1);
+  Solid solid;
+  for (uint32_t i = 0; i < row * row; ++i) {
+    const glm::dvec2 uv = glm::dvec2(i % row, i / row) / (row - 1.0);
+    solid.vertices.push_back({{(uv.x - 0.5) * size.x, 0, (uv.y - 0.5) * size.y}, {0, 1, 0}, uv});
+    if (i % row == 0 || i < row) continue;
+    for (const uint32_t back : {1U, 0U, row, 1U, row, row + 1}) solid.indices.push_back(i - back);
+  }
+  return solid;
+}
+
+// A side of a box of this size.
 void AddSide(const glm::dvec3& size, const glm::dvec3& normal, const glm::dvec3& up, Solid& solid) {
   const glm::dvec3 right = glm::cross(up, normal);
   const auto corner = [&](double x, double y) {
@@ -120,7 +136,8 @@ void AddTorus(double radius, double tube, uint32_t segments, Solid& solid) {
 }  // namespace
 
 uint64_t MostTrianglesOf(const v1::Shape& shape) {
-  if (shape.has_box() || shape.has_plane() || shape.has_quad()) return 12;
+  if (shape.has_plane()) return 2 * SquaresOf(shape.plane()) * SquaresOf(shape.plane());
+  if (shape.has_box() || shape.has_quad()) return 12;
   const uint64_t segments = SegmentsOf(shape);
   return segments * (shape.has_cylinder() || shape.has_cone() ? 4 : segments + 8);
 }
@@ -144,12 +161,8 @@ absl::StatusOr<Solid> SolidOf(const v1::Shape& shape) {
       }
       return solid;
     }
-    case v1::Shape::kPlane: {
-      const v1::Vec2& size = shape.plane().size();
-      AddSide(shape.plane().has_size() ? glm::dvec3(size.x(), 0, size.y()) : glm::dvec3(1, 0, 1),
-              {0, 1, 0}, {0, 0, -1}, solid);
-      return solid;
-    }
+    case v1::Shape::kPlane:
+      return PlaneOf(shape.plane());
     case v1::Shape::kQuad: {
       const v1::Quad& quad = shape.quad();
       AddQuad(

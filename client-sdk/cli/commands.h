@@ -33,6 +33,8 @@ struct Arguments {
   bool ephemeral = false;
   bool json = false;
   bool part_ids = false;
+  bool transparent = false;
+  Quality quality = Quality::kUnspecified;
 };
 
 using Command = absl::Status (*)(const Client& client, const Arguments& arguments);

@@ -224,6 +224,13 @@ class CommandLine {
     app.add_option("--camera", arguments_.camera,
                    "A node with a camera, or NODE/PART; default the scene's")
         ->type_name("NODE");
+    const auto set_quality = [this](const std::string& name) {
+      arguments_.quality = name == "draft"  ? Quality::kDraft
+                           : name == "high" ? Quality::kHigh
+                                            : Quality::kBalanced;
+    };
+    app.add_option_function<std::string>("--quality", set_quality, "Default as the scene asks")
+        ->check(CLI::IsMember({"draft", "balanced", "high"}));
   }
 
   void AddPictureCommands() {
@@ -238,6 +245,8 @@ class CommandLine {
         ->type_name("OUT.png");
     render.add_flag("--part-ids", arguments_.part_ids, "Tell the parts of models apart in that")
         ->needs("--ids");
+    render.add_flag("--transparent", arguments_.transparent,
+                    "Leave out the background and the sky");
 
     CLI::App& record = AddForScene("record", RecordVideo, "Record an MP4 video");
     AddShotOptions(record, "OUT.mp4");

@@ -15,7 +15,7 @@ namespace scenecast::cli {
 namespace {
 
 Shot ShotOf(const Arguments& arguments) {
-  Shot shot{.width = arguments.width, .height = arguments.height};
+  Shot shot{.width = arguments.width, .height = arguments.height, .quality = arguments.quality};
   if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
   return shot;
 }
@@ -86,7 +86,8 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
                                                     .codec = jpeg ? Codec::kJpeg : Codec::kPng,
                                                     .depth = !arguments.depth.empty(),
                                                     .ids = !arguments.ids.empty(),
-                                                    .part_ids = arguments.part_ids}));
+                                                    .part_ids = arguments.part_ids,
+                                                    .transparent = arguments.transparent}));
   RETURN_IF_ERROR(still.Save(arguments.output));
   if (!arguments.depth.empty()) RETURN_IF_ERROR(SaveDepth(still, arguments.depth));
   return arguments.ids.empty() ? absl::OkStatus() : SaveIds(still, arguments.ids);

@@ -26,15 +26,21 @@ FrameInfo FrameInfoOf(const v1::FrameInfo& message) {
   const auto matrix = [](const google::protobuf::RepeatedField<double>& numbers) {
     return numbers.size() == 16 ? glm::make_mat4(numbers.data()) : glm::dmat4(1);
   };
-  return {Converted<Position>(message.position()),
-          message.width(),
-          message.height(),
-          static_cast<Codec>(message.codec()),
-          matrix(message.world_from_camera()),
-          matrix(message.clip_from_camera()),
-          Converted<Camera>(message.lens()),
-          message.coarse_order(),
-          message.thinned_particles()};
+  FrameInfo info{Converted<Position>(message.position()),
+                 message.width(),
+                 message.height(),
+                 static_cast<Codec>(message.codec()),
+                 matrix(message.world_from_camera()),
+                 matrix(message.clip_from_camera()),
+                 Converted<Camera>(message.lens()),
+                 message.coarse_order(),
+                 message.thinned_particles(),
+                 Converted<Area>(message.area())};
+  for (const v1::InsetInfo& inset : message.insets())
+    info.insets.push_back({Converted<Area>(inset.area()), matrix(inset.world_from_camera()),
+                           matrix(inset.clip_from_camera())});
+  if (message.has_controller()) info.controller = Converted<ControllerPose>(message.controller());
+  return info;
 }
 
 std::string Still::NodeAt(uint32_t x, uint32_t y) const {

@@ -49,6 +49,7 @@ absl::StatusOr<Still> RemoteScene::Render(const RenderOptions& options) const {
   request.set_depth(options.depth);
   request.set_ids(options.ids);
   request.set_part_ids(options.part_ids);
+  request.set_transparent(options.transparent);
 
   const Transport& transport = *connection_->transport();
   const Deadline deadline = transport.DeadlineAfter(options.timeout);

@@ -99,6 +99,7 @@ class View::Stream {
     if (change.shot) Convert(*change.shot, *update.mutable_shot());
     if (change.stream) Convert(*change.stream, *update.mutable_stream());
 
+    if (change.input) Convert(*change.input, *update.mutable_input());
     update.set_keyframe(change.keyframe);
     RETURN_IF_ERROR(CheckText(update));
     if (update.has_stream()) on_request_ = update.stream().on_request();
@@ -154,7 +155,9 @@ class View::Stream {
     }
     const std::lock_guard lock(mutex_);
     if (event.has_opened() && !encoder_) encoder_ = event.opened().encoder();
-    if (event.has_frame()) partial_.input_sequence = recipe_.NoteFrame(partial_.input_sequence);
+    if (event.has_frame())
+      partial_.input_sequence =
+          recipe_.NoteFrame(partial_.input_sequence, partial_.info.controller);
     if (event.has_rejected()) recipe_.NoteRejected(event.rejected().input_sequence());
     if (event.has_frame()) waiting_.emplace_back(std::exchange(partial_, {}));
     if (event.has_rejected() && waiting_.size() < kMaxWaiting) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 
+#include "conversions.h"
 #include "scenecast/v1/view.pb.h"
 
 namespace scenecast {
@@ -25,8 +26,9 @@ class ViewRecipe {
   }
 
   // Returns the latest update that the frame includes, counting those of earlier calls.
-  uint64_t NoteFrame(uint64_t input) {
+  uint64_t NoteFrame(uint64_t input, const std::optional<ControllerPose>& pose) {
     while (!unconfirmed_.empty() && unconfirmed_.front().input_sequence() <= input) AcceptOldest();
+    if (pose) Convert(*pose, *open_.mutable_shot()->mutable_controller()->mutable_start());
     // It has been reached, and its epoch may not outlive a restart.
     open_.clear_min_position();
     return latest_input_ = std::max(latest_input_, input);

@@ -25,6 +25,8 @@ struct Grant {
   std::vector<std::string> scenes;
   // For a contributor.
   std::string subtree;
+  // It may bring shader code that the server is not running already.
+  bool shaders = true;
   // Only those that are for a client count.
   Limits limits;
 
@@ -36,6 +38,7 @@ struct Grant {
   // With the quotas that an open call goes on using.
   bool AllowsSameAs(const Grant& other) const {
     return role == other.role && scenes == other.scenes && subtree == other.subtree &&
+           shaders == other.shaders &&
            limits.max_client_commit_rate == other.limits.max_client_commit_rate;
   }
 };

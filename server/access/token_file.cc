@@ -69,7 +69,7 @@ absl::Status ReadRole(const Json& entry, Grant& grant) {
 absl::StatusOr<Entry> ReadEntry(const Json& entry, const Limits& limits) {
   if (!entry.is_object()) return Bad("it must be an object");
   Grant grant{.limits = limits};
-  std::set<std::string> known = {"name", "token", "sha256", "role", "scenes", "subtree"};
+  std::set<std::string> known = {"name", "token", "sha256", "role", "scenes", "subtree", "shaders"};
   for (const LimitInfo& limit : AllLimits()) {
     if (!std::string_view(limit.name).starts_with("max_client_") || !entry.contains(limit.name))
       continue;
@@ -83,12 +83,15 @@ absl::StatusOr<Entry> ReadEntry(const Json& entry, const Limits& limits) {
     // A misspelt limit must not grant more than was meant. The key could be a misplaced token.
     if (!known.contains(item.key()))
       return Bad(
-          "it has a key other than name, token, sha256, role, scenes, subtree and the max_client_ "
-          "limits");
+          "it has a key other than name, token, sha256, role, scenes, subtree, shaders and the "
+          "max_client_ limits");
   }
   ASSIGN_OR_RETURN(grant.name, TextOf(entry, "name"));
   if (grant.name.empty() || grant.name.size() > 256) return Bad("name must be 1 to 256 bytes");
   RETURN_IF_ERROR(ReadRole(entry, grant));
+  const Json shaders = entry.value("shaders", Json(grant.role == Role::kAdmin));
+  if (!shaders.is_boolean()) return Bad("shaders must be true or false");
+  grant.shaders = shaders.get<bool>();
   if (entry.contains("scenes")) RETURN_IF_ERROR(ReadScenes(entry["scenes"], grant));
   ASSIGN_OR_RETURN(std::string digest, DigestOf(entry));
   return Entry(std::move(digest), std::make_shared<const Grant>(std::move(grant)));

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "server/assets/color_lut.h"
 #include "server/assets/gltf/import.h"
 #include "server/assets/obj/import.h"
 #include "wire/errors.h"
@@ -12,7 +13,8 @@ namespace {
 
 // Whatever a decoder objects to, a client hears that the asset is invalid, unless it hit a limit.
 absl::Status AsInvalidAsset(const absl::Status& status) {
-  if (absl::IsResourceExhausted(status) || absl::IsNotFound(status)) return status;
+  if (absl::IsResourceExhausted(status) || absl::IsNotFound(status) || absl::IsUnavailable(status))
+    return status;
   return wire::Error(v1::REASON_INVALID_ASSET, std::string(status.message()));
 }
 
@@ -40,41 +42,81 @@ absl::StatusOr<store::BlobRef> AssetCache::FindBlob(const std::string& field,
   return blob;
 }
 
-absl::StatusOr<std::shared_ptr<const Image>> AssetCache::DecodeImage(const std::string& digest,
-                                                                     std::string_view file) {
-  const auto decode = [&]() -> absl::StatusOr<std::shared_ptr<const Image>> {
-    ASSIGN_OR_RETURN(const image::Size size, image::DeclaredSize(file));
-    RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_image_side, std::max(size.width, size.height),
-                               "pixels along a side of the image"));
-    Image decoded;
-    ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
-    ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
-    decoded.translucent = image::HasAlpha(decoded.bitmap);
-    return std::make_shared<const Image>(std::move(decoded));
-  };
-  return FindOrMake<Image>("image " + digest, decode);
+absl::StatusOr<ImageRef> AssetCache::DecodeImage(std::string_view file) {
+  ASSIGN_OR_RETURN(const image::Size size, image::DeclaredSize(file));
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_image_side, std::max(size.width, size.height),
+                             "pixels along a side of the image"));
+  Image decoded;
+  ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
+  ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
+  decoded.translucent = image::HasAlpha(decoded.bitmap);
+  return std::make_shared<const Image>(std::move(decoded));
 }
 
-absl::StatusOr<store::BlobRef> AssetCache::FindLoneBlob(const v1::Asset& asset) {
+template <typename T, typename Import>
+absl::StatusOr<LoadedAsset> AssetCache::LoadLone(const v1::Asset& asset, const std::string& kind,
+                                                 std::shared_ptr<const T> LoadedAsset::*member,
+                                                 const Import& import) {
   if (!asset.files().empty()) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "files", "is set; only a model names files");
   }
-  return FindBlob("sha256", asset.sha256());
-}
-
-absl::StatusOr<LoadedAsset> AssetCache::LoadPanorama(const v1::Asset& asset) {
-  ASSIGN_OR_RETURN(const store::BlobRef blob, FindLoneBlob(asset));
-  auto panorama = FindOrMake<Panorama>(
-      "panorama " + blob->digest, [&] { return ImportPanorama(blob->bytes, limits_, memory_); });
-  if (!panorama.ok()) return AsInvalidAsset(panorama.status());
-  return LoadedAsset{.panorama = *std::move(panorama), .blobs = {blob}};
+  ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
+  auto made = FindOrMake<T>(kind + " " + blob->digest, [&] { return import(blob); });
+  if (!made.ok()) return AsInvalidAsset(made.status());
+  LoadedAsset loaded{.blobs = {blob}};
+  loaded.*member = *std::move(made);
+  return loaded;
 }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {
-  ASSIGN_OR_RETURN(const store::BlobRef blob, FindLoneBlob(asset));
-  auto image = DecodeImage(blob->digest, blob->bytes);
-  if (!image.ok()) return AsInvalidAsset(image.status());
-  return LoadedAsset{.image = *std::move(image), .blobs = {blob}};
+  return LoadLone(asset, "image", &LoadedAsset::image,
+                  [&](const store::BlobRef& blob) { return DecodeImage(blob->bytes); });
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadPanorama(const v1::Asset& asset) {
+  return LoadLone(asset, "panorama", &LoadedAsset::panorama, [&](const store::BlobRef& blob) {
+    return ImportPanorama(blob->bytes, limits_, memory_);
+  });
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadSkybox(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(const LoadedAsset light, LoadPanorama(asset));
+  auto loaded = LoadLone(
+      asset, "backdrop", &LoadedAsset::backdrop,
+      [&](const store::BlobRef& blob) { return ImportBackdrop(blob->bytes, limits_, memory_); });
+  if (loaded.ok()) loaded->panorama = light.panorama;
+  return loaded;
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadLut(const v1::Asset& asset) {
+  return LoadLone(asset, "lut", &LoadedAsset::image,
+                  [&](const store::BlobRef& blob) { return ImportLut(blob->bytes, memory_); });
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadShader(const v1::Asset& asset) {
+  const auto import = [&](const store::BlobRef& blob) -> absl::StatusOr<ShaderCodeRef> {
+    RETURN_IF_ERROR(
+        CheckLimit(limits_, &Limits::max_shader_bytes, blob->bytes.size(), "bytes in the shader"));
+    ASSIGN_OR_RETURN(ShaderCode code, ReadShader(blob->bytes));
+    if (check_shader_) RETURN_IF_ERROR(check_shader_(blob->bytes));
+    return std::make_shared<const ShaderCode>(std::move(code));
+  };
+  return LoadLone(asset, "shader", &LoadedAsset::shader, import);
+}
+
+bool AssetCache::HasShader(const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find("shader " + digest);
+  return found != entries_.end() && !found->second.expired();
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadFont(const v1::Asset& asset) {
+  const auto import = [](const store::BlobRef& blob) -> absl::StatusOr<FontRef> {
+    const auto font = std::make_shared<const Font>(Font{blob->bytes, blob});
+    RETURN_IF_ERROR(OpenFace(font).status());
+    return font;
+  };
+  return LoadLone(asset, "font", &LoadedAsset::font, import);
 }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
@@ -90,7 +132,7 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
     key += fmt::format(" {} {} {}", digest, uri.size(), uri);
   }
   const auto decode_image = [this](std::string_view file) {
-    return DecodeImage(wire::DigestOf(file), file);
+    return FindOrMake<Image>("image " + wire::DigestOf(file), [&] { return DecodeImage(file); });
   };
   auto model = FindOrMake<Model>(key, [&] {
     return (wire::IsObj(source.bytes) ? ImportObj : ImportGltf)(

@@ -1,11 +1,12 @@
-// Decodes uploads into images, models and panoramas, and hands out one copy of each while any is in
-// use.
+// Decodes uploads, and hands out one copy of each while any is in use.
 #pragma once
 
 #include <functional>
 #include <mutex>
 
 #include "scenecast/v1/values.pb.h"
+#include "server/assets/backdrop.h"
+#include "server/assets/font.h"
 #include "server/assets/model.h"
 #include "server/assets/panorama.h"
 #include "server/store/blob_store.h"
@@ -15,10 +16,13 @@ namespace scenecast::assets {
 
 // A decoded asset. Holding it keeps both it and its uploads on the server.
 struct LoadedAsset {
-  // One of these is set.
+  // Those that it was loaded as are set.
   std::shared_ptr<const Image> image;
   std::shared_ptr<const Model> model;
   std::shared_ptr<const Panorama> panorama;
+  std::shared_ptr<const Backdrop> backdrop;
+  ShaderCodeRef shader;
+  FontRef font;
   std::vector<store::BlobRef> blobs;
 };
 
@@ -32,6 +36,17 @@ class AssetCache {
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadModel(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadPanorama(const v1::Asset& asset);
+  // A panorama and a backdrop.
+  absl::StatusOr<LoadedAsset> LoadSkybox(const v1::Asset& asset);
+  // An image, as ImportLut gives it.
+  absl::StatusOr<LoadedAsset> LoadLut(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> LoadShader(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> LoadFont(const v1::Asset& asset);
+
+  // From now on, a shader that is not in use must pass this. It gets the client's text.
+  using ShaderCheck = std::function<absl::Status(std::string_view)>;
+  void CheckShadersWith(ShaderCheck check) { check_shader_ = std::move(check); }
+  bool HasShader(const std::string& digest);
 
   // The object of that key, which starts with a word for its type. `make` runs unless one is in
   // use.
@@ -54,15 +69,18 @@ class AssetCache {
   absl::StatusOr<std::shared_ptr<const void>> FindOrMakeAny(const std::string& key,
                                                             const Factory& make);
   absl::StatusOr<store::BlobRef> FindBlob(const std::string& field, const std::string& digest);
-  absl::StatusOr<store::BlobRef> FindLoneBlob(const v1::Asset& asset);
-  absl::StatusOr<std::shared_ptr<const Image>> DecodeImage(const std::string& digest,
-                                                           std::string_view file);
+  // `import` makes a `member` of the blob, unless one of that `kind` is in use.
+  template <typename T, typename Import>
+  absl::StatusOr<LoadedAsset> LoadLone(const v1::Asset& asset, const std::string& kind,
+                                       std::shared_ptr<const T> LoadedAsset::*member,
+                                       const Import& import);
+  absl::StatusOr<ImageRef> DecodeImage(std::string_view file);
 
   const Limits& limits_;
   MemoryBudget& memory_;
   store::BlobStore& blobs_;
+  ShaderCheck check_shader_;
   std::mutex mutex_;
-
   absl::flat_hash_map<std::string, std::weak_ptr<const void>> entries_;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include <glm/geometric.hpp>
+#include <glm/gtc/quaternion.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
@@ -31,6 +32,13 @@ inline std::pair<size_t, glm::vec2> CubePlace(const glm::vec3& d) {
     return place(d.x > 0 ? 0 : 1, d.x > 0 ? -d.z : d.z, -d.y, size.x);
   if (size.y >= size.z) return place(d.y > 0 ? 2 : 3, d.x, d.y > 0 ? d.z : -d.z, size.y);
   return place(d.z > 0 ? 4 : 5, d.z > 0 ? d.x : -d.x, -d.y, size.z);
+}
+
+// Of a camera whose picture is that face.
+inline glm::dquat RotationOfFace(size_t face) {
+  glm::dvec3 ahead(0);
+  ahead[static_cast<int>(face / 2)] = face % 2 == 0 ? 1 : -1;
+  return glm::quatLookAt(ahead, face / 2 == 1 ? glm::dvec3(0, 0, ahead.y) : glm::dvec3(0, -1, 0));
 }
 
 // The inverse of Filament's mapping from roughness to level.

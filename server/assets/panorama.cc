@@ -2,18 +2,16 @@
 
 #include <numbers>
 
-#include <glm/gtc/packing.hpp>
-
+#include "server/assets/backdrop.h"
 #include "server/assets/cube_map.h"
-#include "server/assets/radiance.h"
-#include "server/assets/srgb.h"
+#include "server/assets/light_rows.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::assets {
 namespace {
 
 constexpr float kPi = std::numbers::pi_v<float>;
-constexpr float kBrightestHalf = 65000;
+constexpr uint32_t kSide = 256;
 
 // `at(x, y)` takes a texel that may be one outside the image.
 template <typename At>
@@ -25,34 +23,17 @@ glm::vec3 Bilinear(const glm::vec2& place, const At& at) {
 }
 
 // The picture, averaged down to about the detail of the cube.
-class Map {
- public:
-  explicit Map(image::Size full)
-      : full_(full),
-        size_(std::min<size_t>(full.width, 4 * Panorama::kSide),
-              std::min<size_t>(full.height, 2 * Panorama::kSide)),
-        sums_(static_cast<size_t>(size_.x) * size_.y, glm::vec4(0)) {}
-
-  void Add(uint32_t y, std::span<const glm::vec3> row) {
-    glm::vec4* sums = &sums_[size_t{y} * size_.y / full_.height * size_.x];
-    for (size_t x = 0; x < row.size(); ++x)
-      sums[x * size_.x / row.size()] += glm::vec4(glm::min(row[x], 1e9F), 1);
-  }
+struct Map {
+  glm::ivec2 size;
+  std::vector<glm::vec3> texels;
 
   glm::vec3 Toward(const glm::vec3& d) const {
     const glm::vec2 uv(0.5F + std::atan2(d.x, -d.z) / (2 * kPi),
                        std::acos(std::clamp(d.y, -1.0F, 1.0F)) / kPi);
-    return Bilinear(uv * glm::vec2(size_), [&](int x, int y) {
-      const glm::vec4& sum =
-          sums_[std::clamp(y, 0, size_.y - 1) * size_.x + (x + size_.x) % size_.x];
-      return glm::vec3(sum) / sum.w;
+    return Bilinear(uv * glm::vec2(size), [&](int x, int y) {
+      return texels[std::clamp(y, 0, size.y - 1) * size.x + (x + size.x) % size.x];
     });
   }
-
- private:
-  image::Size full_;
-  glm::ivec2 size_;
-  std::vector<glm::vec4> sums_;
 };
 
 struct Cube {
@@ -159,42 +140,28 @@ Irradiance IrradianceOf(const Cube& cube) {
   return irradiance;
 }
 
-absl::Status ReadLowRange(std::string_view file, Map& map) {
-  ASSIGN_OR_RETURN(const image::Bitmap bitmap, image::Decode(file));
-  std::array<float, 256> linear{};
-  for (size_t i = 0; i < linear.size(); ++i)
-    linear.at(i) = LinearFromSrgb(static_cast<float>(i) / 255);
-  std::vector<glm::vec3> row(bitmap.size.width);
-  for (uint32_t y = 0; y < bitmap.size.height; ++y) {
-    for (size_t x = 0; x < row.size(); ++x) {
-      const uint8_t* pixel = &bitmap.rgba[4 * (y * row.size() + x)];
-      row[x] = {linear.at(pixel[0]), linear.at(pixel[1]), linear.at(pixel[2])};
-    }
-    map.Add(y, row);
-  }
-  return absl::OkStatus();
-}
-
-void Prefilter(const Map& map, Panorama& panorama) {
-  std::vector<Cube> pyramid = {
-      Cube::Of(Panorama::kSide, [&](const glm::vec3& d) { return map.Toward(d); })};
+// The widest lobes are blurred from the level numbered `coarse`.
+Panorama Prefilter(const LightToward& light, uint32_t side, size_t levels, size_t coarse) {
+  std::vector<Cube> pyramid = {Cube::Of(side, light)};
   while (pyramid.back().side > 2)
     pyramid.push_back(Cube::Of(pyramid.back().side / 2,
                                [&](const glm::vec3& d) { return pyramid.back().Toward(d); }));
-  panorama.irradiance = IrradianceOf(pyramid[3]);
-  for (size_t level = 0; level < Panorama::kLevels; ++level) {
-    const float alpha2 = std::pow(RoughnessOfLevel(level, Panorama::kLevels), 4.0F);
-    const size_t side = Panorama::kSide >> level;
+  Panorama panorama{.side = side, .irradiance = IrradianceOf(pyramid[coarse - 1])};
+  for (size_t level = 0; level < levels; ++level) {
+    const float alpha2 = std::pow(RoughnessOfLevel(level, levels), 4.0F);
     Cube cube = pyramid[level];
     if (level > 0)
-      cube = side > 16 ? BlurredBySamples(pyramid, side, alpha2, 8 << (2 * level - 1))
-                       : BlurredWhole(pyramid[4], side, alpha2);
-    for (const glm::vec3& texel : cube.texels)
-      panorama.levels.at(level).push_back(glm::packHalf4x16({glm::min(texel, kBrightestHalf), 1}));
+      cube = level < coarse ? BlurredBySamples(pyramid, cube.side, alpha2, 8 << (2 * level - 1))
+                            : BlurredWhole(pyramid[coarse], cube.side, alpha2);
+    std::ranges::transform(cube.texels, std::back_inserter(panorama.levels.emplace_back()),
+                           HalfTexel);
   }
+  return panorama;
 }
 
 }  // namespace
+
+Panorama SmoothPanorama(const LightToward& light) { return Prefilter(light, 32, 4, 2); }
 
 Irradiance Turned(const Irradiance& irradiance, float radians) {
   const float c = std::cos(radians);
@@ -222,22 +189,16 @@ absl::StatusOr<std::shared_ptr<const Panorama>> ImportPanorama(std::string_view 
                                                                const Limits& limits,
                                                                MemoryBudget& memory) {
   constexpr uint64_t kWorkingBytes = 32 << 20;
-  const bool high_range = IsRadiance(file);
-  ASSIGN_OR_RETURN(const image::Size size,
-                   high_range ? RadianceSize(file) : image::DeclaredSize(file));
-  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_image_side, std::max(size.width, size.height),
-                             "pixels along a side of the image"));
-  ASSIGN_OR_RETURN(const MemoryBudget::Lease working,
-                   memory.Reserve(kWorkingBytes + (high_range ? 0 : size.pixels() * 4)));
-  Map map(size);
-  RETURN_IF_ERROR(
-      high_range ? DecodeRadiance(
-                       file, [&](uint32_t y, std::span<const glm::vec3> row) { map.Add(y, row); })
-                 : ReadLowRange(file, map));
-  auto panorama = std::make_shared<Panorama>();
-  ASSIGN_OR_RETURN(panorama->lease, memory.Reserve(Panorama::kBytes));
-  Prefilter(map, *panorama);
-  return panorama;
+  ASSIGN_OR_RETURN(const LightRows rows, LightRows::Open(file, {4 * kSide, 2 * kSide}, limits));
+  ASSIGN_OR_RETURN(const MemoryBudget::Lease working, memory.Reserve(kWorkingBytes));
+  Map map{{rows.size().width, rows.size().height}, std::vector<glm::vec3>(rows.size().pixels())};
+  RETURN_IF_ERROR(rows.Read(memory, [&](uint32_t y, std::span<const glm::vec3> row) {
+    std::ranges::copy(row, &map.texels[y * row.size()]);
+  }));
+  ASSIGN_OR_RETURN(const MemoryBudget::Lease lease, memory.Reserve(PanoramaBytes(kSide)));
+  Panorama panorama = Prefilter([&](const glm::vec3& d) { return map.Toward(d); }, kSide, 6, 4);
+  panorama.lease = lease;
+  return std::make_shared<const Panorama>(std::move(panorama));
 }
 
 }  // namespace scenecast::assets

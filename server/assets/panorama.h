@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include <glm/vec3.hpp>
 
@@ -18,15 +19,20 @@ using Irradiance = std::array<glm::vec3, 9>;
 Irradiance Turned(const Irradiance& irradiance, float radians);
 
 struct Panorama {
-  static constexpr size_t kSide = 256;
-  static constexpr size_t kLevels = 6;
-  static constexpr size_t kBytes = 8 * kSide * kSide * sizeof(uint64_t);
-
+  // Of the first level.
+  uint32_t side = 0;
   // As cube_map.h lays them out. A texel is four half floats.
-  std::array<std::vector<uint64_t>, kLevels> levels;
+  std::vector<std::vector<uint64_t>> levels;
   Irradiance irradiance{};
   MemoryBudget::Lease lease;
 };
+
+constexpr size_t PanoramaBytes(size_t side) { return 8 * side * side * sizeof(uint64_t); }
+
+using LightToward = std::function<glm::vec3(const glm::vec3& direction)>;
+
+// A small one, for surroundings that have no detail. It takes a few milliseconds.
+Panorama SmoothPanorama(const LightToward& light);
 
 // `file` is an .hdr, a PNG or a JPEG.
 absl::StatusOr<std::shared_ptr<const Panorama>> ImportPanorama(std::string_view file,

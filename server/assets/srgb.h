@@ -1,6 +1,7 @@
 // The API's colours are sRGB, and shading is linear.
 #pragma once
 
+#include <array>
 #include <cmath>
 
 #include <glm/vec4.hpp>
@@ -13,6 +14,17 @@ inline float LinearFromSrgb(float value) {
 
 inline float SrgbFromLinear(float value) {
   return value <= 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+}
+
+// Of each byte.
+inline const std::array<float, 256>& LinearLevels() {
+  static const auto kLevels = [] {
+    std::array<float, 256> levels{};
+    for (size_t i = 0; i < levels.size(); ++i)
+      levels[i] = LinearFromSrgb(static_cast<float>(i) / 255);
+    return levels;
+  }();
+  return kLevels;
 }
 
 // Alpha is linear already.

@@ -12,15 +12,24 @@
 #include <glm/vec4.hpp>
 
 #include "image/bitmap.h"
+#include "server/assets/shader_code.h"
 #include "server/limits/memory_budget.h"
 
 namespace scenecast::assets {
+
+// A camera's picture, which the renderer draws.
+struct Feed {
+  std::string camera;
+  image::Size size;
+};
 
 struct Image {
   image::Bitmap bitmap;
   // Some pixel has an alpha below 1.
   bool translucent = false;
   MemoryBudget::Lease lease;
+  // With this, the bitmap is one black pixel that stands in for it.
+  std::optional<Feed> feed{};
 };
 
 using ImageRef = std::shared_ptr<const Image>;
@@ -148,6 +157,7 @@ struct Surface {
   Richness more;
   // In a model's file.
   std::string name;
+  ShaderUse shader{};
 
   int map_count() const {
     int count = 0;

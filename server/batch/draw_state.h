@@ -22,6 +22,7 @@ struct DrawState {
   bool both_sides = false;
   bool depth_test = true;
   bool casts_shadows = false;
+  bool receives_shadows = true;
   // Its base colour map is filtered with the colours weighted by alpha. Otherwise whatever colour
   // the clear texels have would show as a halo.
   bool premultiplied = false;
@@ -30,6 +31,8 @@ struct DrawState {
   uint8_t group = 0;
   // A surface that has its textures. Null if it has none.
   const assets::Surface* textured = nullptr;
+  // A client's, or water's. Null for none.
+  const assets::ShaderCode* code = nullptr;
 
   // Opaque or cut out, so it writes depth and its pieces need no sorting.
   bool solid() const {
@@ -37,7 +40,10 @@ struct DrawState {
   }
 
   // It needs to know the opaque surface at each pixel.
-  bool projects() const { return role == Role::kDecal || role == Role::kDrapedShadow || soft; }
+  bool projects() const {
+    return role == Role::kDecal || role == Role::kDrapedShadow || soft ||
+           (code != nullptr && code->reads_depth);
+  }
 
   DrawState Filter() const {
     DrawState filter = *this;
@@ -48,7 +54,7 @@ struct DrawState {
 
   auto Settings() const {
     return std::tie(role, compositing, shader, lit, transmits, both_sides, depth_test,
-                    casts_shadows, premultiplied, soft, group);
+                    casts_shadows, receives_shadows, premultiplied, soft, group, code);
   }
 
   bool operator==(const DrawState& other) const {

@@ -186,6 +186,9 @@ FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const Place
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
   Planner planner(store, outlook, gathered, place(gathered.geometries), plan);
   for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
+  plan.animated = std::ranges::any_of(plan.draws, [](const Draw& draw) {
+    return draw.state.code != nullptr && draw.state.code->animated;
+  });
   return plan;
 }
 

@@ -69,6 +69,8 @@ struct FramePlan {
   bool thinned = false;
   // Wind would move some of it.
   bool sways = false;
+  // A shader of it reads the time.
+  bool animated = false;
   size_t pieces = 0;
 
   // Whether any draw does.

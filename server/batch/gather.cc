@@ -89,6 +89,7 @@ class Gatherer {
       for (const Slot slot : seen.chunk->slots) Consider(slot, seen);
     }
     PlaceSlabs();
+    if (outlook_.casters_only) KeepCasters();
     LayShadowsOnBlendedFloors();
     return std::move(gathered_);
   }
@@ -98,7 +99,7 @@ class Gatherer {
     const Chunk* chunk;
     // The chunk's origin, relative to the camera.
     glm::dvec3 origin;
-    // Covers the rounding of the pieces' bounds.
+    // Covers the rounding of the pieces' bounds, and what shaders move.
     double slack;
     bool wholly;
     double distance;
@@ -126,7 +127,7 @@ class Gatherer {
     std::vector<Seen> visible;
     for (const auto& [cell, chunk] : store_.chunks()) {
       const glm::dvec3 origin = chunk.origin - outlook_.viewpoint.position;
-      const double slack = chunk.width * 1e-6;
+      const double slack = chunk.width * 1e-6 + reach_;
       const auto verdict =
           frustum_.Judge(origin + chunk.bounds.center(), chunk.bounds.half_size() + slack);
       if (verdict == Frustum::kOutside) continue;
@@ -164,7 +165,7 @@ class Gatherer {
     const bool surface = piece.kind.role == Role::kSurface;
     const bool level = half.y <= 1e-6F * half.x;
     if (surface) lowest_top_ = std::min(lowest_top_, box.top());
-    if (state.casts_shadows &&
+    if (state.casts_shadows && outlook_.sun &&
         (level || (piece.kind.box && half.y < std::min(half.x, half.z) / 10))) {
       slabs_.push_back({box, item});
       return;
@@ -203,14 +204,24 @@ class Gatherer {
 
   void Add(Item item, const Box& box) {
     Gathered::Batch& batch = gathered_.batches[item.state];
-    batch.min = glm::min(batch.min, box.center - box.half_size);
-    batch.max = glm::max(batch.max, box.center + box.half_size);
+    const glm::vec3 half_size = box.half_size + (batch.state.code == nullptr ? 0 : reach_);
+    batch.min = glm::min(batch.min, box.center - half_size);
+    batch.max = glm::max(batch.max, box.center + half_size);
     if (!batch.state.solid()) return;
     const bool twice = item.twice;
     item.twice = false;
     batch.items.push_back(item);
     item.mirrored = !item.mirrored;
     if (twice) batch.items.push_back(item);
+  }
+
+  // The others were needed only to tell which slabs are floors.
+  void KeepCasters() {
+    gathered_.blended.clear();
+    flat_shadows_.clear();
+    for (Gathered::Batch& batch : gathered_.batches) {
+      if (!batch.state.casts_shadows) batch.items.clear();
+    }
   }
 
   // Shadows are drawn before blended surfaces, so water or glass would hide one that lies on it.
@@ -255,8 +266,10 @@ class Gatherer {
   // With its geometry and its state.
   Item ItemFor(const StoredPiece& piece) {
     const PieceKind& kind = piece.kind;
-    const uint32_t flags = kind.draw_group << 4 | (kind.soft ? 8 : 0) | (kind.faded ? 4 : 0) |
-                           (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
+    const uint32_t flags = kind.draw_group << 6 | (kind.casts_shadows ? 32 : 0) |
+                           (kind.receives_shadows ? 16 : 0) | (kind.soft ? 8 : 0) |
+                           (kind.faded ? 4 : 0) | (kind.force_opaque ? 2 : 0) |
+                           (kind.double_sided ? 1 : 0);
     const auto [choice, is_new] = choices_.try_emplace(
         {kind.geometry->get(), kind.material, flags << 3 | static_cast<uint32_t>(kind.role)});
     Item& item = choice->second;
@@ -279,6 +292,7 @@ class Gatherer {
       if (kind.role == Role::kSurface) {
         state.shader = thrifty_ ? Shader::kCoated : ShaderOf(shape, surface, state.lit);
         if (!state.lit) state.shader = std::min(state.shader, Shader::kRich);
+        state.code = surface.shader.code.get();
         state.transmits = state.lit && surface.transmits() && !kind.force_opaque && !thrifty_;
       }
       if (kind.role >= Role::kSurface) {
@@ -290,8 +304,10 @@ class Gatherer {
         state.group = thrifty_ ? 0 : kind.draw_group;
         state.soft = kind.soft && state.group == 0;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
-        state.casts_shadows =
-            outlook_.sun && state.solid() && state.group == 0 && (thrifty_ || !shape.strokes());
+        state.casts_shadows = (outlook_.sun || outlook_.casters_only) && state.solid() &&
+                              state.group == 0 &&
+                              (thrifty_ || (kind.casts_shadows && !shape.strokes()));
+        state.receives_shadows = thrifty_ || kind.receives_shadows;
       }
     }
     // First, so that it stays first when pieces are sorted by state.
@@ -310,6 +326,7 @@ class Gatherer {
   const Outlook& outlook_;
   const Frustum frustum_;
   const bool thrifty_{};
+  const float reach_ = store_.palette().reach();
   Gathered gathered_;
   // By geometry, material and the piece's own settings.
   absl::flat_hash_map<std::tuple<const void*, Slot, uint32_t>, Item> choices_;

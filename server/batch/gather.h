@@ -15,6 +15,8 @@ struct Outlook {
   std::optional<glm::dvec3> sun;
   // How many times over its particles may cover the picture.
   double particle_overdraw = HUGE_VAL;
+  // It is a light's own, for a shadow map of ours.
+  bool casters_only = false;
 };
 
 // A piece in a frame.
@@ -57,7 +59,8 @@ struct Gathered {
 };
 
 // With `thrifty`, a material has at most three states but for floors. Every piece is then in group
-// 0 and has the same shader, lines and points are lit as triangles are, and glass tints nothing.
+// 0 and has the same shader, lines and points are lit as triangles are, glass tints nothing, and
+// all cast and receive shadows.
 Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty);
 
 }  // namespace scenecast::batch

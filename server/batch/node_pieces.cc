@@ -44,6 +44,8 @@ Piece PieceOf(const scene::Replica::Node& node) {
   piece.kind.layers = node.layers;
   piece.kind.draw_group = node.draw_group;
   piece.kind.force_opaque = traits.force_opaque;
+  piece.kind.casts_shadows = traits.casts_shadows;
+  piece.kind.receives_shadows = traits.receives_shadows;
   piece.tint = traits.tint * glm::vec4(1, 1, 1, node.opacity);
   return piece;
 }

@@ -27,6 +27,8 @@ void Palette::DropUnused() {
     slots_.erase(found->second.name);
     table_.Remove(found->second.mappings);
     entries_.erase(found);
+    reaches_.erase(slot);
+    with_feeds_.erase(slot);
     table_.Remove(slot);
   }
 }
@@ -42,6 +44,18 @@ void Palette::Write(Slot slot, const SurfaceRef& surface) {
   table_.Remove(entry.mappings);
   entry.mappings = table_.AddSpan(MappingTexels(*surface));
   table_.Write(slot, *surface, entry.mappings.first);
+  reaches_.erase(slot);
+  with_feeds_.erase(slot);
+  if (surface->shader.code != nullptr) reaches_[slot] = surface->shader.reach;
+  for (const assets::TextureMap& map : surface->maps) {
+    if (map.image != nullptr && map.image->feed) with_feeds_.insert(slot);
+  }
+}
+
+float Palette::reach() const {
+  float farthest = 0;
+  for (const auto& [slot, reach] : reaches_) farthest = std::max(farthest, reach);
+  return farthest;
 }
 
 }  // namespace scenecast::batch

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "server/batch/slot_table.h"
 
@@ -27,6 +28,12 @@ class Palette {
 
   const assets::Surface& operator[](Slot slot) const { return *entries_.at(slot).surface; }
 
+  bool has_shaders() const { return !reaches_.empty(); }
+  // The farthest that any of them moves a vertex.
+  float reach() const;
+  // Some texture shows a camera.
+  bool has_feeds() const { return !with_feeds_.empty(); }
+
  private:
   // An ID, or else a surface.
   using Name = std::pair<std::string, const assets::Surface*>;
@@ -44,6 +51,9 @@ class Palette {
   absl::flat_hash_map<Name, Slot> slots_;
   absl::flat_hash_map<Slot, Entry> entries_;
   std::vector<Slot> maybe_unused_;
+  // Of those that have a shader.
+  absl::flat_hash_map<Slot, float> reaches_;
+  absl::flat_hash_set<Slot> with_feeds_;
 };
 
 }  // namespace scenecast::batch

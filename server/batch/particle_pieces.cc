@@ -31,9 +31,11 @@ void ParticlePieces::Update(const scene::Replica& replica, PieceStore& store) {
     piece.world_from_piece = sim::Pose{emitter.origin, emitter.rotation}.matrix();
     piece.world_bounds = &emitter.bounds;
     piece.fog = design.fog;
-    piece.detail =
-        (design.columns - 1) | (design.rows - 1) << 8 | static_cast<uint32_t>(design.facing) << 16;
-    piece.receivers = glm::floatBitsToUint(design.soft);
+    // The softness is the top of a float.
+    piece.detail = (design.columns - 1) | (design.rows - 1) << 8 |
+                   static_cast<uint32_t>(design.facing) << 16 |
+                   (glm::floatBitsToUint(design.soft) + (1 << 16)) >> 17 << 18;
+    piece.receivers = piece.kind.layers;
     store.Show(slot, piece);
     store.clouds()[slot] = {&emitter, sprites};
     sprites += emitter.cloud->sprites.size();

@@ -51,6 +51,8 @@ struct PieceKind {
   bool soft : 1 = false;
   // Its `detail` is the first slot of its joints and morph weights.
   bool deformed : 1 = false;
+  bool casts_shadows : 1 = true;
+  bool receives_shadows : 1 = true;
   // The store sets these two.
   bool faded : 1 = false;
   bool mirrored : 1 = false;
@@ -73,7 +75,7 @@ struct Piece {
   bool fog = true;
   // The same for the pieces and the shadow of one node or instance, and for no others.
   Slot owner = 0;
-  // The layers that a box colours, or the bits of how soft particles are.
+  // The layers that a box colours, or that particles are on.
   uint32_t receivers = 0;
   // By its role, as tables.glsl reads it: an atlas frame, a decal's angles, or a shadow's fade.
   uint32_t detail = 0;

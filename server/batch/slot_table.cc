@@ -40,9 +40,10 @@ std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface) {
     texels.push_back(Bits({m[0], m[1]}));
     texels.emplace_back(glm::floatBitsToUint(m[2]), mapping.second_set ? 1 : 0, use);
   };
-  if (surface.map_count() == 0) return texels;
+  if (surface.map_count() == 0 && surface.shader.code == nullptr) return texels;
   for (const assets::UvMapping& mapping : surface.more.mappings) add(mapping, 0);
   for (const assets::StackedMap& map : surface.more.stack) add(map.mapping, map.use);
+  for (const glm::vec4& value : surface.shader.values) texels.push_back(Bits(value));
   return texels;
 }
 

@@ -77,7 +77,8 @@ class SlotTable {
   Slot size_ = 0;
 };
 
-// As mapping.glsl reads them. Empty for a surface with no maps.
+// As mapping.glsl reads them. A surface that has a shader has no stack, and its parameters come
+// next. Empty for one with neither maps nor a shader.
 std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface);
 
 }  // namespace scenecast::batch

@@ -35,8 +35,14 @@ struct Limits {
   uint64_t max_particle_overdraw = 48;
   uint64_t max_particle_watches = 16;
   uint64_t max_particle_events = 16384;
-  uint64_t max_directional_lights = 1;
-  uint64_t max_local_lights = 127;
+  uint64_t max_directional_lights = 8;
+  uint64_t max_local_lights = 4096;
+  uint64_t max_probes = 8;
+  uint64_t max_camera_textures = 16;
+  uint64_t max_overlays = 4096;
+  uint64_t max_shaders = 16;
+  uint64_t max_shader_bytes = 64 << 10;
+  uint64_t max_shader_milliseconds = 10'000;
   uint64_t max_operations = 4'000'000;
   uint64_t max_message_bytes = 64 << 20;
   uint64_t max_commit_bytes = 1 << 30;

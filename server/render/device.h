@@ -10,6 +10,8 @@ struct DeviceInfo {
   std::string name;
   // False for a software rasteriser.
   bool gpu = false;
+  // Of a pixel.
+  int most_samples = 1;
 };
 
 }  // namespace scenecast::render

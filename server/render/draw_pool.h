@@ -3,30 +3,28 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <span>
 
 #include <filament/BufferObject.h>
 #include <filament/IndexBuffer.h>
-#include <filament/Material.h>
 #include <filament/Scene.h>
 #include <filament/VertexBuffer.h>
 
 #include "server/assets/bounds.h"
-#include "server/render/engine.h"
+#include "server/render/material_shelf.h"
 
 namespace scenecast::render {
 
 class DrawPool {
  public:
   struct Request {
-    // As compile.cmake names it.
-    std::string material;
+    MaterialKey material;
     filament::IndexBuffer* indices = nullptr;
     size_t index_count = 0;
     // Relative to the camera.
     assets::Bounds bounds;
     bool casts_shadows = false;
+    bool receives_shadows = false;
   };
 
   explicit DrawPool(Engine& engine);
@@ -43,23 +41,16 @@ class DrawPool {
   // writing. Filament does not notice, and its next upload to that one is lost. Making and deleting
   // a buffer leaves both agreeing that none is bound. Call it before each frame.
   void ResetUniformBinding();
+  void DropTailored() { shelf_.DropTailored(); }
 
  private:
-  struct Shader {
-    Engine::Owned<filament::Material> material;
-    // Filament orders opaque draws by when their instance was made, so these are used from the
-    // front.
-    std::vector<Engine::Owned<filament::MaterialInstance>> instances;
-    size_t wanted = 0;
-  };
-
   Engine::Owned<filament::VertexBuffer> NewVertexBuffer(
       std::initializer_list<filament::VertexAttribute> attributes) const;
-  void FitInstances();
+
   void AddRenderable();
 
   Engine& engine_;
-  std::map<std::string, Shader, std::less<>> shaders_;
+  MaterialShelf shelf_;
   Engine::Owned<filament::BufferObject> unread_;
   // Filament insists on one attribute. No shader reads this one's, so 16 bytes serve any number of
   // vertices.

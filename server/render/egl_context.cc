@@ -118,6 +118,7 @@ absl::Status EglContext::Initialize(void* device) {
   device_.name = fmt::format("{}, OpenGL {}", renderer, GlString(GL_VERSION));
   device_.gpu = renderer.find("llvmpipe") == std::string::npos &&
                 renderer.find("softpipe") == std::string::npos;
+  glGetIntegerv(GL_MAX_SAMPLES, &device_.most_samples);
   // The direct path: shaders write linear light, and an sRGB target encodes it.
   glEnable(GL_FRAMEBUFFER_SRGB);
   ReportErrors();

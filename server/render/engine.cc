@@ -1,13 +1,45 @@
 #include "server/render/engine.h"
 
+#include <absl/strings/ascii.h>
 #include <utils/EntityManager.h>
+#include <utils/Log.h>
 
 #include "server/render/egl_platform.h"
+#include "server/telemetry/log.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::render {
 
+namespace {
+
+// Takes the place of Filament's stream of errors, and so has no members of its own.
+class ErrorLog final : public utils::io::LogStream {
+ public:
+  ErrorLog() : LogStream(LOG_ERROR) {}
+
+  ostream& flush() noexcept override {
+    const std::string text(absl::StripAsciiWhitespace(getBuffer().get()));
+    getBuffer().reset();
+    // It lists the samplers of a material that declares more than 16 with Filament's own. OpenGL
+    // counts only those that a shader reads, and none of ours reads more.
+    const bool expected =
+        text.starts_with("WARNING: Exceeded max sampler count") ||
+        (!text.empty() && absl::ascii_isdigit(text[0]) && std::ranges::count(text, ' ') == 1);
+    if (!expected && !text.empty())
+      telemetry::Log(telemetry::Level::kError, "Filament says", {{"text", text}});
+    return *this;
+  }
+};
+
+static_assert(sizeof(ErrorLog) == sizeof(utils::io::LogStream));
+
+}  // namespace
+
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const std::string& device) {
+  [[maybe_unused]] static const ErrorLog* const kErrors = [] {
+    std::destroy_at(&utils::slog.e);
+    return new (&utils::slog.e) ErrorLog();
+  }();
   auto engine = std::make_unique<Engine>();
   ASSIGN_OR_RETURN(engine->context_, EglContext::Open(device));
   engine->platform_ = NewEglPlatform(*engine->context_);

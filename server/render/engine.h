@@ -104,15 +104,18 @@ class OwnedEntity {
 
 // Keeps `owner` alive until the driver has read the bytes. `Descriptor` takes `format` after the
 // size.
-template <typename Descriptor = filament::backend::BufferDescriptor, typename T, typename... Format>
-Descriptor Lend(const std::vector<T>& items, std::shared_ptr<const void> owner, Format... format) {
+template <typename Descriptor = filament::backend::BufferDescriptor, typename Items,
+          typename... Format>
+Descriptor Lend(const Items& items, std::shared_ptr<const void> owner, Format... format) {
   using Holder = std::shared_ptr<const void>;
   const auto release = +[](void*, size_t, void* holder) { delete static_cast<Holder*>(holder); };
-  return Descriptor(items.data(), items.size() * sizeof(T), format..., release,
+  return Descriptor(items.data(), items.size() * sizeof(items[0]), format..., release,
                     new Holder(std::move(owner)));
 }
 
 inline filament::math::float3 ToFilament(const glm::vec3& v) { return {v.x, v.y, v.z}; }
+
+inline filament::math::float4 ToFilament4(const glm::vec4& v) { return {v.x, v.y, v.z, v.w}; }
 
 template <typename Matrix = filament::math::mat4f>
 Matrix ToFilament(const glm::dmat4& m) {

@@ -63,15 +63,11 @@ GpuTextures::GpuTextures(Engine& engine)
   white_->Fill({{1, 1}, {255, 255, 255, 255}}, unlimited);
 }
 
-GpuTextures::Ref GpuTextures::Of(const batch::DrawState& state, assets::MapSlot slot,
+GpuTextures::Ref GpuTextures::Of(const assets::ImageRef& image, const Encoding& encoding,
                                  UploadBudget& budget) {
-  const assets::TextureMap& map = state.textured->maps[slot];
-  if (map.image == nullptr) return white_;
-  const image::Bitmap& bitmap = map.image->bitmap;
-  const std::pair key(
-      map.image.get(),
-      Encoding{state.textured->IsSrgb(slot), slot == assets::kBaseColorMap && state.premultiplied,
-               map.mipmaps != assets::Mipmaps::kNone, map.layers});
+  if (image == nullptr) return white_;
+  const image::Bitmap& bitmap = image->bitmap;
+  const std::pair key(image.get(), encoding);
   const auto found = entries_.find(key);
   Ref copy =
       found == entries_.end() || found->second.source.expired() ? nullptr : found->second.copy;
@@ -79,7 +75,7 @@ GpuTextures::Ref GpuTextures::Of(const batch::DrawState& state, assets::MapSlot 
     if (!budget.Allows(MipChain(bitmap.size, key.second).bytes_left())) return nullptr;
     // Making it can sweep the cache, so nothing is inserted until it is made.
     copy = std::make_shared<GpuTexture>(engine_, bitmap.size, key.second);
-    entries_[key] = {map.image, copy};
+    entries_[key] = {image, copy};
   }
   copy->Fill(bitmap, budget);
   return copy;
@@ -91,8 +87,8 @@ std::shared_ptr<const Texture> GpuTextures::CubeOf(
   if (auto found = cubes_[panorama.get()].lock()) return found;
   const auto held =
       std::make_shared<std::pair<std::shared_ptr<const void>, Engine::Owned<Texture>>>(
-          panorama, NewCubeMap(engine_, assets::Panorama::kSide, assets::Panorama::kLevels));
-  for (size_t level = 0; level < assets::Panorama::kLevels; ++level) {
+          panorama, NewCubeMap(engine_, panorama->side, panorama->levels.size()));
+  for (size_t level = 0; level < panorama->levels.size(); ++level) {
     const std::vector<uint64_t>& texels = panorama->levels.at(level);
     held->second->setImage(*engine_, level,
                            Lend<Texture::PixelBufferDescriptor>(

@@ -7,7 +7,6 @@
 #include <filament/TextureSampler.h>
 
 #include "server/assets/panorama.h"
-#include "server/batch/draw_state.h"
 #include "server/render/mip_chain.h"
 #include "server/render/upload_budget.h"
 
@@ -37,9 +36,10 @@ class GpuTextures {
 
   explicit GpuTextures(Engine& engine);
 
-  // `state` is textured, and if it has no such map it gets white. The texture is whole if the
-  // budget allowed all that it was asked, and may otherwise be null.
-  Ref Of(const batch::DrawState& state, assets::MapSlot slot, UploadBudget& budget);
+  // With no image it is white. The texture is whole if the budget allowed all that it was asked,
+  // and may otherwise be null.
+  Ref Of(const assets::ImageRef& image, const Encoding& encoding, UploadBudget& budget);
+  const filament::Texture* white() const { return white_->get(); }
   // It keeps the panorama.
   std::shared_ptr<const filament::Texture> CubeOf(
       const std::shared_ptr<const assets::Panorama>& panorama);

@@ -71,7 +71,7 @@ void IndexBuffers::PrepareRepeated(const batch::Draw& draw, UploadBudget& budget
 
 filament::IndexBuffer* IndexBuffers::Of(const batch::Draw& draw) const {
   return draw.repeated == nullptr
-             ? counting()
+             ? counting_.indices.get()
              : repeated_.at({assets::FamilyOf(*draw.repeated).get(), draw.flipped})
                    .buffer.indices.get();
 }

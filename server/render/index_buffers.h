@@ -20,8 +20,6 @@ class IndexBuffers {
   // all that it was asked.
   void Prepare(std::span<const batch::Draw> draws, UploadBudget& budget);
   filament::IndexBuffer* Of(const batch::Draw& draw) const;
-  // 0, 1, 2 and so on, at least to 2.
-  filament::IndexBuffer* counting() const { return counting_.indices.get(); }
 
   void Clear();
 

@@ -1,33 +1,29 @@
-// The lights of a scene, its ambient light, and the default light of a scene that has neither.
+// The lights that Filament shades a scene with, and its light from all around.
 #pragma once
 
 #include <list>
-#include <map>
 #include <optional>
 
 #include <filament/IndirectLight.h>
 
+#include "server/batch/light_plan.h"
 #include "server/render/gpu_textures.h"
 #include "server/render/stage.h"
-#include "server/scene/lamp.h"
-#include "server/scene/replica.h"
 
 namespace scenecast::render {
 
+// For a scene that has no light of any kind.
+batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint);
+
 class LightSystem {
  public:
-  LightSystem(const Stage& stage, const scene::Replica& replica, GpuTextures& textures)
-      : stage_(stage),
-        replica_(replica),
-        textures_(textures),
-        reservation_(stage.engine.Reserve(1)) {}
+  LightSystem(const Stage& stage, GpuTextures& textures) : stage_(stage), textures_(textures) {}
   LightSystem(const LightSystem&) = delete;
   ~LightSystem() { stage_.scene->setIndirectLight(nullptr); }
 
-  void Update(const scene::Replica::Changes& changes, const scene::Viewpoint& viewpoint);
-
-  // The way that the light which casts shadows shines, if there is one.
-  const std::optional<glm::dvec3>& shadow_direction() const { return shadow_direction_; }
+  void Show(const std::vector<batch::PlacedLight>& lights, const glm::dvec3& eye);
+  void Surround(const std::optional<glm::vec3>& ambient, const scene::Surroundings& surroundings,
+                bool by_default);
 
  private:
   struct Ambience {
@@ -40,24 +36,11 @@ class LightSystem {
     bool operator==(const Ambience&) const = default;
   };
 
-  void Rebuild(const scene::Viewpoint& viewpoint);
-  void AddModelLights();
-  void AddLight(const assets::Light& light, const glm::dvec3& position, const glm::dquat& rotation,
-                bool casts_shadows = false);
   void SetAmbience(const Ambience& ambience);
 
   const Stage& stage_;
-  const scene::Replica& replica_;
   GpuTextures& textures_;
-  Engine::Reservation reservation_;
-  // The numbers of the nodes that have a light or a model with some, hidden ones included, by ID.
-  std::map<std::string, uint32_t> lamps_;
-  // Where the camera was when they were made.
-  glm::dvec3 eye_{0};
   std::list<StagedEntity> lights_;
-  bool has_directional_ = false;
-  std::optional<glm::dvec3> shadow_direction_;
-  bool default_light_ = true;
   std::optional<Ambience> ambience_;
   std::shared_ptr<const filament::Texture> reflections_;
   Engine::Owned<filament::IndirectLight> indirect_;

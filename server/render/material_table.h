@@ -9,6 +9,8 @@ namespace scenecast::render {
 struct MaterialPackage {
   std::string_view name;
   std::span<const unsigned char> bytes;
+  // It is only used as shader_package.h changes it.
+  bool tailored = false;
 };
 
 std::span<const MaterialPackage> MaterialPackages();

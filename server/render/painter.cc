@@ -10,20 +10,23 @@ namespace math = filament::math;
 using batch::Compositing;
 using batch::Role;
 using filament::MaterialInstance;
+using filament::Texture;
 
 // In the order of MapSlot.
 constexpr std::array<const char*, assets::kMaps> kMapNames = {
     "baseColorMap", "metallicRoughnessMap", "normalMap", "occlusionMap", "emissiveMap"};
 constexpr size_t kEntriesInATexel = 2;
 
+bool IsShaded(Pass pass) { return pass == Pass::kColor || pass == Pass::kGlow; }
+
 bool IsIn(Pass pass, const batch::Draw& draw) {
   if (pass == Pass::kReceivers) return !draw.ordered();
-  return pass == Pass::kColor || draw.state.role == Role::kSurface;
+  return IsShaded(pass) || draw.state.role == Role::kSurface;
 }
 
 void SetRasterState(const batch::DrawState& state, Pass pass, MaterialInstance& instance) {
   if (state.role != Role::kSurface) return;
-  if (pass == Pass::kColor) instance.setDoubleSided(state.both_sides);
+  if (IsShaded(pass) || state.code != nullptr) instance.setDoubleSided(state.both_sides);
   instance.setCullingMode(state.both_sides ? MaterialInstance::CullingMode::NONE
                                            : MaterialInstance::CullingMode::BACK);
   instance.setDepthCulling(state.depth_test);
@@ -35,36 +38,56 @@ math::uint3 Words(const glm::uvec3& v) { return {v.x, v.y, v.z}; }
 
 }  // namespace
 
-Painter::Painter(Engine& engine)
-    : engine_(engine),
-      textures_(engine),
-      heaps_(engine),
-      indices_(engine),
-      list_(engine, 8192),
-      pool_(engine) {
+Painter::Painter(Canvas& canvas)
+    : canvas_(canvas),
+      textures_(canvas.engine()),
+      heaps_(canvas.engine()),
+      indices_(canvas.engine()),
+      list_(canvas.engine(), 8192),
+      no_receivers_(canvas.engine().Own(Texture::Builder().build(*canvas.engine()))) {
   list_.Allocate(0);
+  static constexpr uint32_t kZeros = 0;
+  no_receivers_->setImage(*canvas.engine(), 0,
+                          {&kZeros, sizeof(kZeros), Texture::Format::RGBA, Texture::Type::UBYTE});
 }
 
-const batch::FramePlan& Painter::Prepare(ResidentScene& resident, const scene::Viewpoint& viewpoint,
-                                         image::Size size, UploadBudget& budget) {
+void Painter::Begin(ResidentScene& resident) {
   resident_ = &resident;
-  outlook_ = {viewpoint, size, resident.shadow_direction(),
-              static_cast<double>(resident.source().services().limits.max_particle_overdraw)};
-  fog_ = scene::FogOf(viewpoint, resident.replica().settings());
-  plan_ = batch::PlanFrame(resident.pieces(), outlook_, [&](Geometries geometries) {
-    heaps_.Choose(geometries, resident.source().totals().geometry_bytes, resident.heap());
-    return resident.heap()->Place(geometries, budget);
-  });
-  indices_.Prepare(plan_.draws, budget);
-
+  feeds_.clear();
   // The last frame's are let go first, so the pool never has to hold both.
   resident.textures().clear();
   textures_.DropOrphans();
+}
+
+GpuTextures::Ref Painter::TextureOf(const batch::DrawState& state, assets::MapSlot slot,
+                                    UploadBudget& budget) {
+  const assets::TextureMap& map = state.textured->maps[slot];
+  const Encoding encoding{state.textured->IsSrgb(slot),
+                          slot == assets::kBaseColorMap && state.premultiplied,
+                          map.mipmaps != assets::Mipmaps::kNone, map.layers};
+  const auto fed = feeds_.find(map.image.get());
+  if (fed == feeds_.end()) return textures_.Of(map.image, encoding, budget);
+  // It is new in each attempt, so it cannot go in slices.
+  UploadBudget unlimited(canvas_.engine(), {});
+  return textures_.Of(fed->second, encoding, unlimited);
+}
+
+const batch::FramePlan& Painter::Prepare(const batch::Outlook& camera,
+                                         const batch::Outlook& outlook, Lighting lighting,
+                                         UploadBudget& budget) {
+  camera_ = camera;
+  outlook_ = outlook;
+  lighting_ = std::move(lighting);
+  fog_ = scene::FogOf(camera.viewpoint, resident_->replica().settings());
+  plan_ = batch::PlanFrame(resident_->pieces(), outlook_, [&](Geometries geometries) {
+    heaps_.Choose(geometries, resident_->source().totals().geometry_bytes, resident_->heap());
+    return resident_->heap()->Place(geometries, budget);
+  });
+  indices_.Prepare(plan_.draws, budget);
   for (const batch::Draw& draw : plan_.draws) {
-    for (int slot = 0; draw.state.textured != nullptr && slot < assets::kMaps; ++slot) {
-      resident.textures().push_back(
-          textures_.Of(draw.state, static_cast<assets::MapSlot>(slot), budget));
-    }
+    for (int slot = 0; draw.state.textured != nullptr && slot < assets::kMaps; ++slot)
+      resident_->textures().push_back(
+          TextureOf(draw.state, static_cast<assets::MapSlot>(slot), budget));
   }
   if (budget.backlog() == 0) UploadList();
   return plan_;
@@ -75,6 +98,11 @@ void Painter::UploadList() {
   const std::vector<batch::ListEntry> earlier = std::exchange(listed_, std::move(plan_.list));
   std::vector<batch::ListEntry>& list = listed_;
   if (list.size() % kEntriesInATexel != 0) list.push_back({});
+  table_texel_ = list.size() / kEntriesInATexel;
+  for (const glm::uvec4& texel : lighting_.table.texels) {
+    const auto entries = std::bit_cast<std::array<batch::ListEntry, kEntriesInATexel>>(texel);
+    list.insert(list.end(), entries.begin(), entries.end());
+  }
   size_t first = 0;
   size_t end = list.size();
   if (const size_t texels = list.size() / kEntriesInATexel; texels > list_.capacity()) {
@@ -88,125 +116,169 @@ void Painter::UploadList() {
   list_.Write(first / kEntriesInATexel, std::as_bytes(std::span(list).subspan(first, end - first)));
 }
 
-std::string Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
+MaterialKey Painter::MaterialOf(const batch::Draw& draw, Pass pass) const {
   const batch::DrawState& state = draw.state;
   const char* blending = state.compositing == Compositing::kCutout ? "masked" : "opaque";
   if (draw.ordered()) blending = "transparent";
+  if (IsShaded(pass) && state.compositing == Compositing::kMultiply) blending = "multiply";
+  const char* shading = state.lit ? "lit" : "unlit";
   const bool textured = state.textured != nullptr;
   const bool rich = state.shader != batch::Shader::kPlain;
-  if (pass != Pass::kColor) return fmt::format("identity_{}_{:d}_{:d}", blending, textured, rich);
-  if (state.role == Role::kParticles) {
-    return fmt::format("particle_{}_{:d}_{:d}", state.lit ? "lit" : "unlit", state.soft,
-                       fog_.has_value());
-  }
-  if (batch::IsShadow(state.role)) {
-    return fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value());
-  }
+  const uint32_t features = state.lit && IsShaded(pass) ? lighting_.features : 0;
+  if (state.code != nullptr)
+    return {
+        fmt::format("hooked_{}_{}_{:d}", IsShaded(pass) ? shading : "identity", blending, textured),
+        features, state.code};
+  if (!IsShaded(pass)) return {fmt::format("identity_{}_{:d}_{:d}", blending, textured, rich)};
+  if (batch::IsShadow(state.role))
+    return {fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value())};
+  const char* own = features != 0 ? "own_" : "";
+  if (state.role == Role::kParticles)
+    return {fmt::format("{}particle_{}_{:d}_{:d}", own, shading, state.soft, fog_.has_value()),
+            features};
   const char* kind = state.role == Role::kDecal ? "decal" : "surface";
-  return fmt::format("{}_{}_{}_{:d}_{:d}", rich ? "rich" : kind, state.lit ? "lit" : "unlit",
-                     state.compositing == Compositing::kMultiply ? "multiply" : blending, textured,
-                     rich ? state.shader == batch::Shader::kCoated : fog_.has_value());
+  return {fmt::format("{}{}_{}_{}_{:d}_{:d}", own, rich ? "rich" : kind, shading, blending,
+                      textured, rich ? state.shader == batch::Shader::kCoated : fog_.has_value()),
+          features};
 }
 
-void Painter::Paint(Pass pass, const filament::Texture* receivers,
-                    const std::function<void()>& begin, const std::function<void()>& draw) {
+Optics Painter::OpticsOf(Pass pass, const PassOptions& options) const {
+  const scene::Viewpoint& view = outlook_.viewpoint;
+  const glm::dvec2 shift =
+      2.0 * options.jitter / glm::dvec2(outlook_.size.width, outlook_.size.height);
+  // Filament's camera stays at the origin, so a light's own place goes into its projection.
+  const glm::dvec3 offset =
+      glm::inverse(view.rotation) * (camera_.viewpoint.position - view.position);
+  return {glm::translate(glm::dmat4(1), glm::dvec3(shift, 0)) *
+              glm::translate(view.clip_from_camera(outlook_.size), offset),
+          view.rotation,
+          view.lens.near,
+          view.lens.far,
+          IsShaded(pass) ? resident_->stage().scene.get() : nullptr,
+          pass == Pass::kColor,
+          pass == Pass::kGlow,
+          options.post,
+          options.transparent};
+}
+
+void Painter::Paint(Pass pass, const Sheet& sheet, const PassOptions& options) {
   std::vector<DrawPool::Request> requests;
-  // Null for one that clears the depth.
+  // Null for the sky, and for one that clears the depth.
   std::vector<const batch::Draw*> sources;
+  const SkySystem& sky = resident_->sky();
+  const bool has_sky = pass == Pass::kColor && sky.visible() && !options.transparent;
+  if (has_sky) {
+    requests.push_back({{fmt::format("sky_{:d}", fog_ && sky.fogged())},
+                        canvas_.triangle(),
+                        3,
+                        {glm::dvec3(0), glm::dvec3(0)}});
+    sources.push_back(nullptr);
+  }
   bool depth_is_stale = false;
   for (const batch::Draw& source : plan_.draws) {
     // A group's first draw may be one that this pass leaves out.
     depth_is_stale = depth_is_stale || source.clears_depth;
     if (!IsIn(pass, source)) continue;
     if (std::exchange(depth_is_stale, false)) {
-      requests.push_back({"clear_depth", indices_.counting(), 3, source.bounds});
+      requests.push_back({{"clear_depth"}, canvas_.triangle(), 3, source.bounds});
       sources.push_back(nullptr);
     }
     requests.push_back({MaterialOf(source, pass), indices_.Of(source), IndexCountOf(source),
-                        source.bounds, source.state.casts_shadows});
+                        source.bounds, source.state.casts_shadows, source.state.receives_shadows});
     sources.push_back(&source);
   }
-  filament::Scene& scene = *resident_->stage().scene;
-  const std::vector<MaterialInstance*> instances = pool_.Begin(scene, requests);
-  for (size_t i = 0; i < instances.size(); ++i) {
-    MaterialInstance& instance = *instances[i];
+  canvas_.Draw(OpticsOf(pass, options), sheet, requests, [&](size_t i, MaterialInstance& instance) {
     SetCamera(instance);
-    if (sources[i] == nullptr) continue;
+    if (has_sky && i == 0) {
+      SetFog(instance);
+      sky.SetParameters(instance);
+    }
+    if (sources[i] == nullptr) return;
     const batch::DrawState& state = sources[i]->state;
+    SetFog(instance);
     SetTables(*sources[i], instance);
-    SetMaps(state, pass, instance);
+    SetLighting(state, options, instance);
+    SetMaps(state, (IsShaded(pass) && state.role != Role::kParticles) || state.code != nullptr,
+            instance);
     SetRasterState(state, pass, instance);
     if (state.role == Role::kParticles) instance.setParameter("sprites", resident_->sprites(), {});
-    if (state.projects()) instance.setParameter("receivers", receivers, {});
-  }
-  // Beginning a frame puts the settings of every instance in the command ring at once. With
-  // thousands that is most of the ring, so it must be empty before and after.
-  const auto drain = [&] {
-    if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_->flushAndWait();
-  };
-  drain();
-  pool_.ResetUniformBinding();
-  begin();
-  drain();
-  draw();
-  pool_.End(scene);
+  });
 }
 
 void Painter::SetCamera(MaterialInstance& instance) const {
-  const scene::Viewpoint& viewpoint = outlook_.viewpoint;
+  const scene::Viewpoint& viewpoint = camera_.viewpoint;
   const glm::mat3 axes = glm::mat3_cast(viewpoint.rotation);
   instance.setParameter("eyeAxes",
                         math::mat3f(ToFilament(axes[0]), ToFilament(axes[1]), ToFilament(axes[2])));
   const double near = viewpoint.lens.near;
   instance.setParameter(
-      "nearCorner",
-      ToFilament(glm::dvec3(viewpoint.lens.HalfExtentAt(near, outlook_.size), -near)));
+      "nearCorner", ToFilament(glm::dvec3(viewpoint.lens.HalfExtentAt(near, camera_.size), -near)));
+}
+
+void Painter::SetFog(MaterialInstance& instance) const {
+  instance.setParameter("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
+  const scene::FrameFog fog = fog_.value_or(scene::FrameFog());
+  instance.setParameter("fogColor", ToFilament4({fog.color, static_cast<float>(fog.mode)}));
+  instance.setParameter("fogShape", math::float4(fog.start, fog.rate, fog.thickening, fog.falloff));
 }
 
 void Painter::SetTables(const batch::Draw& draw, MaterialInstance& instance) const {
   instance.setParameter("draw",
                         math::uint3(draw.first_entry, draw.span, draw.repeated != nullptr ? 1 : 0));
   instance.setParameter("premultiplied", draw.state.premultiplied);
-  instance.setParameter("orthographic", outlook_.viewpoint.lens.orthographic_height.has_value());
-  const batch::FixedPoint eye = batch::ToFixedPoint(outlook_.viewpoint.position);
+  const glm::dvec3& position = camera_.viewpoint.position;
+  const batch::FixedPoint eye = batch::ToFixedPoint(position);
   instance.setParameter("eyeHigh", Words(eye.high));
   instance.setParameter("eyeLow", Words(eye.low));
   instance.setParameter("eyeRest", ToFilament(eye.rest));
-  const scene::FrameFog fog = fog_.value_or(scene::FrameFog());
-  instance.setParameter("fogColor",
-                        math::float4(ToFilament(fog.color), static_cast<float>(fog.mode)));
-  instance.setParameter("fogShape", math::float4(fog.start, fog.rate, fog.thickening, fog.falloff));
-  const scene::Settings& settings = resident_->replica().settings();
-  const double gusts = settings.wind.frequency *
-                       static_cast<double>(resident_->replica().position().tick) /
-                       scene::kTicksPerSecond;
-  instance.setParameter("wind", math::float4(ToFilament(settings.wind.sway),
-                                             glm::two_pi<double>() * glm::fract(gusts)));
-  const float turn = settings.surroundings.radians;
-  instance.setParameter("turn", math::float2(std::cos(turn), std::sin(turn)));
+  instance.setParameter("eye", ToFilament(position));
+  const glm::dvec3 ahead = outlook_.viewpoint.rotation * glm::dvec3(0, 0, -1);
+  instance.setParameter(
+      "depthPlane", ToFilament4({ahead, glm::dot(ahead, position - outlook_.viewpoint.position)}));
+  const scene::Wind& wind = resident_->replica().settings().wind;
+  const uint64_t tick = resident_->replica().position().tick;
+  instance.setParameter("tick", static_cast<uint32_t>(tick));
+  const double gusts = wind.frequency * scene::SecondsBetween(0, tick);
+  instance.setParameter("wind",
+                        ToFilament4({wind.sway, glm::two_pi<double>() * glm::fract(gusts)}));
   instance.setParameter("slots", resident_->slots(), {});
   instance.setParameter("heap", resident_->heap()->texture(), {});
   instance.setParameter("list", list_.get(), {});
 }
 
-void Painter::SetMaps(const batch::DrawState& state, Pass pass, MaterialInstance& instance) {
-  UploadBudget unlimited(engine_, {});
-  for (int i = 0; state.textured != nullptr &&
-                  i < (pass == Pass::kColor && state.role != Role::kParticles ? assets::kMaps : 1);
-       ++i) {
+void Painter::SetLighting(const batch::DrawState& state, const PassOptions& options,
+                          MaterialInstance& instance) const {
+  instance.setParameter("turn",
+                        math::float2(std::cos(lighting_.radians), std::sin(lighting_.radians)));
+  instance.setParameter("receivers",
+                        options.receivers != nullptr ? options.receivers : no_receivers_.get(), {});
+  if (lighting_.features == 0) return;
+  instance.setParameter("lighting",
+                        math::uint4(table_texel_, lighting_.table.lights, lighting_.table.probes,
+                                    state.receives_shadows ? 1 : 0));
+  const Texture* gallery = resident_->gallery().texture();
+  instance.setParameter("shadows",
+                        lighting_.shadows != nullptr ? lighting_.shadows : textures_.white(), {});
+  instance.setParameter("gallery", gallery != nullptr ? gallery : textures_.white(), kMipmapped);
+}
+
+// Without `all`, only the base colour's.
+void Painter::SetMaps(const batch::DrawState& state, bool all, MaterialInstance& instance) {
+  UploadBudget unlimited(canvas_.engine(), {});
+  for (int i = 0; state.textured != nullptr && i < (all ? assets::kMaps : 1); ++i) {
     const auto slot = static_cast<assets::MapSlot>(i);
-    if (state.role == Role::kDecal && slot == assets::kOcclusionMap) continue;
-    instance.setParameter(kMapNames[slot], textures_.Of(state, slot, unlimited)->get(),
+    instance.setParameter(kMapNames[slot], TextureOf(state, slot, unlimited)->get(),
                           SamplerOf(state.textured->maps[slot]));
   }
 }
 
 void Painter::Trim(bool idle) {
+  feeds_.clear();
   textures_.DropOrphans();
-
+  // Their lenses hold assets.
+  camera_ = outlook_ = {};
   if (!idle) return;
   textures_.DropUnused();
-
   indices_.Clear();
   list_.Allocate(0);
   listed_ = {};

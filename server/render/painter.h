@@ -1,8 +1,7 @@
-// Plans the frames of any scene, and sets Filament up to draw them.
+// Plans what one camera sees of any scene, and draws the passes of that plan.
 #pragma once
 
-#include "server/render/draw_pool.h"
-#include "server/render/geometry_heap.h"
+#include "server/render/canvas.h"
 #include "server/render/index_buffers.h"
 #include "server/render/resident_scene.h"
 
@@ -12,24 +11,52 @@ enum class Pass {
   // What identity.mat.in writes, for the opaque surfaces of group 0.
   kReceivers,
   kColor,
-  // The same, for all surfaces.
+  // Only the light that surfaces give off.
+  kGlow,
+  // As the first, for all surfaces.
   kIdentity,
+};
+
+// What the colour pass of a plan is lit with, beside the lights in the scene's stage.
+struct Lighting {
+  // Of batch::Feature.
+  uint32_t features = 0;
+  LightTable table;
+  // Null for none.
+  const filament::Texture* shadows = nullptr;
+  // The rotation of the surroundings.
+  float radians = 0;
+};
+
+struct PassOptions {
+  // What the first pass drew. The colour and glow passes need it if the plan projects.
+  const filament::Texture* receivers = nullptr;
+  // In pixels.
+  glm::dvec2 jitter{0};
+  // For the colour pass. Null for none.
+  const scene::Post* post = nullptr;
+  // It has no sky.
+  bool transparent = false;
 };
 
 class Painter {
  public:
-  explicit Painter(Engine& engine);
+  explicit Painter(Canvas& canvas);
 
-  // Plans a frame of a scene that has just been synchronised, and uploads what it needs. The frame
-  // can be painted if the budget allowed all that it was asked.
-  const batch::FramePlan& Prepare(ResidentScene& resident, const scene::Viewpoint& viewpoint,
-                                  image::Size size, UploadBudget& budget);
+  // Starts on the pictures of a scene that has just been synchronised.
+  void Begin(ResidentScene& resident);
 
-  // Calls `begin`, which begins a frame of Filament's, and then `draw`, while one pass of that
-  // frame is in the stage's scene. For the colour pass of a plan that projects, `receivers` holds
-  // what the first pass drew.
-  void Paint(Pass pass, const filament::Texture* receivers, const std::function<void()>& begin,
-             const std::function<void()>& draw);
+  // Plans what `outlook` sees, and uploads what that needs. It can be painted if the budget allowed
+  // all that it was asked. Billboards face `camera`, which differs only for a shadow map.
+  const batch::FramePlan& Prepare(const batch::Outlook& camera, const batch::Outlook& outlook,
+                                  Lighting lighting, UploadBudget& budget);
+  // Before painting, a shadow map may be narrowed to what the plan has.
+  void Narrow(const batch::Outlook& outlook) { outlook_ = outlook; }
+  void Paint(Pass pass, const Sheet& sheet, const PassOptions& options = {});
+
+  // What stands in for each image that has a feed. The others are black.
+  using Feeds = std::map<const assets::Image*, assets::ImageRef>;
+  Feeds& feeds() { return feeds_; }
 
   GpuTextures& textures() { return textures_; }
   const GpuTextures& textures() const { return textures_; }
@@ -37,24 +64,35 @@ class Painter {
   void Trim(bool idle);
 
  private:
+  GpuTextures::Ref TextureOf(const batch::DrawState& state, assets::MapSlot slot,
+                             UploadBudget& budget);
   void UploadList();
-  std::string MaterialOf(const batch::Draw& draw, Pass pass) const;
+  MaterialKey MaterialOf(const batch::Draw& draw, Pass pass) const;
+  Optics OpticsOf(Pass pass, const PassOptions& options) const;
   void SetCamera(filament::MaterialInstance& instance) const;
+  void SetFog(filament::MaterialInstance& instance) const;
   void SetTables(const batch::Draw& draw, filament::MaterialInstance& instance) const;
-  void SetMaps(const batch::DrawState& state, Pass pass, filament::MaterialInstance& instance);
+  void SetLighting(const batch::DrawState& state, const PassOptions& options,
+                   filament::MaterialInstance& instance) const;
+  void SetMaps(const batch::DrawState& state, bool all, filament::MaterialInstance& instance);
 
-  Engine& engine_;
+  Canvas& canvas_;
   GpuTextures textures_;
   GeometryHeaps heaps_;
   IndexBuffers indices_;
   DataTexture list_;
   // What it holds.
   std::vector<batch::ListEntry> listed_;
-  DrawPool pool_;
+  // One texel of zeros.
+  Engine::Owned<filament::Texture> no_receivers_;
 
-  // Of the frame that was last prepared.
   ResidentScene* resident_ = nullptr;
+  Feeds feeds_;
+  // Of the plan that was last prepared.
+  batch::Outlook camera_;
   batch::Outlook outlook_;
+  Lighting lighting_;
+  uint32_t table_texel_ = 0;
   std::optional<scene::FrameFog> fog_;
   batch::FramePlan plan_;
 };

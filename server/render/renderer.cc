@@ -1,37 +1,45 @@
 #include "server/render/renderer.h"
 
-#include <filament/Camera.h>
-#include <filament/Renderer.h>
-#include <filament/SwapChain.h>
-#include <filament/View.h>
-#include <filament/Viewport.h>
-
-#include "server/render/painter.h"
-#include "server/render/render_target.h"
-#include "server/render/resident_scene.h"
+#include "server/overlay/compositor.h"
+#include "server/render/shooter.h"
 #include "server/render/warm_up.h"
+#include "server/scene/viewpoint.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::render {
 namespace {
 
-using filament::Texture;
-
 // Long enough that a run of stills finds its scene on the GPU.
 constexpr double kLingerSeconds = 10;
 
-struct Output {
-  Texture::InternalFormat target;
-  Texture::Format format;
-  Texture::Type type;
-};
+scene::Viewpoint ViewpointOf(ResidentScene& resident, const scene::Pane& pane, scene::Rig* rig,
+                             const std::string& followed) {
+  const scene::Replica& replica = resident.replica();
+  const auto content = [&] { return resident.FramedBounds(); };
+  scene::Viewpoint viewpoint = scene::ChooseViewpoint(replica, pane, content);
+  if (rig != nullptr) {
+    scene::Rig::Scenery scenery{viewpoint, pane.size, content};
+    if (const auto* node = replica.Find(followed);
+        node != nullptr && assets::IsWithinReach(glm::dmat4(node->world_from_node)))
+      scenery.followed = {node->world_from_node[3], replica.WorldRotationOf(*node)};
+    viewpoint = rig->Steer(scenery);
+  }
+  return scene::Shaken(viewpoint, replica.position().tick);
+}
 
-Output OutputOf(Pass pass) {
-  if (pass == Pass::kColor)
-    return {Texture::InternalFormat::SRGB8_A8, Texture::Format::RGBA, Texture::Type::UBYTE};
-  if (pass == Pass::kIdentity)
-    return {Texture::InternalFormat::RG32F, Texture::Format::RG, Texture::Type::FLOAT};
-  return {Texture::InternalFormat::RGBA32F, Texture::Format::RGBA, Texture::Type::FLOAT};
+// What no pane covers is `blank`, which is one pixel.
+template <typename Value>
+void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
+           std::initializer_list<Value> blank, std::vector<Value>& whole) {
+  if (part.empty() || pane.size == size) {
+    whole = std::move(part);
+    return;
+  }
+  while (whole.size() < size.pixels() * blank.size()) whole.insert(whole.end(), blank);
+  const size_t row = pane.size.width * blank.size();
+  for (size_t y = 0; y < pane.size.height; ++y)
+    std::copy_n(&part[y * row], row,
+                &whole[((pane.corner.y + y) * size.width + pane.corner.x) * blank.size()]);
 }
 
 // Splits the identity pass, and turns its slots into places in a table of the nodes that show.
@@ -41,7 +49,7 @@ void ReadIdentities(const std::vector<glm::vec2>& pixels, const ResidentScene& r
   absl::flat_hash_map<uint32_t, uint32_t> places;
   std::map<std::string, std::vector<uint32_t>> shown;
   for (const glm::vec2& pixel : pixels) {
-    const auto code = static_cast<uint32_t>(pixel.x);
+    const auto code = static_cast<uint32_t>(pixel.y);
     if (!places.try_emplace(code, 0).second || code == 0) continue;
     shown[resident.batcher().NameOf(code - 1, parts)].push_back(code);
   }
@@ -52,83 +60,47 @@ void ReadIdentities(const std::vector<glm::vec2>& pixels, const ResidentScene& r
   picture.depth.reserve(pixels.size());
   picture.ids.reserve(pixels.size());
   for (const glm::vec2& pixel : pixels) {
-    picture.ids.push_back(places[static_cast<uint32_t>(pixel.x)]);
-    picture.depth.push_back(pixel.y);
+    picture.ids.push_back(places[static_cast<uint32_t>(pixel.y)]);
+    picture.depth.push_back(pixel.x);
   }
 }
 
 class FilamentRenderer final : public Renderer {
  public:
   explicit FilamentRenderer(std::unique_ptr<Engine> engine)
-      : owned_engine_(std::move(engine)),
-        engine_(*owned_engine_),
-        swap_chain_(engine_.Own(engine_->createSwapChain(16, 16))),
-        renderer_(engine_.Own(engine_->createRenderer())),
-        camera_entity_(engine_),
-        camera_(engine_->createCamera(*camera_entity_)),
-        view_(engine_.Own(engine_->createView())),
-        targets_(engine_),
-        painter_(engine_) {
+      : owned_engine_(std::move(engine)), engine_(*owned_engine_), equipment_(engine_) {
     engine_.OnPoolFull([this] { MakeRoom(); });
-    camera_->setExposure(1);
-    view_->setCamera(camera_);
-    // The direct path: straight into an sRGB target, with exact colours at half the cost.
-    view_->setPostProcessingEnabled(false);
-    view_->setScreenSpaceRefractionEnabled(false);
   }
 
   const DeviceInfo& device() const override { return engine_.device(); }
 
   std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
-                                 const std::shared_ptr<const scene::Shot>& shot, Extras extras,
-                                 Patience* patience) override {
+                                 const std::shared_ptr<const scene::Shot>& shot,
+                                 const Occasion& occasion) override {
     ResidentScene& resident = MakeResident(scene);
-    const ResidentScene::Synced synced = resident.Sync(shot);
+    stats_.nodes_synced += resident.Sync(shot);
+    Patience* patience = occasion.patience;
     const Seconds slice =
         std::chrono::milliseconds(scene->services().limits.upload_slice_milliseconds);
     UploadBudget budget(
         engine_, patience == nullptr ? std::nullopt : std::optional(slice * patience->stretch));
-    const batch::FramePlan& plan = painter_.Prepare(resident, synced.viewpoint, shot->size, budget);
-    stats_.nodes_synced += synced.nodes;
-    if (patience != nullptr && budget.backlog() > 0) {
-      // A scene that brings new data faster than it is uploaded must still get its frame.
-      if (budget.backlog() >= std::exchange(patience->backlog, budget.backlog()))
-        patience->stretch *= 2;
-      ++stats_.upload_slices;
-      return std::nullopt;
-    }
-    stats_.draws = plan.draws.size();
-    stats_.pieces_drawn = plan.pieces;
-    ++stats_.frames;
-
-    const scene::Settings& settings = resident.replica().settings();
-    Picture picture{.position = resident.replica().position(),
-                    .viewpoint = synced.viewpoint,
-                    .color = {shot->size},
-                    .moving = (synced.moving || (plan.sways && settings.wind.frequency > 0)) &&
-                              !settings.manual_clock,
-                    .coarse_order = plan.coarse,
-                    .thinned_particles = plan.thinned};
-    Aim(resident.stage(), synced.viewpoint, shot->size);
-    const Texture* receivers =
-        plan.Projects() ? Draw(Pass::kReceivers, nullptr, glm::vec4(0), {}) : nullptr;
-    picture.color.rgba.resize(shot->size.pixels() * 4);
-    Draw(Pass::kColor, receivers, glm::vec4(settings.background, 1),
-         std::as_writable_bytes(std::span(picture.color.rgba)));
-    if (extras != Extras::kNone) {
-      std::vector<glm::vec2> pixels(shot->size.pixels());
-      Draw(Pass::kIdentity, nullptr, glm::vec4(0), std::as_writable_bytes(std::span(pixels)));
-      ReadIdentities(pixels, resident, extras == Extras::kDepthAndPartIds, picture);
-    }
+    std::optional<Picture> picture = Draw(resident, shot, occasion, budget);
+    ++(picture ? stats_.frames : stats_.upload_slices);
+    // A scene that brings new data faster than it is uploaded must still get its frame.
+    if (!picture && budget.backlog() >= std::exchange(patience->backlog, budget.backlog()))
+      patience->stretch *= 2;
     return picture;
   }
 
   void Synchronize(const std::shared_ptr<scene::Scene>& scene,
                    const std::shared_ptr<const scene::Shot>& shot) override {
-    stats_.nodes_synced += MakeResident(scene).Sync(shot).nodes;
+    ResidentScene& resident = MakeResident(scene);
+    stats_.nodes_synced += resident.Sync(shot);
+    resident.Face(ViewpointOf(resident, shot->panes.front(), nullptr, "").position);
   }
 
   void Trim() override {
+    std::erase_if(histories_, [](const auto& entry) { return entry.first.expired(); });
     const size_t dropped = residents_.remove_if([](const ResidentScene& resident) {
       const scene::Scene& source = resident.source();
       return !source.status().ok() ||
@@ -141,8 +113,12 @@ class FilamentRenderer final : public Renderer {
         resident.heap() = nullptr;
     }
     const bool idle = dropped > 0 && residents_.empty();
-    painter_.Trim(idle);
-    if (idle) targets_.Clear();
+    equipment_.painter.Trim(idle);
+    if (idle) {
+      equipment_.canvas.Clear();
+      equipment_.shadows.Clear();
+      equipment_.typesetter.Clear();
+    }
     engine_->flushAndWait();
   }
 
@@ -150,7 +126,7 @@ class FilamentRenderer final : public Renderer {
     RendererStats stats = stats_;
     stats.resident_scenes = residents_.size();
     stats.engine_objects = engine_.objects();
-    stats.textures = painter_.textures().size();
+    stats.textures = equipment_.painter.textures().size();
     stats.uploaded_bytes = engine_.uploaded_bytes();
     return stats;
   }
@@ -165,7 +141,7 @@ class FilamentRenderer final : public Renderer {
       return &resident.source() == scene.get();
     });
     if (found == residents_.end())
-      return residents_.emplace_front(engine_, scene, painter_.textures());
+      return residents_.emplace_front(engine_, scene, equipment_.painter.textures());
     residents_.splice(residents_.begin(), residents_, found);
     return *found;
   }
@@ -173,65 +149,64 @@ class FilamentRenderer final : public Renderer {
   // Any one scene fits the pool, so evicting the others always makes room for the one being drawn.
   void MakeRoom() {
     const uint64_t before = engine_.reserved();
-    painter_.textures().DropUnused();
+    equipment_.painter.textures().DropUnused();
     if (engine_.reserved() < before) return;
     if (residents_.empty()) std::abort();
     residents_.pop_back();
   }
 
-  void Aim(const Stage& stage, const scene::Viewpoint& viewpoint, image::Size size) {
-    const scene::Lens& lens = viewpoint.lens;
-    // Filament's own perspective has no far plane.
-    camera_->setCustomProjection(ToFilament<filament::math::mat4>(viewpoint.clip_from_camera(size)),
-                                 lens.near, lens.far);
-    camera_->setModelMatrix(ToFilament(glm::mat4_cast(viewpoint.rotation)));
-    // Filament lists the lights of each cell of the frustum in 65,536 entries, and leaves the cells
-    // that do not fit unlit. This puts all that is visible in the first slice, whose 512 cells have
-    // room for max_local_lights each.
-    view_->setDynamicLightingOptions(static_cast<float>(lens.far),
-                                     static_cast<float>(2 * lens.far));
-    view_->setViewport({0, 0, size.width, size.height});
-    view_->setScene(stage.scene.get());
+  // Null for a still.
+  History* HistoryOf(const Occasion& occasion, size_t pane) {
+    if (occasion.view == nullptr) return nullptr;
+    History& history = histories_[occasion.view][pane];
+    if (occasion.afresh) history = {};
+    return &history;
   }
 
-  // At the size that the view was aimed with. It reads the result into `pixels` unless that is
-  // empty, and returns the texture that holds it.
-  const Texture* Draw(Pass pass, const Texture* receivers, const glm::vec4& clear,
-                      std::span<std::byte> pixels) {
-    const Output output = OutputOf(pass);
-    const image::Size size{view_->getViewport().width, view_->getViewport().height};
-    filament::RenderTarget* target = targets_.Get(size, output.target);
-    view_->setRenderTarget(target);
-    view_->setShadowingEnabled(pass == Pass::kColor);
-    renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a}, .clear = true});
-    bool delivered = pixels.empty();
-    // Its result only advises skipping a frame to keep pace with a display.
-    const auto begin = [&] { renderer_->beginFrame(swap_chain_.get()); };
-    painter_.Paint(pass, receivers, begin, [&] {
-      renderer_->render(view_.get());
-      if (!pixels.empty()) {
-        renderer_->readPixels(
-            target, 0, 0, size.width, size.height,
-            {pixels.data(), pixels.size(), output.format, output.type,
-             [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
-      }
-      renderer_->endFrame();
-    });
-    // Once is enough in practice. The driver holds our buffer until it says so, so there is no
-    // giving up.
-    while (!delivered) engine_->flushAndWait();
-    return target->getTexture(filament::RenderTarget::COLOR);
+  std::optional<Picture> Draw(ResidentScene& resident,
+                              const std::shared_ptr<const scene::Shot>& shot,
+                              const Occasion& occasion, UploadBudget& budget) {
+    Shooter shooter(equipment_, resident, shot->quality, budget);
+    if (!shooter.CaptureProbes(/*still=*/occasion.view == nullptr)) return std::nullopt;
+    Picture picture{.position = resident.replica().position(), .color = {shot->size}};
+    scene::Rig fresh;
+    fresh.Configure(shot);
+    scene::Rig& rig = occasion.rig != nullptr ? *occasion.rig : fresh;
+    std::vector<glm::vec2> identities;
+    for (const scene::Pane& pane : shot->panes) {
+      const size_t number = picture.viewpoints.size();
+      const bool steered = number == 0 && shot->controller;
+      picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? &rig : nullptr,
+                                               steered ? shot->controller->node : ""));
+      std::optional<Shooter::Exposure> exposure =
+          shooter.Shoot({picture.viewpoints.back(), pane.size, occasion.transparent,
+                         occasion.extras != Extras::kNone, HistoryOf(occasion, number)});
+      if (!exposure) return std::nullopt;
+      const uint8_t alpha = occasion.transparent ? 0 : 255;
+      Paste<uint8_t>(std::move(exposure->color.rgba), pane, shot->size, {0, 0, 0, alpha},
+                     picture.color.rgba);
+      Paste(std::move(exposure->identities), pane, shot->size, {glm::vec2(0)}, identities);
+    }
+    overlay::DrawPanels(
+        overlay::OverlaysOf(resident.replica(), *shot, picture.viewpoints[0].lens.layer_mask), {},
+        equipment_.typesetter, picture.color);
+    ReadIdentities(identities, resident, occasion.extras == Extras::kDepthAndPartIds, picture);
+    if (shot->controller) picture.controller = rig.pose();
+    const Shooter::Findings& findings = shooter.findings();
+    picture.moving = findings.moving && !resident.replica().settings().manual_clock;
+    picture.unsettled = findings.unsettled;
+    picture.coarse_order = findings.coarse;
+    picture.thinned_particles = findings.thinned;
+    stats_.draws = findings.draws;
+    stats_.pieces_drawn = findings.pieces;
+    return picture;
   }
 
   std::unique_ptr<Engine> owned_engine_;
   Engine& engine_;
-  Engine::Owned<filament::SwapChain> swap_chain_;
-  Engine::Owned<filament::Renderer> renderer_;
-  OwnedEntity camera_entity_;
-  filament::Camera* camera_;
-  Engine::Owned<filament::View> view_;
-  RenderTargets targets_;
-  Painter painter_;
+  Equipment equipment_;
+  // By view, and then by pane.
+  std::map<std::weak_ptr<const void>, std::map<size_t, History>, std::owner_less<>> histories_;
   // The latest drawn comes first.
   std::list<ResidentScene> residents_;
   RendererStats stats_;

@@ -5,19 +5,23 @@
 
 #include "image/bitmap.h"
 #include "server/render/device.h"
+#include "server/scene/rig.h"
 #include "server/scene/scene.h"
-#include "server/scene/shot.h"
 
 namespace scenecast::render {
 
 // All of it comes from one state of the scene.
 struct Picture {
   scene::Position position;
-  scene::Viewpoint viewpoint;
-  // sRGB and opaque.
+  // One for each of the shot's panes.
+  std::vector<scene::Viewpoint> viewpoints;
+  std::optional<scene::RigPose> controller;
+  // sRGB, with straight alpha.
   image::Bitmap color;
   // The next tick of the scene's realtime clock would change it.
   bool moving = false;
+  // It has some of the frames before it, so it would look better if it were drawn afresh.
+  bool unsettled = false;
   // As in FrameInfo.
   bool coarse_order = false;
   bool thinned_particles = false;
@@ -36,6 +40,21 @@ struct Patience {
   // Multiplies upload_slice_milliseconds.
   double stretch = 1;
   uint64_t backlog = UINT64_MAX;
+};
+
+// What a picture is for.
+struct Occasion {
+  Extras extras = Extras::kNone;
+  bool transparent = false;
+  // With it, an attempt uploads for one slice of time at most. If that is not enough it draws
+  // nothing, and a later one goes on from there.
+  Patience* patience = nullptr;
+  // Null for a still. The same for all frames of a view, which may then build on one another.
+  std::shared_ptr<const void> view;
+  // This frame of it must not.
+  bool afresh = false;
+  // A view's controller, configured for the shot. Null has the shot's at its start.
+  scene::Rig* rig = nullptr;
 };
 
 struct RendererStats {
@@ -63,14 +82,12 @@ class Renderer {
   // Draws the scene as it is now. Everything that it needs is uploaded first.
   Picture Render(const std::shared_ptr<scene::Scene>& scene,
                  const std::shared_ptr<const scene::Shot>& shot) {
-    return *Attempt(scene, shot, Extras::kNone, nullptr);
+    return *Attempt(scene, shot, {});
   }
 
-  // With `patience`, it uploads for one slice of time at most. If that is not enough it draws
-  // nothing, and a later attempt goes on from there.
   virtual std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
                                          const std::shared_ptr<const scene::Shot>& shot,
-                                         Extras extras, Patience* patience) = 0;
+                                         const Occasion& occasion) = 0;
 
   // The first step of Render alone, which brings the renderer's copy of the scene up to date.
   virtual void Synchronize(const std::shared_ptr<scene::Scene>& scene,

@@ -1,7 +1,5 @@
 #include "server/render/resident_scene.h"
 
-#include "server/scene/viewpoint.h"
-
 namespace scenecast::render {
 namespace {
 
@@ -20,26 +18,31 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
       replica_(source_->services().assets),
       batcher_(replica_),
       stage_{engine, engine.Own(engine->createScene())},
-      reservation_(engine.Reserve(2)),
+      reservation_(engine.Reserve(5)),
       slots_(engine, kTexelsInAPage),
       sprites_(engine),
-      lights_(stage_, replica_, textures) {}
+      lights_(stage_, textures),
+      sky_(engine),
+      gallery_(engine) {}
 
-ResidentScene::Synced ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
+size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   last_synced_ = source_->services().now();
+  const scene::Position before = replica_.position();
   const scene::Replica::Changes changes = replica_.Update(take_changes_(), shot);
   batcher_.Update(changes);
-  const scene::Viewpoint viewpoint =
-      scene::ChooseViewpoint(replica_, *shot, [&] { return batcher_.FramedBounds(); });
-  const bool trails_show = batcher_.FaceTrails(viewpoint.position);
-  UploadSlots();
   sprites_.Update(pieces().clouds());
-  lights_.Update(changes, viewpoint);
-  return {viewpoint, changes.nodes.size() + changes.removed_nodes.size(),
-          trails_show || replica_.moving()};
+  const bool follows_clock = !replica_.particles().empty() || !replica_.trails().empty() ||
+                             replica_.settings().wind.frequency > 0 ||
+                             pieces().palette().has_shaders();
+  const scene::Position& now = replica_.position();
+  if (now.revision != before.revision || (now.tick != before.tick && follows_clock) ||
+      !changes.nodes.empty() || !changes.materials.empty())
+    ++version_;
+  return changes.nodes.size() + changes.removed_nodes.size();
 }
 
-void ResidentScene::UploadSlots() {
+bool ResidentScene::Face(const glm::dvec3& eye) {
+  const bool trails_show = batcher_.FaceTrails(eye);
   SlotTable& table = batcher_.store().table();
   const bool grows = table.pages() * kTexelsInAPage > slots_.capacity();
   if (grows)
@@ -47,6 +50,7 @@ void ResidentScene::UploadSlots() {
   for (const SlotTable::Run& run : table.TakeChanges(/*everything=*/grows)) {
     slots_.Write(size_t{run.first} * SlotTable::kTexelsPerSlot, std::as_bytes(run.records));
   }
+  return trails_show;
 }
 
 }  // namespace scenecast::render

@@ -3,9 +3,10 @@
 
 #include "server/batch/batcher.h"
 #include "server/render/data_texture.h"
+#include "server/render/gallery.h"
 #include "server/render/geometry_heap.h"
-#include "server/render/gpu_textures.h"
 #include "server/render/light_system.h"
+#include "server/render/sky_system.h"
 #include "server/render/sprite_table.h"
 #include "server/scene/scene.h"
 
@@ -15,16 +16,15 @@ class ResidentScene {
  public:
   ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source, GpuTextures& textures);
 
-  struct Synced {
-    scene::Viewpoint viewpoint;
-    // How many nodes had to be looked at.
-    size_t nodes = 0;
-    // A later tick would change the picture.
-    bool moving = false;
-  };
-
-  // Brings the copy up to the scene's present state, as `shot` sees it.
-  Synced Sync(const std::shared_ptr<const scene::Shot>& shot);
+  // Brings the copy up to the scene's present state, as `shot` sees it. Returns how many nodes had
+  // to be looked at.
+  size_t Sync(const std::shared_ptr<const scene::Shot>& shot);
+  // Then this readies it for one camera. Returns whether any trail shows.
+  bool Face(const glm::dvec3& eye);
+  // What automatic framing takes in.
+  assets::Bounds FramedBounds() { return batcher_.FramedBounds(); }
+  // It rises whenever a picture of the scene may have changed.
+  uint64_t version() const { return version_; }
 
   const scene::Scene& source() const { return *source_; }
   const scene::Replica& replica() const { return replica_; }
@@ -34,7 +34,9 @@ class ResidentScene {
   // The pieces' slot table.
   const filament::Texture* slots() const { return slots_.get(); }
   const filament::Texture* sprites() const { return sprites_.texture(); }
-  const std::optional<glm::dvec3>& shadow_direction() const { return lights_.shadow_direction(); }
+  LightSystem& lights() { return lights_; }
+  SkySystem& sky() { return sky_; }
+  Gallery& gallery() { return gallery_; }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
   // The one that its last frame drew from, or null.
@@ -42,20 +44,21 @@ class ResidentScene {
   Instant last_synced() const { return last_synced_; }
 
  private:
-  void UploadSlots();
-
   std::shared_ptr<scene::Scene> source_;
   std::function<scene::Delta()> take_changes_;
   scene::Replica replica_;
   batch::Batcher batcher_;
   Stage stage_;
-  // For the slots and the heap.
+  // For the slots, the heap, the reflections, the sky and the gallery.
   Engine::Reservation reservation_;
   DataTexture slots_;
   SpriteTable sprites_;
   LightSystem lights_;
+  SkySystem sky_;
+  Gallery gallery_;
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;
+  uint64_t version_ = 0;
   Instant last_synced_;
 };
 

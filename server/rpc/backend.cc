@@ -2,6 +2,7 @@
 
 #include "scenecast/v1/operation.pb.h"
 #include "server/limits/heap_bytes.h"
+#include "server/render/shader_trial.h"
 #include "server/rpc/server.h"
 #include "server/scene/field_rules.h"
 #include "server/telemetry/log.h"
@@ -41,6 +42,11 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
 
   ASSIGN_OR_RETURN(backend->render_thread,
                    stream::RenderThread::Start(options.device, backend->timings));
+  // Stored shaders have passed before, and their scenes must open whatever the driver now says.
+  backend->assets.CheckShadersWith(
+      [device = options.device, &limits = backend->limits](std::string_view text) {
+        return render::TryShader(text, device, limits);
+      });
   const render::DeviceInfo& device = backend->render_thread->device();
   Log(Level::kInfo, device.gpu ? "rendering on a GPU" : "rendering in software",
       {{"device", device.name}});

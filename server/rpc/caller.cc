@@ -2,6 +2,7 @@
 
 #include "server/scene/sharing/edit_scope.h"
 #include "wire/changes.h"
+#include "wire/errors.h"
 
 namespace scenecast::rpc {
 
@@ -27,14 +28,19 @@ bool Caller::MayUse(const std::string& digest, const scene::Scene& scene) const 
 
 absl::Status Caller::CheckAssets(const google::protobuf::Message& message,
                                  const scene::Scene& scene) const {
-  if (grant->scenes.empty()) return absl::OkStatus();
-  std::set<std::string> digests;
-  wire::CollectDigests(message, digests);
-  for (const std::string& digest : digests) {
-    RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
-    if (!MayUse(digest, scene)) return store::MissingAsset("sha256", digest);
-  }
-  return absl::OkStatus();
+  if (grant->scenes.empty() && grant->shaders) return absl::OkStatus();
+  absl::Status status;
+  wire::VisitDigests(message, [&](const std::string& digest, bool shader) {
+    if (!grant->scenes.empty()) status.Update(store::CheckDigest("sha256", digest));
+    if (!MayUse(digest, scene)) status.Update(store::MissingAsset("sha256", digest));
+    if (shader && !grant->shaders && !scene.services().assets.HasShader(digest)) {
+      status.Update(wire::Error(
+          v1::REASON_PERMISSION_DENIED,
+          fmt::format("new shader code needs a token with \"shaders\": true, and {} is not one",
+                      wire::Quoted(grant->name))));
+    }
+  });
+  return status;
 }
 
 }  // namespace scenecast::rpc

@@ -17,7 +17,8 @@ struct Caller {
 
   // To one who is limited to some scenes, another scene's asset is as good as missing.
   bool MayUse(const std::string& digest, const scene::Scene& scene) const;
-  // ASSET_NOT_FOUND unless it may use each that `message` names.
+  // ASSET_NOT_FOUND unless it may use each that `message` names, and PERMISSION_DENIED for a new
+  // shader that it may not bring.
   absl::Status CheckAssets(const google::protobuf::Message& message,
                            const scene::Scene& scene) const;
 };

@@ -1,6 +1,8 @@
 file(READ particles/presets.textproto PRESETS)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS particles/presets.textproto)
+file(READ water.glsl WATER)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS particles/presets.textproto water.glsl)
 configure_file(particles/presets.cc.in presets.cc @ONLY)
+configure_file(water.cc.in water.cc @ONLY)
 
 scenecast_library(scenecast_scene
   SOURCES advice.cc billboard.cc compile.cc connections.cc decal.cc drawable.cc edit_history.cc
@@ -17,6 +19,7 @@ scenecast_library(scenecast_scene
           durable/scene_state.cc sharing/changes.cc sharing/checkpoint.cc sharing/edit_scope.cc
           sharing/eviction.cc sharing/recent_revisions.cc sharing/revert.cc sharing/revision.cc
           sharing/transaction_sharing.cc sharing/undo_stacks.cc sharing/watch.cc
-          ${CMAKE_CURRENT_BINARY_DIR}/presets.cc
+          panel.cc post.cc probe.cc rig.cc rig_settings.cc shader_use.cc sky.cc
+          ${CMAKE_CURRENT_BINARY_DIR}/presets.cc ${CMAKE_CURRENT_BINARY_DIR}/water.cc
   PUBLIC scenecast_assets scenecast_sim scenecast_telemetry absl::flat_hash_map
          absl::flat_hash_set absl::inlined_vector absl::node_hash_map)

@@ -10,8 +10,10 @@
 #include "server/scene/lens.h"
 #include "server/scene/look.h"
 #include "server/scene/motion.h"
+#include "server/scene/panel.h"
 #include "server/scene/particles/emitter_design.h"
 #include "server/scene/placement.h"
+#include "server/scene/probe.h"
 #include "server/scene/settings.h"
 #include "server/scene/trail.h"
 
@@ -44,7 +46,8 @@ CompiledPart Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileLens),     Entry(CompileBillboard),  Entry(CompileDecal),
       Entry(CompileTrail),    Entry(CompileInstances),  Entry(CompileGroundShadow),
       Entry(CompileEmitter),  Entry(CompilePlayEffect), Entry(CompileAnimation),
-      Entry(CompileMotion),   Entry(CompileSpin),
+      Entry(CompileMotion),   Entry(CompileSpin),       Entry(CompileProbe),
+      Entry(CompileLabel),    Entry(CompileOverlay),
   };
   return kCompilers.at(message.GetDescriptor())(message, cache);
 }

@@ -27,6 +27,7 @@ Footprint Drawable::footprint() const {
   return {.parts = model->primitives.size(),
           .triangles = model->triangles,
           .deformers = model->deformers,
+          .fixture = lights,
           .model = model.get()};
 }
 
@@ -47,6 +48,12 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
   if (!mesh.skeleton().empty() && !mesh.has_triangles() && !mesh.has_merged())
     return wire::FieldError(v1::REASON_INVALID_VALUE, "skeleton",
                             "is set; it needs triangles or merged shapes");
+  const auto merge = [&]() -> absl::StatusOr<Drawable> {
+    ASSIGN_OR_RETURN(
+        drawable.model,
+        CompileMerged(mesh.has_merged() ? mesh.merged() : LoneShape(mesh), cache, mesh.skeleton()));
+    return drawable;
+  };
   switch (mesh.shape_case()) {
     case v1::Mesh::kBox:
       drawable.model = assets::UnitBox();
@@ -57,6 +64,7 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
       if (mesh.sphere().has_radius()) drawable.size = glm::dvec3(2 * mesh.sphere().radius());
       return drawable;
     case v1::Mesh::kPlane:
+      if (mesh.plane().segments() > 1) return merge();
       drawable.model = assets::UnitPlane();
       if (mesh.plane().has_size()) {
         const glm::dvec2 size = ToGlm(mesh.plane().size());
@@ -73,12 +81,8 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
     case v1::Mesh::kCapsule:
     case v1::Mesh::kTorus:
     case v1::Mesh::kQuad:
-    case v1::Mesh::kMerged: {
-      ASSIGN_OR_RETURN(drawable.model,
-                       CompileMerged(mesh.has_merged() ? mesh.merged() : LoneShape(mesh), cache,
-                                     mesh.skeleton()));
-      return drawable;
-    }
+    case v1::Mesh::kMerged:
+      return merge();
     case v1::Mesh::SHAPE_NOT_SET:
       break;
   }
@@ -88,9 +92,7 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
 }
 
 absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache) {
-  if (!model.has_asset()) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "asset", "is missing; it is required");
-  }
+  if (!model.has_asset()) return Required("asset");
   ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadModel(model.asset()));
   RETURN_IF_ERROR(CheckVariant(*loaded.model, model.variant()));
   Drawable drawable;

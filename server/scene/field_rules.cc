@@ -202,10 +202,12 @@ absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::Ass
   if (rule.content() == v1::Rule::CONTENT_UNSPECIFIED)
     return CollectDependencies(value, cache, found);
   const auto& asset = static_cast<const v1::Asset&>(value);
-  auto load = &assets::AssetCache::LoadImage;
-  if (rule.content() == v1::Rule::CONTENT_MODEL) load = &assets::AssetCache::LoadModel;
-  if (rule.content() == v1::Rule::CONTENT_PANORAMA) load = &assets::AssetCache::LoadPanorama;
-  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*load)(asset));
+  using Cache = assets::AssetCache;
+  // In the order of Rule::Content.
+  constexpr std::array kLoaders = {&Cache::LoadImage,  &Cache::LoadModel, &Cache::LoadPanorama,
+                                   &Cache::LoadSkybox, &Cache::LoadLut,   &Cache::LoadShader,
+                                   &Cache::LoadFont};
+  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*kLoaders.at(rule.content() - 1))(asset));
   found.assets.push_back(std::move(loaded));
   return absl::OkStatus();
 }

@@ -1,5 +1,7 @@
 #include "server/scene/lamp.h"
 
+#include <bit>
+
 #include "scenecast/v1/light.pb.h"
 #include "server/scene/values.h"
 #include "wire/errors.h"
@@ -10,11 +12,37 @@ namespace {
 // A white surface under this much light is a third of a level above black.
 constexpr float kInvisibleLux = 3e-4F;
 
+absl::StatusOr<ShadowSettings> CompileShadow(const v1::Light& light, Lamp::Type type) {
+  using Filter = ShadowSettings::Filter;
+  const v1::Shadow& in = light.shadow();
+  const bool sun = type == Lamp::Type::kDirectional;
+  if (sun ? in.has_light_radius() : in.cascades() > 1 || in.has_sun_degrees()) {
+    const char* other = in.has_sun_degrees() ? "shadow.sun_degrees" : "shadow.cascades";
+    return wire::FieldError(v1::REASON_INVALID_VALUE, sun ? "shadow.light_radius" : other,
+                            sun ? "is set; a directional light takes sun_degrees"
+                                : "is set; it is for a directional light");
+  }
+  Filter filter = in.has_sun_degrees() || in.has_light_radius() ? Filter::kSoft : Filter::kSmooth;
+  if (in.filter() != v1::SHADOW_FILTER_UNSPECIFIED) filter = static_cast<Filter>(in.filter() - 1);
+  const uint32_t local_size = type == Lamp::Type::kSpot ? 1024 : 512;
+  return ShadowSettings{.plain = !light.has_shadow(),
+                        .cascades = FIELD_OR(in, cascades, 1),
+                        .distance = FIELD_OR(in, distance, HUGE_VAL),
+                        .darkness = FIELD_OR(in, darkness, 1),
+                        .map_size = std::bit_ceil(FIELD_OR(in, map_size, sun ? 2048 : local_size)),
+                        .bias = in.bias(),
+                        .normal_bias = FIELD_OR(in, normal_bias, 1.5F),
+                        .filter = filter,
+                        .softness = sun ? std::tan(glm::radians(FIELD_OR(in, sun_degrees, 2)) / 2)
+                                        : FIELD_OR(in, light_radius, 0.1F),
+                        .contact = in.contact()};
+}
+
 }  // namespace
 
 Footprint Lamp::footprint() const {
-  return type == Type::kDirectional ? Footprint{.directional_lights = 1}
-                                    : Footprint{.local_lights = 1};
+  return type == Type::kDirectional ? Footprint{.directional_lights = 1, .fixture = true}
+                                    : Footprint{.local_lights = 1, .fixture = true};
 }
 
 float ReachOf(const assets::Light& light) {
@@ -22,7 +50,7 @@ float ReachOf(const assets::Light& light) {
                          : std::max(0.01F, std::sqrt(light.intensity / kInvisibleLux));
 }
 
-absl::StatusOr<Lamp> CompileLamp(const v1::Light& light) {
+absl::StatusOr<Lamp> CompileLamp(const v1::Light& light, assets::AssetCache& cache) {
   Lamp lamp;
   if (light.type() == v1::LIGHT_TYPE_DIRECTIONAL) lamp.type = Lamp::Type::kDirectional;
   if (light.type() == v1::LIGHT_TYPE_SPOT) lamp.type = Lamp::Type::kSpot;
@@ -39,11 +67,16 @@ absl::StatusOr<Lamp> CompileLamp(const v1::Light& light) {
   lamp.inner_cone = glm::radians(light.inner_cone_degrees());
   lamp.outer_cone = glm::radians(outer);
 
-  lamp.cast_shadows = light.cast_shadows();
-  if (lamp.cast_shadows && lamp.type != Lamp::Type::kDirectional) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "cast_shadows",
-                            "is true; only a directional light can cast shadows");
+  if (light.has_layer_mask()) lamp.layer_mask = light.layer_mask();
+  if (FIELD_OR(light, cast_shadows, light.has_shadow())) {
+    ASSIGN_OR_RETURN(lamp.shadow, CompileShadow(light, lamp.type));
   }
+  if (!light.has_texture()) return lamp;
+  if (lamp.type != Lamp::Type::kSpot)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "texture",
+                            "is set; only a spot projects one");
+  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(light.texture()));
+  lamp.texture = loaded.image;
   return lamp;
 }
 

@@ -38,10 +38,16 @@ void Ledger::Count(const Key& key, const Record& record, int sign) {
     totals_.parts += sign * (copies * footprint.parts + footprint.deformers);
     totals_.triangles += sign * copies * footprint.triangles;
     totals_.textures += sign * footprint.textures;
-    if (footprint.textures > 0) totals_.textured_materials += sign;
+    if (footprint.textures > 0 || footprint.shader != nullptr) totals_.textured_materials += sign;
     totals_.trail_points += sign * footprint.trail_points;
     totals_.directional_lights += sign * footprint.directional_lights;
     totals_.local_lights += sign * footprint.local_lights;
+    totals_.probes += sign * footprint.probes;
+    totals_.camera_textures += sign * footprint.camera_textures;
+    totals_.overlays += sign * footprint.overlays;
+    if (footprint.shader != nullptr && (shader_users_[footprint.shader] += sign) == 0)
+      shader_users_.erase(footprint.shader);
+    totals_.shaders = shader_users_.size();
     if (footprint.camera && sign > 0) cameras_.insert(key.id);
     if (footprint.camera && sign < 0) cameras_.erase(key.id);
     if (footprint.model != nullptr) CountModel(*footprint.model, sign);

@@ -22,6 +22,10 @@ struct Totals {
   uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
   uint64_t local_lights = 0;
+  uint64_t probes = 0;
+  uint64_t camera_textures = 0;
+  uint64_t overlays = 0;
+  uint64_t shaders = 0;
   uint64_t source_bytes = 0;
 
   // Of the server's memory, with the renderer's copy but with no assets. docs/performance.md has
@@ -58,6 +62,7 @@ class Ledger {
   std::set<std::string> cameras_;
   std::map<uint64_t, std::set<std::string>> owned_;
   absl::flat_hash_map<const assets::Model*, int64_t> model_users_;
+  absl::flat_hash_map<const assets::ShaderCode*, int64_t> shader_users_;
   absl::flat_hash_map<std::string, int64_t> material_users_;
   absl::flat_hash_map<std::string, absl::flat_hash_set<Key>> node_users_;
 };

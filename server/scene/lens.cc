@@ -1,6 +1,7 @@
 #include "server/scene/lens.h"
 
 #include "scenecast/v1/camera.pb.h"
+#include "server/scene/values.h"
 #include "wire/errors.h"
 
 namespace scenecast::scene {
@@ -22,24 +23,7 @@ absl::Status CheckAgainstPlanes(const Fog& fog, const Lens& lens) {
       fmt::format("is {}; it must be below the camera's far, {}", *fog.near, lens.far));
 }
 
-}  // namespace
-
-glm::dvec2 Lens::HalfExtentAt(double depth, image::Size size) const {
-  const double top = orthographic_height ? *orthographic_height / 2
-                                         : depth * std::tan(glm::radians(fov_degrees) / 2);
-  return {top * size.width / size.height, top};
-}
-
-Lens LensOf(const assets::ModelCamera& camera) {
-  v1::Camera message;
-  camera.orthographic_height ? message.set_orthographic_height(*camera.orthographic_height)
-                             : message.set_fov_degrees(camera.fov_degrees);
-  message.set_near(camera.near);
-  message.set_far(camera.far);
-  return *CompileLens(message);
-}
-
-absl::StatusOr<Lens> CompileLens(const v1::Camera& camera) {
+absl::StatusOr<Lens> CompileOptics(const v1::Camera& camera) {
   Lens lens;
   if (camera.has_fov_degrees()) lens.fov_degrees = camera.fov_degrees();
   if (camera.has_orthographic_height()) lens.orthographic_height = camera.orthographic_height();
@@ -57,6 +41,42 @@ absl::StatusOr<Lens> CompileLens(const v1::Camera& camera) {
     lens.fog = *fog;
   }
   lens.written = std::make_shared<const v1::Camera>(camera);
+  return lens;
+}
+
+}  // namespace
+
+glm::dvec2 Lens::HalfExtentAt(double depth, image::Size size) const {
+  const double top = orthographic_height ? *orthographic_height / 2
+                                         : depth * std::tan(glm::radians(fov_degrees) / 2);
+  return {top * size.width / size.height, top};
+}
+
+Lens LensOf(const assets::ModelCamera& camera) {
+  v1::Camera message;
+  camera.orthographic_height ? message.set_orthographic_height(*camera.orthographic_height)
+                             : message.set_fov_degrees(camera.fov_degrees);
+  message.set_near(camera.near);
+  message.set_far(camera.far);
+  return *CompileOptics(message);
+}
+
+absl::StatusOr<Lens> CompileLens(const v1::Camera& camera, assets::AssetCache& cache) {
+  ASSIGN_OR_RETURN(Lens lens, CompileOptics(camera));
+  if (const v1::Shake& in = camera.shake(); camera.has_shake()) {
+    lens.shake = {glm::radians(FIELD_OR(in, degrees, 1)), in.metres(), FIELD_OR(in, frequency, 10),
+                  FIELD_OR(in, seconds, HUGE_VAL)};
+  }
+  if (const v1::Fade& in = camera.fade(); camera.has_fade())
+    lens.fade = {ToLinear(in.color()), in.from(), FIELD_OR(in, to, 1), in.seconds()};
+  if (!camera.has_post()) return lens;
+  if (camera.post().has_depth_of_field() && lens.orthographic_height) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "post.depth_of_field",
+                            "is set; it needs a camera with perspective");
+  }
+  absl::StatusOr<Post> post = CompilePost(camera.post(), cache);
+  if (!post.ok()) return wire::InField("post", post.status());
+  lens.post = std::make_shared<const Post>(*std::move(post));
   return lens;
 }
 

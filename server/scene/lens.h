@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/scene/fog.h"
+#include "server/scene/post.h"
 #include "server/scene/record.h"
 
 namespace scenecast::v1 {
@@ -9,6 +10,21 @@ class Camera;
 }
 
 namespace scenecast::scene {
+
+// These two are as in camera.proto.
+struct Shake {
+  double radians = 0;
+  double metres = 0;
+  double frequency = 0;
+  double seconds = HUGE_VAL;
+};
+
+struct Fade {
+  glm::vec3 color{0};
+  float from = 0;
+  float to = 1;
+  double seconds = 0;
+};
 
 struct Lens : Part {
   // Vertical.
@@ -19,6 +35,10 @@ struct Lens : Part {
   double far = 1000;
   std::optional<Fog> fog;
   uint32_t layer_mask = UINT32_MAX;
+  // Null for none.
+  std::shared_ptr<const Post> post;
+  std::optional<Shake> shake;
+  std::optional<Fade> fade;
   // What it was compiled from, for frames to report. Null for automatic framing.
   std::shared_ptr<const v1::Camera> written;
 
@@ -28,7 +48,7 @@ struct Lens : Part {
   Footprint footprint() const override { return {.camera = true}; }
 };
 
-absl::StatusOr<Lens> CompileLens(const v1::Camera& camera);
+absl::StatusOr<Lens> CompileLens(const v1::Camera& camera, assets::AssetCache& cache);
 Lens LensOf(const assets::ModelCamera& camera);
 
 }  // namespace scenecast::scene

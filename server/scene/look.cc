@@ -1,6 +1,7 @@
 #include "server/scene/look.h"
 
 #include "scenecast/v1/material.pb.h"
+#include "server/scene/shader_use.h"
 #include "server/scene/values.h"
 #include "wire/errors.h"
 
@@ -41,17 +42,60 @@ assets::Wrap WrapOf(v1::TextureWrap wrap) {
   return wrap == v1::TEXTURE_WRAP_MIRROR ? assets::Wrap::kMirror : assets::Wrap::kRepeat;
 }
 
+absl::StatusOr<assets::ImageRef> ImageOf(const v1::Texture& texture, assets::AssetCache& cache) {
+  if (!texture.has_camera()) {
+    if (!texture.has_asset()) return Required("asset");
+    ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(texture.asset()));
+    return loaded.image;
+  }
+  if (texture.has_asset())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "camera", "is set with asset; give only one");
+  const v1::CameraTexture& camera = texture.camera();
+  if (camera.node().empty()) return Required("camera.node");
+  return cache.FindOrMake<assets::Image>("feed " + camera.SerializeAsString(), [&] {
+    return std::make_shared<const assets::Image>(assets::Image{
+        .bitmap = {{1, 1}, {0, 0, 0, 255}},
+        .feed = {{camera.node(), {FIELD_OR(camera, width, 256), FIELD_OR(camera, height, 256)}}}});
+  });
+}
+
+absl::Status CompileShading(const v1::Material& material, assets::AssetCache& cache,
+                            assets::Surface& surface) {
+  if (!material.has_shader() && !material.has_water()) return absl::OkStatus();
+  const char* field = material.has_water() ? "water" : "shader";
+  if (surface.coated() || (material.has_shader() && material.has_water())) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, field,
+                            surface.coated()
+                                ? "is set with a field of glTF's extensions; it takes none"
+                                : "is set with shader; give only one");
+  }
+  if (material.has_water()) {
+    surface.shader = CompileWater(material.water());
+    if (!material.has_roughness()) surface.roughness = 0.08F;
+    if (!material.has_alpha_mode()) surface.alpha = assets::Alpha::kBlended;
+    return absl::OkStatus();
+  }
+  auto use = CompileShaderUse(material.shader(), assets::ShaderCode::Kind::kSurface, cache);
+  if (use.ok()) surface.shader = *use;
+  return wire::InField(field, use.status());
+}
+
 }  // namespace
+
+Footprint Look::footprint() const {
+  Footprint footprint{.textures = static_cast<uint64_t>(surface->map_count()),
+                      .shader = surface->shader.code.get()};
+  for (const assets::TextureMap& map : surface->maps)
+    footprint.camera_textures += map.image != nullptr && map.image->feed ? 1 : 0;
+  return footprint;
+}
 
 absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
                                                   assets::AssetCache& cache) {
-  if (!texture.has_asset()) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "asset", "is missing; it is required");
-  }
-  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(texture.asset()));
+  ASSIGN_OR_RETURN(const assets::ImageRef image, ImageOf(texture, cache));
   const bool smooth = texture.filter() != v1::TEXTURE_FILTER_NEAREST;
   const bool mipmaps = texture.has_mipmaps() ? texture.mipmaps() : smooth;
-  assets::TextureMap map{.image = loaded.image,
+  assets::TextureMap map{.image = image,
                          .wrap_u = WrapOf(texture.wrap()),
                          .wrap_v = WrapOf(texture.has_wrap_v() ? texture.wrap_v() : texture.wrap()),
                          .smooth = smooth,
@@ -86,6 +130,7 @@ absl::StatusOr<Look> CompileLook(const v1::Material& material, assets::AssetCach
   if (material.has_emissive_intensity()) surface.emissive *= material.emissive_intensity();
   CompileTransparency(material, surface);
   CompileCoats(material, surface.more);
+  RETURN_IF_ERROR(CompileShading(material, cache, surface));
   if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
 
   // In the order of MapSlot.

@@ -15,9 +15,7 @@ struct Look : Part {
   // It has a cutoff, and a mode that takes none.
   bool cutoff_unused = false;
 
-  Footprint footprint() const override {
-    return {.textures = static_cast<uint64_t>(surface->map_count())};
-  }
+  Footprint footprint() const override;
 };
 
 absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,

@@ -30,7 +30,9 @@ std::shared_ptr<const Traits> TraitsOf(const v1::Node& node) {
   Traits traits{.parent = parent.node,
                 .parent_part = parent.part,
                 .part_edits = PartEditsOf(node),
-                .force_opaque = node.force_opaque()};
+                .force_opaque = node.force_opaque(),
+                .casts_shadows = FIELD_OR(node, cast_shadows, true),
+                .receives_shadows = FIELD_OR(node, receive_shadows, true)};
   if (node.has_visible()) traits.visible = node.visible();
   if (node.has_tint()) traits.tint = ToLinear(node.tint());
   if (node.has_opacity()) traits.opacity = node.opacity();
@@ -38,6 +40,47 @@ std::shared_ptr<const Traits> TraitsOf(const v1::Node& node) {
   if (node.has_pass_layers_down()) traits.pass_layers_down = node.pass_layers_down();
   if (node.has_draw_group()) traits.draw_group = node.draw_group();
   return std::make_shared<const Traits>(std::move(traits));
+}
+
+// Both are of unit length. Nothing if they lie along one line.
+std::optional<glm::dquat> RotationOf(const glm::dvec3& forward, const glm::dvec3& up) {
+  const glm::dvec3 side = glm::cross(forward, up);
+  if (glm::length(side) < 1e-9) return std::nullopt;
+  const glm::dvec3 right = glm::normalize(side);
+  return glm::normalize(glm::quat_cast(glm::dmat3(right, glm::cross(right, forward), -forward)));
+}
+
+absl::StatusOr<glm::dquat> RotationOf(const v1::Basis& basis) {
+  const auto axis = [](bool given, const v1::Vec3& v) {
+    return given ? Normalized(ToGlm(v)) : glm::dvec3(0);
+  };
+  glm::dvec3 forward = axis(basis.has_forward(), basis.forward());
+  const glm::dvec3 up = axis(basis.has_up(), basis.up());
+  const glm::dvec3 right = axis(basis.has_right(), basis.right());
+  if (const glm::dvec3 across = glm::cross(up, right);
+      !basis.has_forward() && glm::length(across) > 1e-9)
+    forward = glm::normalize(across);
+  std::optional<glm::dquat> rotation = RotationOf(forward, up);
+  if (!rotation) rotation = RotationOf(forward, glm::cross(right, forward));
+  if (!rotation)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "basis",
+                            "must give two axes that do not lie along one line");
+  if (glm::dot(*rotation * glm::dvec3(1, 0, 0), right) < 0)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "basis",
+                            "is mirrored; right must be forward crossed with up");
+  return *rotation;
+}
+
+absl::StatusOr<glm::dquat> LookingRotation(const v1::Node& node) {
+  const glm::dvec3 direction = ToGlm(node.look_at()) - ToGlm(node.position());
+  if (direction == glm::dvec3(0)) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "look_at",
+                            "equals the position; it must be some other point");
+  }
+  if (!node.has_up()) return FacingRotation(direction);
+  // Straight along `up`, it is turned as one is that looks along +Y.
+  return RotationOf(Normalized(direction), Normalized(ToGlm(node.up())))
+      .value_or(FacingRotation(direction));
 }
 
 }  // namespace
@@ -99,16 +142,14 @@ glm::dquat FacingRotation(const glm::dvec3& direction) {
   return glm::angleAxis(yaw, glm::dvec3(0, 1, 0)) * glm::angleAxis(pitch, glm::dvec3(1, 0, 0));
 }
 
-absl::Status ResolveLookAt(v1::Node& node) {
-  if (!node.has_look_at()) return absl::OkStatus();
-  const glm::dvec3 direction = ToGlm(node.look_at()) - ToGlm(node.position());
-  if (direction == glm::dvec3(0)) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "look_at",
-                            "equals the position; it must be some other point");
-  }
+absl::Status ResolveFacing(v1::Node& node) {
+  ASSIGN_OR_RETURN(const glm::dquat rotation,
+                   node.has_basis() ? RotationOf(node.basis()) : LookingRotation(node));
   // Adding zero turns -0 into 0, which reads better in a scene file.
-  Write(FacingRotation(direction) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
+  Write(rotation + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
   node.clear_look_at();
+  node.clear_up();
+  node.clear_basis();
   return absl::OkStatus();
 }
 

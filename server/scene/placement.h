@@ -43,6 +43,8 @@ struct Traits {
   std::optional<uint32_t> layers;
   bool pass_layers_down = true;
   std::optional<uint8_t> draw_group;
+  bool casts_shadows = true;
+  bool receives_shadows = true;
 
   bool operator==(const Traits&) const = default;
 };
@@ -81,7 +83,7 @@ bool MovesAfter(const Record& node, uint64_t tick);
 // be. Straight down has -Z at the top of the picture, and straight up has +Z there.
 glm::dquat FacingRotation(const glm::dvec3& direction);
 
-// Replaces the node's look_at, if it has one, with the rotation that it stands for.
-absl::Status ResolveLookAt(v1::Node& node);
+// Replaces the node's look_at and up, or its basis, with the rotation that they stand for.
+absl::Status ResolveFacing(v1::Node& node);
 
 }  // namespace scenecast::scene

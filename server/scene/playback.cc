@@ -2,6 +2,7 @@
 
 #include "scenecast/v1/stored.pb.h"
 #include "server/scene/drawable.h"
+#include "server/scene/lens.h"
 #include "server/scene/motion.h"
 #include "server/scene/scene_clock.h"
 
@@ -10,10 +11,6 @@ namespace {
 
 // Clips that are changed faster than they fade would otherwise pile up.
 constexpr size_t kMostLayers = 4;
-
-double SecondsBetween(uint64_t since, uint64_t tick) {
-  return static_cast<double>(tick - std::min(tick, since)) / kTicksPerSecond;
-}
 
 double Unwrapped(const Playhead& head, uint64_t tick) {
   return head.time + head.speed * SecondsBetween(head.since, tick);
@@ -99,7 +96,9 @@ std::pair<size_t, size_t> ClipsNamed(const assets::Model& model,
 }
 
 RecordRef WithPlayback(const Record* before, RecordRef node, const Position& position) {
-  const bool timed = node->Find<Timed>() != nullptr;
+  const auto* lens = node->Find<Lens>();
+  const bool timed =
+      node->Find<Timed>() != nullptr || (lens != nullptr && (lens->shake || lens->fade));
   if (!timed && node->playback == nullptr) return node;
   const uint64_t tick = position.tick;
   const auto written = [&](const char* path) {
@@ -121,6 +120,10 @@ RecordRef WithPlayback(const Record* before, RecordRef node, const Position& pos
   }
   if (const auto* spin = node->Find<Spin>())
     playback.spin = Continued(earlier.spin, *spin, 360, tick);
+  if (lens != nullptr && lens->shake)
+    playback.shake_since = written("camera.shake") ? tick : earlier.shake_since;
+  if (lens != nullptr && lens->fade)
+    playback.fade_since = written("camera.fade") ? tick : earlier.fade_since;
   if (timed && node->playback != nullptr && *node->playback == playback) return node;
   auto record = std::make_shared<Record>(*node);
   record->playback = timed ? std::make_shared<const Playback>(std::move(playback)) : nullptr;
@@ -150,10 +153,15 @@ void WritePlayback(const Playback& playback, v1::StoredPlayback& stored) {
   }
   WriteHead(playback.motion, *stored.mutable_motion());
   WriteHead(playback.spin, *stored.mutable_spin());
+  stored.set_shake_since(playback.shake_since);
+  stored.set_fade_since(playback.fade_since);
 }
 
 std::shared_ptr<const Playback> PlaybackOf(const v1::StoredPlayback& stored) {
-  Playback playback{.motion = HeadOf(stored.motion()), .spin = HeadOf(stored.spin())};
+  Playback playback{.motion = HeadOf(stored.motion()),
+                    .spin = HeadOf(stored.spin()),
+                    .shake_since = stored.shake_since(),
+                    .fade_since = stored.fade_since()};
   for (const v1::StoredPlayback::Layer& layer : stored.layers()) {
     playback.layers.push_back({layer.has_clip() ? std::optional(layer.clip()) : std::nullopt,
                                HeadOf(layer.head()), layer.began(), layer.fade_seconds()});

@@ -52,7 +52,14 @@ struct Footprint {
   uint64_t trail_points = 0;
   uint64_t directional_lights = 0;
   uint64_t local_lights = 0;
+  uint64_t probes = 0;
+  uint64_t camera_textures = 0;
+  uint64_t overlays = 0;
   bool camera = false;
+  // It is a light, a probe or a panel, which every frame looks at.
+  bool fixture = false;
+  // It counts once, however many materials have it.
+  const assets::ShaderCode* shader = nullptr;
   // Its geometry and its materials count once, however many parts name it.
   const assets::Model* model = nullptr;
 };
@@ -102,7 +109,7 @@ struct Record {
   std::shared_ptr<const sim::Glide> glide{};
   // Null for nobody's.
   std::shared_ptr<const Claim> claim{};
-  // Once its commit has been applied, a node has one if it has an animation, a motion or a spin.
+  // Once its commit has been applied, a node has one if it has anything that runs on the clock.
   std::shared_ptr<const Playback> playback{};
 
   // As in Part::component. Null if it has no such part.

@@ -115,15 +115,18 @@ std::vector<std::string> PatchNode(const v1::Node& patch, v1::Node& node) {
   return written;
 }
 
-// The patch's look_at becomes a rotation, and is recorded as a write of one.
+// The patch's look_at or basis becomes a rotation, and is recorded as a write of one.
 absl::Status FinishNode(const v1::Node& patch, v1::Node& node, std::vector<std::string>& written) {
-  if (!patch.has_look_at()) return absl::OkStatus();
-  if (patch.has_rotation()) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "look_at",
-                            "is set with rotation; give only one");
+  if (patch.has_up() && !patch.has_look_at())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "up", "is set; it needs look_at");
+  if (!patch.has_look_at() && !patch.has_basis()) return absl::OkStatus();
+  if (patch.has_rotation() || (patch.has_look_at() && patch.has_basis())) {
+    return wire::FieldError(
+        v1::REASON_INVALID_VALUE, patch.has_look_at() ? "look_at" : "basis",
+        fmt::format("is set with {}; give only one", patch.has_rotation() ? "rotation" : "basis"));
   }
   written.emplace_back("rotation");
-  return ResolveLookAt(node);
+  return ResolveFacing(node);
 }
 
 }  // namespace

@@ -132,6 +132,7 @@ void Replica::RemoveNode(const std::string& id, Changes& changes) {
   // Each child is removed or given another parent by this same update.
   while (node->first_child != nullptr) SetParent(*node->first_child, nullptr);
   cameras_.erase(id);
+  fixtures_.erase(id);
   moving_.erase(node);
   by_id_.erase(node);
   changes.removed_nodes.push_back(node->number);
@@ -157,10 +158,12 @@ void Replica::UpdateMaterial(const std::string& id) {
 void Replica::UpdateNodes(const NodeSet& nodes, Changes& changes) {
   for (Node* node : nodes) {
     const Record& record = *node->record;
-    if (record.Find<Lens>() != nullptr) {
-      cameras_.insert(node->id);
-    } else {
-      cameras_.erase(node->id);
+    cameras_.erase(node->id);
+    fixtures_.erase(node->id);
+    for (const auto& part : record.parts) {
+      const Footprint footprint = part->footprint();
+      if (footprint.camera) cameras_.insert(node->id);
+      if (footprint.fixture) fixtures_.emplace(node->id, node);
     }
     if (MovesAfter(record, position_.tick)) {
       moving_.insert(node);

@@ -72,6 +72,8 @@ class Replica {
   std::vector<const Node*> AllNodes() const { return {by_id_.begin(), by_id_.end()}; }
   // The IDs of the nodes that have a camera.
   const std::set<std::string>& cameras() const { return cameras_; }
+  // Those with a light, a probe or a panel, hidden ones included, by ID.
+  const std::map<std::string, const Node*>& fixtures() const { return fixtures_; }
   // The rotations of a node and its ancestors, free of their scales.
   glm::dquat WorldRotationOf(const Node& node) const;
 
@@ -124,6 +126,7 @@ class Replica {
   NodeSet moving_;
   absl::flat_hash_map<std::string, Material> materials_;
   std::set<std::string> cameras_;
+  std::map<std::string, const Node*> fixtures_;
 };
 
 }  // namespace scenecast::scene

@@ -10,6 +10,11 @@ namespace scenecast::scene {
 
 inline constexpr int kTicksPerSecond = 60;
 
+// 0 if `tick` is the earlier.
+inline double SecondsBetween(uint64_t since, uint64_t tick) {
+  return static_cast<double>(tick > since ? tick - since : 0) / kTicksPerSecond;
+}
+
 // Not thread-safe.
 class SceneClock {
  public:

@@ -17,9 +17,7 @@ absl::StatusOr<Settings> CompileAllButAssets(const v1::Scene& scene) {
   settings.manual_clock = scene.clock() == v1::CLOCK_MODE_MANUAL;
   settings.active_camera = scene.active_camera();
   const v1::Environment& environment = scene.environment();
-  settings.background = environment.has_background()
-                            ? ToLinear(environment.background())
-                            : assets::LinearFromSrgb(glm::vec4(0x30, 0x34, 0x3c, 0xff) / 255.0F);
+  settings.background = COLOR_OR(environment, background, 0x30343cff);
   if (environment.has_ambient()) {
     const v1::Ambient& ambient = environment.ambient();
     const glm::vec3 color = ambient.has_color() ? ToLinear(ambient.color()) : glm::vec4(1);
@@ -45,13 +43,10 @@ absl::StatusOr<Settings> CompileAllButAssets(const v1::Scene& scene) {
 
 absl::StatusOr<Surroundings> CompilePanorama(const v1::Panorama& panorama,
                                              assets::AssetCache& cache) {
-  if (!panorama.has_asset())
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "environment.panorama.asset",
-                            "is missing; it is required");
+  if (!panorama.has_asset()) return Required("environment.panorama.asset");
   ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadPanorama(panorama.asset()));
-  return Surroundings{
-      loaded.panorama, panorama.has_intensity() ? panorama.intensity() : 1,
-      static_cast<float>(glm::radians(std::fmod(panorama.rotation_degrees(), 360)))};
+  return Surroundings{loaded.panorama, panorama.has_intensity() ? panorama.intensity() : 1,
+                      WrappedRadians(panorama.rotation_degrees())};
 }
 
 }  // namespace
@@ -60,6 +55,11 @@ absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene, assets::AssetCa
   ASSIGN_OR_RETURN(Settings settings, CompileAllButAssets(scene));
   if (scene.environment().has_panorama()) {
     ASSIGN_OR_RETURN(settings.surroundings, CompilePanorama(scene.environment().panorama(), cache));
+  }
+  if (scene.environment().has_sky()) {
+    absl::StatusOr<Sky> sky = CompileSky(scene.environment().sky(), cache);
+    if (!sky.ok()) return wire::InField("environment.sky", sky.status());
+    settings.sky = std::make_shared<const Sky>(*std::move(sky));
   }
   ASSIGN_OR_RETURN(settings.effects, EffectLibrary::Compile(scene, cache));
   return settings;

@@ -7,6 +7,7 @@
 #include "server/scene/ground_shadow.h"
 #include "server/scene/particles/effect_library.h"
 #include "server/scene/record.h"
+#include "server/scene/sky.h"
 
 namespace scenecast::v1 {
 class Scene;
@@ -36,6 +37,8 @@ struct Settings : Part {
   // Linear, times its intensity.
   std::optional<glm::vec3> ambient;
   Surroundings surroundings;
+  // Null for none.
+  std::shared_ptr<const Sky> sky;
   Wind wind;
   std::optional<Fog> fog;
   std::optional<ShadowStyle> ground_shadow;

@@ -7,10 +7,13 @@
 #include "server/scene/placement.h"
 #include "server/scene/record_builder.h"
 #include "server/scene/scene.h"
+#include "server/scene/values.h"
 #include "wire/errors.h"
 
 namespace scenecast::scene {
 namespace {
+
+constexpr int kMostInsets = 8;
 
 absl::StatusOr<Viewpoint> CompileFreeCamera(const v1::FreeCamera& camera,
                                             assets::AssetCache& cache) {
@@ -18,11 +21,68 @@ absl::StatusOr<Viewpoint> CompileFreeCamera(const v1::FreeCamera& camera,
   *node.mutable_position() = camera.position();
   if (camera.has_rotation()) *node.mutable_rotation() = camera.rotation();
   if (camera.has_look_at()) *node.mutable_look_at() = camera.look_at();
+  if (camera.has_up()) *node.mutable_up() = camera.up();
+  if (camera.has_basis()) *node.mutable_basis() = camera.basis();
   ASSIGN_OR_RETURN(const RecordRef record, BuildRecord(nullptr, {.patch = node}, cache));
-  absl::StatusOr<Lens> lens = CompileLens(camera.lens());
+  absl::StatusOr<Lens> lens = CompileLens(camera.lens(), cache);
   if (!lens.ok()) return wire::InField("lens", lens.status());
   const sim::Pose pose = record->core<Placement>().pose();
   return Viewpoint{pose.position, pose.rotation, *std::move(lens)};
+}
+
+// Of a Shot or an Inset.
+template <typename Message>
+absl::StatusOr<Pane> CompilePane(const Message& message, image::Size whole,
+                                 assets::AssetCache& cache) {
+  Pane pane{.size = whole, .camera = message.camera()};
+  if (const v1::Area& area = message.area(); message.has_area()) {
+    if (uint64_t{area.x()} + area.width() > whole.width ||
+        uint64_t{area.y()} + area.height() > whole.height) {
+      return wire::FieldError(v1::REASON_OUT_OF_RANGE, "area",
+                              fmt::format("reaches outside the picture; it must lie within {}x{}",
+                                          whole.width, whole.height));
+    }
+    pane.corner = {area.x(), area.y()};
+    pane.size = {area.width(), area.height()};
+  }
+  if (!message.has_free_camera()) return pane;
+  absl::StatusOr<Viewpoint> viewpoint = CompileFreeCamera(message.free_camera(), cache);
+  if (!viewpoint.ok()) return wire::InField("free_camera", viewpoint.status());
+  pane.free_camera = *std::move(viewpoint);
+  return pane;
+}
+
+absl::Status AddController(Shot& shot) {
+  ASSIGN_OR_RETURN(shot.controller, CompileController(shot.authored.controller()));
+  const Pane& pane = shot.panes.front();
+  const RigSettings& rig = *shot.controller;
+  if (!rig.node.empty() && rig.node == pane.camera)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "node",
+                            "is the shot's camera; a camera cannot follow itself");
+  if (rig.node.empty() && pane.free_camera && rig.target == pane.free_camera->position)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "target",
+                            "is where the camera is; it must be some other point");
+  return absl::OkStatus();
+}
+
+absl::Status AddInsetsAndOverlays(Shot& shot, const Services& services) {
+  RETURN_IF_ERROR(AtMost(kMostInsets, "insets", shot.authored.insets_size()));
+  for (const v1::Inset& inset : shot.authored.insets()) {
+    absl::StatusOr<Pane> pane =
+        inset.has_area() ? CompilePane(inset, shot.size, services.assets) : Required("area");
+    if (!pane.ok())
+      return wire::InField(fmt::format("insets[{}]", shot.panes.size() - 1), pane.status());
+    shot.panes.push_back(*std::move(pane));
+  }
+  RETURN_IF_ERROR(CheckLimit(services.limits, &Limits::max_overlays, shot.authored.overlays_size(),
+                             "overlays in the shot"));
+  for (const auto& entry : shot.authored.overlays()) {
+    absl::StatusOr<Panel> panel = CompileOverlay(entry.second, services.assets);
+    if (!panel.ok())
+      return wire::InField(fmt::format("overlays[{}]", wire::Quoted(entry.first)), panel.status());
+    shot.overlays[entry.first] = *std::move(panel);
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
@@ -36,13 +96,12 @@ absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
   RETURN_IF_ERROR(CollectDependencies(authored, services.assets, dependencies));
   Shot shot{.authored = authored,
             .size = {authored.width(), authored.height()},
-            .assets = std::move(dependencies.assets)};
-  if (authored.has_free_camera()) {
-    absl::StatusOr<Viewpoint> viewpoint =
-        CompileFreeCamera(authored.free_camera(), services.assets);
-    if (!viewpoint.ok()) return wire::InField("free_camera", viewpoint.status());
-    shot.free_camera = *std::move(viewpoint);
-  }
+            .quality = static_cast<Quality>(authored.quality()),
+            .assets = std::move(dependencies.assets),
+            .references = std::move(dependencies.references)};
+  ASSIGN_OR_RETURN(shot.panes.emplace_back(), CompilePane(authored, shot.size, services.assets));
+  if (authored.has_controller()) RETURN_IF_ERROR(wire::InField("controller", AddController(shot)));
+  RETURN_IF_ERROR(AddInsetsAndOverlays(shot, services));
   return shot;
 }
 
@@ -80,6 +139,11 @@ glm::dmat4 Viewpoint::clip_from_camera(image::Size size) const {
                           static_cast<double>(size.width) / size.height, lens.near, lens.far);
 }
 
+glm::dvec3 Viewpoint::PointAt(const glm::dvec2& share, double depth, image::Size size) const {
+  return rotation *
+         glm::dvec3(lens.HalfExtentAt(depth, size) * (share - 0.5) * glm::dvec2(2, -2), -depth);
+}
+
 absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, LimitField side_limit,
                                                         const Services& services) {
   absl::StatusOr<Shot> compiled = Compile(shot, side_limit, services);
@@ -88,9 +152,20 @@ absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, Li
 }
 
 absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::AssetCache& cache) {
-  if (const NodeOrPart camera(shot.authored.camera()); !camera.node.empty())
+  for (size_t i = 0; i < shot.panes.size(); ++i) {
+    const NodeOrPart camera(shot.panes[i].camera);
+    if (camera.node.empty()) continue;
     RETURN_IF_ERROR(
-        scene.RequirePlace("shot.camera", {Kind::kNode, camera.node}, camera.part, "camera"));
+        scene.RequirePlace(i == 0 ? "shot.camera" : fmt::format("shot.insets[{}].camera", i - 1),
+                           {Kind::kNode, camera.node}, camera.part, "camera"));
+  }
+  if (shot.controller && !shot.controller->node.empty())
+    RETURN_IF_ERROR(
+        scene.Require("shot.controller.node", {Kind::kNode, shot.controller->node}).status());
+  for (const Reference& reference : shot.references) {
+    RETURN_IF_ERROR(scene.RequirePlace("shot." + reference.path, reference.target, reference.part,
+                                       RuleOf(reference.field).needs()));
+  }
   for (const auto& [id, change] : shot.authored.nodes()) {
     ASSIGN_OR_RETURN(const RecordRef node, scene.Require("shot.nodes", {Kind::kNode, id}));
     RETURN_IF_ERROR(wire::InField(fmt::format("shot.nodes[{}]", wire::Quoted(id)),

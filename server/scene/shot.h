@@ -7,6 +7,8 @@
 
 #include "scenecast/v1/shot.pb.h"
 #include "server/scene/lens.h"
+#include "server/scene/panel.h"
+#include "server/scene/rig_settings.h"
 
 namespace scenecast::scene {
 
@@ -18,18 +20,40 @@ struct Viewpoint {
   glm::dvec3 position{0};
   glm::dquat rotation{1, 0, 0, 0};
   Lens lens;
+  // As in Playback.
+  uint64_t shake_since = 0;
+  uint64_t fade_since = 0;
 
   glm::dmat4 world_from_camera() const;
   glm::dmat4 clip_from_camera(image::Size size) const;
+  // Relative to the camera: what shows at a point of the picture, from (0, 0) at its top left to
+  // (1, 1).
+  glm::dvec3 PointAt(const glm::dvec2& share, double depth, image::Size size) const;
+};
+
+// One camera's part of a picture.
+struct Pane {
+  // Its top left pixel.
+  glm::uvec2 corner{0};
+  image::Size size;
+  // With neither, it has the scene's default camera.
+  std::string camera;
+  std::optional<Viewpoint> free_camera;
 };
 
 struct Shot {
   // The overrides are read from here.
   v1::Shot authored;
   image::Size size;
-  std::optional<Viewpoint> free_camera;
-  // Keeps the textures of the material patches.
+  // Its own, and then its insets.
+  std::vector<Pane> panes;
+  std::optional<RigSettings> controller;
+  // By name.
+  std::map<std::string, Panel> overlays;
+  Quality quality = Quality::kAsAsked;
+  // Keeps what the material patches name.
   std::vector<assets::LoadedAsset> assets;
+  std::vector<Reference> references;
 };
 
 // `side_limit` bounds the width and the height. An error's field starts with "shot".

@@ -27,13 +27,17 @@ absl::Status Transaction::CheckTotals() const {
       {&Limits::max_triangles, &Totals::triangles, "triangles in the scene"},
       {&Limits::max_geometry_bytes, &Totals::geometry_bytes, "bytes of geometry in the scene"},
       {&Limits::max_textured_materials, &Totals::textured_materials,
-       "materials with textures in the scene"},
+       "materials with textures or shaders in the scene"},
       {&Limits::max_textures, &Totals::textures, "textures in the scene's materials"},
       {&Limits::max_trail_points, &Totals::trail_points,
        "points of trails in the scene, at 60 a second,"},
       {&Limits::max_directional_lights, &Totals::directional_lights,
        "directional lights in the scene"},
-      {&Limits::max_local_lights, &Totals::local_lights, "point and spot lights in the scene"}};
+      {&Limits::max_local_lights, &Totals::local_lights, "point and spot lights in the scene"},
+      {&Limits::max_probes, &Totals::probes, "probes in the scene"},
+      {&Limits::max_camera_textures, &Totals::camera_textures, "textures that show a camera"},
+      {&Limits::max_overlays, &Totals::overlays, "labels and overlays in the scene"},
+      {&Limits::max_shaders, &Totals::shaders, "shaders in the scene's materials"}};
   // A scene that was stored under higher limits can still be edited, and shrink.
   for (const auto& [limit, amount, what] : amounts) {
     if (totals.*amount > totals_before_.*amount)
@@ -72,8 +76,9 @@ absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& reco
   for (const auto& part : record.parts) {
     for (const Reference& reference : part->source->references) {
       if (Satisfies(Find(reference.target).get(), reference)) continue;
+      constexpr std::array kHolders = {"scene.", "material.", "node."};
       const std::string field =
-          (key.kind == Kind::kNode ? "node." : "scene.") + part->PathOf(reference);
+          kHolders.at(static_cast<size_t>(key.kind)) + part->PathOf(reference);
       return lookup().RequirePlace(field, reference.target, reference.part,
                                    RuleOf(reference.field).needs());
     }

@@ -1,10 +1,11 @@
-// The protocol's small values as glm's types.
+// Reads the protocol's small values and optional fields.
 #pragma once
 
 #include <glm/gtc/quaternion.hpp>
 
 #include "scenecast/v1/values.pb.h"
 #include "server/assets/srgb.h"
+#include "wire/errors.h"
 
 namespace scenecast::scene {
 
@@ -43,4 +44,29 @@ inline glm::vec4 ToLinear(const v1::Color& c) {
   return assets::LinearFromSrgb(glm::vec4(c.r(), c.g(), c.b(), c.has_a() ? c.a() : 1));
 }
 
+// Of 0xRRGGBBAA.
+inline glm::vec4 ToLinear(uint32_t rgba) {
+  return assets::LinearFromSrgb(glm::vec4((glm::uvec4(rgba) >> glm::uvec4(24, 16, 8, 0)) & 255U) /
+                                255.0F);
+}
+
+inline float WrappedRadians(double degrees) {
+  return static_cast<float>(glm::radians(std::fmod(degrees, 360)));
+}
+
+inline absl::Status Required(const std::string& field) {
+  return wire::FieldError(v1::REASON_INVALID_VALUE, field, "is missing; it is required");
+}
+
+inline absl::Status AtMost(int most, const std::string& list, int count) {
+  if (count <= most) return absl::OkStatus();
+  return wire::FieldError(v1::REASON_OUT_OF_RANGE, list,
+                          fmt::format("has {}; it must have at most {}", count, most));
+}
+
 }  // namespace scenecast::scene
+
+// A field of a message, or what its absence means.
+#define FIELD_OR(message, field, absent) ((message).has_##field() ? (message).field() : (absent))
+#define COLOR_OR(message, field, rgba) \
+  ((message).has_##field() ? ToLinear((message).field()) : ToLinear(uint32_t{rgba}))

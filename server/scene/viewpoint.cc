@@ -1,6 +1,8 @@
 #include "server/scene/viewpoint.h"
 
+#include "server/scene/playback.h"
 #include "server/scene/poser.h"
+#include "server/scene/scene_clock.h"
 
 namespace scenecast::scene {
 
@@ -14,8 +16,10 @@ std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& n
   const glm::dquat rotation = replica.WorldRotationOf(*node);
   if (!name.part) {
     const Lens* lens = record.Find<Lens>();
-    return lens == nullptr ? std::nullopt
-                           : std::optional(Viewpoint{node->world_from_node[3], rotation, *lens});
+    if (lens == nullptr) return std::nullopt;
+    if (record.playback == nullptr) return Viewpoint{node->world_from_node[3], rotation, *lens};
+    return Viewpoint{node->world_from_node[3], rotation, *lens, record.playback->shake_since,
+                     record.playback->fade_since};
   }
   const assets::ModelPart* part = FindPart(record, *name.part);
   if (part == nullptr || !part->camera) return std::nullopt;
@@ -26,18 +30,18 @@ std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& n
 
 }  // namespace
 
-Viewpoint ChooseViewpoint(const Replica& replica, const Shot& shot,
+Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane,
                           const std::function<assets::Bounds()>& content) {
-  if (shot.free_camera) return *shot.free_camera;
+  if (pane.free_camera) return *pane.free_camera;
   const std::set<std::string>& cameras = replica.cameras();
-  for (const std::string& name : {shot.authored.camera(), replica.settings().active_camera,
-                                  cameras.empty() ? "" : *cameras.begin()}) {
+  for (const std::string& name :
+       {pane.camera, replica.settings().active_camera, cameras.empty() ? "" : *cameras.begin()}) {
     const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
     if (!viewpoint) continue;
     if (assets::IsWithinReach(viewpoint->world_from_camera())) return *viewpoint;
     break;
   }
-  return FrameBounds(content(), shot.size);
+  return FrameBounds(content(), pane.size);
 }
 
 Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
@@ -62,6 +66,35 @@ Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
   viewpoint.lens.near = (distance - radius) / 2;
   viewpoint.lens.far = distance + 2 * radius;
   return viewpoint;
+}
+
+Viewpoint Shaken(Viewpoint viewpoint, uint64_t tick) {
+  if (!viewpoint.lens.shake) return viewpoint;
+  const Shake& shake = *viewpoint.lens.shake;
+  const double seconds = SecondsBetween(viewpoint.shake_since, tick);
+  const double left = std::max(1 - seconds / shake.seconds, 0.0);
+  // Each axis has two swings whose rates never come into step.
+  const auto swing = [&](const glm::dvec3& rates) {
+    const glm::dvec3 phase = rates * (glm::two_pi<double>() * shake.frequency * seconds);
+    return (0.7 * glm::sin(phase) + 0.3 * glm::sin(phase * 1.618)) * (left * left / std::sqrt(3.0));
+  };
+  viewpoint.position += viewpoint.rotation * swing({0.93, -1.09, 0.71}) * shake.metres;
+  viewpoint.rotation *= glm::dquat(swing({1, 0.83, -0.59}) * shake.radians);
+  return viewpoint;
+}
+
+glm::vec4 FadeAt(const Viewpoint& viewpoint, uint64_t tick) {
+  if (!viewpoint.lens.fade) return glm::vec4(0);
+  const Fade& fade = *viewpoint.lens.fade;
+  const double seconds = SecondsBetween(viewpoint.fade_since, tick);
+  return {fade.color,
+          seconds >= fade.seconds ? fade.to : glm::mix(fade.from, fade.to, seconds / fade.seconds)};
+}
+
+bool ShakesOrFadesAfter(const Viewpoint& viewpoint, uint64_t tick) {
+  const Lens& lens = viewpoint.lens;
+  return (lens.shake && SecondsBetween(viewpoint.shake_since, tick) < lens.shake->seconds) ||
+         (lens.fade && SecondsBetween(viewpoint.fade_since, tick) < lens.fade->seconds);
 }
 
 }  // namespace scenecast::scene

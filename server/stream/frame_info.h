@@ -6,6 +6,6 @@
 
 namespace scenecast::stream {
 
-v1::FrameInfo FrameInfoOf(const render::Picture& picture, v1::Codec codec);
+v1::FrameInfo FrameInfoOf(const render::Picture& picture, const scene::Shot& shot, v1::Codec codec);
 
 }  // namespace scenecast::stream

@@ -19,7 +19,7 @@ void Pacer::FollowLink(Instant now) {
 }
 
 bool Pacer::PictureIsStale(const scene::Position& position) const {
-  return !shown_ || shown_shot_ != config_.shot || !shown_->Includes(edited_) ||
+  return !shown_ || steered_ || shown_shot_ != config_.shot || !shown_->Includes(edited_) ||
          !shown_->Includes(config_.min_position) || (moving_ && position.tick > shown_->tick);
 }
 
@@ -41,8 +41,9 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
   if (!answer_due_ && (delivery.on_request || action == Action::kRepeat)) {
     if (moving_ && !delivery.on_request)
       return {.until = After(now, 0.25 / scene::kTicksPerSecond)};
-    if (sharp_ || !delivery.sharpen || delivery.on_request || encoded_ < sent_) return {};
-    action = Action::kSharpen;
+    if ((!unsettled_ && (sharp_ || !delivery.sharpen)) || delivery.on_request || encoded_ < sent_)
+      return {};
+    action = unsettled_ ? Action::kSettle : Action::kSharpen;
     earliest = std::max({due, rate_.EmptyAt(), After(last_encoded_, kSharpenAfterSeconds)});
   }
   if (now < earliest) return {.until = earliest};
@@ -54,12 +55,15 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
 
 Pacer::Frame Pacer::Bind(Action action, Instant now) {
   answer_due_ = false;
-  sharp_ = action == Action::kSharpen;
+  const bool settles = action == Action::kSettle && !PictureIsStale(*shown_);
+  sharp_ = action == Action::kSharpen || (settles && config_.delivery.sharpen);
+  if (action == Action::kRender || action == Action::kSettle) steered_ = false;
   shown_shot_ = config_.shot;
   return {config_,
           {.keyframe = std::exchange(keyframe_due_, false),
            .sharp = sharp_,
-           .coarsening = rate_.CoarseningAt(now, config_.shot->size)}};
+           .coarsening = rate_.CoarseningAt(now, config_.shot->size)},
+          settles};
 }
 
 uint64_t Pacer::Taken() {

@@ -20,6 +20,8 @@ class Pacer {
     // Encode the last picture again, to answer an update that did not change it.
     kRepeat,
     kSharpen,
+    // Draw the picture once more, with nothing of the frames before it.
+    kSettle,
   };
   struct Decision {
     Action action = Action::kWait;
@@ -32,6 +34,8 @@ class Pacer {
   // Events.
   void Configure(ViewConfig config, bool keyframe, Instant now);
   void SceneChanged(const scene::Position& position) { edited_ = position; }
+  // The view's controller has an input, or is still moving.
+  void CameraMoved() { steered_ = true; }
   void Acknowledge(uint64_t number) { acknowledged_ = std::clamp(number, acknowledged_, sent_); }
 
   // As Link::Received.
@@ -46,13 +50,15 @@ class Pacer {
   struct Frame {
     ViewConfig config;
     encode::FrameOptions options;
+    bool afresh = false;
   };
   Frame Bind(Action action, Instant now);
   void Abandoned() { busy_ = false; }
   // `moving` says that the next tick of a realtime clock would change the picture.
-  void Rendered(const scene::Position& position, bool moving = false) {
+  void Rendered(const scene::Position& position, bool moving = false, bool unsettled = false) {
     shown_ = position;
     moving_ = moving;
+    unsettled_ = unsettled;
   }
   // The encoder has taken it, so the next can start. Returns its number.
   uint64_t Taken();
@@ -73,6 +79,8 @@ class Pacer {
   std::shared_ptr<const scene::Shot> shown_shot_;
 
   bool moving_ = false;
+  bool unsettled_ = false;
+  bool steered_ = false;
   bool answer_due_ = false;
   bool keyframe_due_ = false;
   bool sharp_ = true;

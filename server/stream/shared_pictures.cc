@@ -6,11 +6,14 @@ namespace scenecast::stream {
 
 std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
                                                   const scene::Shot& shot,
-                                                  const scene::Position& position) {
+                                                  const scene::Position& position, bool settled) {
+  // Each view's controller goes its own way.
+  if (shot.controller) return nullptr;
   std::erase_if(pictures_, [](const auto& picture) { return picture.expired(); });
   for (size_t i = pictures_.size(); i-- > 0;) {
     std::shared_ptr<const Drawn> drawn = pictures_[i].lock();
     if (drawn != nullptr && drawn->scene == &scene && drawn->picture.position.Includes(position) &&
+        !(settled && drawn->picture.unsettled) &&
         google::protobuf::util::MessageDifferencer::Equals(drawn->shot->authored, shot.authored))
       return drawn;
   }
@@ -20,10 +23,9 @@ std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
 std::shared_ptr<const Drawn> SharedPictures::Draw(render::Renderer& renderer,
                                                   const std::shared_ptr<scene::Scene>& scene,
                                                   const std::shared_ptr<const scene::Shot>& shot,
-                                                  render::Patience& patience) {
+                                                  const render::Occasion& occasion) {
   const Instant start = SteadyNow();
-  std::optional<render::Picture> picture =
-      renderer.Attempt(scene, shot, render::Extras::kNone, &patience);
+  std::optional<render::Picture> picture = renderer.Attempt(scene, shot, occasion);
   if (!picture) return nullptr;
   auto drawn = std::make_shared<const Drawn>(
       Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start});

@@ -16,14 +16,15 @@ struct Drawn {
 // For the render thread. It keeps no picture itself, and knows those that views still hold.
 class SharedPictures {
  public:
-  // One that includes `position`. Null if there is none.
+  // One that includes `position`, and with `settled` that has nothing of earlier frames. Null if
+  // there is none.
   std::shared_ptr<const Drawn> Find(const scene::Scene& scene, const scene::Shot& shot,
-                                    const scene::Position& position);
+                                    const scene::Position& position, bool settled);
   // Null if its uploads need another attempt.
   std::shared_ptr<const Drawn> Draw(render::Renderer& renderer,
                                     const std::shared_ptr<scene::Scene>& scene,
                                     const std::shared_ptr<const scene::Shot>& shot,
-                                    render::Patience& patience);
+                                    const render::Occasion& occasion);
 
  private:
   // The newest is last.

@@ -49,6 +49,8 @@ absl::Status CheckRequest(const v1::RenderRequest& request) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "codec",
                             "must be PNG, JPEG or raw for a still");
   }
+  if (request.transparent() && request.codec() == v1::CODEC_JPEG)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "transparent", "is set; it needs PNG or raw");
   if (request.part_ids() && !request.ids())
     return wire::FieldError(v1::REASON_INVALID_VALUE, "part_ids", "is set; it needs ids");
   if (request.has_commit() &&
@@ -95,7 +97,7 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   const auto attempt = [&](render::Renderer& renderer) {
     if (caller.giving_up()) return Seconds(0);
     const Instant start = SteadyNow();
-    picture = renderer.Attempt(scene, shot, extras, &patience);
+    picture = renderer.Attempt(scene, shot, {extras, request.transparent(), &patience});
     if (!picture) return Seconds(0);
     const Instant::duration taken = SteadyNow() - start;
     if (telemetry::Timings* timings = scene->services().timings) timings->render.Add(taken);
@@ -109,7 +111,7 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   ASSIGN_OR_RETURN(const auto encoder,
                    encode::OpenEncoder({.codec = codec, .size = shot->size}, {}));
   ASSIGN_OR_RETURN(const encode::Packet packet, encoder->Encode(picture->color, {.sharp = true}));
-  *response.mutable_info() = FrameInfoOf(*picture, codec);
+  *response.mutable_info() = FrameInfoOf(*picture, *shot, codec);
   RETURN_IF_ERROR(Send(caller, response));
   RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_color, packet.data));
   if (request.depth())

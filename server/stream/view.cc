@@ -8,6 +8,8 @@ namespace scenecast::stream {
 namespace {
 
 constexpr auto kHangUpAfter = std::chrono::seconds(2);
+// In seconds, of a controller between two frames.
+constexpr double kLongestStep = 0.5;
 
 uint32_t Microseconds(Instant::duration time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
@@ -74,7 +76,23 @@ void View::Update(const v1::ViewUpdate& update) {
   absl::StatusOr<ViewConfig> config =
       allowed.ok() ? Updated(config_, update, *scene_, !services_.h264_encoders.empty()) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
+  std::unique_lock lock(mutex_);
+  if (config.ok() && update.has_input()) {
+    scene::Gesture gesture = gesture_.value_or(scene::Gesture());
+    const std::optional<scene::RigSettings>& controller = config->shot->controller;
+    const absl::Status added =
+        controller ? wire::InField("input", gesture.Add(update.input(), *controller))
+                   : wire::FieldError(v1::REASON_INVALID_VALUE, "input",
+                                      "is set; the shot has no controller");
+    if (added.ok()) {
+      gesture_ = gesture;
+      pacer_.CameraMoved();
+    } else {
+      config = added;
+    }
+  }
   if (!config.ok()) {
+    lock.unlock();
     v1::ViewEvent event;
     event.mutable_rejected()->set_input_sequence(update.input_sequence());
     *event.mutable_rejected()->mutable_error() = wire::ToError(config.status());
@@ -82,7 +100,6 @@ void View::Update(const v1::ViewUpdate& update) {
     return;
   }
   config_ = *std::move(config);
-  const std::lock_guard lock(mutex_);
   pacer_.Configure(config_, update.keyframe(), SteadyNow());
   asked_at_ = scene_->position();
   Advance();
@@ -121,22 +138,34 @@ void View::Advance() {
   if (closing_ || !ended_.ok()) return;
   const scene::Position position = scene_->position();
   const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
-  if (decision.action == Pacer::Action::kRender) {
+  if (decision.action == Pacer::Action::kRender || decision.action == Pacer::Action::kSettle) {
     rendering_ = true;
     asked_at_ = position;
-    PostRender();
+    PostRender(decision.action);
   } else if (decision.action != Pacer::Action::kWait) {
     mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
   }
   if (std::exchange(alarm_, decision.until) != decision.until || mailbox_) wake_.notify_all();
 }
 
-void View::PostRender() {
-  services_.render_thread.Post(share_, scene_->name(),
-                               [this](render::Renderer& renderer) { return Render(renderer); });
+void View::PostRender(Pacer::Action action) {
+  services_.render_thread.Post(share_, scene_->name(), [this, action](render::Renderer& renderer) {
+    return Render(renderer, action);
+  });
 }
 
-Seconds View::Render(render::Renderer& renderer) {
+void View::Steer(const std::shared_ptr<const scene::Shot>& shot) {
+  const std::optional<scene::Gesture> gesture = std::exchange(gesture_, std::nullopt);
+  if (!shot->controller) return rig_.reset();
+  if (!rig_) rig_.emplace();
+  const double seconds = Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count();
+  // A camera at rest has no time to make up, and one that was held up makes up little.
+  rig_->Elapse(std::min(seconds, rig_->moving() ? kLongestStep : 1.0 / scene::kTicksPerSecond));
+  rig_->Configure(shot);
+  if (gesture) rig_->Feed(*gesture);
+}
+
+Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
   std::unique_lock lock(mutex_);
   if (const ViewConfig& config = pacer_.config();
       config.check_shot_later && config.shot != checked_shot_ &&
@@ -148,8 +177,10 @@ Seconds View::Render(render::Renderer& renderer) {
   Seconds frame_time(0);
   // An update that came while this job waited may ask for a position that is still to come.
   if (!unfinished_ && !pacer_.config().delivery.paused &&
-      scene_->position().Includes(pacer_.config().min_position))
-    unfinished_ = {pacer_.Bind(Pacer::Action::kRender, SteadyNow())};
+      scene_->position().Includes(pacer_.config().min_position)) {
+    unfinished_ = {pacer_.Bind(action, SteadyNow())};
+    Steer(unfinished_->frame.config.shot);
+  }
   if (closing_ || !ended_.ok() || !unfinished_) {
     pacer_.Abandoned();
   } else {
@@ -159,13 +190,17 @@ Seconds View::Render(render::Renderer& renderer) {
                                  std::max(asked_at_.tick, least.tick)};
     lock.unlock();
     std::shared_ptr<const Drawn> drawn =
-        services_.pictures.Find(*scene_, *frame.config.shot, needed);
+        services_.pictures.Find(*scene_, *frame.config.shot, needed, frame.afresh);
     if (drawn != nullptr) {
       ++services_.frames_shared;
     } else {
-      drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot, unfinished_->patience);
+      drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot,
+                                      {.patience = &unfinished_->patience,
+                                       .view = share_,
+                                       .afresh = frame.afresh,
+                                       .rig = rig_ ? &*rig_ : nullptr});
       if (drawn == nullptr) {
-        PostRender();
+        PostRender(action);
         return frame_time;
       }
       services_.timings.render.Add(drawn->render_time);
@@ -175,7 +210,8 @@ Seconds View::Render(render::Renderer& renderer) {
     const uint64_t revision = drawn->picture.position.revision;
     if (last_picture_ != nullptr && revision > last_picture_->picture.position.revision)
       services_.revisions_skipped += revision - last_picture_->picture.position.revision - 1;
-    pacer_.Rendered(drawn->picture.position, drawn->picture.moving);
+    pacer_.Rendered(drawn->picture.position, drawn->picture.moving, drawn->picture.unsettled);
+    if (rig_ && rig_->moving()) pacer_.CameraMoved();
     last_picture_ = drawn;
     mailbox_ = {std::exchange(unfinished_, std::nullopt)->frame, drawn, drawn->render_time};
   }
@@ -236,7 +272,8 @@ absl::Status View::EncodeAndSend(const Ready& ready, uint64_t number) {
 
   v1::ViewEvent event;
   v1::Frame& frame = *event.mutable_frame();
-  *frame.mutable_info() = FrameInfoOf(ready.drawn->picture, config.delivery.codec);
+  *frame.mutable_info() =
+      FrameInfoOf(ready.drawn->picture, *ready.drawn->shot, config.delivery.codec);
   frame.set_input_sequence(config.input_sequence);
   frame.set_keyframe(packet.keyframe);
   frame.set_sharpened(ready.frame.options.sharp);

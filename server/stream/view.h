@@ -75,8 +75,10 @@ class View {
   void OnSceneChange(const absl::StatusOr<scene::Position>& event);
   // Starts a frame if one is due. Needs `mutex_`.
   void Advance();
-  void PostRender();
-  Seconds Render(render::Renderer& renderer);
+  void PostRender(Pacer::Action action);
+  Seconds Render(render::Renderer& renderer, Pacer::Action action);
+  // Hands the inputs so far to the controller. Needs `mutex_`.
+  void Steer(const std::shared_ptr<const scene::Shot>& shot);
   void Serve();
   absl::Status EncodeAndSend(const Ready& ready, uint64_t number);
   absl::Status PrepareEncoder(const ViewConfig& config);
@@ -94,6 +96,8 @@ class View {
 
   // For the render thread.
   std::optional<Unfinished> unfinished_;
+  std::optional<scene::Rig> rig_;
+  Instant steered_at_;
 
   // For the view's thread.
   std::unique_ptr<encode::Encoder> encoder_;
@@ -101,6 +105,8 @@ class View {
   std::mutex mutex_;
   std::condition_variable wake_;
   Pacer pacer_;
+  // What the controller has yet to hear of.
+  std::optional<scene::Gesture> gesture_;
   std::optional<Ready> mailbox_;
   std::shared_ptr<const Drawn> last_picture_;
   // The scene's, when the next frame was last asked for. Any picture that includes it will do.

@@ -6,6 +6,7 @@
 #include "server/render/stdout_guard.h"
 #include "tests/bench/assets.h"
 #include "tests/bench/commits.h"
+#include "tests/bench/effects.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/particles.h"
 #include "tests/bench/scale.h"
@@ -37,6 +38,7 @@ int main(int argc, char** argv) {
   bench::CommitOptions commits;
   bench::ViewerOptions viewers;
   bench::AssetOptions assets;
+  bench::EffectOptions effects;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast.", "scenecast-bench");
@@ -72,6 +74,12 @@ int main(int argc, char** argv) {
   importing.add_option("--rounds", assets.rounds, "How many times each is imported")
       ->capture_default_str()
       ->check(CLI::Range(1, 100));
+  CLI::App& looks =
+      *app.add_subcommand("effects", "What each light, sky and post effect adds to a frame");
+  looks.add_option("--frames", effects.frames, "How many of each to time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
+  looks.add_option("--only", effects.only, "Those whose name has this");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -79,7 +87,7 @@ int main(int argc, char** argv) {
   }
 
   std::FILE* out = scenecast::render::TakeStdout();
-  latency.device = scale.device = viewers.device = assets.device = device;
+  latency.device = scale.device = viewers.device = assets.device = effects.device = device;
   absl::StatusOr<nlohmann::ordered_json> figures;
   if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
   if (app.got_subcommand("scale")) figures = bench::MeasureScale(scale);
@@ -87,6 +95,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("commits")) figures = bench::MeasureCommits(commits);
   if (app.got_subcommand("viewers")) figures = bench::MeasureViewers(viewers);
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
+  if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

@@ -80,6 +80,7 @@ class Access : public testing::Test {
        WriteTokens(
            Entry("viewer", R"("role": "viewer", "max_client_views": 1)") + "," +
            Entry("editor", R"("role": "editor")") + "," +
+           Entry("artist", R"("role": "editor", "shaders": true)") + "," +
            Entry("crowd",
                  R"("role": "viewer", "max_client_calls": 2, "max_client_connections": 1)") +
            "," + Entry("gardener", R"("role": "editor", "subtree": "garden")") + "," +
@@ -89,6 +90,21 @@ class Access : public testing::Test {
                R"("role": "editor", "max_client_commit_rate": 0, "max_client_upload_bytes": 10)"))}));
   const RemoteScene scene = Must(As("admin").CreateScene("test"));
 };
+
+TEST_F(Access, NewShaderCodeNeedsItsOwnPermission) {
+  const RemoteScene edited = Must(As("editor").GetScene("test"));
+  const Shader surface{
+      Must(edited.Upload("uniform float k; void moveVertex(inout MeshVertex v) {}"))};
+  const Shader effect{Must(edited.Upload("vec4 effect(vec2 uv) { return vec4(1.0); }"))};
+  const Edit edit = Edit().SetMaterial("m", {.shader = surface});
+  EXPECT_FAILS(edited.Commit(edit), "PERMISSION_DENIED", "\"shaders\": true");
+  const RenderOptions still{
+      .shot = {8, 8, FreeCamera{.lens = Camera{.post = Post{.effects = {effect}}}}}};
+  EXPECT_FAILS(edited.Render(still), "PERMISSION_DENIED", "shaders");
+  EXPECT_OK(Must(As("artist").GetScene("test")).Commit(edit));
+  EXPECT_OK(edited.Commit(Edit().SetMaterial("again", {.shader = surface}))) << "it runs already";
+  EXPECT_OK(scene.Render(still));
+}
 
 TEST_F(Access, EveryCallWithEveryRoleAndWithNoToken) {
   const std::vector<std::string> roles = {"viewer", "gardener", "editor", "admin"};

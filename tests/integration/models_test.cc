@@ -147,7 +147,7 @@ TEST_F(Models, AnOrthographicCameraSeesDecalsAndLinesInPlace) {
   EXPECT_EQ(std::ranges::count(sight.still.ids, 2), 80);
 }
 
-TEST_F(Models, ItsLightsShineUnlessTheSceneHasItsOwnSun) {
+TEST_F(Models, ItsLightsShineBesideTheScenesOwn) {
   SampleGltf file = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
   file.With(
           "/extensions/KHR_lights_punctual/lights",
@@ -159,7 +159,7 @@ TEST_F(Models, ItsLightsShineUnlessTheSceneHasItsOwnSun) {
   EXPECT_TRUE(See(Put(file)).ShowsAt({}, Srgb({0.5, 0.25, 0}), 2));
   EXPECT_TRUE(
       See(Edit().SetNode("sun", {.light = Light{LightType::kDirectional, Rgb(0x0000ff), 0.7854F}}))
-          .ShowsAt({}, Srgb({0.5, 0, 0.25}), 2));
+          .ShowsAt({}, Srgb({0.5, 0.25, 0.25}), 2));
   EXPECT_TRUE(See(Edit().UpdateNode("m", {.model = Model{.lights = false}}))
                   .ShowsAt({}, Srgb({0, 0, 0.25}), 2));
 }

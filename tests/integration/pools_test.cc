@@ -178,6 +178,9 @@ TEST_F(Pools, Lights) {
   for (size_t i = 0; i < all.rgba.size(); ++i)
     ASSERT_GE(all.rgba[i], few.rgba[i]) << "more light made it darker";
   EXPECT_GT(few.At(160, 70).r, 10);
+  // These are more than Filament's table holds, which would leave the last cells black.
+  const Image most = floor_under(0, 4096);
+  for (size_t i = 0; i < most.rgba.size(); ++i) ASSERT_GE(most.rgba[i], all.rgba[i] / 2) << i / 4;
   EXPECT_FAILS(scene.Commit(Edit().SetNode("more", {.light = Light{}})), "LIMIT_EXCEEDED",
                "max_local_lights");
 }
@@ -195,7 +198,7 @@ TEST_F(Pools, ChurnLeavesNothingBehind) {
                                   "m"}}));
     Render({8 + i, 8});
     // By then the cache of render targets is full.
-    if (i == 20) objects = Stat("engine_objects");
+    if (i == 40) objects = Stat("engine_objects");
   }
   EXPECT_EQ(Stat("engine_objects"), objects);
 }

@@ -14,22 +14,23 @@ uint32_t Srgb(const glm::dvec3& linear) {
 }
 
 glm::uvec2 Sight::PixelOf(const glm::dvec3& point) const {
-  const glm::dvec3 in_camera = (point - eye()) * glm::dmat3(still.info.world_from_camera);
-  const glm::dvec4 clip = still.info.clip_from_camera * glm::dvec4(in_camera, 1);
-  return {(clip.x / clip.w + 1) / 2 * image.width, (1 - clip.y / clip.w) / 2 * image.height};
+  return still.info.projection().ToScreen(point).value();
 }
 
 glm::dvec3 Sight::Hit(glm::uvec2 pixel, const glm::dvec3& point, const glm::dvec3& normal) const {
-  const glm::dmat4& lens = still.info.clip_from_camera;
-  const glm::dvec3 ray = glm::dmat3(still.info.world_from_camera) *
-                         glm::dvec3((2 * (pixel.x + 0.5) / image.width - 1) / lens[0][0],
-                                    (1 - 2 * (pixel.y + 0.5) / image.height) / lens[1][1], -1);
-  return eye() + ray * (glm::dot(point - eye(), normal) / glm::dot(ray, normal));
+  const Ray ray = still.info.projection().RayAt(glm::dvec2(pixel) + 0.5);
+  return ray.origin +
+         ray.direction * (glm::dot(point - ray.origin, normal) / glm::dot(ray.direction, normal));
 }
 
 testing::AssertionResult Sight::ShowsAt(const glm::dvec3& point, uint32_t rgb,
                                         int tolerance) const {
   return Shows(image, PixelOf(point).x, PixelOf(point).y, rgb, tolerance);
+}
+
+glm::dvec3 Sight::LightIn(glm::uvec2 pixel) const {
+  const auto color = image.At(pixel.x, pixel.y);
+  return Linear(color.r << 16 | color.g << 8 | color.b);
 }
 
 std::string Sight::NodeAt(const glm::dvec3& point) const {

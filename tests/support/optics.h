@@ -23,6 +23,9 @@ struct Sight {
 
   testing::AssertionResult ShowsAt(const glm::dvec3& point, uint32_t rgb, int tolerance = 1) const;
   std::string NodeAt(const glm::dvec3& point) const;
+  // In linear light.
+  glm::dvec3 LightAt(const glm::dvec3& point) const { return LightIn(PixelOf(point)); }
+  glm::dvec3 LightIn(glm::uvec2 pixel) const;
 
   // Every pixel of `node`, which lies in that plane, is within 2 levels of the linear colour that
   // `formula` gives for its point. There must be at least 100 of them.
@@ -40,6 +43,11 @@ class SightTest : public LiveServerTest {
 
   // Commits, and then renders with depth and IDs. On the stage, a metre at the origin is 10 pixels.
   Sight See(const Edit& edit = Edit(), const Shot& shot = {100, 100}) const;
+  // Merges a scene file in first.
+  Sight SeeWith(const std::string& json, const Shot& shot = {100, 100}) const {
+    Apply(json);
+    return See(Edit(), shot);
+  }
   // Puts the camera there.
   static Edit LookFrom(const glm::dvec3& position, const glm::dvec3& target = {});
   Texture TextureOf(const std::string& png, TextureFilter filter = TextureFilter::kNearest) const {

@@ -1,40 +1,19 @@
-#include <glm/gtc/matrix_transform.hpp>
+
 #include <gtest/gtest.h>
 
 #include "viewer/meter.h"
-#include "viewer/orbit.h"
+#include "viewer/subject.h"
 
 namespace scenecast::viewer {
 namespace {
 
-// A camera that is 10 metres from what it sees.
-Orbit OrbitFrom(const glm::dvec3& eye, const glm::dvec3& up) {
-  return Orbit({.info = {.width = 1,
-                         .height = 1,
-                         .world_from_camera = glm::inverse(glm::lookAt(eye, glm::dvec3(0), up)),
-                         .clip_from_camera = glm::perspective(glm::radians(90.0), 1.0, 0.1, 100.0)},
-                .depth = {10}});
-}
-
-TEST(Orbit, TakesOverTheCameraWithoutAJump) {
-  for (const auto& [eye, up] :
-       {std::pair{glm::dvec3(6, 8, 0), glm::dvec3(0, 1, 0)}, {{0, 10, 0}, {1, 0, 0}}}) {
-    const FreeCamera camera = OrbitFrom(eye, up).camera();
-    EXPECT_LT(glm::distance(*camera.position, eye), 1e-6);
-    EXPECT_NEAR(std::abs(glm::dot(*camera.rotation, glm::quatLookAt(-eye / 10.0, up))), 1, 1e-9);
-    EXPECT_NEAR(*camera.lens->fov_degrees, 90, 1e-9);
-  }
-}
-
-TEST(Orbit, TurnsPansAndZooms) {
-  Orbit orbit = OrbitFrom({0, 0, 10}, {0, 1, 0});
-  orbit.Pan({0.25, 0});
-  EXPECT_LT(glm::distance(*orbit.camera().position, glm::dvec3(-5, 0, 10)), 1e-6);
-  orbit.Turn({0.5, 0});
-  EXPECT_LT(glm::distance(*orbit.camera().position, glm::dvec3(-15, 0, 0)), 1e-6);
-  orbit.Turn({0, 9});
-  orbit.Zoom(1);
-  EXPECT_LT(glm::distance(*orbit.camera().position, glm::dvec3(-5, 8.8, 0)), 1e-6);
+TEST(Subject, IsInTheMiddleOrElseAtTheMedianDepth) {
+  const auto depth = [](const std::vector<float>& row) {
+    return SubjectDepth({.info = {.width = 5, .height = 1}, .depth = row});
+  };
+  EXPECT_EQ(depth({1, 2, 9, 3, 4}), 9);
+  EXPECT_EQ(depth({1, 8, 0, 3, 0}), 3);
+  EXPECT_EQ(depth({0, 0, 0, 0, 0}), std::nullopt);
 }
 
 TEST(Meter, CountsTheLastSecondAndTimesInputs) {

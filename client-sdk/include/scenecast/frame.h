@@ -4,8 +4,7 @@
 #include <filesystem>
 
 #include <absl/status/statusor.h>
-#include <glm/mat4x4.hpp>
-#include <scenecast/types.h>
+#include <scenecast/projection.h>
 
 namespace scenecast {
 
@@ -30,6 +29,13 @@ struct FrameInfo {
   bool coarse_order = false;
   // Some particles were left out, because of max_particle_overdraw.
   bool thinned_particles = false;
+  // What the camera fills.
+  Area area{};
+  std::vector<Projection> insets{};
+  // Where the shot's controller is, if it has one.
+  std::optional<ControllerPose> controller{};
+
+  Projection projection() const { return {area, world_from_camera, clip_from_camera}; }
 };
 
 // One frame of a view, encoded.

@@ -30,6 +30,8 @@ struct RenderOptions {
   Timeout timeout{};
   // With `ids`: tell the parts of models apart, as in "fox/head".
   bool part_ids = false;
+  // Leave out the background and the sky. It needs PNG or raw.
+  bool transparent = false;
 };
 
 struct ApplyOptions {

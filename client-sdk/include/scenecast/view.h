@@ -25,6 +25,8 @@ struct ViewChange {
   std::optional<StreamSettings> stream{};
   std::optional<Position> min_position{};
   bool keyframe = false;
+  // For the shot's controller.
+  std::optional<CameraInput> input{};
 };
 
 // One thread may take packets while others call Update. Destroying it closes the view.

@@ -193,10 +193,12 @@ class Reader {
         asset != nullptr && value.type != Type::kObject) {
       return ReadAsset(value, path, *asset);
     }
-    // A texture with nothing but its file can be just that.
-    if (auto* texture = dynamic_cast<v1::Texture*>(&message);
-        texture != nullptr && value.type == Type::kString) {
-      return ReadAsset(value, path, *texture->mutable_asset());
+    if (const char* main = MainMemberOf(message.GetDescriptor());
+        main != nullptr && value.type == Type::kString) {
+      Json member = value;
+      member.key = main;
+      return ReadObject({.type = Type::kObject, .offset = value.offset, .items = {member}}, path,
+                        message);
     }
     if (HasShorthands(message.GetDescriptor())) {
       const std::optional<Json> object = Expanded(value, message.GetDescriptor());

@@ -19,4 +19,8 @@ bool HasShorthands(const google::protobuf::Descriptor* type);
 // others leave a mistake for the reader to find.
 std::optional<Json> Expanded(const Json& value, const google::protobuf::Descriptor* type);
 
+// The member that a string stands for, where it is given in place of the whole object. Null if
+// none.
+const char* MainMemberOf(const google::protobuf::Descriptor* type);
+
 }  // namespace scenecast::scene_file

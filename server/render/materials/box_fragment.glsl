@@ -12,7 +12,7 @@ struct Receiver {
 };
 
 Receiver findReceiver() {
-    vec3 texel = texelFetch(materialParams_receivers, ivec2(gl_FragCoord.xy), 0).xyz;
+    vec3 texel = texelFetch(materialParams_receivers, ivec2(gl_FragCoord.xy), 0).yxz;
     // The points of this pixel are `start` plus `ray` times their depth.
     float depth = -dot(getWorldPosition(), materialParams.eyeAxes[2]);
     vec3 ray = materialParams.orthographic ? -materialParams.eyeAxes[2] : getWorldPosition() / depth;

@@ -1,3 +1,7 @@
+#if @OWN@ && !defined(SHADING_MODEL_UNLIT)
+@lighting@
+#endif
+
 // A texel of the base colour map, with straight alpha.
 vec4 straighten(vec4 texel) {
     return materialParams.premultiplied ? vec4(min(texel.rgb / max(texel.a, 1e-6), 1.0), texel.a) : texel;
@@ -7,12 +11,21 @@ vec4 straighten(vec4 texel) {
 // Its lighting code comes after ours, so this reaches into it.
 vec4 readTurned(samplerCube map, vec3 way, float level) {
     vec2 turn = materialParams.turn;
-    return textureLod(map, vec3(turn.x * way.x - turn.y * way.z, way.y, turn.y * way.x + turn.x * way.z), level);
+    vec4 texel = textureLod(map, vec3(turn.x * way.x - turn.y * way.z, way.y, turn.y * way.x + turn.x * way.z), level);
+#if @OWN@ && !defined(SHADING_MODEL_UNLIT)
+    texel.rgb = withProbes(texel.rgb, way, level);
+#endif
+    return texel;
 }
 vec4 readTurned(sampler2D map, vec2 uv, float level) {
     return textureLod(map, uv, level);
 }
 #define textureLod readTurned
+
+// A fully rough surface is matte: with no sheen, ambient 1 shows exactly its colour.
+float reflectanceOf(float roughness) {
+    return 0.5 * (1.0 - smoothstep(0.9, 1.0, roughness));
+}
 
 // glTF's metallic-roughness surface. The material defines READ(map, its MapSlot), which samples a map, and
 // READ_OCCLUSION. matc sees what a function sets in `material` only if the call is a statement.
@@ -35,10 +48,30 @@ void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
     material.normal = READ(materialParams_normalMap, 2u).xyz * 2.0 - 1.0;
     material.normal.xy *= finish.normalScale;
 #endif
-    // A fully rough surface is matte: with no sheen, ambient 1 shows exactly its colour.
-    material.reflectance = 0.5 * (1.0 - smoothstep(0.9, 1.0, material.roughness));
+    material.reflectance = reflectanceOf(material.roughness);
 #endif
 }
+
+// The pass that draws only what glows has next to no exposure.
+#define GLOWS_ONLY (getExposure() < 1e-4)
+
+#if @HOOKED@
+Surface surface;
+#endif
+#if @OWN@ && !defined(SHADING_MODEL_UNLIT)
+// What is kept of the lit colour and how much it covers, and what is added to it.
+vec4 afterLighting;
+vec3 addedAfterLighting;
+
+void finishLighting(inout vec4 color) {
+#if @HOOKED@
+    if (!GLOWS_ONLY) {
+        finishColor(surface, color.rgb);
+    }
+#endif
+    color = vec4(throughAir(color.rgb) * afterLighting.rgb + addedAfterLighting, afterLighting.a);
+}
+#endif
 
 // Our blending and fog. A surface that transmits is drawn twice: it first multiplies what is behind it
 // by `through`, and then adds its own light.
@@ -71,13 +104,26 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
 #else
     vec3 added = materialParams.fogColor.rgb * (fog * cover) * (1.0 - through);
     cover *= 1.0 - finish.transmits;
+    added = GLOWS_ONLY ? vec3(0.0) : added;
+#if defined(SHADING_MODEL_UNLIT)
+    kept = GLOWS_ONLY ? 0.0 : kept;
+#endif
 #endif
 
 #if defined(SHADING_MODEL_UNLIT)
+    #if @HOOKED@
+    finishColor(surface, color.rgb);
+#endif
     material.baseColor = vec4(color.rgb * kept + added, cover);
 #else
     material.baseColor = vec4(color.rgb, 1.0);
-#if @FOG@ || defined(BLEND_MODE_TRANSPARENT) || defined(BLEND_MODE_MULTIPLY)
+#if @OWN@
+    afterLighting = vec4(vec3(kept), cover);
+    addedAfterLighting = added;
+    material.postLightingColor = vec4(1.0);
+    // Filament names it once more, at the end of its last statement.
+#define postLightingColor postLightingColor; finishLighting(color)
+#elif @FOG@ || defined(BLEND_MODE_TRANSPARENT) || defined(BLEND_MODE_MULTIPLY)
     // Filament has one step after lighting, so the sum goes in before it, as emitted light.
     kept = max(kept, 1e-12);
     material.emissive.rgb += added / kept;

@@ -1,6 +1,8 @@
 // Reads the records that batch/slot_table.cc writes. Filament's camera stays at its origin, so its
 // world space is the scene's, relative to the camera.
 
+@color@
+
 const uint kFacingBits = 3u;
 const uint kSpherical = 2u;
 const uint kFogged = 4u;
@@ -28,9 +30,7 @@ vec3 alongSight(vec3 point, float share) {
     return materialParams.orthographic ? point + back * dot(point, back) * (share - 1.0) : point * share;
 }
 
-vec3 linearOf(vec3 srgb) {
-    return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
-}
+
 
 struct Marks {
     vec4 tint;
@@ -121,13 +121,8 @@ uint joinSlot(vec2 halves) {
     return uint(halves.x + 0.5) << 12u | uint(halves.y + 0.5);
 }
 
-// A unit vector as a point of the square from -1 to 1, by way of an octahedron.
-vec2 foldNormal(vec3 normal) {
-    vec2 point = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));
-    return normal.z >= 0.0 ? point : (1.0 - abs(point.yx)) * (step(0.0, point) * 2.0 - 1.0);
-}
-
-vec3 unfoldNormal(vec2 point) {
-    float z = 1.0 - abs(point.x) - abs(point.y);
-    return normalize(vec3(point - max(-z, 0.0) * (step(0.0, point) * 2.0 - 1.0), z));
+// What the identity pass writes for a pixel: its depth, its slot plus 1, and its normal.
+vec4 identityOf(uint slot, vec3 point, vec3 normal) {
+    vec2 folded = round(foldNormal(normal) * 2047.0) + 2047.0;
+    return vec4(dot(materialParams.depthPlane, vec4(point, 1.0)), slot + 1u, folded.x * 4096.0 + folded.y, 1.0);
 }

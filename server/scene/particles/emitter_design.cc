@@ -191,9 +191,10 @@ class Compiler {
     if (in_.has_texture()) {
       absl::StatusOr<assets::TextureMap> map = CompileTexture(in_.texture(), *cache_);
       if (!map.ok()) return wire::InField("texture", map.status());
-      if (map->layers > 1 || MappingOf(in_.texture()) != assets::UvMapping())
-        return Invalid("texture",
-                       "has layers, a UV set or a transform; particles take none of those");
+      if (map->layers > 1 || map->image->feed || MappingOf(in_.texture()) != assets::UvMapping())
+        return Invalid(
+            "texture",
+            "has layers, a camera, a UV set or a transform; particles take none of those");
       atlas = *std::move(map);
       out_.columns = std::max(in_.columns(), 1U);
       out_.rows = std::max(in_.rows(), 1U);

@@ -17,7 +17,10 @@ void ForEachAsset(const Part& part, const Visit& visit) {
   if (const assets::Model* model = part.footprint().model) visit(model, model->geometry_bytes);
   for (const assets::LoadedAsset& asset : part.source->assets) {
     if (asset.image != nullptr) visit(asset.image.get(), asset.image->bitmap.rgba.size());
-    if (asset.panorama != nullptr) visit(asset.panorama.get(), assets::Panorama::kBytes);
+    if (asset.panorama != nullptr)
+      visit(asset.panorama.get(), assets::PanoramaBytes(asset.panorama->side));
+    if (asset.backdrop != nullptr)
+      visit(asset.backdrop.get(), asset.backdrop->texels.size() * sizeof(uint64_t));
     for (const store::BlobRef& blob : asset.blobs) visit(blob.get(), blob->bytes.size());
   }
 }

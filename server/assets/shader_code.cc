@@ -1,0 +1,204 @@
+#include "server/assets/shader_code.h"
+
+#include <map>
+#include <set>
+#include <span>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+
+#include "server/assets/srgb.h"
+#include "wire/errors.h"
+
+namespace scenecast::assets {
+namespace {
+
+struct Token {
+  std::string_view text;
+  size_t line = 0;
+};
+
+absl::Status At(size_t line, const std::string& problem) {
+  return absl::InvalidArgumentError(fmt::format("line {}: {}", line, problem));
+}
+
+void Blank(std::string& text, size_t first, size_t end) {
+  for (; first < end; ++first) text[first] = text[first] == '\n' ? '\n' : ' ';
+}
+
+bool IsInWord(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+// It blanks the comments too. A number comes apart at its point, which does no harm.
+absl::StatusOr<std::vector<Token>> Tokenize(std::string& text) {
+  if (text.starts_with("\xef\xbb\xbf")) Blank(text, 0, 3);
+  std::vector<Token> tokens;
+  size_t line = 1;
+  for (size_t i = 0; i < text.size();) {
+    if (text.compare(i, 2, "//") == 0) Blank(text, i, std::min(text.find('\n', i), text.size()));
+    if (text.compare(i, 2, "/*") == 0) {
+      const size_t end = text.find("*/", i + 2);
+      if (end == std::string::npos) return At(line, "this comment never ends");
+      Blank(text, i, end + 2);
+    }
+    const size_t first = i++;
+    const char c = text[first];
+    line += c == '\n' ? 1 : 0;
+    if (absl::ascii_isspace(c)) {
+      Blank(text, first, i);
+      continue;
+    }
+    if (c == '#') return At(line, "a shader has no preprocessor; use const in place of #define");
+    if (!absl::ascii_isgraph(c) || c == '\\' || c == '"')
+      return At(line, "outside comments, a shader has only the characters of GLSL");
+    while (IsInWord(c) && i < text.size() && IsInWord(text[i])) ++i;
+    tokens.push_back({std::string_view(text).substr(first, i - first), line});
+  }
+  return tokens;
+}
+
+// How each type is read from a vec4.
+const std::map<std::string, std::string, std::less<>>& Readings() {
+  static const std::map<std::string, std::string, std::less<>> kReadings = {
+      {"float", "{}.x"},  {"int", "int({}.x)"}, {"bool", "{}.x != 0.0"}, {"vec2", "{}.xy"},
+      {"vec3", "{}.xyz"}, {"vec4", "{}"},       {"color", "{}"}};
+  return kReadings;
+}
+
+// From the tokens after "=". False if they do not suit its type.
+bool ReadDefault(std::span<const Token> tokens, ShaderCode::Parameter& parameter) {
+  const bool color = parameter.type == "color";
+  if (parameter.type == "bool") {
+    parameter.value.x = tokens.size() == 1 && tokens[0].text == "true" ? 1 : 0;
+    return tokens.size() == 1 && (tokens[0].text == "true" || tokens[0].text == "false");
+  }
+  if (color || parameter.numbers() > 1) {
+    if (tokens.size() < 3 || tokens[0].text != parameter.type || tokens[1].text != "(" ||
+        tokens.back().text != ")")
+      return false;
+    tokens = tokens.subspan(2, tokens.size() - 3);
+  }
+  std::vector<std::string> words(1);
+  for (const Token& token : tokens)
+    token.text == "," ? words.emplace_back() : words.back() += token.text;
+  const int count = static_cast<int>(words.size());
+  if (count != 1 && (color ? count != 3 && count != 4 : count != parameter.numbers())) return false;
+  for (int i = 0; i < std::max(count, color ? 3 : parameter.numbers()); ++i) {
+    float& number = parameter.value[i];
+    if (!absl::SimpleAtof(words[i % count], &number) || !std::isfinite(number)) return false;
+  }
+  if (color) parameter.value = LinearFromSrgb(parameter.value);
+  return true;
+}
+
+class ShaderReader {
+ public:
+  explicit ShaderReader(std::string_view text) : text_(text) {}
+
+  absl::StatusOr<ShaderCode> Read() && {
+    ASSIGN_OR_RETURN(const std::vector<Token> tokens, Tokenize(text_));
+    code_.lines = 1 + std::ranges::count(text_, '\n');
+    size_t first = 0;
+    int depth = 0;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const std::string_view word = tokens[i].text;
+      RETURN_IF_ERROR(NoteWord(tokens[i], i == first));
+      depth += (word == "{" ? 1 : 0) - (word == "}" ? 1 : 0);
+      if (depth < 0) return At(tokens[i].line, "this } closes nothing");
+      if (depth > 0 || (word != ";" && word != "}")) continue;
+      RETURN_IF_ERROR(ReadStatement(std::span(tokens).subspan(first, i + 1 - first)));
+      first = i + 1;
+    }
+    if (first < tokens.size()) return At(tokens[first].line, "what starts here lacks a } or a ;");
+    return Finish();
+  }
+
+ private:
+  absl::Status NoteWord(const Token& token, bool starts_statement) {
+    const std::string_view word = token.text;
+    // The tables behind these hold what other scenes show.
+    if (word.starts_with("materialParams") || word.starts_with("light_") || word == "layout" ||
+        (word == "uniform" && !starts_statement))
+      return At(token.line, wire::Quoted(word) + " is reserved here");
+    code_.animated = code_.animated || word == "time" || word == "cycle";
+    code_.reads_depth = code_.reads_depth || word == "sceneDepth";
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadStatement(std::span<const Token> tokens) {
+    if (tokens[0].text == "uniform") return ReadParameter(tokens);
+    const auto open = std::ranges::find(tokens, "(", &Token::text);
+    if (open == tokens.end() || open == tokens.begin() ||
+        std::ranges::find(tokens, "=", &Token::text) < open)
+      return absl::OkStatus();
+    if (tokens.back().text == ";")
+      return At(tokens[0].line, "a function needs its body; define it before it is used");
+    functions_.emplace(open[-1].text);
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadParameter(std::span<const Token> tokens) {
+    const size_t line = tokens[0].line;
+    if (tokens.size() < 4 || !Readings().contains(tokens[1].text))
+      return At(line, "a uniform is a float, an int, a bool, a vec2, a vec3, a vec4 or a color");
+    if (code_.parameters.size() == ShaderCode::kMostParameters)
+      return At(line, fmt::format("a shader has at most {} uniforms", ShaderCode::kMostParameters));
+    ShaderCode::Parameter parameter{std::string(tokens[2].text), std::string(tokens[1].text)};
+    const bool color = parameter.type == "color";
+    if (color) parameter.value.a = 1;
+    if (tokens.size() > 4 &&
+        (tokens[3].text != "=" || !ReadDefault(tokens.subspan(4, tokens.size() - 5), parameter)))
+      return At(line, fmt::format("{} may be followed only by = and a {} of plain numbers",
+                                  wire::Quoted(parameter.name), parameter.type));
+    // It becomes a plain variable.
+    const auto offset = [&](const Token& token) { return token.text.data() - text_.data(); };
+    if (color) text_.replace(offset(tokens[1]), 5, "vec4 ");
+    Blank(text_, offset(tokens[0]), offset(tokens[1]));
+    Blank(text_, offset(tokens[3]), offset(tokens.back()));
+    code_.parameters.push_back(std::move(parameter));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<ShaderCode> Finish() {
+    constexpr std::pair<const char*, const char*> kHooks[] = {
+        {"moveVertex", "inout MeshVertex vertex"},
+        {"shadeSurface", "inout Surface surface"},
+        {"finishColor", "Surface surface, inout vec3 color"}};
+    const bool effect = functions_.contains("effect");
+    bool surface = false;
+    code_.glsl = text_ + "\n";
+    for (const auto& [hook, arguments] : kHooks) {
+      surface = surface || functions_.contains(hook);
+      if (!effect && !functions_.contains(hook))
+        code_.glsl += fmt::format("void {}({}) {{}}\n", hook, arguments);
+    }
+    if (effect == surface) {
+      return absl::InvalidArgumentError(
+          "it must define either effect, or any of moveVertex, shadeSurface and finishColor");
+    }
+    code_.kind = effect ? ShaderCode::Kind::kEffect : ShaderCode::Kind::kSurface;
+    code_.glsl += "vec4 parameter(int);\nvoid loadParameters() {\n";
+    for (size_t i = 0; i < code_.parameters.size(); ++i) {
+      const ShaderCode::Parameter& parameter = code_.parameters[i];
+      code_.glsl += fmt::format("{} = {};\n", parameter.name,
+                                fmt::format(fmt::runtime(Readings().at(parameter.type)),
+                                            fmt::format("parameter({})", i)));
+    }
+    code_.glsl += "}\n";
+    return std::move(code_);
+  }
+
+  std::string text_;
+  ShaderCode code_;
+  std::set<std::string> functions_;
+};
+
+}  // namespace
+
+int ShaderCode::Parameter::numbers() const {
+  if (type.starts_with("vec")) return type.back() - '0';
+  return type == "float" || type == "int" ? 1 : 0;
+}
+
+absl::StatusOr<ShaderCode> ReadShader(std::string_view text) { return ShaderReader(text).Read(); }
+
+}  // namespace scenecast::assets

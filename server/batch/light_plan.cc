@@ -1,0 +1,145 @@
+#include "server/batch/light_plan.h"
+
+#include "server/scene/poser.h"
+
+namespace scenecast::batch {
+namespace {
+
+using scene::Quality;
+using scene::ShadowSettings;
+
+constexpr size_t kMostDirectional = 8;
+// Filament takes this many local lights. It lists those of each of 512 cells of the picture in one
+// table, and leaves unlit the cells that do not fit.
+constexpr size_t kMostClustered = 255;
+constexpr double kCells = 512;
+constexpr double kCellEntries = 65535;
+
+ShadowSettings AtQuality(ShadowSettings shadow, Quality quality) {
+  if (quality == Quality::kDraft) {
+    shadow.map_size = std::max(shadow.map_size / 2, 64U);
+    shadow.contact = 0;
+  }
+  if (quality == Quality::kHigh) shadow.map_size = std::min(shadow.map_size * 2, 4096U);
+  if (quality == Quality::kDraft || quality == Quality::kBalanced)
+    shadow.filter = std::min(shadow.filter, ShadowSettings::Filter::kSmooth);
+  return shadow;
+}
+
+void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& node,
+                    const scene::Drawable& body, std::vector<PlacedLight>& lights) {
+  const scene::Poser poser(*node.record, body, replica.position().tick);
+  for (const size_t part : body.model->lights) {
+    const scene::PosedPart posed = poser.One(part);
+    const glm::dmat4 world = glm::dmat4(node.world_from_node) * posed.model_from_part;
+    if (posed.visible && assets::IsWithinReach(world))
+      lights.push_back({*body.model->parts[part].light, nullptr, world[3],
+                        replica.WorldRotationOf(node) * posed.rotation});
+  }
+}
+
+bool NeedsOwnShading(const PlacedLight& light) {
+  return light.layer_mask != UINT32_MAX || light.texture != nullptr ||
+         (light.shadow && !(light.shadow->plain && light.directional()));
+}
+
+uint32_t FeaturesOf(const std::vector<PlacedLight>& lights) {
+  uint32_t features =
+      std::ranges::count_if(lights, &PlacedLight::directional) > 1 ? kOwnLights : 0U;
+  for (const PlacedLight& light : lights) {
+    if (NeedsOwnShading(light)) features |= kOwnLights;
+    if (light.texture != nullptr) features |= kSpotTextures;
+    if (!light.shadow) continue;
+    features |= kShadows;
+    if (light.shadow->filter == ShadowSettings::Filter::kSoft) features |= kSoftShadows;
+    if (light.shadow->contact > 0) features |= kContactShadows;
+  }
+  return features;
+}
+
+// At most how many cells a light reaches. 0 if it lights nothing that shows.
+double CellsOf(const PlacedLight& light, const scene::Viewpoint& viewpoint, image::Size size) {
+  const glm::dvec3 center =
+      glm::inverse(viewpoint.rotation) * (light.position - viewpoint.position);
+  const double reach = scene::ReachOf(light);
+  const scene::Lens& lens = viewpoint.lens;
+  const double nearest = -center.z - reach;
+  const double farthest = -center.z + reach;
+  if (farthest < lens.near || nearest > lens.far) return 0;
+  glm::dvec2 low(HUGE_VAL);
+  glm::dvec2 high(-HUGE_VAL);
+  for (const double depth : {std::max(nearest, lens.near), farthest}) {
+    low = glm::min(low, (glm::dvec2(center) - reach) / lens.HalfExtentAt(depth, size));
+    high = glm::max(high, (glm::dvec2(center) + reach) / lens.HalfExtentAt(depth, size));
+  }
+  const glm::dvec2 share = (glm::min(high, 1.0) - glm::max(low, -1.0)) / 2.0;
+  if (share.x < 0 || share.y < 0) return 0;
+  // Filament tests planes that all pass through the camera.
+  if (nearest < reach) return kCells;
+  const double aspect = static_cast<double>(size.width) / size.height;
+  const glm::dvec2 cells = share * glm::sqrt(kCells * glm::dvec2(aspect, 1 / aspect)) + 2.0;
+  return std::min(cells.x * cells.y, kCells);
+}
+
+}  // namespace
+
+SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
+  SceneLights lights;
+  std::vector<PlacedLight> of_models;
+  for (const auto& [id, node] : replica.fixtures()) {
+    const auto* lamp = node->record->Find<scene::Lamp>();
+    const scene::Drawable* body = scene::BodyOf(*node->record);
+    const bool lit_model = body != nullptr && body->lights;
+    lights.any = lights.any || lamp != nullptr || lit_model;
+    if (!node->visible || !assets::IsWithinReach(glm::dmat4(node->world_from_node))) continue;
+    if (lit_model) AddModelLights(replica, *node, *body, of_models);
+    if (lamp == nullptr) continue;
+    lights.shining.push_back(
+        {*lamp, node, node->world_from_node[3], replica.WorldRotationOf(*node),
+         lamp->shadow ? std::optional(AtQuality(*lamp->shadow, quality)) : std::nullopt,
+         lamp->layer_mask, lamp->texture});
+  }
+  std::ranges::move(of_models, std::back_inserter(lights.shining));
+  lights.features = FeaturesOf(lights.shining);
+  return lights;
+}
+
+LightPlan PlanLights(const std::vector<PlacedLight>& lights, bool own_shading,
+                     const scene::Viewpoint& viewpoint, image::Size size) {
+  struct Candidate {
+    const PlacedLight* light;
+    double cells;
+    // About how much light it brings to where the camera is.
+    double weight;
+  };
+  LightPlan plan;
+  std::vector<Candidate> candidates;
+  for (const PlacedLight& light : lights) {
+    if (light.directional()) {
+      if (plan.own.size() < kMostDirectional)
+        (own_shading ? plan.own : plan.clustered).push_back(light);
+    } else if (const double cells = CellsOf(light, viewpoint, size); cells > 0) {
+      const glm::dvec3 way = light.position - viewpoint.position;
+      const float brightest = std::max({light.color.r, light.color.g, light.color.b});
+      candidates.push_back({&light, cells, light.intensity * brightest / (1 + glm::dot(way, way))});
+    }
+  }
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate::weight);
+  size_t own = 0;
+  size_t clustered = 0;
+  double entries = 0;
+  for (const Candidate& candidate : candidates) {
+    const PlacedLight& light = *candidate.light;
+    if (NeedsOwnShading(light) && own++ < kMostOwnLocalLights) {
+      plan.own.push_back(light);
+    } else if (light.layer_mask == UINT32_MAX && light.texture == nullptr &&
+               clustered < kMostClustered && entries + candidate.cells <= kCellEntries) {
+      ++clustered;
+      entries += candidate.cells;
+      plan.clustered.emplace_back(light).shadow.reset();
+    }
+  }
+  return plan;
+}
+
+}  // namespace scenecast::batch

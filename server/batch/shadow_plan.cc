@@ -1,0 +1,149 @@
+#include "server/batch/shadow_plan.h"
+
+#include <numeric>
+
+#include "server/assets/cube_map.h"
+
+namespace scenecast::batch {
+namespace {
+
+using assets::Bounds;
+
+// Past this, all the maps are halved.
+constexpr uint64_t kMostTexels = 64 << 20;
+// A wider spot takes six maps, as a point light does.
+constexpr double kWidestCone = glm::radians(70.0);
+
+Bounds ContentOf(const PieceStore& store, const glm::dvec3& eye) {
+  Bounds bounds;
+  for (const auto& [cell, chunk] : store.chunks()) {
+    if (chunk.bounds.empty()) continue;
+    const double reach = store.palette().reach();
+    bounds.Add(chunk.origin - eye + chunk.bounds.min - reach);
+    bounds.Add(chunk.origin - eye + chunk.bounds.max + reach);
+  }
+  return bounds;
+}
+
+Bounds SeenBy(const glm::dquat& rotation, const Bounds& bounds) {
+  Bounds seen;
+  seen.Add(bounds, glm::mat4_cast(glm::inverse(rotation)));
+  return seen;
+}
+
+// `box` is along the light's axes, from the viewpoint's position. The width goes in steps and the
+// middle by whole texels, so that edges do not crawl as the camera moves.
+void Cover(const Bounds& box, Outlook& map) {
+  scene::Viewpoint& light = map.viewpoint;
+  const double wanted =
+      2 * std::max({box.half_size().x, box.half_size().y, 1e-9}) * (1 + 8.0 / map.size.width);
+  const double width = std::exp2(std::ceil(8 * std::log2(wanted)) / 8);
+  const double texel = width / map.size.width;
+  const glm::dvec3 from = glm::inverse(light.rotation) * light.position;
+  const glm::dvec2 middle =
+      glm::round(glm::dvec2(from + box.center()) / texel) * texel - glm::dvec2(from);
+  const double margin = (width + box.half_size().z) / 100;
+  light.position += light.rotation * glm::dvec3(middle, box.max.z + 2 * margin);
+  light.lens.orthographic_height = width;
+  light.lens.near = margin;
+  light.lens.far = box.max.z - box.min.z + 3 * margin;
+}
+
+void AddCascades(const PlacedLight& light, const Bounds& content, const Outlook& camera,
+                 ShadowMap map, std::vector<ShadowMap>& maps) {
+  const scene::Viewpoint& eye = camera.viewpoint;
+  const Bounds ahead = SeenBy(eye.rotation, content);
+  const Bounds lit = SeenBy(light.rotation, content);
+  const double near = std::max(eye.lens.near, -ahead.max.z);
+  const double far = std::min({eye.lens.far, -ahead.min.z, light.shadow->distance});
+  double start = near;
+  for (uint32_t i = 1; near <= far && i <= light.shadow->cascades; ++i) {
+    // Mostly by equal ratios, which suits perspective.
+    const double share = static_cast<double>(i) / light.shadow->cascades;
+    map.reach = glm::mix(glm::mix(near, far, share), near * std::pow(far / near, share),
+                         eye.lens.orthographic_height ? 0 : 0.85);
+    Bounds slice;
+    for (const glm::dvec3& corner : Bounds{{0, 0, start}, {1, 1, map.reach}}.corners())
+      slice.Add(glm::inverse(light.rotation) * eye.PointAt(corner, corner.z, camera.size));
+    // What lies just outside still blurs into it.
+    const double blur = glm::length(slice.half_size()) / 50;
+    Bounds box{glm::max(slice.min - blur, lit.min), glm::min(slice.max + blur, lit.max)};
+    box.max = glm::max(box.min, glm::dvec3(glm::dvec2(box.max), lit.max.z));
+    map.outlook.viewpoint.position = eye.position;
+    map.outlook.sun = light.axis();
+    Cover(box, map.outlook);
+    maps.push_back(map);
+    start = map.reach;
+  }
+}
+
+void AddFaces(const PlacedLight& light, ShadowMap map, std::vector<ShadowMap>& maps) {
+  scene::Viewpoint& view = map.outlook.viewpoint;
+  const bool all_around =
+      light.type == assets::Light::Type::kPoint || light.outer_cone > kWidestCone;
+  view.lens.far = scene::ReachOf(light);
+  view.lens.near = std::min(0.01, view.lens.far / 100);
+  // With room for the filter.
+  view.lens.fov_degrees =
+      2 * glm::degrees(
+              std::atan(1.06 * (all_around ? 1 : std::tan(std::max(light.outer_cone, 0.01F)))));
+  for (size_t face = 0; face < (all_around ? 6 : 1); ++face) {
+    if (all_around) view.rotation = assets::RotationOfFace(face);
+    maps.push_back(map);
+  }
+}
+
+// Squares of powers of 2, from the largest, fill a layer with no gaps in Morton's order.
+void Pack(ShadowPlan& plan) {
+  std::vector<ShadowMap*> order;
+  for (ShadowMap& map : plan.maps) order.push_back(&map);
+  std::ranges::stable_sort(order, std::greater(),
+                           [](const ShadowMap* map) { return map->outlook.size.width; });
+  plan.side = order.front()->outlook.size.width;
+  const uint64_t layer_texels = uint64_t{plan.side} * plan.side;
+  uint64_t used = 0;
+  for (ShadowMap* map : order) {
+    map->layer = used / layer_texels;
+    for (int bit = 0; bit < 24; ++bit)
+      map->corner[bit % 2] |= (used % layer_texels >> bit & 1) << bit / 2;
+    used += map->outlook.size.pixels();
+    plan.layers = map->layer + 1;
+  }
+}
+
+}  // namespace
+
+ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const PieceStore& store,
+                       const Outlook& camera, uint32_t largest) {
+  ShadowPlan plan;
+  const Bounds content = ContentOf(store, camera.viewpoint.position);
+  for (size_t i = 0; i < lights.size() && !content.empty(); ++i) {
+    const PlacedLight& light = lights[i];
+    if (!light.shadow) continue;
+    const uint32_t side = std::min(light.shadow->map_size, largest);
+    ShadowMap map{i,
+                  {.viewpoint = {light.position, light.rotation},
+                   .size = {side, side},
+                   .casters_only = true}};
+    map.outlook.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
+    light.directional() ? AddCascades(light, content, camera, map, plan.maps)
+                        : AddFaces(light, map, plan.maps);
+  }
+  uint64_t texels = 0;
+  for (const ShadowMap& map : plan.maps) texels += map.outlook.size.pixels();
+  if (texels > kMostTexels) return PlanShadows(lights, store, camera, largest / 2);
+  if (texels > 0) Pack(plan);
+  return plan;
+}
+
+void FitToCasters(const Bounds& casters, Outlook& map) {
+  const scene::Lens& lens = map.viewpoint.lens;
+  if (!lens.orthographic_height) return;
+  const double half = *lens.orthographic_height / 2;
+  const Bounds seen = SeenBy(map.viewpoint.rotation, casters);
+  const Bounds box{glm::max(seen.min, {-half, -half, -lens.far}),
+                   glm::min(seen.max, {half, half, 0})};
+  Cover({glm::min(box.min, box.max), box.max}, map);
+}
+
+}  // namespace scenecast::batch

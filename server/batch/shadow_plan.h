@@ -1,0 +1,39 @@
+// The shadow maps of one picture: what each looks at, and where it lies among the others.
+#pragma once
+
+#include "server/batch/gather.h"
+#include "server/batch/light_plan.h"
+
+namespace scenecast::batch {
+
+struct ShadowMap {
+  // Its place in the plan's own lights.
+  size_t light = 0;
+  // It is square, and takes only casters.
+  Outlook outlook;
+  // A cascade serves up to this depth in the camera's picture.
+  double reach = HUGE_VAL;
+  // In the layers of one texture.
+  uint32_t layer = 0;
+  glm::uvec2 corner{0};
+  // It has no caster, and was not drawn.
+  bool empty = true;
+};
+
+struct ShadowPlan {
+  // A light's follow one another: its cascades from the nearest, or its faces as a cube map has
+  // them.
+  std::vector<ShadowMap> maps;
+  uint32_t side = 0;
+  uint32_t layers = 0;
+};
+
+// No map has more than `largest` texels along a side.
+ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const PieceStore& store,
+                       const Outlook& camera, uint32_t largest);
+
+// Spreads a directional light's map over no more than its casters, whose bounds are relative to its
+// viewpoint.
+void FitToCasters(const assets::Bounds& casters, Outlook& map);
+
+}  // namespace scenecast::batch

@@ -1,0 +1,67 @@
+#include "server/overlay/panels.h"
+
+namespace scenecast::overlay {
+namespace {
+
+template <typename Visit>
+void ForEachShown(const scene::Replica& replica, uint32_t layer_mask, bool in_world,
+                  const Visit& visit) {
+  for (const auto& [id, node] : replica.fixtures()) {
+    if (!node->visible || (node->layers & layer_mask) == 0) continue;
+    for (const auto& part : node->record->parts) {
+      const auto* panel = dynamic_cast<const scene::Panel*>(part.get());
+      if (panel != nullptr && panel->in_world == in_world) visit(*node, *panel);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
+                                  image::Size size) {
+  std::vector<PlacedPanel> labels;
+  const scene::Lens& lens = viewpoint.lens;
+  ForEachShown(
+      replica, lens.layer_mask, true,
+      [&](const scene::Replica::Node& node, const scene::Panel& panel) {
+        const glm::dvec3 seen =
+            glm::inverse(viewpoint.rotation) * (node.world_from_node[3] - viewpoint.position);
+        if (!(-seen.z >= lens.near && -seen.z <= lens.far)) return;
+        const double pixels_a_metre = size.height / (2 * lens.HalfExtentAt(-seen.z, size).y);
+        const glm::dvec2 point = glm::dvec2(size.width, size.height) / 2.0 +
+                                 glm::dvec2(seen.x, -seen.y) * pixels_a_metre;
+        // Sizes go in steps, so that a slow zoom finds its text set already.
+        const double em = panel.height
+                              ? std::min(std::round(*panel.height * pixels_a_metre * 8) / 8, 512.0)
+                              : panel.text.size;
+        if (em >= 1 && glm::length(point) < 1e5)
+          labels.push_back({&panel, point, static_cast<float>(em / panel.text.size), node.opacity,
+                            static_cast<float>(-seen.z)});
+      });
+  std::ranges::stable_sort(labels, std::greater(), &PlacedPanel::depth);
+  return labels;
+}
+
+std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::Shot& shot,
+                                    uint32_t layer_mask) {
+  std::vector<PlacedPanel> overlays;
+  const auto add = [&](const scene::Panel& panel, float opacity) {
+    overlays.push_back(
+        {&panel, panel.anchor * glm::vec2(shot.size.width, shot.size.height), 1, opacity});
+  };
+  const auto sort_from = [&](ptrdiff_t first) {
+    std::ranges::stable_sort(overlays.begin() + first, overlays.end(), {},
+                             [](const PlacedPanel& placed) { return placed.panel->order; });
+  };
+  ForEachShown(replica, layer_mask, false,
+               [&](const scene::Replica::Node& node, const scene::Panel& panel) {
+                 add(panel, node.opacity);
+               });
+  sort_from(0);
+  const ptrdiff_t of_scene = std::ssize(overlays);
+  for (const auto& [name, panel] : shot.overlays) add(panel, 1);
+  sort_from(of_scene);
+  return overlays;
+}
+
+}  // namespace scenecast::overlay

@@ -1,0 +1,25 @@
+// Where the labels and overlays of a scene go in a picture.
+#pragma once
+
+#include "server/scene/replica.h"
+
+namespace scenecast::overlay {
+
+struct PlacedPanel {
+  const scene::Panel* panel = nullptr;
+  // Its anchor, in pixels.
+  glm::vec2 point{0};
+  // Of all that it gives in pixels.
+  float scale = 1;
+  float opacity = 1;
+  // Along the view axis, for a label.
+  float depth = 0;
+};
+
+// Both are in the order that they are drawn in.
+std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
+                                  image::Size size);
+std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::Shot& shot,
+                                    uint32_t layer_mask);
+
+}  // namespace scenecast::overlay

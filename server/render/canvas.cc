@@ -1,0 +1,100 @@
+#include "server/render/canvas.h"
+
+#include <filament/Camera.h>
+#include <filament/Viewport.h>
+
+namespace scenecast::render {
+
+Canvas::Canvas(Engine& engine)
+    : engine_(engine),
+      swap_chain_(engine.Own(engine->createSwapChain(16, 16))),
+      renderer_(engine.Own(engine->createRenderer())),
+      camera_entity_(engine),
+      camera_(engine->createCamera(*camera_entity_)),
+      post_(engine),
+      unlit_(engine.Own(engine->createScene())),
+      view_(engine.Own(engine->createView())),
+      triangle_(engine.Own(filament::IndexBuffer::Builder().indexCount(3).build(*engine))),
+      targets_(engine),
+      pool_(engine) {
+  static constexpr std::array<uint32_t, 3> kCorners = {0, 1, 2};
+  triangle_->setBuffer(*engine, {kCorners.data(), sizeof(kCorners)});
+  view_->setCamera(camera_);
+  view_->setScreenSpaceRefractionEnabled(false);
+}
+
+void Canvas::Aim(const Optics& optics, const Sheet& sheet) {
+  // Filament's own perspective has no far plane.
+  camera_->setCustomProjection(ToFilament<filament::math::mat4>(optics.clip_from_camera),
+                               optics.near, optics.far);
+  camera_->setModelMatrix(ToFilament(glm::mat4_cast(optics.rotation)));
+  // The second is the least that it takes.
+  optics.glow ? camera_->setExposure(64, 1 / 25000.0F, 10) : camera_->setExposure(1);
+  // This puts all that is visible in the first slice of Filament's cells, as light_plan.cc counts
+  // on.
+  view_->setDynamicLightingOptions(static_cast<float>(optics.far),
+                                   static_cast<float>(2 * optics.far));
+  view_->setViewport({static_cast<int32_t>(sheet.corner.x), static_cast<int32_t>(sheet.corner.y),
+                      sheet.size.width, sheet.size.height});
+  view_->setScene(optics.scene != nullptr ? optics.scene : unlit_.get());
+  view_->setRenderTarget(sheet.target);
+  view_->setShadowingEnabled(optics.shadows);
+  static const scene::Post kNone;
+  post_.Apply(optics.post != nullptr ? *optics.post : kNone, optics.transparent, *view_);
+  const glm::vec4 clear = sheet.clear.value_or(glm::vec4(0));
+  renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a},
+                              .clear = sheet.clear.has_value(),
+                              .discard = false});
+}
+
+void Canvas::Draw(const Optics& optics, const Sheet& sheet,
+                  std::span<const DrawPool::Request> requests,
+                  const std::function<void(size_t, filament::MaterialInstance&)>& set_up) {
+  Aim(optics, sheet);
+  filament::Scene& scene = *view_->getScene();
+  const std::vector<filament::MaterialInstance*> instances = pool_.Begin(scene, requests);
+  for (size_t i = 0; i < instances.size(); ++i) set_up(i, *instances[i]);
+  // Beginning a frame puts the settings of every instance in the command ring at once. With
+  // thousands that is most of the ring, so it must be empty before and after.
+  const auto drain = [&] {
+    if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_->flushAndWait();
+  };
+  drain();
+  pool_.ResetUniformBinding();
+  // Its result only advises skipping a frame to keep pace with a display.
+  renderer_->beginFrame(swap_chain_.get());
+  drain();
+  renderer_->render(view_.get());
+  renderer_->endFrame();
+  pool_.End(scene);
+  engine_.NoteTurnover(8);
+}
+
+void Canvas::Filter(const MaterialKey& material, const Sheet& sheet,
+                    const std::function<void(filament::MaterialInstance&)>& set_up) {
+  const DrawPool::Request request{material, triangle(), 3, {glm::dvec3(-1), glm::dvec3(1)}};
+  Draw({}, {sheet.target, sheet.size, sheet.corner, std::nullopt}, {&request, 1},
+       [&](size_t, filament::MaterialInstance& instance) {
+         instance.setDepthCulling(false);
+         set_up(instance);
+       });
+}
+
+void Canvas::Read(const Target& target, filament::Texture::Format format,
+                  filament::Texture::Type type, std::span<std::byte> pixels) {
+  bool delivered = false;
+  renderer_->readPixels(
+      target.target.get(), 0, 0, target.size.width, target.size.height,
+      {pixels.data(), pixels.size(), format, type,
+       [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
+  // Once is enough in practice. The driver holds our buffer until it says so, so there is no giving
+  // up.
+  while (!delivered) engine_->flushAndWait();
+}
+
+void Canvas::Clear() {
+  targets_.Clear();
+  pool_.DropTailored();
+}
+
+}  // namespace scenecast::render

@@ -1,0 +1,154 @@
+#include "server/render/darkroom.h"
+
+namespace scenecast::render {
+namespace {
+
+namespace math = filament::math;
+using filament::MaterialInstance;
+
+// As finish.mat.in has them. The last only makes sure that it is tailored.
+enum FinishFeature : uint32_t {
+  kEncoded = 1,
+  kGlow = 2,
+  kAberration = 4,
+  kSharpen = 8,
+  kCurves = 16,
+  kLut = 32,
+  kGrain = 64,
+  kFinish = 1U << 31,
+};
+
+constexpr float kShareOfNewFrame = 0.15F;
+
+uint32_t FeaturesOf(const scene::Post& post) {
+  const std::pair<bool, FinishFeature> uses[] = {
+      {post.glow.has_value(), kGlow}, {post.chromatic_aberration > 0, kAberration},
+      {post.sharpen > 0, kSharpen},   {post.curves != nullptr, kCurves},
+      {post.lut != nullptr, kLut},    {post.grain > 0, kGrain}};
+  uint32_t features = 0;
+  for (const auto& [used, feature] : uses) features |= used ? feature : 0U;
+  return features;
+}
+
+}  // namespace
+
+glm::dvec2 JitterOf(size_t number) {
+  // Each has a column and a row of its own, and lies far from the one before.
+  constexpr std::array<glm::dvec2, kJitters> kSixteenths = {
+      {{1, -3}, {-1, 3}, {5, 1}, {-3, -5}, {-5, 5}, {7, -7}, {-7, -1}, {3, 7}}};
+  return kSixteenths[number % kJitters] / 16.0;
+}
+
+TargetRef Darkroom::Accumulate(const Print& next, const Target& history, float share,
+                               const std::function<void(MaterialInstance&)>& set_motion) {
+  TargetRef mixed = canvas_.targets().Take(next.target->size, Format::RGBA16F);
+  canvas_.Filter({"accumulate"}, SheetOf(*mixed), [&](MaterialInstance& instance) {
+    instance.setParameter("share", share);
+    instance.setParameter("encoded", next.encoded);
+    instance.setParameter("moved", set_motion != nullptr);
+    instance.setParameter("source", next.target->color.get(), {});
+    instance.setParameter("history", history.color.get(), kSmooth);
+    instance.setParameter("depth", history.color.get(), {});
+    if (set_motion) set_motion(instance);
+  });
+  return mixed;
+}
+
+TargetRef Darkroom::Average(const TargetRef& others, const Print& next, size_t count) {
+  return Accumulate(next, others != nullptr ? *others : *next.target, 1 / static_cast<float>(count),
+                    nullptr);
+}
+
+TargetRef Darkroom::Continue(const History& history, const Print& next,
+                             const scene::Viewpoint& viewpoint, const Target& depth) {
+  const image::Size size = next.target->size;
+  const scene::Viewpoint& then = history.viewpoint;
+  const glm::dmat4 history_from_camera =
+      then.clip_from_camera(size) * glm::mat4_cast(glm::inverse(then.rotation)) *
+      glm::translate(glm::dmat4(1), viewpoint.position - then.position) *
+      glm::mat4_cast(viewpoint.rotation);
+  const glm::dvec2 half = viewpoint.lens.HalfExtentAt(0, size);
+  return Accumulate(next, *history.picture, kShareOfNewFrame, [&](MaterialInstance& instance) {
+    instance.setParameter("historyFromCamera", ToFilament(history_from_camera));
+    instance.setParameter("extent",
+                          ToFilament4({half, viewpoint.lens.HalfExtentAt(1, size) - half}));
+    instance.setParameter("farthest", static_cast<float>(viewpoint.lens.far));
+    instance.setParameter("depth", depth.color.get(), {});
+  });
+}
+
+// `deviation` is in pixels.
+TargetRef Darkroom::Blur(TargetRef source, float deviation) {
+  const auto pass = [&](image::Size size, const glm::vec2& stride, int taps) {
+    TargetRef next = canvas_.targets().Take(size, Format::RGBA16F);
+    canvas_.Filter({"blur"}, SheetOf(*next), [&](MaterialInstance& instance) {
+      instance.setParameter("stride", math::float2(stride.x, stride.y));
+      instance.setParameter("taps", taps);
+      instance.setParameter("source", source->color.get(), kSmooth);
+    });
+    source = std::move(next);
+  };
+  const glm::vec2 stride = deviation / 2 / glm::vec2(source->size.width, source->size.height);
+  while (stride.y * static_cast<float>(source->size.height) > 1.5F)
+    pass({(source->size.width + 1) / 2, (source->size.height + 1) / 2}, {0, 0}, 0);
+  pass(source->size, {stride.x, 0}, 6);
+  pass(source->size, {0, stride.y}, 6);
+  return source;
+}
+
+TargetRef Darkroom::Grade(const Print& print, const scene::Post& post, const TargetRef& emissive,
+                          uint32_t features, uint64_t tick) {
+  const image::Size size = print.target->size;
+  const TargetRef glow = post.glow
+                             ? Blur(emissive, post.glow->radius * static_cast<float>(size.height))
+                             : print.target;
+  UploadBudget unlimited(canvas_.engine(), {});
+  const auto table = [&](const assets::ImageRef& image) {
+    const uint32_t layers =
+        image == nullptr || image->bitmap.size.height == 1 ? 1 : image->bitmap.size.width;
+    return textures_.Of(image, {.layers = layers}, unlimited);
+  };
+  const GpuTextures::Ref curves = table(post.curves);
+  const GpuTextures::Ref lut = table(post.lut);
+  TargetRef graded = canvas_.targets().Take(size, Format::SRGB8_A8);
+  canvas_.Filter({"finish", features | kFinish | (print.encoded ? kEncoded : 0U)}, SheetOf(*graded),
+                 [&](MaterialInstance& instance) {
+                   instance.setParameter("tick", static_cast<uint32_t>(tick));
+                   instance.setParameter(
+                       "amounts",
+                       math::float4(post.glow ? post.glow->strength : 0, post.chromatic_aberration,
+                                    post.sharpen, post.grain));
+                   instance.setParameter("source", print.target->color.get(), kSmooth);
+                   instance.setParameter("glow", glow->color.get(), kSmooth);
+                   instance.setParameter("curves", curves->get(), kSmooth);
+                   instance.setParameter("lut", lut->get(), kSmooth);
+                 });
+  return graded;
+}
+
+TargetRef Darkroom::Finish(Print print, const scene::Post& post, const TargetRef& emissive,
+                           const TargetRef& depth, bool transparent, uint64_t tick) {
+  const uint32_t features = FeaturesOf(post);
+  const bool usable =
+      print.encoded ? !transparent && post.effects.empty()
+                    : print.target->color->getFormat() == Format::SRGB8_A8 || !post.effects.empty();
+  TargetRef picture =
+      features == 0 && usable ? print.target : Grade(print, post, emissive, features, tick);
+  print = {};
+  for (const assets::ShaderUse& effect : post.effects) {
+    TargetRef next = canvas_.targets().Take(picture->size, Format::SRGB8_A8);
+    canvas_.Filter(
+        {"effect", 0, effect.code.get()}, SheetOf(*next), [&](MaterialInstance& instance) {
+          std::array<math::float4, assets::ShaderCode::kMostParameters> values{};
+          std::ranges::transform(effect.values, values.begin(), ToFilament4);
+          instance.setParameter("tick", static_cast<uint32_t>(tick));
+          instance.setParameter("values", values.data(), values.size());
+          instance.setParameter("source", picture->color.get(), kSmooth);
+          instance.setParameter("depth", (depth != nullptr ? depth : picture)->color.get(), {});
+        });
+    picture = std::move(next);
+  }
+  return picture;
+}
+
+}  // namespace scenecast::render

@@ -1,0 +1,56 @@
+// The post effects that Filament lacks, and temporal anti-aliasing, since its own would need a
+// camera that leaves the origin.
+#pragma once
+
+#include "server/render/canvas.h"
+#include "server/render/gpu_textures.h"
+#include "server/scene/shot.h"
+
+namespace scenecast::render {
+
+// A picture on its way.
+struct Print {
+  TargetRef target;
+  // Sampling it gives sRGB levels, and not linear light.
+  bool encoded = false;
+};
+
+// What one camera of a view showed last.
+struct History {
+  // Null at first.
+  TargetRef picture;
+  scene::Viewpoint viewpoint;
+  size_t frames = 0;
+};
+
+// In pixels. Together they cover one evenly.
+inline constexpr size_t kJitters = 8;
+glm::dvec2 JitterOf(size_t number);
+
+class Darkroom {
+ public:
+  Darkroom(Canvas& canvas, GpuTextures& textures) : canvas_(canvas), textures_(textures) {}
+
+  // The mean of `count` pictures of one state, from that of the others, which is null for none.
+  TargetRef Average(const TargetRef& others, const Print& next, size_t count);
+  // `depth` is the receivers of `next`.
+  TargetRef Continue(const History& history, const Print& next, const scene::Viewpoint& viewpoint,
+                     const Target& depth);
+
+  // `emissive` is null with no glow, and `depth` if no effect reads it. The result has bytes of
+  // sRGB, multiplied by alpha in linear light if it is `transparent`.
+  TargetRef Finish(Print print, const scene::Post& post, const TargetRef& emissive,
+                   const TargetRef& depth, bool transparent, uint64_t tick);
+
+ private:
+  TargetRef Accumulate(const Print& next, const Target& history, float share,
+                       const std::function<void(filament::MaterialInstance&)>& set_motion);
+  TargetRef Blur(TargetRef source, float deviation);
+  TargetRef Grade(const Print& print, const scene::Post& post, const TargetRef& emissive,
+                  uint32_t features, uint64_t tick);
+
+  Canvas& canvas_;
+  GpuTextures& textures_;
+};
+
+}  // namespace scenecast::render

@@ -1,0 +1,42 @@
+// What lighting.glsl reads of a picture's lights, probes, air and shadow maps.
+#pragma once
+
+#include "server/batch/shadow_plan.h"
+#include "server/scene/probe.h"
+
+namespace scenecast::render {
+
+struct PlacedProbe {
+  const scene::Replica::Node* node = nullptr;
+  const scene::Probe* probe = nullptr;
+  // Its shape reaches from -1 to 1.
+  glm::dmat4 world_from_shape{1};
+  // In the gallery.
+  uint32_t layer = 0;
+};
+
+// Those that show, with each after those that it covers.
+std::vector<PlacedProbe> ProbesOf(const scene::Replica& replica);
+
+// The air between the camera and what it sees.
+struct Air {
+  // What a metre of air takes of each colour at the camera, and what a metre of haze does.
+  glm::vec4 extinction{0};
+  // Along X and Z.
+  glm::vec2 toward_sun{0, -1};
+  // At angles from the sun that are the squares of eighths of half a turn.
+  std::array<glm::vec3, 9> horizon{};
+};
+
+struct LightTable {
+  std::vector<glm::uvec4> texels;
+  uint32_t lights = 0;
+  uint32_t probes = 0;
+};
+
+// `texture_layers` has one for each light: that of its texture in the gallery, if it has one.
+LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
+                   const std::vector<uint32_t>& texture_layers, const batch::ShadowPlan& shadows,
+                   std::span<const PlacedProbe> probes, const Air& air, const glm::dvec3& eye);
+
+}  // namespace scenecast::render

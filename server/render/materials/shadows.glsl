@@ -1,0 +1,105 @@
+// Reads the shadow maps that render/light_table.cc lists. Each texel has its caster's depth, or 0.
+
+// A point as one map sees it, in texels from the corner of the map.
+struct InMap {
+    vec2 place;
+    float depth;
+    // How the depth of the surface changes with `place`, and the metres in a texel.
+    vec2 slope;
+    float texel;
+    // The map's corner, side and layer.
+    vec4 tile;
+};
+
+InMap seenInMap(uint first, bool perspective, float lift, vec3 toLight) {
+    vec4 across = tableNumbers(first);
+    vec4 up = tableNumbers(first + 1u);
+    vec4 along = tableNumbers(first + 2u);
+    vec3 normal = shading_geometricNormal;
+    float scale = length(across.xyz);
+    InMap seen;
+    seen.tile = tableNumbers(first + 3u);
+    vec4 point = vec4(getWorldPosition(), 1.0);
+    seen.texel = (perspective ? max(dot(along, point), 1e-6) : 1.0) / scale;
+    point.xyz += normal * (lift * seen.texel * (0.3 + 0.7 * length(cross(normal, toLight))));
+    seen.depth = dot(along, point);
+    seen.place = vec2(dot(across, point), dot(up, point)) / (perspective ? max(seen.depth, 1e-6) : 1.0);
+    vec2 tilt = vec2(dot(across.xyz, normal), dot(up.xyz, normal)) / scale;
+    float facing = dot(along.xyz, normal) + (perspective ? dot(tilt, seen.place) / scale : 0.0);
+    seen.slope = tilt * (seen.texel / max(-facing, 0.1));
+    seen.place += 0.5 * seen.tile.z;
+    return seen;
+}
+
+// How far in front of the surface the casters of the four texels around a place are, or 0. The surface
+// is taken to go on flat, so a wide filter needs no more bias than a narrow one.
+vec4 gapsAt(InMap seen, vec2 offset, float bias, out vec4 weights) {
+    vec2 place = clamp(seen.place + offset, 1.0, seen.tile.z - 1.0);
+    vec2 corner = round(place);
+    vec4 share = vec4(place - corner + 0.5, corner - place + 0.5);
+    weights = share.zxxz * share.yyww;
+    vec4 casters = textureGather(materialParams_shadows,
+                                 vec3((seen.tile.xy + corner) / float(textureSize(materialParams_shadows, 0).x), seen.tile.w));
+    vec4 gaps = seen.depth + dot(seen.slope, corner - seen.place) + seen.slope.x * vec4(-0.5, 0.5, 0.5, -0.5) +
+                seen.slope.y * vec4(0.5, 0.5, -0.5, -0.5) - casters;
+    return gaps * step(bias + 0.25 * seen.texel + 2e-6 * seen.depth, gaps) * sign(casters);
+}
+
+// They cover the unit disc evenly. Each pixel turns them another way, which hides their bands.
+vec2 spiral(int i, int count) {
+    float angle = 2.3999632 * float(i) + 2.0 * PI * fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));
+    return sqrt((float(i) + 0.5) / float(count)) * vec2(cos(angle), sin(angle));
+}
+
+// Of the penumbra, in texels, from how far away the casters are on average.
+float blurRadius(InMap seen, bool perspective, float bias, float softness) {
+    const float kWidest = 64.0;
+    float search = clamp(softness * (perspective ? 3.0 : seen.depth) / seen.texel, 1.0, kWidest);
+    vec2 sum = vec2(0.0);
+    for (int i = 0; i < 12; ++i) {
+        vec4 weights;
+        vec4 gaps = gapsAt(seen, i == 0 ? vec2(0.0) : spiral(i - 1, 11) * search, bias, weights);
+        sum += vec2(dot(gaps, vec4(1.0)), dot(sign(gaps), vec4(1.0)));
+    }
+    float gap = sum.x / max(sum.y, 1.0);
+    return clamp(softness * gap / (perspective ? max(seen.depth - gap, 1e-6) : 1.0) / seen.texel, 1.0, kWidest);
+}
+
+// From 0 for none to 1. `tuning` has the bias, the normal bias and the softness.
+float shadeOfMap(uint first, bool perspective, uint filtering, vec3 tuning, vec3 toLight) {
+    InMap seen = seenInMap(first, perspective, tuning.y, toLight);
+    bool soft = has(kSoftShadows) && filtering == 2u;
+    float radius = 0.0;
+    if (has(kSoftShadows)) {
+        radius = blurRadius(seen, perspective, tuning.x, tuning.z);
+    }
+    int taps = soft ? 24 : filtering == 0u ? 1 : 4;
+    float shade = 0.0;
+    for (int i = 0; i < taps; ++i) {
+        vec2 offset = soft ? spiral(i, 24) * radius : (vec2(i & 1, i >> 1) - 0.5) * float(filtering);
+        vec4 weights;
+        vec4 gaps = gapsAt(seen, offset, tuning.x, weights);
+        shade += dot(sign(gaps), weights);
+    }
+    // A map with no casters has no side.
+    return seen.tile.z > 0.0 ? shade / float(taps) : 0.0;
+}
+
+// It walks toward the light through the depth of the picture.
+float shadeOfContact(float reach, vec3 toLight) {
+    vec3 back = materialParams.eyeAxes[2];
+    float pixel = 2.0 * materialParams.nearCorner.y / getResolution().y *
+                  (materialParams.orthographic ? 1.0 : dot(getWorldPosition(), back) / materialParams.nearCorner.z);
+    vec3 start = getWorldPosition() + shading_geometricNormal * (1.5 * pixel);
+    float shade = 0.0;
+    for (int i = 1; i <= 12; ++i) {
+        float share = float(i) / 12.0;
+        vec3 point = start + toLight * (reach * share);
+        vec4 clip = getClipFromWorldMatrix() * vec4(point, 1.0);
+        vec2 uv = clamp(clip.xy / clip.w * 0.5 + 0.5, 0.0, 0.9999);
+        float seen = texelFetch(materialParams_receivers, ivec2(uv * getResolution().xy), 0).x;
+        float gap = -dot(point, back) - seen;
+        shade = max(shade, seen > 0.0 && gap > 0.5 * pixel && gap < reach ? min(3.25 - 3.0 * share, 1.0) : 0.0);
+    }
+    return reach > 0.0 ? shade : 0.0;
+}

@@ -1,0 +1,27 @@
+// Tailors the compiled materials that keep their text: compile.cmake's OWN ones. So one package
+// serves every set of features and every client's shader, with no compiler but the driver's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/assets/shader_code.h"
+
+namespace scenecast::render {
+
+// The lines of `code`, which may be null, keep their numbers. Ours come after this one.
+inline constexpr size_t kLastLineOfCode = 2'000'000;
+
+// `name` is in the material table.
+std::string TailoredPackage(std::string_view name, uint32_t features,
+                            const assets::ShaderCode* code);
+
+struct ProgramText {
+  std::string vertex;
+  std::string fragment;
+};
+
+// One for each of Filament's variants.
+std::vector<ProgramText> ProgramsOf(std::string_view package);
+
+}  // namespace scenecast::render

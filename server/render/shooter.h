@@ -1,0 +1,84 @@
+// Takes the pictures of one state of a scene: with their probes, camera textures, shadows, post
+// effects and labels.
+#pragma once
+
+#include "server/overlay/typesetter.h"
+#include "server/render/darkroom.h"
+#include "server/render/shadow_maps.h"
+
+namespace scenecast::render {
+
+// What all scenes are drawn with.
+struct Equipment {
+  explicit Equipment(Engine& engine) : canvas(engine), shadows(engine, painter) {}
+
+  Canvas canvas;
+  Painter painter{canvas};
+  ShadowMaps shadows;
+  Darkroom darkroom{canvas, painter.textures()};
+  overlay::Typesetter typesetter;
+};
+
+// It lasts for one attempt at a frame. Each call fails if the budget did not allow all that it was
+// asked.
+class Shooter {
+ public:
+  struct Order {
+    scene::Viewpoint viewpoint;
+    image::Size size;
+    bool transparent = false;
+    bool identities = false;
+    // Null for a still.
+    History* history = nullptr;
+  };
+  struct Exposure {
+    image::Bitmap color;
+    // If they were ordered: each pixel's depth, and its slot plus 1.
+    std::vector<glm::vec2> identities;
+  };
+  // Of all that it has drawn.
+  struct Findings {
+    // A later tick would change it.
+    bool moving = false;
+    bool coarse = false;
+    bool thinned = false;
+    // Some of it comes from earlier frames.
+    bool unsettled = false;
+    // Of the cameras that were ordered.
+    size_t draws = 0;
+    size_t pieces = 0;
+  };
+
+  Shooter(Equipment& equipment, ResidentScene& resident, scene::Quality quality,
+          UploadBudget& budget);
+
+  // First.
+  bool CaptureProbes(bool still);
+  std::optional<Exposure> Shoot(const Order& order);
+  const Findings& findings() const { return findings_; }
+
+ private:
+  batch::Outlook OutlookOf(const scene::Viewpoint& viewpoint, image::Size size) const;
+  // Lights a camera's picture, and has the painter plan it. With `for_probe` it is a rough one.
+  const batch::FramePlan* Stage(const scene::Viewpoint& viewpoint, image::Size size,
+                                bool for_probe);
+  bool DrawFeeds(const Order& order);
+  std::optional<Exposure> Expose(const Order& order);
+  // Null unless the staged plan needs it, or it is `wanted`.
+  TargetRef DrawReceivers(image::Size size, bool wanted, const glm::dvec2& jitter = {});
+  // These two leave their last pass's receivers.
+  Print DrawOnce(const Order& order, const scene::Post& post, const glm::dvec2& jitter, bool depth,
+                 TargetRef& receivers);
+  Print DrawSmoothly(const Order& order, const scene::Post& post, bool depth, TargetRef& receivers);
+
+  Equipment& equipment_;
+  ResidentScene& resident_;
+  const scene::Quality quality_{};
+  UploadBudget& budget_;
+  const batch::SceneLights lights_{};
+  const std::vector<PlacedProbe> probes_{};
+  bool needs_receivers_ = false;
+  Findings findings_;
+};
+
+}  // namespace scenecast::render
