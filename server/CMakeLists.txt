@@ -14,4 +14,4 @@ add_subdirectory(rpc)
 
 scenecast_program(scenecast-server
   SOURCES main.cc
-  PRIVATE scenecast_rpc scenecast_huge_pages CLI11::CLI11)
+  PRIVATE scenecast_rpc scenecast_aligned_allocation CLI11::CLI11)

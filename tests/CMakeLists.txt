@@ -35,7 +35,7 @@ scenecast_program(scenecast-bench
           bench/assets.cc bench/commits.cc bench/effects.cc bench/viewers.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
-          scenecast_plain_particles scenecast_samples scenecast_service scenecast_huge_pages
+          scenecast_plain_particles scenecast_samples scenecast_service
           nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 

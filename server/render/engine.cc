@@ -78,6 +78,19 @@ void Engine::NoteUpload(uint64_t bytes) {
   NoteTurnover(1 + (bytes >> 16));
 }
 
+WarmMemory& Engine::WarmMemoryOf(uint64_t bytes) {
+  auto found = warm_memory_.find(bytes);
+  if (found == warm_memory_.end())
+    found = warm_memory_.emplace(bytes, Warming{WarmMemory(bytes)}).first;
+  found->second.asked_for = true;
+  return found->second.memory;
+}
+
+void Engine::DropUnusedWarmMemory() {
+  std::erase_if(warm_memory_, [](const auto& entry) { return !entry.second.asked_for; });
+  for (auto& [bytes, warming] : warm_memory_) warming.asked_for = false;
+}
+
 OwnedEntity::OwnedEntity(Engine& engine)
     : engine_(engine), entity_(utils::EntityManager::get().create()) {
   ++engine_.objects_;

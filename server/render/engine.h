@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include <backend/BufferDescriptor.h>
@@ -14,6 +15,7 @@
 #include <utils/Entity.h>
 
 #include "server/render/egl_context.h"
+#include "server/render/warm_memory.h"
 
 namespace scenecast::render {
 
@@ -70,6 +72,12 @@ class Engine {
   void NoteTurnover(uint64_t objects);
   void NoteUpload(uint64_t bytes);
 
+  // It is kept from one attempt at a frame to the next, until it is dropped or left unused.
+  WarmMemory& WarmMemoryOf(uint64_t bytes);
+  void DropWarmMemory(uint64_t bytes) { warm_memory_.erase(bytes); }
+  // Drops what has not been asked for since the last call.
+  void DropUnusedWarmMemory();
+
   uint64_t uploaded_bytes() const { return uploaded_bytes_; }
   // How many objects of Filament's are owned through this class.
   uint64_t objects() const { return objects_; }
@@ -86,6 +94,11 @@ class Engine {
   uint64_t turnover_ = 0;
   uint64_t uploaded_bytes_ = 0;
   uint64_t objects_ = 0;
+  struct Warming {
+    WarmMemory memory;
+    bool asked_for = true;
+  };
+  std::map<uint64_t, Warming> warm_memory_;
 };
 
 // An entity that is destroyed with its components.

@@ -90,7 +90,8 @@ void GeometryHeap::Fill(const assets::Geometry& geometry, Entry& entry, HeapWrit
   }
 }
 
-void GeometryHeaps::Choose(Geometries geometries, uint64_t scene_bytes, Ref& heap) {
+void GeometryHeaps::Choose(Geometries geometries, uint64_t scene_bytes, UploadBudget& budget,
+                           Ref& heap) {
   size_t least = heap == nullptr ? SIZE_MAX : heap->Missing(geometries);
   if (least == 0) return;
   if (heap != nullptr && least > heap->room()) heap->Reclaim();
@@ -110,9 +111,10 @@ void GeometryHeaps::Choose(Geometries geometries, uint64_t scene_bytes, Ref& hea
   if (heap != nullptr) return;
   size_t texels = 0;
   for (const assets::GeometryRef* geometry : geometries) texels += assets::TexelsOf(**geometry);
-  heap = std::make_shared<GeometryHeap>(engine_,
-                                        CapacityFor(std::max(texels, scene_bytes / kTexelBytes)));
-  heaps_.push_back(heap);
+  const size_t capacity = CapacityFor(std::max(texels, scene_bytes / kTexelBytes));
+  if (budget.Makes(capacity * kTexelBytes,
+                   [&] { heap = std::make_shared<GeometryHeap>(engine_, capacity); }))
+    heaps_.push_back(heap);
 }
 
 }  // namespace scenecast::render

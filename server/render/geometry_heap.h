@@ -58,8 +58,9 @@ class GeometryHeaps {
   explicit GeometryHeaps(Engine& engine) : engine_(engine) {}
 
   // Makes `heap`, which may be null, one with room for the geometries. If any has, it is the one
-  // that lacks the least. `scene_bytes` is for all of the scene's, seen or not.
-  void Choose(Geometries geometries, uint64_t scene_bytes, Ref& heap);
+  // that lacks the least. `scene_bytes` is for all of the scene's, seen or not. It is null while a
+  // new one waits for the budget.
+  void Choose(Geometries geometries, uint64_t scene_bytes, UploadBudget& budget, Ref& heap);
 
  private:
   Engine& engine_;

@@ -72,9 +72,10 @@ GpuTextures::Ref GpuTextures::Of(const assets::ImageRef& image, const Encoding& 
   Ref copy =
       found == entries_.end() || found->second.source.expired() ? nullptr : found->second.copy;
   if (copy == nullptr) {
-    if (!budget.Allows(MipChain(bitmap.size, key.second).bytes_left())) return nullptr;
     // Making it can sweep the cache, so nothing is inserted until it is made.
-    copy = std::make_shared<GpuTexture>(engine_, bitmap.size, key.second);
+    if (!budget.Makes(MipChain(bitmap.size, encoding).bytes_left(),
+                      [&] { copy = std::make_shared<GpuTexture>(engine_, bitmap.size, encoding); }))
+      return nullptr;
     entries_[key] = {image, copy};
   }
   copy->Fill(bitmap, budget);

@@ -58,10 +58,9 @@ void IndexBuffers::PrepareRepeated(const batch::Draw& draw, UploadBudget& budget
     const size_t most_copies = std::max<size_t>(1, batch::kMostRepeatedIndices / indices.size());
     const size_t count =
         indices.size() * std::min<size_t>(std::bit_ceil(draw.entries), most_copies);
-    // Even an empty one takes time to make.
-    if (!budget.Allows(count * sizeof(uint32_t))) return;
+    if (!budget.Makes(count * sizeof(uint32_t), [&] { repeated.buffer = NewBuffer(count); }))
+      return;
     repeated.family = family;
-    repeated.buffer = NewBuffer(count);
   }
   Fill(repeated.buffer, budget, [&, each = static_cast<uint32_t>(indices.size())](uint32_t i) {
     if (draw.flipped) i += 2 - 2 * (i % 3);

@@ -80,8 +80,10 @@ const batch::FramePlan& Painter::Prepare(const batch::Outlook& camera,
   lighting_ = std::move(lighting);
   fog_ = scene::FogOf(camera.viewpoint, resident_->replica().settings());
   plan_ = batch::PlanFrame(resident_->pieces(), outlook_, [&](Geometries geometries) {
-    heaps_.Choose(geometries, resident_->source().totals().geometry_bytes, resident_->heap());
-    return resident_->heap()->Place(geometries, budget);
+    GeometryHeaps::Ref& heap = resident_->heap();
+    heaps_.Choose(geometries, resident_->source().totals().geometry_bytes, budget, heap);
+    return heap != nullptr ? heap->Place(geometries, budget)
+                           : std::vector<batch::GeometryAddress>(geometries.size());
   });
   indices_.Prepare(plan_.draws, budget);
   for (const batch::Draw& draw : plan_.draws) {

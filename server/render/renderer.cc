@@ -114,6 +114,7 @@ class FilamentRenderer final : public Renderer {
     }
     const bool idle = dropped > 0 && residents_.empty();
     equipment_.painter.Trim(idle);
+    engine_.DropUnusedWarmMemory();
     if (idle) {
       equipment_.canvas.Clear();
       equipment_.shadows.Clear();

@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include <absl/functional/function_ref.h>
+
 #include "server/limits/time_source.h"
 #include "server/render/engine.h"
 
@@ -18,23 +20,11 @@ class UploadBudget {
 
   // `left` is how many bytes the asker still has to upload. They count as backlog if the answer is
   // no.
-  bool Allows(uint64_t left) {
-    if (!slice_) return true;
-    if (!deadline_) {
-      // Working out a large scene's frame again for each short slice would be most of the cost.
-      const Instant now = SteadyNow();
-      deadline_ = After(now, std::max(*slice_, Seconds(now - made_)).count());
-      checked_at_ = engine_.uploaded_bytes();
-    }
-    if (backlog_ == 0 && engine_.uploaded_bytes() - checked_at_ >= kUploadStepBytes) {
-      // The driver does its share of the work on another thread.
-      engine_->flushAndWait();
-      checked_at_ = engine_.uploaded_bytes();
-      spent_ = SteadyNow() >= *deadline_;
-    }
-    if (spent_) backlog_ += left;
-    return !spent_;
-  }
+  bool Allows(uint64_t left);
+
+  // Calls `make`, which makes a texture or a buffer of `bytes`. False if that must wait for a later
+  // attempt.
+  bool Makes(uint64_t bytes, absl::FunctionRef<void()> make);
 
   // 0 if all that was asked for was allowed.
   uint64_t backlog() const { return backlog_; }

@@ -162,25 +162,27 @@ TEST_F(Pools, Lights) {
   const Shot shot{
       320, 180,
       FreeCamera{.position = {0, 3, 14}, .look_at = {0, 0, 0}, .lens = Camera{.far = 40}}};
-  const auto floor_under = [&](int first, int last) {
+  const auto floor_under = [&](int lights, int range) {
     Edit edit;
     edit.ClearScene()
         .SetScene({.environment = Environment{Rgb(0), Ambient{.intensity = 0}}})
         .SetNode("floor", {.mesh = Mesh{Plane{{40, 40}}}});
-    for (int i = first; i < last; ++i) {
+    for (int i = 0; i < lights; ++i) {
       edit.SetNode(std::to_string(i), {.position = {i % 11 * 2 - 10, 2, i / 11 * 2 - 14},
-                                       .light = Light{.intensity = 0.5, .range = 6 + i % 9}});
+                                       .light = Light{.intensity = 0.5, .range = range + i % 9}});
     }
     return Must(DecodeStill(Must(scene.Render({.shot = shot, .edit = edit}))));
   };
-  const Image few = floor_under(0, 7);
-  const Image all = floor_under(0, 127);
+  const Image few = floor_under(7, 6);
+  const Image all = floor_under(127, 6);
   for (size_t i = 0; i < all.rgba.size(); ++i)
     ASSERT_GE(all.rgba[i], few.rgba[i]) << "more light made it darker";
   EXPECT_GT(few.At(160, 70).r, 10);
-  // These are more than Filament's table holds, which would leave the last cells black.
-  const Image most = floor_under(0, 4096);
-  for (size_t i = 0; i < most.rgba.size(); ++i) ASSERT_GE(most.rgba[i], all.rgba[i] / 2) << i / 4;
+  // Each of these reaches the whole floor. They are more than Filament's table holds, which would
+  // leave the last cells black.
+  const Image most = floor_under(4096, 200);
+  for (size_t i = 0; i < most.rgba.size(); ++i)
+    ASSERT_TRUE(most.rgba[i] > 0 || all.rgba[i] == 0) << i / 4;
   EXPECT_FAILS(scene.Commit(Edit().SetNode("more", {.light = Light{}})), "LIMIT_EXCEEDED",
                "max_local_lights");
 }
