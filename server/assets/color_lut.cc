@@ -7,6 +7,7 @@
 #include <absl/strings/str_split.h>
 #include <glm/common.hpp>
 
+#include "server/assets/line_ends.h"
 #include "wire/errors.h"
 
 namespace scenecast::assets {
@@ -24,7 +25,9 @@ class LutFile {
         absl::StrSplit(line.substr(0, std::min<size_t>(line.find('#'), 4096)),
                        absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
     if (words.empty()) return absl::OkStatus();
-    const bool named = absl::ascii_isalpha(words[0][0]) || words[0] == "3DMESH";
+    float first = 0;
+    const bool named = (absl::ascii_isalpha(words[0][0]) && !absl::SimpleAtof(words[0], &first)) ||
+                       words[0] == "3DMESH";
     const std::string keyword = named ? absl::AsciiStrToUpper(words[0]) : "";
     if (keyword == "TITLE" || keyword == "3DMESH" || keyword == "LUT8" || keyword == "GAMMA")
       return absl::OkStatus();
@@ -80,7 +83,7 @@ class LutFile {
       white_ = std::exp2(std::clamp(numbers[1], 1.0F, 32.0F)) - 1;
     } else {
       return Bad(wire::Quoted(keyword) +
-                 " with these values is not part of a .cube or a .3dl file");
+                 " with these values is not a setting that the server knows");
     }
     return absl::OkStatus();
   }
@@ -88,6 +91,10 @@ class LutFile {
   absl::Status ReadNumbers(const std::vector<float>& numbers) {
     // A .3dl file starts with the levels of its grid.
     if (side_ == 0) {
+      if (std::ranges::adjacent_find(numbers, std::greater_equal()) != numbers.end())
+        return Bad(
+            "it gives no size before its colours, as LUT_3D_SIZE or the rising levels of a .3dl "
+            "file");
       integers_ = true;
       return SetSide(static_cast<float>(numbers.size()), kLargestSide);
     }
@@ -146,8 +153,8 @@ absl::StatusOr<ImageRef> ImportLut(std::string_view file, MemoryBudget& memory) 
   if (file.starts_with("\xef\xbb\xbf")) file.remove_prefix(3);
   LutFile lut;
   size_t number = 0;
-  for (const absl::string_view line :
-       absl::StrSplit(absl::string_view(file.data(), file.size()), '\n')) {
+  const std::string text = WithLineFeeds(file);
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     if (const absl::Status status = lut.ReadLine(line); !status.ok())
       return wire::InContext(fmt::format("line {}", number), status);

@@ -5,7 +5,7 @@
 #include <glm/common.hpp>
 
 #include "server/assets/srgb.h"
-#include "wire/status_macros.h"
+#include "wire/errors.h"
 
 namespace scenecast::assets {
 namespace {
@@ -30,7 +30,12 @@ absl::StatusOr<LightRows> LightRows::Open(std::string_view file, image::Size mos
                                           const Limits& limits) {
   LightRows rows;
   rows.file_ = file;
-  ASSIGN_OR_RETURN(rows.full_, IsRadiance(file) ? RadianceSize(file) : image::DeclaredSize(file));
+  const absl::StatusOr<image::Size> size =
+      IsRadiance(file) ? RadianceSize(file) : image::DeclaredSize(file);
+  if (!size.ok())
+    return IsRadiance(file) ? size.status()
+                            : wire::InContext("it is no Radiance .hdr", size.status());
+  rows.full_ = *size;
   RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_image_side,
                              std::max(rows.full_.width, rows.full_.height),
                              "pixels along a side of the image"));

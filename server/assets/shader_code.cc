@@ -6,7 +6,9 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
 
+#include "server/assets/line_ends.h"
 #include "server/assets/srgb.h"
 #include "wire/errors.h"
 
@@ -64,6 +66,45 @@ const std::map<std::string, std::string, std::less<>>& Readings() {
   return kReadings;
 }
 
+// The last is that of an effect.
+struct Hook {
+  std::string_view name;
+  std::string_view result;
+  std::string_view arguments;
+};
+constexpr Hook kHooks[] = {{"moveVertex", "void", "inout MeshVertex vertex"},
+                           {"shadeSurface", "void", "inout Surface surface"},
+                           {"finishColor", "void", "Surface surface, inout vec3 color"},
+                           {"effect", "vec4", "vec2 uv"}};
+
+// The words of a function's head, less the names of its arguments and what changes nothing.
+std::string SignatureOf(std::span<const Token> head) {
+  std::string signature;
+  for (size_t i = 0; i < head.size() && head[i].text != "{"; ++i) {
+    const std::string_view word = head[i].text;
+    const bool named = i + 1 < head.size() && (head[i + 1].text == "," || head[i + 1].text == ")");
+    if (!named && word != "in" && word != "const" && word != "highp") signature += word;
+  }
+  return signature;
+}
+
+absl::Status CheckHook(const Token& name, std::span<const Token> head) {
+  const auto* hook = std::ranges::find(kHooks, name.text, &Hook::name);
+  if (hook == std::end(kHooks)) return absl::OkStatus();
+  std::string wanted = fmt::format("{} {}({})", hook->result, hook->name, hook->arguments);
+  if (SignatureOf(*Tokenize(wanted)) == SignatureOf(head)) return absl::OkStatus();
+  return At(name.line, "this hook must be declared as " + wanted);
+}
+
+absl::Status CheckNewName(const Token& name) {
+  static const std::set<std::string_view> kTaken = {"PI",         "cycle", "luminance", "main",
+                                                    "material",   "noise", "parameter", "saturate",
+                                                    "sceneDepth", "shade", "time"};
+  return kTaken.contains(name.text)
+             ? At(name.line, wire::Quoted(name.text) + " is built in; choose another name")
+             : absl::OkStatus();
+}
+
 // From the tokens after "=". False if they do not suit its type.
 bool ReadDefault(std::span<const Token> tokens, ShaderCode::Parameter& parameter) {
   const bool color = parameter.type == "color";
@@ -84,7 +125,9 @@ bool ReadDefault(std::span<const Token> tokens, ShaderCode::Parameter& parameter
   if (count != 1 && (color ? count != 3 && count != 4 : count != parameter.numbers())) return false;
   for (int i = 0; i < std::max(count, color ? 3 : parameter.numbers()); ++i) {
     float& number = parameter.value[i];
-    if (!absl::SimpleAtof(words[i % count], &number) || !std::isfinite(number)) return false;
+    if (!absl::SimpleAtof(absl::StripSuffix(words[i % count], "f"), &number) ||
+        !std::isfinite(number))
+      return false;
   }
   if (color) parameter.value = LinearFromSrgb(parameter.value);
   return true;
@@ -119,6 +162,7 @@ class ShaderReader {
     if (word.starts_with("materialParams") || word.starts_with("light_") || word == "layout" ||
         (word == "uniform" && !starts_statement))
       return At(token.line, wire::Quoted(word) + " is reserved here");
+    if (!code_.words.emplace(word, token.line).second) repeated_.emplace(word);
     code_.animated = code_.animated || word == "time" || word == "cycle";
     code_.reads_depth = code_.reads_depth || word == "sceneDepth";
     return absl::OkStatus();
@@ -126,14 +170,22 @@ class ShaderReader {
 
   absl::Status ReadStatement(std::span<const Token> tokens) {
     if (tokens[0].text == "uniform") return ReadParameter(tokens);
-    const auto open = std::ranges::find(tokens, "(", &Token::text);
-    if (open == tokens.end() || open == tokens.begin() ||
-        std::ranges::find(tokens, "=", &Token::text) < open)
-      return absl::OkStatus();
+    const auto open = std::ranges::find_if(
+        tokens, [](const Token& token) { return token.text.find_first_of("(=;[{") == 0; });
+    if (open == tokens.begin()) return absl::OkStatus();
+    RETURN_IF_ERROR(CheckNewName(open[-1]));
+    for (const Token& token : std::span(tokens.begin(), open)) {
+      if (token.text == "in" || token.text == "out" || token.text == "varying" ||
+          token.text == "attribute")
+        return At(
+            token.line,
+            "a shader has no inputs or outputs of its own; `data` goes from vertices to pixels");
+    }
+    if (open->text != "(") return absl::OkStatus();
     if (tokens.back().text == ";")
       return At(tokens[0].line, "a function needs its body; define it before it is used");
     functions_.emplace(open[-1].text);
-    return absl::OkStatus();
+    return CheckHook(open[-1], tokens);
   }
 
   absl::Status ReadParameter(std::span<const Token> tokens) {
@@ -142,6 +194,7 @@ class ShaderReader {
       return At(line, "a uniform is a float, an int, a bool, a vec2, a vec3, a vec4 or a color");
     if (code_.parameters.size() == ShaderCode::kMostParameters)
       return At(line, fmt::format("a shader has at most {} uniforms", ShaderCode::kMostParameters));
+    RETURN_IF_ERROR(CheckNewName(tokens[2]));
     ShaderCode::Parameter parameter{std::string(tokens[2].text), std::string(tokens[1].text)};
     const bool color = parameter.type == "color";
     if (color) parameter.value.a = 1;
@@ -158,18 +211,31 @@ class ShaderReader {
     return absl::OkStatus();
   }
 
+  // One that nothing calls, and that starts as a hook does, was meant to be that hook.
+  absl::Status CheckSpelling() const {
+    for (const std::string& name : functions_) {
+      for (const Hook& hook : kHooks) {
+        if (name != hook.name && !repeated_.contains(name) &&
+            !functions_.contains(std::string(hook.name)) &&
+            absl::AsciiStrToLower(name.substr(0, 6)) ==
+                absl::AsciiStrToLower(std::string(hook.name.substr(0, 6))))
+          return At(code_.words.at(name),
+                    fmt::format("nothing calls {}; did you mean {}?", name, hook.name));
+      }
+    }
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<ShaderCode> Finish() {
-    constexpr std::pair<const char*, const char*> kHooks[] = {
-        {"moveVertex", "inout MeshVertex vertex"},
-        {"shadeSurface", "inout Surface surface"},
-        {"finishColor", "Surface surface, inout vec3 color"}};
+    RETURN_IF_ERROR(CheckSpelling());
     const bool effect = functions_.contains("effect");
     bool surface = false;
     code_.glsl = text_ + "\n";
-    for (const auto& [hook, arguments] : kHooks) {
-      surface = surface || functions_.contains(hook);
-      if (!effect && !functions_.contains(hook))
-        code_.glsl += fmt::format("void {}({}) {{}}\n", hook, arguments);
+    for (const Hook& hook : std::span(kHooks).first(3)) {
+      const bool defined = functions_.contains(std::string(hook.name));
+      surface = surface || defined;
+      if (!effect && !defined)
+        code_.glsl += fmt::format("void {}({}) {{}}\n", hook.name, hook.arguments);
     }
     if (effect == surface) {
       return absl::InvalidArgumentError(
@@ -190,6 +256,7 @@ class ShaderReader {
   std::string text_;
   ShaderCode code_;
   std::set<std::string> functions_;
+  std::set<std::string> repeated_;
 };
 
 }  // namespace
@@ -199,6 +266,8 @@ int ShaderCode::Parameter::numbers() const {
   return type == "float" || type == "int" ? 1 : 0;
 }
 
-absl::StatusOr<ShaderCode> ReadShader(std::string_view text) { return ShaderReader(text).Read(); }
+absl::StatusOr<ShaderCode> ReadShader(std::string_view text) {
+  return ShaderReader(WithLineFeeds(text)).Read();
+}
 
 }  // namespace scenecast::assets

@@ -1,6 +1,7 @@
 // A client's shader, made ready to go into our own. docs/shaders.md gives the language.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ struct ShaderCode : std::enable_shared_from_this<ShaderCode> {
   // `void loadParameters()`, which reads each from `vec4 parameter(int)`.
   std::string glsl;
   size_t lines = 0;
+  // Each that it has, with the first line that it is on.
+  std::map<std::string, size_t> words;
   std::vector<Parameter> parameters;
   bool animated = false;
   bool reads_depth = false;

@@ -53,6 +53,7 @@ struct TextureMap {
   // The image is this many, one under another.
   uint32_t layers = 1;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   auto operator<=>(const TextureMap&) const = default;
 };
 

@@ -1,4 +1,4 @@
 scenecast_library(scenecast_overlay
-  SOURCES compositor.cc panels.cc typesetter.cc
+  SOURCES bidi.cc compositor.cc panels.cc typesetter.cc
   PUBLIC scenecast_scene
   PRIVATE PkgConfig::fonts)

@@ -7,6 +7,8 @@
 #include FT_OUTLINE_H
 #include FT_STROKER_H
 
+#include "server/overlay/bidi.h"
+
 namespace scenecast::overlay {
 namespace {
 
@@ -87,10 +89,17 @@ class Typesetter::Face {
     return static_cast<float>(units) / static_cast<float>(face_->units_per_EM);
   }
 
-  // A line has one direction, which its first letter sets.
   Line Shape(const std::string& text) const {
+    Line line;
+    for (const TextRun& run : RunsOf(text)) Append(run, line);
+    return line;
+  }
+
+  void Append(const TextRun& run, Line& line) const {
     const std::shared_ptr<hb_buffer_t> buffer(hb_buffer_create(), hb_buffer_destroy);
-    hb_buffer_add_utf8(buffer.get(), text.data(), static_cast<int>(text.size()), 0, -1);
+    hb_buffer_add_utf32(buffer.get(), run.letters.data(), static_cast<int>(run.letters.size()), 0,
+                        -1);
+    hb_buffer_set_direction(buffer.get(), run.right_to_left ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
     // Otherwise it would take the server's locale.
     hb_buffer_set_language(buffer.get(), hb_language_from_string("und", -1));
     hb_buffer_guess_segment_properties(buffer.get());
@@ -98,13 +107,11 @@ class Typesetter::Face {
     unsigned count = 0;
     const hb_glyph_info_t* glyphs = hb_buffer_get_glyph_infos(buffer.get(), &count);
     const hb_glyph_position_t* places = hb_buffer_get_glyph_positions(buffer.get(), &count);
-    Line line;
     for (unsigned i = 0; i < count; ++i) {
       line.glyphs.emplace_back(glyphs[i].codepoint, glm::vec2(line.width + Ems(places[i].x_offset),
                                                               -Ems(places[i].y_offset)));
       line.width += Ems(places[i].x_advance);
     }
-    return line;
   }
 
   std::vector<Line> Break(const std::string& content, float most_ems) const {

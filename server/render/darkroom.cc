@@ -77,6 +77,15 @@ TargetRef Darkroom::Continue(const History& history, const Print& next,
   });
 }
 
+TargetRef Darkroom::Matte(const Target& light, const Target& cover) {
+  TargetRef joined = canvas_.targets().Take(light.size, Format::SRGB8_A8);
+  canvas_.Filter({"matte"}, SheetOf(*joined), [&](MaterialInstance& instance) {
+    instance.setParameter("light", light.color.get(), {});
+    instance.setParameter("cover", cover.color.get(), {});
+  });
+  return joined;
+}
+
 // `deviation` is in pixels.
 TargetRef Darkroom::Blur(TargetRef source, float deviation) {
   const auto pass = [&](image::Size size, const glm::vec2& stride, int taps) {

@@ -37,6 +37,9 @@ class Darkroom {
   TargetRef Continue(const History& history, const Print& next, const scene::Viewpoint& viewpoint,
                      const Target& depth);
 
+  // `light` is encoded, and lies over black.
+  TargetRef Matte(const Target& light, const Target& cover);
+
   // `emissive` is null with no glow, and `depth` if no effect reads it. The result has bytes of
   // sRGB, multiplied by alpha in linear light if it is `transparent`.
   TargetRef Finish(Print print, const scene::Post& post, const TargetRef& emissive,

@@ -31,8 +31,7 @@ absl::Status Explained(const std::string& log, const assets::ShaderCode& code) {
     if (!lines.insert(line).second || lines.size() > kMostErrors) continue;
     std::string place = fmt::format("line {}: ", line);
     if (line == 0) place = "";
-    if (line > code.lines)
-      place = "a name of its own, or a hook's arguments, do not fit the server's code: ";
+    if (line > code.lines) place = "a name of its own clashes with the server's code:  ";
     text += fmt::format("{}{}{}", text.empty() ? "" : "; ", place,
                         wire::Shortened(std::string(problem), 200));
     if (line > code.lines) break;
@@ -76,6 +75,17 @@ absl::Status Build(const ProgramText& text, const assets::ShaderCode& code) {
   return absl::OkStatus();
 }
 
+// Those in capitals differ from one kind of material to the next, so no one trial would meet them.
+absl::Status CheckMacros(const assets::ShaderCode& code) {
+  const std::set<std::string> macros = MacrosAroundHooks();
+  for (const auto& [word, line] : code.words) {
+    if (absl::ascii_isupper(word[0]) && word != "PI" && macros.contains(word))
+      return absl::InvalidArgumentError(
+          fmt::format("line {}: {} is reserved here", line, wire::Quoted(word)));
+  }
+  return absl::OkStatus();
+}
+
 // Zeros for every block of uniforms, and a vertex array.
 void BindBlanks() {
   GLuint array = 0;
@@ -91,8 +101,9 @@ void BindBlanks() {
 }  // namespace
 
 absl::Status CompileWithDriver(const assets::ShaderCode& code) {
+  RETURN_IF_ERROR(CheckMacros(code));
   BindBlanks();
-  // The lit one has every name that the others have, but for those of the unlit one's own code.
+  // Between them, these two have every function and variable that the others have.
   const std::vector<const char*> names =
       code.kind == assets::ShaderCode::Kind::kEffect
           ? std::vector{"effect"}

@@ -1,5 +1,7 @@
 #include "server/render/engine.h"
 
+#include <atomic>
+
 #include <absl/strings/ascii.h>
 #include <utils/EntityManager.h>
 #include <utils/Log.h>
@@ -25,7 +27,9 @@ class ErrorLog final : public utils::io::LogStream {
     const bool expected =
         text.starts_with("WARNING: Exceeded max sampler count") ||
         (!text.empty() && absl::ascii_isdigit(text[0]) && std::ranges::count(text, ' ') == 1);
-    if (!expected && !text.empty())
+    // A shader that fails comes with thousands of lines of its source.
+    static std::atomic<int> reports = 0;
+    if (!expected && !text.empty() && reports++ < 100)
       telemetry::Log(telemetry::Level::kError, "Filament says", {{"text", text}});
     return *this;
   }

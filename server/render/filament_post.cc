@@ -17,7 +17,7 @@ constexpr size_t kTablesKept = 16;
 
 bool NeedsFilamentPost(const Post& post) {
   return post.fxaa || post.msaa > 1 || post.focus || post.bloom || post.vignette ||
-         post.grading != Post::Grading();
+         post.exposure != 0 || post.grading != Post::Grading();
 }
 
 ColorGrading* FilamentPost::TableOf(const Post::Grading& grading) {
@@ -31,8 +31,6 @@ ColorGrading* FilamentPost::TableOf(const Post::Grading& grading) {
   using Mapping = ColorGrading::ToneMapping;
   constexpr std::array kMappings = {Mapping::LINEAR, Mapping::ACES, Mapping::FILMIC,
                                     Mapping::REINHARD};
-  // The camera's exposure would leave unlit and emissive surfaces alone.
-  const filament::math::float4 gain(filament::math::float3(std::exp2(grading.exposure)), 0);
   // The finer table takes eight times as long to make, which a setting that is animated cannot
   // afford.
   const bool fixed = grading == Post::Grading{.tone_mapper = grading.tone_mapper};
@@ -43,7 +41,7 @@ ColorGrading* FilamentPost::TableOf(const Post::Grading& grading) {
                           .quality(fixed ? ColorGrading::QualityLevel::ULTRA
                                          : ColorGrading::QualityLevel::HIGH)
                           .toneMapping(kMappings.at(static_cast<size_t>(grading.tone_mapper)))
-                          .shadowsMidtonesHighlights(gain, gain, gain, {0, 0.333F, 0.55F, 1})
+
                           .contrast(grading.contrast)
                           .saturation(grading.saturation)
                           .build(*engine_)))
@@ -77,7 +75,9 @@ void FilamentPost::Apply(const Post& post, bool transparent, View& view) {
   view.setDepthOfFieldOptions({.focusDistance = focus.distance,
                                .cocScale = 1 / focus.f_stop,
                                .maxApertureDiameter = 0,
-                               .enabled = post.focus.has_value()});
+                               .enabled = post.focus.has_value(),
+                               // The median leaves black pixels in the top corners.
+                               .filter = View::DepthOfFieldOptions::Filter::NONE});
   const Post::Vignette vignette = post.vignette.value_or(Post::Vignette());
   view.setVignetteOptions({.midPoint = 1 - vignette.size,
                            .feather = vignette.softness,

@@ -13,6 +13,7 @@ struct Encoding {
   bool mipmaps = false;
   uint32_t layers = 1;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   auto operator<=>(const Encoding&) const = default;
 };
 

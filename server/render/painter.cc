@@ -165,10 +165,10 @@ Optics Painter::OpticsOf(Pass pass, const PassOptions& options) const {
 
 void Painter::Paint(Pass pass, const Sheet& sheet, const PassOptions& options) {
   std::vector<DrawPool::Request> requests;
-  // Null for the sky, and for one that clears the depth.
+  // Null for those that cover the whole picture.
   std::vector<const batch::Draw*> sources;
   const SkySystem& sky = resident_->sky();
-  const bool has_sky = pass == Pass::kColor && sky.visible() && !options.transparent;
+  const bool has_sky = pass == Pass::kColor && sky.visible() && !options.hides_sky;
   if (has_sky) {
     requests.push_back({{fmt::format("sky_{:d}", fog_ && sky.fogged())},
                         canvas_.triangle(),
@@ -189,8 +189,16 @@ void Painter::Paint(Pass pass, const Sheet& sheet, const PassOptions& options) {
                         source.bounds, source.state.casts_shadows, source.state.receives_shadows});
     sources.push_back(&source);
   }
+  // The exposure of Filament's camera would leave unlit and emissive surfaces alone, and its colour
+  // table covers too few stops.
+  const float stops = options.post == nullptr ? 0 : options.post->exposure;
+  if (stops != 0) {
+    requests.push_back({{"expose"}, canvas_.triangle(), 3, {glm::dvec3(0), glm::dvec3(0)}});
+    sources.push_back(nullptr);
+  }
   canvas_.Draw(OpticsOf(pass, options), sheet, requests, [&](size_t i, MaterialInstance& instance) {
     SetCamera(instance);
+    if (stops != 0 && i + 1 == requests.size()) instance.setParameter("gain", std::exp2(stops));
     if (has_sky && i == 0) {
       SetFog(instance);
       sky.SetParameters(instance);

@@ -35,8 +35,9 @@ struct PassOptions {
   glm::dvec2 jitter{0};
   // For the colour pass. Null for none.
   const scene::Post* post = nullptr;
-  // It has no sky.
+  // Filament's post effects keep its alpha.
   bool transparent = false;
+  bool hides_sky = false;
 };
 
 class Painter {

@@ -54,6 +54,12 @@ std::vector<Listed> ShadersOf(std::string_view package) {
   return shaders;
 }
 
+std::vector<std::string> LinesOf(std::string_view package) {
+  const size_t chunk = ChunkOf(package, filamat::DictionaryText);
+  return absl::StrSplit(
+      absl::string_view(&package[chunk + 4], Read<uint32_t>(package, chunk - 4) - 4), '\0');
+}
+
 // It does nothing if no line starts so.
 void ReplaceLine(std::string_view start, const std::string& text, std::string& package) {
   const size_t lines = ChunkOf(package, filamat::DictionaryText);
@@ -83,9 +89,7 @@ std::string TailoredPackage(std::string_view name, uint32_t features,
 }
 
 std::vector<ProgramText> ProgramsOf(std::string_view package) {
-  const size_t chunk = ChunkOf(package, filamat::DictionaryText);
-  const std::vector<std::string> lines = absl::StrSplit(
-      absl::string_view(&package[chunk + 4], Read<uint32_t>(package, chunk - 4) - 4), '\0');
+  const std::vector<std::string> lines = LinesOf(package);
   std::map<uint8_t, ProgramText> variants;
   for (const Listed& shader : ShadersOf(package)) {
     ProgramText& program = variants[shader.variant];
@@ -100,6 +104,19 @@ std::vector<ProgramText> ProgramsOf(std::string_view package) {
     if (!program.fragment.empty()) programs.push_back(std::move(program));
   }
   return programs;
+}
+
+std::set<std::string> MacrosAroundHooks() {
+  std::set<std::string> names;
+  for (const MaterialPackage& package : MaterialPackages()) {
+    if (!package.name.starts_with("hooked_")) continue;
+    for (const std::string& line :
+         LinesOf(std::string(package.bytes.begin(), package.bytes.end()))) {
+      if (line.starts_with("#define "))
+        names.insert(line.substr(8, line.find_first_of(" (", 8) - 8));
+    }
+  }
+  return names;
 }
 
 }  // namespace scenecast::render

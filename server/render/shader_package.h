@@ -2,6 +2,7 @@
 // serves every set of features and every client's shader, with no compiler but the driver's.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,5 +24,8 @@ struct ProgramText {
 
 // One for each of Filament's variants.
 std::vector<ProgramText> ProgramsOf(std::string_view package);
+
+// The names of the macros in any package that takes a client's code.
+std::set<std::string> MacrosAroundHooks();
 
 }  // namespace scenecast::render

@@ -45,7 +45,7 @@ const batch::FramePlan* Shooter::Stage(const scene::Viewpoint& viewpoint, image:
   batch::SceneLights lights =
       for_probe ? batch::LightsOf(resident_.replica(), scene::Quality::kDraft) : lights_;
   SkySystem& sky = resident_.sky();
-  sky.Update(settings.sky, viewpoint, lights.shining, budget_);
+  sky.Update(settings.sky, viewpoint, lights.shining, for_probe, budget_);
   const scene::Surroundings surroundings =
       settings.surroundings.panorama != nullptr ? settings.surroundings : sky.surroundings();
   const bool by_default = !lights.any && !settings.ambient && surroundings.panorama == nullptr;
@@ -138,15 +138,23 @@ Print Shooter::DrawOnce(const Order& order, const scene::Post& post, const glm::
                         bool depth, TargetRef& receivers) {
   receivers = nullptr;
   receivers = DrawReceivers(order.size, depth, jitter);
-  const bool encoded = NeedsFilamentPost(post);
-  Print print{equipment_.canvas.targets().Take(
-                  order.size, encoded ? Format::RGBA8 : Format::SRGB8_A8, !encoded),
-              encoded};
-  const glm::vec4 background =
-      order.transparent ? glm::vec4(0) : glm::vec4(resident_.replica().settings().background, 1);
-  equipment_.painter.Paint(Pass::kColor, SheetOf(*print.target, background),
-                           {TextureOf(receivers), jitter, &post, order.transparent});
-  return print;
+  const auto paint = [&](const scene::Post& effects, bool with_alpha) {
+    const bool encoded = NeedsFilamentPost(effects);
+    Print print{equipment_.canvas.targets().Take(
+                    order.size, encoded ? Format::RGBA8 : Format::SRGB8_A8, !encoded),
+                encoded};
+    const glm::vec4 background =
+        order.transparent ? glm::vec4(0) : glm::vec4(resident_.replica().settings().background, 1);
+    equipment_.painter.Paint(
+        Pass::kColor, SheetOf(*print.target, background),
+        {TextureOf(receivers), jitter, &effects, with_alpha, order.transparent});
+    return print;
+  };
+  if (!order.transparent || (!post.focus && !post.bloom)) return paint(post, order.transparent);
+  // These two spread light and not alpha.
+  const Print light = paint(post, false);
+  return {equipment_.darkroom.Matte(*light.target,
+                                    *paint({.fxaa = post.fxaa, .msaa = post.msaa}, true).target)};
 }
 
 Print Shooter::DrawSmoothly(const Order& order, const scene::Post& post, bool depth,

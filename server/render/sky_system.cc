@@ -112,11 +112,12 @@ void SkySystem::PassThroughAir(double altitude, batch::PlacedLight& sun) {
 
 void SkySystem::Update(const std::shared_ptr<const scene::Sky>& sky,
                        const scene::Viewpoint& viewpoint, std::vector<batch::PlacedLight>& lights,
-                       UploadBudget& budget) {
+                       bool mirrored, UploadBudget& budget) {
   sky_ = sky;
+  visible_ = sky != nullptr && (sky->visible || (mirrored && sky->lights));
   air_.reset();
   sun_light_ = glm::vec4(0);
-  if (!visible()) {
+  if (sky == nullptr || (!sky->visible && !sky->lights)) {
     uploaded_ = nullptr;
     texture_ = nullptr;
   }

@@ -15,10 +15,11 @@ class SkySystem {
 
   // An atmosphere dims the sun among `lights`. The picture is whole if the budget allowed all that
   // it was asked. `sky` may be null.
+  // With `mirrored` it is for a probe, which shows a hidden sky as other reflections do.
   void Update(const std::shared_ptr<const scene::Sky>& sky, const scene::Viewpoint& viewpoint,
-              std::vector<batch::PlacedLight>& lights, UploadBudget& budget);
+              std::vector<batch::PlacedLight>& lights, bool mirrored, UploadBudget& budget);
 
-  bool visible() const { return sky_ != nullptr && sky_->visible; }
+  bool visible() const { return visible_; }
   bool fogged() const { return sky_->fog; }
   // It has no panorama if the sky lights nothing.
   scene::Surroundings surroundings() const;
@@ -44,6 +45,7 @@ class SkySystem {
 
   Engine& engine_;
   std::shared_ptr<const scene::Sky> sky_;
+  bool visible_ = false;
   std::optional<Recipe> recipe_;
   std::shared_ptr<const assets::Backdrop> painted_;
   std::shared_ptr<const assets::Panorama> painted_light_;

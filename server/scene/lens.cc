@@ -70,8 +70,10 @@ absl::StatusOr<Lens> CompileLens(const v1::Camera& camera, assets::AssetCache& c
   if (const v1::Fade& in = camera.fade(); camera.has_fade())
     lens.fade = {ToLinear(in.color()), in.from(), FIELD_OR(in, to, 1), in.seconds()};
   if (!camera.has_post()) return lens;
-  if (camera.post().has_depth_of_field() && lens.orthographic_height) {
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "post.depth_of_field",
+  const bool blurs = camera.post().has_depth_of_field();
+  if ((blurs || camera.post().has_ambient_occlusion()) && lens.orthographic_height) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE,
+                            blurs ? "post.depth_of_field" : "post.ambient_occlusion",
                             "is set; it needs a camera with perspective");
   }
   absl::StatusOr<Post> post = CompilePost(camera.post(), cache);

@@ -10,7 +10,7 @@ namespace scenecast::scene {
 struct Lookup {
   // Null if there is none.
   std::function<RecordRef(const Key&)> find;
-  // At least the keys that `find` has. It is called only to word an error.
+  // At least the keys that `find` has. It costs as much as the scene is large.
   std::function<std::vector<Key>()> keys;
 
   // The record that `field` names, or an error with the nearest ID. `component` may be empty, or

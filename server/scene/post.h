@@ -29,7 +29,6 @@ struct Post {
   struct Grading {
     enum class ToneMapper { kNone, kAces, kFilmic, kReinhard };
 
-    float exposure = 0;
     float contrast = 1;
     float saturation = 1;
     ToneMapper tone_mapper = ToneMapper::kNone;
@@ -52,6 +51,7 @@ struct Post {
   std::optional<Occlusion> occlusion;
   std::optional<Focus> focus;
   std::optional<Bloom> bloom;
+  float exposure = 0;
   Grading grading;
   std::optional<Vignette> vignette;
   std::optional<Glow> glow;

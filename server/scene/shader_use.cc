@@ -13,6 +13,12 @@ using assets::ShaderCode;
 // Nothing if it has the wrong type.
 std::optional<glm::vec4> ValueFor(const ShaderCode::Parameter& parameter,
                                   const v1::ShaderValue& given) {
+  const auto level = [](float number) { return number >= 0 && number <= 1; };
+  if (const auto& rgba = given.numbers();
+      parameter.type == "color" && !given.has_color() && !given.has_flag() &&
+      (rgba.size() == 3 || rgba.size() == 4) && std::ranges::all_of(rgba, level))
+    return assets::LinearFromSrgb(
+        glm::vec4(rgba[0], rgba[1], rgba[2], rgba.size() == 4 ? rgba[3] : 1));
   if (given.has_color() != (parameter.type == "color") ||
       given.has_flag() != (parameter.type == "bool") || given.numbers_size() != parameter.numbers())
     return std::nullopt;
@@ -25,7 +31,7 @@ std::optional<glm::vec4> ValueFor(const ShaderCode::Parameter& parameter,
 }
 
 std::string Wanted(const ShaderCode::Parameter& parameter) {
-  if (parameter.type == "color") return "a colour";
+  if (parameter.type == "color") return "a colour, or 3 or 4 numbers from 0 to 1";
   if (parameter.type == "bool") return "a flag: true or false";
   if (parameter.type == "int") return "one whole number";
   return parameter.numbers() == 1 ? "one number" : fmt::format("{} numbers", parameter.numbers());

@@ -7,6 +7,7 @@
 #include "server/scene/placement.h"
 #include "server/scene/record_builder.h"
 #include "server/scene/scene.h"
+#include "server/scene/settings.h"
 #include "server/scene/values.h"
 #include "wire/errors.h"
 
@@ -52,16 +53,38 @@ absl::StatusOr<Pane> CompilePane(const Message& message, image::Size whole,
   return pane;
 }
 
-absl::Status AddController(Shot& shot) {
-  ASSIGN_OR_RETURN(shot.controller, CompileController(shot.authored.controller()));
-  const Pane& pane = shot.panes.front();
-  const RigSettings& rig = *shot.controller;
-  if (!rig.node.empty() && rig.node == pane.camera)
+// Empty if that is none of the scene's.
+std::string CameraOf(const Pane& pane, const Lookup& scene) {
+  if (pane.free_camera || !pane.camera.empty()) return pane.camera;
+  std::string first = scene.find(Key{})->core<Settings>().active_camera;
+  for (const Key& key : first.empty() ? scene.keys() : std::vector<Key>()) {
+    if (key.kind != Kind::kNode || (!first.empty() && key.id > first)) continue;
+    if (const RecordRef node = scene.find(key); node != nullptr && node->Find<Lens>() != nullptr)
+      first = key.id;
+  }
+  return first;
+}
+
+absl::Status CheckController(const RigSettings& rig, const Pane& pane, const Lookup& scene) {
+  if (rig.node.empty() && !rig.target) return absl::OkStatus();
+  const std::string camera = CameraOf(pane, scene);
+  if (!rig.node.empty()) {
+    if (rig.node != camera) return scene.Require("node", {Kind::kNode, rig.node}).status();
     return wire::FieldError(v1::REASON_INVALID_VALUE, "node",
                             "is the shot's camera; a camera cannot follow itself");
-  if (rig.node.empty() && pane.free_camera && rig.target == pane.free_camera->position)
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "target",
-                            "is where the camera is; it must be some other point");
+  }
+  std::optional<glm::dvec3> eye;
+  if (pane.free_camera) eye = pane.free_camera->position;
+  if (const RecordRef node = scene.find({Kind::kNode, camera});
+      node != nullptr && node->core<Placement>().parent().empty())
+    eye = node->core<Placement>().position;
+  if (rig.target != eye) return absl::OkStatus();
+  return wire::FieldError(v1::REASON_INVALID_VALUE, "target",
+                          "is where the camera is; it must be some other point");
+}
+
+absl::Status AddController(Shot& shot) {
+  ASSIGN_OR_RETURN(shot.controller, CompileController(shot.authored.controller()));
   return absl::OkStatus();
 }
 
@@ -159,9 +182,9 @@ absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::Ass
         scene.RequirePlace(i == 0 ? "shot.camera" : fmt::format("shot.insets[{}].camera", i - 1),
                            {Kind::kNode, camera.node}, camera.part, "camera"));
   }
-  if (shot.controller && !shot.controller->node.empty())
-    RETURN_IF_ERROR(
-        scene.Require("shot.controller.node", {Kind::kNode, shot.controller->node}).status());
+  if (shot.controller)
+    RETURN_IF_ERROR(wire::InField("shot.controller",
+                                  CheckController(*shot.controller, shot.panes.front(), scene)));
   for (const Reference& reference : shot.references) {
     RETURN_IF_ERROR(scene.RequirePlace("shot." + reference.path, reference.target, reference.part,
                                        RuleOf(reference.field).needs()));

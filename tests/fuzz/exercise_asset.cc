@@ -35,7 +35,7 @@ std::string ProblemWith(const std::shared_ptr<const assets::Model>& model) {
   auto drawable = std::make_shared<scene::Drawable>();
   drawable->model = model;
   const scene::Playback all{.layers = {{.clip = "*", .head = {.seconds = 2}}}};
-  const auto node = std::make_shared<const scene::Record>(
+  auto node = std::make_shared<const scene::Record>(
       scene::Record{.parts = {placement, drawable},
                     .history = scene::EditHistory(),
                     .playback = std::make_shared<const scene::Playback>(all)});

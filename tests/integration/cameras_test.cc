@@ -34,6 +34,9 @@ TEST_F(Cameras, UpAndBasisAimThemEvenAtThePoles) {
                                       .viewpoint = "camera",
                                       .controller = Controller{.node = "camera"}}}),
                "INVALID_VALUE", "cannot follow itself");
+  EXPECT_FAILS(
+      scene.Render({.shot = {.width = 8, .height = 8, .controller = Controller{.node = "camera"}}}),
+      "INVALID_VALUE", "cannot follow itself");
 }
 
 TEST_F(Cameras, ShakeAndFadeStartWhenTheyAreWritten) {
@@ -127,6 +130,11 @@ TEST_F(Cameras, TextIsShapedWrappedAndOutlined) {
   EXPECT_EQ(h.w - h.y, 29);
   EXPECT_EQ(box({"\u041d"}), h) << "Cyrillic";
   EXPECT_EQ(box({"E\u0301"}), box({"\u00c9"}));
+  const auto shown = [&](const std::string& content) {
+    return Render({.width = 200, .height = 50, .overlays = {{"t", {.text = Text{content}}}}});
+  };
+  EXPECT_TRUE(shown("\u05d0 123") == shown("123 \u200e\u05d0"))
+      << "digits keep their order in Hebrew";
   EXPECT_NEAR(box({.content = "H H", .wrap_width = 50}).w, h.w + 46.6, 1);
   EXPECT_GT(
       box({.content = "\nH", .color = Rgb(0), .outline = 3, .outline_color = Rgb(0x00ff00)}).z,
@@ -170,7 +178,7 @@ class Controllers : public SightTest {
     std::vector<glm::dvec3> path = {info.world_from_camera[3]};
     while (glm::distance(path.back(), end) > 1e-6)
       path.emplace_back(Must(view->Next()).info.world_from_camera[3]);
-    EXPECT_FALSE(view->Next(std::chrono::milliseconds(200)).ok());
+    EXPECT_TRUE(GoesQuiet(*view));
     return path;
   }
 

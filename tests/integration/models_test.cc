@@ -314,7 +314,7 @@ TEST_F(Models, AViewGetsFramesUntilAClipEnds) {
                  .UpdateNode("m", {.animation = Animation{.loop = false, .speed = 4}})
                  .SetScene({.clock = ClockMode::kRealtime}));
   EXPECT_OK(player.WaitFor({start.epoch, start.revision, start.tick + 15}));
-  EXPECT_FALSE(player.Next(std::chrono::milliseconds(300)).ok());
+  EXPECT_TRUE(GoesQuiet(player));
 }
 
 TEST_F(Models, ImportTakesAnObjWithItsFilesAndPlaysAClip) {

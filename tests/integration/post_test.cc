@@ -136,10 +136,51 @@ TEST_F(Effects, BothKindsOfLutAreApplied) {
       {"LUT_3D_SIZE 2\n0 0 0", "has 1 colours; its size needs 8"},
       {"LUT_3D_SIZE 9999", "from 2 to 65"},
       {"LUT_1D_SIZE 2\n0 nan 0", "not a finite number"},
+      {"0 0 0\n1 0 0", "gives no size"},
+      {"LUT_1D_SIZE 2\rnan 0 0", "line 2: \"nan\" is not a finite"},
       {"", "gives no size"}};
   for (const auto& [file, cause] : broken)
     EXPECT_FAILS(scene.Render({.shot = Through({.lut = Must(scene.Upload(file))})}),
                  "INVALID_ASSET", cause);
+}
+
+TEST_F(Effects, ExposureHoldsOverItsWholeRange) {
+  Commit(Edit().SetNode("card", Card("hot")));
+  for (const float stops : {-10.0F, -6.0F, 6.0F, 10.0F}) {
+    Commit(Edit().UpdateMaterial("hot", {.emissive_intensity = 0.25F * std::exp2(-stops)}));
+    Commit(Edit().SetScene({.environment = Environment{.ambient = Ambient{.intensity = 0}}}));
+    EXPECT_TRUE(With({.exposure = stops}).ShowsAt({}, Grey(0.25), 4)) << stops;
+  }
+}
+
+TEST_F(Effects, BloomAndBlurKeepAStillTransparent) {
+  Commit(Edit().SetNode("card", Card("hot")).UpdateMaterial("hot", {.emissive_intensity = 20}));
+  const auto alpha = [&](const Post& post, uint32_t x) {
+    return Must(DecodeStill(Must(scene.Render({.shot = Through(post), .transparent = true}))))
+        .At(x, 50)
+        .a;
+  };
+  EXPECT_EQ(alpha({.depth_of_field = DepthOfField{}}, 2), 0);
+  EXPECT_EQ(alpha({.depth_of_field = DepthOfField{}}, 50), 255);
+  EXPECT_EQ(alpha({.fxaa = true}, 36), 0);
+  EXPECT_THAT(alpha({.bloom = Bloom{}}, 36), testing::AllOf(testing::Gt(5), testing::Lt(255)));
+}
+
+TEST_F(Effects, AProbeMirrorsAHiddenSky) {
+  const Sight sight = SeeWith(
+      R"({"environment": {"sky": {"gradient": {"top": "#0f0", "horizon": "#0f0", "bottom": "#0f0"}, "visible": false}},
+      "materials": {"chrome": {"metallic": 1, "roughness": 0}},
+      "nodes": {"ball": {"layers": 2, "mesh": {"sphere": {"radius": 2}, "material": "chrome"}, "probe": {"layerMask": 1}}}})");
+  EXPECT_TRUE(sight.ShowsAt({1, 1, 0}, 0x00ff00, 8));
+  EXPECT_TRUE(sight.ShowsAt({4, 4, 0}, 0));
+}
+
+TEST_F(Effects, BlurLeavesNoBlackPixel) {
+  Commit(Edit().SetNode("wall", Card("grey", {0, 0, -500}, 5000)).SetNode("card", Card("grey")));
+  Shot shot = Through({.depth_of_field = DepthOfField{.focus_distance = 5, .f_stop = 0.02}});
+  shot.width = 320;
+  shot.height = 180;
+  EXPECT_GT(std::ranges::min(Render(shot).rgba), 0x58);
 }
 
 TEST_F(Effects, VignetteGrainSharpeningAndAberrationShow) {
@@ -232,7 +273,14 @@ TEST_F(Effects, AShaderThatDoesNotCompileIsRefusedWithItsLine) {
       {"void moveVertex(inout MeshVertex v) {", "line 1: what starts here lacks"},
       {"uvec4 heapTexel(uint t);", "a function needs its body"},
       {"void moveVertex(inout MeshVertex v) { v.data = materialParams_heap; }", "is reserved"},
-      {"void moveVertex(int wrong) {}", "a hook's arguments"},
+      {"void shadeSurface(Surface s) {}",
+       "line 1: this hook must be declared as void shadeSurface(inout"},
+      {"void moveVertex(inout MeshVertex v) {}\rvoid finishColour() {}",
+       "line 2: nothing calls finishColour"},
+      {"in vec3 stray;", "no inputs or outputs"},
+      {"uniform float time;", "line 1: \"time\" is built in"},
+      {"\nconst int BLEND_MODE_OPAQUE = 0; void moveVertex(inout MeshVertex v) {}",
+       "line 2: \"BLEND_MODE_OPAQUE\" is reserved"},
       {"float idle() { return 1.0; }", "it must define either effect"}};
   for (const auto& [text, cause] : broken)
     EXPECT_FAILS(scene.Commit(Edit().SetMaterial("m", {.shader = Code(text)})), "INVALID_ASSET",
@@ -300,10 +348,12 @@ TEST_F(Effects, WaterHasItsColoursByDepthWithFoamAndMovingWaves) {
 
 TEST_F(Effects, EveryExampleRendersAndDependsOnNoEarlierFrame) {
   std::vector<std::pair<std::string, Shot>> shots;
-  for (const char* name : {"lights", "shadows", "sunset", "water", "mirrors", "shaders"})
+  for (const char* name :
+       {"lights", "shadows", "sunset", "water", "mirrors", "shaders", "lanterns", "cameras"})
     shots.push_back({name, {160, 90}});
   for (const char* camera : {"film", "neon", "sepia", "diver"})
     shots.push_back({"post", {160, 90, camera}});
+  shots.push_back({"cameras", {160, 90, "plan"}});
   std::vector<Image> images;
   for (size_t i = 0; i < 2 * shots.size(); ++i) {
     // The second time they come backwards, and after another camera.

@@ -16,6 +16,15 @@ testing::AssertionResult Shows(const Image& image, uint32_t x, uint32_t y, uint3
 // 0xRRGGBB of a grey that has this much linear light.
 uint32_t Grey(double linear);
 
+// Whether a view's frames stop. A few may be on their way still.
+template <typename ViewOrPlayer>
+bool GoesQuiet(ViewOrPlayer& source) {
+  for (int frames = 0; frames <= 3; ++frames) {
+    if (absl::IsDeadlineExceeded(source.Next(std::chrono::milliseconds(300)).status())) return true;
+  }
+  return false;
+}
+
 // Each test has a server of its own, with an empty scene named "test". The server must still be
 // serving when the test ends, and then stop cleanly.
 class LiveServerTest : public SceneTest {

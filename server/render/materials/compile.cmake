@@ -10,7 +10,7 @@ set(material_blobs "")
 # before them.
 set(snippets parameters.txt maps.txt screen.txt screen_vertex.glsl color.glsl tables.glsl pull.glsl
              fog.glsl shadows.glsl lighting.glsl shade.glsl box_vertex.glsl box_fragment.glsl
-             deform.glsl mapping.glsl coats.glsl grain.glsl clock.glsl hooks.glsl)
+             deform.glsl mapping.glsl coats.glsl grain.glsl clock.glsl hooks.glsl near_vertex.glsl)
 foreach(snippet IN LISTS snippets)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS materials/${snippet})
 endforeach()
@@ -94,7 +94,7 @@ foreach(FOG 0 1)
   endforeach()
   scenecast_material(sky_${FOG} sky.mat.in)
 endforeach()
-foreach(name clear_depth accumulate blur gallery_image gallery_probe)
+foreach(name clear_depth expose matte accumulate blur gallery_image gallery_probe)
   scenecast_material(${name} ${name}.mat.in)
 endforeach()
 
