@@ -11,14 +11,15 @@ add_custom_command(
   COMMAND scenecast-sdk-generator ${SCENECAST_DESCRIPTORS} ${generated}
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
           Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
-          VertexRange ModelInfo CameraInput
+          VertexRange ModelInfo CameraInput Push ContactFilter ContactEvents InputFilter InputEvents
+          CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
   SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
           src/files.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
-          src/frame.cc src/local_asset.cc src/particles.cc src/pipeline.cc src/remote_scene.cc src/still.cc
-          src/text_check.cc src/transport.cc src/upload.cc src/view.cc
+          src/frame.cc src/local_asset.cc src/pipeline.cc src/remote_scene.cc src/still.cc
+          src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
           src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc
           ${generated}/conversions.cc
@@ -65,4 +66,11 @@ scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::c
 scenecast_program(scenecast-tour SOURCES examples/tour.cc PRIVATE scenecast::decode)
 scenecast_program(scenecast-together SOURCES examples/together.cc PRIVATE scenecast::client)
 scenecast_program(scenecast-demo SOURCES examples/demo.cc PRIVATE scenecast::decode)
+scenecast_program(scenecast-sandbox
+  SOURCES examples/sandbox/main.cc examples/sandbox/world.cc
+  PRIVATE scenecast::client)
+scenecast_program(scenecast-voxels
+  SOURCES examples/voxels/main.cc examples/voxels/mesher.cc examples/voxels/player.cc
+          examples/voxels/scenery.cc examples/voxels/terrain.cc
+  PRIVATE scenecast::client)
 scenecast_program(scenecast-forest SOURCES examples/forest.cc PRIVATE scenecast::client)

@@ -32,10 +32,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
-          bench/assets.cc bench/commits.cc bench/effects.cc bench/viewers.cc
+          bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
-          scenecast_plain_particles scenecast_samples scenecast_service
+          scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
           nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 
@@ -52,8 +52,8 @@ file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
 scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests}
-  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer_logic
-          scenecast_plain_particles scenecast_access scenecast_fuzzing PkgConfig::draco
+  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer
+          scenecast_plain_particles scenecast_access scenecast_fuzzing ${SCENECAST_DRACO}
           meshoptimizer::meshoptimizer)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
@@ -66,10 +66,11 @@ target_compile_options(scenecast-kit-subjects PRIVATE -O0)
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
 scenecast_program(scenecast-integration-tests
   SOURCES ${integration_tests}
-  PRIVATE scenecast_test_support scenecast_service nlohmann_json::nlohmann_json)
+  PRIVATE scenecast_test_support scenecast_service scenecast_viewer nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-integration-tests
   scenecast-server scenecast scenecast-viewer scenecast-bench scenecast-hello scenecast-tour
-  scenecast-demo scenecast-forest scenecast-together scenecast-kit-subjects)
+  scenecast-demo scenecast-forest scenecast-together scenecast-kit-subjects scenecast-sandbox
+  scenecast-voxels)
 gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 300 LABELS integration)
 

@@ -1,5 +1,7 @@
-scenecast_library(scenecast_viewer_logic SOURCES meter.cc subject.cc PUBLIC scenecast::client)
+scenecast_library(scenecast_viewer
+  SOURCES dropped_file.cc frame_feed.cc gui.cc heads_up.cc input_events.cc inspector.cc meter.cc
+          outline.cc panels.cc session.cc steering.cc subject.cc viewer.cc window.cc worker.cc
+  PUBLIC scenecast::decode SDL2::SDL2
+  PRIVATE PkgConfig::imgui fmt::fmt)
 
-scenecast_program(scenecast-viewer
-  SOURCES frame_feed.cc main.cc overlay.cc viewer.cc window.cc
-  PRIVATE scenecast_viewer_logic scenecast::decode SDL2::SDL2 PkgConfig::imgui CLI11::CLI11 fmt::fmt)
+scenecast_program(scenecast-viewer SOURCES main.cc PRIVATE scenecast_viewer CLI11::CLI11 fmt::fmt)

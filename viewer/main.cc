@@ -9,7 +9,7 @@ namespace scenecast::viewer {
 namespace {
 
 absl::Status Show(const ClientOptions& client_options, std::string name,
-                  const ViewOptions& options) {
+                  const ViewerOptions& options) {
   const absl::StatusOr<Client> client = Client::Connect(client_options);
   if (!client.ok()) return client.status();
   if (name.empty()) {
@@ -30,7 +30,8 @@ int Main(int argc, char** argv) {
   // It waits for its server for as long as the window is open.
   ClientOptions client{.reconnect_for = std::chrono::milliseconds::max()};
   if (const char* user = std::getenv("USER")) client.author = user;
-  ViewOptions options;
+  ViewerOptions viewer;
+  ViewOptions& options = viewer.view;
   std::string scene;
   std::string size = "1280x720";
   std::string camera;
@@ -56,20 +57,31 @@ int Main(int argc, char** argv) {
   app.add_option("--bitrate", options.stream.bitrate, "The most bits a second")->type_name("N");
   app.add_option("--fps", options.stream.max_fps, "The most frames a second; default 60")
       ->type_name("N");
-  app.footer(
-      "Drag to orbit, drag with the right button or Shift to pan, and scroll to zoom.\n"
-      "R returns to the scene's camera, S saves a screenshot, O hides the overlay,\nP pauses, and "
-      "Q quits.");
+  const std::map<std::string, Quality> qualities = {
+      {"draft", Quality::kDraft}, {"balanced", Quality::kBalanced}, {"high", Quality::kHigh}};
+  app.add_option("--quality", options.shot.quality,
+                 "draft, balanced or high; default as the scene asks")
+      ->type_name("NAME")
+      ->transform(CLI::CheckedTransformer(qualities).description(""));
+  app.add_flag("--fullscreen", viewer.full_screen, "Start on the whole screen");
+  app.add_flag("--locked", viewer.locked,
+               "Fill the screen, with no keys or panels of its own; Ctrl+Shift+Q quits");
+  app.add_option("--ui-scale", viewer.ui_scale, "Multiplies the size of its text; default 1")
+      ->type_name("N")
+      ->check(CLI::Range(0.5, 8.0).description(""));
+  app.footer("In the window, F1 lists what the mouse and the keys do.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  options.shot = *ParseSize(size);
+  const Shot sized = *ParseSize(size);
+  options.shot.width = sized.width;
+  options.shot.height = sized.height;
   if (!camera.empty()) options.shot.viewpoint = camera;
   options.stream.codecs = {codecs.at(codec), Codec::kJpeg};
 
-  const absl::Status status = Show(client, scene, options);
+  const absl::Status status = Show(client, scene, viewer);
   if (!status.ok()) fmt::print(stderr, "scenecast-viewer: {}\n", std::string(status.message()));
   return status.ok() ? 0 : 1;
 }

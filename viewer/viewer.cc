@@ -2,227 +2,234 @@
 
 #include <fmt/core.h>
 
-#include "viewer/frame_feed.h"
-#include "viewer/meter.h"
-#include "viewer/overlay.h"
-#include "viewer/subject.h"
+#include "viewer/dropped_file.h"
+#include "viewer/gui.h"
+#include "viewer/heads_up.h"
+#include "viewer/input_events.h"
+#include "viewer/panels.h"
 
 namespace scenecast::viewer {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr char kKeys[] =
-    "drag: orbit   right drag: pan   wheel: zoom\nR: reset   S: screenshot   O: overlay   P: pause "
-    "  Q: quit";
 constexpr auto kNoticeTime = std::chrono::seconds(4);
+// ImGui lays some things out by the frame before.
+constexpr int kDrawsToSettle = 3;
 
 class Viewer {
  public:
-  Viewer(const RemoteScene& scene, Window& window, View view, const ViewOptions& options,
-         int max_side)
-      : scene_(scene),
+  Viewer(const Client& client, const RemoteScene& scene, View view, Window& window,
+         ViewerOptions options)
+      : client_(client),
+        options_(std::move(options)),
         window_(window),
-        home_(options.shot),
-        stream_(options.stream),
-        presence_(scene.Join()),
-        max_side_(max_side),
-        overlay_(window),
-        feed_(std::move(view), Window::Wake) {
-    // Gives the overlay a latency from the start.
-    Send({});
+        gui_(window, options_.ui_scale),
+        overlay_shown_(!options_.locked) {
+    window.SetFullScreen(options_.full_screen || options_.locked);
+    session_.emplace(client, scene, std::move(view), options_.view, window, notify_);
   }
 
   absl::Status Run() {
     while (!quit_) {
-      // The timeout lets the overlay fall to zero when frames stop.
+      // With nothing else to wait for, the timeout lets the figures fall to zero when frames stop.
+      const int patience = draws_due_ > 0 || session_->busy() ? 8
+                           : session_->others().empty()       ? 250
+                                                              : 50;
       SDL_Event event;
-      for (int got = SDL_WaitEventTimeout(&event, 500); got != 0; got = SDL_PollEvent(&event))
+      for (int got = SDL_WaitEventTimeout(&event, patience); got != 0; got = SDL_PollEvent(&event))
         Handle(event);
-      ViewChange change;
-      if (std::exchange(shot_changed_, false)) change.shot = CurrentShot();
-      change.input = std::exchange(input_, std::nullopt);
-      if (change.shot || change.input) Send(change);
-      FrameFeed::Delivery delivery = feed_.Take();
-      if (delivery.ended) return delivery.problem;
-      if (!delivery.problem.ok()) Notify(std::string(delivery.problem.message()));
-      if (delivery.frame) Show(delivery);
-      if (const bool now = feed_.view().reconnecting(); std::exchange(reconnecting_, now) != now)
-        Notify(reconnecting_ ? "reconnecting" : "connected again");
+      if (worker_.RunSequels()) draws_due_ = kDrawsToSettle;
+      const absl::StatusOr<bool> changed = session_->Update();
+      if (!changed.ok()) return changed.status();
+      if (*changed) draws_due_ = std::max(draws_due_, 1);
+      if (const std::optional<Touch> click = session_->TakeClick()) Select(*click);
+      if (!WantsCapture()) SDL_SetRelativeMouseMode(SDL_FALSE);
       Draw();
     }
     return absl::OkStatus();
   }
 
  private:
+  bool WantsCapture() const {
+    const std::optional<Seat>& seat = session_->info().seat;
+    return seat && seat->capture_pointer == true && !panels_.shown();
+  }
+  float PanelWidth() const {
+    return std::min(Panels::kWidth * options_.ui_scale, static_cast<float>(window_.points().x));
+  }
+
   void Handle(const SDL_Event& event) {
+    Gui::Take(event);
+    if (panels_.shown() || event.type == SDL_WINDOWEVENT || event.type == SDL_KEYDOWN)
+      draws_due_ = kDrawsToSettle;
     if (event.type == SDL_QUIT) quit_ = true;
-    if (event.type == SDL_KEYDOWN && event.key.repeat == 0) HandleKey(event.key.keysym.sym);
-    if (event.type == SDL_MOUSEWHEEL && TakeCamera()) {
-      glm::ivec2 cursor(0);
-      SDL_GetMouseState(&cursor.x, &cursor.y);
-      input_->zoom = std::clamp(input_->zoom.value_or(0) + event.wheel.preciseY, -100.0, 100.0);
-      input_->cursor = glm::clamp(glm::dvec2(cursor) / glm::dvec2(window_.size()), 0.0, 1.0);
+    if (event.type == SDL_CONTROLLERDEVICEADDED) SDL_GameControllerOpen(event.cdevice.which);
+    if (event.type == SDL_CONTROLLERDEVICEREMOVED)
+      SDL_GameControllerClose(SDL_GameControllerFromInstanceID(event.cdevice.which));
+    if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) {
+      if (event.type == SDL_DROPFILE && !options_.locked) Add(event.drop.file);
+      SDL_free(event.drop.file);
     }
-    if (event.type == SDL_MOUSEMOTION && event.motion.state != 0 && TakeCamera()) {
-      const glm::dvec2 drag =
-          glm::dvec2(event.motion.xrel, event.motion.yrel) / static_cast<double>(window_.size().y);
-      const bool turns =
-          event.motion.state == SDL_BUTTON_LMASK && (SDL_GetModState() & KMOD_SHIFT) == 0;
-      auto& sum = turns ? input_->turn : input_->pan;
-      sum = glm::clamp(sum.value_or(glm::dvec2(0)) + drag, -100.0, 100.0);
+    if (event.type == SDL_KEYDOWN && Gui::WantsKeys()) return;
+    if (event.type == SDL_KEYDOWN && event.key.repeat == 0) HandleKey(event.key.keysym);
+    std::optional<Input> input = InputOf(event, window_.placement(), window_.points());
+    auto* pointer = input ? std::get_if<PointerInput>(&input->kind) : nullptr;
+    if (input && (pointer == nullptr || IsForTheScene(*pointer)))
+      session_->Take(*input, panels_.shown());
+  }
+
+  // A captured mouse points at the middle of the picture.
+  bool IsForTheScene(PointerInput& pointer) {
+    if (pointer.id == 0 && WantsCapture()) {
+      pointer.pixel = glm::dvec2(session_->info().width, session_->info().height) / 2.0;
+      if (SDL_GetRelativeMouseMode() == SDL_TRUE) return true;
+      // Where that cannot be done, the mouse still steers.
+      return pointer.phase == PointerPhase::kDown ? SDL_SetRelativeMouseMode(SDL_TRUE) != 0
+                                                  : pointer.phase == PointerPhase::kUp;
     }
-    if (event.type == SDL_WINDOWEVENT) {
-      stale_ = true;
-      shot_changed_ = shot_changed_ || event.window.event == SDL_WINDOWEVENT_SIZE_CHANGED;
-    }
+    const bool over_panels =
+        Gui::WantsMouse() || window_.placement().PointAt(*pointer.pixel).x >=
+                                 static_cast<float>(window_.points().x) - PanelWidth();
+    return !panels_.shown() || !over_panels ||
+           (pointer.phase != PointerPhase::kDown && !pointer.wheel);
   }
 
-  void HandleKey(SDL_Keycode key) {
-    if (key == SDLK_q || key == SDLK_ESCAPE) quit_ = true;
-    if (key == SDLK_o) overlay_shown_ = !overlay_shown_;
-    if (key == SDLK_p) {
-      stream_.paused = !stream_.paused.value_or(false);
-      Send({.stream = stream_});
-    }
-    if (key == SDLK_s) SaveScreenshot();
-    if (key == SDLK_r) {
-      orbit_.reset();
-      input_.reset();
-      shot_changed_ = true;
-    }
+  void HandleKey(const SDL_Keysym& key) {
+    if (key.sym == SDLK_q && (key.mod & KMOD_CTRL) != 0 &&
+        (!options_.locked || (key.mod & KMOD_SHIFT) != 0))
+      quit_ = true;
+    if (options_.locked) return;
+    Choices& choices = session_->choices;
+    if (key.sym == SDLK_F1) help_shown_ = !help_shown_;
+    if (key.sym == SDLK_F2) TogglePanels();
+    if (key.sym == SDLK_F3) NextQuality();
+    if (key.sym == SDLK_F4) choices.colliders = !choices.colliders;
+    if (key.sym == SDLK_F11) window_.SetFullScreen(!window_.full_screen());
+    if (key.sym == SDLK_F12) session_->SaveScreenshot();
+    if (key.sym == SDLK_ESCAPE) Escape();
+    if (session_->info().seat) return;
+    if (key.sym == SDLK_q) quit_ = true;
+    if (key.sym == SDLK_TAB) TogglePanels();
+    if (key.sym == SDLK_o) overlay_shown_ = !overlay_shown_;
+    if (key.sym == SDLK_p) choices.paused = !choices.paused;
+    if (key.sym == SDLK_r) session_->ReturnToCamera();
+    if (key.sym == SDLK_s && !choices.fly) session_->SaveScreenshot();
+    if (key.sym == SDLK_f)
+      notify_((choices.fly = !choices.fly) ? "flying, with W A S D E C" : "orbiting");
   }
 
-  // The view follows the scene's camera until the user first moves it.
-  bool TakeCamera() {
-    if (reconnecting_ && !orbit_) return false;
-    if (!orbit_) {
-      Shot probe = CurrentShot();
-      probe.width = std::clamp(probe.width * 45 / probe.height, 1U, 1024U);
-      probe.height = 45;
-      const absl::StatusOr<Still> still = scene_.Render(
-          {.shot = probe, .codec = Codec::kRaw, .depth = true, .timeout = std::chrono::seconds(5)});
-      if (!still.ok()) {
-        Notify(std::string(still.status().message()));
-        return false;
-      }
-      orbit_ = {.distance = SubjectDepth(*still)};
-      shot_changed_ = true;
-    }
-    if (!input_) input_.emplace();
-    return true;
+  void Escape() {
+    if (std::exchange(help_shown_, false)) return;
+    if (panels_.shown()) return panels_.Hide();
+    if (!std::exchange(session_->choices.selected, "").empty()) return;
+    SDL_SetRelativeMouseMode(SDL_FALSE);
+    quit_ = !session_->info().seat;
   }
 
-  Shot CurrentShot() const {
-    Shot shot = home_;
-    const glm::dvec2 size = window_.size();
-    const glm::uvec2 allowed =
-        glm::max(glm::round(size * std::min(1.0, max_side_ / std::max(size.x, size.y))), 1.0);
-    shot.width = allowed.x;
-    shot.height = allowed.y;
-    shot.controller = orbit_;
-    return shot;
+  void TogglePanels() { panels_.shown() ? panels_.Hide() : panels_.Show(session_->scene()); }
+
+  void NextQuality() {
+    constexpr std::array kNames = {"as the scene asks", "draft", "balanced", "high"};
+    const size_t next = (static_cast<size_t>(session_->choices.quality) + 1) % kNames.size();
+    session_->choices.quality = static_cast<Quality>(next);
+    notify_(fmt::format("quality: {}", kNames.at(next)));
   }
 
-  void Send(const ViewChange& change) {
-    last_input_ = Clock::now();
-    if (const auto sequence = feed_.view().Update(change); sequence.ok())
-      meter_.NoteInput(*sequence, last_input_);
+  void Select(const Touch& click) {
+    if (options_.locked || !click.button.empty() || (!click.held.empty() && !panels_.shown()))
+      return;
+    const std::string node = click.hit ? click.hit->node : "";
+    std::string& selected = session_->choices.selected;
+    selected = node == selected && !panels_.shown() ? "" : node;
+    draws_due_ = kDrawsToSettle;
   }
 
-  void Show(FrameFeed::Delivery& delivery) {
-    const Packet& packet = delivery.frame->packet();
-    const Clock::time_point now = Clock::now();
-    meter_.NoteFrame(packet.input_sequence, delivery.bytes, now);
-    // While others move the scene, an empty update now and then keeps the latency current.
-    const bool edited =
-        std::exchange(revision_, packet.info.position.revision) != packet.info.position.revision;
-    if (edited && now - last_input_ > std::chrono::seconds(1)) Send({});
-    if (const glm::dmat4& camera = packet.info.world_from_camera;
-        presence_.ok() && std::exchange(shared_camera_, camera) != camera)
-      presence_->SetCamera({.position = glm::dvec3(camera[3]),
-                            .rotation = glm::quat_cast(camera),
-                            .lens = packet.info.lens});
-    image_ = std::move(delivery.image);
-    window_.SetImage(image_);
-    stale_ = true;
+  // A model lands on what is in the middle of the picture.
+  void Add(const std::filesystem::path& path) {
+    notify_("adding " + path.filename().string());
+    const FrameInfo& info = session_->info();
+    const Ray ray = info.projection().RayAt(glm::dvec2(info.width, info.height) / 2.0);
+    worker_.Post(path, [this, path, ray, scene = session_->scene()]() -> Worker::Sequel {
+      const Hit hit = scene.CastRay({ray.origin, ray.direction}).value_or(Hit());
+      return [this, path, added = AddFile(scene, path, hit.point.value_or(glm::dvec3(0))),
+              name = scene.name()] {
+        notify_(added.ok() ? "added " + path.filename().string()
+                           : std::string(added.status().message()));
+        if (added.ok() && name == session_->scene().name()) session_->choices.selected = *added;
+      };
+    });
   }
 
-  void SaveScreenshot() {
-    if (image_.rgba.empty()) return;
-    std::string path;
-    std::error_code ignored;
-    for (int i = 1; path.empty() || std::filesystem::exists(path, ignored); ++i)
-      path = fmt::format("{}-{}.png", scene_.name(), i);
-    const absl::Status saved = image_.SavePng(path);
-    Notify(saved.ok() ? "saved " + path : std::string(saved.message()));
-  }
-
-  void Notify(const std::string& text) {
-    fmt::print(stderr, "{}\n", text);
-    notice_ = text;
-    notice_until_ = Clock::now() + kNoticeTime;
+  void Switch(const std::string& name) {
+    ViewOptions options = options_.view;
+    options.shot.viewpoint = {};
+    options.shot.quality = session_->choices.quality;
+    const absl::StatusOr<RemoteScene> scene = client_.GetScene(name);
+    absl::StatusOr<View> view = scene.ok() ? scene->OpenView(options) : scene.status();
+    if (!view.ok()) return notify_(std::string(view.status().message()));
+    session_.emplace(client_, *scene, *std::move(view), options, window_, notify_);
+    panels_.Show(*scene);
   }
 
   void Draw() {
-    const Clock::time_point now = Clock::now();
-    const Meter::Reading reading = meter_.Read(now);
-    std::string text;
-    if (overlay_shown_) {
-      text =
-          fmt::format("{:.0f} fps   {} ms   {:.2f} Mbit/s   revision {}", reading.frames_per_second,
-                      reading.latency_ms ? fmt::format("{:.0f}", *reading.latency_ms) : "-",
-                      reading.bits_per_second / 1e6, revision_);
-      if (stream_.paused == true) text += "   paused";
-      if (now < notice_until_) text += "\n" + notice_;
-    }
-    if (reconnecting_) text = "Reconnecting. This picture may be out of date.";
-    if (!std::exchange(stale_, false) && text == drawn_text_) return;
-    drawn_text_ = text;
+    std::string text = overlay_shown_ ? session_->Figures() : "";
+    if (overlay_shown_ && Clock::now() < notice_until_) text += "\n" + notice_;
+    if (session_->reconnecting()) text = "Reconnecting. This picture may be out of date.";
+    if (shown_text_.size() != text.size()) draws_due_ = std::max(draws_due_, 2);
+    if (draws_due_ == 0 && text == shown_text_) return;
+    shown_text_ = text;
+    draws_due_ = std::max(draws_due_ - 1, 0);
+    std::optional<std::string> chosen;
     window_.DrawImage();
-    if (!text.empty()) overlay_.Draw(text, kKeys);
+    gui_.Draw([&] {
+      if (!options_.locked)
+        DrawCameras(session_->others(), session_->info().projection(), window_.placement());
+      const bool clicks = WantsCapture() && SDL_GetRelativeMouseMode() == SDL_FALSE;
+      if (!text.empty())
+        DrawStatus(text, options_.locked ? ""
+                         : clicks        ? "Click to play   F1: help"
+                                         : "F1: help   F2: panels");
+      if (help_shown_) DrawHelp();
+      if (panels_.shown()) chosen = panels_.Draw(*session_, PanelWidth());
+    });
     window_.Present();
+    if (chosen && chosen != session_->scene().name()) Switch(*chosen);
   }
 
-  const RemoteScene& scene_;
+  const Client& client_;
+  const ViewerOptions options_;
   Window& window_;
-  const Shot home_;
-  StreamSettings stream_;
-  // The view is worth having without it.
-  absl::StatusOr<Presence> presence_;
-  glm::dmat4 shared_camera_{0};
-  bool reconnecting_ = false;
-  const int max_side_;
-  Overlay overlay_;
-  FrameFeed feed_;
-  Meter meter_;
-  std::optional<Controller> orbit_;
-  // Since the last was sent.
-  std::optional<CameraInput> input_;
+  Gui gui_;
+  const Notify notify_ = [this](const std::string& text) {
+    fmt::print(stderr, "{}\n", text);
+    notice_ = text;
+    notice_until_ = Clock::now() + kNoticeTime;
+  };
+  std::optional<Session> session_;
+  Panels panels_{client_, worker_, notify_};
+  // Its jobs use the panels, so it stops first.
+  Worker worker_{Window::Wake};
 
-  Image image_;
-  uint64_t revision_ = 0;
   std::string notice_;
-  std::string drawn_text_;
   Clock::time_point notice_until_;
-  Clock::time_point last_input_;
-  bool overlay_shown_ = true;
-  bool shot_changed_ = false;
-  bool stale_ = true;
+  std::string shown_text_;
+  int draws_due_ = kDrawsToSettle;
+  bool overlay_shown_;
+  bool help_shown_ = false;
   bool quit_ = false;
 };
 
 }  // namespace
 
-absl::Status RunViewer(const Client& client, const RemoteScene& scene, const ViewOptions& options) {
+absl::Status RunViewer(const Client& client, const RemoteScene& scene,
+                       const ViewerOptions& options) {
   // First, so that a bad size or camera is refused before a window appears.
-  absl::StatusOr<View> view = scene.OpenView(options);
+  absl::StatusOr<View> view = scene.OpenView(options.view);
   if (!view.ok()) return view.status();
-  const auto window =
-      Window::Open(scene.name() + " - Scenecast", {options.shot.width, options.shot.height});
+  const auto window = Window::Open({options.view.shot.width, options.view.shot.height});
   if (!window.ok()) return window.status();
-  const auto max_side = static_cast<int>(client.info().limits.at("max_video_side"));
-  return Viewer(scene, **window, *std::move(view), options, max_side).Run();
+  return Viewer(client, scene, *std::move(view), **window, options).Run();
 }
 
 }  // namespace scenecast::viewer

@@ -5,8 +5,18 @@
 
 namespace scenecast::viewer {
 
-// Shows the scene until the window is closed. An error says why it could not go on. The window
-// starts at the shot's size.
-absl::Status RunViewer(const Client& client, const RemoteScene& scene, const ViewOptions& options);
+struct ViewerOptions {
+  // The window starts at the shot's size.
+  ViewOptions view;
+  bool full_screen = false;
+  // It fills the screen and has no keys, panels or selection of its own, for a kiosk.
+  bool locked = false;
+  // Multiplies the size of its text.
+  float ui_scale = 1;
+};
+
+// Shows the scene until the window is closed. An error says why it could not go on.
+absl::Status RunViewer(const Client& client, const RemoteScene& scene,
+                       const ViewerOptions& options);
 
 }  // namespace scenecast::viewer

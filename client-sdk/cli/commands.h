@@ -34,6 +34,8 @@ struct Arguments {
   bool json = false;
   bool part_ids = false;
   bool transparent = false;
+  bool colliders = false;
+  std::vector<std::string> nodes;
   Quality quality = Quality::kUnspecified;
 };
 
@@ -65,6 +67,7 @@ absl::Status Export(const Client& client, const Arguments& arguments);
 absl::Status List(const Client& client, const Arguments& arguments);
 absl::Status Delete(const Client& client, const Arguments& arguments);
 absl::Status Particles(const Client& client, const Arguments& arguments);
+absl::Status PrintPoses(const Client& client, const Arguments& arguments);
 absl::Status Stats(const Client& client, const Arguments& arguments);
 absl::Status Info(const Client& client, const Arguments& arguments);
 

@@ -203,6 +203,10 @@ class CommandLine {
 
     AddFlagJson(AddForScene("particles", Particles, "Count the living particles of each emitter"));
 
+    CLI::App& poses = AddForScene("poses", PrintPoses, "Say where bodies and other nodes now are");
+    poses.add_option("NODE", arguments_.nodes, "Default every dynamic body")->type_name("");
+    AddFlagJson(poses);
+
     AddForScene("step", Step, "Advance a manual clock")
         .add_option("SECONDS", arguments_.seconds, "By how much; a tick is 1/60")
         ->required()
@@ -231,6 +235,7 @@ class CommandLine {
     };
     app.add_option_function<std::string>("--quality", set_quality, "Default as the scene asks")
         ->check(CLI::IsMember({"draft", "balanced", "high"}));
+    app.add_flag("--colliders", arguments_.colliders, "Draw them as lines");
   }
 
   void AddPictureCommands() {

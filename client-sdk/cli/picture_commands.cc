@@ -15,7 +15,10 @@ namespace scenecast::cli {
 namespace {
 
 Shot ShotOf(const Arguments& arguments) {
-  Shot shot{.width = arguments.width, .height = arguments.height, .quality = arguments.quality};
+  Shot shot{.width = arguments.width,
+            .height = arguments.height,
+            .quality = arguments.quality,
+            .show_colliders = arguments.colliders};
   if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
   return shot;
 }

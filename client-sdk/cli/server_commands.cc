@@ -48,6 +48,26 @@ absl::Status Delete(const Client& client, const Arguments& arguments) {
   return client.DeleteScene(arguments.scene);
 }
 
+absl::Status PrintPoses(const Client& client, const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
+  ASSIGN_OR_RETURN(const NodePoses found, scene.GetPoses(arguments.nodes));
+  nlohmann::json poses = nlohmann::json::object();
+  for (const NodePose& pose : found.poses) {
+    const glm::dvec3 at = *pose.position;
+    const glm::dquat turn = *pose.rotation;
+    nlohmann::json& out = poses[pose.id] = {{"position", {at.x, at.y, at.z}},
+                                            {"rotation", {turn.x, turn.y, turn.z, turn.w}}};
+    if (const auto& velocity = pose.velocity)
+      out.update({{"velocity", {velocity->x, velocity->y, velocity->z}}, {"asleep", pose.asleep}});
+    if (!arguments.json)
+      fmt::print("{:10.3f} {:10.3f} {:10.3f}  {}{}\n", at.x, at.y, at.z, pose.id,
+                 pose.asleep ? ", asleep" : "");
+  }
+  if (arguments.json)
+    fmt::print("{}\n", nlohmann::json{{"tick", found.position.tick}, {"poses", poses}}.dump(2));
+  return absl::OkStatus();
+}
+
 absl::Status Particles(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   ASSIGN_OR_RETURN(const ParticleCounts counts, scene.CountParticles());

@@ -164,6 +164,15 @@ Edit& Edit::SetEffect(const std::string& name, const Effect& effect) {
 
 Edit& Edit::DeleteEffect(const std::string& name) { return SetScene({}, {"effects." + name}); }
 
+bool Edit::empty() const {
+  return request_->operations().empty() && request_->preconditions().empty();
+}
+
+Edit& Edit::PushBody(const Push& push) {
+  Convert(push, *request_->add_operations()->mutable_push());
+  return *this;
+}
+
 Edit& Edit::SpawnEffect(const Spawn& spawn) {
   Convert(spawn, *request_->add_operations()->mutable_spawn_effect());
   return *this;

@@ -3,6 +3,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "client-sdk/src/frame_info.h"
+#include "client-sdk/src/view_answers.h"
 #include "client-sdk/src/view_recipe.h"
 #include "conversions.h"
 #include "wire/errors.h"
@@ -12,6 +13,10 @@ namespace {
 
 // The credits bound the packets that wait. Refusals beyond this many are dropped.
 constexpr size_t kMaxWaiting = 256;
+
+absl::Status Forgotten() {
+  return wire::Error(v1::REASON_FRAME_FORGOTTEN, "the frame is from before the view reconnected");
+}
 
 absl::Status NoFrame() { return absl::DeadlineExceededError("no frame came in time"); }
 
@@ -28,12 +33,15 @@ class View::Stream {
 
   const Transport& transport() const { return *transport_; }
   const std::string& encoder() const { return *encoder_; }
+  const std::string& viewer() const { return viewer_; }
   bool reconnecting() const { return duplex_.reconnecting(); }
 
   absl::Status Open(const std::string& scene, const ViewOptions& options) {
     v1::ViewRequest request;
     v1::OpenView& open = *request.mutable_open();
     open.set_scene(scene);
+    open.set_name(transport_->options().author);
+    open.set_client_key(transport_->key());
     Convert(options.shot, *open.mutable_shot());
     Convert(options.stream, *open.mutable_stream());
     Convert(options.min_position, *open.mutable_min_position());
@@ -121,6 +129,40 @@ class View::Stream {
     return absl::DeadlineExceededError("the server is not taking the view's updates");
   }
 
+  absl::StatusOr<Hit> Pick(uint64_t frame, const glm::dvec2& pixel, uint32_t layer_mask) {
+    const Deadline deadline = transport_->DeadlineAfter();
+    v1::ViewRequest request;
+    Convert(pixel, *request.mutable_pick()->mutable_pixel());
+    request.mutable_pick()->set_layer_mask(layer_mask);
+    std::unique_lock sending(input_mutex_);
+    if (frame != 0 && frame <= earlier_frames_) return Forgotten();
+    request.mutable_pick()->set_frame(frame == 0 ? 0 : frame - earlier_frames_);
+    const uint64_t number = answers_.Expect();
+    request.mutable_pick()->set_request(number);
+    duplex_.Send(std::move(request), deadline);
+    sending.unlock();
+    return answers_.AwaitPick(number, deadline);
+  }
+
+  absl::Status Send(const Input& input) {
+    RETURN_IF_ERROR(status());
+    v1::ViewRequest request;
+    Convert(input, *request.mutable_input());
+    RETURN_IF_ERROR(CheckText(request));
+    const std::lock_guard sending(input_mutex_);
+    if (request.input().has_pointer()) {
+      v1::PointerInput& pointer = *request.mutable_input()->mutable_pointer();
+      pointer.set_frame(pointer.frame() - std::min(pointer.frame(), earlier_frames_));
+      if (!pointer.has_seconds())
+        pointer.set_seconds(
+            std::chrono::duration<double>(Deadline::clock::now().time_since_epoch()).count());
+    }
+    if (duplex_.Send(std::move(request), transport_->DeadlineAfter())) return absl::OkStatus();
+    return absl::DeadlineExceededError("the server is not taking the view's input");
+  }
+
+  ViewAnswers& answers() { return answers_; }
+
   size_t waiting() const {
     const std::lock_guard lock(mutex_);
     return waiting_.size();
@@ -135,6 +177,7 @@ class View::Stream {
   absl::Status Resume() {
     const std::scoped_lock lock(input_mutex_, mutex_);
     earlier_frames_ = latest_frame_;
+    answers_.FailPicks(Forgotten());
     // A keyframe is coming, so none of them is needed.
     if (waiting_.size() > kMaxWaiting) waiting_.clear();
     duplex_.Reopen(recipe_.Requests(/*resume=*/encoder_.has_value()));
@@ -142,6 +185,8 @@ class View::Stream {
   }
 
   void Receive(v1::ViewEvent& event) {
+    if (event.has_picked()) answers_.Take(event.picked());
+    if (event.has_touched()) answers_.Take(event.touched());
     if (event.has_frame() && !Assemble(*event.mutable_frame())) return;
     if (event.has_ended()) {
       duplex_.Abandon(wire::FromError(event.ended()));
@@ -154,7 +199,10 @@ class View::Stream {
       latest_frame_ = partial_.number += earlier_frames_;
     }
     const std::lock_guard lock(mutex_);
-    if (event.has_opened() && !encoder_) encoder_ = event.opened().encoder();
+    if (event.has_opened() && !encoder_) {
+      encoder_ = event.opened().encoder();
+      viewer_ = event.opened().viewer();
+    }
     if (event.has_frame())
       partial_.input_sequence =
           recipe_.NoteFrame(partial_.input_sequence, partial_.info.controller);
@@ -184,6 +232,7 @@ class View::Stream {
   }
 
   void End(const absl::Status& status) {
+    answers_.End(status);
     const std::lock_guard lock(mutex_);
     ended_.Update(status);
     changed_.notify_all();
@@ -208,6 +257,8 @@ class View::Stream {
   std::condition_variable changed_;
   ViewRecipe recipe_;
   std::optional<std::string> encoder_;
+  std::string viewer_;
+  ViewAnswers answers_;
   std::deque<absl::StatusOr<Packet>> waiting_;
   absl::Status ended_;
   // Last, since its thread uses the rest.
@@ -230,6 +281,14 @@ absl::StatusOr<Packet> View::Next(Timeout timeout) {
   return stream_->Next(stream_->transport().DeadlineAfter(timeout));
 }
 absl::StatusOr<uint64_t> View::Update(const ViewChange& change) { return stream_->Update(change); }
+absl::StatusOr<Hit> View::Pick(uint64_t frame, const glm::dvec2& pixel, uint32_t layer_mask) {
+  return stream_->Pick(frame, pixel, layer_mask);
+}
+absl::Status View::Send(const Input& input) { return stream_->Send(input); }
+absl::StatusOr<Touch> View::NextTouch(Timeout timeout) {
+  return stream_->answers().AwaitTouch(stream_->transport().DeadlineAfter(timeout));
+}
+const std::string& View::viewer() const { return stream_->viewer(); }
 bool View::reconnecting() const { return stream_->reconnecting(); }
 size_t View::waiting() const { return stream_->waiting(); }
 absl::Status View::status() const { return stream_->status(); }

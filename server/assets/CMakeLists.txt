@@ -6,7 +6,7 @@ scenecast_library(scenecast_assets
           gltf/import.cc gltf/item.cc gltf/material.cc gltf/primitive.cc
           obj/import.cc obj/material.cc obj/polygon.cc
   PUBLIC scenecast_store scenecast_image scenecast_sim
-  PRIVATE PkgConfig::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json yuv
+  PRIVATE ${SCENECAST_DRACO} meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json yuv
           PkgConfig::fonts)
 
 find_file(SCENECAST_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts

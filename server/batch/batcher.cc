@@ -66,17 +66,34 @@ assets::Bounds Batcher::FramedBounds() {
   return bounds.empty() ? particles_.bounds() : bounds;
 }
 
-std::string Batcher::NameOf(Slot slot, bool part) const {
+Batcher::Source Batcher::SourceOf(Slot slot) const {
   const PieceKind& kind = store_[slot].kind;
   const Node& node = replica_.NodeNumbered(kind.node);
   const auto& slots = shown_[kind.node].slots;
   const size_t count = kind.rank & ((1 << kCountBits) - 1);
   // A trail's is none of those.
-  if (!part || count >= slots.size()) return node.id;
+  if (count >= slots.size()) return {&node};
   const auto* instances = node.record->Find<scene::InstanceSet>();
-  const std::string_view name = PartOfPiece(
-      *node.record, count % (slots.size() / (instances == nullptr ? 1 : instances->size())));
-  return name.empty() ? node.id : node.id + "/" + std::string(name);
+  const size_t each = slots.size() / (instances == nullptr ? 1 : instances->size());
+  return {&node, PartOfPiece(*node.record, count % each),
+          instances == nullptr ? std::nullopt : std::optional<uint32_t>(count / each)};
+}
+
+std::string Batcher::NameOf(Slot slot, bool part) const {
+  const Source source = SourceOf(slot);
+  return !part || source.part.empty() ? source.node->id
+                                      : source.node->id + "/" + std::string(source.part);
+}
+
+void Batcher::AddBounds(const Node& node, assets::Bounds& bounds) const {
+  for (const Slot slot : shown_[node.number].slots) {
+    const StoredPiece& piece = store_[slot];
+    if (piece.chunk == nullptr || piece.kind.role != Role::kSurface) continue;
+    bounds.Add(piece.chunk->origin + glm::dvec3(piece.center - piece.half_size));
+    bounds.Add(piece.chunk->origin + glm::dvec3(piece.center + piece.half_size));
+  }
+  for (const Node* child = node.first_child; child != nullptr; child = child->next_sibling)
+    AddBounds(*child, bounds);
 }
 
 void Batcher::Hide(uint32_t node) {

@@ -20,6 +20,15 @@ class Batcher {
   // would keep the camera moving.
   assets::Bounds FramedBounds();
 
+  // What a surface belongs to.
+  struct Source {
+    const scene::Replica::Node* node = nullptr;
+    std::string_view part;
+    std::optional<uint32_t> instance;
+  };
+  Source SourceOf(Slot slot) const;
+  // Of the surfaces of a node and all below it.
+  void AddBounds(const scene::Replica::Node& node, assets::Bounds& bounds) const;
   // The ID of the node that a surface belongs to. With `part`, its part's name follows if it has
   // one.
   std::string NameOf(Slot slot, bool part) const;

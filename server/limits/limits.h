@@ -34,7 +34,14 @@ struct Limits {
   uint64_t max_particle_work = 8'000'000'000;
   uint64_t max_particle_overdraw = 48;
   uint64_t max_particle_watches = 16;
-  uint64_t max_particle_events = 16384;
+  uint64_t max_waiting_events = 16384;
+  uint64_t max_colliders = 100'000;
+  uint64_t max_collider_triangles = 4'000'000;
+  uint64_t max_bodies = 10'000;
+  uint64_t max_contacts = 200'000;
+  uint64_t max_physics_work = 36'000'000;
+  uint64_t pick_history_seconds = 5;
+  uint64_t max_pick_history_bytes = 32 << 20;
   uint64_t max_directional_lights = 8;
   uint64_t max_local_lights = 4096;
   uint64_t max_probes = 8;

@@ -61,7 +61,8 @@ class PanelPainter {
                int64_t& work)
       : placed_(placed), panel_(*placed.panel), depth_(depth), picture_(picture), work_(work) {}
 
-  void Draw(Typesetter& typesetter) {
+  // Returns its box.
+  Box Draw(Typesetter& typesetter) {
     const std::shared_ptr<const TextMask> text =
         panel_.text.content.empty() ? nullptr : typesetter.Set(panel_.text, placed_.scale);
     const float padding = panel_.padding * placed_.scale;
@@ -75,14 +76,16 @@ class PanelPainter {
       return Box{glm::clamp(glm::round(low), -1e8F, 1e8F),
                  glm::clamp(glm::round(high), -1e8F, 1e8F)};
     };
-    if (panel_.background.a > 0) DrawBackground(box(corner, corner + size));
+    const Box whole = box(corner, corner + size);
+    if (panel_.background.a > 0) DrawBackground(whole);
     if (panel_.image != nullptr) DrawImage(box(corner + padding, corner + size - padding));
-    if (text == nullptr) return;
+    if (text == nullptr) return whole;
     const glm::vec2 spare = size - 2 * padding - text->extent;
     const glm::vec2 start =
         glm::round(corner + padding + spare * glm::vec2(panel_.text.align, 0.5)) -
         static_cast<float>(text->margin);
     DrawText(*text, box(start, start + glm::vec2(text->size)));
+    return whole;
   }
 
  private:
@@ -153,14 +156,22 @@ class PanelPainter {
 
 }  // namespace
 
-void DrawPanels(std::span<const PlacedPanel> panels, std::span<const float> depth,
-                Typesetter& typesetter, image::Bitmap& picture) {
+std::vector<Button> DrawPanels(std::span<const PlacedPanel> panels, std::span<const float> depth,
+                               Typesetter& typesetter, image::Bitmap& picture) {
   auto work =
       static_cast<int64_t>(std::min<size_t>(64 * picture.size.pixels(), 1 << 29) + (64 << 20));
+  std::vector<Button> buttons;
   for (const PlacedPanel& placed : panels) {
-    if (work > 0 && placed.opacity > 0) PanelPainter(placed, depth, picture, work).Draw(typesetter);
+    if (work <= 0 || placed.opacity <= 0) continue;
+    const Box box = PanelPainter(placed, depth, picture, work).Draw(typesetter);
+    const glm::uvec2 size = box.size();
+    if (placed.panel->button)
+      buttons.push_back({std::string(placed.name), box.low, {size.x, size.y}});
   }
+  return buttons;
 }
+
+void CoverPixel(const glm::vec4& color, uint8_t* rgba) { Blend(Premultiplied(color), rgba); }
 
 void Cover(const glm::vec4& color, image::Bitmap& picture) {
   if (color.a == 0) return;

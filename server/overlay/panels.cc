@@ -1,5 +1,7 @@
 #include "server/overlay/panels.h"
 
+#include "server/scene/seat.h"
+
 namespace scenecast::overlay {
 namespace {
 
@@ -13,6 +15,11 @@ void ForEachShown(const scene::Replica& replica, uint32_t layer_mask, bool in_wo
       if (panel != nullptr && panel->in_world == in_world) visit(*node, *panel);
     }
   }
+}
+
+bool ShowsTo(const std::string& viewer, const scene::Replica::Node& node) {
+  if (const auto* seat = node.record->Find<scene::Seat>()) return seat->viewer == viewer;
+  return node.parent == nullptr || ShowsTo(viewer, *node.parent);
 }
 
 }  // namespace
@@ -43,11 +50,11 @@ std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Vi
 }
 
 std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::Shot& shot,
-                                    uint32_t layer_mask) {
+                                    uint32_t layer_mask, const std::string& viewer) {
   std::vector<PlacedPanel> overlays;
-  const auto add = [&](const scene::Panel& panel, float opacity) {
+  const auto add = [&](const scene::Panel& panel, float opacity, std::string_view name) {
     overlays.push_back(
-        {&panel, panel.anchor * glm::vec2(shot.size.width, shot.size.height), 1, opacity});
+        {&panel, panel.anchor * glm::vec2(shot.size.width, shot.size.height), 1, opacity, 0, name});
   };
   const auto sort_from = [&](ptrdiff_t first) {
     std::ranges::stable_sort(overlays.begin() + first, overlays.end(), {},
@@ -55,11 +62,11 @@ std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::
   };
   ForEachShown(replica, layer_mask, false,
                [&](const scene::Replica::Node& node, const scene::Panel& panel) {
-                 add(panel, node.opacity);
+                 if (ShowsTo(viewer, node)) add(panel, node.opacity, node.id);
                });
   sort_from(0);
   const ptrdiff_t of_scene = std::ssize(overlays);
-  for (const auto& [name, panel] : shot.overlays) add(panel, 1);
+  for (const auto& [name, panel] : shot.overlays) add(panel, 1, name);
   sort_from(of_scene);
   return overlays;
 }

@@ -14,12 +14,14 @@ struct PlacedPanel {
   float opacity = 1;
   // Along the view axis, for a label.
   float depth = 0;
+  // For an overlay: its node's ID, or its name in the shot.
+  std::string_view name{};
 };
 
 // Both are in the order that they are drawn in.
 std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
                                   image::Size size);
 std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::Shot& shot,
-                                    uint32_t layer_mask);
+                                    uint32_t layer_mask, const std::string& viewer);
 
 }  // namespace scenecast::overlay

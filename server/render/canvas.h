@@ -61,7 +61,7 @@ class Canvas {
               const std::function<void(filament::MaterialInstance&)>& set_up);
 
   // In rows from the top. `Pixel` is the channels of the target that are wanted: uint8_t for each
-  // of four bytes, or one or two floats.
+  // of four bytes, or one, two or four floats.
   template <typename Pixel>
   std::vector<Pixel> Read(const Target& target) {
     using Texture = filament::Texture;
@@ -69,7 +69,7 @@ class Canvas {
     constexpr auto kFloats =
         sizeof(Pixel) == sizeof(float) ? Texture::Format::R : Texture::Format::RG;
     std::vector<Pixel> pixels(target.size.pixels() * (kBytes ? 4 : 1));
-    Read(target, kBytes ? Texture::Format::RGBA : kFloats,
+    Read(target, kBytes || sizeof(Pixel) == 4 * sizeof(float) ? Texture::Format::RGBA : kFloats,
          kBytes ? Texture::Type::UBYTE : Texture::Type::FLOAT,
          std::as_writable_bytes(std::span(pixels)));
     return pixels;

@@ -1,7 +1,9 @@
 #include "server/render/renderer.h"
 
 #include "server/overlay/compositor.h"
-#include "server/render/shooter.h"
+#include "server/overlay/marks.h"
+#include "server/render/identities.h"
+#include "server/render/picker.h"
 #include "server/render/warm_up.h"
 #include "server/scene/viewpoint.h"
 #include "wire/status_macros.h"
@@ -27,6 +29,19 @@ scene::Viewpoint ViewpointOf(ResidentScene& resident, const scene::Pane& pane, s
   return scene::Shaken(viewpoint, replica.position().tick);
 }
 
+// A pane that names no camera has the viewer's seat, if there is one.
+void TakeSeat(const scene::Replica& replica, const std::string& viewer, scene::Pane& pane,
+              Picture& picture) {
+  for (const auto& [id, node] : replica.fixtures()) {
+    const auto* seat = node->record->Find<scene::Seat>();
+    if (seat == nullptr) continue;
+    picture.seated.push_back(seat->viewer);
+    if (seat->viewer != viewer || !pane.camera.empty() || pane.free_camera) continue;
+    pane.camera = id;
+    picture.seat = *seat;
+  }
+}
+
 // What no pane covers is `blank`, which is one pixel.
 template <typename Value>
 void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
@@ -40,29 +55,6 @@ void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
   for (size_t y = 0; y < pane.size.height; ++y)
     std::copy_n(&part[y * row], row,
                 &whole[((pane.corner.y + y) * size.width + pane.corner.x) * blank.size()]);
-}
-
-// Splits the identity pass, and turns its slots into places in a table of the nodes that show.
-void ReadIdentities(const std::vector<glm::vec2>& pixels, const ResidentScene& resident, bool parts,
-                    Picture& picture) {
-  // By slot plus 1, and then by node.
-  absl::flat_hash_map<uint32_t, uint32_t> places;
-  std::map<std::string, std::vector<uint32_t>> shown;
-  for (const glm::vec2& pixel : pixels) {
-    const auto code = static_cast<uint32_t>(pixel.y);
-    if (!places.try_emplace(code, 0).second || code == 0) continue;
-    shown[resident.batcher().NameOf(code - 1, parts)].push_back(code);
-  }
-  for (const auto& [id, codes] : shown) {
-    picture.nodes.emplace_back(id);
-    for (const uint32_t code : codes) places[code] = picture.nodes.size();
-  }
-  picture.depth.reserve(pixels.size());
-  picture.ids.reserve(pixels.size());
-  for (const glm::vec2& pixel : pixels) {
-    picture.ids.push_back(places[static_cast<uint32_t>(pixel.y)]);
-    picture.depth.push_back(pixel.x);
-  }
 }
 
 class FilamentRenderer final : public Renderer {
@@ -99,6 +91,35 @@ class FilamentRenderer final : public Renderer {
     resident.Face(ViewpointOf(resident, shot->panes.front(), nullptr, "").position);
   }
 
+  std::optional<Survey> Look(const std::shared_ptr<scene::Scene>& scene,
+                             const std::shared_ptr<const scene::Shot>& shot,
+                             std::optional<uint64_t> moment,
+                             std::span<const scene::Sightline> lines) override {
+    ResidentScene& resident = MakeResident(scene);
+    stats_.nodes_synced += resident.Sync(shot);
+    Survey survey{resident.replica().position()};
+    const bool kept = resident.Revisit(moment.value_or(resident.past().moment()), shot, [&] {
+      for (const scene::Sightline& line : lines)
+        survey.sightings.push_back(Sight(line, resident, equipment_));
+    });
+    return kept ? std::optional(survey) : std::nullopt;
+  }
+
+  std::pair<scene::Position, assets::Bounds> Measure(const std::shared_ptr<scene::Scene>& scene,
+                                                     const std::shared_ptr<const scene::Shot>& shot,
+                                                     const std::string& node) override {
+    ResidentScene& resident = MakeResident(scene);
+    stats_.nodes_synced += resident.Sync(shot);
+    assets::Bounds bounds;
+    if (const auto* root = resident.replica().Find(node))
+      resident.batcher().AddBounds(*root, bounds);
+    for (const auto* any : node.empty() ? resident.replica().AllNodes()
+                                        : std::vector<const scene::Replica::Node*>()) {
+      if (any->parent == nullptr) resident.batcher().AddBounds(*any, bounds);
+    }
+    return {resident.replica().position(), bounds};
+  }
+
   void Trim() override {
     std::erase_if(histories_, [](const auto& entry) { return entry.first.expired(); });
     const size_t dropped = residents_.remove_if([](const ResidentScene& resident) {
@@ -108,6 +129,7 @@ class FilamentRenderer final : public Renderer {
               source.services().now() > After(resident.last_synced(), kLingerSeconds));
     });
     for (ResidentScene& resident : residents_) {
+      resident.past().Trim(resident.source().services().now());
       if (resident.heap() != nullptr &&
           resident.heap()->Wasteful(resident.source().totals().geometry_bytes))
         resident.heap() = nullptr;
@@ -169,29 +191,40 @@ class FilamentRenderer final : public Renderer {
                               const Occasion& occasion, UploadBudget& budget) {
     Shooter shooter(equipment_, resident, shot->quality, budget);
     if (!shooter.CaptureProbes(/*still=*/occasion.view == nullptr)) return std::nullopt;
-    Picture picture{.position = resident.replica().position(), .color = {shot->size}};
+    Picture picture{.position = resident.replica().position(),
+                    .color = {shot->size},
+                    .moment = resident.past().moment()};
+    const bool highlights = HasHighlights(*shot);
     scene::Rig fresh;
     fresh.Configure(shot);
     scene::Rig& rig = occasion.rig != nullptr ? *occasion.rig : fresh;
     std::vector<glm::vec2> identities;
-    for (const scene::Pane& pane : shot->panes) {
+    for (scene::Pane pane : shot->panes) {
       const size_t number = picture.viewpoints.size();
+      if (number == 0) TakeSeat(resident.replica(), occasion.viewer, pane, picture);
       const bool steered = number == 0 && shot->controller;
       picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? &rig : nullptr,
                                                steered ? shot->controller->node : ""));
-      std::optional<Shooter::Exposure> exposure =
-          shooter.Shoot({picture.viewpoints.back(), pane.size, occasion.transparent,
-                         occasion.extras != Extras::kNone, HistoryOf(occasion, number)});
+      std::optional<Shooter::Exposure> exposure = shooter.Shoot(
+          {picture.viewpoints.back(), pane.size, occasion.transparent,
+           highlights || occasion.extras != Extras::kNone, HistoryOf(occasion, number)});
       if (!exposure) return std::nullopt;
+      if (highlights) Highlight(*shot, resident.batcher(), exposure->identities, exposure->color);
+      if (shot->authored.show_colliders())
+        overlay::DrawColliders(resident.replica(), picture.viewpoints.back(),
+                               resident.source().services().assets, exposure->color);
+      if (occasion.extras == Extras::kNone) exposure->identities.clear();
       const uint8_t alpha = occasion.transparent ? 0 : 255;
       Paste<uint8_t>(std::move(exposure->color.rgba), pane, shot->size, {0, 0, 0, alpha},
                      picture.color.rgba);
       Paste(std::move(exposure->identities), pane, shot->size, {glm::vec2(0)}, identities);
     }
-    overlay::DrawPanels(
-        overlay::OverlaysOf(resident.replica(), *shot, picture.viewpoints[0].lens.layer_mask), {},
-        equipment_.typesetter, picture.color);
-    ReadIdentities(identities, resident, occasion.extras == Extras::kDepthAndPartIds, picture);
+    picture.buttons = overlay::DrawPanels(
+        overlay::OverlaysOf(resident.replica(), *shot, picture.viewpoints[0].lens.layer_mask,
+                            occasion.viewer),
+        {}, equipment_.typesetter, picture.color);
+    ReadIdentities(identities, resident.batcher(), occasion.extras == Extras::kDepthAndPartIds,
+                   picture);
     if (shot->controller) picture.controller = rig.pose();
     const Shooter::Findings& findings = shooter.findings();
     picture.moving = findings.moving && !resident.replica().settings().manual_clock;

@@ -4,9 +4,12 @@
 #include <memory>
 
 #include "image/bitmap.h"
+#include "server/overlay/button.h"
 #include "server/render/device.h"
 #include "server/scene/rig.h"
 #include "server/scene/scene.h"
+#include "server/scene/seat.h"
+#include "server/scene/sightline.h"
 
 namespace scenecast::render {
 
@@ -25,6 +28,13 @@ struct Picture {
   // As in FrameInfo.
   bool coarse_order = false;
   bool thinned_particles = false;
+
+  // Names its state, for Renderer::Look.
+  uint64_t moment = 0;
+  std::vector<overlay::Button> buttons;
+  // The viewers that have a seat in the scene, and the one that it is from.
+  std::vector<std::string> seated;
+  std::optional<scene::Seat> seat;
 
   // The rest is filled in on request. still.proto defines the values.
   std::vector<float> depth;
@@ -55,6 +65,14 @@ struct Occasion {
   bool afresh = false;
   // A view's controller, configured for the shot. Null has the shot's at its start.
   scene::Rig* rig = nullptr;
+  // Empty for a still.
+  std::string viewer;
+};
+
+struct Survey {
+  scene::Position position;
+  // One for each line.
+  std::vector<scene::Sighting> sightings;
 };
 
 struct RendererStats {
@@ -88,6 +106,16 @@ class Renderer {
   virtual std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
                                          const std::shared_ptr<const scene::Shot>& shot,
                                          const Occasion& occasion) = 0;
+
+  // At a picture's moment, or else as the scene is now. Nothing if the moment is forgotten.
+  virtual std::optional<Survey> Look(const std::shared_ptr<scene::Scene>& scene,
+                                     const std::shared_ptr<const scene::Shot>& shot,
+                                     std::optional<uint64_t> moment,
+                                     std::span<const scene::Sightline> lines) = 0;
+  // The bounds of a node and all below it, or with none of the whole scene.
+  virtual std::pair<scene::Position, assets::Bounds> Measure(
+      const std::shared_ptr<scene::Scene>& scene, const std::shared_ptr<const scene::Shot>& shot,
+      const std::string& node) = 0;
 
   // The first step of Render alone, which brings the renderer's copy of the scene up to date.
   virtual void Synchronize(const std::shared_ptr<scene::Scene>& scene,

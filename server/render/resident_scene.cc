@@ -16,6 +16,7 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
     : source_(std::move(source)),
       take_changes_(source_->Follow()),
       replica_(source_->services().assets),
+      past_(source_->services().limits),
       batcher_(replica_),
       stage_{engine, engine.Own(engine->createScene())},
       reservation_(engine.Reserve(5)),
@@ -28,7 +29,9 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
 size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   last_synced_ = source_->services().now();
   const scene::Position before = replica_.position();
-  const scene::Replica::Changes changes = replica_.Update(take_changes_(), shot);
+  scene::Delta delta = take_changes_();
+  past_.Note(replica_, delta, /*keep=*/source_->observed(), last_synced_);
+  const scene::Replica::Changes changes = replica_.Update(std::move(delta), shot);
   batcher_.Update(changes);
   sprites_.Update(pieces().clouds());
   const bool follows_clock = !replica_.particles().empty() || !replica_.trails().empty() ||
@@ -39,6 +42,19 @@ size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
       !changes.nodes.empty() || !changes.materials.empty())
     ++version_;
   return changes.nodes.size() + changes.removed_nodes.size();
+}
+
+bool ResidentScene::Revisit(uint64_t moment, const std::shared_ptr<const scene::Shot>& shot,
+                            absl::FunctionRef<void()> look) {
+  std::optional<scene::Delta> back = past_.WayBack(replica_, moment);
+  if (!back) return false;
+  scene::Delta forward{replica_.position()};
+  for (const scene::Altered& change : replica_.Alterations(*back))
+    forward.changes.emplace_back(change.key, change.before);
+  batcher_.Update(replica_.Update(*std::move(back), shot));
+  look();
+  batcher_.Update(replica_.Update(std::move(forward), shot));
+  return true;
 }
 
 bool ResidentScene::Face(const glm::dvec3& eye) {

@@ -8,6 +8,7 @@
 #include "server/render/light_system.h"
 #include "server/render/sky_system.h"
 #include "server/render/sprite_table.h"
+#include "server/scene/past.h"
 #include "server/scene/scene.h"
 
 namespace scenecast::render {
@@ -19,6 +20,11 @@ class ResidentScene {
   // Brings the copy up to the scene's present state, as `shot` sees it. Returns how many nodes had
   // to be looked at.
   size_t Sync(const std::shared_ptr<const scene::Shot>& shot);
+  // It shows an earlier moment, with no trails or particles, while `look` runs. False if that is
+  // forgotten. Sync before it is drawn again.
+  bool Revisit(uint64_t moment, const std::shared_ptr<const scene::Shot>& shot,
+               absl::FunctionRef<void()> look);
+  scene::Past& past() { return past_; }
   // Then this readies it for one camera. Returns whether any trail shows.
   bool Face(const glm::dvec3& eye);
   // What automatic framing takes in.
@@ -47,6 +53,7 @@ class ResidentScene {
   std::shared_ptr<scene::Scene> source_;
   std::function<scene::Delta()> take_changes_;
   scene::Replica replica_;
+  scene::Past past_;
   batch::Batcher batcher_;
   Stage stage_;
   // For the slots, the heap, the reflections, the sky and the gallery.

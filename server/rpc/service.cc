@@ -8,9 +8,11 @@
 #include "server/rpc/handler.h"
 #include "server/scene/describe_model.h"
 #include "server/scene/field_rules.h"
+#include "server/scene/physics/collider_queries.h"
 #include "server/scene/sharing/watch.h"
 #include "server/scene/snapshot.h"
 #include "server/stream/still.h"
+#include "server/stream/surface_queries.h"
 
 namespace scenecast::rpc {
 namespace {
@@ -228,17 +230,19 @@ class Service final : public v1::Scenecast::Service, Handler {
       ASSIGN_OR_RETURN(const SceneRef scene, Find(*context, caller, message.open().scene()));
       ASSIGN_OR_RETURN(const auto place, caller.quota->OpenView(caller.grant->limits));
       ASSIGN_OR_RETURN(const auto view,
-                       stream::View::Open(scene, message.open(), *backend_.views,
-                                          {Sender(stream), [&] { context->TryCancel(); },
-                                           [&](const v1::Shot& shot) {
-                                             return caller.CheckAssets(shot, *scene);
-                                           }}));
+                       stream::View::Open(
+                           scene, message.open(), *backend_.views,
+                           {Sender(stream), [&] { context->TryCancel(); },
+                            [&](const v1::Shot& shot) { return caller.CheckAssets(shot, *scene); },
+                            caller.grant->name, caller.grant->role >= Role::kEditor}));
       while (stream->Read(&message)) {
         if (message.has_open()) return MustStartWith("open");
         RETURN_IF_ERROR(scene::CheckNoUnknownFields(message));
         if (message.has_update()) view->Update(message.update());
         if (message.has_acknowledge()) view->Acknowledge(message.acknowledge());
         if (message.has_received()) view->Received(message.received());
+        if (message.has_input()) view->TakeInput(message.input());
+        if (message.has_pick()) view->Pick(message.pick());
       }
       return view->status();
     };
@@ -254,21 +258,80 @@ class Service final : public v1::Scenecast::Service, Handler {
 
   grpc::Status WatchParticles(
       Context* context, Duplex<v1::WatchParticlesRequest, v1::ParticleEvents>* stream) override {
-    return InStream(Role::kViewer, context, stream,
-                    [&](const Caller&, const SceneRef& scene, v1::WatchParticlesRequest& message) {
-                      RETURN_IF_ERROR(scene::CheckFields(message));
-                      ASSIGN_OR_RETURN(const auto watch, scene->WatchParticles(message.filter()));
-                      while (stream->Write(watch->Take()) && stream->Read(&message)) {
-                        if (message.has_filter()) return MustStartWith("filter");
-                        // Nothing signals a cancelled call or a closed scene.
-                        while (!watch->Wait(Seconds(0.05)) && !context->IsCancelled())
-                          RETURN_IF_ERROR(scene->status());
-                      }
-                      return absl::OkStatus();
-                    });
+    return ServeEvents(Role::kViewer, context, stream, &scene::Scene::WatchParticles);
+  }
+
+  grpc::Status WatchContacts(Context* context,
+                             Duplex<v1::WatchContactsRequest, v1::ContactEvents>* stream) override {
+    return ServeEvents(Role::kViewer, context, stream, &scene::Scene::WatchContacts);
+  }
+
+  grpc::Status WatchInput(Context* context,
+                          Duplex<v1::WatchInputRequest, v1::InputEvents>* stream) override {
+    return ServeEvents(Role::kEditor, context, stream,
+                       [&](scene::Scene& scene, const v1::InputFilter& filter) {
+                         return absl::StatusOr<std::shared_ptr<scene::InputHub::Queue>>(
+                             scene.inputs().Watch(filter, backend_.limits.max_waiting_events));
+                       });
+  }
+
+  grpc::Status CastRays(Context* context, const v1::CastRaysRequest* request,
+                        v1::Hits* hits) override {
+    return Query(context, *request, *hits, [&](const SceneRef& scene) {
+      return request->target() == v1::RAY_TARGET_COLLIDERS
+                 ? scene::CastAtColliders(*scene, *request)
+                 : stream::CastAtSurfaces(scene, *request, *backend_.render_thread);
+    });
+  }
+
+  grpc::Status FindOverlaps(Context* context, const v1::FindOverlapsRequest* request,
+                            v1::Overlaps* overlaps) override {
+    return Query(context, *request, *overlaps,
+                 [&](const SceneRef& scene) { return scene::FindOverlaps(*scene, *request); });
+  }
+
+  grpc::Status GetBounds(Context* context, const v1::GetBoundsRequest* request,
+                         v1::WorldBounds* bounds) override {
+    return Query(context, *request, *bounds, [&](const SceneRef& scene) {
+      return stream::GetBounds(scene, *request, *backend_.render_thread);
+    });
+  }
+
+  grpc::Status GetPoses(Context* context, const v1::GetPosesRequest* request,
+                        v1::NodePoses* poses) override {
+    return Query(context, *request, *poses,
+                 [&](const SceneRef& scene) { return scene->Poses(*request); });
   }
 
  private:
+  template <typename Request, typename Response, typename Answer>
+  grpc::Status Query(Context* context, const Request& request, Response& response,
+                     const Answer& answer) {
+    return InScene(Role::kViewer, context, request, [&](const Caller&, const SceneRef& scene) {
+      RETURN_IF_ERROR(scene::CheckFields(request));
+      return Store(answer(scene), response);
+    });
+  }
+
+  // `open` takes the scene and the filter, and gives an EventQueue.
+  template <typename Request, typename Events, typename Open>
+  grpc::Status ServeEvents(Role role, Context* context, Duplex<Request, Events>* stream,
+                           const Open& open) {
+    return InStream(
+        role, context, stream, [&](const Caller&, const SceneRef& scene, Request& message) {
+          RETURN_IF_ERROR(scene::CheckFields(message));
+          ASSIGN_OR_RETURN(const MemoryBudget::Lease place, backend_.watches.Reserve(1));
+          ASSIGN_OR_RETURN(const auto queue, std::invoke(open, *scene, message.filter()));
+          while (stream->Write(queue->Take()) && stream->Read(&message)) {
+            if (message.has_filter()) return MustStartWith("filter");
+            // Nothing signals a cancelled call or a closed scene.
+            while (!queue->Wait(Seconds(0.05)) && !context->IsCancelled())
+              RETURN_IF_ERROR(scene->status());
+          }
+          return absl::OkStatus();
+        });
+  }
+
   Backend& backend_;
 };
 

@@ -20,6 +20,9 @@ scenecast_library(scenecast_scene
           sharing/eviction.cc sharing/recent_revisions.cc sharing/revert.cc sharing/revision.cc
           sharing/transaction_sharing.cc sharing/undo_stacks.cc sharing/watch.cc
           panel.cc post.cc probe.cc rig.cc rig_settings.cc shader_use.cc sky.cc
+          input_hub.cc past.cc seat.cc sightline.cc durable/stored_bodies.cc physics/body_grips.cc
+          physics/body_plan.cc physics/body_view.cc physics/body_world.cc physics/collider.cc
+          physics/collider_queries.cc physics/contact_reporter.cc physics/laws.cc physics/scene_bodies.cc
           ${CMAKE_CURRENT_BINARY_DIR}/presets.cc ${CMAKE_CURRENT_BINARY_DIR}/water.cc
-  PUBLIC scenecast_assets scenecast_sim scenecast_telemetry absl::flat_hash_map
+  PUBLIC scenecast_assets scenecast_physics scenecast_sim scenecast_telemetry absl::flat_hash_map
          absl::flat_hash_set absl::inlined_vector absl::node_hash_map)

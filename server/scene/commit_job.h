@@ -13,12 +13,14 @@ struct Scene::Applied {
   UndoStep undo_step = UndoStep::kNone;
   std::vector<double> steps{};
   ParticlePlan plan{};
+  BodyPlan bodies{};
   Totals totals{};
   v1::CommitResponse response{};
 
   // Whether the next commit can be worked out only once this one is published.
   bool EndsBatch() const {
-    return !steps.empty() || plan.clears || !plan.nodes.empty() || !plan.actions.empty();
+    return !steps.empty() || plan.clears || !plan.nodes.empty() || !plan.actions.empty() ||
+           !bodies.empty();
   }
 };
 

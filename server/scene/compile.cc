@@ -12,8 +12,10 @@
 #include "server/scene/motion.h"
 #include "server/scene/panel.h"
 #include "server/scene/particles/emitter_design.h"
+#include "server/scene/physics/collider.h"
 #include "server/scene/placement.h"
 #include "server/scene/probe.h"
+#include "server/scene/seat.h"
 #include "server/scene/settings.h"
 #include "server/scene/trail.h"
 
@@ -47,7 +49,8 @@ CompiledPart Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileTrail),    Entry(CompileInstances),  Entry(CompileGroundShadow),
       Entry(CompileEmitter),  Entry(CompilePlayEffect), Entry(CompileAnimation),
       Entry(CompileMotion),   Entry(CompileSpin),       Entry(CompileProbe),
-      Entry(CompileLabel),    Entry(CompileOverlay),
+      Entry(CompileLabel),    Entry(CompileOverlay),    Entry(CompileCollider),
+      Entry(CompileBody),     Entry(CompileSeat),
   };
   return kCompilers.at(message.GetDescriptor())(message, cache);
 }

@@ -1,5 +1,6 @@
 #include "server/scene/ledger.h"
 
+#include "server/scene/drawable.h"
 #include "server/scene/instance_set.h"
 
 namespace scenecast::scene {
@@ -45,6 +46,11 @@ void Ledger::Count(const Key& key, const Record& record, int sign) {
     totals_.probes += sign * footprint.probes;
     totals_.camera_textures += sign * footprint.camera_textures;
     totals_.overlays += sign * footprint.overlays;
+    totals_.colliders += sign * footprint.colliders;
+    totals_.collider_triangles += sign * footprint.collider_triangles;
+    if (const Drawable* lender = footprint.borrows_triangles ? BodyOf(record) : nullptr)
+      totals_.collider_triangles += sign * lender->model->triangles;
+    totals_.bodies += sign * footprint.bodies;
     if (footprint.shader != nullptr && (shader_users_[footprint.shader] += sign) == 0)
       shader_users_.erase(footprint.shader);
     totals_.shaders = shader_users_.size();

@@ -26,12 +26,17 @@ struct Totals {
   uint64_t camera_textures = 0;
   uint64_t overlays = 0;
   uint64_t shaders = 0;
+  uint64_t colliders = 0;
+  uint64_t collider_triangles = 0;
+  uint64_t bodies = 0;
   uint64_t source_bytes = 0;
 
   // Of the server's memory, with the renderer's copy but with no assets. docs/performance.md has
   // the figures that it rests on.
   uint64_t EstimatedBytes() const {
-    return 850 * (nodes + materials) + 250 * instances + 100 * parts + source_bytes;
+    return 850 * (nodes + materials) + 250 * instances + 100 * parts +
+           (colliders > 0 ? 5'000'000 : 0) + 2000 * colliders + 60 * collider_triangles +
+           source_bytes;
   }
 };
 

@@ -6,6 +6,8 @@
 namespace scenecast::scene {
 
 Placed PlaceIn(const Record* parent, const Record& node, uint64_t tick) {
+  if (node.simulated != nullptr)
+    return {node.simulated->matrix(), node.simulated->rotation, true, true};
   const sim::Pose pose = PoseAt(node, tick);
   const std::optional<std::string>& name = node.core<Placement>().traits->parent_part;
   if (!name) return {pose.matrix(), pose.rotation};
@@ -13,7 +15,7 @@ Placed PlaceIn(const Record* parent, const Record& node, uint64_t tick) {
   return {part.model_from_part * pose.matrix(), part.rotation * pose.rotation, part.visible};
 }
 
-Lineage::Lineage(const std::function<RecordRef(const Key&)>& find, const std::string& id) {
+Lineage::Lineage(const Finder& find, const std::string& id) {
   for (const std::string* next = &id; !next->empty();
        next = &records_.back()->core<Placement>().parent()) {
     records_.push_back(find({Kind::kNode, *next}));
@@ -32,6 +34,7 @@ Placed Lineage::InWorld(uint64_t tick) const {
   const Record* parent = nullptr;
   for (const RecordRef& record : records_) {
     const Placed local = PlaceIn(std::exchange(parent, record.get()), *record, tick);
+    if (local.simulated) world = {};
     world.matrix *= local.matrix;
     world.rotation *= local.rotation;
   }
@@ -46,6 +49,12 @@ sim::Pose Lineage::PoseAt(uint64_t tick) const {
 bool Lineage::MovesAfter(uint64_t tick) const {
   return std::ranges::any_of(
       records_, [&](const RecordRef& record) { return scene::MovesAfter(*record, tick); });
+}
+
+sim::Pose WorldPoseOf(const Finder& find, const std::string& id, uint64_t tick) {
+  const Lineage lineage(find, id);
+  const bool root = lineage.node().core<Placement>().parent().empty();
+  return root ? PoseAt(lineage.node(), tick) : sim::Pose::Nearest(lineage.MatrixAt(tick));
 }
 
 }  // namespace scenecast::scene

@@ -15,6 +15,8 @@ struct Placed {
   glm::dquat rotation{1, 0, 0, 0};
   // False if it hangs on a part that is hidden.
   bool visible = true;
+  // It is in the world, and not in its parent's space.
+  bool simulated = false;
 };
 
 // In its parent's, which is null for a root.
@@ -26,7 +28,7 @@ class Lineage {
   // Of no node, which stands at the world's origin.
   Lineage() = default;
   // `find` has the node and all its ancestors.
-  Lineage(const std::function<RecordRef(const Key&)>& find, const std::string& id);
+  Lineage(const Finder& find, const std::string& id);
 
   // With each of its records Scrubbed.
   Lineage Scrubbed(double share) const;
@@ -44,5 +46,8 @@ class Lineage {
   // From the root down.
   std::vector<RecordRef> records_;
 };
+
+// With its scale, less any shear.
+sim::Pose WorldPoseOf(const Finder& find, const std::string& id, uint64_t tick);
 
 }  // namespace scenecast::scene

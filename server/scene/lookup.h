@@ -8,8 +8,7 @@
 namespace scenecast::scene {
 
 struct Lookup {
-  // Null if there is none.
-  std::function<RecordRef(const Key&)> find;
+  Finder find;
   // At least the keys that `find` has. It costs as much as the scene is large.
   std::function<std::vector<Key>()> keys;
 

@@ -53,6 +53,7 @@ absl::StatusOr<Panel> CompileOverlay(const v1::Overlay& message, assets::AssetCa
   if (message.has_size() || message.has_stretch()) panel.size = ToGlm(message.size());
   panel.stretch = ToGlm(message.stretch());
   panel.order = message.order();
+  panel.button = message.button();
   if (message.has_image()) {
     ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadImage(message.image()));
     panel.image = loaded.image;

@@ -37,6 +37,7 @@ struct Panel : Part {
   assets::ImageRef image;
   Lettering text;
   int32_t order = 0;
+  bool button = false;
   std::optional<double> height;
   bool depth_test = false;
 

@@ -140,7 +140,8 @@ RecordRef Scrubbed(const RecordRef& node, double share) {
   hold(held.motion);
   hold(held.spin);
   return std::make_shared<const Record>(Record{node->parts, EditHistory(), node->glide, nullptr,
-                                               std::make_shared<const Playback>(std::move(held))});
+                                               std::make_shared<const Playback>(std::move(held)),
+                                               node->simulated});
 }
 
 void WritePlayback(const Playback& playback, v1::StoredPlayback& stored) {

@@ -1,6 +1,7 @@
 // A node, a material or a scene's settings, as the server keeps it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@
 
 namespace scenecast::sim {
 class Glide;
-}
+struct Pose;
+}  // namespace scenecast::sim
 
 namespace scenecast::scene {
 
@@ -55,8 +57,13 @@ struct Footprint {
   uint64_t probes = 0;
   uint64_t camera_textures = 0;
   uint64_t overlays = 0;
+  uint64_t colliders = 0;
+  uint64_t collider_triangles = 0;
+  // Those of the node's mesh or model count as well.
+  bool borrows_triangles = false;
+  uint64_t bodies = 0;
   bool camera = false;
-  // It is a light, a probe or a panel, which every frame looks at.
+  // It is a light, a probe, a panel or a seat, which every frame looks at.
   bool fixture = false;
   // It counts once, however many materials have it.
   const assets::ShaderCode* shader = nullptr;
@@ -111,6 +118,8 @@ struct Record {
   std::shared_ptr<const Claim> claim{};
   // Once its commit has been applied, a node has one if it has anything that runs on the clock.
   std::shared_ptr<const Playback> playback{};
+  // Where a dynamic body is in the world. Only the copies that show a scene have it.
+  std::shared_ptr<const sim::Pose> simulated{};
 
   // As in Part::component. Null if it has no such part.
   const Part* PartOf(const google::protobuf::FieldDescriptor* component) const {
@@ -147,6 +156,8 @@ struct Record {
 };
 
 using RecordRef = std::shared_ptr<const Record>;
+// Null if there is none.
+using Finder = std::function<RecordRef(const Key&)>;
 using RecordTable = absl::flat_hash_map<Key, RecordRef>;
 using Records = std::vector<std::pair<Key, RecordRef>>;
 

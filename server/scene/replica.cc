@@ -75,6 +75,22 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
   return changes;
 }
 
+std::vector<Altered> Replica::Alterations(const Delta& next) const {
+  std::vector<Altered> changes;
+  for (const auto& [key, record] : next.changes) {
+    RecordRef& before = changes.emplace_back(Altered{key, nullptr, record}).before;
+    if (key.kind == Kind::kSettings) before = settings_;
+    if (const auto found = materials_.find(key.id);
+        key.kind == Kind::kMaterial && found != materials_.end())
+      before = found->second.record;
+    if (const Node* node = key.kind == Kind::kNode ? Find(key.id) : nullptr) before = node->record;
+  }
+  if (next.position.tick == position_.tick) return changes;
+  for (const Node* node : moving_)
+    changes.push_back({{Kind::kNode, node->id}, node->record, node->record});
+  return changes;
+}
+
 Replica::Node* Replica::FindMutable(std::string_view id) const {
   const auto found = by_id_.find(id);
   return found == by_id_.end() ? nullptr : *found;
@@ -187,8 +203,9 @@ void Replica::Place(Node& node, Changes& changes) {
   const Traits& traits = *node.record->core<Placement>().traits;
   const v1::NodeOverride& change = OverrideOf(node);
   const Placed local = PlaceIn(parent.record.get(), *node.record, position_.tick);
-  node.world_from_node =
-      node.parent != nullptr ? glm::dmat4(parent.world_from_node) * local.matrix : local.matrix;
+  node.world_from_node = node.parent != nullptr && !local.simulated
+                             ? glm::dmat4(parent.world_from_node) * local.matrix
+                             : local.matrix;
   node.visible =
       parent.visible && local.visible && (change.has_visible() ? change.visible() : traits.visible);
   node.animated = parent.animated || node.record->playback != nullptr;
@@ -205,7 +222,9 @@ glm::dquat Replica::WorldRotationOf(const Node& node) const {
   const glm::dquat own = PlaceIn(node.parent == nullptr ? nullptr : node.parent->record.get(),
                                  *node.record, position_.tick)
                              .rotation;
-  return node.parent == nullptr ? own : WorldRotationOf(*node.parent) * own;
+  return node.parent == nullptr || node.record->simulated != nullptr
+             ? own
+             : WorldRotationOf(*node.parent) * own;
 }
 
 const v1::NodeOverride& Replica::OverrideOf(const Node& node) const {

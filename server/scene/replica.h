@@ -10,6 +10,7 @@
 #include "server/scene/delta.h"
 #include "server/scene/drawable.h"
 #include "server/scene/settings.h"
+#include "server/scene/sharing/revision.h"
 #include "server/scene/shot.h"
 
 namespace scenecast::scene {
@@ -55,6 +56,9 @@ class Replica {
   Changes Update(Delta delta, std::shared_ptr<const Shot> shot);
 
   // The rest needs one update first.
+  // What an update that is not everything would replace, and what its tick would move.
+  std::vector<Altered> Alterations(const Delta& next) const;
+
   const Position& position() const { return position_; }
   const Settings& settings() const { return settings_->core<Settings>(); }
   const TrailPaths& trails() const { return trails_; }
@@ -72,7 +76,7 @@ class Replica {
   std::vector<const Node*> AllNodes() const { return {by_id_.begin(), by_id_.end()}; }
   // The IDs of the nodes that have a camera.
   const std::set<std::string>& cameras() const { return cameras_; }
-  // Those with a light, a probe or a panel, hidden ones included, by ID.
+  // Those with a light, a probe, a panel or a seat, hidden ones included, by ID.
   const std::map<std::string, const Node*>& fixtures() const { return fixtures_; }
   // The rotations of a node and its ancestors, free of their scales.
   glm::dquat WorldRotationOf(const Node& node) const;

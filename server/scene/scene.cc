@@ -74,8 +74,14 @@ absl::StatusOr<std::pair<Position, Lineage>> Scene::LineageOf(const std::string&
   RETURN_IF_ERROR(lookup().Require(field, key).status());
   const std::lock_guard lock(state_mutex_);
   if (!records_.contains(key)) return Missing(field, key, "");
-  return std::pair(PositionLocked(),
-                   Lineage([&](const Key& above) { return records_.at(above); }, id));
+  return std::pair(PositionLocked(), Lineage(ShownLocked(), id));
+}
+
+Finder Scene::ShownLocked() const {
+  return [this](const Key& key) {
+    const auto found = records_.find(key);
+    return found == records_.end() ? nullptr : body_view_->Shown(key, found->second);
+  };
 }
 
 Delta Scene::SnapshotLocked() const {
@@ -154,15 +160,20 @@ std::function<Delta()> Scene::Follow() {
 
 Delta Scene::Take(Follower& follower) {
   const std::lock_guard lock(state_mutex_);
-  const Follower taken = std::exchange(follower, {.everything = false});
+  Follower taken = std::exchange(follower, {.everything = false, .bodies = body_view_});
   Delta delta = taken.everything ? SnapshotLocked() : Delta{.position = PositionLocked()};
-  trails_.CatchUp(records_, delta.position.tick);
+  const Finder shown = ShownLocked();
+  trails_.CatchUp(shown, delta.position.tick);
   delta.trails = trails_.paths();
   delta.particles = particle_view_;
-  for (const Key& key : taken.changed) {
-    const auto found = records_.find(key);
-    delta.changes.emplace_back(key, found == records_.end() ? nullptr : found->second);
-  }
+  for (auto& [key, record] : delta.changes) record = body_view_->Shown(key, record);
+  if (taken.everything) return delta;
+  body_view_->CompareWith(
+      *taken.bodies, [&](const std::string& id, const BodyState* before, const BodyState* after) {
+        if (before == nullptr || after == nullptr || before->pose != after->pose)
+          taken.changed.insert({Kind::kNode, id});
+      });
+  for (const Key& key : taken.changed) delta.changes.emplace_back(key, shown(key));
   return delta;
 }
 

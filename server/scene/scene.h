@@ -9,10 +9,12 @@
 #include "server/scene/connections.h"
 #include "server/scene/delta.h"
 #include "server/scene/head.h"
+#include "server/scene/input_hub.h"
 #include "server/scene/ledger.h"
 #include "server/scene/lineage.h"
 #include "server/scene/lookup.h"
 #include "server/scene/particles/particle_world.h"
+#include "server/scene/physics/body_world.h"
 #include "server/scene/scene_clock.h"
 #include "server/scene/services.h"
 #include "server/scene/sharing/checkpoint.h"
@@ -109,16 +111,30 @@ class Scene : public std::enable_shared_from_this<Scene> {
   Subscription Observe(Observer on_change);
   bool observed() const;
 
-  // While a scene has particles, its realtime clock moves only by this, which simulates the ticks
-  // that are due and tells observers of them. It returns the seconds until there is more to do, or
-  // nothing if that takes a commit or a new observer.
+  // While a scene has particles or bodies that are awake, its realtime clock moves only by this,
+  // which simulates the ticks that are due and tells observers of them. It returns the seconds
+  // until there is more to do, or nothing if that takes a commit or a new observer.
   std::optional<double> Simulate();
   v1::ParticleCounts CountParticles() const;
   // It gets the events from here on, until it is dropped.
   absl::StatusOr<std::shared_ptr<ParticleWatch>> WatchParticles(const v1::ParticleFilter& filter);
 
-  // Drops what has expired, saves volatile commits and bounds the log. Call it about once a second,
-  // from one thread.
+  // In physics/scene_bodies.cc. All but the first wait for any commit or step that is under way.
+  absl::StatusOr<v1::NodePoses> Poses(const v1::GetPosesRequest& request) const;
+  // Returns the position that `read` saw.
+  Position ReadBodies(const std::function<void(const BodyWorld&)>& read);
+  absl::StatusOr<std::shared_ptr<ContactReporter::Queue>> WatchContacts(
+      const v1::ContactFilter& filter);
+  // As in BodyWorld. A locked node cannot be grabbed.
+  std::optional<Grip> Grab(const std::string& id, const std::string& viewer,
+                           const glm::dvec3& anchor);
+  void Drag(const Grip& grip, const glm::dvec3& target);
+  void Release(const Grip& grip, const std::optional<glm::dvec3>& velocity);
+
+  InputHub& inputs() { return inputs_; }
+
+  // Drops what has expired, saves volatile commits and bodies, and bounds the log. Call it about
+  // once a second, from one thread.
   void Sweep();
 
   // Both fail every later commit and wait with `reason`. The first saves what is not yet stored.
@@ -137,6 +153,8 @@ class Scene : public std::enable_shared_from_this<Scene> {
   struct Follower {
     bool everything = true;
     absl::flat_hash_set<Key> changed;
+    // As it last took them. Null for never.
+    std::shared_ptr<const BodyView> bodies{};
   };
   struct Job;
   struct Applied;
@@ -153,9 +171,18 @@ class Scene : public std::enable_shared_from_this<Scene> {
   void Evict();
   // In durable/scene_saving.cc:
   absl::Status Save(const Extras& extras, bool loose, std::span<const double> steps = {});
+  absl::Status SaveWithBodies(bool loose);
   void NoteClosed(const std::string& token);
   v1::StoredHead HeadAfter(std::span<const double> steps, bool loose) const;
   SceneState Capture() const;
+  // In scene_simulation.cc. While bodies move, the ticks extend a copy of the trails, so that no
+  // reader finds them ahead of the clock.
+  std::optional<TrailRecorder> TrailsForTicks();
+  void RunTick(const Finder& find, uint64_t tick, std::optional<TrailRecorder>& trails);
+  void PublishEvents(const Position& position);
+  bool Simulating() const { return particles_.active() || bodies_.active(); }
+  // In physics/scene_bodies.cc:
+  void PublishGrips();
   // In scene.cc:
   void SetClosed(const absl::Status& reason);
   // These need no lock.
@@ -165,6 +192,8 @@ class Scene : public std::enable_shared_from_this<Scene> {
   // These need `state_mutex_`.
   Position PositionLocked() const;
   Delta SnapshotLocked() const;
+  // With their simulated poses.
+  Finder ShownLocked() const;
   void UpdateClockLocked();
 
   const std::string name_;
@@ -174,6 +203,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   uint64_t epoch_;
   std::unique_ptr<Journal> journal_;
   Connections connections_;
+  InputHub inputs_{[this] { return position(); }};
   Combiner<Job> commits_;
 
   // The locks are taken in this order. `checkpoints_` is written under both the first two. What
@@ -189,6 +219,9 @@ class Scene : public std::enable_shared_from_this<Scene> {
   uint64_t pooled_particles_ = 0;
   v1::CommitResponse head_edit_;
   ParticleWorld particles_{services_.limits};
+  BodyWorld bodies_{services_.limits};
+  // As the store has them.
+  std::shared_ptr<const BodyView> saved_bodies_ = bodies_.View();
   UndoStacks undo_{services_.limits, services_.history_memory};
   // There has been a volatile commit since `last_periodic_save_`.
   bool fed_ = false;
@@ -205,6 +238,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   RecentRevisions recent_{services_.limits, services_.history_memory};
   std::set<std::string> assets_;
   std::shared_ptr<const ParticleView> particle_view_;
+  std::shared_ptr<const BodyView> body_view_ = saved_bodies_;
   Totals totals_;
   uint64_t revision_ = 0;
   v1::CommitResponse last_edit_;

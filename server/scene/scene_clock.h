@@ -33,6 +33,7 @@ class SceneClock {
   // While it is held, the ticks that the wall clock brings are owed, and count only once they are
   // paid. So it never shows a tick that has not been simulated.
   void SetHeld(bool held, Instant now);
+  bool held() const { return held_at_.has_value(); }
   // Nothing unless it is both held and running.
   std::optional<uint64_t> Owed(Instant now) const;
   // The ticks that are forgiven never happen, so the clock falls behind the wall by that much.

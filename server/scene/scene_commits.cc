@@ -136,6 +136,12 @@ absl::StatusOr<Scene::Applied> Scene::Apply(const Job& job) {
   const uint64_t ticks = applied.steps.empty() ? 0 : ClockAfter(applied.steps).TickAt({}) - tick;
   ASSIGN_OR_RETURN(applied.plan,
                    PlanParticles(request, transaction, particles_, services_.limits, ticks));
+  if (ticks > 0) {
+    RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_physics_work,
+                               applied.totals.bodies == 0 ? 0 : ticks * applied.totals.colliders,
+                               "colliders times the ticks that the commit steps"));
+  }
+  ASSIGN_OR_RETURN(applied.bodies, PlanBodies(request, transaction, bodies_, services_.assets));
   const uint64_t pooled = applied.plan.pooled.value_or(pooled_particles_);
   RETURN_IF_ERROR(memory_.Resize(applied.totals.EstimatedBytes() + pooled * kBytesOfAParticle));
   pooled_particles_ = pooled;
@@ -172,13 +178,19 @@ void Scene::Flush(Batch& batch) {
     head_.pending = {};
   }
   bool changed = false;
+  bool stepped = false;
   for (Job* job : batch) {
+    stepped =
+        stepped || (job->applied && !job->applied->steps.empty() && !job->request->is_volatile());
     if (job->applied) Publish(*job->applied, *job);
     if (job->tried && job->connection != nullptr)
       job->connection->Remember(job->request->sequence(), *job->answer);
     changed = changed || (job->applied && !job->request->operations().empty());
   }
   batch.clear();
+  // Where a step left the bodies is known only now. If this fails, the next sweep tries again.
+  if (stepped && journal_ != nullptr && saved_bodies_ != body_view_)
+    SaveWithBodies(journal_->loose()).IgnoreError();
   if (changed) Notify(position());
 }
 
@@ -227,31 +239,39 @@ void Scene::RollBack(const Batch& batch, const absl::Status& cause) {
 void Scene::Publish(Applied& applied, const Job& job) {
   const uint64_t revision = applied.response.position().revision();
   absl::flat_hash_map<Key, const RecordRef*> written;
-  const Lookup lookup{[&](const Key& key) {
-    // Most scenes have no particles, and never ask.
+  const Finder find = [&](const Key& key) {
+    // Most scenes simulate nothing, and never ask.
     for (size_t i = written.size(); i < applied.changes.size(); ++i)
       written[applied.changes[i].key] = &applied.changes[i].after;
     const auto found = written.find(key);
     return found != written.end() ? *found->second : head_.Find(key);
-  }};
+  };
   const uint64_t start = position().tick;
-  particles_.Apply(applied.plan, lookup, start);
   const uint64_t end = applied.steps.empty() ? start : applied.response.position().tick();
-  for (uint64_t next = start + 1; next <= end && particles_.active(); ++next) particles_.Step(next);
+  bodies_.Apply(applied.bodies, find, start, revision_);
+  const Finder shown = bodies_.Showing(find);
+  particles_.Apply(applied.plan, {shown}, start);
+  std::optional<TrailRecorder> trails = end > start ? TrailsForTicks() : std::nullopt;
+  for (size_t i = 0; trails && i < applied.changes.size(); ++i)
+    trails->NoteChange(shown, applied.changes[i].key, revision);
+  for (uint64_t next = start + 1; next <= end && Simulating(); ++next) RunTick(find, next, trails);
 
-  // These three hold what is old, so that it is freed after the lock.
+  // These hold what is old, so that it is freed after the lock.
   const uint64_t bytes = BytesOf(applied.changes);
   const auto made = std::make_shared<Revision>(
       Revision{applied.response, job.connection == nullptr ? 0 : job.connection->client(),
                services_.now(), std::move(applied.changes), bytes});
   made->commit.clear_warnings();
   std::shared_ptr<const ParticleView> view = particles_.View();
+  std::shared_ptr<const BodyView> bodies = bodies_.View();
   std::vector<RevisionRef> dropped;
   if (applied.edits && made->client != 0) undo_.Note(made, applied.undo_step);
 
   std::unique_lock lock(state_mutex_);
   std::swap(particle_view_, view);
-  trails_.CatchUp(records_, PositionLocked().tick);
+  const Finder published = ShownLocked();
+  trails_.CatchUp(published, PositionLocked().tick);
+  std::swap(body_view_, bodies);
   for (const Altered& change : made->changes) {
     if (change.after == nullptr) {
       records_.erase(change.key);
@@ -259,7 +279,11 @@ void Scene::Publish(Applied& applied, const Job& job) {
       records_[change.key] = change.after;
     }
   }
-  for (const Altered& change : made->changes) trails_.NoteChange(records_, change.key, revision);
+  if (trails) {
+    std::swap(trails_, *trails);
+  } else {
+    for (const Altered& change : made->changes) trails_.NoteChange(published, change.key, revision);
+  }
   for (Follower& follower : followers_) {
     // The keys of deleted records would pile up for a follower that has stopped taking.
     if (follower.changed.size() > 2 * records_.size() + 1024) follower = {};
@@ -273,7 +297,7 @@ void Scene::Publish(Applied& applied, const Job& job) {
   for (const double seconds : applied.steps) clock_.Step(seconds);
   stepping_ = stepping_ && applied.steps.empty();
   UpdateClockLocked();
-  clock_.SetHeld(particles_.active(), services_.now());
+  clock_.SetHeld(Simulating(), services_.now());
   if (applied.edits) {
     revision_ = revision;
     last_edit_ = made->commit;
@@ -282,8 +306,7 @@ void Scene::Publish(Applied& applied, const Job& job) {
   if (job.connection != nullptr) last_used_ = made->made;
   const Position reached = PositionLocked();
   lock.unlock();
-  state_changed_.notify_all();
-  particles_.PublishEvents(reached);
+  PublishEvents(reached);
 }
 
 void Scene::Evict() {

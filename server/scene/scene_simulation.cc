@@ -1,4 +1,4 @@
-// The parts of Scene that concern its particles.
+// The parts of Scene that run its bodies and particles.
 
 #include "server/scene/scene.h"
 #include "server/scene/settings.h"
@@ -15,7 +15,39 @@ bool ShowsAny(const std::shared_ptr<const ParticleView>& view) {
          });
 }
 
+bool AnyMoved(const BodyView& earlier, const BodyView& later) {
+  bool moved = false;
+  later.CompareWith(
+      earlier, [&](const std::string&, const BodyState* before, const BodyState* after) {
+        moved = moved || before == nullptr || after == nullptr || before->pose != after->pose;
+      });
+  return moved;
+}
+
 }  // namespace
+
+std::optional<TrailRecorder> Scene::TrailsForTicks() {
+  if (!bodies_.active()) return std::nullopt;
+  const std::lock_guard lock(state_mutex_);
+  trails_.CatchUp(ShownLocked(), PositionLocked().tick);
+  return trails_;
+}
+
+void Scene::RunTick(const Finder& find, uint64_t tick, std::optional<TrailRecorder>& trails) {
+  if (bodies_.active()) {
+    bodies_.Step(find, tick);
+    const Finder shown = bodies_.Showing(find);
+    particles_.Follow(shown, tick);
+    trails->CatchUp(shown, tick);
+  }
+  if (particles_.active()) particles_.Step(tick);
+}
+
+void Scene::PublishEvents(const Position& position) {
+  state_changed_.notify_all();
+  particles_.PublishEvents(position);
+  bodies_.contacts().Publish(position);
+}
 
 std::optional<double> Scene::Simulate() {
   const Instant start = services_.now();
@@ -23,29 +55,34 @@ std::optional<double> Scene::Simulate() {
     const std::lock_guard lock(state_mutex_);
     return closed_.ok() ? clock_.Owed(services_.now()) : std::nullopt;
   };
-  // Most scenes have no particles, and their commits must not have to take turns with this.
+  // Most scenes simulate nothing, and their commits must not have to take turns with this.
   if (!owed()) return std::nullopt;
   const std::lock_guard commit_lock(commit_mutex_);
   const std::optional<uint64_t> ticks = owed();
   if (!ticks) return std::nullopt;
   if (*ticks > 0) {
     const uint64_t tick = position().tick;
+    const Finder find = [this](const Key& key) { return head_.Find(key); };
+    std::optional<TrailRecorder> trails = TrailsForTicks();
     uint64_t done = 0;
     do {
-      particles_.Step(tick + ++done);
+      RunTick(find, tick + ++done, trails);
     } while (done < *ticks && services_.now() < After(start, kLongestCatchUpSeconds));
     std::shared_ptr<const ParticleView> view = particles_.View();
-    const bool visible = ShowsAny(view) || ShowsAny(particle_view_);
+    std::shared_ptr<const BodyView> bodies = bodies_.View();
+    const bool visible =
+        ShowsAny(view) || ShowsAny(particle_view_) || AnyMoved(*body_view_, *bodies);
     Position position;
     {
       const std::lock_guard lock(state_mutex_);
       std::swap(particle_view_, view);
+      std::swap(body_view_, bodies);
+      if (trails) std::swap(trails_, *trails);
       clock_.Pay(done, *ticks - done);
-      clock_.SetHeld(particles_.active(), services_.now());
+      clock_.SetHeld(Simulating(), services_.now());
       position = PositionLocked();
     }
-    state_changed_.notify_all();
-    particles_.PublishEvents(position);
+    PublishEvents(position);
     if (visible) Notify(position);
   }
   const std::lock_guard lock(state_mutex_);
@@ -62,7 +99,7 @@ v1::ParticleCounts Scene::CountParticles() const {
 
 absl::StatusOr<std::shared_ptr<ParticleWatch>> Scene::WatchParticles(
     const v1::ParticleFilter& filter) {
-  auto watch = std::make_shared<ParticleWatch>(filter, services_.limits.max_particle_events);
+  auto watch = std::make_shared<ParticleWatch>(filter, services_.limits.max_waiting_events);
   const std::lock_guard lock(commit_mutex_);
   RETURN_IF_ERROR(closed_);
   RETURN_IF_ERROR(particles_.AddWatch(watch));

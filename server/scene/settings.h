@@ -6,6 +6,7 @@
 #include "server/scene/fog.h"
 #include "server/scene/ground_shadow.h"
 #include "server/scene/particles/effect_library.h"
+#include "server/scene/physics/laws.h"
 #include "server/scene/record.h"
 #include "server/scene/sky.h"
 
@@ -45,6 +46,7 @@ struct Settings : Part {
   // Empty if none is named.
   std::string active_camera;
   EffectLibrary effects;
+  Laws laws;
 };
 
 absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene, assets::AssetCache& cache);

@@ -59,7 +59,8 @@ std::string CameraOf(const Pane& pane, const Lookup& scene) {
   std::string first = scene.find(Key{})->core<Settings>().active_camera;
   for (const Key& key : first.empty() ? scene.keys() : std::vector<Key>()) {
     if (key.kind != Kind::kNode || (!first.empty() && key.id > first)) continue;
-    if (const RecordRef node = scene.find(key); node != nullptr && node->Find<Lens>() != nullptr)
+    if (const RecordRef node = scene.find(key);
+        node != nullptr && node->Find<Lens>() != nullptr && !node->HasComponent("seat"))
       first = key.id;
   }
   return first;

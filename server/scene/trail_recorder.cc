@@ -4,18 +4,11 @@
 #include "server/scene/trail.h"
 
 namespace scenecast::scene {
-namespace {
 
-Lineage LineageOf(const RecordTable& records, const std::string& id) {
-  return {[&](const Key& key) { return records.at(key); }, id};
-}
-
-}  // namespace
-
-void TrailRecorder::CatchUp(const RecordTable& records, uint64_t tick) {
+void TrailRecorder::CatchUp(const Finder& find, uint64_t tick) {
   if (tick <= tick_) return;
   for (auto& [id, path] : paths_) {
-    const Lineage lineage = LineageOf(records, id);
+    const Lineage lineage(find, id);
     const Trail& trail = *lineage.node().Find<Trail>();
     const uint64_t oldest = tick - std::min(tick, trail.whole_ticks());
     for (uint64_t next = std::max(tick_ + 1, oldest); next <= tick; ++next) {
@@ -31,15 +24,14 @@ void TrailRecorder::CatchUp(const RecordTable& records, uint64_t tick) {
   tick_ = tick;
 }
 
-void TrailRecorder::NoteChange(const RecordTable& records, const Key& key, uint64_t revision) {
+void TrailRecorder::NoteChange(const Finder& find, const Key& key, uint64_t revision) {
   if (key.kind != Kind::kNode) return;
-  const auto found = records.find(key);
-  const Trail* trail = found == records.end() ? nullptr : found->second->Find<Trail>();
+  const RecordRef node = find(key);
+  const Trail* trail = node == nullptr ? nullptr : node->Find<Trail>();
   // A node that was deleted and made again starts a new trail.
-  if (trail == nullptr || found->second->history.created() == revision) paths_.erase(key.id);
+  if (trail == nullptr || node->history.created() == revision) paths_.erase(key.id);
   if (trail == nullptr || paths_.contains(key.id)) return;
-  paths_[key.id].Add(tick_, LineageOf(records, key.id).PoseAt(tick_).position,
-                     trail->jump_distance);
+  paths_[key.id].Add(tick_, Lineage(find, key.id).PoseAt(tick_).position, trail->jump_distance);
 }
 
 }  // namespace scenecast::scene

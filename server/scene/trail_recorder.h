@@ -7,13 +7,13 @@
 namespace scenecast::scene {
 
 // Not thread-safe. Nothing runs on a tick: the recorder catches up before the records change, and
-// before its paths are read.
+// before its paths are read. Only while bodies move does it catch up at each tick.
 class TrailRecorder {
  public:
-  // `records` are as they have been since the last call.
-  void CatchUp(const RecordTable& records, uint64_t tick);
-  // Call it for each changed record, once `records` has the whole commit.
-  void NoteChange(const RecordTable& records, const Key& key, uint64_t revision);
+  // The records are as they have been since the last call.
+  void CatchUp(const Finder& find, uint64_t tick);
+  // Call it for each changed record, once `find` has the whole commit.
+  void NoteChange(const Finder& find, const Key& key, uint64_t revision);
 
   const TrailPaths& paths() const { return paths_; }
 

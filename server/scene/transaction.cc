@@ -191,6 +191,10 @@ absl::Status Transaction::ApplyOne(const v1::CommitRequest& request) {
     case v1::Operation::kControlParticles:
       particle_operations_.push_back(operation_);
       return MoveEmitter(operation.control_particles());
+    case v1::Operation::kPush:
+      pushes_.push_back(operation_);
+      return CheckLock({Kind::kNode, operation.push().id()},
+                       {head_.Find({Kind::kNode, operation.push().id()})});
     case v1::Operation::kOwnNode:
       return Own(operation.own_node());
     case v1::Operation::kLockNode:
@@ -304,6 +308,7 @@ absl::Status Transaction::Delete(const Key& key, bool cascade) {
 void Transaction::Clear() {
   clears_ = true;
   particle_operations_.clear();
+  pushes_.clear();
   head_.ForEachKey([&](const Key& key) { Stage(key, nullptr); });
   for (const auto& [key, staged] : staged_) Stage(key, nullptr);
   Stage(Key{}, std::make_shared<const Record>(DefaultSettings(context_.position.revision)));

@@ -73,8 +73,12 @@ class Transaction {
   const std::vector<double>& steps() const { return steps_; }
 
   bool clears() const { return clears_; }
-  // The indices of those that spawn and control particles, since the scene was last cleared.
+  // The indices of those that spawn and control particles, and that push, since the scene was last
+  // cleared.
   const std::vector<int>& particle_operations() const { return particle_operations_; }
+  const std::vector<int>& pushes() const { return pushes_; }
+  const Totals& totals() const { return ledger_.totals(); }
+  uint64_t tick() const { return context_.position.tick; }
   const StagedTable& staged() const { return staged_; }
   // Warnings about what it wrote.
   const std::vector<std::string>& advice() const { return advice_; }
@@ -134,6 +138,7 @@ class Transaction {
   bool clears_ = false;
   std::optional<UndoStep> undo_step_;
   std::vector<int> particle_operations_;
+  std::vector<int> pushes_;
   std::vector<double> steps_;
   double stepped_seconds_ = 0;
   std::vector<std::string> advice_;

@@ -1,6 +1,7 @@
 // What must hold for the scene that a transaction leaves.
 
 #include "server/scene/part_checks.h"
+#include "server/scene/physics/collider.h"
 #include "server/scene/poser.h"
 #include "server/scene/transaction.h"
 #include "wire/errors.h"
@@ -37,6 +38,10 @@ absl::Status Transaction::CheckTotals() const {
       {&Limits::max_probes, &Totals::probes, "probes in the scene"},
       {&Limits::max_camera_textures, &Totals::camera_textures, "textures that show a camera"},
       {&Limits::max_overlays, &Totals::overlays, "labels and overlays in the scene"},
+      {&Limits::max_colliders, &Totals::colliders, "colliders in the scene"},
+      {&Limits::max_collider_triangles, &Totals::collider_triangles,
+       "triangles in the scene's mesh colliders"},
+      {&Limits::max_bodies, &Totals::bodies, "dynamic bodies in the scene"},
       {&Limits::max_shaders, &Totals::shaders, "shaders in the scene's materials"}};
   // A scene that was stored under higher limits can still be edited, and shrink.
   for (const auto& [limit, amount, what] : amounts) {
@@ -69,7 +74,10 @@ absl::Status Transaction::CheckComponents(const Record& record) {
     return wire::FieldError(v1::REASON_MISSING_COMPONENT, "node.ground_shadow",
                             "is set, but the node has no mesh, model or billboard to cast it");
   }
-  return absl::OkStatus();
+  if (record.HasComponent("seat") && !record.HasComponent("camera"))
+    return wire::FieldError(v1::REASON_MISSING_COMPONENT, "node.seat",
+                            "is set, but the node has no camera");
+  return CheckPhysics(record);
 }
 
 absl::Status Transaction::CheckReferencesFrom(const Key& key, const Record& record) const {

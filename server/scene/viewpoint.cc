@@ -34,8 +34,11 @@ Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane,
                           const std::function<assets::Bounds()>& content) {
   if (pane.free_camera) return *pane.free_camera;
   const std::set<std::string>& cameras = replica.cameras();
+  const auto first = std::ranges::find_if(cameras, [&](const std::string& id) {
+    return !replica.Find(id)->record->HasComponent("seat");
+  });
   for (const std::string& name :
-       {pane.camera, replica.settings().active_camera, cameras.empty() ? "" : *cameras.begin()}) {
+       {pane.camera, replica.settings().active_camera, first == cameras.end() ? "" : *first}) {
     const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
     if (!viewpoint) continue;
     if (assets::IsWithinReach(viewpoint->world_from_camera())) return *viewpoint;

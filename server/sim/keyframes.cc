@@ -50,8 +50,8 @@ void Keyframes::ApplyAt(double time, Stance& stance) const {
     for (size_t i = 0; i < stance.weights.size(); ++i)
       stance.weights[i] = i < width ? static_cast<float>(value(i)) : 0;
   } else if (path != Path::kRotation) {
-    (path == Path::kPosition ? stance.pose.position : stance.pose.scale) = {value(0), value(1),
-                                                                            value(2)};
+    (path == Path::kPosition ? stance.pose.position : stance.pose.scale) =
+        glm::dvec3(value(0), value(1), value(2));
   } else if (between == Between::kCubic) {
     stance.pose.rotation = UnitRotation({value(3), value(0), value(1), value(2)});
   } else {

@@ -40,6 +40,10 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, const scene::Shot& sho
     scene::Write(pose->rotation, *info.mutable_controller()->mutable_rotation());
     info.mutable_controller()->set_distance(pose->distance);
   }
+  if (picture.seat) {
+    info.mutable_seat()->set_viewer(picture.seat->viewer);
+    info.mutable_seat()->set_capture_pointer(picture.seat->capture_pointer);
+  }
   info.set_coarse_order(picture.coarse_order);
   info.set_thinned_particles(picture.thinned_particles);
   return info;

@@ -3,17 +3,29 @@
 #include <google/protobuf/util/message_differencer.h>
 
 namespace scenecast::stream {
+namespace {
+
+// One who has a seat has pictures of their own.
+bool Suits(const Drawn& drawn, const std::string& viewer) {
+  return drawn.viewer == viewer ||
+         std::ranges::none_of(drawn.picture.seated, [&](const std::string& one) {
+           return one == viewer || one == drawn.viewer;
+         });
+}
+
+}  // namespace
 
 std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
                                                   const scene::Shot& shot,
-                                                  const scene::Position& position, bool settled) {
+                                                  const scene::Position& position, bool settled,
+                                                  const std::string& viewer) {
   // Each view's controller goes its own way.
   if (shot.controller) return nullptr;
   std::erase_if(pictures_, [](const auto& picture) { return picture.expired(); });
   for (size_t i = pictures_.size(); i-- > 0;) {
     std::shared_ptr<const Drawn> drawn = pictures_[i].lock();
     if (drawn != nullptr && drawn->scene == &scene && drawn->picture.position.Includes(position) &&
-        !(settled && drawn->picture.unsettled) &&
+        !(settled && drawn->picture.unsettled) && Suits(*drawn, viewer) &&
         google::protobuf::util::MessageDifferencer::Equals(drawn->shot->authored, shot.authored))
       return drawn;
   }
@@ -28,7 +40,7 @@ std::shared_ptr<const Drawn> SharedPictures::Draw(render::Renderer& renderer,
   std::optional<render::Picture> picture = renderer.Attempt(scene, shot, occasion);
   if (!picture) return nullptr;
   auto drawn = std::make_shared<const Drawn>(
-      Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start});
+      Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start, occasion.viewer});
   pictures_.push_back(drawn);
   return drawn;
 }

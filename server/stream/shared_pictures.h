@@ -11,6 +11,7 @@ struct Drawn {
   std::shared_ptr<const scene::Shot> shot;
   render::Picture picture;
   Instant::duration render_time{};
+  std::string viewer;
 };
 
 // For the render thread. It keeps no picture itself, and knows those that views still hold.
@@ -19,7 +20,8 @@ class SharedPictures {
   // One that includes `position`, and with `settled` that has nothing of earlier frames. Null if
   // there is none.
   std::shared_ptr<const Drawn> Find(const scene::Scene& scene, const scene::Shot& shot,
-                                    const scene::Position& position, bool settled);
+                                    const scene::Position& position, bool settled,
+                                    const std::string& viewer);
   // Null if its uploads need another attempt.
   std::shared_ptr<const Drawn> Draw(render::Renderer& renderer,
                                     const std::shared_ptr<scene::Scene>& scene,

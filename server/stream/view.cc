@@ -2,6 +2,7 @@
 
 #include "server/scene/field_rules.h"
 #include "server/stream/frame_info.h"
+#include "wire/digest.h"
 #include "wire/errors.h"
 
 namespace scenecast::stream {
@@ -32,6 +33,11 @@ absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(CheckLimit(scene_->services().limits, &Limits::max_views, ++services_.open_views,
                              "open views"));
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
+  if (request.name().size() > 256)
+    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "name", "must have at most 256 bytes");
+  viewer_ = request.client_key().empty()
+                ? wire::RandomHex(8)
+                : wire::DigestOf(client_.name + '\0' + request.client_key()).substr(0, 16);
   v1::ViewUpdate first;
   *first.mutable_shot() = request.shot();
   *first.mutable_stream() = request.stream();
@@ -46,7 +52,11 @@ absl::Status View::Start(const v1::OpenView& request) {
   // It may have closed before we were listening.
   RETURN_IF_ERROR(scene_->status());
 
+  input_.emplace(scene_, services_.render_thread,
+                 scene::Viewer{viewer_, client_.name.empty() ? request.name() : client_.name},
+                 client_.edits);
   v1::ViewEvent event;
+  event.mutable_opened()->set_viewer(viewer_);
   event.mutable_opened()->set_codec(config_.delivery.codec);
   event.mutable_opened()->set_encoder(encoder_->name());
   Send(event);
@@ -93,16 +103,34 @@ void View::Update(const v1::ViewUpdate& update) {
   }
   if (!config.ok()) {
     lock.unlock();
-    v1::ViewEvent event;
-    event.mutable_rejected()->set_input_sequence(update.input_sequence());
-    *event.mutable_rejected()->mutable_error() = wire::ToError(config.status());
-    Send(event);
-    return;
+    return Reject(update.input_sequence(), config.status());
   }
   config_ = *std::move(config);
   pacer_.Configure(config_, update.keyframe(), SteadyNow());
   asked_at_ = scene_->position();
   Advance();
+}
+
+void View::Reject(uint64_t input_sequence, const absl::Status& cause) {
+  v1::ViewEvent event;
+  event.mutable_rejected()->set_input_sequence(input_sequence);
+  *event.mutable_rejected()->mutable_error() = wire::ToError(cause);
+  Send(event);
+}
+
+void View::TakeInput(const v1::Input& input) {
+  const absl::StatusOr<std::optional<v1::Touch>> touch = input_->Take(input);
+  if (!touch.ok()) return Reject(0, touch.status());
+  if (!*touch) return;
+  v1::ViewEvent event;
+  *event.mutable_touched() = **touch;
+  Send(event);
+}
+
+void View::Pick(const v1::Pick& pick) {
+  v1::ViewEvent event;
+  *event.mutable_picked() = input_->Pick(pick);
+  Send(event);
 }
 
 void View::Acknowledge(uint64_t number) {
@@ -190,7 +218,7 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
                                  std::max(asked_at_.tick, least.tick)};
     lock.unlock();
     std::shared_ptr<const Drawn> drawn =
-        services_.pictures.Find(*scene_, *frame.config.shot, needed, frame.afresh);
+        services_.pictures.Find(*scene_, *frame.config.shot, needed, frame.afresh, viewer_);
     if (drawn != nullptr) {
       ++services_.frames_shared;
     } else {
@@ -198,7 +226,8 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
                                       {.patience = &unfinished_->patience,
                                        .view = share_,
                                        .afresh = frame.afresh,
-                                       .rig = rig_ ? &*rig_ : nullptr});
+                                       .rig = rig_ ? &*rig_ : nullptr,
+                                       .viewer = viewer_});
       if (drawn == nullptr) {
         PostRender(action);
         return frame_time;
@@ -266,6 +295,7 @@ absl::Status View::EncodeAndSend(const Ready& ready, uint64_t number) {
     const std::lock_guard lock(mutex_);
     pacer_.Encoded(packet.data.size(), end);
   }
+  input_->NoteFrame(number, *ready.drawn);
   services_.timings.encode.Add(end - start);
   ++services_.frames_sent;
   services_.bytes_sent += packet.data.size();

@@ -10,6 +10,7 @@
 #include "server/stream/render_thread.h"
 #include "server/stream/shared_pictures.h"
 #include "server/stream/ticker.h"
+#include "server/stream/view_input.h"
 
 namespace scenecast::stream {
 
@@ -38,6 +39,10 @@ struct ViewClient {
   std::function<void()> hang_up;
   // Whether the client may use what a shot names.
   std::function<absl::Status(const v1::Shot&)> check_shot;
+  // Of its access token. Empty on a server that has none.
+  std::string name;
+  // It may edit the whole scene.
+  bool edits = false;
 };
 
 // Use it from one thread.
@@ -54,6 +59,9 @@ class View {
   void Update(const v1::ViewUpdate& update);
   void Acknowledge(uint64_t number);
   void Received(uint64_t number);
+  // These two may wait for the renderer.
+  void TakeInput(const v1::Input& input);
+  void Pick(const v1::Pick& pick);
 
   // Why the server ended the view. OK if it has not.
   absl::Status status();
@@ -83,12 +91,17 @@ class View {
   absl::Status EncodeAndSend(const Ready& ready, uint64_t number);
   absl::Status PrepareEncoder(const ViewConfig& config);
   bool Send(const v1::ViewEvent& event);
+  void Reject(uint64_t input_sequence, const absl::Status& cause);
 
   const std::shared_ptr<scene::Scene> scene_;
   ViewServices& services_;
   const ViewClient client_;
   const std::shared_ptr<Share> share_ = std::make_shared<Share>();
   std::mutex send_mutex_;
+
+  // Start sets these.
+  std::string viewer_;
+  std::optional<ViewInput> input_;
 
   // For the caller's thread.
   ViewConfig config_;

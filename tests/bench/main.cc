@@ -9,6 +9,7 @@
 #include "tests/bench/effects.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/particles.h"
+#include "tests/bench/physics.h"
 #include "tests/bench/scale.h"
 #include "tests/bench/viewers.h"
 
@@ -39,6 +40,7 @@ int main(int argc, char** argv) {
   bench::ViewerOptions viewers;
   bench::AssetOptions assets;
   bench::EffectOptions effects;
+  bench::PhysicsOptions physics;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast.", "scenecast-bench");
@@ -80,6 +82,13 @@ int main(int argc, char** argv) {
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000));
   looks.add_option("--only", effects.only, "Those whose name has this");
+  CLI::App& falling = *app.add_subcommand("physics", "Steps of many bodies, beside Bullet alone");
+  falling.add_option("--bodies", physics.bodies, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
+  falling.add_option("--ticks", physics.ticks, "How many to time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -96,6 +105,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("viewers")) figures = bench::MeasureViewers(viewers);
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
+  if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

@@ -133,7 +133,13 @@ TEST_F(Access, EveryCallWithEveryRoleAndWithNoToken) {
                                                {"Render", 0},
                                                {"View", 0},
                                                {"CountParticles", 0},
-                                               {"WatchParticles", 0}};
+                                               {"WatchParticles", 0},
+                                               {"WatchContacts", 0},
+                                               {"WatchInput", 2},
+                                               {"CastRays", 0},
+                                               {"FindOverlaps", 0},
+                                               {"GetBounds", 0},
+                                               {"GetPoses", 0}};
   const auto* service = google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(
       v1::Scenecast::service_full_name());
   ASSERT_NE(service, nullptr);
@@ -182,11 +188,29 @@ TEST_F(Access, ASubtreeTokenChangesNothingOutsideIt) {
         Edit().MoveNodes({.ids = {"house"}, .scales = {2, 2, 2}}), Edit().SetMaterial("brick", {}),
         Edit().SetScene({.clock = ClockMode::kRealtime}), Edit().ClearScene(), Edit().Step(1),
         Edit().StopParticles("house"), Edit().SpawnEffect({.effect = "fire"}),
-        Edit().RestoreCheckpoint("bare")}) {
+        Edit().RestoreCheckpoint("bare"), Edit().PushBody({"house"})}) {
     EXPECT_FAILS(garden.Commit(edit), "PERMISSION_DENIED", "subtree of \"garden\"");
     EXPECT_FAILS(garden.Render({.shot = {8, 8}, .edit = edit}), "PERMISSION_DENIED", "subtree");
   }
   EXPECT_OK(garden.Commit(Edit().Undo()));
+}
+
+TEST_F(Access, OnlyEditorsGrabUnlessTheSceneLetsAnyone) {
+  ASSERT_OK(scene.Commit(
+      Edit()
+          .SetScene({.clock = ClockMode::kManual})
+          .SetNode("ball",
+                   {.mesh = Mesh{Sphere{}}, .collider = Collider{Sphere{}}, .body = Body{}})));
+  const auto held_by = [&](const std::string& who) {
+    View view = Must(Must(As(who).GetScene("test")).OpenView({.shot = {20, 20}}));
+    Must(view.Next());
+    Must(view.Send({PointerInput{.phase = PointerPhase::kDown, .pixel = {10, 10}}}));
+    return Must(view.NextTouch()).held;
+  };
+  EXPECT_EQ(held_by("viewer"), "");
+  EXPECT_EQ(held_by("gardener"), "");
+  ASSERT_OK(scene.Commit(Edit().SetScene({.physics = Physics{.grab = Grabbing{.anyone = true}}})));
+  EXPECT_EQ(held_by("viewer"), "ball");
 }
 
 TEST_F(Access, ADigestAloneOpensNothingOfAnotherScene) {

@@ -44,6 +44,22 @@ class Viewer : public LiveServerTest {
   const Scratch scratch;
 };
 
+TEST_F(Viewer, DraftQualityLeavesOutTheGlow) {
+  SetStage();
+  Commit(Edit()
+             .SetMaterial("lamp", {.emissive = Rgb(0xffffff), .emissive_intensity = 50})
+             .SetNode("front", Card("lamp"))
+             .UpdateNode("camera", {.camera = Camera{.post = Post{.bloom = Bloom{}}}}));
+  for (const std::string quality : {"balanced", "draft"}) {
+    const Process viewer({{Program("scenecast-viewer"), "--server", server.address(), "--size",
+                           "400x400", "--quality", quality},
+                          {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
+    EXPECT_TRUE(ScreenShows([&](const Image& screen) {
+      return screen.At(300, 200).g > 200 && (screen.At(300, 255).g < 8) == (quality == "draft");
+    })) << quality;
+  }
+}
+
 TEST_F(Viewer, ShowsEditsAndTakesInput) {
   SetStage();
   Commit(Edit()
@@ -79,6 +95,61 @@ TEST_F(Viewer, ShowsEditsAndTakesInput) {
   Do({"key", "s", "key", "q"});
   EXPECT_EQ(viewer.Wait().exit_code, 0);
   EXPECT_EQ(Must(image::DeclaredSize(scratch.Read("test-1.png"))), (image::Size{481, 301}));
+}
+
+TEST_F(Viewer, DragsABallThatASecondViewerSeesMove) {
+  SetStage();
+  Commit(Edit()
+             .SetScene({.physics = Physics{.gravity = {0, 0, 0}}})
+             .SetNode("ball", {.mesh = Mesh{Sphere{0.7}, "red"},
+                               .collider = Collider{Sphere{0.7}},
+                               .body = Body{}}));
+  const auto start = [&](const std::string& left) {
+    auto viewer = std::make_unique<Process>(
+        Command{{Program("scenecast-viewer"), "--server", server.address(), "--size", "300x300"},
+                {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
+    EXPECT_TRUE(ScreenShows(300, 200, 0xff0000)) << viewer->Log();
+    Do({"search", "--all", "--pid", std::to_string(viewer->pid()), "--name", "Scenecast",
+        "windowmove", "--sync", left, "50"});
+    return viewer;
+  };
+  // Side by side. In each, a metre at the origin is 30 pixels.
+  const auto watching = start("300");
+  ASSERT_TRUE(ScreenShows(450, 200, 0xff0000));
+  const auto dragging = start("0");
+  ASSERT_TRUE(ScreenShows(150, 200, 0xff0000));
+  Do({"mousemove", "150", "200", "mousedown", "1", "mousemove", "180", "230", "mousemove", "210",
+      "290"});
+  EXPECT_TRUE(ScreenShows(510, 290, 0xff0000)) << dragging->Log();
+  EXPECT_TRUE(ScreenShows(450, 200, 0));
+  EXPECT_TRUE(ScreenShows(210, 290, 0xff0000)) << "the drag did not turn the camera";
+  Do({"mouseup", "1"});
+  EXPECT_TRUE(Eventually([&] { return Must(scene.GetPoses()).poses.at(0).held_by.empty(); }));
+}
+
+TEST_F(Viewer, SelectsInspectsAndFlies) {
+  SetStage();
+  Commit(Edit().SetNode("card", Card("blue", {-3, 0, 0})));
+  const Process viewer(
+      {{Program("scenecast-viewer"), "--server", server.address(), "--size", "600x400"},
+       {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
+  ASSERT_TRUE(ScreenShows(180, 200, 0x0000ff)) << viewer.Log();
+  Do({"mousemove", "180", "200", "search", "--name", "Scenecast", "windowfocus", "--sync", "click",
+      "1"});
+  EXPECT_TRUE(ScreenShows([](const Image& screen) { return screen.At(141, 200).r > 200; }))
+      << "the highlight";
+  Do({"key", "f", "keydown", "a"});
+  EXPECT_TRUE(Eventually([&] {
+    return std::ranges::any_of(Must(scene.GetRoster()).members, [](const Member& member) {
+      return member.camera && member.camera->position->x < -0.5;
+    });
+  }));
+  Do({"keyup", "a", "key", "r", "key", "Tab"});
+  // That is where the inspector's box for `visible` has its tick.
+  ASSERT_TRUE(ScreenShows([](const Image& screen) { return screen.At(315, 346).b > 200; }));
+  Do({"mousemove", "315", "346", "sleep", "0.2", "click", "1"});
+  EXPECT_TRUE(
+      Eventually([&] { return Must(scene.Read()).scene.nodes.at("card").visible == false; }));
 }
 
 TEST_F(Viewer, KeepsItsPictureWhileItReconnects) {

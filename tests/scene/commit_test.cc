@@ -135,7 +135,6 @@ TEST_F(Refusal, NamesTheOperationTheFieldAndTheValue) {
       {{.light = Light{.inner_cone_degrees = 50}},
        "OUT_OF_RANGE",
        "node.light.inner_cone_degrees is 50"},
-      {{.light = Light{.cast_shadows = true}}, "INVALID_VALUE", "node.light.cast_shadows is true"},
       {{.camera = Camera{.near = 5, .far = 1}},
        "OUT_OF_RANGE",
        "node.camera.far is 1; it must be above near, 5"},
@@ -209,6 +208,7 @@ TEST_F(Refusal, PastEachLimit) {
   limits.max_operations = 4;
   limits.max_triangles = 23;
   limits.max_local_lights = 1;
+  limits.max_directional_lights = 1;
   limits.max_node_data_bytes = 50;
   const Node sun{.light = Light{LightType::kDirectional}};
   const auto copies = [](int count, const Node& node) {

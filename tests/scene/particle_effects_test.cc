@@ -166,7 +166,7 @@ TEST_F(ParticleEffects, TheSameStepsGiveTheSameParticlesHoweverTheyAreGrouped) {
 }
 
 TEST_F(ParticleEffects, AWatchGetsBirthsAndDeathsUpToItsBound) {
-  limits.max_particle_events = 10;
+  limits.max_waiting_events = 10;
   const auto all = Must(subject->WatchParticles({}));
   const auto deaths =
       Must(subject->WatchParticles(Converted<v1::ParticleFilter>(ParticleFilter{.births = false})));

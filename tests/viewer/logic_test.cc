@@ -1,7 +1,9 @@
 
 #include <gtest/gtest.h>
 
+#include "viewer/input_events.h"
 #include "viewer/meter.h"
+#include "viewer/steering.h"
 #include "viewer/subject.h"
 
 namespace scenecast::viewer {
@@ -14,6 +16,33 @@ TEST(Subject, IsInTheMiddleOrElseAtTheMedianDepth) {
   EXPECT_EQ(depth({1, 2, 9, 3, 4}), 9);
   EXPECT_EQ(depth({1, 8, 0, 3, 0}), 3);
   EXPECT_EQ(depth({0, 0, 0, 0, 0}), std::nullopt);
+}
+
+TEST(Steering, ADragWaitsForItsAnswerAndAClaimedOneMovesNoCamera) {
+  for (const char* held : {"", "ball"}) {
+    Steering steering;
+    const auto send = [&](PointerPhase phase, double x) {
+      steering.Take({PointerInput{.phase = phase, .pixel = {x, 0}}}, {200, 100}, false);
+    };
+    send(PointerPhase::kDown, 10);
+    send(PointerPhase::kMove, 35);
+    send(PointerPhase::kUp, 60);
+    EXPECT_EQ(steering.TakeCameraInput(0), std::nullopt);
+    steering.Answer({.held = held});
+    EXPECT_EQ(steering.TakeCameraInput(0),
+              *held == '\0' ? std::optional(CameraInput{.turn = {0.5, 0}}) : std::nullopt);
+    EXPECT_EQ(steering.TakeClick(), std::nullopt);
+    EXPECT_FALSE(steering.busy());
+  }
+}
+
+TEST(InputEvents, CountInThePixelsOfThePictureOnADenseScreen) {
+  const SDL_Event click{
+      .button = {.type = SDL_MOUSEBUTTONDOWN, .button = SDL_BUTTON_RIGHT, .x = 60, .y = 10}};
+  const auto pointer =
+      std::get<PointerInput>(InputOf(click, Fit({200, 200}, {200, 100}), {200, 100})->kind);
+  EXPECT_EQ(*pointer.pixel, glm::dvec2(21, 21));
+  EXPECT_EQ(pointer.button, 1);
 }
 
 TEST(Meter, CountsTheLastSecondAndTimesInputs) {

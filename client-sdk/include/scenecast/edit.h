@@ -84,6 +84,9 @@ class Edit {
   // For a spawned effect.
   Edit& KillEffect(const std::string& id);
 
+  // Strikes a dynamic body.
+  Edit& PushBody(const Push& push);
+
   // Advances a manual clock.
   Edit& Step(double seconds);
 
@@ -106,6 +109,9 @@ class Edit {
   Edit& RequireExists(const Subject& subject);
   Edit& RequireAbsent(const Subject& subject);
   Edit& RequireUnchanged(const Subject& subject, const Position& since);
+
+  // It has no operations and no conditions.
+  bool empty() const;
 
   // For the SDK itself.
   const v1::CommitRequest& request() const { return *request_; }

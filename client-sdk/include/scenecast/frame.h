@@ -34,6 +34,8 @@ struct FrameInfo {
   std::vector<Projection> insets{};
   // Where the shot's controller is, if it has one.
   std::optional<ControllerPose> controller{};
+  // The viewer's, if the picture is from it.
+  std::optional<Seat> seat{};
 
   Projection projection() const { return {area, world_from_camera, clip_from_camera}; }
 };

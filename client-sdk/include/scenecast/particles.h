@@ -1,11 +1,7 @@
-// Ways to write an emitter's varying settings, and a watch on its particles.
+// Ways to write an emitter's varying settings.
 #pragma once
 
-#include <memory>
-
-#include <absl/status/statusor.h>
 #include <scenecast/types.h>
-#include <scenecast/view.h>
 
 namespace scenecast {
 
@@ -26,25 +22,5 @@ inline Amount Keyed(std::vector<float> values, std::optional<Interpolation> inte
 inline Amount Stepped(float start, float end, uint32_t steps, std::optional<bool> yoyo = {}) {
   return {.start = start, .end = end, .steps = steps, .yoyo = yoyo};
 }
-
-// The births and deaths in a scene from when it was opened. They wait on the server, up to a limit.
-// It ends if its connection breaks, since events would be missing. Use it from one thread at a
-// time.
-class ParticleWatch {
- public:
-  class Stream;
-
-  explicit ParticleWatch(std::unique_ptr<Stream> stream);
-  ParticleWatch(ParticleWatch&& other) noexcept;
-  ParticleWatch& operator=(ParticleWatch&& other) noexcept;
-  ~ParticleWatch();
-
-  // All that are waiting, once there are any. After DEADLINE_EXCEEDED it can be called again, and
-  // nothing is lost.
-  absl::StatusOr<ParticleEvents> Next(Timeout timeout = {});
-
- private:
-  std::unique_ptr<Stream> stream_;
-};
 
 }  // namespace scenecast

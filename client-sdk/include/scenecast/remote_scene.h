@@ -2,6 +2,7 @@
 #pragma once
 
 #include <scenecast/edit.h>
+#include <scenecast/event_watch.h>
 #include <scenecast/frame.h>
 #include <scenecast/particles.h>
 #include <scenecast/pipeline.h>
@@ -95,6 +96,19 @@ class RemoteScene {
 
   absl::StatusOr<ParticleCounts> CountParticles() const;
   absl::StatusOr<ParticleWatch> WatchParticles(const ParticleFilter& filter = {}) const;
+  absl::StatusOr<ContactWatch> WatchContacts(const ContactFilter& filter = {}) const;
+  // What viewers do. It starts with those that are there.
+  absl::StatusOr<InputWatch> WatchInput(const InputFilter& filter = {}) const;
+
+  // The nearest that each ray meets.
+  absl::StatusOr<Hit> CastRay(const RayCast& ray, RayTarget target = RayTarget::kSurfaces) const;
+  absl::StatusOr<Hits> CastRays(std::span<const RayCast> rays,
+                                RayTarget target = RayTarget::kSurfaces) const;
+  absl::StatusOr<Overlaps> FindOverlaps(const Volume& volume) const;
+  // Of a node and all below it, or with none of the whole scene.
+  absl::StatusOr<WorldBounds> GetBounds(const std::string& node = "") const;
+  // Where nodes now show, or with none every dynamic body.
+  absl::StatusOr<NodePoses> GetPoses(const std::vector<std::string>& ids = {}) const;
 
  private:
   std::shared_ptr<Connection> connection_;

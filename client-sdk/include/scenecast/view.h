@@ -29,7 +29,7 @@ struct ViewChange {
   std::optional<CameraInput> input{};
 };
 
-// One thread may take packets while others call Update. Destroying it closes the view.
+// One thread may take packets while others call the rest. Destroying it closes the view.
 class View {
  public:
   class Stream;
@@ -53,6 +53,18 @@ class View {
 
   // Does not wait for the server. A frame follows whose input_sequence is at least the result.
   absl::StatusOr<uint64_t> Update(const ViewChange& change);
+
+  // What the packet of that number showed at a pixel, or with 0 the latest that the server sent.
+  // The middle of the first pixel is (0.5, 0.5).
+  absl::StatusOr<Hit> Pick(uint64_t frame, const glm::dvec2& pixel,
+                           uint32_t layer_mask = UINT32_MAX);
+  // Does not wait for the server. Input is dropped while the view reconnects, and Next reports what
+  // the server refuses.
+  absl::Status Send(const Input& input);
+  // What each pointer that went down met, in order. The latest 64 are kept.
+  absl::StatusOr<Touch> NextTouch(Timeout timeout = {});
+  // As in InputEvent. It is the same for all views of a client.
+  const std::string& viewer() const;
 
   // How many times Next would return at once.
   size_t waiting() const;

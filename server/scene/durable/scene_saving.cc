@@ -59,8 +59,17 @@ absl::Status Scene::Adopt(SceneState state) {
   for (const auto& [key, record] : state.records) transaction.Stage(key, record);
   Applied applied{.totals = ledger_.totals(), .response = last_edit_};
   ASSIGN_OR_RETURN(applied.plan, PlanParticles(request, transaction, particles_, highest, 0));
+  ASSIGN_OR_RETURN(applied.bodies, PlanBodies(request, transaction, bodies_, services_.assets));
+  const Finder find = transaction.lookup().find;
+  // The bodies come first, since emitters and trails start where those are.
+  bodies_.Apply(std::exchange(applied.bodies, {}), find, stored.tick, revision_);
+  for (const auto& [id, body] : state.extras.bodies) {
+    if (body.has_position())
+      bodies_.Restore(id, BodyStateOf(body), find, stored.tick, body.revision());
+  }
   applied.changes = transaction.Accept();
   Publish(applied, {});
+  saved_bodies_ = body_view_;
   pooled_particles_ = particles_.pooled();
   memory_.Force(totals_.EstimatedBytes());
   return absl::OkStatus();
@@ -96,7 +105,7 @@ v1::StoredHead Scene::HeadAfter(std::span<const double> steps, bool loose) const
 SceneState Scene::Capture() const {
   SceneState state{HeadAfter({}, journal_ != nullptr && journal_->loose()),
                    {records_.begin(), records_.end()},
-                   {.uploads = assets_}};
+                   {.uploads = assets_, .bodies = BodiesToStore({}, *body_view_, revision_)}};
   connections_.WriteTo(state.extras.connections);
   return state;
 }
@@ -107,6 +116,12 @@ absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const doubl
   if (services_.timings != nullptr) services_.timings->save.Add(SteadyNow() - start);
   LogFailure("cannot save", name_, status);
   return status;
+}
+
+absl::Status Scene::SaveWithBodies(bool loose) {
+  RETURN_IF_ERROR(Save({.bodies = BodiesToStore(*saved_bodies_, *body_view_, revision_)}, loose));
+  saved_bodies_ = body_view_;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<v1::ConnectResponse> Scene::Connect(const v1::ConnectRequest& request,
@@ -176,10 +191,14 @@ void Scene::Sweep() {
   if (now - last_periodic_save_ >= std::chrono::seconds(services_.limits.volatile_save_seconds)) {
     last_periodic_save_ = now;
     const bool loose = std::exchange(fed_, false);
-    if ((journal_->behind() || loose != journal_->loose()) && !Save({}, loose).ok()) return;
+    const bool due =
+        journal_->behind() || loose != journal_->loose() || saved_bodies_ != body_view_;
+    if (due && !SaveWithBodies(loose).ok()) return;
   }
   if (!journal_->WantsSnapshot(services_.limits.snapshot_after_bytes)) return;
-  if (journal_->behind() && !Save({}, journal_->loose()).ok()) return;
+  if ((journal_->behind() || saved_bodies_ != body_view_) &&
+      !SaveWithBodies(journal_->loose()).ok())
+    return;
   const SceneState state = Capture();
   const uint64_t log_start = journal_->BeginSnapshot();
   commit_lock.unlock();
@@ -194,7 +213,7 @@ absl::Status Scene::Close(const absl::Status& reason) {
   const std::lock_guard lock(commit_mutex_);
   RETURN_IF_ERROR(closed_);
   SetClosed(reason);
-  return journal_ == nullptr ? absl::OkStatus() : Save({}, /*loose=*/false);
+  return journal_ == nullptr ? absl::OkStatus() : SaveWithBodies(/*loose=*/false);
 }
 
 absl::Status Scene::Delete(const absl::Status& reason,

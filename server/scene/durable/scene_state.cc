@@ -23,6 +23,7 @@ class Reader {
       for (const v1::StoredChange& stored : last.changes()) Apply(stored);
       for (const auto& [token, connection] : last.connections()) extras.Add(token, connection);
       extras.uploads.insert(last.uploads().begin(), last.uploads().end());
+      for (const auto& [id, body] : last.bodies()) extras.bodies[id] = body;
     }
     if (last.has_head() || last.has_checkpoint()) return absl::OkStatus();
     return store::Damaged("a stored run of pieces", "its end is missing");
@@ -87,6 +88,7 @@ void Extras::Add(const std::string& token, const v1::StoredConnection& more) {
 void Extras::Add(const Extras& more) {
   for (const auto& [token, connection] : more.connections) Add(token, connection);
   uploads.insert(more.uploads.begin(), more.uploads.end());
+  for (const auto& [id, body] : more.bodies) bodies[id] = body;
 }
 
 void PieceWriter::Add(const Key& key, const Record* stored, const Record* record) {
@@ -111,6 +113,10 @@ void PieceWriter::Add(const Extras& extras) {
   for (const auto& [token, connection] : extras.connections) {
     (*piece_.mutable_connections())[token].MergeFrom(connection);
     Count(connection.ByteSizeLong());
+  }
+  for (const auto& [id, body] : extras.bodies) {
+    (*piece_.mutable_bodies())[id] = body;
+    Count(id.size() + body.ByteSizeLong());
   }
   piece_.mutable_uploads()->Add(extras.uploads.begin(), extras.uploads.end());
 }

@@ -5,6 +5,7 @@
 
 #include "scenecast/v1/stored.pb.h"
 #include "server/scene/connections.h"
+#include "server/scene/durable/stored_bodies.h"
 #include "server/scene/sharing/checkpoint.h"
 #include "server/store/store.h"
 
@@ -14,6 +15,7 @@ namespace scenecast::scene {
 struct Extras {
   StoredConnections connections;
   std::set<std::string> uploads;
+  StoredBodies bodies;
 
   void Add(const std::string& token, const v1::StoredConnection& more);
   void Add(const Extras& more);

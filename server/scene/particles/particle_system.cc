@@ -51,7 +51,7 @@ uint32_t SeedOf(const std::string& name) {
   return seed;
 }
 
-void ParticleSystem::Follow(const std::function<RecordRef(const Key&)>& find, uint64_t tick) {
+void ParticleSystem::Follow(const Finder& find, uint64_t tick) {
   if (anchor_.follows) lineage_ = Lineage(find, anchor_.node);
   Place(tick);
 }

@@ -54,7 +54,7 @@ class ParticleSystem {
   ParticleSystem(std::string id, Anchor anchor) : id_(std::move(id)), anchor_(std::move(anchor)) {}
 
   // Call it after each commit. `find` has the node, if it follows one.
-  void Follow(const std::function<RecordRef(const Key&)>& find, uint64_t tick);
+  void Follow(const Finder& find, uint64_t tick);
   void MoveTo(const glm::dvec3& offset, uint64_t tick);
   // An emitter that it has already, by its name and its effect's, keeps its particles.
   void Play(const Cues& cues, bool prewarm);

@@ -5,19 +5,17 @@
 namespace scenecast::scene {
 
 ParticleWatch::ParticleWatch(const v1::ParticleFilter& filter, size_t capacity)
-    : ids_(filter.ids().begin(), filter.ids().end()),
+    : EventQueue(capacity),
+      ids_(filter.ids().begin(), filter.ids().end()),
       births_(!filter.has_births() || filter.births()),
-      deaths_(!filter.has_deaths() || filter.deaths()),
-      capacity_(capacity) {}
+      deaths_(!filter.has_deaths() || filter.deaths()) {}
 
-void ParticleWatch::Add(const std::string& id, const Cue& cue, const sim::Happening& happening,
-                        uint64_t tick) {
+void ParticleWatch::Note(const std::string& id, const Cue& cue, const sim::Happening& happening,
+                         uint64_t tick) {
   if (!(happening.death ? deaths_ : births_) || !Wants(id)) return;
-  if (static_cast<size_t>(added_.events_size()) == capacity_) {
-    added_.set_dropped(added_.dropped() + 1);
-    return;
-  }
-  v1::ParticleEvent& event = *added_.add_events();
+  v1::ParticleEvent* added = Add();
+  if (added == nullptr) return;
+  v1::ParticleEvent& event = *added;
   event.set_fate(happening.death ? v1::PARTICLE_FATE_DIED : v1::PARTICLE_FATE_BORN);
   event.set_id(id);
   event.set_effect(cue.effect);
@@ -28,32 +26,6 @@ void ParticleWatch::Add(const std::string& id, const Cue& cue, const sim::Happen
   Write(glm::dvec3(happening.velocity), *event.mutable_velocity());
   event.set_age(happening.age);
   event.set_lifespan(happening.lifespan);
-}
-
-void ParticleWatch::Publish(const Position& position) {
-  const std::lock_guard lock(mutex_);
-  *waiting_.mutable_position() = ToProto(position);
-  const int kept =
-      std::min(added_.events_size(), static_cast<int>(capacity_) - waiting_.events_size());
-  for (int i = 0; i < kept; ++i) *waiting_.add_events() = added_.events(i);
-  waiting_.set_dropped(waiting_.dropped() + added_.dropped() + (added_.events_size() - kept));
-  // This keeps the messages, for the next events to use.
-  added_.Clear();
-  published_.notify_one();
-}
-
-v1::ParticleEvents ParticleWatch::Take() {
-  const std::lock_guard lock(mutex_);
-  v1::ParticleEvents taken;
-  *taken.mutable_position() = waiting_.position();
-  taken.Swap(&waiting_);
-  return taken;
-}
-
-bool ParticleWatch::Wait(Seconds most) {
-  std::unique_lock lock(mutex_);
-  return published_.wait_for(lock, most,
-                             [&] { return !waiting_.events().empty() || waiting_.dropped() > 0; });
 }
 
 v1::ParticleCounts CountsOf(const ParticleView& view, const Position& position) {

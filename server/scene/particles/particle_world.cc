@@ -21,7 +21,7 @@ class ParticleWorld::Reporter final : public sim::Witness {
   }
 
   void See(const sim::Happening& happening) override {
-    for (const auto& watch : world_.watches_) watch->Add(system_.id(), cue_, happening, tick_);
+    for (const auto& watch : world_.watches_) watch->Note(system_.id(), cue_, happening, tick_);
     const std::optional<SubEmitter>& sub =
         happening.death ? cue_.design->on_death : cue_.design->on_birth;
     if (sub && sim::UnitOf(happening.seed, happening.death ? sim::Draw::kOnDeath
@@ -130,6 +130,11 @@ void ParticleWorld::Control(const v1::ControlParticles& control, uint64_t tick) 
   sub_effects_.splice(sub_effects_.end(), new_sub_effects_);
 }
 
+void ParticleWorld::Follow(const Finder& find, uint64_t tick) {
+  for (auto& entry : of_nodes_) entry.second.Follow(find, tick);
+  for (ParticleSystem& system : spawned_) system.Follow(find, tick);
+}
+
 void ParticleWorld::Step(uint64_t tick) {
   CountPools();
   ForEachSystem([&](ParticleSystem& system) {
@@ -203,9 +208,6 @@ absl::Status ParticleWorld::AddWatch(const std::shared_ptr<ParticleWatch>& watch
   return absl::OkStatus();
 }
 
-void ParticleWorld::PublishEvents(const Position& position) {
-  std::erase_if(watches_, [](const auto& watch) { return watch.use_count() == 1; });
-  for (const auto& watch : watches_) watch->Publish(position);
-}
+void ParticleWorld::PublishEvents(const Position& position) { PublishTo(watches_, position); }
 
 }  // namespace scenecast::scene

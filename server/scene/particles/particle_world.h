@@ -41,6 +41,8 @@ class ParticleWorld {
 
   // Call it for every commit. `scene` is as the commit leaves it, and `tick` is before its steps.
   void Apply(const ParticlePlan& plan, const Lookup& scene, uint64_t tick);
+  // Before a step, if something other than commits and the clock has moved nodes.
+  void Follow(const Finder& find, uint64_t tick);
   // Simulates the tick that ends at `tick`.
   void Step(uint64_t tick);
   // Whether a step would do anything.

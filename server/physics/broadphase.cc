@@ -1,0 +1,55 @@
+#include "server/physics/broadphase.h"
+
+namespace scenecast::physics {
+namespace {
+
+// Whether `plane` is one, and the box of `other` lies wholly above it.
+bool IsClearOf(const btBroadphaseProxy& plane, const btBroadphaseProxy& other) {
+  const RigidBody& body = RigidBody::Of(plane);
+  if (body.settings().shape.kind != Shape::Kind::kPlane) return false;
+  const btTransform& place = body.bullet().getWorldTransform();
+  const btVector3 up = place.getBasis().getColumn(1);
+  const btDbvtVolume& box = static_cast<const btDbvtProxy&>(other).leaf->volume;
+  return up.dot(box.Center() - place.getOrigin()) > up.absolute().dot(box.Extents());
+}
+
+bool AreClear(const btBroadphaseProxy& a, const btBroadphaseProxy& b) {
+  return IsClearOf(a, b) || IsClearOf(b, a);
+}
+
+}  // namespace
+
+Broadphase::Broadphase(uint64_t most_pairs) : most_pairs_(most_pairs) {
+  m_paircache->setOverlapFilterCallback(this);
+}
+
+btBroadphaseProxy* Broadphase::createProxy(const btVector3& low, const btVector3& high, int shape,
+                                           void* object, int group, int mask,
+                                           btDispatcher* dispatcher) {
+  // Colliders that come in a row would make the tree a list.
+  if (++added_ > 64 + m_sets[0].m_leaves / 4) {
+    m_sets[0].optimizeTopDown(8);
+    added_ = 0;
+  }
+  return btDbvtBroadphase::createProxy(low, high, shape, object, group, mask, dispatcher);
+}
+
+// New pairs were found as their boxes moved, so this only drops those that have parted.
+void Broadphase::calculateOverlappingPairs(btDispatcher* dispatcher) {
+  if (!std::exchange(m_needcleanup, false)) return;
+  btBroadphasePairArray& pairs = m_paircache->getOverlappingPairArray();
+  for (int i = pairs.size(); i-- > 0;) {
+    auto* a = static_cast<btDbvtProxy*>(pairs[i].m_pProxy0);
+    auto* b = static_cast<btDbvtProxy*>(pairs[i].m_pProxy1);
+    if (!Intersect(a->leaf->volume, b->leaf->volume) || AreClear(*a, *b))
+      m_paircache->removeOverlappingPair(a, b, dispatcher);
+  }
+}
+
+bool Broadphase::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const {
+  return RigidBody::Of(*a).Meets(RigidBody::Of(*b)) && !AreClear(*a, *b) &&
+         (static_cast<uint64_t>(m_paircache->getNumOverlappingPairs()) < most_pairs_ ||
+          m_paircache->findPair(a, b) != nullptr);
+}
+
+}  // namespace scenecast::physics

@@ -1,0 +1,201 @@
+#include "server/physics/rigid_body.h"
+
+#include "server/physics/character.h"
+
+namespace scenecast::physics {
+namespace {
+
+// A quarter of a turn in a tick, which is the most that Bullet integrates.
+constexpr double kFastestSpin = 94;
+// Of a held body, in each step.
+constexpr double kSpinKept = 0.8;
+
+btRigidBody::btRigidBodyConstructionInfo InfoOf(const Settings& settings, btCollisionShape& shape) {
+  const double mass = settings.dynamics ? settings.dynamics->mass : 0;
+  btRigidBody::btRigidBodyConstructionInfo info(mass, nullptr, &shape);
+  if (settings.dynamics) shape.calculateLocalInertia(mass, info.m_localInertia);
+  const bool walks = settings.dynamics && settings.dynamics->walking;
+  // Bullet multiplies the two. A character's own walk is all the grip that it needs.
+  info.m_friction = walks ? 0 : std::sqrt(settings.friction);
+  info.m_restitution = settings.bounciness;
+  // Its earlier contacts turn with it, and would keep it rolling on level ground.
+  if (settings.shape.kind == Shape::Kind::kCapsule && !walks)
+    info.m_rollingFriction = 0.02 * settings.shape.size.x;
+  info.m_linearSleepingThreshold = 0.05;
+  info.m_angularSleepingThreshold = 0.1;
+  return info;
+}
+
+}  // namespace
+
+RigidBody::RigidBody(uint64_t number, const Settings& settings, const glm::dvec3& world_gravity)
+    : number_(number),
+      settings_(settings),
+      world_gravity_(world_gravity),
+      shape_(NewBulletShape(settings.shape)),
+      body_(InfoOf(settings, *shape_)) {
+  body_.setUserPointer(this);
+  body_.setFlags(body_.getFlags() | BT_DISABLE_WORLD_GRAVITY);
+  // Bullet gives up on what moves and is as large as a plane.
+  if (settings.kinematic && settings.shape.kind != Shape::Kind::kPlane)
+    body_.setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
+  if (settings.trigger)
+    body_.setCollisionFlags(body_.getCollisionFlags() | btCollisionObject::CF_NO_CONTACT_RESPONSE);
+  const glm::dvec3 half = settings.shape.HalfExtent();
+  thinnest_ = std::min({half.x, half.y, half.z});
+  if (settings.dynamics) ApplyDynamics();
+}
+
+bool RigidBody::Meets(const RigidBody& other) const {
+  const Settings& a = settings_;
+  const Settings& b = other.settings_;
+  if ((a.layers & b.mask) == 0 || (b.layers & a.mask) == 0 || a.carrier == other.number_ ||
+      b.carrier == number_ || (a.carrier != 0 && a.carrier == b.carrier))
+    return false;
+  return a.dynamics || b.dynamics || (a.trigger != b.trigger && (a.kinematic || b.kinematic));
+}
+
+bool RigidBody::Adjust(const Settings& settings) {
+  if (settings == settings_) return true;
+  if (!settings.dynamics || !settings_.dynamics) return false;
+  const Dynamics& now = *settings.dynamics;
+  Settings rest = settings_;
+  rest.dynamics = now;
+  if (rest != settings || now.mass != settings_.dynamics->mass ||
+      now.walking.has_value() != settings_.dynamics->walking.has_value())
+    return false;
+  settings_ = settings;
+  ApplyDynamics();
+  return true;
+}
+
+void RigidBody::ApplyDynamics() {
+  const Dynamics& dynamics = *settings_.dynamics;
+  const bool steered = spring_ || dynamics.walking;
+  body_.setGravity(steered ? btVector3(0, 0, 0)
+                           : ToBullet(dynamics.gravity.value_or(world_gravity_)));
+  body_.setDamping(steered ? 0 : -std::expm1(-dynamics.damping),
+                   -std::expm1(-dynamics.angular_damping));
+  const bool frozen = dynamics.freeze_rotation || dynamics.walking;
+  body_.setAngularFactor(frozen ? 0 : 1);
+  if (frozen) body_.setAngularVelocity({0, 0, 0});
+  body_.forceActivationState(dynamics.can_sleep ? ACTIVE_TAG : DISABLE_DEACTIVATION);
+  body_.setDeactivationTime(0);
+}
+
+void RigidBody::SetWorldGravity(const glm::dvec3& gravity) {
+  world_gravity_ = gravity;
+  if (settings_.dynamics && !settings_.dynamics->gravity) ApplyDynamics();
+}
+
+State RigidBody::state() const {
+  return {ToFrame(body_.getWorldTransform()),
+          ToGlm(body_.getLinearVelocity()),
+          ToGlm(body_.getAngularVelocity()),
+          !body_.isActive(),
+          grounded_,
+          ToGlm(flight_)};
+}
+
+void RigidBody::Set(const State& state) {
+  body_.setWorldTransform(ToBullet(state.frame));
+  body_.setInterpolationWorldTransform(body_.getWorldTransform());
+  body_.updateInertiaTensor();
+  if (!settings_.dynamics) {
+    // It stays awake for a step, to find what it touches.
+    moved_ = true;
+    if (body_.isKinematicObject()) body_.forceActivationState(ACTIVE_TAG);
+    return;
+  }
+  flight_ = settings_.dynamics->walking ? ToBullet(state.flight) : btVector3(0, 0, 0);
+  grounded_ = state.grounded;
+  body_.setLinearVelocity(ToBullet(state.velocity));
+  body_.setAngularVelocity(ToBullet(state.spin));
+  ApplyDynamics();
+  LimitSpeed();
+  if (state.asleep) body_.forceActivationState(ISLAND_SLEEPING);
+}
+
+void RigidBody::Push(const glm::dvec3& impulse, const std::optional<glm::dvec3>& at,
+                     const glm::dvec3& angular_impulse) {
+  const double mass = settings_.dynamics->mass;
+  const btVector3 linear = ToBullet(AtMost(2 * kFastest * mass, impulse));
+  body_.applyImpulse(linear,
+                     at ? ToBullet(*at) - body_.getCenterOfMassPosition() : btVector3(0, 0, 0));
+  body_.applyTorqueImpulse(ToBullet(AtMost(1e30, angular_impulse)));
+  if (settings_.dynamics->walking) flight_ += linear / mass;
+  ApplyDynamics();
+  LimitSpeed();
+}
+
+void RigidBody::Hold(const std::optional<Spring>& spring) {
+  spring_ = spring;
+  ApplyDynamics();
+}
+
+void RigidBody::MoveTo(const Frame& frame) {
+  body_.setWorldTransform(ToBullet(frame));
+  moved_ = true;
+  if (body_.isKinematicObject()) body_.forceActivationState(ACTIVE_TAG);
+}
+
+void RigidBody::LimitSpeed() {
+  body_.setLinearVelocity(ToBullet(AtMost(kFastest, ToGlm(body_.getLinearVelocity()))));
+  body_.setAngularVelocity(ToBullet(AtMost(kFastestSpin, ToGlm(body_.getAngularVelocity()))));
+  flight_ = ToBullet(AtMost(kFastest, ToGlm(flight_)));
+}
+
+void RigidBody::BeforeStep(const btCollisionWorld& world, double seconds) {
+  before_ = body_.getWorldTransform();
+  if (!settings_.dynamics || !body_.isActive()) return;
+  const Dynamics& dynamics = *settings_.dynamics;
+  if (spring_) {
+    const glm::dvec3 gap = spring_->target - ToGlm(before_ * ToBullet(spring_->anchor));
+    body_.setLinearVelocity(ToBullet(AtMost(spring_->max_speed, gap * spring_->stiffness)));
+    body_.setAngularVelocity(body_.getAngularVelocity() * kSpinKept);
+    if (dynamics.walking) flight_ = body_.getLinearVelocity();
+    grounded_ = false;
+  } else if (dynamics.walking) {
+    flight_ = flight_ * std::exp(-dynamics.damping * seconds) +
+              ToBullet(dynamics.gravity.value_or(world_gravity_)) * seconds;
+    const btVector3 end = Walk(world, *this, seconds, flight_, grounded_);
+    body_.setLinearVelocity((end - before_.getOrigin()) / seconds);
+  }
+}
+
+btVector3 RigidBody::LastStep() const {
+  return settings_.dynamics && body_.isActive()
+             ? body_.getCenterOfMassPosition() - before_.getOrigin()
+             : btVector3(0, 0, 0);
+}
+
+void RigidBody::CutStep(double share) {
+  body_.getWorldTransform().setOrigin(before_.getOrigin() + LastStep() * share);
+}
+
+bool RigidBody::Strayed() const {
+  btVector3 low;
+  btVector3 high;
+  shape_->getAabb(body_.getWorldTransform(), low, high);
+  const auto& proxy = *static_cast<const btDbvtProxy*>(body_.getBroadphaseHandle());
+  return !proxy.leaf->volume.Contain(btDbvtVolume::FromMM(low, high));
+}
+
+void RigidBody::AfterStep() {
+  if (!settings_.dynamics) {
+    // Until it sleeps, it keeps all that it touches awake.
+    if (!std::exchange(moved_, false)) body_.forceActivationState(ISLAND_SLEEPING);
+    return;
+  }
+  if (!body_.isActive()) return;
+  const btTransform& now = body_.getWorldTransform();
+  const double sum = now.getOrigin().length2() + now.getBasis()[0].length2() +
+                     body_.getLinearVelocity().length2() + body_.getAngularVelocity().length2();
+  if (!(sum < 1e32)) {
+    Set({.frame = ToFrame(before_), .asleep = true});
+  } else if (sum - now.getOrigin().length2() > kFastestSpin * kFastestSpin) {
+    LimitSpeed();
+  }
+}
+
+}  // namespace scenecast::physics

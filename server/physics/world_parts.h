@@ -1,0 +1,28 @@
+// What a World is made of. Only its own files include this.
+#pragma once
+
+#include "server/physics/broadphase.h"
+#include "server/physics/world.h"
+
+namespace scenecast::physics {
+
+struct World::Parts {
+  explicit Parts(uint64_t most_pairs) : broadphase(most_pairs) {}
+
+  void WakeAround(const RigidBody& body);
+
+  // The world goes first, since it reads them as it does.
+  std::map<uint64_t, std::unique_ptr<RigidBody>> bodies;
+  // Those that are not static.
+  std::map<uint64_t, RigidBody*> movers;
+  glm::dvec3 gravity{0};
+  // Contacts may have changed since the last step.
+  bool disturbed = false;
+  btDefaultCollisionConfiguration configuration;
+  btCollisionDispatcher dispatcher{&configuration};
+  Broadphase broadphase;
+  btSequentialImpulseConstraintSolver solver;
+  btDiscreteDynamicsWorld world{&dispatcher, &broadphase, &solver, &configuration};
+};
+
+}  // namespace scenecast::physics

@@ -1,0 +1,12 @@
+// Finds what shows along a line, by drawing one pixel of the ID image. So it agrees with the
+// picture about skins, cutouts, billboards and shaders.
+#pragma once
+
+#include "server/render/shooter.h"
+#include "server/scene/sightline.h"
+
+namespace scenecast::render {
+
+scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident, Equipment& equipment);
+
+}  // namespace scenecast::render

@@ -1,0 +1,38 @@
+// Turns the path of a pointer that holds a body into targets, and at the end into a throw or a tap.
+#pragma once
+
+#include <deque>
+
+#include "server/scene/physics/laws.h"
+#include "server/scene/sightline.h"
+
+namespace scenecast::stream {
+
+// Times are seconds on the viewer's clock. `place` is the pointer's, in heights of the picture.
+class Drag {
+ public:
+  // `point` is what `line` met.
+  Drag(const scene::Grabbing& laws, const scene::Sightline& line, const glm::dvec3& point,
+       const glm::dvec2& place, double seconds);
+
+  void Move(const scene::Sightline& line, const glm::dvec2& place, double seconds);
+  // For the point that was grabbed.
+  glm::dvec3 target() const { return path_.back().second + lift_; }
+  // What the body has if it is let go at the last move.
+  glm::dvec3 Velocity() const;
+
+ private:
+  scene::Grabbing laws_;
+  glm::dvec3 point_;
+  // Of the plane through it.
+  glm::dvec3 normal_;
+  glm::dvec3 lift_;
+  double reach_;
+  glm::dvec2 first_place_;
+  double began_;
+  bool strayed_ = false;
+  // Its recent end, with the times.
+  std::deque<std::pair<double, glm::dvec3>> path_;
+};
+
+}  // namespace scenecast::stream

@@ -1,0 +1,234 @@
+#include "server/stream/view_input.h"
+
+#include "server/scene/field_rules.h"
+#include "server/scene/physics/collider_queries.h"
+#include "server/scene/settings.h"
+#include "server/scene/values.h"
+
+namespace scenecast::stream {
+namespace {
+
+constexpr size_t kFramesKept = 256;
+constexpr size_t kMostPointers = 16;
+constexpr size_t kLongestName = 32;
+
+double SecondsOf(const v1::PointerInput& input) {
+  return FIELD_OR(input, seconds, Seconds(SteadyNow().time_since_epoch()).count());
+}
+
+bool Covers(const glm::dvec2& corner, image::Size size, const glm::dvec2& pixel) {
+  const glm::dvec2 inside = pixel - corner;
+  return inside.x >= 0 && inside.y >= 0 && inside.x < size.width && inside.y < size.height;
+}
+
+absl::Status CheckName(const char* field, const std::string& name) {
+  if (!name.empty() && name.size() <= kLongestName) return absl::OkStatus();
+  return wire::FieldError(v1::REASON_INVALID_VALUE, field,
+                          fmt::format("must have 1 to {} bytes", kLongestName));
+}
+
+absl::Status Check(const v1::Input& input) {
+  RETURN_IF_ERROR(scene::CheckFields(input));
+  if (input.has_key()) return CheckName("key.name", input.key().name());
+  if (input.has_gamepad()) return CheckName("gamepad.control", input.gamepad().control());
+  if (!input.has_pointer()) return scene::Required("kind");
+  return input.pointer().phase() == v1::POINTER_PHASE_UNSPECIFIED ? scene::Required("pointer.phase")
+                                                                  : absl::OkStatus();
+}
+
+}  // namespace
+
+std::optional<size_t> ViewInput::SeenFrame::PaneAt(const glm::dvec2& pixel) const {
+  for (size_t i = shot->panes.size(); i-- > 0;) {
+    if (Covers(shot->panes[i].corner, shot->panes[i].size, pixel)) return i;
+  }
+  return std::nullopt;
+}
+
+scene::Sightline ViewInput::SeenFrame::Through(size_t pane, const glm::dvec2& pixel) const {
+  // The shot may have changed during a drag.
+  pane = pane < viewpoints.size() ? pane : 0;
+  return scene::SightlineThrough(viewpoints[pane], shot->panes[pane].size,
+                                 pixel - glm::dvec2(shot->panes[pane].corner));
+}
+
+std::string ViewInput::SeenFrame::ButtonAt(const glm::dvec2& pixel) const {
+  for (size_t i = buttons.size(); i-- > 0;) {
+    if (Covers(buttons[i].corner, buttons[i].size, pixel)) return buttons[i].name;
+  }
+  return "";
+}
+
+ViewInput::ViewInput(std::shared_ptr<scene::Scene> scene, RenderThread& render_thread,
+                     scene::Viewer viewer, bool edits)
+    : scene_(std::move(scene)),
+      render_thread_(render_thread),
+      viewer_(std::move(viewer)),
+      edits_(edits) {
+  scene_->inputs().Join(viewer_);
+}
+
+ViewInput::~ViewInput() {
+  while (!pointers_.empty()) Lift(pointers_.begin()->first, /*meant=*/false);
+  scene_->inputs().Leave(viewer_);
+}
+
+void ViewInput::NoteFrame(uint64_t number, const Drawn& drawn) {
+  const render::Picture& picture = drawn.picture;
+  auto frame = std::make_shared<const SeenFrame>(
+      SeenFrame{number, drawn.shot, picture.moment, picture.viewpoints, picture.buttons});
+  const std::lock_guard lock(mutex_);
+  if (frames_.size() == kFramesKept) frames_.pop_front();
+  frames_.push_back(std::move(frame));
+}
+
+ViewInput::Seen ViewInput::FrameNumbered(uint64_t number) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(frames_.rbegin(), frames_.rend(), [&](const Seen& frame) {
+    return number == 0 || frame->number == number;
+  });
+  return found == frames_.rend() ? nullptr : *found;
+}
+
+std::optional<scene::Sighting> ViewInput::Look(const SeenFrame& frame,
+                                               std::optional<uint64_t> moment,
+                                               const scene::Sightline& line) {
+  std::optional<render::Survey> survey;
+  render_thread_.Run(scene_->name(), [&](render::Renderer& renderer) {
+    survey = renderer.Look(scene_, frame.shot, moment, {&line, 1});
+    return Seconds(0);
+  });
+  return survey ? std::optional(survey->sightings.front()) : std::nullopt;
+}
+
+v1::Picked ViewInput::Pick(const v1::Pick& pick) {
+  v1::Picked picked;
+  picked.set_request(pick.request());
+  if (const absl::Status status = Answer(pick, picked); !status.ok())
+    *picked.mutable_error() = wire::ToError(status);
+  return picked;
+}
+
+absl::Status ViewInput::Answer(const v1::Pick& pick, v1::Picked& picked) {
+  RETURN_IF_ERROR(scene::CheckFields(pick));
+  const Seen latest = FrameNumbered(0);
+  if (latest == nullptr || pick.frame() > latest->number)
+    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "frame",
+                            fmt::format("is {}, but the view has sent {}", pick.frame(),
+                                        latest == nullptr ? 0 : latest->number));
+  const auto forgotten = [] {
+    return wire::FieldError(v1::REASON_FRAME_FORGOTTEN, "frame",
+                            fmt::format("is too old: it must be one of the last {}, and within "
+                                        "pick_history_seconds and max_pick_history_bytes",
+                                        kFramesKept));
+  };
+  const Seen frame = FrameNumbered(pick.frame());
+  if (frame == nullptr) return forgotten();
+  const glm::dvec2 pixel = scene::ToGlm(pick.pixel());
+  const image::Size size = frame->shot->size;
+  if (!Covers({0, 0}, size, pixel))
+    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "pixel",
+                            fmt::format("is ({}, {}); it must lie within the frame's {}x{}",
+                                        pixel.x, pixel.y, size.width, size.height));
+  const std::optional<size_t> pane = frame->PaneAt(pixel);
+  picked.mutable_hit();
+  if (!pane) return absl::OkStatus();
+  scene::Sightline line = frame->Through(*pane, pixel);
+  line.ray.lens.layer_mask &= FIELD_OR(pick, layer_mask, UINT32_MAX);
+  const std::optional<scene::Sighting> sighting = Look(*frame, frame->moment, line);
+  if (!sighting) return forgotten();
+  *picked.mutable_hit() = scene::HitOf(*sighting);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<v1::Touch>> ViewInput::Take(const v1::Input& input) {
+  RETURN_IF_ERROR(wire::InField("input", Check(input)));
+  v1::InputEvent event;
+  event.set_kind(v1::INPUT_EVENT_KIND_INPUT);
+  *event.mutable_input() = input;
+  if (input.has_pointer()) return TakePointer(input.pointer(), std::move(event));
+  scene_->inputs().Send(viewer_, std::move(event));
+  return std::nullopt;
+}
+
+absl::StatusOr<std::optional<v1::Touch>> ViewInput::TakePointer(const v1::PointerInput& input,
+                                                                v1::InputEvent event) {
+  Seen frame = FrameNumbered(input.frame());
+  if (frame == nullptr) frame = FrameNumbered(0);
+  if (frame == nullptr)
+    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "input.pointer.frame",
+                            "is none, since the view has sent no frame");
+  const glm::dvec2 pixel = scene::ToGlm(input.pixel());
+  const bool main = input.button() == 0;
+  size_t pane = frame->PaneAt(pixel).value_or(0);
+  std::optional<v1::Touch> answer;
+  if (input.phase() == v1::POINTER_PHASE_DOWN) {
+    if (main) Lift(input.id(), /*meant=*/false);
+    if (pointers_.size() == kMostPointers)
+      return wire::FieldError(
+          v1::REASON_OUT_OF_RANGE, "input.pointer.id",
+          fmt::format("would be one more than the {} that may be down", kMostPointers));
+    Pointer pressed = Press(input, *frame, pane);
+    answer = *event.mutable_touch() = pressed.touch;
+    if (main) pointers_.emplace(input.id(), std::move(pressed));
+  }
+  const auto down = main ? pointers_.find(input.id()) : pointers_.end();
+  if (down != pointers_.end()) pane = down->second.pane;
+  const scene::Sightline line = frame->Through(pane, pixel);
+  scene::Write(line.ray.position, *event.mutable_origin());
+  scene::Write(line.direction(), *event.mutable_direction());
+  if (down != pointers_.end()) {
+    Pointer& pointer = down->second;
+    *event.mutable_touch() = pointer.touch;
+    if (pointer.drag) {
+      pointer.drag->Move(line, pixel / static_cast<double>(frame->shot->size.height),
+                         SecondsOf(input));
+      scene_->Drag(*pointer.grip, pointer.drag->target());
+    }
+    if (input.phase() >= v1::POINTER_PHASE_UP)
+      Lift(input.id(), input.phase() == v1::POINTER_PHASE_UP);
+  }
+  scene_->inputs().Send(viewer_, event);
+  if (const std::string& button = event.touch().button(); input.phase() == v1::POINTER_PHASE_UP &&
+                                                          !button.empty() &&
+                                                          button == frame->ButtonAt(pixel)) {
+    event.set_kind(v1::INPUT_EVENT_KIND_PRESSED);
+    scene_->inputs().Send(viewer_, std::move(event));
+  }
+  return answer;
+}
+
+ViewInput::Pointer ViewInput::Press(const v1::PointerInput& input, const SeenFrame& frame,
+                                    size_t pane) {
+  const glm::dvec2 pixel = scene::ToGlm(input.pixel());
+  Pointer pointer{.pane = pane};
+  pointer.touch.set_pointer(input.id());
+  if (input.button() == 0) pointer.touch.set_button(frame.ButtonAt(pixel));
+  if (!pointer.touch.button().empty() || !frame.PaneAt(pixel)) return pointer;
+  const scene::Sightline line = frame.Through(pane, pixel);
+  std::optional<scene::Sighting> sighting = Look(frame, frame.moment, line);
+  if (!sighting) sighting = Look(frame, std::nullopt, line);
+  *pointer.touch.mutable_hit() = scene::HitOf(*sighting);
+
+  using Mode = scene::Grabbing::Mode;
+  scene::Grabbing laws = scene_->lookup().find({})->core<scene::Settings>().laws.grab;
+  if (laws.mode != Mode::kNone && input.drag() != v1::DRAG_MODE_UNSPECIFIED)
+    laws.mode = static_cast<Mode>(input.drag());
+  if (input.button() != 0 || sighting->body.empty() || laws.mode == Mode::kNone ||
+      !(edits_ || laws.anyone))
+    return pointer;
+  pointer.grip = scene_->Grab(sighting->body, viewer_.id, sighting->in_body);
+  if (!pointer.grip) return pointer;
+  pointer.touch.set_held(sighting->body);
+  pointer.drag.emplace(laws, line, sighting->point,
+                       pixel / static_cast<double>(frame.shot->size.height), SecondsOf(input));
+  return pointer;
+}
+
+void ViewInput::Lift(uint32_t id, bool meant) {
+  const auto entry = pointers_.extract(id);
+  if (entry.empty() || !entry.mapped().grip) return;
+  scene_->Release(*entry.mapped().grip, meant ? entry.mapped().drag->Velocity() : glm::dvec3(0));
+}
+
+}  // namespace scenecast::stream

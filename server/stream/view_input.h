@@ -1,0 +1,70 @@
+// What a viewer's picks, pointers, keys and gamepads do.
+#pragma once
+
+#include "scenecast/v1/view.pb.h"
+#include "server/stream/drag.h"
+#include "server/stream/render_thread.h"
+#include "server/stream/shared_pictures.h"
+
+namespace scenecast::stream {
+
+// Use it from one thread, but for NoteFrame. When it goes, it lets go of what it holds.
+class ViewInput {
+ public:
+  // `edits` says that the viewer's token may edit the whole scene.
+  ViewInput(std::shared_ptr<scene::Scene> scene, RenderThread& render_thread, scene::Viewer viewer,
+            bool edits);
+  ViewInput(const ViewInput&) = delete;
+  ~ViewInput();
+
+  // Before the frame is sent. The numbers count from 1.
+  void NoteFrame(uint64_t number, const Drawn& drawn);
+
+  // Both wait for the renderer. The second has an answer for a pointer that goes down.
+  v1::Picked Pick(const v1::Pick& pick);
+  absl::StatusOr<std::optional<v1::Touch>> Take(const v1::Input& input);
+
+ private:
+  struct SeenFrame {
+    uint64_t number = 0;
+    std::shared_ptr<const scene::Shot> shot;
+
+    uint64_t moment = 0;
+    std::vector<scene::Viewpoint> viewpoints;
+    std::vector<overlay::Button> buttons;
+
+    // The one on top. Nothing if none covers the pixel.
+    std::optional<size_t> PaneAt(const glm::dvec2& pixel) const;
+    scene::Sightline Through(size_t pane, const glm::dvec2& pixel) const;
+    std::string ButtonAt(const glm::dvec2& pixel) const;
+  };
+  using Seen = std::shared_ptr<const SeenFrame>;
+  // One whose main button is down.
+  struct Pointer {
+    v1::Touch touch;
+    size_t pane = 0;
+    std::optional<scene::Grip> grip;
+    std::optional<Drag> drag;
+  };
+
+  // 0 is the latest. Null if it is not kept.
+  Seen FrameNumbered(uint64_t number);
+  std::optional<scene::Sighting> Look(const SeenFrame& frame, std::optional<uint64_t> moment,
+                                      const scene::Sightline& line);
+  absl::Status Answer(const v1::Pick& pick, v1::Picked& picked);
+  absl::StatusOr<std::optional<v1::Touch>> TakePointer(const v1::PointerInput& input,
+                                                       v1::InputEvent event);
+  Pointer Press(const v1::PointerInput& input, const SeenFrame& frame, size_t pane);
+  void Lift(uint32_t id, bool meant);
+
+  const std::shared_ptr<scene::Scene> scene_;
+  RenderThread& render_thread_;
+  const scene::Viewer viewer_;
+  const bool edits_{};
+  std::map<uint32_t, Pointer> pointers_;
+
+  std::mutex mutex_;
+  std::deque<Seen> frames_;
+};
+
+}  // namespace scenecast::stream

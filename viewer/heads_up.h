@@ -1,0 +1,15 @@
+// What the viewer draws over the picture, beside its panels. Call these while the Gui draws.
+#pragma once
+
+#include "viewer/window.h"
+
+namespace scenecast::viewer {
+
+// `hint` is fainter, and goes below.
+void DrawStatus(const std::string& text, const std::string& hint);
+void DrawHelp();
+// Each as a small pyramid with its owner's name.
+void DrawCameras(const std::vector<Member>& members, const Projection& projection,
+                 const Placement& placement);
+
+}  // namespace scenecast::viewer

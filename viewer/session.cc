@@ -1,0 +1,179 @@
+#include "viewer/session.h"
+
+#include <fmt/core.h>
+#include <scenecast/color.h>
+#include <scenecast/errors.h>
+
+#include "viewer/subject.h"
+
+namespace scenecast::viewer {
+
+Session::Session(const Client& client, RemoteScene scene, View view, const ViewOptions& options,
+                 Window& window, Notify notify)
+    : choices{.quality = options.shot.quality},
+      scene_(std::move(scene)),
+      window_(window),
+      notify_(std::move(notify)),
+      home_(options.shot),
+      max_side_(static_cast<double>(client.info().limits.at("max_video_side"))),
+      shot_(options.shot),
+      stream_(options.stream),
+      presence_(scene_.Join()),
+      feed_(std::move(view), Window::Wake) {
+  SDL_SetWindowTitle(window.sdl(), (scene_.name() + " - Scenecast").c_str());
+  // Gives the overlay a latency from the start.
+  Send({});
+}
+
+void Session::Take(Input input, bool editing) {
+  if (frame_number_ == 0 || reconnecting_) return;
+  auto* pointer = std::get_if<PointerInput>(&input.kind);
+  if (pointer != nullptr) {
+    pointer->frame = frame_number_;
+    if (pointer->phase == PointerPhase::kDown && (SDL_GetModState() & KMOD_CTRL) != 0)
+      pointer->drag = DragMode::kCamera;
+    if (pointer->phase == PointerPhase::kDown && (SDL_GetModState() & KMOD_SHIFT) != 0)
+      pointer->drag = DragMode::kNone;
+    if (pointer->phase == PointerPhase::kUp && editing && pointer->button == 0 &&
+        steering_.IsClicking(pointer->id))
+      pointer->phase = PointerPhase::kCancel;
+  }
+  if (!info_.seat) steering_.Take(input, {info_.width, info_.height}, choices.fly);
+  feed_.view().Send(input).IgnoreError();
+}
+
+absl::StatusOr<bool> Session::Update() {
+  SendChanges();
+  FrameFeed::Delivery delivery = feed_.Take();
+  if (delivery.ended) return delivery.problem;
+  if (!delivery.problem.ok()) {
+    // Then the shot was refused because the selected node has gone.
+    const bool deleted =
+        !choices.selected.empty() && ErrorReason(delivery.problem) == "NODE_NOT_FOUND";
+    deleted ? choices.selected.clear() : notify_(std::string(delivery.problem.message()));
+  }
+  if (delivery.frame) Show(delivery);
+  if (const bool now = feed_.view().reconnecting(); std::exchange(reconnecting_, now) != now) {
+    notify_(reconnecting_ ? "reconnecting" : "connected again");
+    steering_ = {};
+  }
+  return LookAround() || delivery.frame.has_value();
+}
+
+void Session::SendChanges() {
+  for (absl::StatusOr<Touch> touch;
+       (touch = feed_.view().NextTouch(std::chrono::milliseconds(0))).ok();)
+    steering_.Answer(*touch);
+  const double seconds =
+      std::chrono::duration<double>(Clock::now() - std::exchange(last_update_, Clock::now()))
+          .count();
+  ViewChange change{.input = steering_.TakeCameraInput(std::min(seconds, 0.05))};
+  if (change.input && !TakeCamera()) change.input.reset();
+  if (const ControllerMode mode = choices.fly ? ControllerMode::kFly : ControllerMode::kOrbit;
+      controller_ && controller_->mode != mode) {
+    controller_->mode = mode;
+    controller_->start = info_.controller;
+  }
+  if (Shot shot = CurrentShot(); shot != shot_) change.shot = shot_ = std::move(shot);
+  if (stream_.paused.value_or(false) != choices.paused) {
+    stream_.paused = choices.paused;
+    change.stream = stream_;
+  }
+  if (change.shot || change.input || change.stream) Send(change);
+}
+
+// The view follows the scene's camera until the user first moves it.
+bool Session::TakeCamera() {
+  if (controller_ || reconnecting_) return controller_.has_value();
+  Shot probe = home_;
+  probe.width = std::clamp(shot_.width * 45 / shot_.height, 1U, 1024U);
+  probe.height = 45;
+  const absl::StatusOr<Still> still = scene_.Render(
+      {.shot = probe, .codec = Codec::kRaw, .depth = true, .timeout = std::chrono::seconds(5)});
+  if (!still.ok()) {
+    notify_(std::string(still.status().message()));
+    return false;
+  }
+  const std::optional<double> depth = SubjectDepth(*still);
+  controller_ = {.distance = depth, .move_speed = std::min(depth.value_or(10) / 2, 1e9)};
+  return true;
+}
+
+void Session::ReturnToCamera() {
+  controller_.reset();
+  steering_.TakeCameraInput(0);
+  // At once, so that a drag that follows starts from there.
+  SendChanges();
+}
+
+Shot Session::CurrentShot() const {
+  Shot shot = home_;
+  const glm::dvec2 size = window_.pixels();
+  const glm::uvec2 allowed =
+      glm::max(glm::round(size * std::min(1.0, max_side_ / std::max(size.x, size.y))), 1.0);
+  shot.width = allowed.x;
+  shot.height = allowed.y;
+  shot.controller = controller_;
+  shot.quality = choices.quality;
+  shot.show_colliders = choices.colliders;
+  if (!choices.selected.empty()) shot.nodes[choices.selected].highlight = Rgb(0xffa020);
+  return shot;
+}
+
+void Session::Send(const ViewChange& change) {
+  last_input_ = Clock::now();
+  if (const auto sequence = feed_.view().Update(change); sequence.ok())
+    meter_.NoteInput(*sequence, last_input_);
+}
+
+void Session::Show(FrameFeed::Delivery& delivery) {
+  const Packet& packet = delivery.frame->packet();
+  const Clock::time_point now = Clock::now();
+  meter_.NoteFrame(packet.input_sequence, delivery.bytes, now);
+  const FrameInfo earlier = std::exchange(info_, packet.info);
+  frame_number_ = packet.number;
+  // While others move the scene, an empty update now and then keeps the latency current.
+  if (earlier.position.revision != info_.position.revision &&
+      now - last_input_ > std::chrono::seconds(1))
+    Send({});
+  if (info_.seat && !earlier.seat) {
+    controller_.reset();
+    steering_ = {};
+  }
+  if (const glm::dmat4& camera = info_.world_from_camera;
+      presence_.ok() && (camera != earlier.world_from_camera || earlier.width == 0))
+    presence_->SetCamera({.position = glm::dvec3(camera[3]),
+                          .rotation = glm::quat_cast(camera),
+                          .lens = info_.lens});
+  image_ = std::move(delivery.image);
+  window_.SetImage(image_);
+}
+
+bool Session::LookAround() {
+  std::vector<Member> others;
+  if (presence_.ok() && choices.others && !info_.seat) others = presence_->roster().members;
+  std::erase_if(others, [&](const Member& member) {
+    return !member.camera || member.client == presence_->client();
+  });
+  return std::exchange(others_, others) != others;
+}
+
+void Session::SaveScreenshot() const {
+  if (image_.rgba.empty()) return;
+  std::string path;
+  std::error_code ignored;
+  for (int i = 1; path.empty() || std::filesystem::exists(path, ignored); ++i)
+    path = fmt::format("{}-{}.png", scene_.name(), i);
+  const absl::Status saved = image_.SavePng(path);
+  notify_(saved.ok() ? "saved " + path : std::string(saved.message()));
+}
+
+std::string Session::Figures() {
+  const Meter::Reading reading = meter_.Read(Clock::now());
+  return fmt::format(
+      "{:.0f} fps   {} ms   {:.2f} Mbit/s   revision {}{}", reading.frames_per_second,
+      reading.latency_ms ? fmt::format("{:.0f}", *reading.latency_ms) : "-",
+      reading.bits_per_second / 1e6, info_.position.revision, choices.paused ? "   paused" : "");
+}
+
+}  // namespace scenecast::viewer

@@ -1,0 +1,91 @@
+// The viewer's view of one scene: its camera, its selection, and the input that it passes on.
+#pragma once
+
+#include <scenecast/client.h>
+
+#include "viewer/frame_feed.h"
+#include "viewer/meter.h"
+#include "viewer/steering.h"
+#include "viewer/window.h"
+
+namespace scenecast::viewer {
+
+using Notify = std::function<void(const std::string&)>;
+
+// What the user has chosen. The session follows it.
+struct Choices {
+  Quality quality = Quality::kUnspecified;
+  bool fly = false;
+  bool paused = false;
+  bool colliders = false;
+  bool others = true;
+  // Empty for none.
+  std::string selected;
+
+  bool operator==(const Choices&) const = default;
+};
+
+// For the main thread.
+class Session {
+ public:
+  Session(const Client& client, RemoteScene scene, View view, const ViewOptions& options,
+          Window& window, Notify notify);
+
+  // While `editing`, a click selects a body and does not tap it.
+  void Take(Input input, bool editing);
+  // Sends what has changed, and shows what has arrived. Returns whether the window needs drawing,
+  // or why the view ended.
+  absl::StatusOr<bool> Update();
+  // It needs updating soon, with no event.
+  bool busy() const { return steering_.busy(); }
+
+  void ReturnToCamera();
+  void SaveScreenshot() const;
+  // What a click met, once.
+  std::optional<Touch> TakeClick() { return steering_.TakeClick(); }
+
+  const RemoteScene& scene() const { return scene_; }
+  // Of the frame on the screen.
+  const FrameInfo& info() const { return info_; }
+  // Those who have a camera.
+  const std::vector<Member>& others() const { return others_; }
+  bool reconnecting() const { return reconnecting_; }
+  std::string Figures();
+
+  Choices choices;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Shot CurrentShot() const;
+  bool TakeCamera();
+  void SendChanges();
+  void Send(const ViewChange& change);
+  void Show(FrameFeed::Delivery& delivery);
+  bool LookAround();
+
+  const RemoteScene scene_;
+  Window& window_;
+  const Notify notify_;
+  const Shot home_;
+  const double max_side_{};
+  // As the server was last told.
+  Shot shot_;
+  StreamSettings stream_;
+  // The view is worth having without it.
+  absl::StatusOr<Presence> presence_;
+  std::vector<Member> others_;
+  FrameFeed feed_;
+  Meter meter_;
+  Steering steering_;
+  std::optional<Controller> controller_;
+
+  FrameInfo info_;
+  uint64_t frame_number_ = 0;
+  Image image_;
+  Clock::time_point last_input_;
+  Clock::time_point last_update_ = Clock::now();
+  bool reconnecting_ = false;
+};
+
+}  // namespace scenecast::viewer
