@@ -75,7 +75,7 @@ class LutFile {
       return SetSide(numbers[0], curves_ ? kLongestCurve : kLargestSide);
     }
     if ((keyword == "DOMAIN_MIN" || keyword == "DOMAIN_MAX") && numbers.size() == 3) {
-      (keyword == "DOMAIN_MIN" ? least_ : most_) = {numbers[0], numbers[1], numbers[2]};
+      (keyword == "DOMAIN_MIN" ? least_ : most_) = glm::vec3(numbers[0], numbers[1], numbers[2]);
     } else if (keyword.ends_with("_INPUT_RANGE") && numbers.size() == 2) {
       least_ = glm::vec3(numbers[0]);
       most_ = glm::vec3(numbers[1]);
