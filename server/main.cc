@@ -91,6 +91,8 @@ int Main(int argc, char** argv) {
       ->check((CLI::IsMember({"auto", "gpu", "software"}) | CLI::Range(0, 63)).description(""));
   app.add_option("--encoder", options.encoder, "What encodes H.264: auto, nvenc, vaapi or x264")
       ->check(CLI::IsMember({"auto", "nvenc", "vaapi", "x264"}).description(""));
+  app.add_flag("--full-redraw", options.full_redraw,
+               "Draw all of each frame, not only what changed");
   app.add_flag("-v,--verbose", verbose, "Log each failed call");
   app.add_option("--log-format", log_format, "text or json")
       ->check(CLI::IsMember({"text", "json"}).description(""));

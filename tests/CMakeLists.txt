@@ -30,13 +30,16 @@ file(READ ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json BOXES_JSON
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json)
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
+pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xext)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
+          bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
+          bench/table.cc bench/x_window.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
-          nlohmann_json::nlohmann_json)
+          PkgConfig::x11 yuv nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 
 include(GoogleTest)

@@ -26,6 +26,9 @@ bool DrawsAlike(const Node& a, const Node& b) {
 }  // namespace
 
 void Batcher::Update(const scene::Replica::Changes& changes) {
+  if (std::exchange(settings_, &replica_.settings()) != &replica_.settings() ||
+      !changes.materials.empty())
+    store_.changes().AddEverything();
   for (const uint32_t number : changes.removed_nodes) {
     Hide(number);
   }

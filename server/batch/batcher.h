@@ -74,6 +74,8 @@ class Batcher {
   ParticlePieces particles_;
   // By the node's number.
   std::deque<Shown> shown_;
+  // Only to tell that the replica has others.
+  const scene::Settings* settings_ = nullptr;
   std::optional<scene::ShadowStyle> default_shadow_;
   glm::vec3 sway_{0};
   // By the node's number.

@@ -23,6 +23,28 @@ size_t CountSolid(const Gathered& gathered) {
                                [](const auto& batch) { return !batch.items.empty(); });
 }
 
+// It grows to a grid that stays with the world, and has 16 to 32 cells across it.
+assets::Bounds Steadied(const assets::Bounds& bounds, const glm::dvec3& eye) {
+  if (bounds.empty()) return bounds;
+  const glm::dvec3 size = glm::max(bounds.max - bounds.min, glm::length(bounds.half_size()) / 100);
+  const glm::dvec3 cell = glm::exp2(glm::floor(glm::log2(size + 1e-30)) - 4.0);
+  return {glm::floor((bounds.min + eye) / cell) * cell - eye,
+          glm::ceil((bounds.max + eye) / cell) * cell - eye};
+}
+
+void FindShadowBounds(const glm::dvec3& eye, FramePlan& plan) {
+  // Filament also asks whether anything in each of the two receives shadows.
+  uint64_t receiving = 0;
+  for (const Draw& draw : plan.draws) {
+    if (draw.state.receives_shadows) receiving |= draw.state.casts_shadows ? 2 : 4;
+    if (draw.state.casts_shadows) plan.casters.Add(draw.bounds, glm::dmat4(1));
+    plan.receivers.Add(draw.bounds, glm::dmat4(1));
+  }
+  plan.choices += receiving;
+  plan.casters = Steadied(plan.casters, eye);
+  plan.receivers = Steadied(plan.receivers, eye);
+}
+
 class Planner {
  public:
   Planner(const PieceStore& store, const Outlook& outlook, const Gathered& gathered,
@@ -37,6 +59,8 @@ class Planner {
     for (const assets::GeometryRef* geometry : gathered.geometries) {
       triangles_.push_back((*geometry)->triangles());
       plan.sways = plan.sways || (*geometry)->sways;
+      if ((*geometry)->strokes())
+        plan.widest_stroke = std::max(plan.widest_stroke, (*geometry)->width);
     }
   }
 
@@ -181,11 +205,14 @@ FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const Place
                                       [](const auto& batch) { return batch.state.group > 0; });
     // The limit on textured materials then keeps the draws within what Filament survives.
     gathered = Gather(store, outlook, /*thrifty=*/true);
+    ++gathered.choices;
   }
+  plan.choices = gathered.choices;
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
   Planner planner(store, outlook, gathered, place(gathered.geometries), plan);
   for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
+  if (outlook.sun) FindShadowBounds(outlook.viewpoint.position, plan);
   plan.animated = std::ranges::any_of(plan.draws, [](const Draw& draw) {
     return draw.state.code != nullptr && draw.state.code->animated;
   });

@@ -72,6 +72,14 @@ struct FramePlan {
   // A shader of it reads the time.
   bool animated = false;
   size_t pieces = 0;
+  // As in Gathered, and with those of the plan itself.
+  uint64_t choices = 0;
+  // Of lines and points, in pixels.
+  float widest_stroke = 0;
+  // With a sun, these hold the draws that cast its shadows, and all the draws. They change only in
+  // steps, so that the shadow map seldom moves with a node.
+  assets::Bounds casters;
+  assets::Bounds receivers;
 
   // Whether any draw does.
   bool Projects() const;

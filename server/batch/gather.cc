@@ -239,6 +239,7 @@ class Gatherer {
       if (floor == blended_floors_.end()) continue;
       SortedItem& moved = gathered_.blended[shadow.index];
       const SortedItem& under = gathered_.blended[floor->index];
+      NoteChoice(moved.item.slot, under.item.slot);
       moved = {moved.item, under.stage, under.place, under.rank, 2 + shadow.index};
     }
   }
@@ -255,12 +256,17 @@ class Gatherer {
       if (outlook_.sun->y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
           (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
         floors.insert(slab.item.state);
+        NoteChoice(slab.item.slot, kNoSlot);
         DrawState state = gathered_.batches[slab.item.state].state;
         state.casts_shadows = false;
         slab.item.state = IndexOf(state);
       }
       Add(slab.item, slab);
     }
+  }
+
+  void NoteChoice(Slot piece, Slot other) {
+    gathered_.choices += absl::Hash<std::pair<Slot, Slot>>()({piece, other});
   }
 
   // With its geometry and its state.

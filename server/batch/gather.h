@@ -56,6 +56,9 @@ struct Gathered {
   std::vector<const assets::GeometryRef*> geometries;
   // The pieces of all the other states, not yet sorted.
   std::vector<SortedItem> blended;
+  // A hash of the choices that one piece makes for another: which slabs are floors, and which
+  // shadows lie on blended ones.
+  uint64_t choices = 0;
 };
 
 // With `thrifty`, a material has at most three states but for floors. Every piece is then in group

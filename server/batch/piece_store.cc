@@ -41,7 +41,16 @@ void PieceStore::Remove(Slot slot) {
   table_.Remove(slot);
 }
 
+void PieceStore::NoteChange(const StoredPiece& piece) {
+  if (piece.chunk == nullptr) return;
+  const glm::dvec3 center = piece.chunk->origin + glm::dvec3(piece.center);
+  changes_.Add({{center - glm::dvec3(piece.half_size), center + glm::dvec3(piece.half_size)},
+                piece.kind.layers,
+                piece.kind.role == Role::kSurface});
+}
+
 void PieceStore::Hide(Slot slot) {
+  NoteChange(pieces_[slot]);
   Leave(slot);
   palette_.Release(std::exchange(pieces_[slot].kind.material, kNoSlot));
 }
@@ -55,6 +64,7 @@ void PieceStore::Show(Slot slot, const Piece& piece) {
     return;
   }
   StoredPiece& stored = pieces_[slot];
+  NoteChange(stored);
   Chunk& chunk = ChunkFor(extent.center, size);
   if (stored.chunk != &chunk || stored.kind.rank != piece.kind.rank) Leave(slot);
   if (stored.kind.material != piece.kind.material) {
@@ -69,6 +79,7 @@ void PieceStore::Show(Slot slot, const Piece& piece) {
                          glm::determinant(glm::dmat3(piece.world_from_piece)) < 0;
   table_.Write(slot, piece, stored.kind.mirrored);
   if (stored.chunk == nullptr) Enter(slot, chunk);
+  NoteChange(stored);
   chunk.bounds.Add(stored.center - stored.half_size);
   chunk.bounds.Add(stored.center + stored.half_size);
   MarkStale(chunk);

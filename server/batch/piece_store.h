@@ -6,6 +6,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include "server/batch/change_log.h"
 #include "server/batch/palette.h"
 #include "server/scene/particles/particle_view.h"
 
@@ -64,6 +65,8 @@ class PieceStore {
   Clouds& clouds() { return clouds_; }
   const Clouds& clouds() const { return clouds_; }
 
+  ChangeLog& changes() { return changes_; }
+  const ChangeLog& changes() const { return changes_; }
   SlotTable& table() { return table_; }
   const SlotTable& table() const { return table_; }
   Palette& palette() { return palette_; }
@@ -71,6 +74,8 @@ class PieceStore {
 
  private:
   Chunk& ChunkFor(const glm::dvec3& center, double size);
+  // If it is shown.
+  void NoteChange(const StoredPiece& piece);
   void Leave(Slot slot);
   void Enter(Slot slot, Chunk& chunk);
   // Where the slot is, or belongs, in a chunk that is worth keeping in order. Nothing for any
@@ -87,6 +92,7 @@ class PieceStore {
   absl::node_hash_map<Cell, Chunk> chunks_;
   std::vector<Chunk*> stale_;
   Clouds clouds_;
+  ChangeLog changes_;
 };
 
 }  // namespace scenecast::batch

@@ -18,6 +18,9 @@ struct ShadowMap {
   glm::uvec2 corner{0};
   // It has no caster, and was not drawn.
   bool empty = true;
+  // As in the FramePlan that it was drawn from.
+  bool sways = false;
+  uint64_t choices = 0;
 };
 
 struct ShadowPlan {

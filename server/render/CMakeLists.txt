@@ -9,7 +9,8 @@ scenecast_library(scenecast_render
           heap_layout.cc index_buffers.cc light_system.cc light_table.cc material_shelf.cc mip_chain.cc
           painter.cc render_target.cc renderer.cc resident_scene.cc shader_package.cc shader_trial.cc
           shadow_maps.cc shooter.cc sky_system.cc sprite_table.cc stdout_guard.cc studio.cc
-          identities.cc picker.cc upload_budget.cc warm_memory.cc warm_up.cc ${material_table}
+          circumstances.cc identities.cc picker.cc upload_budget.cc warm_memory.cc warm_up.cc
+          ${material_table}
   PUBLIC scenecast_scene
   PRIVATE scenecast_overlay scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL)
 

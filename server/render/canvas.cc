@@ -80,11 +80,12 @@ void Canvas::Filter(const MaterialKey& material, const Sheet& sheet,
        });
 }
 
-void Canvas::Read(const Target& target, filament::Texture::Format format,
-                  filament::Texture::Type type, std::span<std::byte> pixels) {
+void Canvas::Read(const Target& target, const batch::Rectangle& part,
+                  filament::Texture::Format format, filament::Texture::Type type,
+                  std::span<std::byte> pixels) {
   bool delivered = false;
   renderer_->readPixels(
-      target.target.get(), 0, 0, target.size.width, target.size.height,
+      target.target.get(), part.low.x, part.low.y, part.size().width, part.size().height,
       {pixels.data(), pixels.size(), format, type,
        [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
   // Once is enough in practice. The driver holds our buffer until it says so, so there is no giving

@@ -63,16 +63,33 @@ class Canvas {
   // In rows from the top. `Pixel` is the channels of the target that are wanted: uint8_t for each
   // of four bytes, or one, two or four floats.
   template <typename Pixel>
-  std::vector<Pixel> Read(const Target& target) {
+  std::vector<Pixel> Read(const Target& target, const std::optional<batch::Rectangle>& only = {}) {
     using Texture = filament::Texture;
     constexpr bool kBytes = sizeof(Pixel) == 1;
     constexpr auto kFloats =
         sizeof(Pixel) == sizeof(float) ? Texture::Format::R : Texture::Format::RG;
-    std::vector<Pixel> pixels(target.size.pixels() * (kBytes ? 4 : 1));
-    Read(target, kBytes || sizeof(Pixel) == 4 * sizeof(float) ? Texture::Format::RGBA : kFloats,
+    const batch::Rectangle part =
+        only.value_or(batch::Rectangle{{0, 0}, {target.size.width, target.size.height}});
+    std::vector<Pixel> pixels(part.size().pixels() * (kBytes ? 4 : 1));
+    Read(target, part,
+         kBytes || sizeof(Pixel) == 4 * sizeof(float) ? Texture::Format::RGBA : kFloats,
          kBytes ? Texture::Type::UBYTE : Texture::Type::FLOAT,
          std::as_writable_bytes(std::span(pixels)));
     return pixels;
+  }
+  // With `only`, the rest of `whole` stays.
+  template <typename Pixel>
+  void ReadInto(const Target& target, const std::optional<batch::Rectangle>& only,
+                std::vector<Pixel>& whole) {
+    std::vector<Pixel> part = Read<Pixel>(target, only);
+    if (!only) return whole.swap(part);
+    const size_t each = whole.size() / target.size.pixels();
+    const size_t row = only->size().width * each;
+    for (size_t y = 0; y < only->size().height; ++y)
+      std::copy_n(
+          &part[y * row], row,
+          &whole[((target.size.height - only->high.y + y) * target.size.width + only->low.x) *
+                 each]);
   }
 
   Engine& engine() const { return engine_; }
@@ -84,8 +101,8 @@ class Canvas {
 
  private:
   void Aim(const Optics& optics, const Sheet& sheet);
-  void Read(const Target& target, filament::Texture::Format format, filament::Texture::Type type,
-            std::span<std::byte> pixels);
+  void Read(const Target& target, const batch::Rectangle& part, filament::Texture::Format format,
+            filament::Texture::Type type, std::span<std::byte> pixels);
 
   Engine& engine_;
   Engine::Owned<filament::SwapChain> swap_chain_;

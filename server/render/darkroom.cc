@@ -32,6 +32,11 @@ uint32_t FeaturesOf(const scene::Post& post) {
 
 }  // namespace
 
+bool HasEffects(const scene::Post& post) {
+  return NeedsFilamentPost(post) || post.occlusion || post.taa || FeaturesOf(post) != 0 ||
+         !post.effects.empty();
+}
+
 glm::dvec2 JitterOf(size_t number) {
   // Each has a column and a row of its own, and lies far from the one before.
   constexpr std::array<glm::dvec2, kJitters> kSixteenths = {

@@ -27,6 +27,9 @@ struct History {
 inline constexpr size_t kJitters = 8;
 glm::dvec2 JitterOf(size_t number);
 
+// Whether any is on, of Filament's or ours.
+bool HasEffects(const scene::Post& post);
+
 class Darkroom {
  public:
   Darkroom(Canvas& canvas, GpuTextures& textures) : canvas_(canvas), textures_(textures) {}

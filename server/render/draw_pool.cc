@@ -43,7 +43,6 @@ void DrawPool::AddRenderable() {
   // The frame's plan has culled already.
   RenderableManager::Builder(1)
       .culling(false)
-
       .boundingBox({{0, 0, 0}, {1, 1, 1}})
       .build(*engine_, *renderables_.emplace_back(engine_));
   engine_.NoteTurnover(1);
@@ -63,7 +62,12 @@ std::vector<filament::MaterialInstance*> DrawPool::Begin(filament::Scene& scene,
   RenderableManager& manager = engine_->getRenderableManager();
   for (; in_scene_ < requests.size(); ++in_scene_) {
     const Request& request = requests[in_scene_];
-    const filament::MaterialInstance* instance = instances[in_scene_];
+    filament::MaterialInstance* instance = instances[in_scene_];
+    if (const auto& only = request.scissor) {
+      instance->setScissor(only->low.x, only->low.y, only->size().width, only->size().height);
+    } else {
+      instance->unsetScissor();
+    }
     if (in_scene_ == renderables_.size()) AddRenderable();
     const auto renderable = manager.getInstance(*renderables_[in_scene_]);
     const assets::Bounds& bounds = IsBlended(*instance) ? blended_bounds : request.bounds;
@@ -74,6 +78,7 @@ std::vector<filament::MaterialInstance*> DrawPool::Begin(filament::Scene& scene,
     manager.setGeometryAt(renderable, 0, kTriangles, no_vertices_.get(), request.indices, 0,
                           request.index_count);
     manager.setBlendOrderAt(renderable, 0, in_scene_);
+    manager.setPriority(renderable, request.first ? 0 : 4);
     manager.setCastShadows(renderable, request.casts_shadows);
     manager.setReceiveShadows(renderable, request.receives_shadows);
     // Filament takes a box with no extent for a mistake.

@@ -10,7 +10,7 @@
 #include <filament/Scene.h>
 #include <filament/VertexBuffer.h>
 
-#include "server/assets/bounds.h"
+#include "server/batch/damage.h"
 #include "server/render/material_shelf.h"
 
 namespace scenecast::render {
@@ -25,6 +25,10 @@ class DrawPool {
     assets::Bounds bounds;
     bool casts_shadows = false;
     bool receives_shadows = false;
+    // It draws only there, in Filament's shadow map too.
+    std::optional<batch::Rectangle> scissor;
+    // Before the other opaque ones.
+    bool first = false;
   };
 
   explicit DrawPool(Engine& engine);

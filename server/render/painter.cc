@@ -91,8 +91,14 @@ const batch::FramePlan& Painter::Prepare(const batch::Outlook& camera,
       resident_->textures().push_back(
           TextureOf(draw.state, static_cast<assets::MapSlot>(slot), budget));
   }
-  if (budget.backlog() == 0) UploadList();
+  list_is_stale_ = true;
+  focus_.reset();
   return plan_;
+}
+
+void Painter::Confine(const batch::Region& region) {
+  // Filament draws its shadow map from the same list.
+  if (!outlook_.sun) batch::Confine(region, resident_->pieces(), outlook_, plan_);
 }
 
 // With a still camera, most edits leave the list as it was.
@@ -163,7 +169,46 @@ Optics Painter::OpticsOf(Pass pass, const PassOptions& options) const {
           options.transparent};
 }
 
+DrawPool::Request Painter::RequestFor(const batch::Draw& draw, Pass pass) const {
+  const batch::DrawState& state = draw.state;
+  // Filament fits its shadow map to these.
+  const assets::Bounds& steady = state.casts_shadows ? plan_.casters : plan_.receivers;
+  return {MaterialOf(draw, pass), indices_.Of(draw),
+          IndexCountOf(draw),     outlook_.sun && !outlook_.casters_only ? steady : draw.bounds,
+          state.casts_shadows,    state.receives_shadows};
+}
+
+void Painter::Restrict(Pass pass, std::vector<DrawPool::Request>& requests) const {
+  if (!focus_) return;
+  bool unrestricted = false;
+  for (DrawPool::Request& request : requests) {
+    if (pass == Pass::kColor && request.casts_shadows) {
+      unrestricted = true;
+    } else {
+      request.scissor = focus_;
+    }
+  }
+  if (!unrestricted) return;
+  // A caster's scissor would cut its shadow too, so the depth test keeps it from being shaded.
+  const glm::uvec2 low = focus_->low;
+  const glm::uvec2 high = focus_->high;
+  const glm::uvec2 whole(outlook_.size.width, outlook_.size.height);
+  for (const batch::Rectangle& side : {batch::Rectangle{{0, 0}, {whole.x, low.y}},
+                                       {{0, high.y}, whole},
+                                       {{0, low.y}, {low.x, high.y}},
+                                       {{high.x, low.y}, {whole.x, high.y}}}) {
+    if (side.size().pixels() == 0) continue;
+    requests.push_back({.material = {"mask_depth"},
+                        .indices = canvas_.triangle(),
+                        .index_count = 3,
+                        .bounds = {glm::dvec3(0), glm::dvec3(0)},
+                        .scissor = side,
+                        .first = true});
+  }
+}
+
 void Painter::Paint(Pass pass, const Sheet& sheet, const PassOptions& options) {
+  if (std::exchange(list_is_stale_, false)) UploadList();
   std::vector<DrawPool::Request> requests;
   // Null for those that cover the whole picture.
   std::vector<const batch::Draw*> sources;
@@ -185,8 +230,7 @@ void Painter::Paint(Pass pass, const Sheet& sheet, const PassOptions& options) {
       requests.push_back({{"clear_depth"}, canvas_.triangle(), 3, source.bounds});
       sources.push_back(nullptr);
     }
-    requests.push_back({MaterialOf(source, pass), indices_.Of(source), IndexCountOf(source),
-                        source.bounds, source.state.casts_shadows, source.state.receives_shadows});
+    requests.push_back(RequestFor(source, pass));
     sources.push_back(&source);
   }
   // The exposure of Filament's camera would leave unlit and emissive surfaces alone, and its colour
@@ -196,9 +240,11 @@ void Painter::Paint(Pass pass, const Sheet& sheet, const PassOptions& options) {
     requests.push_back({{"expose"}, canvas_.triangle(), 3, {glm::dvec3(0), glm::dvec3(0)}});
     sources.push_back(nullptr);
   }
+  Restrict(pass, requests);
+  sources.resize(requests.size());
   canvas_.Draw(OpticsOf(pass, options), sheet, requests, [&](size_t i, MaterialInstance& instance) {
     SetCamera(instance);
-    if (stops != 0 && i + 1 == requests.size()) instance.setParameter("gain", std::exp2(stops));
+    if (requests[i].material.name == "expose") instance.setParameter("gain", std::exp2(stops));
     if (has_sky && i == 0) {
       SetFog(instance);
       sky.SetParameters(instance);

@@ -53,6 +53,10 @@ class Painter {
                                   Lighting lighting, UploadBudget& budget);
   // Before painting, a shadow map may be narrowed to what the plan has.
   void Narrow(const batch::Outlook& outlook) { outlook_ = outlook; }
+  // Or the plan to what shows in a region.
+  void Confine(const batch::Region& region);
+  // Until the next plan, passes need be right only there.
+  void Focus(const batch::Rectangle& rectangle) { focus_ = rectangle; }
   void Paint(Pass pass, const Sheet& sheet, const PassOptions& options = {});
 
   // What stands in for each image that has a feed. The others are black.
@@ -68,6 +72,9 @@ class Painter {
   GpuTextures::Ref TextureOf(const batch::DrawState& state, assets::MapSlot slot,
                              UploadBudget& budget);
   void UploadList();
+  DrawPool::Request RequestFor(const batch::Draw& draw, Pass pass) const;
+  // Keeps a pass within the focus. It may add requests.
+  void Restrict(Pass pass, std::vector<DrawPool::Request>& requests) const;
   MaterialKey MaterialOf(const batch::Draw& draw, Pass pass) const;
   Optics OpticsOf(Pass pass, const PassOptions& options) const;
   void SetCamera(filament::MaterialInstance& instance) const;
@@ -96,6 +103,8 @@ class Painter {
   uint32_t table_texel_ = 0;
   std::optional<scene::FrameFog> fog_;
   batch::FramePlan plan_;
+  bool list_is_stale_ = false;
+  std::optional<batch::Rectangle> focus_;
 };
 
 }  // namespace scenecast::render

@@ -121,7 +121,7 @@ class FilamentRenderer final : public Renderer {
   }
 
   void Trim() override {
-    std::erase_if(histories_, [](const auto& entry) { return entry.first.expired(); });
+    std::erase_if(kept_, [](const auto& entry) { return entry.first.expired(); });
     const size_t dropped = residents_.remove_if([](const ResidentScene& resident) {
       const scene::Scene& source = resident.source();
       return !source.status().ok() ||
@@ -178,12 +178,20 @@ class FilamentRenderer final : public Renderer {
     residents_.pop_back();
   }
 
-  // Null for a still.
-  History* HistoryOf(const Occasion& occasion, size_t pane) {
-    if (occasion.view == nullptr) return nullptr;
-    History& history = histories_[occasion.view][pane];
-    if (occasion.afresh) history = {};
-    return &history;
+  // What a view keeps for one of its panes.
+  struct Kept {
+    History history;
+    std::shared_ptr<Plate> plate;
+  };
+
+  Shooter::Order OrderFor(const Occasion& occasion, size_t pane) {
+    Shooter::Order order{.transparent = occasion.transparent};
+    if (occasion.view == nullptr) return order;
+    Kept& kept = kept_[occasion.view][pane];
+    if (occasion.afresh) kept.history = {};
+    order.history = &kept.history;
+    if (!occasion.full_redraw) order.plate = &kept.plate;
+    return order;
   }
 
   std::optional<Picture> Draw(ResidentScene& resident,
@@ -205,9 +213,11 @@ class FilamentRenderer final : public Renderer {
       const bool steered = number == 0 && shot->controller;
       picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? &rig : nullptr,
                                                steered ? shot->controller->node : ""));
-      std::optional<Shooter::Exposure> exposure = shooter.Shoot(
-          {picture.viewpoints.back(), pane.size, occasion.transparent,
-           highlights || occasion.extras != Extras::kNone, HistoryOf(occasion, number)});
+      Shooter::Order order = OrderFor(occasion, number);
+      order.viewpoint = picture.viewpoints.back();
+      order.size = pane.size;
+      order.identities = highlights || occasion.extras != Extras::kNone;
+      std::optional<Shooter::Exposure> exposure = shooter.Shoot(order);
       if (!exposure) return std::nullopt;
       if (highlights) Highlight(*shot, resident.batcher(), exposure->identities, exposure->color);
       if (shot->authored.show_colliders())
@@ -231,6 +241,7 @@ class FilamentRenderer final : public Renderer {
     picture.unsettled = findings.unsettled;
     picture.coarse_order = findings.coarse;
     picture.thinned_particles = findings.thinned;
+    stats_.partial_frames += findings.partial ? 1 : 0;
     stats_.draws = findings.draws;
     stats_.pieces_drawn = findings.pieces;
     return picture;
@@ -240,7 +251,7 @@ class FilamentRenderer final : public Renderer {
   Engine& engine_;
   Equipment equipment_;
   // By view, and then by pane.
-  std::map<std::weak_ptr<const void>, std::map<size_t, History>, std::owner_less<>> histories_;
+  std::map<std::weak_ptr<const void>, std::map<size_t, Kept>, std::owner_less<>> kept_;
   // The latest drawn comes first.
   std::list<ResidentScene> residents_;
   RendererStats stats_;

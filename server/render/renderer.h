@@ -63,6 +63,8 @@ struct Occasion {
   std::shared_ptr<const void> view;
   // This frame of it must not.
   bool afresh = false;
+  // A view's frame draws everything, though little has changed.
+  bool full_redraw = false;
   // A view's controller, configured for the shot. Null has the shot's at its start.
   scene::Rig* rig = nullptr;
   // Empty for a still.
@@ -77,6 +79,8 @@ struct Survey {
 
 struct RendererStats {
   uint64_t frames = 0;
+  // Those of them that kept part of an earlier one.
+  uint64_t partial_frames = 0;
   uint64_t nodes_synced = 0;
   uint64_t resident_scenes = 0;
   uint64_t engine_objects = 0;

@@ -6,6 +6,7 @@
 #include "server/render/gallery.h"
 #include "server/render/geometry_heap.h"
 #include "server/render/light_system.h"
+#include "server/render/plates.h"
 #include "server/render/sky_system.h"
 #include "server/render/sprite_table.h"
 #include "server/scene/past.h"
@@ -43,6 +44,7 @@ class ResidentScene {
   LightSystem& lights() { return lights_; }
   SkySystem& sky() { return sky_; }
   Gallery& gallery() { return gallery_; }
+  Plates& plates() { return plates_; }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
   // The one that its last frame drew from, or null.
@@ -63,6 +65,7 @@ class ResidentScene {
   LightSystem lights_;
   SkySystem sky_;
   Gallery gallery_;
+  Plates plates_;
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;
   uint64_t version_ = 0;

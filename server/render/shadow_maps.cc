@@ -19,6 +19,8 @@ void ShadowMaps::Draw(batch::ShadowPlan& plan, const batch::Outlook& camera, Upl
     if (budget.backlog() > 0) return;
     map.empty = casters.draws.empty();
     if (map.empty) continue;
+    map.sways = casters.sways;
+    map.choices = casters.choices;
     assets::Bounds bounds;
     for (const batch::Draw& draw : casters.draws) bounds.Add(draw.bounds, glm::dmat4(1));
     batch::FitToCasters(bounds, map.outlook);

@@ -55,18 +55,20 @@ const batch::FramePlan* Shooter::Stage(const scene::Viewpoint& viewpoint, image:
       (probes_.empty() ? 0U : batch::kProbes) | (sky.air() ? batch::kAerialPerspective : 0U);
   const bool own = (lights.features & batch::kOwnLights) != 0 || more != 0 ||
                    resident_.pieces().palette().has_shaders();
-  const batch::LightPlan plan = batch::PlanLights(lights.shining, own, viewpoint, size);
+  staging_ = {OutlookOf(viewpoint, size), batch::PlanLights(lights.shining, own, viewpoint, size)};
+  const batch::LightPlan& plan = staging_.lights;
   resident_.lights().Show(plan.clustered, viewpoint.position);
   resident_.lights().Surround(settings.ambient, surroundings, by_default);
-  batch::Outlook outlook = OutlookOf(viewpoint, size);
+  batch::Outlook& outlook = staging_.outlook;
   for (const batch::PlacedLight& light : plan.clustered) {
     if (light.shadow) outlook.sun = light.axis();
   }
   Lighting lighting{.features = own ? lights.features | more | batch::kOwnLights : 0,
                     .radians = surroundings.radians};
   if (own) {
-    batch::ShadowPlan shadows = batch::PlanShadows(
-        plan.own, resident_.pieces(), outlook, for_probe ? std::bit_ceil(4 * size.width) : 4096);
+    batch::ShadowPlan& shadows = staging_.shadows;
+    shadows = batch::PlanShadows(plan.own, resident_.pieces(), outlook,
+                                 for_probe ? std::bit_ceil(4 * size.width) : 4096);
     equipment_.shadows.Draw(shadows, outlook, budget_);
     lighting.shadows = equipment_.shadows.texture();
     lighting.table = TableOf(plan.own,
@@ -75,6 +77,8 @@ const batch::FramePlan* Shooter::Stage(const scene::Viewpoint& viewpoint, image:
                              shadows, std::span(probes_).first(for_probe ? 0 : probes_.size()),
                              sky.air().value_or(Air()), viewpoint.position);
   }
+  staging_.features = lighting.features;
+  staging_.table = lighting.table;
   const bool contact = (lighting.features & batch::kContactShadows) != 0;
   const batch::FramePlan& planned =
       equipment_.painter.Prepare(outlook, outlook, std::move(lighting), budget_);
@@ -177,12 +181,70 @@ Print Shooter::DrawSmoothly(const Order& order, const scene::Post& post, bool de
   return {mixed};
 }
 
+void Shooter::Develop(const Order& order, const scene::Post& post, bool with_depth,
+                      const std::optional<batch::Rectangle>& only, Negative& negative) {
+  Canvas& canvas = equipment_.canvas;
+  if (only) equipment_.painter.Focus(*only);
+  const bool depth = with_depth || AnyEffect(post, &assets::ShaderCode::reads_depth);
+  TargetRef receivers;
+  Print print = post.taa ? DrawSmoothly(order, post, depth, receivers)
+                         : DrawOnce(order, post, {}, depth, receivers);
+  TargetRef emissive;
+  if (post.glow) {
+    emissive = canvas.targets().Take(order.size, Format::RGBA16F, /*with_depth=*/true);
+    equipment_.painter.Paint(Pass::kGlow, SheetOf(*emissive), {.receivers = TextureOf(receivers)});
+  }
+  const TargetRef finished =
+      equipment_.darkroom.Finish(std::move(print), post, emissive, receivers, order.transparent,
+                                 resident_.replica().position().tick);
+  canvas.ReadInto(*finished, only, negative.rgba);
+  if (with_depth) canvas.ReadInto(*receivers, only, negative.depth);
+  if (order.identities) {
+    const TargetRef target = canvas.targets().Take(order.size, Format::RG32F, /*with_depth=*/true);
+    equipment_.painter.Paint(Pass::kIdentity, SheetOf(*target),
+                             {.receivers = TextureOf(receivers)});
+    canvas.ReadInto(*target, only, negative.identities);
+  }
+}
+
+Negative Shooter::Retouch(const Order& order, const batch::FramePlan& plan, const scene::Post& post,
+                          bool with_depth) {
+  const batch::PieceStore& pieces = resident_.pieces();
+  std::optional<Circumstances> circumstances;
+  if (order.plate != nullptr && !HasEffects(post))
+    circumstances = CircumstancesOf(staging_, plan, resident_.replica(), pieces.palette());
+  if (!circumstances) {
+    if (order.plate != nullptr) *order.plate = nullptr;
+    Negative negative;
+    Develop(order, post, with_depth, std::nullopt, negative);
+    return negative;
+  }
+  for (const bool option : {order.transparent, order.identities, with_depth})
+    circumstances->bytes.push_back(option ? 1 : 0);
+  *order.plate = resident_.plates().For(*std::move(circumstances));
+  Plate& plate = **order.plate;
+  const auto changes = plate.drawn_at ? pieces.changes().Since(*plate.drawn_at) : std::nullopt;
+  const std::optional<batch::Region> region =
+      changes ? batch::DamageOf(*changes, plan, staging_.outlook, plate.circumstances.shadows)
+              : std::nullopt;
+  if (region) {
+    findings_.partial = true;
+    equipment_.painter.Confine(*region);
+    needs_receivers_ = plan.Projects();
+    for (const batch::Rectangle& part : *region)
+      Develop(order, post, with_depth, part, plate.negative);
+  } else {
+    Develop(order, post, with_depth, std::nullopt, plate.negative);
+  }
+  plate.drawn_at = pieces.changes().end();
+  return plate.negative;
+}
+
 std::optional<Shooter::Exposure> Shooter::Expose(const Order& order) {
   const batch::FramePlan* plan = Stage(order.viewpoint, order.size, /*for_probe=*/false);
   if (plan == nullptr) return std::nullopt;
   findings_.draws += plan->draws.size();
   findings_.pieces += plan->pieces;
-  Canvas& canvas = equipment_.canvas;
   const uint64_t tick = resident_.replica().position().tick;
   const scene::Post post = scene::AtQuality(order.viewpoint.lens.post.get(), quality_);
   findings_.moving |= scene::ShakesOrFadesAfter(order.viewpoint, tick) ||
@@ -191,35 +253,18 @@ std::optional<Shooter::Exposure> Shooter::Expose(const Order& order) {
       overlay::LabelsOf(resident_.replica(), order.viewpoint, order.size);
   const bool hides_labels =
       std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; });
-  const bool depth = hides_labels || AnyEffect(post, &assets::ShaderCode::reads_depth);
-
-  TargetRef receivers;
   if (!post.taa && order.history != nullptr) *order.history = {};
-  Print print = post.taa ? DrawSmoothly(order, post, depth, receivers)
-                         : DrawOnce(order, post, {}, depth, receivers);
-  TargetRef emissive;
-  if (post.glow) {
-    emissive = canvas.targets().Take(order.size, Format::RGBA16F, /*with_depth=*/true);
-    equipment_.painter.Paint(Pass::kGlow, SheetOf(*emissive), {.receivers = TextureOf(receivers)});
-  }
-  const TargetRef finished = equipment_.darkroom.Finish(std::move(print), post, emissive, receivers,
-                                                        order.transparent, tick);
-  Exposure exposure{{order.size, canvas.Read<uint8_t>(*finished)}};
+
+  Negative negative = Retouch(order, *plan, post, hides_labels);
+  Exposure exposure{{order.size, std::move(negative.rgba)}, std::move(negative.identities)};
   if (order.transparent) {
     overlay::Straighten(exposure.color);
-  } else if (order.viewpoint.lens.post != nullptr || quality_ != scene::Quality::kAsAsked) {
+  } else if (HasEffects(post)) {
     // Effects may leave anything there.
     for (size_t i = 3; i < exposure.color.rgba.size(); i += 4) exposure.color.rgba[i] = 255;
   }
-  overlay::DrawPanels(labels, hides_labels ? canvas.Read<float>(*receivers) : std::vector<float>(),
-                      equipment_.typesetter, exposure.color);
+  overlay::DrawPanels(labels, negative.depth, equipment_.typesetter, exposure.color);
   overlay::Cover(scene::FadeAt(order.viewpoint, tick), exposure.color);
-  if (order.identities) {
-    const TargetRef target = canvas.targets().Take(order.size, Format::RG32F, /*with_depth=*/true);
-    equipment_.painter.Paint(Pass::kIdentity, SheetOf(*target),
-                             {.receivers = TextureOf(receivers)});
-    exposure.identities = canvas.Read<glm::vec2>(*target);
-  }
   return exposure;
 }
 

@@ -30,6 +30,8 @@ class Shooter {
     bool identities = false;
     // Null for a still.
     History* history = nullptr;
+    // Where a view holds its plate. Null to draw everything.
+    std::shared_ptr<Plate>* plate = nullptr;
   };
   struct Exposure {
     image::Bitmap color;
@@ -44,6 +46,8 @@ class Shooter {
     bool thinned = false;
     // Some of it comes from earlier frames.
     bool unsettled = false;
+    // Some of it did not have to be drawn.
+    bool partial = false;
     // Of the cameras that were ordered.
     size_t draws = 0;
     size_t pieces = 0;
@@ -64,6 +68,11 @@ class Shooter {
                                 bool for_probe);
   bool DrawFeeds(const Order& order);
   std::optional<Exposure> Expose(const Order& order);
+  // Both give the staged picture. The first draws only what its plate lacks, if it can.
+  Negative Retouch(const Order& order, const batch::FramePlan& plan, const scene::Post& post,
+                   bool with_depth);
+  void Develop(const Order& order, const scene::Post& post, bool with_depth,
+               const std::optional<batch::Rectangle>& only, Negative& negative);
   // Null unless the staged plan needs it, or it is `wanted`.
   TargetRef DrawReceivers(image::Size size, bool wanted, const glm::dvec2& jitter = {});
   // These two leave their last pass's receivers.
@@ -77,6 +86,8 @@ class Shooter {
   UploadBudget& budget_;
   const batch::SceneLights lights_{};
   const std::vector<PlacedProbe> probes_{};
+  // Of the picture that was last staged.
+  Staging staging_;
   bool needs_receivers_ = false;
   Findings findings_;
 };

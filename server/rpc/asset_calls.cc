@@ -1,8 +1,26 @@
 #include "server/rpc/asset_calls.h"
 
+#include <future>
+
+#include <unistd.h>
+
 #include "wire/errors.h"
 
 namespace scenecast::rpc {
+namespace {
+
+// Copying and hashing a large upload would otherwise take a core from frames. A thread cannot raise
+// its priority again, so the job has one of its own.
+absl::Status InBackground(const std::function<absl::Status()>& job) {
+  return std::async(std::launch::async,
+                    [&] {
+                      [[maybe_unused]] const int niceness = nice(8);
+                      return job();
+                    })
+      .get();
+}
+
+}  // namespace
 
 absl::StatusOr<v1::FindMissingAssetsResponse> FindMissingAssets(
     const Caller& caller, const scene::Scene& scene, const v1::FindMissingAssetsRequest& request) {
@@ -29,12 +47,16 @@ absl::Status UploadAsset(const Caller& caller, scene::Scene& scene, const v1::Up
                    blobs.Begin(header.sha256(), header.size(), header.upload_id()));
   uint64_t offset = header.offset();
   RETURN_IF_ERROR(upload->Write(offset, ""));
-  for (v1::UploadAssetRequest message; read(message); offset += message.data().size()) {
-    if (message.has_header())
-      return wire::FieldError(v1::REASON_INVALID_VALUE, "header",
-                              "must be the stream's first message, and come once");
-    RETURN_IF_ERROR(upload->Write(offset, message.data()));
-  }
+  const auto receive = [&] {
+    for (v1::UploadAssetRequest message; read(message); offset += message.data().size()) {
+      if (message.has_header())
+        return wire::FieldError(v1::REASON_INVALID_VALUE, "header",
+                                "must be the stream's first message, and come once");
+      RETURN_IF_ERROR(upload->Write(offset, message.data()));
+    }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(header.size() > wire::kChunkBytes ? InBackground(receive) : receive());
   if (!header.upload_id().empty() && upload->received() < header.size()) {
     return wire::Error(
         v1::REASON_DIGEST_MISMATCH,

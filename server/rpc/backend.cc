@@ -60,6 +60,7 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
       {{"encoder", encoders.empty() ? "none: views get JPEG, PNG or raw" : encoders.front()}});
   backend->views = std::make_unique<stream::ViewServices>(*backend->render_thread, backend->timings,
                                                           std::move(encoders));
+  backend->views->full_redraw = options.full_redraw;
   return backend;
 }
 
@@ -104,6 +105,7 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"frames_sent", views->frames_sent, kCounter},
       {"frame_bytes_sent", views->bytes_sent, kCounter},
       {"frames_rendered", renderer.frames, kCounter},
+      {"frames_drawn_in_part", renderer.partial_frames, kCounter},
       {"frames_shared", views->frames_shared, kCounter},
       {"revisions_skipped", views->revisions_skipped, kCounter},
       {"nodes_synced", renderer.nodes_synced, kCounter},

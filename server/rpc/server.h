@@ -35,6 +35,8 @@ struct ServerOptions {
   // As for Renderer::Create and ProbeH264Encoders.
   std::string device = "auto";
   std::string encoder = "auto";
+  // Each frame of a view draws everything.
+  bool full_redraw = false;
   Limits limits;
 };
 

@@ -53,6 +53,12 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
   return {action};
 }
 
+scene::Position Pacer::Needed(scene::Position position) const {
+  if (shown_ && !moving_ && shown_shot_ == config_.shot)
+    position.tick = std::max(shown_->tick, edited_.tick);
+  return position;
+}
+
 Pacer::Frame Pacer::Bind(Action action, Instant now) {
   answer_due_ = false;
   const bool settles = action == Action::kSettle && !PictureIsStale(*shown_);

@@ -46,6 +46,10 @@ class Pacer {
   // `position` is the scene's. Any action but kWait starts a frame, and spends a credit on it.
   Decision Decide(const scene::Position& position, Instant now);
 
+  // The least that a frame which starts at `position` must show. Ticks that move nothing do not
+  // count, so that views which hear of one edit a tick apart can still share its picture.
+  scene::Position Needed(scene::Position position) const;
+
   // The life of a started frame. Binding it as late as possible lets it include the latest update.
   struct Frame {
     ViewConfig config;

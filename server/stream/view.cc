@@ -168,7 +168,7 @@ void View::Advance() {
   const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
   if (decision.action == Pacer::Action::kRender || decision.action == Pacer::Action::kSettle) {
     rendering_ = true;
-    asked_at_ = position;
+    asked_at_ = pacer_.Needed(position);
     PostRender(decision.action);
   } else if (decision.action != Pacer::Action::kWait) {
     mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
@@ -226,6 +226,7 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
                                       {.patience = &unfinished_->patience,
                                        .view = share_,
                                        .afresh = frame.afresh,
+                                       .full_redraw = services_.full_redraw,
                                        .rig = rig_ ? &*rig_ : nullptr,
                                        .viewer = viewer_});
       if (drawn == nullptr) {

@@ -23,6 +23,8 @@ struct ViewServices {
   RenderThread& render_thread;
   telemetry::Timings& timings;
   const std::vector<std::string> h264_encoders;
+  // As in render::Occasion. Set it before any view opens.
+  bool full_redraw = false;
   SharedPictures pictures;
 
   std::atomic<uint64_t> open_views = 0;

@@ -5,9 +5,9 @@
 
 #include <scenecast/scenecast.h>
 
+#include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
-#include "tests/bench/latency.h"
-#include "tests/support/programs.h"
+#include "tests/bench/usage.h"
 #include "tests/support/samples.h"
 #include "wire/status_macros.h"
 
@@ -15,16 +15,6 @@ namespace scenecast::bench {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-// A line of the process's status, such as "VmRSS:".
-double Megabytes(const test::TestServer& server, const std::string& name) {
-  std::ifstream status("/proc/" + std::to_string(server.pid()) + "/status");
-  double kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == name) status >> kibibytes;
-  }
-  return kibibytes * 1024 / 1e6;
-}
 
 // From the first byte of its upload to its first picture. That is taken from below, where every
 // face is culled, since a software rasteriser holds about 80 MB of any model's faces while it draws

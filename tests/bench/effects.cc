@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <scenecast/scenecast.h>
 
+#include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
-#include "tests/bench/latency.h"
 #include "tests/support/programs.h"
 #include "tests/support/samples.h"
 #include "wire/status_macros.h"

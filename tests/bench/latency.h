@@ -6,9 +6,6 @@
 
 namespace scenecast::bench {
 
-// The example scene boxes.json, built in.
-extern const char* const kBoxesJson;
-
 struct LatencyOptions {
   int frames = 300;
   // As the server's flag.

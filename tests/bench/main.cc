@@ -9,23 +9,32 @@
 #include "tests/bench/effects.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/particles.h"
+#include "tests/bench/peers.h"
 #include "tests/bench/physics.h"
 #include "tests/bench/scale.h"
+#include "tests/bench/soak.h"
+#include "tests/bench/stalls.h"
+#include "tests/bench/table.h"
 #include "tests/bench/viewers.h"
+#include "tests/support/programs.h"
 
 namespace {
 
-void Print(std::FILE* out, const nlohmann::ordered_json& figures, int indent) {
-  for (const auto& item : figures.items()) {
-    const auto& value = item.value();
-    if (value.is_object()) {
-      fmt::print(out, "{:{}}{}\n", "", indent, item.key());
-      Print(out, value, indent + 2);
-    } else {
-      fmt::print(out, "{:{}}{:<{}}{}\n", "", indent, item.key(), 32 - indent,
-                 value.is_string() ? value.get<std::string>() : value.dump());
-    }
+using Json = nlohmann::ordered_json;
+
+// Each has a process of its own, so that none finds the memory as another left it.
+Json MeasureAll(CLI::App& app, const std::string& device) {
+  namespace test = scenecast::test;
+  Json suites;
+  for (const CLI::App* suite : app.get_subcommands([](CLI::App*) { return true; })) {
+    fmt::print(stderr, "{}: {}\n", suite->get_name(), suite->get_description());
+    const test::Outcome outcome = test::Process({{test::Program("scenecast-bench"),
+                                                  suite->get_name(), "--json", "--device", device}})
+                                      .Wait(std::chrono::hours(1));
+    suites[suite->get_name()] =
+        outcome.exit_code == 0 ? Json::parse(outcome.out) : Json{{"failed", outcome.err}};
   }
+  return suites;
 }
 
 }  // namespace
@@ -34,6 +43,9 @@ void Print(std::FILE* out, const nlohmann::ordered_json& figures, int indent) {
 int main(int argc, char** argv) {
   namespace bench = scenecast::bench;
   bench::LatencyOptions latency;
+  bench::PeerOptions peers;
+  bench::StallOptions stalls;
+  bench::SoakOptions soak;
   bench::ScaleOptions scale;
   bench::ParticleOptions particles;
   bench::CommitOptions commits;
@@ -43,14 +55,38 @@ int main(int argc, char** argv) {
   bench::PhysicsOptions physics;
   std::string device = "auto";
   bool json = false;
-  CLI::App app("Measures Scenecast.", "scenecast-bench");
-  app.require_subcommand(1)->fallthrough();
+  CLI::App app("Measures Scenecast: one suite, or with none all of them.", "scenecast-bench");
+  app.require_subcommand(0, 1)->fallthrough();
   app.add_flag("--json", json, "Print JSON");
   app.add_option("--device", device, "As for scenecast-server")->capture_default_str();
   app.add_subcommand("latency", "From an edit to its decoded frame, through a server on loopback")
       ->add_option("--frames", latency.frames, "How many edits to time")
       ->capture_default_str()
       ->check(CLI::Range(1, 1'000'000));
+  CLI::App& racing =
+      *app.add_subcommand("peers", "The same, beside ParaView and a captured window");
+  racing.add_option("--rounds", peers.rounds, "How many turns each has")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  racing.add_option("--edits", peers.edits_each, "How many in a turn")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 200));
+  CLI::App& stalling =
+      *app.add_subcommand("stalls", "The same, after a pause and during an upload");
+  stalling.add_option("--pauses", stalls.pauses, "How many, of 2 seconds each")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  stalling.add_option("--megabytes", stalls.megabytes, "Of the upload")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  CLI::App& soaking =
+      *app.add_subcommand("soak", "Many nodes moving for a long time, with five viewers");
+  soaking.add_option("--minutes", soak.minutes, "For how long")
+      ->capture_default_str()
+      ->check(CLI::Range(0.01, 10'000.0));
+  soaking.add_option("--nodes", soak.nodes, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
   app.add_subcommand("scale",
                      "Commit, synchronise and render time, and memory, by the size of a scene")
       ->add_option("--nodes", scale.nodes, "The nodes of the largest scene")
@@ -64,8 +100,13 @@ int main(int argc, char** argv) {
       ->add_option("--commits", commits.commits, "How many in each round")
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000'000));
-  app.add_subcommand("viewers", "Many viewers of one scene, and all of them reconnecting")
-      ->add_option("--edits", viewers.edits, "How many edits to time")
+  CLI::App& watching =
+      *app.add_subcommand("viewers", "Many viewers of one scene, and all of them reconnecting");
+  watching
+      .add_option("--still-seconds", viewers.still_seconds, "How long they watch a still scene")
+      ->capture_default_str()
+      ->check(CLI::Range(0.1, 1000.0));
+  watching.add_option("--edits", viewers.edits, "How many edits to time")
       ->capture_default_str()
       ->check(CLI::Range(1, 100'000));
   CLI::App& importing =
@@ -97,8 +138,14 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   latency.device = scale.device = viewers.device = assets.device = effects.device = device;
-  absl::StatusOr<nlohmann::ordered_json> figures;
+  peers.device = stalls.device = soak.device = device;
+  const bool all = app.get_subcommands().empty();
+  absl::StatusOr<Json> figures;
+  if (all) figures = MeasureAll(app, device);
   if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
+  if (app.got_subcommand("peers")) figures = bench::MeasurePeers(peers);
+  if (app.got_subcommand("stalls")) figures = bench::MeasureStalls(stalls);
+  if (app.got_subcommand("soak")) figures = bench::MeasureSoak(soak);
   if (app.got_subcommand("scale")) figures = bench::MeasureScale(scale);
   if (app.got_subcommand("particles")) figures = bench::MeasureParticles(particles);
   if (app.got_subcommand("commits")) figures = bench::MeasureCommits(commits);
@@ -113,7 +160,11 @@ int main(int argc, char** argv) {
   if (json) {
     fmt::print(out, "{}\n", figures->dump(2));
   } else {
-    Print(out, *figures, 0);
+    fmt::print(
+        out, "{}",
+        bench::TableOf(all ? *figures : Json{{app.get_subcommands()[0]->get_name(), *figures}}));
   }
-  return 0;
+  return std::ranges::any_of(*figures, [](const Json& suite) { return suite.contains("failed"); })
+             ? 1
+             : 0;
 }

@@ -8,6 +8,7 @@ namespace scenecast::bench {
 
 struct ViewerOptions {
   int edits = 30;
+  double still_seconds = 10;
   std::string device = "auto";
 };
 

@@ -317,30 +317,6 @@ TEST_F(Programs, AnExportedSceneOpensWholeOnAnotherServerOrNotAtAll) {
   EXPECT_EQ(Cli({"-s", other.address(), "get", "test"}), Cli({"get", "test"}));
 }
 
-TEST_F(Programs, TheCommitsBenchmarkReportsBothStores) {
-  const nlohmann::json figures = nlohmann::json::parse(
-      Execute({Program("scenecast-bench"), "commits", "--json", "--commits", "200"}).out);
-  EXPECT_GT(figures.at("in_memory").at("commits_over_echoes"), 0);
-  EXPECT_GT(figures.at("with_data_dir").at("commits_per_save"), 0);
-}
-
-TEST_F(Programs, TheViewersBenchmarkReportsEachAudience) {
-  const nlohmann::json figures = nlohmann::json::parse(
-      Execute({Program("scenecast-bench"), "viewers", "--json", "--edits", "1"}).out);
-  EXPECT_LT(figures.at("one_camera_32").at("renders_per_edit"), 3);
-  EXPECT_GT(figures.at("own_colors_30").at("all_reconnected_ms"), 0);
-}
-
-TEST_F(Programs, TheAssetsBenchmarkReportsBothSizes) {
-  const nlohmann::json figures =
-      nlohmann::json::parse(Execute({Program("scenecast-bench"), "assets", "--json", "--triangles",
-                                     "2000", "--rounds", "1"})
-                                .out);
-  EXPECT_EQ(figures.at("small").at("triangles"), 200);
-  EXPECT_GT(figures.at("large").at("other_view_p99_over_usual"), 0);
-  EXPECT_GT(figures.at("time_large_over_small"), 0);
-}
-
 TEST_F(Programs, TheDemoAnimatesItsScene) {
   const RemoteScene demo = Must(client.CreateScene("demo"));
   const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address()}});
@@ -350,28 +326,6 @@ TEST_F(Programs, TheDemoAnimatesItsScene) {
       Must(demo.Render({.shot = {160, 90}, .min_position = {0, first.info.position.revision + 5}}))
           .data,
       first.data);
-}
-
-TEST_F(Programs, TheBenchmarkReportsItsFigures) {
-  const nlohmann::json figures = nlohmann::json::parse(
-      Execute({Program("scenecast-bench"), "latency", "--json", "--frames", "3"}).out);
-  for (const char* key : {"edit_to_pixel_ms_p50", "edit_to_pixel_ms_p99", "bare_render_ms_p50",
-                          "codec_ms_p50", "bytes_per_frame"}) {
-    EXPECT_GT(figures.at(key), 0) << key;
-  }
-  EXPECT_GE(figures.at("psnr_db"), 38);
-}
-
-TEST_F(Programs, TheScaleBenchmarkReportsEachSize) {
-  const nlohmann::json figures = nlohmann::json::parse(
-      Execute({Program("scenecast-bench"), "scale", "--json", "--nodes", "1000"}).out);
-  EXPECT_GT(figures.at("move_one_largest_over_smallest"), 0);
-  for (const char* size : {"nodes_10", "nodes_100", "nodes_1000", "instances_10000"}) {
-    for (const char* key : {"move_one_commit_us", "move_one_sync_us", "render_ms"})
-      EXPECT_GT(figures.at(size).at(key), 0) << size << key;
-    EXPECT_EQ(figures.at(size).at("move_one_upload_bytes"), 96);
-  }
-  EXPECT_GT(figures.at("nodes_1000").at("bytes_each"), 0);
 }
 
 TEST_F(Programs, ParticlesAreCountedAndBenchmarked) {

@@ -65,6 +65,20 @@ TEST_F(PacerTest, SharpensOnceWhenMotionStopsAndThenSleeps) {
   EXPECT_FALSE(pacer.Decide(position, now).until.has_value());
 }
 
+TEST_F(PacerTest, NeedsLaterTicksOnlyIfTheyMoveSomething) {
+  position.tick = 10;
+  EXPECT_EQ(pacer.Needed(position).tick, 10);
+  Next();
+  position.tick = 20;
+  Edit();
+  position.tick = 21;
+  EXPECT_EQ(pacer.Needed(position).tick, 20);
+  EXPECT_EQ(pacer.Needed(position).revision, position.revision);
+  pacer.Rendered(position, /*moving=*/true);
+  position.tick = 22;
+  EXPECT_EQ(pacer.Needed(position).tick, 22);
+}
+
 TEST_F(PacerTest, RendersNothingWithoutCredit) {
   for (int i = 0; i < 10; ++i) {
     Edit();

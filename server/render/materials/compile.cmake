@@ -94,7 +94,7 @@ foreach(FOG 0 1)
   endforeach()
   scenecast_material(sky_${FOG} sky.mat.in)
 endforeach()
-foreach(name clear_depth expose matte accumulate blur gallery_image gallery_probe)
+foreach(name clear_depth mask_depth expose matte accumulate blur gallery_image gallery_probe)
   scenecast_material(${name} ${name}.mat.in)
 endforeach()
 

@@ -1,0 +1,78 @@
+#include "tests/bench/table.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace scenecast::bench {
+namespace {
+
+struct Target {
+  // Of a figure's name. The first that fits counts.
+  std::string_view ending;
+  double bound = 0;
+  bool at_least = false;
+};
+
+constexpr bool kAtLeast = true;
+constexpr Target kTargets[] = {
+    {"changes_only.over_bare_render", 0.5},
+    {"over_allowance", 1},
+    {".p99_over_p50", 1.5},
+    {"plain.changes_only.psnr_db", 38, kAtLeast},
+    {"peers.changes_only.psnr_db", 38, kAtLeast},
+    {"faster_than_paraview", 3, kAtLeast},
+    {"fewer_bytes_than_paraview", 20, kAtLeast},
+    {"faster_than_captured_window", 1.3, kAtLeast},
+    {"after_pause_over_usual", 1.5},
+    {"during_upload_over_usual", 1.5},
+    {"one_camera_8.renders_per_edit", 1},
+    {"cpu_of_8_over_1", 2},
+    {"still_32.frames", 0},
+    {"still_32.percent_of_a_core", 1},
+    {"_last_over_second", 1.1},
+    {"move_one_largest_over_smallest", 2},
+    {"speedup", 4, kAtLeast},
+    {"state_bytes_each", 96},
+    {"in_memory.commits_over_echoes", 0.5, kAtLeast},
+    {"with_data_dir.commits_over_echoes", 0.25, kAtLeast},
+    {"assets.time_large_over_small", 12},
+    {"assets.peak_large_over_small", 12},
+    {"peak_over_decoded", 4},
+    {"other_view_p99_over_usual", 2},
+    {"step_over_bare_bullet", 1.3},
+};
+
+std::string VerdictOn(const std::string& name, const nlohmann::ordered_json& value) {
+  for (const Target& target : kTargets) {
+    if (!name.ends_with(target.ending) || !value.is_number()) continue;
+    const double figure = value;
+    const bool met = target.at_least ? figure >= target.bound : figure <= target.bound;
+    return fmt::format("  {} {}: {}", target.at_least ? "at least" : "at most", target.bound,
+                       met ? "met" : "MISSED");
+  }
+  return "";
+}
+
+void AddRows(const std::string& prefix, const nlohmann::ordered_json& figures, std::string& table) {
+  for (const auto& item : figures.items()) {
+    const std::string name = prefix + item.key();
+    const auto& value = item.value();
+    if (value.is_object()) {
+      AddRows(name + ".", value, table);
+    } else {
+      table += fmt::format("{:<58}{:>10}{}\n", name,
+                           value.is_string() ? value.get<std::string>() : value.dump(),
+                           VerdictOn(name, value));
+    }
+  }
+}
+
+}  // namespace
+
+std::string TableOf(const nlohmann::ordered_json& suites) {
+  std::string table = fmt::format("{:<58}{:>10}  Target\n", "Figure", "Value");
+  AddRows("", suites, table);
+  return table;
+}
+
+}  // namespace scenecast::bench

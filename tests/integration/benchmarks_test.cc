@@ -1,0 +1,91 @@
+// Each suite runs, briefly, and reports what it should. No test here judges a time.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/live_server.h"
+
+namespace scenecast::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+std::string Table(std::vector<std::string> arguments,
+                  const std::vector<std::string>& environment = {}) {
+  arguments.insert(arguments.begin(), Program("scenecast-bench"));
+  const Outcome outcome = Run({arguments, environment});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  return outcome.out;
+}
+
+nlohmann::json Figures(std::vector<std::string> arguments) {
+  arguments.emplace_back("--json");
+  return nlohmann::json::parse(Table(arguments));
+}
+
+TEST(Benchmarks, LatencyHasBothKindsOfRedraw) {
+  const nlohmann::json figures = Figures({"latency", "--frames", "3"});
+  for (const char* redraw : {"changes_only", "full_redraw"}) {
+    for (const char* key : {"edit_to_pixel_ms_p99", "over_bare_render", "bytes_per_frame"})
+      EXPECT_GT(figures.at("shadows").at(redraw).at(key), 0) << redraw << key;
+    EXPECT_GE(figures.at("plain").at(redraw).at("psnr_db"), 38);
+  }
+}
+
+TEST(Benchmarks, PeersAreRacedOrSkippedWithAReason) {
+  const std::vector<std::string> briefly = {"peers", "--rounds", "1", "--edits", "2"};
+  EXPECT_GT(Figures(briefly).at("full_redraw").at("faster_than_captured_window"), 0);
+  const std::string table = Table(briefly, {"PATH=/nowhere"});
+  EXPECT_THAT(table, ContainsRegex("peers.paraview.skipped +there is no pvserver"));
+  EXPECT_THAT(table, ContainsRegex("peers.captured_window.skipped +there is no Xvfb"));
+  EXPECT_THAT(table, ContainsRegex("changes_only.psnr_db +[0-9.]+  at least 38: met"));
+  EXPECT_THAT(table, testing::Not(HasSubstr("faster_than")));
+}
+
+TEST(Benchmarks, StallsHaveAPauseAndAnUpload) {
+  const nlohmann::json figures = Figures({"stalls", "--pauses", "1", "--megabytes", "1"});
+  for (const char* key : {"after_pause_over_usual", "during_upload_over_usual"})
+    EXPECT_GT(figures.at("changes_only").at(key), 0) << key;
+}
+
+TEST(Benchmarks, TheSoakStartsInAnOldScene) {
+  const nlohmann::json figures = Figures({"soak", "--minutes", "0.03", "--nodes", "20"});
+  EXPECT_EQ(figures.at("scene_days"), 180);
+  EXPECT_EQ(figures.at("disk_mb").size(), 6);
+  EXPECT_GT(figures.at("memory_last_over_second"), 0);
+}
+
+TEST(Benchmarks, ViewersHaveEachAudience) {
+  const nlohmann::json figures = Figures({"viewers", "--edits", "1", "--still-seconds", "0.1"});
+  EXPECT_LT(figures.at("changes_only").at("one_camera_32").at("renders_per_edit"), 3);
+  EXPECT_EQ(figures.at("changes_only").at("still_32").at("frames"), 0);
+  EXPECT_GT(figures.at("full_redraw").at("cpu_of_8_over_1"), 0);
+  EXPECT_GT(figures.at("own_colors_30").at("all_reconnected_ms"), 0);
+}
+
+TEST(Benchmarks, CommitsHaveBothStores) {
+  const nlohmann::json figures = Figures({"commits", "--commits", "200"});
+  EXPECT_GT(figures.at("in_memory").at("commits_over_echoes"), 0);
+  EXPECT_GT(figures.at("with_data_dir").at("commits_per_save"), 0);
+}
+
+TEST(Benchmarks, AssetsHaveBothSizes) {
+  const nlohmann::json figures = Figures({"assets", "--triangles", "2000", "--rounds", "1"});
+  EXPECT_EQ(figures.at("small").at("triangles"), 200);
+  EXPECT_GT(figures.at("large").at("other_view_p99_over_usual"), 0);
+  EXPECT_GT(figures.at("time_large_over_small"), 0);
+}
+
+TEST(Benchmarks, ScaleHasEachSize) {
+  const nlohmann::json figures = Figures({"scale", "--nodes", "1000"});
+  EXPECT_GT(figures.at("move_one_largest_over_smallest"), 0);
+  for (const char* size : {"nodes_10", "nodes_100", "nodes_1000", "instances_10000"}) {
+    for (const char* key : {"move_one_commit_us", "move_one_sync_us", "render_ms"})
+      EXPECT_GT(figures.at(size).at(key), 0) << size << key;
+    EXPECT_EQ(figures.at(size).at("move_one_upload_bytes"), 96);
+  }
+  EXPECT_GT(figures.at("nodes_1000").at("bytes_each"), 0);
+}
+
+}  // namespace
+}  // namespace scenecast::test
