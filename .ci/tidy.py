@@ -68,11 +68,13 @@ def objections(group: list[Path], flags: Flags) -> str:
     texts = [source.read_text() for source in group]
     places = [f"{source}:{number + 1}"
               for source, text in zip(group, texts) for number in range(text.count("\n"))]
+    # The examples include the headers that lie beside them.
+    beside = [f"-iquote{source.parent}" for source in group]
     with tempfile.NamedTemporaryFile("w", dir=BUILD, suffix=".cc") as joined:
         joined.write("".join(texts))
         joined.flush()
         result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy",
-                                 joined.name, "--", *flags[1:]],
+                                 joined.name, "--", *flags[1:], *beside],
                                 cwd=BUILD, capture_output=True, text=True)
     if result.returncode == 0:
         return ""

@@ -172,7 +172,8 @@ void Confine(const Region& region, const PieceStore& store, const Outlook& outlo
         piece.chunk->origin - outlook.viewpoint.position + glm::dvec3(piece.center), 1);
     const auto reaches = [&](const glm::dvec4& plane) {
       return glm::dot(plane, center) >=
-             -glm::dot(glm::abs(glm::dvec3(plane)), glm::dvec3(piece.half_size));
+             -glm::dot(glm::abs(glm::dvec3(plane)),
+                       glm::dvec3(piece.half_size) + piece.chunk->slack());
     };
     return std::ranges::any_of(
         shafts, [&](const auto& planes) { return std::ranges::all_of(planes, reaches); });

@@ -127,7 +127,7 @@ class Gatherer {
     std::vector<Seen> visible;
     for (const auto& [cell, chunk] : store_.chunks()) {
       const glm::dvec3 origin = chunk.origin - outlook_.viewpoint.position;
-      const double slack = chunk.width * 1e-6 + reach_;
+      const double slack = chunk.slack() + reach_;
       const auto verdict =
           frustum_.Judge(origin + chunk.bounds.center(), chunk.bounds.half_size() + slack);
       if (verdict == Frustum::kOutside) continue;

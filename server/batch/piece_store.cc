@@ -44,7 +44,8 @@ void PieceStore::Remove(Slot slot) {
 void PieceStore::NoteChange(const StoredPiece& piece) {
   if (piece.chunk == nullptr) return;
   const glm::dvec3 center = piece.chunk->origin + glm::dvec3(piece.center);
-  changes_.Add({{center - glm::dvec3(piece.half_size), center + glm::dvec3(piece.half_size)},
+  const glm::dvec3 half_size = glm::dvec3(piece.half_size) + piece.chunk->slack();
+  changes_.Add({{center - half_size, center + half_size},
                 piece.kind.layers,
                 piece.kind.role == Role::kSurface});
 }

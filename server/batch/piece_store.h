@@ -29,6 +29,9 @@ struct Chunk {
   uint32_t arrivals_and_departures = 0;
   bool stale = false;
   bool unsorted = false;
+
+  // Covers the rounding of its pieces' bounds.
+  double slack() const { return width * 1e-6; }
 };
 
 struct StoredPiece {

@@ -52,11 +52,7 @@ batch::ShadingLight OwnShadow(const batch::PlacedLight& light, const batch::Outl
   const scene::Lens& lens = map.viewpoint.lens;
   const double texel = 2 * lens.HalfExtentAt(1, map.size).x / map.size.width;
   double texels = 3 + light.shadow->normal_bias;
-  if (light.shadow->filter == scene::ShadowSettings::Filter::kSoft) {
-    texels += light.directional()
-                  ? std::min(light.shadow->softness * lens.far / texel, kWidestPenumbra)
-                  : kWidestPenumbra;
-  }
+  if (light.shadow->filter == scene::ShadowSettings::Filter::kSoft) texels += kWidestPenumbra;
   if (light.directional()) return {.way = light.axis(), .blur = texels * texel};
   return {false, light.position - eye, lens.far, texels * texel};
 }

@@ -46,8 +46,8 @@ class Pacer {
   // `position` is the scene's. Any action but kWait starts a frame, and spends a credit on it.
   Decision Decide(const scene::Position& position, Instant now);
 
-  // The least that a frame which starts at `position` must show. Ticks that move nothing do not
-  // count, so that views which hear of one edit a tick apart can still share its picture.
+  // The least that a frame which starts at `position` must show, if nothing moves in its picture.
+  // Views that hear of one edit a tick apart can then still share a render.
   scene::Position Needed(scene::Position position) const;
 
   // The life of a started frame. Binding it as late as possible lets it include the latest update.

@@ -17,14 +17,17 @@ bool Suits(const Drawn& drawn, const std::string& viewer) {
 
 std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
                                                   const scene::Shot& shot,
-                                                  const scene::Position& position, bool settled,
+                                                  const scene::Position& position,
+                                                  uint64_t tick_at_rest, bool settled,
                                                   const std::string& viewer) {
   // Each view's controller goes its own way.
   if (shot.controller) return nullptr;
   std::erase_if(pictures_, [](const auto& picture) { return picture.expired(); });
   for (size_t i = pictures_.size(); i-- > 0;) {
     std::shared_ptr<const Drawn> drawn = pictures_[i].lock();
-    if (drawn != nullptr && drawn->scene == &scene && drawn->picture.position.Includes(position) &&
+    if (drawn == nullptr || drawn->scene != &scene) continue;
+    const uint64_t tick = drawn->picture.moving ? position.tick : tick_at_rest;
+    if (drawn->picture.position.Includes({0, position.revision, tick}) &&
         !(settled && drawn->picture.unsettled) && Suits(*drawn, viewer) &&
         google::protobuf::util::MessageDifferencer::Equals(drawn->shot->authored, shot.authored))
       return drawn;

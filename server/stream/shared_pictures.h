@@ -17,11 +17,11 @@ struct Drawn {
 // For the render thread. It keeps no picture itself, and knows those that views still hold.
 class SharedPictures {
  public:
-  // One that includes `position`, and with `settled` that has nothing of earlier frames. Null if
-  // there is none.
+  // One that includes `position`, or if nothing moves in it that revision at `tick_at_rest`. With
+  // `settled` it has nothing of earlier frames. Null if there is none.
   std::shared_ptr<const Drawn> Find(const scene::Scene& scene, const scene::Shot& shot,
-                                    const scene::Position& position, bool settled,
-                                    const std::string& viewer);
+                                    const scene::Position& position, uint64_t tick_at_rest,
+                                    bool settled, const std::string& viewer);
   // Null if its uploads need another attempt.
   std::shared_ptr<const Drawn> Draw(render::Renderer& renderer,
                                     const std::shared_ptr<scene::Scene>& scene,

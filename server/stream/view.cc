@@ -108,6 +108,7 @@ void View::Update(const v1::ViewUpdate& update) {
   config_ = *std::move(config);
   pacer_.Configure(config_, update.keyframe(), SteadyNow());
   asked_at_ = scene_->position();
+  tick_at_rest_ = asked_at_.tick;
   Advance();
 }
 
@@ -168,7 +169,8 @@ void View::Advance() {
   const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
   if (decision.action == Pacer::Action::kRender || decision.action == Pacer::Action::kSettle) {
     rendering_ = true;
-    asked_at_ = pacer_.Needed(position);
+    asked_at_ = position;
+    tick_at_rest_ = pacer_.Needed(position).tick;
     PostRender(decision.action);
   } else if (decision.action != Pacer::Action::kWait) {
     mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
@@ -216,9 +218,10 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
     const scene::Position& least = frame.config.min_position;
     const scene::Position needed{0, std::max(asked_at_.revision, least.revision),
                                  std::max(asked_at_.tick, least.tick)};
+    const uint64_t tick_at_rest = std::max(tick_at_rest_, least.tick);
     lock.unlock();
-    std::shared_ptr<const Drawn> drawn =
-        services_.pictures.Find(*scene_, *frame.config.shot, needed, frame.afresh, viewer_);
+    std::shared_ptr<const Drawn> drawn = services_.pictures.Find(
+        *scene_, *frame.config.shot, needed, tick_at_rest, frame.afresh, viewer_);
     if (drawn != nullptr) {
       ++services_.frames_shared;
     } else {

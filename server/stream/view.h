@@ -126,6 +126,8 @@ class View {
   std::shared_ptr<const Drawn> last_picture_;
   // The scene's, when the next frame was last asked for. Any picture that includes it will do.
   scene::Position asked_at_;
+  // For one in which nothing moves, this tick will.
+  uint64_t tick_at_rest_ = 0;
   std::shared_ptr<const scene::Shot> checked_shot_;
   std::optional<Instant> alarm_;
   bool rendering_ = false;

@@ -20,26 +20,33 @@ from pathlib import Path
 
 SCENE = Path(__file__).resolve().parents[2] / "client-sdk/examples/scenes/boxes.json"
 SIZE = [1280, 720]
+GET_INTERFACE_FLAGS = 0x8913
 SET_INTERFACE_FLAGS = 0x8914
+UP = 1
 SET_PARENT_DEATH_SIGNAL = 1
 
 
-def start(*arguments):
-    """It ends with this process."""
+def start(ending, *arguments):
+    """It gets that signal when this process ends."""
     def tether():
-        ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGTERM)
+        ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, ending)
     return subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, preexec_fn=tether)
 
 
 def launch():
-    if [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))]:
-        sys.exit("pvserver would be open to the network; run this under unshare --net")
     with socket.socket() as any_socket:
-        fcntl.ioctl(any_socket, SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", 1))
-    screen = start("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-nolisten", "unix", "-noreset",
-                   "-screen", "0", "{}x{}x24".format(*SIZE))
+        def flags(request, name, value=0):
+            layout = struct.Struct("16sH22x")
+            answer = fcntl.ioctl(any_socket, request, layout.pack(name.encode(), value))
+            return layout.unpack(answer)[1]
+
+        if any(flags(GET_INTERFACE_FLAGS, name) & UP for _, name in socket.if_nameindex()):
+            sys.exit("pvserver would be open to the network; run this under unshare --net")
+        flags(SET_INTERFACE_FLAGS, "lo", UP)
+    screen = start(signal.SIGTERM, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-nolisten",
+                   "unix", "-noreset", "-screen", "0", "{}x{}x24".format(*SIZE))
     os.environ["DISPLAY"] = ":" + screen.stdout.readline().strip()
-    server = start("pvserver", "--force-offscreen-rendering")
+    server = start(signal.SIGKILL, "pvserver", "--force-offscreen-rendering")
     if not any("Accepting connection" in line for line in server.stdout):
         sys.exit("pvserver did not start")
     os.set_inheritable(server.stdout.fileno(), True)

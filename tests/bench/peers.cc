@@ -67,8 +67,12 @@ class ParaView {
     // pvserver listens on every interface, so it gets none but loopback.
     process_.emplace(
         test::Command{{"unshare", "--map-root-user", "--net", "/usr/bin/python3", script}});
-    const std::string line = process_->ReadLine().value_or("");
-    if (!line.starts_with("ready ")) return "it did not start: " + process_->Log();
+    const std::string line = process_->ReadLine(std::chrono::minutes(5)).value_or("it timed out");
+    if (!line.starts_with("ready ")) {
+      std::string cause = "it did not start: " + line + process_->Log();
+      process_.reset();
+      return cause;
+    }
     version_ = line.substr(6);
     return "";
   }

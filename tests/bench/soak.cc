@@ -110,7 +110,7 @@ class Soak {
                  {"commits_per_second", Rounded(static_cast<double>(sent_.size()) / seconds_)},
                  {"scene_days", scene_seconds_ / 86'400}};
     for (const Period& period : periods_) {
-      figures["latency_ms"].push_back(std::round(Median(period.latencies)));
+      figures["latency_ms"].push_back(Rounded(Median(period.latencies)));
       figures["memory_mb"].push_back(std::round(Percentile(period.memory, 1)));
       figures["disk_mb"].push_back(Rounded(Percentile(period.disk, 1)));
     }

@@ -30,6 +30,7 @@ constexpr Target kTargets[] = {
     {"still_32.frames", 0},
     {"still_32.percent_of_a_core", 1},
     {"_last_over_second", 1.1},
+    {"soak.commits_per_second", 29.5, kAtLeast},
     {"move_one_largest_over_smallest", 2},
     {"speedup", 4, kAtLeast},
     {"state_bytes_each", 96},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/live_server.h"
+#include "tests/support/samples.h"
 
 namespace scenecast::test {
 namespace {
@@ -34,7 +35,12 @@ TEST(Benchmarks, LatencyHasBothKindsOfRedraw) {
 
 TEST(Benchmarks, PeersAreRacedOrSkippedWithAReason) {
   const std::vector<std::string> briefly = {"peers", "--rounds", "1", "--edits", "2"};
-  EXPECT_GT(Figures(briefly).at("full_redraw").at("faster_than_captured_window"), 0);
+  // ParaView takes long to start, so only the other is on the path.
+  const Scratch programs;
+  for (const std::string name : {"Xvfb", "ffmpeg"})
+    std::filesystem::create_symlink("/usr/bin/" + name, programs.path() / name);
+  EXPECT_THAT(Table(briefly, {"PATH=" + programs.path().string()}),
+              ContainsRegex("full_redraw.faster_than_captured_window +[0-9.]+  at least 1.3"));
   const std::string table = Table(briefly, {"PATH=/nowhere"});
   EXPECT_THAT(table, ContainsRegex("peers.paraview.skipped +there is no pvserver"));
   EXPECT_THAT(table, ContainsRegex("peers.captured_window.skipped +there is no Xvfb"));

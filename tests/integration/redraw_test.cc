@@ -152,6 +152,45 @@ TEST_F(Redraw, WhatReachesEverywhereIsSeen) {
   });
 }
 
+TEST_F(Redraw, WindPicksUndoAndClearingAreSeen) {
+  Load("boxes");
+  Apply(R"({"environment": {"wind": {"sway": [1, 0, 0]}}, "nodes": {"flag": {"mesh": {"triangles": {
+    "positions": [0, 1, 6, 2, 1, 6, 0, 3, 6], "channels": [0, 1, 1, 0, 1, 1, 1, 1, 1]}}}}})");
+  Player player = Watch(shot);
+  const uint64_t first = Must(player.Next()).packet().number;
+  for (const Edit& edit : {AnyChange(0).Step(0.3), AnyChange(2), Edit().Undo(), AnyChange(1).Step(0.3),
+                           Edit().DeleteNode("box55"), Edit().ClearScene()}) {
+    // It takes the renderer's copy back in time, and forward again.
+    player.view().Pick(first, {120, 70}).IgnoreError();
+    EXPECT_TRUE(Follows(player, shot, Commit(edit)));
+  }
+  EXPECT_GE(Stat("frames_drawn_in_part"), 2);
+}
+
+TEST_F(Redraw, ASoftShadowIsWiderFarFromItsCaster) {
+  Apply(R"({"nodes": {
+    "camera": {"position": [0, 2, 2], "lookAt": [0, 0, 0], "camera": {"orthographicHeight": 2}},
+    "sun": {"position": [0, 9, 0.01], "lookAt": [0, 0, 0], "light": {"type": "directional", "shadow": {"filter": "soft"}}},
+    "floor": {"mesh": {"plane": {"size": [20, 20]}}},
+    "a": {"position": [-2, 40, -2], "mesh": {"box": {"size": [0.2, 0.2, 0.2]}}},
+    "b": {"position": [0, 40, 0], "mesh": {"box": {"size": [0.2, 0.2, 0.2]}}},
+    "c": {"position": [2, 40, 2], "mesh": {"box": {"size": [0.2, 0.2, 0.2]}}}}})");
+  EXPECT_GE(Check(4,
+                  [](int i) {
+                    return Edit().UpdateNode("b", {.position = {0.1 * i - 0.2, 40, 0}});
+                  }),
+            2);
+}
+
+TEST_F(Redraw, AVeryLongThingHasRoundedBounds) {
+  Apply(
+      R"({"nodes": {"camera": {"position": [0, 0, 1], "camera": {}}, "dot": {"mesh": {"box": {"size": [0.1, 0.1, 0.1]}}},
+                      "rail": {"mesh": {"box": {"size": [300000, 0.02, 0.02]}}}}})");
+  Check(6, [](int i) {
+    return Edit().UpdateNode(i % 2 == 0 ? "rail" : "dot", {.position = {0, 0.047 * i, 0}});
+  });
+}
+
 TEST_F(Redraw, ViewsOfOneCameraKeepTheirOwnOverrides) {
   Load("boxes");
   std::vector<Shot> shots(3, shot);

@@ -84,6 +84,19 @@ TEST_F(Views, SharpenOnceAndThenSendNothing) {
   }
 }
 
+TEST_F(Views, AnOldPictureOfSomethingMovingIsNotShared) {
+  const ViewOptions options{.shot = {64, 64}, .stream = {.on_request = true}};
+  Player first = Play(options);
+  Player second = Play(options);
+  for (Player* player : {&first, &second}) ASSERT_OK(player->Next());
+  Apply(R"({"nodes": {"card": {"spin": {"degreesPerSecond": 90}}}})");
+  const uint64_t early = Answer(first, {}).info().position.tick;
+  Position later = Must(scene.Read()).position;
+  later.tick = early + 5;
+  ASSERT_OK(scene.Render({.shot = {8, 8}, .min_position = later}));
+  EXPECT_GE(Answer(second, {}).info().position.tick, later.tick);
+}
+
 TEST_F(Views, BitrateChangesMidStream) {
   Apply(
       R"({"materials": {"red": {"metallic": 1, "roughness": 0.2, "unlit": false}}, "nodes": {"card": {"mesh": {"sphere": {"radius": 3}}}}})");

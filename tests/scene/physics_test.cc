@@ -266,6 +266,7 @@ TEST_F(Bodies, ContactsAndTriggersBeginAndEnd) {
   Do(Edit().DeleteNode("ball").Step(1));
   const std::vector<ContactEvent> events = Converted<ContactEvents>(all->Take()).events;
   std::vector<std::string> story;
+  story.reserve(events.size());
   for (const ContactEvent& event : events)
     story.push_back(event.node + (event.ended ? " left " : " met ") + event.other);
   ASSERT_THAT(story,
