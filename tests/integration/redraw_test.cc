@@ -158,8 +158,9 @@ TEST_F(Redraw, WindPicksUndoAndClearingAreSeen) {
     "positions": [0, 1, 6, 2, 1, 6, 0, 3, 6], "channels": [0, 1, 1, 0, 1, 1, 1, 1, 1]}}}}})");
   Player player = Watch(shot);
   const uint64_t first = Must(player.Next()).packet().number;
-  for (const Edit& edit : {AnyChange(0).Step(0.3), AnyChange(2), Edit().Undo(), AnyChange(1).Step(0.3),
-                           Edit().DeleteNode("box55"), Edit().ClearScene()}) {
+  for (const Edit& edit :
+       {AnyChange(0).Step(0.3), AnyChange(2), Edit().Undo(), AnyChange(1).Step(0.3),
+        Edit().DeleteNode("box55"), Edit().ClearScene()}) {
     // It takes the renderer's copy back in time, and forward again.
     player.view().Pick(first, {120, 70}).IgnoreError();
     EXPECT_TRUE(Follows(player, shot, Commit(edit)));

@@ -81,7 +81,8 @@ Player::Wish Player::TakePointer(const sc::PointerInput& pointer, const sc::Inpu
   }
   if (pointer.motion) look_ -= *pointer.motion * kRadiansAPixel;
   if (pointer.wheel && pointer.wheel->y != 0)
-    slot_ = (slot_ + (pointer.wheel->y < 0 ? 1 : std::ssize(kSlots) - 1)) % std::ssize(kSlots);
+    slot_ = static_cast<int>((slot_ + (pointer.wheel->y < 0 ? 1 : std::ssize(kSlots) - 1)) %
+                             std::ssize(kSlots));
   if (pointer.id != 0 || pointer.phase == sc::PointerPhase::kMove) return Wish::kNone;
   return TakeControl(pointer.button == 0 ? "mine" : "place", down);
 }
