@@ -124,7 +124,8 @@ absl::Status AddFrame(Watched& watched, std::vector<double>& milliseconds) {
 }  // namespace
 
 absl::StatusOr<nlohmann::ordered_json> MeasureEffects(const EffectOptions& options) {
-  ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess({"--device", options.device}));
+  ASSIGN_OR_RETURN(const test::TestServer server,
+                   test::StartProcess({"--device", options.device, "--full-redraw"}));
   ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
   ASSIGN_OR_RETURN(Watched plain, Open(client, {"plain", "{}"}));
   nlohmann::ordered_json figures = {{"device", client.info().device}, {"plain_ms", 0}};
