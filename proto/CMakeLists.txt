@@ -17,14 +17,19 @@ add_library(scenecast_messages STATIC ${message_sources})
 target_include_directories(scenecast_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(scenecast_messages PUBLIC protobuf::libprotobuf)
 
-set(service ${CMAKE_CURRENT_SOURCE_DIR}/scenecast/v1/service.proto)
-set(stem ${out}/scenecast/v1/service.grpc)
-add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
-  COMMAND ${protoc} --grpc_out=${out}
-          --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${service}
-  DEPENDS ${service})
-add_library(scenecast_service STATIC ${stem}.pb.cc)
-target_link_libraries(scenecast_service PUBLIC scenecast_messages PkgConfig::scenecast_grpc)
+function(scenecast_stubs target name)
+  set(proto ${CMAKE_CURRENT_SOURCE_DIR}/scenecast/v1/${name}.proto)
+  set(stem ${out}/scenecast/v1/${name}.grpc)
+  add_custom_command(OUTPUT ${stem}.pb.cc ${stem}.pb.h
+    COMMAND ${protoc} --grpc_out=${out} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} ${proto}
+    DEPENDS ${proto})
+  add_library(${target} STATIC ${stem}.pb.cc)
+  target_link_libraries(${target} PUBLIC scenecast_messages PkgConfig::scenecast_grpc)
+endfunction()
+scenecast_stubs(scenecast_service service)
+if(NOT SCENECAST_SDK_ONLY)
+  scenecast_stubs(scenecast_fleet_service fleet)
+endif()
 # No code names the service's descriptor, so the linker would drop it, and reflection needs it.
 target_link_options(scenecast_service
   INTERFACE LINKER:--undefined=descriptor_table_scenecast_2fv1_2fservice_2eproto)

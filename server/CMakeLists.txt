@@ -11,6 +11,7 @@ add_subdirectory(overlay)
 add_subdirectory(render)
 add_subdirectory(encode)
 add_subdirectory(stream)
+add_subdirectory(fleet)
 add_subdirectory(rpc)
 
 scenecast_program(scenecast-server

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "server/fleet/migration.h"
 #include "server/render/shader_trial.h"
 #include "server/render/stdout_guard.h"
 #include "server/rpc/self_check.h"
@@ -26,23 +27,43 @@ void AddLimitFlags(CLI::App& app, Limits& limits) {
   }
 }
 
-void AddStoreAndAccessFlags(CLI::App& app, rpc::ServerOptions& options) {
-  // An unset variable in a script must not quietly turn one of these off.
-  const auto path = [&](const char* flag, std::string& value, const char* meaning,
-                        const char* type = "FILE") {
-    return app.add_option(flag, value, meaning)
-        ->type_name(type)
-        ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
-  };
-  path("--data-dir", options.data_dir, "Keep scenes and assets here; default in memory only",
-       "DIR");
-  path("--tokens", options.token_file, "Need one of this file's access tokens with each call");
-  CLI::Option* cert =
-      path("--tls-cert", options.tls_cert, "Serve TLS with this PEM certificate chain");
-  cert->needs(path("--tls-key", options.tls_key, "Its PEM key")->needs(cert));
-  path("--tls-client-ca", options.tls_client_ca,
-       "Need client certificates that this PEM authority signed")
+// An unset variable in a script must not quietly turn one of these off.
+CLI::Option* AddText(CLI::App& app, const char* flag, std::string& value, const char* type,
+                     const char* meaning) {
+  return app.add_option(flag, value, meaning)->type_name(type)->check([](const std::string& text) {
+    return text.empty() ? "it is empty" : "";
+  });
+}
+
+void AddStoreFlags(CLI::App& app, rpc::ServerOptions& options, bool& copy) {
+  CLI::Option* data = AddText(app, "--data-dir", options.data_dir, "DIR",
+                              "Keep scenes and assets here; default in memory only");
+  CLI::Option* store =
+      AddText(app, "--store", options.store, "URL", "Join the fleet on this postgresql:// database")
+          ->envname("SCENECAST_STORE");
+  app.add_flag("--copy", copy, "Copy the scenes of --data-dir into --store, and exit")
+      ->needs(data)
+      ->needs(store);
+  AddText(app, "--advertise", options.advertise, "HOST:PORT",
+          "Where the fleet reaches this server; default what it listens on")
+      ->needs(store);
+  AddText(app, "--blob-cache", options.blob_cache, "DIR", "Keep copies of the fleet's assets here")
+      ->needs(store);
+}
+
+void AddAccessFlags(CLI::App& app, rpc::ServerOptions& options) {
+  AddText(app, "--tokens", options.token_file, "FILE",
+          "Need one of this file's access tokens with each call");
+  CLI::Option* cert = AddText(app, "--tls-cert", options.tls_cert, "FILE",
+                              "Serve TLS with this PEM certificate chain");
+  cert->needs(AddText(app, "--tls-key", options.tls_key, "FILE", "Its PEM key")->needs(cert));
+  AddText(app, "--tls-client-ca", options.tls_client_ca, "FILE",
+          "Need client certificates that this PEM authority signed")
       ->needs(cert);
+  AddText(app, "--peer-ca", options.peer_ca, "FILE",
+          "The PEM authority that signed the fleet's certificates")
+      ->needs(cert)
+      ->needs("--store");
   app.add_flag("--insecure", options.insecure, "Allow an address beyond loopback, open to anyone");
 }
 
@@ -56,6 +77,24 @@ int Check(const rpc::ServerOptions& options, std::FILE* out) {
   if (!report.ok()) return Fail("the check failed", report.status());
   fmt::print(out, "{}", *report);
   return 0;
+}
+
+int Copy(const rpc::ServerOptions& options, std::FILE* out) {
+  const absl::Status copied = fleet::CopyDataDirectory(
+      options.data_dir, options.store, options.limits, [out](const std::string& line) {
+        fmt::print(out, "{}\n", line);
+        std::fflush(out);
+      });
+  return copied.ok() ? 0 : Fail("the copy failed", copied);
+}
+
+// CLI11 repeats what it does not understand, and that may be a URL with a password.
+std::string WithoutUrls(const CLI::App* app, const CLI::Error& error) {
+  std::string message = CLI::FailureMessage::simple(app, error);
+  const size_t url = message.find("://");
+  return url == std::string::npos
+             ? message
+             : message.substr(0, url) + "://...\nRun with --help for more information.\n";
 }
 
 // It works through a container engine too, which a parent's death signal does not.
@@ -74,18 +113,21 @@ int Main(int argc, char** argv) {
   rpc::ServerOptions options;
   bool verbose = false;
   bool check = false;
+  bool copy = false;
   bool stop_with_stdin = false;
   std::string log_format = "text";
   CLI::App app("Holds 3D scenes, and renders them for clients over gRPC.", "scenecast-server");
   // The last of a repeated flag counts, so that a container's user can override its entry point.
   app.option_defaults()->always_capture_default()->take_last();
+  app.failure_message(WithoutUrls);
   app.get_formatter()->column_width(42);
   app.set_version_flag("--version", SCENECAST_VERSION);
   app.add_option("--listen", options.listen, "Where to listen; port 0 picks one")
       ->type_name("HOST:PORT");
   app.add_flag("--check", check, "Render and encode one frame, say with what, and exit");
   app.add_flag("--stop-with-stdin", stop_with_stdin, "Stop when standard input ends");
-  AddStoreAndAccessFlags(app, options);
+  AddStoreFlags(app, options, copy);
+  AddAccessFlags(app, options);
   app.add_option("--device", options.device,
                  "What renders: auto, gpu, software or an EGL device's number")
       ->check((CLI::IsMember({"auto", "gpu", "software"}) | CLI::Range(0, 63)).description(""));
@@ -96,11 +138,13 @@ int Main(int argc, char** argv) {
   app.add_flag("-v,--verbose", verbose, "Log each failed call");
   app.add_option("--log-format", log_format, "text or json")
       ->check(CLI::IsMember({"text", "json"}).description(""));
-  app.add_option("--metrics", options.metrics, "Serve Prometheus metrics here, to anyone")
+  app.add_option("--metrics", options.metrics, "Serve /metrics, /health and /live here, to anyone")
       ->type_name("IP:PORT");
   AddLimitFlags(app, options.limits);
   try {
     app.parse(argc, argv);
+    if (!copy && !options.data_dir.empty() && !options.store.empty())
+      throw CLI::ValidationError("--data-dir and --store go together only with --copy");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
@@ -108,6 +152,7 @@ int Main(int argc, char** argv) {
   telemetry::ConfigureLog(log_format == "json", verbose);
   std::FILE* out = render::TakeStdout();
   if (check) return Check(options, out);
+  if (copy) return Copy(options, out);
   // Blocked before any thread starts, so that only sigwait sees them.
   sigset_t stop_signals;
   sigemptyset(&stop_signals);

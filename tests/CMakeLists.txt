@@ -7,6 +7,14 @@ scenecast_library(scenecast_samples
   PRIVATE scenecast::client scenecast_image nlohmann_json::nlohmann_json)
 target_compile_definitions(scenecast_samples PRIVATE SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+file(READ ${PROJECT_SOURCE_DIR}/deploy/chart/haproxy.cfg HAPROXY_CFG)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/deploy/chart/haproxy.cfg)
+configure_file(support/haproxy_cfg.cc.in haproxy_cfg.cc @ONLY)
+scenecast_library(scenecast_local_fleet
+  SOURCES support/local_fleet.cc support/postgres.cc ${CMAKE_CURRENT_BINARY_DIR}/haproxy_cfg.cc
+  PUBLIC scenecast_processes scenecast_samples)
+
 scenecast_library(scenecast_fuzzing
   SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/random_message.cc
   PUBLIC scenecast_batch scenecast::client)
@@ -35,9 +43,9 @@ scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
-          bench/table.cc bench/x_window.cc
+          bench/failover.cc bench/table.cc bench/x_window.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
-  PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_processes CLI11::CLI11
+  PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
           PkgConfig::x11 yuv nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
@@ -47,7 +55,7 @@ include(GoogleTest)
 scenecast_library(scenecast_test_support
   SOURCES support/live_server.cc support/local_scene.cc support/optics.cc
           support/stored_scenes.cc
-  PUBLIC scenecast::testing scenecast_scene scenecast_processes scenecast_samples GTest::gtest_main)
+  PUBLIC scenecast::testing scenecast_scene scenecast_local_fleet GTest::gtest_main)
 # Tests spend their time in the code under test, so they are built for a quick compile.
 target_compile_options(scenecast_test_support PUBLIC -O0)
 
@@ -57,7 +65,7 @@ scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests}
   PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer
           scenecast_plain_particles scenecast_access scenecast_fuzzing ${SCENECAST_DRACO}
-          meshoptimizer::meshoptimizer)
+          meshoptimizer::meshoptimizer scenecast_postgres)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # A user's tests, many of which fail on purpose. integration/kit_test.cc runs them.
@@ -69,7 +77,8 @@ target_compile_options(scenecast-kit-subjects PRIVATE -O0)
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
 scenecast_program(scenecast-integration-tests
   SOURCES ${integration_tests}
-  PRIVATE scenecast_test_support scenecast_service scenecast_viewer nlohmann_json::nlohmann_json)
+  PRIVATE scenecast_test_support scenecast_service scenecast_fleet_service scenecast_viewer
+          nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-integration-tests
   scenecast-server scenecast scenecast-viewer scenecast-bench scenecast-hello scenecast-tour
   scenecast-demo scenecast-forest scenecast-together scenecast-kit-subjects scenecast-sandbox

@@ -57,6 +57,9 @@ int Main(int argc, char** argv) {
   app.add_option("--bitrate", options.stream.bitrate, "The most bits a second")->type_name("N");
   app.add_option("--fps", options.stream.max_fps, "The most frames a second; default 60")
       ->type_name("N");
+  app.add_option("--replica", options.replica,
+                 "In a fleet, which copy of the scene to view; default 0, its owner's")
+      ->type_name("N");
   const std::map<std::string, Quality> qualities = {
       {"draft", Quality::kDraft}, {"balanced", Quality::kBalanced}, {"high", Quality::kHigh}};
   app.add_option("--quality", options.shot.quality,

@@ -10,6 +10,11 @@ namespace scenecast::wire {
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7421";
 
 inline constexpr char kSceneHeader[] = "scenecast-scene";
+inline constexpr char kReplicaHeader[] = "scenecast-replica";
+// A proxy sets it on the calls that it has placed by their scene.
+inline constexpr char kRoutedHeader[] = "scenecast-routed";
+// Between the servers of a fleet.
+inline constexpr char kFleetHeader[] = "scenecast-fleet";
 inline constexpr char kAuthorizationHeader[] = "authorization";
 inline constexpr std::string_view kBearer = "Bearer ";
 inline constexpr char kReasonTrailer[] = "scenecast-reason";

@@ -9,6 +9,7 @@
 #include <grpcpp/completion_queue.h>
 
 #include "client-sdk/src/transport.h"
+#include "wire/conventions.h"
 #include "wire/errors.h"
 
 namespace scenecast {
@@ -42,8 +43,9 @@ class Duplex {
     if (thread_.joinable()) thread_.join();
   }
 
-  // Call it once, when the handlers are ready.
-  void Start() {
+  // Call it once, when the handlers are ready. `replica` is as in ViewOptions.
+  void Start(uint32_t replica = 0) {
+    replica_ = replica;
     thread_ = std::thread([this] { Run(); });
   }
 
@@ -136,6 +138,7 @@ class Duplex {
     {
       const std::lock_guard lock(mutex_);
       context_ = transport_->NewContext(scene_, std::nullopt);
+      if (replica_ != 0) context_->AddMetadata(wire::kReplicaHeader, std::to_string(replica_));
       if (cancelled_) context_->TryCancel();
       call_ = (transport_->stub().*method_)(context_.get(), &queue);
       call_->StartCall(&start_tag_);
@@ -184,6 +187,7 @@ class Duplex {
   const Method method_{};
   const std::string scene_;
   const Handlers handlers_{};
+  uint32_t replica_ = 0;
   // Only their addresses matter.
   char start_tag_ = 0;
   char read_tag_ = 0;

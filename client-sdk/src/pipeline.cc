@@ -89,7 +89,7 @@ class Pipeline::Stream {
   }
 
   void Receive(const v1::CommitResult& result) {
-    if (result.error().reason() == v1::REASON_SHUTTING_DOWN) {
+    if (result.error().code() == grpc::UNAVAILABLE) {
       duplex_.Abandon(wire::FromError(result.error()));
     } else if (result.has_error()) {
       if (failed_sequence_ == 0) failed_sequence_ = result.sequence();

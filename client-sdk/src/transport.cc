@@ -58,6 +58,11 @@ absl::Status Transport::Retry(Deadline deadline, const std::function<absl::Statu
   }
 }
 
+bool Transport::TurnedAway(const absl::Status& status) {
+  const v1::Reason reason = wire::ToError(status).reason();
+  return reason == v1::REASON_SHUTTING_DOWN || reason == v1::REASON_SCENE_MOVED;
+}
+
 void Transport::Pause(Deadline until, const std::function<bool()>& cancelled) const {
   while (std::chrono::steady_clock::now() < until && !(cancelled && cancelled())) {
     for (grpc::Channel* channel : {channel_.get(), upload_channel_.get()}) {

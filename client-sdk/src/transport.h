@@ -73,16 +73,25 @@ class Transport {
     return response;
   }
 
-  // For one that is not. It waits for a connection, and then makes one attempt.
+  // For one that is not. It waits for a connection, and then tries again only if the server says
+  // that it did nothing.
   template <typename Request, typename Response>
   absl::StatusOr<Response> CallOnce(Method<Request, Response> method, const std::string& scene,
                                     const Request& request) const {
     const Deadline deadline = DeadlineAfter();
-    RETURN_IF_ERROR(Call(&Stub::GetServerInfo, scene, v1::GetServerInfoRequest()).status());
-    return Try(method, scene, request, deadline);
+    absl::StatusOr<Response> response;
+    RETURN_IF_ERROR(Retry(deadline, [&] {
+      RETURN_IF_ERROR(
+          Try(&Stub::GetServerInfo, scene, v1::GetServerInfoRequest(), deadline).status());
+      response = Try(method, scene, request, deadline);
+      return TurnedAway(response.status()) ? response.status() : absl::OkStatus();
+    }));
+    return response;
   }
 
  private:
+  static bool TurnedAway(const absl::Status& status);
+
   const ClientOptions options_;
   const std::string key_;
   const std::shared_ptr<grpc::Channel> channel_;

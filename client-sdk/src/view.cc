@@ -51,7 +51,7 @@ class View::Stream {
     const Deadline deadline = transport_->DeadlineAfter();
     recipe_ = ViewRecipe(open);
     duplex_.Send(std::move(request), deadline);
-    duplex_.Start();
+    duplex_.Start(options.replica);
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, deadline, [&] { return encoder_ || !ended_.ok(); });
     if (encoder_) return absl::OkStatus();

@@ -82,6 +82,14 @@ struct Limits {
   uint64_t volatile_save_seconds = 5;
   uint64_t snapshot_after_bytes = 1 << 20;
   uint64_t drain_seconds = 10;
+  uint64_t lease_milliseconds = 3000;
+  uint64_t handover_seconds = 2;
+  uint64_t unload_after_seconds = 900;
+  uint64_t handover_history_seconds = 10;
+  uint64_t max_handover_history_bytes = 2 << 20;
+  uint64_t database_timeout_seconds = 10;
+  uint64_t max_database_connections = 6;
+  uint64_t max_blob_cache_bytes = uint64_t{8} << 30;
   uint64_t max_calls = 4096;
   uint64_t max_client_calls = 1024;
   uint64_t max_client_connections = 1024;

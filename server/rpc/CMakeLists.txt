@@ -1,5 +1,5 @@
 scenecast_library(scenecast_rpc
-  SOURCES asset_calls.cc attendance.cc backend.cc caller.cc commit_stream.cc gate.cc
-          listen_address.cc self_check.cc server.cc service.cc
-  PUBLIC scenecast_stream scenecast_access
+  SOURCES asset_calls.cc attendance.cc backend.cc caller.cc commit_stream.cc credentials.cc
+          forwarding.cc gate.cc listen_address.cc self_check.cc server.cc service.cc
+  PUBLIC scenecast_fleet scenecast_stream scenecast_access
   PRIVATE scenecast_service scenecast_metrics ${GRPC_REFLECTION})

@@ -3,8 +3,9 @@
 #include "scenecast/v1/operation.pb.h"
 #include "server/limits/heap_bytes.h"
 #include "server/render/shader_trial.h"
-#include "server/rpc/server.h"
+#include "server/rpc/credentials.h"
 #include "server/scene/field_rules.h"
+#include "server/scene/scene_registry.h"
 #include "server/telemetry/log.h"
 
 namespace scenecast::rpc {
@@ -17,6 +18,28 @@ const char* NeedsOf(const std::string& encoder) {
            "those are the video and compute capabilities";
   if (encoder == "vaapi") return "access to /dev/dri, and the card's VA driver";
   return "a libavcodec that has x264, as Debian's does";
+}
+
+absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
+  const scene::Services services{
+      backend.limits,
+      backend.assets,
+      SteadyNow,
+      backend.shared != nullptr ? &backend.shared->scenes : backend.data.scenes.get(),
+      &backend.scene_memory,
+      &backend.history_memory,
+      &backend.timings};
+  if (backend.shared != nullptr) {
+    ASSIGN_OR_RETURN(const auto credentials, PeerCredentials(options));
+    auto fleet = std::make_unique<fleet::Fleet>(services, *backend.shared, credentials);
+    backend.fleet = fleet.get();
+    backend.scenes = std::move(fleet);
+    return absl::OkStatus();
+  }
+  auto registry = std::make_unique<scene::SceneRegistry>(services);
+  RETURN_IF_ERROR(registry->Load());
+  backend.scenes = std::move(registry);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -33,12 +56,17 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
   if (!options.data_dir.empty()) {
     ASSIGN_OR_RETURN(data, store::OpenDataDirectory(options.data_dir));
   }
-  auto backend = std::make_unique<Backend>(options.limits, std::move(data));
+  std::unique_ptr<store::SharedStore> shared;
+  if (!options.store.empty()) {
+    ASSIGN_OR_RETURN(shared,
+                     store::SharedStore::Open(options.store, options.blob_cache, options.limits));
+  }
+  auto backend = std::make_unique<Backend>(options.limits, std::move(data), std::move(shared));
   backend->gate = std::make_unique<Gate>(options.limits, std::move(tokens));
-  RETURN_IF_ERROR(backend->scenes.Load());
+  RETURN_IF_ERROR(OpenCatalog(options, *backend));
   if (!options.data_dir.empty())
     Log(Level::kInfo, "storing",
-        {{"data_dir", options.data_dir}, {"scenes", std::to_string(backend->scenes.size())}});
+        {{"data_dir", options.data_dir}, {"scenes", std::to_string(backend->scenes->size())}});
 
   ASSIGN_OR_RETURN(backend->render_thread,
                    stream::RenderThread::Start(options.device, backend->timings));
@@ -64,6 +92,10 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
   return backend;
 }
 
+std::string Backend::address_in_fleet() const {
+  return fleet == nullptr ? "" : fleet->membership().address();
+}
+
 v1::ServerInfo Backend::Info() const {
   v1::ServerInfo info;
   info.set_version(SCENECAST_VERSION);
@@ -81,6 +113,7 @@ v1::ServerInfo Backend::Info() const {
     info.add_features("operation." + v1::Operation::descriptor()->field(i)->name());
   }
   for (const auto& preset : scene::Presets()) info.add_features("effect." + preset.first);
+  if (fleet != nullptr) info.add_features("fleet");
   for (const LimitInfo& limit : AllLimits())
     (*info.mutable_limits())[limit.name] = limits.*limit.field;
   return info;
@@ -89,8 +122,8 @@ v1::ServerInfo Backend::Info() const {
 std::vector<telemetry::Reading> Backend::Readings() const {
   const render::RendererStats renderer = render_thread->stats();
   constexpr bool kCounter = true;
-  return {
-      {"scenes", scenes.size()},
+  std::vector<telemetry::Reading> readings = {
+      {"scenes", scenes->size()},
       {"assets", blobs.size()},
       {"asset_memory_bytes", memory.used()},
       {"scene_memory_bytes", scene_memory.used()},
@@ -117,6 +150,8 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"last_frame_draws", renderer.draws},
       {"last_frame_pieces", renderer.pieces_drawn},
   };
+  if (fleet != nullptr) std::ranges::copy(fleet->Readings(), std::back_inserter(readings));
+  return readings;
 }
 
 v1::Stats Backend::Stats() const {
@@ -131,9 +166,9 @@ v1::Stats Backend::Stats() const {
 }
 
 void Backend::Sweep() {
-  scenes.Sweep();
+  scenes->Sweep();
   // Nothing holds the assets of a scene that did not open.
-  blobs.Expire(/*files_too=*/scenes.all_loaded());
+  blobs.Expire(/*files_too=*/scenes->holds_its_blobs());
   assets.Sweep();
   render_thread->Trim();
 }

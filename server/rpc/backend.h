@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenecast/v1/server.pb.h"
+#include "server/fleet/fleet.h"
 #include "server/rpc/gate.h"
 #include "server/store/data_directory.h"
 #include "server/stream/view.h"
@@ -16,10 +17,14 @@ struct Backend {
   // Returns once it has loaded its scenes and can render.
   static absl::StatusOr<std::unique_ptr<Backend>> Start(const ServerOptions& options);
 
-  Backend(const Limits& limits, store::DataDirectory data)
-      : limits(limits), data(std::move(data)) {}
+  // It has at most one of the two stores.
+  Backend(const Limits& limits, store::DataDirectory data,
+          std::unique_ptr<store::SharedStore> shared)
+      : limits(limits), data(std::move(data)), shared(std::move(shared)) {}
   Backend(const Backend&) = delete;
 
+  // Empty if it is on its own.
+  std::string address_in_fleet() const;
   v1::ServerInfo Info() const;
   std::vector<telemetry::Reading> Readings() const;
   v1::Stats Stats() const;
@@ -29,17 +34,21 @@ struct Backend {
 
   const Limits limits;
   const store::DataDirectory data;
+  const std::unique_ptr<store::SharedStore> shared;
   telemetry::Timings timings;
   MemoryBudget memory{limits};
   MemoryBudget still_memory{limits, &Limits::max_still_memory_bytes};
   MemoryBudget scene_memory{limits, &Limits::max_scene_memory_bytes};
   MemoryBudget history_memory{limits, &Limits::max_history_memory_bytes};
   MemoryBudget watches{limits, &Limits::max_watches, "open watches"};
-  store::BlobStore blobs{limits, memory, SteadyNow, data.blobs.get()};
+  store::BlobStore blobs{
+      limits, memory, SteadyNow,
+      shared != nullptr ? static_cast<const store::BlobVault*>(&shared->blobs) : data.blobs.get()};
   assets::AssetCache assets{limits, memory, blobs};
-  scene::SceneRegistry scenes{
-      {limits, assets, SteadyNow, data.scenes.get(), &scene_memory, &history_memory, &timings}};
   // Start sets these.
+  std::unique_ptr<scene::Catalog> scenes;
+  // The same, or null.
+  fleet::Fleet* fleet = nullptr;
   std::unique_ptr<Gate> gate;
   std::unique_ptr<stream::RenderThread> render_thread;
   std::unique_ptr<stream::ViewServices> views;

@@ -3,7 +3,7 @@
 
 #include "server/access/grant.h"
 #include "server/access/quotas.h"
-#include "server/scene/scene_registry.h"
+#include "server/scene/catalog.h"
 
 namespace scenecast::rpc {
 

@@ -48,13 +48,18 @@ class Committer {
 
   void Run() {
     uint64_t failed_sequence = 0;
+    // What follows a commit that is to be sent again must not overtake it.
+    absl::Status outage;
     // Keeps the token from expiring while the stream is open.
     std::shared_ptr<scene::Connection> connection;
     for (auto commits = Take(); !commits.empty(); commits = Take()) {
       connection = scene_.connections().Find(commits.back().token()).value_or(nullptr);
-      const std::vector<scene::Answer> answers = scene_.Commit(commits, guard_, failed_sequence);
+      const std::vector<scene::Answer> answers =
+          outage.ok() ? scene_.Commit(commits, guard_, failed_sequence)
+                      : std::vector<scene::Answer>(commits.size(), outage);
       v1::CommitResult result;
       for (size_t i = 0; i < answers.size(); ++i) {
+        if (absl::IsUnavailable(answers[i].status())) outage = answers[i].status();
         scene::WriteResult(commits[i].sequence(), answers[i], result);
         pipe_.write(result, /*more=*/i + 1 < answers.size());
       }

@@ -1,37 +1,37 @@
 // What every gRPC handler does before and after its own work. Only service.cc includes this.
 #pragma once
 
-#include <grpcpp/server_context.h>
-#include <grpcpp/support/sync_stream.h>
-
-#include "server/rpc/gate.h"
-#include "server/rpc/pipe.h"
-#include "server/telemetry/log.h"
-#include "wire/errors.h"
+#include "server/rpc/backend.h"
+#include "server/rpc/forwarding.h"
+#include "server/rpc/grpc_call.h"
 
 namespace scenecast::rpc {
 
 class Handler {
  protected:
-  Handler(Gate& gate, scene::SceneRegistry& scenes) : gate_(gate), scenes_(scenes) {}
+  using Message = google::protobuf::Message;
+
+  explicit Handler(Backend& backend) : backend_(backend) {}
 
   // Runs `body` with the caller, who must have that role.
   template <typename Body>
   grpc::Status As(access::Role role, grpc::ServerContext* context, const Body& body,
                   Span span = Span::kFinite) {
-    const absl::StatusOr<std::shared_ptr<const Caller>> caller = gate_.Enter(*context, span);
+    const absl::StatusOr<std::shared_ptr<const Caller>> caller =
+        backend_.gate->Enter(*context, span);
     absl::Status status = caller.ok() ? (*caller)->grant->Require(role) : caller.status();
     if (status.ok()) status = body(**caller);
-    return status.ok() ? grpc::Status::OK : Refusal(*context, status);
+    return Outcome(*context, status);
   }
 
-  // Also with the scene that `request` names.
-  template <typename Request, typename Body>
+  // Also with the scene that `request` names. `out` is the call's response or writer, for when
+  // another server answers.
+  template <typename Request, typename Out, typename Body>
   grpc::Status InScene(access::Role role, grpc::ServerContext* context, const Request& request,
-                       const Body& body, Span span = Span::kFinite) {
-    const auto find = [&](const Caller& caller) -> absl::Status {
-      ASSIGN_OR_RETURN(const auto scene, Find(*context, caller, request.scene()));
-      return body(caller, scene);
+                       Out* out, const Body& body, Span span = Span::kFinite) {
+    const auto find = [&](const Caller& caller) {
+      return WithScene(*context, caller, request.scene(), {request, Answering(out)},
+                       [&](const auto& scene) { return body(caller, scene); });
     };
     return As(role, context, find, span);
   }
@@ -39,32 +39,41 @@ class Handler {
   // Also with the stream's first message, which names the scene.
   template <typename In, typename Out, typename Body>
   grpc::Status InStream(access::Role role, grpc::ServerContext* context,
-                        grpc::ServerReaderWriter<Out, In>* stream, const Body& body) {
+                        grpc::ServerReaderWriter<Out, In>* stream, Pace pace, const Body& body) {
     const auto find = [&](const Caller& caller) -> absl::Status {
       In first;
       if (!stream->Read(&first)) return absl::OkStatus();
-      ASSIGN_OR_RETURN(const auto scene, Find(*context, caller, first.scene()));
-      return body(caller, scene, first);
+      return WithScene(*context, caller, first.scene(),
+                       {first, Answering(stream), pace, Reading<In>(stream)},
+                       [&](const auto& scene) { return body(caller, scene, first); });
     };
     return As(role, context, find, Span::kOpenEnded);
   }
 
-  absl::StatusOr<std::shared_ptr<scene::Scene>> Find(const grpc::ServerContext& context,
-                                                     const Caller& caller,
-                                                     const std::string& scene) {
-    RETURN_IF_ERROR(CheckName(context, caller, scene));
-    return scenes_.Find(scene, caller.scope());
+  // `body` runs only if the scene is here.
+  absl::Status WithScene(
+      grpc::ServerContext& context, const Caller& caller, const std::string& name, Passage passage,
+      const std::function<absl::Status(const std::shared_ptr<scene::Scene>&)>& body) {
+    return About(context, caller, name, passage, [&](const scene::Visitor& visitor) {
+      ASSIGN_OR_RETURN(const auto scene, backend_.scenes->Find(name, visitor));
+      passage.begun = true;
+      return body(scene);
+    });
   }
 
-  static absl::Status CheckName(const grpc::ServerContext& context, const Caller& caller,
-                                const std::string& scene) {
+  // `attempt` is as for Reach.
+  absl::Status About(grpc::ServerContext& context, const Caller& caller, const std::string& name,
+                     Passage& passage,
+                     const std::function<absl::Status(const scene::Visitor&)>& attempt) {
     const auto header = context.client_metadata().find(wire::kSceneHeader);
-    if (header == context.client_metadata().end() || header->second == scene)
-      return caller.grant->Require(scene);
-    return wire::FieldError(
-        v1::REASON_INVALID_NAME, "scene",
-        fmt::format("is {}, but the metadata {} says {}", wire::Quoted(scene), wire::kSceneHeader,
-                    wire::Quoted({header->second.data(), header->second.size()})));
+    if (header != context.client_metadata().end() && header->second != name) {
+      return wire::FieldError(
+          v1::REASON_INVALID_NAME, "scene",
+          fmt::format("is {}, but the metadata {} says {}", wire::Quoted(name), wire::kSceneHeader,
+                      wire::Quoted({header->second.data(), header->second.size()})));
+    }
+    RETURN_IF_ERROR(caller.grant->Require(name));
+    return Reach(backend_.fleet, context, caller, passage, attempt);
   }
 
   static absl::Status MustStartWith(const char* field) {
@@ -84,38 +93,26 @@ class Handler {
     return [writer](const auto& message) { return writer->Write(message); };
   }
 
-  template <typename In, typename Out>
-  static Pipe<In, Out> PipeOf(grpc::ServerContext* context,
-                              grpc::ServerReaderWriter<Out, In>* stream) {
-    return {[stream](In& message) { return stream->Read(&message); },
-            // The first also carries the call's metadata, and is never held back.
-            [stream, started = false](const Out& message, bool more) mutable {
-              grpc::WriteOptions options;
-              if (std::exchange(started, true) && more) options.set_buffer_hint();
-              return stream->Write(message, options);
-            },
-            [context] { context->TryCancel(); }};
+  // For a Passage, which gives these only messages of the call's own types.
+  static std::function<bool(const Message&)> Answering(Message* response) {
+    return [response](const Message& message) {
+      response->CopyFrom(message);
+      return true;
+    };
+  }
+  template <typename Out>
+  static std::function<bool(const Message&)> Answering(
+      grpc::internal::WriterInterface<Out>* writer) {
+    return [writer](const Message& message) {
+      return writer->Write(static_cast<const Out&>(message));
+    };
+  }
+  template <typename In, typename Reader>
+  static std::function<bool(Message&)> Reading(Reader* reader) {
+    return [reader](Message& message) { return reader->Read(static_cast<In*>(&message)); };
   }
 
- private:
-  // As gRPC's status, with our trailers.
-  static grpc::Status Refusal(grpc::ServerContext& context, const absl::Status& status) {
-    v1::Error error = wire::ToError(status);
-    // Text that is not ASCII triples on the wire, and all the trailers share 8 KiB.
-    const std::string message = wire::Shortened(error.message(), 1500);
-    telemetry::Log(
-        telemetry::Level::kDebug, "a call failed",
-        {{"peer", context.peer()}, {"reason", wire::ReasonName(status)}, {"error", message}});
-    if (error.reason() != v1::REASON_UNSPECIFIED) {
-      error.clear_message();
-      context.AddTrailingMetadata(wire::kReasonTrailer, wire::ReasonName(status));
-      context.AddTrailingMetadata(wire::kErrorTrailer, error.SerializeAsString());
-    }
-    return {static_cast<grpc::StatusCode>(status.code()), message};
-  }
-
-  Gate& gate_;
-  scene::SceneRegistry& scenes_;
+  Backend& backend_;
 };
 
 }  // namespace scenecast::rpc

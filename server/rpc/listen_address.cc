@@ -1,5 +1,6 @@
 #include "server/rpc/listen_address.h"
 
+#include <array>
 #include <cstring>
 #include <memory>
 
@@ -19,6 +20,14 @@ bool IsLoopback(const addrinfo& address) {
   return ntohl(reinterpret_cast<const sockaddr_in*>(address.ai_addr)->sin_addr.s_addr) >> 24 == 127;
 }
 
+bool Split(const std::string& text, ListenAddress& address) {
+  const size_t colon = text.rfind(':');
+  address.host = text.substr(0, colon);
+  return colon != std::string::npos && colon != 0 &&
+         absl::SimpleAtoi(text.substr(colon + 1), &address.port) && address.port >= 0 &&
+         address.port <= 65535;
+}
+
 // Zero, or the error number.
 int TryBinding(const addrinfo& address) {
   const int socket = ::socket(address.ai_family, SOCK_STREAM, 0);
@@ -36,13 +45,8 @@ absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool i
   const auto refuse = [&](const std::string& reason) {
     return absl::InvalidArgumentError(fmt::format("cannot listen on {}: {}", text, reason));
   };
-  const size_t colon = text.rfind(':');
-  ListenAddress address{text.substr(0, colon)};
-  if (colon == std::string::npos || colon == 0 ||
-      !absl::SimpleAtoi(text.substr(colon + 1), &address.port) || address.port < 0 ||
-      address.port > 65535) {
-    return refuse("it must be HOST:PORT, with a port from 0 to 65535");
-  }
+  ListenAddress address;
+  if (!Split(text, address)) return refuse("it must be HOST:PORT, with a port from 0 to 65535");
   const std::string& host = address.host;
   const std::string name =
       host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
@@ -68,6 +72,19 @@ absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool i
   }
   if (!bound) return refuse(std::strerror(error));
   return address;
+}
+
+absl::StatusOr<std::string> AddressToAdvertise(const std::string& given,
+                                               const std::string& listening) {
+  ListenAddress address;
+  const bool whole = Split(given.empty() ? listening : given, address) && address.port != 0;
+  const bool any = address.host == "0.0.0.0" || address.host == "[::]";
+  if (!whole || (any && !given.empty()))
+    return absl::InvalidArgumentError("cannot advertise " + given +
+                                      ": it must be a HOST:PORT that the other servers can reach");
+  std::array<char, 256> name{};
+  if (any) gethostname(name.data(), name.size() - 1);
+  return fmt::format("{}:{}", any ? name.data() : address.host, address.port);
 }
 
 }  // namespace scenecast::rpc

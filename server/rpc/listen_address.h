@@ -18,4 +18,9 @@ struct ListenAddress {
 // beyond loopback needs `insecure`.
 absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool insecure);
 
+// `given`, once it is checked, or else `listening`, with the machine's name for a host that means
+// any.
+absl::StatusOr<std::string> AddressToAdvertise(const std::string& given,
+                                               const std::string& listening);
+
 }  // namespace scenecast::rpc

@@ -41,6 +41,7 @@ absl::StatusOr<image::Bitmap> RenderBox(Backend& backend) {
 
 absl::StatusOr<std::string> CheckMachine(ServerOptions options) {
   options.data_dir.clear();
+  options.store.clear();
   ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend, Backend::Start(options));
   ASSIGN_OR_RETURN(const image::Bitmap picture, RenderBox(*backend));
   const render::DeviceInfo& device = backend->render_thread->device();

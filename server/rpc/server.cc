@@ -5,10 +5,11 @@
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/service_type.h>
 
+#include "server/fleet/peer_service.h"
 #include "server/rpc/backend.h"
+#include "server/rpc/credentials.h"
 #include "server/rpc/listen_address.h"
 #include "server/rpc/service.h"
-#include "server/store/disk.h"
 #include "server/telemetry/log.h"
 #include "wire/status_macros.h"
 
@@ -18,22 +19,9 @@ namespace {
 using telemetry::Level;
 using telemetry::Log;
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsOf(
-    const ServerOptions& options) {
-  if (options.tls_cert.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls(
-      options.tls_client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                                    : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  auto& pair = tls.pem_key_cert_pairs.emplace_back();
-  ASSIGN_OR_RETURN(pair.cert_chain, store::ReadWhole(options.tls_cert));
-  ASSIGN_OR_RETURN(pair.private_key, store::ReadWhole(options.tls_key));
-  if (!options.tls_client_ca.empty()) {
-    ASSIGN_OR_RETURN(tls.pem_root_certs, store::ReadWhole(options.tls_client_ca));
-    if (tls.pem_root_certs.find("-----BEGIN CERTIFICATE-----") == std::string::npos)
-      return absl::InvalidArgumentError(options.tls_client_ca + " has no PEM certificate");
-  }
-  return grpc::SslServerCredentials(tls);
-}
+// A proxy that checks our health twice a second has then seen that we are stopping.
+constexpr std::chrono::milliseconds kNotice(1200);
+constexpr std::chrono::seconds kLongestCheckInterval(15);
 
 std::jthread Every(Seconds interval, std::function<void()> work) {
   return std::jthread([interval, work = std::move(work)](const std::stop_token& stop) {
@@ -60,13 +48,15 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   Backend& backend = *server->backend_;
   if (!options.metrics.empty()) {
     ASSIGN_OR_RETURN(
-        const telemetry::MetricsServer metrics,
-        telemetry::ServeMetrics(
-            options.metrics, [&backend] { return backend.Readings(); }, backend.timings));
-    server->metrics_ = metrics.running;
-    Log(Level::kInfo, "serving metrics", {{"port", std::to_string(metrics.port)}});
+        server->metrics_,
+        telemetry::ServeMetrics(options.metrics,
+                                {[&backend] { return backend.Readings(); }, backend.timings,
+                                 [self = server.get()] { return self->Health(); }}));
+    Log(Level::kInfo, "serving metrics", {{"port", std::to_string(server->metrics_.port)}});
   }
   RETURN_IF_ERROR(server->Listen(options, address.host, address.port));
+  if (backend.fleet != nullptr) RETURN_IF_ERROR(server->JoinFleet(options));
+  server->serving_ = true;
   server->sweeper_ = Every(Seconds(1), [&backend] { backend.Sweep(); });
   server->watchdog_ = Every(Seconds(0.5), [self = server.get()] {
     self->CheckRenderer();
@@ -76,13 +66,17 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
 }
 
 absl::Status Server::Listen(const ServerOptions& options, const std::string& host, int port) {
-  ASSIGN_OR_RETURN(const auto credentials, CredentialsOf(options));
+  ASSIGN_OR_RETURN(const auto credentials, ServingCredentials(options));
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   // The synchronous API, because the callback API's threads doze after a second of quiet.
   grpc::ServerBuilder builder;
   service_ = NewService(*backend_);
   builder.RegisterService(service_.get());
+  if (backend_->fleet != nullptr) {
+    peer_service_ = fleet::NewPeerService(*backend_->fleet);
+    builder.RegisterService(peer_service_.get());
+  }
   const std::string wanted = host + ":" + std::to_string(port);
   builder.AddListeningPort(wanted, credentials, &port);
   builder.SetMaxReceiveMessageSize(static_cast<int>(backend_->limits.max_message_bytes));
@@ -105,10 +99,34 @@ absl::Status Server::Listen(const ServerOptions& options, const std::string& hos
   return absl::OkStatus();
 }
 
+absl::Status Server::JoinFleet(const ServerOptions& options) {
+  ASSIGN_OR_RETURN(const std::string address, AddressToAdvertise(options.advertise, address_));
+  RETURN_IF_ERROR(backend_->fleet->membership().Join(address));
+  Log(Level::kInfo, "joined the fleet",
+      {{"database", backend_->shared->database->label()},
+       {"address", address},
+       {"id", backend_->shared->database->server()}});
+  return absl::OkStatus();
+}
+
+telemetry::Health Server::Health() {
+  if (stuck_) return telemetry::Health::kStuck;
+  const bool ready =
+      serving_ && (backend_->fleet == nullptr || backend_->fleet->membership().Term().ok());
+  return ready ? telemetry::Health::kReady : telemetry::Health::kNoNewCalls;
+}
+
+// Calls for the scenes that it lets go must find their way to other servers.
+void Server::GiveNotice() {
+  const bool watched = backend_->fleet != nullptr && metrics_.health_asked &&
+                       SteadyNow() - metrics_.health_asked() < kLongestCheckInterval;
+  if (serving_.exchange(false) && watched) std::this_thread::sleep_for(kNotice);
+}
+
 void Server::CheckRenderer() {
   const std::optional<std::string> scene = backend_->render_thread->StuckSince(
       SteadyNow() - std::chrono::seconds(backend_->limits.max_frame_seconds));
-  if (std::exchange(stuck_, scene.has_value()) == scene.has_value()) return;
+  if (stuck_.exchange(scene.has_value()) == scene.has_value()) return;
   server_->GetHealthCheckService()->SetServingStatus(!stuck_);
   if (scene) {
     Log(Level::kError, "a frame has taken over max_frame_seconds", {{"scene", *scene}});
@@ -119,11 +137,12 @@ void Server::CheckRenderer() {
 
 absl::Status Server::Stop() {
   if (server_ == nullptr) return absl::OkStatus();
+  GiveNotice();
   watchdog_ = {};
   server_->GetHealthCheckService()->Shutdown();
   backend_->gate->Close();
   // This also wakes the handlers, which Shutdown waits for.
-  absl::Status saved = backend_->scenes.CloseAll();
+  absl::Status saved = backend_->scenes->CloseAll();
   backend_->gate->AwaitFiniteCalls(std::chrono::seconds(backend_->limits.drain_seconds));
   server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
   server_ = nullptr;

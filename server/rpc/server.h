@@ -1,12 +1,15 @@
 // A running Scenecast server.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <thread>
 
 #include <absl/status/statusor.h>
 
 #include "server/limits/limits.h"
+#include "server/limits/time_source.h"
+#include "server/telemetry/metrics_server.h"
 #include "wire/conventions.h"
 
 namespace grpc {
@@ -25,11 +28,18 @@ struct ServerOptions {
   // Allow an address beyond loopback with no authentication.
   bool insecure = false;
   std::string data_dir;
+  // In place of that, the URL of a fleet's database.
+  std::string store;
+  std::string blob_cache;
+  // HOST:PORT, at which the others of the fleet reach this server. Default what it listens on.
+  std::string advertise;
   std::string token_file;
   // PEM files. With the last, each client needs a certificate that it signed.
   std::string tls_cert;
   std::string tls_key;
   std::string tls_client_ca;
+  // What signed the certificates of the fleet. Default the system's authorities.
+  std::string peer_ca;
   // IP:PORT.
   std::string metrics;
   // As for Renderer::Create and ProbeH264Encoders.
@@ -56,14 +66,20 @@ class Server {
 
  private:
   absl::Status Listen(const ServerOptions& options, const std::string& host, int port);
+  absl::Status JoinFleet(const ServerOptions& options);
+  telemetry::Health Health();
+  void GiveNotice();
   void CheckRenderer();
 
   std::string address_;
   std::unique_ptr<Backend> backend_;
-  std::shared_ptr<void> metrics_;
+  // From when it listens until it begins to stop.
+  std::atomic<bool> serving_ = false;
+  std::atomic<bool> stuck_ = false;
+  telemetry::MetricsServer metrics_;
   std::unique_ptr<grpc::Service> service_;
+  std::unique_ptr<grpc::Service> peer_service_;
   std::unique_ptr<grpc::Server> server_;
-  bool stuck_ = false;
   // The first can be held up by a long commit, and the second never is.
   std::jthread sweeper_;
   std::jthread watchdog_;

@@ -25,7 +25,7 @@ using Duplex = grpc::ServerReaderWriter<Out, In>;
 
 class Service final : public v1::Scenecast::Service, Handler {
  public:
-  explicit Service(Backend& backend) : Handler(*backend.gate, backend.scenes), backend_(backend) {}
+  explicit Service(Backend& backend) : Handler(backend) {}
 
   grpc::Status GetServerInfo(Context* context, const v1::GetServerInfoRequest*,
                              v1::ServerInfo* info) override {
@@ -49,50 +49,61 @@ class Service final : public v1::Scenecast::Service, Handler {
   grpc::Status CreateScene(Context* context, const v1::CreateSceneRequest* request,
                            v1::CreateSceneResponse* response) override {
     return As(Role::kViewer, context, [&](const Caller& caller) {
-      RETURN_IF_ERROR(CheckName(*context, caller, request->scene()));
       if (!request->copy_of().empty()) RETURN_IF_ERROR(caller.grant->Require(request->copy_of()));
-      return Store(
-          backend_.scenes.Create(*request, caller.grant->Require(Role::kEditor), caller.scope()),
-          *response);
+      Passage passage{*request, Answering(response)};
+      return About(*context, caller, request->scene(), passage, [&](const scene::Visitor& visitor) {
+        RETURN_IF_ERROR(
+            Store(backend_.scenes->Create(*request, caller.grant->Require(Role::kEditor), visitor),
+                  *response));
+        response->mutable_info()->set_server(backend_.address_in_fleet());
+        return absl::OkStatus();
+      });
     });
   }
 
   grpc::Status GetSceneInfo(Context* context, const v1::GetSceneInfoRequest* request,
                             v1::SceneInfo* info) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      return Store(scene->Info(), *info);
-    });
+    return InScene(Role::kViewer, context, *request, info,
+                   [&](const Caller&, const SceneRef& scene) {
+                     *info = scene->Info();
+                     info->set_server(backend_.address_in_fleet());
+                     return absl::OkStatus();
+                   });
   }
 
   grpc::Status ListScenes(Context* context, const v1::ListScenesRequest* request,
                           v1::ListScenesResponse* response) override {
     return As(Role::kViewer, context, [&](const Caller& caller) {
-      return Store(backend_.scenes.List(*request, caller.scope()), *response);
+      return Store(backend_.scenes->List(*request, caller.scope()), *response);
     });
   }
 
   grpc::Status DeleteScene(Context* context, const v1::DeleteSceneRequest* request,
-                           v1::DeleteSceneResponse*) override {
+                           v1::DeleteSceneResponse* response) override {
     const bool only_if_new =
         request->has_unchanged_since() && request->unchanged_since().revision() == 0;
     return As(only_if_new ? Role::kEditor : Role::kAdmin, context, [&](const Caller& caller) {
-      RETURN_IF_ERROR(CheckName(*context, caller, request->scene()));
-      return backend_.scenes.Delete(*request, caller.scope());
+      Passage passage{*request, Answering(response)};
+      return About(*context, caller, request->scene(), passage, [&](const scene::Visitor& visitor) {
+        return backend_.scenes->Delete(*request, visitor);
+      });
     });
   }
 
   grpc::Status ReadScene(Context* context, const v1::ReadSceneRequest* request,
                          grpc::ServerWriter<v1::ReadSceneResponse>* writer) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      return scene::ReadSnapshot(*scene, request->filter(), Sender(writer));
-    });
+    return InScene(Role::kViewer, context, *request, writer,
+                   [&](const Caller&, const SceneRef& scene) {
+                     return scene::ReadSnapshot(*scene, request->filter(), Sender(writer));
+                   });
   }
 
   grpc::Status DescribeModel(Context* context, const v1::DescribeModelRequest* request,
                              v1::ModelInfo* info) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      return Store(scene::DescribeModel(*scene, *request), *info);
-    });
+    return InScene(Role::kViewer, context, *request, info,
+                   [&](const Caller&, const SceneRef& scene) {
+                     return Store(scene::DescribeModel(*scene, *request), *info);
+                   });
   }
 
   grpc::Status Watch(Context* context, const v1::WatchRequest* request,
@@ -102,59 +113,65 @@ class Service final : public v1::Scenecast::Service, Handler {
       return scene::RunWatch(*scene, *request,
                              {Sender(writer), [&] { return context->IsCancelled(); }});
     };
-    return InScene(Role::kViewer, context, *request, watch, Span::kOpenEnded);
+    return InScene(Role::kViewer, context, *request, writer, watch, Span::kOpenEnded);
   }
 
   grpc::Status CreateCheckpoint(Context* context, const v1::CreateCheckpointRequest* request,
                                 v1::Checkpoint* checkpoint) override {
-    return InScene(Role::kEditor, context, *request, [&](const Caller&, const SceneRef& scene) {
-      return Store(scene->CreateCheckpoint(request->name()), *checkpoint);
-    });
+    return InScene(Role::kEditor, context, *request, checkpoint,
+                   [&](const Caller&, const SceneRef& scene) {
+                     return Store(scene->CreateCheckpoint(request->name()), *checkpoint);
+                   });
   }
 
   grpc::Status ListCheckpoints(Context* context, const v1::ListCheckpointsRequest* request,
                                v1::ListCheckpointsResponse* response) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      for (const auto& entry : scene->checkpoints())
-        *response->add_checkpoints() = entry.second->info;
-      return absl::OkStatus();
-    });
+    return InScene(Role::kViewer, context, *request, response,
+                   [&](const Caller&, const SceneRef& scene) {
+                     for (const auto& entry : scene->checkpoints())
+                       *response->add_checkpoints() = entry.second->info;
+                     return absl::OkStatus();
+                   });
   }
 
   grpc::Status DeleteCheckpoint(Context* context, const v1::DeleteCheckpointRequest* request,
-                                v1::DeleteCheckpointResponse*) override {
-    return InScene(Role::kAdmin, context, *request, [&](const Caller&, const SceneRef& scene) {
-      return scene->DeleteCheckpoint(request->name());
-    });
+                                v1::DeleteCheckpointResponse* response) override {
+    return InScene(Role::kAdmin, context, *request, response,
+                   [&](const Caller&, const SceneRef& scene) {
+                     return scene->DeleteCheckpoint(request->name());
+                   });
   }
 
   grpc::Status Connect(Context* context, const v1::ConnectRequest* request,
                        v1::ConnectResponse* response) override {
-    return InScene(
-        Role::kViewer, context, *request, [&](const Caller& caller, const SceneRef& scene) {
-          return Store(scene->Connect(*request, caller.grant->name, caller.grant->limits),
-                       *response);
-        });
+    return InScene(Role::kViewer, context, *request, response,
+                   [&](const Caller& caller, const SceneRef& scene) {
+                     return Store(
+                         scene->Connect(*request, caller.grant->name, caller.grant->limits),
+                         *response);
+                   });
   }
 
   grpc::Status Disconnect(Context* context, const v1::DisconnectRequest* request,
-                          v1::DisconnectResponse*) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      scene->Disconnect(request->token());
-      return absl::OkStatus();
-    });
+                          v1::DisconnectResponse* response) override {
+    return InScene(Role::kViewer, context, *request, response,
+                   [&](const Caller&, const SceneRef& scene) {
+                     scene->Disconnect(request->token());
+                     return absl::OkStatus();
+                   });
   }
 
   grpc::Status GetRoster(Context* context, const v1::GetRosterRequest* request,
                          v1::Roster* roster) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      scene->connections().AwaitRoster(0, {}, *roster);
-      return absl::OkStatus();
-    });
+    return InScene(Role::kViewer, context, *request, roster,
+                   [&](const Caller&, const SceneRef& scene) {
+                     scene->connections().AwaitRoster(0, {}, *roster);
+                     return absl::OkStatus();
+                   });
   }
 
   grpc::Status Attend(Context* context, Duplex<v1::AttendRequest, v1::Roster>* stream) override {
-    return InStream(Role::kViewer, context, stream,
+    return InStream(Role::kViewer, context, stream, Pace::kOpening,
                     [&](const Caller&, const SceneRef& scene, v1::AttendRequest& first) {
                       return RunAttendance(*scene, std::move(first), PipeOf(context, stream));
                     });
@@ -162,7 +179,7 @@ class Service final : public v1::Scenecast::Service, Handler {
 
   grpc::Status Commit(Context* context, const v1::CommitRequest* request,
                       v1::CommitResponse* response) override {
-    return InScene(Role::kContributor, context, *request,
+    return InScene(Role::kContributor, context, *request, response,
                    [&](const Caller& caller, const SceneRef& scene) {
                      return Store(scene->Commit(*request, caller.GuardFor(*scene)), *response);
                    });
@@ -170,7 +187,7 @@ class Service final : public v1::Scenecast::Service, Handler {
 
   grpc::Status CommitStream(Context* context,
                             Duplex<v1::CommitRequest, v1::CommitResult>* stream) override {
-    return InStream(Role::kContributor, context, stream,
+    return InStream(Role::kContributor, context, stream, Pace::kFree,
                     [&](const Caller& caller, const SceneRef& scene, v1::CommitRequest& first) {
                       return RunCommitStream(*scene, caller.GuardFor(*scene), std::move(first),
                                              PipeOf(context, stream));
@@ -179,7 +196,7 @@ class Service final : public v1::Scenecast::Service, Handler {
 
   grpc::Status FindMissingAssets(Context* context, const v1::FindMissingAssetsRequest* request,
                                  v1::FindMissingAssetsResponse* response) override {
-    return InScene(Role::kContributor, context, *request,
+    return InScene(Role::kContributor, context, *request, response,
                    [&](const Caller& caller, const SceneRef& scene) {
                      return Store(rpc::FindMissingAssets(caller, *scene, *request), *response);
                    });
@@ -191,17 +208,21 @@ class Service final : public v1::Scenecast::Service, Handler {
     const auto upload = [&](const Caller& caller) {
       v1::UploadAssetRequest first;
       if (!reader->Read(&first) || !first.has_header()) return MustStartWith("header");
-      ASSIGN_OR_RETURN(const SceneRef scene, Find(*context, caller, first.header().scene()));
-      response->set_retention_seconds(backend_.limits.asset_retention_seconds);
-      return rpc::UploadAsset(caller, *scene, first.header(),
-                              [&](auto& message) { return reader->Read(&message); });
+      return WithScene(
+          *context, caller, first.header().scene(),
+          {first, Answering(response), Pace::kUpload, Reading<v1::UploadAssetRequest>(reader)},
+          [&](const SceneRef& scene) {
+            response->set_retention_seconds(backend_.limits.asset_retention_seconds);
+            return rpc::UploadAsset(caller, *scene, first.header(),
+                                    [&](auto& message) { return reader->Read(&message); });
+          });
     };
     return As(Role::kContributor, context, upload, Span::kOpenEnded);
   }
 
   grpc::Status DownloadAsset(Context* context, const v1::DownloadAssetRequest* request,
                              grpc::ServerWriter<v1::DownloadAssetResponse>* writer) override {
-    return InScene(Role::kEditor, context, *request,
+    return InScene(Role::kEditor, context, *request, writer,
                    [&](const Caller& caller, const SceneRef& scene) {
                      return rpc::DownloadAsset(caller, *scene, request->sha256(), Sender(writer));
                    });
@@ -215,7 +236,7 @@ class Service final : public v1::Scenecast::Service, Handler {
              std::chrono::system_clock::now() + std::chrono::milliseconds(50) > context->deadline();
     };
     return InScene(request->has_commit() ? Role::kContributor : Role::kViewer, context, *request,
-                   [&](const Caller& caller, const SceneRef& scene) {
+                   writer, [&](const Caller& caller, const SceneRef& scene) {
                      RETURN_IF_ERROR(caller.CheckAssets(request->shot(), *scene));
                      return stream::RenderStill(
                          scene, *request, *backend_.render_thread, backend_.still_memory,
@@ -227,33 +248,22 @@ class Service final : public v1::Scenecast::Service, Handler {
     const auto serve = [&](const Caller& caller) {
       v1::ViewRequest message;
       if (!stream->Read(&message) || !message.has_open()) return MustStartWith("open");
-      ASSIGN_OR_RETURN(const SceneRef scene, Find(*context, caller, message.open().scene()));
-      ASSIGN_OR_RETURN(const auto place, caller.quota->OpenView(caller.grant->limits));
-      ASSIGN_OR_RETURN(const auto view,
-                       stream::View::Open(
-                           scene, message.open(), *backend_.views,
-                           {Sender(stream), [&] { context->TryCancel(); },
-                            [&](const v1::Shot& shot) { return caller.CheckAssets(shot, *scene); },
-                            caller.grant->name, caller.grant->role >= Role::kEditor}));
-      while (stream->Read(&message)) {
-        if (message.has_open()) return MustStartWith("open");
-        RETURN_IF_ERROR(scene::CheckNoUnknownFields(message));
-        if (message.has_update()) view->Update(message.update());
-        if (message.has_acknowledge()) view->Acknowledge(message.acknowledge());
-        if (message.has_received()) view->Received(message.received());
-        if (message.has_input()) view->TakeInput(message.input());
-        if (message.has_pick()) view->Pick(message.pick());
-      }
-      return view->status();
+      return WithScene(
+          *context, caller, message.open().scene(),
+          {message, Answering(stream), Pace::kOpening, Reading<v1::ViewRequest>(stream)},
+          [&](const SceneRef& scene) {
+            return ServeView(context, caller, scene, message, stream);
+          });
     };
     return As(Role::kViewer, context, serve, Span::kOpenEnded);
   }
 
   grpc::Status CountParticles(Context* context, const v1::CountParticlesRequest* request,
                               v1::ParticleCounts* counts) override {
-    return InScene(Role::kViewer, context, *request, [&](const Caller&, const SceneRef& scene) {
-      return Store(scene->CountParticles(), *counts);
-    });
+    return InScene(Role::kViewer, context, *request, counts,
+                   [&](const Caller&, const SceneRef& scene) {
+                     return Store(scene->CountParticles(), *counts);
+                   });
   }
 
   grpc::Status WatchParticles(
@@ -304,13 +314,35 @@ class Service final : public v1::Scenecast::Service, Handler {
   }
 
  private:
+  absl::Status ServeView(Context* context, const Caller& caller, const SceneRef& scene,
+                         v1::ViewRequest message, Duplex<v1::ViewRequest, v1::ViewEvent>* stream) {
+    ASSIGN_OR_RETURN(const auto place, caller.quota->OpenView(caller.grant->limits));
+    ASSIGN_OR_RETURN(
+        const auto view,
+        stream::View::Open(scene, message.open(), *backend_.views,
+                           {Sender(stream), [&] { context->TryCancel(); },
+                            [&](const v1::Shot& shot) { return caller.CheckAssets(shot, *scene); },
+                            caller.grant->name, caller.grant->role >= Role::kEditor}));
+    while (stream->Read(&message)) {
+      if (message.has_open()) return MustStartWith("open");
+      RETURN_IF_ERROR(scene::CheckNoUnknownFields(message));
+      if (message.has_update()) view->Update(message.update());
+      if (message.has_acknowledge()) view->Acknowledge(message.acknowledge());
+      if (message.has_received()) view->Received(message.received());
+      if (message.has_input()) view->TakeInput(message.input());
+      if (message.has_pick()) view->Pick(message.pick());
+    }
+    return view->status();
+  }
+
   template <typename Request, typename Response, typename Answer>
   grpc::Status Query(Context* context, const Request& request, Response& response,
                      const Answer& answer) {
-    return InScene(Role::kViewer, context, request, [&](const Caller&, const SceneRef& scene) {
-      RETURN_IF_ERROR(scene::CheckFields(request));
-      return Store(answer(scene), response);
-    });
+    return InScene(Role::kViewer, context, request, &response,
+                   [&](const Caller&, const SceneRef& scene) {
+                     RETURN_IF_ERROR(scene::CheckFields(request));
+                     return Store(answer(scene), response);
+                   });
   }
 
   // `open` takes the scene and the filter, and gives an EventQueue.
@@ -318,7 +350,8 @@ class Service final : public v1::Scenecast::Service, Handler {
   grpc::Status ServeEvents(Role role, Context* context, Duplex<Request, Events>* stream,
                            const Open& open) {
     return InStream(
-        role, context, stream, [&](const Caller&, const SceneRef& scene, Request& message) {
+        role, context, stream, Pace::kLockstep,
+        [&](const Caller&, const SceneRef& scene, Request& message) {
           RETURN_IF_ERROR(scene::CheckFields(message));
           ASSIGN_OR_RETURN(const MemoryBudget::Lease place, backend_.watches.Reserve(1));
           ASSIGN_OR_RETURN(const auto queue, std::invoke(open, *scene, message.filter()));
@@ -331,8 +364,6 @@ class Service final : public v1::Scenecast::Service, Handler {
           return absl::OkStatus();
         });
   }
-
-  Backend& backend_;
 };
 
 }  // namespace

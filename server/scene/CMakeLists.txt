@@ -23,6 +23,8 @@ scenecast_library(scenecast_scene
           input_hub.cc past.cc seat.cc sightline.cc durable/stored_bodies.cc physics/body_grips.cc
           physics/body_plan.cc physics/body_view.cc physics/body_world.cc physics/collider.cc
           physics/collider_queries.cc physics/contact_reporter.cc physics/laws.cc physics/scene_bodies.cc
+          catalog.cc durable/scene_loading.cc durable/stored_change.cc relay/relay.cc
+          relay/scene_relay.cc relay/step_codec.cc
           ${CMAKE_CURRENT_BINARY_DIR}/presets.cc ${CMAKE_CURRENT_BINARY_DIR}/water.cc
   PUBLIC scenecast_assets scenecast_physics scenecast_sim scenecast_telemetry absl::flat_hash_map
          absl::flat_hash_set absl::inlined_vector absl::node_hash_map)

@@ -6,6 +6,13 @@
 
 namespace scenecast::scene {
 
+// For what was within the limits somewhere else, or at another time.
+inline Limits HighestLimits() {
+  Limits highest;
+  for (const LimitInfo& limit : AllLimits()) highest.*limit.field = limit.ceiling;
+  return highest;
+}
+
 // A commit that nothing but the disk can now fail.
 struct Scene::Applied {
   std::vector<Altered> changes;

@@ -115,7 +115,8 @@ SceneClock Scene::ClockAfter(std::span<const double> steps) const {
 
 void Scene::UpdateClockLocked() {
   const bool manual = records_.at(Key{})->core<Settings>().manual_clock;
-  clock_.SetRunning(!manual && !stepping_ && observer_count_ > 0, services_.now());
+  clock_.SetRunning(!manual && !stepping_ && observer_count_ > 0 && original_ == nullptr,
+                    services_.now());
 }
 
 void Scene::Notify(const absl::StatusOr<Position>& event) {
@@ -199,7 +200,7 @@ bool Scene::observed() const {
 void Scene::SetClosed(const absl::Status& reason) {
   {
     const std::lock_guard lock(state_mutex_);
-    closed_ = reason;
+    closed_.Update(reason);
   }
   state_changed_.notify_all();
   Notify(reason);
@@ -213,6 +214,11 @@ absl::Status Scene::status() const {
 void Scene::Touch() {
   const std::lock_guard lock(state_mutex_);
   last_used_ = services_.now();
+}
+
+Instant Scene::last_used() const {
+  const std::lock_guard lock(state_mutex_);
+  return last_used_;
 }
 
 bool Scene::Expired() const {

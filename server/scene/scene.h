@@ -29,8 +29,12 @@ class StoredHead;
 namespace scenecast::scene {
 
 class Journal;
+class Original;
+class Relay;
 class Transaction;
 struct Extras;
+struct Imitation;
+struct MadeRevision;
 struct SceneState;
 
 // What a caller may commit. Each part is optional. A retry gets its first answer without them.
@@ -55,7 +59,18 @@ class Scene : public std::enable_shared_from_this<Scene> {
   // it is to be durable.
   absl::Status Adopt(SceneState state);
   absl::Status CreateInStore();
-  void ContinueInStore(std::unique_ptr<Journal> journal);
+  absl::Status ContinueInStore(std::unique_ptr<Journal> journal);
+  // In a fleet, also before it is shared. While `standing` fails, so do commits.
+  void CommitOnlyWith(std::function<absl::Status()> standing) { standing_ = std::move(standing); }
+  // Null unless it is durable.
+  const Journal* journal() const { return journal_.get(); }
+
+  // In relay/scene_relay.cc. A relay gets the scene as it is, and then each step that it takes,
+  // until it is dropped.
+  absl::StatusOr<std::shared_ptr<Relay>> OpenRelay();
+  // In place of Adopt, for a scene that only shows what a relay of another gives.
+  absl::Status StartImitating(std::shared_ptr<Original> original, Imitation first);
+  absl::Status Imitate(const Imitation& step);
 
   const std::string& name() const { return name_; }
   const Services& services() const { return services_; }
@@ -147,6 +162,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
 
   // Restarts the time to expiry.
   void Touch();
+  Instant last_used() const;
   bool Expired() const;
 
  private:
@@ -169,8 +185,15 @@ class Scene : public std::enable_shared_from_this<Scene> {
   void RollBack(const Batch& batch, const absl::Status& cause);
   void Publish(Applied& applied, const Job& job);
   void Evict();
+  // In relay/scene_relay.cc. The first needs `state_mutex_` too.
+  void RelayLocked(RevisionRef revision, const ParticlePlan& plan, uint64_t start,
+                   const std::vector<std::string>& assets = {});
+  absl::Status ImitateUpTo(uint64_t tick, const Imitation& step);
   // In durable/scene_saving.cc:
-  absl::Status Save(const Extras& extras, bool loose, std::span<const double> steps = {});
+  void Settle();
+  absl::Status Save(const Extras& extras, bool loose, std::span<const double> steps = {},
+                    const std::vector<MadeRevision>* made = nullptr);
+  void Compact(std::unique_lock<std::mutex>& commit_lock);
   absl::Status SaveWithBodies(bool loose);
   void NoteClosed(const std::string& token);
   v1::StoredHead HeadAfter(std::span<const double> steps, bool loose) const;
@@ -199,9 +222,11 @@ class Scene : public std::enable_shared_from_this<Scene> {
   const std::string name_;
   const double expire_after_seconds_;
   const Services services_;
-  // These two do not change once it is shared.
+  // These four do not change once it is shared.
   uint64_t epoch_;
   std::unique_ptr<Journal> journal_;
+  std::function<absl::Status()> standing_;
+  std::shared_ptr<Original> original_;
   Connections connections_;
   InputHub inputs_{[this] { return position(); }};
   Combiner<Job> commits_;
@@ -223,6 +248,9 @@ class Scene : public std::enable_shared_from_this<Scene> {
   // As the store has them.
   std::shared_ptr<const BodyView> saved_bodies_ = bodies_.View();
   UndoStacks undo_{services_.limits, services_.history_memory};
+  // Why nothing can be committed until Settle has found the store to be as the scene knows it.
+  absl::Status barred_;
+  std::vector<std::weak_ptr<Relay>> relays_;
   // There has been a volatile commit since `last_periodic_save_`.
   bool fed_ = false;
   Instant last_periodic_save_ = services_.now();

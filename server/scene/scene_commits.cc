@@ -44,6 +44,8 @@ std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
   const Instant start = SteadyNow();
   std::vector<Job> jobs;
   jobs.reserve(requests.size());
+  // What follows a commit that is to be sent again must not overtake it.
+  absl::Status outage;
   for (const v1::CommitRequest& request : requests) {
     Job& job = jobs.emplace_back(Job{&request, &guard, &failed_sequence});
     absl::StatusOr<std::shared_ptr<Connection>> connection = connections_.Find(request.token());
@@ -54,11 +56,13 @@ std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
     job.connection = *std::move(connection);
     job.pin = job.connection->Pin(request.sequence());
     job.answer = job.connection->Recall(request.sequence());
+    if (!job.answer && !outage.ok()) job.answer = outage;
     if (job.answer) continue;
     const absl::Status admitted = guard.admit ? guard.admit(request) : absl::OkStatus();
     job.admitted = admitted.ok();
     job.prepared =
         admitted.ok() ? PrepareCommit(request, services_.limits, services_.assets) : admitted;
+    if (absl::IsUnavailable(job.prepared.status())) job.answer = outage = job.prepared.status();
   }
   commits_.Run(jobs, [this](const std::vector<Job*>& waiting) { CommitAll(waiting); });
 
@@ -74,6 +78,7 @@ std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
 
 void Scene::CommitAll(const std::vector<Job*>& jobs) {
   const std::lock_guard lock(commit_mutex_);
+  Settle();
   Batch batch;
   absl::flat_hash_set<std::pair<const Connection*, uint64_t>> numbers;
   for (Job* job : jobs) {
@@ -95,8 +100,9 @@ void Scene::Stage(Job& job) {
   // A retry can overtake its original while that is being prepared.
   if (!job.answer && job.connection != nullptr)
     job.answer = job.connection->Recall(request.sequence());
-  // Neither of these is remembered, so the commit can be sent again under its number.
+  // None of these is remembered, so the commit can be sent again under its number.
   if (!job.answer && !closed_.ok()) job.answer = closed_;
+  if (!job.answer && !barred_.ok()) job.answer = barred_;
   if (!job.answer && failed != 0 && !request.despite_failure()) {
     job.answer =
         wire::Error(v1::REASON_PIPELINE_CANCELLED,
@@ -196,6 +202,7 @@ void Scene::Flush(Batch& batch) {
 
 absl::Status Scene::SaveBatch(const Batch& batch) {
   Extras answers;
+  std::vector<MadeRevision> made;
   bool due = false;
   bool loose = journal_->loose();
   for (const Job* job : batch) {
@@ -203,6 +210,9 @@ absl::Status Scene::SaveBatch(const Batch& batch) {
     if (job->tried && job->connection != nullptr)
       WriteResult(request.sequence(), *job->answer,
                   *answers.connections[request.token()].add_answers());
+    if (job->applied && job->applied->edits)
+      made.push_back({job->applied->changes, job->applied->response,
+                      job->connection == nullptr ? 0 : job->connection->client()});
     const bool acts = job->applied && !request.operations().empty();
     // A failure is stored too, lest a retry after a restart succeed out of its order. And the store
     // must know beforehand that it may be missing something.
@@ -212,7 +222,8 @@ absl::Status Scene::SaveBatch(const Batch& batch) {
     fed_ = fed_ || (acts && request.is_volatile());
   }
   const std::optional<Applied>& last = batch.back()->applied;
-  if (due) return Save(answers, loose, last ? std::span(last->steps) : std::span<const double>());
+  if (due)
+    return Save(answers, loose, last ? std::span(last->steps) : std::span<const double>(), &made);
   journal_->Defer(answers);
   return absl::OkStatus();
 }
@@ -301,8 +312,9 @@ void Scene::Publish(Applied& applied, const Job& job) {
   if (applied.edits) {
     revision_ = revision;
     last_edit_ = made->commit;
-    dropped = recent_.Add(made);
+    if (original_ == nullptr) dropped = recent_.Add(made);
   }
+  RelayLocked(applied.edits ? made : nullptr, applied.plan, start);
   if (job.connection != nullptr) last_used_ = made->made;
   const Position reached = PositionLocked();
   lock.unlock();
@@ -318,7 +330,7 @@ void Scene::Evict() {
   Stage(job);
   Batch batch = {&job};
   Flush(batch);
-  if (job.answer->ok() || !closed_.ok()) return;
+  if (job.answer->ok() || !closed_.ok() || !barred_.ok()) return;
   telemetry::Log(telemetry::Level::kWarning, "cannot delete the nodes of a client that ended",
                  {{"scene", name_}, {"error", std::string(job.answer->status().message())}});
 }

@@ -81,6 +81,7 @@ std::optional<double> Scene::Simulate() {
       clock_.Pay(done, *ticks - done);
       clock_.SetHeld(Simulating(), services_.now());
       position = PositionLocked();
+      RelayLocked(nullptr, {}, tick);
     }
     PublishEvents(position);
     if (visible) Notify(position);

@@ -305,6 +305,18 @@ absl::Status Transaction::Delete(const Key& key, bool cascade) {
   return absl::OkStatus();
 }
 
+void Transaction::StageEffects(const v1::CommitRequest& request) {
+  particle_operations_.clear();
+  for (int i = 0; i < request.operations_size(); ++i) {
+    const v1::Operation& operation = request.operations(i);
+    if (operation.has_spawn_effect() || operation.has_control_particles())
+      particle_operations_.push_back(i);
+    if (!operation.has_clear_scene()) continue;
+    clears_ = true;
+    particle_operations_.clear();
+  }
+}
+
 void Transaction::Clear() {
   clears_ = true;
   particle_operations_.clear();

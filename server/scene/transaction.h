@@ -63,6 +63,8 @@ class Transaction {
 
   // With no checks. A null record is deleted.
   void Stage(const Key& key, RecordRef record);
+  // Notes what `request` does to particles, and leaves the records alone.
+  void StageEffects(const v1::CommitRequest& request);
 
   // The scene before the operations, and as they so far leave it.
   const Head& head() const { return head_; }

@@ -9,6 +9,11 @@ namespace scenecast::sim {
 
 class Glide {
  public:
+  struct Key {
+    double tick;
+    Pose pose;
+  };
+
   // Stands at `pose` from `now` on.
   Glide(const Pose& pose, double now) : keys_{{now, pose}} {}
 
@@ -24,12 +29,9 @@ class Glide {
   bool MovesAfter(double tick) const { return keys_.back().tick > tick; }
   size_t CountAfter(double tick) const { return keys_.end() - FirstAfter(tick); }
 
- private:
-  struct Key {
-    double tick;
-    Pose pose;
-  };
+  const std::vector<Key>& keys() const { return keys_; }
 
+ private:
   std::vector<Key>::const_iterator FirstAfter(double tick) const;
 
   // In order of time, and never empty.

@@ -21,7 +21,7 @@ absl::Status BlobFiles::Write(const std::string& digest, std::string_view bytes)
   return WriteAtomically(folder_ / digest, bytes);
 }
 
-absl::StatusOr<std::string> BlobFiles::Read(const std::string& digest) const {
+absl::StatusOr<std::optional<std::string>> BlobFiles::Read(const std::string& digest) const {
   ASSIGN_OR_RETURN(std::string bytes, ReadWhole(folder_ / digest));
   if (wire::DigestOf(bytes) == digest) return bytes;
   return Damaged(folder_ / digest, "its bytes do not have that digest");

@@ -2,25 +2,25 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
-#include <vector>
 
-#include <absl/status/statusor.h>
+#include "server/store/blob_vault.h"
 
 namespace scenecast::store {
 
-// Thread-safe. Every digest has passed CheckDigest.
-class BlobFiles {
+class BlobFiles final : public BlobVault {
  public:
   explicit BlobFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  // Call it once, before any write: it also removes the writes that a crash left unfinished.
-  std::vector<std::string> Scan() const;
-
-  absl::Status Write(const std::string& digest, std::string_view bytes) const;
-  // DATA_DAMAGED unless the bytes have that digest.
-  absl::StatusOr<std::string> Read(const std::string& digest) const;
-  void Remove(const std::string& digest) const;
+  bool shared() const override { return false; }
+  // It also removes the writes that a crash left unfinished.
+  std::vector<std::string> Scan() const override;
+  absl::Status Write(const std::string& digest, std::string_view bytes) const override;
+  absl::StatusOr<std::optional<std::string>> Read(const std::string& digest) const override;
+  // A file stays until it is removed.
+  absl::StatusOr<std::vector<std::string>> Keep(const std::vector<std::string>&) const override {
+    return std::vector<std::string>();
+  }
+  void Remove(const std::string& digest) const override;
 
  private:
   const std::filesystem::path folder_;

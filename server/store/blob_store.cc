@@ -1,6 +1,6 @@
 #include "server/store/blob_store.h"
 
-#include "server/store/blob_files.h"
+#include "server/store/blob_vault.h"
 #include "wire/errors.h"
 
 namespace scenecast::store {
@@ -52,15 +52,16 @@ uint64_t Upload::received() const {
 }
 
 BlobStore::BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
-                     const BlobFiles* files)
+                     const BlobVault* vault)
     : limits_(limits),
       memory_(memory),
       now_(std::move(now)),
-      files_(files),
+      vault_(vault),
+      last_kept_(now_()),
       entries_(limits.asset_retention_seconds, now_),
       uploads_(limits.upload_resume_seconds, now_) {
-  if (files_ == nullptr) return;
-  for (const std::string& digest : files_->Scan()) on_disk_[digest] = now_();
+  if (vault_ == nullptr) return;
+  for (const std::string& digest : vault_->Scan()) on_disk_[digest] = now_();
 }
 
 absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& digest, uint64_t size,
@@ -111,12 +112,12 @@ absl::Status BlobStore::Finish(Upload& upload) {
         fmt::format("is {}, but the bytes have the digest {}", blob->digest, digest));
   }
   std::unique_lock lock(mutex_);
-  if (files_ != nullptr) {
+  if (vault_ != nullptr) {
     // An old file of this name must not be collected just as it is replaced.
     const bool had_file = on_disk_.erase(digest) > 0 || entries_.Has(digest);
     if (had_file) on_disk_[digest] = Instant::max();
     lock.unlock();
-    absl::Status written = files_->Write(digest, blob->bytes);
+    absl::Status written = vault_->Write(digest, blob->bytes);
     lock.lock();
     if (written.ok() || had_file) on_disk_[digest] = now_();
     if (!written.ok()) return written;
@@ -127,12 +128,16 @@ absl::Status BlobStore::Finish(Upload& upload) {
 
 absl::StatusOr<BlobRef> BlobStore::Find(const std::string& digest) {
   std::unique_lock lock(mutex_);
-  if (BlobRef found = entries_.Find(digest); found != nullptr || !on_disk_.contains(digest))
-    return found;
-  on_disk_[digest] = std::max(on_disk_[digest], now_());
+  if (BlobRef found = entries_.Find(digest)) return found;
+  if (const auto known = on_disk_.find(digest); known != on_disk_.end()) {
+    known->second = std::max(known->second, now_());
+  } else if (vault_ == nullptr || !vault_->shared()) {
+    return nullptr;
+  }
   lock.unlock();
-  Blob blob{digest};
-  ASSIGN_OR_RETURN(blob.bytes, files_->Read(digest));
+  ASSIGN_OR_RETURN(std::optional<std::string> bytes, vault_->Read(digest));
+  if (!bytes) return nullptr;
+  Blob blob{digest, *std::move(bytes)};
   ASSIGN_OR_RETURN(blob.lease, memory_.Reserve(blob.bytes.size() + kOverheadBytes));
   lock.lock();
   entries_.Add(digest, std::make_shared<const Blob>(std::move(blob)));
@@ -144,14 +149,38 @@ bool BlobStore::Has(const std::string& digest) const {
   return entries_.Has(digest) || on_disk_.contains(digest);
 }
 
+void BlobStore::Expect(const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  if (vault_ != nullptr && vault_->shared()) on_disk_.try_emplace(digest, now_());
+}
+
+// A commit may name any blob that is in memory, so the vault must not lose one of those.
+void BlobStore::KeepInVault() {
+  if (now_() < After(last_kept_, static_cast<double>(limits_.asset_retention_seconds) / 4)) return;
+  std::vector<std::string> held;
+  std::unique_lock lock(mutex_);
+  entries_.ForEach([&](const std::string& digest, const Blob&) { held.push_back(digest); });
+  lock.unlock();
+  const absl::StatusOr<std::vector<std::string>> gone = vault_->Keep(held);
+  if (!gone.ok()) return;
+  for (const std::string& digest : *gone) {
+    lock.lock();
+    const BlobRef blob = entries_.Find(digest);
+    lock.unlock();
+    if (blob != nullptr && !vault_->Write(digest, blob->bytes).ok()) return;
+  }
+  last_kept_ = now_();
+}
+
 void BlobStore::Expire(bool files_too) {
+  if (vault_ != nullptr) KeepInVault();
   const std::lock_guard lock(mutex_);
   entries_.Expire();
   uploads_.Expire();
   const Instant oldest = now_() - std::chrono::seconds(limits_.asset_retention_seconds);
   absl::erase_if(on_disk_, [&](const auto& file) {
     const bool unwanted = files_too && file.second < oldest && !entries_.Has(file.first);
-    if (unwanted) files_->Remove(file.first);
+    if (unwanted) vault_->Remove(file.first);
     return unwanted;
   });
 }

@@ -13,7 +13,7 @@
 
 namespace scenecast::store {
 
-class BlobFiles;
+class BlobVault;
 
 struct Blob {
   std::string digest;
@@ -47,9 +47,9 @@ class Upload {
 // Thread-safe.
 class BlobStore {
  public:
-  // `files`, if given, outlives it and gets a copy of each blob.
+  // `vault`, if given, outlives it and gets a copy of each blob.
   BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
-            const BlobFiles* files = nullptr);
+            const BlobVault* vault = nullptr);
 
   // With an `id`, it is kept for a while after it is dropped, and the same arguments find it again.
   absl::StatusOr<std::shared_ptr<Upload>> Begin(const std::string& digest, uint64_t size,
@@ -60,18 +60,24 @@ class BlobStore {
 
   // Null if it is missing, and an error if its file does not load. It starts the retention anew.
   absl::StatusOr<BlobRef> Find(const std::string& digest);
-  // This does neither.
+  // This does neither. Of a shared vault it knows only what it has met, or been told to expect.
   bool Has(const std::string& digest) const;
+  void Expect(const std::string& digest);
 
   // Drops the blobs that nothing has held or found for the retention time.
+  // Call it about once a second.
   void Expire(bool files_too = true);
   size_t size() const;
 
  private:
+  void KeepInVault();
+
   const Limits& limits_;
   MemoryBudget& memory_;
   const TimeSource now_;
-  const BlobFiles* const files_;
+  const BlobVault* const vault_;
+  // For Expire.
+  Instant last_kept_;
 
   mutable std::mutex mutex_;
   ExpiringTable<const Blob> entries_;

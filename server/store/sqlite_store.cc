@@ -57,17 +57,20 @@ class SqliteStore final : public Store {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::map<std::string, SceneId>> List() override {
+  bool shared() const override { return false; }
+
+  absl::StatusOr<std::map<std::string, Tenure>> List() override {
     const std::lock_guard lock(mutex_);
-    std::map<std::string, SceneId> scenes;
+    std::map<std::string, Tenure> scenes;
     RETURN_IF_ERROR(database_.Run("SELECT name, id FROM scenes", {}, [&](const Row& row) {
-      scenes[row.Bytes(0)] = row.Number(1);
+      scenes[row.Bytes(0)] = {row.Number(1)};
       return absl::OkStatus();
     }));
     return scenes;
   }
 
-  absl::StatusOr<StoredScene> Load(SceneId scene) override {
+  absl::StatusOr<StoredScene> Load(Tenure tenure) override {
+    const int64_t scene = tenure.scene;
     const std::lock_guard lock(mutex_);
     StoredScene stored;
     ASSIGN_OR_RETURN(stored.log_start,
@@ -84,18 +87,19 @@ class SqliteStore final : public Store {
     return stored;
   }
 
-  absl::StatusOr<SceneId> Create(const std::string& name, const Pieces& snapshot) override {
-    SceneId scene = 0;
+  absl::StatusOr<Tenure> Create(const std::string& name, const Run& snapshot) override {
+    int64_t scene = 0;
     RETURN_IF_ERROR(Write([&]() -> absl::Status {
       ASSIGN_OR_RETURN(
           scene, database_.Number("INSERT INTO scenes (name, log_start) VALUES (?, 0) RETURNING id",
                                   {name}));
-      return PutSnapshot(scene, "", snapshot);
+      return PutSnapshot(scene, "", snapshot.pieces);
     }));
-    return scene;
+    return Tenure{scene};
   }
 
-  absl::Status Delete(SceneId scene) override {
+  absl::Status Delete(Tenure tenure) override {
+    const int64_t scene = tenure.scene;
     return Write([&] {
       RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ?", {scene}));
       RETURN_IF_ERROR(database_.Run("DELETE FROM snapshots WHERE scene = ?", {scene}));
@@ -103,30 +107,32 @@ class SqliteStore final : public Store {
     });
   }
 
-  absl::Status Append(SceneId scene, uint64_t first, const Pieces& entry) override {
+  absl::Status Append(Tenure tenure, uint64_t first, const Run& run) override {
+    const Pieces& entry = run.pieces;
     return Write([&] {
       for (size_t i = 0; i < entry.size(); ++i) {
         RETURN_IF_ERROR(
             database_.Run("INSERT INTO log VALUES (?, ?, ?, ?)",
-                          {scene, Signed(first + i), wire::DigestOf(entry[i]), entry[i]}));
+                          {tenure.scene, Signed(first + i), wire::DigestOf(entry[i]), entry[i]}));
       }
       return absl::OkStatus();
     });
   }
 
-  absl::Status Compact(SceneId scene, uint64_t log_start, const Pieces& snapshot) override {
+  absl::Status Compact(Tenure tenure, uint64_t log_start, const Run& snapshot) override {
+    const int64_t scene = tenure.scene;
     return Write([&] {
       RETURN_IF_ERROR(database_.Run("UPDATE scenes SET log_start = ? WHERE id = ?",
                                     {Signed(log_start), scene}));
       RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ? AND number < ?",
                                     {scene, Signed(log_start)}));
-      return PutSnapshot(scene, "", snapshot);
+      return PutSnapshot(scene, "", snapshot.pieces);
     });
   }
 
-  absl::Status PutCheckpoint(SceneId scene, const std::string& name,
-                             const Pieces& pieces) override {
-    return Write([&] { return PutSnapshot(scene, name, pieces); });
+  absl::Status PutCheckpoint(Tenure tenure, const std::string& name,
+                             const Run& checkpoint) override {
+    return Write([&] { return PutSnapshot(tenure.scene, name, checkpoint.pieces); });
   }
 
  private:
@@ -159,7 +165,7 @@ class SqliteStore final : public Store {
     return absl::OkStatus();
   }
 
-  absl::Status PutSnapshot(SceneId scene, const std::string& name, const Pieces& pieces) {
+  absl::Status PutSnapshot(int64_t scene, const std::string& name, const Pieces& pieces) {
     ASSIGN_OR_RETURN(const int64_t exists,
                      database_.Number("SELECT 1 FROM scenes WHERE id = ?", {scene}));
     RETURN_IF_ERROR(
@@ -174,11 +180,7 @@ class SqliteStore final : public Store {
 
   // SQLite checks its own structure, but not what a row holds.
   absl::Status Take(const Row& row, uint64_t first, Pieces& pieces) const {
-    const uint64_t number = first + pieces.size();
-    pieces.push_back(row.Bytes(2));
-    if (row.Number(0) == Signed(number) && row.Bytes(1) == wire::DigestOf(pieces.back()))
-      return absl::OkStatus();
-    return Damaged(database_.path(), fmt::format("piece {} is missing or altered", number));
+    return TakePiece(database_.path(), row.Number(0), row.Bytes(1), row.Bytes(2), first, pieces);
   }
 
   Combiner<Job> writes_;

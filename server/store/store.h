@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,23 @@
 namespace scenecast::store {
 
 using Pieces = std::vector<std::string>;
-// Never used again, even for a scene of the same name.
-using SceneId = int64_t;
+
+// A snapshot, an entry of the log or a checkpoint.
+struct Run {
+  Pieces pieces;
+  // The digests of the blobs that must last as long as it does.
+  std::set<std::string> assets{};
+};
+
+// A server's right to write one scene.
+struct Tenure {
+  // Never used again, even for a scene of the same name.
+  int64_t scene = 0;
+  // In a shared store it rises with each owner, and each write checks it.
+  int64_t fence = 0;
+
+  bool operator==(const Tenure&) const = default;
+};
 
 struct StoredScene {
   Pieces snapshot;
@@ -24,22 +40,36 @@ struct StoredScene {
 
 // Thread-safe. A write is atomic, and is on the disk when it returns. The errors are
 // STORAGE_FAILED, after which nothing has changed, and DATA_DAMAGED.
+//
+// A shared store has two more. After STORE_UNAVAILABLE the write may have happened. After
+// SCENE_MOVED it has not, and the scene is no longer as its writer knows it.
 class Store {
  public:
   virtual ~Store() = default;
 
-  virtual absl::StatusOr<std::map<std::string, SceneId>> List() = 0;
-  virtual absl::StatusOr<StoredScene> Load(SceneId scene) = 0;
+  // Whether other servers take over its scenes.
+  virtual bool shared() const = 0;
 
-  virtual absl::StatusOr<SceneId> Create(const std::string& name, const Pieces& snapshot) = 0;
-  virtual absl::Status Delete(SceneId scene) = 0;
-  // `first` is the number of the first piece.
-  virtual absl::Status Append(SceneId scene, uint64_t first, const Pieces& entry) = 0;
-  // Replaces the snapshot, and drops the log before `log_start`. The scene may have been deleted.
-  virtual absl::Status Compact(SceneId scene, uint64_t log_start, const Pieces& snapshot) = 0;
-  // `name` is not empty. No pieces delete it. The scene may have been deleted.
-  virtual absl::Status PutCheckpoint(SceneId scene, const std::string& name,
-                                     const Pieces& pieces) = 0;
+  // Those that this server may write.
+  virtual absl::StatusOr<std::map<std::string, Tenure>> List() = 0;
+  virtual absl::StatusOr<StoredScene> Load(Tenure tenure) = 0;
+
+  // It fails if the name is taken.
+  virtual absl::StatusOr<Tenure> Create(const std::string& name, const Run& snapshot) = 0;
+  virtual absl::Status Delete(Tenure tenure) = 0;
+  // `first` is the number of the first piece. It fails if the log has that one already.
+  virtual absl::Status Append(Tenure tenure, uint64_t first, const Run& entry) = 0;
+  // These two leave nothing behind of a scene that has been deleted. The first replaces the
+  // snapshot, and drops the log before `log_start`.
+  virtual absl::Status Compact(Tenure tenure, uint64_t log_start, const Run& snapshot) = 0;
+  // `name` is not empty. No pieces delete it.
+  virtual absl::Status PutCheckpoint(Tenure tenure, const std::string& name,
+                                     const Run& checkpoint) = 0;
 };
+
+// Adds a row to `pieces`, which count from `first`. DATA_DAMAGED, naming `where`, unless it is the
+// next and has its digest.
+absl::Status TakePiece(const std::string& where, int64_t number, std::string_view digest,
+                       std::string bytes, uint64_t first, Pieces& pieces);
 
 }  // namespace scenecast::store

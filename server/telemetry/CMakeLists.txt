@@ -4,4 +4,4 @@ scenecast_library(scenecast_telemetry
 scenecast_library(scenecast_metrics
   SOURCES metrics_server.cc
   PUBLIC absl::statusor
-  PRIVATE PkgConfig::prometheus)
+  PRIVATE PkgConfig::prometheus ${SCENECAST_CIVETWEB})

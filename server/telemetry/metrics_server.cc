@@ -2,8 +2,9 @@
 
 #include <cmath>
 
-#include <prometheus/exposer.h>
+#include <civetweb.h>
 #include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
 
 namespace scenecast::telemetry {
 namespace {
@@ -20,57 +21,75 @@ prometheus::ClientMetric MetricOf(const char* stage, const Histogram& histogram)
   return metric;
 }
 
-class Source final : public prometheus::Collectable {
- public:
-  Source(std::function<std::vector<Reading>()> read, const Timings& timings)
-      : read_(std::move(read)), timings_(timings) {}
-
-  std::vector<prometheus::MetricFamily> Collect() const override {
-    std::vector<prometheus::MetricFamily> families;
-    for (const Reading& reading : read_()) {
-      auto& family = families.emplace_back();
-      family.name = std::string("scenecast_") + reading.name + (reading.counter ? "_total" : "");
-      family.type =
-          reading.counter ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
-      auto& metric = family.metric.emplace_back();
-      metric.counter.value = metric.gauge.value = static_cast<double>(reading.value);
-    }
-    auto& stages = families.emplace_back();
-    stages.name = "scenecast_stage_seconds";
-    stages.type = prometheus::MetricType::Histogram;
-    for (const auto& [name, histogram] : timings_.ByName())
-      stages.metric.push_back(MetricOf(name, *histogram));
-    return families;
+std::string MetricsOf(const MetricsSource& source) {
+  std::vector<prometheus::MetricFamily> families;
+  for (const Reading& reading : source.read()) {
+    auto& family = families.emplace_back();
+    family.name = std::string("scenecast_") + reading.name + (reading.counter ? "_total" : "");
+    family.type = reading.counter ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
+    auto& metric = family.metric.emplace_back();
+    metric.counter.value = metric.gauge.value = static_cast<double>(reading.value);
   }
-
- private:
-  const std::function<std::vector<Reading>()> read_;
-  const Timings& timings_;
-};
+  auto& stages = families.emplace_back();
+  stages.name = "scenecast_stage_seconds";
+  stages.type = prometheus::MetricType::Histogram;
+  for (const auto& [name, histogram] : source.timings.ByName())
+    stages.metric.push_back(MetricOf(name, *histogram));
+  return prometheus::TextSerializer().Serialize(families);
+}
 
 struct Running {
-  Running(const std::string& address, std::shared_ptr<Source> given)
-      : source(std::move(given)), exposer(address, 2) {
-    exposer.RegisterCollectable(source);
+  explicit Running(MetricsSource given) : source(std::move(given)) {}
+  Running(const Running&) = delete;
+  ~Running() { mg_stop(context); }
+
+  std::pair<int, std::string> Answer(std::string_view path) {
+    if (path == "/metrics") return {200, MetricsOf(source)};
+    if (path != "/health" && path != "/live")
+      return {404, "there are /metrics, /health and /live\n"};
+    const Health health = source.health();
+    if (health == Health::kStuck) return {static_cast<int>(health), "the renderer is stuck\n"};
+    if (path == "/live") return {200, "alive\n"};
+    health_asked = SteadyNow();
+    return {static_cast<int>(health),
+            health == Health::kReady ? "ready\n" : "starting, stopping or without its lease\n"};
   }
 
-  const std::shared_ptr<Source> source;
-  prometheus::Exposer exposer;
+  const MetricsSource source;
+  std::atomic<Instant> health_asked = Instant();
+  mg_context* context = nullptr;
 };
+
+int Serve(mg_connection* connection) {
+  const mg_request_info& request = *mg_get_request_info(connection);
+  const auto [status, body] = static_cast<Running*>(request.user_data)
+                                  ->Answer(request.local_uri == nullptr ? "" : request.local_uri);
+  const std::string response =
+      "HTTP/1.1 " + std::to_string(status) + " " + mg_get_response_code_text(connection, status) +
+      "\r\nContent-Type: text/plain; charset=utf-8\r\nConnection: close\r\nContent-Length: " +
+      std::to_string(body.size()) + "\r\n\r\n" + body;
+  mg_write(connection, response.data(), response.size());
+  return status;
+}
 
 }  // namespace
 
-absl::StatusOr<MetricsServer> ServeMetrics(const std::string& address,
-                                           std::function<std::vector<Reading>()> read,
-                                           const Timings& timings) try {
+absl::StatusOr<MetricsServer> ServeMetrics(const std::string& address, MetricsSource source) {
+  const auto running = std::make_shared<Running>(std::move(source));
+  // A client that says nothing must not keep a proxy's check waiting.
+  const char* options[] = {"listening_ports",    address.c_str(), "num_threads", "4",
+                           "request_timeout_ms", "2000",          nullptr};
+  mg_callbacks callbacks{};
+  callbacks.begin_request = Serve;
   // A port alone would open it to every network.
-  if (address.find(':') == std::string::npos) throw std::invalid_argument(address);
-  const auto running =
-      std::make_shared<Running>(address, std::make_shared<Source>(std::move(read), timings));
-  return MetricsServer{running->exposer.GetListeningPorts().at(0), running};
-} catch (const std::exception&) {
-  return absl::UnavailableError("cannot serve metrics on " + address +
-                                "; it must be a free IP:PORT");
+  if (address.find(':') != std::string::npos)
+    running->context = mg_start(&callbacks, running.get(), options);
+  mg_server_port port{};
+  if (running->context == nullptr || mg_get_server_ports(running->context, 1, &port) != 1)
+    return absl::UnavailableError("cannot serve metrics on " + address +
+                                  "; it must be a free IP:PORT");
+  return MetricsServer{port.port, [self = running.get()] { return self->health_asked.load(); },
+                       running};
 }
 
 }  // namespace scenecast::telemetry

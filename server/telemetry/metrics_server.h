@@ -1,4 +1,4 @@
-// Serves /metrics over HTTP, for Prometheus.
+// Serves HTTP: /metrics for Prometheus, /health for proxies and /live for whatever restarts us.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "server/limits/time_source.h"
 #include "server/telemetry/timings.h"
 
 namespace scenecast::telemetry {
@@ -18,15 +19,25 @@ struct Reading {
   bool counter = false;
 };
 
+// Each is the status of /health. The second is what makes HAProxy let open calls go on.
+enum class Health { kReady = 200, kNoNewCalls = 404, kStuck = 503 };
+
+// The functions are called on the server's own threads.
+struct MetricsSource {
+  std::function<std::vector<Reading>()> read;
+  const Timings& timings;
+  std::function<Health()> health;
+};
+
 struct MetricsServer {
   int port = 0;
+  // When /health was last asked for.
+  std::function<Instant()> health_asked;
   // It stops when this goes.
   std::shared_ptr<void> running;
 };
 
-// `address` is IP:PORT. `read` is called on the server's own thread.
-absl::StatusOr<MetricsServer> ServeMetrics(const std::string& address,
-                                           std::function<std::vector<Reading>()> read,
-                                           const Timings& timings);
+// `address` is IP:PORT.
+absl::StatusOr<MetricsServer> ServeMetrics(const std::string& address, MetricsSource source);
 
 }  // namespace scenecast::telemetry

@@ -7,6 +7,7 @@
 #include "tests/bench/assets.h"
 #include "tests/bench/commits.h"
 #include "tests/bench/effects.h"
+#include "tests/bench/failover.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/particles.h"
 #include "tests/bench/peers.h"
@@ -53,6 +54,7 @@ int main(int argc, char** argv) {
   bench::AssetOptions assets;
   bench::EffectOptions effects;
   bench::PhysicsOptions physics;
+  bench::FailoverOptions failover;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast: one suite, or with none all of them.", "scenecast-bench");
@@ -130,6 +132,10 @@ int main(int argc, char** argv) {
   falling.add_option("--ticks", physics.ticks, "How many to time")
       ->capture_default_str()
       ->check(CLI::Range(1, 100'000));
+  app.add_subcommand("failover", "From the loss of a fleet's server to the next frame")
+      ->add_option("--rounds", failover.rounds, "How many of each kind of loss")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -138,7 +144,7 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   latency.device = scale.device = viewers.device = assets.device = effects.device = device;
-  peers.device = stalls.device = soak.device = device;
+  peers.device = stalls.device = soak.device = failover.device = device;
   const bool all = app.get_subcommands().empty();
   absl::StatusOr<Json> figures;
   if (all) figures = MeasureAll(app, device);
@@ -153,6 +159,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
+  if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

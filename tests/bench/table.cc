@@ -41,6 +41,7 @@ constexpr Target kTargets[] = {
     {"peak_over_decoded", 4},
     {"other_view_p99_over_usual", 2},
     {"step_over_bare_bullet", 1.3},
+    {"failover.kill.longest_seconds", 5},
 };
 
 std::string VerdictOn(const std::string& name, const nlohmann::ordered_json& value) {

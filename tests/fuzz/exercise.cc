@@ -8,6 +8,7 @@
 #include "server/scene/scene.h"
 #include "server/scene/sharing/changes.h"
 #include "tests/fuzz/random_message.h"
+#include "tests/fuzz/understudy.h"
 #include "wire/changes.h"
 
 namespace scenecast::fuzz {
@@ -25,8 +26,18 @@ v1::Scene ContentOf(const scene::Records& records) {
   return content;
 }
 
+void Replay(const scene::Revision& revision, v1::Scene& content) {
+  for (const scene::Altered& altered : revision.changes) {
+    v1::Change change;
+    scene::WriteChange(altered.key, altered.before.get(), altered.after.get(), {}, change);
+    wire::ApplyChange(change, content);
+  }
+}
+
 class Subject {
  public:
+  Subject() { scene_->CreateInStore().IgnoreError(); }
+
   void Commit(const v1::CommitRequest& request, size_t client = 0, bool try_undo = false) {
     const v1::Scene before = content_;
     const bool accepted = Send(request, client);
@@ -49,9 +60,12 @@ class Subject {
 
   void CheckStoredForm() {
     scene::SceneState state{.records = scene_->Snapshot().changes};
-    const auto loaded = scene::Decode({.snapshot = scene::Encode(state, {})}, cache_, {});
+    const auto loaded =
+        scene::Decode({.snapshot = scene::Encode(state, {}).pieces}, scene_->services());
     if (!loaded.ok()) outcome.problem = loaded.status().ToString();
     if (loaded.ok()) Expect(ContentOf(loaded->records), "the stored form differs");
+    CheckFollower();
+    CheckLog();
   }
 
   Outcome outcome;
@@ -64,14 +78,35 @@ class Subject {
     const bool accepted = scene_->Commit(request).ok();
     content_ = ContentOf(scene_->Snapshot().changes);
     const auto revisions = scene_->RevisionsAfter(revision, 1, {}).value();
-    for (size_t i = 0; !revisions.empty() && i < revisions[0]->changes.size(); ++i) {
-      const scene::Altered& altered = revisions[0]->changes[i];
-      v1::Change change;
-      scene::WriteChange(altered.key, altered.before.get(), altered.after.get(), {}, change);
-      wire::ApplyChange(change, mirror_);
-    }
+    if (!revisions.empty()) Replay(*revisions[0], mirror_);
+    past_[scene_->position().revision] = content_;
     Expect(mirror_, "the mirror differs");
+    // One client's commits pile up, and are then merged on their way.
+    if (client == 0) CheckFollower();
     return accepted;
+  }
+
+  void CheckFollower() {
+    if (const absl::Status status = follower_.CatchUp(); !status.ok())
+      outcome.problem = "the follower failed: " + status.ToString();
+    Expect(ContentOf(follower_.scene().Snapshot().changes), "the follower differs");
+    if (outcome.problem.empty() && follower_.scene().position() != scene_->position())
+      outcome.problem = "the follower is elsewhere";
+  }
+
+  // The next owner has the scene, and revisions that lead back from it to what a watch once had.
+  void CheckLog() {
+    scene_->Close(absl::CancelledError()).IgnoreError();
+    const auto state = scene::DecodeWithHistory(store_.Load({}).value(), scene_->services());
+    if (!state.ok()) {
+      outcome.problem = "the log does not load: " + state.status().ToString();
+      return;
+    }
+    Expect(ContentOf(state->records), "the log differs");
+    if (state->revisions.empty()) return;
+    v1::Scene watched = past_.at(state->revisions.front()->number() - 1);
+    for (const scene::RevisionRef& revision : state->revisions) Replay(*revision, watched);
+    Expect(watched, "the log's revisions differ");
   }
 
   void Expect(const v1::Scene& wanted, const char* problem) {
@@ -86,13 +121,16 @@ class Subject {
   MemoryBudget memory_{limits_};
   store::BlobStore blobs_{limits_, memory_, SteadyNow};
   assets::AssetCache cache_{limits_, memory_, blobs_};
+  SingleStore store_;
   const std::shared_ptr<scene::Scene> scene_ = std::make_shared<scene::Scene>(
-      "fuzz", 0, scene::Services{limits_, cache_, [] { return Instant(); }});
+      "fuzz", 0, scene::Services{limits_, cache_, [] { return Instant(); }, &store_});
+  Understudy follower_{*scene_};
   const std::array<std::string, 2> tokens_ = {scene_->connections().Open("one").value(),
                                               scene_->connections().Open("two").value()};
   uint64_t sequence_ = 0;
   v1::Scene content_;
   v1::Scene mirror_;
+  std::map<uint64_t, v1::Scene> past_ = {{0, {}}};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <grpcpp/generic/generic_stub.h>
 
 #include "client-sdk/src/transport.h"
+#include "tests/support/local_fleet.h"
 #include "tests/support/restartable_server.h"
 #include "wire/digest.h"
 
@@ -279,14 +280,7 @@ TEST_F(Access, WithdrawingATokenEndsItsStreamsWithNoRestart) {
 TEST(Tls, BothSidesAreChecked) {
   const Scratch scratch;
   const auto make = [&](const std::string& name) {
-    const std::string stem = scratch.path() / name;
-    EXPECT_EQ(test::Run({{"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                          "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=" + name, "-addext",
-                          "subjectAltName=IP:127.0.0.1", "-keyout", stem + ".key", "-out",
-                          stem + ".pem"}})
-                  .exit_code,
-              0);
-    return TlsOptions{.cert = stem + ".pem", .key = stem + ".key"};
+    return Must(MakeCertificate(scratch.path() / name));
   };
   const TlsOptions own = make("server");
   const TlsOptions known = make("known");

@@ -54,6 +54,13 @@ TEST(Benchmarks, StallsHaveAPauseAndAnUpload) {
     EXPECT_GT(figures.at("changes_only").at(key), 0) << key;
 }
 
+TEST(FleetBenchmark, FailoverHasEachKindOfLoss) {
+  const std::string table = Table({"failover", "--rounds", "1"});
+  EXPECT_THAT(table, ContainsRegex("kill.longest_seconds +[0-9.]+  at most 5"));
+  for (const char* figure : {"freeze.median_seconds", "drain.median_seconds", "at_follower_ms"})
+    EXPECT_THAT(table, HasSubstr(figure));
+}
+
 TEST(Benchmarks, TheSoakStartsInAnOldScene) {
   const nlohmann::json figures = Figures({"soak", "--minutes", "0.03", "--nodes", "20"});
   EXPECT_EQ(figures.at("scene_days"), 180);

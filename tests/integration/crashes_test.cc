@@ -4,6 +4,7 @@
 
 #include <sys/resource.h>
 
+#include "tests/support/links.h"
 #include "tests/support/restartable_server.h"
 
 namespace scenecast::test {
@@ -11,14 +12,6 @@ namespace {
 
 using Crashes = RestartableServerTest;
 using Stopping = RestartableServerTest;
-
-// Each commit needs the one before it, and fails if it is applied twice.
-Edit Link(int writer, uint64_t number) {
-  const auto id = [&](uint64_t n) { return std::to_string(writer) + "-" + std::to_string(n); };
-  Edit edit;
-  if (number > 0) edit.DeleteNode(id(number - 1));
-  return edit.CreateNode(id(number), {});
-}
 
 TEST_F(Crashes, LoseNoAnsweredCommitAndApplyNoneTwice) {
   const char* asked = std::getenv("SCENECAST_CRASHES");

@@ -86,22 +86,23 @@ TEST_F(Concurrency, CommitsAndTheirRetriesApplyOnceBesideEveryKindOfReader) {
 TEST_F(Concurrency, ScenesComeAndGoWhileOthersAreWritten) {
   limits.snapshot_after_bytes = 1;
   limits.asset_retention_seconds = 1;
-  Beside({[&] { Wait(0.001); }, [&] { server->scenes.List({}); }}, 4, [&](int thread) {
-    for (int round = 0; round < 10; ++round) {
-      v1::CreateSceneRequest create;
-      create.set_scene(std::to_string(thread));
-      create.set_copy_of("test");
-      ASSERT_OK(server->scenes.Create(create));
-      const auto scene = Subject(create.scene());
-      Writer writer{Must(scene->Connect({}, "")).token()};
-      const Texture texture{Upload(FourColorPng())};
-      EXPECT_OK(scene->Commit(writer.Stamp(
-          Edit().SetMaterial(std::to_string(round), {.base_color_texture = texture}))));
-      v1::DeleteSceneRequest remove;
-      remove.set_scene(create.scene());
-      EXPECT_OK(round < 9 ? server->scenes.Delete(remove) : absl::OkStatus());
-    }
-  });
+  Beside({[&] { Wait(0.001); }, [&] { server->scenes.List({}).IgnoreError(); }}, 4,
+         [&](int thread) {
+           for (int round = 0; round < 10; ++round) {
+             v1::CreateSceneRequest create;
+             create.set_scene(std::to_string(thread));
+             create.set_copy_of("test");
+             ASSERT_OK(server->scenes.Create(create));
+             const auto scene = Subject(create.scene());
+             Writer writer{Must(scene->Connect({}, "")).token()};
+             const Texture texture{Upload(FourColorPng())};
+             EXPECT_OK(scene->Commit(writer.Stamp(
+                 Edit().SetMaterial(std::to_string(round), {.base_color_texture = texture}))));
+             v1::DeleteSceneRequest remove;
+             remove.set_scene(create.scene());
+             EXPECT_OK(round < 9 ? server->scenes.Delete(remove) : absl::OkStatus());
+           }
+         });
   Crash();
   for (int thread = 0; thread < 4; ++thread)
     EXPECT_TRUE(Read(std::to_string(thread)).materials.contains("9"));

@@ -191,8 +191,8 @@ TEST_F(Registry, ChecksNamesAndListsInPages) {
 
   v1::ListScenesRequest request;
   request.set_page_size(2);
-  request.set_page_token(registry.List(request).next_page_token());
-  const v1::ListScenesResponse last = registry.List(request);
+  request.set_page_token(Must(registry.List(request)).next_page_token());
+  const v1::ListScenesResponse last = Must(registry.List(request));
   ASSERT_EQ(last.scenes_size(), 1);
   EXPECT_EQ(last.scenes(0).name(), "c");
   EXPECT_EQ(last.next_page_token(), "");

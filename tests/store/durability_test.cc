@@ -68,7 +68,7 @@ TEST_F(Durability, ARetryGetsItsFirstAnswerAfterACrashOrASnapshot) {
     EXPECT_FAILS(Subject()->Commit(early), "NODE_NOT_FOUND", "");
     const std::string answer = Must(Subject()->Commit(create)).SerializeAsString();
     if (id != "logged") Wait(1);
-    EXPECT_EQ(Must(server->data.scenes->Load(1)).log.empty(), id != "logged");
+    EXPECT_EQ(Must(server->data.scenes->Load({1})).log.empty(), id != "logged");
     Crash();
     EXPECT_FAILS(Subject()->Commit(early), "NODE_NOT_FOUND", "");
     EXPECT_EQ(Must(Subject()->Commit(create)).SerializeAsString(), answer);
@@ -129,13 +129,13 @@ TEST_F(Durability, TheCommitsOfAStreamShareOneWrite) {
   std::vector<v1::CommitRequest> requests(50);
   for (int i = 0; i < 50; ++i)
     requests[i] = me.Stamp(Edit().CreateNode(std::to_string(i == 48 ? 0 : i), {}));
-  const size_t pieces = Must(server->data.scenes->Load(1)).log.size();
+  const size_t pieces = Must(server->data.scenes->Load({1})).log.size();
   uint64_t failed = 0;
   const std::vector<scene::Answer> answers = Subject()->Commit(requests, {}, failed);
   EXPECT_EQ(Must(answers[47]).position().revision(), 48);
   EXPECT_FAILS(answers[48], "ALREADY_EXISTS", "");
   EXPECT_FAILS(answers[49], "PIPELINE_CANCELLED", "commit 49");
-  EXPECT_EQ(Must(server->data.scenes->Load(1)).log.size(), pieces + 1);
+  EXPECT_EQ(Must(server->data.scenes->Load({1})).log.size(), pieces + 1);
   Crash();
   EXPECT_EQ(Read().nodes.size(), 48);
 }
@@ -205,7 +205,7 @@ TEST_F(Durability, ADamagedBlobIsNamedAndNothingIsThrownAway) {
   request.set_scene("test");
   request.set_allow_existing(true);
   EXPECT_FAILS(server->scenes.Create(request), "DATA_DAMAGED", "\"test\"");
-  EXPECT_THAT(server->scenes.List({}).scenes(0).problem(), testing::HasSubstr(asset.sha256));
+  EXPECT_THAT(Must(server->scenes.List({})).scenes(0).problem(), testing::HasSubstr(asset.sha256));
   Wait(4000);
   EXPECT_TRUE(std::filesystem::exists(folder.path() / "blobs" / asset.sha256));
   Upload(FourColorPng());

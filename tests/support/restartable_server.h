@@ -5,6 +5,7 @@
 
 #include <scenecast/scenecast.h>
 
+#include "tests/support/eventually.h"
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 #include "tests/support/proxy.h"
@@ -49,15 +50,5 @@ class RestartableServerTest : public testing::Test {
   TestServer server = Start();
   Proxy network{server.address()};
 };
-
-// For what no event tells of. It asks until the answer is yes, for up to a minute.
-inline bool Eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  return true;
-}
 
 }  // namespace scenecast::test

@@ -44,7 +44,7 @@ void StoredScenesTest::Restart() {
 void StoredScenesTest::Wait(double seconds) {
   now = After(now, seconds);
   server->scenes.Sweep();
-  server->blobs.Expire(server->scenes.all_loaded());
+  server->blobs.Expire(server->scenes.holds_its_blobs());
 }
 
 Writer StoredScenesTest::Connect(const std::string& name, const std::string& key) const {

@@ -17,6 +17,9 @@ struct ViewOptions {
   StreamSettings stream{};
   // No frame comes from before this.
   Position min_position{};
+  // In a fleet, views of one scene that differ in this spread over its servers. 0 is the scene's
+  // owner. A single server is all of them.
+  uint32_t replica = 0;
 };
 
 // Each member that is given replaces the earlier one whole.

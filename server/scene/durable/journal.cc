@@ -13,10 +13,10 @@ uint64_t SizeOf(const store::Pieces& pieces) {
 
 }  // namespace
 
-Journal::Journal(store::Store& store, store::SceneId id, const store::StoredScene& stored,
+Journal::Journal(store::Store& store, store::Tenure tenure, const store::StoredScene& stored,
                  bool loose)
     : store_(store),
-      id_(id),
+      tenure_(tenure),
       loose_(loose),
       next_piece_(stored.log_start + stored.log.size()),
       log_bytes_(SizeOf(stored.log)),
@@ -29,15 +29,26 @@ void Journal::Defer(const Extras& extras) {
 }
 
 absl::Status Journal::Save(const Head& head, const v1::StoredHead& stored_head,
-                           const Extras& extras, Instant now) {
+                           const Extras& extras, const std::vector<MadeRevision>* made,
+                           Instant now) {
   PieceWriter writer(now);
-  for (const auto& [key, stored] : stored_) writer.Add(key, stored.get(), head.Find(key).get());
+  const bool one_by_one = made != nullptr && store_.shared();
+  const Head published{head.published};
+  for (const auto& [key, stored] : stored_)
+    writer.Add(key, stored.get(), (one_by_one ? published : head).Find(key).get());
+  if (store_.shared()) writer.EndRevision(nullptr, 0);
+  for (size_t i = 0; one_by_one && i < made->size(); ++i) {
+    const MadeRevision& revision = (*made)[i];
+    for (const Altered& change : revision.changes)
+      writer.Add(change.key, change.before.get(), change.after.get());
+    writer.EndRevision(&revision.commit, revision.client);
+  }
   writer.Add(deferred_);
   writer.Add(extras);
-  const store::Pieces entry = std::move(writer).Finish(stored_head);
-  RETURN_IF_ERROR(store_.Append(id_, next_piece_, entry));
-  next_piece_ += entry.size();
-  log_bytes_ += SizeOf(entry);
+  const store::Run entry = std::move(writer).Finish(stored_head);
+  RETURN_IF_ERROR(store_.Append(tenure_, next_piece_, entry));
+  next_piece_ += entry.pieces.size();
+  log_bytes_ += SizeOf(entry.pieces);
   loose_ = stored_head.loose();
   stored_ = {};
   deferred_ = {};
@@ -50,6 +61,13 @@ uint64_t Journal::BeginSnapshot() {
   return next_piece_;
 }
 
-void Journal::NoteSnapshot(const store::Pieces& snapshot) { snapshot_bytes_ = SizeOf(snapshot); }
+void Journal::HoldSnapshot(Snapshot snapshot) {
+  snapshot_bytes_ = SizeOf(snapshot.run.pieces);
+  snapshot_ = std::move(snapshot);
+}
+
+std::optional<Journal::Snapshot> Journal::TakeSnapshot(Instant now) {
+  return snapshot_ && snapshot_->due <= now ? std::exchange(snapshot_, std::nullopt) : std::nullopt;
+}
 
 }  // namespace scenecast::scene

@@ -1,7 +1,7 @@
 // What a scene has that its store does not yet have.
 //
 // A save writes all of that, so the store always holds a state that the scene was really in.
-// However often a record changed since the last save, it is written once.
+// However often volatile commits changed a record since the last save, it is written once.
 #pragma once
 
 #include "server/scene/durable/scene_state.h"
@@ -9,13 +9,20 @@
 
 namespace scenecast::scene {
 
-// Use it under the scene's commit lock, but for `id`.
+// A commit that waits for the disk.
+struct MadeRevision {
+  const std::vector<Altered>& changes;
+  const v1::CommitResponse& commit;
+  uint64_t client = 0;
+};
+
+// Use it under the scene's commit lock, but for `tenure`.
 class Journal {
  public:
   // `stored` is what the store has now.
-  Journal(store::Store& store, store::SceneId id, const store::StoredScene& stored, bool loose);
+  Journal(store::Store& store, store::Tenure tenure, const store::StoredScene& stored, bool loose);
 
-  store::SceneId id() const { return id_; }
+  store::Tenure tenure() const { return tenure_; }
   // As in the StoredHead that was saved last.
   bool loose() const { return loose_; }
 
@@ -26,22 +33,30 @@ class Journal {
   bool behind() const { return !stored_.empty() || deferrals_ > 0; }
   bool full() const { return deferrals_ >= 4096; }
 
-  // If it fails, `extras` are dropped and the rest still waits.
+  // If it fails, `extras` are dropped and the rest still waits. `made`, if given, has the commits
+  // that are pending in `head`, which a shared store gets one by one.
   absl::Status Save(const Head& head, const v1::StoredHead& stored_head, const Extras& extras,
-                    Instant now);
+                    const std::vector<MadeRevision>* made, Instant now);
 
   // Whether the log has outgrown both the snapshot and `at_least`.
   bool WantsSnapshot(uint64_t at_least) const {
-    return log_bytes_ > std::max(snapshot_bytes_, at_least);
+    return !snapshot_ && log_bytes_ > std::max(snapshot_bytes_, at_least);
   }
   // Returns the number of the first piece that a snapshot of the saved state leaves in the log. If
   // that is then not stored, the next is wanted once the log has grown as much again.
   uint64_t BeginSnapshot();
-  void NoteSnapshot(const store::Pieces& snapshot);
+  struct Snapshot {
+    uint64_t log_start = 0;
+    store::Run run;
+    Instant due;
+  };
+  void HoldSnapshot(Snapshot snapshot);
+  // The one that is held, once it is due.
+  std::optional<Snapshot> TakeSnapshot(Instant now);
 
  private:
   store::Store& store_;
-  const store::SceneId id_;
+  const store::Tenure tenure_;
   bool loose_;
   uint64_t next_piece_;
   uint64_t log_bytes_;
@@ -50,6 +65,7 @@ class Journal {
   RecordTable stored_;
   Extras deferred_;
   uint64_t deferrals_ = 0;
+  std::optional<Snapshot> snapshot_;
 };
 
 }  // namespace scenecast::scene

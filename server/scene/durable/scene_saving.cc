@@ -2,22 +2,18 @@
 
 #include "server/scene/commit_job.h"
 #include "server/scene/durable/journal.h"
+#include "server/scene/durable/stored_change.h"
 #include "server/scene/particles/particle_plan.h"
 #include "server/scene/precondition.h"
 #include "server/telemetry/log.h"
 #include "server/telemetry/timings.h"
+#include "wire/errors.h"
 
 namespace scenecast::scene {
 namespace {
 
 void AddDigests(const Records& records, std::set<std::string>& digests) {
-  for (const auto& entry : records) {
-    for (const auto& part : entry.second->parts) {
-      for (const assets::LoadedAsset& asset : part->source->assets) {
-        for (const store::BlobRef& blob : asset.blobs) digests.insert(blob->digest);
-      }
-    }
-  }
+  for (const auto& entry : records) scene::AddDigests(*entry.second, nullptr, digests);
 }
 
 void LogFailure(const char* event, const std::string& scene, const absl::Status& status) {
@@ -40,6 +36,7 @@ absl::Status Scene::Adopt(SceneState state) {
   for (const auto& [token, connection] : state.extras.connections)
     connections_.Restore(token, connection);
   assets_ = std::move(state.extras.uploads);
+  for (const std::string& digest : assets_) services_.assets.blobs().Expect(digest);
   AddDigests(state.records, assets_);
   for (Checkpoint& checkpoint : state.checkpoints) {
     AddDigests(checkpoint.records, assets_);
@@ -50,8 +47,7 @@ absl::Status Scene::Adopt(SceneState state) {
   }
 
   // It was within the limits when it was written, and opens whole even if they are now lower.
-  Limits highest;
-  for (const LimitInfo& limit : AllLimits()) highest.*limit.field = limit.ceiling;
+  const Limits highest = HighestLimits();
   v1::CommitRequest request;
   request.add_operations()->mutable_restore_checkpoint();
   Transaction transaction(head_, ledger_, services_,
@@ -59,7 +55,9 @@ absl::Status Scene::Adopt(SceneState state) {
   for (const auto& [key, record] : state.records) transaction.Stage(key, record);
   Applied applied{.totals = ledger_.totals(), .response = last_edit_};
   ASSIGN_OR_RETURN(applied.plan, PlanParticles(request, transaction, particles_, highest, 0));
-  ASSIGN_OR_RETURN(applied.bodies, PlanBodies(request, transaction, bodies_, services_.assets));
+  if (original_ == nullptr) {
+    ASSIGN_OR_RETURN(applied.bodies, PlanBodies(request, transaction, bodies_, services_.assets));
+  }
   const Finder find = transaction.lookup().find;
   // The bodies come first, since emitters and trails start where those are.
   bodies_.Apply(std::exchange(applied.bodies, {}), find, stored.tick, revision_);
@@ -69,6 +67,8 @@ absl::Status Scene::Adopt(SceneState state) {
   }
   applied.changes = transaction.Accept();
   Publish(applied, {});
+  for (size_t i = 0; epoch_ == stored.epoch && i < state.revisions.size(); ++i)
+    recent_.Add(state.revisions[i]);
   saved_bodies_ = body_view_;
   pooled_particles_ = particles_.pooled();
   memory_.Force(totals_.EstimatedBytes());
@@ -76,19 +76,21 @@ absl::Status Scene::Adopt(SceneState state) {
 }
 
 absl::Status Scene::CreateInStore() {
-  const store::StoredScene stored{.snapshot = Encode(Capture(), services_.now())};
-  ASSIGN_OR_RETURN(const store::SceneId id, services_.store->Create(name_, stored.snapshot));
-  journal_ = std::make_unique<Journal>(*services_.store, id, stored, /*loose=*/false);
+  store::Run snapshot = Encode(Capture(), services_.now());
+  ASSIGN_OR_RETURN(const store::Tenure tenure, services_.store->Create(name_, snapshot));
+  journal_ = std::make_unique<Journal>(
+      *services_.store, tenure, store::StoredScene{std::move(snapshot.pieces)}, /*loose=*/false);
   return absl::OkStatus();
 }
 
-void Scene::ContinueInStore(std::unique_ptr<Journal> journal) {
+absl::Status Scene::ContinueInStore(std::unique_ptr<Journal> journal) {
   journal_ = std::move(journal);
-  if (!journal_->loose()) return;
+  if (!journal_->loose()) return absl::OkStatus();
   telemetry::Log(telemetry::Level::kWarning,
                  "volatile commits may have been lost, so the epoch is new", {{"scene", name_}});
-  // If this fails, the next start has another.
-  Save({}, /*loose=*/false).IgnoreError();
+  // If the disk is full, the next start has another.
+  absl::Status saved = Save({}, /*loose=*/false);
+  return absl::IsUnavailable(saved) ? saved : absl::OkStatus();
 }
 
 v1::StoredHead Scene::HeadAfter(std::span<const double> steps, bool loose) const {
@@ -110,11 +112,27 @@ SceneState Scene::Capture() const {
   return state;
 }
 
-absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const double> steps) {
+void Scene::Settle() {
+  if (absl::Status standing = standing_ ? standing_() : absl::OkStatus(); !standing.ok()) {
+    barred_ = std::move(standing);
+  } else if (journal_ == nullptr) {
+    barred_ = absl::OkStatus();
+  } else if (!barred_.ok() && closed_.ok()) {
+    // It takes the place in the log of any write that is in doubt, so only one of them gets there.
+    Save({}, journal_->loose()).IgnoreError();
+  }
+}
+
+absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const double> steps,
+                         const std::vector<MadeRevision>* made) {
+  if (standing_) RETURN_IF_ERROR(standing_());
   const Instant start = SteadyNow();
-  absl::Status status = journal_->Save(head_, HeadAfter(steps, loose), extras, services_.now());
+  absl::Status status =
+      journal_->Save(head_, HeadAfter(steps, loose), extras, made, services_.now());
   if (services_.timings != nullptr) services_.timings->save.Add(SteadyNow() - start);
   LogFailure("cannot save", name_, status);
+  if (status.ok() || absl::IsUnavailable(status)) barred_ = status;
+  if (wire::ToError(status).reason() == v1::REASON_SCENE_MOVED) SetClosed(status);
   return status;
 }
 
@@ -168,6 +186,7 @@ absl::Status Scene::NoteUpload(const std::string& digest) {
   if (journal_ != nullptr) RETURN_IF_ERROR(Save({.uploads = {digest}}, journal_->loose()));
   const std::lock_guard lock(state_mutex_);
   assets_.insert(digest);
+  RelayLocked(nullptr, {}, PositionLocked().tick, {digest});
   return absl::OkStatus();
 }
 
@@ -175,7 +194,8 @@ void Scene::Sweep() {
   const std::vector<std::string> expired = connections_.Expire();
   std::vector<RevisionRef> dropped;
   std::unique_lock commit_lock(commit_mutex_);
-  if (!closed_.ok()) return;
+  Settle();
+  if (!closed_.ok() || !barred_.ok()) return;
   const Instant now = services_.now();
   for (const std::string& token : expired) NoteClosed(token);
   Evict();
@@ -195,18 +215,30 @@ void Scene::Sweep() {
         journal_->behind() || loose != journal_->loose() || saved_bodies_ != body_view_;
     if (due && !SaveWithBodies(loose).ok()) return;
   }
-  if (!journal_->WantsSnapshot(services_.limits.snapshot_after_bytes)) return;
-  if ((journal_->behind() || saved_bodies_ != body_view_) &&
-      !SaveWithBodies(journal_->loose()).ok())
-    return;
-  const SceneState state = Capture();
-  const uint64_t log_start = journal_->BeginSnapshot();
+  Compact(commit_lock);
+}
+
+void Scene::Compact(std::unique_lock<std::mutex>& commit_lock) {
+  const Instant now = services_.now();
+  if (journal_->WantsSnapshot(services_.limits.snapshot_after_bytes)) {
+    if ((journal_->behind() || saved_bodies_ != body_view_) &&
+        !SaveWithBodies(journal_->loose()).ok())
+      return;
+    const SceneState state = Capture();
+    // The scene's next owner needs the end of the log for the watches that are a little behind.
+    const std::chrono::seconds delay(
+        services_.store->shared() ? services_.limits.handover_history_seconds : 0);
+    Journal::Snapshot snapshot{.log_start = journal_->BeginSnapshot(), .due = now + delay};
+    commit_lock.unlock();
+    snapshot.run = Encode(state, now);
+    commit_lock.lock();
+    journal_->HoldSnapshot(std::move(snapshot));
+  }
+  const std::optional<Journal::Snapshot> due = journal_->TakeSnapshot(now);
   commit_lock.unlock();
-  const store::Pieces snapshot = Encode(state, now);
-  LogFailure("cannot write a snapshot", name_,
-             services_.store->Compact(journal_->id(), log_start, snapshot));
-  commit_lock.lock();
-  journal_->NoteSnapshot(snapshot);
+  if (due)
+    LogFailure("cannot write a snapshot", name_,
+               services_.store->Compact(journal_->tenure(), due->log_start, due->run));
 }
 
 absl::Status Scene::Close(const absl::Status& reason) {
@@ -222,7 +254,7 @@ absl::Status Scene::Delete(const absl::Status& reason,
   RETURN_IF_ERROR(closed_);
   if (unchanged_since)
     RETURN_IF_ERROR(CheckUnchanged("the scene", revision_, *unchanged_since, {epoch_, revision_}));
-  if (journal_ != nullptr) RETURN_IF_ERROR(services_.store->Delete(journal_->id()));
+  if (journal_ != nullptr) RETURN_IF_ERROR(services_.store->Delete(journal_->tenure()));
   SetClosed(reason);
   return absl::OkStatus();
 }

@@ -6,7 +6,9 @@
 #include "scenecast/v1/stored.pb.h"
 #include "server/scene/connections.h"
 #include "server/scene/durable/stored_bodies.h"
+#include "server/scene/services.h"
 #include "server/scene/sharing/checkpoint.h"
+#include "server/scene/sharing/revision.h"
 #include "server/store/store.h"
 
 namespace scenecast::scene {
@@ -26,35 +28,45 @@ struct SceneState {
   Records records;
   Extras extras;
   std::vector<Checkpoint> checkpoints{};
+  // The last that led to `records`, with no gap.
+  std::vector<RevisionRef> revisions{};
 };
 
 // Makes one run of pieces, each of about a chunk.
 class PieceWriter {
  public:
-  explicit PieceWriter(Instant now) : now_(now) {}
+  explicit PieceWriter(Instant now, bool glides = false) : now_(now), glides_(glides) {}
 
   // `stored` is the version that the store has. Either may be null.
   void Add(const Key& key, const Record* stored, const Record* record);
   void Add(const Extras& extras);
+  // The changes since the last of these made that revision, or with null several.
+  void EndRevision(const v1::CommitResponse* commit, uint64_t client);
 
-  store::Pieces Finish(const v1::StoredHead& head) &&;
-  store::Pieces Finish(const v1::Checkpoint& checkpoint) &&;
+  store::Run Finish() &&;
+  store::Run Finish(const v1::StoredHead& head) &&;
+  store::Run Finish(const v1::Checkpoint& checkpoint) &&;
 
  private:
   void Count(size_t bytes);
 
   const Instant now_;
-  store::Pieces pieces_;
+  const bool glides_;
+  // There have been changes since the last revision ended.
+  bool open_ = false;
+  store::Run run_;
   v1::StoredPiece piece_;
   size_t bytes_ = 0;
 };
 
 // Without its checkpoints.
-store::Pieces Encode(const SceneState& state, Instant now);
-store::Pieces Encode(const Checkpoint& checkpoint, Instant now);
+store::Run Encode(const SceneState& state, Instant now);
+store::Run Encode(const Checkpoint& checkpoint, Instant now);
 
 // It loads the assets that the scene and its checkpoints use, but none that only the log names.
-absl::StatusOr<SceneState> Decode(const store::StoredScene& stored, assets::AssetCache& cache,
-                                  Instant now);
+absl::StatusOr<SceneState> Decode(const store::StoredScene& stored, const Services& services);
+// With the revisions at the end of the log too, as far as the limits allow and their assets load.
+absl::StatusOr<SceneState> DecodeWithHistory(const store::StoredScene& stored,
+                                             const Services& services);
 
 }  // namespace scenecast::scene

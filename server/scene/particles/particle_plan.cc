@@ -167,7 +167,8 @@ class Planner {
             cues);
     for (const Cue& cue : cues) cost_.AddStart(cue);
     spawned_.emplace(id, cues);
-    plan_.actions.push_back({.spawn = &spawn, .cues = std::move(cues)});
+    plan_.actions.push_back(
+        {.spawn = &spawn, .cues = std::move(cues), .seed = seed, .endless = !Ends(*effect)});
     return absl::OkStatus();
   }
 

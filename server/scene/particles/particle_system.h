@@ -5,6 +5,10 @@
 #include "server/scene/particles/effect_library.h"
 #include "server/scene/particles/particle_view.h"
 
+namespace scenecast::v1 {
+class Spawn;
+}
+
 namespace scenecast::scene {
 
 // One emitter that is to be played.
@@ -39,6 +43,8 @@ class ParticleSystem {
     // Default the node's.
     std::optional<glm::dquat> rotation;
     std::optional<uint32_t> layers;
+    // With its seed, if it was spawned and emits for ever.
+    std::shared_ptr<const v1::Spawn> origin{};
   };
 
   struct Running {

@@ -97,6 +97,11 @@ void ParticleWorld::Spawn(const ParticlePlan::Action& action, const Lookup& scen
   if (spawn.has_aim())
     anchor.rotation = glm::dquat(glm::dvec3(0, 1, 0), Normalized(ToGlm(spawn.aim())));
   if (spawn.has_layers()) anchor.layers = spawn.layers();
+  if (action.endless) {
+    auto origin = std::make_shared<v1::Spawn>(spawn);
+    origin->set_seed(action.seed);
+    anchor.origin = std::move(origin);
+  }
   ParticleSystem& system = spawned_.emplace_back(spawn.id(), std::move(anchor));
   system.Follow(scene.find, tick);
   system.Play(action.cues, /*prewarm=*/true);

@@ -23,6 +23,8 @@ struct ParticlePlan {
     const v1::ControlParticles* control = nullptr;
     // Of a spawn.
     Cues cues;
+    uint32_t seed = 0;
+    bool endless = false;
   };
 
   // The scene was cleared, so all that played before goes.

@@ -199,7 +199,13 @@ void BodyWorld::Follow(const std::string& id, const Finder& find, uint64_t tick)
   world_->Move(entry.number, frame * entry.design.node_from_shape);
 }
 
+void BodyWorld::Imitate(std::shared_ptr<const BodyView> view) {
+  active_ = view != view_;
+  view_ = std::move(view);
+}
+
 void BodyWorld::Step(const Finder& find, uint64_t tick) {
+  if (world_ == nullptr) return;
   for (const std::string& id : clocked_) Follow(id, find, tick);
   std::erase_if(clocked_,
                 [&](const std::string& id) { return !Lineage(find, id).MovesAfter(tick); });
@@ -240,6 +246,7 @@ BodyState BodyWorld::StateOf(const Entry& entry) const {
 Finder BodyWorld::Showing(const Finder& find) const {
   return [this, &find](const Key& key) {
     RecordRef record = find(key);
+    if (world_ == nullptr) return view_->Shown(key, record);
     const auto found =
         key.kind == Kind::kNode && record != nullptr ? dynamic_.find(key.id) : dynamic_.end();
     return found == dynamic_.end() ? record : Posed(*record, StateOf(*found->second).pose);

@@ -28,6 +28,8 @@ class BodyWorld {
                uint64_t since);
   // Simulates the tick that ends at `tick`.
   void Step(const Finder& find, uint64_t tick);
+  // For a world with no colliders, which shows the bodies of another as they are there.
+  void Imitate(std::shared_ptr<const BodyView> view);
   // Whether a step would do anything.
   bool active() const { return active_; }
 

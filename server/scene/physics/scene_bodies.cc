@@ -1,6 +1,7 @@
 // The parts of Scene that answer questions about its bodies, and let pointers hold them.
 
 #include "scenecast/v1/query.pb.h"
+#include "server/scene/relay/relay.h"
 #include "server/scene/scene.h"
 #include "server/scene/settings.h"
 #include "server/scene/values.h"
@@ -66,6 +67,7 @@ absl::StatusOr<std::shared_ptr<ContactReporter::Queue>> Scene::WatchContacts(
 
 std::optional<Grip> Scene::Grab(const std::string& id, const std::string& viewer,
                                 const glm::dvec3& anchor) {
+  if (original_ != nullptr) return original_->Grab(id, viewer, anchor);
   const std::lock_guard lock(commit_mutex_);
   const RecordRef& node = head_.Find({Kind::kNode, id});
   const Claim* claim = node == nullptr ? nullptr : node->claim.get();
@@ -75,12 +77,14 @@ std::optional<Grip> Scene::Grab(const std::string& id, const std::string& viewer
 }
 
 void Scene::Drag(const Grip& grip, const glm::dvec3& target) {
+  if (original_ != nullptr) return original_->Drag(grip, target);
   const std::lock_guard lock(commit_mutex_);
   bodies_.Drag(grip, target);
   PublishGrips();
 }
 
 void Scene::Release(const Grip& grip, const std::optional<glm::dvec3>& velocity) {
+  if (original_ != nullptr) return original_->Release(grip, velocity);
   const std::lock_guard lock(commit_mutex_);
   bodies_.Release(grip, velocity);
   PublishGrips();

@@ -42,8 +42,8 @@ absl::StatusOr<v1::Checkpoint> Scene::CreateCheckpoint(const std::string& name) 
   *checkpoint.info.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
   checkpoint.info.set_nodes(totals.nodes);
   if (journal_ != nullptr)
-    RETURN_IF_ERROR(
-        services_.store->PutCheckpoint(journal_->id(), name, Encode(checkpoint, services_.now())));
+    RETURN_IF_ERROR(services_.store->PutCheckpoint(journal_->tenure(), name,
+                                                   Encode(checkpoint, services_.now())));
   const std::lock_guard commit_lock(commit_mutex_);
   return (checkpoints_[name] = std::make_shared<const Checkpoint>(std::move(checkpoint)))->info;
 }
@@ -53,7 +53,7 @@ absl::Status Scene::DeleteCheckpoint(const std::string& name) {
   // Holding it has it freed after the commit lock.
   ASSIGN_OR_RETURN(const auto doomed, FindCheckpoint(checkpoints_, "name", name));
   if (journal_ != nullptr)
-    RETURN_IF_ERROR(services_.store->PutCheckpoint(journal_->id(), name, {}));
+    RETURN_IF_ERROR(services_.store->PutCheckpoint(journal_->tenure(), name, {}));
   const std::lock_guard commit_lock(commit_mutex_);
   checkpoints_.erase(name);
   return absl::OkStatus();

@@ -41,6 +41,20 @@ uint64_t BytesApart(const Record& record, const Record* other) {
 
 }  // namespace
 
+std::vector<Altered> Merged(const std::vector<RevisionRef>& revisions) {
+  if (revisions.size() == 1) return revisions.front()->changes;
+  std::vector<Altered> merged;
+  absl::flat_hash_map<Key, size_t> places;
+  for (const RevisionRef& revision : revisions) {
+    for (const Altered& change : revision->changes) {
+      const auto [place, is_new] = places.try_emplace(change.key, merged.size());
+      if (is_new) merged.push_back(change);
+      merged[place->second].after = change.after;
+    }
+  }
+  return merged;
+}
+
 uint64_t BytesOf(const std::vector<Altered>& changes) {
   uint64_t bytes = kRevisionBytes;
   absl::flat_hash_set<const void*> seen;

@@ -27,6 +27,9 @@ struct Revision {
 
 using RevisionRef = std::shared_ptr<const Revision>;
 
+// Each record once, as it was before the first and after the last.
+std::vector<Altered> Merged(const std::vector<RevisionRef>& revisions);
+
 uint64_t BytesOf(const std::vector<Altered>& changes);
 // What it keeps alive besides, once a later commit has replaced what it wrote. Assets have their
 // own limit.

@@ -18,20 +18,6 @@ bool Reparents(const Altered& change) {
          change.before->core<Placement>().parent() != change.after->core<Placement>().parent();
 }
 
-std::vector<Altered> Merged(const std::vector<RevisionRef>& revisions) {
-  if (revisions.size() == 1) return revisions.front()->changes;
-  std::vector<Altered> merged;
-  absl::flat_hash_map<Key, size_t> places;
-  for (const RevisionRef& revision : revisions) {
-    for (const Altered& change : revision->changes) {
-      const auto [place, is_new] = places.try_emplace(change.key, merged.size());
-      if (is_new) merged.push_back(change);
-      merged[place->second].after = change.after;
-    }
-  }
-  return merged;
-}
-
 class Watch {
  public:
   Watch(const Scene& scene, const v1::WatchRequest& request, const Watcher& watcher)

@@ -1,0 +1,51 @@
+# The servers render on the CPU. gpu.yaml has the values for GPUs.
+
+# The image that ./run image builds, from a registry of yours. Required.
+image: ""
+
+# The names of secrets that you make. docs/fleet.md shows how.
+secrets:
+  # With the key url.
+  database: scenecast-database
+  # With the key tokens.json.
+  tokens: scenecast-tokens
+  # Of the type kubernetes.io/tls.
+  tls: scenecast-tls
+
+servers:
+  # With autoscaling, the fewest.
+  replicas: 3
+  # The proxy has a place for this many. Changing it restarts the proxy.
+  maxReplicas: 16
+  device: software
+  # More for scenecast-server, such as --max-views=100.
+  flags: []
+  blobCacheGiB: 8
+  resources:
+    requests: {cpu: "4", memory: 8Gi}
+    limits: {memory: 8Gi}
+  runtimeClassName: ""
+  nodeSelector: {}
+  tolerations: []
+
+# It needs an adapter that serves these two as metrics of pods, as docs/fleet.md says.
+autoscaling:
+  enabled: false
+  # The mean for each server.
+  openViews: 24
+  # The share of its time that a server's one renderer is drawing.
+  rendererBusy: 600m
+
+proxy:
+  image: haproxy:lts
+  replicas: 2
+  # Connections to each proxy. A client has two.
+  maxClients: 20000
+  serviceType: LoadBalancer
+  port: 7421
+  resources:
+    requests: {cpu: 500m, memory: 512Mi}
+
+# Only the proxy and the servers may then call the servers.
+networkPolicy: true
+clusterDomain: cluster.local

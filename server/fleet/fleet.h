@@ -1,0 +1,60 @@
+// The scenes of a server that is one of several on a database. docs/fleet.md tells how that works.
+#pragma once
+
+#include "server/fleet/follower.h"
+#include "server/fleet/tenancy.h"
+#include "server/store/postgres/shared_store.h"
+#include "server/telemetry/metrics_server.h"
+
+namespace scenecast::fleet {
+
+// For a scene that another server owns, the error names that one, as in Elsewhere.
+class Fleet final : public scene::Catalog {
+ public:
+  // `credentials` are for calls to the other servers.
+  Fleet(const scene::Services& services, store::SharedStore& store,
+        std::shared_ptr<grpc::ChannelCredentials> credentials);
+
+  Membership& membership() { return membership_; }
+  Peers& peers() { return peers_; }
+  Seconds lease() const { return store_.leases.length(); }
+  void CountForwarded() { ++forwarded_; }
+  std::vector<telemetry::Reading> Readings() const;
+
+  absl::StatusOr<v1::CreateSceneResponse> Create(const v1::CreateSceneRequest& request,
+                                                 const absl::Status& may_create,
+                                                 const scene::Visitor& visitor) override;
+  absl::StatusOr<SceneRef> Find(const std::string& name, const scene::Visitor& visitor) override;
+  absl::Status Delete(const v1::DeleteSceneRequest& request,
+                      const scene::Visitor& visitor) override;
+  absl::StatusOr<v1::ListScenesResponse> List(const v1::ListScenesRequest& request,
+                                              const scene::Scope& scope) override;
+  size_t size() const override { return tenancy_.size(); }
+  // The database knows which blobs its scenes need.
+  bool holds_its_blobs() const override { return true; }
+  void Sweep() override;
+  absl::Status CloseAll() override;
+
+ private:
+  absl::StatusOr<scene::Records> RecordsToCopy(const v1::CreateSceneRequest& request,
+                                               const scene::Scope& scope);
+  absl::StatusOr<SceneRef> Follow(const std::string& name, const store::Member& owner);
+  v1::SceneInfo InfoOf(const store::Leases::Listed& listed) const;
+  // With `all`, even those that have views.
+  void DropFollowers(bool all);
+
+  const scene::Services services_;
+  store::SharedStore& store_;
+  Peers peers_;
+  Membership membership_{store_.leases, peers_};
+  Tenancy tenancy_{services_, store_.leases, membership_};
+  std::atomic<uint64_t> forwarded_ = 0;
+  // For Sweep.
+  Instant next_collection_;
+
+  NameLocks following_;
+  mutable std::mutex followers_mutex_;
+  std::map<std::string, std::shared_ptr<Follower>> followers_;
+};
+
+}  // namespace scenecast::fleet

@@ -1,0 +1,89 @@
+#include "server/fleet/peers.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/server_context.h>
+
+#include "wire/conventions.h"
+#include "wire/digest.h"
+#include "wire/errors.h"
+
+namespace scenecast::fleet {
+namespace {
+
+constexpr std::chrono::milliseconds kConnectWait(150);
+
+grpc::ChannelArguments Arguments() {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // A server's name may resolve only a little after it has joined.
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, wire::kKeepaliveMilliseconds);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  return arguments;
+}
+
+}  // namespace
+
+absl::Status PeerCall::StatusOf(const grpc::Status& finished) const {
+  if (finished.ok()) return absl::OkStatus();
+  v1::Error error;
+  error.set_code(finished.error_code());
+  error.set_message(finished.error_message());
+  const auto& trailers = context->GetServerTrailingMetadata();
+  if (const auto found = trailers.find(wire::kErrorTrailer); found != trailers.end()) {
+    error.MergeFromString({found->second.data(), found->second.size()});
+  } else if (error.code() != grpc::DEADLINE_EXCEEDED && error.code() != grpc::RESOURCE_EXHAUSTED) {
+    return absl::UnavailableError(fmt::format("the call to the scene's server at {} broke: {}",
+                                              peer.address, finished.error_message()));
+  }
+  return wire::FromError(error);
+}
+
+absl::StatusOr<std::shared_ptr<const PeerCall>> Peers::Begin(const store::Member& peer,
+                                                             const grpc::ServerContext* parent) {
+  PeerCall call{.peer = peer, .since = SteadyNow()};
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<grpc::ChannelInterface>& channel = channels_[peer.id];
+  if (channel == nullptr)
+    channel = grpc::CreateCustomChannel(peer.address, credentials_, Arguments());
+  call.channel = channel;
+  lock.unlock();
+  if (!call.channel->WaitForConnected(std::chrono::system_clock::now() + kConnectWait)) {
+    return wire::Error(v1::REASON_SCENE_MOVED,
+                       fmt::format("cannot reach the scene's server at {}; if that is running, "
+                                   "check its --advertise and our --peer-ca",
+                                   peer.address));
+  }
+  call.context = parent == nullptr ? std::make_unique<grpc::ClientContext>()
+                                   : grpc::ClientContext::FromServerContext(*parent);
+  call.context->AddMetadata(wire::kFleetHeader, secret_);
+  lock.lock();
+  const auto entry = calls_.insert(calls_.end(), std::move(call));
+  return std::shared_ptr<const PeerCall>(&*entry, [this, entry](const PeerCall*) {
+    const std::lock_guard lock(mutex_);
+    calls_.erase(entry);
+  });
+}
+
+void Peers::KeepOnly(const std::vector<store::Member>& peers, Instant asked) {
+  std::set<std::string> alive;
+  for (const store::Member& peer : peers) alive.insert(peer.id);
+  const std::lock_guard lock(mutex_);
+  std::erase_if(channels_, [&](const auto& entry) { return !alive.contains(entry.first); });
+  for (const PeerCall& call : calls_) {
+    if (call.since < asked && !alive.contains(call.peer.id)) call.context->TryCancel();
+  }
+}
+
+bool Peers::Vouch(const grpc::ServerContext& context) const {
+  const auto header = context.client_metadata().find(wire::kFleetHeader);
+  // By digests, so that the time taken tells nothing.
+  return header != context.client_metadata().end() &&
+         wire::DigestOf({header->second.data(), header->second.size()}) == wire::DigestOf(secret_);
+}
+
+}  // namespace scenecast::fleet

@@ -1,0 +1,55 @@
+// This server's calls to the others of its fleet.
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "server/store/postgres/leases.h"
+
+namespace grpc {
+class ChannelCredentials;
+class ChannelInterface;
+class ClientContext;
+class ServerContext;
+class Status;
+}  // namespace grpc
+
+namespace scenecast::fleet {
+
+struct PeerCall {
+  store::Member peer;
+  std::shared_ptr<grpc::ChannelInterface> channel;
+  std::shared_ptr<grpc::ClientContext> context;
+  Instant since;
+
+  // With the peer's reason. A call that broke is UNAVAILABLE.
+  absl::Status StatusOf(const grpc::Status& finished) const;
+};
+
+// Thread-safe.
+class Peers {
+ public:
+  Peers(std::shared_ptr<grpc::ChannelCredentials> credentials, std::string secret)
+      : credentials_(std::move(credentials)), secret_(std::move(secret)) {}
+
+  // SCENE_MOVED if there is no connection in a moment, so a call fails like that only before it is
+  // made. With `parent`, it has that one's deadline, and is cancelled with it.
+  absl::StatusOr<std::shared_ptr<const PeerCall>> Begin(
+      const store::Member& peer, const grpc::ServerContext* parent = nullptr);
+  // Cancels the calls to all other servers that began before `asked`. A frozen one would never end
+  // them.
+  void KeepOnly(const std::vector<store::Member>& peers, Instant asked);
+
+  // Whether a call comes from a server of the fleet.
+  bool Vouch(const grpc::ServerContext& context) const;
+
+ private:
+  const std::shared_ptr<grpc::ChannelCredentials> credentials_;
+  const std::string secret_;
+  std::mutex mutex_;
+  // By ID, so that a server that starts again at the same address gets a new one.
+  std::map<std::string, std::shared_ptr<grpc::ChannelInterface>> channels_;
+  std::list<PeerCall> calls_;
+};
+
+}  // namespace scenecast::fleet

@@ -1,0 +1,257 @@
+#include "server/fleet/tenancy.h"
+
+#include "server/fleet/whereabouts.h"
+#include "server/scene/durable/journal.h"
+#include "server/telemetry/log.h"
+#include "wire/errors.h"
+
+namespace scenecast::fleet {
+namespace {
+
+absl::Status Lost(const std::string& name) { return Moved(name, "is no longer this server's"); }
+
+store::Leases::Summary SummaryOf(const scene::Scene& scene, store::Tenure tenure) {
+  const v1::SceneInfo info = scene.Info();
+  return {tenure, info.SerializeAsString(), info.expire_after_seconds()};
+}
+
+}  // namespace
+
+absl::StatusOr<SceneRef> Tenancy::Find(const std::string& name, const scene::Visitor& visitor) {
+  RETURN_IF_ERROR(scene::CheckSceneName(name));
+  RETURN_IF_ERROR(membership_.AwaitTerm().status());
+  if (SceneRef scene = Use(name, visitor)) return scene;
+  auto turn = names_.Lock(name);
+  absl::StatusOr<SceneRef> scene = Load(name, visitor);
+  if (!absl::IsResourceExhausted(scene.status())) return scene;
+  turn = nullptr;
+  RETURN_IF_ERROR(MakeRoom());
+  turn = names_.Lock(name);
+  return Load(name, visitor);
+}
+
+SceneRef Tenancy::Use(const std::string& name, const scene::Visitor& visitor) {
+  const std::lock_guard lock(mutex_);
+  const auto found = residents_.find(name);
+  if (found == residents_.end()) return nullptr;
+  Resident& resident = found->second;
+  if (membership_.Ended(resident.term) || !resident.scene->status().ok()) return nullptr;
+  if (visitor.routed && !visitor.forwarded) resident.wanted_elsewhere.reset();
+  if (visitor.routed && visitor.forwarded && !resident.wanted_elsewhere)
+    resident.wanted_elsewhere = services_.now();
+  resident.scene->Touch();
+  return resident.scene;
+}
+
+absl::StatusOr<SceneRef> Tenancy::Load(const std::string& name, const scene::Visitor& visitor) {
+  ASSIGN_OR_RETURN(const uint64_t term, membership_.Term());
+  if (SceneRef scene = Use(name, visitor)) return scene;
+  ASSIGN_OR_RETURN(const store::Tenure tenure, Claim(name, visitor));
+  const absl::Status room = CheckRoom();
+  absl::StatusOr<SceneRef> scene = room.ok() ? scene::OpenStored(name, tenure, services_) : room;
+  if (!scene.ok()) {
+    leases_.Release(tenure, {}).IgnoreError();
+    return scene;
+  }
+  RETURN_IF_ERROR(Admit({*scene, tenure, term}));
+  ++loads_;
+  telemetry::Log(telemetry::Level::kInfo, "loaded a scene",
+                 {{"scene", name}, {"fence", std::to_string(tenure.fence)}});
+  return scene;
+}
+
+absl::StatusOr<store::Tenure> Tenancy::Claim(const std::string& name,
+                                             const scene::Visitor& visitor) {
+  Unload(name, Lost(name)).IgnoreError();
+  if (const std::lock_guard lock(mutex_); closed_) return scene::ShuttingDown();
+  ASSIGN_OR_RETURN(const std::optional<store::Leases::Place> place, leases_.Locate(name));
+  if (!place) return scene::NoSuchScene(name, Names(), visitor.scope);
+  const bool ours = place->owner.id == leases_.self();
+  if (!ours && !place->owner.id.empty()) return Elsewhere(name, place->owner);
+  if (place->ephemeral) {
+    RETURN_IF_ERROR(leases_.Release({place->scene}, {}));
+    return scene::NoSuchScene(name, Names(), visitor.scope);
+  }
+  // It belongs with the server that the call came to first.
+  if (!ours && visitor.forwarded) return Moved(name, "is changing hands");
+  return leases_.Claim(place->scene);
+}
+
+absl::Status Tenancy::Add(const SceneRef& scene, bool ephemeral) {
+  RETURN_IF_ERROR(MakeRoom());
+  const auto turn = names_.Lock(scene->name());
+  ASSIGN_OR_RETURN(const uint64_t term, membership_.Term());
+  const auto enter = [&]() -> absl::StatusOr<store::Tenure> {
+    if (ephemeral) return leases_.Reserve(scene->name());
+    RETURN_IF_ERROR(scene->CreateInStore());
+    return scene->journal()->tenure();
+  };
+  const absl::StatusOr<store::Tenure> tenure = enter();
+  if (absl::IsAlreadyExists(tenure.status()))
+    return Moved(scene->name(), "is being created by another call");
+  RETURN_IF_ERROR(tenure.status());
+  Unload(scene->name(), Lost(scene->name())).IgnoreError();
+  // If this fails, the next sweep does it.
+  leases_.Describe({SummaryOf(*scene, *tenure)}).IgnoreError();
+  return Admit({scene, *tenure, term});
+}
+
+absl::Status Tenancy::Admit(Resident resident) {
+  const std::string name = resident.scene->name();
+  resident.scene->CommitOnlyWith([this, name, term = resident.term] {
+    const absl::StatusOr<uint64_t> present = membership_.Term();
+    return present.ok() && *present != term ? Lost(name) : present.status();
+  });
+  const uint64_t term = resident.term;
+  {
+    const std::lock_guard lock(mutex_);
+    residents_[name] = std::move(resident);
+    if (!closed_ && !membership_.Ended(term)) return absl::OkStatus();
+  }
+  Unload(name, Lost(name)).IgnoreError();
+  return Lost(name);
+}
+
+absl::Status Tenancy::CheckRoom() const {
+  return CheckLimit(services_.limits, &Limits::max_scenes, size() + 1,
+                    "scenes in use on this server");
+}
+
+absl::Status Tenancy::MakeRoom() {
+  absl::Status room = CheckRoom();
+  if (room.ok()) return room;
+  std::unique_lock lock(mutex_);
+  std::optional<std::pair<Instant, std::string>> oldest;
+  for (const auto& [name, resident] : residents_) {
+    if (resident.scene.use_count() > 1 || resident.scene->journal() == nullptr) continue;
+    const std::pair candidate(resident.scene->last_used(), name);
+    if (!oldest || candidate < *oldest) oldest = candidate;
+  }
+  lock.unlock();
+  if (!oldest) return room;
+  const auto turn = names_.Lock(oldest->second);
+  return Unload(oldest->second, Lost(oldest->second), /*only_idle=*/true);
+}
+
+absl::Status Tenancy::Delete(const v1::DeleteSceneRequest& request, const scene::Visitor& visitor) {
+  const std::string& name = request.scene();
+  RETURN_IF_ERROR(scene::CheckSceneName(name));
+  RETURN_IF_ERROR(membership_.AwaitTerm().status());
+  const auto turn = names_.Lock(name);
+  // So even one that does not open can go.
+  if (Use(name, visitor) == nullptr && !request.has_unchanged_since()) {
+    ASSIGN_OR_RETURN(const store::Tenure tenure, Claim(name, visitor));
+    return services_.store->Delete(tenure);
+  }
+  RETURN_IF_ERROR(Load(name, visitor).status());
+  return Remove(name, "was deleted", scene::ConditionOf(request));
+}
+
+absl::Status Tenancy::Remove(const std::string& name, const char* fate,
+                             const std::optional<scene::Position>& unchanged_since) {
+  absl::Status deleted = Peek(name)->Delete(scene::Gone(name, fate), unchanged_since);
+  // If it is in doubt, the store knows.
+  if (deleted.ok() || absl::IsUnavailable(deleted)) Unload(name, Lost(name)).IgnoreError();
+  return deleted;
+}
+
+absl::Status Tenancy::Unload(const std::string& name, const absl::Status& reason, bool only_idle) {
+  std::unique_lock lock(mutex_);
+  const auto found = residents_.find(name);
+  if (found == residents_.end() || (only_idle && found->second.scene.use_count() > 1))
+    return absl::OkStatus();
+  const Resident resident = std::move(residents_.extract(found).mapped());
+  lock.unlock();
+  scene::Scene& scene = *resident.scene;
+  const Seconds idle = scene.observed() ? Seconds(0) : services_.now() - scene.last_used();
+  absl::Status saved = scene.status().ok() ? scene.Close(reason) : absl::OkStatus();
+  // If these fail, the scene is claimed again by whoever wants it next, or goes with the lease.
+  leases_.Describe({SummaryOf(scene, resident.tenure)}).IgnoreError();
+  leases_.Release(resident.tenure, idle).IgnoreError();
+  return saved;
+}
+
+SceneRef Tenancy::Peek(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = residents_.find(name);
+  return found == residents_.end() ? nullptr : found->second.scene;
+}
+
+std::vector<std::string> Tenancy::Names() const {
+  std::vector<std::string> names;
+  const std::lock_guard lock(mutex_);
+  names.reserve(residents_.size());
+  for (const auto& entry : residents_) names.push_back(entry.first);
+  return names;
+}
+
+size_t Tenancy::size() const {
+  const std::lock_guard lock(mutex_);
+  return residents_.size();
+}
+
+void Tenancy::Sweep() {
+  for (const std::string& name : Names()) {
+    if (const SceneRef scene = Peek(name)) scene->Sweep();
+    const auto turn = names_.Lock(name);
+    Review(name);
+  }
+  if (membership_.Term().ok()) Describe();
+}
+
+void Tenancy::Review(const std::string& name) {
+  std::unique_lock lock(mutex_);
+  const auto found = residents_.find(name);
+  if (found == residents_.end()) return;
+  // Only a holder of the name's lock takes it out.
+  const scene::Scene& scene = *found->second.scene;
+  const bool lost = membership_.Ended(found->second.term) || !scene.status().ok();
+  const std::optional<Instant> wanted = found->second.wanted_elsewhere;
+  lock.unlock();
+  if (lost) return Unload(name, Lost(name)).IgnoreError();
+  if (!membership_.Term().ok()) return;
+  if (scene.Expired()) return Remove(name, "expired", std::nullopt).IgnoreError();
+  if (scene.journal() == nullptr) return;
+  const Instant now = services_.now();
+  if (wanted && now - *wanted >= std::chrono::seconds(services_.limits.handover_seconds)) {
+    Unload(name, Moved(name, "is changing hands")).IgnoreError();
+    ++handovers_;
+    telemetry::Log(telemetry::Level::kInfo, "handed a scene over", {{"scene", name}});
+  } else if (now - scene.last_used() >=
+             std::chrono::seconds(services_.limits.unload_after_seconds)) {
+    Unload(name, Lost(name), /*only_idle=*/true).IgnoreError();
+  }
+}
+
+void Tenancy::Describe() {
+  std::map<std::string, store::Leases::Summary> changed;
+  std::vector<store::Leases::Summary> summaries;
+  std::unique_lock lock(mutex_);
+  for (const auto& [name, resident] : residents_) {
+    store::Leases::Summary summary = SummaryOf(*resident.scene, resident.tenure);
+    if (summary.bytes != resident.summary) summaries.push_back(changed[name] = std::move(summary));
+  }
+  lock.unlock();
+  if (summaries.empty() || !leases_.Describe(std::move(summaries)).ok()) return;
+  lock.lock();
+  for (auto& [name, summary] : changed) {
+    const auto found = residents_.find(name);
+    if (found != residents_.end() && found->second.tenure == summary.tenure)
+      found->second.summary = std::move(summary.bytes);
+  }
+}
+
+absl::Status Tenancy::CloseAll() {
+  {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+  }
+  absl::Status saved;
+  for (const std::string& name : Names()) {
+    const auto turn = names_.Lock(name);
+    saved.Update(Unload(name, scene::ShuttingDown()));
+  }
+  return saved;
+}
+
+}  // namespace scenecast::fleet

@@ -1,0 +1,109 @@
+#include "server/scene/catalog.h"
+
+#include "server/scene/durable/journal.h"
+#include "server/scene/playback.h"
+#include "server/scene/sharing/revert.h"
+#include "server/telemetry/log.h"
+#include "wire/errors.h"
+#include "wire/spelling.h"
+
+namespace scenecast::scene {
+namespace {
+
+absl::StatusOr<std::shared_ptr<Scene>> Open(const std::string& name, const store::Tenure& tenure,
+                                            const Services& services) {
+  ASSIGN_OR_RETURN(const store::StoredScene stored, services.store->Load(tenure));
+  // Only a shared store has what is needed for a history.
+  ASSIGN_OR_RETURN(SceneState state,
+                   (services.store->shared() ? DecodeWithHistory : Decode)(stored, services));
+  auto journal = std::make_unique<Journal>(*services.store, tenure, stored, state.head.loose());
+  auto scene = std::make_shared<Scene>(name, state.head.expire_after_seconds(), services);
+  RETURN_IF_ERROR(scene->Adopt(std::move(state)));
+  RETURN_IF_ERROR(scene->ContinueInStore(std::move(journal)));
+  return scene;
+}
+
+}  // namespace
+
+absl::Status ShuttingDown() {
+  return wire::Error(v1::REASON_SHUTTING_DOWN, "the server is shutting down");
+}
+
+absl::Status NoSuchScene(const std::string& name, const std::vector<std::string>& known,
+                         const Scope& scope) {
+  wire::NearestName nearest(name);
+  for (const std::string& other : known) {
+    if (!scope || scope(other)) nearest.Consider(other);
+  }
+  return wire::Error(v1::REASON_SCENE_NOT_FOUND,
+                     fmt::format("there is no scene {}{}", wire::Quoted(name), nearest.Hint()));
+}
+
+absl::Status Gone(const std::string& name, const char* fate) {
+  return wire::Error(v1::REASON_SCENE_NOT_FOUND,
+                     fmt::format("scene {} {}", wire::Quoted(name), fate));
+}
+
+absl::StatusOr<v1::CreateSceneResponse> Existing(const v1::CreateSceneRequest& request,
+                                                 const Scene& scene) {
+  if (!request.allow_existing()) {
+    return wire::Error(v1::REASON_ALREADY_EXISTS,
+                       fmt::format("scene {} exists already", wire::Quoted(request.scene())));
+  }
+  v1::CreateSceneResponse response;
+  *response.mutable_info() = scene.Info();
+  return response;
+}
+
+std::optional<Position> ConditionOf(const v1::DeleteSceneRequest& request) {
+  if (!request.has_unchanged_since()) return std::nullopt;
+  return PositionOf(request.unchanged_since());
+}
+
+v1::SceneInfo* AddToPage(const v1::ListScenesRequest& request, v1::ListScenesResponse& page) {
+  const int size =
+      request.page_size() == 0 ? 100 : static_cast<int>(std::min(request.page_size(), 1000U));
+  if (page.scenes_size() < size) return page.add_scenes();
+  page.set_next_page_token(page.scenes(size - 1).name());
+  return nullptr;
+}
+
+absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
+                                                  const store::Tenure& tenure,
+                                                  const Services& services) {
+  absl::StatusOr<std::shared_ptr<Scene>> scene = Open(name, tenure, services);
+  if (scene.ok() || absl::IsUnavailable(scene.status())) return scene;
+  const std::string cause(scene.status().message());
+  telemetry::Log(telemetry::Level::kError, "a stored scene does not open",
+                 {{"scene", name}, {"error", cause}});
+  return wire::Error(
+      absl::IsResourceExhausted(scene.status()) ? v1::REASON_LIMIT_EXCEEDED
+                                                : v1::REASON_DATA_DAMAGED,
+      fmt::format("the stored scene {} does not open: {}", wire::Quoted(name), cause));
+}
+
+absl::StatusOr<Records> RecordsToCopy(const Scene& source, const std::string& checkpoint) {
+  if (checkpoint.empty()) return source.Snapshot().changes;
+  ASSIGN_OR_RETURN(const auto found,
+                   FindCheckpoint(source.checkpoints(), "checkpoint", checkpoint));
+  return found->records;
+}
+
+absl::StatusOr<std::shared_ptr<Scene>> NewScene(
+    const v1::CreateSceneRequest& request, const Services& services,
+    const std::function<absl::StatusOr<Records>()>& source) {
+  auto scene = std::make_shared<Scene>(request.scene(), request.expire_after_seconds(), services);
+  if (request.copy_of().empty() && request.checkpoint().empty()) return scene;
+  absl::StatusOr<Records> records = source();
+  if (!records.ok()) return wire::InContext("copy_of", records.status());
+  SceneState state{.records = *std::move(records)};
+  RETURN_IF_ERROR(MemoryBudget::Account(services.scene_memory)
+                      .Resize(TotalsOf(state.records).EstimatedBytes()));
+  state.head.mutable_position()->set_revision(1);
+  for (auto& entry : state.records)
+    entry.second = WithPlayback(nullptr, Reinstated(*entry.second, nullptr, 1), {.revision = 1});
+  RETURN_IF_ERROR(scene->Adopt(std::move(state)));
+  return scene;
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,91 @@
+#include "server/scene/relay/step_codec.h"
+
+#include "server/scene/durable/scene_state.h"
+#include "server/scene/durable/stored_change.h"
+#include "server/scene/sharing/changes.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::scene {
+namespace {
+
+void WriteBodies(const BodyView& before, const BodyView& after, v1::BodyPoses& out) {
+  out.set_new_ids(before.ids != after.ids);
+  if (out.new_ids()) out.mutable_ids()->Add(after.ids->begin(), after.ids->end());
+  for (size_t i = 0; i < after.states.size(); ++i) {
+    if (!out.new_ids() && before.states[i].pose == after.states[i].pose) continue;
+    out.add_numbers(i);
+    AddPose(after.states[i].pose, *out.mutable_poses());
+  }
+}
+
+}  // namespace
+
+bool StepWriter::Write(const Step& step, Instant now,
+                       const std::function<bool(const v1::FollowEvent&)>& send) {
+  v1::FollowEvent event;
+  if (!step.revisions.empty()) {
+    PieceWriter writer(now, /*glides=*/true);
+    for (const Altered& change : Merged(step.revisions))
+      writer.Add(change.key, change.before.get(), change.after.get());
+    for (std::string& piece : std::move(writer).Finish().pieces) {
+      event.set_piece(std::move(piece));
+      if (!send(event)) return false;
+    }
+  }
+  v1::FollowStep& end = *event.mutable_step();
+  end.set_start(step.start);
+  *end.mutable_reached() = ToProto(step.reached);
+  *end.mutable_effects() = step.effects;
+  end.mutable_assets()->Add(step.assets.begin(), step.assets.end());
+  if (step.bodies != nullptr && step.bodies != bodies_)
+    WriteBodies(*std::exchange(bodies_, step.bodies), *step.bodies, *end.mutable_bodies());
+  return send(event);
+}
+
+absl::Status StepReader::Take(const v1::FollowEvent& event) {
+  if (event.has_piece()) return TakePiece(event.piece());
+  if (!event.has_step()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(Imitation step, Finish(event.step()));
+  return original_ == nullptr
+             ? scene_->Imitate(step)
+             : scene_->StartImitating(std::exchange(original_, nullptr), std::move(step));
+}
+
+absl::Status StepReader::TakePiece(const std::string& bytes) {
+  const Finder find = scene_->lookup().find;
+  v1::StoredPiece piece;
+  RETURN_IF_ERROR(Parse(bytes, piece));
+  for (const v1::StoredChange& stored : piece.changes()) {
+    const Key key = KeyOf(stored.change());
+    // A new scene has default settings, of which the first step knows nothing.
+    ASSIGN_OR_RETURN(RecordRef record, Changed(original_ == nullptr ? find(key) : nullptr, stored,
+                                               scene_->services()));
+    changes_.emplace_back(key, std::move(record));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Imitation> StepReader::Finish(const v1::FollowStep& step) {
+  if (const v1::BodyPoses& moved = step.bodies(); moved.new_ids() || !moved.numbers().empty()) {
+    BodyView view = *bodies_;
+    if (moved.new_ids())
+      view.ids =
+          std::make_shared<const std::vector<std::string>>(moved.ids().begin(), moved.ids().end());
+    view.states.resize(view.ids->size());
+    for (int i = 0; i < moved.numbers_size(); ++i) {
+      if (moved.numbers(i) >= view.states.size() || i >= moved.poses_size() / kNumbersOfAPose)
+        return absl::InternalError("the scene's owner sent a pose that does not fit");
+      view.states[moved.numbers(i)].pose = PoseAt(&moved.poses()[i * kNumbersOfAPose]);
+    }
+    bodies_ = std::make_shared<const BodyView>(std::move(view));
+  }
+  return Imitation{{{},
+                    step.effects(),
+                    step.start(),
+                    PositionOf(step.reached()),
+                    bodies_,
+                    {step.assets().begin(), step.assets().end()}},
+                   std::exchange(changes_, {})};
+}
+
+}  // namespace scenecast::scene

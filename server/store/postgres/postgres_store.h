@@ -1,0 +1,55 @@
+// Scenes in PostgreSQL.
+#pragma once
+
+#include "server/limits/combiner.h"
+#include "server/store/postgres/database.h"
+#include "server/store/store.h"
+
+namespace scenecast::store {
+
+// All but Import need the server to have a lease.
+class PostgresStore final : public Store {
+ public:
+  explicit PostgresStore(Database& database) : database_(database) {}
+
+  bool shared() const override { return true; }
+  absl::StatusOr<std::map<std::string, Tenure>> List() override;
+  absl::StatusOr<StoredScene> Load(Tenure tenure) override;
+  absl::StatusOr<Tenure> Create(const std::string& name, const Run& snapshot) override;
+  absl::Status Delete(Tenure tenure) override;
+  absl::Status Append(Tenure tenure, uint64_t first, const Run& entry) override;
+  absl::Status Compact(Tenure tenure, uint64_t log_start, const Run& snapshot) override;
+  absl::Status PutCheckpoint(Tenure tenure, const std::string& name,
+                             const Run& checkpoint) override;
+
+  // A whole scene from another store.
+  struct Arrival {
+    std::string name;
+    // It tells a second try from another scene of that name.
+    std::string origin;
+    // Its snapshot has the empty name, and the others are checkpoints.
+    std::map<std::string, Run> runs;
+    // As in Leases::Summary.
+    std::string summary;
+    double expire_after_seconds = 0;
+  };
+  // It then has no owner. False if it has arrived before, and ALREADY_EXISTS if another has the
+  // name.
+  absl::StatusOr<bool> Import(const Arrival& arrival);
+
+ private:
+  struct Appended {
+    Tenure tenure;
+    uint64_t first = 0;
+    const Run* entry = nullptr;
+    absl::Status status{};
+  };
+
+  Statement Hold(Tenure tenure) const;
+  absl::Status AppendAll(std::span<Appended* const> entries, Lane lane);
+
+  Database& database_;
+  Combiner<Appended> appends_;
+};
+
+}  // namespace scenecast::store
