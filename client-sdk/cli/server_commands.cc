@@ -31,13 +31,14 @@ absl::Status List(const Client& client, const Arguments& arguments) {
                       {"open_views", scene.open_views},
                       {"last_author", scene.last_author},
                       {"durable", scene.durable},
+                      {"server", scene.server},
                       {"problem", scene.problem}});
     } else if (!scene.problem.empty()) {
       fmt::print("{:<{}}  {}\n", scene.name, width, scene.problem);
     } else {
-      fmt::print("{:<{}}  revision {}, nodes {}, views {}, {} clock at tick {}\n", scene.name,
+      fmt::print("{:<{}}  revision {}, nodes {}, views {}, {} clock at tick {}{}\n", scene.name,
                  width, scene.position.revision, scene.nodes, scene.open_views, clock,
-                 scene.position.tick);
+                 scene.position.tick, scene.server.empty() ? "" : ", on " + scene.server);
     }
   }
   if (arguments.json) fmt::print("{}\n", list.dump(2));

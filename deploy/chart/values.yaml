@@ -3,7 +3,7 @@
 # The image that ./run image builds, from a registry of yours. Required.
 image: ""
 
-# The names of secrets that you make. docs/fleet.md shows how.
+# The names of secrets that you make. docs/fleet-deploy.md shows how.
 secrets:
   # With the key url.
   database: scenecast-database
@@ -28,7 +28,7 @@ servers:
   nodeSelector: {}
   tolerations: []
 
-# It needs an adapter that serves these two as metrics of pods, as docs/fleet.md says.
+# It needs these two as metrics of pods, which adapter.yaml gives.
 autoscaling:
   enabled: false
   # The mean for each server.

@@ -43,10 +43,19 @@ class AssetCache {
   absl::StatusOr<LoadedAsset> LoadShader(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadFont(const v1::Asset& asset);
 
-  // From now on, a shader that is not in use must pass this. It gets the client's text.
+  // A shader that is not in use must pass this. It gets the client's text.
   using ShaderCheck = std::function<absl::Status(std::string_view)>;
   void CheckShadersWith(ShaderCheck check) { check_shader_ = std::move(check); }
   bool HasShader(const std::string& digest);
+
+  // While one lives, the shaders that its thread loads skip that check. It is for what a server has
+  // accepted before, which must open quickly, and whatever the driver here says.
+  class Accepted {
+   public:
+    Accepted();
+    Accepted(const Accepted&) = delete;
+    ~Accepted();
+  };
 
   // The object of that key, which starts with a word for its type. `make` runs unless one is in
   // use.

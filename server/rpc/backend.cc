@@ -14,8 +14,7 @@ namespace {
 const char* NeedsOf(const std::string& encoder) {
   if (encoder == "nvenc")
     return "an NVIDIA card that has a video engine, with libnvidia-encode and libcuda; in a "
-           "container "
-           "those are the video and compute capabilities";
+           "container those are the video and compute capabilities";
   if (encoder == "vaapi") return "access to /dev/dri, and the card's VA driver";
   return "a libavcodec that has x264, as Debian's does";
 }
@@ -70,7 +69,6 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
 
   ASSIGN_OR_RETURN(backend->render_thread,
                    stream::RenderThread::Start(options.device, backend->timings));
-  // Stored shaders have passed before, and their scenes must open whatever the driver now says.
   backend->assets.CheckShadersWith(
       [device = options.device, &limits = backend->limits](std::string_view text) {
         return render::TryShader(text, device, limits);

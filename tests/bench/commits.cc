@@ -5,7 +5,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "tests/bench/figures.h"
-#include "tests/support/programs.h"
+#include "tests/support/postgres.h"
 #include "tests/support/samples.h"
 
 namespace scenecast::bench {
@@ -81,6 +81,14 @@ absl::StatusOr<nlohmann::ordered_json> MeasureCommits(const CommitOptions& optio
   ASSIGN_OR_RETURN(figures["in_memory"], Measure({}, options.commits));
   ASSIGN_OR_RETURN(figures["with_data_dir"],
                    Measure({"--data-dir", folder.path()}, options.commits));
+  const absl::StatusOr<std::unique_ptr<test::Postgres>> database = test::Postgres::Create();
+  if (absl::IsNotFound(database.status())) {
+    figures["with_postgresql"]["skipped"] = std::string(database.status().message());
+    return figures;
+  }
+  RETURN_IF_ERROR(database.status());
+  ASSIGN_OR_RETURN(figures["with_postgresql"],
+                   Measure({"--store", (*database)->url()}, options.commits));
   return figures;
 }
 

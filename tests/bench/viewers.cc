@@ -53,7 +53,8 @@ class Audience {
                 {"renders_per_edit", Rounded(static_cast<double>(after.at("frames_rendered") -
                                                                  before.at("frames_rendered")) /
                                              edits)},
-                {"server_cpu_ms_per_edit", Rounded((CpuMilliseconds(server_) - cpu) / edits)}};
+                {"server_cpu_ms_per_edit", Rounded((CpuMilliseconds(server_) - cpu) / edits)},
+                {"server_mb", std::lround(Megabytes(server_, "VmRSS:"))}};
   }
 
   absl::StatusOr<Json> MeasureRest(double seconds) {

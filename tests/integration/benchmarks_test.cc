@@ -76,10 +76,11 @@ TEST(Benchmarks, ViewersHaveEachAudience) {
   EXPECT_GT(figures.at("own_colors_30").at("all_reconnected_ms"), 0);
 }
 
-TEST(Benchmarks, CommitsHaveBothStores) {
+TEST(Benchmarks, CommitsHaveEachStore) {
   const nlohmann::json figures = Figures({"commits", "--commits", "200"});
   EXPECT_GT(figures.at("in_memory").at("commits_over_echoes"), 0);
-  EXPECT_GT(figures.at("with_data_dir").at("commits_per_save"), 0);
+  for (const char* store : {"with_data_dir", "with_postgresql"})
+    EXPECT_GT(figures.at(store).at("commits_per_save"), 0) << store;
 }
 
 TEST(Benchmarks, AssetsHaveBothSizes) {

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "tests/support/fleet_test.h"
+#include "tests/support/http.h"
 #include "tests/support/proxy.h"
 
 namespace scenecast::test {
@@ -43,6 +44,19 @@ TEST_F(FleetFaults, WithNoDatabaseCommitsAreUnavailableAndViewsStay) {
   EXPECT_EQ(Stat(0, "leases_lost") + Stat(1, "leases_lost") + Stat(0, "scenes_loaded") +
                 Stat(1, "scenes_loaded"),
             0);
+}
+
+TEST_F(FleetFaults, WithNoLeaseAServerIsAliveButTakesNoNewCalls) {
+  ASSERT_OK(fleet->Start(0));
+  const auto code = [&](const char* path) {
+    return HttpGet(fleet->http_port(0), path).substr(9, 3);
+  };
+  EXPECT_EQ(code("/health"), "200");
+  fleet->database().Crash();
+  EXPECT_TRUE(Eventually([&] { return code("/health") == "404"; }));
+  EXPECT_EQ(code("/live"), "200");
+  ASSERT_OK(fleet->database().Start());
+  EXPECT_TRUE(Eventually([&] { return code("/health") == "200"; }));
 }
 
 TEST_F(FleetFaults, ACommitWhoseAnswerFromTheDatabaseIsLostAppliesOnce) {

@@ -151,6 +151,34 @@ TEST_F(Fleet, ACopyComesFromAnotherServerWithItsAssets) {
   EXPECT_EQ(fleet->OwnerOf("copy"), 1);
 }
 
+TEST_F(Fleet, AShaderThatOneServerAcceptedIsNotTriedAgainByAnother) {
+  ASSERT_OK(fleet->Start(0));
+  ASSERT_OK(fleet->Start(1, {"--max-shader-milliseconds", "1"}));
+  const auto shade = [](const RemoteScene& scene, const std::string& red) {
+    const Asset code =
+        Must(scene.Upload("void shadeSurface(inout Surface s) { s.color.r = " + red + "; }"));
+    return scene.Commit(Edit().SetMaterial("m", {.shader = Shader{code}}));
+  };
+  ASSERT_OK(shade(Enter(0, "followed"), "0.1"));
+  EXPECT_OK(Enter(1, "followed").OpenView({.shot = {8, 8}, .replica = 1}));
+  ASSERT_OK(shade(Enter(0, "copied"), "0.2"));
+  EXPECT_OK(At(1).CreateScene("copy", {.copy_of = "copied"}));
+  ASSERT_OK(shade(Enter(0, "moved"), "0.3"));
+  EXPECT_EQ(fleet->server(0).Stop(), 0);
+  EXPECT_FAILS(shade(Enter(1, "moved"), "0.4"), "LIMIT_EXCEEDED", "max_shader_milliseconds");
+}
+
+TEST_F(Fleet, TheListNamesOwnersAndATestsOwnServerStaysOut) {
+  ASSERT_OK(fleet->StartAll());
+  Enter(1);
+  EXPECT_THAT(test::Run({{Program("scenecast"), "--server", fleet->address(0), "list"}}).out,
+              testing::EndsWith(", on " + fleet->address(1) + "\n"));
+  setenv("SCENECAST_STORE", fleet->database().url().c_str(), 1);
+  const TestServer own = Must(StartProcess({}));
+  unsetenv("SCENECAST_STORE");
+  EXPECT_TRUE(Must(Must(Client::Connect({.address = own.address()})).ListScenes()).empty());
+}
+
 TEST_F(Fleet, ADamagedSceneSaysSoAndCanBeDeleted) {
   ASSERT_OK(fleet->Start(0));
   ASSERT_OK(Enter(0).Commit(Link(0, 0)));

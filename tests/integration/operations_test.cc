@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 #include <nlohmann/json.hpp>
 
+#include "tests/support/http.h"
 #include "tests/support/live_server.h"
 #include "tests/support/restartable_server.h"
 
@@ -65,11 +66,7 @@ TEST_F(Operations, MetricsCountCommitsFramesAndStages) {
   const std::string log = server.Log();
   std::smatch port;
   ASSERT_TRUE(std::regex_search(log, port, std::regex("\"port\":\"(\\d+)\"")));
-  const std::string page =
-      test::Run({{"bash", "-c",
-                  "exec 3<>/dev/tcp/127.0.0.1/" + port.str(1) +
-                      R"(; printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; cat <&3)"}})
-          .out;
+  const std::string page = HttpGet(port.str(1), "/metrics");
   for (const char* line :
        {"scenecast_commits_total 1\n", "scenecast_scenes 1\n",
         "# TYPE scenecast_frames_sent_total counter", "scenecast_engine_objects ",

@@ -24,6 +24,7 @@ class LocalFleet {
   absl::Status StartAll();
   TestServer& server(size_t place) { return *places_.at(place).server; }
   std::string address(size_t place) const { return places_.at(place).grpc.address(); }
+  std::string http_port(size_t place) const { return places_.at(place).http.number(); }
   // The place of the server that holds a scene, as the database has it.
   std::optional<size_t> OwnerOf(const std::string& scene) const;
 

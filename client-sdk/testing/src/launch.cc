@@ -94,7 +94,9 @@ Command Launch::Start(const TestServerOptions& options) const {
   }
   words.emplace_back("--stop-with-stdin");
   Append(words, options.flags);
-  return {.arguments = words, .environment = {"DISPLAY"}, .tether = Tether::kInput};
+  // A test must not join the fleet that its user happens to run.
+  return {
+      .arguments = words, .environment = {"DISPLAY", "SCENECAST_STORE"}, .tether = Tether::kInput};
 }
 
 Outcome Launch::RunEngine(const Words& arguments) const {

@@ -147,6 +147,7 @@ size_t StartOfHistory(const store::Pieces& log, const Limits& limits) {
 // The log from `history` on is replayed.
 absl::StatusOr<SceneState> DecodeFrom(size_t history, const store::StoredScene& stored,
                                       const Services& services) {
+  const assets::AssetCache::Accepted accepted;
   const std::span log(stored.log);
   Reader reader(services.now());
   RETURN_IF_ERROR(reader.Read(stored.snapshot));

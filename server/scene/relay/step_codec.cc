@@ -52,6 +52,7 @@ absl::Status StepReader::Take(const v1::FollowEvent& event) {
 }
 
 absl::Status StepReader::TakePiece(const std::string& bytes) {
+  const assets::AssetCache::Accepted accepted;
   const Finder find = scene_->lookup().find;
   v1::StoredPiece piece;
   RETURN_IF_ERROR(Parse(bytes, piece));
