@@ -88,13 +88,24 @@ int Copy(const rpc::ServerOptions& options, std::FILE* out) {
   return copied.ok() ? 0 : Fail("the copy failed", copied);
 }
 
-// CLI11 repeats what it does not understand, and that may be a URL with a password.
-std::string WithoutUrls(const CLI::App* app, const CLI::Error& error) {
+// CLI11 repeats what it does not understand, and that may have a password.
+std::string WithoutSecrets(const CLI::App* app, const CLI::Error& error) {
   std::string message = CLI::FailureMessage::simple(app, error);
-  const size_t url = message.find("://");
-  return url == std::string::npos
+  const size_t secret = std::min(message.find("://"), message.find("password"));
+  return secret == std::string::npos
              ? message
-             : message.substr(0, url) + "://...\nRun with --help for more information.\n";
+             : message.substr(0, secret) + "...\nRun with --help for more information.\n";
+}
+
+// Errors and the log name the values of the other flags.
+void RefuseStrayUrls(const CLI::App& app) {
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& value : option->results()) {
+      if (option->get_name() != "--store" && value.find("://") != std::string::npos &&
+          value.starts_with("postgres"))
+        throw CLI::ValidationError(option->get_name() + ": a database's URL goes with --store");
+    }
+  }
 }
 
 // It works through a container engine too, which a parent's death signal does not.
@@ -119,7 +130,7 @@ int Main(int argc, char** argv) {
   CLI::App app("Holds 3D scenes, and renders them for clients over gRPC.", "scenecast-server");
   // The last of a repeated flag counts, so that a container's user can override its entry point.
   app.option_defaults()->always_capture_default()->take_last();
-  app.failure_message(WithoutUrls);
+  app.failure_message(WithoutSecrets);
   app.get_formatter()->column_width(42);
   app.set_version_flag("--version", SCENECAST_VERSION);
   app.add_option("--listen", options.listen, "Where to listen; port 0 picks one")
@@ -143,6 +154,7 @@ int Main(int argc, char** argv) {
   AddLimitFlags(app, options.limits);
   try {
     app.parse(argc, argv);
+    RefuseStrayUrls(app);
     if (!copy && !options.data_dir.empty() && !options.store.empty())
       throw CLI::ValidationError("--data-dir and --store go together only with --copy");
   } catch (const CLI::ParseError& error) {

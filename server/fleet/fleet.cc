@@ -151,7 +151,7 @@ void Fleet::Sweep() {
     return;
   }
   // Each is tried again in time.
-  store_.leases.DeleteExpired().IgnoreError();
+  store_.leases.DeleteExpired(membership_.in_touch_for()).IgnoreError();
   if (now < next_collection_) return;
   const Seconds retention(services_.limits.asset_retention_seconds);
   next_collection_ = After(now, retention.count() / 4);

@@ -18,6 +18,8 @@ class Fleet final : public scene::Catalog {
   Membership& membership() { return membership_; }
   Peers& peers() { return peers_; }
   Seconds lease() const { return store_.leases.length(); }
+  const std::string& self() const { return store_.leases.self(); }
+  bool UnloadIdlest() { return tenancy_.UnloadIdlest(); }
   void CountForwarded() { ++forwarded_; }
   std::vector<telemetry::Reading> Readings() const;
 

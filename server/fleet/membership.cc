@@ -143,9 +143,12 @@ bool Membership::Ended(uint64_t term) const {
   return term != term_;
 }
 
-bool Membership::established() const {
+bool Membership::established() const { return in_touch_for() >= leases_.length(); }
+
+Seconds Membership::in_touch_for() const {
   const std::lock_guard lock(mutex_);
-  return failure_.ok() && TermLocked().ok() && renewed_ - in_touch_since_ >= leases_.length();
+  if (!failure_.ok() || !TermLocked().ok()) return {};
+  return std::max<Seconds>(renewed_ - in_touch_since_, {});
 }
 
 uint64_t Membership::servers() const {

@@ -29,6 +29,8 @@ class Membership {
   bool Ended(uint64_t term) const;
   // It has been in touch with the database for a whole lease, so every silent server's has run out.
   bool established() const;
+  // With no gap. 0 while it is out of touch.
+  Seconds in_touch_for() const;
 
   uint64_t servers() const;
   uint64_t terms_lost() const;

@@ -16,15 +16,25 @@ class NameLocks {
   [[nodiscard]] std::shared_ptr<void> Lock(const std::string& name) {
     std::unique_lock lock(mutex_);
     freed_.wait(lock, [&] { return !held_.contains(name); });
+    return Hold(name);
+  }
+
+  // Null if it is held already.
+  [[nodiscard]] std::shared_ptr<void> TryLock(const std::string& name) {
+    const std::lock_guard lock(mutex_);
+    return held_.contains(name) ? nullptr : Hold(name);
+  }
+
+ private:
+  std::shared_ptr<void> Hold(const std::string& name) {
     const auto entry = held_.insert(name).first;
-    return {nullptr, [this, entry](void*) {
+    return {this, [this, entry](void*) {
               const std::lock_guard lock(mutex_);
               held_.erase(entry);
               freed_.notify_all();
             }};
   }
 
- private:
   std::mutex mutex_;
   std::condition_variable freed_;
   std::set<std::string> held_;

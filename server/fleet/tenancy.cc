@@ -21,12 +21,7 @@ absl::StatusOr<SceneRef> Tenancy::Find(const std::string& name, const scene::Vis
   RETURN_IF_ERROR(scene::CheckSceneName(name));
   RETURN_IF_ERROR(membership_.AwaitTerm().status());
   if (SceneRef scene = Use(name, visitor)) return scene;
-  auto turn = names_.Lock(name);
-  absl::StatusOr<SceneRef> scene = Load(name, visitor);
-  if (!absl::IsResourceExhausted(scene.status())) return scene;
-  turn = nullptr;
-  RETURN_IF_ERROR(MakeRoom());
-  turn = names_.Lock(name);
+  const auto turn = names_.Lock(name);
   return Load(name, visitor);
 }
 
@@ -37,8 +32,10 @@ SceneRef Tenancy::Use(const std::string& name, const scene::Visitor& visitor) {
   Resident& resident = found->second;
   if (membership_.Ended(resident.term) || !resident.scene->status().ok()) return nullptr;
   if (visitor.routed && !visitor.forwarded) resident.wanted_elsewhere.reset();
-  if (visitor.routed && visitor.forwarded && !resident.wanted_elsewhere)
-    resident.wanted_elsewhere = services_.now();
+  if (visitor.routed && visitor.forwarded) {
+    resident.wanted_elsewhere = resident.wanted_elsewhere.value_or(services_.now());
+    resident.wanted_by = visitor.forwarder;
+  }
   resident.scene->Touch();
   return resident.scene;
 }
@@ -47,8 +44,7 @@ absl::StatusOr<SceneRef> Tenancy::Load(const std::string& name, const scene::Vis
   ASSIGN_OR_RETURN(const uint64_t term, membership_.Term());
   if (SceneRef scene = Use(name, visitor)) return scene;
   ASSIGN_OR_RETURN(const store::Tenure tenure, Claim(name, visitor));
-  const absl::Status room = CheckRoom();
-  absl::StatusOr<SceneRef> scene = room.ok() ? scene::OpenStored(name, tenure, services_) : room;
+  absl::StatusOr<SceneRef> scene = Open(name, tenure);
   if (!scene.ok()) {
     leases_.Release(tenure, {}).IgnoreError();
     return scene;
@@ -57,6 +53,14 @@ absl::StatusOr<SceneRef> Tenancy::Load(const std::string& name, const scene::Vis
   ++loads_;
   telemetry::Log(telemetry::Level::kInfo, "loaded a scene",
                  {{"scene", name}, {"fence", std::to_string(tenure.fence)}});
+  return scene;
+}
+
+absl::StatusOr<SceneRef> Tenancy::Open(const std::string& name, store::Tenure tenure) {
+  RETURN_IF_ERROR(MakeRoom());
+  ASSIGN_OR_RETURN(SceneRef scene, scene::OpenStored(name, tenure, services_));
+  // On its own it opens even if the limit is now lower than when it was written.
+  if (absl::Status fits = services_.scene_memory->Fit(); !fits.ok() && size() > 0) return fits;
   return scene;
 }
 
@@ -112,25 +116,31 @@ absl::Status Tenancy::Admit(Resident resident) {
   return Lost(name);
 }
 
-absl::Status Tenancy::CheckRoom() const {
-  return CheckLimit(services_.limits, &Limits::max_scenes, size() + 1,
-                    "scenes in use on this server");
+absl::Status Tenancy::MakeRoom() {
+  while (true) {
+    absl::Status room = CheckLimit(services_.limits, &Limits::max_scenes, size() + 1,
+                                   "scenes in use on this server");
+    if (room.ok() || !UnloadIdlest()) return room;
+  }
 }
 
-absl::Status Tenancy::MakeRoom() {
-  absl::Status room = CheckRoom();
-  if (room.ok()) return room;
+bool Tenancy::UnloadIdlest() {
+  // Without the database it would lose its volatile commits.
+  if (!membership_.Term().ok()) return false;
+  std::set<std::pair<Instant, std::string>> idle;
   std::unique_lock lock(mutex_);
-  std::optional<std::pair<Instant, std::string>> oldest;
   for (const auto& [name, resident] : residents_) {
-    if (resident.scene.use_count() > 1 || resident.scene->journal() == nullptr) continue;
-    const std::pair candidate(resident.scene->last_used(), name);
-    if (!oldest || candidate < *oldest) oldest = candidate;
+    if (resident.scene.use_count() == 1 && resident.scene->journal() != nullptr)
+      idle.emplace(resident.scene->last_used(), name);
   }
   lock.unlock();
-  if (!oldest) return room;
-  const auto turn = names_.Lock(oldest->second);
-  return Unload(oldest->second, Lost(oldest->second), /*only_idle=*/true);
+  for (const auto& [used, name] : idle) {
+    const auto turn = names_.TryLock(name);
+    if (turn == nullptr) continue;
+    Unload(name, Lost(name), Leaving::kIfIdle).IgnoreError();
+    if (Peek(name) == nullptr) return true;
+  }
+  return false;
 }
 
 absl::Status Tenancy::Delete(const v1::DeleteSceneRequest& request, const scene::Visitor& visitor) {
@@ -155,10 +165,11 @@ absl::Status Tenancy::Remove(const std::string& name, const char* fate,
   return deleted;
 }
 
-absl::Status Tenancy::Unload(const std::string& name, const absl::Status& reason, bool only_idle) {
+absl::Status Tenancy::Unload(const std::string& name, const absl::Status& reason, Leaving leaving) {
   std::unique_lock lock(mutex_);
   const auto found = residents_.find(name);
-  if (found == residents_.end() || (only_idle && found->second.scene.use_count() > 1))
+  if (found == residents_.end() ||
+      (leaving == Leaving::kIfIdle && found->second.scene.use_count() > 1))
     return absl::OkStatus();
   const Resident resident = std::move(residents_.extract(found).mapped());
   lock.unlock();
@@ -167,7 +178,9 @@ absl::Status Tenancy::Unload(const std::string& name, const absl::Status& reason
   absl::Status saved = scene.status().ok() ? scene.Close(reason) : absl::OkStatus();
   // If these fail, the scene is claimed again by whoever wants it next, or goes with the lease.
   leases_.Describe({SummaryOf(scene, resident.tenure)}).IgnoreError();
-  leases_.Release(resident.tenure, idle).IgnoreError();
+  leases_
+      .Release(resident.tenure, idle, leaving == Leaving::kToWhoWantsIt ? resident.wanted_by : "")
+      .IgnoreError();
   return saved;
 }
 
@@ -210,16 +223,18 @@ void Tenancy::Review(const std::string& name) {
   lock.unlock();
   if (lost) return Unload(name, Lost(name)).IgnoreError();
   if (!membership_.Term().ok()) return;
-  if (scene.Expired()) return Remove(name, "expired", std::nullopt).IgnoreError();
+  if (scene.Expired() && store::Leases::MayExpire(Seconds(scene.Info().expire_after_seconds()),
+                                                  membership_.in_touch_for()))
+    return Remove(name, "expired", std::nullopt).IgnoreError();
   if (scene.journal() == nullptr) return;
   const Instant now = services_.now();
   if (wanted && now - *wanted >= std::chrono::seconds(services_.limits.handover_seconds)) {
-    Unload(name, Moved(name, "is changing hands")).IgnoreError();
+    Unload(name, Moved(name, "is changing hands"), Leaving::kToWhoWantsIt).IgnoreError();
     ++handovers_;
     telemetry::Log(telemetry::Level::kInfo, "handed a scene over", {{"scene", name}});
   } else if (now - scene.last_used() >=
              std::chrono::seconds(services_.limits.unload_after_seconds)) {
-    Unload(name, Lost(name), /*only_idle=*/true).IgnoreError();
+    Unload(name, Lost(name), Leaving::kIfIdle).IgnoreError();
   }
 }
 

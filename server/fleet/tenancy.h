@@ -23,6 +23,10 @@ class Tenancy {
   // Null unless it is loaded. This is no use of it.
   SceneRef Peek(const std::string& name) const;
 
+  // Lets go of the scene that has been idle longest. False if none is idle. It waits for no other
+  // scene's work, so it may be called in the middle of any.
+  bool UnloadIdlest();
+
   // As in Catalog.
   size_t size() const;
   void Sweep();
@@ -38,6 +42,8 @@ class Tenancy {
     uint64_t term = 0;
     // Since when the proxy has sent its calls only to other servers.
     std::optional<Instant> wanted_elsewhere{};
+    // The ID of the latest of those.
+    std::string wanted_by{};
     // As the database has it.
     std::string summary{};
   };
@@ -45,8 +51,7 @@ class Tenancy {
   // Null unless it is loaded, open and still ours.
   SceneRef Use(const std::string& name, const scene::Visitor& visitor);
 
-  absl::Status CheckRoom() const;
-  // At the limit, it unloads the scene that has been idle longest.
+  // For one more scene.
   absl::Status MakeRoom();
   std::vector<std::string> Names() const;
   void Review(const std::string& name);
@@ -54,11 +59,13 @@ class Tenancy {
   // These need the name's lock.
   absl::StatusOr<store::Tenure> Claim(const std::string& name, const scene::Visitor& visitor);
   absl::StatusOr<SceneRef> Load(const std::string& name, const scene::Visitor& visitor);
+  absl::StatusOr<SceneRef> Open(const std::string& name, store::Tenure tenure);
   absl::Status Admit(Resident resident);
   absl::Status Remove(const std::string& name, const char* fate,
                       const std::optional<scene::Position>& unchanged_since);
-  // With `only_idle`, it leaves one that something holds.
-  absl::Status Unload(const std::string& name, const absl::Status& reason, bool only_idle = false);
+  enum class Leaving : uint8_t { kAnyway, kIfIdle, kToWhoWantsIt };
+  absl::Status Unload(const std::string& name, const absl::Status& reason,
+                      Leaving leaving = Leaving::kAnyway);
 
   const scene::Services services_;
   store::Leases& leases_;
@@ -66,7 +73,7 @@ class Tenancy {
   std::atomic<uint64_t> loads_ = 0;
   std::atomic<uint64_t> handovers_ = 0;
 
-  // Taken before `mutex_`, and never two at once.
+  // Taken before `mutex_`. A second one is only tried.
   NameLocks names_;
   mutable std::mutex mutex_;
   std::map<std::string, Resident> residents_;

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -46,6 +47,16 @@ class ExpiringTable {
       if (entry.object.use_count() > 1) entry.last_used = now;
     }
     absl::erase_if(entries_, [&](const auto& item) { return now - item.second.last_used > idle_; });
+  }
+
+  // Drops all that nothing holds, and returns their keys.
+  std::vector<std::string> DropUnheld() {
+    std::vector<std::string> keys;
+    for (const auto& [key, entry] : entries_) {
+      if (entry.object.use_count() == 1) keys.push_back(key);
+    }
+    for (const std::string& key : keys) entries_.erase(key);
+    return keys;
   }
 
   size_t size() const { return entries_.size(); }

@@ -6,10 +6,16 @@ namespace scenecast {
 
 absl::Status MemoryBudget::Take(uint64_t bytes) {
   uint64_t used = *used_;
-  do {
-    RETURN_IF_ERROR(CheckLimit(limits_, limit_, used + bytes, what_));
-  } while (!used_->compare_exchange_weak(used, used + bytes));
-  return absl::OkStatus();
+  while (true) {
+    absl::Status fits = CheckLimit(limits_, limit_, used + bytes, what_);
+    if (fits.ok()) {
+      if (used_->compare_exchange_weak(used, used + bytes)) return fits;
+    } else if (reclaim_ && bytes <= limits_.*limit_ && reclaim_()) {
+      used = *used_;
+    } else {
+      return fits;
+    }
+  }
 }
 
 absl::Status MemoryBudget::Account::Resize(uint64_t bytes) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include <absl/status/statusor.h>
@@ -44,12 +45,19 @@ class MemoryBudget {
   absl::StatusOr<Lease> Reserve(uint64_t bytes);
   uint64_t used() const { return *used_; }
 
+  // Before anything is refused, `reclaim` is called for as long as it says that it freed something.
+  // That is on the thread that asks. Set it before the budget is shared.
+  void ReclaimWith(std::function<bool()> reclaim) { reclaim_ = std::move(reclaim); }
+  // LIMIT_EXCEEDED if what was forced in leaves it past the limit.
+  absl::Status Fit() { return Take(0); }
+
  private:
   absl::Status Take(uint64_t bytes);
 
   const Limits& limits_;
   const LimitField limit_;
   const char* const what_;
+  std::function<bool()> reclaim_;
   std::shared_ptr<std::atomic<uint64_t>> used_ = std::make_shared<std::atomic<uint64_t>>(0);
 };
 

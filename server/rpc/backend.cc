@@ -32,6 +32,9 @@ absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
     ASSIGN_OR_RETURN(const auto credentials, PeerCredentials(options));
     auto fleet = std::make_unique<fleet::Fleet>(services, *backend.shared, credentials);
     backend.fleet = fleet.get();
+    backend.scene_memory.ReclaimWith([&backend] { return backend.fleet->UnloadIdlest(); });
+    backend.memory.ReclaimWith(
+        [&backend] { return backend.blobs.Shed() || backend.fleet->UnloadIdlest(); });
     backend.scenes = std::move(fleet);
     return absl::OkStatus();
   }

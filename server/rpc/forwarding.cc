@@ -18,6 +18,14 @@ using google::protobuf::Message;
 using google::protobuf::MethodDescriptor;
 
 constexpr std::chrono::milliseconds kRetryAfter(50);
+constexpr char kForwarderHeader[] = "scenecast-forwarder";
+
+// Empty if it is missing.
+std::string HeaderOf(const grpc::ServerContext& context, const char* name) {
+  const auto header = context.client_metadata().find(name);
+  if (header == context.client_metadata().end()) return "";
+  return {header->second.data(), header->second.size()};
+}
 
 // No two methods have both the same request and the same kind of stream.
 const MethodDescriptor& MethodOf(const Passage& passage) {
@@ -45,9 +53,8 @@ class Forwarded {
                     ->GetPrototype(method_.output_type())
                     ->New()) {
     for (const char* name : {wire::kAuthorizationHeader, wire::kRoutedHeader}) {
-      if (const auto header = context.client_metadata().find(name);
-          header != context.client_metadata().end())
-        call.context->AddMetadata(name, {header->second.data(), header->second.size()});
+      if (const std::string value = HeaderOf(context, name); !value.empty())
+        call.context->AddMetadata(name, value);
     }
     // What generated stubs do. On the wire every kind of call is a stream.
     stream_.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
@@ -131,6 +138,7 @@ absl::Status Forward(fleet::Fleet& fleet, const store::Member& owner, grpc::Serv
                      Passage& passage) {
   ASSIGN_OR_RETURN(const auto call, fleet.peers().Begin(owner, &context));
   fleet.CountForwarded();
+  call->context->AddMetadata(kForwarderHeader, fleet.self());
   absl::Status status = Forwarded(context, *call, passage).Run();
   if (wire::ToError(status).reason() != v1::REASON_SHUTTING_DOWN) return status;
   return wire::Error(v1::REASON_SCENE_MOVED, "the scene's server is shutting down");
@@ -146,7 +154,9 @@ absl::Status Reach(fleet::Fleet* fleet, grpc::ServerContext& context, const Call
 
   visitor.routed = context.client_metadata().contains(wire::kRoutedHeader);
   visitor.forwarded = fleet->peers().Vouch(context);
-  visitor.may_follow = context.client_metadata().contains(wire::kReplicaHeader) &&
+  if (visitor.forwarded) visitor.forwarder = HeaderOf(context, kForwarderHeader);
+  const std::string replica = HeaderOf(context, wire::kReplicaHeader);
+  visitor.may_follow = !replica.empty() && replica != "0" &&
                        passage.first.GetDescriptor() == v1::ViewRequest::descriptor();
   // A call is forwarded only once. This is long enough for a dead owner's lease to end.
   const Instant last = After(SteadyNow(), visitor.forwarded ? 0 : 2 * fleet->lease().count());

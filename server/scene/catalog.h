@@ -16,6 +16,8 @@ struct Visitor {
   bool routed = false;
   // That was another server, which passed it on.
   bool forwarded = false;
+  // The ID of that server.
+  std::string forwarder{};
   // A scene that only shows what its owner has will do.
   bool may_follow = false;
 };

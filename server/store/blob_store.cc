@@ -68,7 +68,7 @@ absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& dige
                                                          const std::string& id) {
   RETURN_IF_ERROR(CheckDigest("sha256", digest));
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_asset_bytes, size, "bytes in the asset"));
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   std::shared_ptr<Upload> upload = uploads_.Find(id);
   if (id.size() > kLongestId ||
       (upload != nullptr && (upload->digest_ != digest || upload->declared_size_ != size))) {
@@ -76,13 +76,18 @@ absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& dige
                             "is over 256 bytes, or is that of another asset's upload");
   }
   if (upload != nullptr) return upload;
+  // The budget may call Shed.
+  lock.unlock();
   upload = std::make_shared<Upload>();
   ASSIGN_OR_RETURN(upload->blob_.lease, memory_.Reserve(size + kOverheadBytes));
   upload->id_ = id;
   upload->digest_ = upload->blob_.digest = digest;
   upload->blob_.bytes.reserve(size);
   upload->declared_size_ = size;
-  if (!id.empty()) uploads_.Add(id, upload);
+  if (id.empty()) return upload;
+  lock.lock();
+  // Another stream may have begun it meanwhile. Then this one goes on alone.
+  uploads_.Add(id, upload);
   return upload;
 }
 
@@ -183,6 +188,17 @@ void BlobStore::Expire(bool files_too) {
     if (unwanted) vault_->Remove(file.first);
     return unwanted;
   });
+}
+
+bool BlobStore::Shed() {
+  if (vault_ == nullptr) return false;
+  const std::lock_guard lock(mutex_);
+  const std::vector<std::string> dropped = entries_.DropUnheld();
+  for (const std::string& digest : dropped) {
+    Instant& used = on_disk_[digest];
+    used = std::max(used, now_());
+  }
+  return !dropped.empty();
 }
 
 size_t BlobStore::size() const {

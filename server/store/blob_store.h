@@ -67,6 +67,8 @@ class BlobStore {
   // Drops the blobs that nothing has held or found for the retention time.
   // Call it about once a second.
   void Expire(bool files_too = true);
+  // Drops from memory those that nothing holds, which needs a vault. False if there were none.
+  bool Shed();
   size_t size() const;
 
  private:

@@ -59,6 +59,23 @@ TEST_F(FleetFaults, WithNoLeaseAServerIsAliveButTakesNoNewCalls) {
   EXPECT_TRUE(Eventually([&] { return code("/health") == "200"; }));
 }
 
+TEST_F(FleetFaults, AnOutageExpiresNoSceneAndOnlyVolatileCommitsSpoilAStop) {
+  ASSERT_OK(fleet->StartAll());
+  const RemoteScene scene = Must(At(0).CreateScene("test", {.expire_after_seconds = 4}));
+  fleet->database().Crash();
+  std::this_thread::sleep_for(std::chrono::seconds(5));
+  ASSERT_OK(fleet->database().Start());
+  ASSERT_TRUE(Eventually([&] { return Stat(0, "has_lease") == 1; }));
+  // Time for a sweep.
+  std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+  ASSERT_OK(scene.Commit(Link(0, 0)));
+
+  ASSERT_OK(Enter(1, "other").Commit(Link(0, 0).Volatile()));
+  fleet->database().Crash();
+  EXPECT_EQ(fleet->server(0).Stop(), 0);
+  EXPECT_EQ(fleet->server(1).Stop(), 1);
+}
+
 TEST_F(FleetFaults, ACommitWhoseAnswerFromTheDatabaseIsLostAppliesOnce) {
   Proxy network(fleet->database().address());
   ASSERT_OK(fleet->Start(
@@ -331,6 +348,36 @@ TEST_F(FleetBehindProxy, ReplicasSpreadOneScenesViewsAndLeaveItWhereItIs) {
     EXPECT_GT(Stat(place, "open_views"), 0);
     EXPECT_EQ(Stat(place, "calls_forwarded") + Stat(place, "scenes_loaded"), 0);
   }
+}
+
+TEST_F(FleetBehindProxy, ASceneGoesToTheServerThatWantedItWhoeverAsksFirst) {
+  ASSERT_OK(fleet->StartAll());
+  ASSERT_OK(fleet->StartProxy());
+  const Client client = Connect();
+  ASSERT_OK(client.CreateScene("test"));
+  const size_t home = fleet->OwnerOf("test").value_or(0);
+  const size_t away = (home + 1) % 3;
+  ASSERT_OK(client.DeleteScene("test"));
+  const RemoteScene scene = Enter(away);
+  ASSERT_OK(client.GetScene("test"));
+  ASSERT_TRUE(Eventually([&] { return Stat(away, "scenes_handed_over") == 1; }));
+  View view = Must(scene.OpenView({.shot = {16, 16}, .replica = 1}));
+  ASSERT_OK(view.Next());
+  EXPECT_EQ(fleet->OwnerOf("test"), home);
+  EXPECT_EQ(Stat(away, "followed_scenes"), 1);
+}
+
+TEST_F(FleetBehindProxy, WithNoServerReadyTheProxySaysSo) {
+  ASSERT_OK(fleet->Start(0));
+  ASSERT_OK(fleet->StartProxy());
+  ClientOptions options = fleet->ThroughProxy();
+  options.reconnect_for = {};
+  const Client client = Must(Client::Connect(options));
+  fleet->database().Crash();
+  ASSERT_OK(fleet->AwaitProxy(0));
+  const absl::Status refused = client.GetScene("test").status();
+  EXPECT_TRUE(absl::IsUnavailable(refused));
+  EXPECT_FAILS(refused, "", "unable to reach their database");
 }
 
 TEST_F(FleetBehindProxy, AWatchThatIsNotReadHoldsUpNoOtherCall) {

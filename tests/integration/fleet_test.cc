@@ -7,6 +7,7 @@
 #include <grpcpp/create_channel.h>
 
 #include "scenecast/v1/fleet.grpc.pb.h"
+#include "scenecast/v1/service.grpc.pb.h"
 #include "tests/support/hand.h"
 #include "wire/conventions.h"
 #include "wire/digest.h"
@@ -119,6 +120,43 @@ TEST_F(Fleet, ScenesAreUnloadedWhenIdleOrCrowdedOutAndComeBackAsTheyWere) {
   EXPECT_FAILS(At(1).GetScene("fleeting"), "SCENE_NOT_FOUND", "");
 }
 
+TEST_F(Fleet, IdleScenesGiveUpTheirMemoryAndBusyOnesKeepIt) {
+  Edit large;
+  for (int i = 0; i < 1000; ++i) large.SetNode(std::to_string(i), {});
+  ASSERT_OK(fleet->Start(0));
+  ASSERT_OK(Enter(0, "a").Commit(large));
+  const uint64_t limit = Stat(0, "scene_memory_bytes") * 5 / 2;
+  ASSERT_OK(fleet->Start(0, {"--max-scene-memory-bytes", std::to_string(limit)}));
+  for (const char* name : {"b", "c", "d"}) ASSERT_OK(Enter(0, name).Commit(large));
+  EXPECT_EQ(fleet->OwnerOf("b"), std::nullopt);
+
+  const Mirror first = Must(Enter(0, "a").OpenMirror());
+  const Mirror second = Must(Enter(0, "b").OpenMirror());
+  EXPECT_EQ(Stat(0, "scenes"), 2);
+  EXPECT_FAILS(At(0).GetScene("c"), "LIMIT_EXCEEDED", "max_scene_memory_bytes");
+  EXPECT_LE(Stat(0, "scene_memory_bytes"), limit);
+
+  ASSERT_OK(fleet->Start(0, {"--max-scene-memory-bytes", "1000"}));
+  EXPECT_EQ(Must(Enter(0, "a").Read()).scene.nodes.size(), 1000) << "alone it opens anyway";
+}
+
+TEST_F(Fleet, IdleScenesGiveUpTheMemoryOfTheirAssets) {
+  // Each image decodes to 1 MiB.
+  ASSERT_OK(fleet->Start(0, {"--max-asset-memory-bytes", "2600000"}));
+  for (uint32_t i = 0; i < 4; ++i) {
+    const RemoteScene scene = Enter(0, std::to_string(i));
+    const Asset image = Must(scene.Upload(Png(512, std::vector<uint32_t>(size_t{512} * 512, i))));
+    ASSERT_OK(scene.Commit(Edit().SetMaterial("m", {.base_color_texture = Texture{image}})));
+  }
+  for (int i = 0; i < 4; ++i)
+    EXPECT_EQ(Must(Enter(0, std::to_string(i)).Read()).scene.materials.size(), 1);
+  // So do uploads that nothing uses yet, which are still there when something does.
+  const RemoteScene scene = Enter(0);
+  const Asset early = Must(scene.Upload(FourColorPng()));
+  for (const char fill : {'a', 'b', 'c'}) ASSERT_OK(scene.Upload(std::string(1'500'000, fill)));
+  EXPECT_OK(scene.Commit(Edit().SetMaterial("m", {.base_color_texture = Texture{early}})));
+}
+
 TEST_F(Fleet, ScenesExpireWhetherOrNotTheyAreLoaded) {
   ASSERT_OK(fleet->StartAll());
   ASSERT_OK(At(0).CreateScene("unloaded", {.expire_after_seconds = 3}));
@@ -220,6 +258,25 @@ TEST_F(Fleet, TokensAndTlsHoldBetweenServersAndTheirOwnServiceIsClosed) {
   EXPECT_EQ(stub->CopyScene(&context, request)->Finish().error_code(), grpc::PERMISSION_DENIED);
 }
 
+TEST_F(Fleet, ReplicaZeroIsTheOwner) {
+  ASSERT_OK(fleet->StartAll());
+  Enter(0);
+  const auto stub = v1::Scenecast::NewStub(
+      grpc::CreateChannel(fleet->address(1), grpc::InsecureChannelCredentials()));
+  grpc::ClientContext context;
+  context.AddMetadata(wire::kSceneHeader, "test");
+  context.AddMetadata(wire::kReplicaHeader, "0");
+  const auto stream = stub->View(&context);
+  v1::ViewRequest request;
+  request.mutable_open()->set_scene("test");
+  request.mutable_open()->mutable_shot()->set_width(16);
+  request.mutable_open()->mutable_shot()->set_height(16);
+  v1::ViewEvent response;
+  ASSERT_TRUE(stream->Write(request) && stream->Read(&response));
+  EXPECT_EQ(Stat(0, "open_views"), 1);
+  EXPECT_EQ(Stat(1, "followed_scenes"), 0);
+}
+
 TEST_F(Fleet, OneCommandCopiesADataDirectoryAndCanBeRunAgain) {
   const Scratch folder;
   const std::string data = folder.path() / "data";
@@ -272,6 +329,8 @@ TEST_F(Fleet, BadFlagsAreExplainedWithNoPassword) {
       {{"--store", url + "-missing"}, "\\\"scenes-missing\\\" does not exist"},
       {{"--stor", url}, "--help"},
       {{url}, "not expected"},
+      {{"--store", "host=x", std::string("password=") + Postgres::kPassword}, "not expected"},
+      {{"--copy", "--store", "x", "--data-dir", url}, "--data-dir: a database's URL goes with"},
       {{"--store", url, "--data-dir", "x"}, "only with --copy"},
       {{"--store", url, "--advertise", "0.0.0.0:1"}, "cannot advertise"},
       {{"--store", url, "--blob-cache", "/proc/none"}, "blob cache"},

@@ -75,6 +75,36 @@ TEST_F(SharedDatabase, AServerThatLostItsSceneCanWriteNothingToIt) {
   EXPECT_TRUE(stored.log.empty() && stored.checkpoints.empty());
 }
 
+TEST_F(SharedDatabase, ASceneIsKeptForItsHeirWhileThatHasALease) {
+  const auto first = Join();
+  const auto second = Join();
+  const auto owner = [&] { return Must(first->leases.Locate("scene"))->owner.id; };
+  const Tenure made = Must(first->scenes.Create("scene", {{"s"}}));
+  ASSERT_OK(first->leases.Release(made, {}, second->leases.self()));
+  EXPECT_EQ(owner(), second->leases.self());
+  ASSERT_OK(second->leases.Release(Must(second->leases.Claim(made.scene)), {}));
+  EXPECT_EQ(owner(), "");
+  ASSERT_OK(
+      first->leases.Release(Must(first->leases.Claim(made.scene)), {}, second->leases.self()));
+  ASSERT_OK(second->leases.Leave());
+  EXPECT_EQ(owner(), "");
+}
+
+TEST_F(SharedDatabase, AfterAnOutageClientsHaveTimeToReturnBeforeASceneExpires) {
+  const auto server = Join();
+  for (const int seconds : {10, 1000}) {
+    const Tenure tenure = Must(server->scenes.Create(std::to_string(seconds), {{"s"}}));
+    ASSERT_OK(server->leases.Describe({{tenure, "", static_cast<double>(seconds)}}));
+    ASSERT_OK(server->leases.Release(tenure, Seconds(2000)));
+  }
+  for (const auto& [back, left] : {std::pair(9, 2), {10, 1}, {59, 1}, {60, 0}}) {
+    ASSERT_OK(server->leases.DeleteExpired(Seconds(back)));
+    EXPECT_EQ(Must(server->leases.List("", 10)).size(), left) << back;
+    EXPECT_EQ(store::Leases::MayExpire(Seconds(10), Seconds(back)), left < 2);
+    EXPECT_EQ(store::Leases::MayExpire(Seconds(1000), Seconds(back)), left < 1);
+  }
+}
+
 TEST_F(SharedDatabase, AServerThatStopsInTheMiddleOfAWriteHoldsNobodyUp) {
   const auto first = Join();
   const auto second = Join();
@@ -219,6 +249,9 @@ TEST_F(SharedDatabase, NoErrorHasThePassword) {
       {"postgresql://me:a@SECRET@" + at + "/scenes", "must have the form"},
       {"postgresql://me:1/SECRET@" + at + "/scenes", "must have the form"},
       {"postgresql://me:SECRET/scenes", "must have the form"},
+      {"postgresql://me@" + at + "/scenes&password=SECRET", "must have the form"},
+      {"postgresql://me@nowhere;password=SECRET", "must have the form"},
+      {"postgresql://me%3ASECRET@" + at + "/scenes", "must have the form"},
       {"mysql://me:SECRET@" + at + "/scenes", "must have the form"},
       {"password=SECRET", "must have the form"}};
   for (const auto& [url, cause] : cases) {

@@ -245,7 +245,10 @@ absl::Status Scene::Close(const absl::Status& reason) {
   const std::lock_guard lock(commit_mutex_);
   RETURN_IF_ERROR(closed_);
   SetClosed(reason);
-  return journal_ == nullptr ? absl::OkStatus() : SaveWithBodies(/*loose=*/false);
+  if (journal_ == nullptr) return absl::OkStatus();
+  const bool at_stake = journal_->behind() || journal_->loose() || saved_bodies_ != body_view_;
+  absl::Status saved = SaveWithBodies(/*loose=*/false);
+  return at_stake ? saved : absl::OkStatus();
 }
 
 absl::Status Scene::Delete(const absl::Status& reason,

@@ -7,6 +7,8 @@
 namespace scenecast::store {
 namespace {
 
+constexpr Seconds kLongestGrace(60);
+
 std::string Text(Seconds time) { return std::to_string(time.count()); }
 
 // It follows the deletion of a server.
@@ -75,8 +77,8 @@ absl::Status Leases::Leave() {
 absl::StatusOr<std::optional<Leases::Place>> Leases::Locate(const std::string& name) {
   std::optional<Place> place;
   RETURN_IF_ERROR(
-      database_.Run({{"SELECT s.id, ephemeral, owner, address FROM scenecast.scenes s LEFT JOIN "
-                      "scenecast.servers v ON owner = v.id WHERE name = $1",
+      database_.Run({{"SELECT s.id, ephemeral, v.id, address FROM scenecast.scenes s LEFT JOIN "
+                      "scenecast.servers v ON v.id = coalesce(owner, heir) WHERE name = $1",
                       {name},
                       [&](const SqlRow& row) {
                         place = {row.Number(0), row.Number(1) != 0, {row.Bytes(2), row.Bytes(3)}};
@@ -98,7 +100,7 @@ absl::StatusOr<Tenure> Leases::TenureFrom(Statement statement) {
 
 absl::StatusOr<Tenure> Leases::Claim(int64_t scene) {
   return TenureFrom(
-      {"UPDATE scenecast.scenes SET owner = $2, fence = fence + 1 WHERE id = $1 AND "
+      {"UPDATE scenecast.scenes SET owner = $2, heir = NULL, fence = fence + 1 WHERE id = $1 AND "
        "coalesce(owner, $2) = $2 RETURNING id, fence",
        {scene, self()}});
 }
@@ -110,12 +112,13 @@ absl::StatusOr<Tenure> Leases::Reserve(const std::string& name) {
        {name, self()}});
 }
 
-absl::Status Leases::Release(Tenure tenure, Seconds idle) {
-  return database_.Run({{"DELETE FROM scenecast.scenes WHERE id = $1 AND owner = $2 AND ephemeral",
-                         {tenure.scene, self()}},
-                        {"UPDATE scenecast.scenes SET owner = NULL, used = now() - "
-                         "make_interval(secs => $4) WHERE id = $1 AND owner = $2 AND fence = $3",
-                         {tenure.scene, self(), tenure.fence, Text(idle)}}});
+absl::Status Leases::Release(Tenure tenure, Seconds idle, const std::string& heir) {
+  return database_.Run(
+      {{"DELETE FROM scenecast.scenes WHERE id = $1 AND owner = $2 AND ephemeral",
+        {tenure.scene, self()}},
+       {"UPDATE scenecast.scenes SET owner = NULL, heir = nullif($5, ''), used = now() - "
+        "make_interval(secs => $4) WHERE id = $1 AND owner = $2 AND fence = $3",
+        {tenure.scene, self(), tenure.fence, Text(idle), heir}}});
 }
 
 absl::Status Leases::Describe(std::vector<Summary> summaries) {
@@ -146,11 +149,17 @@ absl::StatusOr<std::vector<Leases::Listed>> Leases::List(const std::string& afte
   return listed;
 }
 
-absl::Status Leases::DeleteExpired() {
+bool Leases::MayExpire(Seconds expire_after, Seconds back) {
+  return back >= std::min(expire_after, kLongestGrace);
+}
+
+absl::Status Leases::DeleteExpired(Seconds back) {
   return database_.Run(
       {{"DELETE FROM scenecast.scenes WHERE id IN (SELECT id FROM scenecast.scenes"
-        " WHERE expire_after IS NOT NULL AND owner IS NULL AND used + expire_after < now() LIMIT "
-        "100 FOR UPDATE SKIP LOCKED)"}});
+        " WHERE expire_after IS NOT NULL AND owner IS NULL AND used + expire_after < now()"
+        " AND make_interval(secs => $1) >= least(expire_after, make_interval(secs => $2))"
+        " LIMIT 100 FOR UPDATE SKIP LOCKED)",
+        {Text(back), Text(kLongestGrace)}}});
 }
 
 }  // namespace scenecast::store

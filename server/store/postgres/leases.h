@@ -40,7 +40,7 @@ class Leases {
   struct Place {
     int64_t scene = 0;
     bool ephemeral = false;
-    // With no ID if there is none.
+    // Or else the server that it was left to. With no ID if there is neither.
     Member owner;
   };
   absl::StatusOr<std::optional<Place>> Locate(const std::string& name);
@@ -48,8 +48,9 @@ class Leases {
   absl::StatusOr<Tenure> Claim(int64_t scene);
   // Takes a name for a scene that is not stored. It is freed with the lease, or by Release.
   absl::StatusOr<Tenure> Reserve(const std::string& name);
-  // The scene was last used `idle` ago. It does nothing to a tenure that has ended.
-  absl::Status Release(Tenure tenure, Seconds idle);
+  // The scene was last used `idle` ago. It does nothing to a tenure that has ended. With `heir`,
+  // Locate names that server until one claims the scene, or its lease ends.
+  absl::Status Release(Tenure tenure, Seconds idle, const std::string& heir = "");
 
   // What a list says of a scene, so that it need not be loaded.
   struct Summary {
@@ -66,7 +67,10 @@ class Leases {
   };
   // In order of name.
   absl::StatusOr<std::vector<Listed>> List(const std::string& after, int64_t most);
-  absl::Status DeleteExpired();
+  // No client can use a scene while the database is away. So once that has been back for `back`, a
+  // scene expires only if its clients have had its own time to return, or a minute if that is less.
+  static bool MayExpire(Seconds expire_after, Seconds back);
+  absl::Status DeleteExpired(Seconds back);
 
  private:
   absl::StatusOr<Tenure> TenureFrom(Statement statement);

@@ -30,6 +30,7 @@ constexpr char kMakeTables[] = R"sql(DO $make$ BEGIN
     name text COLLATE "C" NOT NULL UNIQUE,
     ephemeral boolean NOT NULL DEFAULT false,
     owner text REFERENCES scenecast.servers ON DELETE SET NULL,
+    heir text,
     fence bigint NOT NULL DEFAULT 1,
     log_start bigint NOT NULL DEFAULT 0,
     log_end bigint NOT NULL DEFAULT 0,

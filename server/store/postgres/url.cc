@@ -31,6 +31,10 @@ absl::StatusOr<DatabaseUrl> ParseDatabaseUrl(const std::string& text) {
   const std::string& port = values["port"];
   // With its host left out, a URL has the password here.
   if (port.find_first_not_of("0123456789,") != std::string::npos) return wrong;
+  // And with a wrong separator, in one of these.
+  if ((values["host"] + values["dbname"] + values["user"]).find('=') != std::string::npos ||
+      values["user"].find(':') != std::string::npos)
+    return wrong;
   return DatabaseUrl{text, fmt::format("PostgreSQL at {}{}{}/{}", values["host"],
                                        port.empty() ? "" : ":", port, values["dbname"])};
 }
