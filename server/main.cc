@@ -184,7 +184,7 @@ int Main(int argc, char** argv) {
   sigwait(&stop_signals, &signal);
   telemetry::Log(telemetry::Level::kInfo, "stopping");
   const absl::Status stopped = (*server)->Stop();
-  return stopped.ok() ? 0 : Fail("stopped with volatile commits unsaved", stopped);
+  return stopped.ok() ? 0 : Fail("the last save failed, so volatile commits may be lost", stopped);
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ absl::Status Session::Flush() {
   return absl::OkStatus();
 }
 
-absl::Status Session::Await(short events) {
+absl::Status Session::Await(int16_t events) {
   pollfd socket{PQsocket(connection_), events};
   if (TEMP_FAILURE_RETRY(poll(&socket, 1, static_cast<int>(patience_.count() * 1000))) == 0)
     return Break(fmt::format("it has not answered for {:g} s", patience_.count()));

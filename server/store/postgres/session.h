@@ -64,7 +64,7 @@ class Session {
  private:
   absl::Status Send(const Statement& statement);
   absl::Status Flush();
-  absl::Status Await(short events);
+  absl::Status Await(int16_t events);
   // Null at the end of a statement's.
   absl::StatusOr<std::shared_ptr<pg_result>> NextResult();
   absl::Status Receive(const Batch& batch);
