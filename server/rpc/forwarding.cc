@@ -9,6 +9,7 @@
 #include "scenecast/v1/view.pb.h"
 #include "server/fleet/fleet.h"
 #include "server/fleet/whereabouts.h"
+#include "server/rpc/grpc_call.h"
 #include "wire/errors.h"
 
 namespace scenecast::rpc {
@@ -19,13 +20,6 @@ using google::protobuf::MethodDescriptor;
 
 constexpr std::chrono::milliseconds kRetryAfter(50);
 constexpr char kForwarderHeader[] = "scenecast-forwarder";
-
-// Empty if it is missing.
-std::string HeaderOf(const grpc::ServerContext& context, const char* name) {
-  const auto header = context.client_metadata().find(name);
-  if (header == context.client_metadata().end()) return "";
-  return {header->second.data(), header->second.size()};
-}
 
 // No two methods have both the same request and the same kind of stream.
 const MethodDescriptor& MethodOf(const Passage& passage) {

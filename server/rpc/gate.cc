@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <grpcpp/server_context.h>
 
+#include "server/rpc/grpc_call.h"
 #include "server/telemetry/log.h"
 #include "wire/errors.h"
 #include "wire/status_macros.h"
@@ -12,9 +13,7 @@ namespace {
 
 // Empty if there is none.
 std::string TokenOf(const grpc::ServerContext& context) {
-  const auto header = context.client_metadata().find(wire::kAuthorizationHeader);
-  if (header == context.client_metadata().end()) return "";
-  const std::string value(header->second.data(), header->second.size());
+  const std::string value = HeaderOf(context, wire::kAuthorizationHeader);
   return absl::StartsWithIgnoreCase(value, std::string(wire::kBearer))
              ? value.substr(wire::kBearer.size())
              : "";

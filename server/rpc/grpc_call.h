@@ -1,4 +1,4 @@
-// A gRPC call's stream and outcome, in our terms.
+// A gRPC call's headers, stream and outcome, in our terms.
 #pragma once
 
 #include <grpcpp/server_context.h>
@@ -10,6 +10,13 @@
 #include "wire/errors.h"
 
 namespace scenecast::rpc {
+
+// Empty if it is missing.
+inline std::string HeaderOf(const grpc::ServerContext& context, const char* name) {
+  const auto header = context.client_metadata().find(name);
+  if (header == context.client_metadata().end()) return "";
+  return {header->second.data(), header->second.size()};
+}
 
 template <typename In, typename Out>
 Pipe<In, Out> PipeOf(grpc::ServerContext* context, grpc::ServerReaderWriter<Out, In>* stream) {
