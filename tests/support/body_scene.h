@@ -1,0 +1,39 @@
+// A floor on a manual clock, for tests of what moves on it.
+#pragma once
+
+#include "conversions.h"
+#include "tests/support/local_scene.h"
+
+namespace scenecast::test {
+
+class Bodies : public LocalSceneTest {
+ protected:
+  void SetUp() override { Do(Stage()); }
+
+  static Edit Stage() {
+    return Edit()
+        .ClearScene()
+        .SetScene({.clock = ClockMode::kManual})
+        .SetNode("floor", {.collider = Collider{HalfSpace{}}});
+  }
+  static Node Ball(const glm::dvec3& position, const Body& body = {}) {
+    return {.position = position, .collider = Collider{Sphere{}}, .body = body};
+  }
+  static Node Block(const glm::dvec3& position, const glm::dvec3& size) {
+    return {.position = position, .collider = Collider{Box{size}}};
+  }
+  void Do(const Edit& edit) { ASSERT_OK(Commit(edit)); }
+
+  NodePose Pose(const std::string& id = "ball") const {
+    v1::GetPosesRequest request;
+    request.add_ids(id);
+    return Converted<NodePose>(Must(subject->Poses(request)).poses(0));
+  }
+  glm::dvec3 At(const std::string& id = "ball") const { return *Pose(id).position; }
+  glm::dvec3 After(double seconds, const std::string& id = "ball") {
+    Do(Edit().Step(seconds));
+    return At(id);
+  }
+};
+
+}  // namespace scenecast::test
