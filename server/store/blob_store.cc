@@ -86,7 +86,12 @@ absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& dige
   upload->declared_size_ = size;
   if (id.empty()) return upload;
   lock.lock();
-  // Another stream may have begun it meanwhile. Then this one goes on alone.
+  if (uploads_.Has(id)) {
+    // Another stream has begun it meanwhile.
+    lock.unlock();
+    upload = nullptr;
+    return Begin(digest, size, id);
+  }
   uploads_.Add(id, upload);
   return upload;
 }

@@ -1,3 +1,6 @@
+#include <future>
+#include <latch>
+
 #include "tests/support/local_scene.h"
 #include "tests/support/samples.h"
 
@@ -31,6 +34,21 @@ TEST_F(Blobs, DeclaredSizesAreCheckedFirst) {
   limits.max_asset_memory_bytes = 10'000;
   const auto first = Must(blobs.Begin(wire::DigestOf(""), 6000));
   EXPECT_FAILS(blobs.Begin(wire::DigestOf(""), 6000), "LIMIT_EXCEEDED", "max_asset_memory_bytes");
+}
+
+TEST_F(Blobs, StreamsThatBeginOneUploadAtOnceShareIt) {
+  for (int round = 0; round < 300; ++round) {
+    std::latch ready(2);
+    const auto begin = [&] {
+      ready.arrive_and_wait();
+      return Must(blobs.Begin(wire::DigestOf(""), 1'000'000, std::to_string(round)));
+    };
+    auto other = std::async(std::launch::async, begin);
+    const std::shared_ptr<store::Upload> upload = begin();
+    ASSERT_EQ(upload, other.get());
+    EXPECT_FAILS(blobs.Finish(*upload), "DIGEST_MISMATCH", "ended after 0");
+  }
+  EXPECT_EQ(memory.used(), 0);
 }
 
 TEST_F(Blobs, AreKeptWhileUsedAndThenForTheRetentionTime) {
