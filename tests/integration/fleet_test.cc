@@ -6,6 +6,7 @@
 
 #include <grpcpp/create_channel.h>
 
+#include "client-sdk/src/files.h"
 #include "scenecast/v1/fleet.grpc.pb.h"
 #include "scenecast/v1/service.grpc.pb.h"
 #include "tests/support/hand.h"
@@ -258,23 +259,46 @@ TEST_F(Fleet, TokensAndTlsHoldBetweenServersAndTheirOwnServiceIsClosed) {
   EXPECT_EQ(stub->CopyScene(&context, request)->Finish().error_code(), grpc::PERMISSION_DENIED);
 }
 
+// The SDK leaves the header out for replica 0, so this does without it.
+struct ViewOfReplicaZero {
+  ViewOfReplicaZero(const ClientOptions& server, const std::string& scene)
+      : stub(v1::Scenecast::NewStub(grpc::CreateChannel(
+            server.address, server.tls ? grpc::SslCredentials({Must(ReadFile(server.tls->ca))})
+                                       : grpc::InsecureChannelCredentials()))) {
+    context.AddMetadata(wire::kSceneHeader, scene);
+    context.AddMetadata(wire::kReplicaHeader, "0");
+    stream = stub->View(&context);
+    v1::ViewRequest request;
+    request.mutable_open()->set_scene(scene);
+    request.mutable_open()->mutable_shot()->set_width(16);
+    request.mutable_open()->mutable_shot()->set_height(16);
+    v1::ViewEvent response;
+    EXPECT_TRUE(stream->Write(request) && stream->Read(&response) && response.has_opened());
+  }
+
+  std::unique_ptr<v1::Scenecast::Stub> stub;
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::ViewRequest, v1::ViewEvent>> stream;
+};
+
 TEST_F(Fleet, ReplicaZeroIsTheOwner) {
   ASSERT_OK(fleet->StartAll());
   Enter(0);
-  const auto stub = v1::Scenecast::NewStub(
-      grpc::CreateChannel(fleet->address(1), grpc::InsecureChannelCredentials()));
-  grpc::ClientContext context;
-  context.AddMetadata(wire::kSceneHeader, "test");
-  context.AddMetadata(wire::kReplicaHeader, "0");
-  const auto stream = stub->View(&context);
-  v1::ViewRequest request;
-  request.mutable_open()->set_scene("test");
-  request.mutable_open()->mutable_shot()->set_width(16);
-  request.mutable_open()->mutable_shot()->set_height(16);
-  v1::ViewEvent response;
-  ASSERT_TRUE(stream->Write(request) && stream->Read(&response));
+  const ViewOfReplicaZero view({.address = fleet->address(1)}, "test");
   EXPECT_EQ(Stat(0, "open_views"), 1);
   EXPECT_EQ(Stat(1, "followed_scenes"), 0);
+}
+
+TEST_F(Fleet, TheProxySendsReplicaZeroStraightToTheOwner) {
+  ASSERT_OK(fleet->StartAll());
+  ASSERT_OK(fleet->StartProxy());
+  const Client client = Must(Client::Connect(fleet->ThroughProxy()));
+  for (int i = 0; i < 12; ++i) {
+    const RemoteScene scene = Must(client.CreateScene("scene-" + std::to_string(i)));
+    const ViewOfReplicaZero view(fleet->ThroughProxy(), scene.name());
+  }
+  for (size_t place = 0; place < 2; ++place)
+    EXPECT_EQ(Stat(place, "calls_forwarded") + Stat(place, "followed_scenes"), 0);
 }
 
 TEST_F(Fleet, OneCommandCopiesADataDirectoryAndCanBeRunAgain) {
