@@ -28,7 +28,7 @@ class ViewRecipe {
   // Returns the latest update that the frame includes, counting those of earlier calls.
   uint64_t NoteFrame(uint64_t input, const std::optional<ControllerPose>& pose) {
     while (!unconfirmed_.empty() && unconfirmed_.front().input_sequence() <= input) AcceptOldest();
-    if (pose) Convert(*pose, *open_.mutable_shot()->mutable_controller()->mutable_start());
+    if (pose && open_.shot().has_controller()) Convert(*pose, *open_.mutable_controller_pose());
     // It has been reached, and its epoch may not outlive a restart.
     open_.clear_min_position();
     return latest_input_ = std::max(latest_input_, input);
@@ -49,7 +49,10 @@ class ViewRecipe {
  private:
   void AcceptOldest() {
     const v1::ViewUpdate& update = unconfirmed_.front();
-    if (update.has_shot()) *open_.mutable_shot() = update.shot();
+    if (update.has_shot()) {
+      *open_.mutable_shot() = update.shot();
+      open_.clear_controller_pose();
+    }
     if (update.has_stream()) *open_.mutable_stream() = update.stream();
     if (update.has_min_position()) *open_.mutable_min_position() = update.min_position();
     unconfirmed_.pop_front();

@@ -203,15 +203,15 @@ class FilamentRenderer final : public Renderer {
                     .color = {shot->size},
                     .moment = resident.past().moment()};
     const bool highlights = HasHighlights(*shot);
-    scene::Rig fresh;
-    fresh.Configure(shot);
-    scene::Rig& rig = occasion.rig != nullptr ? *occasion.rig : fresh;
+    std::optional<scene::Rig> fresh;
+    scene::Rig* rig = occasion.rig;
+    if (rig == nullptr && shot->controller) rig = &fresh.emplace(shot);
     std::vector<glm::vec2> identities;
     for (scene::Pane pane : shot->panes) {
       const size_t number = picture.viewpoints.size();
       if (number == 0) TakeSeat(resident.replica(), occasion.viewer, pane, picture);
       const bool steered = number == 0 && shot->controller;
-      picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? &rig : nullptr,
+      picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? rig : nullptr,
                                                steered ? shot->controller->node : ""));
       Shooter::Order order = OrderFor(occasion, number);
       order.viewpoint = picture.viewpoints.back();
@@ -235,7 +235,7 @@ class FilamentRenderer final : public Renderer {
         {}, equipment_.typesetter, picture.color);
     ReadIdentities(identities, resident.batcher(), occasion.extras == Extras::kDepthAndPartIds,
                    picture);
-    if (shot->controller) picture.controller = rig.pose();
+    if (shot->controller) picture.controller = rig->pose();
     const Shooter::Findings& findings = shooter.findings();
     picture.moving = findings.moving && !resident.replica().settings().manual_clock;
     picture.unsettled = findings.unsettled;

@@ -30,7 +30,14 @@ double HeadingOf(const glm::dquat& rotation) {
   return std::atan2(-right.z, right.x);
 }
 
-bool StartsAlike(const Shot& a, const Shot& b) {
+}  // namespace
+
+Rig::Rig(std::shared_ptr<const Shot> shot, const std::optional<RigPose>& reached)
+    : shot_(std::move(shot)),
+      start_pose_(reached ? reached : settings().start),
+      start_distance_(settings().distance) {}
+
+bool Rig::Continues(const Shot& before, const Shot& after) {
   const auto start = [](const Shot& shot) {
     const RigSettings& rig = *shot.controller;
     const Pane& pane = shot.panes.front();
@@ -38,15 +45,8 @@ bool StartsAlike(const Shot& a, const Shot& b) {
     return std::tuple(rig.mode, rig.target, rig.node, rig.radius, pane.camera, own.position,
                       own.rotation);
   };
-  return start(a) == start(b) &&
-         (!b.controller->start || a.controller->start == b.controller->start);
-}
-
-}  // namespace
-
-void Rig::Configure(const std::shared_ptr<const Shot>& shot) {
-  if (shot_ != nullptr && !StartsAlike(*shot_, *shot)) *this = Rig();
-  shot_ = shot;
+  return before.controller && after.controller && start(before) == start(after) &&
+         (!after.controller->start || before.controller->start == after.controller->start);
 }
 
 void Rig::Feed(const Gesture& gesture) {
@@ -119,7 +119,7 @@ void Rig::Start(const Scenery& scenery) {
   const assets::Bounds content = scenery.content();
   const glm::dvec3 ahead = base.rotation * kAhead;
   const double depth = content.empty() ? 0 : glm::dot(content.center() - base.position, ahead);
-  first_distance_ = settings().distance.value_or(depth > base.lens.near ? depth : 5);
+  first_distance_ = start_distance_.value_or(depth > base.lens.near ? depth : 5);
   state_ = {base.position + ahead * first_distance_, base.rotation, first_distance_};
   if (Is(Mode::kGlobe)) {
     const glm::dvec3 out = UnitOr(base.position - Center(), -ahead) * settings().radius;
@@ -129,9 +129,8 @@ void Rig::Start(const Scenery& scenery) {
   } else if (scenery.followed || settings().target) {
     Aim(base.position, Center() + scenery.followed.value_or(sim::Pose()).position);
   }
-  first_distance_ = state_->distance =
-      std::max(settings().distance.value_or(state_->distance), 1e-6);
-  if (const std::optional<RigPose>& start = settings().start)
+  first_distance_ = state_->distance = std::max(start_distance_.value_or(state_->distance), 1e-6);
+  if (const std::optional<RigPose>& start = start_pose_)
     state_ = {start->position + start->rotation * kAhead * start->distance, start->rotation,
               start->distance};
 }

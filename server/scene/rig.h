@@ -22,8 +22,13 @@ class Rig {
     std::optional<sim::Pose> followed;
   };
 
-  // `shot` has a controller.
-  void Configure(const std::shared_ptr<const Shot>& shot);
+  // `shot` has a controller. `reached` takes the place of its start.
+  explicit Rig(std::shared_ptr<const Shot> shot, const std::optional<RigPose>& reached = {});
+
+  // Whether the controller of `before` goes on under `after`.
+  static bool Continues(const Shot& before, const Shot& after);
+  // It continues under `shot`.
+  void Configure(std::shared_ptr<const Shot> shot) { shot_ = std::move(shot); }
   void Feed(const Gesture& gesture);
   // The next Steer moves it on by this much more.
   void Elapse(double seconds) { seconds_ += seconds; }
@@ -67,6 +72,9 @@ class Rig {
   void Fly(double seconds);
 
   std::shared_ptr<const Shot> shot_;
+  // As its first shot had them.
+  std::optional<RigPose> start_pose_;
+  std::optional<double> start_distance_;
   std::optional<State> state_;
   double first_distance_ = 1;
   double seconds_ = 0;

@@ -30,6 +30,12 @@ absl::Status CheckTogether(const v1::Controller& message, const RigSettings& set
 
 }  // namespace
 
+RigPose ToRigPose(const v1::ControllerPose& message) {
+  RigPose pose{.position = ToGlm(message.position()), .distance = message.distance()};
+  if (message.has_rotation()) pose.rotation = ToRotation(message.rotation());
+  return pose;
+}
+
 absl::StatusOr<RigSettings> CompileController(const v1::Controller& message) {
   Mode mode = message.node().empty() ? Mode::kOrbit : Mode::kFollow;
   if (message.mode() != v1::CONTROLLER_MODE_UNSPECIFIED)
@@ -51,10 +57,7 @@ absl::StatusOr<RigSettings> CompileController(const v1::Controller& message) {
   if (message.has_distance()) settings.distance = message.distance();
   if (message.has_min_distance()) settings.min_distance = message.min_distance();
   if (message.has_max_distance()) settings.max_distance = message.max_distance();
-  if (const v1::ControllerPose& start = message.start(); message.has_start()) {
-    settings.start = {.position = ToGlm(start.position()), .distance = start.distance()};
-    if (start.has_rotation()) settings.start->rotation = ToRotation(start.rotation());
-  }
+  if (message.has_start()) settings.start = ToRigPose(message.start());
   RETURN_IF_ERROR(CheckTogether(message, settings));
   return settings;
 }

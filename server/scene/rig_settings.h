@@ -9,6 +9,7 @@
 namespace scenecast::v1 {
 class CameraInput;
 class Controller;
+class ControllerPose;
 }  // namespace scenecast::v1
 
 namespace scenecast::scene {
@@ -44,6 +45,8 @@ struct RigSettings {
   std::optional<RigPose> start;
 };
 
+// Its fields have been checked.
+RigPose ToRigPose(const v1::ControllerPose& message);
 absl::StatusOr<RigSettings> CompileController(const v1::Controller& message);
 
 // Inputs, summed.

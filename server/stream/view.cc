@@ -9,8 +9,6 @@ namespace scenecast::stream {
 namespace {
 
 constexpr auto kHangUpAfter = std::chrono::seconds(2);
-// In seconds, of a controller between two frames.
-constexpr double kLongestStep = 0.5;
 
 uint32_t Microseconds(Instant::duration time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
@@ -45,6 +43,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(client_.check_shot(request.shot()));
   ASSIGN_OR_RETURN(config_,
                    Updated({}, first, *scene_, !services_.h264_encoders.empty(), request.resume()));
+  RETURN_IF_ERROR(helm_.Take(request, config_.shot));
   RETURN_IF_ERROR(PrepareEncoder(config_));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
   subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
@@ -87,25 +86,15 @@ void View::Update(const v1::ViewUpdate& update) {
       allowed.ok() ? Updated(config_, update, *scene_, !services_.h264_encoders.empty()) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
   std::unique_lock lock(mutex_);
-  if (config.ok() && update.has_input()) {
-    scene::Gesture gesture = gesture_.value_or(scene::Gesture());
-    const std::optional<scene::RigSettings>& controller = config->shot->controller;
-    const absl::Status added =
-        controller ? wire::InField("input", gesture.Add(update.input(), *controller))
-                   : wire::FieldError(v1::REASON_INVALID_VALUE, "input",
-                                      "is set; the shot has no controller");
-    if (added.ok()) {
-      gesture_ = gesture;
-      pacer_.CameraMoved();
-    } else {
-      config = added;
-    }
+  if (config.ok()) {
+    if (const absl::Status taken = helm_.Take(update, config->shot); !taken.ok()) config = taken;
   }
   if (!config.ok()) {
     lock.unlock();
     return Reject(update.input_sequence(), config.status());
   }
   config_ = *std::move(config);
+  if (update.has_input()) pacer_.CameraMoved();
   pacer_.Configure(config_, update.keyframe(), SteadyNow());
   asked_at_ = scene_->position();
   tick_at_rest_ = asked_at_.tick;
@@ -184,17 +173,6 @@ void View::PostRender(Pacer::Action action) {
   });
 }
 
-void View::Steer(const std::shared_ptr<const scene::Shot>& shot) {
-  const std::optional<scene::Gesture> gesture = std::exchange(gesture_, std::nullopt);
-  if (!shot->controller) return rig_.reset();
-  if (!rig_) rig_.emplace();
-  const double seconds = Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count();
-  // A camera at rest has no time to make up, and one that was held up makes up little.
-  rig_->Elapse(std::min(seconds, rig_->moving() ? kLongestStep : 1.0 / scene::kTicksPerSecond));
-  rig_->Configure(shot);
-  if (gesture) rig_->Feed(*gesture);
-}
-
 Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
   std::unique_lock lock(mutex_);
   if (const ViewConfig& config = pacer_.config();
@@ -209,7 +187,7 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
   if (!unfinished_ && !pacer_.config().delivery.paused &&
       scene_->position().Includes(pacer_.config().min_position)) {
     unfinished_ = {pacer_.Bind(action, SteadyNow())};
-    Steer(unfinished_->frame.config.shot);
+    helm_.Steer(rig_, Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count());
   }
   if (closing_ || !ended_.ok() || !unfinished_) {
     pacer_.Abandoned();

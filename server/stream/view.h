@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "server/stream/helm.h"
 #include "server/stream/pacer.h"
 #include "server/stream/render_thread.h"
 #include "server/stream/shared_pictures.h"
@@ -87,8 +88,6 @@ class View {
   void Advance();
   void PostRender(Pacer::Action action);
   Seconds Render(render::Renderer& renderer, Pacer::Action action);
-  // Hands the inputs so far to the controller. Needs `mutex_`.
-  void Steer(const std::shared_ptr<const scene::Shot>& shot);
   void Serve();
   absl::Status EncodeAndSend(const Ready& ready, uint64_t number);
   absl::Status PrepareEncoder(const ViewConfig& config);
@@ -120,8 +119,7 @@ class View {
   std::mutex mutex_;
   std::condition_variable wake_;
   Pacer pacer_;
-  // What the controller has yet to hear of.
-  std::optional<scene::Gesture> gesture_;
+  Helm helm_;
   std::optional<Ready> mailbox_;
   std::shared_ptr<const Drawn> last_picture_;
   // The scene's, when the next frame was last asked for. Any picture that includes it will do.

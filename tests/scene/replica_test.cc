@@ -1,6 +1,5 @@
 #include <random>
 
-#include "conversions.h"
 #include "server/scene/viewpoint.h"
 #include "tests/support/local_scene.h"
 
@@ -9,9 +8,6 @@ namespace {
 
 class ReplicaTest : public LocalSceneTest {
  protected:
-  std::shared_ptr<const scene::Shot> Compile(const Shot& shot) {
-    return Must(scene::CompileShot(Converted<v1::Shot>(shot), &Limits::max_still_side, services));
-  }
   scene::Replica::Changes Update(const Shot& shot = {16, 16}) {
     return replica.Update(take(), Compile(shot));
   }

@@ -1,9 +1,14 @@
 #include "tests/support/local_scene.h"
 
 #include "conversions.h"
+#include "server/scene/shot.h"
 #include "server/scene/snapshot.h"
 
 namespace scenecast::test {
+
+std::shared_ptr<const scene::Shot> LocalSceneTest::Compile(const Shot& shot) const {
+  return Must(scene::CompileShot(Converted<v1::Shot>(shot), &Limits::max_still_side, services));
+}
 
 v1::CommitRequest LocalSceneTest::Stamp(const Edit& edit) {
   v1::CommitRequest request = edit.request();

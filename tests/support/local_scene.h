@@ -7,10 +7,15 @@
 #include "server/scene/scene.h"
 #include "tests/support/matchers.h"
 
+namespace scenecast::scene {
+struct Shot;
+}  // namespace scenecast::scene
+
 namespace scenecast::test {
 
 class LocalSceneTest : public testing::Test {
  protected:
+  std::shared_ptr<const scene::Shot> Compile(const Shot& shot) const;
   void Wait(double seconds) { now = After(now, seconds); }
 
   // With the next sequence number.

@@ -5,6 +5,9 @@
 
 #include "tests/support/live_server.h"
 
+#define EXPECT_AT(point, ...) \
+  EXPECT_LT(glm::distance(glm::dvec3(point), glm::dvec3(__VA_ARGS__)), 1e-3)
+
 namespace scenecast::test {
 
 glm::dvec3 Linear(uint32_t rgb);

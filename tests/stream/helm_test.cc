@@ -1,0 +1,21 @@
+#include "server/stream/helm.h"
+
+#include "tests/support/local_scene.h"
+
+namespace scenecast::test {
+namespace {
+
+using Helm = LocalSceneTest;
+
+TEST_F(Helm, APoseToResumeFromIsCheckedAndNeedsAController) {
+  const auto steered = Compile({.width = 8, .height = 8, .controller = Controller{}});
+  v1::OpenView request;
+  request.mutable_controller_pose()->set_distance(-1);
+  EXPECT_FAILS(stream::Helm().Take(request, steered), "OUT_OF_RANGE", "controller_pose.distance");
+  request.mutable_controller_pose()->set_distance(1);
+  EXPECT_OK(stream::Helm().Take(request, steered));
+  EXPECT_FAILS(stream::Helm().Take(request, Compile({8, 8})), "INVALID_VALUE", "has no controller");
+}
+
+}  // namespace
+}  // namespace scenecast::test
