@@ -72,7 +72,7 @@ void Session::SendChanges() {
   if (const ControllerMode mode = choices.fly ? ControllerMode::kFly : ControllerMode::kOrbit;
       controller_ && controller_->mode != mode) {
     controller_->mode = mode;
-    controller_->start = info_.controller;
+    controller_->start = pose_;
   }
   if (Shot shot = CurrentShot(); shot != shot_) change.shot = shot_ = std::move(shot);
   if (stream_.paused.value_or(false) != choices.paused) {
@@ -101,9 +101,11 @@ bool Session::TakeCamera() {
 
 void Session::ReturnToCamera() {
   controller_.reset();
-  steering_.TakeCameraInput(0);
+  steering_.ForgetMoves();
   // At once, so that a drag that follows starts from there.
   SendChanges();
+  pose_.reset();
+  returned_at_ = last_sequence_;
 }
 
 Shot Session::CurrentShot() const {
@@ -123,7 +125,7 @@ Shot Session::CurrentShot() const {
 void Session::Send(const ViewChange& change) {
   last_input_ = Clock::now();
   if (const auto sequence = feed_.view().Update(change); sequence.ok())
-    meter_.NoteInput(*sequence, last_input_);
+    meter_.NoteInput(last_sequence_ = *sequence, last_input_);
 }
 
 void Session::Show(FrameFeed::Delivery& delivery) {
@@ -132,6 +134,7 @@ void Session::Show(FrameFeed::Delivery& delivery) {
   meter_.NoteFrame(packet.input_sequence, delivery.bytes, now);
   const FrameInfo earlier = std::exchange(info_, packet.info);
   frame_number_ = packet.number;
+  if (packet.input_sequence >= returned_at_) pose_ = info_.controller;
   // While others move the scene, an empty update now and then keeps the latency current.
   if (earlier.position.revision != info_.position.revision &&
       now - last_input_ > std::chrono::seconds(1))

@@ -79,6 +79,11 @@ class Session {
   Meter meter_;
   Steering steering_;
   std::optional<Controller> controller_;
+  // Where that has got to. Frames from before the last return to the scene's camera do not count.
+  std::optional<ControllerPose> pose_;
+  // Both number the view's updates.
+  uint64_t last_sequence_ = 0;
+  uint64_t returned_at_ = 0;
 
   FrameInfo info_;
   uint64_t frame_number_ = 0;

@@ -93,6 +93,11 @@ std::optional<CameraInput> Steering::TakeCameraInput(double seconds) {
   return input.turn || input.pan || input.zoom || input.move ? std::optional(input) : std::nullopt;
 }
 
+void Steering::ForgetMoves() {
+  for (Drag& drag : drags_) drag.unspent = {};
+  TakeCameraInput(0);
+}
+
 bool Steering::IsClicking(uint32_t pointer) const {
   return std::ranges::any_of(drags_, [&](const Drag& drag) {
     return drag.pointer == pointer && drag.button == 0 && drag.down &&

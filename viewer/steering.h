@@ -19,6 +19,8 @@ class Steering {
 
   // Since the last call, which was `seconds` ago.
   std::optional<CameraInput> TakeCameraInput(double seconds);
+  // Drops the moves so far, also those of drags that wait for their answer.
+  void ForgetMoves();
   // What the last click met, once.
   std::optional<Touch> TakeClick() { return std::exchange(click_, std::nullopt); }
 

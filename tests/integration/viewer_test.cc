@@ -85,7 +85,8 @@ TEST_F(Viewer, ShowsEditsAndTakesInput) {
   ASSERT_TRUE(ScreenShows(300, 200, 0x0000ff));
   Do({"mousedown", "1", "mousemove", "200", "200", "mouseup", "1"});
   EXPECT_TRUE(ScreenShows(380, 200, 0x00ff00)) << "a quarter of an orbit";
-  Do({"key", "r", "click", "--repeat", "6", "--delay", "10", "4"});
+  // Paused, so that no frame falls between the return and the zoom.
+  Do({"key", "p", "key", "r", "click", "--repeat", "6", "--delay", "10", "4", "key", "p"});
   EXPECT_TRUE(ScreenShows(370, 200, 0x0000ff)) << "zoom";
 
   Do({"key", "r", "search", "--name", "Scenecast", "windowsize", "481", "301"});

@@ -36,6 +36,16 @@ TEST(Steering, ADragWaitsForItsAnswerAndAClaimedOneMovesNoCamera) {
   }
 }
 
+TEST(Steering, AForgottenDragMovesNoCameraWhenItsAnswerComes) {
+  Steering steering;
+  steering.Take({PointerInput{.phase = PointerPhase::kDown, .pixel = {10, 0}}}, {200, 100}, false);
+  steering.Take({PointerInput{.phase = PointerPhase::kUp, .pixel = {60, 0}}}, {200, 100}, false);
+  steering.ForgetMoves();
+  steering.Answer({});
+  EXPECT_EQ(steering.TakeCameraInput(0), std::nullopt);
+  EXPECT_FALSE(steering.busy());
+}
+
 TEST(InputEvents, CountInThePixelsOfThePictureOnADenseScreen) {
   const SDL_Event click{
       .button = {.type = SDL_MOUSEBUTTONDOWN, .button = SDL_BUTTON_RIGHT, .x = 60, .y = 10}};
