@@ -2,7 +2,7 @@
 
 So a source file that passed is skipped until something that it depends on changes: its text, a
 header that it includes, its flags, the configuration or the tool. The others are joined into a few
-files, which then read each header once.
+files, which then read each header once, with the options of all of them.
 """
 
 import functools
@@ -19,14 +19,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scenecast" / "tidy"
-MOST_JOINED = 12
+MOST_JOINED = 40
+# Each top folder is a part, but for these.
+SEPARATE_PARTS = ("client-sdk/examples", "client-sdk/generator", "tests/bench", "tests/integration")
 
 Flags = tuple[str, ...]
 
 
 def flags_of(command: str) -> Flags:
-    """The compiler and its options, with no input or output."""
-    arguments = shlex.split(command)
+    """The compiler and its options, a word each, with no input or output."""
+    arguments = shlex.split(command.replace("-isystem ", "-isystem"))
     return tuple(arguments[:arguments.index("-o")])
 
 
@@ -50,11 +52,17 @@ def own_names(source: Path) -> set[str]:
     return set(re.findall(declared + r"(?: ?[(={]| : | final)", source.read_text(), re.M))
 
 
-def groups_of(sources: dict[Path, Flags]) -> list[list[Path]]:
+def part_of(source: Path) -> str:
+    """The files of one part read much the same headers, and the names in those do not clash."""
+    path = source.relative_to(ROOT)
+    return next((part for part in SEPARATE_PARTS if path.is_relative_to(part)), path.parts[0])
+
+
+def groups_of(sources: list[Path]) -> list[list[Path]]:
     groups: list[list[Path]] = []
-    for source, flags in sources.items():
+    for source in sources:
         for group in groups:
-            if (len(group) < MOST_JOINED and sources[group[0]] == flags
+            if (len(group) < MOST_JOINED and part_of(group[0]) == part_of(source)
                     and not any(own_names(source) & own_names(other) for other in group)):
                 group.append(source)
                 break
@@ -63,18 +71,19 @@ def groups_of(sources: dict[Path, Flags]) -> list[list[Path]]:
     return sorted(groups, key=len, reverse=True)
 
 
-def objections(group: list[Path], flags: Flags) -> str:
+def objections(group: list[Path], flags: dict[Path, Flags]) -> str:
     """Empty if they pass."""
     texts = [source.read_text() for source in group]
     places = [f"{source}:{number + 1}"
               for source, text in zip(group, texts) for number in range(text.count("\n"))]
+    options = dict.fromkeys(option for source in group for option in flags[source][1:])
     # The examples include the headers that lie beside them.
     beside = [f"-iquote{source.parent}" for source in group]
     with tempfile.NamedTemporaryFile("w", dir=BUILD, suffix=".cc") as joined:
         joined.write("".join(texts))
         joined.flush()
         result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy",
-                                 joined.name, "--", *flags[1:], *beside],
+                                 joined.name, "--", *options, *beside],
                                 cwd=BUILD, capture_output=True, text=True)
     if result.returncode == 0:
         return ""
@@ -96,7 +105,7 @@ def tidy(names: list[str]) -> bool:
     CACHE.mkdir(parents=True, exist_ok=True)
 
     def check(group: list[Path]) -> bool:
-        found = objections(group, flags[group[0]])
+        found = objections(group, flags)
         print("clang-tidy", *(source.relative_to(ROOT) for source in group), flush=True)
         print(found, end="", flush=True)
         for source in [] if found else group:
@@ -105,5 +114,5 @@ def tidy(names: list[str]) -> bool:
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         stamps = dict(pool.map(lambda path: (path, stamp_of(path, flags[path], tool)), sources))
-        unchecked = {source: flags[source] for source in sources if not stamps[source].exists()}
+        unchecked = [source for source in sources if not stamps[source].exists()]
         return all(list(pool.map(check, groups_of(unchecked))))
