@@ -1,18 +1,11 @@
 // Cameras that the server moves from a view's inputs.
 
+#include "tests/support/frame_after.h"
 #include "tests/support/optics.h"
 #include "tests/support/restartable_server.h"
 
 namespace scenecast::test {
 namespace {
-
-// Of the frame that includes the change.
-FrameInfo After(View& view, const ViewChange& change) {
-  const uint64_t sequence = Must(view.Update(change));
-  Packet packet;
-  while (packet.input_sequence < sequence) packet = Must(view.Next());
-  return packet.info;
-}
 
 // The camera starts at (0, 0, 5).
 class Controllers : public SightTest {
@@ -24,7 +17,7 @@ class Controllers : public SightTest {
   }
   // Returns where the camera is in the frame that includes the input.
   glm::dvec3 Send(const CameraInput& input) {
-    info = After(*view, {.input = input});
+    info = FrameAfter(*view, {.input = input}).info;
     return info.world_from_camera[3];
   }
   // Where it is in each frame until it is at `end`, where it must stop.
@@ -117,18 +110,18 @@ TEST_F(Controllers, UpdatesThatShareAFrameEndWhereTheyWouldOneByOne) {
     for (const bool paused : {false, true}) {
       SCOPED_TRACE(testing::Message() << "story " << i << (paused ? " at once" : " one by one"));
       Open(orbit);
-      After(*view, turn);
+      FrameAfter(*view, turn);
       Must(view->Update({.stream = StreamSettings{.codecs = {Codec::kRaw}, .paused = paused}}));
       for (const ViewChange& change : stories[i].first) {
         if (paused) {
           Must(view->Update(change));
         } else {
-          After(*view, change);
+          FrameAfter(*view, change);
         }
       }
-      EXPECT_AT(
-          After(*view, {.stream = StreamSettings{.codecs = {Codec::kRaw}}}).world_from_camera[3],
-          stories[i].second);
+      EXPECT_AT(FrameAfter(*view, {.stream = StreamSettings{.codecs = {Codec::kRaw}}})
+                    .info.world_from_camera[3],
+                stories[i].second);
     }
   }
 }
@@ -145,7 +138,7 @@ TEST_F(Steering, AControllerKeepsItsPlaceThroughAResizeAndARestart) {
                                .start = ControllerPose{.position = {0, 0, 9}, .distance = 9}}};
   View view = Must(scene.OpenView({.shot = shot, .stream = {.codecs = {Codec::kRaw}}}));
   const auto after = [&](const ViewChange& change) {
-    return After(view, change).world_from_camera[3];
+    return FrameAfter(view, change).info.world_from_camera[3];
   };
   after({.input = CameraInput{.turn = {0.5, 0}}});
   shot.width = 30;

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "tests/support/fleet_test.h"
+#include "tests/support/frame_after.h"
 #include "tests/support/http.h"
 #include "tests/support/proxy.h"
 
@@ -31,9 +32,7 @@ TEST_F(FleetFaults, WithNoDatabaseCommitsAreUnavailableAndViewsStay) {
   ASSERT_TRUE(Eventually([&] { return Stat(0, "has_lease") + Stat(1, "has_lease") == 0; }));
   EXPECT_FAILS(hasty.Commit(Link(1, 0).Volatile()), "STORE_UNAVAILABLE", "");
   for (View& view : views) {
-    const uint64_t asked = Must(view.Update({.shot = Shot{16, 16}}));
-    Packet packet = Must(view.Next());
-    while (packet.input_sequence < asked) packet = Must(view.Next());
+    const Packet packet = FrameAfter(view, {.shot = Shot{16, 16}});
     EXPECT_EQ(packet.info.position.revision, before.revision);
   }
 

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/support/fleet_test.h"
+#include "tests/support/frame_after.h"
 #include "tests/support/hand.h"
 #include "tests/support/live_server.h"
 
@@ -26,9 +27,7 @@ class FleetFollowers : public FleetTest {
   }
 
   static std::string PictureAt(View& view, const Position& position) {
-    const uint64_t asked = Must(view.Update({.min_position = position}));
-    Packet packet = Must(view.Next());
-    while (packet.input_sequence < asked) packet = Must(view.Next());
+    const Packet packet = FrameAfter(view, {.min_position = position});
     EXPECT_EQ(packet.info.position, position);
     return packet.data;
   }
