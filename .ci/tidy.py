@@ -27,9 +27,17 @@ Flags = tuple[str, ...]
 
 
 def flags_of(command: str) -> Flags:
-    """The compiler and its options, a word each, with no input or output."""
+    """The compiler and its options, a word each, with no input, output or precompiled header."""
+    command = re.sub(r" -Winvalid-pch| -Wno-subobject-linkage| -include \S+", "", command)
     arguments = shlex.split(command.replace("-isystem ", "-isystem"))
     return tuple(arguments[:arguments.index("-o")])
+
+
+def sources_of(file: Path) -> list[Path]:
+    """Those that a file of a unity build includes, or else the file itself."""
+    if file.parent.name != "Unity":
+        return [file.resolve()]
+    return [Path(name).resolve() for name in re.findall(r'#include "(.+)"', file.read_text())]
 
 
 @functools.cache
@@ -96,7 +104,8 @@ def objections(group: list[Path], flags: dict[Path, Flags]) -> str:
 
 def tidy(names: list[str]) -> bool:
     entries = json.loads((BUILD / "compile_commands.json").read_text())
-    flags = {Path(entry["file"]).resolve(): flags_of(entry["command"]) for entry in entries}
+    flags = {source: flags_of(entry["command"])
+             for entry in entries for source in sources_of(Path(entry["file"]))}
     sources = [ROOT / name for name in names]
     if strays := [str(source) for source in sources if source not in flags]:
         print("These are not part of the build:", *strays, flush=True)

@@ -16,7 +16,7 @@ absl::Status Damaged(int error) {
       fmt::format("the PNG is damaged or cut short ({})", spng_strerror(error)));
 }
 
-absl::StatusOr<Size> ReadHeader(spng_ctx* context, std::string_view file) {
+absl::StatusOr<Size> ReadPngHeader(spng_ctx* context, std::string_view file) {
   spng_ihdr header{};
   int error = spng_set_png_buffer(context, file.data(), file.size());
   if (error == 0) error = spng_get_ihdr(context, &header);
@@ -38,11 +38,13 @@ Context NewReader() {
 
 }  // namespace
 
-absl::StatusOr<Size> PngSize(std::string_view file) { return ReadHeader(NewReader().get(), file); }
+absl::StatusOr<Size> PngSize(std::string_view file) {
+  return ReadPngHeader(NewReader().get(), file);
+}
 
 absl::StatusOr<Bitmap> DecodePng(std::string_view file) {
   const Context context = NewReader();
-  const absl::StatusOr<Size> size = ReadHeader(context.get(), file);
+  const absl::StatusOr<Size> size = ReadPngHeader(context.get(), file);
   if (!size.ok()) return size.status();
   Bitmap bitmap{*size, std::vector<uint8_t>(size->pixels() * 4)};
   const int error = spng_decode_image(context.get(), bitmap.rgba.data(), bitmap.rgba.size(),
@@ -54,7 +56,8 @@ absl::StatusOr<Bitmap> DecodePng(std::string_view file) {
 std::string PngSource(std::string_view file) {
   const Context context = NewReader();
   uint32_t count = 0;
-  if (!ReadHeader(context.get(), file).ok() || spng_get_text(context.get(), nullptr, &count) != 0)
+  if (!ReadPngHeader(context.get(), file).ok() ||
+      spng_get_text(context.get(), nullptr, &count) != 0)
     return "";
   std::vector<spng_text> texts(count);
   if (spng_get_text(context.get(), texts.data(), &count) != 0) return "";

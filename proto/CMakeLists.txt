@@ -16,6 +16,10 @@ endforeach()
 add_library(scenecast_messages STATIC ${message_sources})
 target_include_directories(scenecast_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(scenecast_messages PUBLIC protobuf::libprotobuf)
+# protoc gives two private arrays the same name in every file.
+set_target_properties(scenecast_messages PROPERTIES
+  UNITY_BUILD_BATCH_SIZE 25 UNITY_BUILD_UNIQUE_ID SCENECAST_FILE
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"${CMAKE_CURRENT_SOURCE_DIR}/unity_names.inc\"")
 
 function(scenecast_stubs target name)
   set(proto ${CMAKE_CURRENT_SOURCE_DIR}/scenecast/v1/${name}.proto)

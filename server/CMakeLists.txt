@@ -1,9 +1,15 @@
+# It shares none of the others' headers, and Highway sets options of its own.
+add_subdirectory(sim)
+scenecast_precompile(scenecast_server_headers
+  HEADERS ${scenecast_common_headers} absl/container/flat_hash_map.h absl/container/flat_hash_set.h
+          google/protobuf/generated_message_reflection.h google/protobuf/map_entry.h
+          google/protobuf/map_field_inl.h google/protobuf/message.h)
+
 add_subdirectory(limits)
 add_subdirectory(telemetry)
 add_subdirectory(access)
 add_subdirectory(store)
 add_subdirectory(assets)
-add_subdirectory(sim)
 add_subdirectory(physics)
 add_subdirectory(scene)
 add_subdirectory(batch)

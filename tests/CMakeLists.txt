@@ -28,6 +28,7 @@ else()
   add_library(scenecast_fuzzers OBJECT
     fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
+  set_target_properties(scenecast_fuzzers PROPERTIES UNITY_BUILD OFF)
 endif()
 
 # The benchmark times the vector kernels against it, so it is compiled just as they are.
@@ -49,15 +50,21 @@ scenecast_program(scenecast-bench
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
           PkgConfig::x11 yuv nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
+# X11's headers define macros with everyday names.
+set_source_files_properties(bench/x_window.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(GoogleTest)
+
+# Tests spend their time in the code under test, so they are built for a quick compile.
+add_compile_options(-O0)
+scenecast_precompile(scenecast_test_headers
+  HEADERS ${scenecast_common_headers} gmock/gmock.h gtest/gtest.h
+  PRIVATE GTest::gmock)
 
 scenecast_library(scenecast_test_support
   SOURCES support/live_server.cc support/local_scene.cc support/optics.cc
           support/stored_scenes.cc
   PUBLIC scenecast::testing scenecast_scene scenecast_local_fleet GTest::gtest_main)
-# Tests spend their time in the code under test, so they are built for a quick compile.
-target_compile_options(scenecast_test_support PUBLIC -O0)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
@@ -72,7 +79,6 @@ gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIM
 scenecast_program(scenecast-kit-subjects
   SOURCES support/kit_subjects.cc
   PRIVATE scenecast::testing GTest::gtest_main)
-target_compile_options(scenecast-kit-subjects PRIVATE -O0)
 
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
 scenecast_program(scenecast-integration-tests

@@ -10,7 +10,6 @@ namespace {
 
 constexpr double kGround = 6'360'000;
 constexpr double kThickness = 100'000;
-constexpr float kPi = glm::pi<float>();
 constexpr glm::vec3 kRayleigh(5.802e-6F, 13.558e-6F, 33.1e-6F);
 constexpr glm::vec3 kOzone(0.650e-6F, 1.881e-6F, 0.085e-6F);
 constexpr float kMieScattering = 3.996e-6F;
@@ -119,10 +118,11 @@ Atmosphere::Gathered Atmosphere::March(double altitude, const glm::dvec3& direct
   const bool even = multiple_.empty();
   const auto cosine = static_cast<float>(glm::dot(direction, sun));
   constexpr float kSquare = kMieAsymmetry * kMieAsymmetry;
-  const float rayleigh_phase = even ? 1 / (4 * kPi) : 3 * (1 + cosine * cosine) / (16 * kPi);
+  const float rayleigh_phase =
+      even ? 1 / (4 * glm::pi<float>()) : 3 * (1 + cosine * cosine) / (16 * glm::pi<float>());
   const float mie_phase =
       (even ? 1 : (1 - kSquare) / std::pow(1 + kSquare - 2 * kMieAsymmetry * cosine, 1.5F)) /
-      (4 * kPi);
+      (4 * glm::pi<float>());
   const Passage passage = PassageOf(altitude, direction.y);
   const double unit = (passage.end - passage.start) / (steps * steps);
   const glm::dvec3 origin(0, kGround + altitude, 0);
@@ -151,7 +151,8 @@ Atmosphere::Gathered Atmosphere::March(double altitude, const glm::dvec3& direct
   }
   if (passage.lands && ground) {
     const double rise = glm::dot(glm::normalize(origin + direction * passage.end), sun);
-    glm::vec3 shown = Transmittance(0, rise) * static_cast<float>(std::max(rise, 0.0)) / kPi;
+    glm::vec3 shown =
+        Transmittance(0, rise) * static_cast<float>(std::max(rise, 0.0)) / glm::pi<float>();
     // What the air sends down is about what it scatters again.
     if (!even) shown += LookUp(multiple_, kMultipleGrid, 0, rise);
     gathered.light += kept * recipe_.ground_albedo * shown;

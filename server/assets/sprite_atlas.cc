@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t kFramePixels = 128;
 
 float Fall(float from, float to, float x) { return 1 - glm::smoothstep(from, to, x); }
-float Cube(float x) { return x * x * x; }
+float Cubed(float x) { return x * x * x; }
 
 float Billow(const glm::vec2& p) {
   return 0.55F * glm::perlin(p * 1.9F + 7.3F) + 0.3F * glm::perlin(p * 4.1F + 2.9F) +
@@ -35,20 +35,20 @@ float Flake(const glm::vec2& p) {
 float AlphaOf(std::string_view name, const glm::vec2& p) {
   const float r = glm::length(p);
   const float inside = std::max(0.0F, 1 - r * r);
-  if (name == "soft") return Cube(inside);
+  if (name == "soft") return Cubed(inside);
   if (name == "dot") return Fall(0.9F, 0.96F, r);
   if (name == "square") return 1;
   if (name == "ring") return Fall(0, 0.14F, std::abs(r - 0.82F));
-  if (name == "spark") return Cube(inside) * Cube(1 - std::abs(p.y));
+  if (name == "spark") return Cubed(inside) * Cubed(1 - std::abs(p.y));
   if (name == "star")
-    return std::min(
-        1.0F, inside * inside * (0.003F / (std::abs(p.x * p.y) + 0.003F) + Cube(Fall(0, 0.6F, r))));
+    return std::min(1.0F, inside * inside *
+                              (0.003F / (std::abs(p.x * p.y) + 0.003F) + Cubed(Fall(0, 0.6F, r))));
   if (name == "smoke")
     return inside * inside * std::clamp(0.55F + 1.2F * Billow(p) + 0.3F * inside, 0.0F, 1.0F);
   if (name == "flame") {
     const float half_width =
         0.62F * std::sqrt(std::max(0.0F, 1 - p.y * p.y)) * (1 - 0.65F * p.y) + 1e-4F;
-    return Cube(Fall(0, 1, std::abs(p.x + 0.12F * Billow(p)) / half_width)) *
+    return Cubed(Fall(0, 1, std::abs(p.x + 0.12F * Billow(p)) / half_width)) *
            Fall(0.45F, 1, std::abs(p.y));
   }
   if (name == "flake") return Flake(p);

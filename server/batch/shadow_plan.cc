@@ -94,7 +94,7 @@ void AddFaces(const PlacedLight& light, ShadowMap map, std::vector<ShadowMap>& m
 }
 
 // Squares of powers of 2, from the largest, fill a layer with no gaps in Morton's order.
-void Pack(ShadowPlan& plan) {
+void PackTiles(ShadowPlan& plan) {
   std::vector<ShadowMap*> order;
   for (ShadowMap& map : plan.maps) order.push_back(&map);
   std::ranges::stable_sort(order, std::greater(),
@@ -132,7 +132,7 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const PieceStore&
   uint64_t texels = 0;
   for (const ShadowMap& map : plan.maps) texels += map.outlook.size.pixels();
   if (texels > kMostTexels) return PlanShadows(lights, store, camera, largest / 2);
-  if (texels > 0) Pack(plan);
+  if (texels > 0) PackTiles(plan);
   return plan;
 }
 

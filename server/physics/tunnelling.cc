@@ -6,9 +6,9 @@ namespace {
 // How far a body may end a step inside another, as a share of its own thinnest half.
 constexpr double kDeepest = 0.25;
 
-class Sweep final : public btBroadphaseAabbCallback, btCollisionWorld::ConvexResultCallback {
+class BodySweep final : public btBroadphaseAabbCallback, btCollisionWorld::ConvexResultCallback {
  public:
-  explicit Sweep(const RigidBody& body) : body_(body) {}
+  explicit BodySweep(const RigidBody& body) : body_(body) {}
 
   double share() const { return share_; }
 
@@ -51,7 +51,7 @@ double ShareOfStepAllowed(btBroadphaseInterface& broadphase, const RigidBody& bo
   body.bullet().getAabb(low, high);
   low.setMin(low - step);
   high.setMax(high - step);
-  Sweep sweep(body);
+  BodySweep sweep(body);
   broadphase.aabbTest(low, high, sweep);
   return sweep.share();
 }

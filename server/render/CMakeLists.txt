@@ -13,6 +13,9 @@ scenecast_library(scenecast_render
           ${material_table}
   PUBLIC scenecast_scene
   PRIVATE scenecast_overlay scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL)
+# EGL's and GL's headers define macros with everyday names.
+set_source_files_properties(driver_compiler.cc egl_context.cc egl_platform.cc ${material_table}
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(scenecast_aligned_allocation OBJECT aligned_allocation.cc)
 scenecast_configure(scenecast_aligned_allocation)

@@ -5,8 +5,6 @@ namespace {
 
 using filament::Texture;
 
-constexpr size_t kTexelBytes = 16;
-
 }  // namespace
 
 void DataTexture::Allocate(size_t texels) {

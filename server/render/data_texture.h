@@ -9,6 +9,8 @@
 
 namespace scenecast::render {
 
+inline constexpr size_t kTexelBytes = 16;
+
 class DataTexture {
  public:
   // Shaders know the width too.

@@ -11,7 +11,7 @@ using filament::MaterialInstance;
 using filament::Texture;
 
 // lighting.glsl knows it too.
-constexpr uint8_t kLevels = 6;
+constexpr uint8_t kAtlasLevels = 6;
 constexpr uint32_t kSideForImages = 512;
 
 }  // namespace
@@ -27,8 +27,9 @@ void Gallery::Fit(std::span<const PlacedProbe> probes, size_t images) {
   images_.assign(images, nullptr);
   texture_ = nullptr;
   if (side > 0)
-    texture_ = NewAttachment(engine_, {side, side}, Format::RGBA16F,
-                             Texture::Sampler::SAMPLER_2D_ARRAY, probes.size() + images, kLevels);
+    texture_ =
+        NewAttachment(engine_, {side, side}, Format::RGBA16F, Texture::Sampler::SAMPLER_2D_ARRAY,
+                      probes.size() + images, kAtlasLevels);
 }
 
 bool Gallery::IsCurrent(const PlacedProbe& probe, uint64_t version, bool still) const {
@@ -40,7 +41,7 @@ bool Gallery::IsCurrent(const PlacedProbe& probe, uint64_t version, bool still) 
 
 void Gallery::Fill(uint32_t layer, const char* material, Canvas& canvas,
                    const std::function<void(MaterialInstance&, uint8_t)>& set_up) {
-  for (uint8_t level = 0; level < kLevels; ++level) {
+  for (uint8_t level = 0; level < kAtlasLevels; ++level) {
     const auto target = NewRenderTarget(engine_, texture_.get(), nullptr, layer, level);
     const auto side = static_cast<uint32_t>(texture_->getWidth(level));
     canvas.Filter({material}, {target.get(), {side, side}},
@@ -69,7 +70,7 @@ bool Gallery::Capture(const PlacedProbe& probe, uint64_t version, Canvas& canvas
   }
   cube->generateMipmaps(*engine_);
   Fill(probe.layer, "gallery_probe", canvas, [&](MaterialInstance& instance, uint8_t level) {
-    instance.setParameter("alpha2", std::pow(assets::RoughnessOfLevel(level, kLevels), 4.0F));
+    instance.setParameter("alpha2", std::pow(assets::RoughnessOfLevel(level, kAtlasLevels), 4.0F));
     instance.setParameter("samples", level == 0 ? 1 : std::min(4 << level, 96));
     instance.setParameter("source", cube.get(), kMipmapped);
   });

@@ -3,7 +3,6 @@
 namespace scenecast::render {
 namespace {
 
-constexpr size_t kTexelBytes = 16;
 constexpr size_t kFewestTexels = 1 << 16;
 // 1.6 GB. It holds one scene's max_geometry_bytes and its trails, and Mesa's software rasteriser
 // allows no texture of 2 GB.

@@ -27,7 +27,8 @@ Gate::Gate(const Limits& limits, std::unique_ptr<access::TokenFile> tokens)
 
 absl::StatusOr<std::shared_ptr<const Caller>> Gate::Enter(grpc::ServerContext& context, Span span) {
   const std::string token = tokens_ == nullptr ? "" : TokenOf(context);
-  Call call{{anyone_}, &context, span, token.empty() ? "" : wire::DigestOf(token)};
+  std::string digest = token.empty() ? "" : wire::DigestOf(token);
+  Call call{{anyone_}, &context, span, std::move(digest)};
   // Under the lock, so that a token cannot be withdrawn between being found and being listed.
   const std::lock_guard lock(mutex_);
   if (closed_) return wire::Error(v1::REASON_SHUTTING_DOWN, "the server is shutting down");

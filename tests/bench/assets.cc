@@ -91,7 +91,7 @@ absl::Status MeasureBeside(const AssetOptions& options, const std::string& file,
   return import.get().status();
 }
 
-absl::StatusOr<Json> Measure(const AssetOptions& options, double triangles) {
+absl::StatusOr<Json> MeasureImport(const AssetOptions& options, double triangles) {
   const double side = std::round(std::sqrt(triangles / 2));
   const std::string file = test::GridGltf(static_cast<uint32_t>(side)).Glb();
   // Positions, normals, tangents, texture coordinates and indices.
@@ -120,8 +120,8 @@ absl::StatusOr<Json> Measure(const AssetOptions& options, double triangles) {
 
 absl::StatusOr<Json> MeasureAssets(const AssetOptions& options) {
   Json figures;
-  ASSIGN_OR_RETURN(figures["small"], Measure(options, options.triangles / 10.0));
-  ASSIGN_OR_RETURN(figures["large"], Measure(options, options.triangles));
+  ASSIGN_OR_RETURN(figures["small"], MeasureImport(options, options.triangles / 10.0));
+  ASSIGN_OR_RETURN(figures["large"], MeasureImport(options, options.triangles));
   const auto growth = [&](const char* key) {
     return Rounded(figures["large"][key].get<double>() / figures["small"][key].get<double>());
   };

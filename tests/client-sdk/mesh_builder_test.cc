@@ -8,7 +8,7 @@
 namespace scenecast::test {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 glm::dvec3 At(const std::vector<float>& numbers, size_t vertex) {
   return glm::make_vec3(&numbers.at(3 * vertex));
@@ -33,12 +33,12 @@ TEST(MeshBuilder, EachSolidHasItsVolume) {
   const glm::dvec3 b(1, -1, 7);
   EXPECT_NEAR(VolumeOf(fine().AddBox(a, {1, 2, 3}, glm::angleAxis(1.0, glm::normalize(a)))), 6,
               1e-4);
-  EXPECT_NEAR(VolumeOf(fine().AddSphere(a, 2)), 32 * kPi / 3, 0.05);
-  EXPECT_NEAR(VolumeOf(fine().AddCylinder(a, b, 2)), 20 * kPi, 0.05);
-  EXPECT_NEAR(VolumeOf(fine().AddCone(a, b, 2)), 20 * kPi / 3, 0.05);
-  EXPECT_NEAR(VolumeOf(fine().AddCone(a, a - glm::dvec3(0, 3, 0), 2, 1)), 7 * kPi, 0.05);
-  EXPECT_NEAR(VolumeOf(fine().AddCapsule(a, b, 1)), 5 * kPi + 4 * kPi / 3, 0.05);
-  EXPECT_NEAR(VolumeOf(fine().AddTorus(a, 2, 0.5)), kPi * kPi, 0.05);
+  EXPECT_NEAR(VolumeOf(fine().AddSphere(a, 2)), 32 * pi / 3, 0.05);
+  EXPECT_NEAR(VolumeOf(fine().AddCylinder(a, b, 2)), 20 * pi, 0.05);
+  EXPECT_NEAR(VolumeOf(fine().AddCone(a, b, 2)), 20 * pi / 3, 0.05);
+  EXPECT_NEAR(VolumeOf(fine().AddCone(a, a - glm::dvec3(0, 3, 0), 2, 1)), 7 * pi, 0.05);
+  EXPECT_NEAR(VolumeOf(fine().AddCapsule(a, b, 1)), 5 * pi + 4 * pi / 3, 0.05);
+  EXPECT_NEAR(VolumeOf(fine().AddTorus(a, 2, 0.5)), pi * pi, 0.05);
 }
 
 TEST(MeshBuilder, AConeEndsAtItsTip) {

@@ -6,7 +6,6 @@
 namespace scenecast::test {
 namespace {
 
-constexpr glm::dvec3 kUp(0, 1, 0);
 constexpr glm::dvec3 kBack(0, 0, 1);
 constexpr uint32_t kMist = 0x80c0e0;
 

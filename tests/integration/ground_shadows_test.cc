@@ -6,7 +6,6 @@
 namespace scenecast::test {
 namespace {
 
-constexpr glm::dvec3 kUp(0, 1, 0);
 constexpr glm::dvec3 kX(1, 0, 0);
 constexpr glm::dvec3 kZ(0, 0, 1);
 

@@ -1,12 +1,14 @@
 // Lights, their shadows, skies and probes.
 
+#include <numbers>
+
 #include "tests/support/optics.h"
 #include "tests/support/samples.h"
 
 namespace scenecast::test {
 namespace {
 
-constexpr double kPi = glm::pi<double>();
+using std::numbers::pi;
 
 // A white wall at Z = 0 fills the picture.
 class Lights : public SightTest {
@@ -42,7 +44,7 @@ TEST_F(Lights, SeveralSunsAddUp) {
   const Sight sight = SeeWith(R"({"nodes": {
       "a": {"light": {"type": "directional", "color": "#f00", "intensity": 1}},
       "b": {"lookAt": [0, 1.7321, -1], "light": {"type": "directional", "color": "#ff0", "intensity": 2}}}})");
-  EXPECT_TRUE(sight.ShowsAt({1, 1, 0}, Srgb({2 / kPi, 1 / kPi, 0})));
+  EXPECT_TRUE(sight.ShowsAt({1, 1, 0}, Srgb({2 / pi, 1 / pi, 0})));
 }
 
 TEST_F(Lights, HundredsShineAndThoseThatMatterAreKept) {

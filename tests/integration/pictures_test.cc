@@ -9,7 +9,7 @@
 namespace scenecast::test {
 namespace {
 
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 class Picture : public LiveServerTest {
  protected:
@@ -66,7 +66,7 @@ TEST_F(Picture, DirectionalLightFollowsLambertsLaw) {
     const Node sun{.rotation = glm::angleAxis(glm::radians(degrees), glm::dvec3(0, 1, 0)),
                    .light = Light{.type = LightType::kDirectional, .intensity = 2}};
     EXPECT_PIXEL(After(Edit().SetNode("sun", sun)), 50, 50,
-                 Grey(2 * std::cos(glm::radians(degrees)) / kPi), 2);
+                 Grey(2 * std::cos(glm::radians(degrees)) / pi), 2);
   }
   EXPECT_PIXEL(After(Edit().UpdateNode("sun", {.visible = false})), 50, 50, 0);
 }
@@ -74,12 +74,12 @@ TEST_F(Picture, DirectionalLightFollowsLambertsLaw) {
 TEST_F(Picture, PointLightFallsWithTheSquareOfDistance) {
   const Image image =
       After(Wall().SetNode("lamp", {.position = {0, 0, 2}, .light = Light{.intensity = 8}}));
-  EXPECT_PIXEL(image, 50, 50, Grey(8 / 4.0 / kPi), 2);
-  EXPECT_PIXEL(image, 79, 50, Grey(8 * 2 / std::pow(4 + 2.95 * 2.95, 1.5) / kPi), 2);
+  EXPECT_PIXEL(image, 50, 50, Grey(8 / 4.0 / pi), 2);
+  EXPECT_PIXEL(image, 79, 50, Grey(8 * 2 / std::pow(4 + 2.95 * 2.95, 1.5) / pi), 2);
   const Image ranged =
       After(Edit().UpdateNode("lamp", {.light = Light{.color = Rgb(0xff0000), .range = 3}}));
   EXPECT_PIXEL(ranged, 79, 50, 0);
-  EXPECT_PIXEL(ranged, 50, 50, Grey(std::pow(1 - std::pow(2 / 3.0, 4), 2) * 2 / kPi) & 0xff0000, 2);
+  EXPECT_PIXEL(ranged, 50, 50, Grey(std::pow(1 - std::pow(2 / 3.0, 4), 2) * 2 / pi) & 0xff0000, 2);
 }
 
 TEST_F(Picture, LightsWorkFarFromTheCamera) {
@@ -87,7 +87,7 @@ TEST_F(Picture, LightsWorkFarFromTheCamera) {
       Wall()
           .UpdateNode("camera", {.position = {0, 0, 800}, .camera = Camera{.fov_degrees = 0.7}})
           .SetNode("lamp", {.position = {0, 0, 2}, .light = Light{.intensity = 8, .range = 30}}));
-  EXPECT_PIXEL(image, 50, 50, Grey(2 / kPi), 2);
+  EXPECT_PIXEL(image, 50, 50, Grey(2 / pi), 2);
 }
 
 TEST_F(Picture, SpotLightEndsAtItsCone) {
@@ -96,13 +96,13 @@ TEST_F(Picture, SpotLightEndsAtItsCone) {
                                                                    .intensity = 30,
                                                                    .inner_cone_degrees = 20,
                                                                    .outer_cone_degrees = 30}}));
-  EXPECT_PIXEL(image, 62, 50, Grey(30 * 4 / std::pow(16 + 1.25 * 1.25, 1.5) / kPi), 2);
+  EXPECT_PIXEL(image, 62, 50, Grey(30 * 4 / std::pow(16 + 1.25 * 1.25, 1.5) / pi), 2);
   EXPECT_GT(image.At(70, 50).r, 20);
   EXPECT_PIXEL(image, 74, 50, 0);
 }
 
 TEST_F(Picture, TheSunCastsShadowsWhenAsked) {
-  const uint32_t lit = Grey(2 * std::cos(kPi / 4) / kPi);
+  const uint32_t lit = Grey(2 * std::cos(pi / 4) / pi);
   const Image plain =
       After(Wall()
                 .SetNode("box", {.position = {2, 0, 2}, .mesh = Mesh{Box{}}})
@@ -128,7 +128,7 @@ TEST_F(Picture, ShadowsStaySharpOnAWideFloorAndFallUnderARaisedOne) {
                               .light = Light{.type = LightType::kDirectional,
                                              .intensity = 2,
                                              .cast_shadows = true}}));
-  const uint32_t lit = Grey(2 * std::cos(kPi / 4) / kPi);
+  const uint32_t lit = Grey(2 * std::cos(pi / 4) / pi);
   const Image wide = After(Edit().SetNode("floor", {.mesh = Mesh{Plane{{2000, 2000}}}}));
   EXPECT_PIXEL(wide, 36, 50, 0);
   EXPECT_PIXEL(wide, 33, 50, lit, 3);
@@ -159,7 +159,7 @@ TEST_F(Picture, ShapesHaveTheirSizes) {
                             .camera = Camera{.fov_degrees = glm::degrees(2 * std::atan(0.01))}}));
   const std::vector<std::pair<Node, double>> shapes = {
       {{.mesh = Mesh{Box{{2, 3, 1}}}}, 600},
-      {{.mesh = Mesh{Sphere{3}}}, kPi * 900},
+      {{.mesh = Mesh{Sphere{3}}}, pi * 900},
       {{.rotation = Card("").rotation, .mesh = Mesh{Plane{{4, 5}}}}, 2000},
       {{.scale = {2, 1, 1}, .mesh = Mesh{Triangles{{0, 0, 0, 2, 0, 0, 0, 3, 0}}}}, 600}};
   for (const auto& [node, pixels] : shapes) {
@@ -202,7 +202,7 @@ TEST_F(Picture, ChildrenMoveAndHideWithTheirParents) {
   Node child = Card("red", {1, 0, 0}, 0.5);
   child.parent = "arm";
   const Node arm{.position = {1, 0, 0},
-                 .rotation = glm::angleAxis(kPi / 2, glm::dvec3(0, 0, 1)),
+                 .rotation = glm::angleAxis(pi / 2, glm::dvec3(0, 0, 1)),
                  .scale = {3, 3, 3}};
   EXPECT_PIXEL(After(Edit().SetNode("hand", child).SetNode("arm", arm)), 60, 20, 0xff0000);
   EXPECT_PIXEL(After(Edit().UpdateNode("arm", {.visible = false})), 60, 20, 0);
@@ -282,8 +282,8 @@ TEST_F(Picture, EachPbrMapHasItsEffect) {
              .SetNode("sun", {.position = {0, 1, 1},
                               .look_at = {0, 0, 0},
                               .light = Light{.type = LightType::kDirectional, .intensity = 2}}));
-  EXPECT_PIXEL(with({.normal_texture = texel(0x80dadaff)}), 50, 50, Grey(2 / kPi), 3);
-  EXPECT_PIXEL(with({.normal_texture = texel(0xda80daff)}), 50, 50, Grey(1 / kPi), 3);
+  EXPECT_PIXEL(with({.normal_texture = texel(0x80dadaff)}), 50, 50, Grey(2 / pi), 3);
+  EXPECT_PIXEL(with({.normal_texture = texel(0xda80daff)}), 50, 50, Grey(1 / pi), 3);
 }
 
 TEST_F(Picture, VertexColoursAreSrgb) {

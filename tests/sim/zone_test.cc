@@ -16,7 +16,7 @@ using Where = std::function<bool(const glm::vec3&)>;
 constexpr int kSamples = 20'000;
 // Four standard errors of a share.
 constexpr double kMargin = 0.0142;
-constexpr double kPi = std::numbers::pi;
+using std::numbers::pi;
 
 double Share(const Zone& zone, Fill fill, const Where& where) {
   int hits = 0;
@@ -58,7 +58,7 @@ TEST(Zones, VolumesAreFilledEvenlyAndContainTheirPoints) {
   EXPECT_NEAR(Share(kCone, Fill::kVolume, [](auto p) { return p.y > 2; }), 0.125, kMargin);
   // By Pappus: the outer half of the tube has its centroid 4 r / 3 pi further out.
   EXPECT_NEAR(Share(kRing, Fill::kVolume, [](auto p) { return FromAxis(p) > 2; }),
-              (2 + 4 / (3 * kPi)) / 4, kMargin);
+              (2 + 4 / (3 * pi)) / 4, kMargin);
   EXPECT_EQ(Share(Zone(), Fill::kVolume, [](auto p) { return p == glm::vec3(0); }), 1);
 }
 
@@ -77,7 +77,7 @@ TEST(Zones, SurfacesAreWeightedByArea) {
   EXPECT_NEAR(
       Share(kRing, Fill::kSurface,
             [](auto p) { return FromAxis(p) > 2 && Near(std::hypot(FromAxis(p) - 2, p.y), 1); }),
-      (2 + 2 / kPi) / 4, kMargin);
+      (2 + 2 / pi) / 4, kMargin);
 }
 
 TEST(Zones, EdgesAreWeightedByLength) {
@@ -121,10 +121,10 @@ TEST(Cone, ItIsEvenOverItsSolidAngle) {
     Random random(Derive(4, i));
     const glm::vec3 direction = DirectionInCone(axis, 0.5F, random);
     ASSERT_GE(glm::dot(direction, axis), 0.4999F);
-    inner += glm::dot(direction, axis) > std::cos(kPi / 6) ? 1 : 0;
+    inner += glm::dot(direction, axis) > std::cos(pi / 6) ? 1 : 0;
     sum += direction;
   }
-  EXPECT_NEAR(1.0 * inner / kSamples, (1 - std::cos(kPi / 6)) / 0.5, kMargin);
+  EXPECT_NEAR(1.0 * inner / kSamples, (1 - std::cos(pi / 6)) / 0.5, kMargin);
   EXPECT_LT(glm::distance(sum / double{kSamples}, 0.75 * glm::dvec3(axis)), kMargin);
 }
 

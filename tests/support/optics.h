@@ -10,6 +10,8 @@
 
 namespace scenecast::test {
 
+inline constexpr glm::dvec3 kUp(0, 1, 0);
+
 glm::dvec3 Linear(uint32_t rgb);
 // 0xRRGGBB.
 uint32_t Srgb(const glm::dvec3& linear);

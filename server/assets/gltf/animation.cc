@@ -19,9 +19,9 @@ Keyframes::Between BetweenOf(const Item& item) {
   return Keyframes::Between::kLinear;
 }
 
-class Reader {
+class AnimationReader {
  public:
-  Reader(Document& document, const Hierarchy& hierarchy)
+  AnimationReader(Document& document, const Hierarchy& hierarchy)
       : document_(document), hierarchy_(hierarchy) {}
 
   void Read(const Item& animation) {
@@ -110,7 +110,7 @@ void ImportSkins(Document& document, const Hierarchy& hierarchy) {
 }
 
 void ImportAnimations(Document& document, const Hierarchy& hierarchy) {
-  Reader reader(document, hierarchy);
+  AnimationReader reader(document, hierarchy);
   for (const Item& animation : document["animations"].All()) reader.Read(animation);
 }
 

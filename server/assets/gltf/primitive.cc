@@ -32,9 +32,9 @@ std::vector<uint32_t> AsList(std::vector<uint32_t> indices, uint64_t mode) {
   return list;
 }
 
-class Reader {
+class PrimitiveReader {
  public:
-  Reader(Document& document, const Item& primitive)
+  PrimitiveReader(Document& document, const Item& primitive)
       : document_(document),
         primitive_(primitive),
         attributes_(primitive["attributes"]),
@@ -155,7 +155,7 @@ class Reader {
 }  // namespace
 
 GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive) {
-  if (primitive["attributes"]["POSITION"]) return Reader(document, primitive).Read(mesh);
+  if (primitive["attributes"]["POSITION"]) return PrimitiveReader(document, primitive).Read(mesh);
   Warn(document.model, "primitives with no positions are not drawn");
   return nullptr;
 }

@@ -34,9 +34,9 @@ absl::Status CheckCount(const char* field, int count, size_t most) {
                           fmt::format("has {}; it must have at most {}", count, most));
 }
 
-class Compiler {
+class EmitterCompiler {
  public:
-  Compiler(const v1::Emitter& message, assets::AssetCache* cache, EmitterDesign& design)
+  EmitterCompiler(const v1::Emitter& message, assets::AssetCache* cache, EmitterDesign& design)
       : in_(message), cache_(cache), out_(design) {}
 
   absl::Status Run() {
@@ -297,7 +297,7 @@ class Compiler {
 
 absl::StatusOr<DesignRef> CompileDesign(const v1::Emitter& message, assets::AssetCache* cache) {
   auto design = std::make_shared<EmitterDesign>();
-  RETURN_IF_ERROR(Compiler(message, cache, *design).Run());
+  RETURN_IF_ERROR(EmitterCompiler(message, cache, *design).Run());
   return design;
 }
 

@@ -14,7 +14,7 @@ namespace scenecast::scene {
 namespace {
 
 using physics::Mesh;
-using Form = physics::Shape::Kind;
+using ShapeKind = physics::Shape::Kind;
 using MeshOr = absl::StatusOr<std::shared_ptr<const Mesh>>;
 
 // Whole widths. Bullet is unsound outside them.
@@ -25,13 +25,14 @@ constexpr double kWidest = 1e5;
 template <typename Message>
 std::optional<physics::Shape> SimpleShapeOf(const Message& message) {
   if (message.has_box())
-    return physics::Shape{
-        Form::kBox, message.box().has_size() ? ToGlm(message.box().size()) / 2.0 : glm::dvec3(0.5)};
+    return physics::Shape{ShapeKind::kBox, message.box().has_size()
+                                               ? ToGlm(message.box().size()) / 2.0
+                                               : glm::dvec3(0.5)};
   if (message.has_sphere())
-    return physics::Shape{Form::kSphere, glm::dvec3(FIELD_OR(message.sphere(), radius, 0.5))};
+    return physics::Shape{ShapeKind::kSphere, glm::dvec3(FIELD_OR(message.sphere(), radius, 0.5))};
   if (!message.has_capsule()) return std::nullopt;
   return physics::Shape{
-      Form::kCapsule,
+      ShapeKind::kCapsule,
       {FIELD_OR(message.capsule(), radius, 0.5), FIELD_OR(message.capsule(), length, 1) / 2, 0}};
 }
 
@@ -87,7 +88,7 @@ MeshOr Borrowed(const Drawable& drawable, bool hull, assets::AssetCache& cache) 
 }
 
 absl::Status CheckSize(const char* field, const physics::Shape& shape) {
-  if (shape.kind == Form::kPlane) return absl::OkStatus();
+  if (shape.kind == ShapeKind::kPlane) return absl::OkStatus();
   const glm::dvec3 size = 2.0 * shape.HalfExtent();
   // A shell may be flat, but not by its scale.
   const glm::dvec3 least = shape.convex() ? size / kThinnest : glm::abs(shape.size) * 1e9;
@@ -132,13 +133,13 @@ absl::StatusOr<Collider> CompileCollider(const v1::Collider& message) {
                             "is missing; give one of plane, box, sphere, capsule, convex and mesh");
   Collider collider;
   collider.shape = SimpleShapeOf(message).value_or(
-      physics::Shape{message.has_plane() ? Form::kPlane : Form::kMesh});
+      physics::Shape{message.has_plane() ? ShapeKind::kPlane : ShapeKind::kMesh});
   if (!message.convex().points().empty()) {
     ASSIGN_OR_RETURN(collider.shape.mesh,
                      Blamed("convex", Mesh::Hull(PointsOf(message.convex().points()))));
   } else if (!message.mesh().positions().empty() || !message.mesh().indices().empty()) {
     ASSIGN_OR_RETURN(collider.shape.mesh, CompileShell(message.mesh()));
-  } else if (collider.shape.kind == Form::kMesh) {
+  } else if (collider.shape.kind == ShapeKind::kMesh) {
     collider.borrows = message.has_convex() ? Collider::Borrows::kHull : Collider::Borrows::kShell;
   }
   collider.placement.position = ToGlm(message.offset());
