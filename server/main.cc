@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "server/fleet/migration.h"
+#include "server/render/filament/stdout_guard.h"
 #include "server/render/shader_trial.h"
-#include "server/render/stdout_guard.h"
 #include "server/rpc/self_check.h"
 #include "server/rpc/server.h"
 #include "server/telemetry/log.h"

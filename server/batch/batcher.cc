@@ -70,7 +70,7 @@ assets::Bounds Batcher::FramedBounds() {
 }
 
 Batcher::Source Batcher::SourceOf(Slot slot) const {
-  const PieceKind& kind = store_[slot].kind;
+  const ItemKind& kind = store_[slot].kind;
   const Node& node = replica_.NodeNumbered(kind.node);
   const auto& slots = shown_[kind.node].slots;
   const size_t count = kind.rank & ((1 << kCountBits) - 1);
@@ -78,7 +78,7 @@ Batcher::Source Batcher::SourceOf(Slot slot) const {
   if (count >= slots.size()) return {&node};
   const auto* instances = node.record->Find<scene::InstanceSet>();
   const size_t each = slots.size() / (instances == nullptr ? 1 : instances->size());
-  return {&node, PartOfPiece(*node.record, count % each),
+  return {&node, PartOfItem(*node.record, count % each),
           instances == nullptr ? std::nullopt : std::optional<uint32_t>(count / each)};
 }
 
@@ -90,10 +90,10 @@ std::string Batcher::NameOf(Slot slot, bool part) const {
 
 void Batcher::AddBounds(const Node& node, assets::Bounds& bounds) const {
   for (const Slot slot : shown_[node.number].slots) {
-    const StoredPiece& piece = store_[slot];
-    if (piece.chunk == nullptr || piece.kind.role != Role::kSurface) continue;
-    bounds.Add(piece.chunk->origin + glm::dvec3(piece.center - piece.half_size));
-    bounds.Add(piece.chunk->origin + glm::dvec3(piece.center + piece.half_size));
+    const StoredItem& item = store_[slot];
+    if (item.chunk == nullptr || item.kind.role != Role::kSurface) continue;
+    bounds.Add(item.chunk->origin + glm::dvec3(item.center - item.half_size));
+    bounds.Add(item.chunk->origin + glm::dvec3(item.center + item.half_size));
   }
   for (const Node* child = node.first_child; child != nullptr; child = child->next_sibling)
     AddBounds(*child, bounds);
@@ -109,10 +109,9 @@ void Batcher::Shrink(const Node& node) {
   if (node.number >= shown_.size() || shown_[node.number].slots.size() < SlotTable::kSlotsPerPage)
     return;
   Shown& shown = shown_[node.number];
-  const NodePieces pieces(replica_, node, store_.palette());
-  Resize(shown, node.visible
-                    ? std::min(shown.slots.size(), pieces.copies() * pieces.pieces_per_copy())
-                    : 0);
+  const NodeItems items(replica_, node, store_.palette());
+  Resize(shown,
+         node.visible ? std::min(shown.slots.size(), items.copies() * items.items_per_copy()) : 0);
 }
 
 void Batcher::Show(const Node& node, bool whole) {
@@ -122,30 +121,30 @@ void Batcher::Show(const Node& node, bool whole) {
     Hide(node.number);
     return;
   }
-  NodePieces pieces(replica_, node, store_.palette());
+  NodeItems items(replica_, node, store_.palette());
   const std::unique_ptr<Memory> before = Forget(node.number);
-  std::vector<SlotTable::Span> deformations = pieces.StoreDeformations(store_.table());
-  const size_t each = pieces.pieces_per_copy();
-  Resize(shown, pieces.copies() * each);
+  std::vector<SlotTable::Span> deformations = items.StoreDeformations(store_.table());
+  const size_t each = items.items_per_copy();
+  Resize(shown, items.copies() * each);
   const auto show = [&](size_t copy) {
-    pieces.Show(copy, std::span<const Slot>(shown.slots).subspan(copy * each, each), store_);
+    items.Show(copy, std::span<const Slot>(shown.slots).subspan(copy * each, each), store_);
   };
-  if (!whole && pieces.instances() != nullptr && before != nullptr && !pieces.posed() &&
+  if (!whole && items.instances() != nullptr && before != nullptr && !items.posed() &&
       DrawsAlike(before->node, node)) {
     const auto& earlier = *before->node.record->Find<scene::InstanceSet>();
-    std::ranges::for_each(pieces.instances()->ChangedSince(earlier), show);
+    std::ranges::for_each(items.instances()->ChangedSince(earlier), show);
   } else {
-    for (size_t copy = 0; copy < pieces.copies(); ++copy) show(copy);
+    for (size_t copy = 0; copy < items.copies(); ++copy) show(copy);
   }
 
-  if (pieces.enveloped()) {
+  if (items.enveloped()) {
     envelopes_.try_emplace(node.number);
   } else {
     envelopes_.erase(node.number);
   }
-  std::string light = pieces.followed_light();
+  std::string light = items.followed_light();
   if (!light.empty()) followers_[light].insert(node.number);
-  if (pieces.instances() != nullptr || !light.empty() || !deformations.empty()) {
+  if (items.instances() != nullptr || !light.empty() || !deformations.empty()) {
     shown.memory =
         std::make_unique<Memory>(Memory{node, std::move(light), std::move(deformations)});
   }
@@ -192,17 +191,17 @@ bool Batcher::FaceTrails(const glm::dvec3& eye) {
       continue;
     }
     const std::string& material = replica_.MaterialOf(node, trail.material);
-    Piece piece = PieceOf(node);
-    piece.kind.geometry = &ribbon.geometry;
-    piece.kind.material = store_.palette().Find(
+    DrawItem item = ItemOf(node);
+    item.kind.geometry = &ribbon.geometry;
+    item.kind.material = store_.palette().Find(
         material, material.empty() ? kUnlitWhite : replica_.SurfaceOf(material));
-    // Before the node's other pieces.
-    --piece.kind.rank;
-    piece.kind.double_sided = true;
-    piece.world_from_piece[3] = glm::dvec4(head, 1);
-    piece.fog = trail.fog;
-    piece.owner = ribbon.slot;
-    store_.Show(ribbon.slot, piece);
+    // Before the node's other items.
+    --item.kind.rank;
+    item.kind.double_sided = true;
+    item.world_from_item[3] = glm::dvec4(head, 1);
+    item.fog = trail.fog;
+    item.owner = ribbon.slot;
+    store_.Show(ribbon.slot, item);
     any = true;
   }
   store_.Settle();

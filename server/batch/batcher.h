@@ -1,8 +1,8 @@
-// Keeps the pieces of a scene up to date with its replica.
+// Keeps the items of a scene up to date with its replica.
 #pragma once
 
-#include "server/batch/node_pieces.h"
-#include "server/batch/particle_pieces.h"
+#include "server/batch/node_items.h"
+#include "server/batch/particle_items.h"
 
 namespace scenecast::batch {
 
@@ -33,8 +33,8 @@ class Batcher {
   // one.
   std::string NameOf(Slot slot, bool part) const;
 
-  PieceStore& store() { return store_; }
-  const PieceStore& store() const { return store_; }
+  ItemStore& store() { return store_; }
+  const ItemStore& store() const { return store_; }
 
  private:
   using Node = scene::Replica::Node;
@@ -61,7 +61,7 @@ class Batcher {
     assets::GeometryRef geometry;
   };
 
-  // With `whole`, all its pieces are worked out again even if only some instances changed.
+  // With `whole`, all its items are worked out again even if only some instances changed.
   void Show(const Node& node, bool whole);
   void Shrink(const Node& node);
   void Resize(Shown& shown, size_t slots);
@@ -70,8 +70,8 @@ class Batcher {
   std::unique_ptr<Memory> Forget(uint32_t node);
 
   const scene::Replica& replica_;
-  PieceStore store_;
-  ParticlePieces particles_;
+  ItemStore store_;
+  ParticleItems particles_;
   // By the node's number.
   std::deque<Shown> shown_;
   // Only to tell that the replica has others.

@@ -1,4 +1,4 @@
-// Where a scene's pieces last changed, for pictures that redraw only that.
+// Where a scene's items last changed, for pictures that redraw only that.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@ namespace scenecast::batch {
 
 class ChangeLog {
  public:
-  // A piece came here, or left.
+  // An item came here, or left.
   struct Change {
     assets::Bounds bounds;
     uint32_t layers = 0;

@@ -13,11 +13,11 @@ constexpr double kPassShare = 0.06;
 constexpr double kLargestShare = 0.75;
 
 // From a point relative to the camera to x and y in pixels, both times w, and to its depth in z.
-glm::dmat4 PixelsFromEye(const Outlook& outlook) {
-  const glm::dmat4 camera_from_eye = glm::mat4_cast(glm::inverse(outlook.viewpoint.rotation));
-  const glm::dvec3 half(outlook.size.width / 2.0, outlook.size.height / 2.0, 1);
+glm::dmat4 PixelsFromEye(const CullView& view) {
+  const glm::dmat4 camera_from_eye = glm::mat4_cast(glm::inverse(view.viewpoint.rotation));
+  const glm::dvec3 half(view.size.width / 2.0, view.size.height / 2.0, 1);
   glm::dmat4 pixels = glm::translate(glm::scale(glm::dmat4(1), half), {1, 1, 0}) *
-                      outlook.viewpoint.clip_from_camera(outlook.size) * camera_from_eye;
+                      view.viewpoint.clip_from_camera(view.size) * camera_from_eye;
   for (int column = 0; column < 4; ++column) pixels[column].z = -camera_from_eye[column].z;
   return pixels;
 }
@@ -31,15 +31,15 @@ Rectangle Around(const Rectangle& a, const Rectangle& b) {
   return {glm::min(a.low, b.low), glm::max(a.high, b.high)};
 }
 
-class Survey {
+class DamageRegion {
  public:
-  Survey(const FramePlan& plan, const Outlook& outlook)
-      : pixels_from_eye_(PixelsFromEye(outlook)),
-        whole_(outlook.size.width, outlook.size.height),
-        near_(outlook.viewpoint.lens.near / 2),
+  DamageRegion(const FramePlan& plan, const CullView& view)
+      : pixels_from_eye_(PixelsFromEye(view)),
+        whole_(view.size.width, view.size.height),
+        near_(view.viewpoint.lens.near / 2),
         margin_(MarginOf(plan)),
         // Filament would draw its shadow map again for each.
-        most_(outlook.sun ? 1 : kMostRectangles) {
+        most_(view.sun ? 1 : kMostRectangles) {
     for (const Draw& draw : plan.draws) content_.Add(draw.bounds, glm::dmat4(1));
   }
 
@@ -141,24 +141,23 @@ class Survey {
 }  // namespace
 
 std::optional<Region> DamageOf(std::span<const ChangeLog::Change> changes, const FramePlan& plan,
-                               const Outlook& outlook, std::span<const ShadingLight> lights) {
-  Survey survey(plan, outlook);
-  const scene::Viewpoint& eye = outlook.viewpoint;
+                               const CullView& view, std::span<const ShadingLight> lights) {
+  DamageRegion damage(plan, view);
+  const scene::Viewpoint& eye = view.viewpoint;
   for (const ChangeLog::Change& change : changes) {
     if ((change.layers & eye.lens.layer_mask) == 0) continue;
     const Bounds box{change.bounds.min - eye.position, change.bounds.max - eye.position};
-    survey.AddBox(box);
+    damage.AddBox(box);
     for (const ShadingLight& light : lights) {
-      if (change.may_cast_shadows) survey.AddShadow(box, light);
+      if (change.may_cast_shadows) damage.AddShadow(box, light);
     }
-    if (survey.too_large()) return std::nullopt;
+    if (damage.too_large()) return std::nullopt;
   }
-  return survey.region();
+  return damage.region();
 }
 
-void Confine(const Region& region, const PieceStore& store, const Outlook& outlook,
-             FramePlan& plan) {
-  const glm::dmat4 rows = glm::transpose(PixelsFromEye(outlook));
+void Confine(const Region& region, const ItemStore& store, const CullView& view, FramePlan& plan) {
+  const glm::dmat4 rows = glm::transpose(PixelsFromEye(view));
   // The planes around each rectangle, which face into it.
   std::vector<std::array<glm::dvec4, 4>> shafts;
   for (const Rectangle& rectangle : region) {
@@ -167,13 +166,12 @@ void Confine(const Region& region, const PieceStore& store, const Outlook& outlo
     shafts.push_back({rows[0] - low.x * rows[3], high.x * rows[3] - rows[0],
                       rows[1] - low.y * rows[3], high.y * rows[3] - rows[1]});
   }
-  const auto shows = [&](const StoredPiece& piece) {
-    const glm::dvec4 center(
-        piece.chunk->origin - outlook.viewpoint.position + glm::dvec3(piece.center), 1);
+  const auto shows = [&](const StoredItem& item) {
+    const glm::dvec4 center(item.chunk->origin - view.viewpoint.position + glm::dvec3(item.center),
+                            1);
     const auto reaches = [&](const glm::dvec4& plane) {
-      return glm::dot(plane, center) >=
-             -glm::dot(glm::abs(glm::dvec3(plane)),
-                       glm::dvec3(piece.half_size) + piece.chunk->slack());
+      return glm::dot(plane, center) >= -glm::dot(glm::abs(glm::dvec3(plane)),
+                                                  glm::dvec3(item.half_size) + item.chunk->slack());
     };
     return std::ranges::any_of(
         shafts, [&](const auto& planes) { return std::ranges::all_of(planes, reaches); });

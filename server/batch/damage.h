@@ -1,4 +1,4 @@
-// The part of a picture that changed pieces and their shadows may have touched.
+// The part of a picture that changed items and their shadows may have touched.
 #pragma once
 
 #include "image/bitmap.h"
@@ -30,10 +30,9 @@ struct ShadingLight {
 
 // `plan` is that of the picture as it now is. Nothing if drawing all of it would cost little more.
 std::optional<Region> DamageOf(std::span<const ChangeLog::Change> changes, const FramePlan& plan,
-                               const Outlook& outlook, std::span<const ShadingLight> lights);
+                               const CullView& view, std::span<const ShadingLight> lights);
 
-// Takes out of a plan the pieces that do not show in the region. The others keep their order.
-void Confine(const Region& region, const PieceStore& store, const Outlook& outlook,
-             FramePlan& plan);
+// Takes out of a plan the items that do not show in the region. The others keep their order.
+void Confine(const Region& region, const ItemStore& store, const CullView& view, FramePlan& plan);
 
 }  // namespace scenecast::batch

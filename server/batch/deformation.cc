@@ -39,7 +39,7 @@ void AddBounds(const scene::Record& node, const scene::Drawable& drawable,
   for (const assets::Primitive& primitive : drawable.model->primitives) {
     if (!parts[primitive.part].visible) continue;
     const PosedPrimitive posed = Pose(*drawable.model, primitive, parts);
-    bounds.Add(posed.bounds, world_from_model * posed.model_from_piece);
+    bounds.Add(posed.bounds, world_from_model * posed.model_from_item);
   }
 }
 
@@ -64,17 +64,17 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
   const auto model_from_mesh = [&](size_t joint) {
     return parts[skin.joints[joint]].model_from_part * skin.joint_from_mesh[joint];
   };
-  // The piece takes the first joint's place and any mirroring, so that floats do for the rest.
+  // The item takes the first joint's place and any mirroring, so that floats do for the rest.
   const glm::dmat4 first = model_from_mesh(0);
-  posed.model_from_piece = glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(first[3])),
-                                      {glm::determinant(first) < 0 ? -1 : 1, 1, 1});
-  const glm::dmat4 piece_from_model = glm::inverse(posed.model_from_piece);
+  posed.model_from_item = glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(first[3])),
+                                     {glm::determinant(first) < 0 ? -1 : 1, 1, 1});
+  const glm::dmat4 item_from_model = glm::inverse(posed.model_from_item);
   posed.texels[0].y = posed.texels.size();
   posed.bounds = {};
   for (size_t joint = 0; joint < geometry.joint_bounds.size(); ++joint) {
-    const glm::dmat4 piece_from_mesh = piece_from_model * model_from_mesh(joint);
-    posed.bounds.Add(shifted(geometry.joint_bounds[joint]), piece_from_mesh);
-    const glm::mat4 rows(glm::transpose(piece_from_mesh));
+    const glm::dmat4 item_from_mesh = item_from_model * model_from_mesh(joint);
+    posed.bounds.Add(shifted(geometry.joint_bounds[joint]), item_from_mesh);
+    const glm::mat4 rows(glm::transpose(item_from_mesh));
     for (int row = 0; row < 3; ++row) posed.texels.push_back(glm::floatBitsToUint(rows[row]));
   }
   return posed;
@@ -98,7 +98,7 @@ assets::Bounds EnvelopeOf(const scene::Lineage& lineage) {
         AddBounds(held.node(), *drawable, held.MatrixAt(kLastTick), bounds);
     }
   }
-  // As for a piece, what floats cannot draw is left out.
+  // As for an item, what floats cannot draw is left out.
   return glm::length(bounds.min) + glm::length(bounds.max) <= 1e15 ? bounds : assets::Bounds();
 }
 

@@ -12,8 +12,8 @@ namespace scenecast::batch {
 inline constexpr size_t kMostMorphTargets = 32;
 
 struct PosedPrimitive {
-  glm::dmat4 model_from_piece{1};
-  // In the piece's space.
+  glm::dmat4 model_from_item{1};
+  // In the item's space.
   assets::Bounds bounds;
   // As deform.glsl reads them. Empty if its geometry does not deform.
   std::vector<glm::uvec4> texels;

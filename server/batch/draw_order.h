@@ -1,4 +1,4 @@
-// Orders the blended pieces of a frame, within a budget of draws.
+// Orders the blended items of a frame, within a budget of draws.
 #pragma once
 
 #include "server/batch/gather.h"

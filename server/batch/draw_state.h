@@ -1,8 +1,8 @@
-// All that must be the same for pieces to share a draw.
+// All that must be the same for items to share a draw.
 #pragma once
 
 #include "server/assets/surface.h"
-#include "server/batch/piece.h"
+#include "server/batch/draw_item.h"
 
 namespace scenecast::batch {
 
@@ -16,9 +16,9 @@ struct DrawState {
   Compositing compositing = Compositing::kOpaque;
   Shader shader = Shader::kPlain;
   bool lit = false;
-  // Each of its pieces is first drawn in the state that Filter gives.
+  // Each of its items is first drawn in the state that Filter gives.
   bool transmits = false;
-  // Blended pieces never need it: each side of theirs is drawn in its turn.
+  // Blended items never need it: each side of theirs is drawn in its turn.
   bool both_sides = false;
   bool depth_test = true;
   bool casts_shadows = false;
@@ -34,7 +34,7 @@ struct DrawState {
   // A client's, or water's. Null for none.
   const assets::ShaderCode* code = nullptr;
 
-  // Opaque or cut out, so it writes depth and its pieces need no sorting.
+  // Opaque or cut out, so it writes depth and its items need no sorting.
   bool solid() const {
     return compositing == Compositing::kOpaque || compositing == Compositing::kCutout;
   }

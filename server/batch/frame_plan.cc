@@ -47,14 +47,14 @@ void FindShadowBounds(const glm::dvec3& eye, FramePlan& plan) {
 
 class Planner {
  public:
-  Planner(const PieceStore& store, const Outlook& outlook, const Gathered& gathered,
+  Planner(const ItemStore& store, const CullView& view, const Gathered& gathered,
           std::vector<GeometryAddress> addresses, FramePlan& plan)
       : store_(store),
-        outlook_(outlook),
+        view_(view),
         gathered_(gathered),
         addresses_(std::move(addresses)),
         plan_(plan),
-        sprite_budget_(store, gathered, outlook) {
+        sprite_budget_(store, gathered, view) {
     plan.thinned = sprite_budget_.thins();
     for (const assets::GeometryRef* geometry : gathered.geometries) {
       triangles_.push_back((*geometry)->triangles());
@@ -70,7 +70,7 @@ class Planner {
       if (batch.state.group == group) AddSolid(batch);
     }
     const std::vector<SortedItem>& blended = gathered_.blended;
-    std::vector<Item> run;
+    std::vector<VisibleItem> run;
     while (next_blended_ < blended.size() && blended[next_blended_].stage >> 8 == group) {
       run.push_back(blended[next_blended_++].item);
       if (next_blended_ < blended.size() && blended[next_blended_].item.state == run[0].state)
@@ -89,13 +89,15 @@ class Planner {
       // Its place in `repeats`, counted from 1.
       size_t repeat = 0;
     };
-    const auto key = [](const Item& item) { return item.geometry * 2 + (item.mirrored ? 1 : 0); };
+    const auto key = [](const VisibleItem& item) {
+      return item.geometry * 2 + (item.mirrored ? 1 : 0);
+    };
     absl::flat_hash_map<uint32_t, Use> uses;
-    for (const Item& item : batch.items)
+    for (const VisibleItem& item : batch.items)
       uses[key(item)].indices += uint64_t{3} * triangles_[item.geometry];
-    std::vector<std::vector<Item>> repeats;
-    std::vector<Item> rest;
-    for (const Item& item : batch.items) {
+    std::vector<std::vector<VisibleItem>> repeats;
+    std::vector<VisibleItem> rest;
+    for (const VisibleItem& item : batch.items) {
       Use& use = uses[key(item)];
       if (use.repeat == 0 && use.indices >= kFewestRepeatedIndices && repeated_ < kMostRepeated &&
           CanRepeat(**gathered_.geometries[item.geometry])) {
@@ -105,17 +107,17 @@ class Planner {
       }
       (use.repeat == 0 ? rest : repeats[use.repeat - 1]).push_back(item);
     }
-    for (const std::vector<Item>& items : repeats) AddRepeated(batch, items);
+    for (const std::vector<VisibleItem>& items : repeats) AddRepeated(batch, items);
     if (!rest.empty()) AddMixed(batch, rest);
   }
 
-  void AddRepeated(const Gathered::Batch& batch, std::span<const Item> items) {
-    const Item& any = items.front();
+  void AddRepeated(const Gathered::Batch& batch, std::span<const VisibleItem> items) {
+    const VisibleItem& any = items.front();
     const assets::GeometryRef* geometry = gathered_.geometries[any.geometry];
     const size_t first = plan_.list.size();
-    for (const Item& item : items)
+    for (const VisibleItem& item : items)
       plan_.list.push_back({item.slot, 0, any.mirrored, addresses_[any.geometry].vertices});
-    plan_.pieces += items.size();
+    plan_.items += items.size();
     AddDraws({.state = batch.state,
               .repeated = geometry,
               .flipped = any.mirrored,
@@ -124,42 +126,42 @@ class Planner {
              first, std::max<size_t>(1, kMostRepeatedIndices / (*geometry)->indices.size()));
   }
 
-  void AddMixed(const Gathered::Batch& batch, std::span<const Item> items) {
+  void AddMixed(const Gathered::Batch& batch, std::span<const VisibleItem> items) {
     // At the mean size, the unused ends of entries come to no more than the triangles themselves.
     uint64_t total = 0;
-    for (const Item& item : items) total += triangles_[item.geometry];
+    for (const VisibleItem& item : items) total += triangles_[item.geometry];
     const auto each = static_cast<uint32_t>(
         std::min((total + items.size() - 1) / items.size(), kMostTrianglesInAnEntry));
     const size_t first = plan_.list.size();
-    const auto add = [&](const Item& item, bool flipped) {
+    const auto add = [&](const VisibleItem& item, bool flipped) {
       const uint32_t triangles = triangles_[item.geometry];
       for (uint32_t done = 0; done < triangles; done += each) {
         plan_.list.push_back({item.slot, std::min(each, triangles - done) - 1, flipped,
                               addresses_[item.geometry].indices + 3 * done});
       }
     };
-    for (const Item& item : items) {
+    for (const VisibleItem& item : items) {
       if (item.twice) add(item, !item.mirrored);
       add(item, item.mirrored);
     }
-    plan_.pieces += items.size();
+    plan_.items += items.size();
     AddDraws({.state = batch.state, .span = 3 * each, .bounds = {batch.min, batch.max}}, first,
              kMostMixedIndices / (3 * each));
   }
 
   // It is a repeated draw of cards, whose entries name sprites in place of vertices.
-  void AddParticles(const Gathered::Batch& batch, std::span<const Item> items) {
+  void AddParticles(const Gathered::Batch& batch, std::span<const VisibleItem> items) {
     const size_t first = plan_.list.size();
-    for (const Item& item : items) {
-      const PieceStore::Cloud& cloud = store_.clouds().at(item.slot);
-      for (const uint64_t key : sprite_order_.Of(*cloud.emitter, outlook_.viewpoint)) {
+    for (const VisibleItem& item : items) {
+      const ItemStore::Cloud& cloud = store_.clouds().at(item.slot);
+      for (const uint64_t key : sprite_order_.Of(*cloud.emitter, view_.viewpoint)) {
         const auto index = static_cast<uint32_t>(key);
         if (!plan_.thinned ||
             sprite_budget_.Keeps(cloud.emitter->origin, cloud.emitter->cloud->sprites[index]))
           plan_.list.push_back({item.slot, 0, 0, cloud.first_sprite + index});
       }
     }
-    plan_.pieces += plan_.list.size() - first;
+    plan_.items += plan_.list.size() - first;
     Draw draw{.state = batch.state,
               .repeated = gathered_.geometries[items[0].geometry],
               .span = 4,
@@ -178,8 +180,8 @@ class Planner {
     }
   }
 
-  const PieceStore& store_;
-  const Outlook& outlook_;
+  const ItemStore& store_;
+  const CullView& view_;
   const Gathered& gathered_;
   const std::vector<GeometryAddress> addresses_{};
   FramePlan& plan_;
@@ -197,22 +199,22 @@ bool FramePlan::Projects() const {
   return std::ranges::any_of(draws, [](const Draw& draw) { return draw.state.projects(); });
 }
 
-FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const PlaceGeometries& place) {
+FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeometries& place) {
   FramePlan plan;
-  Gathered gathered = Gather(store, outlook, /*thrifty=*/false);
+  Gathered gathered = Gather(store, view, /*thrifty=*/false);
   if (gathered.batches.size() > kDrawBudget) {
     plan.coarse = std::ranges::any_of(gathered.batches,
                                       [](const auto& batch) { return batch.state.group > 0; });
     // The limit on textured materials then keeps the draws within what Filament survives.
-    gathered = Gather(store, outlook, /*thrifty=*/true);
+    gathered = Gather(store, view, /*thrifty=*/true);
     ++gathered.choices;
   }
   plan.choices = gathered.choices;
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
-  Planner planner(store, outlook, gathered, place(gathered.geometries), plan);
+  Planner planner(store, view, gathered, place(gathered.geometries), plan);
   for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
-  if (outlook.sun) FindShadowBounds(outlook.viewpoint.position, plan);
+  if (view.sun) FindShadowBounds(view.viewpoint.position, plan);
   plan.animated = std::ranges::any_of(plan.draws, [](const Draw& draw) {
     return draw.state.code != nullptr && draw.state.code->animated;
   });

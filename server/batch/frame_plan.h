@@ -2,7 +2,7 @@
 //
 // Filament has no instanced draw, and few draws to spare. So shaders fetch their own vertices. A
 // draw covers a run of the frame's list, and a vertex's number says which entry it belongs to. The
-// entry names a piece, and the place of its geometry in a heap.
+// entry names an item, and the place of its geometry in a heap.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@
 
 namespace scenecast::batch {
 
-// Past this many, blended pieces are sorted more coarsely.
+// Past this many, blended items are sorted more coarsely.
 inline constexpr size_t kDrawBudget = 2048;
 // No draw has more indices, but for one of a single geometry.
 inline constexpr uint32_t kMostMixedIndices = 3 << 20;
@@ -27,7 +27,7 @@ struct GeometryAddress {
   uint32_t indices = 0;
 };
 
-// As pull.glsl reads it. In a mixed draw it stands for some triangles of a piece, and in a repeated
+// As pull.glsl reads it. In a mixed draw it stands for some triangles of an item, and in a repeated
 // one for all of them.
 struct ListEntry {
   uint32_t slot : 24;
@@ -63,7 +63,7 @@ struct Draw {
 struct FramePlan {
   std::vector<Draw> draws;
   std::vector<ListEntry> list;
-  // Some blended pieces or groups are out of order, to stay within the budget.
+  // Some blended items or groups are out of order, to stay within the budget.
   bool coarse = false;
   // Some particles were left out.
   bool thinned = false;
@@ -71,7 +71,7 @@ struct FramePlan {
   bool sways = false;
   // A shader of it reads the time.
   bool animated = false;
-  size_t pieces = 0;
+  size_t items = 0;
   // As in Gathered, and with those of the plan itself.
   uint64_t choices = 0;
   // Of lines and points, in pixels.
@@ -89,8 +89,8 @@ struct FramePlan {
 using PlaceGeometries =
     std::function<std::vector<GeometryAddress>(std::span<const assets::GeometryRef* const>)>;
 
-// The plan depends on the pieces and the outlook alone, but for its slots and addresses. It lasts
+// The plan depends on the items and the view alone, but for its slots and addresses. It lasts
 // until the store changes.
-FramePlan PlanFrame(const PieceStore& store, const Outlook& outlook, const PlaceGeometries& place);
+FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeometries& place);
 
 }  // namespace scenecast::batch

@@ -15,10 +15,10 @@ class Frustum {
  public:
   enum Verdict { kInside, kPartly, kShadesOnly, kOutside };
 
-  explicit Frustum(const Outlook& outlook) {
-    const scene::Lens& lens = outlook.viewpoint.lens;
-    const glm::dvec2 half = lens.HalfExtentAt(0, outlook.size);
-    const glm::dvec2 slope = lens.HalfExtentAt(1, outlook.size) - half;
+  explicit Frustum(const CullView& view) {
+    const scene::Lens& lens = view.viewpoint.lens;
+    const glm::dvec2 half = lens.HalfExtentAt(0, view.size);
+    const glm::dvec2 slope = lens.HalfExtentAt(1, view.size) - half;
     const std::array<glm::dvec4, 6> inward = {{{0, 0, -1, -lens.near},
                                                {0, 0, 1, lens.far},
                                                {1, 0, -slope.x, half.x},
@@ -26,9 +26,9 @@ class Frustum {
                                                {0, 1, -slope.y, half.y},
                                                {0, -1, -slope.y, half.y}}};
     for (size_t i = 0; i < planes_.size(); ++i) {
-      const glm::dvec3 normal = outlook.viewpoint.rotation * glm::dvec3(inward[i]);
+      const glm::dvec3 normal = view.viewpoint.rotation * glm::dvec3(inward[i]);
       planes_[i] = {normal, glm::abs(normal), inward[i].w,
-                    outlook.sun && glm::dot(normal, *outlook.sun) > 0};
+                    view.sun && glm::dot(normal, *view.sun) > 0};
     }
   }
 
@@ -59,14 +59,14 @@ bool HasTranslucentMap(const assets::Surface& surface) {
   return image != nullptr && image->translucent;
 }
 
-Compositing CompositingOf(const StoredPiece& piece, const assets::Surface& surface) {
-  const bool pinned = piece.kind.force_opaque;
+Compositing CompositingOf(const StoredItem& stored, const assets::Surface& surface) {
+  const bool pinned = stored.kind.force_opaque;
   if (!pinned && surface.blend_mode == assets::BlendMode::kMultiply) return Compositing::kMultiply;
-  if (!surface.depth_test || piece.kind.role == Role::kDecal) return Compositing::kBlend;
+  if (!surface.depth_test || stored.kind.role == Role::kDecal) return Compositing::kBlend;
 
-  const bool has_alpha =
-      surface.base_color.a < 1 || HasTranslucentMap(surface) || (*piece.kind.geometry)->translucent;
-  if (!pinned && (piece.kind.faded || surface.blend_mode != assets::BlendMode::kNormal ||
+  const bool has_alpha = surface.base_color.a < 1 || HasTranslucentMap(surface) ||
+                         (*stored.kind.geometry)->translucent;
+  if (!pinned && (stored.kind.faded || surface.blend_mode != assets::BlendMode::kNormal ||
                   surface.alpha == assets::Alpha::kBlended || surface.transmits() ||
                   (surface.alpha == assets::Alpha::kAutomatic && has_alpha))) {
     return Compositing::kBlend;
@@ -81,15 +81,15 @@ Shader ShaderOf(const assets::Geometry& geometry, const assets::Surface& surface
 
 class Gatherer {
  public:
-  Gatherer(const PieceStore& store, const Outlook& outlook, bool thrifty)
-      : store_(store), outlook_(outlook), frustum_(outlook), thrifty_(thrifty) {}
+  Gatherer(const ItemStore& store, const CullView& view, bool thrifty)
+      : store_(store), view_(view), frustum_(view), thrifty_(thrifty) {}
 
   Gathered Run() && {
     for (const Seen& seen : VisibleChunks()) {
       for (const Slot slot : seen.chunk->slots) Consider(slot, seen);
     }
     PlaceSlabs();
-    if (outlook_.casters_only) KeepCasters();
+    if (view_.casters_only) KeepCasters();
     LayShadowsOnBlendedFloors();
     return std::move(gathered_);
   }
@@ -99,7 +99,7 @@ class Gatherer {
     const Chunk* chunk;
     // The chunk's origin, relative to the camera.
     glm::dvec3 origin;
-    // Covers the rounding of the pieces' bounds, and what shaders move.
+    // Covers the rounding of the items' bounds, and what shaders move.
     double slack;
     bool wholly;
     double distance;
@@ -113,12 +113,12 @@ class Gatherer {
     float bottom() const { return center.y - half_size.y; }
     float width() const { return 2 * std::max(half_size.x, half_size.z); }
   };
-  // A piece that may be a floor.
+  // An item that may be a floor.
   struct Slab : Box {
-    Item item;
+    VisibleItem item;
   };
   struct Blended : Box {
-    // In the list of blended pieces.
+    // In the list of blended items.
     size_t index = 0;
   };
 
@@ -126,7 +126,7 @@ class Gatherer {
   std::vector<Seen> VisibleChunks() const {
     std::vector<Seen> visible;
     for (const auto& [cell, chunk] : store_.chunks()) {
-      const glm::dvec3 origin = chunk.origin - outlook_.viewpoint.position;
+      const glm::dvec3 origin = chunk.origin - view_.viewpoint.position;
       const double slack = chunk.slack() + reach_;
       const auto verdict =
           frustum_.Judge(origin + chunk.bounds.center(), chunk.bounds.half_size() + slack);
@@ -142,58 +142,58 @@ class Gatherer {
   }
 
   void Consider(Slot slot, const Seen& seen) {
-    const StoredPiece& piece = store_[slot];
-    if ((piece.kind.layers & outlook_.viewpoint.lens.layer_mask) == 0) return;
-    const glm::dvec3 exact_center = seen.origin + glm::dvec3(piece.center);
+    const StoredItem& stored = store_[slot];
+    if ((stored.kind.layers & view_.viewpoint.lens.layer_mask) == 0) return;
+    const glm::dvec3 exact_center = seen.origin + glm::dvec3(stored.center);
     const auto verdict =
         seen.wholly ? Frustum::kInside
-                    : frustum_.Judge(exact_center, glm::dvec3(piece.half_size) + seen.slack);
+                    : frustum_.Judge(exact_center, glm::dvec3(stored.half_size) + seen.slack);
     if (verdict == Frustum::kOutside) return;
     // What adds light, or only filters it, gets no shadow by default.
-    if (piece.kind.material != kNoSlot && IsShadow(piece.kind.role) &&
-        store_.palette()[piece.kind.material].blend_mode != assets::BlendMode::kNormal) {
+    if (stored.kind.material != kNoSlot && IsShadow(stored.kind.role) &&
+        store_.palette()[stored.kind.material].blend_mode != assets::BlendMode::kNormal) {
       return;
     }
-    Item item = ItemFor(piece);
+    VisibleItem item = ItemFor(stored);
     item.slot = slot;
-    item.mirrored = piece.kind.mirrored;
+    item.mirrored = stored.kind.mirrored;
     const DrawState& state = gathered_.batches[item.state].state;
     if (verdict == Frustum::kShadesOnly && !state.casts_shadows) return;
 
-    const Box box{exact_center, piece.half_size};
+    const Box box{exact_center, stored.half_size};
     const glm::vec3& half = box.half_size;
-    const bool surface = piece.kind.role == Role::kSurface;
+    const bool surface = stored.kind.role == Role::kSurface;
     const bool level = half.y <= 1e-6F * half.x;
     if (surface) lowest_top_ = std::min(lowest_top_, box.top());
-    if (state.casts_shadows && outlook_.sun &&
-        (level || (piece.kind.box && half.y < std::min(half.x, half.z) / 10))) {
+    if (state.casts_shadows && view_.sun &&
+        (level || (stored.kind.box && half.y < std::min(half.x, half.z) / 10))) {
       slabs_.push_back({box, item});
       return;
     }
     if (surface && box.width() > widest_.width()) widest_ = box;
     Add(item, box);
     if (state.solid()) return;
-    if (piece.kind.role == Role::kFlatShadow)
+    if (stored.kind.role == Role::kFlatShadow)
       flat_shadows_.push_back({box, gathered_.blended.size()});
-    if (surface && state.group == 0 && (level || piece.kind.box))
+    if (surface && state.group == 0 && (level || stored.kind.box))
       blended_floors_.push_back({box, gathered_.blended.size()});
-    const Role role = std::min(piece.kind.role, Role::kSurface);
+    const Role role = std::min(stored.kind.role, Role::kSurface);
     const float place =
-        role == Role::kSurface ? -DistanceTo(box.center) : static_cast<float>(piece.kind.order);
+        role == Role::kSurface ? -DistanceTo(box.center) : static_cast<float>(stored.kind.order);
     gathered_.blended.push_back({item,
                                  static_cast<uint16_t>(state.group << 8 | static_cast<int>(role)),
-                                 place, piece.kind.rank});
+                                 place, stored.kind.rank});
     if (state.transmits) AddFilter(box);
   }
 
   float DistanceTo(const glm::vec3& point) const {
-    const scene::Viewpoint& eye = outlook_.viewpoint;
+    const scene::Viewpoint& eye = view_.viewpoint;
     return eye.lens.orthographic_height
                ? glm::dot(point, glm::vec3(eye.rotation * glm::dvec3(0, 0, -1)))
                : glm::length(point);
   }
 
-  // For the last blended piece.
+  // For the last blended item.
   void AddFilter(const Box& box) {
     SortedItem filter = gathered_.blended.back();
     filter.item.state = states_.at(gathered_.batches[filter.item.state].state.Filter());
@@ -202,7 +202,7 @@ class Gatherer {
     gathered_.blended.push_back(filter);
   }
 
-  void Add(Item item, const Box& box) {
+  void Add(VisibleItem item, const Box& box) {
     Gathered::Batch& batch = gathered_.batches[item.state];
     const glm::vec3 half_size = box.half_size + (batch.state.code == nullptr ? 0 : reach_);
     batch.min = glm::min(batch.min, box.center - half_size);
@@ -253,7 +253,7 @@ class Gatherer {
       // Sloping ground can reach both above a slab and under it.
       const bool over_ground =
           widest_.width() > slab.width() / 2 && widest_.bottom() < slab.bottom() - rounding;
-      if (outlook_.sun->y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
+      if (view_.sun->y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
           (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
         floors.insert(slab.item.state);
         NoteChoice(slab.item.slot, kNoSlot);
@@ -265,20 +265,20 @@ class Gatherer {
     }
   }
 
-  void NoteChoice(Slot piece, Slot other) {
-    gathered_.choices += absl::Hash<std::pair<Slot, Slot>>()({piece, other});
+  void NoteChoice(Slot stored, Slot other) {
+    gathered_.choices += absl::Hash<std::pair<Slot, Slot>>()({stored, other});
   }
 
   // With its geometry and its state.
-  Item ItemFor(const StoredPiece& piece) {
-    const PieceKind& kind = piece.kind;
+  VisibleItem ItemFor(const StoredItem& stored) {
+    const ItemKind& kind = stored.kind;
     const uint32_t flags = kind.draw_group << 6 | (kind.casts_shadows ? 32 : 0) |
                            (kind.receives_shadows ? 16 : 0) | (kind.soft ? 8 : 0) |
                            (kind.faded ? 4 : 0) | (kind.force_opaque ? 2 : 0) |
                            (kind.double_sided ? 1 : 0);
     const auto [choice, is_new] = choices_.try_emplace(
         {kind.geometry->get(), kind.material, flags << 3 | static_cast<uint32_t>(kind.role)});
-    Item& item = choice->second;
+    VisibleItem& item = choice->second;
     if (!is_new) return item;
     const auto [geometry, is_new_geometry] =
         geometries_.try_emplace(kind.geometry->get(), geometries_.size());
@@ -288,7 +288,7 @@ class Gatherer {
     DrawState state{.role = kind.role, .compositing = Compositing::kBlend};
     if (!IsShadow(kind.role)) {
       const assets::Surface& surface = store_.palette()[kind.material];
-      state.compositing = CompositingOf(piece, surface);
+      state.compositing = CompositingOf(stored, surface);
       const assets::Geometry& shape = **kind.geometry;
       state.lit = !surface.unlit && (thrifty_ || !shape.unlit);
       if (surface.map_count() > 0) state.textured = &surface;
@@ -310,13 +310,13 @@ class Gatherer {
         state.group = thrifty_ ? 0 : kind.draw_group;
         state.soft = kind.soft && state.group == 0;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
-        state.casts_shadows = (outlook_.sun || outlook_.casters_only) && state.solid() &&
+        state.casts_shadows = (view_.sun || view_.casters_only) && state.solid() &&
                               state.group == 0 &&
                               (thrifty_ || (kind.casts_shadows && !shape.strokes()));
         state.receives_shadows = thrifty_ || kind.receives_shadows;
       }
     }
-    // First, so that it stays first when pieces are sorted by state.
+    // First, so that it stays first when items are sorted by state.
     if (state.transmits) IndexOf(state.Filter());
     item.state = IndexOf(state);
     return item;
@@ -328,14 +328,14 @@ class Gatherer {
     return found->second;
   }
 
-  const PieceStore& store_;
-  const Outlook& outlook_;
+  const ItemStore& store_;
+  const CullView& view_;
   const Frustum frustum_;
   const bool thrifty_{};
   const float reach_ = store_.palette().reach();
   Gathered gathered_;
-  // By geometry, material and the piece's own settings.
-  absl::flat_hash_map<std::tuple<const void*, Slot, uint32_t>, Item> choices_;
+  // By geometry, material and the item's own settings.
+  absl::flat_hash_map<std::tuple<const void*, Slot, uint32_t>, VisibleItem> choices_;
   absl::flat_hash_map<const void*, uint32_t> geometries_;
   absl::flat_hash_map<DrawState, uint32_t> states_;
   std::vector<Slab> slabs_;
@@ -348,8 +348,8 @@ class Gatherer {
 
 }  // namespace
 
-Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty) {
-  return Gatherer(store, outlook, thrifty).Run();
+Gathered Gather(const ItemStore& store, const CullView& view, bool thrifty) {
+  return Gatherer(store, view, thrifty).Run();
 }
 
 }  // namespace scenecast::batch

@@ -1,13 +1,13 @@
-// Finds the pieces that a frame needs, and the state that each is drawn in.
+// Finds the items that a frame needs, and the state that each is drawn in.
 #pragma once
 
 #include "server/batch/draw_state.h"
-#include "server/batch/piece_store.h"
+#include "server/batch/item_store.h"
 #include "server/scene/shot.h"
 
 namespace scenecast::batch {
 
-struct Outlook {
+struct CullView {
   scene::Viewpoint viewpoint;
   image::Size size;
   // The way that a light with a shadow map shines. What is out of view may then shade what is in
@@ -19,8 +19,8 @@ struct Outlook {
   bool casters_only = false;
 };
 
-// A piece in a frame.
-struct Item {
+// An item in a frame.
+struct VisibleItem {
   Slot slot = 0;
   // Places in the lists of `Gathered`.
   uint32_t geometry = 0;
@@ -31,8 +31,8 @@ struct Item {
 };
 
 struct SortedItem {
-  Item item;
-  // Lower goes first: by group, role and `place`, and then by the piece's rank.
+  VisibleItem item;
+  // Lower goes first: by group, role and `place`, and then by the item's rank.
   uint16_t stage = 0;
   float place = 0;
   uint64_t rank = 0;
@@ -45,25 +45,25 @@ struct SortedItem {
 struct Gathered {
   struct Batch {
     DrawState state;
-    // Of its pieces, relative to the camera.
+    // Of its items, relative to the camera.
     glm::vec3 min{HUGE_VALF};
     glm::vec3 max{-HUGE_VALF};
     // Those of a solid state, roughly from near to far.
-    std::vector<Item> items;
+    std::vector<VisibleItem> items;
   };
 
   std::vector<Batch> batches;
   std::vector<const assets::GeometryRef*> geometries;
-  // The pieces of all the other states, not yet sorted.
+  // The items of all the other states, not yet sorted.
   std::vector<SortedItem> blended;
-  // A hash of the choices that one piece makes for another: which slabs are floors, and which
+  // A hash of the choices that one item makes for another: which slabs are floors, and which
   // shadows lie on blended ones.
   uint64_t choices = 0;
 };
 
-// With `thrifty`, a material has at most three states but for floors. Every piece is then in group
+// With `thrifty`, a material has at most three states but for floors. Every item is then in group
 // 0 and has the same shader, lines and points are lit as triangles are, glass tints nothing, and
 // all cast and receive shadows.
-Gathered Gather(const PieceStore& store, const Outlook& outlook, bool thrifty);
+Gathered Gather(const ItemStore& store, const CullView& view, bool thrifty);
 
 }  // namespace scenecast::batch

@@ -1,4 +1,4 @@
-// The materials that a scene's pieces show. A piece holds its material's slot, so an edit to a
+// The materials that a scene's items show. An item holds its material's slot, so an edit to a
 // material costs the same however many show it.
 #pragma once
 
@@ -23,7 +23,7 @@ class Palette {
   void Release(Slot slot);
   void DropUnused();
 
-  // Does nothing if no piece shows that material.
+  // Does nothing if no item shows that material.
   void Update(const std::string& id, const SurfaceRef& surface);
 
   const assets::Surface& operator[](Slot slot) const { return *entries_.at(slot).surface; }

@@ -14,7 +14,7 @@ constexpr uint64_t kMostTexels = 64 << 20;
 // A wider spot takes six maps, as a point light does.
 constexpr double kWidestCone = glm::radians(70.0);
 
-Bounds ContentOf(const PieceStore& store, const glm::dvec3& eye) {
+Bounds ContentOf(const ItemStore& store, const glm::dvec3& eye) {
   Bounds bounds;
   for (const auto& [cell, chunk] : store.chunks()) {
     if (chunk.bounds.empty()) continue;
@@ -33,7 +33,7 @@ Bounds SeenBy(const glm::dquat& rotation, const Bounds& bounds) {
 
 // `box` is along the light's axes, from the viewpoint's position. The width goes in steps and the
 // middle by whole texels, so that edges do not crawl as the camera moves.
-void Cover(const Bounds& box, Outlook& map) {
+void Cover(const Bounds& box, CullView& map) {
   scene::Viewpoint& light = map.viewpoint;
   const double wanted =
       2 * std::max({box.half_size().x, box.half_size().y, 1e-9}) * (1 + 8.0 / map.size.width);
@@ -49,7 +49,7 @@ void Cover(const Bounds& box, Outlook& map) {
   light.lens.far = box.max.z - box.min.z + 3 * margin;
 }
 
-void AddCascades(const PlacedLight& light, const Bounds& content, const Outlook& camera,
+void AddCascades(const PlacedLight& light, const Bounds& content, const CullView& camera,
                  ShadowMap map, std::vector<ShadowMap>& maps) {
   const scene::Viewpoint& eye = camera.viewpoint;
   const Bounds ahead = SeenBy(eye.rotation, content);
@@ -69,26 +69,26 @@ void AddCascades(const PlacedLight& light, const Bounds& content, const Outlook&
     const double blur = glm::length(slice.half_size()) / 50;
     Bounds box{glm::max(slice.min - blur, lit.min), glm::min(slice.max + blur, lit.max)};
     box.max = glm::max(box.min, glm::dvec3(glm::dvec2(box.max), lit.max.z));
-    map.outlook.viewpoint.position = eye.position;
-    map.outlook.sun = light.axis();
-    Cover(box, map.outlook);
+    map.view.viewpoint.position = eye.position;
+    map.view.sun = light.axis();
+    Cover(box, map.view);
     maps.push_back(map);
     start = map.reach;
   }
 }
 
 void AddFaces(const PlacedLight& light, ShadowMap map, std::vector<ShadowMap>& maps) {
-  scene::Viewpoint& view = map.outlook.viewpoint;
+  scene::Viewpoint& face_view = map.view.viewpoint;
   const bool all_around =
       light.type == assets::Light::Type::kPoint || light.outer_cone > kWidestCone;
-  view.lens.far = scene::ReachOf(light);
-  view.lens.near = std::min(0.01, view.lens.far / 100);
+  face_view.lens.far = scene::ReachOf(light);
+  face_view.lens.near = std::min(0.01, face_view.lens.far / 100);
   // With room for the filter.
-  view.lens.fov_degrees =
+  face_view.lens.fov_degrees =
       2 * glm::degrees(
               std::atan(1.06 * (all_around ? 1 : std::tan(std::max(light.outer_cone, 0.01F)))));
   for (size_t face = 0; face < (all_around ? 6 : 1); ++face) {
-    if (all_around) view.rotation = assets::RotationOfFace(face);
+    if (all_around) face_view.rotation = assets::RotationOfFace(face);
     maps.push_back(map);
   }
 }
@@ -98,23 +98,23 @@ void PackTiles(ShadowPlan& plan) {
   std::vector<ShadowMap*> order;
   for (ShadowMap& map : plan.maps) order.push_back(&map);
   std::ranges::stable_sort(order, std::greater(),
-                           [](const ShadowMap* map) { return map->outlook.size.width; });
-  plan.side = order.front()->outlook.size.width;
+                           [](const ShadowMap* map) { return map->view.size.width; });
+  plan.side = order.front()->view.size.width;
   const uint64_t layer_texels = uint64_t{plan.side} * plan.side;
   uint64_t used = 0;
   for (ShadowMap* map : order) {
     map->layer = used / layer_texels;
     for (int bit = 0; bit < 24; ++bit)
       map->corner[bit % 2] |= (used % layer_texels >> bit & 1) << bit / 2;
-    used += map->outlook.size.pixels();
+    used += map->view.size.pixels();
     plan.layers = map->layer + 1;
   }
 }
 
 }  // namespace
 
-ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const PieceStore& store,
-                       const Outlook& camera, uint32_t largest) {
+ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& store,
+                       const CullView& camera, uint32_t largest) {
   ShadowPlan plan;
   const Bounds content = ContentOf(store, camera.viewpoint.position);
   for (size_t i = 0; i < lights.size() && !content.empty(); ++i) {
@@ -125,18 +125,18 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const PieceStore&
                   {.viewpoint = {light.position, light.rotation},
                    .size = {side, side},
                    .casters_only = true}};
-    map.outlook.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
+    map.view.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
     light.directional() ? AddCascades(light, content, camera, map, plan.maps)
                         : AddFaces(light, map, plan.maps);
   }
   uint64_t texels = 0;
-  for (const ShadowMap& map : plan.maps) texels += map.outlook.size.pixels();
+  for (const ShadowMap& map : plan.maps) texels += map.view.size.pixels();
   if (texels > kMostTexels) return PlanShadows(lights, store, camera, largest / 2);
   if (texels > 0) PackTiles(plan);
   return plan;
 }
 
-void FitToCasters(const Bounds& casters, Outlook& map) {
+void FitToCasters(const Bounds& casters, CullView& map) {
   const scene::Lens& lens = map.viewpoint.lens;
   if (!lens.orthographic_height) return;
   const double half = *lens.orthographic_height / 2;

@@ -10,7 +10,7 @@ struct ShadowMap {
   // Its place in the plan's own lights.
   size_t light = 0;
   // It is square, and takes only casters.
-  Outlook outlook;
+  CullView view;
   // A cascade serves up to this depth in the camera's picture.
   double reach = HUGE_VAL;
   // In the layers of one texture.
@@ -32,11 +32,11 @@ struct ShadowPlan {
 };
 
 // No map has more than `largest` texels along a side.
-ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const PieceStore& store,
-                       const Outlook& camera, uint32_t largest);
+ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& store,
+                       const CullView& camera, uint32_t largest);
 
 // Spreads a directional light's map over no more than its casters, whose bounds are relative to its
 // viewpoint.
-void FitToCasters(const assets::Bounds& casters, Outlook& map);
+void FitToCasters(const assets::Bounds& casters, CullView& map);
 
 }  // namespace scenecast::batch

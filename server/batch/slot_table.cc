@@ -85,19 +85,19 @@ Slot SlotTable::Add() {
   return slot;
 }
 
-void SlotTable::Write(Slot slot, const Piece& piece, bool mirrored) {
-  const glm::mat3 axes(piece.world_from_piece);
-  const FixedPoint origin = ToFixedPoint(piece.world_from_piece[3]);
-  const uint32_t flags = static_cast<uint32_t>(piece.facing) | (piece.fog ? 4 : 0) |
-                         (piece.kind.force_opaque ? 8 : 0) | (mirrored ? 16 : 0) |
-                         (piece.kind.deformed ? 32 : 0);
-  Write(slot, Record{Bits({axes[0], origin.rest.x}), Bits({axes[1], origin.rest.y}),
-                     Bits({axes[2], origin.rest.z}), glm::uvec4(origin.high, piece.kind.material),
-                     glm::uvec4(origin.low, piece.detail),
-                     glm::uvec4(
-                         Pack(piece.tint.r, piece.tint.g), Pack(piece.tint.b, piece.tint.a),
-                         flags | piece.owner << 8,
-                         piece.kind.role == Role::kSurface ? piece.kind.layers : piece.receivers)});
+void SlotTable::Write(Slot slot, const DrawItem& item, bool mirrored) {
+  const glm::mat3 axes(item.world_from_item);
+  const FixedPoint origin = ToFixedPoint(item.world_from_item[3]);
+  const uint32_t flags = static_cast<uint32_t>(item.facing) | (item.fog ? 4 : 0) |
+                         (item.kind.force_opaque ? 8 : 0) | (mirrored ? 16 : 0) |
+                         (item.kind.deformed ? 32 : 0);
+  Write(slot,
+        Record{Bits({axes[0], origin.rest.x}), Bits({axes[1], origin.rest.y}),
+               Bits({axes[2], origin.rest.z}), glm::uvec4(origin.high, item.kind.material),
+               glm::uvec4(origin.low, item.detail),
+               glm::uvec4(Pack(item.tint.r, item.tint.g), Pack(item.tint.b, item.tint.a),
+                          flags | item.owner << 8,
+                          item.kind.role == Role::kSurface ? item.kind.layers : item.receivers)});
 }
 
 void SlotTable::Write(Slot slot, const assets::Surface& surface, Slot mappings) {

@@ -1,4 +1,4 @@
-// The records that shaders read for each piece and material. render/materials/tables.glsl is the
+// The records that shaders read for each item and material. render/materials/tables.glsl is the
 // other half of their layout.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include <span>
 
 #include "server/assets/surface.h"
-#include "server/batch/piece.h"
+#include "server/batch/draw_item.h"
 
 namespace scenecast::batch {
 
@@ -33,7 +33,7 @@ class SlotTable {
   Slot Add();
   void Remove(Slot slot) { free_.push_back(slot); }
   // Writing what a slot holds already changes nothing.
-  void Write(Slot slot, const Piece& piece, bool mirrored);
+  void Write(Slot slot, const DrawItem& item, bool mirrored);
   // `mappings` is the span that its maps' went to.
   void Write(Slot slot, const assets::Surface& surface, Slot mappings);
 

@@ -2,14 +2,13 @@
 
 namespace scenecast::batch {
 
-SpriteBudget::SpriteBudget(const PieceStore& store, const Gathered& gathered,
-                           const Outlook& outlook)
-    : outlook_(outlook),
-      camera_from_world_(glm::mat3_cast(glm::conjugate(outlook.viewpoint.rotation))),
-      room_(outlook.particle_overdraw) {
-  const scene::Lens& lens = outlook.viewpoint.lens;
-  least_extent_ = 2.0 * lens.HalfExtentAt(0, outlook.size);
-  extent_ = glm::vec2(2.0 * lens.HalfExtentAt(1, outlook.size)) - least_extent_;
+SpriteBudget::SpriteBudget(const ItemStore& store, const Gathered& gathered, const CullView& view)
+    : view_(view),
+      camera_from_world_(glm::mat3_cast(glm::conjugate(view.viewpoint.rotation))),
+      room_(view.particle_overdraw) {
+  const scene::Lens& lens = view.viewpoint.lens;
+  least_extent_ = 2.0 * lens.HalfExtentAt(0, view.size);
+  extent_ = glm::vec2(2.0 * lens.HalfExtentAt(1, view.size)) - least_extent_;
   std::array<double, kRanks> areas{};
   for (size_t i = 0; !store.clouds().empty() && i < gathered.blended.size(); ++i) {
     const auto cloud = store.clouds().find(gathered.blended[i].item.slot);
@@ -30,7 +29,7 @@ bool SpriteBudget::Keeps(const glm::dvec3& origin, const sim::Sprite& sprite) {
 
 float SpriteBudget::AreaOf(const glm::dvec3& origin, const sim::Sprite& sprite) const {
   const glm::vec3 place =
-      camera_from_world_ * (glm::vec3(origin - outlook_.viewpoint.position) + sprite.position);
+      camera_from_world_ * (glm::vec3(origin - view_.viewpoint.position) + sprite.position);
   const float reach = (sprite.width + sprite.height) / 2;
   const glm::vec2 outside =
       glm::abs(glm::vec2(place)) - reach - (least_extent_ + extent_ * (reach - place.z)) / 2.0F;

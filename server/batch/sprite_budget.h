@@ -9,7 +9,7 @@ namespace scenecast::batch {
 // Over the limit, it keeps those of the lowest ranks, so the same ones stay from frame to frame.
 class SpriteBudget {
  public:
-  SpriteBudget(const PieceStore& store, const Gathered& gathered, const Outlook& outlook);
+  SpriteBudget(const ItemStore& store, const Gathered& gathered, const CullView& view);
 
   bool thins() const { return last_rank_ < kRanks; }
   // Ask it once for each sprite. `origin` is their emitter's.
@@ -21,7 +21,7 @@ class SpriteBudget {
   // About what share of the picture it covers.
   float AreaOf(const glm::dvec3& origin, const sim::Sprite& sprite) const;
 
-  const Outlook& outlook_;
+  const CullView& view_;
   const glm::mat3 camera_from_world_{};
   // Of the picture, a metre away.
   glm::vec2 extent_{};

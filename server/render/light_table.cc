@@ -55,9 +55,9 @@ void AddProbe(const PlacedProbe& placed, const glm::dvec3& eye, Texels& texels) 
 }
 
 void AddMap(const batch::ShadowMap& map, const glm::dvec3& eye, Texels& texels) {
-  const scene::Viewpoint& light = map.outlook.viewpoint;
-  const double side = map.outlook.size.width;
-  const double scale = side / (2 * light.lens.HalfExtentAt(1, map.outlook.size).x);
+  const scene::Viewpoint& light = map.view.viewpoint;
+  const double side = map.view.size.width;
+  const double scale = side / (2 * light.lens.HalfExtentAt(1, map.view.size).x);
   for (const glm::dvec3& axis :
        {glm::dvec3(scale, 0, 0), glm::dvec3(0, scale, 0), glm::dvec3(0, 0, -1)})
     texels.push_back(
@@ -102,7 +102,7 @@ LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
   for (const glm::vec3& light : air.horizon) table.texels.push_back(Bits(light, 0));
   for (const batch::ShadowMap& map : shadows.maps) AddMap(map, eye, table.texels);
   // A light with no map reads one all the same.
-  AddMap({.outlook = {.size = {1, 1}}}, glm::dvec3(0), table.texels);
+  AddMap({.view = {.size = {1, 1}}}, glm::dvec3(0), table.texels);
   return table;
 }
 

@@ -11,7 +11,7 @@ struct PlacedProbe {
   const scene::Probe* probe = nullptr;
   // Its shape reaches from -1 to 1.
   glm::dmat4 world_from_shape{1};
-  // In the gallery.
+  // In the atlas.
   uint32_t layer = 0;
 };
 
@@ -34,7 +34,7 @@ struct LightTable {
   uint32_t probes = 0;
 };
 
-// `texture_layers` has one for each light: that of its texture in the gallery, if it has one.
+// `texture_layers` has one for each light: that of its texture in the atlas, if it has one.
 LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
                    const std::vector<uint32_t>& texture_layers, const batch::ShadowPlan& shadows,
                    std::span<const PlacedProbe> probes, const Air& air, const glm::dvec3& eye);

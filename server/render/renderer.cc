@@ -2,8 +2,8 @@
 
 #include "server/overlay/compositor.h"
 #include "server/overlay/marks.h"
-#include "server/render/identities.h"
-#include "server/render/picker.h"
+#include "server/render/passes/identities.h"
+#include "server/render/passes/picker.h"
 #include "server/render/warm_up.h"
 #include "server/scene/viewpoint.h"
 #include "wire/status_macros.h"
@@ -60,7 +60,7 @@ void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
 class FilamentRenderer final : public Renderer {
  public:
   explicit FilamentRenderer(std::unique_ptr<Engine> engine)
-      : owned_engine_(std::move(engine)), engine_(*owned_engine_), equipment_(engine_) {
+      : owned_engine_(std::move(engine)), engine_(*owned_engine_), resources_(engine_) {
     engine_.OnPoolFull([this] { MakeRoom(); });
   }
 
@@ -68,19 +68,19 @@ class FilamentRenderer final : public Renderer {
 
   std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
                                  const std::shared_ptr<const scene::Shot>& shot,
-                                 const Occasion& occasion) override {
+                                 const RenderOptions& options) override {
     ResidentScene& resident = MakeResident(scene);
     stats_.nodes_synced += resident.Sync(shot);
-    Patience* patience = occasion.patience;
+    UploadProgress* progress = options.progress;
     const Seconds slice =
         std::chrono::milliseconds(scene->services().limits.upload_slice_milliseconds);
     UploadBudget budget(
-        engine_, patience == nullptr ? std::nullopt : std::optional(slice * patience->stretch));
-    std::optional<Picture> picture = Draw(resident, shot, occasion, budget);
+        engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
+    std::optional<Picture> picture = Draw(resident, shot, options, budget);
     ++(picture ? stats_.frames : stats_.upload_slices);
     // A scene that brings new data faster than it is uploaded must still get its frame.
-    if (!picture && budget.backlog() >= std::exchange(patience->backlog, budget.backlog()))
-      patience->stretch *= 2;
+    if (!picture && budget.backlog() >= std::exchange(progress->backlog, budget.backlog()))
+      progress->stretch *= 2;
     return picture;
   }
 
@@ -91,18 +91,18 @@ class FilamentRenderer final : public Renderer {
     resident.Face(ViewpointOf(resident, shot->panes.front(), nullptr, "").position);
   }
 
-  std::optional<Survey> Look(const std::shared_ptr<scene::Scene>& scene,
-                             const std::shared_ptr<const scene::Shot>& shot,
-                             std::optional<uint64_t> moment,
-                             std::span<const scene::Sightline> lines) override {
+  std::optional<PickResult> Look(const std::shared_ptr<scene::Scene>& scene,
+                                 const std::shared_ptr<const scene::Shot>& shot,
+                                 std::optional<uint64_t> moment,
+                                 std::span<const scene::Sightline> lines) override {
     ResidentScene& resident = MakeResident(scene);
     stats_.nodes_synced += resident.Sync(shot);
-    Survey survey{resident.replica().position()};
+    PickResult result{resident.replica().position()};
     const bool kept = resident.Revisit(moment.value_or(resident.past().moment()), shot, [&] {
       for (const scene::Sightline& line : lines)
-        survey.sightings.push_back(Sight(line, resident, equipment_));
+        result.sightings.push_back(Sight(line, resident, resources_));
     });
-    return kept ? std::optional(survey) : std::nullopt;
+    return kept ? std::optional(result) : std::nullopt;
   }
 
   std::pair<scene::Position, assets::Bounds> Measure(const std::shared_ptr<scene::Scene>& scene,
@@ -135,12 +135,12 @@ class FilamentRenderer final : public Renderer {
         resident.heap() = nullptr;
     }
     const bool idle = dropped > 0 && residents_.empty();
-    equipment_.painter.Trim(idle);
+    resources_.scene_pass.Trim(idle);
     engine_.DropUnusedWarmMemory();
     if (idle) {
-      equipment_.canvas.Clear();
-      equipment_.shadows.Clear();
-      equipment_.typesetter.Clear();
+      resources_.executor.Clear();
+      resources_.shadows.Clear();
+      resources_.typesetter.Clear();
     }
     engine_->flushAndWait();
   }
@@ -149,7 +149,7 @@ class FilamentRenderer final : public Renderer {
     RendererStats stats = stats_;
     stats.resident_scenes = residents_.size();
     stats.engine_objects = engine_.objects();
-    stats.textures = equipment_.painter.textures().size();
+    stats.textures = resources_.scene_pass.textures().size();
     stats.uploaded_bytes = engine_.uploaded_bytes();
     return stats;
   }
@@ -158,13 +158,13 @@ class FilamentRenderer final : public Renderer {
   ResidentScene& MakeResident(const std::shared_ptr<scene::Scene>& scene) {
     // Slots have 24 bits, and one that starts again has none stranded.
     residents_.remove_if([](const ResidentScene& resident) {
-      return resident.pieces().table().stranded() > 1 << 22;
+      return resident.items().table().stranded() > 1 << 22;
     });
     const auto found = std::ranges::find_if(residents_, [&](const ResidentScene& resident) {
       return &resident.source() == scene.get();
     });
     if (found == residents_.end())
-      return residents_.emplace_front(engine_, scene, equipment_.painter.textures());
+      return residents_.emplace_front(engine_, scene, resources_.scene_pass.textures());
     residents_.splice(residents_.begin(), residents_, found);
     return *found;
   }
@@ -172,7 +172,7 @@ class FilamentRenderer final : public Renderer {
   // Any one scene fits the pool, so evicting the others always makes room for the one being drawn.
   void MakeRoom() {
     const uint64_t before = engine_.reserved();
-    equipment_.painter.textures().DropUnused();
+    resources_.scene_pass.textures().DropUnused();
     if (engine_.reserved() < before) return;
     if (residents_.empty()) std::abort();
     residents_.pop_back();
@@ -181,75 +181,75 @@ class FilamentRenderer final : public Renderer {
   // What a view keeps for one of its panes.
   struct Kept {
     History history;
-    std::shared_ptr<Plate> plate;
+    std::shared_ptr<CachedFrame> cached;
   };
 
-  Shooter::Order OrderFor(const Occasion& occasion, size_t pane) {
-    Shooter::Order order{.transparent = occasion.transparent};
-    if (occasion.view == nullptr) return order;
-    Kept& kept = kept_[occasion.view][pane];
-    if (occasion.afresh) kept.history = {};
+  FrameRenderer::Order OrderFor(const RenderOptions& options, size_t pane) {
+    FrameRenderer::Order order{.transparent = options.transparent};
+    if (options.view == nullptr) return order;
+    Kept& kept = kept_[options.view][pane];
+    if (options.afresh) kept.history = {};
     order.history = &kept.history;
-    if (!occasion.full_redraw) order.plate = &kept.plate;
+    if (!options.full_redraw) order.cached = &kept.cached;
     return order;
   }
 
   std::optional<Picture> Draw(ResidentScene& resident,
                               const std::shared_ptr<const scene::Shot>& shot,
-                              const Occasion& occasion, UploadBudget& budget) {
-    Shooter shooter(equipment_, resident, shot->quality, budget);
-    if (!shooter.CaptureProbes(/*still=*/occasion.view == nullptr)) return std::nullopt;
+                              const RenderOptions& options, UploadBudget& budget) {
+    FrameRenderer frame_renderer(resources_, resident, shot->quality, budget);
+    if (!frame_renderer.CaptureProbes(/*still=*/options.view == nullptr)) return std::nullopt;
     Picture picture{.position = resident.replica().position(),
                     .color = {shot->size},
                     .moment = resident.past().moment()};
     const bool highlights = HasHighlights(*shot);
     std::optional<scene::Rig> fresh;
-    scene::Rig* rig = occasion.rig;
+    scene::Rig* rig = options.rig;
     if (rig == nullptr && shot->controller) rig = &fresh.emplace(shot);
     std::vector<glm::vec2> identities;
     for (scene::Pane pane : shot->panes) {
       const size_t number = picture.viewpoints.size();
-      if (number == 0) TakeSeat(resident.replica(), occasion.viewer, pane, picture);
+      if (number == 0) TakeSeat(resident.replica(), options.viewer, pane, picture);
       const bool steered = number == 0 && shot->controller;
       picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? rig : nullptr,
                                                steered ? shot->controller->node : ""));
-      Shooter::Order order = OrderFor(occasion, number);
+      FrameRenderer::Order order = OrderFor(options, number);
       order.viewpoint = picture.viewpoints.back();
       order.size = pane.size;
-      order.identities = highlights || occasion.extras != Extras::kNone;
-      std::optional<Shooter::Exposure> exposure = shooter.Shoot(order);
+      order.identities = highlights || options.extras != Extras::kNone;
+      std::optional<FrameRenderer::Exposure> exposure = frame_renderer.Shoot(order);
       if (!exposure) return std::nullopt;
       if (highlights) Highlight(*shot, resident.batcher(), exposure->identities, exposure->color);
       if (shot->authored.show_colliders())
         overlay::DrawColliders(resident.replica(), picture.viewpoints.back(),
                                resident.source().services().assets, exposure->color);
-      if (occasion.extras == Extras::kNone) exposure->identities.clear();
-      const uint8_t alpha = occasion.transparent ? 0 : 255;
+      if (options.extras == Extras::kNone) exposure->identities.clear();
+      const uint8_t alpha = options.transparent ? 0 : 255;
       Paste<uint8_t>(std::move(exposure->color.rgba), pane, shot->size, {0, 0, 0, alpha},
                      picture.color.rgba);
       Paste(std::move(exposure->identities), pane, shot->size, {glm::vec2(0)}, identities);
     }
     picture.buttons = overlay::DrawPanels(
         overlay::OverlaysOf(resident.replica(), *shot, picture.viewpoints[0].lens.layer_mask,
-                            occasion.viewer),
-        {}, equipment_.typesetter, picture.color);
-    ReadIdentities(identities, resident.batcher(), occasion.extras == Extras::kDepthAndPartIds,
+                            options.viewer),
+        {}, resources_.typesetter, picture.color);
+    ReadIdentities(identities, resident.batcher(), options.extras == Extras::kDepthAndPartIds,
                    picture);
     if (shot->controller) picture.controller = rig->pose();
-    const Shooter::Findings& findings = shooter.findings();
+    const FrameRenderer::Findings& findings = frame_renderer.findings();
     picture.moving = findings.moving && !resident.replica().settings().manual_clock;
     picture.unsettled = findings.unsettled;
     picture.coarse_order = findings.coarse;
     picture.thinned_particles = findings.thinned;
     stats_.partial_frames += findings.partial ? 1 : 0;
     stats_.draws = findings.draws;
-    stats_.pieces_drawn = findings.pieces;
+    stats_.items_drawn = findings.items;
     return picture;
   }
 
   std::unique_ptr<Engine> owned_engine_;
   Engine& engine_;
-  Equipment equipment_;
+  RenderResources resources_;
   // By view, and then by pane.
   std::map<std::weak_ptr<const void>, std::map<size_t, Kept>, std::owner_less<>> kept_;
   // The latest drawn comes first.

@@ -46,19 +46,19 @@ struct Picture {
 enum class Extras { kNone, kDepthAndIds, kDepthAndPartIds };
 
 // What the attempts at one frame have in common. Start each frame with a new one.
-struct Patience {
+struct UploadProgress {
   // Multiplies upload_slice_milliseconds.
   double stretch = 1;
   uint64_t backlog = UINT64_MAX;
 };
 
 // What a picture is for.
-struct Occasion {
+struct RenderOptions {
   Extras extras = Extras::kNone;
   bool transparent = false;
   // With it, an attempt uploads for one slice of time at most. If that is not enough it draws
   // nothing, and a later one goes on from there.
-  Patience* patience = nullptr;
+  UploadProgress* progress = nullptr;
   // Null for a still. The same for all frames of a view, which may then build on one another.
   std::shared_ptr<const void> view;
   // This frame of it must not.
@@ -71,7 +71,7 @@ struct Occasion {
   std::string viewer;
 };
 
-struct Survey {
+struct PickResult {
   scene::Position position;
   // One for each line.
   std::vector<scene::Sighting> sightings;
@@ -89,7 +89,7 @@ struct RendererStats {
   uint64_t upload_slices = 0;
   // Of the last frame.
   uint64_t draws = 0;
-  uint64_t pieces_drawn = 0;
+  uint64_t items_drawn = 0;
 };
 
 // Make it, use it and destroy it on one thread.
@@ -109,13 +109,13 @@ class Renderer {
 
   virtual std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
                                          const std::shared_ptr<const scene::Shot>& shot,
-                                         const Occasion& occasion) = 0;
+                                         const RenderOptions& options) = 0;
 
   // At a picture's moment, or else as the scene is now. Nothing if the moment is forgotten.
-  virtual std::optional<Survey> Look(const std::shared_ptr<scene::Scene>& scene,
-                                     const std::shared_ptr<const scene::Shot>& shot,
-                                     std::optional<uint64_t> moment,
-                                     std::span<const scene::Sightline> lines) = 0;
+  virtual std::optional<PickResult> Look(const std::shared_ptr<scene::Scene>& scene,
+                                         const std::shared_ptr<const scene::Shot>& shot,
+                                         std::optional<uint64_t> moment,
+                                         std::span<const scene::Sightline> lines) = 0;
   // The bounds of a node and all below it, or with none of the whole scene.
   virtual std::pair<scene::Position, assets::Bounds> Measure(
       const std::shared_ptr<scene::Scene>& scene, const std::shared_ptr<const scene::Shot>& shot,

@@ -24,7 +24,7 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
       sprites_(engine),
       lights_(stage_, textures),
       sky_(engine),
-      gallery_(engine) {}
+      atlas_(engine) {}
 
 size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   last_synced_ = source_->services().now();
@@ -33,10 +33,10 @@ size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   past_.Note(replica_, delta, /*keep=*/source_->observed(), last_synced_);
   const scene::Replica::Changes changes = replica_.Update(std::move(delta), shot);
   batcher_.Update(changes);
-  sprites_.Update(pieces().clouds());
+  sprites_.Update(items().clouds());
   const bool follows_clock = !replica_.particles().empty() || !replica_.trails().empty() ||
                              replica_.settings().wind.frequency > 0 ||
-                             pieces().palette().has_shaders();
+                             items().palette().has_shaders();
   const scene::Position& now = replica_.position();
   if (now.revision != before.revision || (now.tick != before.tick && follows_clock) ||
       !changes.nodes.empty() || !changes.materials.empty())

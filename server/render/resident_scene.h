@@ -2,13 +2,13 @@
 #pragma once
 
 #include "server/batch/batcher.h"
-#include "server/render/data_texture.h"
-#include "server/render/gallery.h"
-#include "server/render/geometry_heap.h"
-#include "server/render/light_system.h"
-#include "server/render/plates.h"
-#include "server/render/sky_system.h"
-#include "server/render/sprite_table.h"
+#include "server/render/filament/data_texture.h"
+#include "server/render/filament/geometry_heap.h"
+#include "server/render/filament/light_system.h"
+#include "server/render/filament/sky_system.h"
+#include "server/render/filament/sprite_table.h"
+#include "server/render/passes/frame_cache.h"
+#include "server/render/passes/probe_atlas.h"
 #include "server/scene/past.h"
 #include "server/scene/scene.h"
 
@@ -37,14 +37,14 @@ class ResidentScene {
   const scene::Replica& replica() const { return replica_; }
   const Stage& stage() const { return stage_; }
   const batch::Batcher& batcher() const { return batcher_; }
-  const batch::PieceStore& pieces() const { return batcher_.store(); }
-  // The pieces' slot table.
+  const batch::ItemStore& items() const { return batcher_.store(); }
+  // The items' slot table.
   const filament::Texture* slots() const { return slots_.get(); }
   const filament::Texture* sprites() const { return sprites_.texture(); }
   LightSystem& lights() { return lights_; }
   SkySystem& sky() { return sky_; }
-  Gallery& gallery() { return gallery_; }
-  Plates& plates() { return plates_; }
+  ProbeAtlas& atlas() { return atlas_; }
+  FrameCache& frames() { return frames_; }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
   // The one that its last frame drew from, or null.
@@ -58,14 +58,14 @@ class ResidentScene {
   scene::Past past_;
   batch::Batcher batcher_;
   Stage stage_;
-  // For the slots, the heap, the reflections, the sky and the gallery.
+  // For the slots, the heap, the reflections, the sky and the atlas.
   Engine::Reservation reservation_;
   DataTexture slots_;
   SpriteTable sprites_;
   LightSystem lights_;
   SkySystem sky_;
-  Gallery gallery_;
-  Plates plates_;
+  ProbeAtlas atlas_;
+  FrameCache frames_;
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;
   uint64_t version_ = 0;

@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 #include "server/limits/time_source.h"
-#include "server/render/driver_compiler.h"
-#include "server/render/egl_context.h"
+#include "server/render/filament/driver_compiler.h"
+#include "server/render/filament/egl_context.h"
 #include "wire/errors.h"
 
 namespace scenecast::render {

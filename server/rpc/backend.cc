@@ -149,7 +149,7 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"engine_objects", renderer.engine_objects},
       {"gpu_textures", renderer.textures},
       {"last_frame_draws", renderer.draws},
-      {"last_frame_pieces", renderer.pieces_drawn},
+      {"last_frame_pieces", renderer.items_drawn},
   };
   if (fleet != nullptr) std::ranges::copy(fleet->Readings(), std::back_inserter(readings));
   return readings;

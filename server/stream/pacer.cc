@@ -13,7 +13,7 @@ void Pacer::Configure(ViewConfig config, bool keyframe, Instant now) {
 
 void Pacer::FollowLink(Instant now) {
   const uint64_t asked = config_.delivery.bitrate;
-  const uint64_t carried = link_.BitrateAt(now);
+  const uint64_t carried = bandwidth_.BitrateAt(now);
   const uint64_t bitrate = asked == 0 || carried == 0 ? asked + carried : std::min(asked, carried);
   if (std::exchange(bitrate_, bitrate) != bitrate) rate_.SetBitrate(bitrate, now);
 }
@@ -26,7 +26,7 @@ bool Pacer::PictureIsStale(const scene::Position& position) const {
 Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
   const Delivery& delivery = config_.delivery;
   if (busy_ || delivery.paused ||
-      sent_ - acknowledged_ >= delivery.max_frames_in_flight.value_or(link_.window()))
+      sent_ - acknowledged_ >= delivery.max_frames_in_flight.value_or(bandwidth_.window()))
     return {};
   FollowLink(now);
   if (!position.Includes(config_.min_position)) {
@@ -78,7 +78,7 @@ uint64_t Pacer::Taken() {
 }
 
 void Pacer::Encoded(size_t bytes, Instant now) {
-  link_.Sent(++encoded_, bytes, now);
+  bandwidth_.Sent(++encoded_, bytes, now);
   last_encoded_ = now;
   rate_.NoteSent(bytes, now);
 }

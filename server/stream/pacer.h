@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "server/stream/link.h"
+#include "server/stream/bandwidth_estimator.h"
 #include "server/stream/rate_control.h"
 #include "server/stream/view_config.h"
 
@@ -38,9 +38,9 @@ class Pacer {
   void CameraMoved() { steered_ = true; }
   void Acknowledge(uint64_t number) { acknowledged_ = std::clamp(number, acknowledged_, sent_); }
 
-  // As Link::Received.
+  // As BandwidthEstimator::Received.
   std::optional<Instant::duration> Received(uint64_t number, Instant now) {
-    return link_.Received(number, config_.delivery.max_fps, now);
+    return bandwidth_.Received(number, config_.delivery.max_fps, now);
   }
 
   // `position` is the scene's. Any action but kWait starts a frame, and spends a credit on it.
@@ -74,7 +74,7 @@ class Pacer {
   void FollowLink(Instant now);
 
   ViewConfig config_;
-  Link link_;
+  BandwidthEstimator bandwidth_;
   uint64_t bitrate_ = 0;
   RateControl rate_;
   scene::Position edited_;

@@ -38,12 +38,12 @@ std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
 std::shared_ptr<const Drawn> SharedPictures::Draw(render::Renderer& renderer,
                                                   const std::shared_ptr<scene::Scene>& scene,
                                                   const std::shared_ptr<const scene::Shot>& shot,
-                                                  const render::Occasion& occasion) {
+                                                  const render::RenderOptions& options) {
   const Instant start = SteadyNow();
-  std::optional<render::Picture> picture = renderer.Attempt(scene, shot, occasion);
+  std::optional<render::Picture> picture = renderer.Attempt(scene, shot, options);
   if (!picture) return nullptr;
   auto drawn = std::make_shared<const Drawn>(
-      Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start, occasion.viewer});
+      Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start, options.viewer});
   pictures_.push_back(drawn);
   return drawn;
 }

@@ -26,7 +26,7 @@ class SharedPictures {
   std::shared_ptr<const Drawn> Draw(render::Renderer& renderer,
                                     const std::shared_ptr<scene::Scene>& scene,
                                     const std::shared_ptr<const scene::Shot>& shot,
-                                    const render::Occasion& occasion);
+                                    const render::RenderOptions& options);
 
  private:
   // The newest is last.

@@ -93,11 +93,11 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   std::optional<render::Picture> picture;
   render::Extras extras = depth_and_ids ? render::Extras::kDepthAndIds : render::Extras::kNone;
   if (request.part_ids()) extras = render::Extras::kDepthAndPartIds;
-  render::Patience patience;
+  render::UploadProgress progress;
   const auto attempt = [&](render::Renderer& renderer) {
     if (caller.giving_up()) return Seconds(0);
     const Instant start = SteadyNow();
-    picture = renderer.Attempt(scene, shot, {extras, request.transparent(), &patience});
+    picture = renderer.Attempt(scene, shot, {extras, request.transparent(), &progress});
     if (!picture) return Seconds(0);
     const Instant::duration taken = SteadyNow() - start;
     if (telemetry::Timings* timings = scene->services().timings) timings->render.Add(taken);

@@ -18,14 +18,14 @@ absl::StatusOr<v1::Hits> CastAtSurfaces(const std::shared_ptr<scene::Scene>& sce
                                         const v1::CastRaysRequest& request,
                                         RenderThread& render_thread) {
   ASSIGN_OR_RETURN(const std::vector<scene::Sightline> lines, scene::SightlinesOf(request, 64));
-  render::Survey survey;
+  render::PickResult result;
   render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
-    survey = *renderer.Look(scene, PlainShot(), std::nullopt, lines);
+    result = *renderer.Look(scene, PlainShot(), std::nullopt, lines);
     return Seconds(0);
   });
   v1::Hits hits;
-  *hits.mutable_position() = scene::ToProto(survey.position);
-  for (const scene::Sighting& sighting : survey.sightings)
+  *hits.mutable_position() = scene::ToProto(result.position);
+  for (const scene::Sighting& sighting : result.sightings)
     *hits.add_hits() = scene::HitOf(sighting);
   return hits;
 }

@@ -43,7 +43,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(client_.check_shot(request.shot()));
   ASSIGN_OR_RETURN(config_,
                    Updated({}, first, *scene_, !services_.h264_encoders.empty(), request.resume()));
-  RETURN_IF_ERROR(helm_.Take(request, config_.shot));
+  RETURN_IF_ERROR(camera_input_.Take(request, config_.shot));
   RETURN_IF_ERROR(PrepareEncoder(config_));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
   subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
@@ -87,7 +87,8 @@ void View::Update(const v1::ViewUpdate& update) {
   last_input_ = std::max(last_input_, update.input_sequence());
   std::unique_lock lock(mutex_);
   if (config.ok()) {
-    if (const absl::Status taken = helm_.Take(update, config->shot); !taken.ok()) config = taken;
+    if (const absl::Status taken = camera_input_.Take(update, config->shot); !taken.ok())
+      config = taken;
   }
   if (!config.ok()) {
     lock.unlock();
@@ -187,7 +188,8 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
   if (!unfinished_ && !pacer_.config().delivery.paused &&
       scene_->position().Includes(pacer_.config().min_position)) {
     unfinished_ = {pacer_.Bind(action, SteadyNow())};
-    helm_.Steer(rig_, Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count());
+    camera_input_.Steer(rig_,
+                        Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count());
   }
   if (closing_ || !ended_.ok() || !unfinished_) {
     pacer_.Abandoned();
@@ -204,7 +206,7 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
       ++services_.frames_shared;
     } else {
       drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot,
-                                      {.patience = &unfinished_->patience,
+                                      {.progress = &unfinished_->progress,
                                        .view = share_,
                                        .afresh = frame.afresh,
                                        .full_redraw = services_.full_redraw,

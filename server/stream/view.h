@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-#include "server/stream/helm.h"
+#include "server/stream/camera_input_buffer.h"
 #include "server/stream/pacer.h"
 #include "server/stream/render_thread.h"
 #include "server/stream/shared_pictures.h"
@@ -24,7 +24,7 @@ struct ViewServices {
   RenderThread& render_thread;
   telemetry::Timings& timings;
   const std::vector<std::string> h264_encoders;
-  // As in render::Occasion. Set it before any view opens.
+  // As in render::RenderOptions. Set it before any view opens.
   bool full_redraw = false;
   SharedPictures pictures;
 
@@ -79,7 +79,7 @@ class View {
   // A frame whose picture waits for uploads.
   struct Unfinished {
     Pacer::Frame frame;
-    render::Patience patience{};
+    render::UploadProgress progress{};
   };
 
   absl::Status Start(const v1::OpenView& request);
@@ -119,7 +119,7 @@ class View {
   std::mutex mutex_;
   std::condition_variable wake_;
   Pacer pacer_;
-  Helm helm_;
+  CameraInputBuffer camera_input_;
   std::optional<Ready> mailbox_;
   std::shared_ptr<const Drawn> last_picture_;
   // The scene's, when the next frame was last asked for. Any picture that includes it will do.

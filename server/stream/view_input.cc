@@ -93,12 +93,12 @@ ViewInput::Seen ViewInput::FrameNumbered(uint64_t number) {
 std::optional<scene::Sighting> ViewInput::Look(const SeenFrame& frame,
                                                std::optional<uint64_t> moment,
                                                const scene::Sightline& line) {
-  std::optional<render::Survey> survey;
+  std::optional<render::PickResult> result;
   render_thread_.Run(scene_->name(), [&](render::Renderer& renderer) {
-    survey = renderer.Look(scene_, frame.shot, moment, {&line, 1});
+    result = renderer.Look(scene_, frame.shot, moment, {&line, 1});
     return Seconds(0);
   });
-  return survey ? std::optional(survey->sightings.front()) : std::nullopt;
+  return result ? std::optional(result->sightings.front()) : std::nullopt;
 }
 
 v1::Picked ViewInput::Pick(const v1::Pick& pick) {

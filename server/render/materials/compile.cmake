@@ -44,7 +44,7 @@ macro(scenecast_material name template)
 endmacro()
 
 # A software rasteriser pays for every sampler and for both sides of every branch. So textures and
-# fog are compiled in only where they are used. painter.cc picks among these names.
+# fog are compiled in only where they are used. scene_pass.cc picks among these names.
 macro(scenecast_lit_or_not prefix)
   foreach(TEXTURED 0 1)
     foreach(BLENDING opaque masked transparent multiply)
@@ -94,7 +94,7 @@ foreach(FOG 0 1)
   endforeach()
   scenecast_material(sky_${FOG} sky.mat.in)
 endforeach()
-foreach(name clear_depth mask_depth expose matte accumulate blur gallery_image gallery_probe)
+foreach(name clear_depth mask_depth expose matte accumulate blur atlas_image atlas_probe)
   scenecast_material(${name} ${name}.mat.in)
 endforeach()
 

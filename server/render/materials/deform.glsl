@@ -1,5 +1,5 @@
 // What only the rich shaders do to a vertex: its finish, morphing, skinning, wind, and the quads of lines
-// and points. render/heap_layout.cc and batch/deformation.cc give the layouts.
+// and points. render/filament/heap_layout.cc and batch/deformation.cc give the layouts.
 
 struct Extras {
     vec2 uv2;
@@ -24,7 +24,7 @@ Extras extrasOf(Vertex vertex) {
                   unpackUnorm2x16(second.w).y, ownTangents);
 }
 
-// `run` is the slot of the piece's joints and morph weights.
+// `run` is the slot of the item's joints and morph weights.
 void deform(inout Vertex vertex, uint run) {
     uvec2 header = runTexel(run, 0u).xy;
     uint influences = vertex.extras + (vertex.kinds & 2u);
@@ -56,7 +56,7 @@ void deform(inout Vertex vertex, uint run) {
     vertex.tangent.xyz = normalize(axes * vertex.tangent.xyz + 1e-30);
 }
 
-// Waves of 16 and 32 metres. They repeat every 256, so the low bits of the piece's place do.
+// Waves of 16 and 32 metres. They repeat every 256, so the low bits of the item's place do.
 vec3 swayOf(Corner corner, float share) {
     vec3 place = vec3(slotTexel(corner.slot, 4).xyz & 0xffffffu) / 65536.0 + corner.position - corner.origin;
     return materialParams.wind.xyz * share * (0.5 + 0.5 * sin(materialParams.wind.w - dot(place, vec3(2.0, 0.0, 1.0)) * PI / 16.0));

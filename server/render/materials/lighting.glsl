@@ -61,7 +61,7 @@ vec3 ownLight(uint number, out vec3 toLight) {
         vec3 right = tableNumbers(first + 6u).xyz;
         vec2 uv = 0.5 + 0.5 * vec2(-dot(way, right), dot(way, cross(right, axis))) / max(-dot(way, axis), 1e-6);
         float layer = float((aim.w >> 8u) & 255u);
-        light *= mix(vec3(1.0), texture(materialParams_gallery, vec3(uv, layer - 1.0)).rgb, min(layer, 1.0));
+        light *= mix(vec3(1.0), texture(materialParams_atlas, vec3(uv, layer - 1.0)).rgb, min(layer, 1.0));
     }
     if (has(kShadows)) {
         light *= 1.0 - shadeOfLight(first, aim.w, toLight, cone.zw);
@@ -87,7 +87,7 @@ vec3 withProbes(vec3 far, vec3 way, float level) {
         float leaves = kind.x > 0.0 ? sqrt(max(along * along + (1.0 - dot(point, point)) / dot(ray, ray), 0.0)) - along
                                     : min3((sign(ray) - point) / ray);
         vec3 seen = kind.y > 0.0 ? getWorldPosition() - center.xyz + way * leaves : way;
-        vec3 light = textureLod(materialParams_gallery, vec3(foldNormal(seen.xzy + 1e-20) * 0.5 + 0.5, center.w),
+        vec3 light = textureLod(materialParams_atlas, vec3(foldNormal(seen.xzy + 1e-20) * 0.5 + 0.5, center.w),
                                 5.0 * level / frameUniforms.iblRoughnessOneLevel).rgb;
         // A wall that lies in its side is in it, whatever the rounding.
         float share = saturate((1.002 - (kind.x > 0.0 ? length(point) : max3(abs(point)))) * kind.z);

@@ -5,7 +5,7 @@ struct Corner {
     Marks marks;
     uint material;
     uint detail;
-    // The piece's transform.
+    // The item's transform.
     mat3 axes;
     vec3 origin;
     // In the geometry's own space.
@@ -146,7 +146,7 @@ Corner placeVertex(Pick pick, Vertex vertex) {
     corner.uv = vertex.uv;
     corner.color = vertex.color;
 
-    // Flipping the normal with the winding suits a mirrored piece and the back of a surface alike.
+    // Flipping the normal with the winding suits a mirrored item and the back of a surface alike.
     float side = pick.flipped ? -1.0 : 1.0;
     corner.back = pick.flipped != ((corner.marks.flags & kMirrored) != 0u);
     corner.normal = side * turnNormal(corner.axes, vertex.normal);

@@ -64,7 +64,7 @@ struct Finish {
     float transmits;
 };
 
-// A material, as a piece with these marks shows it.
+// A material, as an item with these marks shows it.
 Finish finishOf(uint slot, Marks marks) {
     uvec4 words = slotTexel(slot, 0);
     vec4 maps = uintBitsToFloat(slotTexel(slot, 2));
@@ -88,7 +88,7 @@ Finish finishOf(uint slot, Marks marks) {
     return finish;
 }
 
-// A piece's texture coordinates, and in `frame` the corners that they must stay within.
+// An item's texture coordinates, and in `frame` the corners that they must stay within.
 vec2 framedUv(vec2 uv, uint detail, vec2 textureScale, out vec4 frame) {
     uvec4 atlas = (uvec4(detail) >> uvec4(0u, 8u, 16u, 24u)) & 255u;
     vec2 size = textureScale / vec2(atlas.xy + 1u);

@@ -1,0 +1,109 @@
+#include "server/render/filament/engine.h"
+
+#include <atomic>
+
+#include <absl/strings/ascii.h>
+#include <utils/EntityManager.h>
+#include <utils/Log.h>
+
+#include "server/render/filament/egl_platform.h"
+#include "server/telemetry/log.h"
+#include "wire/status_macros.h"
+
+namespace scenecast::render {
+
+namespace {
+
+// Takes the place of Filament's stream of errors, and so has no members of its own.
+class ErrorLog final : public utils::io::LogStream {
+ public:
+  ErrorLog() : LogStream(LOG_ERROR) {}
+
+  ostream& flush() noexcept override {
+    const std::string text(absl::StripAsciiWhitespace(getBuffer().get()));
+    getBuffer().reset();
+    // It lists the samplers of a material that declares more than 16 with Filament's own. OpenGL
+    // counts only those that a shader reads, and none of ours reads more.
+    const bool expected =
+        text.starts_with("WARNING: Exceeded max sampler count") ||
+        (!text.empty() && absl::ascii_isdigit(text[0]) && std::ranges::count(text, ' ') == 1);
+    // A shader that fails comes with thousands of lines of its source.
+    static std::atomic<int> reports = 0;
+    if (!expected && !text.empty() && reports++ < 100)
+      telemetry::Log(telemetry::Level::kError, "Filament says", {{"text", text}});
+    return *this;
+  }
+};
+
+static_assert(sizeof(ErrorLog) == sizeof(utils::io::LogStream));
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const std::string& device) {
+  [[maybe_unused]] static const ErrorLog* const kErrors = [] {
+    std::destroy_at(&utils::slog.e);
+    return new (&utils::slog.e) ErrorLog();
+  }();
+  auto engine = std::make_unique<Engine>();
+  ASSIGN_OR_RETURN(engine->context_, EglContext::Open(device));
+  engine->platform_ = NewEglPlatform(*engine->context_);
+  engine->engine_ =
+      filament::Engine::create(filament::Engine::Backend::OPENGL, engine->platform_.get());
+  if (engine->engine_ == nullptr) {
+    return absl::UnavailableError("Filament cannot start on " + engine->device().name);
+  }
+  return engine;
+}
+
+Engine::~Engine() {
+  if (engine_ != nullptr) filament::Engine::destroy(engine_);
+}
+
+Engine::Reservation Engine::Reserve(uint64_t objects) {
+  while (reserved_ + objects > kEnginePool) make_room_();
+  reserved_ += objects;
+  NoteTurnover(objects);
+  return {nullptr, [this, objects](void*) {
+            reserved_ -= objects;
+            NoteTurnover(objects);
+          }};
+}
+
+void Engine::NoteTurnover(uint64_t objects) {
+  turnover_ += objects;
+  if (turnover_ < kTurnoverBetweenFlushes) return;
+  turnover_ = 0;
+  engine_->flushAndWait();
+}
+
+void Engine::NoteUpload(uint64_t bytes) {
+  uploaded_bytes_ += bytes;
+  // The bytes wait in memory too, so 16 MiB of them count as a full turn.
+  NoteTurnover(1 + (bytes >> 16));
+}
+
+WarmMemory& Engine::WarmMemoryOf(uint64_t bytes) {
+  auto found = warm_memory_.find(bytes);
+  if (found == warm_memory_.end())
+    found = warm_memory_.emplace(bytes, Warming{WarmMemory(bytes)}).first;
+  found->second.asked_for = true;
+  return found->second.memory;
+}
+
+void Engine::DropUnusedWarmMemory() {
+  std::erase_if(warm_memory_, [](const auto& entry) { return !entry.second.asked_for; });
+  for (auto& [bytes, warming] : warm_memory_) warming.asked_for = false;
+}
+
+OwnedEntity::OwnedEntity(Engine& engine)
+    : engine_(engine), entity_(utils::EntityManager::get().create()) {
+  ++engine_.objects_;
+}
+
+OwnedEntity::~OwnedEntity() {
+  engine_->destroy(entity_);
+  utils::EntityManager::get().destroy(entity_);
+  --engine_.objects_;
+}
+
+}  // namespace scenecast::render

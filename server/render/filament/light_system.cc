@@ -1,0 +1,96 @@
+#include "server/render/filament/light_system.h"
+
+#include <filament/LightManager.h>
+
+#include "server/render/filament/default_environment.h"
+#include "server/scene/placement.h"
+
+namespace scenecast::render {
+namespace {
+
+using filament::LightManager;
+using scene::Lamp;
+
+constexpr float kDefaultLux = 2.0F;
+constexpr float kDefaultAmbient = 0.35F;
+constexpr float kDefaultReflections = 1;
+// Keeps metal from being black in a scene with lights and no ambient, and leaves matte alone.
+constexpr float kFaintReflections = 0.3F;
+
+LightManager::Type TypeOf(const assets::Light& lamp) {
+  if (lamp.type == Lamp::Type::kDirectional) return LightManager::Type::DIRECTIONAL;
+  return lamp.type == Lamp::Type::kSpot ? LightManager::Type::SPOT : LightManager::Type::POINT;
+}
+
+}  // namespace
+
+batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint) {
+  // From over the viewer's left shoulder.
+  batch::PlacedLight light{.rotation =
+                               viewpoint.rotation * scene::FacingRotation({0.45, -0.55, -0.7})};
+  light.type = Lamp::Type::kDirectional;
+  light.intensity = kDefaultLux;
+  return light;
+}
+
+// A light takes no handle and no upload, so making them all again is cheap.
+void LightSystem::Show(const std::vector<batch::PlacedLight>& lights, const glm::dvec3& eye) {
+  lights_.clear();
+  for (const batch::PlacedLight& light : lights) {
+    LightManager::Builder builder(TypeOf(light));
+    builder.position(ToFilament(light.position - eye))
+        .direction(ToFilament(light.axis()))
+        .color(ToFilament(light.color))
+        .falloff(scene::ReachOf(light))
+        .spotLightCone(light.inner_cone, light.outer_cone)
+        .castShadows(light.shadow.has_value());
+    if (light.shadow) builder.shadowOptions({.mapSize = light.shadow->map_size});
+    light.directional() ? builder.intensity(light.intensity)
+                        : builder.intensityCandela(light.intensity);
+    builder.build(*stage_.engine, *lights_.emplace_back(stage_));
+  }
+}
+
+void LightSystem::Surround(const std::optional<glm::vec3>& ambient,
+                           const scene::Surroundings& surroundings, bool by_default) {
+  if (surroundings.panorama != nullptr) {
+    SetAmbience({ambient.value_or(glm::vec3(0)), glm::vec3(0), glm::vec3(0), surroundings});
+  } else if (ambient) {
+    SetAmbience({*ambient, *ambient, *ambient});
+  } else if (by_default) {
+    SetAmbience(
+        {glm::vec3(kDefaultAmbient), glm::vec3(kDefaultReflections), glm::vec3(kDefaultAmbient)});
+  } else {
+    SetAmbience({glm::vec3(0), glm::vec3(kFaintReflections), glm::vec3(kFaintReflections)});
+  }
+}
+
+void LightSystem::SetAmbience(const Ambience& ambience) {
+  if (ambience == ambience_) return;
+  ambience_ = ambience;
+  // The texture holds half floats, so it takes the tint, and the intensity takes the rest.
+  const glm::vec3& glossy = ambience.glossy;
+  const scene::Surroundings& surroundings = ambience.surroundings;
+  const bool studio = surroundings.panorama == nullptr;
+  const float intensity =
+      std::max({glossy.r, glossy.g, glossy.b, studio ? 0 : surroundings.intensity, 1e-20F});
+  std::shared_ptr<const filament::Texture> reflections =
+      studio ? NewDefaultEnvironment(stage_.engine, glossy / intensity, ambience.rough / intensity)
+             : textures_.CubeOf(surroundings.panorama);
+  std::array<filament::math::float3, 9> irradiance{};
+  if (!studio)
+    std::ranges::transform(assets::Turned(surroundings.panorama->irradiance, surroundings.radians),
+                           irradiance.begin(),
+                           [](const glm::vec3& term) { return ToFilament(term); });
+  irradiance[0] += ToFilament(ambience.diffuse / intensity);
+  auto indirect = stage_.engine.Own(filament::IndirectLight::Builder()
+                                        .reflections(reflections.get())
+                                        .irradiance(3, irradiance.data())
+                                        .intensity(intensity)
+                                        .build(*stage_.engine));
+  stage_.scene->setIndirectLight(indirect.get());
+  indirect_ = std::move(indirect);
+  reflections_ = std::move(reflections);
+}
+
+}  // namespace scenecast::render

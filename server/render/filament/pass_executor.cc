@@ -1,0 +1,102 @@
+#include "server/render/filament/pass_executor.h"
+
+#include <filament/Camera.h>
+#include <filament/Viewport.h>
+
+namespace scenecast::render {
+
+PassExecutor::PassExecutor(Engine& engine)
+    : engine_(engine),
+      swap_chain_(engine.Own(engine->createSwapChain(16, 16))),
+      renderer_(engine.Own(engine->createRenderer())),
+      camera_entity_(engine),
+      camera_(engine->createCamera(*camera_entity_)),
+      post_(engine),
+      unlit_(engine.Own(engine->createScene())),
+      view_(engine.Own(engine->createView())),
+      triangle_(engine.Own(filament::IndexBuffer::Builder().indexCount(3).build(*engine))),
+      targets_(engine),
+      pool_(engine) {
+  static constexpr std::array<uint32_t, 3> kCorners = {0, 1, 2};
+  triangle_->setBuffer(*engine, {kCorners.data(), sizeof(kCorners)});
+  view_->setCamera(camera_);
+  view_->setScreenSpaceRefractionEnabled(false);
+}
+
+void PassExecutor::Aim(const PassCamera& camera, const Viewport& viewport) {
+  // Filament's own perspective has no far plane.
+  camera_->setCustomProjection(ToFilament<filament::math::mat4>(camera.clip_from_camera),
+                               camera.near, camera.far);
+  camera_->setModelMatrix(ToFilament(glm::mat4_cast(camera.rotation)));
+  // The second is the least that it takes.
+  camera.glow ? camera_->setExposure(64, 1 / 25000.0F, 10) : camera_->setExposure(1);
+  // This puts all that is visible in the first slice of Filament's cells, as light_plan.cc counts
+  // on.
+  view_->setDynamicLightingOptions(static_cast<float>(camera.far),
+                                   static_cast<float>(2 * camera.far));
+  view_->setViewport({static_cast<int32_t>(viewport.corner.x),
+                      static_cast<int32_t>(viewport.corner.y), viewport.size.width,
+                      viewport.size.height});
+  view_->setScene(camera.scene != nullptr ? camera.scene : unlit_.get());
+  view_->setRenderTarget(viewport.target);
+  view_->setShadowingEnabled(camera.shadows);
+  static const scene::Post kNone;
+  post_.Apply(camera.post != nullptr ? *camera.post : kNone, camera.transparent, *view_);
+  const glm::vec4 clear = viewport.clear.value_or(glm::vec4(0));
+  renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a},
+                              .clear = viewport.clear.has_value(),
+                              .discard = false});
+}
+
+void PassExecutor::Draw(const PassCamera& camera, const Viewport& viewport,
+                        std::span<const DrawPool::Request> requests,
+                        const std::function<void(size_t, filament::MaterialInstance&)>& set_up) {
+  Aim(camera, viewport);
+  filament::Scene& scene = *view_->getScene();
+  const std::vector<filament::MaterialInstance*> instances = pool_.Begin(scene, requests);
+  for (size_t i = 0; i < instances.size(); ++i) set_up(i, *instances[i]);
+  // Beginning a frame puts the settings of every instance in the command ring at once. With
+  // thousands that is most of the ring, so it must be empty before and after.
+  const auto drain = [&] {
+    if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_->flushAndWait();
+  };
+  drain();
+  pool_.ResetUniformBinding();
+  // Its result only advises skipping a frame to keep pace with a display.
+  renderer_->beginFrame(swap_chain_.get());
+  drain();
+  renderer_->render(view_.get());
+  renderer_->endFrame();
+  pool_.End(scene);
+  engine_.NoteTurnover(8);
+}
+
+void PassExecutor::Filter(const MaterialKey& material, const Viewport& viewport,
+                          const std::function<void(filament::MaterialInstance&)>& set_up) {
+  const DrawPool::Request request{material, triangle(), 3, {glm::dvec3(-1), glm::dvec3(1)}};
+  Draw({}, {viewport.target, viewport.size, viewport.corner, std::nullopt}, {&request, 1},
+       [&](size_t, filament::MaterialInstance& instance) {
+         instance.setDepthCulling(false);
+         set_up(instance);
+       });
+}
+
+void PassExecutor::Read(const Target& target, const batch::Rectangle& part,
+                        filament::Texture::Format format, filament::Texture::Type type,
+                        std::span<std::byte> pixels) {
+  bool delivered = false;
+  renderer_->readPixels(
+      target.target.get(), part.low.x, part.low.y, part.size().width, part.size().height,
+      {pixels.data(), pixels.size(), format, type,
+       [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
+  // Once is enough in practice. The driver holds our buffer until it says so, so there is no giving
+  // up.
+  while (!delivered) engine_->flushAndWait();
+}
+
+void PassExecutor::Clear() {
+  targets_.Clear();
+  pool_.DropTailored();
+}
+
+}  // namespace scenecast::render

@@ -1,0 +1,56 @@
+// Textures to draw into, kept for a few recent sizes. Views share them, since each frame is read
+// back before the next is drawn.
+#pragma once
+
+#include <list>
+
+#include <filament/RenderTarget.h>
+#include <filament/Texture.h>
+
+#include "image/bitmap.h"
+#include "server/render/filament/engine.h"
+
+namespace scenecast::render {
+
+using Format = filament::Texture::InternalFormat;
+
+// Of one layer, unless `sampler` says otherwise.
+Engine::Owned<filament::Texture> NewAttachment(
+    Engine& engine, image::Size size, Format format,
+    filament::Texture::Sampler sampler = filament::Texture::Sampler::SAMPLER_2D,
+    uint32_t layers = 1, uint8_t levels = 1);
+
+// Draws into one level of one layer or face. `depth` may be null.
+Engine::Owned<filament::RenderTarget> NewRenderTarget(Engine& engine, filament::Texture* color,
+                                                      filament::Texture* depth, uint32_t layer = 0,
+                                                      uint8_t level = 0);
+
+struct Target {
+  image::Size size;
+  Engine::Owned<filament::Texture> color;
+  // Null for one that only filters draw into.
+  Engine::Owned<filament::Texture> depth;
+  Engine::Owned<filament::RenderTarget> target;
+};
+
+using TargetRef = std::shared_ptr<const Target>;
+
+inline const filament::Texture* TextureOf(const TargetRef& target) {
+  return target == nullptr ? nullptr : target->color.get();
+}
+
+class RenderTargets {
+ public:
+  explicit RenderTargets(Engine& engine) : engine_(engine) {}
+
+  // One that nobody holds.
+  TargetRef Take(image::Size size, Format format, bool with_depth = false);
+  void Clear() { targets_.clear(); }
+
+ private:
+  Engine& engine_;
+  // The latest taken comes first.
+  std::list<TargetRef> targets_;
+};
+
+}  // namespace scenecast::render

@@ -1,0 +1,122 @@
+#include "server/render/filament/shader_package.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include <absl/strings/str_split.h>
+#include <filament/MaterialChunkType.h>
+#include <fmt/core.h>
+
+#include "server/render/filament/material_table.h"
+
+// A package is a run of chunks, each after its type and size. One has a count and then the lines of
+// all the shaders. Another lists the shaders, each as a size and the numbers of its lines.
+
+namespace scenecast::render {
+namespace {
+
+template <typename Number>
+Number Read(std::string_view bytes, size_t offset) {
+  Number number{};
+  std::memcpy(&number, &bytes[offset], sizeof(number));
+  return number;
+}
+
+void Add(size_t amount, size_t offset, std::string& bytes) {
+  const auto sum = static_cast<uint32_t>(Read<uint32_t>(bytes, offset) + amount);
+  std::memcpy(&bytes[offset], &sum, sizeof(sum));
+}
+
+// Where its content starts.
+size_t ChunkOf(std::string_view package, filamat::ChunkType type) {
+  size_t offset = 0;
+  while (Read<uint64_t>(package, offset) != type)
+    offset += 12 + Read<uint32_t>(package, offset + 8);
+  return offset + 12;
+}
+
+struct Listed {
+  uint8_t variant;
+  bool fragment;
+  size_t offset;
+};
+
+std::vector<Listed> ShadersOf(std::string_view package) {
+  const size_t chunk = ChunkOf(package, filamat::MaterialGlsl);
+  std::vector<Listed> shaders;
+  for (size_t i = 0; i < Read<uint64_t>(package, chunk); ++i) {
+    const size_t entry = chunk + 8 + 7 * i;
+    shaders.push_back({Read<uint8_t>(package, entry + 1), Read<uint8_t>(package, entry + 2) == 1,
+                       chunk + Read<uint32_t>(package, entry + 3)});
+  }
+  return shaders;
+}
+
+std::vector<std::string> LinesOf(std::string_view package) {
+  const size_t chunk = ChunkOf(package, filamat::DictionaryText);
+  return absl::StrSplit(
+      absl::string_view(&package[chunk + 4], Read<uint32_t>(package, chunk - 4) - 4), '\0');
+}
+
+// It does nothing if no line starts so.
+void ReplaceLine(std::string_view start, const std::string& text, std::string& package) {
+  const size_t lines = ChunkOf(package, filamat::DictionaryText);
+  const size_t before = package.find('\0' + std::string(start), lines);
+  if (before == std::string::npos) return;
+  const size_t length = std::strlen(&package[before + 1]);
+  package.replace(before + 1, length, text);
+  Add(text.size() - length, lines - 4, package);
+  std::set<size_t> offsets;
+  for (const Listed& shader : ShadersOf(package)) offsets.insert(shader.offset);
+  // A shader's size need only be enough.
+  for (const size_t offset : offsets) Add(text.size(), offset, package);
+}
+
+}  // namespace
+
+std::string TailoredPackage(std::string_view name, uint32_t features,
+                            const assets::ShaderCode* code) {
+  const auto bytes = std::ranges::find(MaterialPackages(), name, &MaterialPackage::name)->bytes;
+  std::string package(bytes.begin(), bytes.end());
+  ReplaceLine("const uint kFeatures = ", fmt::format("const uint kFeatures = {}u;", features),
+              package);
+  if (code != nullptr)
+    ReplaceLine("void loadParameters() {}",
+                fmt::format("#line 1\n{}#line {}", code->glsl, kLastLineOfCode + 1), package);
+  return package;
+}
+
+std::vector<ProgramText> ProgramsOf(std::string_view package) {
+  const std::vector<std::string> lines = LinesOf(package);
+  std::map<uint8_t, ProgramText> variants;
+  for (const Listed& shader : ShadersOf(package)) {
+    ProgramText& program = variants[shader.variant];
+    for (size_t i = 0; i < Read<uint32_t>(package, shader.offset + 4); ++i)
+      (shader.fragment ? program.fragment : program.vertex) +=
+          lines[Read<uint16_t>(package, shader.offset + 8 + 2 * i)] + "\n";
+  }
+  std::vector<ProgramText> programs;
+  for (auto& [variant, program] : variants) {
+    // One that differs only in its fragments has no vertex shader of its own.
+    if (program.vertex.empty()) program.vertex = programs.front().vertex;
+    if (!program.fragment.empty()) programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
+std::set<std::string> MacrosAroundHooks() {
+  std::set<std::string> names;
+  for (const MaterialPackage& package : MaterialPackages()) {
+    if (!package.name.starts_with("hooked_")) continue;
+    for (const std::string& line :
+         LinesOf(std::string(package.bytes.begin(), package.bytes.end()))) {
+      if (line.starts_with("#define "))
+        names.insert(line.substr(8, line.find_first_of(" (", 8) - 8));
+    }
+  }
+  return names;
+}
+
+}  // namespace scenecast::render

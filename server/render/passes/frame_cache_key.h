@@ -1,0 +1,34 @@
+// All that a camera's picture depends on, but for the items in it. Where two pictures have the
+// same, they differ only where items changed.
+#pragma once
+
+#include "server/batch/damage.h"
+#include "server/render/light_table.h"
+
+namespace scenecast::render {
+
+// How one picture is lit.
+struct Staging {
+  batch::CullView view;
+  batch::LightPlan lights;
+  batch::ShadowPlan shadows;
+  // Of batch::Feature.
+  uint32_t features = 0;
+  LightTable table;
+};
+
+struct FrameCacheKey {
+  // Only for comparing.
+  std::string bytes;
+  // Those whose addresses are among the bytes, so that no other takes one.
+  std::vector<assets::ImageRef> images;
+  std::vector<batch::ShadingLight> shadows;
+};
+
+// The scene's settings and materials are left to its ChangeLog. Nothing if a change to an item
+// could show anywhere in the picture.
+std::optional<FrameCacheKey> FrameCacheKeyOf(const Staging& staging, const batch::FramePlan& plan,
+                                             const scene::Replica& replica,
+                                             const batch::Palette& palette);
+
+}  // namespace scenecast::render

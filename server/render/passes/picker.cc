@@ -1,0 +1,57 @@
+#include "server/render/passes/picker.h"
+
+namespace scenecast::render {
+namespace {
+
+// As identityOf in tables.glsl folds it.
+glm::dvec3 NormalOf(float code) {
+  const auto word = static_cast<uint32_t>(code);
+  const glm::dvec2 point = glm::dvec2(word >> 12, word & 4095) / 2047.0 - 1.0;
+  const double z = 1 - std::abs(point.x) - std::abs(point.y);
+  return glm::normalize(
+      glm::dvec3(point - std::max(-z, 0.0) * (glm::step(0.0, point) * 2.0 - 1.0), z));
+}
+
+scene::Viewpoint Widened(scene::Viewpoint ray) {
+  constexpr double kWidestLine = 256;
+  if (ray.lens.orthographic_height) *ray.lens.orthographic_height *= kWidestLine;
+  ray.lens.fov_degrees =
+      std::min(ray.lens.fov_degrees * kWidestLine, std::max(ray.lens.fov_degrees, 170.0));
+  return ray;
+}
+
+}  // namespace
+
+scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
+                      RenderResources& resources) {
+  constexpr image::Size kOnePixel{1, 1};
+  UploadBudget unlimited(resources.executor.engine(), {});
+  resident.Face(line.camera.position);
+  resources.scene_pass.Begin(resident);
+  // Lines and points reach beyond their bounds, so it plans for more than it draws.
+  resources.scene_pass.Prepare({line.camera, kOnePixel}, {Widened(line.ray), kOnePixel}, {},
+                               unlimited);
+  resources.scene_pass.Narrow({line.ray, kOnePixel});
+  const TargetRef target =
+      resources.executor.targets().Take(kOnePixel, Format::RGBA32F, /*with_depth=*/true);
+  resources.scene_pass.Paint(Pass::kIdentity, ViewportOf(*target));
+  const glm::vec4 texel = resources.executor.Read<glm::vec4>(*target).front();
+  if (texel.y == 0) return {};
+
+  const batch::Batcher::Source source =
+      resident.batcher().SourceOf(static_cast<batch::Slot>(texel.y) - 1);
+  scene::Sighting sighting{
+      source.node->id,   std::string(source.part),
+      source.instance,   line.ray.position + line.direction() * double{texel.x},
+      NormalOf(texel.z), texel.x};
+  for (const scene::Replica::Node* node = source.node; node != nullptr && sighting.body.empty();
+       node = node->parent) {
+    if (const auto& pose = node->record->simulated) {
+      sighting.body = node->id;
+      sighting.in_body = glm::inverse(pose->rotation) * (sighting.point - pose->position);
+    }
+  }
+  return sighting;
+}
+
+}  // namespace scenecast::render

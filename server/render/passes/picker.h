@@ -1,0 +1,13 @@
+// Finds what shows along a line, by drawing one pixel of the ID image. So it agrees with the
+// picture about skins, cutouts, billboards and shaders.
+#pragma once
+
+#include "server/render/passes/frame_renderer.h"
+#include "server/scene/sightline.h"
+
+namespace scenecast::render {
+
+scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
+                      RenderResources& resources);
+
+}  // namespace scenecast::render
