@@ -34,7 +34,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 set(SCENECAST_SANITIZE "" CACHE STRING "thread, or fuzz for Clang's libFuzzer with ASan and UBSan")
 if(SCENECAST_SANITIZE STREQUAL "thread")
-  add_compile_options(-O1 -g1 -fsanitize=thread)
+  add_compile_options(-O1 -g1 -fsanitize=thread -DSCENECAST_THREAD_SANITIZER)
   # A test counts allocations with its own operator new.
   add_link_options(-fsanitize=thread LINKER:--allow-multiple-definition)
 elseif(SCENECAST_SANITIZE STREQUAL "fuzz")

@@ -118,6 +118,29 @@ void StopWithStdin() {
   }).detach();
 }
 
+void AddRenderFlags(CLI::App& app, rpc::ServerOptions& options) {
+  app.add_option("--device", options.device,
+                 "What renders: auto, gpu, software or an EGL device's number")
+      ->check((CLI::IsMember({"auto", "gpu", "software"}) | CLI::Range(0, 63)).description(""));
+  app.add_option("--encoder", options.encoder,
+                 "What encodes video: auto, nvenc, vaapi, x264 or software")
+      ->check(CLI::IsMember({"auto", "nvenc", "vaapi", "x264", "software"}).description(""));
+  using render::FramePath;
+  static const std::map<std::string, FramePath> kPaths = {
+      {"auto", FramePath::kAuto}, {"gpu", FramePath::kGpu}, {"software", FramePath::kSoftware}};
+  app.add_option_function<std::string>(
+         "--frame-path", [&](const std::string& name) { options.frame_path = kPaths.at(name); },
+         "The code that finishes a frame: auto, gpu or software")
+      ->envname("SCENECAST_FRAME_PATH")
+      ->check(CLI::IsMember(kPaths).description(""));
+  app.add_flag_callback(
+      "--partial-redraw", [&] { options.redraw = render::Redraw::kPartial; },
+      "Draw only what changed, even if that measures slower");
+  app.add_flag_callback(
+      "--full-redraw", [&] { options.redraw = render::Redraw::kFull; },
+      "Draw all of each frame, not only what changed");
+}
+
 int Main(int argc, char** argv) {
   if (argc == 3 && std::string_view(argv[1]) == render::kShaderTrialFlag)
     return render::RunShaderTrial(argv[2], render::TakeStdout());
@@ -135,17 +158,11 @@ int Main(int argc, char** argv) {
   app.set_version_flag("--version", SCENECAST_VERSION);
   app.add_option("--listen", options.listen, "Where to listen; port 0 picks one")
       ->type_name("HOST:PORT");
-  app.add_flag("--check", check, "Render and encode one frame, say with what, and exit");
+  app.add_flag("--check", check, "Try the device and each encoder, say what works, and exit");
   app.add_flag("--stop-with-stdin", stop_with_stdin, "Stop when standard input ends");
   AddStoreFlags(app, options, copy);
   AddAccessFlags(app, options);
-  app.add_option("--device", options.device,
-                 "What renders: auto, gpu, software or an EGL device's number")
-      ->check((CLI::IsMember({"auto", "gpu", "software"}) | CLI::Range(0, 63)).description(""));
-  app.add_option("--encoder", options.encoder, "What encodes H.264: auto, nvenc, vaapi or x264")
-      ->check(CLI::IsMember({"auto", "nvenc", "vaapi", "x264"}).description(""));
-  app.add_flag("--full-redraw", options.full_redraw,
-               "Draw all of each frame, not only what changed");
+  AddRenderFlags(app, options);
   app.add_flag("-v,--verbose", verbose, "Log each failed call");
   app.add_option("--log-format", log_format, "text or json")
       ->check(CLI::IsMember({"text", "json"}).description(""));

@@ -3,7 +3,8 @@ scenecast_library(scenecast_processes
   PUBLIC scenecast_test_server Threads::Threads)
 
 scenecast_library(scenecast_samples
-  SOURCES support/samples.cc
+  SOURCES support/heavy_models.cc support/samples.cc
+  PUBLIC glm::glm
   PRIVATE scenecast::client scenecast_image nlohmann_json::nlohmann_json)
 target_compile_definitions(scenecast_samples PRIVATE SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -17,16 +18,16 @@ scenecast_library(scenecast_local_fleet
 
 scenecast_library(scenecast_fuzzing
   SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/random_message.cc
-  PUBLIC scenecast_batch scenecast::client)
+  PUBLIC scenecast_batch scenecast_encode scenecast::client)
 if(SCENECAST_SANITIZE STREQUAL "fuzz")
-  foreach(input asset commit scene_file)
+  foreach(input asset commit scene_file sps)
     scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
     target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
   endforeach()
 else()
   # So that they are compiled and linted with the rest.
   add_library(scenecast_fuzzers OBJECT
-    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc)
+    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc fuzz/sps_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
   set_target_properties(scenecast_fuzzers PROPERTIES UNITY_BUILD OFF)
 endif()
@@ -39,19 +40,22 @@ file(READ ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json BOXES_JSON
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json)
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL)
 pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xext)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
-          bench/failover.cc bench/table.cc bench/x_window.cc
+          bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
+          bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
-          PkgConfig::x11 yuv nlohmann_json::nlohmann_json)
+          PkgConfig::x11 OpenGL::OpenGL yuv nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
-# X11's headers define macros with everyday names.
-set_source_files_properties(bench/x_window.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# X11's and GL's headers define macros with everyday names.
+set_source_files_properties(bench/gl_points.cc bench/x_window.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(GoogleTest)
 
@@ -91,6 +95,11 @@ add_dependencies(scenecast-integration-tests
   scenecast-voxels)
 gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 300 LABELS integration)
+
+# A GPU's code path, on whatever device there is.
+gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST TEST_PREFIX GpuPath.
+  TEST_FILTER Picture.*:Views.*:Cameras.*:Effects.*:Billboards.*:Picking.*:Reduced.*
+  PROPERTIES TIMEOUT 300 LABELS integration ENVIRONMENT SCENECAST_FRAME_PATH=gpu)
 
 add_test(NAME Protocol.HasNoBreakingChange
   COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/proto/breaking.py

@@ -25,8 +25,9 @@ absl::Status Show(const ClientOptions& client_options, std::string name,
 }
 
 int Main(int argc, char** argv) {
-  const std::map<std::string, Codec> codecs = {
-      {"h264", Codec::kH264}, {"jpeg", Codec::kJpeg}, {"png", Codec::kPng}, {"raw", Codec::kRaw}};
+  const std::map<std::string, Codec> codecs = {{"h264", Codec::kH264}, {"hevc", Codec::kHevc},
+                                               {"av1", Codec::kAv1},   {"jpeg", Codec::kJpeg},
+                                               {"png", Codec::kPng},   {"raw", Codec::kRaw}};
   // It waits for its server for as long as the window is open.
   ClientOptions client{.reconnect_for = std::chrono::milliseconds::max()};
   if (const char* user = std::getenv("USER")) client.author = user;
@@ -51,12 +52,13 @@ int Main(int argc, char** argv) {
           [](const std::string& text) { return std::string(ParseSize(text).status().message()); });
   app.add_option("--camera", camera, "A node with a camera; default the scene's")
       ->type_name("NODE");
-  app.add_option("--codec", codec, "h264, jpeg, png or raw; default h264")
+  app.add_option("--codec", codec, "h264, hevc, av1, jpeg, png or raw; default h264")
       ->type_name("NAME")
       ->check(CLI::IsMember(codecs).description(""));
   app.add_option("--bitrate", options.stream.bitrate, "The most bits a second")->type_name("N");
   app.add_option("--fps", options.stream.max_fps, "The most frames a second; default 60")
       ->type_name("N");
+  app.add_flag("--exact", options.stream.exact, "Keep all detail while the camera moves");
   app.add_option("--replica", options.replica,
                  "In a fleet, which copy of the scene to view; default 0, its owner's")
       ->type_name("N");
@@ -82,7 +84,7 @@ int Main(int argc, char** argv) {
   options.shot.width = sized.width;
   options.shot.height = sized.height;
   if (!camera.empty()) options.shot.viewpoint = camera;
-  options.stream.codecs = {codecs.at(codec), Codec::kJpeg};
+  options.stream.codecs = {codecs.at(codec), Codec::kH264, Codec::kJpeg};
 
   const absl::Status status = Show(client, scene, viewer);
   if (!status.ok()) fmt::print(stderr, "scenecast-viewer: {}\n", std::string(status.message()));

@@ -224,7 +224,8 @@ class View::Stream {
                   frame.sharpened(),
                   std::chrono::microseconds(frame.render_microseconds()),
                   std::chrono::microseconds(frame.encode_microseconds()),
-                  std::move(*frame.mutable_data())};
+                  std::move(*frame.mutable_data()),
+                  frame.reduced()};
     } else {
       partial_.data += frame.data();
     }

@@ -82,6 +82,14 @@ Batcher::Source Batcher::SourceOf(Slot slot) const {
           instances == nullptr ? std::nullopt : std::optional<uint32_t>(count / each)};
 }
 
+std::optional<Slot> Batcher::SlotOf(float pixel) const {
+  if (!(pixel >= 1 && pixel <= static_cast<float>(store_.slots()))) return std::nullopt;
+  const Slot slot = static_cast<Slot>(pixel) - 1;
+  const StoredItem& item = store_[slot];
+  return item.chunk != nullptr && item.kind.role == Role::kSurface ? std::optional(slot)
+                                                                   : std::nullopt;
+}
+
 std::string Batcher::NameOf(Slot slot, bool part) const {
   const Source source = SourceOf(slot);
   return !part || source.part.empty() ? source.node->id

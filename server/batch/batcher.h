@@ -27,6 +27,9 @@ class Batcher {
     std::optional<uint32_t> instance;
   };
   Source SourceOf(Slot slot) const;
+  // The slot that a pixel of the ID image names. Nothing for none, and for a number that is no
+  // surface's: a device may give any.
+  std::optional<Slot> SlotOf(float pixel) const;
   // Of the surfaces of a node and all below it.
   void AddBounds(const scene::Replica::Node& node, assets::Bounds& bounds) const;
   // The ID of the node that a surface belongs to. With `part`, its part's name follows if it has

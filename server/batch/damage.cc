@@ -1,7 +1,5 @@
 #include "server/batch/damage.h"
 
-#include <glm/gtc/matrix_transform.hpp>
-
 namespace scenecast::batch {
 namespace {
 
@@ -11,16 +9,6 @@ using assets::Bounds;
 constexpr size_t kMostRectangles = 4;
 constexpr double kPassShare = 0.06;
 constexpr double kLargestShare = 0.75;
-
-// From a point relative to the camera to x and y in pixels, both times w, and to its depth in z.
-glm::dmat4 PixelsFromEye(const CullView& view) {
-  const glm::dmat4 camera_from_eye = glm::mat4_cast(glm::inverse(view.viewpoint.rotation));
-  const glm::dvec3 half(view.size.width / 2.0, view.size.height / 2.0, 1);
-  glm::dmat4 pixels = glm::translate(glm::scale(glm::dmat4(1), half), {1, 1, 0}) *
-                      view.viewpoint.clip_from_camera(view.size) * camera_from_eye;
-  for (int column = 0; column < 4; ++column) pixels[column].z = -camera_from_eye[column].z;
-  return pixels;
-}
 
 // In pixels. It covers the rounding in shaders, and lines and points, whose bounds have no width.
 double MarginOf(const FramePlan& plan) { return 2 + plan.widest_stroke; }
@@ -34,12 +22,10 @@ Rectangle Around(const Rectangle& a, const Rectangle& b) {
 class DamageRegion {
  public:
   DamageRegion(const FramePlan& plan, const CullView& view)
-      : pixels_from_eye_(PixelsFromEye(view)),
+      : pixels_from_eye_(view.PixelsFromEye()),
         whole_(view.size.width, view.size.height),
         near_(view.viewpoint.lens.near / 2),
-        margin_(MarginOf(plan)),
-        // Filament would draw its shadow map again for each.
-        most_(view.sun ? 1 : kMostRectangles) {
+        margin_(MarginOf(plan)) {
     for (const Draw& draw : plan.draws) content_.Add(draw.bounds, glm::dmat4(1));
   }
 
@@ -121,7 +107,7 @@ class DamageRegion {
         }
       }
       const auto [waste, a, b] = best;
-      if (region_.size() <= most_ && waste > kPassShare * whole_.x * whole_.y) return;
+      if (region_.size() <= kMostRectangles && waste > kPassShare * whole_.x * whole_.y) return;
       region_[a] = Around(region_[a], region_[b]);
       region_[b] = region_.back();
       region_.pop_back();
@@ -132,7 +118,6 @@ class DamageRegion {
   const glm::dvec2 whole_{};
   const double near_{};
   const double margin_{};
-  const size_t most_{};
   // Of all that may be shaded.
   Bounds content_;
   Region region_;
@@ -157,7 +142,7 @@ std::optional<Region> DamageOf(std::span<const ChangeLog::Change> changes, const
 }
 
 void Confine(const Region& region, const ItemStore& store, const CullView& view, FramePlan& plan) {
-  const glm::dmat4 rows = glm::transpose(PixelsFromEye(view));
+  const glm::dmat4 rows = glm::transpose(view.PixelsFromEye());
   // The planes around each rectangle, which face into it.
   std::vector<std::array<glm::dvec4, 4>> shafts;
   for (const Rectangle& rectangle : region) {
@@ -178,12 +163,15 @@ void Confine(const Region& region, const ItemStore& store, const CullView& view,
   };
 
   std::vector<ListEntry> list;
+  std::vector<IndexRange> ranges;
   bool depth_is_stale = false;
   for (Draw draw : std::exchange(plan.draws, {})) {
-    const auto entries = std::span(plan.list).subspan(draw.first_entry, draw.entries);
-    draw.first_entry = list.size();
-    for (const ListEntry& entry : entries) {
-      if (shows(store[entry.slot])) list.push_back(entry);
+    const size_t first_entry = std::exchange(draw.first_entry, list.size());
+    const size_t first_range = std::exchange(draw.first_range, ranges.size());
+    for (size_t i = 0; i < draw.entries; ++i) {
+      if (!shows(store[plan.list[first_entry + i].slot])) continue;
+      list.push_back(plan.list[first_entry + i]);
+      if (draw.kind == Draw::Kind::kIndexed) ranges.push_back(plan.ranges[first_range + i]);
     }
     draw.entries = list.size() - draw.first_entry;
     depth_is_stale = depth_is_stale || draw.clears_depth;
@@ -192,6 +180,7 @@ void Confine(const Region& region, const ItemStore& store, const CullView& view,
     plan.draws.push_back(draw);
   }
   plan.list = std::move(list);
+  plan.ranges = std::move(ranges);
 }
 
 }  // namespace scenecast::batch

@@ -3,16 +3,9 @@
 
 #include "image/bitmap.h"
 #include "server/batch/frame_plan.h"
+#include "server/batch/rectangle.h"
 
 namespace scenecast::batch {
-
-// In pixels from the bottom left. `high` lies just outside it.
-struct Rectangle {
-  glm::uvec2 low{0};
-  glm::uvec2 high{0};
-
-  image::Size size() const { return {high.x - low.x, high.y - low.y}; }
-};
 
 // They may overlap.
 using Region = std::vector<Rectangle>;

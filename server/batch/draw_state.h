@@ -28,6 +28,10 @@ struct DrawState {
   bool premultiplied = false;
   // Its particles read the depth of the opaque surfaces.
   bool soft = false;
+  // It is fully rough and no metal, so it reflects nothing.
+  bool matte = false;
+  // In pixels, if it is drawn as OpenGL's points. Otherwise 0.
+  float point_size = 0;
   uint8_t group = 0;
   // A surface that has its textures. Null if it has none.
   const assets::Surface* textured = nullptr;
@@ -54,7 +58,8 @@ struct DrawState {
 
   auto Settings() const {
     return std::tie(role, compositing, shader, lit, transmits, both_sides, depth_test,
-                    casts_shadows, receives_shadows, premultiplied, soft, group, code);
+                    casts_shadows, receives_shadows, premultiplied, soft, matte, point_size, group,
+                    code);
   }
 
   bool operator==(const DrawState& other) const {

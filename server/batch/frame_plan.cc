@@ -1,8 +1,11 @@
 #include "server/batch/frame_plan.h"
 
+#include <bit>
+
 #include "server/batch/draw_order.h"
 #include "server/batch/sprite_budget.h"
 #include "server/batch/sprite_order.h"
+#include "server/batch/visibility.h"
 
 namespace scenecast::batch {
 namespace {
@@ -12,37 +15,19 @@ constexpr uint64_t kFewestRepeatedIndices = 6144;
 // What ListEntry::last_triangle can count.
 constexpr uint64_t kMostTrianglesInAnEntry = 128;
 
-// A repeated draw numbers every vertex of every copy, so unused ones could take it past 32 bits.
-// The quads of lines and points share no corners.
-bool CanRepeat(const assets::Geometry& geometry) {
-  return !geometry.strokes() && geometry.positions.size() <= geometry.indices.size();
+// A vertex's number must fit a signed integer.
+constexpr uint64_t kMostVertexNumbers = 1 << 30;
+
+// Repeated and indexed draws number every vertex of every entry, so unused ones could take them
+// past 32 bits. The quads of lines and points share no corners.
+bool CanShareVertices(const assets::Geometry& geometry, const DrawState& state) {
+  return (!geometry.strokes() || state.point_size > 0) &&
+         geometry.positions.size() <= geometry.indices.size();
 }
 
 size_t CountSolid(const Gathered& gathered) {
   return std::ranges::count_if(gathered.batches,
                                [](const auto& batch) { return !batch.items.empty(); });
-}
-
-// It grows to a grid that stays with the world, and has 16 to 32 cells across it.
-assets::Bounds Steadied(const assets::Bounds& bounds, const glm::dvec3& eye) {
-  if (bounds.empty()) return bounds;
-  const glm::dvec3 size = glm::max(bounds.max - bounds.min, glm::length(bounds.half_size()) / 100);
-  const glm::dvec3 cell = glm::exp2(glm::floor(glm::log2(size + 1e-30)) - 4.0);
-  return {glm::floor((bounds.min + eye) / cell) * cell - eye,
-          glm::ceil((bounds.max + eye) / cell) * cell - eye};
-}
-
-void FindShadowBounds(const glm::dvec3& eye, FramePlan& plan) {
-  // Filament also asks whether anything in each of the two receives shadows.
-  uint64_t receiving = 0;
-  for (const Draw& draw : plan.draws) {
-    if (draw.state.receives_shadows) receiving |= draw.state.casts_shadows ? 2 : 4;
-    if (draw.state.casts_shadows) plan.casters.Add(draw.bounds, glm::dmat4(1));
-    plan.receivers.Add(draw.bounds, glm::dmat4(1));
-  }
-  plan.choices += receiving;
-  plan.casters = Steadied(plan.casters, eye);
-  plan.receivers = Steadied(plan.receivers, eye);
 }
 
 class Planner {
@@ -76,7 +61,7 @@ class Planner {
       if (next_blended_ < blended.size() && blended[next_blended_].item.state == run[0].state)
         continue;
       const Gathered::Batch& batch = gathered_.batches[run[0].state];
-      batch.state.role == Role::kParticles ? AddParticles(batch, run) : AddMixed(batch, run);
+      batch.state.role == Role::kParticles ? AddParticles(batch, run) : AddAny(batch, run);
       run.clear();
     }
     if (group > 0 && plan_.draws.size() > first_draw) plan_.draws[first_draw].clears_depth = true;
@@ -93,22 +78,73 @@ class Planner {
       return item.geometry * 2 + (item.mirrored ? 1 : 0);
     };
     absl::flat_hash_map<uint32_t, Use> uses;
-    for (const VisibleItem& item : batch.items)
-      uses[key(item)].indices += uint64_t{3} * triangles_[item.geometry];
+    for (const VisibleItem& item : batch.items) {
+      if (item.ranges == 0) uses[key(item)].indices += uint64_t{3} * triangles_[item.geometry];
+    }
+
     std::vector<std::vector<VisibleItem>> repeats;
     std::vector<VisibleItem> rest;
     for (const VisibleItem& item : batch.items) {
-      Use& use = uses[key(item)];
-      if (use.repeat == 0 && use.indices >= kFewestRepeatedIndices && repeated_ < kMostRepeated &&
-          CanRepeat(**gathered_.geometries[item.geometry])) {
+      const auto use = item.ranges == 0 ? uses.find(key(item)) : uses.end();
+      size_t none = 0;
+      size_t& repeat = use == uses.end() ? none : use->second.repeat;
+      if (use != uses.end() && repeat == 0 && use->second.indices >= kFewestRepeatedIndices &&
+          repeated_ < kMostRepeated &&
+          CanShareVertices(**gathered_.geometries[item.geometry], batch.state)) {
         ++repeated_;
         repeats.emplace_back();
-        use.repeat = repeats.size();
+        repeat = repeats.size();
       }
-      (use.repeat == 0 ? rest : repeats[use.repeat - 1]).push_back(item);
+      (repeat == 0 ? rest : repeats[repeat - 1]).push_back(item);
     }
     for (const std::vector<VisibleItem>& items : repeats) AddRepeated(batch, items);
-    if (!rest.empty()) AddMixed(batch, rest);
+    if (!rest.empty()) AddAny(batch, rest);
+  }
+
+  void AddAny(const Gathered::Batch& batch, std::span<const VisibleItem> items) {
+    bool possible = true;
+    bool needed = batch.state.point_size > 0;
+    uint64_t indices = 0;
+    for (const VisibleItem& item : items) {
+      possible = possible && CanShareVertices(**gathered_.geometries[item.geometry], batch.state);
+      needed = needed || item.ranges > 0;
+      if (item.ranges == 0) indices += uint64_t{item.twice ? 6U : 3U} * triangles_[item.geometry];
+    }
+    const bool fits = listed_ + indices <= kMostListedIndices || batch.state.point_size > 0;
+    if (!possible || !fits || !(needed || (view_.software && indices >= kFewestRepeatedIndices)))
+      return AddMixed(batch, items);
+    listed_ += indices;
+    AddIndexed(batch, items);
+  }
+
+  void AddIndexed(const Gathered::Batch& batch, std::span<const VisibleItem> items) {
+    const Draw empty{
+        .state = batch.state, .kind = Draw::Kind::kIndexed, .bounds = {batch.min, batch.max}};
+    Draw* draw = nullptr;
+    const auto add = [&](const VisibleItem& item, bool flipped) {
+      const assets::Geometry& geometry = **gathered_.geometries[item.geometry];
+      const uint32_t span = std::bit_ceil(geometry.positions.size());
+      const IndexRange whole = geometry.indices;
+      for (const IndexRange& range :
+           item.ranges == 0 ? std::span(&whole, 1)
+                            : std::span(gathered_.ranges).subspan(item.first_range, item.ranges)) {
+        if (draw == nullptr ||
+            (draw->entries + 1) * uint64_t{std::max(draw->span, span)} > kMostVertexNumbers) {
+          draw = &plan_.draws.emplace_back(empty);
+          draw->first_entry = plan_.list.size();
+          draw->first_range = plan_.ranges.size();
+        }
+        draw->span = std::max(draw->span, span);
+        ++draw->entries;
+        plan_.list.push_back({item.slot, 0, flipped, addresses_[item.geometry].vertices});
+        plan_.ranges.push_back(range);
+      }
+    };
+    for (const VisibleItem& item : items) {
+      if (item.twice) add(item, !item.mirrored);
+      add(item, item.mirrored);
+    }
+    plan_.items += items.size();
   }
 
   void AddRepeated(const Gathered::Batch& batch, std::span<const VisibleItem> items) {
@@ -119,6 +155,7 @@ class Planner {
       plan_.list.push_back({item.slot, 0, any.mirrored, addresses_[any.geometry].vertices});
     plan_.items += items.size();
     AddDraws({.state = batch.state,
+              .kind = Draw::Kind::kRepeated,
               .repeated = geometry,
               .flipped = any.mirrored,
               .span = static_cast<uint32_t>((*geometry)->positions.size()),
@@ -163,6 +200,7 @@ class Planner {
     }
     plan_.items += plan_.list.size() - first;
     Draw draw{.state = batch.state,
+              .kind = Draw::Kind::kRepeated,
               .repeated = gathered_.geometries[items[0].geometry],
               .span = 4,
               .bounds = {batch.min, batch.max}};
@@ -191,6 +229,7 @@ class Planner {
   SpriteOrder sprite_order_;
   size_t next_blended_ = 0;
   size_t repeated_ = 0;
+  uint64_t listed_ = 0;
 };
 
 }  // namespace
@@ -209,12 +248,15 @@ FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeo
     gathered = Gather(store, view, /*thrifty=*/true);
     ++gathered.choices;
   }
+  SelectVisible(store, view, gathered);
   plan.choices = gathered.choices;
+  plan.reduced = gathered.reduced;
+  plan.simplifiable = gathered.simplifiable;
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
   Planner planner(store, view, gathered, place(gathered.geometries), plan);
   for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
-  if (view.sun) FindShadowBounds(view.viewpoint.position, plan);
+  plan.kept_points = std::move(gathered.kept_points);
   plan.animated = std::ranges::any_of(plan.draws, [](const Draw& draw) {
     return draw.state.code != nullptr && draw.state.code->animated;
   });

@@ -16,6 +16,8 @@ inline constexpr size_t kDrawBudget = 2048;
 // No draw has more indices, but for one of a single geometry.
 inline constexpr uint32_t kMostMixedIndices = 3 << 20;
 inline constexpr uint32_t kMostRepeatedIndices = 3 << 18;
+// A frame lists this many indices by choice. Points and levels of detail may need more.
+inline constexpr uint64_t kMostListedIndices = 12 << 20;
 // A frame has at most this many repeated geometries.
 inline constexpr size_t kMostRepeated = 256;
 
@@ -27,26 +29,38 @@ struct GeometryAddress {
   uint32_t indices = 0;
 };
 
-// As pull.glsl reads it. In a mixed draw it stands for some triangles of an item, and in a repeated
-// one for all of them.
+// As pull.glsl reads it. In a mixed draw it stands for some triangles of an item, in an indexed one
+// for a range of them, and in a repeated one for all.
 struct ListEntry {
   uint32_t slot : 24;
   uint32_t last_triangle : 7;
   // Its triangles are wound the other way.
   uint32_t flipped : 1;
-  // The first index in a mixed draw, and the first vertex in a repeated one.
+  // The first index in a mixed draw, and the first vertex in the others.
   uint32_t address;
 
   bool operator==(const ListEntry&) const = default;
 };
 
 struct Draw {
+  enum class Kind : uint8_t {
+    // Any geometries, whose indices shaders fetch. It shades each corner of each triangle.
+    kMixed,
+    // Any triangles or points, whose indices are uploaded for the frame. It shades each vertex
+    // once.
+    kIndexed,
+    // Every entry is one geometry, whose indices stay on the device. It shades each vertex once
+    // too.
+    kRepeated,
+  };
+
   DrawState state;
-  // Set if every entry is this geometry, which lets the GPU shade each vertex once. Otherwise the
-  // draw is mixed: it takes any geometries, and shades each corner of each triangle.
-  const assets::GeometryRef* repeated = nullptr;
+  Kind kind = Kind::kMixed;
   // For a repeated one.
+  const assets::GeometryRef* repeated = nullptr;
   bool flipped = false;
+  // For an indexed one. Each entry has a range.
+  uint32_t first_range = 0;
   uint32_t first_entry = 0;
   uint32_t entries = 0;
   // The vertices that each entry has.
@@ -56,13 +70,19 @@ struct Draw {
   // Relative to the camera.
   assets::Bounds bounds;
 
-  // Filament may draw the others in any order, and draws them first.
+  // The others are drawn first, and their order matters only where they tie.
   bool ordered() const { return !state.solid() || state.group > 0; }
 };
 
 struct FramePlan {
   std::vector<Draw> draws;
   std::vector<ListEntry> list;
+  // They last until the next Trim of the view's levels of detail.
+  std::vector<IndexRange> ranges;
+  // These three are as in Gathered.
+  std::vector<std::vector<uint32_t>> kept_points;
+  bool reduced = false;
+  uint64_t simplifiable = 0;
   // Some blended items or groups are out of order, to stay within the budget.
   bool coarse = false;
   // Some particles were left out.
@@ -72,14 +92,10 @@ struct FramePlan {
   // A shader of it reads the time.
   bool animated = false;
   size_t items = 0;
-  // As in Gathered, and with those of the plan itself.
+  // As in Gathered.
   uint64_t choices = 0;
   // Of lines and points, in pixels.
   float widest_stroke = 0;
-  // With a sun, these hold the draws that cast its shadows, and all the draws. They change only in
-  // steps, so that the shadow map seldom moves with a node.
-  assets::Bounds casters;
-  assets::Bounds receivers;
 
   // Whether any draw does.
   bool Projects() const;
@@ -89,7 +105,7 @@ struct FramePlan {
 using PlaceGeometries =
     std::function<std::vector<GeometryAddress>(std::span<const assets::GeometryRef* const>)>;
 
-// The plan depends on the items and the view alone, but for its slots and addresses. It lasts
+// An exact plan depends on the items and the view alone, but for its slots and addresses. It lasts
 // until the store changes.
 FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeometries& place);
 

@@ -9,26 +9,31 @@ namespace {
 constexpr size_t kMostFloors = 32;
 // Shadows look for their floor among this many of the widest blended surfaces.
 constexpr size_t kMostBlendedFloors = 64;
+// Fewer points share a draw with others, as quads. So do wider ones: OpenGL drops a point whose
+// middle is out of view, and pull.glsl makes up for that only roughly.
+constexpr size_t kFewestNativePoints = 1024;
+constexpr float kWidestNativePoint = 4;
 
 // The planes of a camera's frustum, relative to the camera.
 class Frustum {
  public:
-  enum Verdict { kInside, kPartly, kShadesOnly, kOutside };
+  enum Verdict { kInside, kPartly, kOutside };
 
   explicit Frustum(const CullView& view) {
     const scene::Lens& lens = view.viewpoint.lens;
     const glm::dvec2 half = lens.HalfExtentAt(0, view.size);
     const glm::dvec2 slope = lens.HalfExtentAt(1, view.size) - half;
+    // What lies beyond a sun's map still tells which slabs are floors.
+    const double far = view.sun ? HUGE_VAL : lens.far;
     const std::array<glm::dvec4, 6> inward = {{{0, 0, -1, -lens.near},
-                                               {0, 0, 1, lens.far},
+                                               {0, 0, 1, far},
                                                {1, 0, -slope.x, half.x},
                                                {-1, 0, -slope.x, half.x},
                                                {0, 1, -slope.y, half.y},
                                                {0, -1, -slope.y, half.y}}};
     for (size_t i = 0; i < planes_.size(); ++i) {
       const glm::dvec3 normal = view.viewpoint.rotation * glm::dvec3(inward[i]);
-      planes_[i] = {normal, glm::abs(normal), inward[i].w,
-                    view.sun && glm::dot(normal, *view.sun) > 0};
+      planes_[i] = {normal, glm::abs(normal), inward[i].w};
     }
   }
 
@@ -37,8 +42,8 @@ class Frustum {
     for (const Plane& plane : planes_) {
       const double distance = glm::dot(plane.normal, center) + plane.offset;
       const double reach = glm::dot(plane.magnitudes, half_size);
-      if (distance < -reach && !plane.lets_shadows_in) return kOutside;
-      if (distance < reach) verdict = std::max(verdict, distance < -reach ? kShadesOnly : kPartly);
+      if (distance < -reach) return kOutside;
+      if (distance < reach) verdict = kPartly;
     }
     return verdict;
   }
@@ -48,7 +53,6 @@ class Frustum {
     glm::dvec3 normal;
     glm::dvec3 magnitudes;
     double offset;
-    bool lets_shadows_in;
   };
 
   std::array<Plane, 6> planes_{};
@@ -158,7 +162,8 @@ class Gatherer {
     item.slot = slot;
     item.mirrored = stored.kind.mirrored;
     const DrawState& state = gathered_.batches[item.state].state;
-    if (verdict == Frustum::kShadesOnly && !state.casts_shadows) return;
+    if (state.casts_shadows && stored.kind.double_sided && store_.table().FacesCamera(slot))
+      gathered_.casters_turn = true;
 
     const Box box{exact_center, stored.half_size};
     const glm::vec3& half = box.half_size;
@@ -310,16 +315,32 @@ class Gatherer {
         state.group = thrifty_ ? 0 : kind.draw_group;
         state.soft = kind.soft && state.group == 0;
         // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
-        state.casts_shadows = (view_.sun || view_.casters_only) && state.solid() &&
-                              state.group == 0 &&
+        state.casts_shadows = view_.casters_only && state.solid() && state.group == 0 &&
                               (thrifty_ || (kind.casts_shadows && !shape.strokes()));
         state.receives_shadows = thrifty_ || kind.receives_shadows;
+        if (!thrifty_ && kind.role == Role::kSurface && state.solid() && state.code == nullptr)
+          Specialize(shape, surface, state);
       }
     }
     // First, so that it stays first when items are sorted by state.
     if (state.transmits) IndexOf(state.Filter());
     item.state = IndexOf(state);
     return item;
+  }
+
+  // Lets a solid surface have a cheaper shader.
+  void Specialize(const assets::Geometry& shape, const assets::Surface& surface,
+                  DrawState& state) const {
+    if (view_.drawn_whole && shape.topology == assets::Topology::kPoints &&
+        shape.indices.size() >= std::max(kFewestNativePoints, shape.positions.size()) &&
+        shape.width <= kWidestNativePoint && !shape.deforms() && shape.finishes.empty() &&
+        !surface.rich()) {
+      state.shader = Shader::kPlain;
+      state.point_size = shape.width;
+    }
+    state.matte = state.lit && state.shader == Shader::kPlain && surface.roughness == 1 &&
+                  surface.metallic == 0 &&
+                  surface.maps[assets::kMetallicRoughnessMap].image == nullptr;
   }
 
   uint32_t IndexOf(const DrawState& state) {

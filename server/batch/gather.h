@@ -1,23 +1,14 @@
 // Finds the items that a frame needs, and the state that each is drawn in.
 #pragma once
 
+#include "server/batch/cull_view.h"
 #include "server/batch/draw_state.h"
 #include "server/batch/item_store.h"
-#include "server/scene/shot.h"
 
 namespace scenecast::batch {
 
-struct CullView {
-  scene::Viewpoint viewpoint;
-  image::Size size;
-  // The way that a light with a shadow map shines. What is out of view may then shade what is in
-  // it.
-  std::optional<glm::dvec3> sun;
-  // How many times over its particles may cover the picture.
-  double particle_overdraw = HUGE_VAL;
-  // It is a light's own, for a shadow map of ours.
-  bool casters_only = false;
-};
+// Some of a geometry's triangles or points, as the numbers of its vertices.
+using IndexRange = std::span<const uint32_t>;
 
 // An item in a frame.
 struct VisibleItem {
@@ -28,6 +19,9 @@ struct VisibleItem {
   bool mirrored : 1 = false;
   // It is double-sided and its state is not, so its back faces are drawn and then its front faces.
   bool twice : 1 = false;
+  // In the ranges of `Gathered`. With none, all of its geometry is drawn.
+  uint32_t first_range = 0;
+  uint32_t ranges = 0;
 };
 
 struct SortedItem {
@@ -59,11 +53,21 @@ struct Gathered {
   // A hash of the choices that one item makes for another: which slabs are floors, and which
   // shadows lie on blended ones.
   uint64_t choices = 0;
+  // Something that casts a shadow turns to the camera.
+  bool casters_turn = false;
+
+  // SelectVisible sets the rest. Ranges lie in levels of detail, or in `kept_points`.
+  std::vector<IndexRange> ranges;
+  std::vector<std::vector<uint32_t>> kept_points;
+  // Something is coarser, or is left out though it might show.
+  bool reduced = false;
+  // The triangles in view that levels of detail stood in for.
+  uint64_t simplifiable = 0;
 };
 
 // With `thrifty`, a material has at most three states but for floors. Every item is then in group
-// 0 and has the same shader, lines and points are lit as triangles are, glass tints nothing, and
-// all cast and receive shadows.
+// 0 and has the same shader, lines and points are lit as triangles are and drawn as quads, glass
+// tints nothing, and all cast and receive shadows.
 Gathered Gather(const ItemStore& store, const CullView& view, bool thrifty);
 
 }  // namespace scenecast::batch

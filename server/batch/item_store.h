@@ -55,6 +55,7 @@ class ItemStore {
   void Settle();
 
   const StoredItem& operator[](Slot slot) const { return items_[slot]; }
+  size_t slots() const { return items_.size(); }
   using Cell = std::array<double, 4>;
   const absl::node_hash_map<Cell, Chunk>& chunks() const { return chunks_; }
   assets::Bounds FramedBounds();

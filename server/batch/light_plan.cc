@@ -39,22 +39,14 @@ void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& n
 }
 
 bool NeedsOwnShading(const PlacedLight& light) {
-  return light.layer_mask != UINT32_MAX || light.texture != nullptr ||
-         (light.shadow && !(light.shadow->plain && light.directional()));
+  return light.directional() || light.layer_mask != UINT32_MAX || light.texture != nullptr ||
+         light.shadow;
 }
 
-uint32_t FeaturesOf(const std::vector<PlacedLight>& lights) {
-  uint32_t features =
-      std::ranges::count_if(lights, &PlacedLight::directional) > 1 ? kOwnLights : 0U;
-  for (const PlacedLight& light : lights) {
-    if (NeedsOwnShading(light)) features |= kOwnLights;
-    if (light.texture != nullptr) features |= kSpotTextures;
-    if (!light.shadow) continue;
-    features |= kShadows;
-    if (light.shadow->filter == ShadowSettings::Filter::kSoft) features |= kSoftShadows;
-    if (light.shadow->contact > 0) features |= kContactShadows;
-  }
-  return features;
+bool CanBeMain(const PlacedLight& sun) {
+  return sun.layer_mask == UINT32_MAX &&
+         (!sun.shadow || (sun.shadow->cascades == 1 && sun.shadow->contact == 0 &&
+                          sun.shadow->filter != ShadowSettings::Filter::kSoft));
 }
 
 // At most how many cells a light reaches. 0 if it lights nothing that shows.
@@ -100,12 +92,29 @@ SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
          lamp->layer_mask, lamp->texture});
   }
   std::ranges::move(of_models, std::back_inserter(lights.shining));
-  lights.features = FeaturesOf(lights.shining);
   return lights;
 }
 
-LightPlan PlanLights(const std::vector<PlacedLight>& lights, bool own_shading,
-                     const scene::Viewpoint& viewpoint, image::Size size) {
+uint32_t FeaturesOf(const std::vector<PlacedLight>& lights) {
+  const auto sun = std::ranges::find_if(lights, &PlacedLight::directional);
+  uint32_t features = 0;
+  for (const PlacedLight& light : lights) {
+    if (sun != lights.end() && &light == &*sun && CanBeMain(light)) {
+      features |= kMainLight | (light.shadow ? kMainShadow : 0U);
+      continue;
+    }
+    if (NeedsOwnShading(light)) features |= kOwnLights;
+    if (light.texture != nullptr) features |= kSpotTextures;
+    if (!light.shadow) continue;
+    features |= kShadows;
+    if (light.shadow->filter == ShadowSettings::Filter::kSoft) features |= kSoftShadows;
+    if (light.shadow->contact > 0) features |= kContactShadows;
+  }
+  return features;
+}
+
+LightPlan PlanLights(const std::vector<PlacedLight>& lights, const scene::Viewpoint& viewpoint,
+                     image::Size size) {
   struct Candidate {
     const PlacedLight* light;
     double cells;
@@ -116,8 +125,7 @@ LightPlan PlanLights(const std::vector<PlacedLight>& lights, bool own_shading,
   std::vector<Candidate> candidates;
   for (const PlacedLight& light : lights) {
     if (light.directional()) {
-      if (plan.own.size() < kMostDirectional)
-        (own_shading ? plan.own : plan.clustered).push_back(light);
+      if (plan.own.size() < kMostDirectional) plan.own.push_back(light);
     } else if (const double cells = CellsOf(light, viewpoint, size); cells > 0) {
       const glm::dvec3 way = light.position - viewpoint.position;
       const float brightest = std::max({light.color.r, light.color.g, light.color.b});

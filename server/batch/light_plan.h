@@ -6,8 +6,9 @@
 
 namespace scenecast::batch {
 
-// What a frame needs of lighting.glsl, which has the same bits. With none, Filament lights it all.
+// What a picture's lights need of lighting.glsl, which has the same bits.
 enum Feature : uint32_t {
+  // Some are in the table of lights. The next four are of those.
   kOwnLights = 1,
   kShadows = 2,
   kSoftShadows = 4,
@@ -15,6 +16,9 @@ enum Feature : uint32_t {
   kSpotTextures = 16,
   kProbes = 32,
   kAerialPerspective = 64,
+  // The first light is a plain directional one, which shaders take from their uniforms.
+  kMainLight = 128,
+  kMainShadow = 256,
 };
 
 // Point and spot lights that need our own shading, in one picture.
@@ -39,21 +43,21 @@ struct SceneLights {
   std::vector<PlacedLight> shining;
   // Hidden ones count too.
   bool any = false;
-  // It goes by all of them, so that a moving camera never needs another shader.
-  uint32_t features = 0;
 };
 
 SceneLights LightsOf(const scene::Replica& replica, scene::Quality quality);
 
+// It goes by all that shine, so that a moving camera never needs another shader.
+uint32_t FeaturesOf(const std::vector<PlacedLight>& lights);
+
 struct LightPlan {
-  // For Filament. One at most is directional.
+  // Points and spots, for Filament.
   std::vector<PlacedLight> clustered;
   // For lighting.glsl, from the one that matters most.
   std::vector<PlacedLight> own;
 };
 
-// With `own_shading`, all directional lights are among `own`.
-LightPlan PlanLights(const std::vector<PlacedLight>& lights, bool own_shading,
-                     const scene::Viewpoint& viewpoint, image::Size size);
+LightPlan PlanLights(const std::vector<PlacedLight>& lights, const scene::Viewpoint& viewpoint,
+                     image::Size size);
 
 }  // namespace scenecast::batch

@@ -31,22 +31,47 @@ Bounds SeenBy(const glm::dquat& rotation, const Bounds& bounds) {
   return seen;
 }
 
-// `box` is along the light's axes, from the viewpoint's position. The width goes in steps and the
-// middle by whole texels, so that edges do not crawl as the camera moves.
+// `box` is along the light's axes, from the viewpoint's position. The middle goes by whole texels,
+// so that edges do not crawl as the camera moves.
 void Cover(const Bounds& box, CullView& map) {
+  // Of its width.
+  constexpr double kStep = 1.0 / 32;
   scene::Viewpoint& light = map.viewpoint;
-  const double wanted =
-      2 * std::max({box.half_size().x, box.half_size().y, 1e-9}) * (1 + 8.0 / map.size.width);
+  const double wanted = 2 * std::max({box.half_size().x, box.half_size().y, 1e-9}) *
+                        (1 + 1.1 * kStep + 8.0 / map.size.width);
   const double width = std::exp2(std::ceil(8 * std::log2(wanted)) / 8);
-  const double texel = width / map.size.width;
+  const double step = width * kStep;
+  const double slice = std::exp2(std::ceil(std::log2(width + box.half_size().z))) * kStep;
   const glm::dvec3 from = glm::inverse(light.rotation) * light.position;
-  const glm::dvec2 middle =
-      glm::round(glm::dvec2(from + box.center()) / texel) * texel - glm::dvec2(from);
-  const double margin = (width + box.half_size().z) / 100;
-  light.position += light.rotation * glm::dvec3(middle, box.max.z + 2 * margin);
+  const glm::dvec2 middle = glm::round(glm::dvec2(from + box.center()) / step) * step;
+  const double top = (std::ceil((from.z + box.max.z) / slice) + 1) * slice;
+  const double bottom = (std::floor((from.z + box.min.z) / slice) - 1) * slice;
+  light.position = light.rotation * glm::dvec3(middle, top);
   light.lens.orthographic_height = width;
-  light.lens.near = margin;
-  light.lens.far = box.max.z - box.min.z + 3 * margin;
+  light.lens.near = slice / 2;
+  light.lens.far = top - bottom;
+}
+
+void FitToCasters(const ItemStore& store, ShadowMap& map) {
+  const Gathered gathered = Gather(store, map.view, /*thrifty=*/false);
+  Bounds casters;
+  for (const Gathered::Batch& batch : gathered.batches) {
+    if (batch.items.empty()) continue;
+    casters.Add({batch.min, batch.max}, glm::dmat4(1));
+    map.unsteady = map.unsteady || batch.state.code != nullptr;
+  }
+  map.empty = casters.empty();
+  map.unsteady = map.unsteady || gathered.casters_turn;
+  map.sways = std::ranges::any_of(gathered.geometries,
+                                  [](const auto* geometry) { return (*geometry)->sways; });
+  map.choices = gathered.choices;
+  const scene::Lens& lens = map.view.viewpoint.lens;
+  if (map.empty || !lens.orthographic_height) return;
+  const double half = *lens.orthographic_height / 2;
+  const Bounds seen = SeenBy(map.view.viewpoint.rotation, casters);
+  const Bounds box{glm::max(seen.min, {-half, -half, -lens.far}),
+                   glm::min(seen.max, {half, half, 0})};
+  Cover({glm::min(box.min, box.max), box.max}, map.view);
 }
 
 void AddCascades(const PlacedLight& light, const Bounds& content, const CullView& camera,
@@ -124,7 +149,8 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& 
     ShadowMap map{i,
                   {.viewpoint = {light.position, light.rotation},
                    .size = {side, side},
-                   .casters_only = true}};
+                   .casters_only = true,
+                   .software = camera.software}};
     map.view.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
     light.directional() ? AddCascades(light, content, camera, map, plan.maps)
                         : AddFaces(light, map, plan.maps);
@@ -133,17 +159,8 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& 
   for (const ShadowMap& map : plan.maps) texels += map.view.size.pixels();
   if (texels > kMostTexels) return PlanShadows(lights, store, camera, largest / 2);
   if (texels > 0) PackTiles(plan);
+  for (ShadowMap& map : plan.maps) FitToCasters(store, map);
   return plan;
-}
-
-void FitToCasters(const Bounds& casters, CullView& map) {
-  const scene::Lens& lens = map.viewpoint.lens;
-  if (!lens.orthographic_height) return;
-  const double half = *lens.orthographic_height / 2;
-  const Bounds seen = SeenBy(map.viewpoint.rotation, casters);
-  const Bounds box{glm::max(seen.min, {-half, -half, -lens.far}),
-                   glm::min(seen.max, {half, half, 0})};
-  Cover({glm::min(box.min, box.max), box.max}, map);
 }
 
 }  // namespace scenecast::batch

@@ -16,10 +16,12 @@ struct ShadowMap {
   // In the layers of one texture.
   uint32_t layer = 0;
   glm::uvec2 corner{0};
-  // It has no caster, and was not drawn.
+  // It has no caster, and is not drawn.
   bool empty = true;
-  // As in the FramePlan that it was drawn from.
+  // Of its casters: wind moves some, and some depend on the camera or on a shader.
   bool sways = false;
+  bool unsteady = false;
+  // As in Gathered.
   uint64_t choices = 0;
 };
 
@@ -31,12 +33,10 @@ struct ShadowPlan {
   uint32_t layers = 0;
 };
 
+// A directional light's map is spread over no more than its casters, and moves in steps. So it
+// mostly stays as it is, to the bit, while the camera or a caster moves.
 // No map has more than `largest` texels along a side.
 ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& store,
                        const CullView& camera, uint32_t largest);
-
-// Spreads a directional light's map over no more than its casters, whose bounds are relative to its
-// viewpoint.
-void FitToCasters(const assets::Bounds& casters, CullView& map);
 
 }  // namespace scenecast::batch

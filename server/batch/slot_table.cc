@@ -9,6 +9,7 @@
 namespace scenecast::batch {
 namespace {
 
+constexpr double kStepsPerMetre = 65536;
 // With more scattered writes than this, one upload of all that they span is the cheaper.
 constexpr size_t kMostRunsInAPage = 32;
 
@@ -18,7 +19,6 @@ glm::uvec4 Bits(const glm::vec4& numbers) { return glm::floatBitsToUint(numbers)
 }  // namespace
 
 FixedPoint ToFixedPoint(const glm::dvec3& point) {
-  constexpr double kStepsPerMetre = 65536;
   // The difference of any two must fit as well.
   constexpr double kMostSteps = 0x1p61;
   FixedPoint fixed;
@@ -98,6 +98,18 @@ void SlotTable::Write(Slot slot, const DrawItem& item, bool mirrored) {
                glm::uvec4(Pack(item.tint.r, item.tint.g), Pack(item.tint.b, item.tint.a),
                           flags | item.owner << 8,
                           item.kind.role == Role::kSurface ? item.kind.layers : item.receivers)});
+}
+
+glm::dmat4 SlotTable::EyeFromItem(Slot slot, const glm::dvec3& eye) const {
+  const Record& record = RecordOf(slot);
+  glm::dmat4 transform(1);
+  for (int axis = 0; axis < 3; ++axis) {
+    const glm::dvec4 column = glm::uintBitsToFloat(record[axis]);
+    const auto steps = static_cast<int64_t>(uint64_t{record[3][axis]} << 32 | record[4][axis]);
+    transform[axis] = {glm::dvec3(column), 0};
+    transform[3][axis] = static_cast<double>(steps) / kStepsPerMetre - eye[axis] + column.w;
+  }
+  return transform;
 }
 
 void SlotTable::Write(Slot slot, const assets::Surface& surface, Slot mappings) {

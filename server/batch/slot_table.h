@@ -37,6 +37,10 @@ class SlotTable {
   // `mappings` is the span that its maps' went to.
   void Write(Slot slot, const assets::Surface& surface, Slot mappings);
 
+  // Of a slot that holds an item. The first is for one that does not face the camera.
+  glm::dmat4 EyeFromItem(Slot slot, const glm::dvec3& eye) const;
+  bool FacesCamera(Slot slot) const { return (RecordOf(slot)[5].z & 3) != 0; }
+
   // Slots that follow one another. Shaders read it as one list of texels.
   struct Span {
     Slot first = 0;
@@ -65,6 +69,9 @@ class SlotTable {
     std::vector<uint16_t> written;
   };
 
+  const Record& RecordOf(Slot slot) const {
+    return pages_[slot / kSlotsPerPage]->records[slot % kSlotsPerPage];
+  }
   Slot Grow(uint32_t slots);
   void Write(Slot slot, const Record& record);
 

@@ -2,13 +2,11 @@
 
 #include "image/jpeg.h"
 #include "image/png.h"
-#include "server/encode/h264_encoder.h"
 #include "wire/errors.h"
 
 namespace scenecast::encode {
 namespace {
 
-// JPEG, PNG and raw, whose frames each stand alone.
 class PictureEncoder final : public Encoder {
  public:
   explicit PictureEncoder(v1::Codec codec) : codec_(codec) {}
@@ -18,9 +16,8 @@ class PictureEncoder final : public Encoder {
     return codec_ == v1::CODEC_PNG ? "libspng" : "raw";
   }
 
-  bool Serves(const EncoderSettings& settings) const override { return settings.codec == codec_; }
-
-  absl::StatusOr<Packet> Encode(const image::Bitmap& bitmap, const FrameOptions& options) override {
+  absl::StatusOr<Packet> Encode(const Pixels& pixels, const FrameOptions& options) override {
+    const image::Bitmap& bitmap = pixels.color;
     if (codec_ == v1::CODEC_RAW) return Packet{{bitmap.rgba.begin(), bitmap.rgba.end()}};
     const int quality = (options.sharp ? 95 : 85) - options.coarsening * 80 / kMaxCoarsening;
     absl::StatusOr<std::string> file =
@@ -36,29 +33,8 @@ class PictureEncoder final : public Encoder {
 
 }  // namespace
 
-std::vector<std::string> ProbeH264Encoders(const std::string& choice) {
-  // A build of FFmpeg lists encoders that the machine lacks, and some GPUs have no video engine.
-  const EncoderSettings settings{.size = {320, 240}};
-  const image::Bitmap black{settings.size, std::vector<uint8_t>(settings.size.pixels() * 4)};
-  std::vector<std::string> working;
-  for (const std::string name : {kNvenc, kVaapi, kX264}) {
-    if (choice != "auto" && !name.ends_with(choice) && name != kX264) continue;
-    const auto encoder = OpenH264Encoder(name, settings);
-    if (encoder.ok() && (*encoder)->Encode(black, {}).ok()) working.push_back(name);
-  }
-  return working;
-}
-
-absl::StatusOr<std::unique_ptr<Encoder>> OpenEncoder(
-    const EncoderSettings& settings, const std::vector<std::string>& h264_encoders) {
-  if (settings.codec != v1::CODEC_H264) return std::make_unique<PictureEncoder>(settings.codec);
-  absl::StatusOr<std::unique_ptr<Encoder>> encoder =
-      wire::Error(v1::REASON_ENCODE_FAILED, "the server has no H.264 encoder");
-  for (const std::string& name : h264_encoders) {
-    encoder = OpenH264Encoder(name, settings);
-    if (encoder.ok()) break;
-  }
-  return encoder;
+std::unique_ptr<Encoder> OpenPictureEncoder(v1::Codec codec) {
+  return std::make_unique<PictureEncoder>(codec);
 }
 
 }  // namespace scenecast::encode

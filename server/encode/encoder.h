@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
-#include <vector>
 
 #include <absl/status/statusor.h>
 
@@ -16,9 +16,11 @@ struct EncoderSettings {
   v1::Codec codec = v1::CODEC_H264;
   image::Size size;
   v1::H264Profile profile = v1::H264_PROFILE_HIGH;
-  // These two set H.264's level, and steer a hardware encoder's own rate control.
   double fps = 60;
+  // The most that the view asks for.
   uint64_t bitrate = 20'000'000;
+
+  bool operator==(const EncoderSettings&) const = default;
 };
 
 // The most that a frame can be coarsened. Six steps about halve its size.
@@ -28,7 +30,16 @@ struct FrameOptions {
   bool keyframe = false;
   // High quality, for a picture that has come to rest.
   bool sharp = false;
+  // An encoder follows one of these two. The second is what the link carries, or 0 for no change.
   int coarsening = 0;
+  uint64_t bitrate = 0;
+};
+
+struct Pixels {
+  const image::Bitmap& color;
+  // For video, in place of the colour's bytes: the rows of Y and then those of interleaved U and V,
+  // at the padded size and with one stride.
+  std::span<const uint8_t> nv12 = {};
 };
 
 struct Packet {
@@ -41,20 +52,15 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
   virtual std::string name() const = 0;
-  // Whether it can go on under new settings, with no keyframe.
-  virtual bool Serves(const EncoderSettings& settings) const = 0;
-  virtual absl::StatusOr<Packet> Encode(const image::Bitmap& bitmap,
-                                        const FrameOptions& options) = 0;
+  virtual absl::StatusOr<Packet> Encode(const Pixels& pixels, const FrameOptions& options) = 0;
 };
 
-inline bool IsLossy(v1::Codec codec) { return codec == v1::CODEC_H264 || codec == v1::CODEC_JPEG; }
+inline bool IsVideo(v1::Codec codec) {
+  return codec == v1::CODEC_H264 || codec == v1::CODEC_HEVC || codec == v1::CODEC_AV1;
+}
+inline bool IsLossy(v1::Codec codec) { return IsVideo(codec) || codec == v1::CODEC_JPEG; }
 
-// The H.264 encoders that open on this machine and give a frame, best first. `choice` is "auto",
-// "nvenc", "vaapi" or "x264". x264 ends the list in any case, if it is there.
-std::vector<std::string> ProbeH264Encoders(const std::string& choice);
-
-// For H.264 it takes the first of `h264_encoders` that opens for these settings.
-absl::StatusOr<std::unique_ptr<Encoder>> OpenEncoder(const EncoderSettings& settings,
-                                                     const std::vector<std::string>& h264_encoders);
+// For JPEG, PNG and raw, whose frames each stand alone.
+std::unique_ptr<Encoder> OpenPictureEncoder(v1::Codec codec);
 
 }  // namespace scenecast::encode

@@ -8,11 +8,7 @@
 #include <libyuv/planar_functions.h>
 #include <libyuv/scale_argb.h>
 
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define SCENECAST_WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
-#else
-#define SCENECAST_WIDEST_VECTORS
-#endif
+#include "image/widest_vectors.h"
 
 namespace scenecast::encode {
 namespace {

@@ -68,6 +68,9 @@ struct Limits {
   uint64_t max_shot_materials = 64;
   uint64_t max_frame_seconds = 60;
   uint64_t upload_slice_milliseconds = 4;
+  uint64_t target_frame_microseconds = 16'667;
+  uint64_t max_video_memory_bytes = 2 * QuarterOfMemory();
+  uint64_t max_lod_memory_bytes = QuarterOfMemory() / 4;
   uint64_t max_scene_memory_bytes = QuarterOfMemory();
   uint64_t max_watches = 256;
   uint64_t retained_revisions = 10'000;

@@ -1,4 +1,5 @@
 scenecast_library(scenecast_overlay
-  SOURCES bidi.cc collider_lines.cc compositor.cc highlights.cc panels.cc typesetter.cc
+  SOURCES bidi.cc collider_lines.cc compositor.cc highlights.cc panel_cache.cc panel_rasterizer.cc
+          panels.cc typesetter.cc
   PUBLIC scenecast_scene
   PRIVATE PkgConfig::fonts)

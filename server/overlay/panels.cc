@@ -42,19 +42,24 @@ std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Vi
                               ? std::min(std::round(*panel.height * pixels_a_metre * 8) / 8, 512.0)
                               : panel.text.size;
         if (em >= 1 && glm::length(point) < 1e5)
-          labels.push_back({&panel, point, static_cast<float>(em / panel.text.size), node.opacity,
+          labels.push_back({{node.record, &panel},
+                            point,
+                            static_cast<float>(em / panel.text.size),
+                            node.opacity,
                             static_cast<float>(-seen.z)});
       });
   std::ranges::stable_sort(labels, std::greater(), &PlacedPanel::depth);
   return labels;
 }
 
-std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::Shot& shot,
+std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica,
+                                    const std::shared_ptr<const scene::Shot>& shot,
                                     uint32_t layer_mask, const std::string& viewer) {
   std::vector<PlacedPanel> overlays;
-  const auto add = [&](const scene::Panel& panel, float opacity, std::string_view name) {
-    overlays.push_back(
-        {&panel, panel.anchor * glm::vec2(shot.size.width, shot.size.height), 1, opacity, 0, name});
+  const glm::vec2 size(shot->size.width, shot->size.height);
+  const auto add = [&](const std::shared_ptr<const scene::Panel>& panel, float opacity,
+                       const std::string& name) {
+    overlays.push_back({panel, panel->anchor * size, 1, opacity, 0, name});
   };
   const auto sort_from = [&](ptrdiff_t first) {
     std::ranges::stable_sort(overlays.begin() + first, overlays.end(), {},
@@ -62,11 +67,11 @@ std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::
   };
   ForEachShown(replica, layer_mask, false,
                [&](const scene::Replica::Node& node, const scene::Panel& panel) {
-                 if (ShowsTo(viewer, node)) add(panel, node.opacity, node.id);
+                 if (ShowsTo(viewer, node)) add({node.record, &panel}, node.opacity, node.id);
                });
   sort_from(0);
   const ptrdiff_t of_scene = std::ssize(overlays);
-  for (const auto& [name, panel] : shot.overlays) add(panel, 1, name);
+  for (const auto& [name, panel] : shot->overlays) add({shot, &panel}, 1, name);
   sort_from(of_scene);
   return overlays;
 }

@@ -6,7 +6,8 @@
 namespace scenecast::overlay {
 
 struct PlacedPanel {
-  const scene::Panel* panel = nullptr;
+  // It keeps its node's record or its shot, so a frame can be finished after the scene has changed.
+  std::shared_ptr<const scene::Panel> panel;
   // Its anchor, in pixels.
   glm::vec2 point{0};
   // Of all that it gives in pixels.
@@ -15,13 +16,18 @@ struct PlacedPanel {
   // Along the view axis, for a label.
   float depth = 0;
   // For an overlay: its node's ID, or its name in the shot.
-  std::string_view name{};
+  std::string name{};
+
+  // It is hidden by a surface that is nearer than this, which one that it lies on is not. 0 for
+  // never.
+  float hidden_before() const { return panel->depth_test ? depth * 0.995F : 0; }
 };
 
 // Both are in the order that they are drawn in.
 std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
                                   image::Size size);
-std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica, const scene::Shot& shot,
+std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica,
+                                    const std::shared_ptr<const scene::Shot>& shot,
                                     uint32_t layer_mask, const std::string& viewer);
 
 }  // namespace scenecast::overlay

@@ -4,23 +4,31 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 include(materials/compile.cmake)
 
 scenecast_library(scenecast_render
-  SOURCES light_table.cc renderer.cc resident_scene.cc shader_trial.cc warm_up.cc
-          filament/data_texture.cc filament/default_environment.cc filament/draw_pool.cc
-          filament/driver_compiler.cc filament/egl_context.cc filament/egl_platform.cc
-          filament/engine.cc filament/filament_post.cc filament/geometry_heap.cc
+  SOURCES adaptive_detail.cc fxaa.cc level_times.cc light_table.cc picture_metrics.cc renderer.cc
+          resident_scene.cc resident_scenes.cc shader_trial.cc warm_up.cc filament/data_texture.cc
+          filament/default_environment.cc filament/draw_pool.cc filament/driver_compiler.cc
+          filament/egl_context.cc filament/egl_platform.cc filament/engine.cc
+          filament/filament_post.cc filament/geometry_heap.cc filament/gl_calls.cc
           filament/gpu_textures.cc filament/heap_layout.cc filament/index_buffers.cc
-          filament/light_system.cc filament/material_cache.cc filament/mip_chain.cc
-          filament/pass_executor.cc filament/render_target.cc filament/shader_package.cc
-          filament/sky_system.cc filament/sprite_table.cc filament/stdout_guard.cc
-          filament/upload_budget.cc filament/warm_memory.cc passes/frame_cache_key.cc
-          passes/frame_renderer.cc passes/identities.cc passes/picker.cc passes/post_processor.cc
-          passes/probe_atlas.cc passes/scene_pass.cc passes/shadow_maps.cc ${material_table}
+          filament/light_system.cc filament/material_cache.cc filament/material_parameters.cc
+          filament/mip_chain.cc filament/pass_executor.cc filament/readback_ring.cc
+          filament/render_target.cc filament/shader_package.cc filament/sky_system.cc
+          filament/sprite_table.cc filament/stdout_guard.cc filament/upload_budget.cc
+          filament/warm_memory.cc passes/cpu_compositor.cc passes/frame_cache_key.cc
+          passes/frame_renderer.cc passes/gpu_compositor.cc passes/identities.cc passes/picker.cc
+          passes/picture_readback.cc passes/post_processor.cc passes/probe_atlas.cc
+          passes/scene_pass.cc passes/shadow_maps.cc passes/tone_mapping.cc ${material_table}
   PUBLIC scenecast_scene
-  PRIVATE scenecast_overlay scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL)
+  PRIVATE scenecast_overlay scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL
+          yuv)
 # EGL's and GL's headers define macros with everyday names.
 set_source_files_properties(filament/driver_compiler.cc filament/egl_context.cc
-  filament/egl_platform.cc ${material_table}
+  filament/egl_platform.cc filament/gl_calls.cc ${material_table}
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Their loops over pixels rely on the vectoriser.
+set_source_files_properties(fxaa.cc picture_metrics.cc PROPERTIES
+  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(scenecast_aligned_allocation OBJECT filament/aligned_allocation.cc)
 scenecast_configure(scenecast_aligned_allocation)

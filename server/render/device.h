@@ -1,6 +1,8 @@
 // The device that renders.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 namespace scenecast::render {
@@ -12,6 +14,11 @@ struct DeviceInfo {
   bool gpu = false;
   // Of a pixel.
   int most_samples = 1;
+  // Of the card, if its driver tells. Otherwise 0.
+  uint64_t memory_bytes = 0;
+  // What its encoders are opened by, where EGL tells: a file in /dev/dri, and CUDA's number for it.
+  std::string render_node;
+  std::optional<int> cuda_device;
 };
 
 }  // namespace scenecast::render

@@ -103,6 +103,17 @@ LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
   for (const batch::ShadowMap& map : shadows.maps) AddMap(map, eye, table.texels);
   // A light with no map reads one all the same.
   AddMap({.view = {.size = {1, 1}}}, glm::dvec3(0), table.texels);
+  if (lights.empty()) return table;
+
+  const scene::ShadowSettings shadow = lights[0].shadow.value_or(scene::ShadowSettings());
+  table.main_light = {
+      glm::vec4(-lights[0].axis(), shadow.filter == scene::ShadowSettings::Filter::kHard ? 0 : 1),
+      glm::vec4(lights[0].color * lights[0].intensity, shadow.darkness),
+      glm::uintBitsToFloat(table.texels[4])};
+  const bool mapped = !shadows.maps.empty() && shadows.maps[0].light == 0;
+  for (size_t row = 0; row < kMapTexels; ++row)
+    table.main_light.at(3 + row) = glm::uintBitsToFloat(
+        table.texels[(mapped ? first_map : table.texels.size() - kMapTexels) + row]);
   return table;
 }
 

@@ -32,6 +32,8 @@ struct LightTable {
   std::vector<glm::uvec4> texels;
   uint32_t lights = 0;
   uint32_t probes = 0;
+  // The first light again, as parameters.txt has it.
+  std::array<glm::vec4, 7> main_light{};
 };
 
 // `texture_layers` has one for each light: that of its texture in the atlas, if it has one.

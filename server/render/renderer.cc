@@ -1,9 +1,11 @@
 #include "server/render/renderer.h"
 
-#include "server/overlay/compositor.h"
-#include "server/overlay/marks.h"
+#include "server/limits/thread_time.h"
+#include "server/render/adaptive_detail.h"
+#include "server/render/passes/frame_renderer.h"
 #include "server/render/passes/identities.h"
 #include "server/render/passes/picker.h"
+#include "server/render/resident_scenes.h"
 #include "server/render/warm_up.h"
 #include "server/scene/viewpoint.h"
 #include "wire/status_macros.h"
@@ -11,8 +13,7 @@
 namespace scenecast::render {
 namespace {
 
-// Long enough that a run of stills finds its scene on the GPU.
-constexpr double kLingerSeconds = 10;
+using Purpose = AdaptiveDetail::Purpose;
 
 scene::Viewpoint ViewpointOf(ResidentScene& resident, const scene::Pane& pane, scene::Rig* rig,
                              const std::string& followed) {
@@ -42,74 +43,110 @@ void TakeSeat(const scene::Replica& replica, const std::string& viewer, scene::P
   }
 }
 
-// What no pane covers is `blank`, which is one pixel.
-template <typename Value>
-void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
-           std::initializer_list<Value> blank, std::vector<Value>& whole) {
-  if (part.empty() || pane.size == size) {
-    whole = std::move(part);
-    return;
+// What a picture says of its state and its cameras. It steers the view's controller.
+Picture Describe(ResidentScene& resident, const Renderer::ShotRef& shot,
+                 const RenderOptions& options) {
+  Picture picture{.position = resident.replica().position(),
+                  .color = {shot->size},
+                  .moment = resident.past().moment()};
+  std::optional<scene::Rig> fresh;
+  scene::Rig* rig = options.rig;
+  if (rig == nullptr && shot->controller) rig = &fresh.emplace(shot);
+  for (scene::Pane pane : shot->panes) {
+    const bool first = picture.viewpoints.empty();
+    if (first) TakeSeat(resident.replica(), options.viewer, pane, picture);
+    const bool steered = first && shot->controller;
+    picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? rig : nullptr,
+                                             steered ? shot->controller->node : ""));
   }
-  while (whole.size() < size.pixels() * blank.size()) whole.insert(whole.end(), blank);
-  const size_t row = pane.size.width * blank.size();
-  for (size_t y = 0; y < pane.size.height; ++y)
-    std::copy_n(&part[y * row], row,
-                &whole[((pane.corner.y + y) * size.width + pane.corner.x) * blank.size()]);
+  if (shot->controller) picture.controller = rig->pose();
+  return picture;
 }
+
+// What a view's frames leave to its later ones.
+struct ViewState {
+  struct Pane {
+    History history;
+    std::shared_ptr<CachedFrame> cached;
+  };
+
+  RedrawCosts costs;
+  AdaptiveDetail detail;
+  std::map<size_t, Pane> panes;
+  // As its last picture was.
+  bool moving = false;
+};
 
 class FilamentRenderer final : public Renderer {
  public:
-  explicit FilamentRenderer(std::unique_ptr<Engine> engine)
-      : owned_engine_(std::move(engine)), engine_(*owned_engine_), resources_(engine_) {
-    engine_.OnPoolFull([this] { MakeRoom(); });
-  }
+  FilamentRenderer(std::unique_ptr<Engine> engine, std::unique_ptr<ReadbackRing> readback,
+                   const RendererSettings& settings)
+      : engine_(std::move(engine)),
+        readback_(std::move(readback)),
+        redraw_(settings.redraw),
+        resources_(*engine_, *readback_, settings),
+        scenes_(*engine_, resources_, settings.limits) {}
 
-  const DeviceInfo& device() const override { return engine_.device(); }
+  const DeviceInfo& device() const override { return engine_->device(); }
+  bool gpu_path() const override { return resources_.gpu_path; }
+  absl::Status status() override { return engine_->status(); }
 
-  std::optional<Picture> Attempt(const std::shared_ptr<scene::Scene>& scene,
-                                 const std::shared_ptr<const scene::Shot>& shot,
-                                 const RenderOptions& options) override {
-    ResidentScene& resident = MakeResident(scene);
-    stats_.nodes_synced += resident.Sync(shot);
+  absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
+                                    const RenderOptions& options) override {
+    RETURN_IF_ERROR(status());
+    const Instant start = SteadyNow();
+    ResidentScene& resident = scenes_.Synchronized(scene, shot);
     UploadProgress* progress = options.progress;
     const Seconds slice =
         std::chrono::milliseconds(scene->services().limits.upload_slice_milliseconds);
     UploadBudget budget(
-        engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
-    std::optional<Picture> picture = Draw(resident, shot, options, budget);
-    ++(picture ? stats_.frames : stats_.upload_slices);
+        *engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
+    const std::shared_ptr<ViewState> view = StateOf(options.view);
+    Attempt attempt{resident, options, Describe(resident, shot, options), view, budget, start};
+    const AdaptiveDetail::Subject subject{shot, attempt.header.viewpoints, resident.version()};
+    const auto draw = [&](const AdaptiveDetail::Subject& drawn, int level, Purpose purpose) {
+      return Draw(attempt, drawn, level, purpose);
+    };
+
+    PendingRef pending;
+    if (view == nullptr) {
+      pending = draw(subject, 0, Purpose::kShown).pending;
+    } else {
+      const bool realtime = !resident.replica().settings().manual_clock;
+      pending = view->detail.Next(subject, options.afresh ? std::nullopt : options.frame_time,
+                                  realtime && (view->moving || options.behind), draw);
+    }
+    Count(pending, attempt.findings);
+    stats_.shadow_maps_drawn += resident.shadows().TakeDrawCount();
     // A scene that brings new data faster than it is uploaded must still get its frame.
-    if (!picture && budget.backlog() >= std::exchange(progress->backlog, budget.backlog()))
+    if (pending == nullptr && progress != nullptr &&
+        budget.backlog() >= std::exchange(progress->backlog, budget.backlog()))
       progress->stretch *= 2;
-    return picture;
+    RETURN_IF_ERROR(scenes_.FitMemory());
+    return pending;
   }
 
-  void Synchronize(const std::shared_ptr<scene::Scene>& scene,
-                   const std::shared_ptr<const scene::Shot>& shot) override {
-    ResidentScene& resident = MakeResident(scene);
-    stats_.nodes_synced += resident.Sync(shot);
+  void Synchronize(const SceneRef& scene, const ShotRef& shot) override {
+    ResidentScene& resident = scenes_.Synchronized(scene, shot);
     resident.Face(ViewpointOf(resident, shot->panes.front(), nullptr, "").position);
   }
 
-  std::optional<PickResult> Look(const std::shared_ptr<scene::Scene>& scene,
-                                 const std::shared_ptr<const scene::Shot>& shot,
-                                 std::optional<uint64_t> moment,
-                                 std::span<const scene::Sightline> lines) override {
-    ResidentScene& resident = MakeResident(scene);
-    stats_.nodes_synced += resident.Sync(shot);
+  absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
+                                                 std::optional<uint64_t> moment,
+                                                 std::span<const scene::Sightline> lines) override {
+    ResidentScene& resident = scenes_.Synchronized(scene, shot);
     PickResult result{resident.replica().position()};
     const bool kept = resident.Revisit(moment.value_or(resident.past().moment()), shot, [&] {
       for (const scene::Sightline& line : lines)
         result.sightings.push_back(Sight(line, resident, resources_));
     });
+    RETURN_IF_ERROR(status());
     return kept ? std::optional(result) : std::nullopt;
   }
 
-  std::pair<scene::Position, assets::Bounds> Measure(const std::shared_ptr<scene::Scene>& scene,
-                                                     const std::shared_ptr<const scene::Shot>& shot,
+  std::pair<scene::Position, assets::Bounds> Measure(const SceneRef& scene, const ShotRef& shot,
                                                      const std::string& node) override {
-    ResidentScene& resident = MakeResident(scene);
-    stats_.nodes_synced += resident.Sync(shot);
+    const ResidentScene& resident = scenes_.Synchronized(scene, shot);
     assets::Bounds bounds;
     if (const auto* root = resident.replica().Find(node))
       resident.batcher().AddBounds(*root, bounds);
@@ -121,149 +158,140 @@ class FilamentRenderer final : public Renderer {
   }
 
   void Trim() override {
-    std::erase_if(kept_, [](const auto& entry) { return entry.first.expired(); });
-    const size_t dropped = residents_.remove_if([](const ResidentScene& resident) {
-      const scene::Scene& source = resident.source();
-      return !source.status().ok() ||
-             (!source.observed() &&
-              source.services().now() > After(resident.last_synced(), kLingerSeconds));
-    });
-    for (ResidentScene& resident : residents_) {
-      resident.past().Trim(resident.source().services().now());
-      if (resident.heap() != nullptr &&
-          resident.heap()->Wasteful(resident.source().totals().geometry_bytes))
-        resident.heap() = nullptr;
-    }
-    const bool idle = dropped > 0 && residents_.empty();
-    resources_.scene_pass.Trim(idle);
-    engine_.DropUnusedWarmMemory();
-    if (idle) {
-      resources_.executor.Clear();
-      resources_.shadows.Clear();
-      resources_.typesetter.Clear();
-    }
-    engine_->flushAndWait();
+    std::erase_if(views_, [](const auto& entry) { return entry.first.expired(); });
+    scenes_.Trim();
+    engine_->DropUnusedWarmMemory();
+    engine_->Drain();
   }
 
   RendererStats stats() const override {
     RendererStats stats = stats_;
-    stats.resident_scenes = residents_.size();
-    stats.engine_objects = engine_.objects();
+    stats.nodes_synced = scenes_.nodes_synced();
+    stats.resident_scenes = scenes_.size();
+    stats.engine_objects = engine_->objects();
     stats.textures = resources_.scene_pass.textures().size();
-    stats.uploaded_bytes = engine_.uploaded_bytes();
+    stats.video_memory_bytes = engine_->memory_bytes();
+    stats.lod_memory_bytes = resources_.lods.bytes();
+    stats.pending_lods = resources_.lods.pending();
+    stats.uploaded_bytes = engine_->uploaded_bytes();
+    const ReadbackRing::Times times = readback_->times();
+    stats.planning = ThreadTime();
+    stats.submitting = times.driver;
+    stats.reading = times.reading;
+    stats.waiting = times.waiting;
     return stats;
   }
 
  private:
-  ResidentScene& MakeResident(const std::shared_ptr<scene::Scene>& scene) {
-    // Slots have 24 bits, and one that starts again has none stranded.
-    residents_.remove_if([](const ResidentScene& resident) {
-      return resident.items().table().stranded() > 1 << 22;
-    });
-    const auto found = std::ranges::find_if(residents_, [&](const ResidentScene& resident) {
-      return &resident.source() == scene.get();
-    });
-    if (found == residents_.end())
-      return residents_.emplace_front(engine_, scene, resources_.scene_pass.textures());
-    residents_.splice(residents_.begin(), residents_, found);
-    return *found;
-  }
-
-  // Any one scene fits the pool, so evicting the others always makes room for the one being drawn.
-  void MakeRoom() {
-    const uint64_t before = engine_.reserved();
-    resources_.scene_pass.textures().DropUnused();
-    if (engine_.reserved() < before) return;
-    if (residents_.empty()) std::abort();
-    residents_.pop_back();
-  }
-
-  // What a view keeps for one of its panes.
-  struct Kept {
-    History history;
-    std::shared_ptr<CachedFrame> cached;
+  // One call of Submit, which may draw several pictures.
+  struct Attempt {
+    ResidentScene& resident;
+    const RenderOptions& options;
+    Picture header;
+    // Null for a still.
+    std::shared_ptr<ViewState> view;
+    UploadBudget& budget;
+    // A picture's time counts from this, or from when the one before it came back.
+    Instant start;
+    // Of the last picture that is to be shown.
+    FrameRenderer::Findings findings;
   };
 
-  FrameRenderer::Order OrderFor(const RenderOptions& options, size_t pane) {
-    FrameRenderer::Order order{.transparent = options.transparent};
-    if (options.view == nullptr) return order;
-    Kept& kept = kept_[options.view][pane];
-    if (options.afresh) kept.history = {};
-    order.history = &kept.history;
-    if (!options.full_redraw) order.cached = &kept.cached;
-    return order;
+  std::shared_ptr<ViewState> StateOf(const std::shared_ptr<const void>& view) {
+    if (view == nullptr) return nullptr;
+    std::shared_ptr<ViewState>& state = views_[view];
+    if (state == nullptr) state = std::make_shared<ViewState>(ViewState{RedrawCosts(gpu_path())});
+    return state;
   }
 
-  std::optional<Picture> Draw(ResidentScene& resident,
-                              const std::shared_ptr<const scene::Shot>& shot,
-                              const RenderOptions& options, UploadBudget& budget) {
-    FrameRenderer frame_renderer(resources_, resident, shot->quality, budget);
-    if (!frame_renderer.CaptureProbes(/*still=*/options.view == nullptr)) return std::nullopt;
-    Picture picture{.position = resident.replica().position(),
-                    .color = {shot->size},
-                    .moment = resident.past().moment()};
-    const bool highlights = HasHighlights(*shot);
-    std::optional<scene::Rig> fresh;
-    scene::Rig* rig = options.rig;
-    if (rig == nullptr && shot->controller) rig = &fresh.emplace(shot);
-    std::vector<glm::vec2> identities;
-    for (scene::Pane pane : shot->panes) {
-      const size_t number = picture.viewpoints.size();
-      if (number == 0) TakeSeat(resident.replica(), options.viewer, pane, picture);
-      const bool steered = number == 0 && shot->controller;
-      picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? rig : nullptr,
-                                               steered ? shot->controller->node : ""));
-      FrameRenderer::Order order = OrderFor(options, number);
-      order.viewpoint = picture.viewpoints.back();
-      order.size = pane.size;
-      order.identities = highlights || options.extras != Extras::kNone;
-      std::optional<FrameRenderer::Exposure> exposure = frame_renderer.Shoot(order);
-      if (!exposure) return std::nullopt;
-      if (highlights) Highlight(*shot, resident.batcher(), exposure->identities, exposure->color);
-      if (shot->authored.show_colliders())
-        overlay::DrawColliders(resident.replica(), picture.viewpoints.back(),
-                               resident.source().services().assets, exposure->color);
-      if (options.extras == Extras::kNone) exposure->identities.clear();
-      const uint8_t alpha = options.transparent ? 0 : 255;
-      Paste<uint8_t>(std::move(exposure->color.rgba), pane, shot->size, {0, 0, 0, alpha},
-                     picture.color.rgba);
-      Paste(std::move(exposure->identities), pane, shot->size, {glm::vec2(0)}, identities);
+  FrameRenderer::Request RequestFor(const Attempt& attempt, const AdaptiveDetail::Subject& subject,
+                                    size_t pane, Purpose purpose) const {
+    const RenderOptions& options = attempt.options;
+    FrameRenderer::Request request{subject.viewpoints[pane], subject.shot->panes[pane],
+                                   options.transparent,
+                                   HasHighlights(*subject.shot) || options.extras != Extras::kNone};
+    if (attempt.view == nullptr || purpose == Purpose::kTrial) return request;
+    ViewState::Pane& kept = attempt.view->panes[pane];
+    if (options.afresh) kept.history = {};
+    request.history = &kept.history;
+    if (redraw_ != Redraw::kFull) request.cached = &kept.cached;
+    if (redraw_ == Redraw::kCheapest) request.costs = &attempt.view->costs;
+    return request;
+  }
+
+  AdaptiveDetail::Frame Draw(Attempt& attempt, const AdaptiveDetail::Subject& subject, int level,
+                             Purpose purpose) {
+    const std::shared_ptr<ViewState>& view = attempt.view;
+    PictureReadback::Parts parts{attempt.header, subject.shot, {}, attempt.start};
+    FrameRenderer frame(resources_, attempt.resident, subject.shot->quality,
+                        kDetailLevels.at(level), attempt.options.frame_time.has_value(),
+                        attempt.budget);
+    if (!frame.CaptureProbes(/*still=*/view == nullptr)) return {};
+    for (size_t pane = 0; pane < subject.viewpoints.size(); ++pane) {
+      std::optional<ViewImage> image = frame.Draw(RequestFor(attempt, subject, pane, purpose));
+      if (!image) return {};
+      parts.images.push_back(*std::move(image));
     }
-    picture.buttons = overlay::DrawPanels(
-        overlay::OverlaysOf(resident.replica(), *shot, picture.viewpoints[0].lens.layer_mask,
-                            options.viewer),
-        {}, resources_.typesetter, picture.color);
-    ReadIdentities(identities, resident.batcher(), options.extras == Extras::kDepthAndPartIds,
-                   picture);
-    if (shot->controller) picture.controller = rig->pose();
-    const FrameRenderer::Findings& findings = frame_renderer.findings();
-    picture.moving = findings.moving && !resident.replica().settings().manual_clock;
+
+    const FrameRenderer::Findings& findings = frame.findings();
+    Picture& picture = parts.picture;
+    picture.viewpoints = subject.viewpoints;
+    picture.moving = findings.moving && !attempt.resident.replica().settings().manual_clock;
     picture.unsettled = findings.unsettled;
+    picture.reduced = findings.reduced;
     picture.coarse_order = findings.coarse;
     picture.thinned_particles = findings.thinned;
-    stats_.partial_frames += findings.partial ? 1 : 0;
-    stats_.draws = findings.draws;
-    stats_.items_drawn = findings.items;
-    return picture;
+    if (purpose != Purpose::kTrial) attempt.findings = findings;
+    if (view != nullptr) {
+      view->moving = picture.moving;
+      parts.on_finished = [=, partial = findings.partial](const auto& finished, Seconds time) {
+        if (level == 0) view->costs.Note(partial, time);
+        view->detail.Finished(subject, level, purpose, !partial, time, finished);
+      };
+    }
+    RenderOptions options = attempt.options;
+    options.video = options.video && purpose == Purpose::kShown;
+    auto pending =
+        std::make_shared<PictureReadback>(resources_, attempt.resident, options, std::move(parts));
+    scenes_.Track(pending);
+    return {std::move(pending), findings.simplifiable};
   }
 
-  std::unique_ptr<Engine> owned_engine_;
-  Engine& engine_;
+  void Count(const PendingRef& pending, const FrameRenderer::Findings& findings) {
+    ++(pending != nullptr ? stats_.frames : stats_.upload_slices);
+    if (pending == nullptr) return;
+    stats_.partial_frames += findings.partial ? 1 : 0;
+    stats_.reduced_frames += findings.reduced ? 1 : 0;
+    stats_.draws = findings.draws;
+    stats_.items_drawn = findings.items;
+  }
+
+  const std::unique_ptr<Engine> engine_;
+  const std::unique_ptr<ReadbackRing> readback_;
+  const Redraw redraw_;
   RenderResources resources_;
-  // By view, and then by pane.
-  std::map<std::weak_ptr<const void>, std::map<size_t, Kept>, std::owner_less<>> kept_;
-  // The latest drawn comes first.
-  std::list<ResidentScene> residents_;
+  std::map<std::weak_ptr<const void>, std::shared_ptr<ViewState>, std::owner_less<>> views_;
+  ResidentScenes scenes_;
   RendererStats stats_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Renderer>> Renderer::Create(const std::string& device) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(device));
-  auto renderer = std::make_unique<FilamentRenderer>(std::move(engine));
+absl::StatusOr<std::unique_ptr<Renderer>> Renderer::Create(const RendererSettings& settings,
+                                                           std::function<void()> on_ready) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(settings.device));
+  ASSIGN_OR_RETURN(auto readback, ReadbackRing::Create(*engine, std::move(on_ready)));
+  auto renderer =
+      std::make_unique<FilamentRenderer>(std::move(engine), std::move(readback), settings);
   RETURN_IF_ERROR(WarmUp(*renderer));
   return renderer;
+}
+
+absl::StatusOr<std::shared_ptr<const Picture>> Renderer::Render(const SceneRef& scene,
+                                                                const ShotRef& shot) {
+  ASSIGN_OR_RETURN(const PendingRef pending, Submit(scene, shot, {}));
+  RETURN_IF_ERROR(pending->Finish());
+  return pending->picture();
 }
 
 }  // namespace scenecast::render

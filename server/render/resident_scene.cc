@@ -19,12 +19,13 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
       past_(source_->services().limits),
       batcher_(replica_),
       stage_{engine, engine.Own(engine->createScene())},
-      reservation_(engine.Reserve(5)),
+      reservation_(engine.Reserve(7)),
       slots_(engine, kTexelsInAPage),
       sprites_(engine),
       lights_(stage_, textures),
       sky_(engine),
-      atlas_(engine) {}
+      atlas_(engine),
+      shadows_(engine, replica_, items()) {}
 
 size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   last_synced_ = source_->services().now();

@@ -9,6 +9,7 @@
 #include "server/render/filament/sprite_table.h"
 #include "server/render/passes/frame_cache.h"
 #include "server/render/passes/probe_atlas.h"
+#include "server/render/passes/shadow_maps.h"
 #include "server/scene/past.h"
 #include "server/scene/scene.h"
 
@@ -44,6 +45,7 @@ class ResidentScene {
   LightSystem& lights() { return lights_; }
   SkySystem& sky() { return sky_; }
   ProbeAtlas& atlas() { return atlas_; }
+  ShadowMaps& shadows() { return shadows_; }
   FrameCache& frames() { return frames_; }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
@@ -58,13 +60,14 @@ class ResidentScene {
   scene::Past past_;
   batch::Batcher batcher_;
   Stage stage_;
-  // For the slots, the heap, the reflections, the sky and the atlas.
+  // For the slots, the heap, the reflections, the sky, the atlas and the shadow maps.
   Engine::Reservation reservation_;
   DataTexture slots_;
   SpriteTable sprites_;
   LightSystem lights_;
   SkySystem sky_;
   ProbeAtlas atlas_;
+  ShadowMaps shadows_;
   FrameCache frames_;
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;

@@ -29,12 +29,6 @@ constexpr char kScene[] = R"pb(
       }
     }
   }
-  operations {
-    create_node {
-      id: "sun"
-      node { light { type: LIGHT_TYPE_DIRECTIONAL cast_shadows: true } }
-    }
-  }
 )pb";
 
 }  // namespace
@@ -55,10 +49,12 @@ absl::Status WarmUp(Renderer& renderer) {
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(authored, &Limits::max_still_side, scene->services()));
 
-  const std::vector<uint8_t> pixels = renderer.Render(scene, shot).color.rgba;
+  const auto picture = renderer.Render(scene, shot);
   // The renderer must let go of the scene before its services go.
   RETURN_IF_ERROR(scene->Close(absl::CancelledError()));
   renderer.Trim();
+  RETURN_IF_ERROR(picture.status());
+  const std::vector<uint8_t>& pixels = (*picture)->color.rgba;
   const uint8_t* middle = &pixels[pixels.size() / 2 - 2];
   if (middle[0] > 250 && middle[1] < 5) return absl::OkStatus();
   return absl::UnavailableError(renderer.device().name + " opens, but draws a wrong picture");

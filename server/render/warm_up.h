@@ -5,8 +5,7 @@
 
 namespace scenecast::render {
 
-// The first frame with a shadow that Filament draws differs by a few pixels from all later ones, so
-// without this a picture would depend on what came before it. It also proves that the device draws.
+// It proves that the device draws, and has the driver do its first-time work.
 absl::Status WarmUp(Renderer& renderer);
 
 }  // namespace scenecast::render

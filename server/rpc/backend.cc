@@ -19,6 +19,24 @@ const char* NeedsOf(const std::string& encoder) {
   return "a libavcodec that has x264, as Debian's does";
 }
 
+absl::StatusOr<encode::EncoderList> FindEncoders(const std::string& choice,
+                                                 const render::DeviceInfo& device) {
+  auto encoders = encode::EncoderList::Probe(choice, {device.render_node, device.cuda_device});
+  const std::vector<std::string> h264 = encoders.NamesFor(v1::CODEC_H264);
+  const std::string required = choice == "software" ? "x264" : choice;
+  if (choice != "auto" && (h264.empty() || !h264.front().ends_with(required)))
+    return absl::UnavailableError("the " + required +
+                                  " encoder does not open on this machine. It needs " +
+                                  NeedsOf(required));
+  telemetry::Log(telemetry::Level::kInfo, "encoding H.264",
+                 {{"encoder", h264.empty() ? "none: views get JPEG, PNG or raw" : h264.front()}});
+  return encoders;
+}
+
+uint64_t WholeMicroseconds(Seconds time) {
+  return std::chrono::round<std::chrono::microseconds>(time).count();
+}
+
 absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
   const scene::Services services{
       backend.limits,
@@ -70,8 +88,11 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
     Log(Level::kInfo, "storing",
         {{"data_dir", options.data_dir}, {"scenes", std::to_string(backend->scenes->size())}});
 
+  const render::RendererSettings settings{options.device, options.frame_path, options.redraw,
+                                          options.limits};
   ASSIGN_OR_RETURN(backend->render_thread,
-                   stream::RenderThread::Start(options.device, backend->timings));
+                   stream::RenderThread::Start(std::bind_front(render::Renderer::Create, settings),
+                                               backend->timings));
   backend->assets.CheckShadersWith(
       [device = options.device, &limits = backend->limits](std::string_view text) {
         return render::TryShader(text, device, limits);
@@ -79,17 +100,9 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
   const render::DeviceInfo& device = backend->render_thread->device();
   Log(Level::kInfo, device.gpu ? "rendering on a GPU" : "rendering in software",
       {{"device", device.name}});
-  std::vector<std::string> encoders = encode::ProbeH264Encoders(options.encoder);
-  if (options.encoder != "auto" &&
-      (encoders.empty() || !encoders.front().ends_with(options.encoder)))
-    return absl::UnavailableError("the " + options.encoder +
-                                  " encoder does not open on this machine. It needs " +
-                                  NeedsOf(options.encoder));
-  Log(Level::kInfo, "encoding H.264",
-      {{"encoder", encoders.empty() ? "none: views get JPEG, PNG or raw" : encoders.front()}});
+  ASSIGN_OR_RETURN(encode::EncoderList encoders, FindEncoders(options.encoder, device));
   backend->views = std::make_unique<stream::ViewServices>(*backend->render_thread, backend->timings,
                                                           std::move(encoders));
-  backend->views->full_redraw = options.full_redraw;
   return backend;
 }
 
@@ -102,10 +115,9 @@ v1::ServerInfo Backend::Info() const {
   info.set_version(SCENECAST_VERSION);
   info.set_device(render_thread->device().name);
   info.set_gpu(render_thread->device().gpu);
-  if (!views->h264_encoders.empty()) info.add_codecs(v1::CODEC_H264);
-  for (const v1::Codec codec : {v1::CODEC_JPEG, v1::CODEC_PNG, v1::CODEC_RAW})
-    info.add_codecs(codec);
-  for (const std::string& name : views->h264_encoders) info.add_h264_encoders(name);
+  for (const v1::Codec codec : views->encoders.codecs()) info.add_codecs(codec);
+  for (const std::string& name : views->encoders.NamesFor(v1::CODEC_H264))
+    info.add_h264_encoders(name);
   for (int i = 0; i < v1::Node::descriptor()->field_count(); ++i) {
     const auto* field = v1::Node::descriptor()->field(i);
     if (scene::RuleOf(field).component()) info.add_features("node." + field->name());
@@ -140,7 +152,15 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"frame_bytes_sent", views->bytes_sent, kCounter},
       {"frames_rendered", renderer.frames, kCounter},
       {"frames_drawn_in_part", renderer.partial_frames, kCounter},
+      {"frames_reduced", renderer.reduced_frames, kCounter},
       {"frames_shared", views->frames_shared, kCounter},
+      {"packets_shared", views->packets_shared, kCounter},
+      {"shadow_maps_drawn", renderer.shadow_maps_drawn, kCounter},
+      {"renderer_restarts", render_thread->restarts(), kCounter},
+      {"planning_cpu_microseconds", WholeMicroseconds(renderer.planning), kCounter},
+      {"driver_cpu_microseconds", WholeMicroseconds(renderer.submitting), kCounter},
+      {"readback_cpu_microseconds", WholeMicroseconds(renderer.reading), kCounter},
+      {"readback_wait_microseconds", WholeMicroseconds(renderer.waiting), kCounter},
       {"revisions_skipped", views->revisions_skipped, kCounter},
       {"nodes_synced", renderer.nodes_synced, kCounter},
       {"gpu_bytes_uploaded", renderer.uploaded_bytes, kCounter},
@@ -148,6 +168,9 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"resident_scenes", renderer.resident_scenes},
       {"engine_objects", renderer.engine_objects},
       {"gpu_textures", renderer.textures},
+      {"video_memory_bytes", renderer.video_memory_bytes},
+      {"lod_memory_bytes", renderer.lod_memory_bytes},
+      {"pending_lods", renderer.pending_lods},
       {"last_frame_draws", renderer.draws},
       {"last_frame_pieces", renderer.items_drawn},
   };

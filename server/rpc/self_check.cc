@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "server/encode/encoder.h"
+#include "server/encode/video_encoder.h"
+#include "server/render/filament/driver_compiler.h"
 #include "server/rpc/backend.h"
 #include "wire/status_macros.h"
 
@@ -26,11 +27,11 @@ absl::StatusOr<image::Bitmap> RenderBox(Backend& backend) {
   wanted.set_height(kSize.height);
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(wanted, &Limits::max_video_side, scene->services()));
-  image::Bitmap color;
-  backend.render_thread->Run(scene->name(), [&](render::Renderer& renderer) {
-    color = renderer.Render(scene, shot).color;
-    return Seconds(0);
-  });
+  ASSIGN_OR_RETURN(const auto picture,
+                   backend.render_thread->Draw(scene->name(), [&](render::Renderer& renderer) {
+                     return renderer.Submit(scene, shot, {});
+                   }));
+  const image::Bitmap& color = picture->color;
   // The white box is in the middle, on a dark background.
   if (color.rgba[(kSize.pixels() + kSize.width) / 2 * 4] > color.rgba[0] + 32) return color;
   return absl::InternalError(backend.render_thread->device().name +
@@ -45,18 +46,24 @@ absl::StatusOr<std::string> CheckMachine(ServerOptions options) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend, Backend::Start(options));
   ASSIGN_OR_RETURN(const image::Bitmap picture, RenderBox(*backend));
   const render::DeviceInfo& device = backend->render_thread->device();
-  if (backend->views->h264_encoders.empty()) {
+  const encode::EncoderList& encoders = backend->views->encoders;
+  if (encoders.NamesFor(v1::CODEC_H264).empty()) {
     return absl::UnavailableError(
         device.name +
         " renders, but no H.264 encoder opens, so views would get only JPEG, PNG or raw. Install a "
         "libavcodec that has x264, as Debian's does");
   }
-  ASSIGN_OR_RETURN(const auto encoder,
-                   encode::OpenEncoder({.size = kSize}, backend->views->h264_encoders));
-  ASSIGN_OR_RETURN(const encode::Packet packet, encoder->Encode(picture, {.keyframe = true}));
-  return fmt::format("device: {} ({})\nencoder: {}\nrendered {}x{}, and encoded it in {} bytes\n",
-                     device.name, device.gpu ? "a GPU" : "software", encoder->name(), kSize.width,
-                     kSize.height, packet.data.size());
+  ASSIGN_OR_RETURN(const size_t materials, render::LinkAllMaterials(options.device));
+  std::string report = fmt::format("device: {} ({})\nlinked {} materials\n", device.name,
+                                   device.gpu ? "a GPU" : "software", materials);
+  for (const encode::EncoderKind& kind : encoders.kinds()) {
+    ASSIGN_OR_RETURN(const auto encoder,
+                     encode::OpenVideoEncoder(kind, encoders.device(), {kind.codec, kSize}));
+    ASSIGN_OR_RETURN(const encode::Packet packet, encoder->Encode({picture}, {.keyframe = true}));
+    report += fmt::format("encoder: {}\nrendered {}x{}, and encoded it in {} bytes\n", kind.name,
+                          kSize.width, kSize.height, packet.data.size());
+  }
+  return report;
 }
 
 }  // namespace scenecast::rpc

@@ -9,6 +9,7 @@
 
 #include "server/limits/limits.h"
 #include "server/limits/time_source.h"
+#include "server/render/settings.h"
 #include "server/telemetry/metrics_server.h"
 #include "wire/conventions.h"
 
@@ -42,11 +43,12 @@ struct ServerOptions {
   std::string peer_ca;
   // IP:PORT.
   std::string metrics;
-  // As for Renderer::Create and ProbeH264Encoders.
+  // As in render::RendererSettings.
   std::string device = "auto";
+  render::FramePath frame_path = render::FramePath::kAuto;
+  render::Redraw redraw = render::Redraw::kCheapest;
+  // As for EncoderList::Probe.
   std::string encoder = "auto";
-  // Each frame of a view draws everything.
-  bool full_redraw = false;
   Limits limits;
 };
 

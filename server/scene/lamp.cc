@@ -25,8 +25,7 @@ absl::StatusOr<ShadowSettings> CompileShadow(const v1::Light& light, Lamp::Type 
   Filter filter = in.has_sun_degrees() || in.has_light_radius() ? Filter::kSoft : Filter::kSmooth;
   if (in.filter() != v1::SHADOW_FILTER_UNSPECIFIED) filter = static_cast<Filter>(in.filter() - 1);
   const uint32_t local_size = type == Lamp::Type::kSpot ? 1024 : 512;
-  return ShadowSettings{.plain = !light.has_shadow(),
-                        .cascades = FIELD_OR(in, cascades, 1),
+  return ShadowSettings{.cascades = FIELD_OR(in, cascades, 1),
                         .distance = FIELD_OR(in, distance, HUGE_VAL),
                         .darkness = FIELD_OR(in, darkness, 1),
                         .map_size = std::bit_ceil(FIELD_OR(in, map_size, sun ? 2048 : local_size)),

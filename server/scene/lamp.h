@@ -14,8 +14,6 @@ struct ShadowSettings {
   // As lighting.glsl counts them.
   enum class Filter : uint32_t { kHard, kSmooth, kSoft };
 
-  // Nothing was asked for but shadows.
-  bool plain = true;
   uint32_t cascades = 1;
   double distance = HUGE_VAL;
   float darkness = 1;

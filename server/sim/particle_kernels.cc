@@ -2,11 +2,14 @@
 
 #include <bit>
 
+#include "server/sim/sprites.h"
+
 // Highway compiles the rest of this file once for each instruction set, and picks one at run time.
 // Those whose vectors have no fixed size cannot be members of a struct.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "server/sim/particle_kernels.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>  // It must come before highway.h.
 
 #include "server/sim/particle_math-inl.h"
@@ -143,30 +146,128 @@ HWY_INLINE Words ColorsOf(const ColorCurve& curve, Floats time, const uint32_t* 
          hn::ShiftLeft<16>(ToWords(color.z));
 }
 
-void Paint(const Appearance& look, const Pool& pool) {
-  for (size_t i = 0; i < pool.size(); i += hn::Lanes(kFloats)) {
-    const Floats age = hn::Load(kFloats, pool[Pool::kAge] + i);
-    const Floats time = Saturate(age * hn::Load(kFloats, pool[Pool::kInverseLifespan] + i));
-    const Floats width = hn::Max(ValuesOf(look.size, time, Draw::kSize, pool, i), All(0)) *
-                         hn::Max(ValuesOf(look.scale, time, Draw::kScale, pool, i), All(0));
-    const Floats height =
-        width * hn::Max(ValuesOf(look.aspect, time, Draw::kAspect, pool, i), All(0));
-    const Floats roll = ValuesOf(look.rotate, time, Draw::kRotate, pool, i) +
-                        hn::Load(kFloats, pool[Pool::kTurned] + i);
-    Floats alpha = All(1);
-    const Words colors = ColorsOf(look.color, time, pool[Pool::kSeed] + i, alpha);
-    alpha *= Saturate(ValuesOf(look.alpha, time, Draw::kAlpha, pool, i));
-    if (look.twinkle > 0) {
-      const Floats phase = UnitsOf(hn::Load(kWords, pool[Pool::kSeed] + i), Draw::kTwinkle);
-      alpha *= All(1) - All(look.twinkle / 2) *
-                            (All(1) + SineOfTurns(age * All(look.twinkle_frequency) + phase));
-    }
-    hn::Store(width, kFloats, pool[Pool::kWidth] + i);
-    hn::Store(height, kFloats, pool[Pool::kHeight] + i);
-    hn::Store(roll, kFloats, pool[Pool::kRoll] + i);
-    hn::Store(alpha, kFloats, pool[Pool::kAlpha] + i);
-    hn::Store(colors, kWords, pool[Pool::kColor] + i);
+struct Looks {
+  Floats width;
+  Floats height;
+  Floats roll;
+  Floats alpha;
+  Words color;
+};
+
+HWY_INLINE Looks LooksOf(const Appearance& look, const Pool& pool, size_t i) {
+  const Floats age = hn::Load(kFloats, pool[Pool::kAge] + i);
+  const Floats time = Saturate(age * hn::Load(kFloats, pool[Pool::kInverseLifespan] + i));
+  const Floats width = hn::Max(ValuesOf(look.size, time, Draw::kSize, pool, i), All(0)) *
+                       hn::Max(ValuesOf(look.scale, time, Draw::kScale, pool, i), All(0));
+  const Floats height =
+      width * hn::Max(ValuesOf(look.aspect, time, Draw::kAspect, pool, i), All(0));
+  const Floats roll = ValuesOf(look.rotate, time, Draw::kRotate, pool, i) +
+                      hn::Load(kFloats, pool[Pool::kTurned] + i);
+  Floats alpha = All(1);
+  const Words colors = ColorsOf(look.color, time, pool[Pool::kSeed] + i, alpha);
+  alpha *= Saturate(ValuesOf(look.alpha, time, Draw::kAlpha, pool, i));
+  if (look.twinkle > 0) {
+    const Floats phase = UnitsOf(hn::Load(kWords, pool[Pool::kSeed] + i), Draw::kTwinkle);
+    alpha *= All(1) - All(look.twinkle / 2) *
+                          (All(1) + SineOfTurns(age * All(look.twinkle_frequency) + phase));
   }
+  return {width, height, roll, alpha, colors};
+}
+
+// Transposes a vector of sprites from columns into rows of three texels.
+class SpriteRows {
+ public:
+  HWY_INLINE void Set(int texel, const Vectors& xyz, Floats w) {
+    hn::StoreInterleaved4(xyz.x, xyz.y, xyz.z, w, kFloats, texels_[texel].data());
+  }
+
+  // `streaming` writes past the caches, and so does not read what it overwrites.
+  HWY_INLINE void Write(size_t lane, bool streaming, Sprite& sprite) const {
+    constexpr hn::CappedTag<float, 4> kTexel;
+    float* to = &sprite.position.x;
+    for (const auto& texel : texels_) {
+      for (size_t at = 0; at < 4; at += hn::Lanes(kTexel), to += hn::Lanes(kTexel)) {
+        const auto values = hn::Load(kTexel, &texel[4 * lane + at]);
+        streaming ? hn::Stream(values, kTexel, to) : hn::StoreU(values, kTexel, to);
+      }
+    }
+  }
+
+ private:
+  HWY_ALIGN std::array<std::array<float, 4 * Pool::kMostLanes>, 3> texels_{};
+};
+
+// A sprite's last word.
+HWY_INLINE Words FramesAndHuesOf(const SpriteRules& rules, const Pool& pool, size_t i) {
+  if (rules.frames.size() == 1 && rules.hue_jitter <= 0) return AllWords(rules.frames[0]);
+  HWY_ALIGN std::array<uint32_t, Pool::kMostLanes> words{};
+  for (size_t lane = 0; lane < std::min(hn::Lanes(kFloats), pool.size() - i); ++lane) {
+    const uint32_t hue = static_cast<uint16_t>(HueShiftOf(rules, pool, i + lane));
+    words[lane] = FrameOf(rules, pool, i + lane) | hue << 16;
+  }
+  return hn::Load(kWords, words.data());
+}
+
+HWY_INLINE Vectors Where(decltype(All(0) < All(0)) mask, const Vectors& yes, const Vectors& no) {
+  return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y),
+          hn::IfThenElse(mask, yes.z, no.z)};
+}
+
+void Pack(const Emitter& emitter, SpriteCloud& cloud) {
+  // More than the caches would keep.
+  constexpr size_t kStreamFrom = 100'000;
+  static_assert(sizeof(Sprite) == 48 && __STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
+  const Pool& pool = emitter.pool();
+  const SpriteRules& rules = emitter.rules().sprites;
+  const Floats scale = All(emitter.context().scale);
+  const size_t count = pool.size();
+  const size_t stride = pool[Pool::kY] - pool[Pool::kX];
+  cloud.sprites.resize(count);
+  Sprite* next = cloud.sprites.data();
+  Vectors min = All(glm::vec3(HUGE_VALF));
+  Vectors max = All(glm::vec3(-HUGE_VALF));
+  SpriteRows rows;
+  for (size_t i = 0; i < count; i += hn::Lanes(kFloats)) {
+    const Looks looks = LooksOf(emitter.rules().appearance, pool, i);
+    const Vectors at = LoadVectors(pool[Pool::kX] + i, stride);
+    const Vectors velocity = LoadVectors(pool[Pool::kVelocityX] + i, stride);
+    const Floats height = looks.height * scale;
+    Floats width = looks.width * scale;
+    if (rules.stretch > 0) width += All(rules.stretch) * hn::Sqrt(Dot(velocity, velocity));
+    const Words rank = hn::Load(kWords, pool[Pool::kSeed] + i) & AllWords(0xff000000);
+    rows.Set(0, at, width);
+    rows.Set(1, velocity, height);
+    rows.Set(2,
+             {hn::BitCast(kFloats, looks.color | rank), looks.alpha,
+              looks.roll * All(glm::radians(1.0F))},
+             hn::BitCast(kFloats, FramesAndHuesOf(rules, pool, i)));
+
+    const Floats reach = (width + height) * All(0.5F);
+    const Floats away = hn::Abs(at.x) + hn::Abs(at.y) + hn::Abs(at.z) + reach;
+    const auto shows =
+        hn::And(hn::And(looks.alpha > All(0), height > All(0)),
+                hn::And(away < All(kFarthestSprite), hn::FirstN(kFloats, count - i)));
+    min = Where(
+        shows,
+        {hn::Min(min.x, at.x - reach), hn::Min(min.y, at.y - reach), hn::Min(min.z, at.z - reach)},
+        min);
+    max = Where(
+        shows,
+        {hn::Max(max.x, at.x + reach), hn::Max(max.y, at.y + reach), hn::Max(max.z, at.z + reach)},
+        max);
+    std::array<uint8_t, 8> bytes{};
+    hn::StoreMaskBits(kFloats, shows, bytes.data());
+    for (uint32_t bits = bytes[0] | bytes[1] << 8; bits != 0; bits &= bits - 1)
+      rows.Write(std::countr_zero(bits), count >= kStreamFrom, *next++);
+  }
+  hwy::FlushStream();
+  cloud.sprites.resize(next - cloud.sprites.data());
+  const auto least = [](Floats lanes)
+                         HWY_ATTR { return hn::GetLane(hn::MinOfLanes(kFloats, lanes)); };
+  const auto most = [](Floats lanes)
+                        HWY_ATTR { return hn::GetLane(hn::MaxOfLanes(kFloats, lanes)); };
+  cloud.min = {least(min.x), least(min.y), least(min.z)};
+  cloud.max = {most(max.x), most(max.y), most(max.z)};
 }
 
 const char* Name() { return hwy::TargetName(HWY_TARGET); }
@@ -178,15 +279,15 @@ HWY_AFTER_NAMESPACE();
 namespace scenecast::sim {
 
 HWY_EXPORT(Move);
-HWY_EXPORT(Paint);
+HWY_EXPORT(Pack);
 HWY_EXPORT(Name);
 
 size_t MoveParticles(const Motion& motion, const ParticlePool& pool) {
   return HWY_DYNAMIC_DISPATCH(Move)(motion, pool);
 }
 
-void PaintParticles(const Appearance& appearance, const ParticlePool& pool) {
-  HWY_DYNAMIC_DISPATCH(Paint)(appearance, pool);
+void MakeSprites(const Emitter& emitter, SpriteCloud& cloud) {
+  HWY_DYNAMIC_DISPATCH(Pack)(emitter, cloud);
 }
 
 const char* ParticleInstructionSet() { return HWY_DYNAMIC_DISPATCH(Name)(); }

@@ -50,6 +50,7 @@ struct Motion {
 // low, and returns how many.
 size_t MoveParticles(const Motion& motion, const ParticlePool& pool);
 
+// MakeSprites works out each particle's width, height, roll, alpha and colour from it.
 struct Appearance {
   Curve size = Curve::Constant(1);
   Curve scale = Curve::Constant(1);
@@ -60,9 +61,6 @@ struct Appearance {
   float twinkle = 0;
   float twinkle_frequency = 1.75F;
 };
-
-// Works out each particle's width, height, roll, alpha and colour.
-void PaintParticles(const Appearance& appearance, const ParticlePool& pool);
 
 // Such as "AVX2".
 const char* ParticleInstructionSet();

@@ -26,19 +26,12 @@ class ParticlePool {
     kInverseLifespan,
     // Degrees of spin so far.
     kTurned,
-    // These four and kColor are PaintParticles's.
-    kWidth,
-    kHeight,
-    kRoll,
-    kAlpha,
     kNumbers
   };
   enum Word {
     kSeed,
     // Its place in the order of birth.
     kNumber,
-    // sRGB, with red in the lowest byte.
-    kColor,
     // Not by particle: a list of those that are to go.
     kDoomed,
     kWords

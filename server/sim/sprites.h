@@ -32,6 +32,12 @@ struct SpriteCloud {
   glm::vec3 max{0};
 };
 
+// Beyond this, one runaway particle would keep all the rest from being drawn.
+inline constexpr float kFarthestSprite = 1e12F;
+
+uint16_t FrameOf(const SpriteRules& rules, const ParticlePool& pool, size_t index);
+int16_t HueShiftOf(const SpriteRules& rules, const ParticlePool& pool, size_t index);
+
 // Those that would show. It allocates only if the cloud has never been as large.
 void MakeSprites(const Emitter& emitter, SpriteCloud& cloud);
 

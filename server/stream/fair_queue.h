@@ -15,7 +15,10 @@
 
 namespace scenecast::stream {
 
-// One view's use of the renderer. Only the queue reads and writes it.
+// A frame that is shorter than this holds nobody up.
+inline constexpr Seconds kShortFrame{0.03};
+
+// One view's use of the renderer. Only the queue writes it.
 struct Share {
   Seconds used{};
   Seconds last_frame{};
@@ -71,8 +74,6 @@ class FairQueue {
   static constexpr auto kBusyFor = std::chrono::milliseconds(120);
   // Time that gives no picture counts this many times, so that uploads hardly slow those who draw.
   static constexpr int kPriceOfUploads = 4;
-  // A frame that is shorter than this holds nobody up.
-  static constexpr Seconds kShortFrame{0.03};
 
   Instant RestedAt(const Share& share) const {
     Instant busy_until;

@@ -19,8 +19,24 @@ void Pacer::FollowLink(Instant now) {
 }
 
 bool Pacer::PictureIsStale(const scene::Position& position) const {
+  if (traits_.reduced && !config_.delivery.reducible) return true;
+  if (traits_.video_only && !encode::IsVideo(config_.delivery.codec)) return true;
   return !shown_ || steered_ || shown_shot_ != config_.shot || !shown_->Includes(edited_) ||
-         !shown_->Includes(config_.min_position) || (moving_ && position.tick > shown_->tick);
+         !shown_->Includes(config_.min_position) ||
+         (traits_.moving && position.tick > shown_->tick);
+}
+
+Pacer::Action Pacer::FinishingAction(Instant due, Instant& earliest) const {
+  if (config_.delivery.on_request || encoded_ < sent_) return Action::kWait;
+  if (traits_.reduced) {
+    // A client that moves only when it has a frame needs a moment to do so.
+    earliest = std::max({earliest, After(*last_start_, kExactAfterSeconds),
+                         After(last_encoded_, kExactAfterSeconds / 5)});
+    return Action::kSettle;
+  }
+  earliest = std::max({due, rate_.EmptyAt(), After(last_encoded_, kSharpenAfterSeconds)});
+  if (traits_.unsettled) return Action::kSettle;
+  return sharp_ || !config_.delivery.sharpen ? Action::kWait : Action::kSharpen;
 }
 
 Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
@@ -39,12 +55,10 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
   Instant earliest = std::max(due, rate_.RoomAt());
   Action action = PictureIsStale(position) ? Action::kRender : Action::kRepeat;
   if (!answer_due_ && (delivery.on_request || action == Action::kRepeat)) {
-    if (moving_ && !delivery.on_request)
+    if (traits_.moving && !delivery.on_request)
       return {.until = After(now, 0.25 / scene::kTicksPerSecond)};
-    if ((!unsettled_ && (sharp_ || !delivery.sharpen)) || delivery.on_request || encoded_ < sent_)
-      return {};
-    action = unsettled_ ? Action::kSettle : Action::kSharpen;
-    earliest = std::max({due, rate_.EmptyAt(), After(last_encoded_, kSharpenAfterSeconds)});
+    action = FinishingAction(due, earliest);
+    if (action == Action::kWait) return {};
   }
   if (now < earliest) return {.until = earliest};
   busy_ = true;
@@ -54,7 +68,7 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
 }
 
 scene::Position Pacer::Needed(scene::Position position) const {
-  if (shown_ && !moving_ && shown_shot_ == config_.shot)
+  if (shown_ && !traits_.moving && shown_shot_ == config_.shot)
     position.tick = std::max(shown_->tick, edited_.tick);
   return position;
 }
@@ -62,13 +76,15 @@ scene::Position Pacer::Needed(scene::Position position) const {
 Pacer::Frame Pacer::Bind(Action action, Instant now) {
   answer_due_ = false;
   const bool settles = action == Action::kSettle && !PictureIsStale(*shown_);
-  sharp_ = action == Action::kSharpen || (settles && config_.delivery.sharpen);
+  sharp_ =
+      action == Action::kSharpen || (settles && config_.delivery.sharpen && rate_.EmptyAt() <= now);
   if (action == Action::kRender || action == Action::kSettle) steered_ = false;
   shown_shot_ = config_.shot;
   return {config_,
           {.keyframe = std::exchange(keyframe_due_, false),
            .sharp = sharp_,
-           .coarsening = rate_.CoarseningAt(now, config_.shot->size)},
+           .coarsening = rate_.CoarseningAt(now, config_.shot->size),
+           .bitrate = bitrate_},
           settles};
 }
 

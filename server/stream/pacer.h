@@ -11,6 +11,8 @@ namespace scenecast::stream {
 
 // How long a picture must stand before it is sharpened.
 inline constexpr double kSharpenAfterSeconds = 0.25;
+// A reduced picture is drawn exactly this long after its frame started, unless another move comes.
+inline constexpr double kExactAfterSeconds = 0.2;
 
 class Pacer {
  public:
@@ -20,7 +22,7 @@ class Pacer {
     // Encode the last picture again, to answer an update that did not change it.
     kRepeat,
     kSharpen,
-    // Draw the picture once more, with nothing of the frames before it.
+    // Draw the picture once more, exactly and with nothing of the frames before it.
     kSettle,
   };
   struct Decision {
@@ -58,12 +60,21 @@ class Pacer {
   };
   Frame Bind(Action action, Instant now);
   void Abandoned() { busy_ = false; }
-  // `moving` says that the next tick of a realtime clock would change the picture.
-  void Rendered(const scene::Position& position, bool moving = false, bool unsettled = false) {
+  // What the pacer must know of a picture.
+  struct Traits {
+    // The next tick of a realtime clock would change it.
+    bool moving = false;
+    bool unsettled = false;
+    bool reduced = false;
+    bool video_only = false;
+  };
+  void Rendered(const scene::Position& position, Traits traits) {
     shown_ = position;
-    moving_ = moving;
-    unsettled_ = unsettled;
+    traits_ = traits;
+    behind_ = !position.Includes(edited_);
   }
+  // Whether the scene was edited again before the last picture was drawn.
+  bool behind() const { return behind_; }
   // The encoder has taken it, so the next can start. Returns its number.
   uint64_t Taken();
   void Encoded(size_t bytes, Instant now);
@@ -71,6 +82,8 @@ class Pacer {
  private:
   bool PictureIsStale(const scene::Position& position) const;
 
+  // What is left to do for a picture that is not stale. It sets `earliest` for that.
+  Action FinishingAction(Instant due, Instant& earliest) const;
   void FollowLink(Instant now);
 
   ViewConfig config_;
@@ -82,8 +95,8 @@ class Pacer {
   std::optional<scene::Position> shown_;
   std::shared_ptr<const scene::Shot> shown_shot_;
 
-  bool moving_ = false;
-  bool unsettled_ = false;
+  Traits traits_;
+  bool behind_ = false;
   bool steered_ = false;
   bool answer_due_ = false;
   bool keyframe_due_ = false;

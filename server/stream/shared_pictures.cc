@@ -2,50 +2,59 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include "wire/status_macros.h"
+
 namespace scenecast::stream {
 namespace {
 
 // One who has a seat has pictures of their own.
-bool Suits(const Drawn& drawn, const std::string& viewer) {
+bool IsSeenBy(const Drawn& drawn, const std::string& viewer) {
   return drawn.viewer == viewer ||
-         std::ranges::none_of(drawn.picture.seated, [&](const std::string& one) {
+         std::ranges::none_of(drawn.picture->seated, [&](const std::string& one) {
            return one == viewer || one == drawn.viewer;
          });
 }
 
-}  // namespace
-
-std::shared_ptr<const Drawn> SharedPictures::Find(const scene::Scene& scene,
-                                                  const scene::Shot& shot,
-                                                  const scene::Position& position,
-                                                  uint64_t tick_at_rest, bool settled,
-                                                  const std::string& viewer) {
-  // Each view's controller goes its own way.
-  if (shot.controller) return nullptr;
-  std::erase_if(pictures_, [](const auto& picture) { return picture.expired(); });
-  for (size_t i = pictures_.size(); i-- > 0;) {
-    std::shared_ptr<const Drawn> drawn = pictures_[i].lock();
-    if (drawn == nullptr || drawn->scene != &scene) continue;
-    const uint64_t tick = drawn->picture.moving ? position.tick : tick_at_rest;
-    if (drawn->picture.position.Includes({0, position.revision, tick}) &&
-        !(settled && drawn->picture.unsettled) && Suits(*drawn, viewer) &&
-        google::protobuf::util::MessageDifferencer::Equals(drawn->shot->authored, shot.authored))
-      return drawn;
-  }
-  return nullptr;
+bool Suits(const Drawn& drawn, const render::RenderOptions& options) {
+  const render::Picture& picture = *drawn.picture;
+  if (drawn.failed || (options.afresh && picture.unsettled)) return false;
+  if (picture.reduced && (options.afresh || !options.frame_time || picture.too_coarse))
+    return false;
+  return (options.video || !drawn.video_only) && IsSeenBy(drawn, options.viewer);
 }
 
-std::shared_ptr<const Drawn> SharedPictures::Draw(render::Renderer& renderer,
-                                                  const std::shared_ptr<scene::Scene>& scene,
-                                                  const std::shared_ptr<const scene::Shot>& shot,
-                                                  const render::RenderOptions& options) {
-  const Instant start = SteadyNow();
-  std::optional<render::Picture> picture = renderer.Attempt(scene, shot, options);
-  if (!picture) return nullptr;
-  auto drawn = std::make_shared<const Drawn>(
-      Drawn{scene.get(), shot, *std::move(picture), SteadyNow() - start, options.viewer});
-  pictures_.push_back(drawn);
-  return drawn;
+}  // namespace
+
+SharedPictures::Found SharedPictures::Find(const scene::Scene& scene, const scene::Shot& shot,
+                                           const scene::Position& position, uint64_t tick_at_rest,
+                                           const render::RenderOptions& options) {
+  std::erase_if(pictures_, [](const Entry& entry) { return entry.drawn.expired(); });
+  // Each view's controller goes its own way.
+  if (shot.controller) return {};
+  for (size_t i = pictures_.size(); i-- > 0;) {
+    std::shared_ptr<Drawn> drawn = pictures_[i].drawn.lock();
+    if (drawn == nullptr || drawn->scene != &scene) continue;
+    const uint64_t tick = drawn->picture->moving ? position.tick : tick_at_rest;
+    if (drawn->picture->position.Includes({0, position.revision, tick}) && Suits(*drawn, options) &&
+        google::protobuf::util::MessageDifferencer::Equals(drawn->shot->authored, shot.authored))
+      return {std::move(drawn), pictures_[i].pending.lock()};
+  }
+  return {};
+}
+
+absl::StatusOr<SharedPictures::Found> SharedPictures::Draw(
+    render::Renderer& renderer, const std::shared_ptr<scene::Scene>& scene,
+    const std::shared_ptr<const scene::Shot>& shot, const render::RenderOptions& options) {
+  ASSIGN_OR_RETURN(render::PendingRef pending, renderer.Submit(scene, shot, options));
+  if (pending == nullptr) return Found{};
+  auto drawn = std::make_shared<Drawn>();
+  drawn->scene = scene.get();
+  drawn->shot = shot;
+  drawn->picture = pending->picture();
+  drawn->viewer = options.viewer;
+  drawn->video_only = options.video && renderer.gpu_path();
+  pictures_.push_back({drawn, pending});
+  return Found{std::move(drawn), std::move(pending)};
 }
 
 }  // namespace scenecast::stream

@@ -45,7 +45,7 @@ absl::Status SendTable(const StillCaller& caller, const std::vector<std::string>
 // All but the commit, which has checks and limits of its own.
 absl::Status CheckRequest(const v1::RenderRequest& request) {
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
-  if (request.codec() == v1::CODEC_H264 || !v1::Codec_IsValid(request.codec())) {
+  if (encode::IsVideo(request.codec()) || !v1::Codec_IsValid(request.codec())) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "codec",
                             "must be PNG, JPEG or raw for a still");
   }
@@ -90,27 +90,23 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
     RETURN_IF_ERROR(check_shot(scene->lookup()));
   }
 
-  std::optional<render::Picture> picture;
+  std::shared_ptr<const render::Picture> picture;
   render::Extras extras = depth_and_ids ? render::Extras::kDepthAndIds : render::Extras::kNone;
   if (request.part_ids()) extras = render::Extras::kDepthAndPartIds;
   render::UploadProgress progress;
-  const auto attempt = [&](render::Renderer& renderer) {
-    if (caller.giving_up()) return Seconds(0);
-    const Instant start = SteadyNow();
-    picture = renderer.Attempt(scene, shot, {extras, request.transparent(), &progress});
-    if (!picture) return Seconds(0);
-    const Instant::duration taken = SteadyNow() - start;
-    if (telemetry::Timings* timings = scene->services().timings) timings->render.Add(taken);
-    return Seconds(taken);
+  const auto attempt = [&](render::Renderer& renderer) -> absl::StatusOr<render::PendingRef> {
+    if (caller.giving_up()) return nullptr;
+    return renderer.Submit(scene, shot, {extras, request.transparent(), &progress});
   };
-  while (!picture && !caller.giving_up()) render_thread.Run(scene->name(), attempt);
+  while (!picture && !caller.giving_up()) {
+    ASSIGN_OR_RETURN(picture, render_thread.Draw(scene->name(), attempt));
+  }
   if (!picture) return absl::DeadlineExceededError("the renderer was busy until the deadline");
 
   const v1::Codec codec =
       request.codec() == v1::CODEC_UNSPECIFIED ? v1::CODEC_PNG : request.codec();
-  ASSIGN_OR_RETURN(const auto encoder,
-                   encode::OpenEncoder({.codec = codec, .size = shot->size}, {}));
-  ASSIGN_OR_RETURN(const encode::Packet packet, encoder->Encode(picture->color, {.sharp = true}));
+  ASSIGN_OR_RETURN(const encode::Packet packet,
+                   encode::OpenPictureEncoder(codec)->Encode({picture->color}, {.sharp = true}));
   *response.mutable_info() = FrameInfoOf(*picture, *shot, codec);
   RETURN_IF_ERROR(Send(caller, response));
   RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_color, packet.data));

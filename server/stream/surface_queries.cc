@@ -19,10 +19,11 @@ absl::StatusOr<v1::Hits> CastAtSurfaces(const std::shared_ptr<scene::Scene>& sce
                                         RenderThread& render_thread) {
   ASSIGN_OR_RETURN(const std::vector<scene::Sightline> lines, scene::SightlinesOf(request, 64));
   render::PickResult result;
-  render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
-    result = *renderer.Look(scene, PlainShot(), std::nullopt, lines);
-    return Seconds(0);
-  });
+  RETURN_IF_ERROR(render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
+    const auto picked = renderer.Pick(scene, PlainShot(), std::nullopt, lines);
+    if (picked.ok()) result = **picked;
+    return picked.status();
+  }));
   v1::Hits hits;
   *hits.mutable_position() = scene::ToProto(result.position);
   for (const scene::Sighting& sighting : result.sightings)
@@ -36,10 +37,10 @@ absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& s
   if (!request.node().empty())
     RETURN_IF_ERROR(scene->lookup().Require("node", {scene::Kind::kNode, request.node()}).status());
   std::pair<scene::Position, assets::Bounds> found;
-  render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
+  RETURN_IF_ERROR(render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
     found = renderer.Measure(scene, PlainShot(), request.node());
-    return Seconds(0);
-  });
+    return absl::OkStatus();
+  }));
   v1::WorldBounds bounds;
   *bounds.mutable_position() = scene::ToProto(found.first);
   if (found.second.empty()) return bounds;

@@ -9,8 +9,10 @@ namespace scenecast::stream {
 namespace {
 
 constexpr auto kHangUpAfter = std::chrono::seconds(2);
+// After this many pictures that were too coarse, a frame is drawn exactly.
+constexpr int kMostRejected = 2;
 
-uint32_t Microseconds(Instant::duration time) {
+uint32_t Microseconds(Seconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
 }
 
@@ -36,15 +38,9 @@ absl::Status View::Start(const v1::OpenView& request) {
   viewer_ = request.client_key().empty()
                 ? wire::RandomHex(8)
                 : wire::DigestOf(client_.name + '\0' + request.client_key()).substr(0, 16);
-  v1::ViewUpdate first;
-  *first.mutable_shot() = request.shot();
-  *first.mutable_stream() = request.stream();
-  *first.mutable_min_position() = request.min_position();
   RETURN_IF_ERROR(client_.check_shot(request.shot()));
-  ASSIGN_OR_RETURN(config_,
-                   Updated({}, first, *scene_, !services_.h264_encoders.empty(), request.resume()));
+  ASSIGN_OR_RETURN(const std::string encoder, Configure(request));
   RETURN_IF_ERROR(camera_input_.Take(request, config_.shot));
-  RETURN_IF_ERROR(PrepareEncoder(config_));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
   subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
   ticker_.Wake();
@@ -57,10 +53,27 @@ absl::Status View::Start(const v1::OpenView& request) {
   v1::ViewEvent event;
   event.mutable_opened()->set_viewer(viewer_);
   event.mutable_opened()->set_codec(config_.delivery.codec);
-  event.mutable_opened()->set_encoder(encoder_->name());
+  event.mutable_opened()->set_encoder(encoder);
   Send(event);
   thread_ = std::thread([this] { Serve(); });
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
+  v1::ViewUpdate first;
+  *first.mutable_shot() = request.shot();
+  *first.mutable_stream() = request.stream();
+  *first.mutable_min_position() = request.min_position();
+  std::vector<v1::Codec> codecs = services_.encoders.codecs();
+  ASSIGN_OR_RETURN(config_, Updated({}, first, *scene_, codecs, request.resume()));
+  while (true) {
+    absl::StatusOr<std::string> name = encoder_.Open(config_.encoder_settings());
+    if (name.ok()) return name;
+    std::erase(codecs, config_.delivery.codec);
+    absl::StatusOr<ViewConfig> next = Updated({}, first, *scene_, codecs, request.resume());
+    if (!next.ok()) return name;
+    config_ = *std::move(next);
+  }
 }
 
 View::~View() {
@@ -83,7 +96,7 @@ void View::Update(const v1::ViewUpdate& update) {
         fmt::format("is {}; it must be above {}", update.input_sequence(), last_input_));
   }
   absl::StatusOr<ViewConfig> config =
-      allowed.ok() ? Updated(config_, update, *scene_, !services_.h264_encoders.empty()) : allowed;
+      allowed.ok() ? Updated(config_, update, *scene_, services_.encoders.codecs()) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
   std::unique_lock lock(mutex_);
   if (config.ok()) {
@@ -174,8 +187,7 @@ void View::PostRender(Pacer::Action action) {
   });
 }
 
-Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
-  std::unique_lock lock(mutex_);
+bool View::BindFrame(Pacer::Action action) {
   if (const ViewConfig& config = pacer_.config();
       config.check_shot_later && config.shot != checked_shot_ &&
       scene_->position().Includes(config.min_position)) {
@@ -183,7 +195,6 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
     ended_.Update(
         scene::CheckShotAgainst(*config.shot, scene_->lookup(), scene_->services().assets));
   }
-  Seconds frame_time(0);
   // An update that came while this job waited may ask for a position that is still to come.
   if (!unfinished_ && !pacer_.config().delivery.paused &&
       scene_->position().Includes(pacer_.config().min_position)) {
@@ -191,46 +202,94 @@ Seconds View::Render(render::Renderer& renderer, Pacer::Action action) {
     camera_input_.Steer(rig_,
                         Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count());
   }
-  if (closing_ || !ended_.ok() || !unfinished_) {
-    pacer_.Abandoned();
-  } else {
-    const Pacer::Frame& frame = unfinished_->frame;
-    const scene::Position& least = frame.config.min_position;
-    const scene::Position needed{0, std::max(asked_at_.revision, least.revision),
-                                 std::max(asked_at_.tick, least.tick)};
-    const uint64_t tick_at_rest = std::max(tick_at_rest_, least.tick);
-    lock.unlock();
-    std::shared_ptr<const Drawn> drawn = services_.pictures.Find(
-        *scene_, *frame.config.shot, needed, tick_at_rest, frame.afresh, viewer_);
-    if (drawn != nullptr) {
-      ++services_.frames_shared;
-    } else {
-      drawn = services_.pictures.Draw(renderer, scene_, frame.config.shot,
-                                      {.progress = &unfinished_->progress,
-                                       .view = share_,
-                                       .afresh = frame.afresh,
-                                       .full_redraw = services_.full_redraw,
-                                       .rig = rig_ ? &*rig_ : nullptr,
-                                       .viewer = viewer_});
-      if (drawn == nullptr) {
-        PostRender(action);
-        return frame_time;
-      }
-      services_.timings.render.Add(drawn->render_time);
-    }
-    frame_time = drawn->render_time;
-    lock.lock();
-    const uint64_t revision = drawn->picture.position.revision;
-    if (last_picture_ != nullptr && revision > last_picture_->picture.position.revision)
-      services_.revisions_skipped += revision - last_picture_->picture.position.revision - 1;
-    pacer_.Rendered(drawn->picture.position, drawn->picture.moving, drawn->picture.unsettled);
-    if (rig_ && rig_->moving()) pacer_.CameraMoved();
-    last_picture_ = drawn;
-    mailbox_ = {std::exchange(unfinished_, std::nullopt)->frame, drawn, drawn->render_time};
+  return !closing_ && ended_.ok() && unfinished_;
+}
+
+render::RenderOptions View::OptionsOfFrame() {
+  const Delivery& delivery = unfinished_->frame.config.delivery;
+  render::RenderOptions options{.progress = &unfinished_->progress,
+                                .view = share_,
+                                .afresh = unfinished_->frame.afresh,
+                                .behind = pacer_.behind(),
+                                .video = encode::IsVideo(delivery.codec),
+                                .rig = rig_ ? &*rig_ : nullptr,
+                                .viewer = viewer_};
+  if (delivery.reducible && unfinished_->rejected < kMostRejected) {
+    options.frame_time = std::max<Seconds>(
+        std::chrono::microseconds(scene_->services().limits.target_frame_microseconds),
+        Seconds(1 / delivery.max_fps));
   }
+  return options;
+}
+
+RenderThread::Started View::Render(render::Renderer& renderer, Pacer::Action action) {
+  std::unique_lock lock(mutex_);
+  if (!BindFrame(action)) {
+    pacer_.Abandoned();
+    rendering_ = false;
+    wake_.notify_all();
+    return {};
+  }
+  const ViewConfig& config = unfinished_->frame.config;
+  const scene::Position& least = config.min_position;
+  const scene::Position needed{0, std::max(asked_at_.revision, least.revision),
+                               std::max(asked_at_.tick, least.tick)};
+  const uint64_t tick_at_rest = std::max(tick_at_rest_, least.tick);
+  const render::RenderOptions options = OptionsOfFrame();
+  // Nothing has moved yet for a view that has no picture.
+  render::RenderOptions shared = options;
+  if (last_picture_ == nullptr) shared.frame_time.reset();
+  lock.unlock();
+
+  SharedPictures& pictures = services_.pictures;
+  if (auto found = pictures.Find(*scene_, *config.shot, needed, tick_at_rest, shared);
+      found.drawn != nullptr) {
+    ++services_.frames_shared;
+    return {found.pending, [this, action, drawn = found.drawn](const absl::Status& status) {
+              return Finish(status, drawn, action);
+            }};
+  }
+  const auto own = pictures.Draw(renderer, scene_, config.shot, options);
+  if (!own.ok() || own->drawn == nullptr) {
+    return {nullptr, [this, action, status = own.status()](const absl::Status& /*none*/) {
+              return Finish(status, nullptr, action);
+            }};
+  }
+  return {
+      own->pending, [this, action, own = *own](const absl::Status& status) {
+        own.drawn->failed = !status.ok();
+        own.drawn->render_time = own.pending->time();
+        services_.timings.render.Add(std::chrono::round<Instant::duration>(own.drawn->render_time));
+        return Finish(status, own.drawn, action);
+      }};
+}
+
+Seconds View::Finish(const absl::Status& status, const std::shared_ptr<const Drawn>& drawn,
+                     Pacer::Action action) {
+  const std::lock_guard lock(mutex_);
+  if (!status.ok() && (!IsRenderFailure(status) || std::exchange(unfinished_->failed, true)))
+    ended_.Update(status);
+  if (!status.ok() || drawn == nullptr) {
+    PostRender(action);
+    return Seconds(0);
+  }
+  const render::Picture& picture = *drawn->picture;
+  if (picture.too_coarse) {
+    ++unfinished_->rejected;
+    PostRender(action);
+    return drawn->render_time;
+  }
+  const uint64_t revision = picture.position.revision;
+  if (last_picture_ != nullptr && revision > last_picture_->picture->position.revision)
+    services_.revisions_skipped += revision - last_picture_->picture->position.revision - 1;
+  pacer_.Rendered(picture.position,
+                  {picture.moving, picture.unsettled, picture.reduced, !picture.nv12.empty()});
+  if (rig_ && rig_->moving()) pacer_.CameraMoved();
+  last_picture_ = drawn;
+  mailbox_ = {std::exchange(unfinished_, std::nullopt)->frame, drawn, drawn->render_time};
   rendering_ = false;
   wake_.notify_all();
-  return frame_time;
+  return drawn->render_time;
 }
 
 void View::Serve() {
@@ -260,37 +319,35 @@ void View::Serve() {
   if (!wake_.wait_for(lock, kHangUpAfter, [&] { return closing_; })) client_.hang_up();
 }
 
-absl::Status View::PrepareEncoder(const ViewConfig& config) {
-  const encode::EncoderSettings settings = config.encoder_settings();
-  if (encoder_ != nullptr && encoder_->Serves(settings)) return absl::OkStatus();
-  encoder_ = nullptr;
-  ASSIGN_OR_RETURN(encoder_, encode::OpenEncoder(settings, services_.h264_encoders));
-  return absl::OkStatus();
-}
-
 absl::Status View::EncodeAndSend(const Ready& ready, uint64_t number) {
   const Instant start = SteadyNow();
   const ViewConfig& config = ready.frame.config;
-  RETURN_IF_ERROR(PrepareEncoder(config));
-  ASSIGN_OR_RETURN(const encode::Packet packet,
-                   encoder_->Encode(ready.drawn->picture.color, ready.frame.options));
+  const render::Picture& picture = *ready.drawn->picture;
+  ASSIGN_OR_RETURN(const encode::StreamEncoder::Result encoded,
+                   encoder_.Encode({picture.color, picture.nv12}, ready.drawn->packets,
+                                   config.encoder_settings(), ready.frame.options));
+  const encode::Packet& packet = *encoded.packet;
   const Instant end = SteadyNow();
   {
     const std::lock_guard lock(mutex_);
     pacer_.Encoded(packet.data.size(), end);
   }
   input_->NoteFrame(number, *ready.drawn);
-  services_.timings.encode.Add(end - start);
+  if (encoded.shared) {
+    ++services_.packets_shared;
+  } else {
+    services_.timings.encode.Add(end - start);
+  }
   ++services_.frames_sent;
   services_.bytes_sent += packet.data.size();
 
   v1::ViewEvent event;
   v1::Frame& frame = *event.mutable_frame();
-  *frame.mutable_info() =
-      FrameInfoOf(ready.drawn->picture, *ready.drawn->shot, config.delivery.codec);
+  *frame.mutable_info() = FrameInfoOf(picture, *ready.drawn->shot, config.delivery.codec);
   frame.set_input_sequence(config.input_sequence);
   frame.set_keyframe(packet.keyframe);
   frame.set_sharpened(ready.frame.options.sharp);
+  frame.set_reduced(picture.reduced);
   frame.set_render_microseconds(Microseconds(ready.render_time));
   frame.set_encode_microseconds(Microseconds(end - start));
   // No other event may come between the pieces of a frame.

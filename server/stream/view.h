@@ -18,20 +18,19 @@ namespace scenecast::stream {
 // What all views share. It outlives them.
 struct ViewServices {
   ViewServices(RenderThread& render_thread, telemetry::Timings& timings,
-               std::vector<std::string> h264_encoders)
-      : render_thread(render_thread), timings(timings), h264_encoders(std::move(h264_encoders)) {}
+               encode::EncoderList encoders)
+      : render_thread(render_thread), timings(timings), encoders(std::move(encoders)) {}
 
   RenderThread& render_thread;
   telemetry::Timings& timings;
-  const std::vector<std::string> h264_encoders;
-  // As in render::RenderOptions. Set it before any view opens.
-  bool full_redraw = false;
+  const encode::EncoderList encoders;
   SharedPictures pictures;
 
   std::atomic<uint64_t> open_views = 0;
   std::atomic<uint64_t> frames_sent = 0;
   std::atomic<uint64_t> bytes_sent = 0;
   std::atomic<uint64_t> frames_shared = 0;
+  std::atomic<uint64_t> packets_shared = 0;
   std::atomic<uint64_t> revisions_skipped = 0;
 };
 
@@ -73,13 +72,16 @@ class View {
   struct Ready {
     Pacer::Frame frame;
     std::shared_ptr<const Drawn> drawn;
-    Instant::duration render_time{};
+    Seconds render_time{};
   };
 
-  // A frame whose picture waits for uploads.
+  // A frame whose picture is being drawn, which may take several attempts.
   struct Unfinished {
     Pacer::Frame frame;
     render::UploadProgress progress{};
+    bool failed = false;
+    // Attempts that came out too coarse.
+    int rejected = 0;
   };
 
   absl::Status Start(const v1::OpenView& request);
@@ -87,10 +89,16 @@ class View {
   // Starts a frame if one is due. Needs `mutex_`.
   void Advance();
   void PostRender(Pacer::Action action);
-  Seconds Render(render::Renderer& renderer, Pacer::Action action);
+  // These four run on the render thread, and the first two need `mutex_`.
+  bool BindFrame(Pacer::Action action);
+  render::RenderOptions OptionsOfFrame();
+  RenderThread::Started Render(render::Renderer& renderer, Pacer::Action action);
+  Seconds Finish(const absl::Status& status, const std::shared_ptr<const Drawn>& drawn,
+                 Pacer::Action action);
   void Serve();
   absl::Status EncodeAndSend(const Ready& ready, uint64_t number);
-  absl::Status PrepareEncoder(const ViewConfig& config);
+  // Takes the first of the codecs for which an encoder opens, and returns its name.
+  absl::StatusOr<std::string> Configure(const v1::OpenView& request);
   bool Send(const v1::ViewEvent& event);
   void Reject(uint64_t input_sequence, const absl::Status& cause);
 
@@ -114,7 +122,7 @@ class View {
   Instant steered_at_;
 
   // For the view's thread.
-  std::unique_ptr<encode::Encoder> encoder_;
+  encode::StreamEncoder encoder_{services_.encoders};
 
   std::mutex mutex_;
   std::condition_variable wake_;

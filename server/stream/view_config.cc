@@ -1,23 +1,26 @@
 #include "server/stream/view_config.h"
 
+#include <fmt/format.h>
+
 #include "server/scene/field_rules.h"
 #include "wire/errors.h"
 
 namespace scenecast::stream {
 namespace {
 
-absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings, bool h264) {
+absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings,
+                                         std::span<const v1::Codec> codecs) {
   if (settings.codecs().empty()) settings.add_codecs(v1::CODEC_H264);
   // A newer client may list codecs that this server has never heard of.
-  const auto codec =
-      std::find_if(settings.codecs().begin(), settings.codecs().end(), [&](int candidate) {
-        return candidate != v1::CODEC_UNSPECIFIED && v1::Codec_IsValid(candidate) &&
-               (h264 || candidate != v1::CODEC_H264);
-      });
+  const auto codec = std::find_first_of(settings.codecs().begin(), settings.codecs().end(),
+                                        codecs.begin(), codecs.end());
   if (codec == settings.codecs().end()) {
-    return wire::FieldError(v1::REASON_NO_COMMON_CODEC, "codecs",
-                            fmt::format("has none that the server can encode: {}JPEG, PNG or raw",
-                                        h264 ? "H.264, " : ""));
+    std::vector<const char*> names;
+    std::ranges::transform(codecs, std::back_inserter(names), encode::NameOf);
+    return wire::FieldError(
+        v1::REASON_NO_COMMON_CODEC, "codecs",
+        fmt::format("has none that the server can encode: {} or {}",
+                    fmt::join(names.begin(), names.end() - 1, ", "), names.back()));
   }
   Delivery delivery{.codec = static_cast<v1::Codec>(*codec),
                     .on_request = settings.on_request(),
@@ -27,12 +30,13 @@ absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings, bool h264)
   if (settings.h264_profile() != v1::H264_PROFILE_UNSPECIFIED)
     delivery.profile = settings.h264_profile();
   if (settings.has_max_fps()) delivery.max_fps = settings.max_fps();
-  if (delivery.codec == v1::CODEC_H264) delivery.bitrate = encode::EncoderSettings().bitrate;
+  if (encode::IsVideo(delivery.codec)) delivery.bitrate = encode::EncoderSettings().bitrate;
   if (settings.has_bitrate()) delivery.bitrate = settings.bitrate();
   if (settings.has_max_frames_in_flight())
     delivery.max_frames_in_flight = settings.max_frames_in_flight();
   delivery.sharpen =
       encode::IsLossy(delivery.codec) && (!settings.has_sharpen() || settings.sharpen());
+  delivery.reducible = encode::IsLossy(delivery.codec) && !settings.exact() && !delivery.on_request;
   return delivery;
 }
 
@@ -43,7 +47,8 @@ encode::EncoderSettings ViewConfig::encoder_settings() const {
 }
 
 absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& update,
-                                   const scene::Scene& scene, bool h264, bool resume) {
+                                   const scene::Scene& scene, std::span<const v1::Codec> codecs,
+                                   bool resume) {
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(update));
   config.input_sequence = update.input_sequence();
   if (update.has_min_position()) {
@@ -51,7 +56,7 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
     RETURN_IF_ERROR(scene.CheckEpoch(config.min_position));
   }
   if (update.has_stream()) {
-    const absl::StatusOr<Delivery> delivery = CompileDelivery(update.stream(), h264);
+    const absl::StatusOr<Delivery> delivery = CompileDelivery(update.stream(), codecs);
     if (!delivery.ok()) return wire::InField("stream", delivery.status());
     config.delivery = *delivery;
   }

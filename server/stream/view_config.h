@@ -1,7 +1,7 @@
 // A view's settings, checked and with their defaults filled in.
 #pragma once
 
-#include "server/encode/encoder.h"
+#include "server/encode/encoder_list.h"
 #include "server/scene/scene.h"
 #include "server/scene/shot.h"
 
@@ -19,6 +19,8 @@ struct Delivery {
   bool sharpen = true;
   bool on_request = false;
   bool paused = false;
+  // Whether its frames may be reduced.
+  bool reducible = false;
 };
 
 struct ViewConfig {
@@ -32,9 +34,10 @@ struct ViewConfig {
   encode::EncoderSettings encoder_settings() const;
 };
 
-// `config` with the parts that `update` gives. `h264` is whether the server can encode it. With
+// `config` with the parts that `update` gives. `codecs` are those that the server can encode. With
 // `resume`, the shot is not checked against the scene.
 absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& update,
-                                   const scene::Scene& scene, bool h264, bool resume = false);
+                                   const scene::Scene& scene, std::span<const v1::Codec> codecs,
+                                   bool resume = false);
 
 }  // namespace scenecast::stream

@@ -74,7 +74,7 @@ ViewInput::~ViewInput() {
 }
 
 void ViewInput::NoteFrame(uint64_t number, const Drawn& drawn) {
-  const render::Picture& picture = drawn.picture;
+  const render::Picture& picture = *drawn.picture;
   auto frame = std::make_shared<const SeenFrame>(
       SeenFrame{number, drawn.shot, picture.moment, picture.viewpoints, picture.buttons});
   const std::lock_guard lock(mutex_);
@@ -90,14 +90,15 @@ ViewInput::Seen ViewInput::FrameNumbered(uint64_t number) {
   return found == frames_.rend() ? nullptr : *found;
 }
 
-std::optional<scene::Sighting> ViewInput::Look(const SeenFrame& frame,
-                                               std::optional<uint64_t> moment,
-                                               const scene::Sightline& line) {
+absl::StatusOr<std::optional<scene::Sighting>> ViewInput::Sight(const SeenFrame& frame,
+                                                                std::optional<uint64_t> moment,
+                                                                const scene::Sightline& line) {
   std::optional<render::PickResult> result;
-  render_thread_.Run(scene_->name(), [&](render::Renderer& renderer) {
-    result = renderer.Look(scene_, frame.shot, moment, {&line, 1});
-    return Seconds(0);
-  });
+  RETURN_IF_ERROR(render_thread_.Run(scene_->name(), [&](render::Renderer& renderer) {
+    const auto picked = renderer.Pick(scene_, frame.shot, moment, {&line, 1});
+    result = picked.value_or(std::nullopt);
+    return picked.status();
+  }));
   return result ? std::optional(result->sightings.front()) : std::nullopt;
 }
 
@@ -135,7 +136,7 @@ absl::Status ViewInput::Answer(const v1::Pick& pick, v1::Picked& picked) {
   if (!pane) return absl::OkStatus();
   scene::Sightline line = frame->Through(*pane, pixel);
   line.ray.lens.layer_mask &= FIELD_OR(pick, layer_mask, UINT32_MAX);
-  const std::optional<scene::Sighting> sighting = Look(*frame, frame->moment, line);
+  ASSIGN_OR_RETURN(const auto sighting, Sight(*frame, frame->moment, line));
   if (!sighting) return forgotten();
   *picked.mutable_hit() = scene::HitOf(*sighting);
   return absl::OkStatus();
@@ -168,7 +169,7 @@ absl::StatusOr<std::optional<v1::Touch>> ViewInput::TakePointer(const v1::Pointe
       return wire::FieldError(
           v1::REASON_OUT_OF_RANGE, "input.pointer.id",
           fmt::format("would be one more than the {} that may be down", kMostPointers));
-    Pointer pressed = Press(input, *frame, pane);
+    ASSIGN_OR_RETURN(Pointer pressed, Press(input, *frame, pane));
     answer = *event.mutable_touch() = pressed.touch;
     if (main) pointers_.emplace(input.id(), std::move(pressed));
   }
@@ -198,16 +199,18 @@ absl::StatusOr<std::optional<v1::Touch>> ViewInput::TakePointer(const v1::Pointe
   return answer;
 }
 
-ViewInput::Pointer ViewInput::Press(const v1::PointerInput& input, const SeenFrame& frame,
-                                    size_t pane) {
+absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& input,
+                                                    const SeenFrame& frame, size_t pane) {
   const glm::dvec2 pixel = scene::ToGlm(input.pixel());
   Pointer pointer{.pane = pane};
   pointer.touch.set_pointer(input.id());
   if (input.button() == 0) pointer.touch.set_button(frame.ButtonAt(pixel));
   if (!pointer.touch.button().empty() || !frame.PaneAt(pixel)) return pointer;
   const scene::Sightline line = frame.Through(pane, pixel);
-  std::optional<scene::Sighting> sighting = Look(frame, frame.moment, line);
-  if (!sighting) sighting = Look(frame, std::nullopt, line);
+  ASSIGN_OR_RETURN(auto sighting, Sight(frame, frame.moment, line));
+  if (!sighting) {
+    ASSIGN_OR_RETURN(sighting, Sight(frame, std::nullopt, line));
+  }
   *pointer.touch.mutable_hit() = scene::HitOf(*sighting);
 
   using Mode = scene::Grabbing::Mode;

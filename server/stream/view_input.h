@@ -49,12 +49,14 @@ class ViewInput {
 
   // 0 is the latest. Null if it is not kept.
   Seen FrameNumbered(uint64_t number);
-  std::optional<scene::Sighting> Look(const SeenFrame& frame, std::optional<uint64_t> moment,
-                                      const scene::Sightline& line);
+  // Nothing if the moment is forgotten.
+  absl::StatusOr<std::optional<scene::Sighting>> Sight(const SeenFrame& frame,
+                                                       std::optional<uint64_t> moment,
+                                                       const scene::Sightline& line);
   absl::Status Answer(const v1::Pick& pick, v1::Picked& picked);
   absl::StatusOr<std::optional<v1::Touch>> TakePointer(const v1::PointerInput& input,
                                                        v1::InputEvent event);
-  Pointer Press(const v1::PointerInput& input, const SeenFrame& frame, size_t pane);
+  absl::StatusOr<Pointer> Press(const v1::PointerInput& input, const SeenFrame& frame, size_t pane);
   void Lift(uint32_t id, bool meant);
 
   const std::shared_ptr<scene::Scene> scene_;

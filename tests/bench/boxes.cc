@@ -1,6 +1,7 @@
 #include "tests/bench/boxes.h"
 
 #include "tests/bench/figures.h"
+#include "tests/bench/orbiter.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::bench {
@@ -15,13 +16,12 @@ absl::StatusOr<ServedBoxes> ServedBoxes::Start(const std::string& device, bool f
   if (full_redraw) flags.emplace_back("--full-redraw");
   ASSIGN_OR_RETURN(test::TestServer server, test::StartProcess(flags));
   ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
-  ASSIGN_OR_RETURN(const RemoteScene scene, client.OpenScene("boxes"));
-  ASSIGN_OR_RETURN(const SceneFile file, SceneFile::Parse(kBoxesJson, "boxes.json"));
-  RETURN_IF_ERROR(scene.Apply(file).status());
+  ASSIGN_OR_RETURN(const RemoteScene scene, CreateBoxes(client));
   // A sharpened frame could run during the baseline and slow it, and a frame rate would hold back
   // edits that follow one another closely.
-  ASSIGN_OR_RETURN(View view, scene.OpenView({.shot = {kFrameSize.width, kFrameSize.height},
-                                              .stream = {.max_fps = 1000, .sharpen = false}}));
+  ASSIGN_OR_RETURN(View view,
+                   scene.OpenView({.shot = {kFrameSize.width, kFrameSize.height},
+                                   .stream = {.max_fps = 1000, .sharpen = false, .exact = true}}));
   return ServedBoxes{std::move(server), client, scene, Player(std::move(view))};
 }
 
@@ -34,9 +34,14 @@ absl::StatusOr<ServedBoxes::Shown> ServedBoxes::Show(const Edit& edit) {
 }
 
 absl::Status BareBoxes::Start(const std::string& device) {
-  ASSIGN_OR_RETURN(renderer_, render::Renderer::Create(device));
+  ASSIGN_OR_RETURN(renderer_, render::Renderer::Create({device}));
   ASSIGN_OR_RETURN(const SceneFile file, SceneFile::Parse(kBoxesJson, "boxes.json"));
   return Commit(Edit().SetScene(file.scene()));
+}
+
+absl::StatusOr<image::Bitmap> BareBoxes::Render() {
+  ASSIGN_OR_RETURN(const auto picture, renderer_->Render(scene_.scene(), scene_.shot()));
+  return picture->color;
 }
 
 double MeanSquaredError(const std::vector<uint8_t>& a, const std::vector<uint8_t>& b) {

@@ -41,7 +41,7 @@ class BareBoxes {
  public:
   absl::Status Start(const std::string& device);
   absl::Status Commit(const Edit& edit) { return scene_.Commit(scene_.Stamp(edit)); }
-  image::Bitmap Render() { return renderer_->Render(scene_.scene(), scene_.shot()).color; }
+  absl::StatusOr<image::Bitmap> Render();
 
  private:
   LocalScene scene_;

@@ -18,6 +18,8 @@ struct Case {
   // A scene file that is merged into the boxes. It may name the assets that Open uploads.
   std::string patch;
   Quality quality = Quality::kUnspecified;
+  // The camera moves from frame to frame, and no box does.
+  bool casters_rest = false;
 };
 
 std::string Nodes(const std::string& nodes) { return R"({"nodes": {)" + nodes + "}}"; }
@@ -51,7 +53,7 @@ std::vector<Case> Cases() {
       {"second_sun", Lamp(R"("type": "directional")")},
       {"spot_texture", Lamp(R"("type": "spot", "texture": "IMAGE")")},
       {"sun_shadow", Sun(R"("castShadows": true)")},
-      {"own_sun_shadow", Sun(R"("shadow": {})")},
+      {"kept_sun_shadow", Sun(R"("castShadows": true)"), Quality::kUnspecified, true},
       {"four_cascades", Sun(R"("shadow": {"cascades": 4})")},
       {"soft_shadow", Sun(R"("shadow": {"filter": "soft"})")},
       {"contact_shadow", Sun(R"("shadow": {"contact": 0.3})")},
@@ -63,6 +65,7 @@ std::vector<Case> Cases() {
       {"probe_once", Nodes(R"("probe": {"position": [0, 3, 0], "probe": {"refresh": "once"}})")},
       {"probe_always", Nodes(R"("probe": {"position": [0, 3, 0], "probe": {}})")},
       {"fxaa", Post(R"("fxaa": true)")},
+      {"fxaa_and_tone_mapper", Post(R"("fxaa": true, "toneMapper": "aces")")},
       {"msaa", Post(R"("msaa": 4)")},
       {"taa", Post(R"("taa": true)")},
       {"ambient_occlusion", Post(R"("ambientOcclusion": {})")},
@@ -111,10 +114,11 @@ absl::StatusOr<Watched> Open(const Client& client, const Case& subject) {
   return Watched{scene, std::move(view)};
 }
 
-absl::Status AddFrame(Watched& watched, std::vector<double>& milliseconds) {
+absl::Status AddFrame(Watched& watched, bool casters_rest, std::vector<double>& milliseconds) {
   const double height = 1.5 + 0.1 * static_cast<double>(milliseconds.size());
-  ASSIGN_OR_RETURN(const CommitResponse moved,
-                   watched.scene.Commit(Edit().UpdateNode("box55", {.position = {0, height, 0}})));
+  const Edit move = casters_rest ? Edit().UpdateNode("camera", {.position = {height - 1.5, 5, 12}})
+                                 : Edit().UpdateNode("box55", {.position = {0, height, 0}});
+  ASSIGN_OR_RETURN(const CommitResponse moved, watched.scene.Commit(move));
   return watched.view.WaitFor(moved.position, [&](const Packet& packet) {
     milliseconds.push_back(Seconds(packet.render_time).count() * 1000);
     return absl::OkStatus();
@@ -137,8 +141,8 @@ absl::StatusOr<nlohmann::ordered_json> MeasureEffects(const EffectOptions& optio
     std::vector<double> without;
     // In turn, so that a noisy machine slows both alike.
     for (int i = 0; i < options.frames; ++i) {
-      RETURN_IF_ERROR(AddFrame(watched, with));
-      RETURN_IF_ERROR(AddFrame(plain, without));
+      RETURN_IF_ERROR(AddFrame(watched, subject.casters_rest, with));
+      RETURN_IF_ERROR(AddFrame(plain, subject.casters_rest, without));
     }
     figures["over_plain"][subject.name] = Rounded(Median(with) / Median(without));
     all_plain.push_back(Median(without));

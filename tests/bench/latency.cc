@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "server/encode/encoder.h"
+#include "server/encode/encoder_list.h"
 #include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
 #include "wire/status_macros.h"
@@ -49,7 +49,7 @@ struct Timings {
 // The same encoder and decoder in this process, with nothing between them.
 absl::Status EncodeAndDecode(const image::Bitmap& bitmap, encode::Encoder& encoder,
                              Decoder& decoder) {
-  ASSIGN_OR_RETURN(encode::Packet packet, encoder.Encode(bitmap, {}));
+  ASSIGN_OR_RETURN(encode::Packet packet, encoder.Encode({bitmap}, {}));
   return decoder
       .Decode(
           {.info = {.width = kFrameSize.width, .height = kFrameSize.height, .codec = Codec::kH264},
@@ -61,7 +61,7 @@ absl::Status EncodeAndDecode(const image::Bitmap& bitmap, encode::Encoder& encod
 absl::StatusOr<Json> MeasureMoves(int frames, ServedBoxes& usual, ServedBoxes& full,
                                   BareBoxes& bare) {
   ASSIGN_OR_RETURN(const auto encoder,
-                   encode::OpenEncoder({.size = kFrameSize}, {usual.player.view().encoder()}));
+                   encode::EncoderList::Probe("auto", {}).Open({.size = kFrameSize}));
   Decoder decoder;
   std::array<Timings, 2> served;
   std::vector<double> renders;
@@ -76,7 +76,7 @@ absl::StatusOr<Json> MeasureMoves(int frames, ServedBoxes& usual, ServedBoxes& f
     RETURN_IF_ERROR(served[1].Add(full, move));
     RETURN_IF_ERROR(bare.Commit(move));
     Instant start = SteadyNow();
-    const image::Bitmap picture = bare.Render();
+    ASSIGN_OR_RETURN(const image::Bitmap picture, bare.Render());
     renders.push_back(MillisecondsSince(start));
     start = SteadyNow();
     RETURN_IF_ERROR(EncodeAndDecode(picture, *encoder, decoder));

@@ -9,9 +9,11 @@
 #include "tests/bench/effects.h"
 #include "tests/bench/failover.h"
 #include "tests/bench/latency.h"
+#include "tests/bench/orbit.h"
 #include "tests/bench/particles.h"
 #include "tests/bench/peers.h"
 #include "tests/bench/physics.h"
+#include "tests/bench/pipeline.h"
 #include "tests/bench/scale.h"
 #include "tests/bench/soak.h"
 #include "tests/bench/stalls.h"
@@ -43,6 +45,8 @@ Json MeasureAll(CLI::App& app, const std::string& device) {
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in declaring a flag would throw.
 int main(int argc, char** argv) {
   namespace bench = scenecast::bench;
+  bench::OrbitOptions orbit;
+  bench::PipelineOptions pipeline;
   bench::LatencyOptions latency;
   bench::PeerOptions peers;
   bench::StallOptions stalls;
@@ -61,6 +65,24 @@ int main(int argc, char** argv) {
   app.require_subcommand(0, 1)->fallthrough();
   app.add_flag("--json", json, "Print JSON");
   app.add_option("--device", device, "As for scenecast-server")->capture_default_str();
+  CLI::App& orbiting = *app.add_subcommand("orbit", "Heavy models under a moving camera");
+  orbiting.add_option("--frames", orbit.frames, "How many moves to time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
+  orbiting.add_option("--size", orbit.size, "Multiplies each model's triangles or points")
+      ->capture_default_str()
+      ->check(CLI::Range(0.001, 2.0));
+  orbiting.add_option("--only", orbit.only, "Those whose name has this");
+  CLI::App& staging = *app.add_subcommand("pipeline", "Each stage of a frame, and many views");
+  staging.add_option("--frames", pipeline.frames, "How many to time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100'000));
+  staging.add_option("--views", pipeline.views, "How many run together")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 64));
+  staging.add_option("--seconds", pipeline.seconds, "For how long they do")
+      ->capture_default_str()
+      ->check(CLI::Range(0.01, 1000.0));
   app.add_subcommand("latency", "From an edit to its decoded frame, through a server on loopback")
       ->add_option("--frames", latency.frames, "How many edits to time")
       ->capture_default_str()
@@ -144,10 +166,13 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   latency.device = scale.device = viewers.device = assets.device = effects.device = device;
-  peers.device = stalls.device = soak.device = failover.device = device;
+  orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
+      device;
   const bool all = app.get_subcommands().empty();
   absl::StatusOr<Json> figures;
   if (all) figures = MeasureAll(app, device);
+  if (app.got_subcommand("orbit")) figures = bench::MeasureOrbit(orbit);
+  if (app.got_subcommand("pipeline")) figures = bench::MeasurePipeline(pipeline);
   if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
   if (app.got_subcommand("peers")) figures = bench::MeasurePeers(peers);
   if (app.got_subcommand("stalls")) figures = bench::MeasureStalls(stalls);

@@ -29,18 +29,19 @@ sim::Emitter NewCloud(int particles) {
 nlohmann::ordered_json Compare(const sim::Motion& motion, int particles) {
   const sim::Emitter wide = NewCloud(particles);
   const sim::Emitter plain = NewCloud(particles);
-  const sim::Appearance& appearance = wide.rules().appearance;
+  sim::SpriteCloud wide_cloud;
+  sim::SpriteCloud plain_cloud;
   std::vector<double> vector_times;
   std::vector<double> scalar_times;
   // In turn, so that a noisy machine slows them alike.
   for (int step = 0; step < kSteps; ++step) {
     Instant start = SteadyNow();
     sim::MoveParticles(motion, wide.pool());
-    sim::PaintParticles(appearance, wide.pool());
+    sim::MakeSprites(wide, wide_cloud);
     vector_times.push_back(MillisecondsSince(start));
     start = SteadyNow();
     test::MovePlainly(motion, plain.pool());
-    test::PaintPlainly(appearance, plain.pool());
+    test::MakeSpritesPlainly(plain, plain_cloud);
     scalar_times.push_back(MillisecondsSince(start));
   }
   return {{"vector_ms", Rounded(Median(vector_times))},
@@ -58,14 +59,6 @@ nlohmann::ordered_json MeasureParticles(const ParticleOptions& options) {
     const sim::Emitter emitter = NewCloud(options.particles);
     figures["state_bytes_each"] =
         Rounded(static_cast<double>(HeapBytes() - before) / options.particles);
-    sim::SpriteCloud cloud;
-    std::vector<double> times(5);
-    for (double& time : times) {
-      const Instant start = SteadyNow();
-      sim::MakeSprites(emitter, cloud);
-      time = MillisecondsSince(start);
-    }
-    figures["sprites_ms"] = Rounded(Median(times));
   }
   sim::Motion motion{
       .seconds = kSeconds, .acceleration = {0, -9.81F, 0}, .kept_speed = std::pow(0.7F, kSeconds)};

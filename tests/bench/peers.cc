@@ -50,8 +50,9 @@ absl::Status RunServer(const Round& round, ServedBoxes& boxes, BareBoxes& bare, 
   }
   for (int step = round.first; step < round.end; ++step) {
     RETURN_IF_ERROR(bare.Commit(MoveOf(step)));
+    ASSIGN_OR_RETURN(const image::Bitmap exact, bare.Render());
     results.squared_errors.push_back(
-        MeanSquaredError(frames[step - round.first].ToImage().rgba, bare.Render().rgba));
+        MeanSquaredError(frames[step - round.first].ToImage().rgba, exact.rgba));
   }
   return absl::OkStatus();
 }
@@ -114,7 +115,7 @@ class CapturedWindow {
   // It captures only meanwhile, since that takes the processor whether anything changes or not.
   absl::Status Run(const Round& round, int rate, BareBoxes& bare, Results& results) {
     RETURN_IF_ERROR(bare.Commit(MoveOf(round.first - Round::kWarmUp - 1)));
-    image::Bitmap before = bare.Render();
+    ASSIGN_OR_RETURN(image::Bitmap before, bare.Render());
     window_->Show(before);
     ScreenCapture capture(display_, rate);
     RETURN_IF_ERROR(capture.Next().status());
@@ -123,7 +124,7 @@ class CapturedWindow {
       std::this_thread::sleep_for(Seconds(glm::fract(step * 0.618) / rate));
       const Instant start = SteadyNow();
       RETURN_IF_ERROR(bare.Commit(MoveOf(step)));
-      image::Bitmap after = bare.Render();
+      ASSIGN_OR_RETURN(image::Bitmap after, bare.Render());
       window_->Show(after);
       ASSIGN_OR_RETURN(const Instant seen, Await(before, after, start, capture));
       if (step >= round.first) results.milliseconds.push_back(Seconds(seen - start).count() * 1000);
@@ -205,10 +206,9 @@ absl::StatusOr<Json> MeasurePeers(const PeerOptions& options) {
     Json& ours = figures[name] = {{"edit_to_pixel_ms", Rounded(median(name))},
                                   {"bytes_per_frame", std::llround(bytes(name))},
                                   {"psnr_db", Rounded(Decibels(results[name].squared_errors))}};
-    if (no_paraview.empty()) {
+    // ParaView always draws everything. Its frames are lossless, so bytes do not compare.
+    if (no_paraview.empty() && std::string_view(name) == "full_redraw")
       ours["faster_than_paraview"] = Rounded(median("paraview") / median(name));
-      ours["fewer_bytes_than_paraview"] = Rounded(bytes("paraview") / bytes(name));
-    }
     if (no_window.empty())
       ours["faster_than_captured_window"] =
           Rounded(std::min(median("30"), median("60")) / median(name));

@@ -74,19 +74,22 @@ class Field {
     return absl::OkStatus();
   }
 
-  double Render() {
+  absl::StatusOr<double> Render() {
     const Instant start = SteadyNow();
-    renderer_.Render(local_.scene(), local_.shot());
+    RETURN_IF_ERROR(renderer_.Render(local_.scene(), local_.shot()).status());
     figures_["draws"] = renderer_.stats().draws;
     return MillisecondsSince(start);
   }
 
-  void TimeFrames() {
+  absl::Status TimeFrames() {
     // The first also uploads the list of what to draw.
-    Render();
+    RETURN_IF_ERROR(Render().status());
     std::vector<double> frames(kFrames);
-    for (double& frame : frames) frame = Render();
+    for (double& frame : frames) {
+      ASSIGN_OR_RETURN(frame, Render());
+    }
     figures_["render_ms"] = Rounded(Median(frames));
+    return absl::OkStatus();
   }
 
   double edit_milliseconds() const { return Median(totals_); }
@@ -164,11 +167,11 @@ class Field {
 }  // namespace
 
 absl::StatusOr<nlohmann::ordered_json> MeasureScale(const ScaleOptions& options) {
-  ASSIGN_OR_RETURN(const auto renderer, render::Renderer::Create(options.device));
+  ASSIGN_OR_RETURN(const auto renderer, render::Renderer::Create({options.device}));
   // It pays for the shaders and the render target, which belong to no one scene.
   Field warm_up(*renderer, 1000, false);
   RETURN_IF_ERROR(warm_up.Build());
-  warm_up.Render();
+  RETURN_IF_ERROR(warm_up.Render().status());
 
   std::list<Field> fields;
   const Field& smallest = fields.emplace_back(*renderer, options.nodes / 100, false);
@@ -187,7 +190,7 @@ absl::StatusOr<nlohmann::ordered_json> MeasureScale(const ScaleOptions& options)
       {"move_one_largest_over_smallest",
        Rounded(largest.edit_milliseconds() / smallest.edit_milliseconds())}};
   for (Field& field : fields) {
-    field.TimeFrames();
+    RETURN_IF_ERROR(field.TimeFrames());
 
     figures[field.name()] = field.Figures();
   }

@@ -6,6 +6,7 @@
 
 #include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
+#include "tests/bench/orbiter.h"
 #include "tests/bench/usage.h"
 #include "tests/support/proxy.h"
 #include "tests/support/samples.h"
@@ -25,8 +26,9 @@ class Audience {
   absl::Status Add(const std::string& address, const Shot& shot) {
     ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = address}));
     ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(scene_.name()));
-    ASSIGN_OR_RETURN(View view,
-                     scene.OpenView({.shot = shot, .stream = {.max_fps = 1000, .sharpen = false}}));
+    ASSIGN_OR_RETURN(
+        View view, scene.OpenView({.shot = shot,
+                                   .stream = {.max_fps = 1000, .sharpen = false, .exact = true}}));
     return views_.emplace_back(std::move(view)).Next().status();
   }
 
@@ -80,9 +82,7 @@ absl::StatusOr<Json> MeasureOneCamera(const ViewerOptions& options, bool full_re
   if (full_redraw) flags.emplace_back("--full-redraw");
   ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess(flags));
   ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
-  ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene("boxes"));
-  ASSIGN_OR_RETURN(const SceneFile boxes, SceneFile::Parse(kBoxesJson, "boxes.json"));
-  RETURN_IF_ERROR(scene.Apply(boxes).status());
+  ASSIGN_OR_RETURN(const RemoteScene scene, CreateBoxes(client));
   Audience audience(server, client, scene);
   Json figures;
   for (const size_t count : {1, 8, 32}) {

@@ -1,5 +1,7 @@
 // Each suite runs, briefly, and reports what it should. No test here judges a time.
 
+#include <regex>
+
 #include <nlohmann/json.hpp>
 
 #include "tests/support/live_server.h"
@@ -24,6 +26,42 @@ nlohmann::json Figures(std::vector<std::string> arguments) {
   return nlohmann::json::parse(Table(arguments));
 }
 
+// No figure is judged here, but the table must judge it rightly.
+void ExpectVerdict(const std::string& table, const std::string& name, const std::string& target) {
+  std::smatch row;
+  ASSERT_TRUE(std::regex_search(
+      table, row, std::regex(name + " +([0-9.]+)  (at (least|most) ([0-9.]+)): (met|MISSED)")))
+      << table;
+  const double figure = std::stod(row[1]);
+  const double bound = std::stod(row[4]);
+  EXPECT_GT(figure, 0);
+  EXPECT_EQ(row[2], target);
+  EXPECT_EQ(row[5] == "met", row[3] == "least" ? figure >= bound : figure <= bound);
+}
+
+TEST(Benchmarks, OrbitHasEachModelAndSkipsAMissingPeer) {
+  const std::string table = Table({"orbit", "--size", "0.01", "--frames", "1", "--only", "s"},
+                                  {"SCENECAST_MUJOCO_PYTHON=/nowhere"});
+  ExpectVerdict(table, "ten_buildings.over_boxes", "at most 6");
+  ExpectVerdict(table, "sphere.over_boxes", "at most 1.5");
+  ExpectVerdict(table, "points.over_boxes", "at most 3");
+  EXPECT_THAT(table, ContainsRegex("still.skipped +there is no MuJoCo"));
+}
+
+TEST(Benchmarks, PlainPointsCoverThePixelsThatOursDo) {
+  const nlohmann::json figures =
+      Figures({"orbit", "--size", "0.02", "--frames", "1", "--only", "exact_cloud"});
+  EXPECT_NEAR(figures.at("exact_cloud").at("pixels_covered_over_theirs"), 1, 0.03);
+}
+
+TEST(Benchmarks, ThePipelineHasEachStage) {
+  const nlohmann::json figures =
+      Figures({"pipeline", "--frames", "2", "--views", "2", "--seconds", "0.01"});
+  for (const char* stage : {"planning_cpu_ms", "driver_cpu_ms", "readback_cpu_ms", "encode_ms"})
+    EXPECT_GT(figures.at("each_frame").at(stage), 0) << stage;
+  EXPECT_GT(figures.at("many_views").at("fps_each_without_codec"), 0);
+}
+
 TEST(Benchmarks, LatencyHasBothKindsOfRedraw) {
   const nlohmann::json figures = Figures({"latency", "--frames", "3"});
   for (const char* redraw : {"changes_only", "full_redraw"}) {
@@ -39,8 +77,8 @@ TEST(Benchmarks, PeersAreRacedOrSkippedWithAReason) {
   const Scratch programs;
   for (const std::string name : {"Xvfb", "ffmpeg"})
     std::filesystem::create_symlink("/usr/bin/" + name, programs.path() / name);
-  EXPECT_THAT(Table(briefly, {"PATH=" + programs.path().string()}),
-              ContainsRegex("full_redraw.faster_than_captured_window +[0-9.]+  at least 1.3"));
+  ExpectVerdict(Table(briefly, {"PATH=" + programs.path().string()}),
+                "full_redraw.faster_than_captured_window", "at least 1.3");
   const std::string table = Table(briefly, {"PATH=/nowhere"});
   EXPECT_THAT(table, ContainsRegex("peers.paraview.skipped +there is no pvserver"));
   EXPECT_THAT(table, ContainsRegex("peers.captured_window.skipped +there is no Xvfb"));
@@ -56,7 +94,7 @@ TEST(Benchmarks, StallsHaveAPauseAndAnUpload) {
 
 TEST(FleetBenchmark, FailoverHasEachKindOfLoss) {
   const std::string table = Table({"failover", "--rounds", "1"});
-  EXPECT_THAT(table, ContainsRegex("kill.longest_seconds +[0-9.]+  at most 5"));
+  ExpectVerdict(table, "kill.longest_seconds", "at most 5");
   for (const char* figure : {"freeze.median_seconds", "drain.median_seconds", "at_follower_ms"})
     EXPECT_THAT(table, HasSubstr(figure));
 }
@@ -64,7 +102,7 @@ TEST(FleetBenchmark, FailoverHasEachKindOfLoss) {
 TEST(Benchmarks, TheSoakStartsInAnOldScene) {
   const nlohmann::json figures = Figures({"soak", "--minutes", "0.03", "--nodes", "20"});
   EXPECT_EQ(figures.at("scene_days"), 180);
-  EXPECT_EQ(figures.at("disk_mb").size(), 6);
+  EXPECT_GT(figures.at("disk_mb").back(), 0);
   EXPECT_GT(figures.at("memory_last_over_second"), 0);
 }
 

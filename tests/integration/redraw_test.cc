@@ -12,7 +12,7 @@ namespace {
 
 class Redraw : public LiveServerTest {
  protected:
-  using LiveServerTest::LiveServerTest;
+  explicit Redraw(const char* flag = "--partial-redraw") : LiveServerTest({flag}) {}
 
   void Load(const std::string& example) {
     Must(scene.Apply(
@@ -210,7 +210,7 @@ TEST_F(Redraw, ViewsOfOneCameraKeepTheirOwnOverrides) {
 
 class FullRedraw : public Redraw {
  protected:
-  FullRedraw() : Redraw({"--full-redraw"}) {}
+  FullRedraw() : Redraw("--full-redraw") {}
 };
 
 TEST_F(FullRedraw, CanBeAskedFor) {

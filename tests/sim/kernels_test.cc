@@ -55,13 +55,56 @@ class EveryInstructionSet : public testing::Test {
               << column << " of " << i;
           numbers.push_back(pool[number][i]);
         }
-        for (const int shift : {0, 8, 16})
-          ASSERT_NEAR(pool[Pool::kColor][i] >> shift & 255, wanted[Pool::kColor][i] >> shift & 255,
-                      1);
         ASSERT_EQ(pool[Pool::kDoomed][i], wanted[Pool::kDoomed][i]);
       }
       if (first.empty()) first = numbers;
       EXPECT_TRUE(numbers == first) << ParticleInstructionSet();
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+
+  static void ExpectNear(const Sprite& sprite, const Sprite& wanted) {
+    const auto numbers = [](const Sprite& one) {
+      return std::array{one.position.x, one.position.y, one.position.z, one.velocity.x,
+                        one.velocity.y, one.velocity.z, one.width,      one.height,
+                        one.alpha,      one.roll};
+    };
+    const auto got = numbers(sprite);
+    const auto right = numbers(wanted);
+    for (size_t i = 0; i < got.size(); ++i) ASSERT_NEAR(got[i], right[i], 1e-3) << i;
+    for (const int shift : {0, 8, 16})
+      ASSERT_NEAR(sprite.color >> shift & 255, wanted.color >> shift & 255, 1);
+    ASSERT_EQ(std::tuple(sprite.rank(), sprite.frame, sprite.hue_shift),
+              std::tuple(wanted.rank(), wanted.frame, wanted.hue_shift));
+  }
+
+  static void CompareSprites(const std::shared_ptr<EmitterRules>& rules, uint32_t count) {
+    rules->emission.capacity = rules->emission.max_alive = count;
+    Emitter emitter(rules, {.scale = 1.5F}, glm::dvec3(0), glm::dquat(1, 0, 0, 0));
+    emitter.Burst(count, nullptr);
+    const Pool random = RandomPool(count);
+    for (int column = 0; column < Pool::kNumbers; ++column) {
+      const auto number = static_cast<Pool::Number>(column);
+      std::copy_n(random[number], count, emitter.pool()[number]);
+    }
+    emitter.pool()[Pool::kX][7] = 2 * kFarthestSprite;
+    SpriteCloud wanted;
+    test::MakeSpritesPlainly(emitter, wanted);
+    ASSERT_GT(wanted.sprites.size(), 100);
+    ASSERT_LT(wanted.sprites.size(), count);
+    std::vector<Sprite> first;
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      SCOPED_TRACE(ParticleInstructionSet());
+      SpriteCloud cloud;
+      MakeSprites(emitter, cloud);
+      ASSERT_EQ(cloud.sprites.size(), wanted.sprites.size());
+      for (size_t i = 0; i < cloud.sprites.size(); ++i)
+        ASSERT_NO_FATAL_FAILURE(ExpectNear(cloud.sprites[i], wanted.sprites[i]));
+      EXPECT_LT(glm::distance(cloud.min, wanted.min) + glm::distance(cloud.max, wanted.max), 1e-2);
+      if (first.empty()) first = cloud.sprites;
+      EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(first)),
+                                     std::as_bytes(std::span(cloud.sprites))));
     }
     hwy::SetSupportedTargetsForTest(0);
   }
@@ -84,7 +127,7 @@ TEST_F(EveryInstructionSet, MovesAsThePlainCodeDoes) {
   EXPECT_GT(MoveParticles(motion, RandomPool()), 50);
 }
 
-TEST_F(EveryInstructionSet, PaintsAsThePlainCodeDoes) {
+TEST_F(EveryInstructionSet, MakesSpritesAsThePlainCodeDoes) {
   const std::vector<float> keys = {0.2F, 1, 0, 0.7F};
   const std::vector<Curve> curves = {Curve::Constant(0.5F),
                                      {Form::kRange, 0.2F, 0.9F},
@@ -105,15 +148,11 @@ TEST_F(EveryInstructionSet, PaintsAsThePlainCodeDoes) {
         0.6F};
     if (look.color.form != ColorCurve::Form::kBlend)
       look.color.stops.emplace_back(0.1, 0.3, 1, 0.8);
-    Compare(
-        [&](const Pool& pool) {
-          PaintParticles(look, pool);
-          return 0;
-        },
-        [&](const Pool& pool) {
-          test::PaintPlainly(look, pool);
-          return 0;
-        });
+    auto rules = std::make_shared<EmitterRules>();
+    rules->appearance = look;
+    if (i % 2 == 1) rules->sprites = {.hue_jitter = 40, .stretch = 0.5F, .frames = {3, 1, 4}};
+    // The first is large enough to be written past the caches.
+    CompareSprites(rules, i == 0 ? 100'003 : 1003);
   }
 }
 

@@ -35,7 +35,7 @@ class BandwidthTest : public testing::Test {
       pacer_.SceneChanged({1, ++revision_});
       if (pacer_.Decide({1, revision_}, now_).action != Pacer::Action::kRender) continue;
       figures.coarsening = pacer_.Bind(Pacer::Action::kRender, now_).options.coarsening;
-      pacer_.Rendered({1, revision_});
+      pacer_.Rendered({1, revision_}, {});
       const double bytes =
           40'000 * (codec_ == v1::CODEC_H264 ? std::exp2(-figures.coarsening / 6.0) : 1);
       free_at_ = After(std::max(free_at_, now_), 8 * bytes / bandwidth_bitrate);

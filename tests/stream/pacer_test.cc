@@ -26,7 +26,8 @@ class PacerTest : public testing::Test {
     const Action action = pacer.Decide(position, now).action;
     if (action == Action::kWait) return action;
     frame = pacer.Bind(action, now);
-    if (action == Action::kRender) pacer.Rendered(position);
+    if (action == Action::kRender) pacer.Rendered(position, traits);
+    if (action == Action::kSettle) pacer.Rendered(position, {});
     const uint64_t number = pacer.Taken();
     pacer.Encoded(bytes >> (frame.options.coarsening / 6), now);
     sent_bytes += bytes >> (frame.options.coarsening / 6);
@@ -49,8 +50,36 @@ class PacerTest : public testing::Test {
   ViewConfig config;
   Pacer pacer;
   Pacer::Frame frame;
+  Pacer::Traits traits;
   size_t sent_bytes = 0;
 };
+
+TEST_F(PacerTest, AReducedPictureIsDrawnExactlyWithin250MillisecondsEvenUnsharpened) {
+  config.delivery.sharpen = false;
+  config.delivery.reducible = traits.reduced = true;
+  Configure();
+  EXPECT_EQ(Next(), Action::kRender);
+  EXPECT_EQ(Next(0.1), Action::kWait);
+  EXPECT_EQ(Next(0.14), Action::kSettle);
+  EXPECT_TRUE(frame.afresh);
+  EXPECT_FALSE(frame.options.sharp);
+  EXPECT_EQ(Next(5), Action::kWait);
+}
+
+TEST_F(PacerTest, APictureThatNoLongerSuitsTheSettingsIsDrawnAgain) {
+  config.delivery.reducible = traits.reduced = true;
+  Configure();
+  EXPECT_EQ(Next(), Action::kRender);
+  Configure();
+  EXPECT_EQ(Next(), Action::kRepeat);
+  config.delivery.reducible = false;
+  traits = {.video_only = true};
+  Configure();
+  EXPECT_EQ(Next(), Action::kRender);
+  config.delivery.codec = v1::CODEC_JPEG;
+  Configure();
+  EXPECT_EQ(Next(), Action::kRender);
+}
 
 TEST_F(PacerTest, SharpensOnceWhenMotionStopsAndThenSleeps) {
   EXPECT_EQ(Next(), Action::kRender);
@@ -74,7 +103,7 @@ TEST_F(PacerTest, NeedsLaterTicksOnlyIfTheyMoveSomething) {
   position.tick = 21;
   EXPECT_EQ(pacer.Needed(position).tick, 20);
   EXPECT_EQ(pacer.Needed(position).revision, position.revision);
-  pacer.Rendered(position, /*moving=*/true);
+  pacer.Rendered(position, {.moving = true});
   position.tick = 22;
   EXPECT_EQ(pacer.Needed(position).tick, 22);
 }
@@ -101,7 +130,7 @@ TEST_F(PacerTest, AcknowledgingTheFutureEarnsNoCredit) {
 TEST_F(PacerTest, StartsTheNextRenderWhileTheLastIsEncoded) {
   ASSERT_EQ(pacer.Decide(position, now).action, Action::kRender);
   pacer.Bind(Action::kRender, now);
-  pacer.Rendered(position);
+  pacer.Rendered(position, {});
   Edit();
   EXPECT_EQ(pacer.Decide(position, After(now, 1)).action, Action::kWait) << "the mailbox is full";
   pacer.Taken();

@@ -141,7 +141,18 @@ size_t MovePlainly(const sim::Motion& motion, const Pool& pool) {
   return doomed;
 }
 
-void PaintPlainly(const sim::Appearance& appearance, const Pool& pool) {
+namespace {
+
+struct Look {
+  float width;
+  float height;
+  float roll;
+  float alpha;
+  uint32_t color;
+};
+
+void PaintPlainly(const sim::Appearance& appearance, const Pool& pool, std::vector<Look>& looks) {
+  looks.resize(pool.size());
   for (size_t i = 0; i < pool.size(); ++i) {
     const float age = pool[Pool::kAge][i];
     const uint32_t seed = pool[Pool::kSeed][i];
@@ -157,14 +168,50 @@ void PaintPlainly(const sim::Appearance& appearance, const Pool& pool) {
                                         sim::UnitOf(seed, Draw::kTwinkle)));
     }
     const glm::ivec3 levels(glm::vec3(color) * 255.0F + 0.5F);
-    pool[Pool::kWidth][i] = width;
-    pool[Pool::kHeight][i] =
+    looks[i].width = width;
+    looks[i].height =
         width * std::max(ValueOf(appearance.aspect, time, Draw::kAspect, pool, i), 0.0F);
-    pool[Pool::kRoll][i] =
+    looks[i].roll =
         ValueOf(appearance.rotate, time, Draw::kRotate, pool, i) + pool[Pool::kTurned][i];
-    pool[Pool::kAlpha][i] = alpha;
-    pool[Pool::kColor][i] = levels.r | levels.g << 8 | levels.b << 16;
+    looks[i].alpha = alpha;
+    looks[i].color = levels.r | levels.g << 8 | levels.b << 16;
   }
+}
+
+}  // namespace
+
+void MakeSpritesPlainly(const sim::Emitter& emitter, sim::SpriteCloud& cloud) {
+  const Pool& pool = emitter.pool();
+  const sim::SpriteRules& rules = emitter.rules().sprites;
+  const float scale = emitter.context().scale;
+  // Kept, so that no call but the first is timed with an allocation.
+  static thread_local std::vector<Look> looks;
+  PaintPlainly(emitter.rules().appearance, pool, looks);
+  cloud.sprites.clear();
+  glm::vec3 min(HUGE_VALF);
+  glm::vec3 max(-HUGE_VALF);
+  for (size_t i = 0; i < pool.size(); ++i) {
+    sim::Sprite sprite{pool.Vector(Pool::kX, i),
+                       looks[i].width * scale,
+                       pool.Vector(Pool::kVelocityX, i),
+                       looks[i].height * scale,
+                       looks[i].color | (pool[Pool::kSeed][i] & 0xff000000),
+                       looks[i].alpha,
+                       glm::radians(looks[i].roll),
+                       rules.frames.size() == 1 ? rules.frames[0] : sim::FrameOf(rules, pool, i),
+                       rules.hue_jitter > 0 ? sim::HueShiftOf(rules, pool, i) : int16_t{0}};
+    if (rules.stretch > 0) sprite.width += rules.stretch * glm::length(sprite.velocity);
+    const float reach = (sprite.width + sprite.height) / 2;
+    const glm::vec3 away = glm::abs(sprite.position);
+    if (!(sprite.alpha > 0 && sprite.height > 0 &&
+          away.x + away.y + away.z + reach < sim::kFarthestSprite))
+      continue;
+    min = glm::min(min, sprite.position - reach);
+    max = glm::max(max, sprite.position + reach);
+    cloud.sprites.push_back(sprite);
+  }
+  cloud.min = min;
+  cloud.max = max;
 }
 
 }  // namespace scenecast::test

@@ -2,11 +2,11 @@
 // against them, and the benchmark times it against them.
 #pragma once
 
-#include "server/sim/particle_kernels.h"
+#include "server/sim/sprites.h"
 
 namespace scenecast::test {
 
 size_t MovePlainly(const sim::Motion& motion, const sim::ParticlePool& pool);
-void PaintPlainly(const sim::Appearance& appearance, const sim::ParticlePool& pool);
+void MakeSpritesPlainly(const sim::Emitter& emitter, sim::SpriteCloud& cloud);
 
 }  // namespace scenecast::test

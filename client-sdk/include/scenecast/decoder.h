@@ -46,9 +46,9 @@ class Frame {
   const Packet& packet() const;
   const FrameInfo& info() const { return packet().info; }
 
-  // Only H.264 has planes. They last as long as the frame.
+  // Only video has planes. They last as long as the frame.
   std::optional<YuvPlanes> yuv() const;
-  // At the true size, without H.264's padding.
+  // At the true size, without video's padding.
   Image ToImage() const;
 
   struct Pixels;
@@ -69,8 +69,8 @@ class Decoder {
   absl::StatusOr<Frame> Decode(Packet packet);
 
  private:
-  class H264;
-  std::unique_ptr<H264> h264_;
+  class Video;
+  std::unique_ptr<Video> video_;
 };
 
 absl::StatusOr<Image> DecodeStill(const Still& still);

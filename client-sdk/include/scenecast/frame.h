@@ -54,6 +54,8 @@ struct Packet {
   std::chrono::microseconds render_time{};
   std::chrono::microseconds encode_time{};
   std::string data;
+  // It was drawn with less detail, to keep up with what moves. An exact one follows at rest.
+  bool reduced = false;
 };
 
 struct Still {

@@ -13,6 +13,12 @@ absl::Status WrongSize() {
   return absl::DataLossError("the picture does not have the size that came with it");
 }
 
+std::optional<AVCodecID> VideoCodecOf(Codec codec) {
+  if (codec == Codec::kH264) return AV_CODEC_ID_H264;
+  if (codec == Codec::kHevc) return AV_CODEC_ID_HEVC;
+  return codec == Codec::kAv1 ? std::optional(AV_CODEC_ID_AV1) : std::nullopt;
+}
+
 absl::StatusOr<Image> DecodePicture(const FrameInfo& info, const std::string& data) {
   const image::Size size{info.width, info.height};
   if (info.codec == Codec::kRaw) {
@@ -34,15 +40,15 @@ struct Frame::Pixels {
   Image image;
 };
 
-class Decoder::H264 {
+class Decoder::Video {
  public:
-  absl::StatusOr<FfmpegPtr<AVFrame>> Decode(const Packet& packet) {
-    if (context_ == nullptr) RETURN_IF_ERROR(Open());
+  absl::StatusOr<FfmpegPtr<AVFrame>> Decode(const Packet& packet, AVCodecID codec) {
+    if (context_ == nullptr || context_->codec_id != codec) RETURN_IF_ERROR(Open(codec));
     FfmpegPtr<AVFrame> frame(av_frame_alloc());
     RETURN_IF_ERROR(CheckFfmpeg(avcodec_send_packet(context_.get(), NewPacket(packet.data).get()),
-                                "decode H.264"));
+                                "decode video"));
     RETURN_IF_ERROR(
-        CheckFfmpeg(avcodec_receive_frame(context_.get(), frame.get()), "decode H.264"));
+        CheckFfmpeg(avcodec_receive_frame(context_.get(), frame.get()), "decode video"));
     if (frame->format != AV_PIX_FMT_YUV420P ||
         static_cast<uint32_t>(frame->width) < packet.info.width ||
         static_cast<uint32_t>(frame->height) < packet.info.height) {
@@ -52,15 +58,14 @@ class Decoder::H264 {
   }
 
  private:
-  absl::Status Open() {
-    FfmpegPtr<AVCodecContext> context(
-        avcodec_alloc_context3(avcodec_find_decoder(AV_CODEC_ID_H264)));
+  absl::Status Open(AVCodecID codec) {
+    FfmpegPtr<AVCodecContext> context(avcodec_alloc_context3(avcodec_find_decoder(codec)));
     // A thread for each frame would hold pictures back. One for each slice does not.
     context->flags |= AV_CODEC_FLAG_LOW_DELAY;
     context->thread_type = FF_THREAD_SLICE;
-    context->thread_count = 2;
+    context->thread_count = codec == AV_CODEC_ID_AV1 ? 1 : 2;
     RETURN_IF_ERROR(
-        CheckFfmpeg(avcodec_open2(context.get(), nullptr, nullptr), "open an H.264 decoder"));
+        CheckFfmpeg(avcodec_open2(context.get(), nullptr, nullptr), "open a video decoder"));
     context_ = std::move(context);
     return absl::OkStatus();
   }
@@ -108,15 +113,15 @@ Image Frame::ToImage() const {
   return planes ? ImageOf(*planes, info().width, info().height) : pixels_->image;
 }
 
-Decoder::Decoder() : h264_(std::make_unique<H264>()) {}
+Decoder::Decoder() : video_(std::make_unique<Video>()) {}
 Decoder::Decoder(Decoder&& other) noexcept = default;
 Decoder& Decoder::operator=(Decoder&& other) noexcept = default;
 Decoder::~Decoder() = default;
 
 absl::StatusOr<Frame> Decoder::Decode(Packet packet) {
   auto pixels = std::make_shared<Frame::Pixels>();
-  if (packet.info.codec == Codec::kH264) {
-    ASSIGN_OR_RETURN(pixels->planes, h264_->Decode(packet));
+  if (const std::optional<AVCodecID> codec = VideoCodecOf(packet.info.codec)) {
+    ASSIGN_OR_RETURN(pixels->planes, video_->Decode(packet, *codec));
   } else {
     ASSIGN_OR_RETURN(pixels->image, DecodePicture(packet.info, packet.data));
   }

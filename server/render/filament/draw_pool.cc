@@ -16,6 +16,22 @@ bool IsBlended(const filament::MaterialInstance& instance) {
          material.getBlendingMode() != filament::BlendingMode::MASKED;
 }
 
+// Filament sorts opaque draws by their priority, then by the top ten bits of their distance, and
+// then by when their material was made. It has no other use for their bounds, so those spell out
+// our order.
+struct SortKey {
+  uint8_t priority = 0;
+  double distance = 1;
+};
+SortKey OpaqueKey(size_t place, size_t count) {
+  constexpr size_t kDistances = 400;
+  constexpr size_t kKeys = 8 * kDistances;
+  const size_t key = place * kKeys / std::max(count, kKeys);
+  const int step = static_cast<int>(key % kDistances);
+  return {static_cast<uint8_t>(key / kDistances),
+          std::ldexp(step % 2 == 0 ? 1.25 : 1.75, step / 2 - 100)};
+}
+
 }  // namespace
 
 DrawPool::DrawPool(Engine& engine)
@@ -43,22 +59,18 @@ void DrawPool::AddRenderable() {
   // The frame's plan has culled already.
   RenderableManager::Builder(1)
       .culling(false)
+      .receiveShadows(false)
       .boundingBox({{0, 0, 0}, {1, 1, 1}})
       .build(*engine_, *renderables_.emplace_back(engine_));
   engine_.NoteTurnover(1);
 }
 
 std::vector<filament::MaterialInstance*> DrawPool::Begin(filament::Scene& scene,
-                                                         std::span<const Request> requests) {
+                                                         std::span<const Request> requests,
+                                                         const glm::dvec3& ahead) {
   std::vector<const MaterialKey*> keys;
   for (const Request& request : requests) keys.push_back(&request.material);
   std::vector<filament::MaterialInstance*> instances = materials_.Lend(keys);
-  // Filament sorts blended draws by the distance to their bounds, and only then as it is told.
-  assets::Bounds blended_bounds;
-  for (size_t i = 0; i < requests.size(); ++i) {
-    if (IsBlended(*instances[i])) blended_bounds.Add(requests[i].bounds, glm::dmat4(1));
-  }
-
   RenderableManager& manager = engine_->getRenderableManager();
   for (; in_scene_ < requests.size(); ++in_scene_) {
     const Request& request = requests[in_scene_];
@@ -70,20 +82,18 @@ std::vector<filament::MaterialInstance*> DrawPool::Begin(filament::Scene& scene,
     }
     if (in_scene_ == renderables_.size()) AddRenderable();
     const auto renderable = manager.getInstance(*renderables_[in_scene_]);
-    const assets::Bounds& bounds = IsBlended(*instance) ? blended_bounds : request.bounds;
     manager.setGeometryAt(renderable, 0, kTriangles, all_attributes_.get(), no_indices_.get(), 0,
                           0);
     if (manager.getMaterialInstanceAt(renderable, 0) != instance)
       manager.setMaterialInstanceAt(renderable, 0, instance);
-    manager.setGeometryAt(renderable, 0, kTriangles, no_vertices_.get(), request.indices, 0,
-                          request.index_count);
+    manager.setGeometryAt(
+        renderable, 0, request.points ? RenderableManager::PrimitiveType::POINTS : kTriangles,
+        no_vertices_.get(), request.indices, request.first_index, request.index_count);
+    // Blended ones go by their blend order where all else is equal.
+    const SortKey key = IsBlended(*instance) ? SortKey() : OpaqueKey(in_scene_, requests.size());
     manager.setBlendOrderAt(renderable, 0, in_scene_);
-    manager.setPriority(renderable, request.first ? 0 : 4);
-    manager.setCastShadows(renderable, request.casts_shadows);
-    manager.setReceiveShadows(renderable, request.receives_shadows);
-    // Filament takes a box with no extent for a mistake.
-    manager.setAxisAlignedBoundingBox(
-        renderable, {ToFilament(bounds.center()), ToFilament(glm::max(bounds.half_size(), 1e-6))});
+    manager.setPriority(renderable, key.priority);
+    manager.setAxisAlignedBoundingBox(renderable, {ToFilament(ahead * key.distance), {1, 1, 1}});
     scene.addEntity(*renderables_[in_scene_]);
     engine_.NoteTurnover(1);
   }

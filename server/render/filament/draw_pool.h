@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <span>
 
 #include <filament/BufferObject.h>
@@ -10,7 +11,7 @@
 #include <filament/Scene.h>
 #include <filament/VertexBuffer.h>
 
-#include "server/batch/damage.h"
+#include "server/batch/rectangle.h"
 #include "server/render/filament/material_cache.h"
 
 namespace scenecast::render {
@@ -21,23 +22,22 @@ class DrawPool {
     MaterialKey material;
     filament::IndexBuffer* indices = nullptr;
     size_t index_count = 0;
-    // Relative to the camera.
-    assets::Bounds bounds;
-    bool casts_shadows = false;
-    bool receives_shadows = false;
-    // It draws only there, in Filament's shadow map too.
+    size_t first_index = 0;
+    // Otherwise triangles.
+    bool points = false;
+    // It draws only there.
     std::optional<batch::Rectangle> scissor;
-    // Before the other opaque ones.
-    bool first = false;
   };
 
   explicit DrawPool(Engine& engine);
   DrawPool(const DrawPool&) = delete;
 
   // Puts the draws in `scene`, and returns a material instance for each, whose settings are those
-  // of some earlier draw. Those of blended materials are drawn last, in this order.
+  // of some earlier draw. They are drawn in this order, but that cutouts follow the opaque ones,
+  // and blended ones come last. `ahead` is the way that the camera looks.
   std::vector<filament::MaterialInstance*> Begin(filament::Scene& scene,
-                                                 std::span<const Request> requests);
+                                                 std::span<const Request> requests,
+                                                 const glm::dvec3& ahead);
   // Takes them out again.
   void End(filament::Scene& scene);
 

@@ -4,9 +4,12 @@
 
 #define GL_GLEXT_PROTOTYPES
 #include <GL/glcorearb.h>
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 
+#include "server/render/filament/egl_context.h"
+#include "server/render/filament/material_table.h"
 #include "server/render/filament/shader_package.h"
 #include "wire/errors.h"
 
@@ -40,7 +43,11 @@ absl::Status Explained(const std::string& log, const assets::ShaderCode& code) {
       text.empty() ? "it does not compile: " + wire::Shortened(log, 500) : text);
 }
 
-absl::Status Build(const ProgramText& text, const assets::ShaderCode& code) {
+// The variant with the most in it. An error has the driver's log.
+absl::StatusOr<GLuint> Link(const std::string& package) {
+  const std::vector<ProgramText> programs = ProgramsOf(package);
+  const ProgramText& text = *std::ranges::max_element(
+      programs, {}, [](const ProgramText& variant) { return variant.fragment.size(); });
   const GLuint program = glCreateProgram();
   std::string log(16 << 10, '\0');
   GLsizei length = 0;
@@ -52,27 +59,30 @@ absl::Status Build(const ProgramText& text, const assets::ShaderCode& code) {
     glCompileShader(shader);
     glGetShaderiv(shader, GL_COMPILE_STATUS, &good);
     glGetShaderInfoLog(shader, static_cast<GLsizei>(log.size()), &length, log.data());
-    if (good == GL_FALSE) return Explained(log.substr(0, length), code);
+    if (good == GL_FALSE) return absl::InternalError(log.substr(0, length));
     glAttachShader(program, shader);
   }
   glLinkProgram(program);
   glGetProgramiv(program, GL_LINK_STATUS, &good);
   glGetProgramInfoLog(program, static_cast<GLsizei>(log.size()), &length, log.data());
-  if (good == GL_FALSE) return Explained(log.substr(0, length), code);
+  if (good == GL_FALSE) return absl::InternalError(log.substr(0, length));
 
-  // A driver does much of its work at the first draw, for which each sampler needs a unit of its
-  // own.
+  return program;
+}
+
+// A driver does much of its work at the first draw, for which each sampler needs a unit of its own.
+void DrawWith(GLuint program) {
+  std::string name(256, '\0');
   glUseProgram(program);
   GLint uniforms = 0;
   glGetProgramiv(program, GL_ACTIVE_UNIFORMS, &uniforms);
   for (GLint i = 0, unit = 0; i < uniforms; ++i) {
-    glGetActiveUniformName(program, i, static_cast<GLsizei>(log.size()), nullptr, log.data());
-    if (const GLint place = glGetUniformLocation(program, log.c_str()); place >= 0)
+    glGetActiveUniformName(program, i, static_cast<GLsizei>(name.size()), nullptr, name.data());
+    if (const GLint place = glGetUniformLocation(program, name.c_str()); place >= 0)
       glUniform1i(place, unit++);
   }
   glDrawArrays(GL_TRIANGLES, 0, 3);
   glFinish();
-  return absl::OkStatus();
 }
 
 // Those in capitals differ from one kind of material to the next, so no one trial would meet them.
@@ -109,12 +119,29 @@ absl::Status CompileWithDriver(const assets::ShaderCode& code) {
           ? std::vector{"effect"}
           : std::vector{"hooked_lit_transparent_1", "hooked_unlit_masked_0"};
   for (const char* name : names) {
-    const std::vector<ProgramText> programs = ProgramsOf(TailoredPackage(name, 0, &code));
-    const auto longest = std::ranges::max_element(
-        programs, {}, [](const ProgramText& text) { return text.fragment.size(); });
-    RETURN_IF_ERROR(Build(*longest, code));
+    ASSIGN_OR_RETURN(const std::string package, TailoredPackage(name, 0, &code));
+    const absl::StatusOr<GLuint> program = Link(package);
+    if (!program.ok()) return Explained(std::string(program.status().message()), code);
+    DrawWith(*program);
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<size_t> LinkAllMaterials(const std::string& device) {
+  // All the bits of features.glsl but kMatte, which only takes away, and ACES.
+  constexpr uint32_t kEverything = 0x3fbff;
+  ASSIGN_OR_RETURN(const std::unique_ptr<EglContext> context, EglContext::Open(device));
+  if (!context->Bind()) return absl::UnavailableError("a context does not bind");
+  const absl::Cleanup unbind = [&] { context->Unbind(); };
+  for (const MaterialPackage& material : MaterialPackages()) {
+    ASSIGN_OR_RETURN(const std::string package,
+                     TailoredPackage(material.name, kEverything, nullptr));
+    if (const absl::Status linked = Link(package).status(); !linked.ok())
+      return absl::InternalError(fmt::format("the material {} does not link on {}: {}",
+                                             material.name, context->device().name,
+                                             std::string(linked.message())));
+  }
+  return MaterialPackages().size();
 }
 
 }  // namespace scenecast::render

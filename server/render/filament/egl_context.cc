@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "server/telemetry/log.h"
+#include "wire/status_macros.h"
 
 namespace scenecast::render {
 namespace {
@@ -53,7 +54,7 @@ std::string GlString(GLenum name) {
   return text == nullptr ? "unknown" : text;
 }
 
-// Filament never asks for errors, and one can leave a wrong picture with no other sign.
+// glGetError tells only that there was one.
 void ReportErrors() {
   const auto listen = Extension<PFNGLDEBUGMESSAGECALLBACKPROC>("glDebugMessageCallback");
   if (listen == nullptr) return;
@@ -65,6 +66,38 @@ void ReportErrors() {
       },
       nullptr);
   glEnable(GL_DEBUG_OUTPUT);
+}
+
+bool HasExtension(std::string_view name) {
+  const auto nth = Extension<PFNGLGETSTRINGIPROC>("glGetStringi");
+  GLint count = 0;
+  glGetIntegerv(GL_NUM_EXTENSIONS, &count);
+  for (GLint i = 0; i < count; ++i) {
+    if (reinterpret_cast<const char*>(nth(GL_EXTENSIONS, i)) == name) return true;
+  }
+  return false;
+}
+
+// Of the context that is bound.
+DeviceInfo Describe(EGLDeviceEXT handle) {
+  const std::string renderer = GlString(GL_RENDERER);
+  DeviceInfo device{.name = fmt::format("{}, OpenGL {}", renderer, GlString(GL_VERSION)),
+                    .gpu = renderer.find("llvmpipe") == std::string::npos &&
+                           renderer.find("softpipe") == std::string::npos};
+  glGetIntegerv(GL_MAX_SAMPLES, &device.most_samples);
+  if (!device.gpu) return device;
+  if (GLint kibibytes = 0; HasExtension("GL_NVX_gpu_memory_info")) {
+    glGetIntegerv(GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX, &kibibytes);
+    device.memory_bytes = uint64_t{1024} * kibibytes;
+  }
+  // Each fails harmlessly where the device lacks its extension.
+  if (const char* node = Extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT")(
+          handle, EGL_DRM_RENDER_NODE_FILE_EXT))
+    device.render_node = node;
+  if (EGLAttrib number = 0; Extension<PFNEGLQUERYDEVICEATTRIBEXTPROC>("eglQueryDeviceAttribEXT")(
+                                handle, EGL_CUDA_DEVICE_NV, &number) == EGL_TRUE)
+    device.cuda_device = static_cast<int>(number);
+  return device;
 }
 
 }  // namespace
@@ -100,30 +133,60 @@ absl::Status EglContext::Initialize(void* device) {
   }
   const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                            EGL_NONE};
-  EGLConfig config = nullptr;
   EGLint count = 0;
   if (eglBindAPI(EGL_OPENGL_API) == EGL_FALSE ||
-      eglChooseConfig(display_, wanted, &config, 1, &count) == EGL_FALSE || count == 0) {
+      eglChooseConfig(display_, wanted, &config_, 1, &count) == EGL_FALSE || count == 0) {
     return Failed("draw off screen with OpenGL");
   }
-  const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 1, EGL_NONE};
-  context_ = eglCreateContext(display_, config, EGL_NO_CONTEXT, version);
-  if (context_ == EGL_NO_CONTEXT) return Failed("make an OpenGL 4.1 context");
-  // Nothing is drawn here. Every frame goes to a texture.
-  const EGLint size[] = {EGL_WIDTH, 16, EGL_HEIGHT, 16, EGL_NONE};
-  surface_ = eglCreatePbufferSurface(display_, config, size);
-  if (surface_ == EGL_NO_SURFACE || !Bind()) return Failed("bind a context");
-
-  const std::string renderer = GlString(GL_RENDERER);
-  device_.name = fmt::format("{}, OpenGL {}", renderer, GlString(GL_VERSION));
-  device_.gpu = renderer.find("llvmpipe") == std::string::npos &&
-                renderer.find("softpipe") == std::string::npos;
-  glGetIntegerv(GL_MAX_SAMPLES, &device_.most_samples);
+  if (!Create(EGL_NO_CONTEXT).ok()) {
+    robust_ = false;
+    RETURN_IF_ERROR(Create(EGL_NO_CONTEXT));
+  }
+  if (!Bind()) return Failed("bind a context");
+  device_ = Describe(device);
   // The direct path: shaders write linear light, and an sRGB target encodes it.
   glEnable(GL_FRAMEBUFFER_SRGB);
+  glEnable(GL_PROGRAM_POINT_SIZE);
   ReportErrors();
   Unbind();
   return absl::OkStatus();
+}
+
+absl::Status EglContext::Create(void* shared) {
+  std::vector<EGLint> wanted = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 1};
+  if (robust_)
+    wanted.insert(wanted.end(),
+                  {EGL_CONTEXT_OPENGL_ROBUST_ACCESS, EGL_TRUE,
+                   EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET});
+  wanted.push_back(EGL_NONE);
+  eglBindAPI(EGL_OPENGL_API);
+  context_ = eglCreateContext(display_, config_, shared, wanted.data());
+  if (context_ == EGL_NO_CONTEXT) return Failed("make an OpenGL 4.1 context");
+  // Nothing is drawn here. Every frame goes to a texture.
+  const EGLint size[] = {EGL_WIDTH, 16, EGL_HEIGHT, 16, EGL_NONE};
+  surface_ = eglCreatePbufferSurface(display_, config_, size);
+  return surface_ == EGL_NO_SURFACE ? Failed("make a surface") : absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<EglContext>> EglContext::Share() const {
+  auto other = std::make_unique<EglContext>();
+  other->display_ = display_;
+  other->config_ = config_;
+  other->robust_ = robust_;
+  other->device_ = device_;
+  RETURN_IF_ERROR(other->Create(context_));
+  return other;
+}
+
+absl::Status EglContext::Check() const {
+  static const auto kResetStatus =
+      Extension<PFNGLGETGRAPHICSRESETSTATUSARBPROC>("glGetGraphicsResetStatusARB");
+  if (robust_ && kResetStatus() != GL_NO_ERROR) return absl::InternalError("the device was reset");
+  const GLenum error = glGetError();
+  if (error == GL_NO_ERROR) return absl::OkStatus();
+  return absl::InternalError(error == GL_OUT_OF_MEMORY
+                                 ? "the device is out of memory"
+                                 : fmt::format("an OpenGL call failed with {:#x}", error));
 }
 
 // The display stays initialised: EGL gives every context of a device the same one.

@@ -19,19 +19,29 @@ class EglContext {
   EglContext(const EglContext&) = delete;
   ~EglContext();
 
+  // Another on the same device that shares its buffers and fences, for another thread.
+  absl::StatusOr<std::unique_ptr<EglContext>> Share() const;
+
   const DeviceInfo& device() const { return device_; }
 
   // Binds the context to the calling thread. One thread may have it at a time.
   bool Bind();
   void Unbind();
+  // On the thread that has it: an error if a call has failed since this was last asked, or if the
+  // device was reset.
+  absl::Status Check() const;
 
  private:
   absl::Status Initialize(void* device);
+  absl::Status Create(void* shared);
 
   // EGL's handles are all void pointers.
   void* display_ = nullptr;
+  void* config_ = nullptr;
   void* surface_ = nullptr;
   void* context_ = nullptr;
+  // A reset of the device is reported, and what is read out of bounds does no harm.
+  bool robust_ = true;
   DeviceInfo device_;
 };
 

@@ -19,7 +19,10 @@ class EglPlatform final : public backend::OpenGLPlatform {
   }
   void terminate() noexcept override { context_.Unbind(); }
 
-  SwapChain* createSwapChain(void*, uint64_t&) noexcept override { return &swap_chain_; }
+  SwapChain* createSwapChain(void* window, uint64_t&) noexcept override {
+    (*std::unique_ptr<DriverTask>(static_cast<DriverTask*>(window)))();
+    return &swap_chain_;
+  }
   SwapChain* createSwapChain(uint32_t, uint32_t, uint64_t&) noexcept override {
     return &swap_chain_;
   }

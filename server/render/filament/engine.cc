@@ -3,16 +3,22 @@
 #include <atomic>
 
 #include <absl/strings/ascii.h>
+#include <filament/Fence.h>
+#include <filament/SwapChain.h>
 #include <utils/EntityManager.h>
 #include <utils/Log.h>
 
 #include "server/render/filament/egl_platform.h"
+#include "server/render/filament/gl_calls.h"
 #include "server/telemetry/log.h"
+#include "wire/errors.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::render {
 
 namespace {
+
+std::atomic<int> filament_errors = 0;
 
 // Takes the place of Filament's stream of errors, and so has no members of its own.
 class ErrorLog final : public utils::io::LogStream {
@@ -28,8 +34,7 @@ class ErrorLog final : public utils::io::LogStream {
         text.starts_with("WARNING: Exceeded max sampler count") ||
         (!text.empty() && absl::ascii_isdigit(text[0]) && std::ranges::count(text, ' ') == 1);
     // A shader that fails comes with thousands of lines of its source.
-    static std::atomic<int> reports = 0;
-    if (!expected && !text.empty() && reports++ < 100)
+    if (!expected && !text.empty() && filament_errors++ < 100)
       telemetry::Log(telemetry::Level::kError, "Filament says", {{"text", text}});
     return *this;
   }
@@ -45,6 +50,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const std::string& device
     return new (&utils::slog.e) ErrorLog();
   }();
   auto engine = std::make_unique<Engine>();
+  engine->earlier_errors_ = filament_errors;
   ASSIGN_OR_RETURN(engine->context_, EglContext::Open(device));
   engine->platform_ = NewEglPlatform(*engine->context_);
   engine->engine_ =
@@ -57,6 +63,57 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const std::string& device
 
 Engine::~Engine() {
   if (engine_ != nullptr) filament::Engine::destroy(engine_);
+}
+
+uint64_t Engine::BytesOf(const filament::Texture* texture) {
+  using Format = filament::Texture::InternalFormat;
+  constexpr std::pair<Format, uint64_t> kSizes[] = {{Format::R8, 1},
+                                                    {Format::RGBA16F, 8},
+                                                    {Format::RG32F, 8},
+                                                    {Format::RGBA32F, 16},
+                                                    {Format::RGBA32UI, 16}};
+  const auto* known =
+      std::ranges::find(kSizes, texture->getFormat(), &std::pair<Format, uint64_t>::first);
+  const bool cube = texture->getTarget() == filament::Texture::Sampler::SAMPLER_CUBEMAP;
+  const uint64_t bytes = (known == std::end(kSizes) ? 4 : known->second) * texture->getWidth() *
+                         texture->getHeight() * (cube ? 6 : texture->getDepth());
+  return texture->getLevels() > 1 ? bytes * 4 / 3 : bytes;
+}
+
+void Engine::OnDriverThread(std::function<void()> task) {
+  engine_->destroy(engine_->createSwapChain(new DriverTask(std::move(task))));
+  NoteTurnover(1);
+}
+
+void Engine::Flush() {
+  filament::Fence* fence = engine_->createFence();
+  fence->wait(filament::Fence::Mode::FLUSH, /*timeout=*/0);
+  engine_->destroy(fence);
+}
+
+void Engine::Drain() {
+  turnover_ = 0;
+  filament::Fence::waitAndDestroy(engine_->createFence());
+}
+
+void Engine::NoteName(const filament::Texture* texture) {
+  const bool array = texture->getTarget() == filament::Texture::Sampler::SAMPLER_2D_ARRAY;
+  // Filament leaves the texture that it has just made bound.
+  OnDriverThread([this, texture, array] { names_[texture] = BoundTexture(array); });
+}
+
+void Engine::Fail(const absl::Status& cause) {
+  const std::lock_guard lock(mutex_);
+  if (cause.ok() || !status_.ok()) return;
+  status_ = wire::Error(v1::REASON_RENDER_FAILED, "cannot draw: " + std::string(cause.message()));
+}
+
+absl::Status Engine::status() {
+  // Filament only logs a shader that does not compile or link, and then draws without it.
+  if (filament_errors != earlier_errors_)
+    Fail(absl::InternalError("Filament reported an error, which the server's log has"));
+  const std::lock_guard lock(mutex_);
+  return status_;
 }
 
 Engine::Reservation Engine::Reserve(uint64_t objects) {
@@ -72,8 +129,7 @@ Engine::Reservation Engine::Reserve(uint64_t objects) {
 void Engine::NoteTurnover(uint64_t objects) {
   turnover_ += objects;
   if (turnover_ < kTurnoverBetweenFlushes) return;
-  turnover_ = 0;
-  engine_->flushAndWait();
+  Drain();
 }
 
 void Engine::NoteUpload(uint64_t bytes) {

@@ -7,9 +7,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 
+#include <absl/container/flat_hash_map.h>
 #include <backend/BufferDescriptor.h>
 #include <filament/Engine.h>
+#include <filament/IndexBuffer.h>
+#include <filament/Texture.h>
 #include <glm/gtc/type_ptr.hpp>
 #include <math/mat4.h>
 #include <utils/Entity.h>
@@ -32,10 +36,12 @@ class Engine {
   template <typename T>
   struct Destroyer {
     Engine* engine = nullptr;
+    uint64_t bytes = 0;
 
     void operator()(T* object) const {
       (*engine)->destroy(object);
       --engine->objects_;
+      engine->memory_bytes_ -= bytes;
     }
   };
   template <typename T>
@@ -57,8 +63,27 @@ class Engine {
   template <typename T>
   Owned<T> Own(T* object) {
     ++objects_;
-    return Owned<T>(object, {this});
+    const uint64_t bytes = BytesOf(object);
+    memory_bytes_ += bytes;
+    return Owned<T>(object, {this, bytes});
   }
+
+  // Filament queues its commands for a driver thread, which makes the OpenGL calls. `task` runs
+  // there in its turn, and must leave OpenGL's state as it found it.
+  void OnDriverThread(std::function<void()> task);
+  // Starts the driver thread on what is queued.
+  void Flush();
+  // And waits until it has made the calls, though not until the device has carried them out.
+  void Drain();
+  // Call it straight after making a texture. Tasks can then ask for OpenGL's name for it.
+  void NoteName(const filament::Texture* texture);
+  uint32_t NameOf(const filament::Texture* texture) const { return names_.at(texture); }
+  const EglContext& context() const { return *context_; }
+
+  // Any thread may call these two. After a failure, nothing that it holds or draws can be trusted,
+  // so the first one stays.
+  void Fail(const absl::Status& cause);
+  absl::Status status();
 
   // When the pool is full, Reserve calls this until it is not. Each call must free something.
   void OnPoolFull(std::function<void()> make_room) { make_room_ = std::move(make_room); }
@@ -79,11 +104,19 @@ class Engine {
   void DropUnusedWarmMemory();
 
   uint64_t uploaded_bytes() const { return uploaded_bytes_; }
+  // Of its textures and index buffers. Those of Filament's post effects are left out.
+  uint64_t memory_bytes() const { return memory_bytes_; }
   // How many objects of Filament's are owned through this class.
   uint64_t objects() const { return objects_; }
 
  private:
   friend class OwnedEntity;
+
+  static uint64_t BytesOf(const void*) { return 0; }
+  static uint64_t BytesOf(const filament::IndexBuffer* indices) {
+    return indices->getIndexCount() * sizeof(uint32_t);
+  }
+  static uint64_t BytesOf(const filament::Texture* texture);
 
   std::unique_ptr<EglContext> context_;
   std::unique_ptr<filament::backend::Platform> platform_;
@@ -94,6 +127,13 @@ class Engine {
   uint64_t turnover_ = 0;
   uint64_t uploaded_bytes_ = 0;
   uint64_t objects_ = 0;
+  uint64_t memory_bytes_ = 0;
+  // For the driver thread.
+  absl::flat_hash_map<const filament::Texture*, uint32_t> names_;
+  std::mutex mutex_;
+  absl::Status status_;
+  // How many Filament had reported, in the whole process, when this was made.
+  int earlier_errors_ = 0;
   struct Warming {
     WarmMemory memory;
     bool asked_for = true;

@@ -4,10 +4,15 @@
 
 namespace scenecast::render {
 
+namespace {
+
+// Of a mixed or a repeated one.
 size_t IndexCountOf(const batch::Draw& draw) {
   return draw.entries *
          (draw.repeated != nullptr ? (*draw.repeated)->indices.size() : size_t{draw.span});
 }
+
+}  // namespace
 
 IndexBuffers::Buffer IndexBuffers::NewBuffer(size_t count) {
   return {engine_.Own(filament::IndexBuffer::Builder()
@@ -37,7 +42,7 @@ void IndexBuffers::Prepare(std::span<const batch::Draw> draws, UploadBudget& bud
   for (const batch::Draw& draw : draws) {
     if (draw.repeated != nullptr) {
       PrepareRepeated(draw, budget);
-    } else {
+    } else if (draw.kind == batch::Draw::Kind::kMixed) {
       counted = std::max(counted, IndexCountOf(draw));
     }
   }
@@ -63,20 +68,48 @@ void IndexBuffers::PrepareRepeated(const batch::Draw& draw, UploadBudget& budget
     repeated.family = family;
   }
   Fill(repeated.buffer, budget, [&, each = static_cast<uint32_t>(indices.size())](uint32_t i) {
-    if (draw.flipped) i += 2 - 2 * (i % 3);
+    if (draw.flipped && draw.state.point_size == 0) i += 2 - 2 * (i % 3);
     return i / each * draw.span + indices[i % each];
   });
 }
 
-filament::IndexBuffer* IndexBuffers::Of(const batch::Draw& draw) const {
-  return draw.repeated == nullptr
-             ? counting_.indices.get()
-             : repeated_.at({assets::FamilyOf(*draw.repeated).get(), draw.flipped})
-                   .buffer.indices.get();
+void IndexBuffers::UploadRanges(const batch::FramePlan& plan) {
+  range_starts_ = {0};
+  for (const batch::IndexRange& range : plan.ranges)
+    range_starts_.push_back(range_starts_.back() + range.size());
+  const size_t count = range_starts_.back();
+  if (count == 0) return;
+  if (listed_.count < count) listed_ = NewBuffer(count + count / 4);
+  const std::shared_ptr<uint32_t[]> indices = std::make_unique_for_overwrite<uint32_t[]>(count);
+  for (const batch::Draw& draw : plan.draws) {
+    for (uint32_t i = 0; draw.kind == batch::Draw::Kind::kIndexed && i < draw.entries; ++i) {
+      const batch::IndexRange& range = plan.ranges[draw.first_range + i];
+      uint32_t* out = indices.get() + range_starts_[draw.first_range + i];
+      std::ranges::transform(range, out, [base = i * draw.span](uint32_t n) { return base + n; });
+      if (plan.list[draw.first_entry + i].flipped == 0 || draw.state.point_size > 0) continue;
+      for (size_t first = 0; first < range.size(); first += 3)
+        std::swap(out[first], out[first + 2]);
+    }
+  }
+  listed_.indices->setBuffer(*engine_, Lend(std::span(indices.get(), count), indices));
+  engine_.NoteUpload(count * sizeof(uint32_t));
+}
+
+DrawIndices IndexBuffers::Of(const batch::Draw& draw) const {
+  if (draw.kind == batch::Draw::Kind::kIndexed) {
+    const size_t first = range_starts_[draw.first_range];
+    return {listed_.indices.get(), first, range_starts_[draw.first_range + draw.entries] - first};
+  }
+  const Buffer& buffer =
+      draw.repeated == nullptr
+          ? counting_
+          : repeated_.at({assets::FamilyOf(*draw.repeated).get(), draw.flipped}).buffer;
+  return {buffer.indices.get(), 0, IndexCountOf(draw)};
 }
 
 void IndexBuffers::Clear() {
   counting_ = {};
+  listed_ = {};
   repeated_.clear();
 }
 

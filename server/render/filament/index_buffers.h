@@ -9,8 +9,12 @@
 
 namespace scenecast::render {
 
-// How many indices a draw has.
-size_t IndexCountOf(const batch::Draw& draw);
+// The indices of one draw.
+struct DrawIndices {
+  filament::IndexBuffer* buffer = nullptr;
+  size_t first = 0;
+  size_t count = 0;
+};
 
 class IndexBuffers {
  public:
@@ -19,7 +23,10 @@ class IndexBuffers {
   // Makes those that the draws need. It may drop any others. They are whole if the budget allowed
   // all that it was asked.
   void Prepare(std::span<const batch::Draw> draws, UploadBudget& budget);
-  filament::IndexBuffer* Of(const batch::Draw& draw) const;
+  // Then this uploads those of the plan's indexed draws, all at once, since the next plan has
+  // others.
+  void UploadRanges(const batch::FramePlan& plan);
+  DrawIndices Of(const batch::Draw& draw) const;
 
   void Clear();
 
@@ -44,6 +51,9 @@ class IndexBuffers {
 
   Engine& engine_;
   Buffer counting_;
+  Buffer listed_;
+  // Where each of the plan's ranges starts in that, and then where the last ends.
+  std::vector<size_t> range_starts_;
   // By family, and whether it is flipped.
   absl::flat_hash_map<std::pair<const void*, bool>, Repeated> repeated_;
   uint64_t frame_ = 0;

@@ -17,11 +17,6 @@ constexpr float kDefaultReflections = 1;
 // Keeps metal from being black in a scene with lights and no ambient, and leaves matte alone.
 constexpr float kFaintReflections = 0.3F;
 
-LightManager::Type TypeOf(const assets::Light& lamp) {
-  if (lamp.type == Lamp::Type::kDirectional) return LightManager::Type::DIRECTIONAL;
-  return lamp.type == Lamp::Type::kSpot ? LightManager::Type::SPOT : LightManager::Type::POINT;
-}
-
 }  // namespace
 
 batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint) {
@@ -37,16 +32,14 @@ batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint) {
 void LightSystem::Show(const std::vector<batch::PlacedLight>& lights, const glm::dvec3& eye) {
   lights_.clear();
   for (const batch::PlacedLight& light : lights) {
-    LightManager::Builder builder(TypeOf(light));
+    LightManager::Builder builder(light.type == Lamp::Type::kSpot ? LightManager::Type::SPOT
+                                                                  : LightManager::Type::POINT);
     builder.position(ToFilament(light.position - eye))
         .direction(ToFilament(light.axis()))
         .color(ToFilament(light.color))
         .falloff(scene::ReachOf(light))
         .spotLightCone(light.inner_cone, light.outer_cone)
-        .castShadows(light.shadow.has_value());
-    if (light.shadow) builder.shadowOptions({.mapSize = light.shadow->map_size});
-    light.directional() ? builder.intensity(light.intensity)
-                        : builder.intensityCandela(light.intensity);
+        .intensityCandela(light.intensity);
     builder.build(*stage_.engine, *lights_.emplace_back(stage_));
   }
 }

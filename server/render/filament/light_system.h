@@ -1,4 +1,4 @@
-// The lights that Filament shades a scene with, and its light from all around.
+// The points and spots that Filament shades a scene with, and its light from all around.
 #pragma once
 
 #include <list>

@@ -12,40 +12,27 @@ constexpr size_t kTailoredKept = 320;
 
 }  // namespace
 
-MaterialCache::MaterialCache(Engine& engine) : engine_(engine) {
-  // All at once, since Filament also orders its draws by when their material was made.
-  for (const MaterialPackage& package : MaterialPackages()) {
-    if (package.tailored) continue;
-    families_[{}].members[std::string(package.name)].material =
-        engine.Own(filament::Material::Builder()
-                       .package(package.bytes.data(), package.bytes.size())
-                       .build(*engine));
-  }
-}
+MaterialCache::MaterialCache(Engine& engine) : engine_(engine) { Find({"clear_depth"}); }
 
-void MaterialCache::Add(const MaterialKey& key, Family& family) {
-  const std::string package = TailoredPackage(key.name, key.features, key.code);
-  family.members[key.name].material = engine_.Own(
-      filament::Material::Builder().package(package.data(), package.size()).build(*engine_));
+Engine::Owned<filament::Material> MaterialCache::Build(const MaterialKey& key) {
+  absl::StatusOr<std::string> package = TailoredPackage(key.name, key.features, key.code);
+  if (!package.ok()) {
+    // The pass goes on with it as it was compiled, and its picture is an error.
+    engine_.Fail(package.status());
+    package = PackageNamed(key.name).text();
+  }
   engine_.NoteTurnover(4);
+  return engine_.Own(
+      filament::Material::Builder().package(package->data(), package->size()).build(*engine_));
 }
 
 MaterialCache::Member& MaterialCache::Find(const MaterialKey& key) {
   Family& family = families_[{key.features, key.code}];
   family.last_used = passes_;
-  if (const auto found = family.members.find(key.name); found != family.members.end())
-    return found->second;
-  if (key.code != nullptr) family.code = key.code->shared_from_this();
-  for (const MaterialPackage& package : MaterialPackages()) {
-    // The opaque ones come together, to have one order.
-    const auto opaque = [](std::string_view name) {
-      return name.starts_with("own_") &&
-             (name.find("_opaque_") != name.npos || name.find("_masked_") != name.npos);
-    };
-    if (package.name == key.name || (opaque(key.name) && opaque(package.name)))
-      Add({std::string(package.name), key.features, key.code}, family);
-  }
-  return family.members.at(key.name);
+  if (key.code != nullptr && family.code == nullptr) family.code = key.code->shared_from_this();
+  Member& member = family.members[key.name];
+  if (member.material == nullptr) member.material = Build(key);
+  return member;
 }
 
 void MaterialCache::DropOldFamilies() {
@@ -59,7 +46,7 @@ void MaterialCache::DropOldFamilies() {
     }
     if (tailored <= kTailoredKept || oldest->second.last_used == passes_) return;
     families_.erase(oldest);
-    engine_->flushAndWait();
+    engine_.Drain();
   }
 }
 

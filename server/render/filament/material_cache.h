@@ -13,7 +13,7 @@ namespace scenecast::render {
 struct MaterialKey {
   // As compile.cmake names it.
   std::string name;
-  // With either of these it is tailored, the first time that it is asked for.
+  // One that can be is tailored to these, the first time that it is asked for.
   uint32_t features = 0;
   const assets::ShaderCode* code = nullptr;
 };
@@ -34,8 +34,6 @@ class MaterialCache {
  private:
   struct Member {
     Engine::Owned<filament::Material> material;
-    // Filament orders opaque draws by when their instance was made, so these are used from the
-    // front.
     std::vector<Engine::Owned<filament::MaterialInstance>> instances;
     size_t wanted = 0;
   };
@@ -46,13 +44,13 @@ class MaterialCache {
     uint64_t last_used = 0;
   };
 
-  void Add(const MaterialKey& key, Family& family);
+  Engine::Owned<filament::Material> Build(const MaterialKey& key);
   Member& Find(const MaterialKey& key);
   void DropOldFamilies();
   void FitInstances();
 
   Engine& engine_;
-  // By features and code. The first has those that are not tailored.
+  // By features and code. The first has those that cannot be tailored.
   std::map<std::pair<uint32_t, const assets::ShaderCode*>, Family> families_;
   uint64_t passes_ = 0;
 };

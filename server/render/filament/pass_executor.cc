@@ -3,6 +3,8 @@
 #include <filament/Camera.h>
 #include <filament/Viewport.h>
 
+#include "server/render/filament/gl_calls.h"
+
 namespace scenecast::render {
 
 PassExecutor::PassExecutor(Engine& engine)
@@ -20,6 +22,7 @@ PassExecutor::PassExecutor(Engine& engine)
   static constexpr std::array<uint32_t, 3> kCorners = {0, 1, 2};
   triangle_->setBuffer(*engine, {kCorners.data(), sizeof(kCorners)});
   view_->setCamera(camera_);
+  view_->setShadowingEnabled(false);
   view_->setScreenSpaceRefractionEnabled(false);
 }
 
@@ -39,7 +42,6 @@ void PassExecutor::Aim(const PassCamera& camera, const Viewport& viewport) {
                       viewport.size.height});
   view_->setScene(camera.scene != nullptr ? camera.scene : unlit_.get());
   view_->setRenderTarget(viewport.target);
-  view_->setShadowingEnabled(camera.shadows);
   static const scene::Post kNone;
   post_.Apply(camera.post != nullptr ? *camera.post : kNone, camera.transparent, *view_);
   const glm::vec4 clear = viewport.clear.value_or(glm::vec4(0));
@@ -50,15 +52,19 @@ void PassExecutor::Aim(const PassCamera& camera, const Viewport& viewport) {
 
 void PassExecutor::Draw(const PassCamera& camera, const Viewport& viewport,
                         std::span<const DrawPool::Request> requests,
-                        const std::function<void(size_t, filament::MaterialInstance&)>& set_up) {
+                        const std::function<void(size_t, MaterialParameters&)>& set_up) {
   Aim(camera, viewport);
   filament::Scene& scene = *view_->getScene();
-  const std::vector<filament::MaterialInstance*> instances = pool_.Begin(scene, requests);
-  for (size_t i = 0; i < instances.size(); ++i) set_up(i, *instances[i]);
+  const std::vector<filament::MaterialInstance*> instances =
+      pool_.Begin(scene, requests, camera.rotation * glm::dvec3(0, 0, -1));
+  for (size_t i = 0; i < instances.size(); ++i) {
+    MaterialParameters parameters(*instances[i]);
+    set_up(i, parameters);
+  }
   // Beginning a frame puts the settings of every instance in the command ring at once. With
   // thousands that is most of the ring, so it must be empty before and after.
   const auto drain = [&] {
-    if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_->flushAndWait();
+    if (instances.size() > Engine::kTurnoverBetweenFlushes) engine_.Drain();
   };
   drain();
   pool_.ResetUniformBinding();
@@ -72,26 +78,25 @@ void PassExecutor::Draw(const PassCamera& camera, const Viewport& viewport,
 }
 
 void PassExecutor::Filter(const MaterialKey& material, const Viewport& viewport,
-                          const std::function<void(filament::MaterialInstance&)>& set_up) {
-  const DrawPool::Request request{material, triangle(), 3, {glm::dvec3(-1), glm::dvec3(1)}};
+                          const std::function<void(MaterialParameters&)>& set_up) {
+  const DrawPool::Request request{material, triangle(), 3};
   Draw({}, {viewport.target, viewport.size, viewport.corner, std::nullopt}, {&request, 1},
-       [&](size_t, filament::MaterialInstance& instance) {
-         instance.setDepthCulling(false);
-         set_up(instance);
+       [&](size_t, MaterialParameters& parameters) {
+         parameters.SetDepthTest(false);
+         set_up(parameters);
        });
 }
 
-void PassExecutor::Read(const Target& target, const batch::Rectangle& part,
-                        filament::Texture::Format format, filament::Texture::Type type,
-                        std::span<std::byte> pixels) {
-  bool delivered = false;
-  renderer_->readPixels(
-      target.target.get(), part.low.x, part.low.y, part.size().width, part.size().height,
-      {pixels.data(), pixels.size(), format, type,
-       [](void*, size_t, void* flag) { *static_cast<bool*>(flag) = true; }, &delivered});
-  // Once is enough in practice. The driver holds our buffer until it says so, so there is no giving
-  // up.
-  while (!delivered) engine_->flushAndWait();
+void PassExecutor::ClearRectangle(const RenderTarget& target, const batch::Rectangle& rectangle,
+                                  const glm::vec4& color) {
+  const Texture* colors = target.getTexture(RenderTarget::COLOR);
+  const Texture* depths = target.getTexture(RenderTarget::DEPTH);
+  std::optional<uint32_t> layer;
+  if (colors->getTarget() == Texture::Sampler::SAMPLER_2D_ARRAY)
+    layer = target.getLayer(RenderTarget::COLOR);
+  engine_.OnDriverThread([=, &engine = engine_] {
+    render::ClearRectangle(engine.NameOf(colors), layer, engine.NameOf(depths), rectangle, color);
+  });
 }
 
 void PassExecutor::Clear() {

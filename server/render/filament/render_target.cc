@@ -5,9 +5,6 @@
 namespace scenecast::render {
 namespace {
 
-using filament::RenderTarget;
-using filament::Texture;
-
 constexpr size_t kMaxTargets = 32;
 constexpr size_t kMaxPixels = size_t{48} << 20;
 
@@ -15,18 +12,21 @@ constexpr size_t kMaxPixels = size_t{48} << 20;
 
 Engine::Owned<Texture> NewAttachment(Engine& engine, image::Size size, Format format,
                                      Texture::Sampler sampler, uint32_t layers, uint8_t levels) {
+  auto texture =
+      engine.Own(Texture::Builder()
+                     .width(size.width)
+                     .height(size.height)
+                     .depth(layers)
+                     .levels(levels)
+                     .sampler(sampler)
+                     .format(format)
+                     .usage(Texture::Usage::SAMPLEABLE |
+                            (format == Format::DEPTH32F ? Texture::Usage::DEPTH_ATTACHMENT
+                                                        : Texture::Usage::COLOR_ATTACHMENT))
+                     .build(*engine));
+  if (sampler != Texture::Sampler::SAMPLER_CUBEMAP) engine.NoteName(texture.get());
   engine.NoteTurnover(1);
-  return engine.Own(Texture::Builder()
-                        .width(size.width)
-                        .height(size.height)
-                        .depth(layers)
-                        .levels(levels)
-                        .sampler(sampler)
-                        .format(format)
-                        .usage(Texture::Usage::SAMPLEABLE |
-                               (format == Format::DEPTH32F ? Texture::Usage::DEPTH_ATTACHMENT
-                                                           : Texture::Usage::COLOR_ATTACHMENT))
-                        .build(*engine));
+  return texture;
 }
 
 Engine::Owned<RenderTarget> NewRenderTarget(Engine& engine, Texture* color, Texture* depth,
@@ -42,6 +42,14 @@ Engine::Owned<RenderTarget> NewRenderTarget(Engine& engine, Texture* color, Text
   }
   engine.NoteTurnover(1);
   return engine.Own(builder.build(*engine));
+}
+
+Engine::Owned<Texture> NewBlankTexture(Engine& engine) {
+  static constexpr uint32_t kZeros = 0;
+  auto texture = engine.Own(Texture::Builder().build(*engine));
+  texture->setImage(*engine, 0,
+                    {&kZeros, sizeof(kZeros), Texture::Format::RGBA, Texture::Type::UBYTE});
+  return texture;
 }
 
 TargetRef RenderTargets::Take(image::Size size, Format format, bool with_depth) {

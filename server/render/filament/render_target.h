@@ -1,5 +1,5 @@
-// Textures to draw into, kept for a few recent sizes. Views share them, since each frame is read
-// back before the next is drawn.
+// Textures to draw into, kept for a few recent sizes. Views share them, since the device reads each
+// frame out before it draws the next.
 #pragma once
 
 #include <list>
@@ -12,7 +12,9 @@
 
 namespace scenecast::render {
 
-using Format = filament::Texture::InternalFormat;
+using filament::RenderTarget;
+using filament::Texture;
+using Format = Texture::InternalFormat;
 
 // Of one layer, unless `sampler` says otherwise.
 Engine::Owned<filament::Texture> NewAttachment(
@@ -24,6 +26,9 @@ Engine::Owned<filament::Texture> NewAttachment(
 Engine::Owned<filament::RenderTarget> NewRenderTarget(Engine& engine, filament::Texture* color,
                                                       filament::Texture* depth, uint32_t layer = 0,
                                                       uint8_t level = 0);
+
+// One texel of zeros, for a sampler that a draw has no use for.
+Engine::Owned<Texture> NewBlankTexture(Engine& engine);
 
 struct Target {
   image::Size size;
@@ -45,7 +50,10 @@ class RenderTargets {
 
   // One that nobody holds.
   TargetRef Take(image::Size size, Format format, bool with_depth = false);
-  void Clear() { targets_.clear(); }
+  // Lets go of those that nobody holds.
+  void Clear() {
+    targets_.remove_if([](const TargetRef& target) { return target.use_count() == 1; });
+  }
 
  private:
   Engine& engine_;

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "server/render/filament/material_table.h"
+#include "wire/status_macros.h"
 
 // A package is a run of chunks, each after its type and size. One has a count and then the lines of
 // all the shaders. Another lists the shaders, each as a size and the numbers of its lines.
@@ -60,11 +61,28 @@ std::vector<std::string> LinesOf(std::string_view package) {
       absl::string_view(&package[chunk + 4], Read<uint32_t>(package, chunk - 4) - 4), '\0');
 }
 
-// It does nothing if no line starts so.
-void ReplaceLine(std::string_view start, const std::string& text, std::string& package) {
+// Lines of Filament's lighting, and ours for them. It tests uniforms there, and a software
+// rasteriser would take the samples of both sides: thirteen texels of an ambient occlusion that is
+// off, and eight of a cube map that we never use so.
+constexpr std::pair<const char*, const char*> kLightingLines[] = {
+    {"float ssao = evaluateSSAO();", "float ssao = has(kAmbientOcclusion) ? evaluateSSAO() : 1.0;"},
+    {"if (frameUniforms.iblSH[0].x == 65504.0) {", "if (false) {"},
+    {"float specularAO = computeSpecularAO(",
+     "float specularAO = diffuseAO < 1.0 ? computeSpecularAO(shading_NoV, diffuseAO, "
+     "pixel.roughness) : 1.0;"},
+    // As under a lamp, what reflects nothing head on reflects nothing at a grazing angle.
+    {"return mix(pixel.dfg.xxx, pixel.dfg.yyy, pixel.f0);",
+     "return pixel.f0 * pixel.dfg.y + (saturate(dot(pixel.f0, vec3(16.5))) - pixel.f0) * "
+     "pixel.dfg.x;"},
+};
+
+}  // namespace
+
+absl::Status ReplaceLine(std::string_view start, const std::string& text, std::string& package) {
   const size_t lines = ChunkOf(package, filamat::DictionaryText);
   const size_t before = package.find('\0' + std::string(start), lines);
-  if (before == std::string::npos) return;
+  if (before == std::string::npos)
+    return absl::InternalError(fmt::format("a material has no line that starts with {}", start));
   const size_t length = std::strlen(&package[before + 1]);
   package.replace(before + 1, length, text);
   Add(text.size() - length, lines - 4, package);
@@ -72,19 +90,25 @@ void ReplaceLine(std::string_view start, const std::string& text, std::string& p
   for (const Listed& shader : ShadersOf(package)) offsets.insert(shader.offset);
   // A shader's size need only be enough.
   for (const size_t offset : offsets) Add(text.size(), offset, package);
+  return absl::OkStatus();
 }
 
-}  // namespace
-
-std::string TailoredPackage(std::string_view name, uint32_t features,
-                            const assets::ShaderCode* code) {
-  const auto bytes = std::ranges::find(MaterialPackages(), name, &MaterialPackage::name)->bytes;
-  std::string package(bytes.begin(), bytes.end());
-  ReplaceLine("const uint kFeatures = ", fmt::format("const uint kFeatures = {}u;", features),
-              package);
-  if (code != nullptr)
-    ReplaceLine("void loadParameters() {}",
-                fmt::format("#line 1\n{}#line {}", code->glsl, kLastLineOfCode + 1), package);
+absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint32_t features,
+                                            const assets::ShaderCode* code) {
+  std::string package = PackageNamed(name).text();
+  if (PackageNamed(name).tailored && name != "effect") {
+    RETURN_IF_ERROR(ReplaceLine(
+        "const uint kFeatures = ", fmt::format("const uint kFeatures = {}u;", features), package));
+  }
+  if (name.find("_lit_") != std::string_view::npos) {
+    for (const auto& [start, text] : kLightingLines)
+      RETURN_IF_ERROR(ReplaceLine(start, text, package));
+  }
+  if (code != nullptr) {
+    RETURN_IF_ERROR(ReplaceLine("void loadParameters() {}",
+                                fmt::format("#line 1\n{}#line {}", code->glsl, kLastLineOfCode + 1),
+                                package));
+  }
   return package;
 }
 
@@ -110,8 +134,7 @@ std::set<std::string> MacrosAroundHooks() {
   std::set<std::string> names;
   for (const MaterialPackage& package : MaterialPackages()) {
     if (!package.name.starts_with("hooked_")) continue;
-    for (const std::string& line :
-         LinesOf(std::string(package.bytes.begin(), package.bytes.end()))) {
+    for (const std::string& line : LinesOf(package.text())) {
       if (line.starts_with("#define "))
         names.insert(line.substr(8, line.find_first_of(" (", 8) - 8));
     }

@@ -160,17 +160,16 @@ scene::Surroundings SkySystem::surroundings() const {
   return {sky_->box != nullptr ? sky_->box_light : painted_light_, intensity_, radians_};
 }
 
-void SkySystem::SetParameters(filament::MaterialInstance& instance) const {
-  using Sampler = filament::TextureSampler;
-  instance.setParameter(
+void SkySystem::SetParameters(MaterialParameters& parameters) const {
+  parameters.Set(
       "backdrop", texture_.get(),
       Sampler(Sampler::MinFilter::LINEAR, Sampler::MagFilter::LINEAR, Sampler::WrapMode::REPEAT,
               Sampler::WrapMode::CLAMP_TO_EDGE, Sampler::WrapMode::CLAMP_TO_EDGE));
-  instance.setParameter("sky", ToFilament4({intensity_, radians_ / glm::two_pi<float>(),
-                                            uploaded_->warped ? 1 : 0, far_}));
-  instance.setParameter("sun", ToFilament4({toward_sun_, 2 * std::sin(sky_->sun_radius / 2)}));
-  instance.setParameter("sunLight", ToFilament4(sun_light_));
-  instance.setParameter("horizon", horizon_rise_);
+  parameters.Set("sky", glm::vec4(intensity_, radians_ / glm::two_pi<float>(),
+                                  uploaded_->warped ? 1 : 0, far_));
+  parameters.Set("sun", glm::vec4(toward_sun_, 2 * std::sin(sky_->sun_radius / 2)));
+  parameters.Set("sunLight", sun_light_);
+  parameters.Set("horizon", horizon_rise_);
 }
 
 }  // namespace scenecast::render

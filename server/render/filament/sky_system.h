@@ -4,6 +4,7 @@
 #include <filament/MaterialInstance.h>
 #include <filament/Texture.h>
 
+#include "server/render/filament/material_parameters.h"
 #include "server/render/filament/upload_budget.h"
 #include "server/render/light_table.h"
 
@@ -25,7 +26,7 @@ class SkySystem {
   scene::Surroundings surroundings() const;
   const std::optional<Air>& air() const { return air_; }
   // Of sky.mat.in.
-  void SetParameters(filament::MaterialInstance& instance) const;
+  void SetParameters(MaterialParameters& parameters) const;
 
  private:
   // All that a gradient's or an atmosphere's picture depends on. It has its sun toward -Z.

@@ -17,7 +17,7 @@ bool UploadBudget::Allows(uint64_t left) {
   }
   if (!spent_ && engine_.uploaded_bytes() - checked_at_ >= kUploadStepBytes) {
     // The driver does its share of the work on another thread.
-    engine_->flushAndWait();
+    engine_.Drain();
     checked_at_ = engine_.uploaded_bytes();
     spent_ = SteadyNow() >= *deadline_;
   }
@@ -37,7 +37,7 @@ bool UploadBudget::Makes(uint64_t bytes, absl::FunctionRef<void()> make) {
     if (ready) {
       memory.Offer();
       make();
-      engine_->flushAndWait();
+      engine_.Drain();
       memory.Withdraw();
       engine_.DropWarmMemory(bytes);
     } else {

@@ -104,6 +104,6 @@ Corner pullRichCorner(out Extras extras) {
     vec2 across = cross(materialParams.orthographic ? vec3(0.0, 0.0, 1.0) : -here / max3(abs(here)), along).xy;
     vec2 offset = stroke == 1u ? side.y * normalize(across / max(max(abs(across.x), abs(across.y)), 1e-30) + 1e-9) : side;
     float halfPixel = materialParams.nearCorner.y / getResolution().y * (materialParams.orthographic ? 1.0 : here.z / materialParams.nearCorner.z);
-    corner.position = materialParams.eyeAxes * (here + vec3(offset * readVertex(pick.word & 0x7ffffffu).width * halfPixel, 0.0));
+    corner.position = materialParams.eyeAxes * (here + vec3(offset * readVertex(pick.word & 0x7ffffffu).width * materialParams.detail.y * halfPixel, 0.0));
     return corner;
 }

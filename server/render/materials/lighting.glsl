@@ -1,15 +1,5 @@
-// The light that Filament has no way to give. It reads what render/light_table.cc writes after the list.
-
-// As batch::Feature has them. shader_package.cc replaces the first line, so that what a scene does not
-// use is compiled out.
-const uint kFeatures = 0xffffffffu;
-const uint kShadows = 2u;
-const uint kSoftShadows = 4u;
-const uint kContactShadows = 8u;
-const uint kSpotTextures = 16u;
-const uint kProbes = 32u;
-const uint kAerialPerspective = 64u;
-#define has(feature) ((kFeatures & feature) != 0u)
+// Directional lights, shadows, probes and air. Filament adds plain points and spots, and the light from all around.
+// It reads what render/light_table.cc writes after the list.
 
 uvec4 tableTexel(uint texel) {
     texel += materialParams.lighting.x;
@@ -35,7 +25,9 @@ float shadeOfLight(uint first, uint bits, vec3 toLight, vec2 strengths) {
     uint face = size.x >= max(size.y, size.z) ? (toLight.x < 0.0 ? 0u : 1u)
               : size.y >= size.z ? (toLight.y < 0.0 ? 2u : 3u) : (toLight.z < 0.0 ? 4u : 5u);
     uint map = min(local ? face : uint(dot(step(tableNumbers(first + 5u), vec4(depth)), vec4(1.0))), max(maps, 1u) - 1u);
-    float shade = shadeOfMap((bits >> 16u) + 4u * map, local, (bits >> 1u) & 3u, tuning.xyz, toLight);
+    uint rows = (bits >> 16u) + 4u * map;
+    float shade = shadeOfMap(mat4(tableNumbers(rows), tableNumbers(rows + 1u), tableNumbers(rows + 2u), tableNumbers(rows + 3u)),
+                             local, (bits >> 1u) & 3u, tuning.xyz, toLight);
     shade = maps == 0u ? 0.0 : shade;
     if (has(kContactShadows)) {
         shade = max(shade, shadeOfContact(strengths.y, toLight));
@@ -61,7 +53,9 @@ vec3 ownLight(uint number, out vec3 toLight) {
         vec3 right = tableNumbers(first + 6u).xyz;
         vec2 uv = 0.5 + 0.5 * vec2(-dot(way, right), dot(way, cross(right, axis))) / max(-dot(way, axis), 1e-6);
         float layer = float((aim.w >> 8u) & 255u);
-        light *= mix(vec3(1.0), texture(materialParams_atlas, vec3(uv, layer - 1.0)).rgb, min(layer, 1.0));
+        // A layer that was never written may hold anything, NaN included.
+        vec3 projected = texture(materialParams_atlas, vec3(uv, layer - 1.0)).rgb;
+        light *= layer > 0.0 ? projected : vec3(1.0);
     }
     if (has(kShadows)) {
         light *= 1.0 - shadeOfLight(first, aim.w, toLight, cone.zw);
@@ -69,9 +63,25 @@ vec3 ownLight(uint number, out vec3 toLight) {
     return light * getExposure();
 }
 
+// The same for the first light, from its own copy of the table's rows. Uniforms cost a software rasteriser far
+// less than texels do.
+vec3 light_main(out vec3 toLight) {
+    vec4 tuning = materialParams.mainLight[2];
+    toLight = materialParams.mainLight[0].xyz;
+    vec3 light = materialParams.mainLight[1].rgb * skyShare;
+    if (has(kMainShadow)) {
+        mat4 map = mat4(materialParams.mainLight[3], materialParams.mainLight[4], materialParams.mainLight[5], materialParams.mainLight[6]);
+        float depth = -dot(getWorldPosition(), materialParams.eyeAxes[2]);
+        float shade = light_filteredShade(seenInMap(map, false, tuning.y, toLight), materialParams.mainLight[0].w, tuning.x);
+        light *= 1.0 - shade * materialParams.mainLight[1].w * saturate(10.0 - 10.0 * depth / tuning.w) * float(materialParams.lighting.w);
+    }
+    return light * getExposure();
+}
+
 // Filament's code comes after ours, and calls this if it thinks that there is a directional light.
 #define HAS_DIRECTIONAL_LIGHTING
-#define evaluateDirectionalLight(inputs, pixel, color) for (uint i = 0u; i < materialParams.lighting.y; ++i) { Light light; light.colorIntensity = vec4(ownLight(i, light.l), 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : vec3(0.0); }
+#define light_add(arriving, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : vec3(0.0); }
+#define evaluateDirectionalLight(inputs, pixel, color) if (has(kMainLight)) light_add(light_main(light.l), pixel, color) if (has(kOwnLights)) for (uint i = has(kMainLight) ? 1u : 0u; i < materialParams.lighting.y; ++i) light_add(ownLight(i, light.l), pixel, color)
 
 // `far` is what the surroundings show that way, before Filament scales it. Later probes cover earlier ones.
 vec3 withProbes(vec3 far, vec3 way, float level) {

@@ -155,7 +155,23 @@ Corner placeVertex(Pick pick, Vertex vertex) {
     return corner;
 }
 
+// For OpenGL's points. It drops one whose middle is out of the picture, so that stops at the edge, and shrinks
+// as it would have left.
+vec3 light_placePoint(vec3 position) {
+    vec4 clip = getClipFromWorldMatrix() * vec4(position, 1.0);
+    vec2 beyond = clip.xy - clamp(clip.xy, -0.99999 * clip.w, 0.99999 * clip.w);
+    vec2 pixels = abs(beyond) / max(clip.w, 1e-30) * getResolution().xy;
+    gl_PointSize = materialParams.pointSize - max(pixels.x, pixels.y);
+    mat4 projection = getClipFromViewMatrix();
+    vec2 back = gl_PointSize >= 1.0 ? beyond / vec2(projection[0][0], projection[1][1]) : vec2(0.0);
+    gl_PointSize = max(gl_PointSize, 1.0);
+    return position - materialParams.eyeAxes * vec3(back, 0.0);
+}
+
 Corner pullCorner() {
     Pick pick = pickVertex();
-    return placeVertex(pick, readVertex(pick.word));
+    Corner corner = placeVertex(pick, readVertex(pick.word));
+    vec3 point = light_placePoint(corner.position);
+    corner.position = materialParams.pointSize > 0.0 ? point : corner.position;
+    return corner;
 }

@@ -1,4 +1,6 @@
-#if @OWN@ && !defined(SHADING_MODEL_UNLIT)
+@features@
+@tone_map@
+#if !defined(SHADING_MODEL_UNLIT)
 @lighting@
 #endif
 
@@ -12,7 +14,7 @@ vec4 straighten(vec4 texel) {
 vec4 readTurned(samplerCube map, vec3 way, float level) {
     vec2 turn = materialParams.turn;
     vec4 texel = textureLod(map, vec3(turn.x * way.x - turn.y * way.z, way.y, turn.y * way.x + turn.x * way.z), level);
-#if @OWN@ && !defined(SHADING_MODEL_UNLIT)
+#if !defined(SHADING_MODEL_UNLIT)
     texel.rgb = withProbes(texel.rgb, way, level);
 #endif
     return texel;
@@ -29,23 +31,25 @@ float reflectanceOf(float roughness) {
 
 // glTF's metallic-roughness surface. The material defines READ(map, its MapSlot), which samples a map, and
 // READ_OCCLUSION. matc sees what a function sets in `material` only if the call is a statement.
+#define readOrWhite(map, index) (has(kFirstMap << index) ? READ(map, index) : vec4(1.0))
 void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
     color = finish.color;
 #if @TEXTURED@
-    color *= straighten(READ(materialParams_baseColorMap, 0u));
+    color *= straighten(readOrWhite(materialParams_baseColorMap, 0u));
 #endif
 #if !defined(SHADING_MODEL_UNLIT)
-    material.metallic = finish.metallic;
-    material.roughness = finish.roughness;
+    // With these as constants, the compiler drops all that is reflected.
+    material.metallic = has(kMatte) ? 0.0 : finish.metallic;
+    material.roughness = has(kMatte) ? 1.0 : finish.roughness;
     material.emissive = vec4(finish.emissive, 0.0);
 #if @TEXTURED@
-    vec3 metal = READ(materialParams_metallicRoughnessMap, 1u).rgb;
+    vec3 metal = readOrWhite(materialParams_metallicRoughnessMap, 1u).rgb;
     material.metallic *= metal.b;
     material.roughness *= metal.g;
-    material.emissive.rgb *= READ(materialParams_emissiveMap, 4u).rgb;
-    material.ambientOcclusion = mix(1.0, READ_OCCLUSION, finish.occlusionStrength);
+    material.emissive.rgb *= readOrWhite(materialParams_emissiveMap, 4u).rgb;
+    material.ambientOcclusion = mix(1.0, has(kFirstMap << 3u) ? READ_OCCLUSION : 1.0, finish.occlusionStrength);
     // With no normal map the scale is 0, and the white stand-in gives (0, 0, 1).
-    material.normal = READ(materialParams_normalMap, 2u).xyz * 2.0 - 1.0;
+    material.normal = readOrWhite(materialParams_normalMap, 2u).xyz * 2.0 - 1.0;
     material.normal.xy *= finish.normalScale;
 #endif
     material.reflectance = reflectanceOf(material.roughness);
@@ -58,10 +62,19 @@ void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
 #if @HOOKED@
 Surface surface;
 #endif
-#if @OWN@ && !defined(SHADING_MODEL_UNLIT)
+#if !defined(SHADING_MODEL_UNLIT)
 // What is kept of the lit colour and how much it covers, and what is added to it.
 vec4 afterLighting;
 vec3 addedAfterLighting;
+
+// Derivatives are undefined after a discard. So where any are still to be taken, it waits for the end.
+bool light_discarded = false;
+void light_discard() {
+    light_discarded = true;
+    if (@HOOKED@ == 0 && !has(kSpotTextures)) {
+        discard;
+    }
+}
 
 void finishLighting(inout vec4 color) {
 #if @HOOKED@
@@ -70,6 +83,16 @@ void finishLighting(inout vec4 color) {
     }
 #endif
     color = vec4(throughAir(color.rgb) * afterLighting.rgb + addedAfterLighting, afterLighting.a);
+    if (has(kToneMapped)) {
+        color.rgb = light_toneMapped(color.rgb * materialParams.gain, kToneMapper);
+    }
+    if (light_discarded && (@HOOKED@ == 1 || has(kSpotTextures))) {
+        discard;
+    }
+}
+#else
+void light_discard() {
+    discard;
 }
 #endif
 
@@ -80,10 +103,13 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
     shading_view = materialParams.orthographic ? materialParams.eyeAxes[2] : shading_view;
 #endif
     prepareMaterial(material);
+#if @HOOKED@ && defined(SHADING_MODEL_UNLIT)
+    finishColor(surface, color.rgb);
+#endif
 #if !defined(BLEND_MODE_OPAQUE)
     // Filament's own mask softens the edge for multisampling, which lets the threshold drift.
     if (color.a < finish.cutoff) {
-        discard;
+        light_discard();
     }
 #endif
 
@@ -111,24 +137,17 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
 #endif
 
 #if defined(SHADING_MODEL_UNLIT)
-    #if @HOOKED@
-    finishColor(surface, color.rgb);
-#endif
     material.baseColor = vec4(color.rgb * kept + added, cover);
+    if (has(kToneMapped)) {
+        material.baseColor.rgb = light_toneMapped(material.baseColor.rgb * materialParams.gain, kToneMapper);
+    }
 #else
     material.baseColor = vec4(color.rgb, 1.0);
-#if @OWN@
     afterLighting = vec4(vec3(kept), cover);
     addedAfterLighting = added;
     material.postLightingColor = vec4(1.0);
     // Filament names it once more, at the end of its last statement.
 #define postLightingColor postLightingColor; finishLighting(color)
-#elif @FOG@ || defined(BLEND_MODE_TRANSPARENT) || defined(BLEND_MODE_MULTIPLY)
-    // Filament has one step after lighting, so the sum goes in before it, as emitted light.
-    kept = max(kept, 1e-12);
-    material.emissive.rgb += added / kept;
-    material.postLightingColor = vec4(vec3(kept), cover);
-#endif
 #endif
 }
 

@@ -7,21 +7,28 @@ struct InMap {
     // How the depth of the surface changes with `place`, and the metres in a texel.
     vec2 slope;
     float texel;
+    // The metres in a pixel of the picture.
+    float pixel;
     // The map's corner, side and layer.
     vec4 tile;
 };
 
-InMap seenInMap(uint first, bool perspective, float lift, vec3 toLight) {
-    vec4 across = tableNumbers(first);
-    vec4 up = tableNumbers(first + 1u);
-    vec4 along = tableNumbers(first + 2u);
+// `map` has a map's four rows of the table.
+InMap seenInMap(mat4 map, bool perspective, float lift, vec3 toLight) {
+    vec4 across = map[0];
+    vec4 up = map[1];
+    vec4 along = map[2];
     vec3 normal = shading_geometricNormal;
     float scale = length(across.xyz);
     InMap seen;
-    seen.tile = tableNumbers(first + 3u);
+    seen.tile = map[3];
     vec4 point = vec4(getWorldPosition(), 1.0);
     seen.texel = (perspective ? max(dot(along, point), 1e-6) : 1.0) / scale;
-    point.xyz += normal * (lift * seen.texel * (0.3 + 0.7 * length(cross(normal, toLight))));
+    seen.pixel = 2.0 * materialParams.nearCorner.y / getResolution().y *
+                 (materialParams.orthographic ? 1.0 : dot(point.xyz, materialParams.eyeAxes[2]) / materialParams.nearCorner.z);
+    // A coarser mesh may lie under the surface that the map has.
+    point.xyz += normal * (lift * seen.texel * (0.3 + 0.7 * length(cross(normal, toLight))) +
+                           materialParams.detail.x * (seen.pixel + seen.texel));
     seen.depth = dot(along, point);
     seen.place = vec2(dot(across, point), dot(up, point)) / (perspective ? max(seen.depth, 1e-6) : 1.0);
     vec2 tilt = vec2(dot(across.xyz, normal), dot(up.xyz, normal)) / scale;
@@ -65,24 +72,39 @@ float blurRadius(InMap seen, bool perspective, float bias, float softness) {
     return clamp(softness * gap / (perspective ? max(seen.depth - gap, 1e-6) : 1.0) / seen.texel, 1.0, kWidest);
 }
 
-// From 0 for none to 1. `tuning` has the bias, the normal bias and the softness.
-float shadeOfMap(uint first, bool perspective, uint filtering, vec3 tuning, vec3 toLight) {
-    InMap seen = seenInMap(first, perspective, tuning.y, toLight);
-    bool soft = has(kSoftShadows) && filtering == 2u;
-    float radius = 0.0;
-    if (has(kSoftShadows)) {
-        radius = blurRadius(seen, perspective, tuning.x, tuning.z);
-    }
-    int taps = soft ? 24 : filtering == 0u ? 1 : 4;
+// From 0 for none to 1, with a filter of three texels if `smoothed` is 1 and of two if it is 0. Texels that are
+// smaller than a pixel do not show, so there it takes the narrower, at a quarter of the cost.
+float light_filteredShade(InMap seen, float smoothed, float bias) {
+    bool inside = all(lessThan(abs(seen.place - 0.5 * seen.tile.z), vec2(0.5 * seen.tile.z)));
+    float spread = inside ? smoothed * saturate(seen.texel / seen.pixel - 1.0) : 0.0;
+    float taps = spread > 0.0 ? 4.0 : 1.0;
     float shade = 0.0;
-    for (int i = 0; i < taps; ++i) {
-        vec2 offset = soft ? spiral(i, 24) * radius : (vec2(i & 1, i >> 1) - 0.5) * float(filtering);
+    float tap = 0.0;
+    // A software rasteriser would run a loop that tests first once more, for nothing.
+    do {
         vec4 weights;
-        vec4 gaps = gapsAt(seen, offset, tuning.x, weights);
+        vec4 gaps = gapsAt(seen, vec2(2.0 * fract(0.5 * tap) - 0.5, floor(0.5 * tap) - 0.5) * spread, bias, weights);
         shade += dot(sign(gaps), weights);
-    }
+    } while (++tap < taps);
     // A map with no casters has no side.
-    return seen.tile.z > 0.0 ? shade / float(taps) : 0.0;
+    return inside ? shade / taps : 0.0;
+}
+
+// The same for any filter. `tuning` has the bias, the normal bias and the softness.
+float shadeOfMap(mat4 map, bool perspective, uint filtering, vec3 tuning, vec3 toLight) {
+    InMap seen = seenInMap(map, perspective, tuning.y, toLight);
+    float shade = light_filteredShade(seen, min(float(filtering), 1.0), tuning.x);
+    if (!has(kSoftShadows)) {
+        return shade;
+    }
+    float radius = blurRadius(seen, perspective, tuning.x, tuning.z);
+    float soft = 0.0;
+    for (int i = 0; i < (filtering == 2u ? 24 : 0); ++i) {
+        vec4 weights;
+        vec4 gaps = gapsAt(seen, spiral(i, 24) * radius, tuning.x, weights);
+        soft += dot(sign(gaps), weights);
+    }
+    return filtering == 2u && seen.tile.z > 0.0 ? soft / 24.0 : shade;
 }
 
 // It walks toward the light through the depth of the picture.

@@ -4,25 +4,27 @@
 #include <memory>
 
 #include "server/render/passes/frame_cache_key.h"
+#include "server/render/passes/post_processor.h"
 
 namespace scenecast::render {
 
-// What is read back for one camera, in rows from the top, before labels and highlights. The last
-// two are empty unless they are needed.
-struct Negative {
-  std::vector<uint8_t> rgba;
-  std::vector<float> depth;
-  std::vector<glm::vec2> identities;
+// What is drawn for one camera, before labels and highlights. The last two are null unless they are
+// needed.
+struct ViewTargets {
+  ColorTarget color;
+  // As Pass::kReceivers and Pass::kIdentity write them.
+  TargetRef depth;
+  TargetRef identities;
 };
 
 struct CachedFrame {
   FrameCacheKey key;
   // The end of the scene's ChangeLog when it was drawn. Nothing until then.
   std::optional<uint64_t> drawn_at;
-  Negative negative;
+  ViewTargets targets;
 };
 
-// Views hold the frames, and those in the same key share one.
+// Views hold the frames, and those with the same key share one.
 class FrameCache {
  public:
   // A new one if there is none.

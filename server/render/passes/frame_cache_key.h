@@ -7,8 +7,8 @@
 
 namespace scenecast::render {
 
-// How one picture is lit.
-struct Staging {
+// What one picture sees, and how it is lit.
+struct FrameSetup {
   batch::CullView view;
   batch::LightPlan lights;
   batch::ShadowPlan shadows;
@@ -25,9 +25,17 @@ struct FrameCacheKey {
   std::vector<batch::ShadingLight> shadows;
 };
 
+// None may have padding.
+template <typename... Values>
+void AppendBytes(std::string& bytes, const Values&... values) {
+  (bytes.append(reinterpret_cast<const char*>(&values), sizeof(values)), ...);
+}
+// All of it that bears on what is drawn, but for its fog.
+void AppendView(std::string& bytes, const batch::CullView& view);
+
 // The scene's settings and materials are left to its ChangeLog. Nothing if a change to an item
 // could show anywhere in the picture.
-std::optional<FrameCacheKey> FrameCacheKeyOf(const Staging& staging, const batch::FramePlan& plan,
+std::optional<FrameCacheKey> FrameCacheKeyOf(const FrameSetup& setup, const batch::FramePlan& plan,
                                              const scene::Replica& replica,
                                              const batch::Palette& palette);
 

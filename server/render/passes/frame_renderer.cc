@@ -1,6 +1,7 @@
 #include "server/render/passes/frame_renderer.h"
 
-#include "server/overlay/compositor.h"
+#include "server/assets/srgb.h"
+#include "server/render/passes/cpu_compositor.h"
 #include "server/scene/viewpoint.h"
 
 namespace scenecast::render {
@@ -14,13 +15,25 @@ bool AnyEffect(const scene::Post& post, bool assets::ShaderCode::*trait) {
                              [&](const assets::ShaderUse& use) { return (*use.code).*trait; });
 }
 
+// To the nearest 8-bit level, so that every way of clearing a target gives the same one.
+glm::vec4 ClearColorOf(const glm::vec3& light) {
+  glm::vec4 color(1);
+  for (int i = 0; i < 3; ++i)
+    color[i] = assets::LinearLevels().at(
+        std::lround(255 * assets::SrgbFromLinear(std::clamp(light[i], 0.0F, 1.0F))));
+  return color;
+}
+
 }  // namespace
 
 FrameRenderer::FrameRenderer(RenderResources& resources, ResidentScene& resident,
-                             scene::Quality quality, UploadBudget& budget)
+                             scene::Quality quality, const Detail& detail, bool wants_lods,
+                             UploadBudget& budget)
     : resources_(resources),
       resident_(resident),
       quality_(quality),
+      detail_(detail),
+      wants_lods_(wants_lods),
       budget_(budget),
       lights_(batch::LightsOf(resident.replica(), quality)),
       probes_(ProbesOf(resident.replica())) {
@@ -34,14 +47,19 @@ FrameRenderer::FrameRenderer(RenderResources& resources, ResidentScene& resident
 
 batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
                                           image::Size size) const {
-  return {viewpoint, size, std::nullopt,
-          static_cast<double>(resident_.source().services().limits.max_particle_overdraw)};
+  const auto overdraw = resident_.source().services().limits.max_particle_overdraw;
+  return {.viewpoint = viewpoint,
+          .size = size,
+          .particle_overdraw = static_cast<double>(overdraw),
+          .software = !resources_.gpu_path,
+          .drawn_whole = true};
 }
 
-const batch::FramePlan* FrameRenderer::Stage(const scene::Viewpoint& viewpoint, image::Size size,
-                                             bool for_probe) {
+const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool for_probe) {
   const scene::Settings& settings = resident_.replica().settings();
+  const scene::Viewpoint& viewpoint = view.viewpoint;
   findings_.moving |= resident_.Face(viewpoint.position);
+
   // A capture is kept for views of any quality.
   batch::SceneLights lights =
       for_probe ? batch::LightsOf(resident_.replica(), scene::Quality::kDraft) : lights_;
@@ -52,59 +70,55 @@ const batch::FramePlan* FrameRenderer::Stage(const scene::Viewpoint& viewpoint, 
   const bool by_default = !lights.any && !settings.ambient && surroundings.panorama == nullptr;
   if (by_default) lights.shining.push_back(DefaultLight(viewpoint));
 
-  const uint32_t more =
-      (probes_.empty() ? 0U : batch::kProbes) | (sky.air() ? batch::kAerialPerspective : 0U);
-  const bool own = (lights.features & batch::kOwnLights) != 0 || more != 0 ||
-                   resident_.items().palette().has_shaders();
-  staging_ = {CullViewOf(viewpoint, size), batch::PlanLights(lights.shining, own, viewpoint, size)};
-  const batch::LightPlan& plan = staging_.lights;
+  setup_ = {view, batch::PlanLights(lights.shining, viewpoint, view.size)};
+  const batch::LightPlan& plan = setup_.lights;
   resident_.lights().Show(plan.clustered, viewpoint.position);
   resident_.lights().Surround(settings.ambient, surroundings, by_default);
-  batch::CullView& view = staging_.view;
-  for (const batch::PlacedLight& light : plan.clustered) {
-    if (light.shadow) view.sun = light.axis();
-  }
-  Lighting lighting{.features = own ? lights.features | more | batch::kOwnLights : 0,
-                    .radians = surroundings.radians};
-  if (own) {
-    batch::ShadowPlan& shadows = staging_.shadows;
-    shadows = batch::PlanShadows(plan.own, resident_.items(), view,
-                                 for_probe ? std::bit_ceil(4 * size.width) : 4096);
-    resources_.shadows.Draw(shadows, view, budget_);
-    lighting.shadows = resources_.shadows.texture();
-    lighting.table =
-        TableOf(plan.own,
-                resident_.atlas().PlaceImages(plan.own, resources_.executor,
-                                              resources_.scene_pass.textures(), budget_),
-                shadows, std::span(probes_).first(for_probe ? 0 : probes_.size()),
-                sky.air().value_or(Air()), viewpoint.position);
-  }
-  staging_.features = lighting.features;
-  staging_.table = lighting.table;
-  const bool contact = (lighting.features & batch::kContactShadows) != 0;
-  const batch::FramePlan& planned =
-      resources_.scene_pass.Prepare(view, view, std::move(lighting), budget_);
-  needs_receivers_ = contact || planned.Projects();
-  findings_.moving |= planned.animated || (planned.sways && settings.wind.frequency > 0);
+  setup_.shadows = batch::PlanShadows(plan.own, resident_.items(), view,
+                                      for_probe ? std::bit_ceil(4 * view.size.width) : 4096);
+  findings_.reduced |= resident_.shadows().Draw(setup_.shadows, view, resources_.scene_pass,
+                                                resources_.executor, budget_);
+  setup_.features = batch::FeaturesOf(lights.shining) | (probes_.empty() ? 0U : batch::kProbes) |
+                    (sky.air() ? batch::kAerialPerspective : 0U);
+  setup_.table = TableOf(plan.own,
+                         resident_.atlas().PlaceImages(plan.own, resources_.executor,
+                                                       resources_.scene_pass.textures(), budget_),
+                         setup_.shadows, std::span(probes_).first(for_probe ? 0 : probes_.size()),
+                         sky.air().value_or(Air()), viewpoint.position);
+
+  const batch::FramePlan& planned = resources_.scene_pass.Prepare(
+      view, view,
+      {setup_.features, setup_.table, resident_.shadows().texture(), surroundings.radians},
+      budget_);
+  needs_receivers_ = (setup_.features & batch::kContactShadows) != 0 || planned.Projects();
+  const bool sways =
+      planned.sways || std::ranges::any_of(setup_.shadows.maps, &batch::ShadowMap::sways);
+  findings_.moving |= planned.animated || (sways && settings.wind.frequency > 0);
   findings_.coarse |= planned.coarse;
   findings_.thinned |= planned.thinned;
+  findings_.reduced |= planned.reduced;
   return budget_.backlog() == 0 ? &planned : nullptr;
 }
 
-TargetRef FrameRenderer::DrawReceivers(image::Size size, bool wanted, const glm::dvec2& jitter) {
-  if (!wanted && !needs_receivers_) return nullptr;
-  TargetRef receivers =
-      resources_.executor.targets().Take(size, Format::RGBA32F, /*with_depth=*/true);
-  resources_.scene_pass.Paint(Pass::kReceivers, ViewportOf(*receivers), {.jitter = jitter});
-  return receivers;
+Viewport FrameRenderer::Open(TargetRef& target, const Area& area, Format format, bool with_depth,
+                             const glm::vec4& clear) {
+  if (area && target != nullptr) {
+    resources_.executor.ClearRectangle(*target->target, *area, clear);
+    return {target->target.get(), target->size, {0, 0}, std::nullopt};
+  }
+  target = nullptr;
+  target = resources_.executor.targets().Take(setup_.view.size, format, with_depth);
+  return ViewportOf(*target, clear);
 }
 
 bool FrameRenderer::CaptureProbes(bool still) {
   const auto draw = [&](const scene::Viewpoint& viewpoint, Viewport viewport) {
-    if (Stage(viewpoint, viewport.size, /*for_probe=*/true) == nullptr) return false;
-    const TargetRef receivers = DrawReceivers(viewport.size, false);
+    if (SetUp(CullViewOf(viewpoint, viewport.size), /*for_probe=*/true) == nullptr) return false;
+    TargetRef receivers;
+    if (needs_receivers_)
+      resources_.scene_pass.Draw(Pass::kReceivers, Open(receivers, {}, Format::RGBA32F, true));
     viewport.clear = glm::vec4(resident_.replica().settings().background, 1);
-    resources_.scene_pass.Paint(Pass::kColor, viewport, {.receivers = TextureOf(receivers)});
+    resources_.scene_pass.Draw(Pass::kColor, viewport, {.receivers = TextureOf(receivers)});
     return true;
   };
   ProbeAtlas& atlas = resident_.atlas();
@@ -114,13 +128,13 @@ bool FrameRenderer::CaptureProbes(bool still) {
   });
 }
 
-bool FrameRenderer::DrawFeeds(const Order& order) {
+bool FrameRenderer::DrawFeeds(const Request& request) {
   if (!resident_.items().palette().has_feeds()) return true;
   // Those of earlier cameras are put aside, so that none shows in another.
   ScenePass::Feeds feeds = std::exchange(resources_.scene_pass.feeds(), {});
-  resident_.Face(order.viewpoint.position);
-  const batch::Gathered seen =
-      batch::Gather(resident_.items(), CullViewOf(order.viewpoint, order.size), /*thrifty=*/false);
+  resident_.Face(request.viewpoint.position);
+  const batch::Gathered seen = batch::Gather(
+      resident_.items(), CullViewOf(request.viewpoint, request.pane.size), /*thrifty=*/false);
   for (const batch::Gathered::Batch& batch : seen.batches) {
     for (size_t slot = 0; batch.state.textured != nullptr && slot < assets::kMaps; ++slot) {
       const assets::Image* image = batch.state.textured->maps[slot].image.get();
@@ -129,151 +143,175 @@ bool FrameRenderer::DrawFeeds(const Order& order) {
       const scene::Pane pane{.size = image->feed->size, .camera = image->feed->camera};
       const scene::Viewpoint viewpoint = scene::ChooseViewpoint(
           resident_.replica(), pane, [&] { return resident_.FramedBounds(); });
-      std::optional<Exposure> exposure =
-          Expose({scene::Shaken(viewpoint, resident_.replica().position().tick), pane.size});
-      if (!exposure) return false;
-      feeds[image] =
-          std::make_shared<const assets::Image>(assets::Image{std::move(exposure->color)});
+      const std::optional<ViewImage> drawn =
+          DrawCamera({scene::Shaken(viewpoint, resident_.replica().position().tick), pane});
+      if (!drawn) return false;
+      // After a failure the black one stands in, and the picture that has it fails too.
+      Readback pixels;
+      if (resources_.readback.Start(ReadsOf(*drawn, pixels)).get().status.ok())
+        feeds[image] = std::make_shared<const assets::Image>(assets::Image{
+            FinishPane(*drawn, pixels, /*transparent=*/false, resources_.typesetter)});
     }
   }
   resources_.scene_pass.feeds() = std::move(feeds);
   return true;
 }
 
-ColorTarget FrameRenderer::DrawOnce(const Order& order, const scene::Post& post,
-                                    const glm::dvec2& jitter, bool depth, TargetRef& receivers) {
-  receivers = nullptr;
-  receivers = DrawReceivers(order.size, depth, jitter);
-  const auto paint = [&](const scene::Post& effects, bool with_alpha) {
-    const bool encoded = NeedsFilamentPost(effects);
-    ColorTarget print{resources_.executor.targets().Take(
-                          order.size, encoded ? Format::RGBA8 : Format::SRGB8_A8, !encoded),
-                      encoded};
-    const glm::vec4 background =
-        order.transparent ? glm::vec4(0) : glm::vec4(resident_.replica().settings().background, 1);
-    resources_.scene_pass.Paint(
-        Pass::kColor, ViewportOf(*print.target, background),
-        {TextureOf(receivers), jitter, &effects, with_alpha, order.transparent});
-    return print;
+void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2& jitter, bool depth,
+                             ViewTargets& targets) {
+  ScenePass& pass = resources_.scene_pass;
+  if (depth || needs_receivers_)
+    pass.Draw(Pass::kReceivers, Open(targets.depth, area, Format::RGBA32F, true),
+              {.jitter = jitter});
+
+  const bool transparent = job.request.transparent;
+  const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
+  const bool maps_later = tone_mapping && job.blends;
+  const auto draw = [&](const scene::Post& effects, bool with_alpha, ColorTarget& color) {
+    color.encoded = NeedsFilamentPost(effects);
+    const glm::vec3& light = resident_.replica().settings().background;
+    glm::vec4 background(light, 1);
+    Format format = color.encoded ? Format::RGBA8 : Format::RGBA16F;
+    if (!color.encoded && !maps_later) {
+      background = ClearColorOf(tone_mapping ? tone_mapping->Apply(light) : light);
+      format = Format::SRGB8_A8;
+    }
+    pass.Draw(
+        Pass::kColor,
+        Open(color.target, area, format, !color.encoded, transparent ? glm::vec4(0) : background),
+        {TextureOf(targets.depth), jitter, &effects, with_alpha, transparent,
+         maps_later ? std::nullopt : tone_mapping});
   };
-  if (!order.transparent || (!post.focus && !post.bloom)) return paint(post, order.transparent);
+
+  const scene::Post& post = job.post.rest;
   // These two spread light and not alpha.
-  const ColorTarget light = paint(post, false);
-  return {resources_.post_processor.Matte(
-      *light.target, *paint({.fxaa = post.fxaa, .msaa = post.msaa}, true).target)};
+  const bool needs_matte = transparent && (post.focus || post.bloom);
+  draw(post, transparent && !needs_matte, targets.color);
+  if (needs_matte) {
+    ColorTarget cover;
+    draw({.fxaa = post.fxaa, .msaa = post.msaa}, true, cover);
+    targets.color = {resources_.post_processor.Matte(*targets.color.target, *cover.target)};
+  }
+  if (maps_later)
+    targets.color = {resources_.post_processor.ToneMap(*targets.color.target, *tone_mapping)};
 }
 
-ColorTarget FrameRenderer::DrawSmoothly(const Order& order, const scene::Post& post, bool depth,
-                                        TargetRef& receivers) {
-  History* history = order.history;
+void FrameRenderer::DrawSmoothly(const Job& job, bool depth, ViewTargets& targets) {
+  History* history = job.request.history;
+  const scene::Viewpoint& viewpoint = job.request.viewpoint;
   TargetRef mixed;
-  if (history != nullptr && history->picture != nullptr && history->picture->size == order.size) {
-    const ColorTarget next =
-        DrawOnce(order, post, JitterOf(history->frames), /*depth=*/true, receivers);
-    mixed = resources_.post_processor.Continue(*history, next, order.viewpoint, *receivers);
+  if (history != nullptr && history->picture != nullptr && history->picture->size == job.size) {
+    DrawOnce(job, {}, JitterOf(history->frames), /*depth=*/true, targets);
+    mixed = resources_.post_processor.Continue(*history, targets.color, viewpoint, *targets.depth);
     findings_.unsettled = true;
   } else {
     // The last is the nearest to the middle of the pixel, and leaves its depth.
     for (size_t count = 1; count <= kJitters; ++count) {
-      const ColorTarget next =
-          DrawOnce(order, post, JitterOf(count), depth && count == kJitters, receivers);
-      mixed = resources_.post_processor.Average(mixed, next, count);
+      DrawOnce(job, {}, JitterOf(count), depth && count == kJitters, targets);
+      mixed = resources_.post_processor.Average(mixed, targets.color, count);
     }
   }
-  if (history != nullptr) *history = {mixed, order.viewpoint, history->frames + 1};
-  return {mixed};
+  if (history != nullptr) *history = {mixed, viewpoint, history->frames + 1};
+  targets.color = {mixed};
 }
 
-void FrameRenderer::Develop(const Order& order, const scene::Post& post, bool with_depth,
-                            const std::optional<batch::Rectangle>& only, Negative& negative) {
-  PassExecutor& executor = resources_.executor;
-  if (only) resources_.scene_pass.Focus(*only);
-  const bool depth = with_depth || AnyEffect(post, &assets::ShaderCode::reads_depth);
-  TargetRef receivers;
-  ColorTarget print = post.taa ? DrawSmoothly(order, post, depth, receivers)
-                               : DrawOnce(order, post, {}, depth, receivers);
+void FrameRenderer::DrawPasses(const Job& job, const Area& area, ViewTargets& targets) {
+  ScenePass& pass = resources_.scene_pass;
+  const scene::Post& post = job.post.rest;
+  if (area) pass.Focus(*area);
+  const bool depth = job.with_depth || AnyEffect(post, &assets::ShaderCode::reads_depth);
+  post.taa ? DrawSmoothly(job, depth, targets) : DrawOnce(job, area, {}, depth, targets);
+  const PassOptions options{.receivers = TextureOf(targets.depth)};
   TargetRef emissive;
-  if (post.glow) {
-    emissive = executor.targets().Take(order.size, Format::RGBA16F, /*with_depth=*/true);
-    resources_.scene_pass.Paint(Pass::kGlow, ViewportOf(*emissive),
-                                {.receivers = TextureOf(receivers)});
-  }
-  const TargetRef finished =
-      resources_.post_processor.Finish(std::move(print), post, emissive, receivers,
-                                       order.transparent, resident_.replica().position().tick);
-  executor.ReadInto(*finished, only, negative.rgba);
-  if (with_depth) executor.ReadInto(*receivers, only, negative.depth);
-  if (order.identities) {
-    const TargetRef target =
-        executor.targets().Take(order.size, Format::RG32F, /*with_depth=*/true);
-    resources_.scene_pass.Paint(Pass::kIdentity, ViewportOf(*target),
-                                {.receivers = TextureOf(receivers)});
-    executor.ReadInto(*target, only, negative.identities);
-  }
+  if (post.glow) pass.Draw(Pass::kGlow, Open(emissive, {}, Format::RGBA16F, true), options);
+  targets.color = resources_.post_processor.Finish(std::move(targets.color), post, emissive,
+                                                   targets.depth, job.request.transparent,
+                                                   resident_.replica().position().tick);
+  if (job.request.identities)
+    pass.Draw(Pass::kIdentity, Open(targets.identities, area, Format::RG32F, true), options);
+  if (!job.with_depth) targets.depth = nullptr;
 }
 
-Negative FrameRenderer::Retouch(const Order& order, const batch::FramePlan& plan,
-                                const scene::Post& post, bool with_depth) {
+ViewTargets FrameRenderer::DrawChanges(const Job& job, const batch::FramePlan& plan) {
+  const Request& request = job.request;
   const batch::ItemStore& items = resident_.items();
+  const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
   std::optional<FrameCacheKey> key;
-  if (order.cached != nullptr && !HasEffects(post))
-    key = FrameCacheKeyOf(staging_, plan, resident_.replica(), items.palette());
+  if (request.cached != nullptr && detail_.error == 0 && !HasEffects(job.post.rest) &&
+      !(tone_mapping && job.blends))
+    key = FrameCacheKeyOf(setup_, plan, resident_.replica(), items.palette());
   if (!key) {
-    if (order.cached != nullptr) *order.cached = nullptr;
-    Negative negative;
-    Develop(order, post, with_depth, std::nullopt, negative);
-    return negative;
+    if (request.cached != nullptr) *request.cached = nullptr;
+    ViewTargets targets;
+    DrawPasses(job, std::nullopt, targets);
+    return targets;
   }
-  for (const bool option : {order.transparent, order.identities, with_depth})
-    key->bytes.push_back(option ? 1 : 0);
-  *order.cached = resident_.frames().For(*std::move(key));
-  CachedFrame& cached = **order.cached;
+  AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth);
+  if (tone_mapping) AppendBytes(key->bytes, tone_mapping->gain, tone_mapping->mapper);
+  *request.cached = resident_.frames().For(*std::move(key));
+  CachedFrame& cached = **request.cached;
+
   const auto changes = cached.drawn_at ? items.changes().Since(*cached.drawn_at) : std::nullopt;
   const std::optional<batch::Region> region =
-      changes ? batch::DamageOf(*changes, plan, staging_.view, cached.key.shadows) : std::nullopt;
-  if (region) {
-    findings_.partial = true;
+      changes ? batch::DamageOf(*changes, plan, setup_.view, cached.key.shadows) : std::nullopt;
+  RedrawCosts::Work work{region ? region->size() : 0};
+  for (size_t i = 0; i < work.passes; ++i)
+    work.share +=
+        static_cast<double>((*region)[i].size().pixels()) / static_cast<double>(job.size.pixels());
+  if (region && (request.costs == nullptr || request.costs->PrefersPartial(work))) {
+    findings_.partial = work;
     resources_.scene_pass.Confine(*region);
     needs_receivers_ = plan.Projects();
-    for (const batch::Rectangle& part : *region)
-      Develop(order, post, with_depth, part, cached.negative);
+    for (const batch::Rectangle& part : *region) DrawPasses(job, part, cached.targets);
   } else {
-    Develop(order, post, with_depth, std::nullopt, cached.negative);
+    DrawPasses(job, std::nullopt, cached.targets);
   }
   cached.drawn_at = items.changes().end();
-  return cached.negative;
+  return cached.targets;
 }
 
-std::optional<FrameRenderer::Exposure> FrameRenderer::Expose(const Order& order) {
-  const batch::FramePlan* plan = Stage(order.viewpoint, order.size, /*for_probe=*/false);
+std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
+  const scene::Viewpoint& viewpoint = request.viewpoint;
+  const auto scaled = [&](uint32_t side) {
+    return static_cast<uint32_t>(std::ceil(static_cast<float>(side) * detail_.scale - 0.01F));
+  };
+  const image::Size size{scaled(request.pane.size.width), scaled(request.pane.size.height)};
+  scene::Post post = scene::AtQuality(viewpoint.lens.post.get(), quality_);
+  // Its history has another size, or finer meshes.
+  findings_.reduced |= size != request.pane.size || (detail_.error > 0 && post.taa);
+  post.taa = post.taa && detail_.error == 0;
+  if (!post.taa && request.history != nullptr) *request.history = {};
+
+  batch::CullView view = CullViewOf(viewpoint, size);
+  view.supersampled = post.taa || post.msaa > 1 || post.occlusion;
+  view.error = detail_.error;
+  view.scale = detail_.scale;
+  view.lods = wants_lods_ ? &resources_.lods : nullptr;
+  const batch::FramePlan* plan = SetUp(view, /*for_probe=*/false);
   if (plan == nullptr) return std::nullopt;
   findings_.draws += plan->draws.size();
   findings_.items += plan->items;
+  findings_.simplifiable += plan->simplifiable;
   const uint64_t tick = resident_.replica().position().tick;
-  const scene::Post post = scene::AtQuality(order.viewpoint.lens.post.get(), quality_);
-  findings_.moving |= scene::ShakesOrFadesAfter(order.viewpoint, tick) ||
-                      AnyEffect(post, &assets::ShaderCode::animated);
-  const std::vector<overlay::PlacedPanel> labels =
-      overlay::LabelsOf(resident_.replica(), order.viewpoint, order.size);
-  const bool hides_labels =
-      std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; });
-  if (!post.taa && order.history != nullptr) *order.history = {};
+  findings_.moving |=
+      scene::ShakesOrFadesAfter(viewpoint, tick) || AnyEffect(post, &assets::ShaderCode::animated);
 
-  Negative negative = Retouch(order, *plan, post, hides_labels);
-  Exposure exposure{{order.size, std::move(negative.rgba)}, std::move(negative.identities)};
-  if (order.transparent) {
-    overlay::Straighten(exposure.color);
-  } else if (HasEffects(post)) {
-    // Effects may leave anything there.
-    for (size_t i = 3; i < exposure.color.rgba.size(); i += 4) exposure.color.rgba[i] = 255;
-  }
-  overlay::DrawPanels(labels, negative.depth, resources_.typesetter, exposure.color);
-  overlay::Cover(scene::FadeAt(order.viewpoint, tick), exposure.color);
-  return exposure;
+  std::vector<overlay::PlacedPanel> labels =
+      overlay::LabelsOf(resident_.replica(), viewpoint, request.pane.size);
+  const Job job{
+      request, size, RouteOf(post, request.transparent, resources_.gpu_path),
+      std::ranges::any_of(plan->draws, &batch::Draw::ordered),
+      std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; })};
+  return ViewImage{DrawChanges(job, *plan),
+                   request.pane,
+                   job.post.fxaa,
+                   std::move(labels),
+                   scene::FadeAt(viewpoint, tick),
+                   HasEffects(job.post.rest)};
 }
 
-std::optional<FrameRenderer::Exposure> FrameRenderer::Shoot(const Order& order) {
-  return DrawFeeds(order) ? Expose(order) : std::nullopt;
+std::optional<ViewImage> FrameRenderer::Draw(const Request& request) {
+  return DrawFeeds(request) ? DrawCamera(request) : std::nullopt;
 }
 
 }  // namespace scenecast::render

@@ -1,42 +1,29 @@
-// Takes the pictures of one state of a scene: with their probes, camera textures, shadows, post
-// effects and labels.
+// Draws the cameras of one state of a scene, with their probes, camera textures, shadows and post
+// effects.
 #pragma once
 
-#include "server/overlay/typesetter.h"
-#include "server/render/passes/post_processor.h"
-#include "server/render/passes/shadow_maps.h"
+#include "server/render/detail.h"
+#include "server/render/passes/render_resources.h"
+#include "server/render/passes/view_image.h"
+#include "server/render/redraw_costs.h"
 
 namespace scenecast::render {
-
-// What all scenes are drawn with.
-struct RenderResources {
-  explicit RenderResources(Engine& engine) : executor(engine), shadows(engine, scene_pass) {}
-
-  PassExecutor executor;
-  ScenePass scene_pass{executor};
-  ShadowMaps shadows;
-  PostProcessor post_processor{executor, scene_pass.textures()};
-  overlay::Typesetter typesetter;
-};
 
 // It lasts for one attempt at a frame. Each call fails if the budget did not allow all that it was
 // asked.
 class FrameRenderer {
  public:
-  struct Order {
+  struct Request {
     scene::Viewpoint viewpoint;
-    image::Size size;
+    scene::Pane pane;
     bool transparent = false;
     bool identities = false;
     // Null for a still.
     History* history = nullptr;
-    // Where a view holds its cached. Null to draw everything.
+    // Where a view holds its last picture. Null to draw everything.
     std::shared_ptr<CachedFrame>* cached = nullptr;
-  };
-  struct Exposure {
-    image::Bitmap color;
-    // If they were ordered: each pixel's depth, and its slot plus 1.
-    std::vector<glm::vec2> identities;
+    // Null to draw as little as that allows.
+    RedrawCosts* costs = nullptr;
   };
   // Of all that it has drawn.
   struct Findings {
@@ -44,51 +31,68 @@ class FrameRenderer {
     bool moving = false;
     bool coarse = false;
     bool thinned = false;
+    bool reduced = false;
     // Some of it comes from earlier frames.
     bool unsettled = false;
-    // Some of it did not have to be drawn.
-    bool partial = false;
-    // Of the cameras that were ordered.
+    // Set if some of it did not have to be drawn.
+    std::optional<RedrawCosts::Work> partial;
+    // Of the cameras that were asked for.
     size_t draws = 0;
     size_t items = 0;
+    uint64_t simplifiable = 0;
   };
 
+  // With `wants_lods`, levels of detail are built even if this frame is exact.
   FrameRenderer(RenderResources& resources, ResidentScene& resident, scene::Quality quality,
-                UploadBudget& budget);
+                const Detail& detail, bool wants_lods, UploadBudget& budget);
 
   // First.
   bool CaptureProbes(bool still);
-  std::optional<Exposure> Shoot(const Order& order);
+  std::optional<ViewImage> Draw(const Request& request);
+
   const Findings& findings() const { return findings_; }
 
  private:
+  // How the passes of one camera go.
+  struct Job {
+    const Request& request;
+    image::Size size;
+    PostRoute post;
+    // Surfaces blend, so tone mapping must follow as a pass.
+    bool blends = false;
+    bool with_depth = false;
+  };
+  using Area = std::optional<batch::Rectangle>;
+
   batch::CullView CullViewOf(const scene::Viewpoint& viewpoint, image::Size size) const;
-  // Lights a camera's picture, and has the scene_pass plan it. With `for_probe` it is a rough one.
-  const batch::FramePlan* Stage(const scene::Viewpoint& viewpoint, image::Size size,
-                                bool for_probe);
-  bool DrawFeeds(const Order& order);
-  std::optional<Exposure> Expose(const Order& order);
-  // Both give the staged picture. The first draws only what its cached lacks, if it can.
-  Negative Retouch(const Order& order, const batch::FramePlan& plan, const scene::Post& post,
-                   bool with_depth);
-  void Develop(const Order& order, const scene::Post& post, bool with_depth,
-               const std::optional<batch::Rectangle>& only, Negative& negative);
-  // Null unless the staged plan needs it, or it is `wanted`.
-  TargetRef DrawReceivers(image::Size size, bool wanted, const glm::dvec2& jitter = {});
-  // These two leave their last pass's receivers.
-  ColorTarget DrawOnce(const Order& order, const scene::Post& post, const glm::dvec2& jitter,
-                       bool depth, TargetRef& receivers);
-  ColorTarget DrawSmoothly(const Order& order, const scene::Post& post, bool depth,
-                           TargetRef& receivers);
+  // Lights a camera's picture, and has the scene pass plan it. With `for_probe` it is a rough one.
+  const batch::FramePlan* SetUp(const batch::CullView& view, bool for_probe);
+  bool DrawFeeds(const Request& request);
+  std::optional<ViewImage> DrawCamera(const Request& request);
+
+  // Both draw the picture that is set up. The first draws only what its cached frame lacks, if it
+  // can. With an `area`, the second draws into the targets that it is given.
+  ViewTargets DrawChanges(const Job& job, const batch::FramePlan& plan);
+  void DrawPasses(const Job& job, const Area& area, ViewTargets& targets);
+  // Readies `target` for a pass: with an `area` it clears that, and otherwise it takes a new one.
+  Viewport Open(TargetRef& target, const Area& area, Format format, bool with_depth,
+                const glm::vec4& clear = glm::vec4(0));
+  // These two leave their last pass's receivers in `targets.depth`, if the plan or `depth` needs
+  // them.
+  void DrawOnce(const Job& job, const Area& area, const glm::dvec2& jitter, bool depth,
+                ViewTargets& targets);
+  void DrawSmoothly(const Job& job, bool depth, ViewTargets& targets);
 
   RenderResources& resources_;
   ResidentScene& resident_;
   const scene::Quality quality_{};
+  const Detail detail_{};
+  const bool wants_lods_{};
   UploadBudget& budget_;
   const batch::SceneLights lights_{};
   const std::vector<PlacedProbe> probes_{};
-  // Of the picture that was last staged.
-  Staging staging_;
+  // Of the picture that was last set up.
+  FrameSetup setup_;
   bool needs_receivers_ = false;
   Findings findings_;
 };

@@ -6,24 +6,28 @@ namespace scenecast::render {
 
 void ReadIdentities(const std::vector<glm::vec2>& pixels, const batch::Batcher& batcher, bool parts,
                     Picture& picture) {
-  // By slot plus 1, and then by node.
-  absl::flat_hash_map<uint32_t, uint32_t> places;
-  std::map<std::string, std::vector<uint32_t>> shown;
-  for (const glm::vec2& pixel : pixels) {
-    const auto code = static_cast<uint32_t>(pixel.y);
-    if (!places.try_emplace(code, 0).second || code == 0) continue;
-    shown[batcher.NameOf(code - 1, parts)].push_back(code);
+  // By slot, and then by node.
+  absl::flat_hash_map<batch::Slot, uint32_t> places;
+  std::map<std::string, std::vector<batch::Slot>> shown;
+  std::vector<batch::Slot> slots(pixels.size(), batch::kNoSlot);
+  for (size_t i = 0; i < pixels.size(); ++i) {
+    if (i > 0 && pixels[i].y == pixels[i - 1].y) {
+      slots[i] = slots[i - 1];
+    } else if (const std::optional<batch::Slot> slot = batcher.SlotOf(pixels[i].y)) {
+      slots[i] = *slot;
+      if (places.try_emplace(*slot, 0).second) shown[batcher.NameOf(*slot, parts)].push_back(*slot);
+    }
   }
   for (const auto& [id, codes] : shown) {
     picture.nodes.emplace_back(id);
     for (const uint32_t code : codes) places[code] = picture.nodes.size();
   }
   picture.depth.reserve(pixels.size());
-  picture.ids.reserve(pixels.size());
-  for (const glm::vec2& pixel : pixels) {
-    picture.ids.push_back(places[static_cast<uint32_t>(pixel.y)]);
-    picture.depth.push_back(pixel.x);
+  for (size_t i = 0; i < pixels.size(); ++i) {
+    picture.depth.push_back(slots[i] == batch::kNoSlot ? 0 : pixels[i].x);
+    slots[i] = places[slots[i]];
   }
+  picture.ids = std::move(slots);
 }
 
 bool HasHighlights(const scene::Shot& shot) {
@@ -37,9 +41,8 @@ void Highlight(const scene::Shot& shot, const batch::Batcher& batcher,
   for (size_t i = 0; i < pixels.size(); ++i) {
     if (i > 0 && pixels[i].y == pixels[i - 1].y) {
       colors[i] = colors[i - 1];
-    } else if (pixels[i].y > 0) {
-      colors[i] = overlay::HighlightOf(
-          shot, *batcher.SourceOf(static_cast<batch::Slot>(pixels[i].y) - 1).node);
+    } else if (const std::optional<batch::Slot> slot = batcher.SlotOf(pixels[i].y)) {
+      colors[i] = overlay::HighlightOf(shot, *batcher.SourceOf(*slot).node);
     }
   }
   overlay::DrawHighlights(colors, picture);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/batch/batcher.h"
-#include "server/render/renderer.h"
+#include "server/render/picture.h"
 
 namespace scenecast::render {
 

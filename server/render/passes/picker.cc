@@ -34,12 +34,14 @@ scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
   resources.scene_pass.Narrow({line.ray, kOnePixel});
   const TargetRef target =
       resources.executor.targets().Take(kOnePixel, Format::RGBA32F, /*with_depth=*/true);
-  resources.scene_pass.Paint(Pass::kIdentity, ViewportOf(*target));
-  const glm::vec4 texel = resources.executor.Read<glm::vec4>(*target).front();
-  if (texel.y == 0) return {};
+  resources.scene_pass.Draw(Pass::kIdentity, ViewportOf(*target));
+  std::vector<glm::vec4> texels;
+  if (!resources.readback.Start({ReadbackRing::Into(*target, texels)}).get().status.ok()) return {};
+  const glm::vec4& texel = texels.front();
+  const std::optional<batch::Slot> slot = resident.batcher().SlotOf(texel.y);
+  if (!slot) return {};
 
-  const batch::Batcher::Source source =
-      resident.batcher().SourceOf(static_cast<batch::Slot>(texel.y) - 1);
+  const batch::Batcher::Source source = resident.batcher().SourceOf(*slot);
   scene::Sighting sighting{
       source.node->id,   std::string(source.part),
       source.instance,   line.ray.position + line.direction() * double{texel.x},

@@ -2,11 +2,12 @@
 // picture about skins, cutouts, billboards and shaders.
 #pragma once
 
-#include "server/render/passes/frame_renderer.h"
+#include "server/render/passes/render_resources.h"
 #include "server/scene/sightline.h"
 
 namespace scenecast::render {
 
+// It means nothing if the engine has failed.
 scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
                       RenderResources& resources);
 

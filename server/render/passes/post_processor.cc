@@ -3,10 +3,7 @@
 namespace scenecast::render {
 namespace {
 
-namespace math = filament::math;
-using filament::MaterialInstance;
-
-// As finish.mat.in has them. The last only makes sure that it is tailored.
+// As finish.mat.in has them.
 enum FinishFeature : uint32_t {
   kEncoded = 1,
   kGlow = 2,
@@ -15,7 +12,6 @@ enum FinishFeature : uint32_t {
   kCurves = 16,
   kLut = 32,
   kGrain = 64,
-  kFinish = 1U << 31,
 };
 
 constexpr float kShareOfNewFrame = 0.15F;
@@ -37,6 +33,21 @@ bool HasEffects(const scene::Post& post) {
          !post.effects.empty();
 }
 
+PostRoute RouteOf(const scene::Post& post, bool transparent, bool gpu_path) {
+  PostRoute route{post};
+  scene::Post& rest = route.rest;
+  rest.exposure = 0;
+  rest.grading.tone_mapper = scene::Post::Grading::ToneMapper::kNone;
+  rest.fxaa = false;
+  const bool fxaa_is_last = !post.taa && FeaturesOf(post) == 0 && post.effects.empty();
+  if (transparent || NeedsFilamentPost(rest) || (post.fxaa && (gpu_path || !fxaa_is_last)))
+    return {post};
+  if (post.exposure != 0 || post.grading != rest.grading)
+    route.tone_mapping = {std::exp2(post.exposure), post.grading.tone_mapper};
+  route.fxaa = post.fxaa;
+  return route;
+}
+
 glm::dvec2 JitterOf(size_t number) {
   // Each has a column and a row of its own, and lies far from the one before.
   constexpr std::array<glm::dvec2, kJitters> kSixteenths = {
@@ -45,16 +56,16 @@ glm::dvec2 JitterOf(size_t number) {
 }
 
 TargetRef PostProcessor::Accumulate(const ColorTarget& next, const Target& history, float share,
-                                    const std::function<void(MaterialInstance&)>& set_motion) {
+                                    const std::function<void(MaterialParameters&)>& set_motion) {
   TargetRef mixed = executor_.targets().Take(next.target->size, Format::RGBA16F);
-  executor_.Filter({"accumulate"}, ViewportOf(*mixed), [&](MaterialInstance& instance) {
-    instance.setParameter("share", share);
-    instance.setParameter("encoded", next.encoded);
-    instance.setParameter("moved", set_motion != nullptr);
-    instance.setParameter("source", next.target->color.get(), {});
-    instance.setParameter("history", history.color.get(), kSmooth);
-    instance.setParameter("depth", history.color.get(), {});
-    if (set_motion) set_motion(instance);
+  executor_.Filter({"accumulate"}, ViewportOf(*mixed), [&](MaterialParameters& parameters) {
+    parameters.Set("share", share);
+    parameters.Set("encoded", next.encoded);
+    parameters.Set("moved", set_motion != nullptr);
+    parameters.Set("source", next.target->color.get());
+    parameters.Set("history", history.color.get(), kSmooth);
+    parameters.Set("depth", history.color.get());
+    if (set_motion) set_motion(parameters);
   });
   return mixed;
 }
@@ -73,20 +84,29 @@ TargetRef PostProcessor::Continue(const History& history, const ColorTarget& nex
       glm::translate(glm::dmat4(1), viewpoint.position - then.position) *
       glm::mat4_cast(viewpoint.rotation);
   const glm::dvec2 half = viewpoint.lens.HalfExtentAt(0, size);
-  return Accumulate(next, *history.picture, kShareOfNewFrame, [&](MaterialInstance& instance) {
-    instance.setParameter("historyFromCamera", ToFilament(history_from_camera));
-    instance.setParameter("extent",
-                          ToFilament4({half, viewpoint.lens.HalfExtentAt(1, size) - half}));
-    instance.setParameter("farthest", static_cast<float>(viewpoint.lens.far));
-    instance.setParameter("depth", depth.color.get(), {});
+  return Accumulate(next, *history.picture, kShareOfNewFrame, [&](MaterialParameters& parameters) {
+    parameters.Set("historyFromCamera", history_from_camera);
+    parameters.Set("extent", glm::vec4(half, viewpoint.lens.HalfExtentAt(1, size) - half));
+    parameters.Set("farthest", static_cast<float>(viewpoint.lens.far));
+    parameters.Set("depth", depth.color.get());
   });
+}
+
+TargetRef PostProcessor::ToneMap(const Target& light, const ToneMapping& mapping) {
+  TargetRef mapped = executor_.targets().Take(light.size, Format::SRGB8_A8);
+  executor_.Filter({"tone_map", mapping.features()}, ViewportOf(*mapped),
+                   [&](MaterialParameters& parameters) {
+                     parameters.Set("gain", mapping.gain);
+                     parameters.Set("source", light.color.get());
+                   });
+  return mapped;
 }
 
 TargetRef PostProcessor::Matte(const Target& light, const Target& cover) {
   TargetRef joined = executor_.targets().Take(light.size, Format::SRGB8_A8);
-  executor_.Filter({"matte"}, ViewportOf(*joined), [&](MaterialInstance& instance) {
-    instance.setParameter("light", light.color.get(), {});
-    instance.setParameter("cover", cover.color.get(), {});
+  executor_.Filter({"matte"}, ViewportOf(*joined), [&](MaterialParameters& parameters) {
+    parameters.Set("light", light.color.get());
+    parameters.Set("cover", cover.color.get());
   });
   return joined;
 }
@@ -95,10 +115,10 @@ TargetRef PostProcessor::Matte(const Target& light, const Target& cover) {
 TargetRef PostProcessor::Blur(TargetRef source, float deviation) {
   const auto pass = [&](image::Size size, const glm::vec2& stride, int taps) {
     TargetRef next = executor_.targets().Take(size, Format::RGBA16F);
-    executor_.Filter({"blur"}, ViewportOf(*next), [&](MaterialInstance& instance) {
-      instance.setParameter("stride", math::float2(stride.x, stride.y));
-      instance.setParameter("taps", taps);
-      instance.setParameter("source", source->color.get(), kSmooth);
+    executor_.Filter({"blur"}, ViewportOf(*next), [&](MaterialParameters& parameters) {
+      parameters.Set("stride", glm::vec2(stride.x, stride.y));
+      parameters.Set("taps", taps);
+      parameters.Set("source", source->color.get(), kSmooth);
     });
     source = std::move(next);
   };
@@ -125,45 +145,45 @@ TargetRef PostProcessor::Grade(const ColorTarget& color, const scene::Post& post
   const GpuTextures::Ref curves = table(post.curves);
   const GpuTextures::Ref lut = table(post.lut);
   TargetRef graded = executor_.targets().Take(size, Format::SRGB8_A8);
-  executor_.Filter({"finish", features | kFinish | (color.encoded ? kEncoded : 0U)},
-                   ViewportOf(*graded), [&](MaterialInstance& instance) {
-                     instance.setParameter("tick", static_cast<uint32_t>(tick));
-                     instance.setParameter(
-                         "amounts",
-                         math::float4(post.glow ? post.glow->strength : 0,
-                                      post.chromatic_aberration, post.sharpen, post.grain));
-                     instance.setParameter("source", color.target->color.get(), kSmooth);
-                     instance.setParameter("glow", glow->color.get(), kSmooth);
-                     instance.setParameter("curves", curves->get(), kSmooth);
-                     instance.setParameter("lut", lut->get(), kSmooth);
+  executor_.Filter({"finish", features | (color.encoded ? kEncoded : 0U)}, ViewportOf(*graded),
+                   [&](MaterialParameters& parameters) {
+                     parameters.Set("tick", static_cast<uint32_t>(tick));
+                     parameters.Set("amounts",
+                                    glm::vec4(post.glow ? post.glow->strength : 0,
+                                              post.chromatic_aberration, post.sharpen, post.grain));
+                     parameters.Set("source", color.target->color.get(), kSmooth);
+                     parameters.Set("glow", glow->color.get(), kSmooth);
+                     parameters.Set("curves", curves->get(), kSmooth);
+                     parameters.Set("lut", lut->get(), kSmooth);
                    });
   return graded;
 }
 
-TargetRef PostProcessor::Finish(ColorTarget color, const scene::Post& post,
-                                const TargetRef& emissive, const TargetRef& depth, bool transparent,
-                                uint64_t tick) {
+ColorTarget PostProcessor::Finish(ColorTarget color, const scene::Post& post,
+                                  const TargetRef& emissive, const TargetRef& depth,
+                                  bool transparent, uint64_t tick) {
   const uint32_t features = FeaturesOf(post);
   const bool usable =
       color.encoded ? !transparent && post.effects.empty()
                     : color.target->color->getFormat() == Format::SRGB8_A8 || !post.effects.empty();
   TargetRef picture =
       features == 0 && usable ? color.target : Grade(color, post, emissive, features, tick);
+  const bool encoded = color.encoded && picture == color.target;
   color = {};
   for (const assets::ShaderUse& effect : post.effects) {
     TargetRef next = executor_.targets().Take(picture->size, Format::SRGB8_A8);
-    executor_.Filter(
-        {"effect", 0, effect.code.get()}, ViewportOf(*next), [&](MaterialInstance& instance) {
-          std::array<math::float4, assets::ShaderCode::kMostParameters> values{};
-          std::ranges::transform(effect.values, values.begin(), ToFilament4);
-          instance.setParameter("tick", static_cast<uint32_t>(tick));
-          instance.setParameter("values", values.data(), values.size());
-          instance.setParameter("source", picture->color.get(), kSmooth);
-          instance.setParameter("depth", (depth != nullptr ? depth : picture)->color.get(), {});
-        });
+    executor_.Filter({"effect", 0, effect.code.get()}, ViewportOf(*next),
+                     [&](MaterialParameters& parameters) {
+                       std::array<glm::vec4, assets::ShaderCode::kMostParameters> values{};
+                       std::ranges::copy(effect.values, values.begin());
+                       parameters.Set("tick", static_cast<uint32_t>(tick));
+                       parameters.Set("values", values);
+                       parameters.Set("source", picture->color.get(), kSmooth);
+                       parameters.Set("depth", (depth != nullptr ? depth : picture)->color.get());
+                     });
     picture = std::move(next);
   }
-  return picture;
+  return {picture, encoded};
 }
 
 }  // namespace scenecast::render

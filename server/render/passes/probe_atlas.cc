@@ -7,9 +7,6 @@
 namespace scenecast::render {
 namespace {
 
-using filament::MaterialInstance;
-using filament::Texture;
-
 // lighting.glsl knows it too.
 constexpr uint8_t kAtlasLevels = 6;
 constexpr uint32_t kSideForImages = 512;
@@ -40,12 +37,12 @@ bool ProbeAtlas::IsCurrent(const PlacedProbe& probe, uint64_t version, bool stil
 }
 
 void ProbeAtlas::Fill(uint32_t layer, const char* material, PassExecutor& executor,
-                      const std::function<void(MaterialInstance&, uint8_t)>& set_up) {
+                      const std::function<void(MaterialParameters&, uint8_t)>& set_up) {
   for (uint8_t level = 0; level < kAtlasLevels; ++level) {
     const auto target = NewRenderTarget(engine_, texture_.get(), nullptr, layer, level);
     const auto side = static_cast<uint32_t>(texture_->getWidth(level));
     executor.Filter({material}, {target.get(), {side, side}},
-                    [&](MaterialInstance& instance) { set_up(instance, level); });
+                    [&](MaterialParameters& parameters) { set_up(parameters, level); });
   }
 }
 
@@ -70,10 +67,10 @@ bool ProbeAtlas::Capture(
       return false;
   }
   cube->generateMipmaps(*engine_);
-  Fill(probe.layer, "atlas_probe", executor, [&](MaterialInstance& instance, uint8_t level) {
-    instance.setParameter("alpha2", std::pow(assets::RoughnessOfLevel(level, kAtlasLevels), 4.0F));
-    instance.setParameter("samples", level == 0 ? 1 : std::min(4 << level, 96));
-    instance.setParameter("source", cube.get(), kMipmapped);
+  Fill(probe.layer, "atlas_probe", executor, [&](MaterialParameters& parameters, uint8_t level) {
+    parameters.Set("alpha2", std::pow(assets::RoughnessOfLevel(level, kAtlasLevels), 4.0F));
+    parameters.Set("samples", level == 0 ? 1 : std::min(4 << level, 96));
+    parameters.Set("source", cube.get(), kMipmapped);
   });
   captured_[probe.layer] = {probe.node->record, probe.world_from_shape, version};
   return true;
@@ -100,8 +97,8 @@ std::vector<uint32_t> ProbeAtlas::PlaceImages(const std::vector<batch::PlacedLig
                : textures.Of(light.texture, {.srgb = true, .premultiplied = true, .mipmaps = true},
                              budget);
     if (placed || budget.backlog() > 0) continue;
-    Fill(layer, "atlas_image", executor, [&](MaterialInstance& instance, uint8_t) {
-      instance.setParameter("source", source->get(), kMipmapped);
+    Fill(layer, "atlas_image", executor, [&](MaterialParameters& parameters, uint8_t) {
+      parameters.Set("source", source->get(), kMipmapped);
     });
     *place = light.texture;
   }

@@ -28,7 +28,7 @@ class ProbeAtlas {
                                     UploadBudget& budget);
 
   // Null if it is empty.
-  const filament::Texture* texture() const { return texture_.get(); }
+  const Texture* texture() const { return texture_.get(); }
 
  private:
   struct Captured {
@@ -39,10 +39,10 @@ class ProbeAtlas {
 
   // `set_up` also gets the level.
   void Fill(uint32_t layer, const char* material, PassExecutor& executor,
-            const std::function<void(filament::MaterialInstance&, uint8_t)>& set_up);
+            const std::function<void(MaterialParameters&, uint8_t)>& set_up);
 
   Engine& engine_;
-  Engine::Owned<filament::Texture> texture_;
+  Engine::Owned<Texture> texture_;
   // By layer: the probes', and then the images'.
   std::vector<Captured> captured_;
   std::vector<assets::ImageRef> images_;

@@ -1,21 +1,22 @@
 #include "server/render/passes/scene_pass.h"
 
 #include <fmt/core.h>
-#include <math/mat3.h>
 
 namespace scenecast::render {
 namespace {
 
-namespace math = filament::math;
 using batch::Compositing;
 using batch::Role;
-using filament::MaterialInstance;
-using filament::Texture;
 
 // In the order of MapSlot.
 constexpr std::array<const char*, assets::kMaps> kMapNames = {
     "baseColorMap", "metallicRoughnessMap", "normalMap", "occlusionMap", "emissiveMap"};
 constexpr size_t kEntriesInATexel = 2;
+
+// The bits of features.glsl that batch::Feature and ToneMapping leave.
+constexpr uint32_t kAmbientOcclusion = 512;
+constexpr uint32_t kMatte = 1024;
+constexpr uint32_t kFirstMap = 2048;
 
 bool IsShaded(Pass pass) { return pass == Pass::kColor || pass == Pass::kGlow; }
 
@@ -24,17 +25,27 @@ bool IsIn(Pass pass, const batch::Draw& draw) {
   return IsShaded(pass) || draw.state.role == Role::kSurface;
 }
 
-void SetRasterState(const batch::DrawState& state, Pass pass, MaterialInstance& instance) {
+void SetRasterState(const batch::DrawState& state, Pass pass, MaterialParameters& parameters) {
   if (state.role != Role::kSurface) return;
-  if (IsShaded(pass) || state.code != nullptr) instance.setDoubleSided(state.both_sides);
-  instance.setCullingMode(state.both_sides ? MaterialInstance::CullingMode::NONE
-                                           : MaterialInstance::CullingMode::BACK);
-  instance.setDepthCulling(state.depth_test);
+  if (IsShaded(pass) || state.code != nullptr) parameters.SetDoubleSided(state.both_sides);
+  parameters.SetCulling(!state.both_sides);
+  parameters.SetDepthTest(state.depth_test);
   // The depth and ID images show the nearest surface, though it be blended.
-  instance.setDepthWrite(state.solid() || pass == Pass::kIdentity);
+  parameters.SetDepthWrite(state.solid() || pass == Pass::kIdentity);
 }
 
-math::uint3 Words(const glm::uvec3& v) { return {v.x, v.y, v.z}; }
+uint32_t MapFeaturesOf(const batch::DrawState& state) {
+  uint32_t features = 0;
+  // A particle's shader has one map, and always reads it.
+  for (size_t slot = 0;
+       state.textured != nullptr && state.role != Role::kParticles && slot < assets::kMaps; ++slot)
+    features |= state.textured->maps[slot].image != nullptr ? kFirstMap << slot : 0;
+  return features;
+}
+
+uint32_t ToneFeaturesOf(const PassOptions& options) {
+  return options.tone_mapping ? options.tone_mapping->features() : 0;
+}
 
 }  // namespace
 
@@ -44,11 +55,8 @@ ScenePass::ScenePass(PassExecutor& executor)
       heaps_(executor.engine()),
       indices_(executor.engine()),
       list_(executor.engine(), 8192),
-      no_receivers_(executor.engine().Own(Texture::Builder().build(*executor.engine()))) {
+      no_receivers_(NewBlankTexture(executor.engine())) {
   list_.Allocate(0);
-  static constexpr uint32_t kZeros = 0;
-  no_receivers_->setImage(*executor.engine(), 0,
-                          {&kZeros, sizeof(kZeros), Texture::Format::RGBA, Texture::Type::UBYTE});
 }
 
 void ScenePass::Begin(ResidentScene& resident) {
@@ -97,8 +105,7 @@ const batch::FramePlan& ScenePass::Prepare(const batch::CullView& camera,
 }
 
 void ScenePass::Confine(const batch::Region& region) {
-  // Filament draws its shadow map from the same list.
-  if (!view_.sun) batch::Confine(region, resident_->items(), view_, plan_);
+  batch::Confine(region, resident_->items(), view_, plan_);
 }
 
 // With a still camera, most edits leave the list as it was.
@@ -124,7 +131,8 @@ void ScenePass::UploadList() {
   list_.Write(first / kEntriesInATexel, std::as_bytes(std::span(list).subspan(first, end - first)));
 }
 
-MaterialKey ScenePass::MaterialOf(const batch::Draw& draw, Pass pass) const {
+MaterialKey ScenePass::MaterialOf(const batch::Draw& draw, Pass pass,
+                                  const PassOptions& options) const {
   const batch::DrawState& state = draw.state;
   const char* blending = state.compositing == Compositing::kCutout ? "masked" : "opaque";
   if (draw.ordered()) blending = "transparent";
@@ -132,7 +140,12 @@ MaterialKey ScenePass::MaterialOf(const batch::Draw& draw, Pass pass) const {
   const char* shading = state.lit ? "lit" : "unlit";
   const bool textured = state.textured != nullptr;
   const bool rich = state.shader != batch::Shader::kPlain;
-  const uint32_t features = state.lit && IsShaded(pass) ? lighting_.features : 0;
+  uint32_t features = MapFeaturesOf(state) | ToneFeaturesOf(options);
+  if (state.lit && IsShaded(pass)) {
+    const bool occluded = options.post != nullptr && options.post->occlusion;
+    features |=
+        lighting_.features | (occluded ? kAmbientOcclusion : 0) | (state.matte ? kMatte : 0);
+  }
   if (state.code != nullptr)
     return {
         fmt::format("hooked_{}_{}_{:d}", IsShaded(pass) ? shading : "identity", blending, textured),
@@ -140,13 +153,11 @@ MaterialKey ScenePass::MaterialOf(const batch::Draw& draw, Pass pass) const {
   if (!IsShaded(pass)) return {fmt::format("identity_{}_{:d}_{:d}", blending, textured, rich)};
   if (batch::IsShadow(state.role))
     return {fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value())};
-  const char* own = features != 0 ? "own_" : "";
   if (state.role == Role::kParticles)
-    return {fmt::format("{}particle_{}_{:d}_{:d}", own, shading, state.soft, fog_.has_value()),
-            features};
+    return {fmt::format("particle_{}_{:d}_{:d}", shading, state.soft, fog_.has_value()), features};
   const char* kind = state.role == Role::kDecal ? "decal" : "surface";
-  return {fmt::format("{}{}_{}_{}_{:d}_{:d}", own, rich ? "rich" : kind, shading, blending,
-                      textured, rich ? state.shader == batch::Shader::kCoated : fog_.has_value()),
+  return {fmt::format("{}_{}_{}_{:d}_{:d}", rich ? "rich" : kind, shading, blending, textured,
+                      rich ? state.shader == batch::Shader::kCoated : fog_.has_value()),
           features};
 }
 
@@ -162,170 +173,129 @@ PassCamera ScenePass::PassCameraOf(Pass pass, const PassOptions& options) const 
           eye.lens.near,
           eye.lens.far,
           IsShaded(pass) ? resident_->stage().scene.get() : nullptr,
-          pass == Pass::kColor,
           pass == Pass::kGlow,
           options.post,
           options.transparent};
 }
 
-DrawPool::Request ScenePass::RequestFor(const batch::Draw& draw, Pass pass) const {
-  const batch::DrawState& state = draw.state;
-  // Filament fits its shadow map to these.
-  const assets::Bounds& steady = state.casts_shadows ? plan_.casters : plan_.receivers;
-  return {MaterialOf(draw, pass), indices_.Of(draw),
-          IndexCountOf(draw),     view_.sun && !view_.casters_only ? steady : draw.bounds,
-          state.casts_shadows,    state.receives_shadows};
-}
-
-void ScenePass::Restrict(Pass pass, std::vector<DrawPool::Request>& requests) const {
-  if (!focus_) return;
-  bool unrestricted = false;
-  for (DrawPool::Request& request : requests) {
-    if (pass == Pass::kColor && request.casts_shadows) {
-      unrestricted = true;
-    } else {
-      request.scissor = focus_;
-    }
+void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& options) {
+  if (std::exchange(list_is_stale_, false)) {
+    indices_.UploadRanges(plan_);
+    UploadList();
   }
-  if (!unrestricted) return;
-  // A caster's scissor would cut its shadow too, so the depth test keeps it from being shaded.
-  const glm::uvec2 low = focus_->low;
-  const glm::uvec2 high = focus_->high;
-  const glm::uvec2 whole(view_.size.width, view_.size.height);
-  for (const batch::Rectangle& side : {batch::Rectangle{{0, 0}, {whole.x, low.y}},
-                                       {{0, high.y}, whole},
-                                       {{0, low.y}, {low.x, high.y}},
-                                       {{high.x, low.y}, {whole.x, high.y}}}) {
-    if (side.size().pixels() == 0) continue;
-    requests.push_back({.material = {"mask_depth"},
-                        .indices = executor_.triangle(),
-                        .index_count = 3,
-                        .bounds = {glm::dvec3(0), glm::dvec3(0)},
-                        .scissor = side,
-                        .first = true});
-  }
-}
-
-void ScenePass::Paint(Pass pass, const Viewport& viewport, const PassOptions& options) {
-  if (std::exchange(list_is_stale_, false)) UploadList();
   std::vector<DrawPool::Request> requests;
   // Null for those that cover the whole picture.
   std::vector<const batch::Draw*> sources;
-  const SkySystem& sky = resident_->sky();
-  const bool has_sky = pass == Pass::kColor && sky.visible() && !options.hides_sky;
-  if (has_sky) {
-    requests.push_back({{fmt::format("sky_{:d}", fog_ && sky.fogged())},
-                        executor_.triangle(),
-                        3,
-                        {glm::dvec3(0), glm::dvec3(0)}});
+  const auto cover = [&](MaterialKey material) {
+    requests.push_back({std::move(material), executor_.triangle(), 3});
     sources.push_back(nullptr);
-  }
+  };
   bool depth_is_stale = false;
   for (const batch::Draw& source : plan_.draws) {
     // A group's first draw may be one that this pass leaves out.
     depth_is_stale = depth_is_stale || source.clears_depth;
     if (!IsIn(pass, source)) continue;
-    if (std::exchange(depth_is_stale, false)) {
-      requests.push_back({{"clear_depth"}, executor_.triangle(), 3, source.bounds});
-      sources.push_back(nullptr);
-    }
-    requests.push_back(RequestFor(source, pass));
+    if (std::exchange(depth_is_stale, false)) cover({"clear_depth"});
+    const DrawIndices indices = indices_.Of(source);
+    requests.push_back({MaterialOf(source, pass, options), indices.buffer, indices.count,
+                        indices.first, source.state.point_size > 0});
     sources.push_back(&source);
   }
+  // It is opaque, so it comes straight after the other opaque ones.
+  const SkySystem& sky = resident_->sky();
+  if (pass == Pass::kColor && sky.visible() && !options.hides_sky)
+    cover({fmt::format("sky_{:d}", fog_ && sky.fogged()), ToneFeaturesOf(options)});
   // The exposure of Filament's camera would leave unlit and emissive surfaces alone, and its colour
   // table covers too few stops.
-  const float stops = options.post == nullptr ? 0 : options.post->exposure;
-  if (stops != 0) {
-    requests.push_back({{"expose"}, executor_.triangle(), 3, {glm::dvec3(0), glm::dvec3(0)}});
-    sources.push_back(nullptr);
+  float gain = options.tone_mapping ? options.tone_mapping->gain : 1;
+  if (options.post != nullptr && options.post->exposure != 0) {
+    gain = std::exp2(options.post->exposure);
+    cover({"expose"});
   }
-  Restrict(pass, requests);
-  sources.resize(requests.size());
-  executor_.Draw(
-      PassCameraOf(pass, options), viewport, requests, [&](size_t i, MaterialInstance& instance) {
-        SetCamera(instance);
-        if (requests[i].material.name == "expose") instance.setParameter("gain", std::exp2(stops));
-        if (has_sky && i == 0) {
-          SetFog(instance);
-          sky.SetParameters(instance);
-        }
-        if (sources[i] == nullptr) return;
-        const batch::DrawState& state = sources[i]->state;
-        SetFog(instance);
-        SetTables(*sources[i], instance);
-        SetLighting(state, options, instance);
-        SetMaps(state, (IsShaded(pass) && state.role != Role::kParticles) || state.code != nullptr,
-                instance);
-        SetRasterState(state, pass, instance);
-        if (state.role == Role::kParticles)
-          instance.setParameter("sprites", resident_->sprites(), {});
-      });
+  for (DrawPool::Request& request : requests) request.scissor = focus_;
+
+  const auto set_up = [&](size_t i, MaterialParameters& parameters) {
+    const std::string& material = requests[i].material.name;
+    SetCamera(parameters);
+    if (material != "clear_depth") parameters.Set("gain", gain);
+    if (material.starts_with("sky")) {
+      SetFog(parameters);
+      sky.SetParameters(parameters);
+    }
+    if (sources[i] == nullptr) return;
+    const batch::DrawState& state = sources[i]->state;
+    SetFog(parameters);
+    SetTables(*sources[i], parameters);
+    SetLighting(state, options, parameters);
+    SetMaps(state, (IsShaded(pass) && state.role != Role::kParticles) || state.code != nullptr,
+            parameters);
+    SetRasterState(state, pass, parameters);
+    if (state.role == Role::kParticles) parameters.Set("sprites", resident_->sprites());
+  };
+  executor_.Draw(PassCameraOf(pass, options), viewport, requests, set_up);
 }
 
-void ScenePass::SetCamera(MaterialInstance& instance) const {
+void ScenePass::SetCamera(MaterialParameters& parameters) const {
   const scene::Viewpoint& viewpoint = camera_.viewpoint;
-  const glm::mat3 axes = glm::mat3_cast(viewpoint.rotation);
-  instance.setParameter("eyeAxes",
-                        math::mat3f(ToFilament(axes[0]), ToFilament(axes[1]), ToFilament(axes[2])));
   const double near = viewpoint.lens.near;
-  instance.setParameter(
-      "nearCorner", ToFilament(glm::dvec3(viewpoint.lens.HalfExtentAt(near, camera_.size), -near)));
+  parameters.Set("eyeAxes", glm::mat3(glm::mat3_cast(viewpoint.rotation)));
+  parameters.Set("nearCorner", glm::vec3(viewpoint.lens.HalfExtentAt(near, camera_.size), -near));
 }
 
-void ScenePass::SetFog(MaterialInstance& instance) const {
-  instance.setParameter("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
+void ScenePass::SetFog(MaterialParameters& parameters) const {
+  parameters.Set("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
   const scene::FrameFog fog = fog_.value_or(scene::FrameFog());
-  instance.setParameter("fogColor", ToFilament4({fog.color, static_cast<float>(fog.mode)}));
-  instance.setParameter("fogShape", math::float4(fog.start, fog.rate, fog.thickening, fog.falloff));
+  parameters.Set("fogColor", glm::vec4(fog.color, static_cast<float>(fog.mode)));
+  parameters.Set("fogShape", glm::vec4(fog.start, fog.rate, fog.thickening, fog.falloff));
 }
 
-void ScenePass::SetTables(const batch::Draw& draw, MaterialInstance& instance) const {
-  instance.setParameter("draw",
-                        math::uint3(draw.first_entry, draw.span, draw.repeated != nullptr ? 1 : 0));
-  instance.setParameter("premultiplied", draw.state.premultiplied);
+void ScenePass::SetTables(const batch::Draw& draw, MaterialParameters& parameters) const {
+  parameters.Set("draw", glm::uvec3(draw.first_entry, draw.span,
+                                    draw.kind == batch::Draw::Kind::kMixed ? 0 : 1));
+  parameters.Set("detail", glm::vec2(view_.error, view_.scale));
+  parameters.Set("pointSize", draw.state.point_size > 0
+                                  ? std::max(1.0F, draw.state.point_size * view_.scale)
+                                  : 0);
+  parameters.Set("premultiplied", draw.state.premultiplied);
   const glm::dvec3& position = camera_.viewpoint.position;
   const batch::FixedPoint eye = batch::ToFixedPoint(position);
-  instance.setParameter("eyeHigh", Words(eye.high));
-  instance.setParameter("eyeLow", Words(eye.low));
-  instance.setParameter("eyeRest", ToFilament(eye.rest));
-  instance.setParameter("eye", ToFilament(position));
+  parameters.Set("eyeHigh", eye.high);
+  parameters.Set("eyeLow", eye.low);
+  parameters.Set("eyeRest", eye.rest);
+  parameters.Set("eye", glm::vec3(position));
   const glm::dvec3 ahead = view_.viewpoint.rotation * glm::dvec3(0, 0, -1);
-  instance.setParameter("depthPlane",
-                        ToFilament4({ahead, glm::dot(ahead, position - view_.viewpoint.position)}));
+  parameters.Set("depthPlane",
+                 glm::vec4(ahead, glm::dot(ahead, position - view_.viewpoint.position)));
   const scene::Wind& wind = resident_->replica().settings().wind;
   const uint64_t tick = resident_->replica().position().tick;
-  instance.setParameter("tick", static_cast<uint32_t>(tick));
+  parameters.Set("tick", static_cast<uint32_t>(tick));
   const double gusts = wind.frequency * scene::SecondsBetween(0, tick);
-  instance.setParameter("wind",
-                        ToFilament4({wind.sway, glm::two_pi<double>() * glm::fract(gusts)}));
-  instance.setParameter("slots", resident_->slots(), {});
-  instance.setParameter("heap", resident_->heap()->texture(), {});
-  instance.setParameter("list", list_.get(), {});
+  parameters.Set("wind", glm::vec4(wind.sway, glm::two_pi<double>() * glm::fract(gusts)));
+  parameters.Set("slots", resident_->slots());
+  parameters.Set("heap", resident_->heap()->texture());
+  parameters.Set("list", list_.get());
 }
 
 void ScenePass::SetLighting(const batch::DrawState& state, const PassOptions& options,
-                            MaterialInstance& instance) const {
-  instance.setParameter("turn",
-                        math::float2(std::cos(lighting_.radians), std::sin(lighting_.radians)));
-  instance.setParameter("receivers",
-                        options.receivers != nullptr ? options.receivers : no_receivers_.get(), {});
-  if (lighting_.features == 0) return;
-  instance.setParameter("lighting",
-                        math::uint4(table_texel_, lighting_.table.lights, lighting_.table.probes,
-                                    state.receives_shadows ? 1 : 0));
+                            MaterialParameters& parameters) const {
+  parameters.Set("turn", glm::vec2(std::cos(lighting_.radians), std::sin(lighting_.radians)));
+  parameters.Set("receivers",
+                 options.receivers != nullptr ? options.receivers : no_receivers_.get());
+  parameters.Set("lighting", glm::uvec4(table_texel_, lighting_.table.lights,
+                                        lighting_.table.probes, state.receives_shadows ? 1 : 0));
+  parameters.Set("mainLight", lighting_.table.main_light);
   const Texture* atlas = resident_->atlas().texture();
-  instance.setParameter("shadows",
-                        lighting_.shadows != nullptr ? lighting_.shadows : textures_.white(), {});
-  instance.setParameter("atlas", atlas != nullptr ? atlas : textures_.white(), kMipmapped);
+  parameters.Set("shadows", lighting_.shadows != nullptr ? lighting_.shadows : textures_.white());
+  parameters.Set("atlas", atlas != nullptr ? atlas : textures_.white(), kMipmapped);
 }
 
 // Without `all`, only the base colour's.
-void ScenePass::SetMaps(const batch::DrawState& state, bool all, MaterialInstance& instance) {
+void ScenePass::SetMaps(const batch::DrawState& state, bool all, MaterialParameters& parameters) {
   UploadBudget unlimited(executor_.engine(), {});
   for (int i = 0; state.textured != nullptr && i < (all ? assets::kMaps : 1); ++i) {
     const auto slot = static_cast<assets::MapSlot>(i);
-    instance.setParameter(kMapNames[slot], TextureOf(state, slot, unlimited)->get(),
-                          SamplerOf(state.textured->maps[slot]));
+    parameters.Set(kMapNames[slot], TextureOf(state, slot, unlimited)->get(),
+                   SamplerOf(state.textured->maps[slot]));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "server/render/filament/index_buffers.h"
 #include "server/render/filament/pass_executor.h"
+#include "server/render/passes/tone_mapping.h"
 #include "server/render/resident_scene.h"
 
 namespace scenecast::render {
@@ -23,14 +24,14 @@ struct Lighting {
   uint32_t features = 0;
   LightTable table;
   // Null for none.
-  const filament::Texture* shadows = nullptr;
+  const Texture* shadows = nullptr;
   // The rotation of the surroundings.
   float radians = 0;
 };
 
 struct PassOptions {
   // What the first pass drew. The colour and glow passes need it if the plan projects.
-  const filament::Texture* receivers = nullptr;
+  const Texture* receivers = nullptr;
   // In pixels.
   glm::dvec2 jitter{0};
   // For the colour pass. Null for none.
@@ -38,6 +39,8 @@ struct PassOptions {
   // Filament's post effects keep its alpha.
   bool transparent = false;
   bool hides_sky = false;
+  // For the colour pass of a plan that blends nothing.
+  std::optional<ToneMapping> tone_mapping;
 };
 
 class ScenePass {
@@ -47,17 +50,17 @@ class ScenePass {
   // Starts on the pictures of a scene that has just been synchronised.
   void Begin(ResidentScene& resident);
 
-  // Plans what `view` sees, and uploads what that needs. It can be painted if the budget allowed
+  // Plans what `view` sees, and uploads what that needs. It can be drawn if the budget allowed
   // all that it was asked. Billboards face `camera`, which differs only for a shadow map.
   const batch::FramePlan& Prepare(const batch::CullView& camera, const batch::CullView& view,
                                   Lighting lighting, UploadBudget& budget);
-  // Before painting, a shadow map may be narrowed to what the plan has.
+  // Before it is drawn, the view may be narrowed to part of what was planned.
   void Narrow(const batch::CullView& view) { view_ = view; }
   // Or the plan to what shows in a region.
   void Confine(const batch::Region& region);
   // Until the next plan, passes need be right only there.
   void Focus(const batch::Rectangle& rectangle) { focus_ = rectangle; }
-  void Paint(Pass pass, const Viewport& viewport, const PassOptions& options = {});
+  void Draw(Pass pass, const Viewport& viewport, const PassOptions& options = {});
 
   // What stands in for each image that has a feed. The others are black.
   using Feeds = std::map<const assets::Image*, assets::ImageRef>;
@@ -72,17 +75,14 @@ class ScenePass {
   GpuTextures::Ref TextureOf(const batch::DrawState& state, assets::MapSlot slot,
                              UploadBudget& budget);
   void UploadList();
-  DrawPool::Request RequestFor(const batch::Draw& draw, Pass pass) const;
-  // Keeps a pass within the focus. It may add requests.
-  void Restrict(Pass pass, std::vector<DrawPool::Request>& requests) const;
-  MaterialKey MaterialOf(const batch::Draw& draw, Pass pass) const;
+  MaterialKey MaterialOf(const batch::Draw& draw, Pass pass, const PassOptions& options) const;
   PassCamera PassCameraOf(Pass pass, const PassOptions& options) const;
-  void SetCamera(filament::MaterialInstance& instance) const;
-  void SetFog(filament::MaterialInstance& instance) const;
-  void SetTables(const batch::Draw& draw, filament::MaterialInstance& instance) const;
+  void SetCamera(MaterialParameters& parameters) const;
+  void SetFog(MaterialParameters& parameters) const;
+  void SetTables(const batch::Draw& draw, MaterialParameters& parameters) const;
   void SetLighting(const batch::DrawState& state, const PassOptions& options,
-                   filament::MaterialInstance& instance) const;
-  void SetMaps(const batch::DrawState& state, bool all, filament::MaterialInstance& instance);
+                   MaterialParameters& parameters) const;
+  void SetMaps(const batch::DrawState& state, bool all, MaterialParameters& parameters);
 
   PassExecutor& executor_;
   GpuTextures textures_;
@@ -91,8 +91,7 @@ class ScenePass {
   DataTexture list_;
   // What it holds.
   std::vector<batch::ListEntry> listed_;
-  // One texel of zeros.
-  Engine::Owned<filament::Texture> no_receivers_;
+  Engine::Owned<Texture> no_receivers_;
 
   ResidentScene* resident_ = nullptr;
   Feeds feeds_;

@@ -1,0 +1,42 @@
+// What a frame is planned for: a camera or a light, and how much detail it needs.
+#pragma once
+
+#include "server/scene/shot.h"
+
+namespace scenecast::batch {
+
+class LodCache;
+
+struct CullView {
+  scene::Viewpoint viewpoint;
+  image::Size size;
+  // For a directional light's shadow map, the way that it shines.
+  std::optional<glm::dvec3> sun;
+  // How many times over its particles may cover the picture.
+  double particle_overdraw = HUGE_VAL;
+  // It is a light's own, for a shadow map.
+  bool casters_only = false;
+
+  // The device is a software rasteriser, for which a vertex costs far more than planning does.
+  bool software = false;
+  // It is drawn just as it is planned, so what others hide may be left out. A pick is not.
+  bool drawn_whole = false;
+  // Its samples lie anywhere in a pixel, and not only at the middle.
+  bool supersampled = false;
+  // In pixels, how far what is drawn may stray from the scene. 0 is exact.
+  float error = 0;
+  // Its pixels along a side, over those of the picture that it is scaled up to.
+  float scale = 1;
+  // Where levels of detail come from. An exact view of a heavy scene only has them built. May be
+  // null.
+  LodCache* lods = nullptr;
+
+  // From a point relative to the camera to x and y in pixels, both times w, and to its depth in z.
+  glm::dmat4 PixelsFromEye() const;
+  // The metres that a pixel spans at a depth.
+  double PixelAt(double depth) const {
+    return 2 * viewpoint.lens.HalfExtentAt(depth, size).y / size.height;
+  }
+};
+
+}  // namespace scenecast::batch

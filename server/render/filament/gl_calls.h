@@ -1,0 +1,46 @@
+// The OpenGL that Filament has no call for. Each is for a thread that has a context bound, and
+// leaves its state as it found it. Numbers name OpenGL's objects.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+#include <glm/vec4.hpp>
+
+#include "server/batch/rectangle.h"
+
+namespace scenecast::render {
+
+// On the active unit.
+uint32_t BoundTexture(bool array);
+
+// Sets the colours, and the depth to the farthest. `layer` is for an array texture.
+void ClearRectangle(uint32_t color, std::optional<uint32_t> layer, uint32_t depth,
+                    const batch::Rectangle& rectangle, const glm::vec4& value);
+
+struct PixelFormat {
+  int channels = 4;
+  // Otherwise bytes.
+  bool floats = false;
+
+  size_t bytes() const { return static_cast<size_t>(channels) * (floats ? 4 : 1); }
+};
+
+// Makes the buffer if it is 0. What it held is lost.
+void ResizePackBuffer(uint32_t& buffer, size_t bytes);
+void DeletePackBuffer(uint32_t& buffer);
+// Starts a copy of a texture into it, in rows from the bottom with no padding.
+void PackTexture(uint32_t texture, image::Size size, PixelFormat format, uint32_t buffer,
+                 size_t offset);
+absl::Status ReadPackBuffer(uint32_t buffer, size_t bytes,
+                            absl::FunctionRef<void(const std::byte*)> read);
+
+// It is signalled once the device has carried out the calls before it.
+using GlFence = void*;
+GlFence PlaceFence();
+// Deletes it. The wait ends early if `check`, which is asked now and then, fails.
+absl::Status AwaitFence(GlFence fence, absl::FunctionRef<absl::Status()> check);
+
+}  // namespace scenecast::render

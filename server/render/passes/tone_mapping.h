@@ -1,0 +1,19 @@
+// Exposure and tone mapping in our own shaders. Where nothing is blended, each surface's shader
+// does it, and there is no pass for it.
+#pragma once
+
+#include "server/scene/post.h"
+
+namespace scenecast::render {
+
+struct ToneMapping {
+  float gain = 1;
+  scene::Post::Grading::ToneMapper mapper{};
+
+  // As features.glsl has them.
+  uint32_t features() const { return 1U << 16 | static_cast<uint32_t>(mapper) << 17; }
+  // What the shaders make of a colour.
+  glm::vec3 Apply(const glm::vec3& light) const;
+};
+
+}  // namespace scenecast::render
