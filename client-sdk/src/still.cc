@@ -27,7 +27,13 @@ absl::Status Fetch(const Transport& transport, const v1::RenderRequest& request,
   std::string depth;
   std::string ids;
   for (v1::RenderResponse piece; reader->Read(&piece);) {
-    if (piece.has_info()) still.info = FrameInfoOf(piece.info());
+    if (piece.has_info()) {
+      still.info = FrameInfoOf(piece.info());
+      // By the size that we asked for, so that a server cannot make us allocate more.
+      if (still.info.codec == Codec::kRaw)
+        still.data.reserve(size_t{4} * std::min(still.info.width, request.shot().width()) *
+                           std::min(still.info.height, request.shot().height()));
+    }
     still.data += piece.color();
     depth += piece.depth();
     ids += piece.ids();

@@ -19,6 +19,8 @@ enum Feature : uint32_t {
   // The first light is a plain directional one, which shaders take from their uniforms.
   kMainLight = 128,
   kMainShadow = 256,
+  // The light from all around differs with the direction.
+  kPanorama = 1 << 19,
 };
 
 // Point and spot lights that need our own shading, in one picture.

@@ -18,7 +18,8 @@ class PictureEncoder final : public Encoder {
 
   absl::StatusOr<Packet> Encode(const Pixels& pixels, const FrameOptions& options) override {
     const image::Bitmap& bitmap = pixels.color;
-    if (codec_ == v1::CODEC_RAW) return Packet{{bitmap.rgba.begin(), bitmap.rgba.end()}};
+    if (codec_ == v1::CODEC_RAW)
+      return Packet{{reinterpret_cast<const char*>(bitmap.rgba.data()), bitmap.rgba.size()}};
     const int quality = (options.sharp ? 95 : 85) - options.coarsening * 80 / kMaxCoarsening;
     absl::StatusOr<std::string> file =
         codec_ == v1::CODEC_PNG ? image::EncodePng(bitmap) : image::EncodeJpeg(bitmap, quality);

@@ -13,13 +13,13 @@ Options SoftwareOptions(const EncoderKind& kind, bool cabac) {
   if (kind.codec == v1::CODEC_AV1)
     return {{"usage", "realtime"}, {"cpu-used", "8"}, {"lag-in-frames", "0"}, {"row-mt", "1"}};
   Options options = {{"preset", "ultrafast"}, {"tune", "zerolatency"}, {"forced-idr", "1"}};
-  // A region of interest, which sharpens a frame under rate control, needs adaptive quantisation.
   if (kind.codec == v1::CODEC_HEVC) {
-    options.emplace_back("x265-params", "log-level=none:info=0:aq-mode=1:aq-strength=0.1:pools=2");
+    options.emplace_back("x265-params", "log-level=none:info=0:pools=2");
     return options;
   }
   // With qcomp=1 the rate factor is the quantiser, and unlike a fixed one it can change. Finer
   // chroma keeps flat colours true. CABAC, where it is allowed, saves bytes for little time.
+  // A region of interest, which sharpens a frame under rate control, needs adaptive quantisation.
   const char* rate = kind.rate == RateMode::kQuantizer ? "qcomp=1:ipratio=1" : "aq-mode=1";
   options.emplace_back("x264-params",
                        fmt::format("{}:chroma-qp-offset=-4:cabac={:d}", rate, cabac));

@@ -26,8 +26,12 @@ EncoderList EncoderList::Probe(const std::string& choice, const EncoderDevice& d
     const auto encoder = OpenVideoEncoder(kind, device, {kind.codec, kSize});
     if (encoder.ok() && (*encoder)->Encode({black}, {}).ok()) working.push_back(kind);
   }
-  ForwardLibavLog(/*probing=*/false);
   return EncoderList(std::move(working), device);
+}
+
+EncoderList::EncoderList(std::vector<EncoderKind> kinds, EncoderDevice device)
+    : kinds_(std::move(kinds)), device_(std::move(device)) {
+  ForwardLibavLog(/*probing=*/false);
 }
 
 std::vector<v1::Codec> EncoderList::codecs() const {

@@ -10,8 +10,7 @@ class EncoderList {
   // Finds those that open and give a frame. `choice` is as --encoder has it. x264 is tried in any
   // case, and the other software encoders only for "software", as they are too slow for most views.
   static EncoderList Probe(const std::string& choice, const EncoderDevice& device);
-  explicit EncoderList(std::vector<EncoderKind> kinds, EncoderDevice device = {})
-      : kinds_(std::move(kinds)), device_(std::move(device)) {}
+  explicit EncoderList(std::vector<EncoderKind> kinds, EncoderDevice device = {});
 
   const std::vector<EncoderKind>& kinds() const { return kinds_; }
   const EncoderDevice& device() const { return device_; }

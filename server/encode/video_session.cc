@@ -162,7 +162,8 @@ absl::StatusOr<Packet> VideoSession::Encode(const Pixels& pixels, bool keyframe,
   ASSIGN_OR_RETURN(const LibavPtr<AVFrame> frame, Upload());
   frame->pts = frames_++;
   frame->pict_type = keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
-  if (finer) RETURN_IF_ERROR(AskForQuality(*frame));
+  // x265 crashes on a region of interest unless every frame has one.
+  if (finer && std::string_view(kind_.name) != "libx265") RETURN_IF_ERROR(AskForQuality(*frame));
   RETURN_IF_ERROR(CheckLibav(avcodec_send_frame(context_.get(), frame.get()), "encode a frame"));
   const LibavPtr<AVPacket> coded(av_packet_alloc());
   RETURN_IF_ERROR(

@@ -54,8 +54,8 @@ absl::StatusOr<std::string> CheckMachine(ServerOptions options) {
         "libavcodec that has x264, as Debian's does");
   }
   ASSIGN_OR_RETURN(const size_t materials, render::LinkAllMaterials(options.device));
-  std::string report = fmt::format("device: {} ({})\nlinked {} materials\n", device.name,
-                                   device.gpu ? "a GPU" : "software", materials);
+  std::string report =
+      fmt::format("device: {} ({})\n", device.name, device.gpu ? "a GPU" : "software");
   for (const encode::EncoderKind& kind : encoders.kinds()) {
     ASSIGN_OR_RETURN(const auto encoder,
                      encode::OpenVideoEncoder(kind, encoders.device(), {kind.codec, kSize}));
@@ -63,7 +63,7 @@ absl::StatusOr<std::string> CheckMachine(ServerOptions options) {
     report += fmt::format("encoder: {}\nrendered {}x{}, and encoded it in {} bytes\n", kind.name,
                           kSize.width, kSize.height, packet.data.size());
   }
-  return report;
+  return report + fmt::format("linked {} materials\n", materials);
 }
 
 }  // namespace scenecast::rpc

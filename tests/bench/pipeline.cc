@@ -32,12 +32,18 @@ absl::StatusOr<Json> MeasureStages(const Client& client, const RemoteScene& scen
     RETURN_IF_ERROR(MoveCamera(view, kRoundBoxes.ShotAt(step)).status());
   ASSIGN_OR_RETURN(const auto after, client.Stats());
   Json figures;
-  for (const std::string stage :
-       {"queue", "planning_cpu", "driver_cpu", "readback_wait", "readback_cpu", "encode"}) {
+  for (const std::string stage : {"queue", "planning_cpu", "driver_cpu", "readback_wait",
+                                  "readback_cpu", "render", "encode"}) {
     const std::string name = stage + "_microseconds";
     figures[stage + "_ms"] =
         Rounded(static_cast<double>(after.at(name) - before.at(name)) / 1000 / frames);
   }
+  // What is left of the render: the driver's thread waiting for the device, or for a rasteriser.
+  double waited = figures["render_ms"];
+  for (const char* stage :
+       {"planning_cpu_ms", "driver_cpu_ms", "readback_wait_ms", "readback_cpu_ms"})
+    waited -= figures[stage].get<double>();
+  figures["driver_wait_ms"] = Rounded(std::max(waited, 0.0));
   // Each of these has one thread for all views. Each view has its own for encoding.
   const double slowest = std::max<double>(
       {figures["planning_cpu_ms"], figures["driver_cpu_ms"], figures["readback_cpu_ms"]});

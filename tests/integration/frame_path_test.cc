@@ -53,6 +53,45 @@ TEST_F(KeptShadows, AreDrawnAgainOnlyWhenACasterMoves) {
   EXPECT_GT(Stat("shadow_maps_drawn"), maps);
 }
 
+// The mean bytes of the later frames of a scene that changes all over.
+double BytesPerFrame(const RemoteScene& scene, Player& player) {
+  constexpr int kFrames = 12;
+  uint64_t half_way = 0;
+  for (int i = 0; i < kFrames; ++i) {
+    if (i == kFrames / 2) half_way = player.bytes_received();
+    const Edit move = Edit().UpdateNode("camera", {.position = {0.4 * i - 2, 4, 9 + i % 2}});
+    Must(player.WaitFor(Must(scene.Commit(move)).position));
+  }
+  return static_cast<double>(player.bytes_received() - half_way) * 2 / kFrames;
+}
+
+// Those of this machine, so on a GPU its own.
+TEST(Encoders, EachShowsTheSceneFollowsTheBitrateAndSharpensWithoutAKeyframe) {
+  for (const std::string choice : {"nvenc", "vaapi", "x264"}) {
+    const absl::StatusOr<TestServer> server = StartProcess({"--encoder", choice});
+    if (!server.ok() && choice != "x264") continue;
+    const Client client = Must(Client::Connect({.address = server.value().address()}));
+    const RemoteScene scene = Must(client.CreateScene("boxes"));
+    ApplyBoxes(scene);
+    for (const Codec codec : {Codec::kH264, Codec::kHevc, Codec::kAv1}) {
+      if (std::ranges::count(client.info().codecs, codec) == 0) continue;
+      StreamSettings stream{.codecs = {codec}, .exact = true};
+      Player player(Must(scene.OpenView({.shot = {640, 360}, .stream = stream})));
+      SCOPED_TRACE(player.view().encoder());
+      const double unhindered = BytesPerFrame(scene, player);
+      Frame sharp = Must(player.Next());
+      EXPECT_TRUE(sharp.packet().sharpened);
+      EXPECT_FALSE(sharp.packet().keyframe);
+      const glm::u8vec4 floor =
+          Must(DecodeStill(Must(scene.Render({.shot = {640, 360}})))).At(10, 350);
+      EXPECT_PIXEL(sharp.ToImage(), 10, 350, floor.r << 16 | floor.g << 8 | floor.b, 4);
+      stream.bitrate = 100'000;
+      Must(player.view().Update({.stream = stream}));
+      EXPECT_LT(BytesPerFrame(scene, player), unhindered / 2);
+    }
+  }
+}
+
 class Encoding : public LiveServerTest {
  protected:
   Encoding() : LiveServerTest({"--encoder", "software"}) {}

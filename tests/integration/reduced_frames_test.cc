@@ -114,7 +114,7 @@ TEST_F(Reduced, OnlyALossyViewThatAllowsItGetsOne) {
       --step;
       const Frame frame = Move(player);
       ASSERT_FALSE(frame.packet().reduced);
-      if (!frame.yuv()) ASSERT_TRUE(frame.ToImage() == Render(ShotAt(step)));
+      ASSERT_TRUE(frame.yuv() || frame.ToImage() == Render(ShotAt(step)));
     }
   }
 }

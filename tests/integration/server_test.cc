@@ -184,8 +184,8 @@ TEST(ServerStart, CheckRendersAndEncodesOrSaysWhatIsMissing) {
                 // An older Mesa then reuses the names of deleted buffers, as other drivers do.
                 {"force_gl_names_reuse=true"});
   EXPECT_EQ(checked.exit_code, 0);
-  EXPECT_THAT(checked.out,
-              testing::ContainsRegex("device: .*software.\nencoder: libx264\nrendered"));
+  EXPECT_THAT(checked.out, testing::ContainsRegex(
+                               "device: .*software.\nencoder: libx264\nrendered.*linked [1-9]"));
   const Outcome blind = StartWith({"--check"}, {"__EGL_VENDOR_LIBRARY_FILENAMES=/none"});
   EXPECT_EQ(blind.exit_code, 1);
   EXPECT_THAT(blind.err, HasSubstr("install Mesa"));

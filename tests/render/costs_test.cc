@@ -14,7 +14,7 @@ TEST(LevelTimes, TakesTheFinestLevelThatMeetsTheBudget) {
   // A device that takes 100 ms for an exact frame, and 10 less at each level.
   int level = 0;
   for (int frame = 0; frame < 30; ++frame) {
-    times.Note(level, Seconds(0.101 - 0.01 * level));
+    times.Note(level, Seconds(std::max(0.101 - 0.01 * level, 0.001)));
     level = times.LevelFor(Seconds(0.045), kCoarsestLevel);
   }
   EXPECT_GE(level, 6);

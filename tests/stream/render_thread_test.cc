@@ -144,7 +144,7 @@ TEST_F(RenderThreadTest, AViewNeverSendsAFailedFrame) {
 }
 
 TEST(ShaderPackage, ALineThatIsNotThereIsAnError) {
-  std::string package = Must(render::TailoredPackage("sky", 0, nullptr));
+  std::string package = Must(render::TailoredPackage("sky_0", 0, nullptr));
   EXPECT_THAT(std::string(render::ReplaceLine("float absent", "", package).message()),
               testing::HasSubstr("no line that starts with float absent"));
 }

@@ -184,7 +184,9 @@ std::string Scratch::Write(const std::string& name, const std::string& bytes) co
 std::string Scratch::Read(const std::string& name) const { return ReadFile(path_ / name).value(); }
 
 std::string SourcePath(const std::string& name) {
-  return std::filesystem::path(SCENECAST_SOURCE_DIR) / name;
+  // The bundle has its own copy of some.
+  const char* root = std::getenv("SCENECAST_SOURCE_DIR");
+  return std::filesystem::path(root != nullptr ? root : SCENECAST_SOURCE_DIR) / name;
 }
 std::string ReadSource(const std::string& name) { return ReadFile(SourcePath(name)).value(); }
 

@@ -70,6 +70,14 @@ constexpr std::pair<const char*, const char*> kLightingLines[] = {
     {"float specularAO = computeSpecularAO(",
      "float specularAO = diffuseAO < 1.0 ? computeSpecularAO(shading_NoV, diffuseAO, "
      "pixel.roughness) : 1.0;"},
+    // Each uniform that it reads costs it dearly too, and the harmonics are 27.
+    {"return Irradiance_SphericalHarmonics(n);",
+     "return has(kPanorama) ? Irradiance_SphericalHarmonics(n) : frameUniforms.iblSH[0];"},
+    {"Fr = E * prefilteredRadiance(r, pixel.perceptualRoughness);",
+     "Fr = has(kMatte) ? vec3(0.0) : E * prefilteredRadiance(r, pixel.perceptualRoughness);"},
+    {"pixel.dfg = prefilteredDFG(",
+     "pixel.dfg = has(kMatte) ? vec3(1.0) : prefilteredDFG(pixel.perceptualRoughness, "
+     "shading_NoV);"},
     // As under a lamp, what reflects nothing head on reflects nothing at a grazing angle.
     {"return mix(pixel.dfg.xxx, pixel.dfg.yyy, pixel.f0);",
      "return pixel.f0 * pixel.dfg.y + (saturate(dot(pixel.f0, vec3(16.5))) - pixel.f0) * "

@@ -17,4 +17,5 @@ const uint kFeatures = 0xffffffffu;
 #define kFirstMap 2048u
 #define kToneMapped 65536u
 #define kToneMapper ((kFeatures >> 17u) & 3u)
+#define kPanorama 524288u
 #define has(feature) ((kFeatures & feature) != 0u)

@@ -79,7 +79,8 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool f
   findings_.reduced |= resident_.shadows().Draw(setup_.shadows, view, resources_.scene_pass,
                                                 resources_.executor, budget_);
   setup_.features = batch::FeaturesOf(lights.shining) | (probes_.empty() ? 0U : batch::kProbes) |
-                    (sky.air() ? batch::kAerialPerspective : 0U);
+                    (sky.air() ? batch::kAerialPerspective : 0U) |
+                    (surroundings.panorama != nullptr ? batch::kPanorama : 0U);
   setup_.table = TableOf(plan.own,
                          resident_.atlas().PlaceImages(plan.own, resources_.executor,
                                                        resources_.scene_pass.textures(), budget_),
