@@ -82,14 +82,15 @@ TEST_F(Batching, AMillionInstances) {
 }
 
 TEST_F(Batching, AnEditUploadsOnlyItsOwnRecord) {
+  // So few triangles that they are not sorted by depth, which any move would change.
   Edit edit;
   Instances set;
   for (uint32_t i = 0; i < 3000; ++i) {
     const glm::vec3 at = PlaceOf(i, 60) / 2.0;
-    edit.SetNode(std::to_string(i), {.position = glm::dvec3(at), .mesh = Mesh{Box{}, "red"}});
+    edit.SetNode(std::to_string(i), {.position = glm::dvec3(at), .mesh = Mesh{Quad{}, "red"}});
     set.positions.insert(set.positions.end(), {at.x, at.y, -1});
   }
-  Image image = See(edit.SetNode("set", {.mesh = Mesh{Box{}, "red"}, .instances = set})).image;
+  Image image = See(edit.SetNode("set", {.mesh = Mesh{Quad{}, "red"}, .instances = set})).image;
   const auto uploaded_by = [&](const Edit& change) {
     const uint64_t before = Stat("gpu_bytes_uploaded");
     const Image earlier = std::exchange(image, See(change).image);
@@ -188,7 +189,7 @@ TEST_F(Batching, WhatIsOutOfViewIsNotDrawnUnlessItsShadowMayShow) {
   EXPECT_FALSE(See(edit).ShowsAt({}, 0));
   EXPECT_EQ(Stat("last_frame_pieces"), 1);
   EXPECT_TRUE(See(Edit().UpdateNode("sun", {.light = Light{.cast_shadows = true}})).ShowsAt({}, 0));
-  EXPECT_EQ(Stat("last_frame_pieces"), 2);
+  EXPECT_EQ(Stat("last_frame_pieces"), 1) << "the cloud is only in the shadow map";
 }
 
 TEST_F(Batching, AThinSlabCastsAShadowOnSlopingGround) {

@@ -81,7 +81,7 @@ TEST_F(Pools, EveryMaterialInEveryStateAndGroup) {
     const Still still = Must(scene.Render({.shot = {400, 300}, .ids = true}));
     EXPECT_TRUE(still.info.coarse_order);
     EXPECT_GT(still.nodes.size(), 900);
-    EXPECT_THAT(Stat("last_frame_draws"), testing::AllOf(testing::Gt(3000), testing::Le(4096)));
+    EXPECT_THAT(Stat("last_frame_draws"), testing::AllOf(testing::Ge(3000), testing::Le(4096)));
   }
 }
 

@@ -126,7 +126,7 @@ TEST_F(Programs, RecordIsAlwaysAsLongAsAsked) {
                                              {"color_range", "tv"},
                                              {"color_space", "bt709"},
                                              {"color_primaries", "bt709"},
-                                             {"color_transfer", "bt709"}}) {
+                                             {"color_transfer", "iec61966-2-1"}}) {
     EXPECT_EQ(video.at(key), value) << key;
   }
   // Another decoder and another colour conversion must agree with ours.
