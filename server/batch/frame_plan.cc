@@ -252,6 +252,7 @@ FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeo
   plan.choices = gathered.choices;
   plan.reduced = gathered.reduced;
   plan.simplifiable = gathered.simplifiable;
+  plan.dropped_share = gathered.dropped_share;
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
   Planner planner(store, view, gathered, place(gathered.geometries), plan);

@@ -79,10 +79,11 @@ struct FramePlan {
   std::vector<ListEntry> list;
   // They last until the next Trim of the view's levels of detail.
   std::vector<IndexRange> ranges;
-  // These three are as in Gathered.
+  // These four are as in Gathered.
   std::vector<std::vector<uint32_t>> kept_points;
   bool reduced = false;
   uint64_t simplifiable = 0;
+  double dropped_share = 0;
   // Some blended items or groups are out of order, to stay within the budget.
   bool coarse = false;
   // Some particles were left out.

@@ -63,6 +63,8 @@ struct Gathered {
   bool reduced = false;
   // The triangles in view that levels of detail stood in for.
   uint64_t simplifiable = 0;
+  // The share of the picture that the parts which were too small to draw might have covered.
+  double dropped_share = 0;
 };
 
 // With `thrifty`, a material has at most three states but for floors. Every item is then in group

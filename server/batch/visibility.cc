@@ -1,6 +1,7 @@
 #include "server/batch/visibility.h"
 
 #include <bit>
+#include <numbers>
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -107,10 +108,13 @@ class VisibilitySelector {
     if (lod != nullptr) gathered_.simplifiable += geometry.triangles();
     const glm::vec3 center = CenterOf(stored);
     const glm::vec3 half_size = stored.half_size + static_cast<float>(stored.chunk->slack());
-    if (state.solid() && !geometry.strokes() &&
-        glm::length(half_size) <
-            std::min(1.0F, 0.5F / view_.error) * ErrorAllowedAt(NearestDepth(center, half_size))) {
+    // In pixels.
+    const float radius = glm::length(half_size) /
+                         (least_pixel_ + pixel_per_metre_ * NearestDepth(center, half_size));
+    if (state.solid() && !geometry.strokes() && radius < std::min(view_.error, 0.5F)) {
       gathered_.reduced = true;
+      gathered_.dropped_share +=
+          std::numbers::pi * radius * radius / static_cast<double>(view_.size.pixels());
       return std::nullopt;
     }
     std::optional<OcclusionBuffer::Footprint> footprint;

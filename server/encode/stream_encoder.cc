@@ -20,6 +20,12 @@ constexpr size_t kMostCachedPackets = 4;
 constexpr int kCoarseningTolerance = 3;
 constexpr double kBitrateTolerance = 1.4;
 
+// To keep raw pixels would save nothing. A view that shares gives up its own session, and only
+// H.264 has a software encoder to fall back on if the card then has none left.
+bool IsShared(v1::Codec codec) {
+  return codec == v1::CODEC_H264 || codec == v1::CODEC_JPEG || codec == v1::CODEC_PNG;
+}
+
 bool AreAlike(const FrameOptions& a, const FrameOptions& b) {
   const auto [lower, higher] = std::minmax(a.bitrate, b.bitrate);
   return a.sharp == b.sharp && std::abs(a.coarsening - b.coarsening) <= kCoarseningTolerance &&
@@ -102,8 +108,7 @@ absl::StatusOr<StreamEncoder::Result> StreamEncoder::Encode(const Pixels& pixels
                      number_ == 1 || !IsVideo(settings.codec);
   if (duplicate != nullptr) NoteDuplicate(*duplicate);
   std::promise<absl::StatusOr<std::shared_ptr<const Packet>>> promise;
-  // To keep raw pixels would cost memory and save nothing.
-  if (settings.codec != v1::CODEC_RAW)
+  if (IsShared(settings.codec))
     cache.entries_.push_front({settings, options, encoder_, number_, promise.get_future()});
   if (cache.entries_.size() > kMostCachedPackets) cache.entries_.pop_back();
   lock.unlock();

@@ -42,12 +42,18 @@ class VideoEncoder final : public Encoder {
     const double ratio = static_cast<double>(bitrate) / static_cast<double>(settings_.bitrate);
     const bool may_raise = keyframe || frames_at_bitrate_ >= kFramesBeforeRaise;
     if (ratio > kLowerBelow && (ratio < kRaiseAbove || !may_raise)) return;
-    settings_.bitrate = bitrate;
-    frames_at_bitrate_ = 0;
-    if (kind_.rate == RateMode::kBitrate) return session_->SetBitrate(bitrate);
-    // If the card has no session to spare, the old one goes on, and the frame rate gives way.
-    if (auto next = VideoSession::Open(kind_, device_, settings_); next.ok())
+    EncoderSettings wanted = settings_;
+    wanted.bitrate = bitrate;
+    if (kind_.rate == RateMode::kBitrate) {
+      session_->SetBitrate(bitrate);
+    } else {
+      auto next = VideoSession::Open(kind_, device_, wanted);
+      // If the card has no session to spare, the old one goes on, and the frame rate gives way.
+      if (!next.ok()) return;
       session_ = *std::move(next);
+    }
+    settings_ = wanted;
+    frames_at_bitrate_ = 0;
   }
 
   const EncoderKind kind_;

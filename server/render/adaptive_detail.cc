@@ -18,6 +18,10 @@ constexpr double kLeastActivity = 4;
 // Trials hold until there is this many times as much to get wrong.
 constexpr double kMostGrowth = 2;
 constexpr uint64_t kFewTriangles = 10'000;
+// Even white on black, this share of a picture costs under a third of the promised error.
+constexpr double kFewDropped = 0.0005;
+constexpr double kMostDroppedGrowth = 1.2;
+constexpr double kRetrySeconds = 5;
 // Trials that are not needed take at most this share of the time.
 constexpr double kTrialShare = 0.03;
 
@@ -43,6 +47,11 @@ PendingRef AdaptiveDetail::Next(const Subject& subject, std::optional<Seconds> f
       (last_->shot->size != subject.shot->size || last_->shot->quality != subject.shot->quality))
     *this = {};
   if (frame_time) frame_time_ = frame_time;
+  const bool stuck = frame_time && times_.LevelFor(*frame_time, kCoarsestLevel) == 0;
+  if ((last_ && last_->lod_bytes != subject.lod_bytes) || (stuck && SteadyNow() >= next_retry_)) {
+    times_.ForgetReduced();
+    next_retry_ = After(SteadyNow(), kRetrySeconds);
+  }
   const bool moved = IsMoved(subject);
   // One late frame may only have had a shader to compile.
   const bool in_motion = moved || (changing && late_frames_ >= 2);
@@ -56,21 +65,28 @@ PendingRef AdaptiveDetail::Next(const Subject& subject, std::optional<Seconds> f
 }
 
 PendingRef AdaptiveDetail::Reduced(const Subject& subject, Seconds frame_time, const Draw& draw) {
-  if (HasReference(subject) && SteadyNow() >= next_calibration_) Calibrate(draw);
+  // A view that is drawn exactly anyway loses nothing by a new reference.
+  if (SteadyNow() >= next_calibration_ &&
+      (HasReference(subject) || (calibration_ && CoarsestAllowed() == 0)))
+    calibration_.reset();
   while (calibration_ || HasReference(subject)) {
     if (!calibration_) Calibrate(draw);
     if (!calibration_) return nullptr;
     const int level = times_.LevelFor(frame_time, CoarsestAllowed());
     const Frame frame = draw(subject, level, Purpose::kShown);
-    if (static_cast<double>(frame.simplifiable) <=
-        kMostGrowth * static_cast<double>(calibration_->simplifiable + kFewTriangles))
-      return frame.pending;
-    // Levels of detail have been built, or the camera has turned to meshes that no trial saw.
+    if (Covers(frame)) return frame.pending;
+    // Levels of detail have been built, or the camera has turned to things that no trial saw.
     calibration_.reset();
   }
   PendingRef exact = draw(subject, 0, Purpose::kReference).pending;
   if (exact != nullptr && exact->Finish().ok()) Calibrate(draw);
   return exact;
+}
+
+bool AdaptiveDetail::Covers(const Frame& frame) const {
+  return static_cast<double>(frame.simplifiable) <=
+             kMostGrowth * static_cast<double>(calibration_->simplifiable + kFewTriangles) &&
+         frame.dropped_share <= kMostDroppedGrowth * calibration_->dropped_share + kFewDropped;
 }
 
 void AdaptiveDetail::Calibrate(const Draw& draw) {
@@ -83,12 +99,15 @@ void AdaptiveDetail::Calibrate(const Draw& draw) {
     if (trial.pending == nullptr || !trial.pending->Finish().ok()) return;
     const Picture& picture = *trial.pending->picture();
     const double error = MeanSquaredError(picture.color, reference.picture->color);
-    passed.simplifiable = trial.simplifiable;
+    // Levels of detail may be built between two trials, and one that passed vouches only for what
+    // it saw.
+    if (passed.level == 0) passed.simplifiable = trial.simplifiable;
     if (error > ErrorOf(kTrialDecibels)) {
       failed = level--;
       continue;
     }
-    passed = {level, error, trial.simplifiable, 1, level, SpatialActivity(picture)};
+    passed = {
+        level, error, trial.simplifiable, 1, level, SpatialActivity(picture), trial.dropped_share};
     if (error > kFinerShare * ErrorOf(kTrialDecibels)) break;
     ++level;
   }
@@ -124,10 +143,12 @@ void AdaptiveDetail::Finished(const Subject& subject, int level, Purpose purpose
   const double activity = SpatialActivity(*picture);
   const double before = std::exchange(calibration_->last_activity, activity);
   // Fewer pixels have less activity by themselves.
-  if (kDetailLevels.at(std::exchange(calibration_->last_level, level)).scale ==
-      kDetailLevels.at(level).scale)
-    calibration_->growth *= (activity + kLeastActivity) / (before + kLeastActivity);
-  const bool stale = calibration_->growth > kMostGrowth;
+  const bool comparable = kDetailLevels.at(std::exchange(calibration_->last_level, level)).scale ==
+                          kDetailLevels.at(level).scale;
+  const double change = comparable ? (activity + kLeastActivity) / (before + kLeastActivity) : 1;
+  calibration_->growth *= change;
+  // After a cut to something else, less activity does not mean less error.
+  const bool stale = change < 1 / kMostGrowth || calibration_->growth > kMostGrowth;
   picture->too_coarse = picture->reduced && (stale || ErrorAt(level) > ErrorOf(kPromisedDecibels));
   if (stale) calibration_.reset();
 }

@@ -19,6 +19,8 @@ class AdaptiveDetail {
     std::vector<scene::Viewpoint> viewpoints;
     // As ResidentScene gives it.
     uint64_t version = 0;
+    // It changes when levels of detail have been built.
+    uint64_t lod_bytes = 0;
   };
   enum class Purpose {
     kShown,
@@ -32,6 +34,7 @@ class AdaptiveDetail {
     PendingRef pending;
     // As in batch::FramePlan.
     uint64_t simplifiable = 0;
+    double dropped_share = 0;
   };
   // It has Finished called for the frame.
   using Draw = std::function<Frame(const Subject&, int level, Purpose)>;
@@ -60,11 +63,14 @@ class AdaptiveDetail {
     // The last reduced frame's.
     int last_level = 0;
     double last_activity = 0;
+    double dropped_share = 0;
   };
 
   bool IsMoved(const Subject& subject) const;
   bool HasReference(const Subject& subject) const;
   PendingRef Reduced(const Subject& subject, Seconds frame_time, const Draw& draw);
+  // Whether the trials saw as much that could go wrong as this frame has.
+  bool Covers(const Frame& frame) const;
   void Calibrate(const Draw& draw);
   double ErrorAt(int level) const;
   int CoarsestAllowed() const;
@@ -79,6 +85,8 @@ class AdaptiveDetail {
   std::optional<Calibration> calibration_;
   int first_trial_ = 4;
   Instant next_calibration_;
+  // When levels that measured no quicker than an exact frame get another chance.
+  Instant next_retry_;
 };
 
 }  // namespace scenecast::render

@@ -103,7 +103,8 @@ class FilamentRenderer final : public Renderer {
         *engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
     const std::shared_ptr<ViewState> view = StateOf(options.view);
     Attempt attempt{resident, options, Describe(resident, shot, options), view, budget, start};
-    const AdaptiveDetail::Subject subject{shot, attempt.header.viewpoints, resident.version()};
+    const AdaptiveDetail::Subject subject{shot, attempt.header.viewpoints, resident.version(),
+                                          resources_.lods.bytes()};
     const auto draw = [&](const AdaptiveDetail::Subject& drawn, int level, Purpose purpose) {
       return Draw(attempt, drawn, level, purpose);
     };
@@ -254,7 +255,7 @@ class FilamentRenderer final : public Renderer {
     auto pending =
         std::make_shared<PictureReadback>(resources_, attempt.resident, options, std::move(parts));
     scenes_.Track(pending);
-    return {std::move(pending), findings.simplifiable};
+    return {std::move(pending), findings.simplifiable, findings.dropped_share};
   }
 
   void Count(const PendingRef& pending, const FrameRenderer::Findings& findings) {

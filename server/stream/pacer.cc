@@ -1,11 +1,18 @@
 #include "server/stream/pacer.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include "server/scene/scene_clock.h"
 
 namespace scenecast::stream {
 
 void Pacer::Configure(ViewConfig config, bool keyframe, Instant now) {
   config_ = std::move(config);
+  // A client that sends its shot again and again, as a game loop does, is at rest.
+  if (traits_.reduced && !config_.shot->controller &&
+      google::protobuf::util::MessageDifferencer::Equals(shown_shot_->authored,
+                                                         config_.shot->authored))
+    shown_shot_ = config_.shot;
   FollowLink(now);
   answer_due_ = true;
   keyframe_due_ = keyframe_due_ || keyframe;
@@ -30,7 +37,7 @@ Pacer::Action Pacer::FinishingAction(Instant due, Instant& earliest) const {
   if (config_.delivery.on_request || encoded_ < sent_) return Action::kWait;
   if (traits_.reduced) {
     // A client that moves only when it has a frame needs a moment to do so.
-    earliest = std::max({earliest, After(*last_start_, kExactAfterSeconds),
+    earliest = std::max({earliest, After(last_render_, kExactAfterSeconds),
                          After(last_encoded_, kExactAfterSeconds / 5)});
     return Action::kSettle;
   }
@@ -61,6 +68,10 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
     if (action == Action::kWait) return {};
   }
   if (now < earliest) return {.until = earliest};
+  if (action == Action::kRepeat && traits_.reduced &&
+      now >= After(last_render_, kExactAfterSeconds))
+    action = Action::kSettle;
+  if (action == Action::kRender) last_render_ = now;
   busy_ = true;
   // A timer fires a little late. Counting from when the frame was due keeps the full rate.
   last_start_ = now < After(due, 0.1 / delivery.max_fps) ? due : now;

@@ -107,6 +107,8 @@ class Pacer {
   uint64_t encoded_ = 0;
   uint64_t acknowledged_ = 0;
   std::optional<Instant> last_start_;
+  // Of the last frame that was not a repeat.
+  Instant last_render_;
   Instant last_encoded_;
 };
 

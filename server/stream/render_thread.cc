@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "server/render/failed_renderer.h"
 #include "server/telemetry/log.h"
 #include "wire/errors.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 // One that the device draws, and one that is being planned or read back.
 constexpr size_t kMostRunning = 2;
+// An error on the device fails every running job. So that one which keeps failing takes no other's
+// second attempt with it, jobs do not overlap for a while.
+constexpr int kJobsAloneAfterFailure = 256;
 
 }  // namespace
 
@@ -112,8 +116,8 @@ void RenderThread::Trim() {
 
 // A job that queued behind a long frame could not give way to one that came later.
 bool RenderThread::HasRoom() const {
-  return running_.empty() ||
-         (running_.size() < kMostRunning && running_.front().share->last_frame < kShortFrame);
+  return running_.empty() || (jobs_to_run_alone_ == 0 && running_.size() < kMostRunning &&
+                              running_.front().share->last_frame < kShortFrame);
 }
 
 void RenderThread::Serve() {
@@ -163,13 +167,17 @@ void RenderThread::Complete(Lock& lock, std::list<Running>::iterator job) {
   const Instant start = std::max(job->start, std::exchange(last_completed_, SteadyNow()));
   tasks_.Done(job->share, start, last_completed_, frame);
   running_.erase(job);
+  jobs_to_run_alone_ = std::max(jobs_to_run_alone_ - 1, 0);
 }
 
-// If no new one starts, the old one stays and gives its error to each job.
+// If no new one starts, the job gets the error, and the next tries again.
 void RenderThread::ReplaceRenderer(Lock& lock) {
   lock.unlock();
   telemetry::Log(telemetry::Level::kError, "the renderer failed, and starts again",
                  {{"cause", std::string(renderer_->status().message())}});
+  // The old one goes first, as it may hold all the video memory.
+  renderer_ = std::make_unique<render::FailedRenderer>(renderer_->status());
+  jobs_to_run_alone_ = kJobsAloneAfterFailure;
   if (auto renderer = NewRenderer(); renderer.ok()) {
     renderer_ = *std::move(renderer);
     ++restarts_;

@@ -87,6 +87,7 @@ class RenderThread {
   // For this thread.
   std::unique_ptr<render::Renderer> renderer_;
   Instant last_completed_;
+  int jobs_to_run_alone_ = 0;
 
   mutable std::mutex mutex_;
   std::condition_variable wake_;

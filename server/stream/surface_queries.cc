@@ -39,7 +39,7 @@ absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& s
   std::pair<scene::Position, assets::Bounds> found;
   RETURN_IF_ERROR(render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
     found = renderer.Measure(scene, PlainShot(), request.node());
-    return absl::OkStatus();
+    return renderer.status();
   }));
   v1::WorldBounds bounds;
   *bounds.mutable_position() = scene::ToProto(found.first);

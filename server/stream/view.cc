@@ -236,9 +236,11 @@ RenderThread::Started View::Render(render::Renderer& renderer, Pacer::Action act
                                std::max(asked_at_.tick, least.tick)};
   const uint64_t tick_at_rest = std::max(tick_at_rest_, least.tick);
   const render::RenderOptions options = OptionsOfFrame();
-  // Nothing has moved yet for a view that has no picture.
+  // Another view's reduced picture will do only if this one is in motion too.
   render::RenderOptions shared = options;
-  if (last_picture_ == nullptr) shared.frame_time.reset();
+  if (last_picture_ == nullptr ||
+      (last_shot_ == config.shot && !last_picture_->picture->moving && !options.behind))
+    shared.frame_time.reset();
   lock.unlock();
 
   SharedPictures& pictures = services_.pictures;
@@ -286,6 +288,7 @@ Seconds View::Finish(const absl::Status& status, const std::shared_ptr<const Dra
                   {picture.moving, picture.unsettled, picture.reduced, !picture.nv12.empty()});
   if (rig_ && rig_->moving()) pacer_.CameraMoved();
   last_picture_ = drawn;
+  last_shot_ = unfinished_->frame.config.shot;
   mailbox_ = {std::exchange(unfinished_, std::nullopt)->frame, drawn, drawn->render_time};
   rendering_ = false;
   wake_.notify_all();

@@ -118,6 +118,7 @@ class View {
 
   // For the render thread.
   std::optional<Unfinished> unfinished_;
+  std::shared_ptr<const scene::Shot> last_shot_;
   std::optional<scene::Rig> rig_;
   Instant steered_at_;
 

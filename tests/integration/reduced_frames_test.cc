@@ -129,6 +129,55 @@ TEST_F(Reduced, EditsOfASceneWithAManualClockAreExactUnderAStillCamera) {
   }
 }
 
+TEST_F(Reduced, UpdatesThatMoveNothingDoNotPutOffTheExactFrame) {
+  Load(BumpySphereGlb(50'000), 3);
+  Commit(Edit().SetScene({.clock = ClockMode::kManual}));
+  Player player = Watch({.sharpen = false});
+  for (const bool with_shot : {false, true}) {
+    ASSERT_NO_FATAL_FAILURE(GetGoing(player));
+    EXPECT_TRUE(Eventually([&] {
+      Must(player.view().Update(with_shot ? ViewChange{ShotAt(step)} : ViewChange{}));
+      return !Must(player.Next()).packet().reduced;
+    }));
+  }
+}
+
+TEST_F(Reduced, ACutToManyTinyPartsDoesNotDropThemAll) {
+  Load(BumpySphereGlb(50'000), 60);
+  Instances specks;
+  for (int i = 0; i < 12'000; ++i) {
+    const glm::vec2 at = glm::fract(static_cast<float>(i) * glm::vec2(0.7548777, 0.5698403));
+    specks.positions.insert(specks.positions.end(), {950 + 100 * at.x, 60 * at.y - 30, 0});
+  }
+  Commit(Edit()
+             .SetMaterial("white", {.unlit = true})
+             .SetNode("specks",
+                      {.mesh = Mesh{Box{{0.25, 0.25, 0.25}}, "white"}, .instances = specks}));
+  Player player = Watch({.codecs = {Codec::kJpeg}, .sharpen = false});
+  ASSERT_NO_FATAL_FAILURE(GetGoing(player));
+  for (int i = 0; i < 4; ++i) {
+    const Shot shot{480, 270,
+                    FreeCamera{.position = {1000 + i, 0, 100}, .look_at = {1000 + i, 0, 0}}};
+    const uint64_t input = Must(player.view().Update({.shot = shot}));
+    Frame frame = Must(player.Next());
+    while (frame.packet().input_sequence < input) frame = Must(player.Next());
+    EXPECT_GE(DecibelsBetween(frame.ToImage(), Render(shot)), 27.5) << i;
+  }
+}
+
+TEST_F(Reduced, ARealtimeSceneThatCannotKeepUpGetsThemUntilItStops) {
+  Load(BumpySphereGlb(50'000), 3);
+  Must(scene.Apply(Must(
+      SceneFile::Parse(R"({"nodes": {"model": {"spin": {"degreesPerSecond": 30}}}})", "spin"))));
+  Player player = Watch({.sharpen = false});
+  EXPECT_TRUE(Eventually([&] { return Must(player.Next()).packet().reduced; }));
+  const Position stopped = Commit(Edit().SetScene({.clock = ClockMode::kManual}));
+  if (Must(player.WaitFor(stopped)).packet().reduced) {
+    EXPECT_FALSE(Must(player.Next()).packet().reduced);
+  }
+  EXPECT_TRUE(GoesQuiet(player));
+}
+
 TEST_F(Reduced, APickOnAReducedFrameIsExact) {
   Load(BumpySphereGlb(50'000), 3);
   Player player = Watch({});

@@ -23,6 +23,14 @@ TEST(LevelTimes, TakesTheFinestLevelThatMeetsTheBudget) {
   EXPECT_EQ(times.LevelFor(Seconds(1), kCoarsestLevel), 0);
 }
 
+TEST(LevelTimes, TriesLevelsAgainOnceItForgetsThatTheyGainedNothing) {
+  LevelTimes times;
+  for (int level = 0; level <= kCoarsestLevel; ++level) times.Note(level, Seconds(1));
+  EXPECT_EQ(times.LevelFor(Seconds(0.1), kCoarsestLevel), 0);
+  times.ForgetReduced();
+  EXPECT_GT(times.LevelFor(Seconds(0.1), kCoarsestLevel), 0);
+}
+
 TEST(RedrawCosts, GivesUpPartialRedrawsWhereTheyMeasureSlowerButTriesAgain) {
   const RedrawCosts::Work work{.passes = 2, .share = 0.1};
   for (const auto& [partial, wanted] : {std::pair{0.002, 32}, {0.02, 2}}) {

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "server/render/failed_renderer.h"
 #include "server/render/filament/shader_package.h"
 #include "server/stream/view.h"
 #include "tests/support/eventually.h"
@@ -18,6 +19,7 @@ struct FakeDevice {
   std::atomic<int> drawn = INT_MAX;
   // How many of the next pictures fail.
   std::atomic<int> failures = 0;
+  std::atomic<bool> gone = false;
   std::function<void()> on_ready;
 };
 
@@ -43,12 +45,11 @@ class FakePicture final : public render::PendingPicture {
   const int number_ = ++device_.submitted;
 };
 
-class FakeRenderer final : public render::Renderer {
+class FakeRenderer final : public render::FailedRenderer {
  public:
-  explicit FakeRenderer(FakeDevice& device) : device_(device) {}
+  explicit FakeRenderer(FakeDevice& device)
+      : FailedRenderer(absl::UnimplementedError("it only draws")), device_(device) {}
 
-  const render::DeviceInfo& device() const override { return info_; }
-  bool gpu_path() const override { return false; }
   absl::Status status() override { return status_; }
   absl::StatusOr<render::PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
                                             const render::RenderOptions& /*options*/) override {
@@ -58,23 +59,9 @@ class FakeRenderer final : public render::Renderer {
                         .viewpoints = {{}},
                         .color = {shot->size, std::vector<uint8_t>(shot->size.pixels() * 4)}});
   }
-  absl::StatusOr<std::optional<render::PickResult>> Pick(
-      const SceneRef& /*scene*/, const ShotRef& /*shot*/, std::optional<uint64_t> /*moment*/,
-      std::span<const scene::Sightline> /*lines*/) override {
-    return std::nullopt;
-  }
-  std::pair<scene::Position, assets::Bounds> Measure(const SceneRef& /*scene*/,
-                                                     const ShotRef& /*shot*/,
-                                                     const std::string& /*node*/) override {
-    return {};
-  }
-  void Synchronize(const SceneRef& /*scene*/, const ShotRef& /*shot*/) override {}
-  void Trim() override {}
-  render::RendererStats stats() const override { return {}; }
 
  private:
   FakeDevice& device_;
-  render::DeviceInfo info_;
   absl::Status status_;
 };
 
@@ -105,7 +92,8 @@ class RenderThreadTest : public LocalSceneTest {
   telemetry::Timings timings;
   const std::shared_ptr<const scene::Shot> shot = Compile({8, 8});
   const std::unique_ptr<stream::RenderThread> thread = Must(stream::RenderThread::Start(
-      [this](std::function<void()> on_ready) {
+      [this](std::function<void()> on_ready) -> absl::StatusOr<std::unique_ptr<render::Renderer>> {
+        if (device.gone) return absl::UnavailableError("there is no device");
         device.on_ready = std::move(on_ready);
         return std::make_unique<FakeRenderer>(device);
       },
@@ -133,6 +121,14 @@ TEST_F(RenderThreadTest, AFailedStillIsDrawnOnceMoreByANewRendererAndIsThenAnErr
   EXPECT_FAILS(Draw(), "RENDER_FAILED", "reset");
   EXPECT_NE(Must(Draw()), nullptr);
   EXPECT_EQ(thread->restarts(), 3);
+}
+
+TEST_F(RenderThreadTest, GivesErrorsWhileTheDeviceIsGoneAndDrawsWhenItIsBack) {
+  device.failures = 1;
+  device.gone = true;
+  for (int i = 0; i < 2; ++i) EXPECT_FAILS(Draw(), "RENDER_FAILED", "reset");
+  device.gone = false;
+  EXPECT_NE(Must(Draw()), nullptr);
 }
 
 TEST_F(RenderThreadTest, AViewNeverSendsAFailedFrame) {

@@ -293,6 +293,7 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   findings_.draws += plan->draws.size();
   findings_.items += plan->items;
   findings_.simplifiable += plan->simplifiable;
+  findings_.dropped_share += plan->dropped_share;
   const uint64_t tick = resident_.replica().position().tick;
   findings_.moving |=
       scene::ShakesOrFadesAfter(viewpoint, tick) || AnyEffect(post, &assets::ShaderCode::animated);

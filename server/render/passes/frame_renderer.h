@@ -40,6 +40,7 @@ class FrameRenderer {
     size_t draws = 0;
     size_t items = 0;
     uint64_t simplifiable = 0;
+    double dropped_share = 0;
   };
 
   // With `wants_lods`, levels of detail are built even if this frame is exact.
