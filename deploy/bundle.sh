@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packs the built server, command line, benchmark and picture tests with their libraries. Use it
-# through ./run bundle.
+# through ./run bundle. With --unpacked it only fills the folder.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -79,6 +79,7 @@ cp --recursive --parents client-sdk/examples/scenes "$folder/share"
   dpkg-query --show --showformat '${Package} ${Version}\n' "$package"
 done > "$folder/licenses/versions.txt"
 
+[[ ${1:-} != --unpacked ]] || exit 0
 filters=(--lzma2=preset=9e)
 [[ $(uname -m) == x86_64 ]] && filters=(--x86 "${filters[@]}")
 tar --create --sort=name --owner=0 --group=0 --directory build/bundle "$name" |

@@ -26,7 +26,8 @@ tests=("$bin/scenecast-integration-tests" --gtest_brief=1)
 pictures='Picture.*:Lights.*:Shadowed.*:Blending.*:Decals.*:Fogged.*:Skies.*:Reduced.*:FramePath.*'
 
 step "The device and its materials" 45 "$bin/scenecast-server" --check
-step "Pictures" 160 "${tests[@]}" "--gtest_filter=$pictures"
+step "Pictures, on the GPU's path" 160 \
+  env SCENECAST_FRAME_PATH=gpu "${tests[@]}" "--gtest_filter=$pictures"
 step "Encoders" 30 "${tests[@]}" '--gtest_filter=Encoders.*:Encoding.*'
 step "The pipeline" 45 "$bin/scenecast-bench" pipeline --frames 60
 step "Heavy models" 130 "$bin/scenecast-bench" orbit --frames 24
