@@ -102,6 +102,7 @@ std::vector<Part> BuildingParts(int storeys) {
   return parts;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only running out of memory would throw.
 class GlbWriter {
  public:
   using Json = nlohmann::json;
