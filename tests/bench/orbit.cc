@@ -28,6 +28,7 @@ struct Subject {
 std::vector<Subject> Subjects(double size) {
   const auto building = [=] { return test::BuildingGlb(static_cast<int>(std::ceil(10 * size))); };
   std::vector<glm::dvec3> estate;
+  estate.reserve(10);
   for (int i = 0; i < 10; ++i) estate.emplace_back(50 * (i % 5) - 100, 0, i < 5 ? -25 : 25);
   return {
       {"building", kRoundBuilding, building},

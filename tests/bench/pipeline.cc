@@ -80,6 +80,7 @@ absl::StatusOr<double> ServedFrameRate(const RemoteScene& scene, const PipelineO
     ASSIGN_OR_RETURN(View view, OpenExact(scene, Orbit{12, 5 + 0.1 * i}.ShotAt(0)));
     RETURN_IF_ERROR(views.emplace_back(std::move(view)).Next().status());
   }
+  counts.reserve(options.views);
   const Instant start = SteadyNow();
   for (int i = 0; i < options.views; ++i) {
     counts.push_back(std::async(std::launch::async, [&, i]() -> absl::StatusOr<int> {
