@@ -16,10 +16,13 @@ add_subdirectory(batch)
 add_subdirectory(overlay)
 add_subdirectory(render)
 add_subdirectory(encode)
+add_subdirectory(ipc)
+add_subdirectory(worker)
+add_subdirectory(scheduler)
 add_subdirectory(stream)
 add_subdirectory(fleet)
 add_subdirectory(rpc)
 
 scenecast_program(scenecast-server
   SOURCES main.cc
-  PRIVATE scenecast_rpc scenecast_aligned_allocation CLI11::CLI11)
+  PRIVATE scenecast_rpc scenecast_worker  scenecast_aligned_allocation CLI11::CLI11)

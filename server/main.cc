@@ -4,14 +4,18 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "server/fleet/migration.h"
+#include "server/ipc/channel.h"
 #include "server/render/filament/stdout_guard.h"
 #include "server/render/shader_trial.h"
 #include "server/rpc/self_check.h"
 #include "server/rpc/server.h"
 #include "server/telemetry/log.h"
+#include "server/worker/worker.h"
 
 namespace scenecast {
 namespace {
@@ -37,10 +41,14 @@ CLI::Option* AddText(CLI::App& app, const char* flag, std::string& value, const 
 
 void AddStoreFlags(CLI::App& app, rpc::ServerOptions& options, bool& copy) {
   CLI::Option* data = AddText(app, "--data-dir", options.data_dir, "DIR",
-                              "Keep scenes and assets here; default in memory only");
+                              "Keep scenes and assets here; default $XDG_DATA_HOME/scenecast/PORT");
   CLI::Option* store =
       AddText(app, "--store", options.store, "URL", "Join the fleet on this postgresql:// database")
           ->envname("SCENECAST_STORE");
+  app.add_flag("--in-memory", options.in_memory,
+               "Keep nothing on disk, so that scenes end with the server")
+      ->excludes(data)
+      ->excludes(store);
   app.add_flag("--copy", copy, "Copy the scenes of --data-dir into --store, and exit")
       ->needs(data)
       ->needs(store);
@@ -120,8 +128,9 @@ void StopWithStdin() {
 
 void AddRenderFlags(CLI::App& app, rpc::ServerOptions& options) {
   app.add_option("--device", options.device,
-                 "What renders: auto, gpu, software or an EGL device's number")
-      ->check((CLI::IsMember({"auto", "gpu", "software"}) | CLI::Range(0, 63)).description(""));
+                 "What renders: auto, gpu, software, all GPUs, or an EGL device's number")
+      ->check(
+          (CLI::IsMember({"auto", "gpu", "software", "all"}) | CLI::Range(0, 63)).description(""));
   app.add_option("--encoder", options.encoder,
                  "What encodes video: auto, nvenc, vaapi, x264 or software")
       ->check(CLI::IsMember({"auto", "nvenc", "vaapi", "x264", "software"}).description(""));
@@ -141,7 +150,20 @@ void AddRenderFlags(CLI::App& app, rpc::ServerOptions& options) {
       "Draw all of each frame, not only what changed");
 }
 
+// Under ulimit -v, the address space that threads set aside would run out long before the memory.
+void SaveAddressSpace() {
+  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY) return;
+  mallopt(M_ARENA_MAX, 2);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 2 << 20);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 int Main(int argc, char** argv) {
+  SaveAddressSpace();
+  if (argc == 2 && std::string_view(argv[1]) == ipc::kWorkerFlag) worker::RunWorker();
   if (argc == 3 && std::string_view(argv[1]) == render::kShaderTrialFlag)
     return render::RunShaderTrial(argv[2], render::TakeStdout());
   rpc::ServerOptions options;

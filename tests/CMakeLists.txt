@@ -3,7 +3,7 @@ scenecast_library(scenecast_processes
   PUBLIC scenecast_test_server Threads::Threads)
 
 scenecast_library(scenecast_samples
-  SOURCES support/heavy_models.cc support/samples.cc
+  SOURCES support/heavy_loads.cc support/heavy_models.cc support/samples.cc
   PUBLIC glm::glm
   PRIVATE scenecast::client scenecast_image nlohmann_json::nlohmann_json)
 target_compile_definitions(scenecast_samples PRIVATE SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -17,17 +17,18 @@ scenecast_library(scenecast_local_fleet
   PUBLIC scenecast_processes scenecast_samples)
 
 scenecast_library(scenecast_fuzzing
-  SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/random_message.cc
-  PUBLIC scenecast_batch scenecast_encode scenecast::client)
+  SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/random_message.cc fuzz/worker_copy.cc
+  PUBLIC scenecast_ipc scenecast_render scenecast_batch scenecast_encode scenecast::client)
 if(SCENECAST_SANITIZE STREQUAL "fuzz")
-  foreach(input asset commit scene_file sps)
+  foreach(input asset commit scene_file shader sps)
     scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
     target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
   endforeach()
 else()
   # So that they are compiled and linted with the rest.
   add_library(scenecast_fuzzers OBJECT
-    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc fuzz/sps_fuzzer.cc)
+    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc fuzz/shader_fuzzer.cc
+    fuzz/sps_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
   set_target_properties(scenecast_fuzzers PROPERTIES UNITY_BUILD OFF)
 endif()
@@ -47,7 +48,7 @@ scenecast_program(scenecast-bench
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
-          bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc
+          bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/neighbours.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
@@ -73,8 +74,8 @@ scenecast_library(scenecast_test_support
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
 scenecast_program(scenecast-unit-tests
-  SOURCES ${unit_tests}
-  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_viewer
+  SOURCES ${unit_tests} support/unit_main.cc
+  PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_worker scenecast_viewer
           scenecast_plain_particles scenecast_access scenecast_fuzzing ${SCENECAST_DRACO}
           meshoptimizer::meshoptimizer scenecast_postgres)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
@@ -86,7 +87,7 @@ scenecast_program(scenecast-kit-subjects
 
 file(GLOB integration_tests CONFIGURE_DEPENDS integration/*_test.cc)
 scenecast_program(scenecast-integration-tests
-  SOURCES ${integration_tests}
+  SOURCES ${integration_tests} fuzz/random_message.cc
   PRIVATE scenecast_test_support scenecast_service scenecast_fleet_service scenecast_viewer
           nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-integration-tests

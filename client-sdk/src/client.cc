@@ -77,7 +77,7 @@ absl::Status CheckHealth(const Transport& transport, Deadline deadline) {
   RETURN_IF_ERROR(transport.StatusOf(status, *context));
   if (answer.value() == kServing) return absl::OkStatus();
   return absl::UnavailableError("the server at " + transport.options().address +
-                                " is stopping, or is stuck on a frame; see its log");
+                                " is stopping, cannot render or cannot store; see its log");
 }
 
 }  // namespace

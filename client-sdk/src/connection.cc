@@ -3,6 +3,7 @@
 #include "client-sdk/src/commit_pieces.h"
 #include "conversions.h"
 #include "wire/errors.h"
+#include "wire/fragments.h"
 
 namespace scenecast {
 namespace {
@@ -131,7 +132,7 @@ absl::Status Connection::Read(const v1::NodeFilter& filter,
   RETURN_IF_ERROR(CheckText(request));
   const auto context = transport_->NewContext(scene_, transport_->DeadlineAfter());
   const auto reader = transport_->stub().ReadScene(context.get(), request);
-  for (v1::ReadSceneResponse piece; reader->Read(&piece);) take(piece);
+  for (v1::ReadSceneResponse piece; wire::ReadWhole(*reader, piece);) take(piece);
   return transport_->StatusOf(reader->Finish(), *context);
 }
 

@@ -110,9 +110,10 @@ absl::Status Transport::StatusOf(const grpc::Status& status,
   } else if (status.error_code() == grpc::DEADLINE_EXCEEDED) {
     error.set_message(fmt::format("the server at {} did not answer in time", options_.address));
   } else if (status.error_code() == grpc::RESOURCE_EXHAUSTED) {
-    // gRPC itself refuses a message that is too large.
+    // A stream that is ended from outside has no trailers, nor has gRPC's own refusal of a message.
     error.set_reason(v1::REASON_LIMIT_EXCEEDED);
-    error.set_message(status.error_message() + "; that is the limit max_message_bytes");
+    if (status.error_message().find("larger than max") != std::string::npos)
+      error.set_message(status.error_message() + "; that is the limit max_message_bytes");
   }
   return wire::FromError(error);
 }

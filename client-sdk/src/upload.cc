@@ -143,11 +143,11 @@ absl::StatusOr<Asset> RemoteScene::UploadFile(const std::filesystem::path& path,
 absl::StatusOr<CommitResponse> RemoteScene::Apply(const SceneFile& file,
                                                   const ApplyOptions& options) const {
   RETURN_IF_ERROR(UploadFiles(*connection_, file.contents().files, options.progress));
-  Edit edit;
-  if (options.replace) edit.ClearScene();
-  edit.SetScene(file.scene());
-  absl::StatusOr<CommitResponse> answer = Commit(edit);
-  if (!answer.ok()) return file.contents().Locate(answer.status(), edit);
+  v1::CommitRequest request;
+  if (options.replace) request.add_operations()->mutable_clear_scene();
+  file.contents().AddOperations(request);
+  absl::StatusOr<CommitResponse> answer = connection_->Commit(request);
+  if (!answer.ok()) return file.contents().Locate(answer.status(), request);
   return answer;
 }
 

@@ -7,6 +7,7 @@
 #include "client-sdk/src/connection.h"
 #include "conversions.h"
 #include "wire/changes.h"
+#include "wire/fragments.h"
 
 namespace scenecast {
 namespace {
@@ -80,7 +81,7 @@ class Follower {
     lock.unlock();
     const auto reader = transport_->stub().Watch(context_.get(), request_);
     v1::WatchEvent event;
-    for (v1::WatchEvent piece; reader->Read(&piece);) {
+    for (v1::WatchEvent piece; wire::ReadWhole(*reader, piece);) {
       backoff.Reset();
       const bool more = piece.more();
       for (v1::Change& change : *piece.mutable_changes()) event.add_changes()->Swap(&change);

@@ -5,6 +5,7 @@
 #include "server/assets/color_lut.h"
 #include "server/assets/gltf/import.h"
 #include "server/assets/obj/import.h"
+#include "server/limits/call_scope.h"
 #include "wire/errors.h"
 #include "wire/obj_text.h"
 
@@ -15,6 +16,7 @@ thread_local int accepted_scopes = 0;
 
 // Whatever a decoder objects to, a client hears that the asset is invalid, unless it hit a limit.
 absl::Status AsInvalidAsset(const absl::Status& status) {
+  RETURN_IF_ERROR(CheckCancelled());
   if (absl::IsResourceExhausted(status) || absl::IsNotFound(status) || absl::IsUnavailable(status))
     return status;
   return wire::Error(v1::REASON_INVALID_ASSET, std::string(status.message()));
@@ -27,7 +29,10 @@ absl::StatusOr<std::shared_ptr<const void>> AssetCache::FindOrMakeAny(const std:
   std::unique_lock lock(mutex_);
   if (auto found = entries_[key].lock()) return found;
   lock.unlock();
+  RETURN_IF_ERROR(CheckCancelled());
   ASSIGN_OR_RETURN(std::shared_ptr<const void> made, make());
+  // A decoder that is cancelled may leave its loops early, with no error.
+  RETURN_IF_ERROR(CheckCancelled());
   lock.lock();
   // Another thread may have made it meanwhile.
   std::weak_ptr<const void>& entry = entries_[key];
@@ -42,6 +47,13 @@ absl::StatusOr<store::BlobRef> AssetCache::FindBlob(const std::string& field,
   ASSIGN_OR_RETURN(store::BlobRef blob, blobs_.Find(digest));
   if (blob == nullptr) return store::MissingAsset(field, digest);
   return blob;
+}
+
+absl::Status AssetCache::Hold(const std::string& field, const std::string& digest,
+                              LoadedAsset& loaded) {
+  if (uploads_ == Uploads::kDropped) return absl::OkStatus();
+  ASSIGN_OR_RETURN(loaded.blobs.emplace_back(), FindBlob(field, digest));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ImageRef> AssetCache::DecodeImage(std::string_view file) {
@@ -62,10 +74,14 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadLone(const v1::Asset& asset, const s
   if (!asset.files().empty()) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "files", "is set; only a model names files");
   }
-  ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
-  auto made = FindOrMake<T>(kind + " " + blob->digest, [&] { return import(blob); });
+  LoadedAsset loaded;
+  RETURN_IF_ERROR(Hold("sha256", asset.sha256(), loaded));
+  auto made =
+      FindOrMake<T>(kind + " " + asset.sha256(), [&]() -> absl::StatusOr<std::shared_ptr<const T>> {
+        ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
+        return import(blob);
+      });
   if (!made.ok()) return AsInvalidAsset(made.status());
-  LoadedAsset loaded{.blobs = {blob}};
   loaded.*member = *std::move(made);
   return loaded;
 }
@@ -125,21 +141,24 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadFont(const v1::Asset& asset) {
 }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
-  ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
-  LoadedAsset loaded{.blobs = {blob}};
-  ModelSource source{.bytes = blob->bytes};
-  std::string key = "model " + blob->digest;
+  LoadedAsset loaded;
+  RETURN_IF_ERROR(Hold("sha256", asset.sha256(), loaded));
+  std::string key = "model " + asset.sha256();
   for (const auto& [uri, digest] : std::map(asset.files().begin(), asset.files().end())) {
-    ASSIGN_OR_RETURN(const store::BlobRef file,
-                     FindBlob(fmt::format("files[{}]", wire::Quoted(uri)), digest));
-    loaded.blobs.push_back(file);
-    source.files[uri] = file->bytes;
+    RETURN_IF_ERROR(Hold(fmt::format("files[{}]", wire::Quoted(uri)), digest, loaded));
     key += fmt::format(" {} {} {}", digest, uri.size(), uri);
   }
   const auto decode_image = [this](std::string_view file) {
     return FindOrMake<Image>("image " + wire::DigestOf(file), [&] { return DecodeImage(file); });
   };
-  auto model = FindOrMake<Model>(key, [&] {
+  auto model = FindOrMake<Model>(key, [&]() -> absl::StatusOr<std::shared_ptr<const Model>> {
+    ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
+    ModelSource source{.bytes = blob->bytes};
+    std::vector<store::BlobRef> files;
+    for (const auto& [uri, digest] : asset.files()) {
+      ASSIGN_OR_RETURN(files.emplace_back(), FindBlob("files", digest));
+      source.files[uri] = files.back()->bytes;
+    }
     return (wire::IsObj(source.bytes) ? ImportObj : ImportGltf)(
         source, {.limits = limits_, .memory = memory_, .decode_image = decode_image});
   });

@@ -29,8 +29,11 @@ struct LoadedAsset {
 // Thread-safe. Decoding runs on the caller's thread and holds no lock.
 class AssetCache {
  public:
-  AssetCache(const Limits& limits, MemoryBudget& memory, store::BlobStore& blobs)
-      : limits_(limits), memory_(memory), blobs_(blobs) {}
+  // A render worker stores nothing, so it reads an upload only to decode it.
+  enum class Uploads { kHeld, kDropped };
+  AssetCache(const Limits& limits, MemoryBudget& memory, store::BlobStore& blobs,
+             Uploads uploads = Uploads::kHeld)
+      : limits_(limits), memory_(memory), blobs_(blobs), uploads_(uploads) {}
 
   // ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
@@ -78,6 +81,8 @@ class AssetCache {
   absl::StatusOr<std::shared_ptr<const void>> FindOrMakeAny(const std::string& key,
                                                             const Factory& make);
   absl::StatusOr<store::BlobRef> FindBlob(const std::string& field, const std::string& digest);
+  // Adds the upload to those that `loaded` holds, if this cache holds any.
+  absl::Status Hold(const std::string& field, const std::string& digest, LoadedAsset& loaded);
   // `import` makes a `member` of the blob, unless one of that `kind` is in use.
   template <typename T, typename Import>
   absl::StatusOr<LoadedAsset> LoadLone(const v1::Asset& asset, const std::string& kind,
@@ -88,6 +93,7 @@ class AssetCache {
   const Limits& limits_;
   MemoryBudget& memory_;
   store::BlobStore& blobs_;
+  const Uploads uploads_;
   ShaderCheck check_shader_;
   std::mutex mutex_;
   absl::flat_hash_map<std::string, std::weak_ptr<const void>> entries_;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "server/assets/vertex_frames.h"
+#include "server/limits/call_scope.h"
 #include "wire/errors.h"
 
 namespace scenecast::assets {
@@ -137,6 +138,7 @@ absl::Status Complete(Geometry& geometry, bool flat) {
   }
   if (geometry.width == 0) geometry.width = geometry.topology == Topology::kPoints ? 3 : 1;
   geometry.own_tangents = !geometry.tangents.empty();
+  RETURN_IF_ERROR(CheckCancelled());
   CompleteFrames(geometry);
   NormalizeWeights(geometry);
   for (const uint32_t index : geometry.indices) geometry.bounds.Add(geometry.positions[index]);

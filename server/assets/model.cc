@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
+#include "server/limits/call_scope.h"
 #include "wire/errors.h"
 
 namespace scenecast::assets {
@@ -81,6 +82,7 @@ Model ModelOf(GeometryRef geometry) {
 }
 
 absl::StatusOr<MemoryBudget::Lease> GeometryTally::Reserve(const GeometrySize& size) {
+  RETURN_IF_ERROR(CheckCancelled());
   triangles_ += size.indices / 3;
   RETURN_IF_ERROR(
       CheckLimit(limits_, &Limits::max_triangles, triangles_, "triangles in the model"));

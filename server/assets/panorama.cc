@@ -5,6 +5,7 @@
 #include "server/assets/backdrop.h"
 #include "server/assets/cube_map.h"
 #include "server/assets/light_rows.h"
+#include "server/limits/call_scope.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::assets {
@@ -43,7 +44,8 @@ struct Cube {
   template <typename Texel>
   static Cube Of(size_t side, const Texel& texel) {
     Cube cube{side, std::vector<glm::vec3>(6 * side * side)};
-    for (size_t i = 0; i < cube.texels.size(); ++i) cube.texels[i] = texel(CubeDirection(i, side));
+    for (size_t i = 0; i < cube.texels.size() && (i % side != 0 || CheckCancelled().ok()); ++i)
+      cube.texels[i] = texel(CubeDirection(i, side));
     return cube;
   }
 

@@ -9,54 +9,14 @@
 #include <absl/strings/strip.h>
 
 #include "server/assets/line_ends.h"
+#include "server/assets/loop_budget.h"
+#include "server/assets/shader_tokens.h"
 #include "server/assets/srgb.h"
+#include "wire/digest.h"
 #include "wire/errors.h"
 
 namespace scenecast::assets {
 namespace {
-
-struct Token {
-  std::string_view text;
-  size_t line = 0;
-};
-
-absl::Status At(size_t line, const std::string& problem) {
-  return absl::InvalidArgumentError(fmt::format("line {}: {}", line, problem));
-}
-
-void Blank(std::string& text, size_t first, size_t end) {
-  for (; first < end; ++first) text[first] = text[first] == '\n' ? '\n' : ' ';
-}
-
-bool IsInWord(char c) { return absl::ascii_isalnum(c) || c == '_'; }
-
-// It blanks the comments too. A number comes apart at its point, which does no harm.
-absl::StatusOr<std::vector<Token>> Tokenize(std::string& text) {
-  if (text.starts_with("\xef\xbb\xbf")) Blank(text, 0, 3);
-  std::vector<Token> tokens;
-  size_t line = 1;
-  for (size_t i = 0; i < text.size();) {
-    if (text.compare(i, 2, "//") == 0) Blank(text, i, std::min(text.find('\n', i), text.size()));
-    if (text.compare(i, 2, "/*") == 0) {
-      const size_t end = text.find("*/", i + 2);
-      if (end == std::string::npos) return At(line, "this comment never ends");
-      Blank(text, i, end + 2);
-    }
-    const size_t first = i++;
-    const char c = text[first];
-    line += c == '\n' ? 1 : 0;
-    if (absl::ascii_isspace(c)) {
-      Blank(text, first, i);
-      continue;
-    }
-    if (c == '#') return At(line, "a shader has no preprocessor; use const in place of #define");
-    if (!absl::ascii_isgraph(c) || c == '\\' || c == '"')
-      return At(line, "outside comments, a shader has only the characters of GLSL");
-    while (IsInWord(c) && i < text.size() && IsInWord(text[i])) ++i;
-    tokens.push_back({std::string_view(text).substr(first, i - first), line});
-  }
-  return tokens;
-}
 
 // How each type is read from a vec4.
 const std::map<std::string, std::string, std::less<>>& Readings() {
@@ -93,7 +53,7 @@ absl::Status CheckHook(const Token& name, std::span<const Token> head) {
   if (hook == std::end(kHooks)) return absl::OkStatus();
   std::string wanted = fmt::format("{} {}({})", hook->result, hook->name, hook->arguments);
   if (SignatureOf(*Tokenize(wanted)) == SignatureOf(head)) return absl::OkStatus();
-  return At(name.line, "this hook must be declared as " + wanted);
+  return ErrorAtLine(name.line, "this hook must be declared as " + wanted);
 }
 
 absl::Status CheckNewName(const Token& name) {
@@ -101,7 +61,7 @@ absl::Status CheckNewName(const Token& name) {
                                                     "material",   "noise", "parameter", "saturate",
                                                     "sceneDepth", "shade", "time"};
   return kTaken.contains(name.text)
-             ? At(name.line, wire::Quoted(name.text) + " is built in; choose another name")
+             ? ErrorAtLine(name.line, wire::Quoted(name.text) + " is built in; choose another name")
              : absl::OkStatus();
 }
 
@@ -146,12 +106,13 @@ class ShaderReader {
       const std::string_view word = tokens[i].text;
       RETURN_IF_ERROR(NoteWord(tokens[i], i == first));
       depth += (word == "{" ? 1 : 0) - (word == "}" ? 1 : 0);
-      if (depth < 0) return At(tokens[i].line, "this } closes nothing");
+      if (depth < 0) return ErrorAtLine(tokens[i].line, "this } closes nothing");
       if (depth > 0 || (word != ";" && word != "}")) continue;
       RETURN_IF_ERROR(ReadStatement(std::span(tokens).subspan(first, i + 1 - first)));
       first = i + 1;
     }
-    if (first < tokens.size()) return At(tokens[first].line, "what starts here lacks a } or a ;");
+    if (first < tokens.size())
+      return ErrorAtLine(tokens[first].line, "what starts here lacks a } or a ;");
     return Finish();
   }
 
@@ -159,9 +120,10 @@ class ShaderReader {
   absl::Status NoteWord(const Token& token, bool starts_statement) {
     const std::string_view word = token.text;
     // The tables behind these hold what other scenes show.
-    if (word.starts_with("materialParams") || word.starts_with("light_") || word == "layout" ||
+    if (word.starts_with("materialParams") || word.starts_with("light_") ||
+        word.starts_with("scenecast_") || word == "layout" ||
         (word == "uniform" && !starts_statement))
-      return At(token.line, wire::Quoted(word) + " is reserved here");
+      return ErrorAtLine(token.line, wire::Quoted(word) + " is reserved here");
     if (!code_.words.emplace(word, token.line).second) repeated_.emplace(word);
     code_.animated = code_.animated || word == "time" || word == "cycle";
     code_.reads_depth = code_.reads_depth || word == "sceneDepth";
@@ -177,13 +139,13 @@ class ShaderReader {
     for (const Token& token : std::span(tokens.begin(), open)) {
       if (token.text == "in" || token.text == "out" || token.text == "varying" ||
           token.text == "attribute")
-        return At(
+        return ErrorAtLine(
             token.line,
             "a shader has no inputs or outputs of its own; `data` goes from vertices to pixels");
     }
     if (open->text != "(") return absl::OkStatus();
     if (tokens.back().text == ";")
-      return At(tokens[0].line, "a function needs its body; define it before it is used");
+      return ErrorAtLine(tokens[0].line, "a function needs its body; define it before it is used");
     functions_.emplace(open[-1].text);
     return CheckHook(open[-1], tokens);
   }
@@ -191,17 +153,19 @@ class ShaderReader {
   absl::Status ReadParameter(std::span<const Token> tokens) {
     const size_t line = tokens[0].line;
     if (tokens.size() < 4 || !Readings().contains(tokens[1].text))
-      return At(line, "a uniform is a float, an int, a bool, a vec2, a vec3, a vec4 or a color");
+      return ErrorAtLine(line,
+                         "a uniform is a float, an int, a bool, a vec2, a vec3, a vec4 or a color");
     if (code_.parameters.size() == ShaderCode::kMostParameters)
-      return At(line, fmt::format("a shader has at most {} uniforms", ShaderCode::kMostParameters));
+      return ErrorAtLine(
+          line, fmt::format("a shader has at most {} uniforms", ShaderCode::kMostParameters));
     RETURN_IF_ERROR(CheckNewName(tokens[2]));
     ShaderCode::Parameter parameter{std::string(tokens[2].text), std::string(tokens[1].text)};
     const bool color = parameter.type == "color";
     if (color) parameter.value.a = 1;
     if (tokens.size() > 4 &&
         (tokens[3].text != "=" || !ReadDefault(tokens.subspan(4, tokens.size() - 5), parameter)))
-      return At(line, fmt::format("{} may be followed only by = and a {} of plain numbers",
-                                  wire::Quoted(parameter.name), parameter.type));
+      return ErrorAtLine(line, fmt::format("{} may be followed only by = and a {} of plain numbers",
+                                           wire::Quoted(parameter.name), parameter.type));
     // It becomes a plain variable.
     const auto offset = [&](const Token& token) { return token.text.data() - text_.data(); };
     if (color) text_.replace(offset(tokens[1]), 5, "vec4 ");
@@ -219,8 +183,8 @@ class ShaderReader {
             !functions_.contains(std::string(hook.name)) &&
             absl::AsciiStrToLower(name.substr(0, 6)) ==
                 absl::AsciiStrToLower(std::string(hook.name.substr(0, 6))))
-          return At(code_.words.at(name),
-                    fmt::format("nothing calls {}; did you mean {}?", name, hook.name));
+          return ErrorAtLine(code_.words.at(name),
+                             fmt::format("nothing calls {}; did you mean {}?", name, hook.name));
       }
     }
     return absl::OkStatus();
@@ -266,8 +230,15 @@ int ShaderCode::Parameter::numbers() const {
   return type == "float" || type == "int" ? 1 : 0;
 }
 
-absl::StatusOr<ShaderCode> ReadShader(std::string_view text) {
+absl::StatusOr<ShaderCode> ReadOwnShader(std::string_view text) {
   return ShaderReader(WithLineFeeds(text)).Read();
+}
+
+absl::StatusOr<ShaderCode> ReadShader(std::string_view text) {
+  ASSIGN_OR_RETURN(ShaderCode code, ReadOwnShader(text));
+  code.id = std::max<uint32_t>(1, std::stoul(wire::DigestOf(text).substr(0, 8), nullptr, 16));
+  RETURN_IF_ERROR(BoundLoops(code));
+  return code;
 }
 
 }  // namespace scenecast::assets

@@ -37,6 +37,10 @@ struct ShaderCode : std::enable_shared_from_this<ShaderCode> {
   std::vector<Parameter> parameters;
   bool animated = false;
   bool reads_depth = false;
+  // The first eight digits of its digest.
+  uint32_t id = 0;
+  // As loop_budget.h leaves it.
+  bool counts_loops = false;
 };
 
 using ShaderCodeRef = std::shared_ptr<const ShaderCode>;
@@ -51,5 +55,8 @@ struct ShaderUse {
 
 // It checks all that needs no compiler. An error names the line.
 absl::StatusOr<ShaderCode> ReadShader(std::string_view text);
+
+// For one of ours, whose loops need no budget.
+absl::StatusOr<ShaderCode> ReadOwnShader(std::string_view text);
 
 }  // namespace scenecast::assets

@@ -143,6 +143,8 @@ void Fleet::DropFollowers(bool all) {
 
 void Fleet::Sweep() {
   tenancy_.Sweep();
+  const std::unique_lock collecting(collecting_mutex_, std::try_to_lock);
+  if (!collecting) return;
   DropFollowers(/*all=*/false);
   const Instant now = services_.now();
   if (!membership_.established()) {

@@ -34,6 +34,7 @@ class Fleet final : public scene::Catalog {
   size_t size() const override { return tenancy_.size(); }
   // The database knows which blobs its scenes need.
   bool holds_its_blobs() const override { return true; }
+  std::vector<SceneRef> Loaded() const override { return tenancy_.Loaded(); }
   void Sweep() override;
   absl::Status CloseAll() override;
 
@@ -51,6 +52,7 @@ class Fleet final : public scene::Catalog {
   Membership membership_{store_.leases, peers_};
   Tenancy tenancy_{services_, store_.leases, membership_};
   std::atomic<uint64_t> forwarded_ = 0;
+  std::mutex collecting_mutex_;
   // For Sweep.
   Instant next_collection_;
 

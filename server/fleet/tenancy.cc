@@ -1,6 +1,7 @@
 #include "server/fleet/tenancy.h"
 
 #include "server/fleet/whereabouts.h"
+#include "server/limits/for_each_concurrently.h"
 #include "server/scene/durable/journal.h"
 #include "server/telemetry/log.h"
 #include "wire/errors.h"
@@ -44,6 +45,8 @@ absl::StatusOr<SceneRef> Tenancy::Load(const std::string& name, const scene::Vis
   ASSIGN_OR_RETURN(const uint64_t term, membership_.Term());
   if (SceneRef scene = Use(name, visitor)) return scene;
   ASSIGN_OR_RETURN(const store::Tenure tenure, Claim(name, visitor));
+  // A scene that takes longer to load than its callers wait must still open in the end.
+  const CallScope uninterrupted(NoCall());
   absl::StatusOr<SceneRef> scene = Open(name, tenure);
   if (!scene.ok()) {
     leases_.Release(tenure, {}).IgnoreError();
@@ -203,13 +206,21 @@ size_t Tenancy::size() const {
   return residents_.size();
 }
 
+std::vector<SceneRef> Tenancy::Loaded() const {
+  std::vector<SceneRef> scenes;
+  const std::lock_guard lock(mutex_);
+  scenes.reserve(residents_.size());
+  for (const auto& entry : residents_) scenes.push_back(entry.second.scene);
+  return scenes;
+}
+
 void Tenancy::Sweep() {
-  for (const std::string& name : Names()) {
+  ForEachConcurrently(Names(), [this](const std::string& name) {
     if (const SceneRef scene = Peek(name)) scene->Sweep();
-    const auto turn = names_.Lock(name);
-    Review(name);
-  }
-  if (membership_.Term().ok()) Describe();
+    if (const auto turn = names_.TryLock(name); turn != nullptr) Review(name);
+  });
+  const std::unique_lock describing(describing_mutex_, std::try_to_lock);
+  if (describing && membership_.Term().ok()) Describe();
 }
 
 void Tenancy::Review(const std::string& name) {

@@ -29,6 +29,7 @@ class Tenancy {
 
   // As in Catalog.
   size_t size() const;
+  std::vector<SceneRef> Loaded() const;
   void Sweep();
   absl::Status CloseAll();
 
@@ -73,6 +74,8 @@ class Tenancy {
   std::atomic<uint64_t> loads_ = 0;
   std::atomic<uint64_t> handovers_ = 0;
 
+  // Held while summaries are written, so that an older one cannot overtake a newer.
+  std::mutex describing_mutex_;
   // Taken before `mutex_`. A second one is only tried.
   NameLocks names_;
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 // Shared objects by key, each dropped once nothing has held or found it for a while.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -49,13 +50,13 @@ class ExpiringTable {
     absl::erase_if(entries_, [&](const auto& item) { return now - item.second.last_used > idle_; });
   }
 
-  // Drops all that nothing holds, and returns their keys.
-  std::vector<std::string> DropUnheld() {
+  // Those that nothing holds, with the one that was used longest ago first.
+  std::vector<std::string> UnheldByAge() const {
     std::vector<std::string> keys;
     for (const auto& [key, entry] : entries_) {
       if (entry.object.use_count() == 1) keys.push_back(key);
     }
-    for (const std::string& key : keys) entries_.erase(key);
+    std::ranges::sort(keys, {}, [&](const std::string& key) { return entries_.at(key).last_used; });
     return keys;
   }
 

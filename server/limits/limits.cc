@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "wire/errors.h"
@@ -61,6 +62,8 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_operations, "Operations and preconditions in a commit", kBillion),
     LIMIT(max_message_bytes, "Bytes in one message to the server", kTwoGiB),
     LIMIT(max_commit_bytes, "Bytes in all the messages of a commit", kTwoGiB),
+    LIMIT(max_transport_memory_bytes, "Bytes of messages that gRPC has yet to hand over",
+          INT64_MAX),
     LIMIT(max_step_seconds, "Seconds that one commit may step", 1'000'000),
     LIMIT(max_connections, "Connection tokens of a scene", kBillion),
     LIMIT(connection_idle_seconds, "Seconds that an unused token lasts", kBillion),
@@ -71,10 +74,15 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_asset_memory_bytes, "Bytes of uploaded and decoded assets on the server", INT64_MAX),
     LIMIT(asset_retention_seconds, "Seconds that an unused asset is kept", kBillion),
     LIMIT(max_still_side, "Pixels along a side of a still", 16384),
-    LIMIT(max_still_memory_bytes, "Bytes of the stills in progress on the server", INT64_MAX),
+    LIMIT(max_still_memory_bytes, "Estimated bytes of the stills in progress on the server",
+          INT64_MAX),
     LIMIT(max_video_side, "Pixels along a side of a view", 8192),
     LIMIT(max_shot_materials, "Material patches in a still or a view", 64),
-    LIMIT(max_frame_seconds, "Seconds for one frame, after which the health check fails", kBillion),
+    LIMIT(max_view_memory_bytes, "Estimated bytes of the open views' targets and encoders",
+          INT64_MAX),
+    LIMIT(max_frame_seconds, "Seconds for one picture, after which it fails", kBillion),
+    LIMIT(max_render_workers, "Processes that render", 1024),
+    LIMIT(max_worker_memory_bytes, "Measured bytes of all the processes that render", INT64_MAX),
     LIMIT(target_frame_microseconds, "Microseconds that a moving view's frame may take unreduced",
           kBillion),
     LIMIT(max_video_memory_bytes, "Bytes of textures, geometry and targets on the device",
@@ -123,14 +131,18 @@ constexpr LimitInfo kLimits[] = {
 
 }  // namespace
 
-uint64_t QuarterOfMemory() {
+uint64_t MemoryAllowed() {
   static const uint64_t kBytes = [] {
     uint64_t memory = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGE_SIZE);
     for (const char* path :
          {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
       if (uint64_t allowed = 0; std::ifstream(path) >> allowed) memory = std::min(memory, allowed);
     }
-    return memory / 4;
+    for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+      if (rlimit allowed{}; getrlimit(resource, &allowed) == 0)
+        memory = std::min<uint64_t>(memory, allowed.rlim_cur);
+    }
+    return memory;
   }();
   return kBytes;
 }
@@ -144,6 +156,12 @@ absl::Status CheckLimit(const Limits& limits, LimitField field, uint64_t amount,
   return wire::Error(
       v1::REASON_LIMIT_EXCEEDED,
       fmt::format("{} {} is over the limit {} of {}", amount, what, info->name, limits.*field));
+}
+
+Limits HighestLimits() {
+  Limits highest;
+  for (const LimitInfo& limit : kLimits) highest.*limit.field = limit.ceiling;
+  return highest;
 }
 
 }  // namespace scenecast

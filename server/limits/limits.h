@@ -1,6 +1,7 @@
 // The server's limits. Each is a flag, is published in ServerInfo, and is named when it is hit.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -9,8 +10,9 @@
 
 namespace scenecast {
 
-// A quarter of the memory of the machine, or of the container if that has less.
-uint64_t QuarterOfMemory();
+// The machine's, or less if a container or ulimit allows less.
+uint64_t MemoryAllowed();
+inline uint64_t QuarterOfMemory() { return MemoryAllowed() / 4; }
 
 // AllLimits() says what each one means.
 struct Limits {
@@ -53,6 +55,7 @@ struct Limits {
   uint64_t max_operations = 4'000'000;
   uint64_t max_message_bytes = 64 << 20;
   uint64_t max_commit_bytes = 1 << 30;
+  uint64_t max_transport_memory_bytes = std::max<uint64_t>(QuarterOfMemory() / 8, 256 << 20);
   uint64_t max_step_seconds = 3600;
   uint64_t max_connections = 4096;
   uint64_t connection_idle_seconds = 600;
@@ -66,7 +69,10 @@ struct Limits {
   uint64_t max_still_memory_bytes = QuarterOfMemory();
   uint64_t max_video_side = 4096;
   uint64_t max_shot_materials = 64;
-  uint64_t max_frame_seconds = 60;
+  uint64_t max_view_memory_bytes = QuarterOfMemory();
+  uint64_t max_frame_seconds = 300;
+  uint64_t max_render_workers = std::clamp<uint64_t>(MemoryAllowed() >> 30, 3, 16);
+  uint64_t max_worker_memory_bytes = 3 * QuarterOfMemory();
   uint64_t upload_slice_milliseconds = 4;
   uint64_t target_frame_microseconds = 16'667;
   uint64_t max_video_memory_bytes = 2 * QuarterOfMemory();
@@ -116,5 +122,8 @@ std::span<const LimitInfo> AllLimits();
 // LIMIT_EXCEEDED, naming the limit, if `amount` is above it. `what` reads as "nodes in the scene".
 absl::Status CheckLimit(const Limits& limits, LimitField field, uint64_t amount,
                         std::string_view what);
+
+// For what was within the limits somewhere else, or at another time.
+Limits HighestLimits();
 
 }  // namespace scenecast

@@ -4,7 +4,9 @@
 
 #include <atomic>
 #include <functional>
+#include <list>
 #include <memory>
+#include <mutex>
 
 #include <absl/status/statusor.h>
 
@@ -12,7 +14,7 @@
 
 namespace scenecast {
 
-// Thread-safe. A lease may outlive its budget, but an account may not.
+// Thread-safe. A lease may outlive its budget, but an account or a loan may not.
 class MemoryBudget {
  public:
   // Gives its bytes back when the last copy goes.
@@ -36,6 +38,36 @@ class MemoryBudget {
     uint64_t bytes_ = 0;
   };
 
+  // What a client's stream holds. One client may hold all that is free, but the last quarter of
+  // that
+  // is only borrowed: when another client needs it, the borrower's newest loans are taken back.
+  class Loan {
+   public:
+    // It tells the stream to end. It runs on another's thread, and must not wait or use the budget.
+    using Revoke = std::function<void(const absl::Status&)>;
+
+    // It is empty at first, and belongs to the current call's client.
+    Loan(MemoryBudget& budget, Revoke revoke);
+    Loan(const Loan&) = delete;
+    ~Loan();
+
+    // Only growth can fail, unless it has been taken back.
+    absl::Status Resize(uint64_t bytes);
+    // Moves its bytes to a lease, which nobody can take back.
+    absl::StatusOr<Lease> Keep();
+
+   private:
+    friend class MemoryBudget;
+
+    MemoryBudget& budget_;
+    const std::string client_;
+    const Revoke revoke_;
+    // The budget's mutex guards these.
+    std::list<Loan*>::iterator entry_;
+    uint64_t bytes_ = 0;
+    absl::Status revoked_;
+  };
+
   // `what` is as for CheckLimit.
   explicit MemoryBudget(const Limits& limits, LimitField limit = &Limits::max_asset_memory_bytes,
                         const char* what = "bytes in use at once")
@@ -53,11 +85,17 @@ class MemoryBudget {
 
  private:
   absl::Status Take(uint64_t bytes);
+  // False, with nothing taken back, unless that makes room for `bytes`.
+  bool RevokeLoans(uint64_t bytes);
+  Lease LeaseOf(uint64_t bytes) const;
 
   const Limits& limits_;
   const LimitField limit_;
   const char* const what_;
   std::function<bool()> reclaim_;
+  std::mutex loans_mutex_;
+  // The newest first.
+  std::list<Loan*> loans_;
   std::shared_ptr<std::atomic<uint64_t>> used_ = std::make_shared<std::atomic<uint64_t>>(0);
 };
 

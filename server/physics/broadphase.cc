@@ -13,6 +13,12 @@ bool IsClearOf(const btBroadphaseProxy& plane, const btBroadphaseProxy& other) {
   return up.dot(box.Center() - place.getOrigin()) > up.absolute().dot(box.Extents());
 }
 
+// Whether both are dynamic, and the box of one has the middle of the other's.
+bool AreInOneAnother(const btBroadphaseProxy& a, const btBroadphaseProxy& b) {
+  return RigidBody::Of(a).settings().dynamics && RigidBody::Of(b).settings().dynamics &&
+         TestPointAgainstAabb2(a.m_aabbMin, a.m_aabbMax, (b.m_aabbMin + b.m_aabbMax) / 2);
+}
+
 bool AreClear(const btBroadphaseProxy& a, const btBroadphaseProxy& b) {
   return IsClearOf(a, b) || IsClearOf(b, a);
 }
@@ -47,9 +53,11 @@ void Broadphase::calculateOverlappingPairs(btDispatcher* dispatcher) {
 }
 
 bool Broadphase::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const {
-  return RigidBody::Of(*a).Meets(RigidBody::Of(*b)) && !AreClear(*a, *b) &&
-         (static_cast<uint64_t>(m_paircache->getNumOverlappingPairs()) < most_pairs_ ||
-          m_paircache->findPair(a, b) != nullptr);
+  if (!RigidBody::Of(*a).Meets(RigidBody::Of(*b)) || AreClear(*a, *b)) return false;
+  // A crowd at one point must leave pairs for its floor, and for the rest of the scene.
+  const uint64_t most = AreInOneAnother(*a, *b) ? (most_pairs_ + 3) / 4 : most_pairs_;
+  return static_cast<uint64_t>(m_paircache->getNumOverlappingPairs()) < most ||
+         m_paircache->findPair(a, b) != nullptr;
 }
 
 }  // namespace scenecast::physics

@@ -48,6 +48,13 @@ class RigidBody {
   // Whether the step took it out of the box that Bullet expected it in.
   bool Strayed() const;
 
+  // The narrowphase counts them in each step.
+  struct DeepContacts {
+    int with_dynamic = 0;
+    int with_others = 0;
+  };
+  DeepContacts deep_contacts;
+
  private:
   void ApplyDynamics();
   void LimitSpeed();

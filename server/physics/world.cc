@@ -1,3 +1,4 @@
+#include "server/physics/narrowphase.h"
 #include "server/physics/tunnelling.h"
 #include "server/physics/world_parts.h"
 
@@ -36,6 +37,7 @@ World::World(uint64_t most_pairs) : parts_(std::make_unique<Parts>(most_pairs)) 
       };
   // By default a step finds one corner on a plane, and a small box sinks before it has enough.
   parts_->configuration.setPlaneConvexMultipointIterations(3, 3);
+  parts_->dispatcher.setNearCallback(FindContactsOfPair);
   btDiscreteDynamicsWorld& world = parts_->world;
   world.setForceUpdateAllAabbs(false);
   world.getDispatchInfo().m_allowedCcdPenetration = 0;
@@ -118,7 +120,10 @@ void World::Hold(uint64_t number, const std::optional<Spring>& spring) {
 State World::StateOf(uint64_t number) const { return parts_->bodies.at(number)->state(); }
 
 void World::Step(double seconds) {
-  for (const auto& [number, body] : parts_->movers) body->BeforeStep(parts_->world, seconds);
+  for (const auto& [number, body] : parts_->movers) {
+    body->deep_contacts = {};
+    body->BeforeStep(parts_->world, seconds);
+  }
   parts_->world.stepSimulation(seconds, 0);
   std::vector<RigidBody*> moved;
   for (const auto& [number, body] : parts_->movers) {

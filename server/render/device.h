@@ -4,10 +4,13 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace scenecast::render {
 
 struct DeviceInfo {
+  // Among the EGL devices.
+  int number = 0;
   // As its driver gives it, with the driver's version.
   std::string name;
   // False for a software rasteriser.
@@ -20,5 +23,8 @@ struct DeviceInfo {
   std::string render_node;
   std::optional<int> cuda_device;
 };
+
+// Those that open.
+std::vector<DeviceInfo> ListGpus();
 
 }  // namespace scenecast::render

@@ -90,6 +90,7 @@ class FilamentRenderer final : public Renderer {
   const DeviceInfo& device() const override { return engine_->device(); }
   bool gpu_path() const override { return resources_.gpu_path; }
   absl::Status status() override { return engine_->status(); }
+  uint32_t overrun_shader() const override { return readback_->overrun_shader(); }
 
   absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
                                     const RenderOptions& options) override {
@@ -97,8 +98,7 @@ class FilamentRenderer final : public Renderer {
     const Instant start = SteadyNow();
     ResidentScene& resident = scenes_.Synchronized(scene, shot);
     UploadProgress* progress = options.progress;
-    const Seconds slice =
-        std::chrono::milliseconds(scene->services().limits.upload_slice_milliseconds);
+    const Seconds slice = std::chrono::milliseconds(scene->limits().upload_slice_milliseconds);
     UploadBudget budget(
         *engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
     const std::shared_ptr<ViewState> view = StateOf(options.view);
@@ -164,6 +164,8 @@ class FilamentRenderer final : public Renderer {
     engine_->DropUnusedWarmMemory();
     engine_->Drain();
   }
+
+  void ResetFrameCounts() { stats_ = {}; }
 
   RendererStats stats() const override {
     RendererStats stats = stats_;
@@ -285,6 +287,7 @@ absl::StatusOr<std::unique_ptr<Renderer>> Renderer::Create(const RendererSetting
   auto renderer =
       std::make_unique<FilamentRenderer>(std::move(engine), std::move(readback), settings);
   RETURN_IF_ERROR(WarmUp(*renderer));
+  renderer->ResetFrameCounts();
   return renderer;
 }
 

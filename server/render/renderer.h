@@ -7,8 +7,8 @@
 
 #include "server/render/device.h"
 #include "server/render/picture.h"
+#include "server/render/scene_feed.h"
 #include "server/render/settings.h"
-#include "server/scene/scene.h"
 #include "server/scene/sightline.h"
 
 namespace scenecast::render {
@@ -80,7 +80,7 @@ struct RendererStats {
 // Make it, use it and destroy it on one thread.
 class Renderer {
  public:
-  using SceneRef = std::shared_ptr<scene::Scene>;
+  using SceneRef = std::shared_ptr<SceneFeed>;
   using ShotRef = std::shared_ptr<const scene::Shot>;
 
   // `on_ready`, which may be null, is called on another thread whenever a picture has become ready.
@@ -93,6 +93,8 @@ class Renderer {
   virtual bool gpu_path() const = 0;
   // RENDER_FAILED once anything has gone wrong on the device. Only a new renderer can draw again.
   virtual absl::Status status() = 0;
+  // The ID of the shader that made it fail by passing its loop budget, or 0.
+  virtual uint32_t overrun_shader() const = 0;
 
   // Starts on the scene as it is now. Null if its uploads need another attempt.
   virtual absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
@@ -111,8 +113,7 @@ class Renderer {
   // The first step of Submit alone, which brings the renderer's copy of the scene up to date.
   virtual void Synchronize(const SceneRef& scene, const ShotRef& shot) = 0;
 
-  // Drops the scenes that are closed, or that nobody has looked at for a while. It returns when
-  // the driver thread has caught up.
+  // Drops the scenes that are closed. It returns when the driver thread has caught up.
   virtual void Trim() = 0;
 
   virtual RendererStats stats() const = 0;

@@ -11,12 +11,12 @@ constexpr size_t kMostPages = 16384;
 
 }  // namespace
 
-ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source,
+ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<SceneFeed> source,
                              GpuTextures& textures)
     : source_(std::move(source)),
       take_changes_(source_->Follow()),
-      replica_(source_->services().assets),
-      past_(source_->services().limits),
+      replica_(source_->assets()),
+      past_(source_->limits()),
       batcher_(replica_),
       stage_{engine, engine.Own(engine->createScene())},
       reservation_(engine.Reserve(7)),
@@ -28,10 +28,9 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> sourc
       shadows_(engine, replica_, items()) {}
 
 size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
-  last_synced_ = source_->services().now();
   const scene::Position before = replica_.position();
   scene::Delta delta = take_changes_();
-  past_.Note(replica_, delta, /*keep=*/source_->observed(), last_synced_);
+  past_.Note(replica_, delta, /*keep=*/source_->observed(), SteadyNow());
   const scene::Replica::Changes changes = replica_.Update(std::move(delta), shot);
   batcher_.Update(changes);
   sprites_.Update(items().clouds());

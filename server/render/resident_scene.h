@@ -10,14 +10,14 @@
 #include "server/render/passes/frame_cache.h"
 #include "server/render/passes/probe_atlas.h"
 #include "server/render/passes/shadow_maps.h"
+#include "server/render/scene_feed.h"
 #include "server/scene/past.h"
-#include "server/scene/scene.h"
 
 namespace scenecast::render {
 
 class ResidentScene {
  public:
-  ResidentScene(Engine& engine, std::shared_ptr<scene::Scene> source, GpuTextures& textures);
+  ResidentScene(Engine& engine, std::shared_ptr<SceneFeed> source, GpuTextures& textures);
 
   // Brings the copy up to the scene's present state, as `shot` sees it. Returns how many nodes had
   // to be looked at.
@@ -34,7 +34,7 @@ class ResidentScene {
   // It rises whenever a picture of the scene may have changed.
   uint64_t version() const { return version_; }
 
-  const scene::Scene& source() const { return *source_; }
+  const SceneFeed& source() const { return *source_; }
   const scene::Replica& replica() const { return replica_; }
   const Stage& stage() const { return stage_; }
   const batch::Batcher& batcher() const { return batcher_; }
@@ -51,10 +51,9 @@ class ResidentScene {
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
   // The one that its last frame drew from, or null.
   GeometryHeaps::Ref& heap() { return heap_; }
-  Instant last_synced() const { return last_synced_; }
 
  private:
-  std::shared_ptr<scene::Scene> source_;
+  std::shared_ptr<SceneFeed> source_;
   std::function<scene::Delta()> take_changes_;
   scene::Replica replica_;
   scene::Past past_;
@@ -72,7 +71,6 @@ class ResidentScene {
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;
   uint64_t version_ = 0;
-  Instant last_synced_;
 };
 
 }  // namespace scenecast::render

@@ -1,12 +1,6 @@
 #include "server/render/resident_scenes.h"
 
 namespace scenecast::render {
-namespace {
-
-// Long enough that a run of stills finds its scene on the GPU.
-constexpr double kLingerSeconds = 10;
-
-}  // namespace
 
 ResidentScenes::ResidentScenes(Engine& engine, RenderResources& resources, const Limits& limits)
     : engine_(engine), resources_(resources), limits_(limits) {
@@ -16,7 +10,7 @@ ResidentScenes::ResidentScenes(Engine& engine, RenderResources& resources, const
   engine.OnPoolFull([this] { MakeRoomInPool(); });
 }
 
-ResidentScene& ResidentScenes::Synchronized(const std::shared_ptr<scene::Scene>& scene,
+ResidentScene& ResidentScenes::Synchronized(const std::shared_ptr<SceneFeed>& scene,
                                             const std::shared_ptr<const scene::Shot>& shot) {
   // Slots have 24 bits, and one that starts again has none stranded.
   DropIf(
@@ -85,16 +79,11 @@ absl::Status ResidentScenes::FitMemory() {
 }
 
 void ResidentScenes::Trim() {
-  const size_t dropped = DropIf([](const ResidentScene& resident) {
-    const scene::Scene& source = resident.source();
-    return !source.status().ok() ||
-           (!source.observed() &&
-            source.services().now() > After(resident.last_synced(), kLingerSeconds));
-  });
+  const size_t dropped =
+      DropIf([](const ResidentScene& resident) { return !resident.source().open(); });
   for (ResidentScene& resident : scenes_) {
-    resident.past().Trim(resident.source().services().now());
-    if (resident.heap() != nullptr &&
-        resident.heap()->Wasteful(resident.source().totals().geometry_bytes))
+    resident.past().Trim(SteadyNow());
+    if (resident.heap() != nullptr && resident.heap()->Wasteful(resident.source().geometry_bytes()))
       resident.heap() = nullptr;
   }
   const bool idle = dropped > 0 && scenes_.empty();

@@ -14,7 +14,7 @@ class ResidentScenes {
   ResidentScenes(const ResidentScenes&) = delete;
 
   // As `shot` sees it now. It is the last that would be dropped to make room.
-  ResidentScene& Synchronized(const std::shared_ptr<scene::Scene>& scene,
+  ResidentScene& Synchronized(const std::shared_ptr<SceneFeed>& scene,
                               const std::shared_ptr<const scene::Shot>& shot);
   // The picture is finished before the scene that it needs changes or goes.
   void Track(const std::shared_ptr<PictureReadback>& picture);
@@ -22,7 +22,7 @@ class ResidentScenes {
   // Frees what can be made again, and then other scenes, until the rest fits. If it does not, the
   // last that was synchronised goes too, and the result is LIMIT_EXCEEDED.
   absl::Status FitMemory();
-  // Drops those that are closed, or that nobody has looked at for a while.
+  // Drops those that are closed.
   void Trim();
 
   size_t size() const { return scenes_.size(); }

@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/limits/call_scope.h"
 #include "server/limits/time_source.h"
 #include "server/render/filament/driver_compiler.h"
 #include "server/render/filament/egl_context.h"
@@ -50,13 +51,12 @@ absl::StatusOr<pid_t> Spawn(std::string device, int input, int output) {
   return child;
 }
 
-// Nothing if it has not ended by then.
+// Nothing if it has not ended by then, or the call is cancelled.
 std::optional<std::string> ReadUntil(int pipe, Instant deadline) {
   std::string text;
-  for (std::array<char, 4096> buffer{}; SteadyNow() < deadline;) {
+  for (std::array<char, 4096> buffer{}; SteadyNow() < deadline && CheckCancelled().ok();) {
     pollfd wanted{.fd = pipe, .events = POLLIN};
-    if (poll(&wanted, 1, 1 + static_cast<int>(Seconds(deadline - SteadyNow()).count() * 1000)) <= 0)
-      continue;
+    if (poll(&wanted, 1, /*timeout=*/50) <= 0) continue;
     const ssize_t count = TEMP_FAILURE_RETRY(read(pipe, buffer.data(), buffer.size()));
     if (count <= 0) return text;
     text.append(buffer.data(), count);
@@ -87,6 +87,7 @@ absl::Status TryShader(std::string_view text, const std::string& device, const L
   if (!said) kill(*child, SIGKILL);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(*child, &status, 0));
+  RETURN_IF_ERROR(CheckCancelled());
   if (!said) {
     return wire::Error(
         v1::REASON_LIMIT_EXCEEDED,

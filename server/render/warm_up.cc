@@ -2,6 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
+#include "server/render/local_feed.h"
 #include "wire/status_macros.h"
 
 namespace scenecast::render {
@@ -49,7 +50,7 @@ absl::Status WarmUp(Renderer& renderer) {
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(authored, &Limits::max_still_side, scene->services()));
 
-  const auto picture = renderer.Render(scene, shot);
+  const auto picture = renderer.Render(std::make_shared<LocalFeed>(scene), shot);
   // The renderer must let go of the scene before its services go.
   RETURN_IF_ERROR(scene->Close(absl::CancelledError()));
   renderer.Trim();

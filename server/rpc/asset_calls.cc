@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "scenecast/v1/upload.pb.h"
 #include "wire/errors.h"
 
 namespace scenecast::rpc {
@@ -20,14 +21,13 @@ absl::Status InBackground(const std::function<absl::Status()>& job) {
       .get();
 }
 
-}  // namespace
-
-absl::StatusOr<v1::FindMissingAssetsResponse> FindMissingAssets(
+absl::StatusOr<v1::FindMissingAssetsResponse> FindMissing(
     const Caller& caller, const scene::Scene& scene, const v1::FindMissingAssetsRequest& request) {
   store::BlobStore& blobs = scene.services().assets.blobs();
   v1::FindMissingAssetsResponse response;
   for (const std::string& digest : request.sha256()) {
     RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
+    if (caller.MayUse(digest, scene)) blobs.NoteWanted(digest);
     // One whose file is damaged is missing too, so that it is uploaded again.
     if (!caller.MayUse(digest, scene) || blobs.Find(digest).value_or(nullptr) == nullptr)
       response.add_sha256(digest);
@@ -36,8 +36,8 @@ absl::StatusOr<v1::FindMissingAssetsResponse> FindMissingAssets(
   return response;
 }
 
-absl::Status UploadAsset(const Caller& caller, scene::Scene& scene, const v1::UploadHeader& header,
-                         const std::function<bool(v1::UploadAssetRequest&)>& read) {
+absl::Status Upload(Call& call, scene::Scene& scene, const v1::UploadHeader& header) {
+  const Caller& caller = call.caller;
   store::BlobStore& blobs = scene.services().assets.blobs();
   RETURN_IF_ERROR(CheckLimit(scene.services().limits, &Limits::max_asset_bytes, header.size(),
                              "bytes in the asset"));
@@ -45,13 +45,12 @@ absl::Status UploadAsset(const Caller& caller, scene::Scene& scene, const v1::Up
     RETURN_IF_ERROR(caller.quota->Upload(caller.grant->limits, header.size()));
   ASSIGN_OR_RETURN(const auto upload,
                    blobs.Begin(header.sha256(), header.size(), header.upload_id()));
+  const std::shared_ptr<void> listening = upload->OnRevoked(call.Ender());
   uint64_t offset = header.offset();
   RETURN_IF_ERROR(upload->Write(offset, ""));
   const auto receive = [&] {
-    for (v1::UploadAssetRequest message; read(message); offset += message.data().size()) {
-      if (message.has_header())
-        return wire::FieldError(v1::REASON_INVALID_VALUE, "header",
-                                "must be the stream's first message, and come once");
+    for (v1::UploadAssetRequest message; call.Read(message); offset += message.data().size()) {
+      if (message.has_header()) return MustStartWith("header");
       RETURN_IF_ERROR(upload->Write(offset, message.data()));
     }
     return absl::OkStatus();
@@ -66,19 +65,43 @@ absl::Status UploadAsset(const Caller& caller, scene::Scene& scene, const v1::Up
   return scene.NoteUpload(header.sha256());
 }
 
-absl::Status DownloadAsset(const Caller& caller, const scene::Scene& scene,
-                           const std::string& digest,
-                           const std::function<bool(const v1::DownloadAssetResponse&)>& write) {
+absl::Status Download(Call& call, const scene::Scene& scene, const std::string& digest) {
   RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
-  if (!caller.MayUse(digest, scene)) return store::MissingAsset("sha256", digest);
+  if (!call.caller.MayUse(digest, scene)) return store::MissingAsset("sha256", digest);
   ASSIGN_OR_RETURN(const store::BlobRef blob, scene.services().assets.blobs().Find(digest));
   if (blob == nullptr) return store::MissingAsset("sha256", digest);
   v1::DownloadAssetResponse piece;
   for (size_t offset = 0; offset < blob->bytes.size(); offset += wire::kChunkBytes) {
     piece.mutable_data()->assign(blob->bytes, offset, wire::kChunkBytes);
-    if (!write(piece)) break;
+    if (!call.Write(piece)) break;
   }
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status FindMissingAssets(Call& call) {
+  return call.InScene<v1::FindMissingAssetsRequest>(
+      [&](const SceneRef& scene, const auto& request) {
+        return call.Reply(FindMissing(call.caller, *scene, request));
+      });
+}
+
+absl::Status UploadAsset(Call& call) {
+  v1::UploadAssetRequest first;
+  if (!call.Read(first) || !first.has_header()) return MustStartWith("header");
+  return call.WithScene(first.header().scene(), first, Pace::kUpload, [&](const SceneRef& scene) {
+    RETURN_IF_ERROR(Upload(call, *scene, first.header()));
+    v1::UploadAssetResponse response;
+    response.set_retention_seconds(call.backend.limits.asset_retention_seconds);
+    return call.Reply(response);
+  });
+}
+
+absl::Status DownloadAsset(Call& call) {
+  return call.InScene<v1::DownloadAssetRequest>([&](const SceneRef& scene, const auto& request) {
+    return Download(call, *scene, request.sha256());
+  });
 }
 
 }  // namespace scenecast::rpc

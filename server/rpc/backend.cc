@@ -19,10 +19,9 @@ const char* NeedsOf(const std::string& encoder) {
   return "a libavcodec that has x264, as Debian's does";
 }
 
-absl::StatusOr<encode::EncoderList> FindEncoders(const std::string& choice,
-                                                 const render::DeviceInfo& device) {
-  auto encoders = encode::EncoderList::Probe(choice, {device.render_node, device.cuda_device});
-  const std::vector<std::string> h264 = encoders.NamesFor(v1::CODEC_H264);
+absl::Status CheckEncoders(const std::string& choice, const ipc::Ready& abilities) {
+  const std::vector<std::string> h264(abilities.h264_encoders().begin(),
+                                      abilities.h264_encoders().end());
   const std::string required = choice == "software" ? "x264" : choice;
   if (choice != "auto" && (h264.empty() || !h264.front().ends_with(required)))
     return absl::UnavailableError("the " + required +
@@ -30,11 +29,19 @@ absl::StatusOr<encode::EncoderList> FindEncoders(const std::string& choice,
                                   NeedsOf(required));
   telemetry::Log(telemetry::Level::kInfo, "encoding H.264",
                  {{"encoder", h264.empty() ? "none: views get JPEG, PNG or raw" : h264.front()}});
-  return encoders;
+  return absl::OkStatus();
 }
 
 uint64_t WholeMicroseconds(Seconds time) {
   return std::chrono::round<std::chrono::microseconds>(time).count();
+}
+
+absl::StatusOr<store::DataDirectory> OpenData(const ServerOptions& options) {
+  if (options.data_dir.empty()) return store::DataDirectory();
+  absl::StatusOr<store::DataDirectory> data = store::OpenDataDirectory(options.data_dir);
+  if (data.ok() || !options.data_dir_is_default) return data;
+  return absl::Status(data.status().code(),
+                      std::string(data.status().message()) + ". " + kOtherStorage);
 }
 
 absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
@@ -51,15 +58,19 @@ absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
     auto fleet = std::make_unique<fleet::Fleet>(services, *backend.shared, credentials);
     backend.fleet = fleet.get();
     backend.scene_memory.ReclaimWith([&backend] { return backend.fleet->UnloadIdlest(); });
-    backend.memory.ReclaimWith(
-        [&backend] { return backend.blobs.Shed() || backend.fleet->UnloadIdlest(); });
+    backend.memory.ReclaimWith([&backend] {
+      return backend.blobs.Shed() || backend.fleet->UnloadIdlest() ||
+             scene::ForgetOldestReplacedAsset(*backend.fleet);
+    });
     backend.scenes = std::move(fleet);
     return absl::OkStatus();
   }
   auto registry = std::make_unique<scene::SceneRegistry>(services);
-  RETURN_IF_ERROR(registry->Load());
+  scene::SceneRegistry& scenes = *registry;
   backend.scenes = std::move(registry);
-  return absl::OkStatus();
+  backend.memory.ReclaimWith(
+      [&] { return backend.blobs.Shed() || scene::ForgetOldestReplacedAsset(scenes); });
+  return scenes.StartLoading();
 }
 
 }  // namespace
@@ -72,10 +83,7 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
     tokens = std::make_unique<access::TokenFile>(options.token_file, options.limits);
     RETURN_IF_ERROR(tokens->Reload().status());
   }
-  store::DataDirectory data;
-  if (!options.data_dir.empty()) {
-    ASSIGN_OR_RETURN(data, store::OpenDataDirectory(options.data_dir));
-  }
+  ASSIGN_OR_RETURN(store::DataDirectory data, OpenData(options));
   std::unique_ptr<store::SharedStore> shared;
   if (!options.store.empty()) {
     ASSIGN_OR_RETURN(shared,
@@ -83,6 +91,10 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
   }
   auto backend = std::make_unique<Backend>(options.limits, std::move(data), std::move(shared));
   backend->gate = std::make_unique<Gate>(options.limits, std::move(tokens));
+  backend->assets.CheckShadersWith([device = options.device == "all" ? "auto" : options.device,
+                                    &limits = backend->limits](std::string_view text) {
+    return render::TryShader(text, device, limits);
+  });
   RETURN_IF_ERROR(OpenCatalog(options, *backend));
   if (!options.data_dir.empty())
     Log(Level::kInfo, "storing",
@@ -90,19 +102,14 @@ absl::StatusOr<std::unique_ptr<Backend>> Backend::Start(const ServerOptions& opt
 
   const render::RendererSettings settings{options.device, options.frame_path, options.redraw,
                                           options.limits};
-  ASSIGN_OR_RETURN(backend->render_thread,
-                   stream::RenderThread::Start(std::bind_front(render::Renderer::Create, settings),
-                                               backend->timings));
-  backend->assets.CheckShadersWith(
-      [device = options.device, &limits = backend->limits](std::string_view text) {
-        return render::TryShader(text, device, limits);
-      });
-  const render::DeviceInfo& device = backend->render_thread->device();
-  Log(Level::kInfo, device.gpu ? "rendering on a GPU" : "rendering in software",
-      {{"device", device.name}});
-  ASSIGN_OR_RETURN(encode::EncoderList encoders, FindEncoders(options.encoder, device));
-  backend->views = std::make_unique<stream::ViewServices>(*backend->render_thread, backend->timings,
-                                                          std::move(encoders));
+  ASSIGN_OR_RETURN(backend->pool, scheduler::RenderPool::Start(settings, options.encoder,
+                                                               backend->blobs, backend->timings));
+  for (const ipc::Ready::Device& device : backend->pool->devices())
+    Log(Level::kInfo, device.gpu() ? "rendering on a GPU" : "rendering in software",
+        {{"device", device.name()}});
+  RETURN_IF_ERROR(CheckEncoders(options.encoder, backend->pool->abilities()));
+  backend->views =
+      std::make_unique<stream::ViewServices>(*backend->pool, backend->timings, backend->limits);
   return backend;
 }
 
@@ -113,11 +120,11 @@ std::string Backend::address_in_fleet() const {
 v1::ServerInfo Backend::Info() const {
   v1::ServerInfo info;
   info.set_version(SCENECAST_VERSION);
-  info.set_device(render_thread->device().name);
-  info.set_gpu(render_thread->device().gpu);
-  for (const v1::Codec codec : views->encoders.codecs()) info.add_codecs(codec);
-  for (const std::string& name : views->encoders.NamesFor(v1::CODEC_H264))
-    info.add_h264_encoders(name);
+  const ipc::Ready& abilities = pool->abilities();
+  info.set_device(abilities.device().name());
+  info.set_gpu(abilities.device().gpu());
+  *info.mutable_codecs() = abilities.codecs();
+  *info.mutable_h264_encoders() = abilities.h264_encoders();
   for (int i = 0; i < v1::Node::descriptor()->field_count(); ++i) {
     const auto* field = v1::Node::descriptor()->field(i);
     if (scene::RuleOf(field).component()) info.add_features("node." + field->name());
@@ -133,7 +140,8 @@ v1::ServerInfo Backend::Info() const {
 }
 
 std::vector<telemetry::Reading> Backend::Readings() const {
-  const render::RendererStats renderer = render_thread->stats();
+  const scheduler::PoolStats workers = pool->stats();
+  const render::RendererStats& renderer = workers.renderer;
   constexpr bool kCounter = true;
   std::vector<telemetry::Reading> readings = {
       {"scenes", scenes->size()},
@@ -142,9 +150,12 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"scene_memory_bytes", scene_memory.used()},
       {"history_memory_bytes", history_memory.used()},
       {"still_memory_bytes", still_memory.used()},
-      {"heap_bytes", HeapBytes()},
+      {"view_memory_bytes", views->memory.used()},
+      {"worker_memory_bytes", workers.memory_bytes},
+      {"heap_bytes", HeapBytes() + workers.heap_bytes},
+      {"render_workers", workers.workers},
       {"open_calls", gate->open_calls()},
-      {"open_views", views->open_views},
+      {"open_views", views->open_views.used()},
       {"open_watches", watches.used()},
       {"refused_tokens", gate->refused_tokens(), kCounter},
       {"commits", timings.commit.CountUpTo(), kCounter},
@@ -156,7 +167,8 @@ std::vector<telemetry::Reading> Backend::Readings() const {
       {"frames_shared", views->frames_shared, kCounter},
       {"packets_shared", views->packets_shared, kCounter},
       {"shadow_maps_drawn", renderer.shadow_maps_drawn, kCounter},
-      {"renderer_restarts", render_thread->restarts(), kCounter},
+      {"workers_lost", workers.workers_lost, kCounter},
+      {"views_moved", workers.views_moved, kCounter},
       {"planning_cpu_microseconds", WholeMicroseconds(renderer.planning), kCounter},
       {"driver_cpu_microseconds", WholeMicroseconds(renderer.submitting), kCounter},
       {"readback_cpu_microseconds", WholeMicroseconds(renderer.reading), kCounter},
@@ -189,12 +201,17 @@ v1::Stats Backend::Stats() const {
   return stats;
 }
 
-void Backend::Sweep() {
-  scenes->Sweep();
+void Backend::SweepAssets() {
   // Nothing holds the assets of a scene that did not open.
   blobs.Expire(/*files_too=*/scenes->holds_its_blobs());
   assets.Sweep();
-  render_thread->Trim();
+}
+
+absl::Status Backend::CheckHealth() {
+  absl::Status status = data.scenes != nullptr ? data.scenes->CheckHealth() : absl::OkStatus();
+  if (!status.ok() && scenes->holds_its_blobs()) blobs.DeleteReplaced();
+  status.Update(pool->status());
+  return status;
 }
 
 }  // namespace scenecast::rpc

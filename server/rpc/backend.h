@@ -14,7 +14,7 @@ struct ServerOptions;
 
 // Thread-safe. Each member outlives those below it.
 struct Backend {
-  // Returns once it has loaded its scenes and can render.
+  // Returns once it can render. Its scenes may still be loading.
   static absl::StatusOr<std::unique_ptr<Backend>> Start(const ServerOptions& options);
 
   // It has at most one of the two stores.
@@ -29,8 +29,10 @@ struct Backend {
   std::vector<telemetry::Reading> Readings() const;
   v1::Stats Stats() const;
 
-  // Drops whatever has outlived its time, and saves what is due. Call it about once a second.
-  void Sweep();
+  // Drops the assets that have outlived their time. Call it about once a second.
+  void SweepAssets();
+  // Why it cannot render or cannot store, or OK. For one thread.
+  absl::Status CheckHealth();
 
   const Limits limits;
   const store::DataDirectory data;
@@ -50,7 +52,7 @@ struct Backend {
   // The same, or null.
   fleet::Fleet* fleet = nullptr;
   std::unique_ptr<Gate> gate;
-  std::unique_ptr<stream::RenderThread> render_thread;
+  std::unique_ptr<scheduler::RenderPool> pool;
   std::unique_ptr<stream::ViewServices> views;
 };
 

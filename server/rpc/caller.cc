@@ -15,6 +15,7 @@ scene::CommitGuard Caller::GuardFor(const scene::Scene& scene) const {
     RETURN_IF_ERROR(quota->Commit(grant->limits));
     return CheckAssets(request, scene);
   }};
+  guard.call = call;
   if (grant->subtree.empty()) return guard;
   guard.check = [this](const v1::CommitRequest& request, const scene::Transaction& transaction) {
     return scene::CheckWithin(grant->subtree, request, transaction);

@@ -10,6 +10,7 @@ namespace scenecast::rpc {
 struct Caller {
   std::shared_ptr<const access::Grant> grant;
   std::shared_ptr<access::Quota> quota;
+  CallInfo call{};
 
   // These two last as long as the caller and `scene` do.
   scene::Scope scope() const;

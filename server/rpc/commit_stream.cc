@@ -59,7 +59,10 @@ class Committer {
                       : std::vector<scene::Answer>(commits.size(), outage);
       v1::CommitResult result;
       for (size_t i = 0; i < answers.size(); ++i) {
-        if (absl::IsUnavailable(answers[i].status())) outage = answers[i].status();
+        const absl::Status& status = answers[i].status();
+        if (absl::IsUnavailable(status) ||
+            (absl::IsCancelled(status) && wire::ReasonName(status).empty()))
+          outage = status;
         scene::WriteResult(commits[i].sequence(), answers[i], result);
         pipe_.write(result, /*more=*/i + 1 < answers.size());
       }

@@ -42,7 +42,12 @@ absl::StatusOr<std::shared_ptr<const Caller>> Gate::Enter(grpc::ServerContext& c
   }
   // With no tokens, a client is an address.
   const std::string peer = tokens_ == nullptr ? context.peer() : "";
-  call.caller.quota = quotas_.Of(call.caller.grant->name + peer.substr(0, peer.rfind(':')));
+  call.caller.call = {call.caller.grant->name + peer.substr(0, peer.rfind(':')), [&context] {
+                        return context.IsCancelled()
+                                   ? absl::CancelledError("the call was cancelled")
+                                   : absl::OkStatus();
+                      }};
+  call.caller.quota = quotas_.Of(call.caller.call.client);
   RETURN_IF_ERROR(CheckLimit(anyone_->limits, &Limits::max_calls, calls_.size() + 1, "open calls"));
   ASSIGN_OR_RETURN(call.place, call.caller.quota->OpenCall(call.caller.grant->limits));
   const auto entry = calls_.insert(calls_.end(), std::move(call));

@@ -1,9 +1,12 @@
 #include "server/rpc/server.h"
 
+#include <filesystem>
+
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/service_type.h>
+#include <grpcpp/resource_quota.h>
 
 #include "server/fleet/peer_service.h"
 #include "server/rpc/backend.h"
@@ -22,6 +25,20 @@ using telemetry::Log;
 // A proxy that checks our health twice a second has then seen that we are stopping.
 constexpr std::chrono::milliseconds kNotice(1200);
 constexpr std::chrono::seconds kLongestCheckInterval(15);
+// For health checks, the fleet, and the calls that are being refused.
+constexpr uint64_t kThreadsBesideCalls = 2048;
+
+// As the XDG Base Directory Specification has it, which takes only absolute paths.
+absl::StatusOr<std::filesystem::path> DataHome() {
+  for (const auto& [variable, below] :
+       {std::pair("XDG_DATA_HOME", ""), std::pair("HOME", ".local/share")}) {
+    if (const char* folder = std::getenv(variable); folder != nullptr && folder[0] == '/')
+      return std::filesystem::path(folder) / below;
+  }
+  return absl::FailedPreconditionError(
+      std::string("neither $XDG_DATA_HOME nor $HOME names a folder to keep scenes in. ") +
+      kOtherStorage);
+}
 
 std::jthread Every(Seconds interval, std::function<void()> work) {
   return std::jthread([interval, work = std::move(work)](const std::stop_token& stop) {
@@ -37,12 +54,21 @@ std::jthread Every(Seconds interval, std::function<void()> work) {
 Server::Server() = default;
 Server::~Server() { Stop().IgnoreError(); }
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
   const bool authenticates = !options.token_file.empty() || !options.tls_client_ca.empty();
   ASSIGN_OR_RETURN(const ListenAddress address,
                    CheckListenAddress(options.listen, options.insecure || authenticates));
   if (!address.loopback && !options.token_file.empty() && options.tls_cert.empty())
     Log(Level::kWarning, "tokens will cross the network in the clear, unless a proxy adds TLS");
+  if (options.data_dir.empty() && options.store.empty() && !options.in_memory &&
+      address.port != 0) {
+    ASSIGN_OR_RETURN(const std::filesystem::path home, DataHome());
+    options.data_dir = home / "scenecast" / std::to_string(address.port);
+    options.data_dir_is_default = true;
+  }
+  if (options.data_dir.empty() && options.store.empty())
+    Log(Level::kInfo, "keeping scenes in memory, so they end with the server");
+
   auto server = std::make_unique<Server>();
   ASSIGN_OR_RETURN(server->backend_, Backend::Start(options));
   Backend& backend = *server->backend_;
@@ -57,9 +83,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   RETURN_IF_ERROR(server->Listen(options, address.host, address.port));
   if (backend.fleet != nullptr) RETURN_IF_ERROR(server->JoinFleet(options));
   server->serving_ = true;
-  server->sweeper_ = Every(Seconds(1), [&backend] { backend.Sweep(); });
+  server->sweeper_ = Every(Seconds(1), [self = server.get()] { self->Sweep(); });
   server->watchdog_ = Every(Seconds(0.5), [self = server.get()] {
-    self->CheckRenderer();
+    self->CheckHealth();
     self->backend_->gate->Sweep();
   });
   return server;
@@ -80,6 +106,13 @@ absl::Status Server::Listen(const ServerOptions& options, const std::string& hos
   const std::string wanted = host + ":" + std::to_string(port);
   builder.AddListeningPort(wanted, credentials, &port);
   builder.SetMaxReceiveMessageSize(static_cast<int>(backend_->limits.max_message_bytes));
+  // gRPC takes in a whole message before it looks at the size, and the health check and reflection
+  // need no token. Past this it ends streams.
+  builder.SetResourceQuota(
+      grpc::ResourceQuota()
+          .Resize(std::max(backend_->limits.max_transport_memory_bytes,
+                           2 * backend_->limits.max_message_bytes))
+          .SetMaxThreads(static_cast<int>(backend_->limits.max_calls + kThreadsBesideCalls)));
   // Otherwise a second server would silently share the port.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, wire::kKeepaliveMilliseconds);
@@ -110,7 +143,8 @@ absl::Status Server::JoinFleet(const ServerOptions& options) {
 }
 
 telemetry::Health Server::Health() {
-  if (stuck_) return telemetry::Health::kStuck;
+  if (!backend_->pool->status().ok()) return telemetry::Health::kCannotRender;
+  if (failing_) return telemetry::Health::kCannotStore;
   const bool ready =
       serving_ && (backend_->fleet == nullptr || backend_->fleet->membership().Term().ok());
   return ready ? telemetry::Health::kReady : telemetry::Health::kNoNewCalls;
@@ -123,16 +157,23 @@ void Server::GiveNotice() {
   if (serving_.exchange(false) && watched) std::this_thread::sleep_for(kNotice);
 }
 
-void Server::CheckRenderer() {
-  const std::optional<std::string> scene = backend_->render_thread->StuckSince(
-      SteadyNow() - std::chrono::seconds(backend_->limits.max_frame_seconds));
-  if (stuck_.exchange(scene.has_value()) == scene.has_value()) return;
-  server_->GetHealthCheckService()->SetServingStatus(!stuck_);
-  if (scene) {
-    Log(Level::kError, "a frame has taken over max_frame_seconds", {{"scene", *scene}});
+void Server::CheckHealth() {
+  const absl::Status status = backend_->CheckHealth();
+  if (failing_.exchange(!status.ok()) == !status.ok()) return;
+  server_->GetHealthCheckService()->SetServingStatus(status.ok());
+  if (status.ok()) {
+    Log(Level::kInfo, "the server has recovered");
   } else {
-    Log(Level::kInfo, "the renderer has recovered");
+    Log(Level::kError, "the server is not healthy", {{"cause", std::string(status.message())}});
   }
+}
+
+void Server::Sweep() {
+  std::erase_if(scene_sweeps_, [](const auto& sweep) {
+    return sweep.wait_for(Seconds(0)) == std::future_status::ready;
+  });
+  scene_sweeps_.push_back(std::async(std::launch::async, [this] { backend_->scenes->Sweep(); }));
+  backend_->SweepAssets();
 }
 
 absl::Status Server::Stop() {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <future>
+#include <list>
 #include <memory>
 #include <thread>
 
@@ -22,13 +24,20 @@ namespace scenecast::rpc {
 
 struct Backend;
 
+// Ends each complaint about the default data directory.
+inline constexpr char kOtherStorage[] =
+    "Give another folder with --data-dir, or keep no scenes with --in-memory";
+
 // An empty path or address turns its feature off.
 struct ServerOptions {
   // HOST:PORT. Port 0 picks one.
   std::string listen = wire::kDefaultAddress;
   // Allow an address beyond loopback with no authentication.
   bool insecure = false;
+  // With neither this nor a store nor `in_memory`, it is one for the port, unless that is 0.
   std::string data_dir;
+  bool data_dir_is_default = false;
+  bool in_memory = false;
   // In place of that, the URL of a fleet's database.
   std::string store;
   std::string blob_cache;
@@ -55,7 +64,7 @@ struct ServerOptions {
 class Server {
  public:
   // Returns once it can render.
-  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
+  static absl::StatusOr<std::unique_ptr<Server>> Start(ServerOptions options);
   Server();
   ~Server();
 
@@ -71,18 +80,20 @@ class Server {
   absl::Status JoinFleet(const ServerOptions& options);
   telemetry::Health Health();
   void GiveNotice();
-  void CheckRenderer();
+  void CheckHealth();
+  void Sweep();
 
   std::string address_;
   std::unique_ptr<Backend> backend_;
   // From when it listens until it begins to stop.
   std::atomic<bool> serving_ = false;
-  std::atomic<bool> stuck_ = false;
+  std::atomic<bool> failing_ = false;
   telemetry::MetricsServer metrics_;
   std::unique_ptr<grpc::Service> service_;
   std::unique_ptr<grpc::Service> peer_service_;
   std::unique_ptr<grpc::Server> server_;
-  // The first can be held up by a long commit, and the second never is.
+  // Those that still wait for some scene's commit, which is at most one for each scene.
+  std::list<std::future<void>> scene_sweeps_;
   std::jthread sweeper_;
   std::jthread watchdog_;
 };

@@ -1,4 +1,4 @@
-// The gRPC handlers. Each runs on a thread of its own, and translates and no more.
+// The gRPC service: which handler serves each method, and who may call it. Each call has a thread.
 #pragma once
 
 #include <memory>

@@ -17,7 +17,8 @@ scenecast_library(scenecast_scene
           particles/particle_watch.cc particles/particle_world.cc particles/zones.cc
           scene_commits.cc selection.cc durable/journal.cc durable/scene_saving.cc
           durable/scene_state.cc sharing/changes.cc sharing/checkpoint.cc sharing/edit_scope.cc
-          sharing/eviction.cc sharing/recent_revisions.cc sharing/revert.cc sharing/revision.cc
+          sharing/eviction.cc sharing/recent_revisions.cc sharing/replaced_assets.cc
+          sharing/revert.cc sharing/revision.cc
           sharing/transaction_sharing.cc sharing/undo_stacks.cc sharing/watch.cc
           panel.cc post.cc probe.cc rig.cc rig_settings.cc shader_use.cc sky.cc
           input_hub.cc past.cc seat.cc sightline.cc durable/stored_bodies.cc physics/body_grips.cc

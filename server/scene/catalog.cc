@@ -25,6 +25,19 @@ absl::StatusOr<std::shared_ptr<Scene>> Open(const std::string& name, const store
 
 }  // namespace
 
+bool ForgetOldestReplacedAsset(const Catalog& catalog) {
+  std::shared_ptr<Scene> holder;
+  ReplacedAsset oldest{.replaced = Instant::max()};
+  for (const std::shared_ptr<Scene>& scene : catalog.Loaded()) {
+    if (auto asset = scene->OldestReplacedAsset(); asset && asset->replaced < oldest.replaced) {
+      oldest = *std::move(asset);
+      holder = scene;
+    }
+  }
+  if (holder != nullptr) holder->ForgetAsset(oldest.digest);
+  return holder != nullptr;
+}
+
 absl::Status ShuttingDown() {
   return wire::Error(v1::REASON_SHUTTING_DOWN, "the server is shutting down");
 }
@@ -72,7 +85,8 @@ absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
                                                   const store::Tenure& tenure,
                                                   const Services& services) {
   absl::StatusOr<std::shared_ptr<Scene>> scene = Open(name, tenure, services);
-  if (scene.ok() || absl::IsUnavailable(scene.status())) return scene;
+  if (scene.ok() || absl::IsUnavailable(scene.status()) || absl::IsCancelled(scene.status()))
+    return scene;
   const std::string cause(scene.status().message());
   telemetry::Log(telemetry::Level::kError, "a stored scene does not open",
                  {{"scene", name}, {"error", cause}});

@@ -42,11 +42,19 @@ class Catalog {
   // False if a stored scene needs blobs that nothing here holds.
   virtual bool holds_its_blobs() const = 0;
 
-  // Sweeps each scene, and deletes those whose time is up. Call it about once a second.
+  // Those that are in memory and are this server's.
+  virtual std::vector<std::shared_ptr<Scene>> Loaded() const = 0;
+
+  // Sweeps each scene, and deletes those whose time is up. Call it about once a second, even while
+  // an earlier call still waits for some scene.
   virtual void Sweep() = 0;
   // Saves them, and ends every view and wait, for a server that is stopping.
   virtual absl::Status CloseAll() = 0;
 };
+
+// To free memory, drops the history that keeps the asset that was replaced longest ago. False if
+// there is none.
+bool ForgetOldestReplacedAsset(const Catalog& catalog);
 
 absl::Status ShuttingDown();
 // It suggests the nearest of `known` that is in the scope.

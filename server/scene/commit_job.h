@@ -6,14 +6,7 @@
 
 namespace scenecast::scene {
 
-// For what was within the limits somewhere else, or at another time.
-inline Limits HighestLimits() {
-  Limits highest;
-  for (const LimitInfo& limit : AllLimits()) highest.*limit.field = limit.ceiling;
-  return highest;
-}
-
-// A commit that nothing but the disk can now fail.
+// A commit that only the disk, or its being cancelled, can now fail.
 struct Scene::Applied {
   std::vector<Altered> changes;
   bool edits = false;
@@ -23,19 +16,25 @@ struct Scene::Applied {
   BodyPlan bodies{};
   Totals totals{};
   v1::CommitResponse response{};
+  // It is simulated before it is stored, and undone if either step fails. It has a batch to itself.
+  bool tentative = false;
+  // RunSystems sets these.
+  bool simulated = false;
+  std::optional<TrailRecorder> trails{};
 
   // Whether the next commit can be worked out only once this one is published.
   bool EndsBatch() const {
-    return !steps.empty() || plan.clears || !plan.nodes.empty() || !plan.actions.empty() ||
-           !bodies.empty();
+    return tentative || !steps.empty() || plan.clears || !plan.nodes.empty() ||
+           !plan.actions.empty() || !bodies.empty();
   }
 };
 
 struct Scene::Job {
   const v1::CommitRequest* request = nullptr;
   const CommitGuard* guard = nullptr;
-  // Of its stream.
+  // Of its stream. The second says why the rest of its call's commits must wait to be sent again.
   uint64_t* failed_sequence = nullptr;
+  absl::Status* abandoned = nullptr;
   // Null for the server's own.
   std::shared_ptr<Connection> connection{};
   std::shared_ptr<void> pin{};

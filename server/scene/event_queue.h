@@ -24,6 +24,9 @@ class EventQueue {
     return full ? nullptr : added_.add_events();
   }
 
+  // Forgets what was added since it last published.
+  void Discard() { added_.Clear(); }
+
   // Lets what was added be taken, now that the scene stands at `position`.
   void Publish(const Position& position) {
     const std::lock_guard lock(mutex_);

@@ -105,6 +105,30 @@ bool Scene::HasAsset(const std::string& digest) const {
   return assets_.contains(digest);
 }
 
+std::optional<ReplacedAsset> Scene::OldestReplacedAsset() const {
+  std::vector<RevisionRef> revisions = undo_.Kept();
+  std::unique_lock lock(state_mutex_);
+  revisions.insert(revisions.end(), recent_.all().begin(), recent_.all().end());
+  lock.unlock();
+  // Most scenes have replaced none, and need no snapshot.
+  return OldestReplaced(revisions, {}) ? OldestReplaced(revisions, Snapshot().changes)
+                                       : std::nullopt;
+}
+
+void Scene::ForgetAsset(const std::string& digest) {
+  undo_.Forget(digest);
+  std::unique_lock lock(state_mutex_);
+  const std::deque<RevisionRef> recent = recent_.all();
+  lock.unlock();
+  const auto last = std::find_if(recent.rbegin(), recent.rend(), [&](const RevisionRef& revision) {
+    return HoldsAsset(*revision, digest);
+  });
+  if (last == recent.rend()) return;
+  lock.lock();
+  recent_.DropUpTo((*last)->number());
+  lock.unlock();
+}
+
 SceneClock Scene::ClockAfter(std::span<const double> steps) const {
   const std::lock_guard lock(state_mutex_);
   SceneClock stepped = clock_;
@@ -223,7 +247,7 @@ Instant Scene::last_used() const {
 
 bool Scene::Expired() const {
   const std::lock_guard lock(state_mutex_);
-  return expire_after_seconds_ > 0 && observer_count_ == 0 &&
+  return expire_after_seconds_ > 0 && observer_count_ == 0 && !stepping_ &&
          services_.now() > After(last_used_, expire_after_seconds_);
 }
 

@@ -1,10 +1,12 @@
 // One authoritative scene.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 
 #include "scenecast/v1/catalog.pb.h"
+#include "server/limits/call_scope.h"
 #include "server/limits/combiner.h"
 #include "server/scene/connections.h"
 #include "server/scene/delta.h"
@@ -19,6 +21,7 @@
 #include "server/scene/services.h"
 #include "server/scene/sharing/checkpoint.h"
 #include "server/scene/sharing/recent_revisions.h"
+#include "server/scene/sharing/replaced_assets.h"
 #include "server/scene/sharing/undo_stacks.h"
 #include "server/scene/trail_recorder.h"
 
@@ -43,6 +46,9 @@ struct CommitGuard {
   std::function<absl::Status(const v1::CommitRequest&)> admit{};
   // It sees the scene as the commit would leave it. It may run on another caller's thread.
   std::function<absl::Status(const v1::CommitRequest&, const Transaction&)> check{};
+  // A long commit is given up once this is cancelled. It then changes nothing, and can be sent
+  // again.
+  CallInfo call{};
 };
 
 // Thread-safe, and always owned by a shared_ptr. Commits take turns, and each is published under a
@@ -149,11 +155,18 @@ class Scene : public std::enable_shared_from_this<Scene> {
   InputHub& inputs() { return inputs_; }
 
   // Drops what has expired, saves volatile commits and bodies, and bounds the log. Call it about
-  // once a second, from one thread.
+  // once a second. It waits for a commit in progress, but returns at once if it is running already.
   void Sweep();
 
-  // Both fail every later commit and wait with `reason`. The first saves what is not yet stored.
-  // The second takes the scene out of the store, unless it was edited after `unchanged_since`.
+  // The asset that only watches and undo keep, and that was replaced longest ago. These two wait
+  // for no commit, so they may be called in the middle of one.
+  std::optional<ReplacedAsset> OldestReplacedAsset() const;
+  // Drops the undo steps and the revisions that keep it.
+  void ForgetAsset(const std::string& digest);
+
+  // Both cancel a long commit, and fail every later commit and wait with `reason`. The first saves
+  // what is not yet stored. The second takes the scene out of the store, unless it was edited after
+  // `unchanged_since`.
   absl::Status Close(const absl::Status& reason);
   absl::Status Delete(const absl::Status& reason,
                       const std::optional<Position>& unchanged_since = {});
@@ -178,10 +191,13 @@ class Scene : public std::enable_shared_from_this<Scene> {
 
   // All but the last few need `commit_mutex_`. In scene_commits.cc:
   void CommitAll(const std::vector<Job*>& jobs);
-  void Stage(Job& job);
-  absl::StatusOr<Applied> Apply(const Job& job);
+  // Both do nothing, and say so, if the job needs a batch to itself and is not `alone`.
+  bool Stage(Job& job, bool alone);
+  absl::StatusOr<std::optional<Applied>> Apply(const Job& job, bool alone);
+  CallInfo CallOf(const Job& job) const;
   void Flush(Batch& batch);
   absl::Status SaveBatch(const Batch& batch);
+  absl::Status SimulateAndSave(Job& job);
   void RollBack(const Batch& batch, const absl::Status& cause);
   void Publish(Applied& applied, const Job& job);
   void Evict();
@@ -191,14 +207,20 @@ class Scene : public std::enable_shared_from_this<Scene> {
   absl::Status ImitateUpTo(uint64_t tick, const Imitation& step);
   // In durable/scene_saving.cc:
   void Settle();
-  absl::Status Save(const Extras& extras, bool loose, std::span<const double> steps = {},
+  absl::Status Save(Extras extras, bool loose, std::span<const double> steps = {},
                     const std::vector<MadeRevision>* made = nullptr);
   void Compact(std::unique_lock<std::mutex>& commit_lock);
   absl::Status SaveWithBodies(bool loose);
   void NoteClosed(const std::string& token);
   v1::StoredHead HeadAfter(std::span<const double> steps, bool loose) const;
   SceneState Capture() const;
-  // In scene_simulation.cc. While bodies move, the ticks extend a copy of the trails, so that no
+  // Until the result goes, commits are cancelled with `reason`. It needs no lock.
+  std::shared_ptr<void> Interrupt(const absl::Status& reason);
+
+  // In scene_simulation.cc. It takes bodies and particles through a commit and its steps. If the
+  // call is cancelled, it leaves them half way.
+  absl::Status RunSystems(Applied& applied);
+  // While bodies move, the ticks extend a copy of the trails, so that no
   // reader finds them ahead of the clock.
   std::optional<TrailRecorder> TrailsForTicks();
   void RunTick(const Finder& find, uint64_t tick, std::optional<TrailRecorder>& trails);
@@ -230,6 +252,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   Connections connections_;
   InputHub inputs_{[this] { return position(); }};
   Combiner<Job> commits_;
+  std::atomic<bool> sweeping_ = false;
 
   // The locks are taken in this order. `checkpoints_` is written under both the first two. What
   // `state_mutex_` guards is written only under both it and `commit_mutex_`, but for the clock and
@@ -247,6 +270,9 @@ class Scene : public std::enable_shared_from_this<Scene> {
   BodyWorld bodies_{services_.limits};
   // As the store has them.
   std::shared_ptr<const BodyView> saved_bodies_ = bodies_.View();
+  // They go with the next save, as they are at this revision or at the latest, since its tick would
+  // not fit the stored ones.
+  std::optional<uint64_t> bodies_due_;
   UndoStacks undo_{services_.limits, services_.history_memory};
   // Why nothing can be committed until Settle has found the store to be as the scene knows it.
   absl::Status barred_;
@@ -273,6 +299,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   absl::Status closed_;
   // A commit is simulating its steps, so the clock must stand.
   bool stepping_ = false;
+  std::list<absl::Status> interruptions_;
   SceneClock clock_;
   TrailRecorder trails_;
   std::list<Follower> followers_;

@@ -17,6 +17,15 @@ namespace {
 
 constexpr uint64_t kBytesOfAParticle = sim::ParticlePool::kBytesEach + sizeof(sim::Sprite);
 
+// More takes long enough to be worth a backup, so that it can be cancelled: about 0.1 seconds.
+constexpr double kBriefParticleWork = 2e7;
+constexpr uint64_t kBriefPhysicsWork = 5000;
+
+// It says nothing of the commit, which can be sent again.
+bool IsInterruption(const absl::Status& status) {
+  return absl::IsCancelled(status) || absl::IsUnavailable(status);
+}
+
 bool Undoes(const v1::CommitRequest& request) {
   return !request.operations().empty() &&
          (request.operations(0).has_undo() || request.operations(0).has_redo());
@@ -42,12 +51,14 @@ Answer Scene::Commit(const v1::CommitRequest& request, const CommitGuard& guard)
 std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
                                   const CommitGuard& guard, uint64_t& failed_sequence) {
   const Instant start = SteadyNow();
+  const CallScope scope(guard.call);
   std::vector<Job> jobs;
   jobs.reserve(requests.size());
   // What follows a commit that is to be sent again must not overtake it.
   absl::Status outage;
+  absl::Status abandoned;
   for (const v1::CommitRequest& request : requests) {
-    Job& job = jobs.emplace_back(Job{&request, &guard, &failed_sequence});
+    Job& job = jobs.emplace_back(Job{&request, &guard, &failed_sequence, &abandoned});
     absl::StatusOr<std::shared_ptr<Connection>> connection = connections_.Find(request.token());
     if (!connection.ok()) {
       job.answer = connection.status();
@@ -62,7 +73,7 @@ std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
     job.admitted = admitted.ok();
     job.prepared =
         admitted.ok() ? PrepareCommit(request, services_.limits, services_.assets) : admitted;
-    if (absl::IsUnavailable(job.prepared.status())) job.answer = outage = job.prepared.status();
+    if (IsInterruption(job.prepared.status())) job.answer = outage = job.prepared.status();
   }
   commits_.Run(jobs, [this](const std::vector<Job*>& waiting) { CommitAll(waiting); });
 
@@ -78,6 +89,8 @@ std::vector<Answer> Scene::Commit(std::span<const v1::CommitRequest> requests,
 
 void Scene::CommitAll(const std::vector<Job*>& jobs) {
   const std::lock_guard lock(commit_mutex_);
+  // This thread does the work of other calls too.
+  const CallScope scope(NoCall());
   Settle();
   Batch batch;
   absl::flat_hash_set<std::pair<const Connection*, uint64_t>> numbers;
@@ -86,14 +99,23 @@ void Scene::CommitAll(const std::vector<Job*>& jobs) {
     const bool repeats = journal_ != nullptr &&
                          !numbers.emplace(job->connection.get(), job->request->sequence()).second;
     if (repeats || Undoes(*job->request)) Flush(batch);
-    Stage(*job);
+    while (!Stage(*job, /*alone=*/batch.empty())) Flush(batch);
     batch.push_back(job);
     if (journal_ == nullptr || (job->applied && job->applied->EndsBatch())) Flush(batch);
   }
   Flush(batch);
 }
 
-void Scene::Stage(Job& job) {
+CallInfo Scene::CallOf(const Job& job) const {
+  const CallInfo& call = job.guard->call;
+  return {call.client, [this, &call] {
+            if (call.cancelled) RETURN_IF_ERROR(call.cancelled());
+            const std::lock_guard lock(state_mutex_);
+            return interruptions_.empty() ? absl::OkStatus() : interruptions_.front();
+          }};
+}
+
+bool Scene::Stage(Job& job, bool alone) {
   const v1::CommitRequest& request = *job.request;
   uint64_t& failed = *job.failed_sequence;
   if (request.failed_sequence() != 0) NoteFailure(request.failed_sequence(), failed);
@@ -103,21 +125,28 @@ void Scene::Stage(Job& job) {
   // None of these is remembered, so the commit can be sent again under its number.
   if (!job.answer && !closed_.ok()) job.answer = closed_;
   if (!job.answer && !barred_.ok()) job.answer = barred_;
+  if (!job.answer && !job.abandoned->ok()) job.answer = *job.abandoned;
   if (!job.answer && failed != 0 && !request.despite_failure()) {
     job.answer =
         wire::Error(v1::REASON_PIPELINE_CANCELLED,
                     fmt::format("not tried, because commit {} of the stream failed", failed));
   }
   if (!job.answer) {
-    job.tried = true;
-    absl::StatusOr<Applied> applied = job.prepared.ok() ? Apply(job) : job.prepared.status();
-    job.answer = applied.ok() ? Answer(applied->response) : applied.status();
+    const CallInfo call = CallOf(job);
+    const CallScope scope(call);
+    absl::StatusOr<std::optional<Applied>> applied =
+        job.prepared.ok() ? Apply(job, alone) : job.prepared.status();
+    if (applied.ok() && !*applied) return false;
+    if (IsInterruption(applied.status())) *job.abandoned = applied.status();
+    job.tried = job.abandoned->ok();
+    job.answer = applied.ok() ? Answer((*applied)->response) : applied.status();
     if (applied.ok()) job.applied = *std::move(applied);
   }
   if (!job.answer->ok()) NoteFailure(request.sequence(), failed);
+  return true;
 }
 
-absl::StatusOr<Scene::Applied> Scene::Apply(const Job& job) {
+absl::StatusOr<std::optional<Scene::Applied>> Scene::Apply(const Job& job, bool alone) {
   const v1::CommitRequest& request = *job.request;
   const uint64_t revision = head_edit_.position().revision();
   for (int i = 0; i < request.preconditions_size(); ++i) {
@@ -142,11 +171,16 @@ absl::StatusOr<Scene::Applied> Scene::Apply(const Job& job) {
   const uint64_t ticks = applied.steps.empty() ? 0 : ClockAfter(applied.steps).TickAt({}) - tick;
   ASSIGN_OR_RETURN(applied.plan,
                    PlanParticles(request, transaction, particles_, services_.limits, ticks));
-  if (ticks > 0) {
-    RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_physics_work,
-                               applied.totals.bodies == 0 ? 0 : ticks * applied.totals.colliders,
-                               "colliders times the ticks that the commit steps"));
-  }
+  const uint64_t physics_work = applied.totals.bodies == 0 ? 0 : ticks * applied.totals.colliders;
+  RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_physics_work, physics_work,
+                             "colliders times the ticks that the commit steps"));
+  // Where a step leaves the bodies must be stored together with its tick.
+  const bool lengthy = applied.plan.work > kBriefParticleWork || physics_work > kBriefPhysicsWork;
+  applied.tentative = lengthy || (journal_ != nullptr && physics_work > 0);
+  if (applied.tentative && !alone) return std::nullopt;
+  // No sweep can save earlier volatile commits until this one ends.
+  if (lengthy && journal_ != nullptr && journal_->behind())
+    SaveWithBodies(journal_->loose()).IgnoreError();
   ASSIGN_OR_RETURN(applied.bodies, PlanBodies(request, transaction, bodies_, services_.assets));
   const uint64_t pooled = applied.plan.pooled.value_or(pooled_particles_);
   RETURN_IF_ERROR(memory_.Resize(applied.totals.EstimatedBytes() + pooled * kBytesOfAParticle));
@@ -179,25 +213,48 @@ absl::StatusOr<Scene::Applied> Scene::Apply(const Job& job) {
 }
 
 void Scene::Flush(Batch& batch) {
-  if (journal_ != nullptr && !batch.empty()) {
-    if (const absl::Status saved = SaveBatch(batch); !saved.ok()) RollBack(batch, saved);
-    head_.pending = {};
+  if (batch.empty()) return;
+  absl::Status saved;
+  if (Job& last = *batch.back(); last.applied && last.applied->tentative) {
+    saved = SimulateAndSave(last);
+  } else if (journal_ != nullptr) {
+    saved = SaveBatch(batch);
   }
+  if (!saved.ok()) RollBack(batch, saved);
+  head_.pending = {};
   bool changed = false;
-  bool stepped = false;
   for (Job* job : batch) {
-    stepped =
-        stepped || (job->applied && !job->applied->steps.empty() && !job->request->is_volatile());
     if (job->applied) Publish(*job->applied, *job);
     if (job->tried && job->connection != nullptr)
       job->connection->Remember(job->request->sequence(), *job->answer);
     changed = changed || (job->applied && !job->request->operations().empty());
   }
   batch.clear();
-  // Where a step left the bodies is known only now. If this fails, the next sweep tries again.
-  if (stepped && journal_ != nullptr && saved_bodies_ != body_view_)
-    SaveWithBodies(journal_->loose()).IgnoreError();
   if (changed) Notify(position());
+}
+
+absl::Status Scene::SimulateAndSave(Job& job) {
+  Applied& applied = *job.applied;
+  ParticleWorld::Backup particles = particles_.BackUp();
+  BodyWorld::Backup bodies = bodies_.BackUp(applied.bodies);
+  const std::optional<uint64_t> was_due = bodies_due_;
+  absl::Status status = [&] {
+    const CallInfo call = CallOf(job);
+    const CallScope scope(call);
+    return *job.abandoned = RunSystems(applied);
+  }();
+  if (status.ok() && journal_ != nullptr) {
+    bodies_due_ = applied.response.position().revision();
+    status = SaveBatch({&job});
+  }
+  if (status.ok()) return status;
+  head_.pending = {};
+  bodies_due_ = was_due;
+  particles_.Revert(std::move(particles));
+  bodies_.Revert(
+      std::move(bodies), [this](const Key& key) { return head_.Find(key); }, position().tick,
+      revision_);
+  return status;
 }
 
 absl::Status Scene::SaveBatch(const Batch& batch) {
@@ -223,7 +280,8 @@ absl::Status Scene::SaveBatch(const Batch& batch) {
   }
   const std::optional<Applied>& last = batch.back()->applied;
   if (due)
-    return Save(answers, loose, last ? std::span(last->steps) : std::span<const double>(), &made);
+    return Save(std::move(answers), loose,
+                last ? std::span(last->steps) : std::span<const double>(), &made);
   journal_->Defer(answers);
   return absl::OkStatus();
 }
@@ -249,23 +307,12 @@ void Scene::RollBack(const Batch& batch, const absl::Status& cause) {
 
 void Scene::Publish(Applied& applied, const Job& job) {
   const uint64_t revision = applied.response.position().revision();
-  absl::flat_hash_map<Key, const RecordRef*> written;
-  const Finder find = [&](const Key& key) {
-    // Most scenes simulate nothing, and never ask.
-    for (size_t i = written.size(); i < applied.changes.size(); ++i)
-      written[applied.changes[i].key] = &applied.changes[i].after;
-    const auto found = written.find(key);
-    return found != written.end() ? *found->second : head_.Find(key);
-  };
   const uint64_t start = position().tick;
-  const uint64_t end = applied.steps.empty() ? start : applied.response.position().tick();
-  bodies_.Apply(applied.bodies, find, start, revision_);
-  const Finder shown = bodies_.Showing(find);
-  particles_.Apply(applied.plan, {shown}, start);
-  std::optional<TrailRecorder> trails = end > start ? TrailsForTicks() : std::nullopt;
-  for (size_t i = 0; trails && i < applied.changes.size(); ++i)
-    trails->NoteChange(shown, applied.changes[i].key, revision);
-  for (uint64_t next = start + 1; next <= end && Simulating(); ++next) RunTick(find, next, trails);
+  if (!applied.simulated) {
+    const CallScope uninterrupted(NoCall());
+    RunSystems(applied).IgnoreError();
+  }
+  std::optional<TrailRecorder>& trails = applied.trails;
 
   // These hold what is old, so that it is freed after the lock.
   const uint64_t bytes = BytesOf(applied.changes);
@@ -302,7 +349,10 @@ void Scene::Publish(Applied& applied, const Job& job) {
     for (const Altered& change : made->changes) follower.changed.insert(change.key);
   }
   for (const assets::LoadedAsset& asset : job.prepared->assets) {
-    for (const store::BlobRef& blob : asset.blobs) assets_.insert(blob->digest);
+    for (const store::BlobRef& blob : asset.blobs) {
+      assets_.insert(blob->digest);
+      services_.assets.blobs().NoteUsed(blob->digest);
+    }
   }
   totals_ = applied.totals;
   for (const double seconds : applied.steps) clock_.Step(seconds);
@@ -326,8 +376,9 @@ void Scene::Evict() {
   if (request.operations().empty()) return;
   const CommitGuard guard;
   uint64_t failed_sequence = 0;
-  Job job{&request, &guard, &failed_sequence};
-  Stage(job);
+  absl::Status abandoned;
+  Job job{&request, &guard, &failed_sequence, &abandoned};
+  Stage(job, /*alone=*/true);
   Batch batch = {&job};
   Flush(batch);
   if (job.answer->ok() || !closed_.ok() || !barred_.ok()) return;

@@ -1,19 +1,71 @@
 #include "server/scene/scene_registry.h"
 
+#include "server/limits/for_each_concurrently.h"
 #include "server/scene/field_rules.h"
 #include "wire/errors.h"
 
 namespace scenecast::scene {
 
-absl::Status SceneRegistry::Load() {
+SceneRegistry::~SceneRegistry() { closed_ = true; }
+
+absl::Status SceneRegistry::StartLoading() {
   if (services_.store == nullptr) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const auto stored, services_.store->List());
+  ASSIGN_OR_RETURN(auto stored, services_.store->List());
   const std::lock_guard lock(mutex_);
-  for (const auto& [name, tenure] : stored) {
-    const absl::StatusOr<std::shared_ptr<Scene>> scene = OpenStored(name, tenure, services_);
-    scenes_[name] = {scene.value_or(nullptr), scene.status(), tenure};
+  for (const auto& [name, tenure] : stored)
+    scenes_[name] = {nullptr, absl::UnavailableError("it is still being loaded"), tenure,
+                     Entry::State::kWaiting};
+  loaders_.push_back(std::async(std::launch::async, [this, stored = std::move(stored)] {
+    Lock lock(mutex_);
+    for (const auto& entry : stored) {
+      const auto found = scenes_.find(entry.first);
+      if (found == scenes_.end() || found->second.state != Entry::State::kWaiting) continue;
+      found->second.state = Entry::State::kLoading;
+      LoadEntry(lock, entry.first);
+    }
+  }));
+  return absl::OkStatus();
+}
+
+absl::Status SceneRegistry::Load() {
+  RETURN_IF_ERROR(StartLoading());
+  Lock lock(mutex_);
+  loaded_.wait(lock, [&] { return AllDone(); });
+  return absl::OkStatus();
+}
+
+void SceneRegistry::LoadEntry(Lock& lock, const std::string& name) {
+  Entry& entry = scenes_.at(name);
+  lock.unlock();
+  const CallInfo call{.cancelled = [this] { return closed_ ? ShuttingDown() : absl::OkStatus(); }};
+  const CallScope scope(call);
+  const absl::StatusOr<std::shared_ptr<Scene>> scene =
+      closed_ ? ShuttingDown() : OpenStored(name, entry.tenure, services_);
+  lock.lock();
+  entry = {scene.value_or(nullptr), scene.status(), entry.tenure};
+  loaded_.notify_all();
+}
+
+absl::Status SceneRegistry::AwaitEntry(Lock& lock, const std::string& name) {
+  for (auto found = scenes_.find(name);
+       found != scenes_.end() && found->second.state != Entry::State::kDone;
+       found = scenes_.find(name)) {
+    // On a thread of its own, so that it goes on if this call is cancelled.
+    if (std::exchange(found->second.state, Entry::State::kLoading) == Entry::State::kWaiting) {
+      loaders_.push_back(std::async(std::launch::async, [this, name] {
+        Lock own(mutex_);
+        LoadEntry(own, name);
+      }));
+    }
+    loaded_.wait_for(lock, std::chrono::milliseconds(50));
+    RETURN_IF_ERROR(CheckCancelled());
   }
   return absl::OkStatus();
+}
+
+bool SceneRegistry::AllDone() const {
+  return std::ranges::all_of(
+      scenes_, [](const auto& entry) { return entry.second.state == Entry::State::kDone; });
 }
 
 bool SceneRegistry::holds_its_blobs() const {
@@ -26,18 +78,27 @@ absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSc
                                                               const Visitor& visitor) {
   RETURN_IF_ERROR(CheckSceneName(request.scene()));
   RETURN_IF_ERROR(CheckFields(request));
-  const std::lock_guard creating(creating_mutex_);
-  if (closed_) return ShuttingDown();
-  const absl::StatusOr<std::shared_ptr<Scene>> found = Find(request.scene());
-  if (found.ok() && (*found)->status().ok()) return Existing(request, **found);
-  if (!absl::IsNotFound(found.status())) RETURN_IF_ERROR(found.status());
-  RETURN_IF_ERROR(may_create);
-  RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_scenes, size() + 1, "scenes"));
+  // Nothing if the scene is to be made.
+  const auto early_answer = [&]() -> std::optional<absl::StatusOr<v1::CreateSceneResponse>> {
+    if (closed_) return ShuttingDown();
+    const absl::StatusOr<std::shared_ptr<Scene>> found = Find(request.scene());
+    if (found.ok() && (*found)->status().ok()) return Existing(request, **found);
+    absl::Status refusal = absl::IsNotFound(found.status()) ? absl::OkStatus() : found.status();
+    refusal.Update(may_create);
+    refusal.Update(CheckLimit(services_.limits, &Limits::max_scenes, size() + 1, "scenes"));
+    if (refusal.ok()) return std::nullopt;
+    return refusal;
+  };
+  if (auto answer = early_answer()) return *std::move(answer);
+
+  // A copy can take long, so others are made meanwhile.
   const auto source = [&]() -> absl::StatusOr<Records> {
     ASSIGN_OR_RETURN(const auto original, Find(request.copy_of(), visitor));
     return RecordsToCopy(*original, request.checkpoint());
   };
   ASSIGN_OR_RETURN(const std::shared_ptr<Scene> scene, NewScene(request, services_, source));
+  const std::lock_guard creating(creating_mutex_);
+  if (auto answer = early_answer()) return *std::move(answer);
   if (services_.store != nullptr && !request.ephemeral()) RETURN_IF_ERROR(scene->CreateInStore());
   v1::CreateSceneResponse response;
   response.set_created(true);
@@ -50,7 +111,8 @@ absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSc
 absl::StatusOr<std::shared_ptr<Scene>> SceneRegistry::Find(const std::string& name,
                                                            const Visitor& visitor) {
   RETURN_IF_ERROR(CheckSceneName(name));
-  const std::lock_guard lock(mutex_);
+  Lock lock(mutex_);
+  RETURN_IF_ERROR(AwaitEntry(lock, name));
   if (const auto found = scenes_.find(name); found != scenes_.end()) {
     RETURN_IF_ERROR(found->second.problem);
     found->second.scene->Touch();
@@ -65,7 +127,8 @@ absl::StatusOr<std::shared_ptr<Scene>> SceneRegistry::Find(const std::string& na
 absl::Status SceneRegistry::Delete(const v1::DeleteSceneRequest& request, const Visitor& visitor) {
   RETURN_IF_ERROR(CheckFields(request));
   if (!request.has_unchanged_since()) {
-    const std::lock_guard lock(mutex_);
+    Lock lock(mutex_);
+    RETURN_IF_ERROR(AwaitEntry(lock, request.scene()));
     if (const auto found = scenes_.find(request.scene());
         found != scenes_.end() && !found->second.problem.ok()) {
       RETURN_IF_ERROR(services_.store->Delete(found->second.tenure));
@@ -90,7 +153,9 @@ absl::Status SceneRegistry::Remove(Scene& scene, const char* fate,
 absl::StatusOr<v1::ListScenesResponse> SceneRegistry::List(const v1::ListScenesRequest& request,
                                                            const Scope& scope) {
   v1::ListScenesResponse response;
-  const std::lock_guard lock(mutex_);
+  Lock lock(mutex_);
+  // Those that take longer are listed as still being loaded.
+  loaded_.wait_for(lock, std::chrono::seconds(2), [&] { return AllDone(); });
   for (auto next = scenes_.upper_bound(request.page_token()); next != scenes_.end(); ++next) {
     if (scope && !scope(next->first)) continue;
     v1::SceneInfo* info = AddToPage(request, response);
@@ -107,7 +172,7 @@ size_t SceneRegistry::size() const {
   return scenes_.size();
 }
 
-std::vector<std::shared_ptr<Scene>> SceneRegistry::All() const {
+std::vector<std::shared_ptr<Scene>> SceneRegistry::Loaded() const {
   std::vector<std::shared_ptr<Scene>> all;
   const std::lock_guard lock(mutex_);
   for (const auto& entry : scenes_) {
@@ -117,17 +182,20 @@ std::vector<std::shared_ptr<Scene>> SceneRegistry::All() const {
 }
 
 void SceneRegistry::Sweep() {
-  for (const auto& scene : All()) {
+  ForEachConcurrently(Loaded(), [this](const std::shared_ptr<Scene>& scene) {
     scene->Sweep();
     if (scene->Expired()) Remove(*scene, "expired", std::nullopt).IgnoreError();
-  }
+  });
 }
 
 absl::Status SceneRegistry::CloseAll() {
   const std::lock_guard creating(creating_mutex_);
   closed_ = true;
+  Lock lock(mutex_);
+  loaded_.wait(lock, [&] { return AllDone(); });
+  lock.unlock();
   absl::Status saved;
-  for (const auto& scene : All()) {
+  for (const auto& scene : Loaded()) {
     if (const absl::Status status = scene->Close(ShuttingDown()); !absl::IsNotFound(status))
       saved.Update(status);
   }

@@ -1,5 +1,6 @@
 // The parts of Scene that run its bodies and particles.
 
+#include "server/scene/commit_job.h"
 #include "server/scene/scene.h"
 #include "server/scene/settings.h"
 
@@ -25,6 +26,30 @@ bool AnyMoved(const BodyView& earlier, const BodyView& later) {
 }
 
 }  // namespace
+
+absl::Status Scene::RunSystems(Applied& applied) {
+  absl::flat_hash_map<Key, const RecordRef*> written;
+  const Finder find = [&](const Key& key) {
+    // Most scenes simulate nothing, and never ask.
+    for (size_t i = written.size(); i < applied.changes.size(); ++i)
+      written[applied.changes[i].key] = &applied.changes[i].after;
+    const auto found = written.find(key);
+    return found != written.end() ? *found->second : head_.Find(key);
+  };
+  const uint64_t start = position().tick;
+  const uint64_t end = applied.steps.empty() ? start : applied.response.position().tick();
+  applied.simulated = true;
+  bodies_.Apply(applied.bodies, find, start, revision_);
+  const Finder shown = bodies_.Showing(find);
+  particles_.Apply(applied.plan, {shown}, start);
+  if (end > start) applied.trails = TrailsForTicks();
+  for (size_t i = 0; applied.trails && i < applied.changes.size(); ++i)
+    applied.trails->NoteChange(shown, applied.changes[i].key,
+                               applied.response.position().revision());
+  for (uint64_t next = start + 1; next <= end && Simulating() && CheckCancelled().ok(); ++next)
+    RunTick(find, next, applied.trails);
+  return CheckCancelled();
+}
 
 std::optional<TrailRecorder> Scene::TrailsForTicks() {
   if (!bodies_.active()) return std::nullopt;

@@ -77,7 +77,8 @@ absl::StatusOr<assets::ShaderUse> CompileShaderUse(const v1::Shader& message, Sh
 }
 
 assets::ShaderUse CompileWater(const v1::Water& water) {
-  static const auto kCode = std::make_shared<const ShaderCode>(*assets::ReadShader(kWaterShader));
+  static const auto kCode =
+      std::make_shared<const ShaderCode>(*assets::ReadOwnShader(kWaterShader));
   // It stands still with no speed, and then costs a view no frames.
   static const auto kStill = [] {
     ShaderCode code = *kCode;
@@ -94,6 +95,20 @@ assets::ShaderUse CompileWater(const v1::Water& water) {
        {height, FIELD_OR(water, wave_length, 6), speed, WrappedRadians(water.direction_degrees())},
        {FIELD_OR(water, depth, 4), FIELD_OR(water, foam, 0.3F), 0, 0}},
       height / 2};
+}
+
+std::string DescribeShader(uint32_t id, const Records& records) {
+  std::optional<Key> user;
+  for (const auto& [key, record] : records) {
+    for (const auto& part : record->parts) {
+      for (const assets::LoadedAsset& asset : part->source->assets) {
+        if (asset.shader != nullptr && asset.shader->id == id && (!user || key.id < user->id))
+          user = key;
+      }
+    }
+  }
+  return fmt::format("the shader of {}, whose digest starts with {:08x}",
+                     user ? Describe(*user) : "the shot", id);
 }
 
 }  // namespace scenecast::scene

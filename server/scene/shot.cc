@@ -209,4 +209,12 @@ absl::StatusOr<RecordRef> PatchedMaterial(const Record& material, const v1::Mate
   return BuildRecord(&material, {.patch = patch}, cache);
 }
 
+Post PostOf(const Shot& shot, const Lookup& scene) {
+  const Pane& pane = shot.panes.front();
+  if (pane.free_camera) return AtQuality(pane.free_camera->lens.post.get(), shot.quality);
+  const RecordRef node = scene.find({Kind::kNode, CameraOf(pane, scene)});
+  const Lens* lens = node == nullptr ? nullptr : node->Find<Lens>();
+  return AtQuality(lens == nullptr ? nullptr : lens->post.get(), shot.quality);
+}
+
 }  // namespace scenecast::scene

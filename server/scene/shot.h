@@ -63,6 +63,9 @@ absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, Li
 // Checks that the scene has what the shot names.
 absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::AssetCache& cache);
 
+// Those of its first pane's camera, at its quality.
+Post PostOf(const Shot& shot, const Lookup& scene);
+
 // A material with a shot's patch over it.
 absl::StatusOr<RecordRef> PatchedMaterial(const Record& material, const v1::Material& patch,
                                           assets::AssetCache& cache);

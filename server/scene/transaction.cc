@@ -1,5 +1,6 @@
 #include "server/scene/transaction.h"
 
+#include "server/limits/call_scope.h"
 #include "server/scene/advice.h"
 #include "server/scene/blame.h"
 #include "server/scene/mesh_data.h"
@@ -53,6 +54,7 @@ absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, c
   }
   PreparedCommit prepared;
   for (int i = 0; i < request.operations_size(); ++i) {
+    RETURN_IF_ERROR(CheckCancelled());
     RETURN_IF_ERROR(Blame(request, i, PrepareOperation(request.operations(i), cache, prepared)));
   }
   return prepared;
@@ -65,6 +67,7 @@ Transaction::~Transaction() {
 
 absl::Status Transaction::Apply(const v1::CommitRequest& request) {
   for (; operation_ < request.operations_size(); ++operation_) {
+    RETURN_IF_ERROR(CheckCancelled());
     RETURN_IF_ERROR(Blame(request, operation_, ApplyOne(request)));
   }
   RETURN_IF_ERROR(CheckTotals());

@@ -39,6 +39,11 @@ class ParticlePool {
   static constexpr size_t kBytesEach = 4 * (size_t{kNumbers} + kWords);
   static constexpr size_t kMostLanes = 16;
 
+  ParticlePool() = default;
+  ParticlePool(const ParticlePool& other);
+  ParticlePool(ParticlePool&&) = default;
+  ParticlePool& operator=(ParticlePool&&) = default;
+
   // This is its only allocation. It keeps the particles that fit.
   void SetCapacity(size_t capacity);
 

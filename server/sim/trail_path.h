@@ -17,6 +17,9 @@ class TrailPath {
     bool jumped = false;
   };
 
+  TrailPath() = default;
+  explicit TrailPath(std::vector<Point> points) : points_(std::move(points)) {}
+
   // `tick` must not be before the last one. A stay in one place keeps only its two ends.
   void Add(uint64_t tick, const glm::dvec3& position, double jump_distance);
   // Forgets all that came before `tick`.

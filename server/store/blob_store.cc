@@ -10,8 +10,6 @@ namespace {
 constexpr uint64_t kOverheadBytes = 512;
 constexpr size_t kLongestId = 256;
 
-absl::Status TakenOver() { return absl::UnavailableError("another stream has ended the upload"); }
-
 }  // namespace
 
 absl::Status CheckDigest(const std::string& field, const std::string& text) {
@@ -29,7 +27,7 @@ absl::Status MissingAsset(const std::string& field, const std::string& digest) {
 
 absl::Status Upload::Write(uint64_t offset, std::string_view bytes) {
   const std::lock_guard lock(mutex_);
-  if (finished_) return TakenOver();
+  RETURN_IF_ERROR(ended_);
   const uint64_t received = blob_.bytes.size();
   if (offset > received) {
     return wire::FieldError(
@@ -49,6 +47,26 @@ absl::Status Upload::Write(uint64_t offset, std::string_view bytes) {
 uint64_t Upload::received() const {
   const std::lock_guard lock(mutex_);
   return blob_.bytes.size();
+}
+
+bool Upload::ended() const {
+  const std::lock_guard lock(mutex_);
+  return !ended_.ok();
+}
+
+std::shared_ptr<void> Upload::OnRevoked(MemoryBudget::Loan::Revoke end) {
+  const std::lock_guard lock(mutex_);
+  return {nullptr, [this, entry = streams_.insert(streams_.end(), std::move(end))](void*) {
+            const std::lock_guard lock(mutex_);
+            streams_.erase(entry);
+          }};
+}
+
+void Upload::Revoke(const absl::Status& reason) {
+  const std::lock_guard lock(mutex_);
+  ended_.Update(reason);
+  std::string().swap(blob_.bytes);
+  for (const auto& end : streams_) end(reason);
 }
 
 BlobStore::BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
@@ -75,15 +93,19 @@ absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& dige
     return wire::FieldError(v1::REASON_INVALID_VALUE, "upload_id",
                             "is over 256 bytes, or is that of another asset's upload");
   }
-  if (upload != nullptr) return upload;
+  if (upload != nullptr && !upload->ended()) return upload;
+  uploads_.Erase(id);
   // The budget may call Shed.
   lock.unlock();
   upload = std::make_shared<Upload>();
-  ASSIGN_OR_RETURN(upload->blob_.lease, memory_.Reserve(size + kOverheadBytes));
+
   upload->id_ = id;
   upload->digest_ = upload->blob_.digest = digest;
-  upload->blob_.bytes.reserve(size);
   upload->declared_size_ = size;
+  upload->loan_.emplace(memory_, std::bind_front(&Upload::Revoke, upload.get()));
+  RETURN_IF_ERROR(upload->loan_->Resize(size + kOverheadBytes));
+  if (const std::lock_guard filling(upload->mutex_); upload->ended_.ok())
+    upload->blob_.bytes.reserve(size);
   if (id.empty()) return upload;
   lock.lock();
   if (uploads_.Has(id)) {
@@ -103,13 +125,15 @@ uint64_t BlobStore::Received(const std::string& id) {
 }
 
 absl::Status BlobStore::Finish(Upload& upload) {
-  std::shared_ptr<const Blob> blob;
+  std::shared_ptr<Blob> blob;
   {
     const std::scoped_lock lock(mutex_, upload.mutex_);
-    if (std::exchange(upload.finished_, true)) return TakenOver();
-    blob = std::make_shared<const Blob>(std::exchange(upload.blob_, {}));
+    RETURN_IF_ERROR(upload.ended_);
+    upload.ended_ = absl::UnavailableError("another stream has ended the upload");
+    blob = std::make_shared<Blob>(std::exchange(upload.blob_, {}));
     uploads_.Erase(upload.id_);
   }
+  ASSIGN_OR_RETURN(blob->lease, upload.loan_->Keep());
   if (blob->bytes.size() != upload.declared_size_) {
     return wire::Error(v1::REASON_DIGEST_MISMATCH,
                        fmt::format("the upload ended after {} of its declared {} bytes",
@@ -132,6 +156,7 @@ absl::Status BlobStore::Finish(Upload& upload) {
     if (written.ok() || had_file) on_disk_[digest] = now_();
     if (!written.ok()) return written;
   }
+  used_.erase(digest);
   entries_.Add(digest, std::move(blob));
   return absl::OkStatus();
 }
@@ -193,17 +218,46 @@ void BlobStore::Expire(bool files_too) {
     if (unwanted) vault_->Remove(file.first);
     return unwanted;
   });
+  absl::erase_if(used_, [&](const std::string& digest) {
+    return !entries_.Has(digest) && !on_disk_.contains(digest);
+  });
+}
+
+void BlobStore::NoteUsed(const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  used_.insert(digest);
+}
+
+void BlobStore::NoteWanted(const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  used_.erase(digest);
 }
 
 bool BlobStore::Shed() {
-  if (vault_ == nullptr) return false;
   const std::lock_guard lock(mutex_);
-  const std::vector<std::string> dropped = entries_.DropUnheld();
-  for (const std::string& digest : dropped) {
-    Instant& used = on_disk_[digest];
-    used = std::max(used, now_());
+  const size_t before = entries_.size();
+  for (const std::string& digest : entries_.UnheldByAge()) {
+    if (vault_ != nullptr) {
+      Instant& read = on_disk_[digest];
+      read = std::max(read, now_());
+      entries_.Erase(digest);
+    } else if (used_.contains(digest)) {
+      entries_.Erase(digest);
+      break;
+    }
   }
-  return !dropped.empty();
+  return entries_.size() < before;
+}
+
+void BlobStore::DeleteReplaced() {
+  Shed();
+  const std::lock_guard lock(mutex_);
+  absl::erase_if(on_disk_, [&](const auto& file) {
+    const bool replaced =
+        used_.contains(file.first) && !entries_.Has(file.first) && file.second != Instant::max();
+    if (replaced) vault_->Remove(file.first);
+    return replaced;
+  });
 }
 
 size_t BlobStore::size() const {

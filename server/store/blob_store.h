@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/status/statusor.h>
 
 #include "server/limits/expiring_table.h"
@@ -31,9 +32,15 @@ class Upload {
   // `offset` is at most `received()`. The bytes that it has already are skipped.
   absl::Status Write(uint64_t offset, std::string_view bytes);
   uint64_t received() const;
+  // While the result is held, `end` is called if another client needs the upload's memory. It is as
+  // MemoryBudget::Loan::Revoke.
+  std::shared_ptr<void> OnRevoked(MemoryBudget::Loan::Revoke end);
 
  private:
   friend class BlobStore;
+
+  void Revoke(const absl::Status& reason);
+  bool ended() const;
 
   std::string id_;
   std::string digest_;
@@ -41,7 +48,11 @@ class Upload {
   mutable std::mutex mutex_;
   Blob blob_;
   wire::Hasher hasher_;
-  bool finished_ = false;
+  // Why it takes no more.
+  absl::Status ended_;
+  std::list<MemoryBudget::Loan::Revoke> streams_;
+  // Last, since it uses the rest.
+  std::optional<MemoryBudget::Loan> loan_;
 };
 
 // Thread-safe.
@@ -67,8 +78,17 @@ class BlobStore {
   // Drops the blobs that nothing has held or found for the retention time.
   // Call it about once a second.
   void Expire(bool files_too = true);
-  // Drops from memory those that nothing holds, which needs a vault. False if there were none.
+  // A commit has used it, so once nothing holds it, it may go before its time.
+  void NoteUsed(const std::string& digest);
+  // A client is about to use it, so it has its full time again.
+  void NoteWanted(const std::string& digest);
+
+  // Frees memory, or returns false. With a vault it drops all that nothing holds, which loses
+  // nothing. With none it drops the oldest that was used and is no longer held.
   bool Shed();
+  // For a full disk: deletes all that were used and are no longer held.
+  void DeleteReplaced();
+
   size_t size() const;
 
  private:
@@ -86,6 +106,7 @@ class BlobStore {
   ExpiringTable<Upload> uploads_;
   // When each file was last written or read.
   absl::flat_hash_map<std::string, Instant> on_disk_;
+  absl::flat_hash_set<std::string> used_;
 };
 
 // INVALID_VALUE, naming `field`, unless `text` has the form of a digest.

@@ -5,6 +5,7 @@
 
 #include "server/limits/combiner.h"
 #include "server/store/disk.h"
+#include "server/store/space_reserve.h"
 #include "server/store/sqlite.h"
 #include "server/store/write_mark.h"
 #include "wire/digest.h"
@@ -36,7 +37,8 @@ int64_t Signed(uint64_t number) { return static_cast<int64_t>(number); }
 
 class SqliteStore final : public Store {
  public:
-  explicit SqliteStore(const std::string& path) : database_(path), mark_(path + "-mark") {}
+  explicit SqliteStore(const std::string& path)
+      : database_(path), mark_(path + "-mark"), reserve_(path + "-reserve") {}
 
   absl::Status Open(bool create) {
     // It holds connection tokens, and SQLite gives its log the same mode.
@@ -54,10 +56,20 @@ class SqliteStore final : public Store {
     ASSIGN_OR_RETURN(written_, database_.Number("SELECT writes FROM progress"));
     RETURN_IF_ERROR(mark_.Check(written_, database_.path()));
     database_.KeepLogOnClose(false);
+    reserve_.Check().IgnoreError();
     return absl::OkStatus();
   }
 
   bool shared() const override { return false; }
+
+  absl::Status CheckHealth() override {
+    // It must not wait behind a large write.
+    if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+      health_ = reserve_.Check();
+      if (failed_) health_.Update(Transact([] { return absl::OkStatus(); }));
+    }
+    return health_;
+  }
 
   absl::StatusOr<std::map<std::string, Tenure>> List() override {
     const std::lock_guard lock(mutex_);
@@ -99,12 +111,20 @@ class SqliteStore final : public Store {
   }
 
   absl::Status Delete(Tenure tenure) override {
-    const int64_t scene = tenure.scene;
-    return Write([&] {
+    const auto remove = [this, scene = tenure.scene] {
       RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ?", {scene}));
       RETURN_IF_ERROR(database_.Run("DELETE FROM snapshots WHERE scene = ?", {scene}));
       return database_.Run("DELETE FROM scenes WHERE id = ?", {scene});
-    });
+    };
+    if (Write(remove).ok()) return absl::OkStatus();
+    // The disk may be full. To overwrite what is deleted would need a log as large as the scene.
+    const std::lock_guard lock(mutex_);
+    reserve_.Release();
+    database_.Run("PRAGMA wal_checkpoint(RESTART)").IgnoreError();
+    RETURN_IF_ERROR(database_.Run("PRAGMA secure_delete = FAST"));
+    absl::Status removed = Transact(remove);
+    database_.Run("PRAGMA secure_delete = ON").IgnoreError();
+    return removed;
   }
 
   absl::Status Append(Tenure tenure, uint64_t first, const Run& run) override {
@@ -157,10 +177,12 @@ class SqliteStore final : public Store {
   }
 
   absl::Status Transact(const std::function<absl::Status()>& body) {
+    failed_ = true;
     RETURN_IF_ERROR(database_.Transact([&] {
       RETURN_IF_ERROR(body());
       return database_.Run("REPLACE INTO progress VALUES (0, ?)", {written_ + 1});
     }));
+    failed_ = false;
     mark_.Set(++written_);
     return absl::OkStatus();
   }
@@ -187,6 +209,11 @@ class SqliteStore final : public Store {
   std::mutex mutex_;
   Sqlite database_;
   WriteMark mark_;
+  SpaceReserve reserve_;
+  // The last write did.
+  bool failed_ = false;
+  // For the one thread that asks.
+  absl::Status health_;
   int64_t written_ = 0;
 };
 

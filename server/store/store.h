@@ -49,6 +49,8 @@ class Store {
 
   // Whether other servers take over its scenes.
   virtual bool shared() const = 0;
+  // Why writes are failing, or OK. It may try one. A shared store's lease tells that instead.
+  virtual absl::Status CheckHealth() { return absl::OkStatus(); }
 
   // Those that this server may write.
   virtual absl::StatusOr<std::map<std::string, Tenure>> List() = 0;

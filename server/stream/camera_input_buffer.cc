@@ -7,9 +7,6 @@
 namespace scenecast::stream {
 namespace {
 
-// In seconds, of a controller between two frames.
-constexpr double kLongestStep = 0.5;
-
 absl::Status NoController(const std::string& field) {
   return wire::FieldError(v1::REASON_INVALID_VALUE, field, "is set; the shot has no controller");
 }
@@ -26,33 +23,37 @@ absl::Status CameraInputBuffer::Take(const v1::OpenView& request,
     reached = scene::ToRigPose(request.controller_pose());
   }
   shot_ = shot;
-  if (shot->controller) fresh_.emplace(shot, reached);
+  if (shot->controller) steering_ = {shot, reached};
   return absl::OkStatus();
 }
 
 absl::Status CameraInputBuffer::Take(const v1::ViewUpdate& update,
                                      const std::shared_ptr<const scene::Shot>& shot) {
   const bool continues = scene::Rig::Continues(*shot_, *shot);
-  std::optional<scene::Gesture> gesture = continues ? gesture_ : std::nullopt;
+  std::optional<scene::Gesture> gesture = continues ? steering_.gesture : std::nullopt;
   if (update.has_input()) {
     if (!shot->controller) return NoController("input");
     if (!gesture) gesture.emplace();
     RETURN_IF_ERROR(wire::InField("input", gesture->Add(update.input(), *shot->controller)));
   }
   shot_ = shot;
-  gesture_ = gesture;
-  if (!continues && shot->controller) fresh_.emplace(shot);
+  if (!continues) {
+    steering_ = {shot->controller ? shot : nullptr};
+    held_move_.reset();
+  }
+  steering_.gesture = gesture;
+  if (gesture && gesture->move) held_move_ = gesture->move;
   return absl::OkStatus();
 }
 
-void CameraInputBuffer::Steer(std::optional<scene::Rig>& rig, double seconds_since_last) {
-  if (fresh_) rig = std::exchange(fresh_, std::nullopt);
-  if (!shot_->controller) return rig.reset();
-  // A camera at rest has no time to make up, and one that was held up makes up little.
-  rig->Elapse(
-      std::min(seconds_since_last, rig->moving() ? kLongestStep : 1.0 / scene::kTicksPerSecond));
-  rig->Configure(shot_);
-  if (gesture_) rig->Feed(*std::exchange(gesture_, std::nullopt));
+void CameraInputBuffer::Resume(const std::shared_ptr<const scene::Shot>& shot,
+                               Steering& steering) const {
+  if (steering.first_shot != nullptr || !shot->controller) return;
+  steering.first_shot = shot;
+  steering.reached = last_pose_;
+  if (!held_move_) return;
+  if (!steering.gesture) steering.gesture.emplace();
+  if (!steering.gesture->move) steering.gesture->move = held_move_;
 }
 
 }  // namespace scenecast::stream

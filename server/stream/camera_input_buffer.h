@@ -14,14 +14,24 @@ class CameraInputBuffer {
   absl::Status Take(const v1::OpenView& request, const std::shared_ptr<const scene::Shot>& shot);
   absl::Status Take(const v1::ViewUpdate& update, const std::shared_ptr<const scene::Shot>& shot);
 
-  // Makes, ends or feeds the controller, for a frame of the latest shot.
-  void Steer(std::optional<scene::Rig>& rig, double seconds_since_last);
+  // What the controller must do before a frame of the latest shot.
+  struct Steering {
+    // If it starts afresh: the shot that it starts with, and any pose that it had reached.
+    std::shared_ptr<const scene::Shot> first_shot;
+    std::optional<scene::RigPose> reached;
+    std::optional<scene::Gesture> gesture;
+  };
+  Steering TakeSteering() { return std::exchange(steering_, {}); }
+  void NotePose(const scene::RigPose& pose) { last_pose_ = pose; }
+  // For a worker that does not have the controller: it goes on from its last pose, with the keys
+  // that are held.
+  void Resume(const std::shared_ptr<const scene::Shot>& shot, Steering& steering) const;
 
  private:
   std::shared_ptr<const scene::Shot> shot_;
-  // It is to replace the view's.
-  std::optional<scene::Rig> fresh_;
-  std::optional<scene::Gesture> gesture_;
+  Steering steering_;
+  std::optional<scene::RigPose> last_pose_;
+  std::optional<glm::dvec3> held_move_;
 };
 
 }  // namespace scenecast::stream

@@ -85,6 +85,10 @@ scene::Position Pacer::Needed(scene::Position position) const {
 }
 
 Pacer::Frame Pacer::Bind(Action action, Instant now) {
+  // An update may have come since it was decided.
+  const bool reuse =
+      (action == Action::kRepeat || action == Action::kSharpen) && !PictureIsStale(*shown_);
+  if (!reuse && action != Action::kSettle) action = Action::kRender;
   answer_due_ = false;
   const bool settles = action == Action::kSettle && !PictureIsStale(*shown_);
   sharp_ =
@@ -96,7 +100,8 @@ Pacer::Frame Pacer::Bind(Action action, Instant now) {
            .sharp = sharp_,
            .coarsening = rate_.CoarseningAt(now, config_.shot->size),
            .bitrate = bitrate_},
-          settles};
+          settles,
+          reuse};
 }
 
 uint64_t Pacer::Taken() {
@@ -108,6 +113,13 @@ void Pacer::Encoded(size_t bytes, Instant now) {
   bandwidth_.Sent(++encoded_, bytes, now);
   last_encoded_ = now;
   rate_.NoteSent(bytes, now);
+}
+
+void Pacer::Lost() {
+  --sent_;
+  if (busy_) return;
+  answer_due_ = true;
+  steered_ = true;
 }
 
 }  // namespace scenecast::stream

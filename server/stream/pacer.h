@@ -57,6 +57,8 @@ class Pacer {
     ViewConfig config;
     encode::FrameOptions options;
     bool afresh = false;
+    // The last picture will do.
+    bool reuse = false;
   };
   Frame Bind(Action action, Instant now);
   void Abandoned() { busy_ = false; }
@@ -78,6 +80,8 @@ class Pacer {
   // The encoder has taken it, so the next can start. Returns its number.
   uint64_t Taken();
   void Encoded(size_t bytes, Instant now);
+  // In place of that, for the last that was taken. Another frame is then due.
+  void Lost();
 
  private:
   bool PictureIsStale(const scene::Position& position) const;

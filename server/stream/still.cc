@@ -1,45 +1,54 @@
 #include "server/stream/still.h"
 
-#include <bit>
-
 #include "server/encode/encoder.h"
 #include "server/scene/field_rules.h"
 #include "server/scene/transaction.h"
-#include "server/stream/frame_info.h"
+#include "server/scheduler/lane.h"
+#include "server/stream/picture_memory.h"
 #include "wire/errors.h"
 
 namespace scenecast::stream {
 namespace {
 
-static_assert(std::endian::native == std::endian::little,
-              "depth and IDs are sent as they lie in memory");
-
 absl::Status Send(const StillCaller& caller, const v1::RenderResponse& response) {
   return caller.send(response) ? absl::OkStatus() : absl::CancelledError("the client went away");
 }
 
-template <typename Container>
-absl::Status SendPieces(const StillCaller& caller, std::string* (v1::RenderResponse::*part)(),
-                        const Container& items) {
-  const std::string_view bytes(reinterpret_cast<const char*>(items.data()),
-                               items.size() * sizeof(items[0]));
+v1::RenderResponse ResponseOf(scheduler::Lane::Answer answer) {
   v1::RenderResponse response;
-  for (size_t offset = 0; offset < bytes.size(); offset += wire::kChunkBytes) {
-    (response.*part)()->assign(bytes.substr(offset, wire::kChunkBytes));
-    RETURN_IF_ERROR(Send(caller, response));
+  if (answer.reply.has_still()) {
+    response.mutable_info()->Swap(answer.reply.mutable_still());
+    return response;
   }
-  return absl::OkStatus();
+  switch (answer.reply.piece().part()) {
+    case ipc::StillPiece::PART_COLOR:
+      response.set_color(std::move(answer.attachment));
+      break;
+    case ipc::StillPiece::PART_DEPTH:
+      response.set_depth(std::move(answer.attachment));
+      break;
+    case ipc::StillPiece::PART_IDS:
+      response.set_ids(std::move(answer.attachment));
+      break;
+    default:
+      response.mutable_table()->mutable_ids()->Swap(answer.reply.mutable_piece()->mutable_table());
+  }
+  return response;
 }
 
-absl::Status SendTable(const StillCaller& caller, const std::vector<std::string>& nodes) {
-  constexpr size_t kIdsPerPiece = 4096;
-  for (size_t first = 0; first < nodes.size(); first += kIdsPerPiece) {
-    v1::RenderResponse response;
-    response.mutable_table()->mutable_ids()->Add(
-        nodes.data() + first, nodes.data() + std::min(nodes.size(), first + kIdsPerPiece));
-    RETURN_IF_ERROR(Send(caller, response));
-  }
-  return absl::OkStatus();
+ipc::Job JobOf(const v1::RenderRequest& request) {
+  render::Extras extras =
+      request.depth() || request.ids() ? render::Extras::kDepthAndIds : render::Extras::kNone;
+  if (request.part_ids()) extras = render::Extras::kDepthAndPartIds;
+  ipc::Job job;
+  *job.mutable_shot() = request.shot();
+  ipc::DrawStill& still = *job.mutable_still();
+  still.set_extras(static_cast<int>(extras));
+  still.set_transparent(request.transparent());
+  still.set_codec(request.codec() == v1::CODEC_UNSPECIFIED ? v1::CODEC_PNG : request.codec());
+  still.set_depth(request.depth());
+  still.set_ids(request.ids());
+  return job;
 }
 
 // All but the commit, which has checks and limits of its own.
@@ -64,57 +73,48 @@ absl::Status CheckRequest(const v1::RenderRequest& request) {
 }  // namespace
 
 absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
-                         const v1::RenderRequest& request, RenderThread& render_thread,
+                         const v1::RenderRequest& request, scheduler::RenderPool& pool,
                          MemoryBudget& memory, const StillCaller& caller) {
   RETURN_IF_ERROR(CheckRequest(request));
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services()));
   RETURN_IF_ERROR(scene->WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
-  // The colour and its encoding, and for the others the pass that is read back and its two halves.
-  const bool depth_and_ids = request.depth() || request.ids();
-  ASSIGN_OR_RETURN(const MemoryBudget::Lease lease,
-                   memory.Reserve(shot->size.pixels() * (depth_and_ids ? 24 : 8)));
+  MemoryBudget::Loan loan(memory, caller.end);
+  // With a commit, it sees the scene as that would leave it.
   const auto check_shot = [&](const scene::Lookup& lookup) {
-    return scene::CheckShotAgainst(*shot, lookup, scene->services().assets);
+    RETURN_IF_ERROR(scene::CheckShotAgainst(*shot, lookup, scene->services().assets));
+    return loan.Resize(BytesOfStill(*shot, request.depth() || request.ids(), lookup));
   };
-  v1::RenderResponse response;
   if (request.has_commit()) {
     const auto check = [&](const v1::CommitRequest& commit, const scene::Transaction& transaction) {
       if (caller.guard.check) RETURN_IF_ERROR(caller.guard.check(commit, transaction));
       return check_shot(transaction.lookup());
     };
-    ASSIGN_OR_RETURN(*response.mutable_committed(),
-                     scene->Commit(request.commit(), {caller.guard.admit, check}));
+    // A retry gets its first answer with no check, and so must be counted here.
+    RETURN_IF_ERROR(
+        loan.Resize(BytesOfStill(*shot, request.depth() || request.ids(), scene->lookup())));
+    v1::RenderResponse response;
+    ASSIGN_OR_RETURN(
+        *response.mutable_committed(),
+        scene->Commit(request.commit(), {caller.guard.admit, check, caller.guard.call}));
     RETURN_IF_ERROR(Send(caller, response));
   } else {
     RETURN_IF_ERROR(check_shot(scene->lookup()));
   }
 
-  std::shared_ptr<const render::Picture> picture;
-  render::Extras extras = depth_and_ids ? render::Extras::kDepthAndIds : render::Extras::kNone;
-  if (request.part_ids()) extras = render::Extras::kDepthAndPartIds;
-  render::UploadProgress progress;
-  const auto attempt = [&](render::Renderer& renderer) -> absl::StatusOr<render::PendingRef> {
-    if (caller.giving_up()) return nullptr;
-    return renderer.Submit(scene, shot, {extras, request.transparent(), &progress});
-  };
-  while (!picture && !caller.giving_up()) {
-    ASSIGN_OR_RETURN(picture, render_thread.Draw(scene->name(), attempt));
-  }
-  if (!picture) return absl::DeadlineExceededError("the renderer was busy until the deadline");
-
-  const v1::Codec codec =
-      request.codec() == v1::CODEC_UNSPECIFIED ? v1::CODEC_PNG : request.codec();
-  ASSIGN_OR_RETURN(const encode::Packet packet,
-                   encode::OpenPictureEncoder(codec)->Encode({picture->color}, {.sharp = true}));
-  *response.mutable_info() = FrameInfoOf(*picture, *shot, codec);
-  RETURN_IF_ERROR(Send(caller, response));
-  RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_color, packet.data));
-  if (request.depth())
-    RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_depth, picture->depth));
-  if (!request.ids()) return absl::OkStatus();
-  RETURN_IF_ERROR(SendPieces(caller, &v1::RenderResponse::mutable_ids, picture->ids));
-  return SendTable(caller, picture->nodes);
+  const CallInfo call{CurrentCall().client, [&] {
+                        return caller.giving_up() ? absl::DeadlineExceededError(
+                                                        "the picture was not ready by the deadline")
+                                                  : absl::OkStatus();
+                      }};
+  const CallScope scope(call);
+  // All of it first, so that a slow client holds up no worker.
+  ASSIGN_OR_RETURN(std::vector<scheduler::Lane::Answer> answers,
+                   scheduler::Lane(pool, scene, scheduler::Lane::Use::kCall)
+                       .Run(JobOf(request), shot->size.pixels()));
+  for (scheduler::Lane::Answer& answer : answers)
+    RETURN_IF_ERROR(Send(caller, ResponseOf(std::move(answer))));
+  return absl::OkStatus();
 }
 
 }  // namespace scenecast::stream

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenecast/v1/still.pb.h"
-#include "server/stream/render_thread.h"
+#include "server/scheduler/render_pool.h"
 
 namespace scenecast::stream {
 
@@ -13,11 +13,13 @@ struct StillCaller {
   std::function<bool()> giving_up;
   // For the request's commit.
   scene::CommitGuard guard;
+  // Another client needs its memory.
+  MemoryBudget::Loan::Revoke end{};
 };
 
-// Blocks the calling thread, which also does the encoding.
+// Blocks the calling thread.
 absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
-                         const v1::RenderRequest& request, RenderThread& render_thread,
+                         const v1::RenderRequest& request, scheduler::RenderPool& pool,
                          MemoryBudget& memory, const StillCaller& caller);
 
 }  // namespace scenecast::stream

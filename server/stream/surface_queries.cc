@@ -1,52 +1,51 @@
 #include "server/stream/surface_queries.h"
 
+#include "server/ipc/structs.h"
 #include "server/scene/physics/collider_queries.h"
-#include "server/scene/values.h"
+#include "server/scheduler/lane.h"
+#include "wire/status_macros.h"
 
 namespace scenecast::stream {
 namespace {
 
-// One with no overrides.
-const std::shared_ptr<const scene::Shot>& PlainShot() {
-  static const auto kShot = std::make_shared<const scene::Shot>();
-  return kShot;
+absl::StatusOr<ipc::Reply> Ask(const std::shared_ptr<scene::Scene>& scene, const ipc::Job& job,
+                               scheduler::RenderPool& pool) {
+  ASSIGN_OR_RETURN(auto answers,
+                   scheduler::Lane(pool, scene, scheduler::Lane::Use::kCall).Run(job));
+  return std::move(answers.front().reply);
 }
 
 }  // namespace
 
+ipc::Job PickJob(std::span<const scene::Sightline> lines) {
+  ipc::Job job;
+  std::string& packed = *job.mutable_pick()->mutable_lines();
+  for (const scene::Sightline& line : lines)
+    packed += ipc::Pack(ipc::CameraOf(line.camera)) + ipc::Pack(ipc::CameraOf(line.ray));
+  return job;
+}
+
 absl::StatusOr<v1::Hits> CastAtSurfaces(const std::shared_ptr<scene::Scene>& scene,
                                         const v1::CastRaysRequest& request,
-                                        RenderThread& render_thread) {
+                                        scheduler::RenderPool& pool) {
   ASSIGN_OR_RETURN(const std::vector<scene::Sightline> lines, scene::SightlinesOf(request, 64));
-  render::PickResult result;
-  RETURN_IF_ERROR(render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
-    const auto picked = renderer.Pick(scene, PlainShot(), std::nullopt, lines);
-    if (picked.ok()) result = **picked;
-    return picked.status();
-  }));
+  ASSIGN_OR_RETURN(const ipc::Reply reply, Ask(scene, PickJob(lines), pool));
   v1::Hits hits;
-  *hits.mutable_position() = scene::ToProto(result.position);
-  for (const scene::Sighting& sighting : result.sightings)
-    *hits.add_hits() = scene::HitOf(sighting);
+  *hits.mutable_position() = reply.picked().position();
+  for (const ipc::Picked::Sighting& sighting : reply.picked().sightings())
+    *hits.add_hits() = sighting.hit();
   return hits;
 }
 
 absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& scene,
                                           const v1::GetBoundsRequest& request,
-                                          RenderThread& render_thread) {
+                                          scheduler::RenderPool& pool) {
   if (!request.node().empty())
     RETURN_IF_ERROR(scene->lookup().Require("node", {scene::Kind::kNode, request.node()}).status());
-  std::pair<scene::Position, assets::Bounds> found;
-  RETURN_IF_ERROR(render_thread.Run(scene->name(), [&](render::Renderer& renderer) {
-    found = renderer.Measure(scene, PlainShot(), request.node());
-    return renderer.status();
-  }));
-  v1::WorldBounds bounds;
-  *bounds.mutable_position() = scene::ToProto(found.first);
-  if (found.second.empty()) return bounds;
-  scene::Write(found.second.min, *bounds.mutable_min());
-  scene::Write(found.second.max, *bounds.mutable_max());
-  return bounds;
+  ipc::Job job;
+  job.set_measure(request.node());
+  ASSIGN_OR_RETURN(const ipc::Reply reply, Ask(scene, job, pool));
+  return reply.bounds();
 }
 
 }  // namespace scenecast::stream

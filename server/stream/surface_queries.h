@@ -2,16 +2,19 @@
 #pragma once
 
 #include "scenecast/v1/query.pb.h"
-#include "server/stream/render_thread.h"
+#include "server/scene/sightline.h"
+#include "server/scheduler/render_pool.h"
 
 namespace scenecast::stream {
 
 // Each request's fields have been checked.
 absl::StatusOr<v1::Hits> CastAtSurfaces(const std::shared_ptr<scene::Scene>& scene,
                                         const v1::CastRaysRequest& request,
-                                        RenderThread& render_thread);
+                                        scheduler::RenderPool& pool);
 absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& scene,
                                           const v1::GetBoundsRequest& request,
-                                          RenderThread& render_thread);
+                                          scheduler::RenderPool& pool);
+
+ipc::Job PickJob(std::span<const scene::Sightline> lines);
 
 }  // namespace scenecast::stream

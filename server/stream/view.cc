@@ -1,7 +1,8 @@
 #include "server/stream/view.h"
 
+#include "server/ipc/structs.h"
 #include "server/scene/field_rules.h"
-#include "server/stream/frame_info.h"
+#include "server/stream/picture_memory.h"
 #include "wire/digest.h"
 #include "wire/errors.h"
 
@@ -9,14 +10,20 @@ namespace scenecast::stream {
 namespace {
 
 constexpr auto kHangUpAfter = std::chrono::seconds(2);
-// After this many pictures that were too coarse, a frame is drawn exactly.
-constexpr int kMostRejected = 2;
-
 uint32_t Microseconds(Seconds time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time).count();
 }
 
 }  // namespace
+
+ViewServices::ViewServices(scheduler::RenderPool& pool, telemetry::Timings& timings,
+                           const Limits& limits)
+    : pool(pool),
+      timings(timings),
+      open_views(limits, &Limits::max_views, "open views"),
+      memory(limits, &Limits::max_view_memory_bytes, "bytes for open views") {
+  for (const int codec : pool.abilities().codecs()) codecs.push_back(static_cast<v1::Codec>(codec));
+}
 
 absl::StatusOr<std::unique_ptr<View>> View::Open(std::shared_ptr<scene::Scene> scene,
                                                  const v1::OpenView& request,
@@ -30,8 +37,7 @@ View::View(std::shared_ptr<scene::Scene> scene, ViewServices& services, ViewClie
     : scene_(std::move(scene)), services_(services), client_(std::move(client)) {}
 
 absl::Status View::Start(const v1::OpenView& request) {
-  RETURN_IF_ERROR(CheckLimit(scene_->services().limits, &Limits::max_views, ++services_.open_views,
-                             "open views"));
+  RETURN_IF_ERROR(place_.Resize(1));
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
   if (request.name().size() > 256)
     return wire::FieldError(v1::REASON_OUT_OF_RANGE, "name", "must have at most 256 bytes");
@@ -47,7 +53,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   // It may have closed before we were listening.
   RETURN_IF_ERROR(scene_->status());
 
-  input_.emplace(scene_, services_.render_thread,
+  input_.emplace(scene_, lane_,
                  scene::Viewer{viewer_, client_.name.empty() ? request.name() : client_.name},
                  client_.edits);
   v1::ViewEvent event;
@@ -64,14 +70,17 @@ absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
   *first.mutable_shot() = request.shot();
   *first.mutable_stream() = request.stream();
   *first.mutable_min_position() = request.min_position();
-  std::vector<v1::Codec> codecs = services_.encoders.codecs();
+  std::vector<v1::Codec> codecs = services_.codecs;
   ASSIGN_OR_RETURN(config_, Updated({}, first, *scene_, codecs, request.resume()));
+  RETURN_IF_ERROR(memory_.Resize(BytesOfView(*config_.shot, scene_->lookup())));
   while (true) {
-    absl::StatusOr<std::string> name = encoder_.Open(config_.encoder_settings());
-    if (name.ok()) return name;
+    ipc::Job job;
+    job.set_open_encoder(ipc::Pack(config_.encoder_settings()));
+    const auto answers = lane_.Run(job);
+    if (answers.ok()) return answers->front().reply.encoder();
     std::erase(codecs, config_.delivery.codec);
     absl::StatusOr<ViewConfig> next = Updated({}, first, *scene_, codecs, request.resume());
-    if (!next.ok()) return name;
+    if (!next.ok()) return answers.status();
     config_ = *std::move(next);
   }
 }
@@ -79,13 +88,12 @@ absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
 View::~View() {
   subscription_ = nullptr;
   {
-    std::unique_lock lock(mutex_);
+    const std::lock_guard lock(mutex_);
     closing_ = true;
-    wake_.notify_all();
-    wake_.wait(lock, [&] { return !rendering_; });
   }
+  wake_.notify_all();
+  lane_.Close();
   if (thread_.joinable()) thread_.join();
-  --services_.open_views;
 }
 
 void View::Update(const v1::ViewUpdate& update) {
@@ -96,8 +104,14 @@ void View::Update(const v1::ViewUpdate& update) {
         fmt::format("is {}; it must be above {}", update.input_sequence(), last_input_));
   }
   absl::StatusOr<ViewConfig> config =
-      allowed.ok() ? Updated(config_, update, *scene_, services_.encoders.codecs()) : allowed;
+      allowed.ok() ? Updated(config_, update, *scene_, services_.codecs) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
+  const bool resizes = config.ok() && config->shot->size != config_.shot->size;
+  if (resizes) {
+    if (const absl::Status fits = memory_.Resize(BytesOfView(*config->shot, scene_->lookup()));
+        !fits.ok())
+      config = fits;
+  }
   std::unique_lock lock(mutex_);
   if (config.ok()) {
     if (const absl::Status taken = camera_input_.Take(update, config->shot); !taken.ok())
@@ -105,6 +119,7 @@ void View::Update(const v1::ViewUpdate& update) {
   }
   if (!config.ok()) {
     lock.unlock();
+    if (resizes) memory_.Resize(BytesOfView(*config_.shot, scene_->lookup())).IgnoreError();
     return Reject(update.input_sequence(), config.status());
   }
   config_ = *std::move(config);
@@ -170,141 +185,130 @@ void View::Advance() {
   if (closing_ || !ended_.ok()) return;
   const scene::Position position = scene_->position();
   const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
-  if (decision.action == Pacer::Action::kRender || decision.action == Pacer::Action::kSettle) {
-    rendering_ = true;
+  if (decision.action != Pacer::Action::kWait) {
     asked_at_ = position;
     tick_at_rest_ = pacer_.Needed(position).tick;
-    PostRender(decision.action);
-  } else if (decision.action != Pacer::Action::kWait) {
-    mailbox_ = {pacer_.Bind(decision.action, SteadyNow()), last_picture_};
+    Post(std::make_shared<Frame>(Frame{decision.action}));
   }
-  if (std::exchange(alarm_, decision.until) != decision.until || mailbox_) wake_.notify_all();
+  if (std::exchange(alarm_, decision.until) != decision.until) wake_.notify_all();
 }
 
-void View::PostRender(Pacer::Action action) {
-  services_.render_thread.Post(share_, scene_->name(), [this, action](render::Renderer& renderer) {
-    return Render(renderer, action);
-  });
+void View::Post(const FrameRef& frame) {
+  const auto begin = [this, frame](ipc::Job& job) {
+    const std::lock_guard lock(mutex_);
+    if (Bind(*frame)) {
+      WriteJob(*frame, job);
+      return true;
+    }
+    pacer_.Abandoned();
+    return false;
+  };
+  const auto on_reply = [this, frame](ipc::Reply& reply, std::string& attachment) {
+    const std::lock_guard lock(mutex_);
+    if (reply.has_frame() && frame->bound && !frame->drawn) TakeDrawn(frame, reply);
+    if (reply.has_encoded()) frame->encoded = reply.encoded();
+    frame->data = std::move(attachment);
+  };
+  const auto on_end = [this, frame](const absl::Status& status) {
+    const std::lock_guard lock(mutex_);
+    if (!absl::IsUnavailable(status)) {
+      ended_.Update(status);
+    } else if (!frame->drawn && !closing_) {
+      return Post(frame);
+    }
+    frame->ended = true;
+    wake_.notify_all();
+  };
+  lane_.Post({pacer_.config().shot->size.pixels(), begin, on_reply, on_end});
 }
 
-bool View::BindFrame(Pacer::Action action) {
-  if (const ViewConfig& config = pacer_.config();
-      config.check_shot_later && config.shot != checked_shot_ &&
-      scene_->position().Includes(config.min_position)) {
+bool View::Bind(Frame& frame) {
+  const ViewConfig& config = pacer_.config();
+  // An update that came while this frame waited may ask for a position that is still to come.
+  const bool reached = scene_->position().Includes(config.min_position);
+  if (config.check_shot_later && config.shot != checked_shot_ && reached) {
     checked_shot_ = config.shot;
     ended_.Update(
         scene::CheckShotAgainst(*config.shot, scene_->lookup(), scene_->services().assets));
   }
-  // An update that came while this job waited may ask for a position that is still to come.
-  if (!unfinished_ && !pacer_.config().delivery.paused &&
-      scene_->position().Includes(pacer_.config().min_position)) {
-    unfinished_ = {pacer_.Bind(action, SteadyNow())};
-    camera_input_.Steer(rig_,
-                        Seconds(SteadyNow() - std::exchange(steered_at_, SteadyNow())).count());
+  if (!frame.bound && !config.delivery.paused && reached) {
+    frame.bound = pacer_.Bind(frame.action, SteadyNow());
+    frame.steering = camera_input_.TakeSteering();
   }
-  return !closing_ && ended_.ok() && unfinished_;
+  return !closing_ && ended_.ok() && frame.bound;
 }
 
-render::RenderOptions View::OptionsOfFrame() {
-  const Delivery& delivery = unfinished_->frame.config.delivery;
-  render::RenderOptions options{.progress = &unfinished_->progress,
-                                .view = share_,
-                                .afresh = unfinished_->frame.afresh,
-                                .behind = pacer_.behind(),
-                                .video = encode::IsVideo(delivery.codec),
-                                .rig = rig_ ? &*rig_ : nullptr,
-                                .viewer = viewer_};
-  if (delivery.reducible && unfinished_->rejected < kMostRejected) {
-    options.frame_time = std::max<Seconds>(
-        std::chrono::microseconds(scene_->services().limits.target_frame_microseconds),
-        Seconds(1 / delivery.max_fps));
+void View::WriteJob(Frame& frame, ipc::Job& job) {
+  const ViewConfig& config = frame.bound->config;
+  frame.drawn_for = job.view();
+  if (std::exchange(sent_to_, job.view()) != job.view()) {
+    sent_shot_ = nullptr;
+    camera_input_.Resume(config.shot, frame.steering);
   }
-  return options;
-}
+  if (std::exchange(sent_shot_, config.shot) != config.shot)
+    *job.mutable_shot() = config.shot->authored;
 
-RenderThread::Started View::Render(render::Renderer& renderer, Pacer::Action action) {
-  std::unique_lock lock(mutex_);
-  if (!BindFrame(action)) {
-    pacer_.Abandoned();
-    rendering_ = false;
-    wake_.notify_all();
-    return {};
-  }
-  const ViewConfig& config = unfinished_->frame.config;
   const scene::Position& least = config.min_position;
-  const scene::Position needed{0, std::max(asked_at_.revision, least.revision),
-                               std::max(asked_at_.tick, least.tick)};
-  const uint64_t tick_at_rest = std::max(tick_at_rest_, least.tick);
-  const render::RenderOptions options = OptionsOfFrame();
-  // Another view's reduced picture will do only if this one is in motion too.
-  render::RenderOptions shared = options;
-  if (last_picture_ == nullptr ||
-      (last_shot_ == config.shot && !last_picture_->picture->moving && !options.behind))
-    shared.frame_time.reset();
-  lock.unlock();
-
-  SharedPictures& pictures = services_.pictures;
-  if (auto found = pictures.Find(*scene_, *config.shot, needed, tick_at_rest, shared);
-      found.drawn != nullptr) {
-    ++services_.frames_shared;
-    return {found.pending, [this, action, drawn = found.drawn](const absl::Status& status) {
-              return Finish(status, drawn, action);
-            }};
+  const Instant now = SteadyNow();
+  ipc::FrameOrder order{
+      .encoder = config.encoder_settings(),
+      .options = frame.bound->options,
+      .reuse = frame.bound->reuse,
+      .afresh = frame.bound->afresh,
+      .behind = pacer_.behind(),
+      .needed = {0, std::max(asked_at_.revision, least.revision),
+                 std::max(asked_at_.tick, least.tick)},
+      .tick_at_rest = std::max(tick_at_rest_, least.tick),
+      .seconds_since_last = Seconds(now - std::exchange(steered_at_, now)).count(),
+      .gesture = frame.steering.gesture};
+  if (config.delivery.reducible) {
+    order.frame_time = std::max<Seconds>(
+        std::chrono::microseconds(scene_->services().limits.target_frame_microseconds),
+        Seconds(1 / config.delivery.max_fps));
   }
-  const auto own = pictures.Draw(renderer, scene_, config.shot, options);
-  if (!own.ok() || own->drawn == nullptr) {
-    return {nullptr, [this, action, status = own.status()](const absl::Status& /*none*/) {
-              return Finish(status, nullptr, action);
-            }};
-  }
-  return {
-      own->pending, [this, action, own = *own](const absl::Status& status) {
-        own.drawn->failed = !status.ok();
-        own.drawn->render_time = own.pending->time();
-        services_.timings.render.Add(std::chrono::round<Instant::duration>(own.drawn->render_time));
-        return Finish(status, own.drawn, action);
-      }};
+  ipc::DrawFrame& wanted = *job.mutable_frame();
+  wanted.set_order(ipc::Pack(order));
+  wanted.set_viewer(viewer_);
+  if (frame.steering.first_shot == nullptr) return;
+  *wanted.mutable_restart()->mutable_controller() =
+      frame.steering.first_shot->authored.controller();
+  if (frame.steering.reached)
+    wanted.mutable_restart()->set_reached(ipc::Pack(*frame.steering.reached));
 }
 
-Seconds View::Finish(const absl::Status& status, const std::shared_ptr<const Drawn>& drawn,
-                     Pacer::Action action) {
-  const std::lock_guard lock(mutex_);
-  if (!status.ok() && (!IsRenderFailure(status) || std::exchange(unfinished_->failed, true)))
-    ended_.Update(status);
-  if (!status.ok() || drawn == nullptr) {
-    PostRender(action);
-    return Seconds(0);
-  }
-  const render::Picture& picture = *drawn->picture;
-  if (picture.too_coarse) {
-    ++unfinished_->rejected;
-    PostRender(action);
-    return drawn->render_time;
-  }
-  const uint64_t revision = picture.position.revision;
-  if (last_picture_ != nullptr && revision > last_picture_->picture->position.revision)
-    services_.revisions_skipped += revision - last_picture_->picture->position.revision - 1;
-  pacer_.Rendered(picture.position,
-                  {picture.moving, picture.unsettled, picture.reduced, !picture.nv12.empty()});
-  if (rig_ && rig_->moving()) pacer_.CameraMoved();
-  last_picture_ = drawn;
-  last_shot_ = unfinished_->frame.config.shot;
-  mailbox_ = {std::exchange(unfinished_, std::nullopt)->frame, drawn, drawn->render_time};
-  rendering_ = false;
+void View::TakeDrawn(const FrameRef& frame, ipc::Reply& reply) {
+  frame->render_time = Seconds(reply.drawn_seconds());
+  const ipc::DrawnFrame& drawn = frame->drawn.emplace(std::move(*reply.mutable_frame()));
+  const scene::Position position = scene::PositionOf(drawn.info().position());
+  if (const auto before = std::exchange(shown_revision_, position.revision);
+      before && position.revision > *before)
+    services_.revisions_skipped += position.revision - *before - 1;
+  services_.frames_shared += drawn.shared() ? 1 : 0;
+  pacer_.Rendered(position, {drawn.moving(), drawn.unsettled(), drawn.reduced(), drawn.nv12()});
+  if (const auto pose = ipc::Unpack<scene::RigPose>(drawn.controller()))
+    camera_input_.NotePose(*pose);
+  if (drawn.controller_moving()) pacer_.CameraMoved();
+  mailbox_ = frame;
   wake_.notify_all();
-  return drawn->render_time;
 }
 
 void View::Serve() {
   std::unique_lock lock(mutex_);
-  while (!closing_ && ended_.ok()) {
+  const auto over = [&] { return closing_ || !ended_.ok(); };
+  while (!over()) {
     Advance();
-    if (mailbox_) {
-      const Ready ready = *std::exchange(mailbox_, std::nullopt);
+    if (const FrameRef frame = std::exchange(mailbox_, nullptr)) {
       const uint64_t number = pacer_.Taken();
       Advance();
+      wake_.wait(lock, [&] { return frame->ended || over(); });
+      if (over()) break;
+      if (!frame->encoded) {
+        pacer_.Lost();
+        continue;
+      }
+      pacer_.Encoded(frame->data.size(), SteadyNow());
       lock.unlock();
-      const absl::Status sent = EncodeAndSend(ready, number);
+      const absl::Status sent = SendFrame(*frame, number);
       lock.lock();
       ended_.Update(sent);
     } else if (const std::optional<Instant> alarm = alarm_) {
@@ -319,46 +323,36 @@ void View::Serve() {
   lock.unlock();
   Send(event);
   lock.lock();
-  if (!wake_.wait_for(lock, kHangUpAfter, [&] { return closing_; })) client_.hang_up();
+  if (!wake_.wait_for(lock, kHangUpAfter, [&] { return closing_; })) client_.hang_up(ended_);
 }
 
-absl::Status View::EncodeAndSend(const Ready& ready, uint64_t number) {
-  const Instant start = SteadyNow();
-  const ViewConfig& config = ready.frame.config;
-  const render::Picture& picture = *ready.drawn->picture;
-  ASSIGN_OR_RETURN(const encode::StreamEncoder::Result encoded,
-                   encoder_.Encode({picture.color, picture.nv12}, ready.drawn->packets,
-                                   config.encoder_settings(), ready.frame.options));
-  const encode::Packet& packet = *encoded.packet;
-  const Instant end = SteadyNow();
-  {
-    const std::lock_guard lock(mutex_);
-    pacer_.Encoded(packet.data.size(), end);
-  }
-  input_->NoteFrame(number, *ready.drawn);
-  if (encoded.shared) {
+absl::Status View::SendFrame(Frame& made, uint64_t number) {
+  const ViewConfig& config = made.bound->config;
+  const Seconds encode_time(made.encoded->seconds());
+  input_->NoteFrame(number, config.shot, *made.drawn, made.drawn_for);
+  if (made.encoded->shared()) {
     ++services_.packets_shared;
   } else {
-    services_.timings.encode.Add(end - start);
+    services_.timings.encode.Add(std::chrono::round<Instant::duration>(encode_time));
   }
   ++services_.frames_sent;
-  services_.bytes_sent += packet.data.size();
+  services_.bytes_sent += made.data.size();
 
   v1::ViewEvent event;
   v1::Frame& frame = *event.mutable_frame();
-  *frame.mutable_info() = FrameInfoOf(picture, *ready.drawn->shot, config.delivery.codec);
+  frame.mutable_info()->Swap(made.drawn->mutable_info());
   frame.set_input_sequence(config.input_sequence);
-  frame.set_keyframe(packet.keyframe);
-  frame.set_sharpened(ready.frame.options.sharp);
-  frame.set_reduced(picture.reduced);
-  frame.set_render_microseconds(Microseconds(ready.render_time));
-  frame.set_encode_microseconds(Microseconds(end - start));
+  frame.set_keyframe(made.encoded->keyframe());
+  frame.set_sharpened(made.bound->options.sharp);
+  frame.set_reduced(made.drawn->reduced());
+  frame.set_render_microseconds(Microseconds(made.render_time));
+  frame.set_encode_microseconds(Microseconds(encode_time));
   // No other event may come between the pieces of a frame.
   const std::lock_guard lock(send_mutex_);
-  for (size_t offset = 0; offset < packet.data.size(); offset += wire::kChunkBytes) {
+  for (size_t offset = 0; offset < made.data.size(); offset += wire::kChunkBytes) {
     frame.set_number(number);
-    frame.mutable_data()->assign(packet.data, offset, wire::kChunkBytes);
-    frame.set_more(offset + wire::kChunkBytes < packet.data.size());
+    frame.mutable_data()->assign(made.data, offset, wire::kChunkBytes);
+    frame.set_more(offset + wire::kChunkBytes < made.data.size());
     if (!client_.send(event)) return absl::CancelledError("the client went away");
     frame.Clear();
   }

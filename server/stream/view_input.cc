@@ -1,9 +1,11 @@
 #include "server/stream/view_input.h"
 
+#include "server/ipc/structs.h"
 #include "server/scene/field_rules.h"
 #include "server/scene/physics/collider_queries.h"
 #include "server/scene/settings.h"
 #include "server/scene/values.h"
+#include "server/stream/surface_queries.h"
 
 namespace scenecast::stream {
 namespace {
@@ -59,12 +61,9 @@ std::string ViewInput::SeenFrame::ButtonAt(const glm::dvec2& pixel) const {
   return "";
 }
 
-ViewInput::ViewInput(std::shared_ptr<scene::Scene> scene, RenderThread& render_thread,
+ViewInput::ViewInput(std::shared_ptr<scene::Scene> scene, scheduler::Lane& lane,
                      scene::Viewer viewer, bool edits)
-    : scene_(std::move(scene)),
-      render_thread_(render_thread),
-      viewer_(std::move(viewer)),
-      edits_(edits) {
+    : scene_(std::move(scene)), lane_(lane), viewer_(std::move(viewer)), edits_(edits) {
   scene_->inputs().Join(viewer_);
 }
 
@@ -73,10 +72,17 @@ ViewInput::~ViewInput() {
   scene_->inputs().Leave(viewer_);
 }
 
-void ViewInput::NoteFrame(uint64_t number, const Drawn& drawn) {
-  const render::Picture& picture = *drawn.picture;
-  auto frame = std::make_shared<const SeenFrame>(
-      SeenFrame{number, drawn.shot, picture.moment, picture.viewpoints, picture.buttons});
+void ViewInput::NoteFrame(uint64_t number, std::shared_ptr<const scene::Shot> shot,
+                          const ipc::DrawnFrame& drawn, uint64_t drawn_for) {
+  auto frame = std::make_shared<SeenFrame>(
+      SeenFrame{number, std::move(shot), drawn.moment(), drawn_for,
+                scene::PositionOf(drawn.info().position()), drawn.moving()});
+  for (const ipc::Camera& camera : ipc::UnpackAll<ipc::Camera>(drawn.cameras()))
+    frame->viewpoints.push_back(ipc::ViewpointOf(camera));
+  frame->viewpoints.resize(frame->shot->panes.size());
+  for (const ipc::DrawnFrame::Button& button : drawn.buttons())
+    frame->buttons.push_back(
+        {button.name(), {button.x(), button.y()}, {button.width(), button.height()}});
   const std::lock_guard lock(mutex_);
   if (frames_.size() == kFramesKept) frames_.pop_front();
   frames_.push_back(std::move(frame));
@@ -90,16 +96,23 @@ ViewInput::Seen ViewInput::FrameNumbered(uint64_t number) {
   return found == frames_.rend() ? nullptr : *found;
 }
 
-absl::StatusOr<std::optional<scene::Sighting>> ViewInput::Sight(const SeenFrame& frame,
-                                                                std::optional<uint64_t> moment,
-                                                                const scene::Sightline& line) {
-  std::optional<render::PickResult> result;
-  RETURN_IF_ERROR(render_thread_.Run(scene_->name(), [&](render::Renderer& renderer) {
-    const auto picked = renderer.Pick(scene_, frame.shot, moment, {&line, 1});
-    result = picked.value_or(std::nullopt);
-    return picked.status();
-  }));
-  return result ? std::optional(result->sightings.front()) : std::nullopt;
+absl::StatusOr<std::optional<ipc::Picked::Sighting>> ViewInput::Sight(
+    const SeenFrame& frame, When when, const scene::Sightline& line) {
+  ipc::Job job = PickJob({&line, 1});
+  *job.mutable_shot() = frame.shot->authored;
+  if (when == When::kAtFrame) job.mutable_pick()->set_moment(frame.moment);
+  job.mutable_pick()->set_drawn_for(frame.drawn_for);
+  ASSIGN_OR_RETURN(const auto answers, lane_.Run(job));
+  const ipc::Picked& picked = answers.front().reply.picked();
+  // A worker that did not draw the frame has only the present, which will do if it looks the same.
+  const scene::Position present = scene::PositionOf(picked.position());
+  const bool unchanged =
+      present.revision == frame.position.revision &&
+      (present.tick == frame.position.tick ||
+       (!frame.moving && !scene_->lookup().find({})->core<scene::Settings>().manual_clock));
+  if (picked.sightings().empty() || !(when == When::kNow || picked.at_moment() || unchanged))
+    return std::nullopt;
+  return picked.sightings(0);
 }
 
 v1::Picked ViewInput::Pick(const v1::Pick& pick) {
@@ -136,9 +149,9 @@ absl::Status ViewInput::Answer(const v1::Pick& pick, v1::Picked& picked) {
   if (!pane) return absl::OkStatus();
   scene::Sightline line = frame->Through(*pane, pixel);
   line.ray.lens.layer_mask &= FIELD_OR(pick, layer_mask, UINT32_MAX);
-  ASSIGN_OR_RETURN(const auto sighting, Sight(*frame, frame->moment, line));
+  ASSIGN_OR_RETURN(const auto sighting, Sight(*frame, When::kAtFrame, line));
   if (!sighting) return forgotten();
-  *picked.mutable_hit() = scene::HitOf(*sighting);
+  *picked.mutable_hit() = sighting->hit();
   return absl::OkStatus();
 }
 
@@ -207,23 +220,24 @@ absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& inpu
   if (input.button() == 0) pointer.touch.set_button(frame.ButtonAt(pixel));
   if (!pointer.touch.button().empty() || !frame.PaneAt(pixel)) return pointer;
   const scene::Sightline line = frame.Through(pane, pixel);
-  ASSIGN_OR_RETURN(auto sighting, Sight(frame, frame.moment, line));
+  ASSIGN_OR_RETURN(auto sighting, Sight(frame, When::kAtFrame, line));
   if (!sighting) {
-    ASSIGN_OR_RETURN(sighting, Sight(frame, std::nullopt, line));
+    ASSIGN_OR_RETURN(sighting, Sight(frame, When::kNow, line));
   }
-  *pointer.touch.mutable_hit() = scene::HitOf(*sighting);
+  if (!sighting) return pointer;
+  *pointer.touch.mutable_hit() = sighting->hit();
 
   using Mode = scene::Grabbing::Mode;
   scene::Grabbing laws = scene_->lookup().find({})->core<scene::Settings>().laws.grab;
   if (laws.mode != Mode::kNone && input.drag() != v1::DRAG_MODE_UNSPECIFIED)
     laws.mode = static_cast<Mode>(input.drag());
-  if (input.button() != 0 || sighting->body.empty() || laws.mode == Mode::kNone ||
+  if (input.button() != 0 || sighting->body().empty() || laws.mode == Mode::kNone ||
       !(edits_ || laws.anyone))
     return pointer;
-  pointer.grip = scene_->Grab(sighting->body, viewer_.id, sighting->in_body);
+  pointer.grip = scene_->Grab(sighting->body(), viewer_.id, scene::ToGlm(sighting->in_body()));
   if (!pointer.grip) return pointer;
-  pointer.touch.set_held(sighting->body);
-  pointer.drag.emplace(laws, line, sighting->point,
+  pointer.touch.set_held(sighting->body());
+  pointer.drag.emplace(laws, line, scene::ToGlm(sighting->hit().point()),
                        pixel / static_cast<double>(frame.shot->size.height), SecondsOf(input));
   return pointer;
 }

@@ -1,10 +1,12 @@
 // What a viewer's picks, pointers, keys and gamepads do.
 #pragma once
 
+#include <deque>
+
 #include "scenecast/v1/view.pb.h"
+#include "server/overlay/button.h"
+#include "server/scheduler/lane.h"
 #include "server/stream/drag.h"
-#include "server/stream/render_thread.h"
-#include "server/stream/shared_pictures.h"
 
 namespace scenecast::stream {
 
@@ -12,13 +14,14 @@ namespace scenecast::stream {
 class ViewInput {
  public:
   // `edits` says that the viewer's token may edit the whole scene.
-  ViewInput(std::shared_ptr<scene::Scene> scene, RenderThread& render_thread, scene::Viewer viewer,
+  ViewInput(std::shared_ptr<scene::Scene> scene, scheduler::Lane& lane, scene::Viewer viewer,
             bool edits);
   ViewInput(const ViewInput&) = delete;
   ~ViewInput();
 
-  // Before the frame is sent. The numbers count from 1.
-  void NoteFrame(uint64_t number, const Drawn& drawn);
+  // Before the frame is sent. The numbers count from 1, and `drawn_for` is as in ipc::Pick.
+  void NoteFrame(uint64_t number, std::shared_ptr<const scene::Shot> shot,
+                 const ipc::DrawnFrame& drawn, uint64_t drawn_for);
 
   // Both wait for the renderer. The second has an answer for a pointer that goes down.
   v1::Picked Pick(const v1::Pick& pick);
@@ -30,6 +33,10 @@ class ViewInput {
     std::shared_ptr<const scene::Shot> shot;
 
     uint64_t moment = 0;
+    uint64_t drawn_for = 0;
+    scene::Position position;
+    // A later tick of a realtime clock would change it.
+    bool moving = false;
     std::vector<scene::Viewpoint> viewpoints;
     std::vector<overlay::Button> buttons;
 
@@ -49,10 +56,10 @@ class ViewInput {
 
   // 0 is the latest. Null if it is not kept.
   Seen FrameNumbered(uint64_t number);
-  // Nothing if the moment is forgotten.
-  absl::StatusOr<std::optional<scene::Sighting>> Sight(const SeenFrame& frame,
-                                                       std::optional<uint64_t> moment,
-                                                       const scene::Sightline& line);
+  enum class When { kAtFrame, kNow };
+  // Nothing if the frame's state is forgotten.
+  absl::StatusOr<std::optional<ipc::Picked::Sighting>> Sight(const SeenFrame& frame, When when,
+                                                             const scene::Sightline& line);
   absl::Status Answer(const v1::Pick& pick, v1::Picked& picked);
   absl::StatusOr<std::optional<v1::Touch>> TakePointer(const v1::PointerInput& input,
                                                        v1::InputEvent event);
@@ -60,7 +67,7 @@ class ViewInput {
   void Lift(uint32_t id, bool meant);
 
   const std::shared_ptr<scene::Scene> scene_;
-  RenderThread& render_thread_;
+  scheduler::Lane& lane_;
   const scene::Viewer viewer_;
   const bool edits_{};
   std::map<uint32_t, Pointer> pointers_;

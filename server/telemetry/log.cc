@@ -35,6 +35,10 @@ void ConfigureLog(bool json, bool verbose) {
   output.logger.set_level(verbose ? spdlog::level::debug : spdlog::level::info);
 }
 
+bool LogIsJson() { return TheOutput().json; }
+
+bool LogIsVerbose() { return TheOutput().logger.should_log(spdlog::level::debug); }
+
 void Log(Level level, const char* event,
          std::initializer_list<std::pair<const char*, std::string>> fields) {
   constexpr std::array kLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,

@@ -11,6 +11,8 @@ enum class Level { kDebug, kInfo, kWarning, kError };
 
 // Call it before any thread starts. With `json`, each line is an object.
 void ConfigureLog(bool json, bool verbose);
+bool LogIsJson();
+bool LogIsVerbose();
 
 // `event` is our own text. What a client wrote goes in a field, where it is escaped.
 void Log(Level level, const char* event,

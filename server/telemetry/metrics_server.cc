@@ -48,11 +48,14 @@ struct Running {
     if (path != "/health" && path != "/live")
       return {404, "there are /metrics, /health and /live\n"};
     const Health health = source.health();
-    if (health == Health::kStuck) return {static_cast<int>(health), "the renderer is stuck\n"};
+    if (health == Health::kCannotRender) return {503, "no render worker starts\n"};
+    // A restart would not empty the disk.
     if (path == "/live") return {200, "alive\n"};
     health_asked = SteadyNow();
-    return {static_cast<int>(health),
-            health == Health::kReady ? "ready\n" : "starting, stopping or without its lease\n"};
+    if (health == Health::kCannotStore) return {503, "the disk is full or failing\n"};
+    // With 404, HAProxy lets open calls go on.
+    if (health == Health::kNoNewCalls) return {404, "starting, stopping or without its lease\n"};
+    return {200, "ready\n"};
   }
 
   const MetricsSource source;

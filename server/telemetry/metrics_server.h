@@ -19,8 +19,7 @@ struct Reading {
   bool counter = false;
 };
 
-// Each is the status of /health. The second is what makes HAProxy let open calls go on.
-enum class Health { kReady = 200, kNoNewCalls = 404, kStuck = 503 };
+enum class Health { kReady, kNoNewCalls, kCannotStore, kCannotRender };
 
 // The functions are called on the server's own threads.
 struct MetricsSource {

@@ -37,7 +37,6 @@ struct Samples {
   // Between the other view's frames.
   std::vector<double> usual;
   std::vector<double> importing;
-  std::vector<double> drawing;
 };
 
 // On a server that is otherwise idle, and has drawn a small one before.
@@ -45,11 +44,14 @@ absl::Status MeasureAlone(const AssetOptions& options, const std::string& file, 
   ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess({"--device", options.device}));
   ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
   RETURN_IF_ERROR(Import(client, "first", test::GridGltf(40, -1).Glb()).status());
-  const double before = Megabytes(server, "VmRSS:");
+  // The worker that drew that one draws the next. A spare that starts meanwhile is left out.
+  const std::vector<int> processes = ProcessesOf(server);
+  const double before = Megabytes(processes, "status", "VmRSS:");
   // This starts the peak anew.
-  std::ofstream("/proc/" + std::to_string(server.pid()) + "/clear_refs") << 5;
+  for (const int process : processes)
+    std::ofstream("/proc/" + std::to_string(process) + "/clear_refs") << 5;
   ASSIGN_OR_RETURN(samples.milliseconds.emplace_back(), Import(client, "model", file));
-  samples.peaks.push_back(Megabytes(server, "VmHWM:") - before);
+  samples.peaks.push_back(Megabytes(processes, "status", "VmHWM:") - before);
   return absl::OkStatus();
 }
 
@@ -81,12 +83,6 @@ absl::Status MeasureBeside(const AssetOptions& options, const std::string& file,
   intervals.clear();
   while (intervals.size() < 2 || import.wait_for(Seconds(0)) != std::future_status::ready)
     RETURN_IF_ERROR(AddInterval(view, intervals));
-  // A frame cannot be interrupted, so drawing the model holds the view up whatever the upload does.
-  // That is the longer of the last two intervals, and is given apart.
-  const auto drawing = std::max_element(intervals.end() - 2, intervals.end());
-
-  samples.drawing.push_back(*drawing);
-  intervals.erase(drawing);
   samples.importing.insert(samples.importing.end(), intervals.begin(), intervals.end());
   return import.get().status();
 }
@@ -112,8 +108,7 @@ absl::StatusOr<Json> MeasureImport(const AssetOptions& options, double triangles
               {"other_view_usual_p99_ms", Rounded(usual)},
               {"other_view_p99_ms", Rounded(importing)},
               {"other_view_p99_over_usual", Rounded(importing / usual)},
-              {"other_view_frames", samples.importing.size()},
-              {"other_view_at_first_draw_ms", Rounded(Median(samples.drawing))}};
+              {"other_view_frames", samples.importing.size()}};
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ absl::Status BareBoxes::Start(const std::string& device) {
 }
 
 absl::StatusOr<image::Bitmap> BareBoxes::Render() {
-  ASSIGN_OR_RETURN(const auto picture, renderer_->Render(scene_.scene(), scene_.shot()));
+  ASSIGN_OR_RETURN(const auto picture, renderer_->Render(scene_.feed(), scene_.shot()));
   return picture->color;
 }
 

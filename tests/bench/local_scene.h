@@ -3,6 +3,7 @@
 
 #include <scenecast/edit.h>
 
+#include "server/render/local_feed.h"
 #include "server/scene/scene.h"
 #include "server/scene/shot.h"
 
@@ -24,6 +25,7 @@ class LocalScene {
   }
 
   const std::shared_ptr<scene::Scene>& scene() const { return scene_; }
+  const std::shared_ptr<render::SceneFeed>& feed() const { return feed_; }
   // Of the default camera.
   const std::shared_ptr<const scene::Shot>& shot() const { return shot_; }
 
@@ -34,6 +36,7 @@ class LocalScene {
   store::BlobStore blobs_{limits_, memory_, SteadyNow};
   assets::AssetCache assets_{limits_, memory_, blobs_};
   std::shared_ptr<scene::Scene> scene_;
+  const std::shared_ptr<render::SceneFeed> feed_ = std::make_shared<render::LocalFeed>(scene_);
   std::shared_ptr<const scene::Shot> shot_;
   std::string token_;
   uint64_t sequence_ = 0;

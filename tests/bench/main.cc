@@ -9,6 +9,7 @@
 #include "tests/bench/effects.h"
 #include "tests/bench/failover.h"
 #include "tests/bench/latency.h"
+#include "tests/bench/neighbours.h"
 #include "tests/bench/orbit.h"
 #include "tests/bench/particles.h"
 #include "tests/bench/peers.h"
@@ -47,6 +48,7 @@ int main(int argc, char** argv) {
   namespace bench = scenecast::bench;
   bench::OrbitOptions orbit;
   bench::PipelineOptions pipeline;
+  bench::NeighbourOptions neighbours;
   bench::LatencyOptions latency;
   bench::PeerOptions peers;
   bench::StallOptions stalls;
@@ -83,6 +85,15 @@ int main(int argc, char** argv) {
   staging.add_option("--seconds", pipeline.seconds, "For how long they do")
       ->capture_default_str()
       ->check(CLI::Range(0.01, 1000.0));
+  CLI::App& sharing = *app.add_subcommand(
+      "neighbours", "A quiet view beside heavy work, and the loss of its worker");
+  sharing.add_option("--size", neighbours.size, "Multiplies the work of each load")
+      ->capture_default_str()
+      ->check(CLI::Range(0.001, 1.0));
+  sharing.add_option("--seconds", neighbours.seconds, "After which a load is cancelled")
+      ->capture_default_str()
+      ->check(CLI::Range(0.5, 1000.0));
+  sharing.add_option("--only", neighbours.only, "Those whose name has this");
   app.add_subcommand("latency", "From an edit to its decoded frame, through a server on loopback")
       ->add_option("--frames", latency.frames, "How many edits to time")
       ->capture_default_str()
@@ -165,7 +176,8 @@ int main(int argc, char** argv) {
   }
 
   std::FILE* out = scenecast::render::TakeStdout();
-  latency.device = scale.device = viewers.device = assets.device = effects.device = device;
+  neighbours.device = latency.device = scale.device = viewers.device = assets.device =
+      effects.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
       device;
   const bool all = app.get_subcommands().empty();
@@ -173,6 +185,7 @@ int main(int argc, char** argv) {
   if (all) figures = MeasureAll(app, device);
   if (app.got_subcommand("orbit")) figures = bench::MeasureOrbit(orbit);
   if (app.got_subcommand("pipeline")) figures = bench::MeasurePipeline(pipeline);
+  if (app.got_subcommand("neighbours")) figures = bench::MeasureNeighbours(neighbours);
   if (app.got_subcommand("latency")) figures = bench::MeasureLatency(latency);
   if (app.got_subcommand("peers")) figures = bench::MeasurePeers(peers);
   if (app.got_subcommand("stalls")) figures = bench::MeasureStalls(stalls);

@@ -106,7 +106,7 @@ absl::StatusOr<double> UnencodedFrameRate(const PipelineOptions& options) {
   ASSIGN_OR_RETURN(
       const auto renderer,
       render::Renderer::Create({options.device, render::FramePath::kGpu, render::Redraw::kFull}));
-  RETURN_IF_ERROR(renderer->Render(local.scene(), local.shot()).status());
+  RETURN_IF_ERROR(renderer->Render(local.feed(), local.shot()).status());
   std::vector<std::shared_ptr<const int>> views(options.views);
   for (auto& view : views) view = std::make_shared<int>();
   render::PendingRef previous;
@@ -119,7 +119,7 @@ absl::StatusOr<double> UnencodedFrameRate(const PipelineOptions& options) {
     ASSIGN_OR_RETURN(const auto shot,
                      scene::CompileShot(moved, &Limits::max_video_side, local.scene()->services()));
     ASSIGN_OR_RETURN(const render::PendingRef next,
-                     renderer->Submit(local.scene(), shot,
+                     renderer->Submit(local.feed(), shot,
                                       {.view = views[frames % views.size()], .video = true}));
     if (previous != nullptr) RETURN_IF_ERROR(previous->Finish());
     previous = next;

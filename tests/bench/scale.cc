@@ -76,7 +76,7 @@ class Field {
 
   absl::StatusOr<double> Render() {
     const Instant start = SteadyNow();
-    RETURN_IF_ERROR(renderer_.Render(local_.scene(), local_.shot()).status());
+    RETURN_IF_ERROR(renderer_.Render(local_.feed(), local_.shot()).status());
     figures_["draws"] = renderer_.stats().draws;
     return MillisecondsSince(start);
   }
@@ -147,7 +147,7 @@ class Field {
     RETURN_IF_ERROR(local_.Commit(request));
     timing.commit = MillisecondsSince(start);
     start = SteadyNow();
-    renderer_.Synchronize(local_.scene(), local_.shot());
+    renderer_.Synchronize(local_.feed(), local_.shot());
     timing.sync = MillisecondsSince(start);
     return timing;
   }

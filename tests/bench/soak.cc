@@ -97,7 +97,7 @@ class Soak {
       RETURN_IF_ERROR(pipeline.Send(edit));
       if (step % 3 != 0) continue;
       Period& period = periods_[PeriodOf(step)];
-      period.memory.push_back(Megabytes(server, "VmRSS:"));
+      period.memory.push_back(ResidentMegabytes(server));
       period.disk.push_back(MegabytesIn(data));
     }
     RETURN_IF_ERROR(pipeline.Flush().status());

@@ -56,7 +56,7 @@ class Audience {
                                                                  before.at("frames_rendered")) /
                                              edits)},
                 {"server_cpu_ms_per_edit", Rounded((CpuMilliseconds(server_) - cpu) / edits)},
-                {"server_mb", std::lround(Megabytes(server_, "VmRSS:"))}};
+                {"server_mb", std::lround(ResidentMegabytes(server_))}};
   }
 
   absl::StatusOr<Json> MeasureRest(double seconds) {

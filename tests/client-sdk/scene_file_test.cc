@@ -192,5 +192,21 @@ TEST(SceneFiles, FormattingIsSortedAndLosesNothing) {
             "{\"camera\": {}, \"scale\": [1, 2, 3]}}\n}\n");
 }
 
+TEST(SceneFile, ALongListIsReadWholeWithItsCommentsAndItsErrorsPlaces) {
+  std::string text = R"({"nodes": {"a": {"instances": {"positions": [)";
+  std::vector<float> wanted;
+  for (int i = 0; i < 100; ++i) {
+    text += "[" + std::to_string(i) + ", 0, 1], /* ] */\n";
+    wanted.insert(wanted.end(), {static_cast<float>(i), 0, 1});
+  }
+  EXPECT_EQ(Must(SceneFile::Parse(text + "]}}}}", "long.json"))
+                .scene()
+                .nodes.at("a")
+                .instances->positions,
+            wanted);
+  EXPECT_THAT(std::string(SceneFile::Parse(text + "[1, 2]]}}}}", "long.json").status().message()),
+              testing::HasSubstr("long.json:101:1"));
+}
+
 }  // namespace
 }  // namespace scenecast::test

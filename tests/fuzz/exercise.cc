@@ -4,11 +4,14 @@
 #include <scenecast/edit.h>
 #include <scenecast/scene_file.h>
 
+#include "server/ipc/structs.h"
 #include "server/scene/durable/scene_state.h"
+#include "server/scene/placement.h"
 #include "server/scene/scene.h"
 #include "server/scene/sharing/changes.h"
 #include "tests/fuzz/random_message.h"
 #include "tests/fuzz/understudy.h"
+#include "tests/fuzz/worker_copy.h"
 #include "wire/changes.h"
 
 namespace scenecast::fuzz {
@@ -32,6 +35,13 @@ void Replay(const scene::Revision& revision, v1::Scene& content) {
     scene::WriteChange(altered.key, altered.before.get(), altered.after.get(), {}, change);
     wire::ApplyChange(change, content);
   }
+}
+
+bool SamePlace(const scene::Record& a, const scene::Record& b, uint64_t tick) {
+  const auto place = [&](const scene::Record& node) {
+    return ipc::Pack(node.simulated != nullptr ? *node.simulated : scene::PoseAt(node, tick));
+  };
+  return place(a) == place(b);
 }
 
 class Subject {
@@ -65,7 +75,13 @@ class Subject {
     if (!loaded.ok()) outcome.problem = loaded.status().ToString();
     if (loaded.ok()) Expect(ContentOf(loaded->records), "the stored form differs");
     CheckFollower();
+    CheckWorker();
     CheckLog();
+  }
+
+  void Draw() {
+    CheckWorker();
+    if (outcome.problem.empty()) outcome.problem = worker_.Draw();
   }
 
   Outcome outcome;
@@ -83,6 +99,7 @@ class Subject {
     Expect(mirror_, "the mirror differs");
     // One client's commits pile up, and are then merged on their way.
     if (client == 0) CheckFollower();
+    if (client == 0) CheckWorker();
     return accepted;
   }
 
@@ -92,6 +109,21 @@ class Subject {
     Expect(ContentOf(follower_.scene().Snapshot().changes), "the follower differs");
     if (outcome.problem.empty() && follower_.scene().position() != scene_->position())
       outcome.problem = "the follower is elsewhere";
+  }
+
+  void CheckWorker() {
+    if (const absl::Status status = worker_.CatchUp(); !status.ok())
+      outcome.problem = "the worker failed: " + status.ToString();
+    const scene::Delta copy = worker_.Read();
+    Expect(ContentOf(copy.changes), "the worker's copy differs");
+    const scene::Delta shown = scene_->Follow()();
+    const scene::RecordTable records(copy.changes.begin(), copy.changes.end());
+    for (const auto& [key, record] : shown.changes) {
+      const uint64_t later = shown.position.tick + 7;
+      if (outcome.problem.empty() && key.kind == scene::Kind::kNode &&
+          !SamePlace(*record, *records.at(key), later))
+        outcome.problem = "the worker has " + key.id + " elsewhere";
+    }
   }
 
   // The next owner has the scene, and revisions that lead back from it to what a watch once had.
@@ -125,6 +157,7 @@ class Subject {
   const std::shared_ptr<scene::Scene> scene_ = std::make_shared<scene::Scene>(
       "fuzz", 0, scene::Services{limits_, cache_, [] { return Instant(); }, &store_});
   Understudy follower_{*scene_};
+  WorkerCopy worker_{scene_};
   const std::array<std::string, 2> tokens_ = {scene_->connections().Open("one").value(),
                                               scene_->connections().Open("two").value()};
   uint64_t sequence_ = 0;
@@ -135,7 +168,7 @@ class Subject {
 
 }  // namespace
 
-Outcome ExerciseCommits(std::string_view bytes) {
+Outcome ExerciseCommits(std::string_view bytes, bool draw) {
   Subject subject;
   const Instances two{.positions = {0, 0, 0, 1, 0, 0}};
   subject.Commit(Edit()
@@ -159,6 +192,7 @@ Outcome ExerciseCommits(std::string_view bytes) {
       FillRandomly(bytes, *request.add_operations());
     subject.Commit(request, kind / 16 % 2, kind / 32 % 2 == 1);
   }
+  if (draw) subject.Draw();
   subject.CheckStoredForm();
   return subject.outcome;
 }
@@ -174,6 +208,7 @@ Outcome ExerciseSceneFile(std::string_view text) {
   if (!again.ok() || again->scene() != file->scene())
     return {"it does not read back as it was printed"};
   subject.Commit(Edit().Step(0.1).request());
+  subject.Draw();
   subject.CheckStoredForm();
   return subject.outcome;
 }

@@ -1,6 +1,6 @@
-// What the fuzzers do with an input. Beyond not crashing, a scene's watch and its stored form must
-// each give the scene back, a refused commit must change nothing, and an undo must reverse its
-// commit.
+// What the fuzzers do with an input. Beyond not crashing, a scene's watch, its worker's copy and
+// its stored form must each give the scene back, a refused commit must change nothing, and an undo
+// must reverse its commit.
 #pragma once
 
 #include <string>
@@ -14,7 +14,8 @@ struct Outcome {
   int accepted = 0;
 };
 
-Outcome ExerciseCommits(std::string_view bytes);
+// With `draw`, the scene that they leave is drawn too, with depth and IDs.
+Outcome ExerciseCommits(std::string_view bytes, bool draw = true);
 Outcome ExerciseSceneFile(std::string_view text);
 // As an image, a panorama and a model. Each index in a model must be in range, and it must pose.
 Outcome ExerciseAsset(std::string_view bytes);

@@ -17,7 +17,7 @@ TEST(RandomCommits, WatchesUndoAndTheStoredFormAgreeWithTheScene) {
     std::mt19937 random(seed);
     std::string bytes(2000, '\0');
     for (char& byte : bytes) byte = static_cast<char>(random());
-    const fuzz::Outcome outcome = fuzz::ExerciseCommits(bytes);
+    const fuzz::Outcome outcome = fuzz::ExerciseCommits(bytes, /*draw=*/seed % 10 == 0);
     ASSERT_EQ(outcome.problem, "") << "seed " << seed;
     accepted += outcome.accepted;
   }

@@ -39,6 +39,15 @@ void ExpectVerdict(const std::string& table, const std::string& name, const std:
   EXPECT_EQ(row[5] == "met", row[3] == "least" ? figure >= bound : figure <= bound);
 }
 
+TEST(Benchmarks, NeighboursHasEachLoadAndTheLossOfAWorker) {
+  const std::string table = Table({"neighbours", "--size", "0.002", "--seconds", "2"});
+  for (const std::string load :
+       {"large_still", "blended_quads", "probes", "slow_shader", "triangles", "particles",
+        "shadowed_lamps", "first_use_of_a_shader", "long_step"})
+    ExpectVerdict(table, load + ".worst_over_allowed", "at most 1");
+  ExpectVerdict(table, "workers_frozen.recovery_seconds", "at most 3");
+}
+
 TEST(Benchmarks, OrbitHasEachModelAndSkipsAMissingPeer) {
   const std::string table = Table({"orbit", "--size", "0.01", "--frames", "1", "--only", "s"},
                                   {"SCENECAST_MUJOCO_PYTHON=/nowhere"});

@@ -1,9 +1,14 @@
 // What a server that is killed, stopped or out of disk keeps.
 
+#include <future>
 #include <random>
 
 #include <sys/resource.h>
 
+#include "client-sdk/src/transport.h"
+#include "tests/fuzz/random_message.h"
+#include "tests/support/child_processes.h"
+#include "tests/support/heavy_loads.h"
 #include "tests/support/links.h"
 #include "tests/support/restartable_server.h"
 
@@ -13,9 +18,14 @@ namespace {
 using Crashes = RestartableServerTest;
 using Stopping = RestartableServerTest;
 
-TEST_F(Crashes, LoseNoAnsweredCommitAndApplyNoneTwice) {
+// Of each kind of crash.
+int CrashRounds() {
   const char* asked = std::getenv("SCENECAST_CRASHES");
-  const int rounds = asked == nullptr ? 20 : std::stoi(asked);
+  return asked == nullptr ? 20 : std::stoi(asked);
+}
+
+TEST_F(Crashes, LoseNoAnsweredCommitAndApplyNoneTwice) {
+  const int rounds = CrashRounds();
   const RemoteScene scene = Enter();
   const uint64_t epoch = Must(scene.Info()).position.epoch;
   std::array<std::atomic<uint64_t>, 3> answered{};
@@ -52,6 +62,80 @@ TEST_F(Crashes, LoseNoAnsweredCommitAndApplyNoneTwice) {
   EXPECT_EQ(last.position, (Position{epoch, answered[0] + answered[1] + answered[2]}));
   EXPECT_EQ(last.scene.nodes.size(), 3);
   std::cout << last.position.revision << " commits through " << rounds << " crashes\n";
+}
+
+TEST_F(Crashes, OfWorkersCostNoCommitNoStillAndNoConnection) {
+  const RemoteScene scene = EnterDirectly();
+  View view = Must(scene.OpenView({.shot = {32, 32}}));
+  std::mt19937 random(21);
+  uint64_t links = 0;
+  uint64_t frames = 0;
+  for (int round = 0; round < CrashRounds() / 2 && !HasFailure(); ++round) {
+    std::future<void> killer = std::async(std::launch::async, [&, delay = random() % 30'000] {
+      std::this_thread::sleep_for(std::chrono::microseconds(delay));
+      for (const int worker : WorkersOf(server.pid())) kill(worker, SIGKILL);
+    });
+    for (bool killed = false; !killed;) {
+      killed = killer.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+      const Position position =
+          Must(scene.Render({.shot = {16, 16}, .edit = Link(0, links++)})).info.position;
+      ASSERT_OK(view.WaitFor({position.epoch, position.revision}, [&](const Packet& packet) {
+        EXPECT_EQ(packet.number, ++frames);
+        return absl::OkStatus();
+      }));
+    }
+  }
+  EXPECT_EQ(Must(scene.Info()).position.revision, links);
+}
+
+TEST_F(Crashes, DuringAStepLeaveAllOfItOrNone) {
+  Must(Enter().Commit(RestlessBodies(160)));
+  std::mt19937 random(22);
+  for (int round = 0; round < CrashRounds() / 2 && !HasFailure(); ++round) {
+    const Client hasty = Must(Client::Connect({.address = server.address(), .reconnect_for = {}}));
+    const RemoteScene scene = Must(hasty.GetScene("test"));
+    const uint64_t start = Must(scene.Commit(RestlessBodies(160))).position.tick;
+    const auto step =
+        std::async(std::launch::async, [&] { scene.Commit(Edit().Step(30)).IgnoreError(); });
+    step.wait_for(std::chrono::milliseconds(random() % 600));
+    Restart(SIGKILL);
+    const NodePoses after = Must(Enter().GetPoses({"ball0"}));
+    EXPECT_THAT(after.position.tick - start, testing::AnyOf(0, 1800));
+    EXPECT_EQ(after.poses.at(0).position->x == 0, after.position.tick == start)
+        << "at tick " << after.position.tick;
+  }
+}
+
+TEST_F(Crashes, AfterEachRandomCommitLeaveASceneThatOpensWholeAndDraws) {
+  const RemoteScene scene = Enter();
+  Must(scene.Commit(Edit()
+                        .SetScene({.clock = ClockMode::kManual})
+                        .SetMaterial("a", {})
+                        .SetNode("a", {.mesh = Mesh{Box{}, "a"}})
+                        .SetNode("b", {.parent = "a", .emitter = Emitter{.rate = 20}})
+                        .SetNode("c", {.collider = Collider{Sphere{}}, .body = Body{}})));
+  const Transport transport({.address = network.address()});
+  v1::ConnectRequest connect;
+  connect.set_scene("test");
+  v1::CommitRequest request;
+  request.set_scene("test");
+  request.set_token(Must(transport.Call(&Stub::Connect, "test", connect)).token());
+  std::mt19937 random(23);
+  for (int round = 0; round < CrashRounds() && !HasFailure();) {
+    std::string bytes(200, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    std::string_view rest = bytes;
+    request.clear_operations();
+    fuzz::FillRandomly(rest, *request.add_operations());
+    request.set_sequence(request.sequence() + 1);
+    if (!transport.Call(&Stub::Commit, "test", request).ok()) continue;
+    ++round;
+    const Scene before = Must(scene.Read()).scene;
+    Restart(SIGKILL);
+    EXPECT_TRUE(Must(scene.Read()).scene == before) << request.DebugString();
+    EXPECT_OK(scene.Render({.shot = {32, 24}, .depth = true, .ids = true}))
+        << request.DebugString();
+  }
 }
 
 TEST_F(Stopping, SigtermSavesVolatileCommitsAndEveryStreamGoesOn) {

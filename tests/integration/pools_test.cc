@@ -1,6 +1,7 @@
 // Filament crashes when a fixed pool overflows. These fill the pools as far as the limit can be
 // raised.
 
+#include "server/limits/time_source.h"
 #include "tests/support/live_server.h"
 #include "tests/support/samples.h"
 
@@ -122,7 +123,13 @@ TEST_F(Pools, TwoHundredThousandAddsAndRemovesLeaveMemoryAndHandlesFlat) {
                           {.position = {48, 80, 48}, .look_at = {48, 0, 48}, .camera = Camera{}}));
   constexpr int kRounds = 200;
   constexpr int kEach = 1000;
-  std::vector<uint64_t> heap;
+  constexpr int kWarmRounds = 50;
+  // Caches are swept, and a worker's heap is read, once a second.
+  const auto settled_heap = [&] {
+    for (const Instant end = After(SteadyNow(), 2.5); SteadyNow() < end;) Render({16, 16});
+    return Stat("heap_bytes");
+  };
+  uint64_t heap = 0;
   uint64_t objects = 0;
   for (int round = 0; round <= kRounds; ++round) {
     Edit edit;
@@ -145,16 +152,13 @@ TEST_F(Pools, TwoHundredThousandAddsAndRemovesLeaveMemoryAndHandlesFlat) {
       if (round > 0 && i % 10 == 0) edit.DeleteMaterial(old);
     }
     ASSERT_OK(scene.Render({.shot = {16, 16}, .edit = edit}));
-    heap.push_back(Stat("heap_bytes"));
+    if (round == kWarmRounds) heap = settled_heap();
     if (round == 1) objects = Stat("engine_objects");
   }
   EXPECT_GT(Stat("last_frame_pieces"), 500);
   EXPECT_EQ(Stat("engine_objects"), objects);
-  // Caches are swept now and then, so compare low points. The margin is 10 bytes a cycle.
-  const auto lowest = [&](int first) {
-    return *std::min_element(heap.begin() + first, heap.begin() + first + 50);
-  };
-  EXPECT_LT(lowest(kRounds - 50), lowest(10) + uint64_t{10} * 140 * kEach);
+  // The margin is 10 bytes a cycle.
+  EXPECT_LT(settled_heap(), heap + uint64_t{10} * (kRounds - kWarmRounds) * kEach);
 }
 
 TEST_F(Pools, Lights) {
@@ -203,6 +207,18 @@ TEST_F(Pools, ChurnLeavesNothingBehind) {
     if (i == 40) objects = Stat("engine_objects");
   }
   EXPECT_EQ(Stat("engine_objects"), objects);
+}
+
+TEST_F(Pools, AWallTooLargeForFloatsHasDepthIdsAHighlightAndAPick) {
+  Apply(R"({"nodes": {"camera": {"position": [0, 0, 5], "camera": {"far": 1e12}},
+      "wall": {"scale": [1, 1e9, 1e9], "rotation": [0.1, 0.3, 0, 1], "mesh": {"box": {}}}}})");
+  for (Shot shot : {Shot{64, 48}, Shot{320, 240}, Shot{1280, 720}}) {
+    shot.nodes = {{"wall", {.highlight = Rgb(0xff8000)}}};
+    const Still still = Must(scene.Render({.shot = shot, .depth = true, .ids = true}));
+    EXPECT_LE(std::ranges::max(still.ids), still.nodes.size());
+  }
+  EXPECT_OK(scene.CastRay({.origin = {0, 0, 5}, .direction = {0.3, 0.1, -1}}));
+  EXPECT_EQ(Stat("workers_lost"), 0);
 }
 
 TEST_F(Pools, ExtremeButLegalValuesDoNotStopTheRenderer) {

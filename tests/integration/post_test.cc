@@ -4,6 +4,7 @@
 #include <fstream>
 #include <future>
 
+#include "tests/support/child_processes.h"
 #include "tests/support/optics.h"
 #include "tests/support/restartable_server.h"
 
@@ -310,18 +311,11 @@ TEST(ShaderCompiler, NeitherAHangNorACrashHarmsTheServer) {
         Must(Must(Client::Connect({.address = server.address()})).OpenScene("test"));
     auto commit =
         std::async(std::launch::async, [&] { return scene.Commit(EndlessShader(scene)); });
-    int compiler = 0;
+    std::vector<int> compilers;
     const auto started = [&] {
-      for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-        std::string name;
-        int parent = 0;
-        if (std::ifstream(entry.path() / "stat") >> compiler >> name >> name >> parent &&
-            parent == server.pid())
-          return true;
-      }
-      return false;
+      return !(compilers = ChildrenOf(server.pid(), "--compile-shader")).empty();
     };
-    if (crash && Eventually(started)) kill(compiler, SIGABRT);
+    if (crash && Eventually(started)) kill(compilers.front(), SIGABRT);
     EXPECT_FAILS(commit.get(), crash ? "INVALID_ASSET" : "LIMIT_EXCEEDED",
                  crash ? "the compiler crashed" : "max_shader_milliseconds");
     EXPECT_OK(scene.Render({.shot = {8, 8}}));

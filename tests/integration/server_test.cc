@@ -3,6 +3,7 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
+#include "tests/support/heavy_loads.h"
 #include "tests/support/raw_client.h"
 #include "tests/support/restartable_server.h"
 #include "tests/support/samples.h"
@@ -16,7 +17,7 @@ class Server : public RawClientTest {
  protected:
   Server()
       : RawClientTest({"--max-message-bytes", "2000000", "--max-still-memory-bytes", "8000000",
-                       "--device", "software", "--encoder", "x264", "--max-frame-seconds", "1"}) {}
+                       "--device", "software", "--encoder", "x264", "--max-frame-seconds", "3"}) {}
 
   // The first answer of a method whose generated stub Debian does not ship.
   std::string CallRaw(const std::string& method, const std::string& request) const {
@@ -118,27 +119,12 @@ TEST_F(Server, RefusesBadStillsAndChangesNothing) {
       scene.Render({.shot = {8, 8, "new"}, .edit = Edit().SetNode("new", {.camera = Camera{}})}));
 }
 
-TEST_F(Server, AStuckFrameIsNamedAndFailsTheHealthCheck) {
-  const auto logged = [&](const char* text) {
-    return server.Log().find(text) != std::string::npos;
-  };
-  // Layers that each cover the picture, with more until a frame takes long enough.
-  std::jthread painter([&](const std::stop_token& stop) {
-    for (size_t layers = 50; !stop.stop_requested(); layers *= 2) {
-      const Node stack{.opacity = 0.5,
-                       .mesh = Mesh{Box{{50, 50, 50}}},
-                       .instances = Instances{.positions = std::vector<float>(3 * layers)}};
-      EXPECT_OK(scene.Render({.shot = {800, 800}, .edit = Edit().SetNode("stack", stack)}));
-    }
-  });
-  // 2 is NOT_SERVING.
-  EXPECT_TRUE(
-      Eventually([&] { return CallRaw("/grpc.health.v1.Health/Check", "") == "\x08\x02"; }));
-  painter = {};
-  EXPECT_TRUE(Eventually([&] { return logged("recovered"); }));
-  EXPECT_TRUE(logged("max_frame_seconds scene=\"test\""));
-  EXPECT_TRUE(
-      Eventually([&] { return CallRaw("/grpc.health.v1.Health/Check", "") == "\x08\x01"; }));
+TEST_F(Server, APictureThatTakesTooLongFailsByItselfAndIsNamed) {
+  EXPECT_FAILS(scene.Render({.shot = {500, 500}, .edit = BlendedLayers(150'000)}), "LIMIT_EXCEEDED",
+               "max_frame_seconds");
+  EXPECT_THAT(server.Log(), HasSubstr("scene=\"test\""));
+  EXPECT_EQ(CallRaw("/grpc.health.v1.Health/Check", ""), "\x08\x01");
+  EXPECT_OK(scene.Render({.shot = {8, 8}, .edit = Edit().ClearScene()}));
 }
 
 TEST_F(Server, RefusesTextThatIsNotUtf8) {

@@ -11,6 +11,7 @@ namespace scenecast::scene_file {
 namespace {
 
 constexpr int kMaxDepth = 64;
+constexpr size_t kMostPlainItems = 16;
 
 class Parser {
  public:
@@ -22,6 +23,19 @@ class Parser {
     RETURN_IF_ERROR(SkipSpace());
     if (at_ < text_.size()) return Expected("the end of the file");
     return root;
+  }
+
+  // The array at `offset` has been parsed before.
+  absl::Status VisitItems(size_t offset, absl::FunctionRef<absl::Status(const Json&)> visit) {
+    at_ = offset + 1;
+    while (SkipSpace().ok() && !Take("]")) {
+      Json item;
+      RETURN_IF_ERROR(ParseValue(item, 0));
+      RETURN_IF_ERROR(visit(item));
+      RETURN_IF_ERROR(SkipSpace());
+      Take(",");
+    }
+    return absl::OkStatus();
   }
 
  private:
@@ -94,6 +108,11 @@ class Parser {
         if (!Take(":")) return Expected("a colon");
       }
       RETURN_IF_ERROR(ParseValue(item, depth + 1));
+      if (type == Json::Type::kArray && container.items.size() > kMostPlainItems &&
+          container.items.front().type != Json::Type::kObject) {
+        container.items.pop_back();
+        ++container.omitted_items;
+      }
       RETURN_IF_ERROR(SkipSpace());
       if (Take(close)) return absl::OkStatus();
       if (!Take(",")) return Expected(fmt::format("a comma or {}", close));
@@ -153,5 +172,12 @@ class Parser {
 }  // namespace
 
 absl::StatusOr<Json> ParseJson(const Source& source) { return Parser(source).ParseDocument(); }
+
+absl::Status ForEachItem(const Source& source, const Json& array,
+                         absl::FunctionRef<absl::Status(const Json&)> visit) {
+  if (array.omitted_items > 0) return Parser(source).VisitItems(array.offset, visit);
+  for (const Json& item : array.items) RETURN_IF_ERROR(visit(item));
+  return absl::OkStatus();
+}
 
 }  // namespace scenecast::scene_file

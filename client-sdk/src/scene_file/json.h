@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "client-sdk/src/scene_file/text.h"
 
 namespace scenecast::scene_file {
@@ -15,8 +17,10 @@ struct Json {
   size_t offset = 0;
   // A string's characters, or the spelling of a number or a bool.
   std::string text;
-  // An array's elements, or an object's members in the file's order.
+  // An array's elements, or an object's members in the file's order. A long array that does not
+  // start with an object has only its first few, as a number here takes fifty times its text.
   std::vector<Json> items;
+  size_t omitted_items = 0;
 
   // For a member of an object.
   std::string key;
@@ -24,5 +28,9 @@ struct Json {
 };
 
 absl::StatusOr<Json> ParseJson(const Source& source);
+
+// With those that were omitted, which it reads again.
+absl::Status ForEachItem(const Source& source, const Json& array,
+                         absl::FunctionRef<absl::Status(const Json&)> visit);
 
 }  // namespace scenecast::scene_file

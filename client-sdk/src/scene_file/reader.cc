@@ -20,7 +20,8 @@ using google::protobuf::Message;
 using Type = Json::Type;
 
 std::string Shown(const Json& value) {
-  if (value.type == Type::kArray) return fmt::format("a list of {}", value.items.size());
+  if (value.type == Type::kArray)
+    return fmt::format("a list of {}", value.items.size() + value.omitted_items);
   if (value.type == Type::kObject) return "an object";
   return value.type == Type::kString ? wire::Quoted(value.text) : wire::Shortened(value.text, 40);
 }
@@ -89,17 +90,14 @@ class Reader {
     if (!field->is_repeated()) return ReadValue(value, path, field, message);
     if (value.type != Type::kArray) return Wrong(value, path, "a list");
     const size_t stride = field->options().GetExtension(v1::rule).stride();
-    for (const Json& item : value.items) {
-      if (stride == 0 || item.type != Type::kArray) {
-        RETURN_IF_ERROR(ReadValue(item, path + "[]", field, message));
-        continue;
-      }
-      if (item.items.size() != stride)
-        return Wrong(item, path + "[]", fmt::format("a list of {}", stride));
-      for (const Json& number : item.items)
-        RETURN_IF_ERROR(ReadValue(number, path + "[]", field, message));
-    }
-    return absl::OkStatus();
+    const std::string item_path = path + "[]";
+    const auto read = [&](const Json& item) { return ReadValue(item, item_path, field, message); };
+    return ForEachItem(source_, value, [&](const Json& item) {
+      if (stride == 0 || item.type != Type::kArray) return read(item);
+      if (item.items.size() + item.omitted_items != stride)
+        return Wrong(item, item_path, fmt::format("a list of {}", stride));
+      return ForEachItem(source_, item, read);
+    });
   }
 
   absl::Status ReadMap(const Json& object, const std::string& path, const FieldDescriptor* field,

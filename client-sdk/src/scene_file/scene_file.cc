@@ -1,3 +1,5 @@
+#include <set>
+
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
@@ -12,6 +14,13 @@ namespace {
 
 using scene_file::Folded;
 using scene_file::Json;
+
+template <typename Map>
+std::set<std::string> SortedKeys(const Map& map) {
+  std::set<std::string> keys;
+  for (const auto& entry : map) keys.insert(entry.first);
+  return keys;
+}
 
 // Moves `value` to its member, if it has one of that name.
 bool Descend(const Json*& value, const std::string& name, bool exact) {
@@ -51,25 +60,49 @@ absl::StatusOr<SceneFile> SceneFile::Parse(std::string_view bytes,
   if (!text.ok()) return wire::InContext(path.string(), text.status());
   auto contents = std::make_shared<Contents>();
   contents->source = {path.string(), *std::move(text)};
-  ASSIGN_OR_RETURN(contents->root, scene_file::ParseJson(contents->source));
-  ASSIGN_OR_RETURN(
-      const v1::Scene scene,
-      scene_file::ReadScene(contents->source, contents->root, path.parent_path(), contents->files));
-  Convert(scene, contents->scene);
+  ASSIGN_OR_RETURN(const Json root, scene_file::ParseJson(contents->source));
+  ASSIGN_OR_RETURN(contents->message, scene_file::ReadScene(contents->source, root,
+                                                            path.parent_path(), contents->files));
   SceneFile file;
   file.contents_ = std::move(contents);
   return file;
 }
 
-const Scene& SceneFile::scene() const { return contents_->scene; }
+const Scene& SceneFile::scene() const {
+  std::call_once(contents_->converted, [&] { Convert(contents_->message, contents_->scene); });
+  return contents_->scene;
+}
 
-absl::Status SceneFile::Contents::Locate(const absl::Status& refusal, const Edit& edit) const {
+void SceneFile::Contents::AddOperations(v1::CommitRequest& request) const {
+  v1::Scene rest = message;
+  google::protobuf::Map<std::string, v1::Material> materials;
+  google::protobuf::Map<std::string, v1::Node> nodes;
+  materials.swap(*rest.mutable_materials());
+  nodes.swap(*rest.mutable_nodes());
+  if (rest.ByteSizeLong() > 0)
+    request.add_operations()->mutable_update_scene()->mutable_scene()->Swap(&rest);
+  for (const std::string& id : SortedKeys(materials)) {
+    v1::MaterialPatch& patch = *request.add_operations()->mutable_upsert_material();
+    patch.set_id(id);
+    patch.mutable_material()->Swap(&materials.at(id));
+  }
+  for (const std::string& id : SortedKeys(nodes)) {
+    v1::NodePatch& patch = *request.add_operations()->mutable_upsert_node();
+    patch.set_id(id);
+    patch.mutable_node()->Swap(&nodes.at(id));
+    nodes.erase(id);
+  }
+}
+
+absl::Status SceneFile::Contents::Locate(const absl::Status& refusal,
+                                         const v1::CommitRequest& request) const {
   v1::Error error = wire::ToError(refusal);
   if (!error.has_operation() ||
-      error.operation() >= static_cast<uint32_t>(edit.request().operations_size())) {
+      error.operation() >= static_cast<uint32_t>(request.operations_size())) {
     return wire::InContext(source.name, refusal);
   }
-  const v1::Operation& operation = edit.request().operations(static_cast<int>(error.operation()));
+  const v1::Operation& operation = request.operations(static_cast<int>(error.operation()));
+  ASSIGN_OR_RETURN(const Json root, scene_file::ParseJson(source));
   const Json* value = &root;
   std::string subject;
   if (operation.has_upsert_node() || operation.has_upsert_material()) {

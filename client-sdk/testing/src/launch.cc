@@ -93,6 +93,11 @@ Command Launch::Start(const TestServerOptions& options) const {
     words = {what_, "--listen", "127.0.0.1:0"};
   }
   words.emplace_back("--stop-with-stdin");
+  // A test must not touch the scenes that its user keeps.
+  const auto names_storage = [](const std::string& flag) {
+    return flag.starts_with("--data-dir") || flag.starts_with("--store");
+  };
+  if (std::ranges::none_of(options.flags, names_storage)) words.emplace_back("--in-memory");
   Append(words, options.flags);
   // A test must not join the fleet that its user happens to run.
   return {

@@ -6,6 +6,7 @@
 #include "server/assets/obj/numbers.h"
 #include "server/assets/obj/polygon.h"
 #include "server/assets/srgb.h"
+#include "server/limits/call_scope.h"
 #include "wire/errors.h"
 #include "wire/obj_text.h"
 
@@ -49,6 +50,7 @@ class Importer {
   absl::StatusOr<Model> Import(std::string_view file) {
     wire::StatementReader reader(file);
     while (const wire::Statement* statement = reader.Next()) {
+      RETURN_IF_ERROR(CheckCancelled());
       if (const absl::Status status = Read(*statement); !status.ok())
         return wire::InContext(fmt::format("line {}", statement->line), status);
     }

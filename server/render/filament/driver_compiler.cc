@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 
 #include "server/render/filament/egl_context.h"
+#include "server/render/filament/gl_calls.h"
 #include "server/render/filament/material_table.h"
 #include "server/render/filament/shader_package.h"
 #include "wire/errors.h"
@@ -113,6 +114,7 @@ void BindBlanks() {
 absl::Status CompileWithDriver(const assets::ShaderCode& code) {
   RETURN_IF_ERROR(CheckMacros(code));
   BindBlanks();
+  BindOverrunFlag();
   // Between them, these two have every function and variable that the others have.
   const std::vector<const char*> names =
       code.kind == assets::ShaderCode::Kind::kEffect

@@ -113,6 +113,7 @@ absl::StatusOr<std::unique_ptr<EglContext>> EglContext::Open(const std::string& 
     findings += fmt::format("Device {}: {}. ", i,
                             status.ok() ? context->device_.name : std::string(status.message()));
     if (!status.ok()) continue;
+    context->device_.number = static_cast<int>(i);
     const bool gpu = context->device_.gpu;
     if (choice == std::to_string(i) || choice == (gpu ? "gpu" : "software") ||
         (choice == "auto" && gpu)) {
@@ -144,6 +145,10 @@ absl::Status EglContext::Initialize(void* device) {
   }
   if (!Bind()) return Failed("bind a context");
   device_ = Describe(device);
+  if (!HasExtension("GL_ARB_shader_storage_buffer_object")) {
+    Unbind();
+    return absl::UnavailableError("it has no shader storage buffers");
+  }
   // The direct path: shaders write linear light, and an sRGB target encodes it.
   glEnable(GL_FRAMEBUFFER_SRGB);
   glEnable(GL_PROGRAM_POINT_SIZE);
@@ -203,6 +208,16 @@ bool EglContext::Bind() {
 void EglContext::Unbind() {
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglReleaseThread();
+}
+
+std::vector<DeviceInfo> ListGpus() {
+  std::vector<DeviceInfo> gpus;
+  for (size_t i = 0, count = ListDevices().size(); i < count; ++i) {
+    if (const auto context = EglContext::Open(std::to_string(i));
+        context.ok() && (*context)->device().gpu)
+      gpus.push_back((*context)->device());
+  }
+  return gpus;
 }
 
 }  // namespace scenecast::render

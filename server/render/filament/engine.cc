@@ -102,6 +102,12 @@ void Engine::NoteName(const filament::Texture* texture) {
   OnDriverThread([this, texture, array] { names_[texture] = BoundTexture(array); });
 }
 
+void Engine::NeedOverrunFlag() {
+  OnDriverThread([this] {
+    if (overrun_flag_ == 0) overrun_flag_ = BindOverrunFlag();
+  });
+}
+
 void Engine::Fail(const absl::Status& cause) {
   const std::lock_guard lock(mutex_);
   if (cause.ok() || !status_.ok()) return;

@@ -80,6 +80,11 @@ class Engine {
   uint32_t NameOf(const filament::Texture* texture) const { return names_.at(texture); }
   const EglContext& context() const { return *context_; }
 
+  // Call it before a shader that counts its loops is drawn with.
+  void NeedOverrunFlag();
+  // For the driver thread: as BindOverrunFlag gave it, or 0.
+  uint32_t overrun_flag() const { return overrun_flag_; }
+
   // Any thread may call these two. After a failure, nothing that it holds or draws can be trusted,
   // so the first one stays.
   void Fail(const absl::Status& cause);
@@ -130,6 +135,7 @@ class Engine {
   uint64_t memory_bytes_ = 0;
   // For the driver thread.
   absl::flat_hash_map<const filament::Texture*, uint32_t> names_;
+  uint32_t overrun_flag_ = 0;
   std::mutex mutex_;
   absl::Status status_;
   // How many Filament had reported, in the whole process, when this was made.

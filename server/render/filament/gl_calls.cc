@@ -123,6 +123,23 @@ absl::Status ReadPackBuffer(uint32_t buffer, size_t bytes,
              : absl::InternalError("the picture's buffer was lost while it was read");
 }
 
+uint32_t BindOverrunFlag() {
+  constexpr uint32_t kNone = 0;
+  GLuint flag = 0;
+  glGenBuffers(1, &flag);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, flag);
+  glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(kNone), &kNone, GL_DYNAMIC_COPY);
+  return flag;
+}
+
+void PackOverrunFlag(uint32_t flag, uint32_t buffer, size_t offset) {
+  const ScopedPackBuffer bound(buffer);
+  glBindBuffer(GL_SHADER_STORAGE_BUFFER, flag);
+  glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  glCopyBufferSubData(GL_SHADER_STORAGE_BUFFER, GL_PIXEL_PACK_BUFFER, 0,
+                      static_cast<GLintptr>(offset), sizeof(uint32_t));
+}
+
 GlFence PlaceFence() {
   GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
   // Another context could otherwise wait for it for ever.

@@ -37,6 +37,12 @@ void PackTexture(uint32_t texture, image::Size size, PixelFormat format, uint32_
 absl::Status ReadPackBuffer(uint32_t buffer, size_t bytes,
                             absl::FunctionRef<void(const std::byte*)> read);
 
+// A word of 0, bound as the shader storage buffer that assets/loop_budget.h speaks of. Unlike the
+// rest, it leaves that binding changed.
+uint32_t BindOverrunFlag();
+// Starts a copy of it.
+void PackOverrunFlag(uint32_t flag, uint32_t buffer, size_t offset);
+
 // It is signalled once the device has carried out the calls before it.
 using GlFence = void*;
 GlFence PlaceFence();

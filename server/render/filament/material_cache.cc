@@ -21,6 +21,7 @@ Engine::Owned<filament::Material> MaterialCache::Build(const MaterialKey& key) {
     engine_.Fail(package.status());
     package = PackageNamed(key.name).text();
   }
+  if (key.code != nullptr && key.code->counts_loops) engine_.NeedOverrunFlag();
   engine_.NoteTurnover(4);
   return engine_.Own(
       filament::Material::Builder().package(package->data(), package->size()).build(*engine_));

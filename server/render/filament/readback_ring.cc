@@ -1,5 +1,10 @@
 #include "server/render/filament/readback_ring.h"
 
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "server/assets/loop_budget.h"
 #include "server/limits/thread_time.h"
 #include "wire/status_macros.h"
 
@@ -43,13 +48,16 @@ std::future<ReadbackRing::Result> ReadbackRing::Start(std::vector<Read> reads) {
 
 void ReadbackRing::Pack(const std::shared_ptr<Transfer>& transfer) {
   Buffer& buffer = *transfer->buffer;
-  if (buffer.bytes < transfer->offsets.back())
-    ResizePackBuffer(buffer.name, buffer.bytes = transfer->offsets.back());
+  if (const size_t bytes = transfer->offsets.back() + sizeof(uint32_t); buffer.bytes < bytes)
+    ResizePackBuffer(buffer.name, buffer.bytes = bytes);
   for (size_t i = 0; i < transfer->reads.size(); ++i) {
     const Read& read = transfer->reads[i];
     PackTexture(engine_.NameOf(read.texture), read.size, read.format, buffer.name,
                 transfer->offsets[i]);
   }
+  transfer->has_flag = engine_.overrun_flag() != 0;
+  if (transfer->has_flag)
+    PackOverrunFlag(engine_.overrun_flag(), buffer.name, transfer->offsets.back());
   transfer->fence = PlaceFence();
   engine_.Fail(engine_.context().Check());
 
@@ -68,10 +76,19 @@ absl::Status ReadbackRing::Unpack(Transfer& transfer) {
   }
   RETURN_IF_ERROR(engine_.status());
   Buffer& buffer = *transfer.buffer;
-  RETURN_IF_ERROR(ReadPackBuffer(buffer.name, transfer.offsets.back(), [&](const std::byte* bytes) {
-    for (size_t i = 0; i < transfer.reads.size(); ++i)
-      transfer.reads[i].take(bytes + transfer.offsets[i]);
-  }));
+  uint32_t shader = 0;
+  RETURN_IF_ERROR(ReadPackBuffer(
+      buffer.name, transfer.offsets.back() + sizeof(shader), [&](const std::byte* bytes) {
+        if (transfer.has_flag)
+          std::memcpy(&shader, bytes + transfer.offsets.back(), sizeof(shader));
+        for (size_t i = 0; i < transfer.reads.size(); ++i)
+          transfer.reads[i].take(bytes + transfer.offsets[i]);
+      }));
+  if (shader != 0) {
+    overrun_shader_ = shader;
+    return absl::InternalError(fmt::format(
+        "a shader's loops took over {} turns for one pixel or vertex", assets::kLoopBudget));
+  }
   if (buffer.bytes > kLargestKept) {
     DeletePackBuffer(buffer.name);
     buffer.bytes = 0;

@@ -69,6 +69,8 @@ class ReadbackRing {
   std::future<Result> Start(std::vector<Read> reads);
 
   Times times();
+  // The ID of a shader that has passed its loop budget, or 0. The engine has then failed.
+  uint32_t overrun_shader() const { return overrun_shader_; }
 
  private:
   static constexpr size_t kBuffers = 3;
@@ -80,8 +82,9 @@ class ReadbackRing {
   struct Transfer {
     std::vector<Read> reads;
     Buffer* buffer = nullptr;
-    // Of each read, and then of their end.
+    // Of each read, and then of the overrun flag.
     std::vector<size_t> offsets;
+    bool has_flag = false;
     GlFence fence = nullptr;
     std::promise<Result> result;
   };
@@ -95,6 +98,7 @@ class ReadbackRing {
   const std::function<void()> on_result_;
   std::array<Buffer, kBuffers> buffers_{};
   size_t started_ = 0;
+  std::atomic<uint32_t> overrun_shader_ = 0;
   std::counting_semaphore<kBuffers> free_{kBuffers};
 
   std::mutex mutex_;

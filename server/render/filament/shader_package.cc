@@ -112,6 +112,11 @@ absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint32_t feat
     for (const auto& [start, text] : kLightingLines)
       RETURN_IF_ERROR(ReplaceLine(start, text, package));
   }
+  if (code != nullptr && code->counts_loops) {
+    RETURN_IF_ERROR(ReplaceLine(
+        "#version ", "#version 410 core\n#extension GL_ARB_shader_storage_buffer_object : require",
+        package));
+  }
   if (code != nullptr) {
     RETURN_IF_ERROR(ReplaceLine("void loadParameters() {}",
                                 fmt::format("#line 1\n{}#line {}", code->glsl, kLastLineOfCode + 1),

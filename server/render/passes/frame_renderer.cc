@@ -47,7 +47,7 @@ FrameRenderer::FrameRenderer(RenderResources& resources, ResidentScene& resident
 
 batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
                                           image::Size size) const {
-  const auto overdraw = resident_.source().services().limits.max_particle_overdraw;
+  const auto overdraw = resident_.source().limits().max_particle_overdraw;
   return {.viewpoint = viewpoint,
           .size = size,
           .particle_overdraw = static_cast<double>(overdraw),

@@ -82,7 +82,7 @@ void PictureReadback::CompositeOnCpu() {
     if (HasHighlights(shot)) Highlight(shot, resident_->batcher(), pixels_[i].identities, color);
     if (shot.authored.show_colliders())
       overlay::DrawColliders(resident_->replica(), picture_->viewpoints[i],
-                             resident_->source().services().assets, color);
+                             resident_->source().assets(), color);
     const uint8_t alpha = transparent_ ? 0 : 255;
     Paste<uint8_t>(std::move(color.rgba), image.pane, shot.size, {0, 0, 0, alpha},
                    picture_->color.rgba);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "server/scene/scene_clock.h"
+
 namespace scenecast::render {
 namespace {
 
@@ -89,7 +91,7 @@ const batch::FramePlan& ScenePass::Prepare(const batch::CullView& camera,
   fog_ = scene::FogOf(camera.viewpoint, resident_->replica().settings());
   plan_ = batch::PlanFrame(resident_->items(), view_, [&](Geometries geometries) {
     GeometryHeaps::Ref& heap = resident_->heap();
-    heaps_.Choose(geometries, resident_->source().totals().geometry_bytes, budget, heap);
+    heaps_.Choose(geometries, resident_->source().geometry_bytes(), budget, heap);
     return heap != nullptr ? heap->Place(geometries, budget)
                            : std::vector<batch::GeometryAddress>(geometries.size());
   });

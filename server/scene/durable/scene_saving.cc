@@ -1,5 +1,7 @@
 // The parts of Scene that concern its store, other than its commits.
 
+#include <absl/cleanup/cleanup.h>
+
 #include "server/scene/commit_job.h"
 #include "server/scene/durable/journal.h"
 #include "server/scene/durable/stored_change.h"
@@ -37,7 +39,10 @@ absl::Status Scene::Adopt(SceneState state) {
     connections_.Restore(token, connection);
   assets_ = std::move(state.extras.uploads);
   for (const std::string& digest : assets_) services_.assets.blobs().Expect(digest);
-  AddDigests(state.records, assets_);
+  std::set<std::string> used;
+  AddDigests(state.records, used);
+  for (const std::string& digest : used) services_.assets.blobs().NoteUsed(digest);
+  assets_.merge(used);
   for (Checkpoint& checkpoint : state.checkpoints) {
     AddDigests(checkpoint.records, assets_);
     checkpoint.memory = std::make_shared<MemoryBudget::Account>(services_.scene_memory);
@@ -55,6 +60,7 @@ absl::Status Scene::Adopt(SceneState state) {
   for (const auto& [key, record] : state.records) transaction.Stage(key, record);
   Applied applied{.totals = ledger_.totals(), .response = last_edit_};
   ASSIGN_OR_RETURN(applied.plan, PlanParticles(request, transaction, particles_, highest, 0));
+  ShortenPrewarming(services_.limits, applied.plan);
   if (original_ == nullptr) {
     ASSIGN_OR_RETURN(applied.bodies, PlanBodies(request, transaction, bodies_, services_.assets));
   }
@@ -66,6 +72,7 @@ absl::Status Scene::Adopt(SceneState state) {
       bodies_.Restore(id, BodyStateOf(body), find, stored.tick, body.revision());
   }
   applied.changes = transaction.Accept();
+  RETURN_IF_ERROR(RunSystems(applied));
   Publish(applied, {});
   for (size_t i = 0; epoch_ == stored.epoch && i < state.revisions.size(); ++i)
     recent_.Add(state.revisions[i]);
@@ -123,13 +130,17 @@ void Scene::Settle() {
   }
 }
 
-absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const double> steps,
+absl::Status Scene::Save(Extras extras, bool loose, std::span<const double> steps,
                          const std::vector<MadeRevision>* made) {
   if (standing_) RETURN_IF_ERROR(standing_());
   const Instant start = SteadyNow();
+  if (bodies_due_)
+    extras.bodies =
+        BodiesToStore(*saved_bodies_, *bodies_.View(), std::max(*bodies_due_, revision_));
   absl::Status status =
       journal_->Save(head_, HeadAfter(steps, loose), extras, made, services_.now());
   if (services_.timings != nullptr) services_.timings->save.Add(SteadyNow() - start);
+  if (status.ok() && std::exchange(bodies_due_, std::nullopt)) saved_bodies_ = bodies_.View();
   LogFailure("cannot save", name_, status);
   if (status.ok() || absl::IsUnavailable(status)) barred_ = status;
   if (wire::ToError(status).reason() == v1::REASON_SCENE_MOVED) SetClosed(status);
@@ -137,9 +148,8 @@ absl::Status Scene::Save(const Extras& extras, bool loose, std::span<const doubl
 }
 
 absl::Status Scene::SaveWithBodies(bool loose) {
-  RETURN_IF_ERROR(Save({.bodies = BodiesToStore(*saved_bodies_, *body_view_, revision_)}, loose));
-  saved_bodies_ = body_view_;
-  return absl::OkStatus();
+  bodies_due_ = revision_;
+  return Save({}, loose);
 }
 
 absl::StatusOr<v1::ConnectResponse> Scene::Connect(const v1::ConnectRequest& request,
@@ -191,6 +201,8 @@ absl::Status Scene::NoteUpload(const std::string& digest) {
 }
 
 void Scene::Sweep() {
+  if (sweeping_.exchange(true)) return;
+  const absl::Cleanup done = [this] { sweeping_ = false; };
   const std::vector<std::string> expired = connections_.Expire();
   std::vector<RevisionRef> dropped;
   std::unique_lock commit_lock(commit_mutex_);
@@ -241,7 +253,16 @@ void Scene::Compact(std::unique_lock<std::mutex>& commit_lock) {
                services_.store->Compact(journal_->tenure(), due->log_start, due->run));
 }
 
+std::shared_ptr<void> Scene::Interrupt(const absl::Status& reason) {
+  const std::lock_guard lock(state_mutex_);
+  return {nullptr, [this, entry = interruptions_.insert(interruptions_.end(), reason)](void*) {
+            const std::lock_guard lock(state_mutex_);
+            interruptions_.erase(entry);
+          }};
+}
+
 absl::Status Scene::Close(const absl::Status& reason) {
+  const std::shared_ptr<void> interruption = Interrupt(reason);
   const std::lock_guard lock(commit_mutex_);
   RETURN_IF_ERROR(closed_);
   SetClosed(reason);
@@ -253,6 +274,8 @@ absl::Status Scene::Close(const absl::Status& reason) {
 
 absl::Status Scene::Delete(const absl::Status& reason,
                            const std::optional<Position>& unchanged_since) {
+  const std::shared_ptr<void> interruption =
+      unchanged_since ? nullptr : Interrupt(absl::UnavailableError("the scene is being deleted"));
   const std::lock_guard lock(commit_mutex_);
   RETURN_IF_ERROR(closed_);
   if (unchanged_since)

@@ -4,6 +4,7 @@
 
 #include "scenecast/v1/emitter.pb.h"
 #include "server/assets/sprite_atlas.h"
+#include "server/scene/field_rules.h"
 #include "server/scene/look.h"
 #include "server/scene/particles/amounts.h"
 #include "server/scene/particles/zones.h"
@@ -298,6 +299,8 @@ class EmitterCompiler {
 absl::StatusOr<DesignRef> CompileDesign(const v1::Emitter& message, assets::AssetCache* cache) {
   auto design = std::make_shared<EmitterDesign>();
   RETURN_IF_ERROR(EmitterCompiler(message, cache, *design).Run());
+  design->source.bytes = message.SerializeAsString();
+  if (cache != nullptr) RETURN_IF_ERROR(CollectDependencies(message, *cache, design->source));
   return design;
 }
 

@@ -39,6 +39,8 @@ struct EmitterDesign : sim::EmitterRules {
   std::optional<SubEmitter> on_death;
   // About settings that have no effect.
   std::vector<std::string_view> advice;
+  // The v1::Emitter and its uploads, from which a render worker makes it again.
+  Source source;
 };
 
 using DesignRef = std::shared_ptr<const EmitterDesign>;

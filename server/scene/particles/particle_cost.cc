@@ -64,11 +64,10 @@ void ParticleCost::AddSubEmitter(const Cue& cue) {
   }
 }
 
-void ParticleCost::AddStart(const Cue& cue) {
-  const sim::Emission& emission = cue.design->emission;
+void ParticleCost::AddStart(const Cue& cue, double most_prewarm_seconds) {
+  const double prewarm = std::min<double>(cue.design->emission.prewarm, most_prewarm_seconds);
   work_ += WorkOfStarting(*cue.design);
-  if (emission.prewarm > 0)
-    work_ += WorkOf(*cue.design, emission.prewarm * kTicksPerSecond, emission.prewarm);
+  if (prewarm > 0) work_ += WorkOf(*cue.design, prewarm * kTicksPerSecond, prewarm);
 }
 
 void ParticleCost::AddBurst(const Cue& cue, uint32_t count) {

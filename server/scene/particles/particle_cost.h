@@ -20,13 +20,14 @@ class ParticleCost {
   // For a sub-emitter that is playing already. Those have caps of their own.
   void AddSubEmitter(const Cue& cue);
   // For one that the commit starts, though it may also kill it.
-  void AddStart(const Cue& cue);
+  void AddStart(const Cue& cue, double most_prewarm_seconds = HUGE_VAL);
   void AddBurst(const Cue& cue, uint32_t count);
   void AddWork(double work) { work_ += work; }
   // Its texture stays in use.
   void AddTexture(const EmitterDesign& design);
 
   uint64_t particles() const { return particles_; }
+  double work() const { return work_; }
   // LIMIT_EXCEEDED, naming the limit.
   absl::Status Check();
 

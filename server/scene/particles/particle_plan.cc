@@ -53,6 +53,7 @@ class Planner {
     CountWhatRemains();
     RETURN_IF_ERROR(cost_.Check());
     plan_.pooled = cost_.particles();
+    plan_.work = cost_.work();
     return std::move(plan_);
   }
 
@@ -119,7 +120,9 @@ class Planner {
   void PlanNode(const std::string& id, Cues cues, bool replaced) {
     const ParticleSystem* system = replaced ? nullptr : SystemOfNode(id);
     for (const Cue& cue : cues) {
-      if (system == nullptr || !system->Plays(cue)) cost_.AddStart(cue);
+      // One that goes on playing is prewarmed too, whenever the scene is loaded or copied.
+      const Cue* playing = system == nullptr ? nullptr : system->Playing(cue);
+      if (playing == nullptr || playing->design != cue.design) cost_.AddStart(cue);
     }
     plan_.nodes[id] = {std::move(cues), replaced};
   }
@@ -275,6 +278,22 @@ absl::StatusOr<ParticlePlan> PlanParticles(const v1::CommitRequest& request,
                                            const ParticleWorld& world, const Limits& limits,
                                            uint64_t ticks) {
   return Planner(request, transaction, world, limits, ticks).Run();
+}
+
+void ShortenPrewarming(const Limits& limits, ParticlePlan& plan) {
+  const auto most = static_cast<double>(limits.max_particle_work);
+  if (plan.work <= most) return;
+  // No commit could have made this state, so there is none to match, and it may as well be quick.
+  constexpr double kShareOfLimit = 1.0 / 64;
+  const EffectLibrary none;
+  for (plan.most_prewarm_seconds = 64; plan.most_prewarm_seconds * kTicksPerSecond >= 1;
+       plan.most_prewarm_seconds /= 2) {
+    ParticleCost cost(limits, none, 0);
+    for (const auto& [id, change] : plan.nodes) {
+      for (const Cue& cue : change.cues) cost.AddStart(cue, plan.most_prewarm_seconds);
+    }
+    if (cost.work() <= kShareOfLimit * most) return;
+  }
 }
 
 }  // namespace scenecast::scene

@@ -12,4 +12,8 @@ absl::StatusOr<ParticlePlan> PlanParticles(const v1::CommitRequest& request,
                                            const ParticleWorld& world, const Limits& limits,
                                            uint64_t ticks);
 
+// For a plan that starts all of a scene's emitters at once. Many commits, or an earlier release,
+// may have left it more to prewarm than one commit may do.
+void ShortenPrewarming(const Limits& limits, ParticlePlan& plan);
+
 }  // namespace scenecast::scene

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "server/limits/call_scope.h"
 #include "server/scene/scene_clock.h"
 
 namespace scenecast::scene {
@@ -80,7 +81,7 @@ void ParticleSystem::Place(uint64_t tick) {
   }
 }
 
-void ParticleSystem::Play(const Cues& cues, bool prewarm) {
+void ParticleSystem::Play(const Cues& cues, double most_prewarm_seconds) {
   std::vector<Running> earlier = std::exchange(emitters_, {});
   for (const Cue& cue : cues) {
     const sim::Pose pose = PoseOf(cue);
@@ -94,16 +95,17 @@ void ParticleSystem::Play(const Cues& cues, bool prewarm) {
       continue;
     }
     emitters_.push_back({cue, sim::Emitter(cue.design, cue.context, pose.position, pose.rotation)});
-    const int64_t ticks =
-        prewarm ? std::llround(cue.design->emission.prewarm * kTicksPerSecond) : 0;
-    for (int64_t i = 0; i < ticks; ++i)
+    const int64_t ticks = std::llround(
+        std::min<double>(cue.design->emission.prewarm, most_prewarm_seconds) * kTicksPerSecond);
+    for (int64_t i = 0; i < ticks && CheckCancelled().ok(); ++i)
       emitters_.back().emitter.Step(1.0 / kTicksPerSecond, nullptr);
   }
 }
 
-bool ParticleSystem::Plays(const Cue& cue) const {
-  return std::ranges::any_of(emitters_,
-                             [&](const Running& running) { return IsSame(running.cue, cue); });
+const Cue* ParticleSystem::Playing(const Cue& cue) const {
+  const auto found = std::ranges::find_if(
+      emitters_, [&](const Running& running) { return IsSame(running.cue, cue); });
+  return found == emitters_.end() ? nullptr : &found->cue;
 }
 
 bool ParticleSystem::finished() const {

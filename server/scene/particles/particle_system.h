@@ -63,7 +63,8 @@ class ParticleSystem {
   void Follow(const Finder& find, uint64_t tick);
   void MoveTo(const glm::dvec3& offset, uint64_t tick);
   // An emitter that it has already, by its name and its effect's, keeps its particles.
-  void Play(const Cues& cues, bool prewarm);
+  // Prewarming ends early if the call is cancelled.
+  void Play(const Cues& cues, double most_prewarm_seconds);
   // Moves to where it is at `tick`, ready for its emitters to step.
   void Place(uint64_t tick);
 
@@ -72,8 +73,8 @@ class ParticleSystem {
   std::vector<Running>& emitters() { return emitters_; }
   const std::vector<Running>& emitters() const { return emitters_; }
   bool finished() const;
-  // Whether Play would keep an emitter for it.
-  bool Plays(const Cue& cue) const;
+  // The cue of the emitter that Play would keep for it, or null.
+  const Cue* Playing(const Cue& cue) const;
 
   void AddTo(ParticleView& view);
 

@@ -84,7 +84,7 @@ void ParticleWorld::UpdateNodes(const ParticlePlan& plan, const Lookup& scene, u
   // Any of them may have moved with an ancestor.
   for (auto& entry : of_nodes_) entry.second.Follow(scene.find, tick);
   for (const auto& [id, change] : plan.nodes) {
-    if (!change.cues.empty()) of_nodes_.at(id).Play(change.cues, /*prewarm=*/true);
+    if (!change.cues.empty()) of_nodes_.at(id).Play(change.cues, plan.most_prewarm_seconds);
   }
 }
 
@@ -104,7 +104,7 @@ void ParticleWorld::Spawn(const ParticlePlan::Action& action, const Lookup& scen
   }
   ParticleSystem& system = spawned_.emplace_back(spawn.id(), std::move(anchor));
   system.Follow(scene.find, tick);
-  system.Play(action.cues, /*prewarm=*/true);
+  system.Play(action.cues, /*most_prewarm_seconds=*/HUGE_VAL);
   ++spawn_count_;
 }
 
@@ -154,6 +154,15 @@ void ParticleWorld::Step(uint64_t tick) {
   sub_effects_.splice(sub_effects_.end(), new_sub_effects_);
 }
 
+void ParticleWorld::Revert(Backup backup) {
+  settings_ = std::move(backup.settings);
+  of_nodes_ = std::move(backup.of_nodes);
+  spawned_ = std::move(backup.spawned);
+  sub_effects_ = std::move(backup.sub_effects);
+  spawn_count_ = backup.spawn_count;
+  for (const auto& watch : watches_) watch->Discard();
+}
+
 void ParticleWorld::CountPools() {
   pooled_particles_ = sub_emitters_ = 0;
   ForEachSystem([&](const ParticleSystem& system) {
@@ -190,7 +199,7 @@ void ParticleWorld::StartSubEffect(const ParticleSystem& parent, const Cue& cue,
       parent.id(), ParticleSystem::Anchor{parent.anchor().node, false, happening.position,
                                           std::nullopt, parent.anchor().layers});
   system.Place(0);
-  system.Play(cues, /*prewarm=*/false);
+  system.Play(cues, /*most_prewarm_seconds=*/0);
 }
 
 bool ParticleWorld::active() const {

@@ -34,6 +34,10 @@ struct ParticlePlan {
   std::vector<std::string> warnings;
   // The particles that the pools then have room for, if that may change.
   std::optional<uint64_t> pooled;
+  // As ParticleCost counts it.
+  double work = 0;
+  // No emitter is prewarmed for longer.
+  double most_prewarm_seconds = HUGE_VAL;
 };
 
 // Not thread-safe. What it holds follows from its commits and its ticks alone.
@@ -47,6 +51,18 @@ class ParticleWorld {
   void Follow(const Finder& find, uint64_t tick);
   // Simulates the tick that ends at `tick`.
   void Step(uint64_t tick);
+  // A copy of every emitter, so it costs about what a few steps do.
+  struct Backup {
+    RecordRef settings;
+    std::map<std::string, ParticleSystem> of_nodes;
+    std::list<ParticleSystem> spawned;
+    std::list<ParticleSystem> sub_effects;
+    uint64_t spawn_count = 0;
+  };
+  Backup BackUp() const { return {settings_, of_nodes_, spawned_, sub_effects_, spawn_count_}; }
+  // No events may have been published since.
+  void Revert(Backup backup);
+
   // Whether a step would do anything.
   bool active() const;
 

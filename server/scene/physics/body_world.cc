@@ -173,6 +173,37 @@ void BodyWorld::Restore(const std::string& id, const BodyState& state, const Fin
   stale_ = true;
 }
 
+BodyWorld::Backup BodyWorld::BackUp(const BodyPlan& plan) {
+  Backup backup{{.new_settings = plan.new_settings}, View(), clocked_, contacts_.BackUp(), active_};
+  for (const auto& [id, design] : plan.nodes) {
+    const auto found = entries_.find(id);
+    backup.inverse.nodes[id] =
+        found == entries_.end() ? std::nullopt : std::optional(found->second.design);
+  }
+  return backup;
+}
+
+void BodyWorld::Revert(Backup backup, const Finder& find, uint64_t tick, uint64_t revision) {
+  Apply(backup.inverse, find, tick, revision);
+  for (size_t i = 0; i < backup.view->states.size(); ++i) {
+    const std::string& id = (*backup.view->ids)[i];
+    Restore(id, backup.view->states[i], find, tick, revision);
+    entries_.at(id).last_write = backup.view->states[i].last_write;
+  }
+  clocked_.merge(backup.clocked);
+  for (const std::string& id : clocked_) {
+    Entry& entry = entries_.at(id);
+    entry.placed = WrittenFrame(id, find, tick);
+    world_->Set(entry.number, {entry.placed * entry.design.node_from_shape});
+  }
+  contacts_.Revert(std::move(backup.contacts));
+  // An edit that was undone has still ended its body's grip.
+  stale_ = !backup.view->holders.empty();
+  ids_stale_ = false;
+  view_ = std::move(backup.view);
+  active_ = backup.active;
+}
+
 physics::Frame BodyWorld::WrittenFrame(const std::string& id, const Finder& find,
                                        uint64_t tick) const {
   const Finder shown = Showing(find);

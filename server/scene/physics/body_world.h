@@ -28,6 +28,18 @@ class BodyWorld {
                uint64_t since);
   // Simulates the tick that ends at `tick`.
   void Step(const Finder& find, uint64_t tick);
+  // What it takes to undo a plan and the steps after it.
+  struct Backup {
+    BodyPlan inverse;
+    std::shared_ptr<const BodyView> view;
+    std::set<std::string> clocked;
+    ContactReporter::Backup contacts;
+    bool active = false;
+  };
+  Backup BackUp(const BodyPlan& plan);
+  // The rest are as they were then. Like a restart, it keeps each body's state, and not what the
+  // solver remembers of its contacts.
+  void Revert(Backup backup, const Finder& find, uint64_t tick, uint64_t revision);
   // For a world with no colliders, which shows the bodies of another as they are there.
   void Imitate(std::shared_ptr<const BodyView> view);
   // Whether a step would do anything.

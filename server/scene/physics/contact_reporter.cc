@@ -62,4 +62,10 @@ void ContactReporter::Report(const v1::ContactEvent& event) {
   }
 }
 
+void ContactReporter::Revert(Backup backup) {
+  contacts_ = std::move(backup.contacts);
+  endings_ = std::move(backup.endings);
+  for (const auto& watcher : watchers_) watcher->Discard();
+}
+
 }  // namespace scenecast::scene

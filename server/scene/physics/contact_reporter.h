@@ -29,6 +29,14 @@ class ContactReporter {
   void Compare(const physics::World& world, uint64_t tick);
   void Publish(const Position& position) { PublishTo(watchers_, position); }
 
+  struct Backup {
+    physics::Contacts contacts;
+    std::map<physics::Contacts::key_type, v1::ContactEvent> endings;
+  };
+  Backup BackUp() const { return watchers_.empty() ? Backup() : Backup{contacts_, endings_}; }
+  // Nothing may have been published since.
+  void Revert(Backup backup);
+
  private:
   struct Watcher : Queue {
     using Queue::Queue;

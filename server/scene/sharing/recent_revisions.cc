@@ -31,6 +31,12 @@ std::vector<RevisionRef> RecentRevisions::Trim(Instant now) {
   return dropped;
 }
 
+void RecentRevisions::DropUpTo(uint64_t revision) {
+  for (; !revisions_.empty() && revisions_.front()->number() <= revision; revisions_.pop_front())
+    bytes_ -= revisions_.front()->bytes;
+  account_.Force(bytes_);
+}
+
 std::optional<std::vector<RevisionRef>> RecentRevisions::After(uint64_t revision, uint64_t latest,
                                                                size_t most) const {
   if (revision > latest || latest - revision > revisions_.size()) return std::nullopt;

@@ -8,13 +8,16 @@
 
 namespace scenecast::scene {
 
-// Not thread-safe. The calls that drop revisions return them, to be freed outside a lock.
+// Not thread-safe. Add and Trim return the revisions that they drop, to be freed outside a lock.
 class RecentRevisions {
  public:
   RecentRevisions(const Limits& limits, MemoryBudget* memory) : limits_(limits), account_(memory) {}
 
   std::vector<RevisionRef> Add(RevisionRef revision);
   std::vector<RevisionRef> Trim(Instant now);
+  // Drops that one and all before it.
+  void DropUpTo(uint64_t revision);
+  const std::deque<RevisionRef>& all() const { return revisions_; }
 
   // The first `most` of those after `revision`, in a scene that is at `latest`. Nothing unless it
   // has them.

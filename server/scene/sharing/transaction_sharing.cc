@@ -65,7 +65,7 @@ absl::Status Transaction::Undo(const v1::CommitRequest& request, bool redo) {
     undo_step_ = redo ? UndoStep::kSkipRedo : UndoStep::kSkipUndo;
     return absl::OkStatus();
   }
-  const Revision* reversed = context_.undo.Top(context_.client, redo);
+  const RevisionRef reversed = context_.undo.Top(context_.client, redo);
   if (reversed == nullptr) {
     return wire::Error(v1::REASON_NOTHING_TO_UNDO,
                        fmt::format("this client's latest {} is past history_seconds or "

@@ -1,12 +1,15 @@
 #include "server/scene/sharing/undo_stacks.h"
 
+#include "server/scene/sharing/replaced_assets.h"
+
 namespace scenecast::scene {
 
-const Revision* UndoStacks::Top(uint64_t client, bool redo) const {
+RevisionRef UndoStacks::Top(uint64_t client, bool redo) const {
   if (!CanSkip(client, redo)) return nullptr;
   const Stacks& stacks = clients_.at(client);
+  const std::lock_guard lock(mutex_);
   const auto found = kept_.find((redo ? stacks.redo : stacks.undo).back());
-  return found == kept_.end() ? nullptr : found->second.revision.get();
+  return found == kept_.end() ? nullptr : found->second.revision;
 }
 
 bool UndoStacks::CanSkip(uint64_t client, bool redo) const {
@@ -23,6 +26,7 @@ void UndoStacks::Note(const RevisionRef& revision, UndoStep step) {
   stacks.made.push_back(revision->number());
   if (stacks.made.size() > 16 * limits_.undo_depth) stacks.made.pop_front();
   if (step == UndoStep::kNone) return;
+  const std::lock_guard lock(mutex_);
 
   std::deque<uint64_t>& taken =
       step == UndoStep::kUndo || step == UndoStep::kSkipUndo ? stacks.undo : stacks.redo;
@@ -54,6 +58,7 @@ void UndoStacks::Drop(uint64_t number) {
 }
 
 void UndoStacks::Trim(Instant now, const std::function<bool(uint64_t)>& is_live) {
+  const std::lock_guard lock(mutex_);
   while (!kept_.empty() &&
          now - kept_.begin()->second.revision->made > std::chrono::seconds(limits_.history_seconds))
     Drop(kept_.begin()->first);
@@ -64,6 +69,23 @@ void UndoStacks::Trim(Instant now, const std::function<bool(uint64_t)>& is_live)
     return true;
   });
   account_.Force(bytes_);
+}
+
+std::vector<RevisionRef> UndoStacks::Kept() const {
+  std::vector<RevisionRef> revisions;
+  const std::lock_guard lock(mutex_);
+  revisions.reserve(kept_.size());
+  for (const auto& [number, step] : kept_) revisions.push_back(step.revision);
+  return revisions;
+}
+
+void UndoStacks::Forget(const std::string& digest) {
+  for (const RevisionRef& revision : Kept()) {
+    if (!HoldsAsset(*revision, digest)) continue;
+    const std::lock_guard lock(mutex_);
+    Drop(revision->number());
+    account_.Force(bytes_);
+  }
 }
 
 }  // namespace scenecast::scene

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <mutex>
 
 #include "server/scene/sharing/revision.h"
 
@@ -11,13 +12,13 @@ namespace scenecast::scene {
 // What a commit does to its client's stacks.
 enum class UndoStep { kNone, kEdit, kUndo, kRedo, kSkipUndo, kSkipRedo };
 
-// Not thread-safe.
+// Use it under the scene's commit lock. Only Kept and Forget need none.
 class UndoStacks {
  public:
   UndoStacks(const Limits& limits, MemoryBudget* memory) : limits_(limits), account_(memory) {}
 
   // The commit that an undo, or a redo, would reverse. Null if there is none.
-  const Revision* Top(uint64_t client, bool redo) const;
+  RevisionRef Top(uint64_t client, bool redo) const;
   // Whether there is one, even if it is no longer kept.
   bool CanSkip(uint64_t client, bool redo) const;
   // Whether a recent revision is the client's own.
@@ -27,6 +28,10 @@ class UndoStacks {
   // Drops what is too old, and the stacks of the clients that have ended.
   void Trim(Instant now, const std::function<bool(uint64_t)>& is_live);
 
+  std::vector<RevisionRef> Kept() const;
+  // Drops the steps that hold an asset.
+  void Forget(const std::string& digest);
+
  private:
   // Numbers of revisions, rising. Those of the stacks may since have been dropped, oldest first.
   struct Stacks {
@@ -35,7 +40,7 @@ class UndoStacks {
     std::deque<uint64_t> made;
   };
 
-  struct Kept {
+  struct Step {
     RevisionRef revision;
     uint64_t bytes = 0;
   };
@@ -43,9 +48,11 @@ class UndoStacks {
   void Drop(uint64_t number);
 
   const Limits& limits_;
-  MemoryBudget::Account account_;
   std::map<uint64_t, Stacks> clients_;
-  std::map<uint64_t, Kept> kept_;
+  // It guards the rest.
+  mutable std::mutex mutex_;
+  MemoryBudget::Account account_;
+  std::map<uint64_t, Step> kept_;
   uint64_t bytes_ = 0;
 };
 

@@ -1,0 +1,37 @@
+#include "server/stream/picture_memory.h"
+
+#include "server/scene/post.h"
+
+namespace scenecast::stream {
+namespace {
+
+// For each pixel, as measured with a software rasteriser. The first has a colour and a depth
+// target, the readback, and the picture before and after encoding.
+constexpr uint64_t kPlainBytes = 24;
+constexpr uint64_t kDepthAndIdsBytes = 44;
+constexpr uint64_t kEffectsBytes = 60;
+// An encoder's own pictures, and the frame that is sent while the next is drawn.
+constexpr uint64_t kStreamBytes = 12;
+
+// Finding the camera can take a walk over the scene, which only a large picture is worth.
+constexpr uint64_t kSmallPixels = uint64_t{1920} * 1080;
+
+uint64_t BytesOfAPixel(const scene::Shot& shot, const scene::Lookup& scene) {
+  if (shot.size.pixels() <= kSmallPixels) return kPlainBytes;
+  const scene::Post post = scene::PostOf(shot, scene);
+  const bool passes = post.msaa > 1 || post.taa || post.occlusion || post.focus || post.bloom ||
+                      post.glow || post.vignette || !post.effects.empty();
+  return kPlainBytes + (passes ? kEffectsBytes : 0);
+}
+
+}  // namespace
+
+uint64_t BytesOfStill(const scene::Shot& shot, bool depth_or_ids, const scene::Lookup& scene) {
+  return shot.size.pixels() * (BytesOfAPixel(shot, scene) + (depth_or_ids ? kDepthAndIdsBytes : 0));
+}
+
+uint64_t BytesOfView(const scene::Shot& shot, const scene::Lookup& scene) {
+  return shot.size.pixels() * (BytesOfAPixel(shot, scene) + kStreamBytes);
+}
+
+}  // namespace scenecast::stream

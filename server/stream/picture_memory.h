@@ -1,0 +1,13 @@
+// What a picture will take, in a worker and in the server together, so that one which cannot fit is
+// refused before it starts. The workers' real use is measured too.
+#pragma once
+
+#include "server/scene/lookup.h"
+#include "server/scene/shot.h"
+
+namespace scenecast::stream {
+
+uint64_t BytesOfStill(const scene::Shot& shot, bool depth_or_ids, const scene::Lookup& scene);
+uint64_t BytesOfView(const scene::Shot& shot, const scene::Lookup& scene);
+
+}  // namespace scenecast::stream

@@ -1,0 +1,55 @@
+#include "server/worker/queries.h"
+
+#include "server/ipc/structs.h"
+#include "server/scene/physics/collider_queries.h"
+#include "server/scene/values.h"
+
+namespace scenecast::worker {
+namespace {
+
+void Pick(const Job& job, render::Renderer& renderer, ipc::Picked& picked) {
+  const ipc::Pick& pick = job.request.pick();
+  const std::vector<ipc::Camera> cameras = ipc::UnpackAll<ipc::Camera>(pick.lines());
+  std::vector<scene::Sightline> lines;
+  for (size_t i = 0; i + 1 < cameras.size(); i += 2)
+    lines.push_back({ipc::ViewpointOf(cameras[i]), ipc::ViewpointOf(cameras[i + 1])});
+  picked.set_at_moment(pick.has_moment() && pick.drawn_for() == job.request.view());
+  // An error is the renderer's, and ends the worker.
+  const std::optional<render::PickResult> result =
+      renderer
+          .Pick(job.scene, job.shot,
+                picked.at_moment() ? std::optional(pick.moment()) : std::nullopt, lines)
+          .value_or(std::nullopt);
+  if (!result) return;
+  *picked.mutable_position() = scene::ToProto(result->position);
+  for (const scene::Sighting& sighting : result->sightings) {
+    ipc::Picked::Sighting& written = *picked.add_sightings();
+    *written.mutable_hit() = scene::HitOf(sighting);
+    written.set_body(sighting.body);
+    scene::Write(sighting.in_body, *written.mutable_in_body());
+  }
+}
+
+void Measure(const Job& job, render::Renderer& renderer, v1::WorldBounds& written) {
+  const auto [position, bounds] = renderer.Measure(job.scene, job.shot, job.request.measure());
+  *written.mutable_position() = scene::ToProto(position);
+  if (bounds.empty()) return;
+  scene::Write(bounds.min, *written.mutable_min());
+  scene::Write(bounds.max, *written.mutable_max());
+}
+
+}  // namespace
+
+void StartQuery(Job job, WorkerServices& services) {
+  services.render_thread.Post(
+      [job = std::move(job), &services](render::Renderer& renderer) -> RenderThread::Started {
+        ipc::Reply answer;
+        job.request.has_pick() ? Pick(job, renderer, *answer.mutable_picked())
+                               : Measure(job, renderer, *answer.mutable_bounds());
+        answer.MergeFrom(DrawnReply(job.request.id(), renderer));
+        answer.set_last(true);
+        return {nullptr, [answer, &services] { services.replies.Send(answer); }};
+      });
+}
+
+}  // namespace scenecast::worker
