@@ -1,4 +1,4 @@
-# One server that needs a token, on this machine's loopback. docs/deploy.md makes config/tokens.json.
+# One server that needs a token, on this machine's loopback. docs/operations/deploy.md makes config/tokens.json.
 name: scenecast
 
 services:

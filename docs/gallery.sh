@@ -10,7 +10,7 @@ read -r line <&3
 export SCENECAST_SERVER=${line#listening on }
 
 # The page names each picture SCENE.jpg, or SCENE@CAMERA.jpg.
-grep -o 'images/[a-z@-]*\.jpg' docs/gallery.md | while read -r picture; do
+grep -o 'images/[a-z@-]*\.jpg' docs/guides/gallery.md | while read -r picture; do
   IFS=@ read -r scene camera <<< "$(basename "$picture" .jpg)"
   build/bin/scenecast apply "$scene" "client-sdk/examples/scenes/$scene.json" > /dev/null
   build/bin/scenecast render "$scene" -o "docs/$picture" --size 640x360 ${camera:+--camera "$camera"}

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 for tool in helm kubectl kube-apiserver etcd docker-compose haproxy openssl; do
   command -v "$tool" > /dev/null && continue
-  echo "This needs $tool on PATH. docs/fleet-deploy.md says where to get it." >&2
+  echo "This needs $tool on PATH. docs/operations/fleet-deploy.md says where to get it." >&2
   exit 1
 done
 

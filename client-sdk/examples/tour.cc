@@ -1,4 +1,4 @@
-// The snippets of docs/sdk.md, as one program.
+// The snippets of docs/guides/sdk.md, as one program.
 
 #include <iostream>
 

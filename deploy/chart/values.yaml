@@ -3,7 +3,7 @@
 # The image that ./run image builds, from a registry of yours. Required.
 image: ""
 
-# The names of secrets that you make. docs/fleet-deploy.md shows how.
+# The names of secrets that you make. docs/operations/fleet-deploy.md shows how.
 secrets:
   # With the key url.
   database: scenecast-database

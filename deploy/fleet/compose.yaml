@@ -1,4 +1,4 @@
-# Two servers behind HAProxy, on PostgreSQL, at this machine's loopback. docs/fleet-deploy.md makes config/.
+# Two servers behind HAProxy, on PostgreSQL, at this machine's loopback. docs/operations/fleet-deploy.md makes config/.
 name: scenecast-fleet
 
 x-hardened: &hardened

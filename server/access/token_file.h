@@ -1,4 +1,5 @@
-// The access tokens, from a file that may change as the server runs. docs/access.md has its form.
+// The access tokens, from a file that may change as the server runs. docs/operations/access.md has
+// its form.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// A client's shader, made ready to go into our own. docs/shaders.md gives the language.
+// A client's shader, made ready to go into our own. docs/guides/shaders.md gives the language.
 #pragma once
 
 #include <map>

@@ -1,4 +1,5 @@
-// The scenes of a server that is one of several on a database. docs/fleet.md tells how that works.
+// The scenes of a server that is one of several on a database. docs/operations/fleet.md tells how
+// that works.
 #pragma once
 
 #include "server/fleet/follower.h"

@@ -31,8 +31,8 @@ struct Totals {
   uint64_t bodies = 0;
   uint64_t source_bytes = 0;
 
-  // Of the server's memory, with the renderer's copy but with no assets. docs/performance.md has
-  // the figures that it rests on.
+  // Of the server's memory, with the renderer's copy but with no assets.
+  // docs/internals/performance.md has the figures that it rests on.
   uint64_t EstimatedBytes() const {
     return 850 * (nodes + materials) + 250 * instances + 100 * parts +
            (colliders > 0 ? 5'000'000 : 0) + 2000 * colliders + 60 * collider_triangles +

@@ -34,7 +34,7 @@ class Histogram {
   std::atomic<uint64_t> nanoseconds_ = 0;
 };
 
-// docs/operations.md says what each covers.
+// docs/operations/monitoring.md says what each covers.
 struct Timings {
   Histogram commit;
   Histogram save;

@@ -14,7 +14,7 @@ struct EffectOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureEffects(const EffectOptions& options);
 
 }  // namespace scenecast::bench

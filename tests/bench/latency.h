@@ -12,7 +12,7 @@ struct LatencyOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureLatency(const LatencyOptions& options);
 
 }  // namespace scenecast::bench

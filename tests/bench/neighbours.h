@@ -19,7 +19,7 @@ struct NeighbourOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureNeighbours(const NeighbourOptions& options);
 
 }  // namespace scenecast::bench

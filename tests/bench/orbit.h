@@ -16,7 +16,7 @@ struct OrbitOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureOrbit(const OrbitOptions& options);
 
 }  // namespace scenecast::bench

@@ -9,7 +9,7 @@ struct ParticleOptions {
   int particles = 1'000'000;
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 nlohmann::ordered_json MeasureParticles(const ParticleOptions& options);
 
 }  // namespace scenecast::bench

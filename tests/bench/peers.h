@@ -13,7 +13,7 @@ struct PeerOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasurePeers(const PeerOptions& options);
 
 }  // namespace scenecast::bench

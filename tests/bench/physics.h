@@ -11,7 +11,7 @@ struct PhysicsOptions {
   int ticks = 300;
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasurePhysics(const PhysicsOptions& options);
 
 }  // namespace scenecast::bench

@@ -15,7 +15,7 @@ struct PipelineOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasurePipeline(const PipelineOptions& options);
 
 }  // namespace scenecast::bench

@@ -15,7 +15,7 @@ struct ScaleOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureScale(const ScaleOptions& options);
 
 }  // namespace scenecast::bench

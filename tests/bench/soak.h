@@ -13,7 +13,7 @@ struct SoakOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureSoak(const SoakOptions& options);
 
 }  // namespace scenecast::bench

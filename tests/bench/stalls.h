@@ -13,7 +13,7 @@ struct StallOptions {
   std::string device = "auto";
 };
 
-// docs/performance.md defines the figures.
+// docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureStalls(const StallOptions& options);
 
 }  // namespace scenecast::bench

@@ -1,4 +1,4 @@
-// One test for each guarantee of docs/protocol.md, under its name.
+// One test for each guarantee of docs/reference/protocol.md, under its name.
 
 #include <csignal>
 #include <future>

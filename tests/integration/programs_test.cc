@@ -226,7 +226,8 @@ TEST_F(Programs, TheSdkPagesSnippetsRun) {
   const auto dense = [](const std::string& text) {
     return absl::StrReplaceAll(text, {{" ", ""}, {"\n", ""}});
   };
-  const std::vector<std::string> pieces = absl::StrSplit(ReadSource("docs/sdk.md"), "```cpp");
+  const std::vector<std::string> pieces =
+      absl::StrSplit(ReadSource("docs/guides/sdk.md"), "```cpp");
   ASSERT_GT(pieces.size(), 1);
   for (size_t i = 1; i < pieces.size(); ++i) {
     EXPECT_THAT(dense(ReadSource("client-sdk/examples/tour.cc")),
@@ -269,7 +270,7 @@ TEST_F(Programs, CompareAndHealthAnswerWithTheirExitCodes) {
 TEST_F(Programs, TheTwoClientExamplePrintsWhatItsPageSays) {
   const Outcome outcome = Execute({Program("scenecast-together")});
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-  EXPECT_THAT(ReadSource("docs/sharing.md"),
+  EXPECT_THAT(ReadSource("docs/guides/sharing.md"),
               HasSubstr("$ scenecast-together\n" + outcome.out + "```"));
 }
 

@@ -72,10 +72,10 @@ TEST_F(Server, SaysWhatRendersAndWhatItsLimitsAre) {
 }
 
 TEST_F(Server, DocumentsEveryLimitAndReason) {
-  const std::string limits = ReadSource("docs/server.md");
+  const std::string limits = ReadSource("docs/operations/server.md");
   for (const auto& [name, value] : client.info().limits)
     EXPECT_THAT(limits, HasSubstr("`" + name + "`"));
-  const std::string protocol = ReadSource("docs/protocol.md");
+  const std::string protocol = ReadSource("docs/reference/protocol.md");
   for (int i = 1; i < v1::Reason_descriptor()->value_count(); ++i) {
     EXPECT_THAT(protocol,
                 HasSubstr("`" + v1::Reason_descriptor()->value(i)->name().substr(7) + "`"));

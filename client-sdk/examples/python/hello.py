@@ -2,7 +2,7 @@
 
     hello.py OUT.png
 
-docs/protocol.md shows how to generate them. $SCENECAST_SERVER and $SCENECAST_TOKEN work as usual.
+docs/reference/protocol.md shows how to generate them. $SCENECAST_SERVER and $SCENECAST_TOKEN work as usual.
 """
 
 import os

@@ -1,4 +1,4 @@
-// Scenes as JSON files. docs/scene-files.md gives the format.
+// Scenes as JSON files. docs/reference/scene-files.md gives the format.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// What all clients' shaders may use. docs/shaders.md describes it.
+// What all clients' shaders may use. docs/guides/shaders.md describes it.
 
 #define time (float(materialParams.tick % 216000u) / 60.0)
 
