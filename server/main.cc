@@ -24,10 +24,11 @@ void AddLimitFlags(CLI::App& app, Limits& limits) {
   for (const LimitInfo& limit : AllLimits()) {
     std::string flag = std::string("--") + limit.name;
     std::ranges::replace(flag, '_', '-');
-    app.add_option(flag, limits.*limit.field, limit.meaning)
-        ->check(CLI::Range(uint64_t{1}, limit.ceiling).description(""))
+    CLI::Option* option = app.add_option(flag, limits.*limit.field, limit.meaning);
+    option->check(CLI::Range(uint64_t{1}, limit.ceiling).description(""))
         ->type_name("N")
         ->group("Limits");
+    if (limit.default_in_words != nullptr) option->default_str(limit.default_in_words);
   }
 }
 
@@ -53,23 +54,26 @@ void AddStoreFlags(CLI::App& app, rpc::ServerOptions& options, bool& copy) {
       ->needs(data)
       ->needs(store);
   AddText(app, "--advertise", options.advertise, "HOST:PORT",
-          "Where the fleet reaches this server; default what it listens on")
+          "Where the fleet's other servers reach this one; default what it listens on, with the "
+          "machine's name in place of 0.0.0.0")
       ->needs(store);
-  AddText(app, "--blob-cache", options.blob_cache, "DIR", "Keep copies of the fleet's assets here")
+  AddText(app, "--blob-cache", options.blob_cache, "DIR",
+          "Keep copies of the fleet's assets here, so that scenes load without fetching them again")
       ->needs(store);
 }
 
 void AddAccessFlags(CLI::App& app, rpc::ServerOptions& options) {
   AddText(app, "--tokens", options.token_file, "FILE",
-          "Need one of this file's access tokens with each call");
+          "Require one of this file's access tokens with each call");
   CLI::Option* cert = AddText(app, "--tls-cert", options.tls_cert, "FILE",
                               "Serve TLS with this PEM certificate chain");
-  cert->needs(AddText(app, "--tls-key", options.tls_key, "FILE", "Its PEM key")->needs(cert));
+  cert->needs(
+      AddText(app, "--tls-key", options.tls_key, "FILE", "The certificate's PEM key")->needs(cert));
   AddText(app, "--tls-client-ca", options.tls_client_ca, "FILE",
-          "Need client certificates that this PEM authority signed")
+          "Require client certificates that this PEM authority signed")
       ->needs(cert);
   AddText(app, "--peer-ca", options.peer_ca, "FILE",
-          "The PEM authority that signed the fleet's certificates")
+          "The PEM authority that signed the fleet's certificates; default the system's")
       ->needs(cert)
       ->needs("--store");
   app.add_flag("--insecure", options.insecure, "Allow an address beyond loopback, open to anyone");
@@ -128,7 +132,7 @@ void StopWithStdin() {
 
 void AddRenderFlags(CLI::App& app, rpc::ServerOptions& options) {
   app.add_option("--device", options.device,
-                 "What renders: auto, gpu, software, all GPUs, or an EGL device's number")
+                 "What renders: auto, gpu, software, all (every GPU), or an EGL device's number")
       ->check(
           (CLI::IsMember({"auto", "gpu", "software", "all"}) | CLI::Range(0, 63)).description(""));
   app.add_option("--encoder", options.encoder,
@@ -139,7 +143,7 @@ void AddRenderFlags(CLI::App& app, rpc::ServerOptions& options) {
       {"auto", FramePath::kAuto}, {"gpu", FramePath::kGpu}, {"software", FramePath::kSoftware}};
   app.add_option_function<std::string>(
          "--frame-path", [&](const std::string& name) { options.frame_path = kPaths.at(name); },
-         "The code that finishes a frame: auto, gpu or software")
+         "Where overlays and the conversion to NV12 run: auto, gpu or software")
       ->envname("SCENECAST_FRAME_PATH")
       ->check(CLI::IsMember(kPaths).description(""));
   app.add_flag_callback(
@@ -181,12 +185,13 @@ int Main(int argc, char** argv) {
   app.add_option("--listen", options.listen, "Where to listen; port 0 picks one")
       ->type_name("HOST:PORT");
   app.add_flag("--check", check, "Try the device and each encoder, say what works, and exit");
-  app.add_flag("--stop-with-stdin", stop_with_stdin, "Stop when standard input ends");
+  app.add_flag("--stop-with-stdin", stop_with_stdin,
+               "Stop when standard input ends, and so with the program that started the server");
   AddStoreFlags(app, options, copy);
   AddAccessFlags(app, options);
   AddRenderFlags(app, options);
-  app.add_flag("-v,--verbose", verbose, "Log each failed call");
-  app.add_option("--log-format", log_format, "text or json")
+  app.add_flag("-v,--verbose", verbose, "Log each failed call, and Filament's notices");
+  app.add_option("--log-format", log_format, "The form of the log's lines: text or json")
       ->check(CLI::IsMember({"text", "json"}).description(""));
   app.add_option("--metrics", options.metrics, "Serve /metrics, /health and /live here, to anyone")
       ->type_name("IP:PORT");

@@ -44,7 +44,7 @@ int Main(int argc, char** argv) {
   app.add_option("-s,--server", client.address,
                  "The server; default $SCENECAST_SERVER or 127.0.0.1:7421")
       ->type_name("HOST:PORT");
-  app.add_option("--name", client.author, "Yours, for others in the scene; default $USER")
+  app.add_option("--name", client.author, "Your name, for others in the scene; default $USER")
       ->type_name("NAME");
   app.add_option("--size", size, "The window's first size; default 1280x720")
       ->type_name("WxH")

@@ -106,7 +106,9 @@ class CommandLine {
     CLI::Option* from =
         watch.add_option("--from", arguments_.from, "Go on after this revision, if it is retained")
             ->type_name("REVISION");
-    watch.add_option("--epoch", arguments_.epoch, "That revision's; default the present one")
+    watch
+        .add_option("--epoch", arguments_.epoch,
+                    "The epoch of the --from revision; default the present one")
         ->type_name("HEX")
         ->needs(from)
         ->check([](const std::string& text) {
@@ -120,18 +122,19 @@ class CommandLine {
     CLI::App& checkpoint =
         AddForScene("checkpoint", Checkpoints, "Make a checkpoint, or with no name list them");
     CLI::Option* name =
-        checkpoint.add_option("NAME", arguments_.checkpoint, "The checkpoint's")->type_name("");
-    checkpoint.add_flag("--delete", arguments_.remove, "Delete it")->needs(name);
+        checkpoint.add_option("NAME", arguments_.checkpoint, "The checkpoint's name")
+            ->type_name("");
+    checkpoint.add_flag("--delete", arguments_.remove, "Delete the checkpoint")->needs(name);
     AddForScene("restore", Restore, "Return a scene to a checkpoint, as one commit")
-        .add_option("NAME", arguments_.checkpoint, "The checkpoint's")
+        .add_option("NAME", arguments_.checkpoint, "The checkpoint's name")
         ->required()
         ->type_name("");
 
     CLI::App& create = AddForScene("create", Create, "Create a scene, empty or as a copy");
-    create.add_flag("--ephemeral", arguments_.ephemeral, "Keep it out of the server's store");
+    create.add_flag("--ephemeral", arguments_.ephemeral, "Keep the scene in memory only");
     CLI::Option* source =
         create.add_option("--copy-of", arguments_.input, "The scene to copy")->type_name("SCENE");
-    create.add_option("--checkpoint", arguments_.checkpoint, "Copy this checkpoint of it")
+    create.add_option("--checkpoint", arguments_.checkpoint, "Copy this checkpoint of that scene")
         ->type_name("NAME")
         ->needs(source);
     AddForScene("export", Export, "Write a scene with its assets as one file, for import")
@@ -147,7 +150,8 @@ class CommandLine {
       return AwaitHealth(options_);
     };
     AddAction("health", health, "Succeed if the server is healthy; it needs no token")
-        .add_option("--wait", wait_seconds_, "Give it this long to become so; default 0")
+        .add_option("--wait", wait_seconds_,
+                    "Wait this long for the server to become healthy; default 0")
         ->type_name("SECONDS")
         ->check(CLI::Range(0.0, 1e6).description(""));
 
@@ -157,17 +161,20 @@ class CommandLine {
     compare.add_option("EXPECTED", arguments_.expected, "A PNG or a JPEG")
         ->required()
         ->type_name("");
-    compare.add_option("ACTUAL", arguments_.input, "Another")->required()->type_name("");
+    compare.add_option("ACTUAL", arguments_.input, "A PNG or a JPEG")->required()->type_name("");
     compare.add_option("-o,--output", arguments_.output, "Write their difference")
         ->type_name("OUT.png");
     Tolerance& tolerance = arguments_.tolerance;
     compare
-        .add_option("--color", tolerance.color, "Colours match within this in CIELAB; default 3")
+        .add_option("--color", tolerance.color,
+                    "Colours match within this CIELAB distance; default 3")
         ->type_name("N");
     compare
         .add_option("--shift", tolerance.shift, "A match may be this many pixels off; default 1")
         ->type_name("N");
-    compare.add_option("--share", tolerance.share, "This share may have none; default 0.0001")
+    compare
+        .add_option("--share", tolerance.share,
+                    "This share of the pixels may have no match; default 0.0001")
         ->type_name("N");
     AddFlagJson(compare);
   }
@@ -192,19 +199,21 @@ class CommandLine {
     import.add_option("--play", arguments_.clip, "Play this animation, or '*' for all")
         ->type_name("CLIP");
     import.add_flag("--replace", arguments_.replace, "For an exported scene: remove all else");
-    import.footer("Creates the scene if it is missing. ");
+    import.footer(
+        "Creates the scene if it is missing, and uploads the files that the model names.");
 
     AddFilter(AddForScene("get", Get, "Print a scene as a file that apply accepts"));
 
     CLI::App& parts =
-        AddForScene("parts", Parts, "List the parts and animations of a node's model");
+        AddForScene("parts", Parts, "List the parts, clips, variants and scenes of a node's model");
     parts.add_option("NODE", arguments_.node, "The node's ID")->required()->type_name("");
     AddFlagJson(parts);
 
     AddFlagJson(AddForScene("particles", Particles, "Count the living particles of each emitter"));
 
     CLI::App& poses = AddForScene("poses", PrintPoses, "Say where bodies and other nodes now are");
-    poses.add_option("NODE", arguments_.nodes, "Default every dynamic body")->type_name("");
+    poses.add_option("NODE", arguments_.nodes, "The nodes' IDs; default every dynamic body")
+        ->type_name("");
     AddFlagJson(poses);
 
     AddForScene("step", Step, "Advance a manual clock")
@@ -233,9 +242,10 @@ class CommandLine {
                            : name == "high" ? Quality::kHigh
                                             : Quality::kBalanced;
     };
-    app.add_option_function<std::string>("--quality", set_quality, "Default as the scene asks")
+    app.add_option_function<std::string>("--quality", set_quality,
+                                         "The quality preset; default as the scene asks")
         ->check(CLI::IsMember({"draft", "balanced", "high"}));
-    app.add_flag("--colliders", arguments_.colliders, "Draw them as lines");
+    app.add_flag("--colliders", arguments_.colliders, "Draw colliders as lines");
   }
 
   void AddPictureCommands() {
@@ -243,12 +253,14 @@ class CommandLine {
     AddShotOptions(render, "OUT.png");
     render
         .add_option("--depth", arguments_.depth,
-                    "Also write metres along the view axis; 0 is nothing")
+                    "Also write depth in metres along the view axis; 0 where nothing shows")
         ->type_name("OUT.pfm");
     render
         .add_option("--ids", arguments_.ids, "Also write a colour for each node, and OUT.png.json")
         ->type_name("OUT.png");
-    render.add_flag("--part-ids", arguments_.part_ids, "Tell the parts of models apart in that")
+    render
+        .add_flag("--part-ids", arguments_.part_ids,
+                  "Give each part of a model a colour of its own")
         ->needs("--ids");
     render.add_flag("--transparent", arguments_.transparent,
                     "Leave out the background and the sky");

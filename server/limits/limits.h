@@ -14,7 +14,7 @@ namespace scenecast {
 uint64_t MemoryAllowed();
 inline uint64_t QuarterOfMemory() { return MemoryAllowed() / 4; }
 
-// AllLimits() says what each one means.
+// AllLimits() says what each one means. If a default depends on the memory, state it there too.
 struct Limits {
   uint64_t max_scenes = 1024;
   uint64_t max_views = 64;
@@ -115,6 +115,9 @@ struct LimitInfo {
   const char* meaning;
   // The most that a flag may ask for: beyond it, something other than our check would fail.
   uint64_t ceiling;
+  // Set if the default depends on the machine. --help shows it in place of the number, so that the
+  // manual, which is generated from --help, is the same everywhere.
+  const char* default_in_words = nullptr;
 };
 
 std::span<const LimitInfo> AllLimits();
