@@ -75,3 +75,11 @@ scenecast_program(scenecast-voxels
           examples/voxels/scenery.cc examples/voxels/terrain.cc
   PRIVATE scenecast::client)
 scenecast_program(scenecast-forest SOURCES examples/forest.cc PRIVATE scenecast::client)
+# The programs of docs/tutorials.
+scenecast_program(scenecast-tutorial-orbit SOURCES examples/tutorials/orbit.cc PRIVATE scenecast::decode)
+scenecast_program(scenecast-tutorial-keeper SOURCES examples/tutorials/keeper.cc PRIVATE scenecast::client)
+scenecast_program(scenecast-tutorial-sailor SOURCES examples/tutorials/sailor.cc PRIVATE scenecast::client)
+scenecast_program(scenecast-tutorial-test
+  SOURCES examples/tutorials/coast_test.cc
+  PRIVATE scenecast::testing GTest::gtest_main)
+target_compile_options(scenecast-tutorial-test PRIVATE -O0)
