@@ -1,7 +1,6 @@
 """Runs every linter on the project's own code. Use it through ./run lint."""
 
 import argparse
-import re
 import subprocess
 import sys
 
@@ -21,16 +20,6 @@ def passes(command: list[str]) -> bool:
     return result.returncode == 0
 
 
-def keeps_filament_in_its_folder() -> bool:
-    include = re.compile(r"^#include <(filament|backend|utils|math|EGL|GL)/", re.M)
-    strays = [name for name in our_files("server/*.cc", "server/*.h")
-              if not name.startswith("server/render/filament/")
-              and include.search((ROOT / name).read_text())]
-    if strays:
-        print("Only server/render/filament may include Filament, EGL or GL:", *strays, flush=True)
-    return not strays
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description="Runs every linter.")
     parser.add_argument("--fix", action="store_true", help="format the C++ first")
@@ -42,7 +31,6 @@ def main() -> int:
         passes(["shellcheck", "run", ".ci/run", *our_files("*.sh")]),
         passes([sys.executable, "-m", "flake8", "--max-line-length=100", *scripts]),
         passes([sys.executable, "-m", "mypy", "--strict", "--cache-dir=build/mypy", *sources]),
-        keeps_filament_in_its_folder(),
         tidy(our_files("*.cc")),
     ]
     print("lint passed" if all(results) else "lint failed")

@@ -75,9 +75,13 @@ set(scenecast_common_headers
   mutex optional set span string thread unordered_map variant vector absl/status/statusor.h
   glm/glm.hpp glm/gtc/matrix_transform.hpp glm/gtc/quaternion.hpp)
 
-# scenecast_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
+# scenecast_library(NAME [SOURCES ...] [PUBLIC libraries...] [PRIVATE libraries...]). With no SOURCES it
+# has every .cc file in this folder and below.
 function(scenecast_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT ARG_SOURCES)
+    file(GLOB_RECURSE ARG_SOURCES CONFIGURE_DEPENDS *.cc)
+  endif()
   add_library(${name} STATIC ${ARG_SOURCES})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   scenecast_configure(${name})

@@ -69,7 +69,7 @@ scenecast_precompile(scenecast_test_headers
 scenecast_library(scenecast_test_support
   SOURCES support/live_server.cc support/local_scene.cc support/optics.cc
           support/stored_scenes.cc
-  PUBLIC scenecast::testing scenecast_scene scenecast_local_fleet GTest::gtest_main)
+  PUBLIC scenecast::testing scenecast_scene scenecast_replica scenecast_local_fleet GTest::gtest_main)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
@@ -105,6 +105,20 @@ gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST TEST_PR
 add_test(NAME Protocol.HasNoBreakingChange
   COMMAND /usr/bin/python3 ${PROJECT_SOURCE_DIR}/proto/breaking.py
           ${PROJECT_SOURCE_DIR}/proto/released.desc ${SCENECAST_DESCRIPTORS})
-add_test(NAME Protocol.EachKindOfBreakIsFound
-  COMMAND /usr/bin/python3 -B -m unittest tests/proto/breaking_test.py
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# scenecast_python_test(NAME FILE)
+function(scenecast_python_test name file)
+  add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m unittest tests/${file}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+    ENVIRONMENT SCENECAST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+scenecast_python_test(Protocol.EachKindOfBreakIsFound proto/breaking_test.py)
+scenecast_python_test(Layers.NoIncludePointsUp layers_test.py)
+scenecast_python_test(Docs.LinksResolve docs/links_test.py)
+scenecast_python_test(Docs.TheReferenceGeneratorWorks docs/reference_test.py)
+scenecast_python_test(Docs.Tutorials docs/tutorials_test.py)
+set_tests_properties(Docs.Tutorials PROPERTIES LABELS integration)
+add_test(NAME Docs.TheReferenceIsUpToDate
+  COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/docs/generate_reference.py
+          ${SCENECAST_DESCRIPTORS} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --check)

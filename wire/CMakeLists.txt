@@ -1,6 +1,5 @@
-# What both ends of the protocol agree on beyond its messages.
+# What both ends of the protocol agree on beyond its messages: protocol/ has its conventions, status/
+# its errors, files/ the file formats that both ends read, and shapes/ the triangles of its shapes.
 scenecast_library(scenecast_wire
-  SOURCES changes.cc digest.cc errors.cc gltf_container.cc obj_text.cc solids.cc spelling.cc
-          tessellation.cc
   PUBLIC scenecast_messages absl::status absl::statusor fmt::fmt glm::glm
-  PRIVATE absl::cord OpenSSL::Crypto nlohmann_json::nlohmann_json)
+  PRIVATE absl::cord OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::scenecast_icu)

@@ -9,7 +9,7 @@
 #include "client-sdk/cli/commands.h"
 #include "client-sdk/cli/progress_bar.h"
 #include "client-sdk/src/files.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::cli {
 namespace {

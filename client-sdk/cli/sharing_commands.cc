@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client-sdk/cli/commands.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::cli {
 namespace {

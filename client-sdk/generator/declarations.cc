@@ -4,7 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
-#include "wire/names.h"
+#include "wire/protocol/names.h"
 
 namespace scenecast::generator {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "client-sdk/src/connection.h"
 #include "scenecast/v1/archive.pb.h"
-#include "wire/changes.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/changes.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

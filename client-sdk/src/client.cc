@@ -6,8 +6,8 @@
 #include "client-sdk/src/files.h"
 #include "client-sdk/src/setting.h"
 #include "conversions.h"
-#include "wire/conventions.h"
-#include "wire/status_macros.h"
+#include "wire/protocol/conventions.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {

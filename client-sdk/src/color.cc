@@ -5,8 +5,8 @@
 #include <scenecast/color.h>
 
 #include "client-sdk/src/color_names.h"
-#include "wire/errors.h"
-#include "wire/spelling.h"
+#include "wire/status/errors.h"
+#include "wire/status/spelling.h"
 
 namespace scenecast {
 namespace {

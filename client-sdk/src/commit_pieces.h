@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenecast/v1/commit.pb.h"
-#include "wire/conventions.h"
+#include "wire/protocol/conventions.h"
 
 namespace scenecast {
 

@@ -2,8 +2,8 @@
 
 #include "client-sdk/src/commit_pieces.h"
 #include "conversions.h"
-#include "wire/errors.h"
-#include "wire/fragments.h"
+#include "wire/protocol/fragments.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

@@ -9,8 +9,8 @@
 #include <grpcpp/completion_queue.h>
 
 #include "client-sdk/src/transport.h"
-#include "wire/conventions.h"
-#include "wire/errors.h"
+#include "wire/protocol/conventions.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 

@@ -1,4 +1,4 @@
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 #include <scenecast/errors.h>
 

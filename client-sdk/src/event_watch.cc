@@ -11,10 +11,10 @@ namespace {
 
 // Each batch is asked for, so at most one is ever held here.
 template <typename Events, typename Request, typename Batch>
-class Asker final : public EventWatch<Events>::Stream {
+class PolledStream final : public EventWatch<Events>::Stream {
  public:
-  Asker(const std::shared_ptr<Transport>& transport, typename Duplex<Request, Batch>::Method method,
-        const std::string& scene)
+  PolledStream(const std::shared_ptr<Transport>& transport,
+               typename Duplex<Request, Batch>::Method method, const std::string& scene)
       : transport_(transport),
         duplex_(transport, method, scene,
                 {[this](Batch& batch) {
@@ -74,8 +74,8 @@ absl::StatusOr<EventWatch<Events>> OpenEventWatch(
   request.set_scene(connection.scene());
   Convert(filter, *request.mutable_filter());
   RETURN_IF_ERROR(CheckText(request));
-  auto stream = std::make_unique<Asker<Events, Request, Batch>>(connection.transport(), method,
-                                                                connection.scene());
+  auto stream = std::make_unique<PolledStream<Events, Request, Batch>>(connection.transport(),
+                                                                       method, connection.scene());
   RETURN_IF_ERROR(stream->Open(request));
   return EventWatch<Events>(std::move(stream));
 }

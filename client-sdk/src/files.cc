@@ -5,8 +5,8 @@
 
 #include <absl/strings/ascii.h>
 
-#include "wire/conventions.h"
-#include "wire/status_macros.h"
+#include "wire/protocol/conventions.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {

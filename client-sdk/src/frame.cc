@@ -6,7 +6,7 @@
 #include "client-sdk/src/files.h"
 #include "client-sdk/src/frame_info.h"
 #include "conversions.h"
-#include "wire/conventions.h"
+#include "wire/protocol/conventions.h"
 
 namespace scenecast {
 

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "client-sdk/src/files.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
-#include "wire/gltf_container.h"
-#include "wire/obj_text.h"
+#include "wire/files/gltf_container.h"
+#include "wire/files/obj_text.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

@@ -1,8 +1,8 @@
 #include <scenecast/mesh_builder.h>
 
 #include "conversions.h"
-#include "wire/status_macros.h"
-#include "wire/tessellation.h"
+#include "wire/shapes/tessellation.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 

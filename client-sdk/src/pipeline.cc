@@ -4,7 +4,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "conversions.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

@@ -7,7 +7,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/frame_info.h"
 #include "conversions.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {

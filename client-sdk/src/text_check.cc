@@ -1,6 +1,6 @@
 #include "client-sdk/src/text_check.h"
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 

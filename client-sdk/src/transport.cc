@@ -2,9 +2,9 @@
 
 #include <grpcpp/create_channel.h>
 
-#include "wire/conventions.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/conventions.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

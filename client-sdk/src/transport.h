@@ -7,7 +7,7 @@
 #include "client-sdk/src/backoff.h"
 #include "client-sdk/src/text_check.h"
 #include "scenecast/v1/service.grpc.pb.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 

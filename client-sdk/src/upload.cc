@@ -6,9 +6,9 @@
 #include "client-sdk/src/files.h"
 #include "client-sdk/src/local_asset.h"
 #include "client-sdk/src/scene_file/contents.h"
-#include "wire/conventions.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/conventions.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

@@ -6,7 +6,7 @@
 #include "client-sdk/src/view_answers.h"
 #include "client-sdk/src/view_recipe.h"
 #include "conversions.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

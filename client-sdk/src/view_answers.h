@@ -7,7 +7,7 @@
 
 #include "client-sdk/src/transport.h"
 #include "conversions.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 

@@ -6,8 +6,8 @@
 
 #include "client-sdk/src/connection.h"
 #include "conversions.h"
-#include "wire/changes.h"
-#include "wire/fragments.h"
+#include "wire/protocol/changes.h"
+#include "wire/protocol/fragments.h"
 
 namespace scenecast {
 namespace {

@@ -1,4 +1,3 @@
 scenecast_library(scenecast_access
-  SOURCES grant.cc quotas.cc token_file.cc
-  PUBLIC scenecast_limits
+  PUBLIC scenecast_base
   PRIVATE scenecast_store OpenSSL::Crypto nlohmann_json::nlohmann_json)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::access {
 

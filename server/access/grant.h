@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/limits/limits.h"
+#include "server/base/limits/limits.h"
 
 namespace scenecast::access {
 

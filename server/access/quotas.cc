@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::access {
 namespace {

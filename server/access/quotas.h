@@ -6,8 +6,8 @@
 
 #include <absl/status/statusor.h>
 
-#include "server/limits/expiring_table.h"
-#include "server/limits/limits.h"
+#include "server/base/concurrency/expiring_table.h"
+#include "server/base/limits/limits.h"
 
 namespace scenecast::access {
 

@@ -7,9 +7,9 @@
 #include <openssl/crypto.h>
 
 #include "server/store/disk.h"
-#include "wire/conventions.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/conventions.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::access {
 namespace {

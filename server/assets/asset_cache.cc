@@ -5,9 +5,9 @@
 #include "server/assets/color_lut.h"
 #include "server/assets/gltf/import.h"
 #include "server/assets/obj/import.h"
-#include "server/limits/call_scope.h"
-#include "wire/errors.h"
-#include "wire/obj_text.h"
+#include "server/base/call/call_scope.h"
+#include "wire/files/obj_text.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace {

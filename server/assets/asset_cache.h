@@ -10,7 +10,7 @@
 #include "server/assets/model.h"
 #include "server/assets/panorama.h"
 #include "server/store/blob_store.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 

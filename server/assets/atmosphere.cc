@@ -50,13 +50,13 @@ glm::vec3 LookUp(const std::vector<glm::vec3>& table, Grid grid, double altitude
 }
 
 // Where a ray is inside the air, and whether it ends on the ground.
-struct Passage {
+struct RaySegment {
   double start = 0;
   double end = 0;
   bool lands = false;
 };
 
-Passage PassageOf(double altitude, double rise) {
+RaySegment PassageOf(double altitude, double rise) {
   const double radius = kGround + altitude;
   const double nearest = -radius * rise;
   const auto half_chord2 = [&](double sphere) {
@@ -70,7 +70,7 @@ Passage PassageOf(double altitude, double rise) {
 
 }  // namespace
 
-Atmosphere::Atmosphere(const Recipe& recipe) : recipe_(recipe) {
+Atmosphere::Atmosphere(const Parameters& recipe) : recipe_(recipe) {
   transmittance_ = Tabulate(kTransmittanceGrid, [&](double altitude, double rise) {
     return MarchToSpace(altitude, rise);
   });
@@ -94,12 +94,12 @@ Atmosphere::Air Atmosphere::AirAt(double altitude) const {
 
 glm::vec3 Atmosphere::MarchToSpace(double altitude, double rise) const {
   constexpr int kSteps = 32;
-  const Passage passage = PassageOf(altitude, rise);
-  if (passage.lands) return glm::vec3(0);
+  const RaySegment segment = PassageOf(altitude, rise);
+  if (segment.lands) return glm::vec3(0);
   const double radius = kGround + altitude;
   glm::vec3 depth(0);
   for (int i = 0; i < kSteps; ++i) {
-    const double unit = passage.end / (kSteps * kSteps);
+    const double unit = segment.end / (kSteps * kSteps);
     const double way = unit * (i + 0.5) * (i + 0.5);
     depth +=
         AirAt(std::sqrt(radius * radius + way * (way + 2 * radius * rise)) - kGround).extinction *
@@ -123,18 +123,18 @@ Atmosphere::Gathered Atmosphere::March(double altitude, const glm::dvec3& direct
   const float mie_phase =
       (even ? 1 : (1 - kSquare) / std::pow(1 + kSquare - 2 * kMieAsymmetry * cosine, 1.5F)) /
       (4 * glm::pi<float>());
-  const Passage passage = PassageOf(altitude, direction.y);
-  const double unit = (passage.end - passage.start) / (steps * steps);
+  const RaySegment segment = PassageOf(altitude, direction.y);
+  const double unit = (segment.end - segment.start) / (steps * steps);
   const glm::dvec3 origin(0, kGround + altitude, 0);
   Gathered gathered;
   glm::vec3 kept(1);
   for (int i = 0; i < steps; ++i) {
     // The steps are short where the air is thick.
     const double share = (i + 0.5) * (i + 0.5) * unit;
-    const bool from_end = passage.lands && altitude > kRayleighHeight;
+    const bool from_end = segment.lands && altitude > kRayleighHeight;
     const double back = (steps - i - 0.5) * (steps - i - 0.5) * unit;
     const glm::dvec3 point =
-        origin + direction * (from_end ? passage.end - back : passage.start + share);
+        origin + direction * (from_end ? segment.end - back : segment.start + share);
     const double length = unit * (2 * (from_end ? steps - 1 - i : i) + 1);
     const double radius = glm::length(point);
     const double height = radius - kGround;
@@ -149,8 +149,8 @@ Atmosphere::Gathered Atmosphere::March(double altitude, const glm::dvec3& direct
     gathered.transfer += (air.rayleigh + air.mie) * weight;
     kept *= passed;
   }
-  if (passage.lands && ground) {
-    const double rise = glm::dot(glm::normalize(origin + direction * passage.end), sun);
+  if (segment.lands && ground) {
+    const double rise = glm::dot(glm::normalize(origin + direction * segment.end), sun);
     glm::vec3 shown =
         Transmittance(0, rise) * static_cast<float>(std::max(rise, 0.0)) / glm::pi<float>();
     // What the air sends down is about what it scatters again.

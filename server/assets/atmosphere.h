@@ -12,7 +12,7 @@ namespace scenecast::assets {
 class Atmosphere {
  public:
   // As in sky.proto.
-  struct Recipe {
+  struct Parameters {
     float rayleigh = 1;
     float mie = 1;
     float ozone = 1;
@@ -24,7 +24,7 @@ class Atmosphere {
   static constexpr double kMieHeight = 1200;
 
   // It works out its tables, in some milliseconds.
-  explicit Atmosphere(const Recipe& recipe);
+  explicit Atmosphere(const Parameters& recipe);
 
   // The share of light that arrives from space, from a direction that rises by this sine.
   glm::vec3 Transmittance(double altitude, double rise) const;
@@ -56,7 +56,7 @@ class Atmosphere {
   glm::vec3 MarchToSpace(double altitude, double rise) const;
   glm::vec3 ScatterAgain(double altitude, double rise) const;
 
-  Recipe recipe_;
+  Parameters recipe_;
   // Both by altitude, and then by rise.
   std::vector<glm::vec3> transmittance_;
   std::vector<glm::vec3> multiple_;

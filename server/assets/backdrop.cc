@@ -1,7 +1,7 @@
 #include "server/assets/backdrop.h"
 
 #include "server/assets/light_rows.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 

@@ -4,7 +4,7 @@
 #include <glm/gtc/packing.hpp>
 
 #include "image/bitmap.h"
-#include "server/limits/memory_budget.h"
+#include "server/base/limits/memory_budget.h"
 
 namespace scenecast::assets {
 

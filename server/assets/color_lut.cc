@@ -8,7 +8,7 @@
 #include <glm/common.hpp>
 
 #include "server/assets/line_ends.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "server/assets/vertex_frames.h"
-#include "server/limits/call_scope.h"
-#include "wire/errors.h"
+#include "server/base/call/call_scope.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace {

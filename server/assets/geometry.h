@@ -9,7 +9,7 @@
 #include <glm/vec2.hpp>
 
 #include "server/assets/bounds.h"
-#include "server/limits/memory_budget.h"
+#include "server/base/limits/memory_budget.h"
 
 namespace scenecast::assets {
 
@@ -103,7 +103,8 @@ inline std::shared_ptr<const void> FamilyOf(const GeometryRef& geometry) {
   return geometry->family != nullptr ? geometry->family : geometry;
 }
 
-// What it takes on the GPU, in texels of 16 bytes. render/heap_layout.cc says what they hold.
+// What it takes on the GPU, in texels of 16 bytes. render/filament/heap_layout.cc says what they
+// hold.
 uint64_t ExtraTexelsOfAVertex(const Geometry& geometry);
 uint64_t TexelsOf(const Geometry& geometry);
 

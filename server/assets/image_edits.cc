@@ -3,7 +3,7 @@
 #include <glm/geometric.hpp>
 #include <libyuv/scale_argb.h>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 namespace {

@@ -5,7 +5,7 @@
 #include <glm/common.hpp>
 
 #include "server/assets/srgb.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace {

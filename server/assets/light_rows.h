@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/assets/radiance.h"
-#include "server/limits/memory_budget.h"
+#include "server/base/limits/memory_budget.h"
 
 namespace scenecast::assets {
 

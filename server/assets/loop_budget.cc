@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "server/assets/shader_tokens.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 namespace {

@@ -3,8 +3,8 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
-#include "server/limits/call_scope.h"
-#include "wire/errors.h"
+#include "server/base/call/call_scope.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace {

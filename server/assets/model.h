@@ -66,7 +66,7 @@ struct ModelPart {
   // It comes before this part.
   size_t parent = 0;
   // It has a weight for each of the part's morph targets.
-  sim::Stance rest;
+  sim::AnimatedPose rest;
   std::vector<Channel> channels;
   std::optional<ModelCamera> camera;
   std::optional<Light> light;

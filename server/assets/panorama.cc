@@ -5,8 +5,8 @@
 #include "server/assets/backdrop.h"
 #include "server/assets/cube_map.h"
 #include "server/assets/light_rows.h"
-#include "server/limits/call_scope.h"
-#include "wire/status_macros.h"
+#include "server/base/call/call_scope.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 namespace {

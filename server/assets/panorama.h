@@ -7,7 +7,7 @@
 #include <glm/vec3.hpp>
 
 #include "image/bitmap.h"
-#include "server/limits/memory_budget.h"
+#include "server/base/limits/memory_budget.h"
 
 namespace scenecast::assets {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 namespace {

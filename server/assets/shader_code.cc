@@ -12,8 +12,8 @@
 #include "server/assets/loop_budget.h"
 #include "server/assets/shader_tokens.h"
 #include "server/assets/srgb.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace {

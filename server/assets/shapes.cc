@@ -1,6 +1,6 @@
 #include "server/assets/shapes.h"
 
-#include "wire/solids.h"
+#include "wire/shapes/solids.h"
 
 namespace scenecast::assets {
 namespace {

@@ -60,7 +60,7 @@ class WeldedMesh {
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
-  struct Original {
+  struct Leader {
     uint32_t vertex;
     // The one before it at the same welded vertex.
     uint32_t before;
@@ -74,7 +74,7 @@ class WeldedMesh {
   }
 
   const Geometry& geometry_;
-  std::vector<Original> originals_;
+  std::vector<Leader> originals_;
   // For each welded vertex, a place in those.
   std::vector<uint32_t> last_;
 };

@@ -13,7 +13,7 @@
 
 #include "image/bitmap.h"
 #include "server/assets/shader_code.h"
-#include "server/limits/memory_budget.h"
+#include "server/base/limits/memory_budget.h"
 
 namespace scenecast::assets {
 
@@ -106,7 +106,7 @@ struct StackedMap {
 };
 
 // What only the shader that can do everything reads. Most are as in glTF's extensions.
-struct Richness {
+struct SurfaceExtensions {
   std::array<UvMapping, kMaps> mappings;
   std::vector<StackedMap> stack;
   float clearcoat = 0;
@@ -124,7 +124,7 @@ struct Richness {
   // `roughness` is 1 less the glossiness.
   std::optional<glm::vec3> specular;
 
-  bool operator==(const Richness&) const = default;
+  bool operator==(const SurfaceExtensions&) const = default;
 };
 
 // What the alpha of the base colour, its map and the vertices does where it passes the cutoff.
@@ -155,7 +155,7 @@ struct Surface {
   glm::vec2 texture_scale{1};
   float normal_scale = 1;
   float occlusion_strength = 1;
-  Richness more;
+  SurfaceExtensions more;
   // In a model's file.
   std::string name;
   ShaderUse shader{};
@@ -166,9 +166,9 @@ struct Surface {
     return count;
   }
 
-  bool rich() const { return more != Richness(); }
+  bool rich() const { return more != SurfaceExtensions(); }
   // It has more than the mappings.
-  bool coated() const { return more != Richness{.mappings = more.mappings}; }
+  bool coated() const { return more != SurfaceExtensions{.mappings = more.mappings}; }
   bool transmits() const {
     return more.transmission > 0 && !unlit && blend_mode == BlendMode::kNormal;
   }

@@ -2,17 +2,13 @@
 
 #include <glm/geometric.hpp>
 
+#include "server/sim/unit_vector.h"
+
 namespace scenecast::assets {
 namespace {
 
-// In doubles, because the squared length of a finite float vector can overflow or vanish.
-glm::vec3 UnitOr(const glm::dvec3& vector, const glm::dvec3& fallback) {
-  const double length = glm::length(vector);
-  return length > 0 && std::isfinite(length) ? vector / length : fallback;
-}
-
 void Normalize(std::vector<glm::vec3>& normals) {
-  for (glm::vec3& normal : normals) normal = UnitOr(normal, {0, 1, 0});
+  for (glm::vec3& normal : normals) normal = sim::UnitOr(glm::dvec3(normal), {0, 1, 0});
 }
 
 std::vector<glm::vec3> NormalsOf(const std::vector<glm::vec3>& positions,
@@ -62,7 +58,7 @@ void GenerateTangents(Geometry& geometry) {
 
 glm::vec4 SquaredUp(const glm::vec4& tangent, const glm::dvec3& normal) {
   const glm::dvec3 axis = std::abs(normal.x) < 0.9 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0);
-  glm::dvec3 direction = UnitOr(glm::dvec3(tangent), axis);
+  glm::dvec3 direction = glm::vec3(sim::UnitOr(glm::dvec3(tangent), axis));
   if (std::abs(glm::dot(direction, normal)) > 0.999) direction = axis;
   return {glm::normalize(direction - normal * glm::dot(direction, normal)), tangent.w < 0 ? -1 : 1};
 }

@@ -1,7 +1,7 @@
 #include "server/batch/batcher.h"
 
 #include "server/batch/ribbon.h"
-#include "server/scene/placement.h"
+#include "server/components/node/placement.h"
 
 namespace scenecast::batch {
 namespace {
@@ -14,13 +14,13 @@ bool DrawsAlike(const Node& a, const Node& b) {
     return std::tie(node.world_from_node, node.layers, node.opacity, node.draw_group);
   };
   const auto alike = [](const auto& one, const auto& other) {
-    if (one->component != other->component) return false;
-    if (one->component != nullptr) return one == other || one->component->name() == "instances";
+    if (one->field != other->field) return false;
+    if (one->field != nullptr) return one == other || one->field->name() == "instances";
     return *static_cast<const scene::Placement&>(*one).traits ==
            *static_cast<const scene::Placement&>(*other).traits;
   };
   return inherited(a) == inherited(b) &&
-         std::ranges::equal(a.record->parts, b.record->parts, alike);
+         std::ranges::equal(a.record->components, b.record->components, alike);
 }
 
 }  // namespace
@@ -60,10 +60,10 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
 assets::Bounds Batcher::FramedBounds() {
   assets::Bounds bounds = store_.FramedBounds();
   for (auto& [number, envelope] : envelopes_) {
-    const scene::Lineage lineage(
+    const scene::AncestorChain chain(
         [&](const scene::Key& key) { return replica_.Find(key.id)->record; },
         replica_.NodeNumbered(number).id);
-    if (envelope.lineage != lineage) envelope = {lineage, EnvelopeOf(lineage)};
+    if (envelope.chain != chain) envelope = {chain, EnvelopeOf(chain)};
     bounds.Add(envelope.bounds, glm::dmat4(1));
   }
   return bounds.empty() ? particles_.bounds() : bounds;

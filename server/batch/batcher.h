@@ -51,7 +51,7 @@ class Batcher {
   };
   // Worked out when it is first asked for.
   struct Envelope {
-    scene::Lineage lineage;
+    scene::AncestorChain chain;
     assets::Bounds bounds;
   };
   struct Shown {

@@ -1,7 +1,7 @@
 // What a frame is planned for: a camera or a light, and how much detail it needs.
 #pragma once
 
-#include "server/scene/shot.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::batch {
 

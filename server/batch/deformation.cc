@@ -80,9 +80,9 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
   return posed;
 }
 
-assets::Bounds EnvelopeOf(const scene::Lineage& lineage) {
+assets::Bounds EnvelopeOf(const scene::AncestorChain& chain) {
   // A huge model gets fewer poses, so that they take about as long as one frame of it.
-  const scene::Drawable* body = scene::BodyOf(lineage.node());
+  const scene::Drawable* body = scene::BodyOf(chain.node());
   const uint64_t work =
       body == nullptr
           ? 1
@@ -90,10 +90,10 @@ assets::Bounds EnvelopeOf(const scene::Lineage& lineage) {
   const uint64_t steps = std::clamp<uint64_t>(500'000 / work, 1, 24);
   assets::Bounds bounds;
   for (uint64_t step = 0; step <= steps; ++step) {
-    const scene::Lineage held =
-        lineage.Scrubbed(static_cast<double>(step) / static_cast<double>(steps));
-    for (const auto& part : held.node().parts) {
-      const auto* drawable = dynamic_cast<const scene::Drawable*>(part.get());
+    const scene::AncestorChain held =
+        chain.Scrubbed(static_cast<double>(step) / static_cast<double>(steps));
+    for (const auto& component : held.node().components) {
+      const auto* drawable = dynamic_cast<const scene::Drawable*>(component.get());
       if (drawable != nullptr && drawable->type != scene::Drawable::Type::kDecal)
         AddBounds(held.node(), *drawable, held.MatrixAt(kLastTick), bounds);
     }

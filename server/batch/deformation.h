@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "server/scene/lineage.h"
-#include "server/scene/poser.h"
+#include "server/components/animation/poser.h"
+#include "server/components/node/ancestor_chain.h"
 
 namespace scenecast::batch {
 
@@ -24,6 +24,6 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
 
 // Of a node's surfaces in the world, all through what it and its ancestors play. Automatic framing
 // takes it, and so stands still.
-assets::Bounds EnvelopeOf(const scene::Lineage& lineage);
+assets::Bounds EnvelopeOf(const scene::AncestorChain& chain);
 
 }  // namespace scenecast::batch

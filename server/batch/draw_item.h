@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/assets/geometry.h"
-#include "server/scene/billboard.h"
+#include "server/components/drawables/billboard.h"
 
 namespace scenecast::batch {
 

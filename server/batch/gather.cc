@@ -20,7 +20,7 @@ class Frustum {
   enum Verdict { kInside, kPartly, kOutside };
 
   explicit Frustum(const CullView& view) {
-    const scene::Lens& lens = view.viewpoint.lens;
+    const scene::Camera& lens = view.viewpoint.lens;
     const glm::dvec2 half = lens.HalfExtentAt(0, view.size);
     const glm::dvec2 slope = lens.HalfExtentAt(1, view.size) - half;
     // What lies beyond a sun's map still tells which slabs are floors.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/batch/draw_item.h"
-#include "server/scene/ground_shadow.h"
+#include "server/components/drawables/ground_shadow.h"
 
 namespace scenecast::batch {
 

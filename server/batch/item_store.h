@@ -8,7 +8,7 @@
 
 #include "server/batch/change_log.h"
 #include "server/batch/palette.h"
-#include "server/scene/particles/particle_view.h"
+#include "server/simulation/particles/particle_view.h"
 
 namespace scenecast::batch {
 

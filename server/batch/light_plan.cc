@@ -1,6 +1,6 @@
 #include "server/batch/light_plan.h"
 
-#include "server/scene/poser.h"
+#include "server/components/animation/poser.h"
 
 namespace scenecast::batch {
 namespace {
@@ -54,7 +54,7 @@ double CellsOf(const PlacedLight& light, const scene::Viewpoint& viewpoint, imag
   const glm::dvec3 center =
       glm::inverse(viewpoint.rotation) * (light.position - viewpoint.position);
   const double reach = scene::ReachOf(light);
-  const scene::Lens& lens = viewpoint.lens;
+  const scene::Camera& lens = viewpoint.lens;
   const double nearest = -center.z - reach;
   const double farthest = -center.z + reach;
   if (farthest < lens.near || nearest > lens.far) return 0;
@@ -79,17 +79,17 @@ SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
   SceneLights lights;
   std::vector<PlacedLight> of_models;
   for (const auto& [id, node] : replica.fixtures()) {
-    const auto* lamp = node->record->Find<scene::Lamp>();
+    const auto* own_light = node->record->Find<scene::Light>();
     const scene::Drawable* body = scene::BodyOf(*node->record);
     const bool lit_model = body != nullptr && body->lights;
-    lights.any = lights.any || lamp != nullptr || lit_model;
+    lights.any = lights.any || own_light != nullptr || lit_model;
     if (!node->visible || !assets::IsWithinReach(glm::dmat4(node->world_from_node))) continue;
     if (lit_model) AddModelLights(replica, *node, *body, of_models);
-    if (lamp == nullptr) continue;
+    if (own_light == nullptr) continue;
     lights.shining.push_back(
-        {*lamp, node, node->world_from_node[3], replica.WorldRotationOf(*node),
-         lamp->shadow ? std::optional(AtQuality(*lamp->shadow, quality)) : std::nullopt,
-         lamp->layer_mask, lamp->texture});
+        {*own_light, node, node->world_from_node[3], replica.WorldRotationOf(*node),
+         own_light->shadow ? std::optional(AtQuality(*own_light->shadow, quality)) : std::nullopt,
+         own_light->layer_mask, own_light->texture});
   }
   std::ranges::move(of_models, std::back_inserter(lights.shining));
   return lights;

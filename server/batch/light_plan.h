@@ -1,8 +1,8 @@
 // Which lights a camera's picture has, and what shades each.
 #pragma once
 
-#include "server/scene/lamp.h"
-#include "server/scene/replica.h"
+#include "server/components/lighting/light.h"
+#include "server/replica/replica.h"
 
 namespace scenecast::batch {
 

@@ -8,7 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "server/assets/lod.h"
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 
 namespace scenecast::batch {
 

@@ -4,9 +4,9 @@
 
 #include "server/assets/shapes.h"
 #include "server/assets/srgb.h"
-#include "server/scene/decal.h"
-#include "server/scene/lamp.h"
-#include "server/scene/placement.h"
+#include "server/components/drawables/decal.h"
+#include "server/components/lighting/light.h"
+#include "server/components/node/placement.h"
 
 namespace scenecast::batch {
 namespace {
@@ -51,8 +51,8 @@ DrawItem ItemOf(const scene::Replica::Node& node) {
 }
 
 std::string_view PartOfItem(const scene::Record& node, size_t index) {
-  for (const auto& part : node.parts) {
-    const auto* drawable = dynamic_cast<const Drawable*>(part.get());
+  for (const auto& component : node.components) {
+    const auto* drawable = dynamic_cast<const Drawable*>(component.get());
     if (drawable == nullptr) continue;
     const assets::Model& model = *drawable->model;
     if (index < model.primitives.size()) return model.parts[model.primitives[index].part].name;
@@ -67,8 +67,8 @@ NodeItems::NodeItems(const scene::Replica& replica, const scene::Replica::Node& 
       node_(node),
       instances_(node.record->Find<scene::InstanceSet>()),
       common_(ItemOf(node)) {
-  for (const auto& part : node.record->parts) {
-    if (const auto* drawable = dynamic_cast<const Drawable*>(part.get()))
+  for (const auto& component : node.record->components) {
+    if (const auto* drawable = dynamic_cast<const Drawable*>(component.get()))
       AddParts(*drawable, palette);
   }
   if (!body_.empty()) ChooseShadow();
@@ -159,7 +159,7 @@ void NodeItems::ChooseShadow() {
   shadow_source_.direction = shadow_->aim->direction;
   if (const scene::Replica::Node* light = replica_.Find(shadow_->aim->light)) {
     shadow_source_.direction = replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1);
-    if (light->record->Find<scene::Lamp>()->type != scene::Lamp::Type::kDirectional) {
+    if (light->record->Find<scene::Light>()->type != scene::Light::Type::kDirectional) {
       shadow_source_.point = light->world_from_node[3];
     }
   }

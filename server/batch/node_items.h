@@ -6,8 +6,8 @@
 #include "server/batch/deformation.h"
 #include "server/batch/ground_shadow_item.h"
 #include "server/batch/item_store.h"
-#include "server/scene/instance_set.h"
-#include "server/scene/replica.h"
+#include "server/components/drawables/instance_set.h"
+#include "server/replica/replica.h"
 
 namespace scenecast::batch {
 

@@ -40,7 +40,7 @@ OcclusionBuffer::OcclusionBuffer(const CullView& view)
       inset_(view.error > 0 ? 0 : kSnapping + (view.supersampled ? 1 : 0)),
       nearness_(static_cast<size_t>(size_.x) * size_.y),
       work_(kMostWork * std::ssize(nearness_)) {
-  const scene::Lens& lens = view.viewpoint.lens;
+  const scene::Camera& lens = view.viewpoint.lens;
   glm::dmat4 rows = glm::transpose(view.PixelsFromEye());
   // The middle of the first sample is at 0.
   for (int axis = 0; axis < 2; ++axis) rows[axis] = rows[axis] / double{spacing_} - rows[3] / 2.0;

@@ -4,7 +4,7 @@
 
 #include "server/assets/shapes.h"
 #include "server/batch/node_items.h"
-#include "server/scene/particles/emitter_design.h"
+#include "server/components/particles/emitter_design.h"
 
 namespace scenecast::batch {
 

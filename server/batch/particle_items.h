@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/batch/item_store.h"
-#include "server/scene/replica.h"
+#include "server/replica/replica.h"
 
 namespace scenecast::batch {
 

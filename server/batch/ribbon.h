@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/assets/geometry.h"
-#include "server/scene/trail.h"
+#include "server/components/drawables/trail.h"
 #include "server/sim/trail_path.h"
 
 namespace scenecast::batch {

@@ -65,7 +65,7 @@ void FitToCasters(const ItemStore& store, ShadowMap& map) {
   map.sways = std::ranges::any_of(gathered.geometries,
                                   [](const auto* geometry) { return (*geometry)->sways; });
   map.choices = gathered.choices;
-  const scene::Lens& lens = map.view.viewpoint.lens;
+  const scene::Camera& lens = map.view.viewpoint.lens;
   if (map.empty || !lens.orthographic_height) return;
   const double half = *lens.orthographic_height / 2;
   const Bounds seen = SeenBy(map.view.viewpoint.rotation, casters);

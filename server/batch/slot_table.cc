@@ -114,7 +114,7 @@ glm::dmat4 SlotTable::EyeFromItem(Slot slot, const glm::dvec3& eye) const {
 
 void SlotTable::Write(Slot slot, const assets::Surface& surface, Slot mappings) {
   const glm::vec4& base = surface.base_color;
-  const assets::Richness& more = surface.more;
+  const assets::SurfaceExtensions& more = surface.more;
   const glm::vec4 specular = more.specular ? glm::vec4(*more.specular, 1) : glm::vec4(0);
   const float root_of_f0 = (more.ior - 1) / (more.ior + 1);
   const uint32_t flags = (surface.alpha != assets::Alpha::kIgnored ? 1 : 0) |

@@ -6,7 +6,7 @@ SpriteBudget::SpriteBudget(const ItemStore& store, const Gathered& gathered, con
     : view_(view),
       camera_from_world_(glm::mat3_cast(glm::conjugate(view.viewpoint.rotation))),
       room_(view.particle_overdraw) {
-  const scene::Lens& lens = view.viewpoint.lens;
+  const scene::Camera& lens = view.viewpoint.lens;
   least_extent_ = 2.0 * lens.HalfExtentAt(0, view.size);
   extent_ = glm::vec2(2.0 * lens.HalfExtentAt(1, view.size)) - least_extent_;
   std::array<double, kRanks> areas{};

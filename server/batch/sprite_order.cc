@@ -3,7 +3,7 @@
 #include <bit>
 #include <numeric>
 
-#include "server/scene/particles/emitter_design.h"
+#include "server/components/particles/emitter_design.h"
 
 namespace scenecast::batch {
 

@@ -5,8 +5,8 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
-#include "server/scene/particles/particle_view.h"
-#include "server/scene/shot.h"
+#include "server/replica/shot.h"
+#include "server/simulation/particles/particle_view.h"
 
 namespace scenecast::batch {
 

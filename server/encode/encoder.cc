@@ -2,7 +2,7 @@
 
 #include "image/jpeg.h"
 #include "image/png.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::encode {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "server/encode/libav.h"
 #include "server/encode/video_encoder.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::encode {
 namespace {

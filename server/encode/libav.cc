@@ -11,8 +11,8 @@ extern "C" {
 #include <libavutil/hwcontext.h>
 }
 
-#include "server/telemetry/log.h"
-#include "wire/errors.h"
+#include "server/base/telemetry/log.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::encode {
 namespace {

@@ -1,6 +1,6 @@
 #include "server/encode/stream_encoder.h"
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::encode {
 

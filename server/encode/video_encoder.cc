@@ -1,7 +1,7 @@
 #include "server/encode/video_encoder.h"
 
 #include "server/encode/video_session.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::encode {
 namespace {

@@ -10,7 +10,7 @@ extern "C" {
 }
 
 #include "server/encode/h264_sps.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::encode {
 namespace {

@@ -1,9 +1,9 @@
 #include "server/fleet/fleet.h"
 
 #include "scenecast/v1/fleet.grpc.pb.h"
-#include "server/fleet/whereabouts.h"
-#include "server/scene/durable/scene_state.h"
-#include "server/scene/field_rules.h"
+#include "server/fleet/redirect_status.h"
+#include "server/model/field_rules.h"
+#include "server/persistence/scene_decoding.h"
 
 namespace scenecast::fleet {
 namespace {
@@ -21,16 +21,16 @@ Fleet::Fleet(const scene::Services& services, store::SharedStore& store,
 
 absl::StatusOr<v1::CreateSceneResponse> Fleet::Create(const v1::CreateSceneRequest& request,
                                                       const absl::Status& may_create,
-                                                      const scene::Visitor& visitor) {
+                                                      const scene::RoutingContext& routing) {
   RETURN_IF_ERROR(scene::CheckFields(request));
-  const absl::StatusOr<SceneRef> found = tenancy_.Find(request.scene(), visitor);
+  const absl::StatusOr<SceneRef> found = ownership_.Find(request.scene(), routing);
   if (found.ok()) return scene::Existing(request, **found);
   if (!absl::IsNotFound(found.status())) return found.status();
   RETURN_IF_ERROR(may_create);
   ASSIGN_OR_RETURN(const SceneRef scene, scene::NewScene(request, services_, [&] {
-                     return RecordsToCopy(request, visitor.scope);
+                     return RecordsToCopy(request, routing.scope);
                    }));
-  RETURN_IF_ERROR(tenancy_.Add(scene, request.ephemeral()));
+  RETURN_IF_ERROR(ownership_.Add(scene, request.ephemeral()));
   v1::CreateSceneResponse response;
   response.set_created(true);
   *response.mutable_info() = scene->Info();
@@ -39,7 +39,7 @@ absl::StatusOr<v1::CreateSceneResponse> Fleet::Create(const v1::CreateSceneReque
 
 absl::StatusOr<scene::Records> Fleet::RecordsToCopy(const v1::CreateSceneRequest& request,
                                                     const scene::Scope& scope) {
-  const absl::StatusOr<SceneRef> source = tenancy_.Find(request.copy_of(), {scope});
+  const absl::StatusOr<SceneRef> source = ownership_.Find(request.copy_of(), {scope});
   if (source.ok()) return scene::RecordsToCopy(**source, request.checkpoint());
   const std::optional<store::Member> owner = OwnerIn(source.status());
   if (!owner) return source.status();
@@ -59,10 +59,11 @@ absl::StatusOr<scene::Records> Fleet::RecordsToCopy(const v1::CreateSceneRequest
   return std::move(state.records);
 }
 
-absl::StatusOr<SceneRef> Fleet::Find(const std::string& name, const scene::Visitor& visitor) {
-  absl::StatusOr<SceneRef> found = tenancy_.Find(name, visitor);
+absl::StatusOr<SceneRef> Fleet::Find(const std::string& name,
+                                     const scene::RoutingContext& routing) {
+  absl::StatusOr<SceneRef> found = ownership_.Find(name, routing);
   const std::optional<store::Member> owner =
-      visitor.may_follow ? OwnerIn(found.status()) : std::nullopt;
+      routing.may_follow ? OwnerIn(found.status()) : std::nullopt;
   if (!owner) return found;
   found = Follow(name, *owner);
   return absl::IsUnavailable(found.status()) && !IsMoved(found.status())
@@ -92,9 +93,10 @@ absl::StatusOr<SceneRef> Fleet::Follow(const std::string& name, const store::Mem
   return follower->scene();
 }
 
-absl::Status Fleet::Delete(const v1::DeleteSceneRequest& request, const scene::Visitor& visitor) {
+absl::Status Fleet::Delete(const v1::DeleteSceneRequest& request,
+                           const scene::RoutingContext& routing) {
   RETURN_IF_ERROR(scene::CheckFields(request));
-  return tenancy_.Delete(request, visitor);
+  return ownership_.Delete(request, routing);
 }
 
 absl::StatusOr<v1::ListScenesResponse> Fleet::List(const v1::ListScenesRequest& request,
@@ -117,7 +119,7 @@ absl::StatusOr<v1::ListScenesResponse> Fleet::List(const v1::ListScenesRequest& 
 
 v1::SceneInfo Fleet::InfoOf(const store::Leases::Listed& listed) const {
   v1::SceneInfo info;
-  if (const SceneRef scene = tenancy_.Peek(listed.name)) {
+  if (const SceneRef scene = ownership_.Peek(listed.name)) {
     info = scene->Info();
   } else if (!info.ParseFromString(listed.summary)) {
     info.Clear();
@@ -135,14 +137,15 @@ void Fleet::DropFollowers(bool all) {
   std::erase_if(followers_, [&](const auto& entry) {
     const scene::Scene& scene = *entry.second->scene();
     const bool drop = all || !scene.status().ok() ||
-                      (!scene.observed() && services_.now() > scene.last_used() + kFollowerLingers);
+                      (!scene.published().viewed() &&
+                       services_.now() > scene.published().last_used() + kFollowerLingers);
     if (drop) dropped.push_back(entry.second);
     return drop;
   });
 }
 
 void Fleet::Sweep() {
-  tenancy_.Sweep();
+  ownership_.Sweep();
   const std::unique_lock collecting(collecting_mutex_, std::try_to_lock);
   if (!collecting) return;
   DropFollowers(/*all=*/false);
@@ -161,7 +164,7 @@ void Fleet::Sweep() {
 }
 
 absl::Status Fleet::CloseAll() {
-  absl::Status saved = tenancy_.CloseAll();
+  absl::Status saved = ownership_.CloseAll();
   DropFollowers(/*all=*/true);
   return saved;
 }
@@ -174,8 +177,8 @@ std::vector<telemetry::Reading> Fleet::Readings() const {
       {"has_lease", membership_.Term().ok() ? 1U : 0U},
       {"leases_lost", membership_.terms_lost(), kCounter},
       {"followed_scenes", followers_.size()},
-      {"scenes_loaded", tenancy_.loads(), kCounter},
-      {"scenes_handed_over", tenancy_.handovers(), kCounter},
+      {"scenes_loaded", ownership_.loads(), kCounter},
+      {"scenes_handed_over", ownership_.handovers(), kCounter},
       {"calls_forwarded", forwarded_, kCounter},
   };
 }

@@ -2,10 +2,10 @@
 // that works.
 #pragma once
 
+#include "server/base/telemetry/metrics_server.h"
 #include "server/fleet/follower.h"
-#include "server/fleet/tenancy.h"
+#include "server/fleet/scene_ownership.h"
 #include "server/store/postgres/shared_store.h"
-#include "server/telemetry/metrics_server.h"
 
 namespace scenecast::fleet {
 
@@ -20,22 +20,23 @@ class Fleet final : public scene::Catalog {
   Peers& peers() { return peers_; }
   Seconds lease() const { return store_.leases.length(); }
   const std::string& self() const { return store_.leases.self(); }
-  bool UnloadIdlest() { return tenancy_.UnloadIdlest(); }
+  bool UnloadIdlest() { return ownership_.UnloadIdlest(); }
   void CountForwarded() { ++forwarded_; }
   std::vector<telemetry::Reading> Readings() const;
 
   absl::StatusOr<v1::CreateSceneResponse> Create(const v1::CreateSceneRequest& request,
                                                  const absl::Status& may_create,
-                                                 const scene::Visitor& visitor) override;
-  absl::StatusOr<SceneRef> Find(const std::string& name, const scene::Visitor& visitor) override;
+                                                 const scene::RoutingContext& routing) override;
+  absl::StatusOr<SceneRef> Find(const std::string& name,
+                                const scene::RoutingContext& routing) override;
   absl::Status Delete(const v1::DeleteSceneRequest& request,
-                      const scene::Visitor& visitor) override;
+                      const scene::RoutingContext& routing) override;
   absl::StatusOr<v1::ListScenesResponse> List(const v1::ListScenesRequest& request,
                                               const scene::Scope& scope) override;
-  size_t size() const override { return tenancy_.size(); }
+  size_t size() const override { return ownership_.size(); }
   // The database knows which blobs its scenes need.
   bool holds_its_blobs() const override { return true; }
-  std::vector<SceneRef> Loaded() const override { return tenancy_.Loaded(); }
+  std::vector<SceneRef> Loaded() const override { return ownership_.Loaded(); }
   void Sweep() override;
   absl::Status CloseAll() override;
 
@@ -51,7 +52,7 @@ class Fleet final : public scene::Catalog {
   store::SharedStore& store_;
   Peers peers_;
   Membership membership_{store_.leases, peers_};
-  Tenancy tenancy_{services_, store_.leases, membership_};
+  SceneOwnership ownership_{services_, store_.leases, membership_};
   std::atomic<uint64_t> forwarded_ = 0;
   std::mutex collecting_mutex_;
   // For Sweep.

@@ -1,17 +1,17 @@
 #include "server/fleet/follower.h"
 
 #include "scenecast/v1/fleet.grpc.pb.h"
-#include "server/fleet/whereabouts.h"
-#include "server/scene/relay/step_codec.h"
-#include "server/scene/values.h"
-#include "server/telemetry/log.h"
+#include "server/base/telemetry/log.h"
+#include "server/fleet/redirect_status.h"
+#include "server/model/values.h"
+#include "server/replication/step_codec.h"
 
 namespace scenecast::fleet {
 
 // The stream to the owner. One thread reads and finishes it, and any may write.
-class Uplink final : public scene::Original {
+class LeaderConnection final : public scene::Leader {
  public:
-  Uplink(std::shared_ptr<const PeerCall> call, Seconds patience)
+  LeaderConnection(std::shared_ptr<const PeerCall> call, Seconds patience)
       : call_(std::move(call)),
         patience_(patience),
         stream_(v1::Fleet::NewStub(call_->channel)->Follow(call_->context.get())) {}
@@ -98,13 +98,13 @@ class Uplink final : public scene::Original {
 namespace {
 
 // Takes the scene through the next step. After a failure the stream is finished.
-absl::Status TakeStep(Uplink& uplink, scene::StepReader& steps) {
-  for (v1::FollowEvent event; uplink.Read(event);) {
-    if (event.has_answer()) uplink.TakeAnswer(event.answer());
-    if (absl::Status taken = steps.Take(event); !taken.ok()) return uplink.Finish(std::move(taken));
+absl::Status TakeStep(LeaderConnection& leader, scene::StepReader& steps) {
+  for (v1::FollowEvent event; leader.Read(event);) {
+    if (event.has_answer()) leader.TakeAnswer(event.answer());
+    if (absl::Status taken = steps.Take(event); !taken.ok()) return leader.Finish(std::move(taken));
     if (event.has_step()) return absl::OkStatus();
   }
-  return uplink.Finish({});
+  return leader.Finish({});
 }
 
 }  // namespace
@@ -114,17 +114,17 @@ absl::StatusOr<std::shared_ptr<Follower>> Follower::Start(const std::string& nam
                                                           const scene::Services& services,
                                                           Seconds patience) {
   const auto scene = std::make_shared<scene::Scene>(name, 0, services);
-  const auto uplink = std::make_shared<Uplink>(std::move(call), patience);
+  const auto leader = std::make_shared<LeaderConnection>(std::move(call), patience);
   v1::FollowRequest request;
   request.set_scene(name);
-  uplink->Send(request);
-  scene::StepReader steps(scene, uplink);
-  RETURN_IF_ERROR(TakeStep(*uplink, steps));
+  leader->Send(request);
+  scene::StepReader steps(scene->replication_sink(), leader);
+  RETURN_IF_ERROR(TakeStep(*leader, steps));
 
-  auto follower = std::make_shared<Follower>(scene, uplink);
-  follower->reader_ = std::jthread([steps = std::move(steps), uplink, scene]() mutable {
+  auto follower = std::make_shared<Follower>(scene, leader);
+  follower->reader_ = std::jthread([steps = std::move(steps), leader, scene]() mutable {
     absl::Status status;
-    while (status.ok()) status = TakeStep(*uplink, steps);
+    while (status.ok()) status = TakeStep(*leader, steps);
     telemetry::Log(
         absl::IsUnavailable(status) ? telemetry::Level::kDebug : telemetry::Level::kWarning,
         "stopped following a scene",
@@ -138,21 +138,21 @@ absl::StatusOr<std::shared_ptr<Follower>> Follower::Start(const std::string& nam
   return follower;
 }
 
-Follower::Follower(std::shared_ptr<scene::Scene> scene, std::shared_ptr<Uplink> uplink)
-    : scene_(std::move(scene)), uplink_(std::move(uplink)) {}
+Follower::Follower(std::shared_ptr<scene::Scene> scene, std::shared_ptr<LeaderConnection> leader)
+    : scene_(std::move(scene)), leader_(std::move(leader)) {}
 
-Follower::~Follower() { uplink_->call().context->TryCancel(); }
+Follower::~Follower() { leader_->call().context->TryCancel(); }
 
-const std::string& Follower::owner() const { return uplink_->call().peer.id; }
+const std::string& Follower::owner() const { return leader_->call().peer.id; }
 
-bool Follower::CatchUp() { return uplink_->Ask({}).has_value(); }
+bool Follower::CatchUp() { return leader_->Ask({}).has_value(); }
 
 void Follower::PassInputs(scene::InputHub::Queue& inputs, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     if (!inputs.Wait(Seconds(0.05))) continue;
     v1::FollowRequest request;
     *request.mutable_inputs() = inputs.Take();
-    uplink_->Send(request);
+    leader_->Send(request);
   }
 }
 

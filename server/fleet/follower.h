@@ -8,7 +8,7 @@
 
 namespace scenecast::fleet {
 
-class Uplink;
+class LeaderConnection;
 
 // Thread-safe. Its scene closes as UNAVAILABLE when it goes, or when the owner does, so that views
 // start again.
@@ -19,7 +19,7 @@ class Follower {
                                                          std::shared_ptr<const PeerCall> call,
                                                          const scene::Services& services,
                                                          Seconds patience);
-  Follower(std::shared_ptr<scene::Scene> scene, std::shared_ptr<Uplink> uplink);
+  Follower(std::shared_ptr<scene::Scene> scene, std::shared_ptr<LeaderConnection> leader);
   Follower(const Follower&) = delete;
   ~Follower();
 
@@ -32,7 +32,7 @@ class Follower {
   void PassInputs(scene::InputHub::Queue& inputs, const std::stop_token& stop);
 
   const std::shared_ptr<scene::Scene> scene_;
-  const std::shared_ptr<Uplink> uplink_;
+  const std::shared_ptr<LeaderConnection> leader_;
   std::jthread reader_;
   std::jthread inputs_;
 };

@@ -1,24 +1,24 @@
 #include "server/fleet/leading.h"
 
-#include "server/scene/relay/step_codec.h"
-#include "server/scene/values.h"
-#include "server/stream/ticker.h"
+#include "server/model/values.h"
+#include "server/replication/step_codec.h"
+#include "server/scene/grabbing.h"
 
 namespace scenecast::fleet {
 namespace {
 
-using Pipe = rpc::Pipe<v1::FollowRequest, v1::FollowEvent>;
+using Pipe = scenecast::Pipe<v1::FollowRequest, v1::FollowEvent>;
 
 // Sends the steps and the answers, from a thread of its own.
 class Sender {
  public:
-  Sender(scene::Scene& scene, scene::Relay& relay, const Pipe& pipe)
-      : scene_(scene), relay_(relay), pipe_(pipe) {}
+  Sender(scene::Scene& scene, scene::ReplicationStream& stream, const Pipe& pipe)
+      : scene_(scene), stream_(stream), pipe_(pipe) {}
   Sender(const Sender&) = delete;
   ~Sender() {
     thread_.request_stop();
     pipe_.hang_up();
-    relay_.Wake();
+    stream_.Wake();
   }
 
   // Each has a thread waiting at the follower, which bounds them.
@@ -27,13 +27,14 @@ class Sender {
     v1::FollowEvent::Answer& answer = *answers_.emplace_back().mutable_answer();
     answer.set_ticket(ticket);
     answer.set_grip(grip);
-    relay_.Wake();
+    stream_.Wake();
   }
 
  private:
   void Run(const std::stop_token& stop) {
     // Nothing signals a realtime tick.
-    while (!stop.stop_requested() && SendNews()) relay_.Wait(Seconds(1.0 / scene::kTicksPerSecond));
+    while (!stop.stop_requested() && SendNews())
+      stream_.Wait(Seconds(1.0 / scene::kTicksPerSecond));
     pipe_.hang_up();
   }
 
@@ -44,7 +45,7 @@ class Sender {
     lock.unlock();
     const bool open = scene_.status().ok();
     const scene::Position now = scene_.position();
-    std::optional<std::vector<scene::Step>> steps = relay_.Take();
+    std::optional<std::vector<scene::ReplicationStep>> steps = stream_.Take();
     if (!steps) return false;
     if (!steps->empty()) sent_ = steps->back().reached;
     if (now.revision == sent_.revision && now.tick > sent_.tick) {
@@ -53,14 +54,14 @@ class Sender {
     }
     const auto send = [&](const v1::FollowEvent& event) { return pipe_.write(event, false); };
     return std::ranges::all_of(*steps,
-                               [&](const scene::Step& step) {
+                               [&](const scene::ReplicationStep& step) {
                                  return writer_.Write(step, scene_.services().now(), send);
                                }) &&
            open && std::ranges::all_of(answers, send);
   }
 
   scene::Scene& scene_;
-  scene::Relay& relay_;
+  scene::ReplicationStream& stream_;
   const Pipe& pipe_;
   scene::StepWriter writer_;
   scene::Position sent_;
@@ -70,12 +71,13 @@ class Sender {
 };
 
 // The follower's viewers. They let go and leave when this does.
-class Guests {
+class RemoteViewers {
  public:
-  explicit Guests(scene::Scene& scene) : scene_(scene) {}
-  Guests(const Guests&) = delete;
-  ~Guests() {
-    for (const auto& [serial, body] : grips_) scene_.Release({body, serial}, glm::dvec3(0));
+  explicit RemoteViewers(scene::Scene& scene) : scene_(scene) {}
+  RemoteViewers(const RemoteViewers&) = delete;
+  ~RemoteViewers() {
+    for (const auto& [serial, body] : grips_)
+      scene::ReleaseBody(scene_, {body, serial}, glm::dvec3(0));
     for (const auto& [id, name] : present_) scene_.inputs().Leave({id, name});
   }
 
@@ -86,7 +88,7 @@ class Guests {
     if (!request.has_grab()) return 0;
     const v1::FollowRequest::Grab& grab = request.grab();
     const std::optional<scene::Grip> grip =
-        scene_.Grab(grab.body(), grab.viewer(), scene::ToGlm(grab.anchor()));
+        scene::GrabBody(scene_, grab.body(), grab.viewer(), scene::ToGlm(grab.anchor()));
     if (!grip) return 0;
     grips_[grip->serial] = grip->body;
     return grip->serial;
@@ -106,10 +108,11 @@ class Guests {
 
   void Hold(const v1::FollowRequest::Hold& hold) {
     const scene::Grip grip{hold.body(), hold.grip()};
-    if (hold.has_target()) return scene_.Drag(grip, scene::ToGlm(hold.target()));
+    if (hold.has_target()) return scene::DragBody(scene_, grip, scene::ToGlm(hold.target()));
     grips_.erase(grip.serial);
-    scene_.Release(
-        grip, hold.has_velocity() ? std::optional(scene::ToGlm(hold.velocity())) : std::nullopt);
+    scene::ReleaseBody(
+        scene_, grip,
+        hold.has_velocity() ? std::optional(scene::ToGlm(hold.velocity())) : std::nullopt);
   }
 
   scene::Scene& scene_;
@@ -120,14 +123,14 @@ class Guests {
 }  // namespace
 
 absl::Status Lead(const std::shared_ptr<scene::Scene>& scene, const Pipe& pipe) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<scene::Relay> relay, scene->OpenRelay());
-  stream::Ticker ticker(scene);
-  const scene::Scene::Subscription viewing = scene->Observe([&](const auto&) { ticker.Wake(); });
-  ticker.Wake();
-  Guests guests(*scene);
-  Sender sender(*scene, *relay, pipe);
+  ASSIGN_OR_RETURN(const std::shared_ptr<scene::ReplicationStream> stream,
+                   scene->replication_source().Open());
+  const scene::Subscription viewing = scene->Observe([](const auto&) {});
+  const scene::Subscription ticking = scene->ticker().Run();
+  RemoteViewers viewers(*scene);
+  Sender sender(*scene, *stream, pipe);
   for (v1::FollowRequest request; pipe.read(request);) {
-    const uint64_t grip = guests.Take(request);
+    const uint64_t grip = viewers.Take(request);
     if (request.ticket() != 0) sender.Answer(request.ticket(), grip);
   }
   return absl::OkStatus();

@@ -1,8 +1,8 @@
 #include "server/fleet/membership.h"
 
 #include "scenecast/v1/fleet.grpc.pb.h"
-#include "server/telemetry/log.h"
-#include "wire/errors.h"
+#include "server/base/telemetry/log.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::fleet {
 namespace {

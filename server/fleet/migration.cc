@@ -1,38 +1,38 @@
 #include "server/fleet/migration.h"
 
-#include "server/scene/durable/scene_state.h"
+#include "server/persistence/scene_decoding.h"
 #include "server/scene/scene.h"
 #include "server/store/data_directory.h"
 #include "server/store/postgres/shared_store.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::fleet {
 namespace {
 
 // False if it was there already.
-absl::StatusOr<bool> CopyScene(const std::string& name, store::Tenure tenure,
+absl::StatusOr<bool> CopyScene(const std::string& name, store::WriteLease write_lease,
                                const store::DataDirectory& from, store::SharedStore& to,
                                const Limits& limits) {
   MemoryBudget memory(limits);
   store::BlobStore blobs(limits, memory, SteadyNow, from.blobs.get());
   assets::AssetCache assets(limits, memory, blobs);
   const scene::Services services{limits, assets};
-  ASSIGN_OR_RETURN(const store::StoredScene stored, from.scenes->Load(tenure));
+  ASSIGN_OR_RETURN(const store::StoredScene stored, from.scenes->Load(write_lease));
   // The database must know which blobs each run needs, and only decoding tells.
   ASSIGN_OR_RETURN(scene::SceneState state, scene::Decode(stored, services));
-  store::PostgresStore::Arrival arrival{.name = name,
-                                        .expire_after_seconds = state.head.expire_after_seconds()};
+  store::PostgresStore::ImportedScene imported{
+      .name = name, .expire_after_seconds = state.head.expire_after_seconds()};
   const scene::Position position = scene::PositionOf(state.head.position());
-  arrival.origin = fmt::format("{} {} {}", position.epoch, position.revision, position.tick);
-  arrival.runs[""] = scene::Encode(state, services.now());
+  imported.origin = fmt::format("{} {} {}", position.epoch, position.revision, position.tick);
+  imported.runs[""] = scene::Encode(state, services.now());
   for (const scene::Checkpoint& checkpoint : state.checkpoints) {
-    arrival.runs[checkpoint.info.name()] = scene::Encode(checkpoint, services.now());
-    arrival.origin += " " + wire::DigestOf(checkpoint.info.SerializeAsString()).substr(0, 8);
+    imported.runs[checkpoint.info.name()] = scene::Encode(checkpoint, services.now());
+    imported.origin += " " + wire::DigestOf(checkpoint.info.SerializeAsString()).substr(0, 8);
   }
 
   std::set<std::string> digests = state.extras.uploads;
   std::erase_if(digests, [&](const std::string& digest) { return !blobs.Has(digest); });
-  for (const auto& run : arrival.runs)
+  for (const auto& run : imported.runs)
     digests.insert(run.second.assets.begin(), run.second.assets.end());
   ASSIGN_OR_RETURN(const auto missing, to.blobs.Keep({digests.begin(), digests.end()}));
   for (const std::string& digest : missing) {
@@ -41,12 +41,12 @@ absl::StatusOr<bool> CopyScene(const std::string& name, store::Tenure tenure,
     RETURN_IF_ERROR(to.blobs.Write(digest, blob->bytes));
   }
 
-  const auto scene = std::make_shared<scene::Scene>(name, arrival.expire_after_seconds, services);
-  RETURN_IF_ERROR(scene->Adopt(std::move(state)));
+  const auto scene = std::make_shared<scene::Scene>(name, imported.expire_after_seconds, services);
+  RETURN_IF_ERROR(scene->Load(std::move(state)));
   v1::SceneInfo info = scene->Info();
   info.set_durable(true);
-  arrival.summary = info.SerializeAsString();
-  return to.scenes.Import(arrival);
+  imported.summary = info.SerializeAsString();
+  return to.scenes.Import(imported);
 }
 
 }  // namespace
@@ -61,8 +61,8 @@ absl::Status CopyDataDirectory(const std::string& data_dir, const std::string& u
   ASSIGN_OR_RETURN(const auto to, store::SharedStore::Open(url, "", limits));
   ASSIGN_OR_RETURN(const auto scenes, from.scenes->List());
   size_t failed = 0;
-  for (const auto& [name, tenure] : scenes) {
-    const absl::StatusOr<bool> copied = CopyScene(name, tenure, from, *to, limits);
+  for (const auto& [name, write_lease] : scenes) {
+    const absl::StatusOr<bool> copied = CopyScene(name, write_lease, from, *to, limits);
     if (absl::IsUnavailable(copied.status())) return copied.status();
     failed += copied.ok() ? 0 : 1;
     report(name + (!copied.ok() ? ": not copied: " + std::string(copied.status().message())

@@ -6,7 +6,7 @@
 
 #include <absl/status/status.h>
 
-#include "server/limits/limits.h"
+#include "server/base/limits/limits.h"
 
 namespace scenecast::fleet {
 

@@ -3,9 +3,9 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/server_context.h>
 
-#include "wire/conventions.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/conventions.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::fleet {
 namespace {
@@ -44,8 +44,8 @@ absl::Status PeerCall::StatusOf(const grpc::Status& finished) const {
 }
 
 absl::StatusOr<std::shared_ptr<const PeerCall>> Peers::Begin(const store::Member& peer,
-                                                             const grpc::ServerContext* parent) {
-  PeerCall call{.peer = peer, .since = SteadyNow()};
+                                                             const Call* parent) {
+  PeerCall call{.peer = peer, .since = SteadyNow(), .parent = parent};
   std::unique_lock lock(mutex_);
   std::shared_ptr<grpc::ChannelInterface>& channel = channels_[peer.id];
   if (channel == nullptr)
@@ -58,11 +58,12 @@ absl::StatusOr<std::shared_ptr<const PeerCall>> Peers::Begin(const store::Member
                                    "check its --advertise and our --peer-ca",
                                    peer.address));
   }
-  call.context = parent == nullptr ? std::make_unique<grpc::ClientContext>()
-                                   : grpc::ClientContext::FromServerContext(*parent);
+  call.context = std::make_unique<grpc::ClientContext>();
+  if (parent != nullptr) call.context->set_deadline(parent->deadline());
   call.context->AddMetadata(wire::kFleetHeader, secret_);
   lock.lock();
   const auto entry = calls_.insert(calls_.end(), std::move(call));
+  begun_.notify_one();
   return std::shared_ptr<const PeerCall>(&*entry, [this, entry](const PeerCall*) {
     const std::lock_guard lock(mutex_);
     calls_.erase(entry);
@@ -79,11 +80,20 @@ void Peers::KeepOnly(const std::vector<store::Member>& peers, Instant asked) {
   }
 }
 
-bool Peers::Vouch(const grpc::ServerContext& context) const {
-  const auto header = context.client_metadata().find(wire::kFleetHeader);
+// Nothing signals that a client has cancelled its call.
+void Peers::PassOnCancellations(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (begun_.wait(lock, stop, [&] { return !calls_.empty(); }) && !stop.stop_requested()) {
+    for (const PeerCall& call : calls_) {
+      if (call.parent != nullptr && call.parent->cancelled()) call.context->TryCancel();
+    }
+    begun_.wait_for(lock, stop, std::chrono::milliseconds(50), [] { return false; });
+  }
+}
+
+bool Peers::IsPeer(const std::string& header) const {
   // By digests, so that the time taken tells nothing.
-  return header != context.client_metadata().end() &&
-         wire::DigestOf({header->second.data(), header->second.size()}) == wire::DigestOf(secret_);
+  return !header.empty() && wire::DigestOf(header) == wire::DigestOf(secret_);
 }
 
 }  // namespace scenecast::fleet

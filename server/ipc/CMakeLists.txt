@@ -9,5 +9,4 @@ target_include_directories(scenecast_ipc_messages SYSTEM PUBLIC ${CMAKE_CURRENT_
 target_link_libraries(scenecast_ipc_messages PUBLIC scenecast_messages)
 
 scenecast_library(scenecast_ipc
-  SOURCES channel.cc scene_reader.cc scene_writer.cc structs.cc
-  PUBLIC scenecast_ipc_messages scenecast_scene)
+  PUBLIC scenecast_ipc_messages scenecast_scene scenecast_replica)

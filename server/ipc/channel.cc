@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "wire/conventions.h"
+#include "wire/protocol/conventions.h"
 
 namespace scenecast::ipc {
 

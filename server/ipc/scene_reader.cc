@@ -1,12 +1,12 @@
 #include "server/ipc/scene_reader.h"
 
 #include "scenecast/v1/emitter.pb.h"
+#include "server/components/node/placement.h"
+#include "server/components/particles/emitter_design.h"
 #include "server/ipc/structs.h"
-#include "server/scene/durable/stored_change.h"
-#include "server/scene/particles/emitter_design.h"
-#include "server/scene/placement.h"
-#include "server/scene/sharing/changes.h"
-#include "wire/status_macros.h"
+#include "server/persistence/stored_change.h"
+#include "server/transaction/record_difference.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::ipc {
 namespace {
@@ -23,7 +23,7 @@ scene::RecordRef Moved(scene::Record node, const NodeMove& move) {
   place->has_position = move.has_position;
   place->has_rotation = move.has_rotation;
   place->has_scale = move.has_scale;
-  node.parts.front() = std::move(place);
+  node.components.front() = std::move(place);
   node.simulated = Shared(move.simulated);
   return std::make_shared<const scene::Record>(std::move(node));
 }
@@ -39,7 +39,7 @@ absl::Status SceneReader::TakeRecords(const SceneUpdate& update) {
                                     written.change(), services_));
     if (after != nullptr) {
       after = std::make_shared<const scene::Record>(
-          scene::Record{.parts = after->parts,
+          scene::Record{.components = after->components,
                         .history = scene::EditHistory(after->history.created()),
                         .glide = after->glide,
                         .playback = after->playback,

@@ -8,8 +8,8 @@
 
 #include "server/ipc/channel.h"
 #include "server/ipc/worker.pb.h"
+#include "server/model/services.h"
 #include "server/render/scene_feed.h"
-#include "server/scene/services.h"
 
 namespace scenecast::ipc {
 

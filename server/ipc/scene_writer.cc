@@ -1,21 +1,21 @@
 #include "server/ipc/scene_writer.h"
 
+#include "server/components/node/placement.h"
+#include "server/components/particles/emitter_design.h"
 #include "server/ipc/structs.h"
-#include "server/scene/durable/stored_change.h"
-#include "server/scene/particles/emitter_design.h"
-#include "server/scene/placement.h"
-#include "wire/conventions.h"
+#include "server/persistence/stored_change.h"
+#include "wire/protocol/conventions.h"
 
 namespace scenecast::ipc {
 namespace {
 
 // A move is by far the commonest change, and needs no compiling.
 bool OnlyMoved(const scene::Record& before, const scene::Record& after) {
-  return before.parts.front()->source == after.parts.front()->source &&
+  return before.components.front()->source == after.components.front()->source &&
          before.playback == after.playback && before.glide == after.glide &&
          before.history.created() == after.history.created() &&
-         std::equal(before.parts.begin() + 1, before.parts.end(), after.parts.begin() + 1,
-                    after.parts.end());
+         std::equal(before.components.begin() + 1, before.components.end(),
+                    after.components.begin() + 1, after.components.end());
 }
 
 NodeMove MoveOf(const scene::Record& node) {
@@ -103,8 +103,8 @@ bool SceneWriter::Write(Channel& channel) {
 
   SceneUpdate::End& end = *update.mutable_end();
   *end.mutable_position() = scene::ToProto(delta.position);
-  end.set_geometry_bytes(scene_->totals().geometry_bytes);
-  end.set_observed(scene_->observed());
+  end.set_geometry_bytes(scene_->published().totals().geometry_bytes);
+  end.set_observed(scene_->published().viewed());
   for (const auto& [id, path] : delta.trails) (*end.mutable_trails())[id] = PackAll(path.points());
   end.set_new_particles(delta.particles != particles_);
   const Clouds clouds = end.new_particles() && delta.particles != nullptr

@@ -3,7 +3,7 @@
 namespace scenecast::ipc {
 
 Camera CameraOf(const scene::Viewpoint& viewpoint) {
-  const scene::Lens& lens = viewpoint.lens;
+  const scene::Camera& lens = viewpoint.lens;
   return {viewpoint.position, viewpoint.rotation,
           lens.fov_degrees,   lens.orthographic_height.value_or(0),
           lens.near,          lens.far,

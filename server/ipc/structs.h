@@ -8,9 +8,9 @@
 
 #include "server/assets/bounds.h"
 #include "server/encode/encoder.h"
-#include "server/scene/position.h"
-#include "server/scene/rig_settings.h"
-#include "server/scene/shot.h"
+#include "server/model/position.h"
+#include "server/replica/controller_settings.h"
+#include "server/replica/shot.h"
 #include "server/sim/pose.h"
 
 namespace scenecast::ipc {

@@ -1,5 +1,5 @@
+#include "server/components/physics/collider.h"
 #include "server/overlay/marks.h"
-#include "server/scene/physics/collider.h"
 
 namespace scenecast::overlay {
 namespace {
@@ -17,9 +17,9 @@ Rgba ColorOf(const scene::Record& node) {
   return body != nullptr && body->kinematic ? Rgba{255, 0, 255, 255} : Rgba{0, 160, 255, 255};
 }
 
-class Pen {
+class LineDrawer {
  public:
-  Pen(const scene::Viewpoint& viewpoint, image::Bitmap& picture)
+  LineDrawer(const scene::Viewpoint& viewpoint, image::Bitmap& picture)
       : picture_(picture),
         camera_from_world_(physics::Frame{viewpoint.position, viewpoint.rotation}.Inverse()),
         clip_from_camera_(viewpoint.clip_from_camera(picture.size)) {}
@@ -127,7 +127,7 @@ void DrawColliders(const scene::Replica& replica, const scene::Viewpoint& viewpo
   std::ranges::sort(nodes, {}, [](const scene::Replica::Node* node) {
     return std::pair(node->record->simulated != nullptr, std::string_view(node->id));
   });
-  Pen pen(viewpoint, picture);
+  LineDrawer pen(viewpoint, picture);
   for (const scene::Replica::Node* node : nodes) {
     if (pen.spent()) return;
     const sim::Pose pose = sim::Pose::Nearest(glm::dmat4(node->world_from_node));

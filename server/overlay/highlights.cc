@@ -1,6 +1,6 @@
+#include "server/model/values.h"
 #include "server/overlay/compositor.h"
 #include "server/overlay/marks.h"
-#include "server/scene/values.h"
 
 namespace scenecast::overlay {
 namespace {

@@ -1,7 +1,7 @@
 // What a shot asks to have drawn over the scene, to show something about it.
 #pragma once
 
-#include "server/scene/replica.h"
+#include "server/replica/replica.h"
 
 namespace scenecast::overlay {
 

@@ -1,6 +1,6 @@
 #include "server/overlay/panels.h"
 
-#include "server/scene/seat.h"
+#include "server/components/cameras/seat.h"
 
 namespace scenecast::overlay {
 namespace {
@@ -10,8 +10,8 @@ void ForEachShown(const scene::Replica& replica, uint32_t layer_mask, bool in_wo
                   const Visit& visit) {
   for (const auto& [id, node] : replica.fixtures()) {
     if (!node->visible || (node->layers & layer_mask) == 0) continue;
-    for (const auto& part : node->record->parts) {
-      const auto* panel = dynamic_cast<const scene::Panel*>(part.get());
+    for (const auto& component : node->record->components) {
+      const auto* panel = dynamic_cast<const scene::Panel*>(component.get());
       if (panel != nullptr && panel->in_world == in_world) visit(*node, *panel);
     }
   }
@@ -27,7 +27,7 @@ bool ShowsTo(const std::string& viewer, const scene::Replica::Node& node) {
 std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
                                   image::Size size) {
   std::vector<PlacedPanel> labels;
-  const scene::Lens& lens = viewpoint.lens;
+  const scene::Camera& lens = viewpoint.lens;
   ForEachShown(
       replica, lens.layer_mask, true,
       [&](const scene::Replica::Node& node, const scene::Panel& panel) {

@@ -1,7 +1,7 @@
 // Where the labels and overlays of a scene go in a picture.
 #pragma once
 
-#include "server/scene/replica.h"
+#include "server/replica/replica.h"
 
 namespace scenecast::overlay {
 

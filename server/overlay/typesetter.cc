@@ -158,7 +158,7 @@ class Typesetter::Face {
   std::shared_ptr<hb_font_t> shaper_;
 };
 
-std::shared_ptr<const TextMask> Typesetter::Set(const scene::Lettering& text, float scale) {
+std::shared_ptr<const TextMask> Typesetter::Set(const scene::TextStyle& text, float scale) {
   if (bytes_ > kBytesKept || faces_.size() > kFacesKept) Clear();
   std::shared_ptr<Face>& face = faces_[text.font];
   if (face == nullptr) face = std::make_shared<Face>(text.font);

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "server/scene/panel.h"
+#include "server/components/drawables/panel.h"
 
 namespace scenecast::overlay {
 
@@ -21,7 +21,7 @@ struct TextMask {
 // Not thread-safe. It keeps what it set lately.
 class Typesetter {
  public:
-  std::shared_ptr<const TextMask> Set(const scene::Lettering& text, float scale);
+  std::shared_ptr<const TextMask> Set(const scene::TextStyle& text, float scale);
   void Clear();
 
  private:

@@ -4,7 +4,8 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 include(materials/compile.cmake)
 
 scenecast_library(scenecast_render
-  SOURCES adaptive_detail.cc fxaa.cc level_times.cc light_table.cc picture_metrics.cc renderer.cc
+  SOURCES adaptive_detail.cc fxaa.cc history_feed.cc
+          level_times.cc light_table.cc picture_metrics.cc renderer.cc
           resident_scene.cc resident_scenes.cc shader_trial.cc warm_up.cc filament/data_texture.cc
           filament/default_environment.cc filament/draw_pool.cc filament/driver_compiler.cc
           filament/egl_context.cc filament/egl_platform.cc filament/engine.cc
@@ -18,8 +19,8 @@ scenecast_library(scenecast_render
           passes/frame_renderer.cc passes/gpu_compositor.cc passes/identities.cc passes/picker.cc
           passes/picture_readback.cc passes/post_processor.cc passes/probe_atlas.cc
           passes/scene_pass.cc passes/shadow_maps.cc passes/tone_mapping.cc ${material_table}
-  PUBLIC scenecast_scene
-  PRIVATE scenecast_overlay scenecast_batch scenecast_telemetry filament::filament OpenGL::OpenGL OpenGL::EGL
+  PUBLIC scenecast_scene scenecast_replica
+  PRIVATE scenecast_overlay scenecast_batch scenecast_base filament::filament OpenGL::OpenGL OpenGL::EGL
           yuv)
 # EGL's and GL's headers define macros with everyday names.
 set_source_files_properties(filament/driver_compiler.cc filament/egl_context.cc

@@ -33,52 +33,51 @@ bool SeesTheSame(const scene::Viewpoint& a, const scene::Viewpoint& b) {
 
 }  // namespace
 
-bool AdaptiveDetail::IsMoved(const Subject& subject) const {
-  return last_ && !std::ranges::equal(last_->viewpoints, subject.viewpoints, SeesTheSame);
+bool AdaptiveDetail::IsMoved(const FrameKey& key) const {
+  return last_ && !std::ranges::equal(last_->viewpoints, key.viewpoints, SeesTheSame);
 }
 
-bool AdaptiveDetail::HasReference(const Subject& subject) const {
-  return reference_ && reference_->subject.version == subject.version;
+bool AdaptiveDetail::HasReference(const FrameKey& key) const {
+  return reference_ && reference_->key.version == key.version;
 }
 
-PendingRef AdaptiveDetail::Next(const Subject& subject, std::optional<Seconds> frame_time,
+PendingRef AdaptiveDetail::Next(const FrameKey& key, std::optional<Seconds> frame_time,
                                 bool changing, const Draw& draw) {
-  if (last_ &&
-      (last_->shot->size != subject.shot->size || last_->shot->quality != subject.shot->quality))
+  if (last_ && (last_->shot->size != key.shot->size || last_->shot->quality != key.shot->quality))
     *this = {};
   if (frame_time) frame_time_ = frame_time;
   const bool stuck = frame_time && times_.LevelFor(*frame_time, kCoarsestLevel) == 0;
-  if ((last_ && last_->lod_bytes != subject.lod_bytes) || (stuck && SteadyNow() >= next_retry_)) {
+  if ((last_ && last_->lod_bytes != key.lod_bytes) || (stuck && SteadyNow() >= next_retry_)) {
     times_.ForgetReduced();
     next_retry_ = After(SteadyNow(), kRetrySeconds);
   }
-  const bool moved = IsMoved(subject);
+  const bool moved = IsMoved(key);
   // One late frame may only have had a shader to compile.
   const bool in_motion = moved || (changing && late_frames_ >= 2);
   PendingRef pending = frame_time && in_motion && times_.LevelFor(*frame_time, kCoarsestLevel) > 0
-                           ? Reduced(subject, *frame_time, draw)
-                           : draw(subject, 0, Purpose::kShown).pending;
+                           ? Reduced(key, *frame_time, draw)
+                           : draw(key, 0, Purpose::kShown).pending;
   if (pending == nullptr) return pending;
   if (moved || !changing) late_frames_ = 0;
-  last_ = subject;
+  last_ = key;
   return pending;
 }
 
-PendingRef AdaptiveDetail::Reduced(const Subject& subject, Seconds frame_time, const Draw& draw) {
+PendingRef AdaptiveDetail::Reduced(const FrameKey& key, Seconds frame_time, const Draw& draw) {
   // A view that is drawn exactly anyway loses nothing by a new reference.
   if (SteadyNow() >= next_calibration_ &&
-      (HasReference(subject) || (calibration_ && CoarsestAllowed() == 0)))
+      (HasReference(key) || (calibration_ && CoarsestAllowed() == 0)))
     calibration_.reset();
-  while (calibration_ || HasReference(subject)) {
+  while (calibration_ || HasReference(key)) {
     if (!calibration_) Calibrate(draw);
     if (!calibration_) return nullptr;
     const int level = times_.LevelFor(frame_time, CoarsestAllowed());
-    const Frame frame = draw(subject, level, Purpose::kShown);
+    const Frame frame = draw(key, level, Purpose::kShown);
     if (Covers(frame)) return frame.pending;
     // Levels of detail have been built, or the camera has turned to things that no trial saw.
     calibration_.reset();
   }
-  PendingRef exact = draw(subject, 0, Purpose::kReference).pending;
+  PendingRef exact = draw(key, 0, Purpose::kReference).pending;
   if (exact != nullptr && exact->Finish().ok()) Calibrate(draw);
   return exact;
 }
@@ -95,7 +94,7 @@ void AdaptiveDetail::Calibrate(const Draw& draw) {
   Calibration passed;
   int failed = kCoarsestLevel + 1;
   for (int level = first_trial_; passed.level + 1 < failed;) {
-    const Frame trial = draw(reference.subject, level, Purpose::kTrial);
+    const Frame trial = draw(reference.key, level, Purpose::kTrial);
     if (trial.pending == nullptr || !trial.pending->Finish().ok()) return;
     const Picture& picture = *trial.pending->picture();
     const double error = MeanSquaredError(picture.color, reference.picture->color);
@@ -127,7 +126,7 @@ int AdaptiveDetail::CoarsestAllowed() const {
   return level;
 }
 
-void AdaptiveDetail::Finished(const Subject& subject, int level, Purpose purpose, bool whole,
+void AdaptiveDetail::Finished(const FrameKey& key, int level, Purpose purpose, bool whole,
                               Seconds time, const std::shared_ptr<Picture>& picture) {
   if (whole) times_.Note(level, time);
   if (purpose == Purpose::kTrial) return;
@@ -136,7 +135,7 @@ void AdaptiveDetail::Finished(const Subject& subject, int level, Purpose purpose
     late_frames_ = late ? late_frames_ + 1 : 0;
     if (late && !whole) times_.Note(0, time);
     if (purpose == Purpose::kReference || (late && picture->nv12.empty()))
-      reference_ = {subject, picture};
+      reference_ = {key, picture};
     return;
   }
   if (!calibration_) return;

@@ -13,7 +13,7 @@ namespace scenecast::render {
 class AdaptiveDetail {
  public:
   // All that one picture is of, beside the scene.
-  struct Subject {
+  struct FrameKey {
     std::shared_ptr<const scene::Shot> shot;
     // One for each pane.
     std::vector<scene::Viewpoint> viewpoints;
@@ -37,20 +37,20 @@ class AdaptiveDetail {
     double dropped_share = 0;
   };
   // It has Finished called for the frame.
-  using Draw = std::function<Frame(const Subject&, int level, Purpose)>;
+  using Draw = std::function<Frame(const FrameKey&, int level, Purpose)>;
 
   // With no `frame_time` it is exact. `changing` says that a realtime scene has more for it to
   // show.
-  PendingRef Next(const Subject& subject, std::optional<Seconds> frame_time, bool changing,
+  PendingRef Next(const FrameKey& key, std::optional<Seconds> frame_time, bool changing,
                   const Draw& draw);
 
   // `whole` is false if it kept part of an earlier frame. It may set `too_coarse`.
-  void Finished(const Subject& subject, int level, Purpose purpose, bool whole, Seconds time,
+  void Finished(const FrameKey& key, int level, Purpose purpose, bool whole, Seconds time,
                 const std::shared_ptr<Picture>& picture);
 
  private:
   struct Reference {
-    Subject subject;
+    FrameKey key;
     std::shared_ptr<const Picture> picture;
   };
   struct Calibration {
@@ -66,9 +66,9 @@ class AdaptiveDetail {
     double dropped_share = 0;
   };
 
-  bool IsMoved(const Subject& subject) const;
-  bool HasReference(const Subject& subject) const;
-  PendingRef Reduced(const Subject& subject, Seconds frame_time, const Draw& draw);
+  bool IsMoved(const FrameKey& key) const;
+  bool HasReference(const FrameKey& key) const;
+  PendingRef Reduced(const FrameKey& key, Seconds frame_time, const Draw& draw);
   // Whether the trials saw as much that could go wrong as this frame has.
   bool Covers(const Frame& frame) const;
   void Calibrate(const Draw& draw);
@@ -77,7 +77,7 @@ class AdaptiveDetail {
 
   LevelTimes times_;
   std::optional<Seconds> frame_time_;
-  std::optional<Subject> last_;
+  std::optional<FrameKey> last_;
   // Exact ones in a row that took too long, with the camera still.
   int late_frames_ = 0;
   // The last exact frame, until it has been used.

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 #include "server/render/detail.h"
 
 namespace scenecast::render {

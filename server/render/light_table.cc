@@ -85,7 +85,8 @@ std::vector<PlacedProbe> ProbesOf(const scene::Replica& replica) {
 
 LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
                    const std::vector<uint32_t>& texture_layers, const batch::ShadowPlan& shadows,
-                   std::span<const PlacedProbe> probes, const Air& air, const glm::dvec3& eye) {
+                   std::span<const PlacedProbe> probes, const FogParameters& air,
+                   const glm::dvec3& eye) {
   LightTable table{.lights = static_cast<uint32_t>(lights.size()),
                    .probes = static_cast<uint32_t>(probes.size())};
   const size_t first_map = kLightTexels * lights.size() + kProbeTexels * probes.size() + kAirTexels;

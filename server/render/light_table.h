@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/batch/shadow_plan.h"
-#include "server/scene/probe.h"
+#include "server/components/lighting/probe.h"
 
 namespace scenecast::render {
 
@@ -19,7 +19,7 @@ struct PlacedProbe {
 std::vector<PlacedProbe> ProbesOf(const scene::Replica& replica);
 
 // The air between the camera and what it sees.
-struct Air {
+struct FogParameters {
   // What a metre of air takes of each colour at the camera, and what a metre of haze does.
   glm::vec4 extinction{0};
   // Along X and Z.
@@ -39,6 +39,7 @@ struct LightTable {
 // `texture_layers` has one for each light: that of its texture in the atlas, if it has one.
 LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
                    const std::vector<uint32_t>& texture_layers, const batch::ShadowPlan& shadows,
-                   std::span<const PlacedProbe> probes, const Air& air, const glm::dvec3& eye);
+                   std::span<const PlacedProbe> probes, const FogParameters& air,
+                   const glm::dvec3& eye);
 
 }  // namespace scenecast::render

@@ -13,8 +13,8 @@ class LocalFeed final : public SceneFeed {
   std::function<scene::Delta()> Follow() override { return scene_->Follow(); }
   assets::AssetCache& assets() const override { return scene_->services().assets; }
   const Limits& limits() const override { return scene_->services().limits; }
-  uint64_t geometry_bytes() const override { return scene_->totals().geometry_bytes; }
-  bool observed() const override { return scene_->observed(); }
+  uint64_t geometry_bytes() const override { return scene_->published().totals().geometry_bytes; }
+  bool observed() const override { return scene_->published().viewed(); }
   bool open() const override { return scene_->status().ok(); }
 
  private:

@@ -4,11 +4,11 @@
 #include <memory>
 
 #include "image/bitmap.h"
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
+#include "server/components/cameras/seat.h"
+#include "server/model/position.h"
 #include "server/overlay/button.h"
-#include "server/scene/position.h"
-#include "server/scene/rig.h"
-#include "server/scene/seat.h"
+#include "server/replica/camera_controller.h"
 
 namespace scenecast::render {
 
@@ -17,7 +17,7 @@ struct Picture {
   scene::Position position;
   // One for each of the shot's panes.
   std::vector<scene::Viewpoint> viewpoints;
-  std::optional<scene::RigPose> controller;
+  std::optional<scene::ControllerPose> controller;
   // sRGB, with straight alpha. It has only its size if the picture is NV12.
   image::Bitmap color;
   // As encode::Pixels has it. Empty unless it was asked for, and the device made it.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 
 namespace scenecast::render {
 

@@ -1,66 +1,29 @@
 #include "server/render/renderer.h"
 
-#include "server/limits/thread_time.h"
+#include "server/base/time/thread_time.h"
 #include "server/render/adaptive_detail.h"
 #include "server/render/passes/frame_renderer.h"
 #include "server/render/passes/identities.h"
 #include "server/render/passes/picker.h"
 #include "server/render/resident_scenes.h"
 #include "server/render/warm_up.h"
-#include "server/scene/viewpoint.h"
-#include "wire/status_macros.h"
+#include "server/replica/viewpoint.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::render {
 namespace {
 
 using Purpose = AdaptiveDetail::Purpose;
 
-scene::Viewpoint ViewpointOf(ResidentScene& resident, const scene::Pane& pane, scene::Rig* rig,
-                             const std::string& followed) {
-  const scene::Replica& replica = resident.replica();
-  const auto content = [&] { return resident.FramedBounds(); };
-  scene::Viewpoint viewpoint = scene::ChooseViewpoint(replica, pane, content);
-  if (rig != nullptr) {
-    scene::Rig::Scenery scenery{viewpoint, pane.size, content};
-    if (const auto* node = replica.Find(followed);
-        node != nullptr && assets::IsWithinReach(glm::dmat4(node->world_from_node)))
-      scenery.followed = {node->world_from_node[3], replica.WorldRotationOf(*node)};
-    viewpoint = rig->Steer(scenery);
-  }
-  return scene::Shaken(viewpoint, replica.position().tick);
-}
-
-// A pane that names no camera has the viewer's seat, if there is one.
-void TakeSeat(const scene::Replica& replica, const std::string& viewer, scene::Pane& pane,
-              Picture& picture) {
-  for (const auto& [id, node] : replica.fixtures()) {
-    const auto* seat = node->record->Find<scene::Seat>();
-    if (seat == nullptr) continue;
-    picture.seated.push_back(seat->viewer);
-    if (seat->viewer != viewer || !pane.camera.empty() || pane.free_camera) continue;
-    pane.camera = id;
-    picture.seat = *seat;
-  }
-}
-
-// What a picture says of its state and its cameras. It steers the view's controller.
-Picture Describe(ResidentScene& resident, const Renderer::ShotRef& shot,
-                 const RenderOptions& options) {
-  Picture picture{.position = resident.replica().position(),
-                  .color = {shot->size},
-                  .moment = resident.past().moment()};
-  std::optional<scene::Rig> fresh;
-  scene::Rig* rig = options.rig;
-  if (rig == nullptr && shot->controller) rig = &fresh.emplace(shot);
-  for (scene::Pane pane : shot->panes) {
-    const bool first = picture.viewpoints.empty();
-    if (first) TakeSeat(resident.replica(), options.viewer, pane, picture);
-    const bool steered = first && shot->controller;
-    picture.viewpoints.push_back(ViewpointOf(resident, pane, steered ? rig : nullptr,
-                                             steered ? shot->controller->node : ""));
-  }
-  if (shot->controller) picture.controller = rig->pose();
-  return picture;
+// What a picture says of its state and its cameras.
+Picture HeaderOf(const SyncedScene& scene, scene::Cameras cameras) {
+  return {.position = scene.replica.position(),
+          .viewpoints = std::move(cameras.viewpoints),
+          .controller = cameras.controller,
+          .color = {scene.shot->size},
+          .moment = scene.resident.history().moment(),
+          .seated = std::move(cameras.seated),
+          .seat = std::move(cameras.seat)};
 }
 
 // What a view's frames leave to its later ones.
@@ -92,32 +55,40 @@ class FilamentRenderer final : public Renderer {
   absl::Status status() override { return engine_->status(); }
   uint32_t overrun_shader() const override { return readback_->overrun_shader(); }
 
-  absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
-                                    const RenderOptions& options) override {
-    RETURN_IF_ERROR(status());
+  SyncedScene Synchronize(const SceneRef& scene, const ShotRef& shot) override {
     const Instant start = SteadyNow();
     ResidentScene& resident = scenes_.Synchronized(scene, shot);
+    return {resident, shot, resident.replica(), [&resident] { return resident.FramedBounds(); },
+            start};
+  }
+
+  absl::StatusOr<PendingRef> Submit(const SyncedScene& scene, scene::Cameras cameras,
+                                    const RenderOptions& options) override {
+    RETURN_IF_ERROR(status());
+    ResidentScene& resident = scene.resident;
     UploadProgress* progress = options.progress;
-    const Seconds slice = std::chrono::milliseconds(scene->limits().upload_slice_milliseconds);
+    const Seconds slice =
+        std::chrono::milliseconds(resident.source().limits().upload_slice_milliseconds);
     UploadBudget budget(
         *engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
     const std::shared_ptr<ViewState> view = StateOf(options.view);
-    Attempt attempt{resident, options, Describe(resident, shot, options), view, budget, start};
-    const AdaptiveDetail::Subject subject{shot, attempt.header.viewpoints, resident.version(),
-                                          resources_.lods.bytes()};
-    const auto draw = [&](const AdaptiveDetail::Subject& drawn, int level, Purpose purpose) {
+    Attempt attempt{resident, options, HeaderOf(scene, std::move(cameras)),
+                    view,     budget,  scene.start};
+    const AdaptiveDetail::FrameKey key{scene.shot, attempt.header.viewpoints, resident.version(),
+                                       resources_.lods.bytes()};
+    const auto draw = [&](const AdaptiveDetail::FrameKey& drawn, int level, Purpose purpose) {
       return Draw(attempt, drawn, level, purpose);
     };
 
     PendingRef pending;
     if (view == nullptr) {
-      pending = draw(subject, 0, Purpose::kShown).pending;
+      pending = draw(key, 0, Purpose::kShown).pending;
     } else {
       const bool realtime = !resident.replica().settings().manual_clock;
-      pending = view->detail.Next(subject, options.afresh ? std::nullopt : options.frame_time,
+      pending = view->detail.Next(key, options.afresh ? std::nullopt : options.frame_time,
                                   realtime && (view->moving || options.behind), draw);
     }
-    Count(pending, attempt.findings);
+    Count(pending, attempt.draw_stats);
     stats_.shadow_maps_drawn += resident.shadows().TakeDrawCount();
     // A scene that brings new data faster than it is uploaded must still get its frame.
     if (pending == nullptr && progress != nullptr &&
@@ -127,22 +98,31 @@ class FilamentRenderer final : public Renderer {
     return pending;
   }
 
-  void Synchronize(const SceneRef& scene, const ShotRef& shot) override {
-    ResidentScene& resident = scenes_.Synchronized(scene, shot);
-    resident.Face(ViewpointOf(resident, shot->panes.front(), nullptr, "").position);
+  void UploadItems(const SyncedScene& scene) override {
+    scene.resident.Face(
+        scene::ChooseViewpoint(scene.replica, scene.shot->panes.front(), scene.content).position);
   }
 
   absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
                                                  std::optional<uint64_t> moment,
-                                                 std::span<const scene::Sightline> lines) override {
-    ResidentScene& resident = scenes_.Synchronized(scene, shot);
-    PickResult result{resident.replica().position()};
-    const bool kept = resident.Revisit(moment.value_or(resident.past().moment()), shot, [&] {
-      for (const scene::Sightline& line : lines)
-        result.sightings.push_back(Sight(line, resident, resources_));
-    });
+                                                 std::span<const scene::PickRay> lines) override {
+    ResidentScene* resident = &scenes_.Synchronized(scene, shot);
+    PickResult result{resident->replica().position()};
+    const bool in_history = moment && *moment != resident->history().moment();
+    if (in_history) {
+      const std::shared_ptr<SceneFeed> earlier = resident->FeedAt(*moment);
+      if (earlier == nullptr) return std::nullopt;
+      resident = &scenes_.Synchronized(earlier, shot);
+    }
+    for (const scene::PickRay& line : lines)
+      result.pick_hits.push_back(CastPickRay(line, *resident, resources_));
+    if (in_history) {
+      scenes_.DemoteLatest();
+      // The pick is done, and the live copy fitted before it.
+      scenes_.FitMemory().IgnoreError();
+    }
     RETURN_IF_ERROR(status());
-    return kept ? std::optional(result) : std::nullopt;
+    return result;
   }
 
   std::pair<scene::Position, assets::Bounds> Measure(const SceneRef& scene, const ShotRef& shot,
@@ -197,7 +177,7 @@ class FilamentRenderer final : public Renderer {
     // A picture's time counts from this, or from when the one before it came back.
     Instant start;
     // Of the last picture that is to be shown.
-    FrameRenderer::Findings findings;
+    FrameRenderer::DrawStats draw_stats;
   };
 
   std::shared_ptr<ViewState> StateOf(const std::shared_ptr<const void>& view) {
@@ -207,12 +187,11 @@ class FilamentRenderer final : public Renderer {
     return state;
   }
 
-  FrameRenderer::Request RequestFor(const Attempt& attempt, const AdaptiveDetail::Subject& subject,
+  FrameRenderer::Request RequestFor(const Attempt& attempt, const AdaptiveDetail::FrameKey& key,
                                     size_t pane, Purpose purpose) const {
     const RenderOptions& options = attempt.options;
-    FrameRenderer::Request request{subject.viewpoints[pane], subject.shot->panes[pane],
-                                   options.transparent,
-                                   HasHighlights(*subject.shot) || options.extras != Extras::kNone};
+    FrameRenderer::Request request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
+                                   HasHighlights(*key.shot) || options.extras != Extras::kNone};
     if (attempt.view == nullptr || purpose == Purpose::kTrial) return request;
     ViewState::Pane& kept = attempt.view->panes[pane];
     if (options.afresh) kept.history = {};
@@ -222,34 +201,33 @@ class FilamentRenderer final : public Renderer {
     return request;
   }
 
-  AdaptiveDetail::Frame Draw(Attempt& attempt, const AdaptiveDetail::Subject& subject, int level,
+  AdaptiveDetail::Frame Draw(Attempt& attempt, const AdaptiveDetail::FrameKey& key, int level,
                              Purpose purpose) {
     const std::shared_ptr<ViewState>& view = attempt.view;
-    PictureReadback::Parts parts{attempt.header, subject.shot, {}, attempt.start};
-    FrameRenderer frame(resources_, attempt.resident, subject.shot->quality,
-                        kDetailLevels.at(level), attempt.options.frame_time.has_value(),
-                        attempt.budget);
+    PictureReadback::Parts parts{attempt.header, key.shot, {}, attempt.start};
+    FrameRenderer frame(resources_, attempt.resident, key.shot->quality, kDetailLevels.at(level),
+                        attempt.options.frame_time.has_value(), attempt.budget);
     if (!frame.CaptureProbes(/*still=*/view == nullptr)) return {};
-    for (size_t pane = 0; pane < subject.viewpoints.size(); ++pane) {
-      std::optional<ViewImage> image = frame.Draw(RequestFor(attempt, subject, pane, purpose));
+    for (size_t pane = 0; pane < key.viewpoints.size(); ++pane) {
+      std::optional<ViewImage> image = frame.Draw(RequestFor(attempt, key, pane, purpose));
       if (!image) return {};
       parts.images.push_back(*std::move(image));
     }
 
-    const FrameRenderer::Findings& findings = frame.findings();
+    const FrameRenderer::DrawStats& draw_stats = frame.draw_stats();
     Picture& picture = parts.picture;
-    picture.viewpoints = subject.viewpoints;
-    picture.moving = findings.moving && !attempt.resident.replica().settings().manual_clock;
-    picture.unsettled = findings.unsettled;
-    picture.reduced = findings.reduced;
-    picture.coarse_order = findings.coarse;
-    picture.thinned_particles = findings.thinned;
-    if (purpose != Purpose::kTrial) attempt.findings = findings;
+    picture.viewpoints = key.viewpoints;
+    picture.moving = draw_stats.moving && !attempt.resident.replica().settings().manual_clock;
+    picture.unsettled = draw_stats.unsettled;
+    picture.reduced = draw_stats.reduced;
+    picture.coarse_order = draw_stats.coarse;
+    picture.thinned_particles = draw_stats.thinned;
+    if (purpose != Purpose::kTrial) attempt.draw_stats = draw_stats;
     if (view != nullptr) {
       view->moving = picture.moving;
-      parts.on_finished = [=, partial = findings.partial](const auto& finished, Seconds time) {
+      parts.on_finished = [=, partial = draw_stats.partial](const auto& finished, Seconds time) {
         if (level == 0) view->costs.Note(partial, time);
-        view->detail.Finished(subject, level, purpose, !partial, time, finished);
+        view->detail.Finished(key, level, purpose, !partial, time, finished);
       };
     }
     RenderOptions options = attempt.options;
@@ -257,16 +235,16 @@ class FilamentRenderer final : public Renderer {
     auto pending =
         std::make_shared<PictureReadback>(resources_, attempt.resident, options, std::move(parts));
     scenes_.Track(pending);
-    return {std::move(pending), findings.simplifiable, findings.dropped_share};
+    return {std::move(pending), draw_stats.simplifiable, draw_stats.dropped_share};
   }
 
-  void Count(const PendingRef& pending, const FrameRenderer::Findings& findings) {
+  void Count(const PendingRef& pending, const FrameRenderer::DrawStats& draw_stats) {
     ++(pending != nullptr ? stats_.frames : stats_.upload_slices);
     if (pending == nullptr) return;
-    stats_.partial_frames += findings.partial ? 1 : 0;
-    stats_.reduced_frames += findings.reduced ? 1 : 0;
-    stats_.draws = findings.draws;
-    stats_.items_drawn = findings.items;
+    stats_.partial_frames += draw_stats.partial ? 1 : 0;
+    stats_.reduced_frames += draw_stats.reduced ? 1 : 0;
+    stats_.draws = draw_stats.draws;
+    stats_.items_drawn = draw_stats.items;
   }
 
   const std::unique_ptr<Engine> engine_;
@@ -289,6 +267,13 @@ absl::StatusOr<std::unique_ptr<Renderer>> Renderer::Create(const RendererSetting
   RETURN_IF_ERROR(WarmUp(*renderer));
   renderer->ResetFrameCounts();
   return renderer;
+}
+
+absl::StatusOr<PendingRef> Renderer::Submit(const SceneRef& scene, const ShotRef& shot,
+                                            const RenderOptions& options) {
+  const SyncedScene synced = Synchronize(scene, shot);
+  return Submit(synced, scene::ChooseCameras(synced.replica, shot, synced.content, options.viewer),
+                options);
 }
 
 absl::StatusOr<std::shared_ptr<const Picture>> Renderer::Render(const SceneRef& scene,

@@ -9,7 +9,8 @@
 #include "server/render/picture.h"
 #include "server/render/scene_feed.h"
 #include "server/render/settings.h"
-#include "server/scene/sightline.h"
+#include "server/replica/cameras.h"
+#include "server/replica/pick_ray.h"
 
 namespace scenecast::render {
 
@@ -40,16 +41,27 @@ struct RenderOptions {
   bool behind = false;
   // It is for a video encoder, so NV12 will do.
   bool video = false;
-  // A view's controller, configured for the shot. Null has the shot's at its start.
-  scene::Rig* rig = nullptr;
   // Empty for a still.
   std::string viewer;
+};
+
+class ResidentScene;
+
+// The renderer's copy of a scene, brought up to date. It lasts until the renderer's next call.
+struct SyncedScene {
+  ResidentScene& resident;
+  std::shared_ptr<const scene::Shot> shot;
+  const scene::Replica& replica;
+  // What automatic framing takes in.
+  std::function<assets::Bounds()> content;
+  // A picture's time counts from this.
+  Instant start;
 };
 
 struct PickResult {
   scene::Position position;
   // One for each line.
-  std::vector<scene::Sighting> sightings;
+  std::vector<scene::PickHit> pick_hits;
 };
 
 struct RendererStats {
@@ -96,23 +108,28 @@ class Renderer {
   // The ID of the shader that made it fail by passing its loop budget, or 0.
   virtual uint32_t overrun_shader() const = 0;
 
-  // Starts on the scene as it is now. Null if its uploads need another attempt.
-  virtual absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
+  // A picture takes these two steps, and its cameras are chosen between them. The second starts it
+  // on
+  // the device, and gives null if its uploads need another attempt.
+  virtual SyncedScene Synchronize(const SceneRef& scene, const ShotRef& shot) = 0;
+  virtual absl::StatusOr<PendingRef> Submit(const SyncedScene& scene, scene::Cameras cameras,
                                             const RenderOptions& options) = 0;
+  // Both steps, for a picture that has no view's controller.
+  absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
+                                    const RenderOptions& options);
   // The whole of a still, with all its uploads.
   absl::StatusOr<std::shared_ptr<const Picture>> Render(const SceneRef& scene, const ShotRef& shot);
 
   // At a picture's moment, or else as the scene is now. Nothing if the moment is forgotten.
-  virtual absl::StatusOr<std::optional<PickResult>> Pick(
-      const SceneRef& scene, const ShotRef& shot, std::optional<uint64_t> moment,
-      std::span<const scene::Sightline> lines) = 0;
+  virtual absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
+                                                         std::optional<uint64_t> moment,
+                                                         std::span<const scene::PickRay> lines) = 0;
   // The bounds of a node and all below it, or with none of the whole scene.
   virtual std::pair<scene::Position, assets::Bounds> Measure(const SceneRef& scene,
                                                              const ShotRef& shot,
                                                              const std::string& node) = 0;
-  // The first step of Submit alone, which brings the renderer's copy of the scene up to date.
-  virtual void Synchronize(const SceneRef& scene, const ShotRef& shot) = 0;
-
+  // Uploads the items that have changed, and draws nothing. Submit does that too.
+  virtual void UploadItems(const SyncedScene& scene) = 0;
   // Drops the scenes that are closed. It returns when the driver thread has caught up.
   virtual void Trim() = 0;
 

@@ -16,13 +16,13 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<SceneFeed> source,
     : source_(std::move(source)),
       take_changes_(source_->Follow()),
       replica_(source_->assets()),
-      past_(source_->limits()),
+      history_(source_->limits()),
       batcher_(replica_),
-      stage_{engine, engine.Own(engine->createScene())},
+      filament_scene_{engine, engine.Own(engine->createScene())},
       reservation_(engine.Reserve(7)),
       slots_(engine, kTexelsInAPage),
       sprites_(engine),
-      lights_(stage_, textures),
+      lights_(filament_scene_, textures),
       sky_(engine),
       atlas_(engine),
       shadows_(engine, replica_, items()) {}
@@ -30,7 +30,7 @@ ResidentScene::ResidentScene(Engine& engine, std::shared_ptr<SceneFeed> source,
 size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   const scene::Position before = replica_.position();
   scene::Delta delta = take_changes_();
-  past_.Note(replica_, delta, /*keep=*/source_->observed(), SteadyNow());
+  history_.Note(replica_, delta, /*keep=*/source_->observed(), SteadyNow());
   const scene::Replica::Changes changes = replica_.Update(std::move(delta), shot);
   batcher_.Update(changes);
   sprites_.Update(items().clouds());
@@ -44,17 +44,10 @@ size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   return changes.nodes.size() + changes.removed_nodes.size();
 }
 
-bool ResidentScene::Revisit(uint64_t moment, const std::shared_ptr<const scene::Shot>& shot,
-                            absl::FunctionRef<void()> look) {
-  std::optional<scene::Delta> back = past_.WayBack(replica_, moment);
-  if (!back) return false;
-  scene::Delta forward{replica_.position()};
-  for (const scene::Altered& change : replica_.Alterations(*back))
-    forward.changes.emplace_back(change.key, change.before);
-  batcher_.Update(replica_.Update(*std::move(back), shot));
-  look();
-  batcher_.Update(replica_.Update(std::move(forward), shot));
-  return true;
+std::shared_ptr<SceneFeed> ResidentScene::FeedAt(uint64_t moment) {
+  std::shared_ptr<HistoryFeed> feed = history_feed_.lock();
+  if (feed == nullptr) history_feed_ = feed = std::make_shared<HistoryFeed>(source_);
+  return feed->Seek(replica_, history_, moment) ? feed : nullptr;
 }
 
 bool ResidentScene::Face(const glm::dvec3& eye) {

@@ -7,11 +7,12 @@
 #include "server/render/filament/light_system.h"
 #include "server/render/filament/sky_system.h"
 #include "server/render/filament/sprite_table.h"
+#include "server/render/history_feed.h"
 #include "server/render/passes/frame_cache.h"
 #include "server/render/passes/probe_atlas.h"
 #include "server/render/passes/shadow_maps.h"
 #include "server/render/scene_feed.h"
-#include "server/scene/past.h"
+#include "server/replica/replica_history.h"
 
 namespace scenecast::render {
 
@@ -22,11 +23,9 @@ class ResidentScene {
   // Brings the copy up to the scene's present state, as `shot` sees it. Returns how many nodes had
   // to be looked at.
   size_t Sync(const std::shared_ptr<const scene::Shot>& shot);
-  // It shows an earlier moment, with no trails or particles, while `look` runs. False if that is
-  // forgotten. Sync before it is drawn again.
-  bool Revisit(uint64_t moment, const std::shared_ptr<const scene::Shot>& shot,
-               absl::FunctionRef<void()> look);
-  scene::Past& past() { return past_; }
+  // A feed of the scene at an earlier moment, to synchronise at once. Null if that is forgotten.
+  std::shared_ptr<SceneFeed> FeedAt(uint64_t moment);
+  scene::ReplicaHistory& history() { return history_; }
   // Then this readies it for one camera. Returns whether any trail shows.
   bool Face(const glm::dvec3& eye);
   // What automatic framing takes in.
@@ -36,7 +35,7 @@ class ResidentScene {
 
   const SceneFeed& source() const { return *source_; }
   const scene::Replica& replica() const { return replica_; }
-  const Stage& stage() const { return stage_; }
+  const FilamentScene& filament_scene() const { return filament_scene_; }
   const batch::Batcher& batcher() const { return batcher_; }
   const batch::ItemStore& items() const { return batcher_.store(); }
   // The items' slot table.
@@ -56,9 +55,11 @@ class ResidentScene {
   std::shared_ptr<SceneFeed> source_;
   std::function<scene::Delta()> take_changes_;
   scene::Replica replica_;
-  scene::Past past_;
+  scene::ReplicaHistory history_;
+  // Its own copy holds it.
+  std::weak_ptr<HistoryFeed> history_feed_;
   batch::Batcher batcher_;
-  Stage stage_;
+  FilamentScene filament_scene_;
   // For the slots, the heap, the reflections, the sky, the atlas and the shadow maps.
   Engine::Reservation reservation_;
   DataTexture slots_;

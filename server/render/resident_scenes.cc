@@ -82,7 +82,7 @@ void ResidentScenes::Trim() {
   const size_t dropped =
       DropIf([](const ResidentScene& resident) { return !resident.source().open(); });
   for (ResidentScene& resident : scenes_) {
-    resident.past().Trim(SteadyNow());
+    resident.history().Trim(SteadyNow());
     if (resident.heap() != nullptr && resident.heap()->Wasteful(resident.source().geometry_bytes()))
       resident.heap() = nullptr;
   }

@@ -16,6 +16,8 @@ class ResidentScenes {
   // As `shot` sees it now. It is the last that would be dropped to make room.
   ResidentScene& Synchronized(const std::shared_ptr<SceneFeed>& scene,
                               const std::shared_ptr<const scene::Shot>& shot);
+  // The one that was synchronised last is then the first to go when memory is short.
+  void DemoteLatest() { scenes_.splice(scenes_.end(), scenes_, scenes_.begin()); }
   // The picture is finished before the scene that it needs changes or goes.
   void Track(const std::shared_ptr<PictureReadback>& picture);
 

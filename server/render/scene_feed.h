@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "server/assets/asset_cache.h"
-#include "server/scene/delta.h"
+#include "server/simulation/delta.h"
 
 namespace scenecast::render {
 
@@ -13,7 +13,7 @@ class SceneFeed {
  public:
   virtual ~SceneFeed() = default;
 
-  // As Scene::Follow. Only the latest result is in use.
+  // As PublishedState::Follow. Only the latest result is in use.
   virtual std::function<scene::Delta()> Follow() = 0;
   virtual assets::AssetCache& assets() const = 0;
   virtual const Limits& limits() const = 0;

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "server/limits/limits.h"
+#include "server/base/limits/limits.h"
 
 namespace scenecast::render {
 

@@ -16,11 +16,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "server/limits/call_scope.h"
-#include "server/limits/time_source.h"
+#include "server/base/call/call_scope.h"
+#include "server/base/time/time_source.h"
 #include "server/render/filament/driver_compiler.h"
 #include "server/render/filament/egl_context.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::render {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <string>
 
-#include "server/limits/limits.h"
+#include "server/base/limits/limits.h"
 
 namespace scenecast::render {
 

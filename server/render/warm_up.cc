@@ -3,7 +3,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "server/render/local_feed.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::render {
 namespace {

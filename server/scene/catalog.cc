@@ -1,25 +1,28 @@
 #include "server/scene/catalog.h"
 
-#include "server/scene/durable/journal.h"
-#include "server/scene/playback.h"
-#include "server/scene/sharing/revert.h"
-#include "server/telemetry/log.h"
-#include "wire/errors.h"
-#include "wire/spelling.h"
+#include "server/base/telemetry/log.h"
+#include "server/components/animation/playback.h"
+#include "server/persistence/journal.h"
+#include "server/persistence/scene_decoding.h"
+#include "server/transaction/revert.h"
+#include "wire/status/errors.h"
+#include "wire/status/spelling.h"
 
 namespace scenecast::scene {
 namespace {
 
-absl::StatusOr<std::shared_ptr<Scene>> Open(const std::string& name, const store::Tenure& tenure,
+absl::StatusOr<std::shared_ptr<Scene>> Open(const std::string& name,
+                                            const store::WriteLease& write_lease,
                                             const Services& services) {
-  ASSIGN_OR_RETURN(const store::StoredScene stored, services.store->Load(tenure));
+  ASSIGN_OR_RETURN(const store::StoredScene stored, services.store->Load(write_lease));
   // Only a shared store has what is needed for a history.
   ASSIGN_OR_RETURN(SceneState state,
                    (services.store->shared() ? DecodeWithHistory : Decode)(stored, services));
-  auto journal = std::make_unique<Journal>(*services.store, tenure, stored, state.head.loose());
+  auto journal =
+      std::make_unique<Journal>(*services.store, write_lease, stored, state.head.loose());
   auto scene = std::make_shared<Scene>(name, state.head.expire_after_seconds(), services);
-  RETURN_IF_ERROR(scene->Adopt(std::move(state)));
-  RETURN_IF_ERROR(scene->ContinueInStore(std::move(journal)));
+  RETURN_IF_ERROR(scene->Load(std::move(state)));
+  RETURN_IF_ERROR(scene->persistence().Resume(std::move(journal)));
   return scene;
 }
 
@@ -29,12 +32,13 @@ bool ForgetOldestReplacedAsset(const Catalog& catalog) {
   std::shared_ptr<Scene> holder;
   ReplacedAsset oldest{.replaced = Instant::max()};
   for (const std::shared_ptr<Scene>& scene : catalog.Loaded()) {
-    if (auto asset = scene->OldestReplacedAsset(); asset && asset->replaced < oldest.replaced) {
+    if (auto asset = scene->history().OldestReplacedAsset();
+        asset && asset->replaced < oldest.replaced) {
       oldest = *std::move(asset);
       holder = scene;
     }
   }
-  if (holder != nullptr) holder->ForgetAsset(oldest.digest);
+  if (holder != nullptr) holder->history().ForgetAsset(oldest.digest);
   return holder != nullptr;
 }
 
@@ -82,9 +86,9 @@ v1::SceneInfo* AddToPage(const v1::ListScenesRequest& request, v1::ListScenesRes
 }
 
 absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
-                                                  const store::Tenure& tenure,
+                                                  const store::WriteLease& write_lease,
                                                   const Services& services) {
-  absl::StatusOr<std::shared_ptr<Scene>> scene = Open(name, tenure, services);
+  absl::StatusOr<std::shared_ptr<Scene>> scene = Open(name, write_lease, services);
   if (scene.ok() || absl::IsUnavailable(scene.status()) || absl::IsCancelled(scene.status()))
     return scene;
   const std::string cause(scene.status().message());
@@ -96,10 +100,9 @@ absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
       fmt::format("the stored scene {} does not open: {}", wire::Quoted(name), cause));
 }
 
-absl::StatusOr<Records> RecordsToCopy(const Scene& source, const std::string& checkpoint) {
-  if (checkpoint.empty()) return source.Snapshot().changes;
-  ASSIGN_OR_RETURN(const auto found,
-                   FindCheckpoint(source.checkpoints(), "checkpoint", checkpoint));
+absl::StatusOr<Records> RecordsToCopy(Scene& source, const std::string& checkpoint) {
+  if (checkpoint.empty()) return source.published().Snapshot().changes;
+  ASSIGN_OR_RETURN(const auto found, source.checkpoints().Find("checkpoint", checkpoint));
   return found->records;
 }
 
@@ -116,7 +119,7 @@ absl::StatusOr<std::shared_ptr<Scene>> NewScene(
   state.head.mutable_position()->set_revision(1);
   for (auto& entry : state.records)
     entry.second = WithPlayback(nullptr, Reinstated(*entry.second, nullptr, 1), {.revision = 1});
-  RETURN_IF_ERROR(scene->Adopt(std::move(state)));
+  RETURN_IF_ERROR(scene->Load(std::move(state)));
   return scene;
 }
 

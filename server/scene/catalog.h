@@ -10,7 +10,7 @@ namespace scenecast::scene {
 using Scope = std::function<bool(const std::string&)>;
 
 // Who asks for a scene, and how the call got here.
-struct Visitor {
+struct RoutingContext {
   Scope scope{};
   // A proxy chose the call's first server by the scene's name.
   bool routed = false;
@@ -30,11 +30,12 @@ class Catalog {
   // `may_create` is asked only if the scene is missing.
   virtual absl::StatusOr<v1::CreateSceneResponse> Create(const v1::CreateSceneRequest& request,
                                                          const absl::Status& may_create,
-                                                         const Visitor& visitor) = 0;
+                                                         const RoutingContext& routing) = 0;
   // Finding a scene restarts its time to expiry.
   virtual absl::StatusOr<std::shared_ptr<Scene>> Find(const std::string& name,
-                                                      const Visitor& visitor) = 0;
-  virtual absl::Status Delete(const v1::DeleteSceneRequest& request, const Visitor& visitor) = 0;
+                                                      const RoutingContext& routing) = 0;
+  virtual absl::Status Delete(const v1::DeleteSceneRequest& request,
+                              const RoutingContext& routing) = 0;
   virtual absl::StatusOr<v1::ListScenesResponse> List(const v1::ListScenesRequest& request,
                                                       const Scope& scope) = 0;
   // Of those that are this server's.
@@ -72,11 +73,11 @@ v1::SceneInfo* AddToPage(const v1::ListScenesRequest& request, v1::ListScenesRes
 
 // An error says that the stored scene does not open, and why.
 absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
-                                                  const store::Tenure& tenure,
+                                                  const store::WriteLease& write_lease,
                                                   const Services& services);
 
 // What a copy of `source`, or of its checkpoint of that name, starts with.
-absl::StatusOr<Records> RecordsToCopy(const Scene& source, const std::string& checkpoint);
+absl::StatusOr<Records> RecordsToCopy(Scene& source, const std::string& checkpoint);
 // In memory alone, and empty unless `source` is given. That is asked only if `request` wants a
 // copy.
 absl::StatusOr<std::shared_ptr<Scene>> NewScene(

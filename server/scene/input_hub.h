@@ -5,7 +5,7 @@
 #include <map>
 
 #include "scenecast/v1/input.pb.h"
-#include "server/scene/event_queue.h"
+#include "server/simulation/event_queue.h"
 
 namespace scenecast::scene {
 

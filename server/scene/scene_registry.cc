@@ -1,8 +1,8 @@
 #include "server/scene/scene_registry.h"
 
-#include "server/limits/for_each_concurrently.h"
-#include "server/scene/field_rules.h"
-#include "wire/errors.h"
+#include "server/base/concurrency/for_each_concurrently.h"
+#include "server/model/field_rules.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene {
 
@@ -12,8 +12,8 @@ absl::Status SceneRegistry::StartLoading() {
   if (services_.store == nullptr) return absl::OkStatus();
   ASSIGN_OR_RETURN(auto stored, services_.store->List());
   const std::lock_guard lock(mutex_);
-  for (const auto& [name, tenure] : stored)
-    scenes_[name] = {nullptr, absl::UnavailableError("it is still being loaded"), tenure,
+  for (const auto& [name, write_lease] : stored)
+    scenes_[name] = {nullptr, absl::UnavailableError("it is still being loaded"), write_lease,
                      Entry::State::kWaiting};
   loaders_.push_back(std::async(std::launch::async, [this, stored = std::move(stored)] {
     Lock lock(mutex_);
@@ -40,9 +40,9 @@ void SceneRegistry::LoadEntry(Lock& lock, const std::string& name) {
   const CallInfo call{.cancelled = [this] { return closed_ ? ShuttingDown() : absl::OkStatus(); }};
   const CallScope scope(call);
   const absl::StatusOr<std::shared_ptr<Scene>> scene =
-      closed_ ? ShuttingDown() : OpenStored(name, entry.tenure, services_);
+      closed_ ? ShuttingDown() : OpenStored(name, entry.write_lease, services_);
   lock.lock();
-  entry = {scene.value_or(nullptr), scene.status(), entry.tenure};
+  entry = {scene.value_or(nullptr), scene.status(), entry.write_lease};
   loaded_.notify_all();
 }
 
@@ -75,7 +75,7 @@ bool SceneRegistry::holds_its_blobs() const {
 
 absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSceneRequest& request,
                                                               const absl::Status& may_create,
-                                                              const Visitor& visitor) {
+                                                              const RoutingContext& routing) {
   RETURN_IF_ERROR(CheckSceneName(request.scene()));
   RETURN_IF_ERROR(CheckFields(request));
   // Nothing if the scene is to be made.
@@ -93,13 +93,14 @@ absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSc
 
   // A copy can take long, so others are made meanwhile.
   const auto source = [&]() -> absl::StatusOr<Records> {
-    ASSIGN_OR_RETURN(const auto original, Find(request.copy_of(), visitor));
+    ASSIGN_OR_RETURN(const auto original, Find(request.copy_of(), routing));
     return RecordsToCopy(*original, request.checkpoint());
   };
   ASSIGN_OR_RETURN(const std::shared_ptr<Scene> scene, NewScene(request, services_, source));
   const std::lock_guard creating(creating_mutex_);
   if (auto answer = early_answer()) return *std::move(answer);
-  if (services_.store != nullptr && !request.ephemeral()) RETURN_IF_ERROR(scene->CreateInStore());
+  if (services_.store != nullptr && !request.ephemeral())
+    RETURN_IF_ERROR(scene->persistence().Create());
   v1::CreateSceneResponse response;
   response.set_created(true);
   *response.mutable_info() = scene->Info();
@@ -109,7 +110,7 @@ absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSc
 }
 
 absl::StatusOr<std::shared_ptr<Scene>> SceneRegistry::Find(const std::string& name,
-                                                           const Visitor& visitor) {
+                                                           const RoutingContext& routing) {
   RETURN_IF_ERROR(CheckSceneName(name));
   Lock lock(mutex_);
   RETURN_IF_ERROR(AwaitEntry(lock, name));
@@ -121,22 +122,23 @@ absl::StatusOr<std::shared_ptr<Scene>> SceneRegistry::Find(const std::string& na
   std::vector<std::string> known;
   known.reserve(scenes_.size());
   for (const auto& entry : scenes_) known.push_back(entry.first);
-  return NoSuchScene(name, known, visitor.scope);
+  return NoSuchScene(name, known, routing.scope);
 }
 
-absl::Status SceneRegistry::Delete(const v1::DeleteSceneRequest& request, const Visitor& visitor) {
+absl::Status SceneRegistry::Delete(const v1::DeleteSceneRequest& request,
+                                   const RoutingContext& routing) {
   RETURN_IF_ERROR(CheckFields(request));
   if (!request.has_unchanged_since()) {
     Lock lock(mutex_);
     RETURN_IF_ERROR(AwaitEntry(lock, request.scene()));
     if (const auto found = scenes_.find(request.scene());
         found != scenes_.end() && !found->second.problem.ok()) {
-      RETURN_IF_ERROR(services_.store->Delete(found->second.tenure));
+      RETURN_IF_ERROR(services_.store->Delete(found->second.write_lease));
       scenes_.erase(found);
       return absl::OkStatus();
     }
   }
-  ASSIGN_OR_RETURN(const std::shared_ptr<Scene> scene, Find(request.scene(), visitor));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Scene> scene, Find(request.scene(), routing));
   return Remove(*scene, "was deleted", ConditionOf(request));
 }
 

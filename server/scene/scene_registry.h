@@ -26,10 +26,11 @@ class SceneRegistry final : public Catalog {
 
   absl::StatusOr<v1::CreateSceneResponse> Create(const v1::CreateSceneRequest& request,
                                                  const absl::Status& may_create = {},
-                                                 const Visitor& visitor = {}) override;
+                                                 const RoutingContext& routing = {}) override;
   absl::StatusOr<std::shared_ptr<Scene>> Find(const std::string& name,
-                                              const Visitor& visitor = {}) override;
-  absl::Status Delete(const v1::DeleteSceneRequest& request, const Visitor& visitor = {}) override;
+                                              const RoutingContext& routing = {}) override;
+  absl::Status Delete(const v1::DeleteSceneRequest& request,
+                      const RoutingContext& routing = {}) override;
   absl::StatusOr<v1::ListScenesResponse> List(const v1::ListScenesRequest& request,
                                               const Scope& scope = nullptr) override;
   size_t size() const override;
@@ -45,7 +46,7 @@ class SceneRegistry final : public Catalog {
     // Null unless it has opened. Only then are the others used.
     std::shared_ptr<Scene> scene;
     absl::Status problem{};
-    store::Tenure tenure{};
+    store::WriteLease write_lease{};
     State state = State::kDone;
   };
   using Lock = std::unique_lock<std::mutex>;

@@ -5,10 +5,10 @@
 namespace scenecast::scheduler {
 namespace {
 
-void LeaveWorker(LaneState& lane) {
-  if (Worker* worker = std::exchange(lane.worker, nullptr)) {
-    worker->link->CloseView(lane.view_number);
-    std::erase_if(worker->views, [&](const auto& view) { return view.get() == &lane; });
+void LeaveWorker(JobGroupState& group) {
+  if (Worker* worker = std::exchange(group.worker, nullptr)) {
+    worker->link->CloseView(group.view_number);
+    std::erase_if(worker->views, [&](const auto& view) { return view.get() == &group; });
   }
 }
 
@@ -18,8 +18,8 @@ std::set<std::string> Dispatcher::Dispatch(
     const std::function<PoolRoom(const std::string& kind)>& room, Instant now) {
   std::set<std::string> wanted;
   waiting_.Offer([&](const JobRef& job) {
-    const Placement placement = Place(*job, workers_, room(job->lane->kind), now);
-    if (placement.needs_new_worker) wanted.insert(job->lane->kind);
+    const Placement placement = Place(*job, workers_, room(job->group->kind), now);
+    if (placement.needs_new_worker) wanted.insert(job->group->kind);
     if (placement.worker != nullptr) Start(job, *placement.worker, now);
     return placement.worker != nullptr;
   });
@@ -27,18 +27,18 @@ std::set<std::string> Dispatcher::Dispatch(
 }
 
 void Dispatcher::Start(const JobRef& job, Worker& worker, Instant now) {
-  LaneState& lane = *job->lane;
-  if (lane.is_view && lane.worker != &worker) {
-    views_moved_ += lane.worker != nullptr ? 1 : 0;
-    LeaveWorker(lane);
-    lane.worker = &worker;
-    lane.view_number = ++last_number_;
-    worker.views.push_back(job->lane);
+  JobGroupState& group = *job->group;
+  if (group.is_view && group.worker != &worker) {
+    views_moved_ += group.worker != nullptr ? 1 : 0;
+    LeaveWorker(group);
+    group.worker = &worker;
+    group.view_number = ++last_number_;
+    worker.views.push_back(job->group);
   }
   job->id = ++last_number_;
-  job->view_number = lane.view_number;
+  job->view_number = group.view_number;
   job->start = now;
-  worker.copies[lane.scene].last_used = now;
+  worker.copies[group.scene].last_used = now;
   worker.jobs.push_back(job);
   worker.link->Send(job);
 }
@@ -47,11 +47,11 @@ JobRef Dispatcher::NoteReply(Worker& worker, const ipc::Reply& reply, Instant no
   const auto found = std::ranges::find(worker.jobs, reply.job(), &Job::id);
   if (found == worker.jobs.end()) return nullptr;
   JobRef job = *found;
-  LaneState& lane = *job->lane;
+  JobGroupState& group = *job->group;
   if ((reply.has_drawn_seconds() || reply.last()) && !std::exchange(job->drawn, true)) {
     // Time that two jobs had in common is charged to the one that ended first.
-    waiting_.Charge(lane.share, now - std::max(job->start, std::exchange(worker.last_drawn, now)));
-    Worker::Copy& copy = worker.copies[lane.scene];
+    waiting_.Charge(group.share, now - std::max(job->start, std::exchange(worker.last_drawn, now)));
+    Worker::Copy& copy = worker.copies[group.scene];
     copy.last_used = now;
     if (const Seconds drawing(reply.drawn_seconds());
         drawing > Seconds(0) && drawing < std::chrono::hours(24)) {
@@ -59,26 +59,26 @@ JobRef Dispatcher::NoteReply(Worker& worker, const ipc::Reply& reply, Instant no
       if (!reply.frame().shared())
         timings_.render.Add(std::chrono::round<Instant::duration>(drawing));
       // A first picture has its uploads and its shaders in it, so one slow one says little.
-      std::optional<Seconds>& usual = lane.is_view ? lane.last_frame : copy.still_time;
+      std::optional<Seconds>& usual = group.is_view ? group.last_frame : copy.still_time;
       usual = usual ? drawing : std::min(drawing, kLongJob);
-      lane.last_end = now;
+      group.last_end = now;
     }
   }
   if (reply.last()) {
     worker.jobs.erase(found);
-    if (reply.kind_case() != ipc::Reply::KIND_NOT_SET || !lane.is_view) lane.losses = 0;
+    if (reply.kind_case() != ipc::Reply::KIND_NOT_SET || !group.is_view) group.losses = 0;
   }
   return job;
 }
 
-std::vector<JobRef> Dispatcher::Close(LaneState& lane, Instant now) {
-  lane.closed_at = now;
-  LeaveWorker(lane);
-  return waiting_.Remove([&](const JobRef& job) { return job->lane.get() == &lane; });
+std::vector<JobRef> Dispatcher::Close(JobGroupState& group, Instant now) {
+  group.closed_at = now;
+  LeaveWorker(group);
+  return waiting_.Remove([&](const JobRef& job) { return job->group.get() == &group; });
 }
 
 std::vector<JobRef> Dispatcher::RemoveAllOfKind(const std::string& kind) {
-  return waiting_.Remove([&](const JobRef& job) { return job->lane->kind == kind; });
+  return waiting_.Remove([&](const JobRef& job) { return job->group->kind == kind; });
 }
 
 bool Dispatcher::idle() const {
@@ -87,13 +87,13 @@ bool Dispatcher::idle() const {
 }
 
 bool Dispatcher::IsAwaited(const SceneRef& scene) const {
-  return waiting_.Any([&](const JobRef& job) { return job->lane->scene == scene; });
+  return waiting_.Any([&](const JobRef& job) { return job->group->scene == scene; });
 }
 
 void Dispatcher::ForgetAbsentClients() {
   std::set<std::string> present;
   for (const Worker& worker : workers_) {
-    for (const JobRef& job : worker.jobs) present.insert(job->lane->share.client);
+    for (const JobRef& job : worker.jobs) present.insert(job->group->share.client);
     for (const auto& view : worker.views) present.insert(view->share.client);
   }
   waiting_.KeepOnly(present);

@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include "server/base/telemetry/timings.h"
 #include "server/scheduler/placement.h"
-#include "server/telemetry/timings.h"
 
 namespace scenecast::scheduler {
 
@@ -14,7 +14,7 @@ class Dispatcher {
   Dispatcher(Workers& workers, telemetry::Timings& timings)
       : workers_(workers), timings_(timings) {}
 
-  void Add(const JobRef& job) { waiting_.Push(job->lane->share, job); }
+  void Add(const JobRef& job) { waiting_.Push(job->group->share, job); }
   // Starts those that can start. Returns the kinds of device that need another worker.
   std::set<std::string> Dispatch(const std::function<PoolRoom(const std::string& kind)>& room,
                                  Instant now);
@@ -22,7 +22,7 @@ class Dispatcher {
   JobRef NoteReply(Worker& worker, const ipc::Reply& reply, Instant now);
 
   // Its waiting jobs are returned, and those that have started count as cancelled.
-  std::vector<JobRef> Close(LaneState& lane, Instant now);
+  std::vector<JobRef> Close(JobGroupState& group, Instant now);
   std::vector<JobRef> RemoveAllOfKind(const std::string& kind);
   bool idle() const;
   bool IsAwaited(const SceneRef& scene) const;

@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 
 namespace scenecast::scheduler {
 

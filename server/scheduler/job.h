@@ -11,7 +11,7 @@ namespace scenecast::scheduler {
 
 using SceneRef = std::shared_ptr<scene::Scene>;
 
-// Its functions run on the pool's threads, one of a lane at a time, and never once that is closed.
+// Its functions run on the pool's threads, one of a group at a time, and never once that is closed.
 struct Task {
   // Of its picture, or 0.
   uint64_t pixels = 0;
@@ -24,7 +24,7 @@ struct Task {
 
 struct Worker;
 
-struct LaneState {
+struct JobGroupState {
   const SceneRef scene;
   const bool is_view;
   // The name of the devices that its scene is drawn on.
@@ -48,14 +48,14 @@ struct LaneState {
 };
 
 struct Job {
-  // Calls one of the task's functions, unless the lane is closed.
+  // Calls one of the task's functions, unless the group is closed.
   template <typename Call>
   void Tell(const Call& call) const {
-    const std::lock_guard lock(lane->callback_mutex);
-    if (lane->listening) call(task);
+    const std::lock_guard lock(group->callback_mutex);
+    if (group->listening) call(task);
   }
 
-  const std::shared_ptr<LaneState> lane;
+  const std::shared_ptr<JobGroupState> group;
   const Task task;
   const Instant posted = SteadyNow();
   // These are set when it goes to a worker. Its start moves on while that is paused.

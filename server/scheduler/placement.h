@@ -19,10 +19,12 @@ struct Placement {
 struct PoolRoom {
   // One is starting, or can be started.
   bool can_grow = false;
-  // No client takes up more.
+  // No client's views take up more, and nor do its calls.
   size_t workers_per_client = 1;
   // Brief jobs that one device draws at a time. Beyond that the queue decides, not the kernel.
   size_t jobs_per_device = 2;
+  // Views leave one of these for calls, and calls leave one for views.
+  size_t most_workers = SIZE_MAX;
 };
 
 Placement Place(const Job& job, Workers& workers, const PoolRoom& room, Instant now);

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "server/base/telemetry/log.h"
+#include "server/components/materials/shader_use.h"
 #include "server/ipc/structs.h"
-#include "server/scene/shader_use.h"
 #include "server/scheduler/worker_link.h"
-#include "server/telemetry/log.h"
-#include "wire/errors.h"
-#include "wire/status_macros.h"
+#include "wire/status/errors.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::scheduler {
 namespace {
@@ -26,13 +26,14 @@ constexpr int kMostLosses = 3;
 // About what a worker needs for a first picture.
 constexpr uint64_t kBytesOfAWorker = 128 << 20;
 
-Verdict VerdictOn(const Worker& worker, const absl::Status& ending) {
+KillDecision DecisionOn(const Worker& worker, const absl::Status& ending) {
   if (!worker.failure)
-    return {ending, absl::IsResourceExhausted(ending) ? Verdict::Blame::kOldestJob
-                                                      : Verdict::Blame::kAnyJob};
+    return {ending, absl::IsResourceExhausted(ending) ? KillDecision::Blame::kOldestJob
+                                                      : KillDecision::Blame::kAnyJob};
   absl::Status cause = wire::FromError(worker.failure->error());
   if (worker.failure->shader() != 0 && !worker.jobs.empty()) {
-    const scene::Records records = worker.jobs.front()->lane->scene->Snapshot().changes;
+    const scene::Records records =
+        worker.jobs.front()->group->scene->published().Snapshot().changes;
     cause =
         absl::InternalError(fmt::format("{}. It is {}", std::string(cause.message()),
                                         scene::DescribeShader(worker.failure->shader(), records)));
@@ -107,10 +108,10 @@ void RenderPool::Post(const JobRef& job) {
   if (std::exchange(dozing_, false)) wake_.notify_one();
 }
 
-void RenderPool::Close(LaneState& lane) {
+void RenderPool::Close(JobGroupState& group) {
   std::vector<JobRef> dropped;
   const std::lock_guard lock(mutex_);
-  dropped = dispatcher_.Close(lane, SteadyNow());
+  dropped = dispatcher_.Close(group, SteadyNow());
 }
 
 bool RenderPool::MayStartWorker() const {
@@ -124,7 +125,8 @@ void RenderPool::Dispatch() {
       return !worker.ready && worker.device.name() == kind;
     });
     return {start_failure_.ok() && (starting || MayStartWorker()),
-            (limits_.max_render_workers + 1) / 2, kJobsPerDevice};
+            std::max<size_t>(1, limits_.max_render_workers / 2), kJobsPerDevice,
+            limits_.max_render_workers};
   };
   const std::set<std::string> before =
       std::exchange(wanted_, dispatcher_.Dispatch(room, SteadyNow()));
@@ -199,7 +201,7 @@ void RenderPool::Supervise() {
     wake_.wait_until(lock, dozing_ ? next_trim : now + kBetweenLooks);
   }
   while (!workers_.empty())
-    Remove(workers_.front(), Verdict{absl::OkStatus(), Verdict::Blame::kNobody});
+    Remove(workers_.front(), KillDecision{absl::OkStatus(), KillDecision::Blame::kNobody});
   lock.unlock();
   teardowns_.clear();
 }
@@ -225,9 +227,9 @@ void RenderPool::RemoveFaulty() {
   uint64_t bytes = 0;
   for (auto next = workers_.begin(); next != workers_.end();) {
     Worker& worker = *next++;
-    if (std::optional<Verdict> verdict;
-        worker.gone || (verdict = Judge(worker, limits_, awaited, SteadyNow()))) {
-      Remove(worker, std::move(verdict));
+    if (std::optional<KillDecision> decision;
+        worker.gone || (decision = Judge(worker, limits_, awaited, SteadyNow()))) {
+      Remove(worker, std::move(decision));
     } else {
       bytes += worker.memory_bytes;
     }
@@ -241,7 +243,7 @@ void RenderPool::RemoveFaulty() {
   const absl::Status fits =
       CheckLimit(limits, &Limits::max_worker_memory_bytes, bytes, "bytes in the render workers");
   if (Worker* largest = fits.ok() ? nullptr : ChooseForMemory(workers_))
-    Remove(*largest, Verdict{fits, Verdict::Blame::kOldestJob});
+    Remove(*largest, KillDecision{fits, KillDecision::Blame::kOldestJob});
 }
 
 void RenderPool::TrimWorkers() {
@@ -253,17 +255,20 @@ void RenderPool::TrimWorkers() {
     Worker& worker = *std::prev(next);
     if (worker.ready && worker.unused() && !has_spare.insert(worker.device.name()).second &&
         now > worker.last_drawn + kCopyLingers) {
-      Remove(worker, Verdict{absl::OkStatus(), Verdict::Blame::kNobody});
+      Remove(worker, KillDecision{absl::OkStatus(), KillDecision::Blame::kNobody});
       continue;
     }
     --next;
-    if ((!worker.stats && worker.copies.empty()) || std::exchange(worker.trimming, true)) continue;
+    // A trim would break the silence of one that hangs.
+    if ((!worker.stats && worker.copies.empty()) || worker.silence > 0s ||
+        std::exchange(worker.trimming, true))
+      continue;
     std::vector<SceneRef> closed;
     for (const auto& entry : worker.copies) {
       const SceneRef& scene = entry.first;
-      const bool needed = std::ranges::count(worker.views, scene, &LaneState::scene) > 0 ||
+      const bool needed = std::ranges::count(worker.views, scene, &JobGroupState::scene) > 0 ||
                           std::ranges::any_of(worker.jobs, [&](const JobRef& job) {
-                            return job->lane->scene == scene;
+                            return job->group->scene == scene;
                           });
       if (!needed && (now > entry.second.last_used + kCopyLingers || !scene->status().ok()))
         closed.push_back(scene);
@@ -340,7 +345,7 @@ void RenderPool::NoteFailedStart(const ipc::Ready::Device& device, const absl::S
       }));
 }
 
-void RenderPool::Remove(Worker& worker, std::optional<Verdict> verdict) {
+void RenderPool::Remove(Worker& worker, std::optional<KillDecision> decision) {
   worker.gone = true;
   if (worker.stats) AddCounters(*worker.stats, past_.renderer);
   for (const auto& view : std::exchange(worker.views, {})) view->worker = nullptr;
@@ -348,42 +353,42 @@ void RenderPool::Remove(Worker& worker, std::optional<Verdict> verdict) {
   removed.splice(removed.end(), workers_,
                  std::ranges::find(workers_, &worker, [](const Worker& other) { return &other; }));
   teardowns_.push_back(std::async(std::launch::async, [this, removed = std::move(removed),
-                                                       verdict = std::move(verdict)]() mutable {
-    TearDown(removed.front(), verdict);
+                                                       decision = std::move(decision)]() mutable {
+    TearDown(removed.front(), decision);
     removed.clear();
   }));
 }
 
-void RenderPool::TearDown(Worker& worker, std::optional<Verdict> verdict) {
+void RenderPool::TearDown(Worker& worker, std::optional<KillDecision> decision) {
   const absl::Status ending = worker.link->Stop();
-  if (!verdict) verdict = VerdictOn(worker, ending);
-  if (verdict->cause.ok()) return;
-  const std::string cause(verdict->cause.message());
+  if (!decision) decision = DecisionOn(worker, ending);
+  if (decision->cause.ok()) return;
+  const std::string cause(decision->cause.message());
   Lock lock(mutex_);
   if (!worker.ready) {
-    if (!stopping_) NoteFailedStart(worker.device, verdict->cause);
+    if (!stopping_) NoteFailedStart(worker.device, decision->cause);
     return wake_.notify_one();
   }
-  const bool faulty = verdict->blame != Verdict::Blame::kNobody;
+  const bool faulty = decision->blame != KillDecision::Blame::kNobody;
   past_.workers_lost += faulty ? 1 : 0;
-  std::set<LaneState*> suspects;
+  std::set<JobGroupState*> suspects;
   std::vector<absl::Status> outcomes;
   for (const JobRef& job : worker.jobs) {
-    if (verdict->blame == Verdict::Blame::kAnyJob && suspects.insert(job->lane.get()).second)
-      ++job->lane->losses;
+    if (decision->blame == KillDecision::Blame::kAnyJob && suspects.insert(job->group.get()).second)
+      ++job->group->losses;
     absl::Status& outcome = outcomes.emplace_back(absl::UnavailableError(cause));
-    if (job->lane->losses >= kMostLosses)
+    if (job->group->losses >= kMostLosses)
       outcome = wire::Error(
           v1::REASON_RENDER_FAILED,
           fmt::format("{} render workers in a row failed on this: {}", kMostLosses, cause));
-    if (verdict->blame == Verdict::Blame::kOldestJob && job == worker.jobs.front())
-      outcome = verdict->cause;
+    if (decision->blame == KillDecision::Blame::kOldestJob && job == worker.jobs.front())
+      outcome = decision->cause;
   }
   lock.unlock();
   telemetry::Log(faulty ? telemetry::Level::kWarning : telemetry::Level::kDebug,
                  "a render worker is replaced",
                  {{"cause", cause},
-                  {"scene", worker.jobs.empty() ? "" : worker.jobs.front()->lane->scene->name()}});
+                  {"scene", worker.jobs.empty() ? "" : worker.jobs.front()->group->scene->name()}});
   auto outcome = outcomes.begin();
   for (const JobRef& job : worker.jobs) End(*job, *outcome++);
 }

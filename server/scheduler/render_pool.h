@@ -13,7 +13,7 @@
 
 namespace scenecast::scheduler {
 
-// Thread-safe. Work comes to it through a Lane, and it outlives them all.
+// Thread-safe. Work comes to it through a JobGroup, and it outlives them all.
 class RenderPool {
  public:
   // Returns once a worker is ready. `settings.device` may also be "all", and `encoder` is as for
@@ -36,14 +36,14 @@ class RenderPool {
   PoolStats stats() const;
 
  private:
-  friend class Lane;
+  friend class JobGroup;
   using Lock = std::unique_lock<std::mutex>;
 
   void Post(const JobRef& job);
-  void Close(LaneState& lane);
+  void Close(JobGroupState& group);
   void OnReply(Worker& worker, ipc::Reply& reply, std::string& attachment);
   // For one that has left the pool, on a thread of its own.
-  void TearDown(Worker& worker, std::optional<Verdict> verdict);
+  void TearDown(Worker& worker, std::optional<KillDecision> decision);
 
   // The rest need `mutex_`, and all but the first four run on the supervisor's thread.
   void Dispatch();
@@ -57,7 +57,7 @@ class RenderPool {
   void StartSpares();
   void StartWorker(const ipc::Ready::Device& device);
   // With no verdict, it has gone by itself.
-  void Remove(Worker& worker, std::optional<Verdict> verdict);
+  void Remove(Worker& worker, std::optional<KillDecision> decision);
 
   const Limits limits_;
   ipc::Start start_;

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scheduler {
 namespace {
@@ -16,6 +16,8 @@ constexpr auto kCancelledGrace = std::chrono::milliseconds(500);
 // A software rasteriser is never idle in a frame. A GPU's driver may be.
 constexpr Seconds kLongestSilence(1.2);
 constexpr Seconds kLongestSilenceOnGpu(10);
+// Its other views may keep a worker busy while the encoder of one hangs.
+constexpr Seconds kLongestEncoding(20);
 
 }  // namespace
 
@@ -28,7 +30,7 @@ std::vector<Worker*> ChoosePaused(Workers& workers, Instant now) {
                                   !worker.views.empty());
       continue;
     }
-    const std::string& client = worker.jobs.front()->lane->share.client;
+    const std::string& client = worker.jobs.front()->group->share.client;
     // To pause one would hold up any other client's views that it has.
     if (std::ranges::all_of(worker.views,
                             [&](const auto& view) { return view->share.client == client; }))
@@ -44,29 +46,38 @@ std::vector<Worker*> ChoosePaused(Workers& workers, Instant now) {
   return paused;
 }
 
-std::optional<Verdict> Judge(const Worker& worker, const Limits& limits,
-                             const std::function<bool(const SceneRef&)>& awaited, Instant now) {
+std::optional<KillDecision> Judge(const Worker& worker, const Limits& limits,
+                                  const std::function<bool(const SceneRef&)>& awaited,
+                                  Instant now) {
   if (worker.silence > (worker.device.gpu() ? kLongestSilenceOnGpu : kLongestSilence))
-    return Verdict{absl::InternalError("the worker hung")};
+    return KillDecision{absl::InternalError("the worker hung")};
+  for (const JobRef& job : worker.jobs) {
+    const JobGroupState& group = *job->group;
+    if (group.is_view && job->drawn && !worker.paused &&
+        now > std::max(job->start, group.last_end) + kLongestEncoding)
+      return KillDecision{absl::InternalError("the encoder hung")};
+  }
   const Seconds busy = worker.ready ? worker.BusyFor(now) : now - worker.last_drawn;
   if (busy.count() > static_cast<double>(worker.ready ? limits.max_frame_seconds : 60)) {
-    if (!worker.ready) return Verdict{absl::InternalError("the worker did not start in a minute")};
-    return Verdict{
+    if (!worker.ready)
+      return KillDecision{absl::InternalError("the worker did not start in a minute")};
+    return KillDecision{
         wire::Error(v1::REASON_LIMIT_EXCEEDED,
                     fmt::format("the picture takes longer than the limit max_frame_seconds of {}",
                                 limits.max_frame_seconds)),
-        Verdict::Blame::kOldestJob};
+        KillDecision::Blame::kOldestJob};
   }
   // Its views would have to load their scenes again, which must cost less than has been wasted.
   if (std::ranges::any_of(worker.views,
                           [&](const auto& view) { return worker.LoadTimeOf(view->scene) > busy; }))
     return std::nullopt;
   for (const JobRef& job : worker.jobs) {
-    const LaneState& lane = *job->lane;
+    const JobGroupState& group = *job->group;
     // A client whose deadline is shorter than the loading must still get through in the end.
-    if (lane.closed_at && now > *lane.closed_at + kCancelledGrace &&
-        !(worker.IsLoading(lane.scene) && awaited(lane.scene)))
-      return Verdict{absl::CancelledError("its job was cancelled"), Verdict::Blame::kNobody};
+    if (group.closed_at && now > *group.closed_at + kCancelledGrace &&
+        !(worker.IsLoading(group.scene) && awaited(group.scene)))
+      return KillDecision{absl::CancelledError("its job was cancelled"),
+                          KillDecision::Blame::kNobody};
   }
   return std::nullopt;
 }

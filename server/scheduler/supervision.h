@@ -9,7 +9,7 @@ namespace scenecast::scheduler {
 // Returns the workers of the rest.
 std::vector<Worker*> ChoosePaused(Workers& workers, Instant now);
 
-struct Verdict {
+struct KillDecision {
   enum class Blame {
     // Its jobs are tried again.
     kNobody,
@@ -25,8 +25,8 @@ struct Verdict {
 
 // For one that hangs, that takes too long, or whose job nobody wants. `awaited` tells whether a
 // job waits that needs a scene.
-std::optional<Verdict> Judge(const Worker& worker, const Limits& limits,
-                             const std::function<bool(const SceneRef&)>& awaited, Instant now);
+std::optional<KillDecision> Judge(const Worker& worker, const Limits& limits,
+                                  const std::function<bool(const SceneRef&)>& awaited, Instant now);
 
 // The one to kill when they take too much memory: an idle one, or else the largest. Null if none
 // has anything to give back.

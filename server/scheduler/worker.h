@@ -43,7 +43,7 @@ struct Worker {
   bool ready = false;
   // Those that it has been given and has not ended, the oldest first.
   std::list<JobRef> jobs;
-  std::vector<std::shared_ptr<LaneState>> views;
+  std::vector<std::shared_ptr<JobGroupState>> views;
   std::map<SceneRef, Copy> copies;
   // When it began, or last finished drawing.
   Instant last_drawn = SteadyNow();

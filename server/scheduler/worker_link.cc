@@ -47,7 +47,7 @@ void WorkerLink::Trim(std::vector<SceneRef> closed) {
 }
 
 bool WorkerLink::Write(const Job& job) {
-  const SceneRef& scene = job.lane->scene;
+  const SceneRef& scene = job.group->scene;
   ipc::Request request;
   ipc::Job& wanted = *request.mutable_job();
   wanted.set_view(job.view_number);

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scheduler {
 namespace {

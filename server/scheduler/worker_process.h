@@ -6,8 +6,8 @@
 #include <absl/status/statusor.h>
 #include <sys/types.h>
 
+#include "server/base/time/time_source.h"
 #include "server/ipc/channel.h"
-#include "server/limits/time_source.h"
 
 namespace scenecast::scheduler {
 

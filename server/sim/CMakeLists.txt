@@ -1,6 +1,4 @@
 scenecast_library(scenecast_sim
-  SOURCES curve.cc ease.cc emitter.cc glide.cc keyframes.cc particle_kernels.cc particle_pool.cc
-          sprites.cc trail_path.cc zone.cc
   PUBLIC glm::glm PkgConfig::hwy)
 # With no fused multiply-adds, every instruction set gives the same particles to the bit.
 target_compile_options(scenecast_sim PRIVATE -ffp-contract=off)

@@ -100,7 +100,7 @@ void Emitter::Clear() {
   ++version_;
 }
 
-void Emitter::Step(double seconds, Witness* witness) {
+void Emitter::Step(double seconds, ParticleListener* listener) {
   // A finished one is left as it is, since a scene takes no steps while all its emitters are so.
   if (seconds >= kSlack && !finished()) {
     velocity_ = (position_ - travelled_from_) / seconds;
@@ -111,8 +111,8 @@ void Emitter::Step(double seconds, Witness* witness) {
       // Local particles have gone the whole way with it already.
       if (!rules_->physics.local)
         position_ = left == 1 ? end : glm::mix(travelled_from_, end, 1.0 / left);
-      if (emitting()) Emit(seconds / parts, witness);
-      if (pool_.size() > 0) Move(seconds / parts, witness);
+      if (emitting()) Emit(seconds / parts, listener);
+      if (pool_.size() > 0) Move(seconds / parts, listener);
       time_ += seconds / parts;
       Jump();
     }
@@ -121,13 +121,13 @@ void Emitter::Step(double seconds, Witness* witness) {
   Jump();
 }
 
-void Emitter::Burst(uint32_t count, Witness* witness) {
+void Emitter::Burst(uint32_t count, ParticleListener* listener) {
   Moment now = MomentAt(0, 0, 1);
   now.way = 1;
-  Bear(count, now, /*in_flow=*/false, witness);
+  Spawn(count, now, /*in_flow=*/false, listener);
 }
 
-void Emitter::Emit(double seconds, Witness* witness) {
+void Emitter::Emit(double seconds, ParticleListener* listener) {
   const Emission& emission = rules_->emission;
   double begin = std::clamp(emission.delay - waited_, 0.0, seconds);
   waited_ += begin;
@@ -136,9 +136,9 @@ void Emitter::Emit(double seconds, Witness* witness) {
     const double span = emission.duration > 0
                             ? std::min(seconds - begin, emission.duration - clock_)
                             : seconds - begin;
-    EmitBursts(begin, span, seconds, witness);
-    EmitFlow(begin, span, seconds, witness);
-    EmitAlongWay(begin, span, seconds, witness);
+    EmitBursts(begin, span, seconds, listener);
+    EmitFlow(begin, span, seconds, listener);
+    EmitAlongWay(begin, span, seconds, listener);
     clock_ += span;
     begin += span;
   }
@@ -151,7 +151,7 @@ Emitter::Moment Emitter::MomentAt(double begin, double later, double seconds) co
           duration > 0 ? static_cast<float>(std::clamp((clock_ + later) / duration, 0.0, 1.0)) : 0};
 }
 
-void Emitter::EmitBursts(double begin, double span, double seconds, Witness* witness) {
+void Emitter::EmitBursts(double begin, double span, double seconds, ParticleListener* listener) {
   for (const TimedBurst& burst : rules_->emission.bursts) {
     const double end = FirstFiring(burst, clock_ + span);
     double number = FirstFiring(burst, clock_);
@@ -159,15 +159,15 @@ void Emitter::EmitBursts(double begin, double span, double seconds, Witness* wit
       const Moment moment = MomentAt(begin, TimeOfFiring(burst, number) - clock_, seconds);
       Random random(Derive(~context_.seed, emissions_));
       if (random() < burst.probability)
-        Bear(std::round(burst.count.At(moment.progress, random(), emissions_)), moment, true,
-             witness);
+        Spawn(std::round(burst.count.At(moment.progress, random(), emissions_)), moment, true,
+              listener);
       ++emissions_;
       number = burst.every > 0 ? number + 1 : HUGE_VAL;
     }
   }
 }
 
-void Emitter::EmitFlow(double begin, double span, double seconds, Witness* witness) {
+void Emitter::EmitFlow(double begin, double span, double seconds, ParticleListener* listener) {
   const Emission& emission = rules_->emission;
   const double earlier = owed_;
   const auto count = static_cast<uint64_t>(earlier + emission.rate * span + kSlack);
@@ -177,11 +177,11 @@ void Emitter::EmitFlow(double begin, double span, double seconds, Witness* witne
         MomentAt(begin, (static_cast<double>(i) - earlier) / emission.rate, seconds);
     const float quantity = emission.quantity.At(
         moment.progress, Random(Derive(~context_.seed, emissions_))(), emissions_);
-    Bear(std::max(1.0F, std::round(quantity)), moment, true, witness);
+    Spawn(std::max(1.0F, std::round(quantity)), moment, true, listener);
   }
 }
 
-void Emitter::EmitAlongWay(double begin, double span, double seconds, Witness* witness) {
+void Emitter::EmitAlongWay(double begin, double span, double seconds, ParticleListener* listener) {
   const Emission& emission = rules_->emission;
   const double in_step =
       glm::distance(travelled_from_, position_) * emission.rate_over_distance / context_.scale;
@@ -190,8 +190,8 @@ void Emitter::EmitAlongWay(double begin, double span, double seconds, Witness* w
   const auto count = static_cast<uint64_t>(earlier + in_step * span / seconds + kSlack);
   owed_along_way_ += in_step * span / seconds - static_cast<double>(count);
   for (uint64_t i = 1; i <= count && Room(true) > 0; ++i) {
-    Bear(1, MomentAt(begin, (static_cast<double>(i) - earlier) / in_step * seconds, seconds), true,
-         witness);
+    Spawn(1, MomentAt(begin, (static_cast<double>(i) - earlier) / in_step * seconds, seconds), true,
+          listener);
   }
 }
 
@@ -203,14 +203,14 @@ uint32_t Emitter::Room(bool in_flow) const {
                   emission.stop_after - std::min<uint64_t>(emission.stop_after, born_in_flow_));
 }
 
-void Emitter::Bear(double count, const Moment& moment, bool in_flow, Witness* witness) {
+void Emitter::Spawn(double count, const Moment& moment, bool in_flow, ParticleListener* listener) {
   const auto born = static_cast<uint32_t>(std::clamp<double>(count, 0, Room(in_flow)));
-  for (uint32_t i = 0; i < born; ++i) BearOne(moment, witness);
+  for (uint32_t i = 0; i < born; ++i) SpawnOne(moment, listener);
   if (in_flow) born_in_flow_ += born;
   version_ += born;
 }
 
-void Emitter::BearOne(const Moment& moment, Witness* witness) {
+void Emitter::SpawnOne(const Moment& moment, ParticleListener* listener) {
   const Launch& launch = rules_->launch;
   const uint32_t number = born_++;
   const uint32_t seed = Derive(context_.seed, number);
@@ -249,10 +249,10 @@ void Emitter::BearOne(const Moment& moment, Witness* witness) {
   pool_[Pool::kTurned][index] = 0;
   pool_[Pool::kSeed][index] = seed;
   pool_[Pool::kNumber][index] = number;
-  Report(index, /*death=*/false, witness);
+  Report(index, /*death=*/false, listener);
 }
 
-void Emitter::Move(double seconds, Witness* witness) {
+void Emitter::Move(double seconds, ParticleListener* listener) {
   const Physics& physics = rules_->physics;
   const float scale = context_.scale;
   const glm::vec3 here = position_ - origin_;
@@ -285,23 +285,23 @@ void Emitter::Move(double seconds, Witness* witness) {
 
   // From the back, so that no doomed particle is moved before its turn.
   for (size_t doomed = MoveParticles(motion, pool_); doomed-- > 0;)
-    Kill(pool_[Pool::kDoomed][doomed], witness);
+    Kill(pool_[Pool::kDoomed][doomed], listener);
   for (size_t i = physics.death_zone ? pool_.size() : 0; i-- > 0;) {
     const glm::vec3 point =
         (pool_.Vector(Pool::kX, i) - here) / scale - physics.death_zone_position;
-    if (physics.death_zone->Contains(point) == physics.dies_inside) Kill(i, witness);
+    if (physics.death_zone->Contains(point) == physics.dies_inside) Kill(i, listener);
   }
   ++version_;
 }
 
-void Emitter::Kill(size_t index, Witness* witness) {
-  Report(index, /*death=*/true, witness);
+void Emitter::Kill(size_t index, ParticleListener* listener) {
+  Report(index, /*death=*/true, listener);
   pool_.Remove(index);
 }
 
-void Emitter::Report(size_t index, bool death, Witness* witness) const {
-  if (witness == nullptr) return;
-  Happening happening{death,
+void Emitter::Report(size_t index, bool death, ParticleListener* listener) const {
+  if (listener == nullptr) return;
+  ParticleEvent event{death,
                       origin_ + glm::dvec3(pool_.Vector(Pool::kX, index)),
                       pool_.Vector(Pool::kVelocityX, index),
                       std::max(pool_[Pool::kAge][index], 0.0F),
@@ -310,14 +310,14 @@ void Emitter::Report(size_t index, bool death, Witness* witness) const {
                       pool_[Pool::kSeed][index]};
   // A fast particle is well under the floor by the end of its tick, where a splash would be hidden.
   const std::optional<double>& floor = rules_->physics.kill_below_y;
-  if (death && floor && happening.position.y < *floor && happening.velocity.y < 0) {
-    const double since = (happening.position.y - *floor) / happening.velocity.y;
-    if (since <= happening.age) {
-      happening.position -= glm::dvec3(happening.velocity) * since;
-      happening.position.y = *floor;
+  if (death && floor && event.position.y < *floor && event.velocity.y < 0) {
+    const double since = (event.position.y - *floor) / event.velocity.y;
+    if (since <= event.age) {
+      event.position -= glm::dvec3(event.velocity) * since;
+      event.position.y = *floor;
     }
   }
-  witness->See(happening);
+  listener->OnEvent(event);
 }
 
 }  // namespace scenecast::sim

@@ -8,7 +8,7 @@
 namespace scenecast::sim {
 
 // A particle at its birth or its death, in the world.
-struct Happening {
+struct ParticleEvent {
   bool death = false;
   glm::dvec3 position{0};
   glm::vec3 velocity{0};
@@ -18,10 +18,10 @@ struct Happening {
   uint32_t seed = 0;
 };
 
-class Witness {
+class ParticleListener {
  public:
-  virtual ~Witness() = default;
-  virtual void See(const Happening& happening) = 0;
+  virtual ~ParticleListener() = default;
+  virtual void OnEvent(const ParticleEvent& event) = 0;
 };
 
 // What its node or its effect gives an emitter.
@@ -46,8 +46,8 @@ class Emitter {
   void Jump() { travelled_from_ = position_; }
 
   // `seconds` are its own, so they have its time scale in them.
-  void Step(double seconds, Witness* witness);
-  void Burst(uint32_t count, Witness* witness);
+  void Step(double seconds, ParticleListener* listener);
+  void Burst(uint32_t count, ParticleListener* listener);
   void Start();
   void Stop() { started_ = false; }
   void Clear();
@@ -77,18 +77,18 @@ class Emitter {
 
   bool Exhausted() const;
   uint32_t Room(bool in_flow) const;
-  void Emit(double seconds, Witness* witness);
+  void Emit(double seconds, ParticleListener* listener);
   // For the part of a step from `begin` to `begin + span` seconds into it, all within one loop.
-  void EmitFlow(double begin, double span, double seconds, Witness* witness);
-  void EmitBursts(double begin, double span, double seconds, Witness* witness);
-  void EmitAlongWay(double begin, double span, double seconds, Witness* witness);
+  void EmitFlow(double begin, double span, double seconds, ParticleListener* listener);
+  void EmitBursts(double begin, double span, double seconds, ParticleListener* listener);
+  void EmitAlongWay(double begin, double span, double seconds, ParticleListener* listener);
   Moment MomentAt(double begin, double later, double seconds) const;
-  void Bear(double count, const Moment& moment, bool in_flow, Witness* witness);
-  void BearOne(const Moment& moment, Witness* witness);
+  void Spawn(double count, const Moment& moment, bool in_flow, ParticleListener* listener);
+  void SpawnOne(const Moment& moment, ParticleListener* listener);
 
-  void Move(double seconds, Witness* witness);
-  void Kill(size_t index, Witness* witness);
-  void Report(size_t index, bool death, Witness* witness) const;
+  void Move(double seconds, ParticleListener* listener);
+  void Kill(size_t index, ParticleListener* listener);
+  void Report(size_t index, bool death, ParticleListener* listener) const;
 
   std::shared_ptr<const EmitterRules> rules_;
   EmitterContext context_;

@@ -15,17 +15,17 @@ glm::dquat UnitRotation(const glm::dquat& q) {
 
 }  // namespace
 
-Stance Mixed(const Stance& a, const Stance& b, double share) {
-  Stance mixed{{glm::mix(a.pose.position, b.pose.position, share),
-                UnitRotation(glm::slerp(a.pose.rotation, b.pose.rotation, share)),
-                glm::mix(a.pose.scale, b.pose.scale, share)},
-               a.weights};
+AnimatedPose Mixed(const AnimatedPose& a, const AnimatedPose& b, double share) {
+  AnimatedPose mixed{{glm::mix(a.pose.position, b.pose.position, share),
+                      UnitRotation(glm::slerp(a.pose.rotation, b.pose.rotation, share)),
+                      glm::mix(a.pose.scale, b.pose.scale, share)},
+                     a.weights};
   for (size_t i = 0; i < a.weights.size(); ++i)
     mixed.weights[i] = glm::mix(a.weights[i], b.weights[i], share);
   return mixed;
 }
 
-void Keyframes::ApplyAt(double time, Stance& stance) const {
+void Keyframes::ApplyAt(double time, AnimatedPose& stance) const {
   const std::vector<double>& at = *times;
   // A file's times are floats, so one that means this very tick may be a little after it.
   const size_t due = std::ranges::upper_bound(at, time * (1 + 1e-7)) - at.begin();

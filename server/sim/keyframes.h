@@ -9,14 +9,14 @@
 namespace scenecast::sim {
 
 // What keyframes can move.
-struct Stance {
+struct AnimatedPose {
   Pose pose;
   // Of morph targets.
   std::vector<float> weights;
 };
 
 // `share` of the way from `a` to `b`. Rotations go the short way round.
-Stance Mixed(const Stance& a, const Stance& b, double share);
+AnimatedPose Mixed(const AnimatedPose& a, const AnimatedPose& b, double share);
 
 struct Keyframes {
   enum class Path { kPosition, kRotation, kScale, kWeights };
@@ -37,7 +37,7 @@ struct Keyframes {
     return values->size() / times->size() / (between == Between::kCubic ? 3 : 1);
   }
   // Before the first time and after the last, it holds.
-  void ApplyAt(double time, Stance& stance) const;
+  void ApplyAt(double time, AnimatedPose& stance) const;
 };
 
 // The values of cubic keyframes for a Catmull-Rom spline through `values`.

@@ -146,7 +146,7 @@ HWY_INLINE Words ColorsOf(const ColorCurve& curve, Floats time, const uint32_t* 
          hn::ShiftLeft<16>(ToWords(color.z));
 }
 
-struct Looks {
+struct AppearanceValues {
   Floats width;
   Floats height;
   Floats roll;
@@ -154,22 +154,23 @@ struct Looks {
   Words color;
 };
 
-HWY_INLINE Looks LooksOf(const Appearance& look, const Pool& pool, size_t i) {
+HWY_INLINE AppearanceValues AppearanceValuesOf(const Appearance& appearance, const Pool& pool,
+                                               size_t i) {
   const Floats age = hn::Load(kFloats, pool[Pool::kAge] + i);
   const Floats time = Saturate(age * hn::Load(kFloats, pool[Pool::kInverseLifespan] + i));
-  const Floats width = hn::Max(ValuesOf(look.size, time, Draw::kSize, pool, i), All(0)) *
-                       hn::Max(ValuesOf(look.scale, time, Draw::kScale, pool, i), All(0));
+  const Floats width = hn::Max(ValuesOf(appearance.size, time, Draw::kSize, pool, i), All(0)) *
+                       hn::Max(ValuesOf(appearance.scale, time, Draw::kScale, pool, i), All(0));
   const Floats height =
-      width * hn::Max(ValuesOf(look.aspect, time, Draw::kAspect, pool, i), All(0));
-  const Floats roll = ValuesOf(look.rotate, time, Draw::kRotate, pool, i) +
+      width * hn::Max(ValuesOf(appearance.aspect, time, Draw::kAspect, pool, i), All(0));
+  const Floats roll = ValuesOf(appearance.rotate, time, Draw::kRotate, pool, i) +
                       hn::Load(kFloats, pool[Pool::kTurned] + i);
   Floats alpha = All(1);
-  const Words colors = ColorsOf(look.color, time, pool[Pool::kSeed] + i, alpha);
-  alpha *= Saturate(ValuesOf(look.alpha, time, Draw::kAlpha, pool, i));
-  if (look.twinkle > 0) {
+  const Words colors = ColorsOf(appearance.color, time, pool[Pool::kSeed] + i, alpha);
+  alpha *= Saturate(ValuesOf(appearance.alpha, time, Draw::kAlpha, pool, i));
+  if (appearance.twinkle > 0) {
     const Floats phase = UnitsOf(hn::Load(kWords, pool[Pool::kSeed] + i), Draw::kTwinkle);
-    alpha *= All(1) - All(look.twinkle / 2) *
-                          (All(1) + SineOfTurns(age * All(look.twinkle_frequency) + phase));
+    alpha *= All(1) - All(appearance.twinkle / 2) *
+                          (All(1) + SineOfTurns(age * All(appearance.twinkle_frequency) + phase));
   }
   return {width, height, roll, alpha, colors};
 }
@@ -228,24 +229,24 @@ void Pack(const Emitter& emitter, SpriteCloud& cloud) {
   Vectors max = All(glm::vec3(-HUGE_VALF));
   SpriteRows rows;
   for (size_t i = 0; i < count; i += hn::Lanes(kFloats)) {
-    const Looks looks = LooksOf(emitter.rules().appearance, pool, i);
+    const AppearanceValues values = AppearanceValuesOf(emitter.rules().appearance, pool, i);
     const Vectors at = LoadVectors(pool[Pool::kX] + i, stride);
     const Vectors velocity = LoadVectors(pool[Pool::kVelocityX] + i, stride);
-    const Floats height = looks.height * scale;
-    Floats width = looks.width * scale;
+    const Floats height = values.height * scale;
+    Floats width = values.width * scale;
     if (rules.stretch > 0) width += All(rules.stretch) * hn::Sqrt(Dot(velocity, velocity));
     const Words rank = hn::Load(kWords, pool[Pool::kSeed] + i) & AllWords(0xff000000);
     rows.Set(0, at, width);
     rows.Set(1, velocity, height);
     rows.Set(2,
-             {hn::BitCast(kFloats, looks.color | rank), looks.alpha,
-              looks.roll * All(glm::radians(1.0F))},
+             {hn::BitCast(kFloats, values.color | rank), values.alpha,
+              values.roll * All(glm::radians(1.0F))},
              hn::BitCast(kFloats, FramesAndHuesOf(rules, pool, i)));
 
     const Floats reach = (width + height) * All(0.5F);
     const Floats away = hn::Abs(at.x) + hn::Abs(at.y) + hn::Abs(at.z) + reach;
     const auto shows =
-        hn::And(hn::And(looks.alpha > All(0), height > All(0)),
+        hn::And(hn::And(values.alpha > All(0), height > All(0)),
                 hn::And(away < All(kFarthestSprite), hn::FirstN(kFloats, count - i)));
     min = Where(
         shows,

@@ -4,6 +4,8 @@
 
 #include <glm/gtc/constants.hpp>
 
+#include "server/sim/unit_vector.h"
+
 namespace scenecast::sim {
 namespace {
 
@@ -14,11 +16,6 @@ constexpr glm::vec3 kUp(0, 1, 0);
 glm::vec3 Around(float turns) { return {std::cos(kTurn * turns), 0, -std::sin(kTurn * turns)}; }
 
 float Sign(Random& random) { return random() < 0.5F ? -1 : 1; }
-
-glm::vec3 UnitOr(const glm::vec3& vector, const glm::vec3& fallback) {
-  const float length = glm::length(vector);
-  return length > 0 ? vector / length : fallback;
-}
 
 // A unit vector at right angles to a unit `axis`.
 glm::vec3 Across(const glm::vec3& axis, Random& random) {

@@ -1,7 +1,7 @@
 scenecast_library(scenecast_store
   SOURCES blob_cache.cc blob_files.cc blob_store.cc data_directory.cc disk.cc sqlite.cc
           space_reserve.cc sqlite_store.cc store.cc write_mark.cc
-  PUBLIC scenecast_limits
+  PUBLIC scenecast_base
   PRIVATE SQLite::SQLite3 absl::strings)
 scenecast_library(scenecast_postgres
   SOURCES postgres/database.cc postgres/leases.cc postgres/postgres_blobs.cc

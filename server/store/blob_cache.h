@@ -1,4 +1,4 @@
-// Copies of a shared vault's blobs, on this machine's disk.
+// Copies of a shared backend's blobs, on this machine's disk.
 #pragma once
 
 #include <list>

@@ -1,8 +1,8 @@
 #include "server/store/blob_files.h"
 
 #include "server/store/disk.h"
-#include "wire/digest.h"
-#include "wire/status_macros.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::store {
 

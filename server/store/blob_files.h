@@ -3,11 +3,11 @@
 
 #include <filesystem>
 
-#include "server/store/blob_vault.h"
+#include "server/store/blob_backend.h"
 
 namespace scenecast::store {
 
-class BlobFiles final : public BlobVault {
+class BlobFiles final : public BlobBackend {
  public:
   explicit BlobFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
 

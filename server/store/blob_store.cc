@@ -1,7 +1,7 @@
 #include "server/store/blob_store.h"
 
-#include "server/store/blob_vault.h"
-#include "wire/errors.h"
+#include "server/store/blob_backend.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {
@@ -70,16 +70,16 @@ void Upload::Revoke(const absl::Status& reason) {
 }
 
 BlobStore::BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
-                     const BlobVault* vault)
+                     const BlobBackend* backend)
     : limits_(limits),
       memory_(memory),
       now_(std::move(now)),
-      vault_(vault),
+      backend_(backend),
       last_kept_(now_()),
       entries_(limits.asset_retention_seconds, now_),
       uploads_(limits.upload_resume_seconds, now_) {
-  if (vault_ == nullptr) return;
-  for (const std::string& digest : vault_->Scan()) on_disk_[digest] = now_();
+  if (backend_ == nullptr) return;
+  for (const std::string& digest : backend_->Scan()) on_disk_[digest] = now_();
 }
 
 absl::StatusOr<std::shared_ptr<Upload>> BlobStore::Begin(const std::string& digest, uint64_t size,
@@ -146,12 +146,12 @@ absl::Status BlobStore::Finish(Upload& upload) {
         fmt::format("is {}, but the bytes have the digest {}", blob->digest, digest));
   }
   std::unique_lock lock(mutex_);
-  if (vault_ != nullptr) {
+  if (backend_ != nullptr) {
     // An old file of this name must not be collected just as it is replaced.
     const bool had_file = on_disk_.erase(digest) > 0 || entries_.Has(digest);
     if (had_file) on_disk_[digest] = Instant::max();
     lock.unlock();
-    absl::Status written = vault_->Write(digest, blob->bytes);
+    absl::Status written = backend_->Write(digest, blob->bytes);
     lock.lock();
     if (written.ok() || had_file) on_disk_[digest] = now_();
     if (!written.ok()) return written;
@@ -166,11 +166,11 @@ absl::StatusOr<BlobRef> BlobStore::Find(const std::string& digest) {
   if (BlobRef found = entries_.Find(digest)) return found;
   if (const auto known = on_disk_.find(digest); known != on_disk_.end()) {
     known->second = std::max(known->second, now_());
-  } else if (vault_ == nullptr || !vault_->shared()) {
+  } else if (backend_ == nullptr || !backend_->shared()) {
     return nullptr;
   }
   lock.unlock();
-  ASSIGN_OR_RETURN(std::optional<std::string> bytes, vault_->Read(digest));
+  ASSIGN_OR_RETURN(std::optional<std::string> bytes, backend_->Read(digest));
   if (!bytes) return nullptr;
   Blob blob{digest, *std::move(bytes)};
   ASSIGN_OR_RETURN(blob.lease, memory_.Reserve(blob.bytes.size() + kOverheadBytes));
@@ -186,36 +186,36 @@ bool BlobStore::Has(const std::string& digest) const {
 
 void BlobStore::Expect(const std::string& digest) {
   const std::lock_guard lock(mutex_);
-  if (vault_ != nullptr && vault_->shared()) on_disk_.try_emplace(digest, now_());
+  if (backend_ != nullptr && backend_->shared()) on_disk_.try_emplace(digest, now_());
 }
 
-// A commit may name any blob that is in memory, so the vault must not lose one of those.
+// A commit may name any blob that is in memory, so the backend must not lose one of those.
 void BlobStore::KeepInVault() {
   if (now_() < After(last_kept_, static_cast<double>(limits_.asset_retention_seconds) / 4)) return;
   std::vector<std::string> held;
   std::unique_lock lock(mutex_);
   entries_.ForEach([&](const std::string& digest, const Blob&) { held.push_back(digest); });
   lock.unlock();
-  const absl::StatusOr<std::vector<std::string>> gone = vault_->Keep(held);
+  const absl::StatusOr<std::vector<std::string>> gone = backend_->Keep(held);
   if (!gone.ok()) return;
   for (const std::string& digest : *gone) {
     lock.lock();
     const BlobRef blob = entries_.Find(digest);
     lock.unlock();
-    if (blob != nullptr && !vault_->Write(digest, blob->bytes).ok()) return;
+    if (blob != nullptr && !backend_->Write(digest, blob->bytes).ok()) return;
   }
   last_kept_ = now_();
 }
 
 void BlobStore::Expire(bool files_too) {
-  if (vault_ != nullptr) KeepInVault();
+  if (backend_ != nullptr) KeepInVault();
   const std::lock_guard lock(mutex_);
   entries_.Expire();
   uploads_.Expire();
   const Instant oldest = now_() - std::chrono::seconds(limits_.asset_retention_seconds);
   absl::erase_if(on_disk_, [&](const auto& file) {
     const bool unwanted = files_too && file.second < oldest && !entries_.Has(file.first);
-    if (unwanted) vault_->Remove(file.first);
+    if (unwanted) backend_->Remove(file.first);
     return unwanted;
   });
   absl::erase_if(used_, [&](const std::string& digest) {
@@ -237,7 +237,7 @@ bool BlobStore::Shed() {
   const std::lock_guard lock(mutex_);
   const size_t before = entries_.size();
   for (const std::string& digest : entries_.UnheldByAge()) {
-    if (vault_ != nullptr) {
+    if (backend_ != nullptr) {
       Instant& read = on_disk_[digest];
       read = std::max(read, now_());
       entries_.Erase(digest);
@@ -255,7 +255,7 @@ void BlobStore::DeleteReplaced() {
   absl::erase_if(on_disk_, [&](const auto& file) {
     const bool replaced =
         used_.contains(file.first) && !entries_.Has(file.first) && file.second != Instant::max();
-    if (replaced) vault_->Remove(file.first);
+    if (replaced) backend_->Remove(file.first);
     return replaced;
   });
 }

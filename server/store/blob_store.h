@@ -8,13 +8,13 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/status/statusor.h>
 
-#include "server/limits/expiring_table.h"
-#include "server/limits/memory_budget.h"
-#include "wire/digest.h"
+#include "server/base/concurrency/expiring_table.h"
+#include "server/base/limits/memory_budget.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::store {
 
-class BlobVault;
+class BlobBackend;
 
 struct Blob {
   std::string digest;
@@ -58,9 +58,9 @@ class Upload {
 // Thread-safe.
 class BlobStore {
  public:
-  // `vault`, if given, outlives it and gets a copy of each blob.
+  // `backend`, if given, outlives it and gets a copy of each blob.
   BlobStore(const Limits& limits, MemoryBudget& memory, TimeSource now,
-            const BlobVault* vault = nullptr);
+            const BlobBackend* backend = nullptr);
 
   // With an `id`, it is kept for a while after it is dropped, and the same arguments find it again.
   absl::StatusOr<std::shared_ptr<Upload>> Begin(const std::string& digest, uint64_t size,
@@ -71,7 +71,7 @@ class BlobStore {
 
   // Null if it is missing, and an error if its file does not load. It starts the retention anew.
   absl::StatusOr<BlobRef> Find(const std::string& digest);
-  // This does neither. Of a shared vault it knows only what it has met, or been told to expect.
+  // This does neither. Of a shared backend it knows only what it has met, or been told to expect.
   bool Has(const std::string& digest) const;
   void Expect(const std::string& digest);
 
@@ -83,7 +83,7 @@ class BlobStore {
   // A client is about to use it, so it has its full time again.
   void NoteWanted(const std::string& digest);
 
-  // Frees memory, or returns false. With a vault it drops all that nothing holds, which loses
+  // Frees memory, or returns false. With a backend it drops all that nothing holds, which loses
   // nothing. With none it drops the oldest that was used and is no longer held.
   bool Shed();
   // For a full disk: deletes all that were used and are no longer held.
@@ -97,7 +97,7 @@ class BlobStore {
   const Limits& limits_;
   MemoryBudget& memory_;
   const TimeSource now_;
-  const BlobVault* const vault_;
+  const BlobBackend* const backend_;
   // For Expire.
   Instant last_kept_;
 

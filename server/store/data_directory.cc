@@ -8,7 +8,7 @@
 
 #include "server/store/disk.h"
 #include "server/store/sqlite_store.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {

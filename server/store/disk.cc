@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {

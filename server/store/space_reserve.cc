@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {

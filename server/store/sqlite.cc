@@ -3,7 +3,7 @@
 #include <sqlite3.h>
 
 #include "server/store/disk.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 

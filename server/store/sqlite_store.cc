@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "server/limits/combiner.h"
+#include "server/base/concurrency/combiner.h"
 #include "server/store/disk.h"
 #include "server/store/space_reserve.h"
 #include "server/store/sqlite.h"
 #include "server/store/write_mark.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {
@@ -71,9 +71,9 @@ class SqliteStore final : public Store {
     return health_;
   }
 
-  absl::StatusOr<std::map<std::string, Tenure>> List() override {
+  absl::StatusOr<std::map<std::string, WriteLease>> List() override {
     const std::lock_guard lock(mutex_);
-    std::map<std::string, Tenure> scenes;
+    std::map<std::string, WriteLease> scenes;
     RETURN_IF_ERROR(database_.Run("SELECT name, id FROM scenes", {}, [&](const Row& row) {
       scenes[row.Bytes(0)] = {row.Number(1)};
       return absl::OkStatus();
@@ -81,8 +81,8 @@ class SqliteStore final : public Store {
     return scenes;
   }
 
-  absl::StatusOr<StoredScene> Load(Tenure tenure) override {
-    const int64_t scene = tenure.scene;
+  absl::StatusOr<StoredScene> Load(WriteLease write_lease) override {
+    const int64_t scene = write_lease.scene;
     const std::lock_guard lock(mutex_);
     StoredScene stored;
     ASSIGN_OR_RETURN(stored.log_start,
@@ -99,7 +99,7 @@ class SqliteStore final : public Store {
     return stored;
   }
 
-  absl::StatusOr<Tenure> Create(const std::string& name, const Run& snapshot) override {
+  absl::StatusOr<WriteLease> Create(const std::string& name, const Run& snapshot) override {
     int64_t scene = 0;
     RETURN_IF_ERROR(Write([&]() -> absl::Status {
       ASSIGN_OR_RETURN(
@@ -107,11 +107,11 @@ class SqliteStore final : public Store {
                                   {name}));
       return PutSnapshot(scene, "", snapshot.pieces);
     }));
-    return Tenure{scene};
+    return WriteLease{scene};
   }
 
-  absl::Status Delete(Tenure tenure) override {
-    const auto remove = [this, scene = tenure.scene] {
+  absl::Status Delete(WriteLease write_lease) override {
+    const auto remove = [this, scene = write_lease.scene] {
       RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ?", {scene}));
       RETURN_IF_ERROR(database_.Run("DELETE FROM snapshots WHERE scene = ?", {scene}));
       return database_.Run("DELETE FROM scenes WHERE id = ?", {scene});
@@ -127,20 +127,20 @@ class SqliteStore final : public Store {
     return removed;
   }
 
-  absl::Status Append(Tenure tenure, uint64_t first, const Run& run) override {
+  absl::Status Append(WriteLease write_lease, uint64_t first, const Run& run) override {
     const Pieces& entry = run.pieces;
     return Write([&] {
       for (size_t i = 0; i < entry.size(); ++i) {
-        RETURN_IF_ERROR(
-            database_.Run("INSERT INTO log VALUES (?, ?, ?, ?)",
-                          {tenure.scene, Signed(first + i), wire::DigestOf(entry[i]), entry[i]}));
+        RETURN_IF_ERROR(database_.Run(
+            "INSERT INTO log VALUES (?, ?, ?, ?)",
+            {write_lease.scene, Signed(first + i), wire::DigestOf(entry[i]), entry[i]}));
       }
       return absl::OkStatus();
     });
   }
 
-  absl::Status Compact(Tenure tenure, uint64_t log_start, const Run& snapshot) override {
-    const int64_t scene = tenure.scene;
+  absl::Status Compact(WriteLease write_lease, uint64_t log_start, const Run& snapshot) override {
+    const int64_t scene = write_lease.scene;
     return Write([&] {
       RETURN_IF_ERROR(database_.Run("UPDATE scenes SET log_start = ? WHERE id = ?",
                                     {Signed(log_start), scene}));
@@ -150,9 +150,9 @@ class SqliteStore final : public Store {
     });
   }
 
-  absl::Status PutCheckpoint(Tenure tenure, const std::string& name,
+  absl::Status PutCheckpoint(WriteLease write_lease, const std::string& name,
                              const Run& checkpoint) override {
-    return Write([&] { return PutSnapshot(tenure.scene, name, checkpoint.pieces); });
+    return Write([&] { return PutSnapshot(write_lease.scene, name, checkpoint.pieces); });
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/store/disk.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::store {
 

@@ -21,13 +21,13 @@ struct Run {
 };
 
 // A server's right to write one scene.
-struct Tenure {
+struct WriteLease {
   // Never used again, even for a scene of the same name.
   int64_t scene = 0;
   // In a shared store it rises with each owner, and each write checks it.
   int64_t fence = 0;
 
-  bool operator==(const Tenure&) const = default;
+  bool operator==(const WriteLease&) const = default;
 };
 
 struct StoredScene {
@@ -53,19 +53,19 @@ class Store {
   virtual absl::Status CheckHealth() { return absl::OkStatus(); }
 
   // Those that this server may write.
-  virtual absl::StatusOr<std::map<std::string, Tenure>> List() = 0;
-  virtual absl::StatusOr<StoredScene> Load(Tenure tenure) = 0;
+  virtual absl::StatusOr<std::map<std::string, WriteLease>> List() = 0;
+  virtual absl::StatusOr<StoredScene> Load(WriteLease write_lease) = 0;
 
   // It fails if the name is taken.
-  virtual absl::StatusOr<Tenure> Create(const std::string& name, const Run& snapshot) = 0;
-  virtual absl::Status Delete(Tenure tenure) = 0;
+  virtual absl::StatusOr<WriteLease> Create(const std::string& name, const Run& snapshot) = 0;
+  virtual absl::Status Delete(WriteLease write_lease) = 0;
   // `first` is the number of the first piece. It fails if the log has that one already.
-  virtual absl::Status Append(Tenure tenure, uint64_t first, const Run& entry) = 0;
+  virtual absl::Status Append(WriteLease write_lease, uint64_t first, const Run& entry) = 0;
   // These two leave nothing behind of a scene that has been deleted. The first replaces the
   // snapshot, and drops the log before `log_start`.
-  virtual absl::Status Compact(Tenure tenure, uint64_t log_start, const Run& snapshot) = 0;
+  virtual absl::Status Compact(WriteLease write_lease, uint64_t log_start, const Run& snapshot) = 0;
   // `name` is not empty. No pieces delete it.
-  virtual absl::Status PutCheckpoint(Tenure tenure, const std::string& name,
+  virtual absl::Status PutCheckpoint(WriteLease write_lease, const std::string& name,
                                      const Run& checkpoint) = 0;
 };
 

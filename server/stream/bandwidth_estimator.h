@@ -8,7 +8,7 @@
 #include <deque>
 #include <optional>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 
 namespace scenecast::stream {
 

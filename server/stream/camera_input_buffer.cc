@@ -1,8 +1,8 @@
 #include "server/stream/camera_input_buffer.h"
 
-#include "server/scene/field_rules.h"
-#include "server/scene/scene_clock.h"
-#include "wire/errors.h"
+#include "server/model/field_rules.h"
+#include "server/model/scene_clock.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::stream {
 namespace {
@@ -15,12 +15,12 @@ absl::Status NoController(const std::string& field) {
 
 absl::Status CameraInputBuffer::Take(const v1::OpenView& request,
                                      const std::shared_ptr<const scene::Shot>& shot) {
-  std::optional<scene::RigPose> reached;
+  std::optional<scene::ControllerPose> reached;
   if (request.has_controller_pose()) {
     if (!shot->controller) return NoController("controller_pose");
     RETURN_IF_ERROR(
         wire::InField("controller_pose", scene::CheckFields(request.controller_pose())));
-    reached = scene::ToRigPose(request.controller_pose());
+    reached = scene::ToControllerPose(request.controller_pose());
   }
   shot_ = shot;
   if (shot->controller) steering_ = {shot, reached};
@@ -29,7 +29,7 @@ absl::Status CameraInputBuffer::Take(const v1::OpenView& request,
 
 absl::Status CameraInputBuffer::Take(const v1::ViewUpdate& update,
                                      const std::shared_ptr<const scene::Shot>& shot) {
-  const bool continues = scene::Rig::Continues(*shot_, *shot);
+  const bool continues = scene::CameraController::Continues(*shot_, *shot);
   std::optional<scene::Gesture> gesture = continues ? steering_.gesture : std::nullopt;
   if (update.has_input()) {
     if (!shot->controller) return NoController("input");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenecast/v1/view.pb.h"
-#include "server/scene/rig.h"
+#include "server/replica/camera_controller.h"
 
 namespace scenecast::stream {
 
@@ -18,11 +18,11 @@ class CameraInputBuffer {
   struct Steering {
     // If it starts afresh: the shot that it starts with, and any pose that it had reached.
     std::shared_ptr<const scene::Shot> first_shot;
-    std::optional<scene::RigPose> reached;
+    std::optional<scene::ControllerPose> reached;
     std::optional<scene::Gesture> gesture;
   };
   Steering TakeSteering() { return std::exchange(steering_, {}); }
-  void NotePose(const scene::RigPose& pose) { last_pose_ = pose; }
+  void NotePose(const scene::ControllerPose& pose) { last_pose_ = pose; }
   // For a worker that does not have the controller: it goes on from its last pose, with the keys
   // that are held.
   void Resume(const std::shared_ptr<const scene::Shot>& shot, Steering& steering) const;
@@ -30,7 +30,7 @@ class CameraInputBuffer {
  private:
   std::shared_ptr<const scene::Shot> shot_;
   Steering steering_;
-  std::optional<scene::RigPose> last_pose_;
+  std::optional<scene::ControllerPose> last_pose_;
   std::optional<glm::dvec3> held_move_;
 };
 

@@ -15,24 +15,24 @@ constexpr double kReach = 5;
 
 }  // namespace
 
-Drag::Drag(const scene::Grabbing& laws, const scene::Sightline& line, const glm::dvec3& point,
-           const glm::dvec2& place, double seconds)
-    : laws_(laws),
+Drag::Drag(const scene::Grabbing& grab_settings, const scene::PickRay& line,
+           const glm::dvec3& point, const glm::dvec2& place, double seconds)
+    : grab_settings_(grab_settings),
       point_(point),
       normal_(0, 1, 0),
-      lift_(0, laws.lift, 0),
+      lift_(0, grab_settings.lift, 0),
       reach_(kReach * glm::distance(line.ray.position, point)),
       first_place_(place),
       began_(seconds),
       path_{{seconds, point}} {
   // A floor that is seen nearly edge on is no use.
-  if (laws.mode == scene::Grabbing::Mode::kCamera || std::abs(line.direction().y) < 0.05) {
+  if (grab_settings.mode == scene::Grabbing::Mode::kCamera || std::abs(line.direction().y) < 0.05) {
     normal_ = line.camera.rotation * glm::dvec3(0, 0, 1);
     lift_ = glm::dvec3(0);
   }
 }
 
-void Drag::Move(const scene::Sightline& line, const glm::dvec2& place, double seconds) {
+void Drag::Move(const scene::PickRay& line, const glm::dvec2& place, double seconds) {
   strayed_ = strayed_ || glm::distance(place, first_place_) > kWidestTap;
   const double distance =
       glm::dot(normal_, point_ - line.ray.position) / glm::dot(normal_, line.direction());
@@ -46,10 +46,11 @@ void Drag::Move(const scene::Sightline& line, const glm::dvec2& place, double se
 
 glm::dvec3 Drag::Velocity() const {
   const double now = path_.back().first;
-  if (!strayed_ && now - began_ < kLongestTap) return {0, laws_.tap_speed, 0};
+  if (!strayed_ && now - began_ < kLongestTap) return {0, grab_settings_.tap_speed, 0};
   // A pointer that rests sends nothing, so it was at the first point until not long ago.
   const double seconds = std::clamp(now - path_.front().first, 0.01, 1.2 * kThrowSeconds);
-  return physics::AtMost(laws_.max_speed, (path_.back().second - path_.front().second) / seconds);
+  return physics::AtMost(grab_settings_.max_speed,
+                         (path_.back().second - path_.front().second) / seconds);
 }
 
 }  // namespace scenecast::stream

@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "server/scene/physics/laws.h"
-#include "server/scene/sightline.h"
+#include "server/components/physics/physics_settings.h"
+#include "server/replica/pick_ray.h"
 
 namespace scenecast::stream {
 
@@ -12,17 +12,17 @@ namespace scenecast::stream {
 class Drag {
  public:
   // `point` is what `line` met.
-  Drag(const scene::Grabbing& laws, const scene::Sightline& line, const glm::dvec3& point,
+  Drag(const scene::Grabbing& grab_settings, const scene::PickRay& line, const glm::dvec3& point,
        const glm::dvec2& place, double seconds);
 
-  void Move(const scene::Sightline& line, const glm::dvec2& place, double seconds);
+  void Move(const scene::PickRay& line, const glm::dvec2& place, double seconds);
   // For the point that was grabbed.
   glm::dvec3 target() const { return path_.back().second + lift_; }
   // What the body has if it is let go at the last move.
   glm::dvec3 Velocity() const;
 
  private:
-  scene::Grabbing laws_;
+  scene::Grabbing grab_settings_;
   glm::dvec3 point_;
   // Of the plane through it.
   glm::dvec3 normal_;

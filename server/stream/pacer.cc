@@ -2,7 +2,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
-#include "server/scene/scene_clock.h"
+#include "server/model/scene_clock.h"
 
 namespace scenecast::stream {
 
@@ -13,12 +13,12 @@ void Pacer::Configure(ViewConfig config, bool keyframe, Instant now) {
       google::protobuf::util::MessageDifferencer::Equals(shown_shot_->authored,
                                                          config_.shot->authored))
     shown_shot_ = config_.shot;
-  FollowLink(now);
+  FollowBandwidth(now);
   answer_due_ = true;
   keyframe_due_ = keyframe_due_ || keyframe;
 }
 
-void Pacer::FollowLink(Instant now) {
+void Pacer::FollowBandwidth(Instant now) {
   const uint64_t asked = config_.delivery.bitrate;
   const uint64_t carried = bandwidth_.BitrateAt(now);
   const uint64_t bitrate = asked == 0 || carried == 0 ? asked + carried : std::min(asked, carried);
@@ -51,7 +51,7 @@ Pacer::Decision Pacer::Decide(const scene::Position& position, Instant now) {
   if (busy_ || delivery.paused ||
       sent_ - acknowledged_ >= delivery.max_frames_in_flight.value_or(bandwidth_.window()))
     return {};
-  FollowLink(now);
+  FollowBandwidth(now);
   if (!position.Includes(config_.min_position)) {
     // A commit is an event, but a realtime clock's tick is not.
     if (position.revision < config_.min_position.revision) return {};

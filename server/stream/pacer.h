@@ -88,7 +88,7 @@ class Pacer {
 
   // What is left to do for a picture that is not stale. It sets `earliest` for that.
   Action FinishingAction(Instant due, Instant& earliest) const;
-  void FollowLink(Instant now);
+  void FollowBandwidth(Instant now);
 
   ViewConfig config_;
   BandwidthEstimator bandwidth_;

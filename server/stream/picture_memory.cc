@@ -1,6 +1,6 @@
 #include "server/stream/picture_memory.h"
 
-#include "server/scene/post.h"
+#include "server/components/cameras/post.h"
 
 namespace scenecast::stream {
 namespace {

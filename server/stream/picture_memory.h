@@ -2,8 +2,8 @@
 // refused before it starts. The workers' real use is measured too.
 #pragma once
 
-#include "server/scene/lookup.h"
-#include "server/scene/shot.h"
+#include "server/model/lookup.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::stream {
 

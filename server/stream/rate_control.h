@@ -5,7 +5,7 @@
 #pragma once
 
 #include "image/bitmap.h"
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 
 namespace scenecast::stream {
 

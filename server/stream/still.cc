@@ -1,11 +1,11 @@
 #include "server/stream/still.h"
 
 #include "server/encode/encoder.h"
-#include "server/scene/field_rules.h"
-#include "server/scene/transaction.h"
-#include "server/scheduler/lane.h"
+#include "server/model/field_rules.h"
+#include "server/scheduler/job_group.h"
 #include "server/stream/picture_memory.h"
-#include "wire/errors.h"
+#include "server/transaction/transaction.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::stream {
 namespace {
@@ -14,7 +14,7 @@ absl::Status Send(const StillCaller& caller, const v1::RenderResponse& response)
   return caller.send(response) ? absl::OkStatus() : absl::CancelledError("the client went away");
 }
 
-v1::RenderResponse ResponseOf(scheduler::Lane::Answer answer) {
+v1::RenderResponse ResponseOf(scheduler::JobGroup::Answer answer) {
   v1::RenderResponse response;
   if (answer.reply.has_still()) {
     response.mutable_info()->Swap(answer.reply.mutable_still());
@@ -78,7 +78,8 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   RETURN_IF_ERROR(CheckRequest(request));
   ASSIGN_OR_RETURN(const auto shot,
                    scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services()));
-  RETURN_IF_ERROR(scene->WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
+  RETURN_IF_ERROR(
+      scene->published().WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
   MemoryBudget::Loan loan(memory, caller.end);
   // With a commit, it sees the scene as that would leave it.
   const auto check_shot = [&](const scene::Lookup& lookup) {
@@ -109,10 +110,10 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
                       }};
   const CallScope scope(call);
   // All of it first, so that a slow client holds up no worker.
-  ASSIGN_OR_RETURN(std::vector<scheduler::Lane::Answer> answers,
-                   scheduler::Lane(pool, scene, scheduler::Lane::Use::kCall)
+  ASSIGN_OR_RETURN(std::vector<scheduler::JobGroup::Answer> answers,
+                   scheduler::JobGroup(pool, scene, scheduler::JobGroup::Use::kCall)
                        .Run(JobOf(request), shot->size.pixels()));
-  for (scheduler::Lane::Answer& answer : answers)
+  for (scheduler::JobGroup::Answer& answer : answers)
     RETURN_IF_ERROR(Send(caller, ResponseOf(std::move(answer))));
   return absl::OkStatus();
 }

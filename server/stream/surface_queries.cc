@@ -1,9 +1,9 @@
 #include "server/stream/surface_queries.h"
 
 #include "server/ipc/structs.h"
-#include "server/scene/physics/collider_queries.h"
-#include "server/scheduler/lane.h"
-#include "wire/status_macros.h"
+#include "server/scheduler/job_group.h"
+#include "server/stream/collider_queries.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::stream {
 namespace {
@@ -11,16 +11,16 @@ namespace {
 absl::StatusOr<ipc::Reply> Ask(const std::shared_ptr<scene::Scene>& scene, const ipc::Job& job,
                                scheduler::RenderPool& pool) {
   ASSIGN_OR_RETURN(auto answers,
-                   scheduler::Lane(pool, scene, scheduler::Lane::Use::kCall).Run(job));
+                   scheduler::JobGroup(pool, scene, scheduler::JobGroup::Use::kCall).Run(job));
   return std::move(answers.front().reply);
 }
 
 }  // namespace
 
-ipc::Job PickJob(std::span<const scene::Sightline> lines) {
+ipc::Job PickJob(std::span<const scene::PickRay> lines) {
   ipc::Job job;
   std::string& packed = *job.mutable_pick()->mutable_lines();
-  for (const scene::Sightline& line : lines)
+  for (const scene::PickRay& line : lines)
     packed += ipc::Pack(ipc::CameraOf(line.camera)) + ipc::Pack(ipc::CameraOf(line.ray));
   return job;
 }
@@ -28,12 +28,12 @@ ipc::Job PickJob(std::span<const scene::Sightline> lines) {
 absl::StatusOr<v1::Hits> CastAtSurfaces(const std::shared_ptr<scene::Scene>& scene,
                                         const v1::CastRaysRequest& request,
                                         scheduler::RenderPool& pool) {
-  ASSIGN_OR_RETURN(const std::vector<scene::Sightline> lines, scene::SightlinesOf(request, 64));
+  ASSIGN_OR_RETURN(const std::vector<scene::PickRay> lines, PickRaysOf(request, 64));
   ASSIGN_OR_RETURN(const ipc::Reply reply, Ask(scene, PickJob(lines), pool));
   v1::Hits hits;
   *hits.mutable_position() = reply.picked().position();
-  for (const ipc::Picked::Sighting& sighting : reply.picked().sightings())
-    *hits.add_hits() = sighting.hit();
+  for (const ipc::Picked::PickHit& pick_hit : reply.picked().pick_hits())
+    *hits.add_hits() = pick_hit.hit();
   return hits;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenecast/v1/query.pb.h"
-#include "server/scene/sightline.h"
+#include "server/replica/pick_ray.h"
 #include "server/scheduler/render_pool.h"
 
 namespace scenecast::stream {
@@ -15,6 +15,6 @@ absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& s
                                           const v1::GetBoundsRequest& request,
                                           scheduler::RenderPool& pool);
 
-ipc::Job PickJob(std::span<const scene::Sightline> lines);
+ipc::Job PickJob(std::span<const scene::PickRay> lines);
 
 }  // namespace scenecast::stream

@@ -1,10 +1,10 @@
 #include "server/stream/view.h"
 
 #include "server/ipc/structs.h"
-#include "server/scene/field_rules.h"
+#include "server/model/field_rules.h"
 #include "server/stream/picture_memory.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::stream {
 namespace {
@@ -49,13 +49,14 @@ absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(camera_input_.Take(request, config_.shot));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
   subscription_ = scene_->Observe([this](const auto& event) { OnSceneChange(event); });
-  ticker_.Wake();
+  ticking_ = scene_->ticker().Run();
   // It may have closed before we were listening.
   RETURN_IF_ERROR(scene_->status());
 
-  input_.emplace(scene_, lane_,
+  input_.emplace(scene_, jobs_,
                  scene::Viewer{viewer_, client_.name.empty() ? request.name() : client_.name},
                  client_.edits);
+  input_queue_.emplace();
   v1::ViewEvent event;
   event.mutable_opened()->set_viewer(viewer_);
   event.mutable_opened()->set_codec(config_.delivery.codec);
@@ -76,7 +77,7 @@ absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
   while (true) {
     ipc::Job job;
     job.set_open_encoder(ipc::Pack(config_.encoder_settings()));
-    const auto answers = lane_.Run(job);
+    const auto answers = jobs_.Run(job);
     if (answers.ok()) return answers->front().reply.encoder();
     std::erase(codecs, config_.delivery.codec);
     absl::StatusOr<ViewConfig> next = Updated({}, first, *scene_, codecs, request.resume());
@@ -86,13 +87,15 @@ absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
 }
 
 View::~View() {
+  input_queue_.reset();
+  ticking_ = nullptr;
   subscription_ = nullptr;
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
   wake_.notify_all();
-  lane_.Close();
+  jobs_.Close();
   if (thread_.joinable()) thread_.join();
 }
 
@@ -138,18 +141,24 @@ void View::Reject(uint64_t input_sequence, const absl::Status& cause) {
 }
 
 void View::TakeInput(const v1::Input& input) {
-  const absl::StatusOr<std::optional<v1::Touch>> touch = input_->Take(input);
-  if (!touch.ok()) return Reject(0, touch.status());
-  if (!*touch) return;
-  v1::ViewEvent event;
-  *event.mutable_touched() = **touch;
-  Send(event);
+  input_queue_->Post([this, input] {
+    const absl::StatusOr<std::optional<v1::Touch>> touch = input_->Take(input);
+    if (!touch.ok()) return Reject(0, touch.status());
+    if (!*touch) return;
+    v1::ViewEvent event;
+    *event.mutable_touched() = **touch;
+    Send(event);
+  });
 }
 
 void View::Pick(const v1::Pick& pick) {
-  v1::ViewEvent event;
-  *event.mutable_picked() = input_->Pick(pick);
-  Send(event);
+  v1::Pick named = pick;
+  if (pick.frame() == 0) named.set_frame(input_->latest_frame());
+  input_queue_->Post([this, named] {
+    v1::ViewEvent event;
+    *event.mutable_picked() = input_->Pick(named);
+    Send(event);
+  });
 }
 
 void View::Acknowledge(uint64_t number) {
@@ -170,19 +179,17 @@ absl::Status View::status() {
 }
 
 void View::OnSceneChange(const absl::StatusOr<scene::Position>& event) {
-  const std::lock_guard lock(mutex_);
-  if (event.ok()) {
-    ticker_.Wake();
-    pacer_.SceneChanged(*event);
-    Advance();
-  } else {
+  {
+    const std::lock_guard lock(mutex_);
     ended_.Update(event.status());
-    wake_.notify_all();
+    if (event.ok()) change_ = *event;
   }
+  wake_.notify_all();
 }
 
 void View::Advance() {
   if (closing_ || !ended_.ok()) return;
+  if (const auto change = std::exchange(change_, std::nullopt)) pacer_.SceneChanged(*change);
   const scene::Position position = scene_->position();
   const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
   if (decision.action != Pacer::Action::kWait) {
@@ -219,7 +226,7 @@ void View::Post(const FrameRef& frame) {
     frame->ended = true;
     wake_.notify_all();
   };
-  lane_.Post({pacer_.config().shot->size.pixels(), begin, on_reply, on_end});
+  jobs_.Post({pacer_.config().shot->size.pixels(), begin, on_reply, on_end});
 }
 
 bool View::Bind(Frame& frame) {
@@ -285,7 +292,7 @@ void View::TakeDrawn(const FrameRef& frame, ipc::Reply& reply) {
     services_.revisions_skipped += position.revision - *before - 1;
   services_.frames_shared += drawn.shared() ? 1 : 0;
   pacer_.Rendered(position, {drawn.moving(), drawn.unsettled(), drawn.reduced(), drawn.nv12()});
-  if (const auto pose = ipc::Unpack<scene::RigPose>(drawn.controller()))
+  if (const auto pose = ipc::Unpack<scene::ControllerPose>(drawn.controller()))
     camera_input_.NotePose(*pose);
   if (drawn.controller_moving()) pacer_.CameraMoved();
   mailbox_ = frame;
@@ -300,7 +307,10 @@ void View::Serve() {
     if (const FrameRef frame = std::exchange(mailbox_, nullptr)) {
       const uint64_t number = pacer_.Taken();
       Advance();
-      wake_.wait(lock, [&] { return frame->ended || over(); });
+      while (!frame->ended && !over()) {
+        wake_.wait(lock);
+        Advance();
+      }
       if (over()) break;
       if (!frame->encoded) {
         pacer_.Lost();

@@ -8,10 +8,10 @@
 
 #include <atomic>
 
-#include "server/scheduler/lane.h"
+#include "server/scheduler/job_group.h"
 #include "server/stream/camera_input_buffer.h"
+#include "server/stream/input_queue.h"
 #include "server/stream/pacer.h"
-#include "server/stream/ticker.h"
 #include "server/stream/view_input.h"
 
 namespace scenecast::stream {
@@ -61,7 +61,7 @@ class View {
   void Update(const v1::ViewUpdate& update);
   void Acknowledge(uint64_t number);
   void Received(uint64_t number);
-  // These two may wait for a worker.
+  // The answers to these two come later, in their order.
   void TakeInput(const v1::Input& input);
   void Pick(const v1::Pick& pick);
 
@@ -89,6 +89,7 @@ class View {
   absl::Status Start(const v1::OpenView& request);
   // Takes the first of the codecs for which an encoder opens, and returns its name.
   absl::StatusOr<std::string> Configure(const v1::OpenView& request);
+  // On the scene's writer's thread.
   void OnSceneChange(const absl::StatusOr<scene::Position>& event);
 
   // These need `mutex_`. The first starts a frame if one is due.
@@ -106,11 +107,12 @@ class View {
   const std::shared_ptr<scene::Scene> scene_;
   ViewServices& services_;
   const ViewClient client_;
-  scheduler::Lane lane_{services_.pool, scene_, scheduler::Lane::Use::kView};
+  scheduler::JobGroup jobs_{services_.pool, scene_, scheduler::JobGroup::Use::kView};
   std::mutex send_mutex_;
   // Start sets these.
   std::string viewer_;
   std::optional<ViewInput> input_;
+  std::optional<InputQueue> input_queue_;
   // For the caller's thread.
   ViewConfig config_;
   uint64_t last_input_ = 0;
@@ -118,6 +120,8 @@ class View {
   std::mutex mutex_;
   std::condition_variable wake_;
   Pacer pacer_;
+  // The scene's latest change, until the pacer has heard of it.
+  std::optional<scene::Position> change_;
   CameraInputBuffer camera_input_;
   Instant steered_at_;
   FrameRef mailbox_;
@@ -136,8 +140,8 @@ class View {
 
   MemoryBudget::Loan place_{services_.open_views, client_.hang_up};
   MemoryBudget::Loan memory_{services_.memory, client_.hang_up};
-  Ticker ticker_{scene_};
-  scene::Scene::Subscription subscription_;
+  scene::Subscription subscription_;
+  scene::Subscription ticking_;
   std::thread thread_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "server/scene/field_rules.h"
-#include "wire/errors.h"
+#include "server/model/field_rules.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::stream {
 namespace {
@@ -53,7 +53,7 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
   config.input_sequence = update.input_sequence();
   if (update.has_min_position()) {
     config.min_position = scene::PositionOf(update.min_position());
-    RETURN_IF_ERROR(scene.CheckEpoch(config.min_position));
+    RETURN_IF_ERROR(scene.published().CheckEpoch(config.min_position));
   }
   if (update.has_stream()) {
     const absl::StatusOr<Delivery> delivery = CompileDelivery(update.stream(), codecs);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "server/encode/encoder_list.h"
+#include "server/replica/shot.h"
 #include "server/scene/scene.h"
-#include "server/scene/shot.h"
 
 namespace scenecast::stream {
 

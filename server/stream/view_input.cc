@@ -1,10 +1,11 @@
 #include "server/stream/view_input.h"
 
+#include "server/components/settings/settings.h"
 #include "server/ipc/structs.h"
-#include "server/scene/field_rules.h"
-#include "server/scene/physics/collider_queries.h"
-#include "server/scene/settings.h"
-#include "server/scene/values.h"
+#include "server/model/field_rules.h"
+#include "server/model/values.h"
+#include "server/scene/grabbing.h"
+#include "server/stream/collider_queries.h"
 #include "server/stream/surface_queries.h"
 
 namespace scenecast::stream {
@@ -47,11 +48,11 @@ std::optional<size_t> ViewInput::SeenFrame::PaneAt(const glm::dvec2& pixel) cons
   return std::nullopt;
 }
 
-scene::Sightline ViewInput::SeenFrame::Through(size_t pane, const glm::dvec2& pixel) const {
+scene::PickRay ViewInput::SeenFrame::Through(size_t pane, const glm::dvec2& pixel) const {
   // The shot may have changed during a drag.
   pane = pane < viewpoints.size() ? pane : 0;
-  return scene::SightlineThrough(viewpoints[pane], shot->panes[pane].size,
-                                 pixel - glm::dvec2(shot->panes[pane].corner));
+  return scene::PickRayThrough(viewpoints[pane], shot->panes[pane].size,
+                               pixel - glm::dvec2(shot->panes[pane].corner));
 }
 
 std::string ViewInput::SeenFrame::ButtonAt(const glm::dvec2& pixel) const {
@@ -61,9 +62,9 @@ std::string ViewInput::SeenFrame::ButtonAt(const glm::dvec2& pixel) const {
   return "";
 }
 
-ViewInput::ViewInput(std::shared_ptr<scene::Scene> scene, scheduler::Lane& lane,
+ViewInput::ViewInput(std::shared_ptr<scene::Scene> scene, scheduler::JobGroup& group,
                      scene::Viewer viewer, bool edits)
-    : scene_(std::move(scene)), lane_(lane), viewer_(std::move(viewer)), edits_(edits) {
+    : scene_(std::move(scene)), jobs_(group), viewer_(std::move(viewer)), edits_(edits) {
   scene_->inputs().Join(viewer_);
 }
 
@@ -88,6 +89,11 @@ void ViewInput::NoteFrame(uint64_t number, std::shared_ptr<const scene::Shot> sh
   frames_.push_back(std::move(frame));
 }
 
+uint64_t ViewInput::latest_frame() {
+  const std::lock_guard lock(mutex_);
+  return frames_.empty() ? 0 : frames_.back()->number;
+}
+
 ViewInput::Seen ViewInput::FrameNumbered(uint64_t number) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(frames_.rbegin(), frames_.rend(), [&](const Seen& frame) {
@@ -96,13 +102,13 @@ ViewInput::Seen ViewInput::FrameNumbered(uint64_t number) {
   return found == frames_.rend() ? nullptr : *found;
 }
 
-absl::StatusOr<std::optional<ipc::Picked::Sighting>> ViewInput::Sight(
-    const SeenFrame& frame, When when, const scene::Sightline& line) {
+absl::StatusOr<std::optional<ipc::Picked::PickHit>> ViewInput::CastPickRay(
+    const SeenFrame& frame, When when, const scene::PickRay& line) {
   ipc::Job job = PickJob({&line, 1});
   *job.mutable_shot() = frame.shot->authored;
   if (when == When::kAtFrame) job.mutable_pick()->set_moment(frame.moment);
   job.mutable_pick()->set_drawn_for(frame.drawn_for);
-  ASSIGN_OR_RETURN(const auto answers, lane_.Run(job));
+  ASSIGN_OR_RETURN(const auto answers, jobs_.Run(job));
   const ipc::Picked& picked = answers.front().reply.picked();
   // A worker that did not draw the frame has only the present, which will do if it looks the same.
   const scene::Position present = scene::PositionOf(picked.position());
@@ -110,9 +116,9 @@ absl::StatusOr<std::optional<ipc::Picked::Sighting>> ViewInput::Sight(
       present.revision == frame.position.revision &&
       (present.tick == frame.position.tick ||
        (!frame.moving && !scene_->lookup().find({})->core<scene::Settings>().manual_clock));
-  if (picked.sightings().empty() || !(when == When::kNow || picked.at_moment() || unchanged))
+  if (picked.pick_hits().empty() || !(when == When::kNow || picked.at_moment() || unchanged))
     return std::nullopt;
-  return picked.sightings(0);
+  return picked.pick_hits(0);
 }
 
 v1::Picked ViewInput::Pick(const v1::Pick& pick) {
@@ -147,11 +153,11 @@ absl::Status ViewInput::Answer(const v1::Pick& pick, v1::Picked& picked) {
   const std::optional<size_t> pane = frame->PaneAt(pixel);
   picked.mutable_hit();
   if (!pane) return absl::OkStatus();
-  scene::Sightline line = frame->Through(*pane, pixel);
+  scene::PickRay line = frame->Through(*pane, pixel);
   line.ray.lens.layer_mask &= FIELD_OR(pick, layer_mask, UINT32_MAX);
-  ASSIGN_OR_RETURN(const auto sighting, Sight(*frame, When::kAtFrame, line));
-  if (!sighting) return forgotten();
-  *picked.mutable_hit() = sighting->hit();
+  ASSIGN_OR_RETURN(const auto pick_hit, CastPickRay(*frame, When::kAtFrame, line));
+  if (!pick_hit) return forgotten();
+  *picked.mutable_hit() = pick_hit->hit();
   return absl::OkStatus();
 }
 
@@ -188,7 +194,7 @@ absl::StatusOr<std::optional<v1::Touch>> ViewInput::TakePointer(const v1::Pointe
   }
   const auto down = main ? pointers_.find(input.id()) : pointers_.end();
   if (down != pointers_.end()) pane = down->second.pane;
-  const scene::Sightline line = frame->Through(pane, pixel);
+  const scene::PickRay line = frame->Through(pane, pixel);
   scene::Write(line.ray.position, *event.mutable_origin());
   scene::Write(line.direction(), *event.mutable_direction());
   if (down != pointers_.end()) {
@@ -197,7 +203,7 @@ absl::StatusOr<std::optional<v1::Touch>> ViewInput::TakePointer(const v1::Pointe
     if (pointer.drag) {
       pointer.drag->Move(line, pixel / static_cast<double>(frame->shot->size.height),
                          SecondsOf(input));
-      scene_->Drag(*pointer.grip, pointer.drag->target());
+      scene::DragBody(*scene_, *pointer.grip, pointer.drag->target());
     }
     if (input.phase() >= v1::POINTER_PHASE_UP)
       Lift(input.id(), input.phase() == v1::POINTER_PHASE_UP);
@@ -219,25 +225,26 @@ absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& inpu
   pointer.touch.set_pointer(input.id());
   if (input.button() == 0) pointer.touch.set_button(frame.ButtonAt(pixel));
   if (!pointer.touch.button().empty() || !frame.PaneAt(pixel)) return pointer;
-  const scene::Sightline line = frame.Through(pane, pixel);
-  ASSIGN_OR_RETURN(auto sighting, Sight(frame, When::kAtFrame, line));
-  if (!sighting) {
-    ASSIGN_OR_RETURN(sighting, Sight(frame, When::kNow, line));
+  const scene::PickRay line = frame.Through(pane, pixel);
+  ASSIGN_OR_RETURN(auto pick_hit, CastPickRay(frame, When::kAtFrame, line));
+  if (!pick_hit) {
+    ASSIGN_OR_RETURN(pick_hit, CastPickRay(frame, When::kNow, line));
   }
-  if (!sighting) return pointer;
-  *pointer.touch.mutable_hit() = sighting->hit();
+  if (!pick_hit) return pointer;
+  *pointer.touch.mutable_hit() = pick_hit->hit();
 
   using Mode = scene::Grabbing::Mode;
-  scene::Grabbing laws = scene_->lookup().find({})->core<scene::Settings>().laws.grab;
-  if (laws.mode != Mode::kNone && input.drag() != v1::DRAG_MODE_UNSPECIFIED)
-    laws.mode = static_cast<Mode>(input.drag());
-  if (input.button() != 0 || sighting->body().empty() || laws.mode == Mode::kNone ||
-      !(edits_ || laws.anyone))
+  scene::Grabbing grab_settings = scene_->lookup().find({})->core<scene::Settings>().physics.grab;
+  if (grab_settings.mode != Mode::kNone && input.drag() != v1::DRAG_MODE_UNSPECIFIED)
+    grab_settings.mode = static_cast<Mode>(input.drag());
+  if (input.button() != 0 || pick_hit->body().empty() || grab_settings.mode == Mode::kNone ||
+      !(edits_ || grab_settings.anyone))
     return pointer;
-  pointer.grip = scene_->Grab(sighting->body(), viewer_.id, scene::ToGlm(sighting->in_body()));
+  pointer.grip =
+      scene::GrabBody(*scene_, pick_hit->body(), viewer_.id, scene::ToGlm(pick_hit->in_body()));
   if (!pointer.grip) return pointer;
-  pointer.touch.set_held(sighting->body());
-  pointer.drag.emplace(laws, line, scene::ToGlm(sighting->hit().point()),
+  pointer.touch.set_held(pick_hit->body());
+  pointer.drag.emplace(grab_settings, line, scene::ToGlm(pick_hit->hit().point()),
                        pixel / static_cast<double>(frame.shot->size.height), SecondsOf(input));
   return pointer;
 }
@@ -245,7 +252,8 @@ absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& inpu
 void ViewInput::Lift(uint32_t id, bool meant) {
   const auto entry = pointers_.extract(id);
   if (entry.empty() || !entry.mapped().grip) return;
-  scene_->Release(*entry.mapped().grip, meant ? entry.mapped().drag->Velocity() : glm::dvec3(0));
+  scene::ReleaseBody(*scene_, *entry.mapped().grip,
+                     meant ? entry.mapped().drag->Velocity() : glm::dvec3(0));
 }
 
 }  // namespace scenecast::stream

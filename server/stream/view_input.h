@@ -5,16 +5,17 @@
 
 #include "scenecast/v1/view.pb.h"
 #include "server/overlay/button.h"
-#include "server/scheduler/lane.h"
+#include "server/scheduler/job_group.h"
 #include "server/stream/drag.h"
 
 namespace scenecast::stream {
 
-// Use it from one thread, but for NoteFrame. When it goes, it lets go of what it holds.
+// Use it from one thread, but for NoteFrame and latest_frame. When it goes, it lets go of what it
+// holds.
 class ViewInput {
  public:
   // `edits` says that the viewer's token may edit the whole scene.
-  ViewInput(std::shared_ptr<scene::Scene> scene, scheduler::Lane& lane, scene::Viewer viewer,
+  ViewInput(std::shared_ptr<scene::Scene> scene, scheduler::JobGroup& group, scene::Viewer viewer,
             bool edits);
   ViewInput(const ViewInput&) = delete;
   ~ViewInput();
@@ -22,6 +23,9 @@ class ViewInput {
   // Before the frame is sent. The numbers count from 1, and `drawn_for` is as in ipc::Pick.
   void NoteFrame(uint64_t number, std::shared_ptr<const scene::Shot> shot,
                  const ipc::DrawnFrame& drawn, uint64_t drawn_for);
+
+  // Its number, or 0.
+  uint64_t latest_frame();
 
   // Both wait for the renderer. The second has an answer for a pointer that goes down.
   v1::Picked Pick(const v1::Pick& pick);
@@ -42,7 +46,7 @@ class ViewInput {
 
     // The one on top. Nothing if none covers the pixel.
     std::optional<size_t> PaneAt(const glm::dvec2& pixel) const;
-    scene::Sightline Through(size_t pane, const glm::dvec2& pixel) const;
+    scene::PickRay Through(size_t pane, const glm::dvec2& pixel) const;
     std::string ButtonAt(const glm::dvec2& pixel) const;
   };
   using Seen = std::shared_ptr<const SeenFrame>;
@@ -58,8 +62,8 @@ class ViewInput {
   Seen FrameNumbered(uint64_t number);
   enum class When { kAtFrame, kNow };
   // Nothing if the frame's state is forgotten.
-  absl::StatusOr<std::optional<ipc::Picked::Sighting>> Sight(const SeenFrame& frame, When when,
-                                                             const scene::Sightline& line);
+  absl::StatusOr<std::optional<ipc::Picked::PickHit>> CastPickRay(const SeenFrame& frame, When when,
+                                                                  const scene::PickRay& line);
   absl::Status Answer(const v1::Pick& pick, v1::Picked& picked);
   absl::StatusOr<std::optional<v1::Touch>> TakePointer(const v1::PointerInput& input,
                                                        v1::InputEvent event);
@@ -67,7 +71,7 @@ class ViewInput {
   void Lift(uint32_t id, bool meant);
 
   const std::shared_ptr<scene::Scene> scene_;
-  scheduler::Lane& lane_;
+  scheduler::JobGroup& jobs_;
   const scene::Viewer viewer_;
   const bool edits_{};
   std::map<uint32_t, Pointer> pointers_;

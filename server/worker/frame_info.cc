@@ -2,7 +2,7 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
-#include "server/scene/values.h"
+#include "server/model/values.h"
 
 namespace scenecast::worker {
 
@@ -35,7 +35,7 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, const scene::Shot& sho
   for (size_t i = 1; i < shot.panes.size(); ++i)
     WritePane(shot.panes[i], picture.viewpoints[i], *info.add_insets());
   if (const auto& lens = picture.viewpoints[0].lens.written) *info.mutable_lens() = *lens;
-  if (const std::optional<scene::RigPose>& pose = picture.controller) {
+  if (const std::optional<scene::ControllerPose>& pose = picture.controller) {
     scene::Write(pose->position, *info.mutable_controller()->mutable_position());
     scene::Write(pose->rotation, *info.mutable_controller()->mutable_rotation());
     info.mutable_controller()->set_distance(pose->distance);

@@ -1,8 +1,7 @@
 #include "server/worker/queries.h"
 
 #include "server/ipc/structs.h"
-#include "server/scene/physics/collider_queries.h"
-#include "server/scene/values.h"
+#include "server/model/values.h"
 
 namespace scenecast::worker {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 void Pick(const Job& job, render::Renderer& renderer, ipc::Picked& picked) {
   const ipc::Pick& pick = job.request.pick();
   const std::vector<ipc::Camera> cameras = ipc::UnpackAll<ipc::Camera>(pick.lines());
-  std::vector<scene::Sightline> lines;
+  std::vector<scene::PickRay> lines;
   for (size_t i = 0; i + 1 < cameras.size(); i += 2)
     lines.push_back({ipc::ViewpointOf(cameras[i]), ipc::ViewpointOf(cameras[i + 1])});
   picked.set_at_moment(pick.has_moment() && pick.drawn_for() == job.request.view());
@@ -22,11 +21,11 @@ void Pick(const Job& job, render::Renderer& renderer, ipc::Picked& picked) {
           .value_or(std::nullopt);
   if (!result) return;
   *picked.mutable_position() = scene::ToProto(result->position);
-  for (const scene::Sighting& sighting : result->sightings) {
-    ipc::Picked::Sighting& written = *picked.add_sightings();
-    *written.mutable_hit() = scene::HitOf(sighting);
-    written.set_body(sighting.body);
-    scene::Write(sighting.in_body, *written.mutable_in_body());
+  for (const scene::PickHit& pick_hit : result->pick_hits) {
+    ipc::Picked::PickHit& written = *picked.add_pick_hits();
+    *written.mutable_hit() = scene::HitOf(pick_hit);
+    written.set_body(pick_hit.body);
+    scene::Write(pick_hit.in_body, *written.mutable_in_body());
   }
 }
 

@@ -3,12 +3,12 @@
 
 #include "server/ipc/channel.h"
 #include "server/ipc/worker.pb.h"
-#include "server/store/blob_vault.h"
+#include "server/store/blob_backend.h"
 
 namespace scenecast::worker {
 
 // It only reads, and only one thread does.
-class RemoteBlobs final : public store::BlobVault {
+class RemoteBlobs final : public store::BlobBackend {
  public:
   explicit RemoteBlobs(ipc::Channel& channel) : channel_(channel) {}
 

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {

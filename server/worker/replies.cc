@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "server/ipc/structs.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::worker {
 

@@ -2,7 +2,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {
@@ -44,8 +44,13 @@ SharedPictures::Found SharedPictures::Find(const render::SceneFeed& scene, const
 
 absl::StatusOr<SharedPictures::Found> SharedPictures::Draw(
     render::Renderer& renderer, const std::shared_ptr<render::SceneFeed>& scene,
-    const std::shared_ptr<const scene::Shot>& shot, const render::RenderOptions& options) {
-  ASSIGN_OR_RETURN(render::PendingRef pending, renderer.Submit(scene, shot, options));
+    const std::shared_ptr<const scene::Shot>& shot, const render::RenderOptions& options,
+    scene::CameraController* controller) {
+  const render::SyncedScene synced = renderer.Synchronize(scene, shot);
+  scene::Cameras cameras =
+      scene::ChooseCameras(synced.replica, shot, synced.content, options.viewer, controller);
+  ASSIGN_OR_RETURN(render::PendingRef pending,
+                   renderer.Submit(synced, std::move(cameras), options));
   if (pending == nullptr) return Found{};
   auto drawn = std::make_shared<Drawn>();
   drawn->scene = scene;

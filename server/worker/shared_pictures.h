@@ -34,11 +34,12 @@ class SharedPictures {
   Found Find(const render::SceneFeed& scene, const scene::Shot& shot,
              const scene::Position& position, uint64_t tick_at_rest,
              const render::RenderOptions& options);
-  // None if its uploads need another attempt.
+  // None if its uploads need another attempt. `controller` is as for ChooseCameras.
   absl::StatusOr<Found> Draw(render::Renderer& renderer,
                              const std::shared_ptr<render::SceneFeed>& scene,
                              const std::shared_ptr<const scene::Shot>& shot,
-                             const render::RenderOptions& options);
+                             const render::RenderOptions& options,
+                             scene::CameraController* controller);
 
  private:
   struct Entry {

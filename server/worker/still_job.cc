@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "server/worker/frame_info.h"
-#include "wire/conventions.h"
-#include "wire/status_macros.h"
+#include "wire/protocol/conventions.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {

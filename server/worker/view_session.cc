@@ -1,7 +1,8 @@
 #include "server/worker/view_session.h"
 
+#include "server/model/scene_clock.h"
 #include "server/worker/frame_info.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {
@@ -69,16 +70,17 @@ absl::Status ViewSession::Steer(const Frame& frame) {
   if (const ipc::DrawFrame& wanted = frame.job.request.frame(); wanted.has_restart()) {
     scene::Shot first;
     ASSIGN_OR_RETURN(first.controller, scene::CompileController(wanted.restart().controller()));
-    rig_.emplace(std::make_shared<const scene::Shot>(std::move(first)),
-                 ipc::Unpack<scene::RigPose>(wanted.restart().reached()));
+    controller_.emplace(std::make_shared<const scene::Shot>(std::move(first)),
+                        ipc::Unpack<scene::ControllerPose>(wanted.restart().reached()));
   }
-  if (!frame.job.shot->controller) rig_.reset();
-  if (!rig_) return absl::OkStatus();
+  if (!frame.job.shot->controller) controller_.reset();
+  if (!controller_) return absl::OkStatus();
   // A camera at rest has no time to make up, and one that was held up makes up little.
-  rig_->Elapse(std::min(frame.order.seconds_since_last,
-                        rig_->moving() ? kLongestStep : 1.0 / scene::kTicksPerSecond));
-  rig_->Configure(frame.job.shot);
-  if (frame.order.gesture) rig_->Feed(*frame.order.gesture);
+  controller_->Elapse(std::min(frame.order.seconds_since_last, controller_->moving()
+                                                                   ? kLongestStep
+                                                                   : 1.0 / scene::kTicksPerSecond));
+  controller_->Configure(frame.job.shot);
+  if (frame.order.gesture) controller_->Feed(*frame.order.gesture);
   return absl::OkStatus();
 }
 
@@ -95,7 +97,7 @@ render::RenderOptions ViewSession::OptionsOf(Frame& frame) {
           .frame_time = frame.rejected < kMostRejected ? frame.order.frame_time : std::nullopt,
           .behind = frame.order.behind,
           .video = encode::IsVideo(frame.order.encoder.codec),
-          .rig = rig_ ? &*rig_ : nullptr,
+
           .viewer = frame.job.request.frame().viewer()};
 }
 
@@ -110,7 +112,9 @@ RenderThread::Started ViewSession::Attempt(render::Renderer& renderer, const Fra
   absl::StatusOr<SharedPictures::Found> found = services_.pictures.Find(
       *job.scene, *job.shot, frame->order.needed, frame->order.tick_at_rest, alike);
   const bool shared = found->drawn != nullptr;
-  if (!shared) found = services_.pictures.Draw(renderer, job.scene, job.shot, options);
+  if (!shared)
+    found = services_.pictures.Draw(renderer, job.scene, job.shot, options,
+                                    controller_ ? &*controller_ : nullptr);
   return {found.ok() ? found->pending : nullptr,
           [self = shared_from_this(), &renderer, frame, found, shared] {
             if (!found.ok()) return self->Finish(renderer, frame, found.status(), shared);
@@ -132,7 +136,7 @@ void ViewSession::Finish(const render::Renderer& renderer, const FrameRef& frame
   last_shot_ = frame->job.shot;
   ipc::Reply reply = DrawnReply(job, renderer, reused ? Seconds(0) : last_picture_->render_time);
   Describe(*last_picture_, frame->order.encoder.codec, *reply.mutable_frame());
-  reply.mutable_frame()->set_controller_moving(rig_ && rig_->moving());
+  reply.mutable_frame()->set_controller_moving(controller_ && controller_->moving());
   reply.mutable_frame()->set_shared(shared);
   services_.replies.Send(std::move(reply));
   PostToEncoder(

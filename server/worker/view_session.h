@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/ipc/structs.h"
-#include "server/scene/rig.h"
+#include "server/replica/camera_controller.h"
 #include "server/worker/job.h"
 
 namespace scenecast::worker {
@@ -47,7 +47,7 @@ class ViewSession : public std::enable_shared_from_this<ViewSession> {
   std::shared_ptr<const scene::Shot> shot_;
   // For the render thread. The first names the view to the renderer.
   const std::shared_ptr<const void> key_ = std::make_shared<int>();
-  std::optional<scene::Rig> rig_;
+  std::optional<scene::CameraController> controller_;
   std::shared_ptr<Drawn> last_picture_;
   std::shared_ptr<const scene::Shot> last_shot_;
   // For its own thread.

@@ -7,16 +7,16 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "server/base/telemetry/heap_bytes.h"
+#include "server/base/telemetry/log.h"
 #include "server/ipc/scene_reader.h"
 #include "server/ipc/structs.h"
-#include "server/limits/heap_bytes.h"
 #include "server/render/filament/stdout_guard.h"
-#include "server/telemetry/log.h"
 #include "server/worker/queries.h"
 #include "server/worker/remote_blobs.h"
 #include "server/worker/still_job.h"
 #include "server/worker/view_session.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {

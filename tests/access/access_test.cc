@@ -2,7 +2,7 @@
 #include "server/access/token_file.h"
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {

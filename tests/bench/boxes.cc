@@ -2,7 +2,7 @@
 
 #include "tests/bench/figures.h"
 #include "tests/bench/orbiter.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 

@@ -10,7 +10,7 @@
 #include "tests/bench/gl_points.h"
 #include "tests/bench/orbiter.h"
 #include "tests/support/samples.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

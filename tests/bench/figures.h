@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 
 namespace scenecast::bench {
 

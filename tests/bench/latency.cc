@@ -5,7 +5,7 @@
 #include "server/encode/encoder_list.h"
 #include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

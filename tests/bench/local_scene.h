@@ -4,8 +4,8 @@
 #include <scenecast/edit.h>
 
 #include "server/render/local_feed.h"
+#include "server/replica/shot.h"
 #include "server/scene/scene.h"
-#include "server/scene/shot.h"
 
 namespace scenecast::bench {
 

@@ -10,7 +10,7 @@
 #include "tests/bench/figures.h"
 #include "tests/bench/usage.h"
 #include "tests/support/heavy_loads.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {
@@ -41,12 +41,13 @@ class QuietView {
 };
 
 // A still, or with no size a commit alone. It ends at its deadline, or before.
-absl::Status RunLoad(const std::string& address, const test::HeavyLoad& load, double seconds) {
+absl::Status RunLoad(const std::string& address, const test::HeavyLoad& load, int copy,
+                     double seconds) {
   ASSIGN_OR_RETURN(
       const Client client,
       Client::Connect(
           {.address = address, .timeout = std::chrono::milliseconds(std::lround(1000 * seconds))}));
-  ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene(load.name));
+  ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene(load.name + std::to_string(copy)));
   ASSIGN_OR_RETURN(const Edit edit, load.edit(scene));
   absl::Status status = scene.Commit(edit).status();
   if (status.ok() && load.shot.width > 1) status = scene.Render({.shot = load.shot}).status();
@@ -60,12 +61,16 @@ absl::StatusOr<Json> MeasureBeside(const NeighbourOptions& options, const test::
   ASSIGN_OR_RETURN(const std::vector<double> usual, view.TimeFor(options.seconds / 8));
 
   const Instant start = SteadyNow();
-  std::future<absl::Status> loaded =
-      std::async(std::launch::async, RunLoad, boxes.server.address(), load, options.seconds);
-  ASSIGN_OR_RETURN(const std::vector<double> beside, view.TimeWhile([&](size_t) {
-    return loaded.wait_for(Seconds(0)) != std::future_status::ready;
-  }));
-  RETURN_IF_ERROR(loaded.get());
+  std::vector<std::future<absl::Status>> loads(load.copies);
+  for (int i = 0; i < load.copies; ++i)
+    loads[i] =
+        std::async(std::launch::async, RunLoad, boxes.server.address(), load, i, options.seconds);
+  const auto running = [](const auto& one) {
+    return one.wait_for(Seconds(0)) != std::future_status::ready;
+  };
+  ASSIGN_OR_RETURN(const std::vector<double> beside,
+                   view.TimeWhile([&](size_t) { return std::ranges::any_of(loads, running); }));
+  for (std::future<absl::Status>& one : loads) RETURN_IF_ERROR(one.get());
   const double load_ms = MillisecondsSince(start);
 
   // Until the server and its workers take less than a tenth of a core.
@@ -104,6 +109,14 @@ absl::StatusOr<Json> MeasureNeighbours(const NeighbourOptions& options) {
   loads.push_back({"long_step", {1, 1}, [&](const RemoteScene&) {
                      return test::RestlessBodies(160).Step(3600 * options.size);
                    }});
+  const auto add_many = [&](const std::string& name, const std::string& like, int copies) {
+    test::HeavyLoad load = *std::ranges::find(loads, like, &test::HeavyLoad::name);
+    load.name = name;
+    load.copies = std::max(2, static_cast<int>(copies * options.size));
+    loads.push_back(std::move(load));
+  };
+  add_many("many_steps", "long_step", 40);
+  add_many("many_stills", "blended_quads", 16);
   Json figures = Json::object();
   for (const test::HeavyLoad& load : loads) {
     if (load.name.find(options.only) == std::string::npos) continue;

@@ -7,7 +7,7 @@
 #include "tests/bench/figures.h"
 #include "tests/bench/orbiter.h"
 #include "tests/support/heavy_models.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/bench/orbiter.h"
 
 #include "tests/bench/boxes.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 

@@ -1,6 +1,6 @@
 #include "tests/bench/particles.h"
 
-#include "server/limits/heap_bytes.h"
+#include "server/base/telemetry/heap_bytes.h"
 #include "server/sim/sprites.h"
 #include "tests/bench/figures.h"
 #include "tests/support/plain_particles.h"

@@ -11,7 +11,7 @@
 #include "tests/bench/figures.h"
 #include "tests/bench/screen_capture.h"
 #include "tests/bench/x_window.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

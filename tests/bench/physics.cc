@@ -8,7 +8,7 @@
 
 #include "tests/bench/figures.h"
 #include "tests/bench/local_scene.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

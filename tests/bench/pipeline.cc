@@ -3,11 +3,11 @@
 #include <deque>
 #include <future>
 
-#include "server/scene/values.h"
+#include "server/model/values.h"
 #include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
 #include "tests/bench/orbiter.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "server/limits/heap_bytes.h"
+#include "server/base/telemetry/heap_bytes.h"
 #include "server/render/renderer.h"
 #include "tests/bench/figures.h"
 #include "tests/bench/local_scene.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {
@@ -147,7 +147,7 @@ class Field {
     RETURN_IF_ERROR(local_.Commit(request));
     timing.commit = MillisecondsSince(start);
     start = SteadyNow();
-    renderer_.Synchronize(local_.feed(), local_.shot());
+    renderer_.UploadItems(renderer_.Synchronize(local_.feed(), local_.shot()));
     timing.sync = MillisecondsSince(start);
     return timing;
   }

@@ -7,7 +7,7 @@
 
 #include <scenecast/decoder.h>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 #include "tests/support/programs.h"
 #include "tests/support/samples.h"
 

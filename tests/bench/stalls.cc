@@ -7,7 +7,7 @@
 
 #include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

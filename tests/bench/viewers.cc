@@ -10,7 +10,7 @@
 #include "tests/bench/usage.h"
 #include "tests/support/proxy.h"
 #include "tests/support/samples.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {
@@ -81,6 +81,15 @@ TEST(SceneFiles, EveryEncodingGivesTheSameScene) {
   }
   EXPECT_FAILS(SceneFile::Parse(Encoded(utf16, false) + "x", "s.json"), "",
                "s.json: it is not text");
+}
+
+TEST(SceneFiles, Utf16WithNoMarkOpensHoweverItStarts) {
+  for (const bool big_endian : {false, true}) {
+    EXPECT_EQ(Parsed(Encoded(std::u16string(u"{\n}\n"), big_endian)), Scene());
+    EXPECT_EQ(Parsed(Encoded(std::u16string(40, u'\t') + u"{}", big_endian)), Scene());
+    EXPECT_EQ(Parsed(Encoded(std::u16string(u"//Экспортировано из программы\n{}"), big_endian)),
+              Scene());
+  }
 }
 
 TEST(SceneFiles, AMistakeGetsItsPlaceAndTheNearestName) {

@@ -4,15 +4,15 @@
 #include <scenecast/edit.h>
 #include <scenecast/scene_file.h>
 
+#include "server/components/node/placement.h"
 #include "server/ipc/structs.h"
-#include "server/scene/durable/scene_state.h"
-#include "server/scene/placement.h"
+#include "server/persistence/scene_decoding.h"
 #include "server/scene/scene.h"
-#include "server/scene/sharing/changes.h"
+#include "server/transaction/record_difference.h"
+#include "tests/fuzz/follower_copy.h"
 #include "tests/fuzz/random_message.h"
-#include "tests/fuzz/understudy.h"
 #include "tests/fuzz/worker_copy.h"
-#include "wire/changes.h"
+#include "wire/protocol/changes.h"
 
 namespace scenecast::fuzz {
 namespace {
@@ -30,7 +30,7 @@ v1::Scene ContentOf(const scene::Records& records) {
 }
 
 void Replay(const scene::Revision& revision, v1::Scene& content) {
-  for (const scene::Altered& altered : revision.changes) {
+  for (const scene::RecordChange& altered : revision.changes) {
     v1::Change change;
     scene::WriteChange(altered.key, altered.before.get(), altered.after.get(), {}, change);
     wire::ApplyChange(change, content);
@@ -46,7 +46,7 @@ bool SamePlace(const scene::Record& a, const scene::Record& b, uint64_t tick) {
 
 class Subject {
  public:
-  Subject() { scene_->CreateInStore().IgnoreError(); }
+  Subject() { scene_->persistence().Create().IgnoreError(); }
 
   void Commit(const v1::CommitRequest& request, size_t client = 0, bool try_undo = false) {
     const v1::Scene before = content_;
@@ -66,10 +66,10 @@ class Subject {
     Expect(after, "a redo did not repeat its commit");
   }
 
-  void Checkpoint(const std::string& name) { scene_->CreateCheckpoint(name).IgnoreError(); }
+  void Checkpoint(const std::string& name) { scene_->checkpoints().Create(name).IgnoreError(); }
 
   void CheckStoredForm() {
-    scene::SceneState state{.records = scene_->Snapshot().changes};
+    scene::SceneState state{.records = scene_->published().Snapshot().changes};
     const auto loaded =
         scene::Decode({.snapshot = scene::Encode(state, {}).pieces}, scene_->services());
     if (!loaded.ok()) outcome.problem = loaded.status().ToString();
@@ -92,8 +92,8 @@ class Subject {
     request.set_sequence(++sequence_);
     const uint64_t revision = scene_->position().revision;
     const bool accepted = scene_->Commit(request).ok();
-    content_ = ContentOf(scene_->Snapshot().changes);
-    const auto revisions = scene_->RevisionsAfter(revision, 1, {}).value();
+    content_ = ContentOf(scene_->published().Snapshot().changes);
+    const auto revisions = scene_->history().RevisionsAfter(revision, 1, {}).value();
     if (!revisions.empty()) Replay(*revisions[0], mirror_);
     past_[scene_->position().revision] = content_;
     Expect(mirror_, "the mirror differs");
@@ -106,7 +106,7 @@ class Subject {
   void CheckFollower() {
     if (const absl::Status status = follower_.CatchUp(); !status.ok())
       outcome.problem = "the follower failed: " + status.ToString();
-    Expect(ContentOf(follower_.scene().Snapshot().changes), "the follower differs");
+    Expect(ContentOf(follower_.scene().published().Snapshot().changes), "the follower differs");
     if (outcome.problem.empty() && follower_.scene().position() != scene_->position())
       outcome.problem = "the follower is elsewhere";
   }
@@ -156,7 +156,7 @@ class Subject {
   SingleStore store_;
   const std::shared_ptr<scene::Scene> scene_ = std::make_shared<scene::Scene>(
       "fuzz", 0, scene::Services{limits_, cache_, [] { return Instant(); }, &store_});
-  Understudy follower_{*scene_};
+  FollowerCopy follower_{*scene_};
   WorkerCopy worker_{scene_};
   const std::array<std::string, 2> tokens_ = {scene_->connections().Open("one").value(),
                                               scene_->connections().Open("two").value()};

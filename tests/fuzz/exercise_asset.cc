@@ -3,7 +3,7 @@
 #include "image/png.h"
 #include "server/assets/radiance.h"
 #include "server/batch/deformation.h"
-#include "server/scene/playback.h"
+#include "server/components/animation/playback.h"
 #include "tests/fuzz/exercise.h"
 
 namespace scenecast::fuzz {
@@ -36,7 +36,7 @@ std::string ProblemWith(const std::shared_ptr<const assets::Model>& model) {
   drawable->model = model;
   const scene::Playback all{.layers = {{.clip = "*", .head = {.seconds = 2}}}};
   auto node = std::make_shared<const scene::Record>(
-      scene::Record{.parts = {placement, drawable},
+      scene::Record{.components = {placement, drawable},
                     .history = scene::EditHistory(),
                     .playback = std::make_shared<const scene::Playback>(all)});
   batch::EnvelopeOf({[&](const scene::Key&) { return node; }, "node"});

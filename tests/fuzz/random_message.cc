@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "server/scene/field_rules.h"
+#include "server/model/field_rules.h"
 
 namespace scenecast::fuzz {
 namespace {

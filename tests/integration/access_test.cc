@@ -5,7 +5,7 @@
 #include "client-sdk/src/transport.h"
 #include "tests/support/local_fleet.h"
 #include "tests/support/restartable_server.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {

@@ -21,7 +21,7 @@ class Batching : public SightTest {
   void ExpectEach(const Edit& edit, uint32_t count, uint32_t side, bool nodes = true) const {
     Commit(Edit().SetMaterial("white", {.unlit = true}));
     Commit(edit);
-    const Sight sight = See(Edit(), {side, side});
+    const Sight sight = OnEvent(Edit(), {side, side});
     for (uint32_t i = 0; i < count; ++i) {
       ASSERT_TRUE(Shows(sight.image, i % side, i / side, ColorOf(i), 1));
       ASSERT_EQ(sight.still.NodeAt(i % side, i / side), nodes ? std::to_string(i) : "set");
@@ -90,10 +90,10 @@ TEST_F(Batching, AnEditUploadsOnlyItsOwnRecord) {
     edit.SetNode(std::to_string(i), {.position = glm::dvec3(at), .mesh = Mesh{Quad{}, "red"}});
     set.positions.insert(set.positions.end(), {at.x, at.y, -1});
   }
-  Image image = See(edit.SetNode("set", {.mesh = Mesh{Quad{}, "red"}, .instances = set})).image;
+  Image image = OnEvent(edit.SetNode("set", {.mesh = Mesh{Quad{}, "red"}, .instances = set})).image;
   const auto uploaded_by = [&](const Edit& change) {
     const uint64_t before = Stat("gpu_bytes_uploaded");
-    const Image earlier = std::exchange(image, See(change).image);
+    const Image earlier = std::exchange(image, OnEvent(change).image);
     EXPECT_NE(image, earlier);
     return Stat("gpu_bytes_uploaded") - before;
   };
@@ -107,7 +107,7 @@ TEST_F(Batching, AnEditUploadsOnlyItsOwnRecord) {
 
 TEST_F(Batching, InstancesKeepTheirNumbersThroughEveryEdit) {
   const auto colors = [&](const Edit& edit) {
-    const Sight sight = See(edit);
+    const Sight sight = OnEvent(edit);
     std::string text;
     for (const double x : {-3, -1, 1, 3}) {
       const glm::uvec4 pixel = sight.image.At(sight.PixelOf({x, 0, 0}).x, 50);
@@ -131,8 +131,9 @@ TEST_F(Batching, InstancesKeepTheirNumbersThroughEveryEdit) {
   EXPECT_EQ(colors(Edit().UpdateNode("set", {.scale = {-1, 1, 1}},
                                      {"position", "instances.visible_count"})),
             "wrgw");
-  EXPECT_TRUE(See(Edit(), {.width = 100, .height = 100, .nodes = {{"set", {.material = "blue"}}}})
-                  .ShowsAt({3, 0, 0}, 0x0000ff));
+  EXPECT_TRUE(
+      OnEvent(Edit(), {.width = 100, .height = 100, .nodes = {{"set", {.material = "blue"}}}})
+          .ShowsAt({3, 0, 0}, 0x0000ff));
   EXPECT_EQ(colors(Edit()), "wrgw");
 }
 
@@ -140,16 +141,17 @@ TEST_F(Batching, MirroredAndTurnedInstancesAreLitAsNodesAre) {
   Commit(Edit().SetNode(
       "sun", {.look_at = {1, 1, -2}, .light = Light{LightType::kDirectional, Rgb(0xffffff), 3}}));
   for (const Mesh& mesh : {Mesh{Box{}}, Mesh{Sphere{}}}) {
-    const Image node = See(Edit().SetNode("it",
-                                          {.position = {1, 1, 0},
-                                           .rotation = glm::dquat(3, 1, 2, 0),
-                                           .scale = {4, 2, 1},
-                                           .mesh = mesh},
-                                          {"instances"}))
+    const Image node = OnEvent(Edit().SetNode("it",
+                                              {.position = {1, 1, 0},
+                                               .rotation = glm::dquat(3, 1, 2, 0),
+                                               .scale = {4, 2, 1},
+                                               .mesh = mesh},
+                                              {"instances"}))
                            .image;
     const Instances mirrored{{1, 1, 0}, {1, 2, 0, 3}, {-4, 2, 1}};
     const Image instance =
-        See(Edit().SetNode("it", {.instances = mirrored}, {"position", "rotation", "scale"})).image;
+        OnEvent(Edit().SetNode("it", {.instances = mirrored}, {"position", "rotation", "scale"}))
+            .image;
     EXPECT_GT(node.At(54, 38).r + node.At(66, 38).r, 50);
     for (uint32_t x = 52; x < 68; ++x)
       EXPECT_PIXEL(instance, x, 40, node.At(x, 40).r * 0x010101, 2);
@@ -158,17 +160,17 @@ TEST_F(Batching, MirroredAndTurnedInstancesAreLitAsNodesAre) {
 
 TEST_F(Batching, TenThousandKilometresOutThereIsNoJitter) {
   const auto picture = [&](const glm::dvec3& far, double slide) {
-    return See(Edit()
-                   .SetNode("camera", {.position = far + glm::dvec3(slide, 0.004, 0.005),
-                                       .look_at = far + glm::dvec3(slide, 0, 0),
-                                       .camera = Camera{.near = 1e-4}})
-                   .SetNode("grain", {.position = far + glm::dvec3(0.00213, 0, 0),
-                                      .mesh = Mesh{Box{glm::dvec3(0.00107)}, "red"}})
-                   .SetNode("set", {.position = far,
-                                    .mesh = Mesh{Box{glm::dvec3(0.00107)}, "green"},
-                                    .instances = Instances{{-0.00213, 0, 0}},
-                                    .ground_shadow = GroundShadow{.floor = far.y - 0.0006}})
-                   .SetScene({.environment = Environment{Rgb(0xffffff)}}))
+    return OnEvent(Edit()
+                       .SetNode("camera", {.position = far + glm::dvec3(slide, 0.004, 0.005),
+                                           .look_at = far + glm::dvec3(slide, 0, 0),
+                                           .camera = Camera{.near = 1e-4}})
+                       .SetNode("grain", {.position = far + glm::dvec3(0.00213, 0, 0),
+                                          .mesh = Mesh{Box{glm::dvec3(0.00107)}, "red"}})
+                       .SetNode("set", {.position = far,
+                                        .mesh = Mesh{Box{glm::dvec3(0.00107)}, "green"},
+                                        .instances = Instances{{-0.00213, 0, 0}},
+                                        .ground_shadow = GroundShadow{.floor = far.y - 0.0006}})
+                       .SetScene({.environment = Environment{Rgb(0xffffff)}}))
         .image;
   };
   for (int step = 0; step < 6; ++step) {
@@ -186,14 +188,15 @@ TEST_F(Batching, WhatIsOutOfViewIsNotDrawnUnlessItsShadowMayShow) {
   edit.SetNode("floor", {.mesh = Mesh{Plane{{10, 10}}}})
       .SetNode("cloud", {.position = {-10, 10, 0}, .mesh = Mesh{Box{{3, 3, 3}}}})
       .SetNode("sun", {.look_at = {1, -1, 0}, .light = Light{LightType::kDirectional}});
-  EXPECT_FALSE(See(edit).ShowsAt({}, 0));
+  EXPECT_FALSE(OnEvent(edit).ShowsAt({}, 0));
   EXPECT_EQ(Stat("last_frame_pieces"), 1);
-  EXPECT_TRUE(See(Edit().UpdateNode("sun", {.light = Light{.cast_shadows = true}})).ShowsAt({}, 0));
+  EXPECT_TRUE(
+      OnEvent(Edit().UpdateNode("sun", {.light = Light{.cast_shadows = true}})).ShowsAt({}, 0));
   EXPECT_EQ(Stat("last_frame_pieces"), 1) << "the cloud is only in the shadow map";
 }
 
 TEST_F(Batching, AThinSlabCastsAShadowOnSlopingGround) {
-  const Sight sight = See(
+  const Sight sight = OnEvent(
       LookFrom({0, 8, 0})
           .SetNode("slope", {.rotation = glm::angleAxis(0.2, glm::dvec3(1, 0, 0)),
                              .mesh = Mesh{Plane{{20, 20}}}})
@@ -215,7 +218,7 @@ TEST_F(Batching, UnusedVerticesDoNotOverflowTheirNumbers) {
   }
   // Its bounds are those of the vertices that it uses.
   const Sight sight =
-      See(Edit().SetNode("set", {.mesh = Mesh{mesh}, .instances = set}), {200, 200});
+      OnEvent(Edit().SetNode("set", {.mesh = Mesh{mesh}, .instances = set}), {200, 200});
   EXPECT_EQ(std::ranges::count(sight.still.ids, 1), 40'000);
 }
 
@@ -280,7 +283,7 @@ TEST_F(Batching, RandomEditsOfEveryKindDrawAsAFreshSceneDoes) {
       [&] { return Edit().SetMaterial(pick("m"), {.base_color_texture = texture}); }};
   for (int round = 0; round < 120; ++round) {
     for (int i = 0; i < 4; ++i) scene.Commit(edits[below(edits.size())]()).IgnoreError();
-    const Sight sight = See();
+    const Sight sight = OnEvent();
     const RemoteScene fresh = Must(client.CreateScene("fresh"));
     const Sight wanted(Must(fresh.Render(
         {.shot = {100, 100}, .edit = Edit().SetScene(Must(scene.Read()).scene), .ids = true})));

@@ -43,7 +43,7 @@ TEST(Benchmarks, NeighboursHasEachLoadAndTheLossOfAWorker) {
   const std::string table = Table({"neighbours", "--size", "0.002", "--seconds", "2"});
   for (const std::string load :
        {"large_still", "blended_quads", "probes", "slow_shader", "triangles", "particles",
-        "shadowed_lamps", "first_use_of_a_shader", "long_step"})
+        "shadowed_lamps", "first_use_of_a_shader", "long_step", "many_steps", "many_stills"})
     ExpectVerdict(table, load + ".worst_over_allowed", "at most 1");
   ExpectVerdict(table, "workers_frozen.recovery_seconds", "at most 3");
 }

@@ -27,7 +27,8 @@ class Billboards : public SightTest {
 TEST_F(Billboards, EachFacingTurnsAsItShould) {
   Commit(Put({{2, 4}, "red"}));
   const auto size_from = [&](const glm::dvec3& eye, Facing facing) {
-    return SizeIn(See(LookFrom(eye).UpdateNode("it", {.billboard = Billboard{.facing = facing}})));
+    return SizeIn(
+        OnEvent(LookFrom(eye).UpdateNode("it", {.billboard = Billboard{.facing = facing}})));
   };
   for (const glm::dvec3& eye : {glm::dvec3(5, 0, 0), glm::dvec3(0, 5, 0), glm::dvec3(-3, -4, 0)}) {
     EXPECT_EQ(size_from(eye, Facing::kSpherical), glm::ivec2(20, 40));
@@ -40,14 +41,14 @@ TEST_F(Billboards, EachFacingTurnsAsItShould) {
 }
 
 TEST_F(Billboards, ScalePivotAndRollApplyInItsOwnPlane) {
-  const Sight sight = See(LookFrom({5, 0, 0}).SetNode(
+  const Sight sight = OnEvent(LookFrom({5, 0, 0}).SetNode(
       "it", {.scale = {2, 2, 2},
              .billboard = Billboard{
                  .size = {2, 1}, .material = "red", .pivot = {0, 0}, .roll_degrees = 90}}));
   EXPECT_EQ(SizeIn(sight), glm::ivec2(20, 40));
   EXPECT_PIXEL(sight.image, 31, 11, 0xff0000);
   EXPECT_PIXEL(sight.image, 49, 49, 0xff0000);
-  EXPECT_GT(SizeIn(See(Edit().UpdateNode("it", {.position = {0, -8, 0}}))).y, 0)
+  EXPECT_GT(SizeIn(OnEvent(Edit().UpdateNode("it", {.position = {0, -8, 0}}))).y, 0)
       << "its origin is out of view";
 }
 
@@ -58,12 +59,12 @@ TEST_F(Billboards, AtlasFramesCountRowByRowAndDoNotBleed) {
                                         TextureOf(FourColorPng(), TextureFilter::kLinear)}));
   for (const auto& [frame, rgb] :
        {std::pair{0, 0xff0000}, {1, 0x00ff00}, {2, 0x0000ff}, {3, 0xffffff}, {5, 0x00ff00}}) {
-    const Sight sight = See(Put({.frame = frame}));
+    const Sight sight = OnEvent(Put({.frame = frame}));
     EXPECT_TRUE(sight.Follows("it", {}, {0, 0, 1}, [rgb = rgb](const glm::dvec3&) {
       return Linear(rgb);
     })) << frame;
   }
-  const Sight set = See(Edit().UpdateNode(
+  const Sight set = OnEvent(Edit().UpdateNode(
       "it", {.instances = Instances{.positions = {-2, 0, 0, 2, 0, 0}, .frames = {1, 3}}}));
   EXPECT_TRUE(set.ShowsAt({-2, 0, 0}, 0x0000ff));
   EXPECT_TRUE(set.ShowsAt({2, 0, 0}, 0xff0000));
@@ -85,14 +86,14 @@ class Trails : public SightTest {
 };
 
 TEST_F(Trails, ItFadesAlongThePathAndFacesEachCamera) {
-  EXPECT_THAT(See(Fly()).still.nodes, testing::IsEmpty());
+  EXPECT_THAT(OnEvent(Fly()).still.nodes, testing::IsEmpty());
   Commit(Edit().Step(1.5));
   const auto fading = [](const glm::dvec3& point) { return glm::dvec3((point.x + 2) / 4); };
-  const Sight front = See();
+  const Sight front = OnEvent();
   EXPECT_TRUE(front.Follows("it", {}, {0, 0, 1}, fading));
   EXPECT_EQ(std::ranges::count(front.still.ids, 1), 40 * 10);
-  EXPECT_TRUE(See(LookFrom({0, 5, 0})).Follows("it", {}, {0, 1, 0}, fading));
-  EXPECT_THAT(See(Edit().Step(1.6)).still.nodes, testing::IsEmpty())
+  EXPECT_TRUE(OnEvent(LookFrom({0, 5, 0})).Follows("it", {}, {0, 1, 0}, fading));
+  EXPECT_THAT(OnEvent(Edit().Step(1.6)).still.nodes, testing::IsEmpty())
       << "it has stood for over a second";
 }
 
@@ -102,7 +103,7 @@ TEST_F(Trails, WidthAndColourGoFromHeadToTail) {
                                                  .end_width = 0,
                                                  .color = Rgb(0xff0000),
                                                  .end_color = Rgb(0x0000ff)}}));
-  const Sight sight = See(Fly().Step(2));
+  const Sight sight = OnEvent(Fly().Step(2));
   EXPECT_NEAR(std::ranges::count(sight.still.ids, 1), 80 * 40 / 2.0, 40);
   EXPECT_TRUE(sight.Follows("it", {}, {0, 0, 1}, [](const glm::dvec3& point) {
     return glm::dvec3(4 + point.x, 0, 4 - point.x) / 8.0;
@@ -115,7 +116,7 @@ TEST_F(Trails, ItFollowsAnAncestorAndAJumpLeavesAGap) {
              .UpdateNode("it", {.parent = "ship", .trail = Trail{.jump_distance = 3}}));
   for (const double x : {2.0, 6.0, 8.0})
     Commit(Edit().UpdateNode("ship", {.position = {x, 0, 0}}).Step(0.1));
-  const Sight sight = See();
+  const Sight sight = OnEvent();
   EXPECT_EQ(sight.NodeAt({-3, 0, 0}), "it");
   EXPECT_EQ(sight.NodeAt({0, 0, 0}), "");
   EXPECT_EQ(sight.NodeAt({3, 0, 0}), "it");
@@ -129,8 +130,8 @@ TEST_F(Trails, ItIsTheSameHoweverTheStepsAreGroupedAndWhoeverLooks) {
                           .MoveNodes({.ids = {"it"}, .positions = {0, 3, 0}, .at_seconds = 1.4})
                           .MoveNodes({.ids = {"it"}, .positions = {4, -2, 1}, .at_seconds = 1.7});
   Commit(zigzag);
-  for (int i = 0; i < 17; ++i) See(Edit().Step(0.1));
-  const Sight sight = See(Edit().Step(0.1));
+  for (int i = 0; i < 17; ++i) OnEvent(Edit().Step(0.1));
+  const Sight sight = OnEvent(Edit().Step(0.1));
   EXPECT_GT(std::ranges::count(sight.still.ids, 1), 300);
   EXPECT_TRUE(
       Sight(Must(twin.Render({.shot = {100, 100}, .edit = Edit(zigzag).Step(1.8)}))).image ==

@@ -16,23 +16,24 @@ TEST_F(Blending, OpacityFadesAnyMaterialAndAllBelowTheNode) {
              .SetNode("it", {.parent = "group", .model = Model{model}}));
   const glm::dvec3 red_corner(-0.8, 0.8, 0);
   EXPECT_TRUE(
-      See(Edit().UpdateNode("it", {.opacity = 0.5})).ShowsAt(red_corner, Srgb({0.5, 0, 0.5})));
+      OnEvent(Edit().UpdateNode("it", {.opacity = 0.5})).ShowsAt(red_corner, Srgb({0.5, 0, 0.5})));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("group", {.opacity = 0.5}))
+                  .ShowsAt(red_corner, Srgb({0.25, 0, 0.75})));
   EXPECT_TRUE(
-      See(Edit().UpdateNode("group", {.opacity = 0.5})).ShowsAt(red_corner, Srgb({0.25, 0, 0.75})));
-  EXPECT_TRUE(See(Edit().UpdateNode("it", {.force_opaque = true})).ShowsAt(red_corner, 0xff0000))
+      OnEvent(Edit().UpdateNode("it", {.force_opaque = true})).ShowsAt(red_corner, 0xff0000))
       << "and no darker";
-  EXPECT_EQ(See(Edit().UpdateNode("group", {.opacity = 0})).NodeAt(red_corner), "wall");
+  EXPECT_EQ(OnEvent(Edit().UpdateNode("group", {.opacity = 0})).NodeAt(red_corner), "wall");
 }
 
 TEST_F(Blending, TintVertexColoursAndTheMaterialMultiply) {
   const std::vector<float> colors = {1, 0.5, 1, 0.5, 1, 0.5, 1, 0.5, 1, 0.5, 1, 0.5};
-  const Sight sight =
-      See(Edit()
-              .SetMaterial("m", {.base_color = Rgb(0xc0ffff), .unlit = true})
-              .SetNode("it", {.tint = Rgb(0xffff40, 0.8),
-                              .mesh = Mesh{Triangles{.positions = {-3, -3, 0, 3, -3, 0, 0, 3, 0},
-                                                     .colors = colors},
-                                           "m"}}));
+  const Sight sight = OnEvent(
+      Edit()
+          .SetMaterial("m", {.base_color = Rgb(0xc0ffff), .unlit = true})
+          .SetNode("it", {.tint = Rgb(0xffff40, 0.8),
+                          .mesh = Mesh{Triangles{.positions = {-3, -3, 0, 3, -3, 0, 0, 3, 0},
+                                                 .colors = colors},
+                                       "m"}}));
   EXPECT_TRUE(sight.ShowsAt({}, Srgb(Linear(0xc08040) * 0.4)));
 }
 
@@ -48,10 +49,10 @@ TEST_F(Blending, EachModeJoinsInLinearLight) {
       for (const auto& [mode, full] : {std::pair{BlendMode::kNormal, front},
                                        {BlendMode::kAdditive, behind + front},
                                        {BlendMode::kMultiply, behind * front}}) {
-        EXPECT_TRUE(
-            See(Edit().SetMaterial(
-                    "m", {.base_color = Rgb(0x40a0c0, alpha), .unlit = unlit, .blend_mode = mode}))
-                .ShowsAt({}, Srgb(glm::mix(behind, full, alpha))))
+        EXPECT_TRUE(OnEvent(Edit().SetMaterial("m", {.base_color = Rgb(0x40a0c0, alpha),
+                                                     .unlit = unlit,
+                                                     .blend_mode = mode}))
+                        .ShowsAt({}, Srgb(glm::mix(behind, full, alpha))))
             << static_cast<int>(mode) << unlit;
       }
     }
@@ -65,14 +66,14 @@ TEST_F(Blending, ACutoutKeepsItsShapeAsItFades) {
                                 .base_color_texture = TextureOf(Png(2, {0xffffff70, 0xffffff90}))})
              .SetNode("it", Card("m", {}, 4)));
   for (const float opacity : {1.0F, 0.2F}) {
-    const Sight sight = See(Edit().UpdateNode("it", {.opacity = opacity}));
+    const Sight sight = OnEvent(Edit().UpdateNode("it", {.opacity = opacity}));
     EXPECT_TRUE(sight.ShowsAt({-1, 0, 0}, 0));
     EXPECT_EQ(sight.NodeAt({-1, 0, 0}), "");
     EXPECT_TRUE(sight.ShowsAt({1, 0, 0}, Grey(opacity)));
   }
-  const Sight soft = See(Edit()
-                             .UpdateNode("it", {.opacity = 1})
-                             .UpdateMaterial("m", {.alpha_mode = AlphaMode::kBlend}));
+  const Sight soft = OnEvent(Edit()
+                                 .UpdateNode("it", {.opacity = 1})
+                                 .UpdateMaterial("m", {.alpha_mode = AlphaMode::kBlend}));
   EXPECT_TRUE(soft.ShowsAt({-1, 0, 0}, 0));
   EXPECT_TRUE(soft.ShowsAt({1, 0, 0}, Grey(0x90 / 255.0)));
 }
@@ -85,13 +86,13 @@ TEST_F(Blending, TheColourOfClearTexelsLeavesNoHalo) {
              .SetNode("it", Card("m", {}, 8)));
   for (const AlphaMode mode : {AlphaMode::kUnspecified, AlphaMode::kMask, AlphaMode::kBlend}) {
     const Image image =
-        See(Edit().SetMaterial("m",
-                               {.unlit = true, .alpha_mode = mode, .base_color_texture = edge}))
+        OnEvent(Edit().SetMaterial("m",
+                                   {.unlit = true, .alpha_mode = mode, .base_color_texture = edge}))
             .image;
     for (uint32_t x = 0; x < 100; ++x) ASSERT_TRUE(Shows(image, x, 50, 0xffffff, 2));
   }
-  EXPECT_TRUE(
-      See(Edit().SetMaterial("m", {.alpha_mode = AlphaMode::kOpaque})).ShowsAt({2, 0, 0}, 0, 40));
+  EXPECT_TRUE(OnEvent(Edit().SetMaterial("m", {.alpha_mode = AlphaMode::kOpaque}))
+                  .ShowsAt({2, 0, 0}, 0, 40));
 }
 
 TEST_F(Blending, OrderIsBackToFrontAcrossBatchesAndWithinSets) {
@@ -106,8 +107,8 @@ TEST_F(Blending, OrderIsBackToFrontAcrossBatchesAndWithinSets) {
                                                      .colors = {1, 0, 0, 1, 0, 0, 1, 1}}})
              .SetNode("between",
                       {.tint = Rgb(0x00ff00, 0.5), .billboard = Billboard{{6, 6}, "textured"}}));
-  EXPECT_TRUE(See().ShowsAt({}, Srgb({0.5, 0.25, 0.125})));
-  const Sight behind = See(LookFrom({0, 0, -5}));
+  EXPECT_TRUE(OnEvent().ShowsAt({}, Srgb({0.5, 0.25, 0.125})));
+  const Sight behind = OnEvent(LookFrom({0, 0, -5}));
   EXPECT_TRUE(behind.ShowsAt({}, Srgb({0.125, 0.25, 0.5})));
   EXPECT_FALSE(behind.still.info.coarse_order);
 }
@@ -120,17 +121,17 @@ TEST_F(Blending, ADoubleSidedSolidShowsItsBackThroughItsFront) {
   Commit(Edit()
              .SetMaterial("m", {.base_color = Rgb(0xffffff, 0.5), .unlit = true})
              .SetNode("it", {.mesh = Mesh{faces, "m"}}));
-  EXPECT_TRUE(See().ShowsAt({}, Srgb({0.5, 0, 0})));
+  EXPECT_TRUE(OnEvent().ShowsAt({}, Srgb({0.5, 0, 0})));
+  EXPECT_TRUE(OnEvent(Edit().UpdateMaterial("m", {.double_sided = true}))
+                  .ShowsAt({}, Srgb({0.5, 0, 0.25})));
   EXPECT_TRUE(
-      See(Edit().UpdateMaterial("m", {.double_sided = true})).ShowsAt({}, Srgb({0.5, 0, 0.25})));
-  EXPECT_TRUE(
-      See(Edit().UpdateNode("it", {.scale = {-1, 1, 1}})).ShowsAt({}, Srgb({0.5, 0, 0.25})));
+      OnEvent(Edit().UpdateNode("it", {.scale = {-1, 1, 1}})).ShowsAt({}, Srgb({0.5, 0, 0.25})));
 }
 
 TEST_F(Blending, WithoutTheDepthTestItShowsThroughWalls) {
   Commit(Edit().SetNode("wall", Card("blue", {0, 0, 1}, 8)).SetNode("marker", Card("red")));
-  EXPECT_TRUE(See().ShowsAt({}, 0x0000ff));
-  const Sight sight = See(Edit().UpdateMaterial("red", {.depth_test = false}));
+  EXPECT_TRUE(OnEvent().ShowsAt({}, 0x0000ff));
+  const Sight sight = OnEvent(Edit().UpdateMaterial("red", {.depth_test = false}));
   EXPECT_TRUE(sight.ShowsAt({}, 0xff0000));
   EXPECT_EQ(sight.NodeAt({}), "marker");
 }
@@ -143,14 +144,14 @@ TEST_F(Blending, AHigherGroupCoversALowerOneAndKeepsItsOwnDepth) {
              .SetNode("far", Card("green", {0, 0, -1}, 6))
              .UpdateNode("near", {.parent = "tool"})
              .UpdateNode("far", {.parent = "tool"}));
-  const Sight sight = See();
+  const Sight sight = OnEvent();
   EXPECT_TRUE(sight.ShowsAt({-1, 0, 0}, 0xff0000));
   EXPECT_TRUE(sight.ShowsAt({1.5, 0, 0}, 0x00ff00));
   EXPECT_TRUE(sight.ShowsAt({4, 0, 0}, 0x0000ff));
   EXPECT_EQ(sight.NodeAt({1.5, 0, 0}), "far");
   EXPECT_NEAR(sight.still.depth[50 * 100 + 65], 6, 1e-4);
-  EXPECT_TRUE(See(Edit().UpdateNode("far", {.draw_group = 7})).ShowsAt({-1, 0, 0}, 0x00ff00));
-  EXPECT_TRUE(See(Edit().UpdateNode("far", {.draw_group = 0})).ShowsAt({1.5, 0, 0}, 0x0000ff));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("far", {.draw_group = 7})).ShowsAt({-1, 0, 0}, 0x00ff00));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("far", {.draw_group = 0})).ShowsAt({1.5, 0, 0}, 0x0000ff));
 }
 
 TEST_F(Blending, ACameraSeesItsLayersWhichChildrenInheritUnlessTold) {
@@ -161,9 +162,9 @@ TEST_F(Blending, ACameraSeesItsLayersWhichChildrenInheritUnlessTold) {
           .SetNode("child", {.parent = "parent", .position = {2, 0, 0}, .billboard = Billboard{}})
           .SetNode("plain", {.position = {-2, 0, 0}, .billboard = Billboard{}}));
   const auto seen = [&](uint32_t mask) {
-    return See(Edit().UpdateNode("camera", {.camera = Camera{.layer_mask = mask}})).still.nodes;
+    return OnEvent(Edit().UpdateNode("camera", {.camera = Camera{.layer_mask = mask}})).still.nodes;
   };
-  EXPECT_THAT(See().still.nodes, testing::SizeIs(3));
+  EXPECT_THAT(OnEvent().still.nodes, testing::SizeIs(3));
   EXPECT_THAT(seen(1), testing::ElementsAre("plain"));
   EXPECT_THAT(seen(1U << 31), testing::ElementsAre("child", "parent"));
   Commit(Edit().UpdateNode("parent", {.pass_layers_down = false}));

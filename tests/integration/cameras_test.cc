@@ -10,7 +10,7 @@ using Cameras = SightTest;
 
 TEST_F(Cameras, UpAndBasisAimThemEvenAtThePoles) {
   const auto axes = [&](const Node& node) {
-    return glm::dmat3(See(Edit().UpdateNode("camera", node)).still.info.world_from_camera);
+    return glm::dmat3(OnEvent(Edit().UpdateNode("camera", node)).still.info.world_from_camera);
   };
   EXPECT_AT(axes({.look_at = {0, 0, 0}, .up = {3, 0, 3}})[1], 1, 0, 0);
   EXPECT_AT(axes({.look_at = {0, -1, 5}, .up = {1, 0, 0}})[1], 1, 0, 0);
@@ -38,14 +38,14 @@ TEST_F(Cameras, UpAndBasisAimThemEvenAtThePoles) {
 
 TEST_F(Cameras, ShakeAndFadeStartWhenTheyAreWritten) {
   Commit(Edit().SetScene({.clock = ClockMode::kManual}).Step(7).SetNode("card", Card("red")));
-  const Sight start = See(Edit().UpdateNode(
+  const Sight start = OnEvent(Edit().UpdateNode(
       "camera", {.camera = Camera{.shake = Shake{.degrees = 0, .metres = 0.5, .seconds = 2},
                                   .fade = Fade{.color = Rgb(0x0000ff), .seconds = 2}}}));
   EXPECT_TRUE(start.ShowsAt({}, 0xff0000));
-  const Sight later = See(Edit().Step(0.5).UpdateNode("camera", {.camera = Camera{.far = 99}}));
+  const Sight later = OnEvent(Edit().Step(0.5).UpdateNode("camera", {.camera = Camera{.far = 99}}));
   EXPECT_TRUE(later.ShowsAt({}, Srgb({0.75, 0, 0.25})));
   EXPECT_NEAR(glm::distance(later.eye(), start.eye()), 0.15, 0.14);
-  const Sight end = See(Edit().Step(1.5));
+  const Sight end = OnEvent(Edit().Step(1.5));
   EXPECT_TRUE(end.ShowsAt({}, 0x0000ff));
   EXPECT_EQ(end.eye(), start.eye());
 }
@@ -57,7 +57,7 @@ TEST_F(Cameras, InsetsShareAFrameWithTheirDepthAndIds) {
             .area = Area{0, 0, 100, 100},
             .insets = {{Area{120, 10, 40, 40}, above}}};
   const Sight sight =
-      See(Edit().SetNode("a", Card("red")).SetNode("b", Card("green", {9, 1, 0})), shot);
+      OnEvent(Edit().SetNode("a", Card("red")).SetNode("b", Card("green", {9, 1, 0})), shot);
   EXPECT_PIXEL(sight.image, 50, 50, 0xff0000);
   EXPECT_PIXEL(sight.image, 140, 20, 0x00ff00);
   EXPECT_PIXEL(sight.image, 140, 40, 0);
@@ -80,8 +80,8 @@ TEST_F(Cameras, ATextureShowsACameraThatMaySeeItself) {
   EXPECT_TRUE(sight.ShowsAt({0.5, -0.5, 0}, 0xff0000));
   EXPECT_TRUE(sight.ShowsAt({3.5, -0.5, 0}, 0x0000ff));
   EXPECT_TRUE(sight.ShowsAt({3, -3, 0}, 0));
-  EXPECT_TRUE(See().image == sight.image);
-  EXPECT_TRUE(See(Edit().UpdateMaterial("red", {.base_color = Rgb(0x00ff00)}))
+  EXPECT_TRUE(OnEvent().image == sight.image);
+  EXPECT_TRUE(OnEvent(Edit().UpdateMaterial("red", {.base_color = Rgb(0x00ff00)}))
                   .ShowsAt({0.5, -0.5, 0}, 0x00ff00));
   EXPECT_FAILS(scene.Commit(Edit().DeleteNode("camera")), "IN_USE", "material \"screen\"");
 }
@@ -147,11 +147,13 @@ TEST_F(Cameras, ALabelFollowsItsNodeAndHidesBehindSurfaces) {
   const glm::uvec4 near = GreenBox(Render({100, 100}));
   EXPECT_NEAR((near.x + near.z) / 2.0, 70, 1);
   EXPECT_NEAR(near.w - near.y, 14.6, 1);
-  const glm::uvec4 far = GreenBox(See(Edit().UpdateNode("tag", {.position = {4, 2, -5}})).image);
+  const glm::uvec4 far =
+      GreenBox(OnEvent(Edit().UpdateNode("tag", {.position = {4, 2, -5}})).image);
   EXPECT_NEAR(far.w - far.y, 7.3, 1);
-  EXPECT_EQ(GreenBox(See(Edit().SetNode("wall", Card("red", {}, 20))).image).z, 0);
-  EXPECT_EQ(GreenBox(See(Edit().UpdateNode("tag", {.label = Label{.depth_test = false}})).image),
-            far);
+  EXPECT_EQ(GreenBox(OnEvent(Edit().SetNode("wall", Card("red", {}, 20))).image).z, 0);
+  EXPECT_EQ(
+      GreenBox(OnEvent(Edit().UpdateNode("tag", {.label = Label{.depth_test = false}})).image),
+      far);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "client-sdk/testing/src/launch.h"
 #include "tests/support/restartable_server.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {

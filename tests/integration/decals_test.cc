@@ -19,7 +19,7 @@ class Decals : public SightTest {
 };
 
 TEST_F(Decals, ATextureLiesAsOnAPlaneAndOnlyInsideTheBox) {
-  const Sight sight = See(
+  const Sight sight = OnEvent(
       Put({{4, 2, 4}, "four"})
           .SetMaterial("four", {.unlit = true, .base_color_texture = TextureOf(FourColorPng())})
           .SetNode("low", {.position = {1, 0.4, -1}, .mesh = Mesh{Box{{1, 0.8, 1}}, "white"}})
@@ -31,18 +31,18 @@ TEST_F(Decals, ATextureLiesAsOnAPlaneAndOnlyInsideTheBox) {
   EXPECT_TRUE(sight.ShowsAt({-1, 1.1, 0.3}, 0xffffff));
   EXPECT_EQ(sight.NodeAt({-1, 0, -1}), "floor");
   EXPECT_TRUE(
-      See(Edit().UpdateNode("decal", {.scale = {-1, 1, 1}})).ShowsAt({1.9, 0, -1.9}, 0xff0000));
+      OnEvent(Edit().UpdateNode("decal", {.scale = {-1, 1, 1}})).ShowsAt({1.9, 0, -1.9}, 0xff0000));
 }
 
 TEST_F(Decals, ItShowsFromInsideItsBoxAndWithTheFarPlaneThroughIt) {
   for (const double mirror : {1.0, -1.0}) {
-    const Sight sight = See(Put({{4, 40, 4}, "red"})
-                                .UpdateNode("decal", {.scale = {mirror, 1, 1}})
-                                .UpdateNode("camera", {.camera = Camera{.far = 6}}));
+    const Sight sight = OnEvent(Put({{4, 40, 4}, "red"})
+                                    .UpdateNode("decal", {.scale = {mirror, 1, 1}})
+                                    .UpdateNode("camera", {.camera = Camera{.far = 6}}));
     EXPECT_TRUE(sight.ShowsAt({1.8, 0, 1.8}, 0xff0000));
     EXPECT_TRUE(sight.ShowsAt({2.2, 0, 1.8}, 0xffffff));
   }
-  EXPECT_TRUE(See(Put({{4, 9.9, 4}})).ShowsAt({1.8, 0, 1.8}, 0xff0000))
+  EXPECT_TRUE(OnEvent(Put({{4, 9.9, 4}})).ShowsAt({1.8, 0, 1.8}, 0xff0000))
       << "only the near plane is inside";
 }
 
@@ -52,7 +52,7 @@ TEST_F(Decals, ItFadesWithTheAngleOfTheSurface) {
   for (const auto& [degrees, share] :
        {std::pair{10.0, 1.0}, {30.0, 0.75}, {50.0, 0.25}, {65.0, 0.0}}) {
     const glm::dquat tilt = glm::angleAxis(glm::radians(degrees), glm::dvec3(0, 0, 1));
-    EXPECT_TRUE(See(Edit().UpdateNode("floor", {.rotation = tilt}))
+    EXPECT_TRUE(OnEvent(Edit().UpdateNode("floor", {.rotation = tilt}))
                     .ShowsAt({}, Srgb({1, 1 - share, 1 - share}), 2))
         << degrees;
   }
@@ -62,11 +62,12 @@ TEST_F(Decals, OrderAndLayerMaskChooseWhatShows) {
   Commit(
       Put({{4, 1, 4}, "red"})
           .SetNode("other", {.decal = Decal{.size = {4, 1, 4}, .material = "blue", .order = 1}}));
-  EXPECT_TRUE(See().ShowsAt({}, 0x0000ff));
-  EXPECT_TRUE(See(Put({.order = 2})).ShowsAt({}, 0xff0000));
-  EXPECT_TRUE(See(Put({.layer_mask = 1U << 31})).ShowsAt({}, 0x0000ff));
-  EXPECT_TRUE(See(Edit().UpdateNode("floor", {.layers = 1U << 31})).ShowsAt({}, 0xff0000));
-  EXPECT_TRUE(See(Edit().UpdateNode("decal", {.opacity = 0.5})).ShowsAt({}, Srgb({0.5, 0, 0.5})));
+  EXPECT_TRUE(OnEvent().ShowsAt({}, 0x0000ff));
+  EXPECT_TRUE(OnEvent(Put({.order = 2})).ShowsAt({}, 0xff0000));
+  EXPECT_TRUE(OnEvent(Put({.layer_mask = 1U << 31})).ShowsAt({}, 0x0000ff));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("floor", {.layers = 1U << 31})).ShowsAt({}, 0xff0000));
+  EXPECT_TRUE(
+      OnEvent(Edit().UpdateNode("decal", {.opacity = 0.5})).ShowsAt({}, Srgb({0.5, 0, 0.5})));
 }
 
 TEST_F(Decals, ALitOneLooksAsASurfaceOfItsMaterialWouldLightsShadowsAndAll) {
@@ -81,10 +82,10 @@ TEST_F(Decals, ALitOneLooksAsASurfaceOfItsMaterialWouldLightsShadowsAndAll) {
                               .light = Light{.type = LightType::kDirectional,
                                              .intensity = 2,
                                              .cast_shadows = true}}));
-  const Sight painted = See();
-  const Sight projected = See(Put({{6, 1, 6}, "paint"})
-                                  .SetMaterial("matte", {})
-                                  .UpdateNode("floor", {.mesh = Mesh{.material = "matte"}}));
+  const Sight painted = OnEvent();
+  const Sight projected = OnEvent(Put({{6, 1, 6}, "paint"})
+                                      .SetMaterial("matte", {})
+                                      .UpdateNode("floor", {.mesh = Mesh{.material = "matte"}}));
   for (const glm::dvec3& point :
        {glm::dvec3(0.2, 0, 0.2), glm::dvec3(2, 0, 1), glm::dvec3(2, 0, -2), glm::dvec3(-2, 0, 2)}) {
     const glm::uvec4 wanted = painted.image.At(painted.PixelOf(point).x, painted.PixelOf(point).y);
@@ -93,13 +94,13 @@ TEST_F(Decals, ALitOneLooksAsASurfaceOfItsMaterialWouldLightsShadowsAndAll) {
 }
 
 TEST_F(Decals, InstancesRepeatItAndBlendedSurfacesCoverIt) {
-  const Sight sight =
-      See(Edit()
-              .SetNode("marks", {.decal = Decal{.material = "white"},
-                                 .instances = Instances{.positions = {-2, 0, 0, 2, 0, 0},
-                                                        .colors = {1, 0, 0, 1, 0, 1, 0, 1}}})
-              .SetNode("glass",
-                       {.position = {2, 0.1, 0}, .opacity = 0.5, .mesh = Mesh{Plane{}, "blue"}}));
+  const Sight sight = OnEvent(
+      Edit()
+          .SetNode("marks", {.decal = Decal{.material = "white"},
+                             .instances = Instances{.positions = {-2, 0, 0, 2, 0, 0},
+                                                    .colors = {1, 0, 0, 1, 0, 1, 0, 1}}})
+          .SetNode("glass",
+                   {.position = {2, 0.1, 0}, .opacity = 0.5, .mesh = Mesh{Plane{}, "blue"}}));
   EXPECT_TRUE(sight.ShowsAt({-2, 0, 0}, 0xff0000));
   EXPECT_TRUE(sight.ShowsAt({2, 0, 0}, Srgb({0, 0.5, 0.5})));
 }

@@ -62,11 +62,15 @@ TEST_F(FleetFaults, AnOutageExpiresNoSceneAndOnlyVolatileCommitsSpoilAStop) {
   ASSERT_OK(fleet->StartAll());
   const RemoteScene scene = Must(At(0).CreateScene("test", {.expire_after_seconds = 4}));
   fleet->database().Crash();
-  std::this_thread::sleep_for(std::chrono::seconds(5));
+  // The server sweeps its scenes once a second.
+  const auto sweeps_pass = [&](uint64_t count) {
+    const uint64_t before = Stat(0, "sweeps");
+    return Eventually([&] { return Stat(0, "sweeps") >= before + count; });
+  };
+  ASSERT_TRUE(sweeps_pass(6));
   ASSERT_OK(fleet->database().Start());
   ASSERT_TRUE(Eventually([&] { return Stat(0, "has_lease") == 1; }));
-  // Time for a sweep.
-  std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+  ASSERT_TRUE(sweeps_pass(2));
   ASSERT_OK(scene.Commit(Link(0, 0)));
 
   ASSERT_OK(Enter(1, "other").Commit(Link(0, 0).Volatile()));
@@ -140,9 +144,9 @@ TEST_F(FleetFaults, AnOwnerThatThawsShowsNothingStaleAndItsVolatileCommitsCostTh
 }
 
 // One scene's clients. Each has connections of its own.
-class Crowd {
+class SceneClients {
  public:
-  Crowd(const ClientOptions& options, const std::string& name, uint32_t replica)
+  SceneClients(const ClientOptions& options, const std::string& name, uint32_t replica)
       : editor_(Must(Must(Client::Connect(options)).CreateScene(name))),
         audience_(Must(Must(Client::Connect(options)).GetScene(name))),
         epoch_(Must(editor_.Info()).position.epoch),
@@ -177,7 +181,7 @@ class Crowd {
     return !stop.stop_requested() && !testing::Test::HasFailure();
   }
 
-  // Every third commit waits for its answer, and the others are pipelined.
+  // Every third commit waits for its answer, and the others are pipelined. The view sets the pace.
   void Write(const std::stop_token& stop) {
     const auto count = [&](const absl::StatusOr<CommitResponse>& answer) {
       ASSERT_OK(answer) << editor_.name();
@@ -190,7 +194,7 @@ class Crowd {
       for (const uint64_t next : {n + 1, n + 2})
         EXPECT_OK(pipeline.Send(Link(0, next), {.on_answer = count}));
       EXPECT_OK(pipeline.Flush());
-      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      Eventually([&] { return shown_ >= answered_ || !Going(stop); });
     }
   }
 
@@ -242,14 +246,14 @@ class FleetBehindProxy : public FleetTest {
 TEST_F(FleetBehindProxy, TwentyScenesLoseNothingThroughAKillAFreezeAnOutageAndARollingRestart) {
   ASSERT_OK(fleet->StartAll());
   ASSERT_OK(fleet->StartProxy());
-  std::deque<Crowd> crowds;
-  for (uint32_t i = 0; i < 20; ++i) crowds.emplace_back(fleet->ThroughProxy(), Name(i), i % 2 * i);
+  std::deque<SceneClients> groups;
+  for (uint32_t i = 0; i < 20; ++i) groups.emplace_back(fleet->ThroughProxy(), Name(i), i % 2 * i);
   const auto all_go_on = [&] {
-    for (Crowd& crowd : crowds) crowd.Mark();
+    for (SceneClients& group : groups) group.Mark();
     return std::ranges::all_of(
-               crowds,
-               [](Crowd& crowd) {
-                 return Eventually([&] { return HasFailure() || crowd.Progressed(); });
+               groups,
+               [](SceneClients& group) {
+                 return Eventually([&] { return HasFailure() || group.Progressed(); });
                }) &&
            !HasFailure();
   };
@@ -281,11 +285,11 @@ TEST_F(FleetBehindProxy, TwentyScenesLoseNothingThroughAKillAFreezeAnOutageAndAR
     ASSERT_TRUE(all_go_on()) << "after restarting server " << place;
   }
 
-  std::vector<Snapshot> mirrored(crowds.size());
-  std::ranges::transform(crowds, mirrored.begin(), &Crowd::Finish);
+  std::vector<Snapshot> mirrored(groups.size());
+  std::ranges::transform(groups, mirrored.begin(), &SceneClients::Finish);
   // With no chance to save anything, so what follows is what the database had.
   for (size_t place = 0; place < 3; ++place) fleet->server(place).Stop(SIGKILL);
-  crowds.clear();
+  groups.clear();
   ASSERT_OK(fleet->Start(0));
   uint64_t commits = 0;
   for (size_t i = 0; i < mirrored.size(); ++i) {

@@ -4,8 +4,8 @@
 
 #include "tests/support/fleet_test.h"
 #include "tests/support/frame_after.h"
-#include "tests/support/hand.h"
 #include "tests/support/live_server.h"
+#include "tests/support/test_viewer.h"
 
 namespace scenecast::test {
 namespace {
@@ -146,11 +146,12 @@ TEST_F(FleetFollowers, PassInputAndGrabsToTheOwner) {
                                .collider = Collider{Sphere{}},
                                .body = Body{}}));
   InputWatch watch = Must(scene->WatchInput());
-  Hand hand({.address = fleet->address(1), .author = "ann", .reconnect_for = {}}, /*replica=*/1);
+  TestViewer hand({.address = fleet->address(1), .author = "ann", .reconnect_for = {}},
+                  /*replica=*/1);
   EXPECT_EQ(Must(watch.Next()).events.at(0).name, "ann");
   EXPECT_EQ(hand.Press({50, 50}).held, "ball");
   EXPECT_EQ(Must(watch.Next()).events.at(0).touch->hit->node, "ball");
-  EXPECT_EQ(Hand({.address = fleet->address(0)}).Press({50, 50}).held, "");
+  EXPECT_EQ(TestViewer({.address = fleet->address(0)}).Press({50, 50}).held, "");
   hand.Send(PointerPhase::kMove, {70, 50}, 1);
   const auto ball = [&] { return Must(scene->GetPoses()).poses.at(0); };
   EXPECT_TRUE(Eventually([&] {

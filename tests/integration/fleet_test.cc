@@ -9,9 +9,9 @@
 #include "client-sdk/src/files.h"
 #include "scenecast/v1/fleet.grpc.pb.h"
 #include "scenecast/v1/service.grpc.pb.h"
-#include "tests/support/hand.h"
-#include "wire/conventions.h"
-#include "wire/digest.h"
+#include "tests/support/test_viewer.h"
+#include "wire/protocol/conventions.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {
@@ -53,7 +53,7 @@ TEST_F(Fleet, EveryKindOfCallIsForwardedToTheOwner) {
   EXPECT_EQ(Must(scene.GetRoster()), Must(home.GetRoster()));
   EXPECT_TRUE(Must(scene.Render({.shot = {32, 32}})).data ==
               Must(home.Render({.shot = {32, 32}})).data);
-  const Hand hand({.address = fleet->address(1)});
+  const TestViewer hand({.address = fleet->address(1)});
   EXPECT_EQ(Must(inputs.Next()).events.at(0).viewer, hand.view.viewer());
   ASSERT_OK(scene.CreateCheckpoint("c"));
   EXPECT_EQ(Must(scene.ListCheckpoints()).size(), 1);
@@ -247,7 +247,7 @@ TEST_F(Fleet, TokensAndTlsHoldBetweenServersAndTheirOwnServiceIsClosed) {
       "ann");
   EXPECT_FAILS(Must(Must(Client::Connect(as(1, "bob"))).GetScene("test")).Commit(Link(0, 1)),
                "PERMISSION_DENIED", "");
-  EXPECT_EQ(Hand(as(1, "bob"), /*replica=*/1).frame.info.position.revision, 1);
+  EXPECT_EQ(TestViewer(as(1, "bob"), /*replica=*/1).frame.info.position.revision, 1);
 
   ASSERT_OK(fleet->Start(0));
   const auto stub = v1::Fleet::NewStub(

@@ -44,7 +44,7 @@ TEST_F(Fogged, EachModeFollowsItsFormulaByRadialDistance) {
        [](double d) { return 1 - std::pow(0.002, d * d / 3600); }}};
   for (auto [fog, share] : cases) {
     fog.color = Rgb(kMist);
-    const Sight sight = See(With(fog), {160, 90});
+    const Sight sight = OnEvent(With(fog), {160, 90});
     EXPECT_TRUE(sight.Follows("floor", {}, kUp, RedIn(sight, kMist, share)));
     EXPECT_PIXEL(sight.image, 80, 0, 0);
   }
@@ -61,7 +61,7 @@ TEST_F(Fogged, HeightFogIsTheIntegralFromAboveInsideAndBelow) {
                     .color = Rgb(kMist),
                     .height = 2,
                     .height_falloff = 0.2};
-      const Sight sight = See(With(fog, LookFrom({1, eye_height, 5}, {0, 2, -12})), {61, 61});
+      const Sight sight = OnEvent(With(fog, LookFrom({1, eye_height, 5}, {0, 2, -12})), {61, 61});
       EXPECT_TRUE(sight.Follows("wall", {0, 0, -12}, kBack, [&](const glm::dvec3& point) {
         // By the midpoint rule, so that it shares no algebra with the shader.
         double d = 0;
@@ -81,19 +81,19 @@ TEST_F(Fogged, HeightFogIsTheIntegralFromAboveInsideAndBelow) {
 TEST_F(Fogged, ExtremeHeightFogSaturatesAndNeverTurnsToNoise) {
   Commit(Edit().SetNode("wall", Card("red", {}, 200)));
   const Sight sight =
-      See(With({.density = 1, .color = Rgb(kMist), .height = -2, .height_falloff = 1e6}));
+      OnEvent(With({.density = 1, .color = Rgb(kMist), .height = -2, .height_falloff = 1e6}));
   EXPECT_TRUE(sight.ShowsAt({0, -3, 0}, kMist));
   EXPECT_TRUE(sight.ShowsAt({0, -1, 0}, 0xff0000));
   EXPECT_TRUE(
-      See(With({.density = 0, .height = 1e12, .height_falloff = 1e6})).ShowsAt({}, 0xff0000));
+      OnEvent(With({.density = 0, .height = 1e12, .height_falloff = 1e6})).ShowsAt({}, 0xff0000));
 }
 
 TEST_F(Fogged, WhatIsLeftOutFollowsTheClipPlanesAndTheBackground) {
   Commit(With({}, Floor(LookFrom({0, 4, 9}))));
   for (const auto& [far, sky] : {std::pair{30.0, 0x2040ff}, {70.0, 0xffff80}}) {
-    const Sight sight = See(Edit()
-                                .UpdateNode("camera", {.camera = Camera{.near = 3, .far = far}})
-                                .SetScene({.environment = Environment{Rgb(sky)}}));
+    const Sight sight = OnEvent(Edit()
+                                    .UpdateNode("camera", {.camera = Camera{.near = 3, .far = far}})
+                                    .SetScene({.environment = Environment{Rgb(sky)}}));
     EXPECT_TRUE(sight.Follows("floor", {}, kUp, RedIn(sight, sky, [far = far](double d) {
                                 return (d - 3) / (far - 3);
                               })));
@@ -115,7 +115,7 @@ TEST_F(Fogged, ItBelongsToTheCameraAndTheSceneGivesADefault) {
                Srgb((Linear(0xff0000) + Linear(kMist)) / 2.0));
   EXPECT_PIXEL(Must(own.WaitFor(position)).ToImage(), 32, 32, 0x00ff00);
   EXPECT_PIXEL(Must(off.WaitFor(position)).ToImage(), 32, 32, 0xff0000);
-  EXPECT_EQ(See(With(half)).still.info.lens.fog, half)
+  EXPECT_EQ(OnEvent(With(half)).still.info.lens.fog, half)
       << "a viewer that takes the camera over keeps its fog";
 }
 
@@ -140,7 +140,8 @@ TEST_F(Fogged, EveryKindOfSurfaceTakesItUnlessItOptsOut) {
                  .DeleteNode("it")
                  .SetNode("it", node));
       if (node.trail) Commit(Edit().UpdateNode("it", {.position = {3, 0, 0}}));
-      EXPECT_TRUE(See().ShowsAt({}, Srgb(glm::mix(Linear(0xff0000), Linear(kMist), fog ? 0.5 : 0))))
+      EXPECT_TRUE(
+          OnEvent().ShowsAt({}, Srgb(glm::mix(Linear(0xff0000), Linear(kMist), fog ? 0.5 : 0))))
           << FormatScene({.nodes = {{"it", node}}});
     }
   }
@@ -154,8 +155,8 @@ TEST_F(Fogged, LitAndEmittedLightAreFoggedAlike) {
                                    .emissive_intensity = 1.5})
              .SetNode("card", Card("lamp")));
   const glm::dvec3 lit = Linear(0x800000) + 1.5 * Linear(0x00ff00);
-  EXPECT_TRUE(See(With(half)).ShowsAt({}, Srgb((lit + Linear(kMist)) / 2.0), 2));
-  EXPECT_TRUE(See(With({.far = 1, .color = Rgb(kMist)})).ShowsAt({}, kMist));
+  EXPECT_TRUE(OnEvent(With(half)).ShowsAt({}, Srgb((lit + Linear(kMist)) / 2.0), 2));
+  EXPECT_TRUE(OnEvent(With({.far = 1, .color = Rgb(kMist)})).ShowsAt({}, kMist));
 }
 
 TEST_F(Fogged, AlphaScalesItAndAdditiveSurfacesFadeToNothing) {
@@ -167,7 +168,8 @@ TEST_F(Fogged, AlphaScalesItAndAdditiveSurfacesFadeToNothing) {
   const glm::dvec3 red = Linear(0xff0000);
   for (const bool unlit : {true, false}) {
     const auto shows = [&](BlendMode mode, float alpha, const glm::dvec3& wanted) {
-      return See(Edit().SetMaterial(
+      return OnEvent(
+                 Edit().SetMaterial(
                      "m", {.base_color = Rgb(0xff0000, alpha), .unlit = unlit, .blend_mode = mode}))
           .ShowsAt({}, Srgb(wanted), 2);
     };
@@ -186,11 +188,11 @@ TEST_F(Fogged, AlphaScalesItAndAdditiveSurfacesFadeToNothing) {
 TEST_F(Fogged, TheExampleSceneFadesIntoItsSky) {
   Commit(Edit().ClearScene());
   Apply(ReadSource("client-sdk/examples/scenes/fog.json"));
-  const Sight sight = See(Edit(), {320, 180});
+  const Sight sight = OnEvent(Edit(), {320, 180});
   EXPECT_TRUE(sight.ShowsAt({9, 3, -34}, 0xffa500)) << "the waypoint is exempt";
   EXPECT_EQ(sight.NodeAt({-30, 0, -50}), "ground");
   EXPECT_TRUE(sight.ShowsAt({-30, 0, -50}, 0xb8c4d0, 0));
-  const Sight valley = See(Edit(), {320, 180, "valley"});
+  const Sight valley = OnEvent(Edit(), {320, 180, "valley"});
   const auto blue_at = [&](double y) {
     return valley.image.At(valley.PixelOf({4, y, -25.5}).x, valley.PixelOf({4, y, -25.5}).y).b;
   };

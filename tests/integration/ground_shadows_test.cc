@@ -33,7 +33,7 @@ class Shadowed : public SightTest {
         {"ground_shadow"});
   }
   testing::AssertionResult FloorAfter(const Edit& edit, const Sight::Formula& formula) const {
-    return See(edit).Follows("floor", {}, kUp, formula);
+    return OnEvent(edit).Follows("floor", {}, kUp, formula);
   }
   static Sight::Formula Ellipse(const glm::dvec3& center, double opacity,
                                 const glm::dvec3& first = kX, const glm::dvec3& second = kZ) {
@@ -102,18 +102,19 @@ TEST_F(Shadowed, ItLiesOnASlopeAndFadesAlongItsNormal) {
   const glm::dvec3 normal = tilt * kUp;
   Commit(LookFrom({-2, 5, 5}).UpdateNode("floor", {.rotation = tilt}));
   for (const double sign : {1.0, -3.0}) {
-    EXPECT_TRUE(See(Ball(normal * 3.0, {.floor = tilt * kX * 9.0, .ground_normal = normal * sign}))
-                    .Follows("floor", {}, normal, Ellipse({}, 0.5 * (1 - 2.0 / 8), tilt * kX)))
+    EXPECT_TRUE(
+        OnEvent(Ball(normal * 3.0, {.floor = tilt * kX * 9.0, .ground_normal = normal * sign}))
+            .Follows("floor", {}, normal, Ellipse({}, 0.5 * (1 - 2.0 / 8), tilt * kX)))
         << "a normal that points into the ground does as well";
   }
-  EXPECT_TRUE(See(Ball({0, 2, 0}, {.floor = 0.0, .ground_normal = normal}))
+  EXPECT_TRUE(OnEvent(Ball({0, 2, 0}, {.floor = 0.0, .ground_normal = normal}))
                   .Follows("floor", {}, normal,
                            Ellipse({}, 0.5 * (1 - (2 * normal.y - 1) / 8), tilt * kX)));
 }
 
 TEST_F(Shadowed, AFloorThatIsNamedTooHighDrawsNoRing) {
   for (const double floor : {0.6, 1.0, 1.5, 1.95}) {
-    const Sight sight = See(Ball({0, 1, 0}, {.floor = floor, .scale = 2}));
+    const Sight sight = OnEvent(Ball({0, 1, 0}, {.floor = floor, .scale = 2}));
     EXPECT_TRUE(sight.Follows("floor", {}, kUp, Ellipse({}, 0.5, 2.0 * kX, 2.0 * kZ))) << floor;
     EXPECT_TRUE(sight.Follows("ball", {}, kUp, [](const glm::dvec3&) { return kX; }));
   }
@@ -153,7 +154,7 @@ TEST_F(Shadowed, ItFogsWithTheFloorThoughItsCasterIsExempt) {
   for (const GroundShadow& shadow :
        {GroundShadow{.floor = 0.0, .scale = 2}, GroundShadow{.scale = 2}}) {
     const Sight sight =
-        See(Ball({0, 1, 0}, shadow).UpdateNode("ball", {.mesh = Mesh{.fog = false}}));
+        OnEvent(Ball({0, 1, 0}, shadow).UpdateNode("ball", {.mesh = Mesh{.fog = false}}));
     EXPECT_TRUE(sight.ShowsAt({0, 1, 0}, 0xff0000));
     EXPECT_TRUE(sight.Follows("floor", {}, kUp, [&](const glm::dvec3& point) {
       return glm::mix(Shaded(point, {}, 0.5, 2.0 * kX, 2.0 * kZ), Linear(0x4080ff),
@@ -172,7 +173,7 @@ TEST_F(Shadowed, ItNeverFightsTheFloorForDepth) {
             .UpdateNode("camera", {.position = eye, .look_at = {0, 0, 0}, .camera = Camera{fov}}),
         Ellipse({}, 0.5, 2.0 * kX, 2.0 * kZ)))
         << eye.y;
-    EXPECT_TRUE(See().Follows("ball", {}, kUp, [](const glm::dvec3&) { return kX; }))
+    EXPECT_TRUE(OnEvent().Follows("ball", {}, kUp, [](const glm::dvec3&) { return kX; }))
         << "nor does it cover its caster";
   }
 }
@@ -189,25 +190,26 @@ TEST_F(Shadowed, EachInstanceHasItsOwnHeightFadeInOneDraw) {
 TEST_F(Shadowed, ADrapedShadowFallsOnEachStepButNotOnItsCaster) {
   Commit(Edit().SetNode(
       "step", {.position = {-2, 0.5, 0}, .layers = 2, .mesh = Mesh{Box{{4, 1, 8}}, "white"}}));
-  const Sight sight = See(Ball({0, 2, 0}, {.opacity = 0.8, .scale = 2, .fade_height = 4}));
+  const Sight sight = OnEvent(Ball({0, 2, 0}, {.opacity = 0.8, .scale = 2, .fade_height = 4}));
   const auto shade = [](double opacity) { return Srgb(glm::dvec3(1 - opacity)); };
   EXPECT_TRUE(sight.ShowsAt({-0.5, 1, 0.7}, shade(0.8), 2));
   EXPECT_TRUE(sight.ShowsAt({0.6, 0, 0.5}, shade(0.8 * 0.75), 2));
   EXPECT_EQ(sight.NodeAt({0, 0.5, 1.5}), "step");
   EXPECT_TRUE(sight.ShowsAt({0, 0.5, 1.5}, 0xffffff)) << "the riser";
 
-  const Sight masked = See(Edit().UpdateNode("ball", {.ground_shadow = GroundShadow{Drape{1}}}));
+  const Sight masked =
+      OnEvent(Edit().UpdateNode("ball", {.ground_shadow = GroundShadow{Drape{1}}}));
   EXPECT_TRUE(masked.ShowsAt({-0.5, 1, 0.7}, 0xffffff));
   EXPECT_TRUE(masked.ShowsAt({0.6, 0, 0.5}, shade(0.8 * 0.75), 2));
   // Its box reaches above so flat a caster.
   EXPECT_TRUE(
-      See(Edit().UpdateNode("ball", {.scale = {1, 0.05, 1}})).ShowsAt({0, 2.05, 0}, 0xff0000));
+      OnEvent(Edit().UpdateNode("ball", {.scale = {1, 0.05, 1}})).ShowsAt({0, 2.05, 0}, 0xff0000));
 }
 
 TEST_F(Shadowed, TheExampleSceneHasItsThreeShadows) {
   Commit(Edit().ClearScene());
   Apply(ReadSource("client-sdk/examples/scenes/ground-shadow.json"));
-  const Sight sight = See(Edit(), {640, 360});
+  const Sight sight = OnEvent(Edit(), {640, 360});
   const auto light_at = [&](const glm::dvec3& point) {
     const glm::uvec2 pixel = sight.PixelOf(point);
     return Linear(sight.image.At(pixel.x, pixel.y).r << 16).r;

@@ -5,7 +5,7 @@
 
 #include "tests/support/raw_client.h"
 #include "tests/support/samples.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {

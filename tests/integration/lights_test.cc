@@ -59,7 +59,7 @@ TEST_F(Lights, HundredsShineAndThoseThatMatterAreKept) {
   for (int i = 0; i < 600; ++i)
     edit.SetNode("far" + std::to_string(i), {.position = {i % 2 * 100.0, 0, -20.0 - i},
                                              .light = Light{.intensity = 0.01, .range = 1}});
-  const Sight sight = See(edit, {200, 200});
+  const Sight sight = OnEvent(edit, {200, 200});
   for (int i = 0; i < 240; ++i) ASSERT_GT(sight.LightAt(place(i)).g, 0.5) << i;
   EXPECT_TRUE(sight.ShowsAt({0, 4.5, 0}, 0));
 }
@@ -85,12 +85,12 @@ TEST_F(Lights, ALayerMaskPicksWhatIsLit) {
 }
 
 TEST_F(Lights, ASpotProjectsItsTextureUpright) {
-  const Sight sight =
-      See(Edit().SetNode("spot", {.position = {0, 0, 4},
-                                  .light = Light{.type = LightType::kSpot,
-                                                 .intensity = 200,
-                                                 .inner_cone_degrees = 44,
-                                                 .texture = Must(scene.Upload(FourColorPng()))}}));
+  const Sight sight = OnEvent(
+      Edit().SetNode("spot", {.position = {0, 0, 4},
+                              .light = Light{.type = LightType::kSpot,
+                                             .intensity = 200,
+                                             .inner_cone_degrees = 44,
+                                             .texture = Must(scene.Upload(FourColorPng()))}}));
   EXPECT_TRUE(sight.ShowsAt({-2.3, 2.3, 0}, 0xff0000));
   EXPECT_TRUE(sight.ShowsAt({2.3, 2.3, 0}, 0x00ff00));
   EXPECT_TRUE(sight.ShowsAt({-2.3, -2.3, 0}, 0x0000ff));
@@ -221,7 +221,7 @@ TEST_F(Skies, AGradientHasItsColoursAndItsSunAndLightsTheScene) {
 TEST_F(Skies, ABoxTurnsAndCanBeExemptFromFog) {
   const Asset asset = Must(scene.Upload(Png(4, {0xff0000ff, 0x00ff00ff, 0x0000ffff, 0xffffffff})));
   const auto with = [&](const Environment& environment) {
-    return See(Edit().SetScene({.environment = environment}));
+    return OnEvent(Edit().SetScene({.environment = environment}));
   };
   EXPECT_TRUE(with({.sky = Sky{Skybox{asset, 45}}}).ShowsAt({}, 0x0000ff, 20));
   EXPECT_TRUE(with({.sky = Sky{Skybox{asset, -45}, 0.5}}).ShowsAt({}, Grey(0.5) & 0xff00, 20));
@@ -236,7 +236,7 @@ TEST_F(Skies, ALowSunReddensTheHorizonAndItsOwnLight) {
   Apply(R"({"environment": {"sky": {"atmosphere": {}, "sunDegrees": 0, "lights": false}},
             "nodes": {"ball": {"position": [-3, 0, 0], "mesh": {"sphere": {}}}}})");
   const auto under = [&](const glm::dvec3& way) {
-    return See(Edit().SetNode(
+    return OnEvent(Edit().SetNode(
         "sun", {.look_at = way, .light = Light{.type = LightType::kDirectional, .intensity = 3}}));
   };
   const Sight noon = under({0, -1, -0.3});
@@ -255,7 +255,7 @@ TEST_F(Skies, EachPartOfTheAirHasItsEffect) {
   const auto with = [&](const Atmosphere& air, const glm::dvec3& point = {4, 4, 0}) {
     Commit(Edit().SetScene(
         {.environment = Environment{.sky = Sky{Skybox{Must(scene.Upload(FourColorPng()))}}}}));
-    return See(Edit().SetScene({.environment = Environment{.sky = Sky{air}}})).LightAt(point);
+    return OnEvent(Edit().SetScene({.environment = Environment{.sky = Sky{air}}})).LightAt(point);
   };
   const glm::dvec3 usual = with({});
   EXPECT_LT(with({.rayleigh = 0}).b, usual.b / 4);
@@ -272,7 +272,7 @@ TEST_F(Skies, AirVeilsWhatIsFar) {
       R"({"materials": {"coal": {"baseColor": "#000"}}, "environment": {"sky": {"atmosphere": {}}},
       "nodes": {"camera": {"camera": {"far": 1e5, "near": 1}}, "near": {"position": [-2, 0, 0], "mesh": {"quad": {}, "material": "coal"}},
                 "far": {"position": [0, 0, -2e4], "scale": [4e3, 4e3, 1], "mesh": {"quad": {}, "material": "coal"}}}})");
-  const Sight sight = See();
+  const Sight sight = OnEvent();
   EXPECT_TRUE(sight.ShowsAt({-2, 0, 0}, 0));
   EXPECT_GT(sight.LightAt({0, 0, -2e4}).b, std::max(0.05, 1.5 * sight.LightAt({0, 0, -2e4}).r));
   EXPECT_TRUE(SeeWith(R"({"environment": {"sky": {"atmosphere": {"aerialPerspective": 0}}}})")
@@ -312,11 +312,13 @@ class Probes : public SightTest {
                   "behind": {"position": [0, 0, 8], "layers": 2, "mesh": {"box": {"size": [2, 2, 0.01]}, "material": "red"}},
                   "probe": {"position": [0, 0, 0.1], "probe": {}}}})");
   }
-  Sight With(const Probe& probe) const { return See(Edit().UpdateNode("probe", {.probe = probe})); }
+  Sight With(const Probe& probe) const {
+    return OnEvent(Edit().UpdateNode("probe", {.probe = probe}));
+  }
 };
 
 TEST_F(Probes, TheMirrorShowsTheObjectBehindTheCamera) {
-  const Sight sight = See(
+  const Sight sight = OnEvent(
       Edit().SetNode("corner", {.position = {4, 4, 8}, .mesh = Mesh{Box{{2, 2, 0.01}}, "green"}}));
   EXPECT_TRUE(sight.ShowsAt({}, 0xff0000, 5));
   EXPECT_TRUE(sight.ShowsAt({2.5, 2.5, 0}, 0x00ff00, 5));
@@ -324,7 +326,7 @@ TEST_F(Probes, TheMirrorShowsTheObjectBehindTheCamera) {
   // A true mirror shows it at 5/13 of its place.
   EXPECT_TRUE(With({.size = {40, 40, 15.8}, .parallax = true})
                   .ShowsAt({20 / 13.0, 20 / 13.0, 0}, 0x00ff00, 5));
-  const double rough = See(Edit().UpdateMaterial("chrome", {.roughness = 0.5})).LightAt({}).r;
+  const double rough = OnEvent(Edit().UpdateMaterial("chrome", {.roughness = 0.5})).LightAt({}).r;
   EXPECT_TRUE(rough > 0.01 && rough < 0.5) << rough;
   EXPECT_TRUE(With({.layer_mask = 1}).ShowsAt({}, 0, 60));
 }
@@ -340,7 +342,7 @@ TEST_F(Probes, ShapeSizeBlendAndPriorityPickOne) {
   Commit(Edit()
              .UpdateNode("probe", {.probe = Probe{.blend = 0}})
              .SetNode("blind", {.probe = Probe{.layer_mask = 0}}));
-  EXPECT_TRUE(See().ShowsAt({}, 0xff0000, 5)) << "the smaller";
+  EXPECT_TRUE(OnEvent().ShowsAt({}, 0xff0000, 5)) << "the smaller";
   EXPECT_TRUE(With({.priority = -1}).ShowsAt({}, 0));
 }
 

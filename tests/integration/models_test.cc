@@ -31,7 +31,7 @@ class Models : public SightTest {
     Commit(Edit().SetScene({.environment = Environment{.panorama = panorama}}));
   }
   glm::dvec3 Middle(const SampleGltf& file) const {
-    const glm::ivec4 pixel = See(Put(file)).image.At(50, 50);
+    const glm::ivec4 pixel = OnEvent(Put(file)).image.At(50, 50);
     return Linear(pixel.r << 16 | pixel.g << 8 | pixel.b);
   }
   std::string Cli(std::vector<std::string> words) const {
@@ -45,17 +45,18 @@ class Models : public SightTest {
 TEST_F(Models, ASkinFollowsItsClipAndCarriesItsChildren) {
   Node pad = Card("blue", {0, 1, 0}, 1);
   pad.parent = "m/knee";
-  const Sight sight = See(Put(RiggedGltf()).Play("m", "slide").SetNode("pad", pad).Step(1));
+  const Sight sight = OnEvent(Put(RiggedGltf()).Play("m", "slide").SetNode("pad", pad).Step(1));
   EXPECT_TRUE(sight.ShowsAt({2.6, 0.8, 0}, 0x00ff00));
   EXPECT_TRUE(sight.ShowsAt({-0.8, 0.8, 0}, 0));
   EXPECT_EQ(sight.NodeAt({2, 2, 0}), "pad");
-  EXPECT_EQ(See(Edit().UpdateNode("m", {.position = {-7, 0, 0}})).NodeAt({-4.6, 0.8, 0}), "m")
+  EXPECT_EQ(OnEvent(Edit().UpdateNode("m", {.position = {-7, 0, 0}})).NodeAt({-4.6, 0.8, 0}), "m")
       << "its bounds follow";
-  EXPECT_TRUE(See(Edit()
-                      .UpdateNode("m", {.position = {0, 0, 0}})
-                      .SetPart("m", "hip", {.scale = {-1, 1, 1}}))
+  EXPECT_TRUE(OnEvent(Edit()
+                          .UpdateNode("m", {.position = {0, 0, 0}})
+                          .SetPart("m", "hip", {.scale = {-1, 1, 1}}))
                   .ShowsAt({-2.6, 0.8, 0}, 0x00ff00));
-  EXPECT_THAT(See(Edit().SetPart("m", "knee", {.visible = false})).still.nodes, ElementsAre("m"));
+  EXPECT_THAT(OnEvent(Edit().SetPart("m", "knee", {.visible = false})).still.nodes,
+              ElementsAre("m"));
 }
 
 TEST_F(Models, MorphTargetsFollowTheFileItsClipsAndTheNode) {
@@ -66,9 +67,9 @@ TEST_F(Models, MorphTargetsFollowTheFileItsClipsAndTheNode) {
   file.WithFloats("/meshes/0/primitives/0/targets/0/POSITION", "VEC3",
                   {0, 3, 0, 0, 3, 0, 0, 3, 0, 0, 3, 0})
       .WithFloats("/animations/0/samplers/0/output", "SCALAR", {0, -2});
-  EXPECT_EQ(See(Put(file)).NodeAt({0, 3.9, 0}), "m");
-  EXPECT_EQ(See(Edit().Play("m", "slide").Step(0.5)).NodeAt({0, -3.9, 0}), "m");
-  EXPECT_EQ(See(Edit().UpdateNode("m", {.morph_weights = {0}})).NodeAt({0, 0.9, 0}), "m");
+  EXPECT_EQ(OnEvent(Put(file)).NodeAt({0, 3.9, 0}), "m");
+  EXPECT_EQ(OnEvent(Edit().Play("m", "slide").Step(0.5)).NodeAt({0, -3.9, 0}), "m");
+  EXPECT_EQ(OnEvent(Edit().UpdateNode("m", {.morph_weights = {0}})).NodeAt({0, 0.9, 0}), "m");
 }
 
 TEST_F(Models, PartsAreMovedPaintedHiddenAndToldApart) {
@@ -76,11 +77,11 @@ TEST_F(Models, PartsAreMovedPaintedHiddenAndToldApart) {
       "/nodes",
       R"([{"name": "car", "children": [1, 2]}, {"name": "left", "mesh": 0, "translation": [-2, 0, 0]},
                                             {"name": "right", "mesh": 0, "translation": [2, 0, 0], "scale": [-1, 1, 1]}])")));
-  EXPECT_TRUE(See().ShowsAt({2.5, 0.5, 0}, 0xff0000)) << "a negative scale mirrors it";
+  EXPECT_TRUE(OnEvent().ShowsAt({2.5, 0.5, 0}, 0xff0000)) << "a negative scale mirrors it";
   const Sight painted =
-      See(Edit()
-              .SetPart("m", "car", {.material = "blue"})
-              .SetPart("m", "left", {.position = {-2, 2, 0}, .material = "green"}));
+      OnEvent(Edit()
+                  .SetPart("m", "car", {.material = "blue"})
+                  .SetPart("m", "left", {.position = {-2, 2, 0}, .material = "green"}));
   EXPECT_TRUE(painted.ShowsAt({2.5, 0.5, 0}, 0x0000ff));
   EXPECT_TRUE(painted.ShowsAt({-2.5, 2.5, 0}, 0x00ff00));
   const RenderOptions parts{.shot = {100, 100}, .ids = true, .part_ids = true};
@@ -97,13 +98,13 @@ TEST_F(Models, FogAndGroundShadowsFollowAPose) {
   Commit(Put(RiggedGltf())
              .UpdateNode("camera",
                          {.camera = Camera{.fog = Fog{.near = 0, .far = 10, .color = Rgb(0)}}}));
-  EXPECT_TRUE(See().Follows("m", {}, {0, 0, 1}, [](const glm::dvec3& p) {
+  EXPECT_TRUE(OnEvent().Follows("m", {}, {0, 0, 1}, [](const glm::dvec3& p) {
     const glm::dvec3 color(p.x * p.y < 0 ? 1 : 0, p.x > 0 ? 1 : 0, p.y < 0 ? 1 : 0);
     return color * (1 - glm::distance(p, {0, 0, 5}) / 10);
   }));
   Apply(R"({"materials": {"white": {"unlit": true}},
             "nodes": {"floor": {"position": [0, -1, 0], "mesh": {"plane": {"size": [40, 40]}, "material": "white"}}, "m": {"groundShadow": {}}}})");
-  const Sight moved = See(
+  const Sight moved = OnEvent(
       LookFrom({0, 4, 5})
           .UpdateNode("camera", {}, {"camera.fog"})
           .SetPart("m", "hip",
@@ -124,24 +125,24 @@ TEST_F(Models, AFileHasScenesAndCameras) {
           .With("/cameras",
                 R"([{"type": "perspective", "perspective": {"yfov": 1.5707963, "znear": 0.1}},
                                        {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 2.5, "znear": 0.1, "zfar": 20}}])")));
-  EXPECT_EQ(std::ranges::count(See(Edit(), {100, 100, "m/near"}).still.ids, 1), 2500);
-  const Sight flat = See(Edit().SetScene({.active_camera = "m/flat"}));
+  EXPECT_EQ(std::ranges::count(OnEvent(Edit(), {100, 100, "m/near"}).still.ids, 1), 2500);
+  const Sight flat = OnEvent(Edit().SetScene({.active_camera = "m/flat"}));
   EXPECT_EQ(std::ranges::count(flat.still.ids, 1), 1600);
   EXPECT_NEAR(flat.still.depth[40 * 100 + 40], 9, 1e-4);
   const Sight other =
-      See(Edit().UpdateNode("m", {.model = Model{.scene = 0}}), {100, 100, "camera"});
+      OnEvent(Edit().UpdateNode("m", {.model = Model{.scene = 0}}), {100, 100, "camera"});
   EXPECT_EQ(other.NodeAt({}) + "," + other.NodeAt({3, 0, 0}), ",m");
 }
 
 TEST_F(Models, AnOrthographicCameraSeesDecalsAndLinesInPlace) {
   const Sight sight =
-      See(LookFrom({0, 20, 0})
-              .UpdateNode("camera", {.camera = Camera{.orthographic_height = 10}})
-              .SetNode("floor", {.mesh = Mesh{Plane{{40, 40}}, "blue"}})
-              .SetNode("mark", {.position = {3, 0, 3}, .decal = Decal{{2, 8, 2}, "red"}})
-              .SetNode("line", {.mesh = Mesh{Triangles{.positions = {-4, 1, 0, 0, 15, 0},
-                                                       .topology = Topology::kLines,
-                                                       .width = 2}}}));
+      OnEvent(LookFrom({0, 20, 0})
+                  .UpdateNode("camera", {.camera = Camera{.orthographic_height = 10}})
+                  .SetNode("floor", {.mesh = Mesh{Plane{{40, 40}}, "blue"}})
+                  .SetNode("mark", {.position = {3, 0, 3}, .decal = Decal{{2, 8, 2}, "red"}})
+                  .SetNode("line", {.mesh = Mesh{Triangles{.positions = {-4, 1, 0, 0, 15, 0},
+                                                           .topology = Topology::kLines,
+                                                           .width = 2}}}));
   EXPECT_TRUE(sight.ShowsAt({3.9, 0, 2.1}, 0xff0000));
   EXPECT_TRUE(sight.ShowsAt({4.1, 0, 2.1}, 0x0000ff));
   EXPECT_EQ(std::ranges::count(sight.still.ids, 2), 80);
@@ -156,17 +157,17 @@ TEST_F(Models, ItsLightsShineBesideTheScenesOwn) {
       .With("/nodes/1",
             R"({"translation": [0, 0, 2], "extensions": {"KHR_lights_punctual": {"light": 0}}})")
       .With("/nodes/2/extensions/KHR_lights_punctual/light", "1");
-  EXPECT_TRUE(See(Put(file)).ShowsAt({}, Srgb({0.5, 0.25, 0}), 2));
-  EXPECT_TRUE(
-      See(Edit().SetNode("sun", {.light = Light{LightType::kDirectional, Rgb(0x0000ff), 0.7854F}}))
-          .ShowsAt({}, Srgb({0.5, 0.25, 0.25}), 2));
-  EXPECT_TRUE(See(Edit().UpdateNode("m", {.model = Model{.lights = false}}))
+  EXPECT_TRUE(OnEvent(Put(file)).ShowsAt({}, Srgb({0.5, 0.25, 0}), 2));
+  EXPECT_TRUE(OnEvent(Edit().SetNode(
+                          "sun", {.light = Light{LightType::kDirectional, Rgb(0x0000ff), 0.7854F}}))
+                  .ShowsAt({}, Srgb({0.5, 0.25, 0.25}), 2));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("m", {.model = Model{.lights = false}}))
                   .ShowsAt({}, Srgb({0, 0, 0.25}), 2));
 }
 
 TEST_F(Models, ATextureTransformScalesTurnsAndOffsets) {
   // A quarter turn takes (u, v) to (v, -u).
-  const Sight sight = See(Put(SampleGltf().With(
+  const Sight sight = OnEvent(Put(SampleGltf().With(
       "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform",
       R"({"rotation": 1.5707963, "offset": [0, 1], "scale": [1, 0.5]})")));
   EXPECT_TRUE(sight.ShowsAt({-0.5, -0.5, 0}, 0x0000ff));
@@ -180,19 +181,19 @@ TEST_F(Models, APanoramaLightsAndIsMirroredAsItIsTurned) {
   const SampleGltf mirror = Made(R"({"pbrMetallicRoughness": {"roughnessFactor": 0}})");
   const SampleGltf matte = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
   Surround(png);
-  EXPECT_TRUE(See(Put(mirror)).ShowsAt({}, 0xff0000, 3));
+  EXPECT_TRUE(OnEvent(Put(mirror)).ShowsAt({}, 0xff0000, 3));
   const glm::dvec3 lit = Middle(matte);
   EXPECT_GT(lit.r, 0.8);
   EXPECT_LT(lit.b, 0.25);
   Surround(png, {.intensity = 0.5, .rotation_degrees = 90});
-  EXPECT_TRUE(See(Put(mirror)).ShowsAt({}, Srgb({0, 0.5, 0}), 3));
+  EXPECT_TRUE(OnEvent(Put(mirror)).ShowsAt({}, Srgb({0, 0.5, 0}), 3));
   const glm::dvec3 turned = Middle(matte);
   EXPECT_NEAR(turned.b, 0.5 * lit.b, 0.01) << "blue is now on one side, as white was";
   EXPECT_GT(turned.g, 0.3);
   Surround();
-  EXPECT_TRUE(
-      See(Edit().SetScene({.environment = Environment{.ambient = Ambient{Rgb(0xff0000), 0.25}}}))
-          .ShowsAt({}, Srgb({0.75, 0.5, 0.5})));
+  EXPECT_TRUE(OnEvent(Edit().SetScene(
+                          {.environment = Environment{.ambient = Ambient{Rgb(0xff0000), 0.25}}}))
+                  .ShowsAt({}, Srgb({0.75, 0.5, 0.5})));
 }
 
 TEST_F(Models, CoatsReflectWhatTheirFormulasSay) {
@@ -253,19 +254,19 @@ TEST_F(Models, GlassTintsWhatIsBehindItAndKeepsItsReflection) {
 }
 
 TEST_F(Models, FramingStandsStillWhileAClipPlays) {
-  const Sight first = See(Put(RiggedGltf()).Play("m", "lift").DeleteNode("camera"));
-  const Sight later = See(Edit().Step(0.9));
+  const Sight first = OnEvent(Put(RiggedGltf()).Play("m", "lift").DeleteNode("camera"));
+  const Sight later = OnEvent(Edit().Step(0.9));
   EXPECT_EQ(later.eye(), first.eye());
   EXPECT_EQ(later.NodeAt({0, 2.7, 0}), "m");
 }
 
 TEST_F(Models, FramingStandsStillWhileAParentFollowsATrackAndSpins) {
-  const Sight first = See(
+  const Sight first = OnEvent(
       Edit()
           .DeleteNode("camera")
           .SetNode("lift", {.motion = Motion{{{{}, {0, 2}, {0, 0, 0, 0, 4, 0}}}}, .spin = Spin{}})
           .SetNode("box", {.parent = "lift", .position = {2, 0, 0}, .mesh = Mesh{Box{}}}));
-  const Sight later = See(Edit().Step(2));
+  const Sight later = OnEvent(Edit().Step(2));
   EXPECT_EQ(later.eye(), first.eye());
   EXPECT_EQ(first.NodeAt({2, 0, 0}) + later.NodeAt({-2, 4, 0}), "boxbox");
 }
@@ -325,7 +326,7 @@ TEST_F(Models, ImportTakesAnObjWithItsFilesAndPlaysAClip) {
        folder.Write("a.obj",
                     "mtllib a.mtl\nv -2 -2 0\nv 2 -2 0\nv 2 2 0\nv -2 2 0\nvt 0 0\nvt 1 0\nvt 1 "
                     "1\nvt 0 1\nusemtl m\nf 4/4 3/3 2/2 1/1\n")});
-  const Sight sight = See();
+  const Sight sight = OnEvent();
   EXPECT_TRUE(sight.ShowsAt({-1.5, 1.5, 0}, 0xff0000)) << "it shows from behind, the right way up";
   Cli({"import", "test", folder.Write("caf\u00e9 1.glb", RiggedGltf().Glb()), "--play", "lift"});
   Step(0.5);
@@ -342,7 +343,7 @@ TEST_F(Models, EverySampleImportsAndShows) {
         type != ".glb" && type != ".gltf" && type != ".obj")
       continue;
     const Sight sight =
-        See(Edit().SetNode("m", {.model = Model{Must(scene.UploadFile(entry.path()))}}));
+        OnEvent(Edit().SetNode("m", {.model = Model{Must(scene.UploadFile(entry.path()))}}));
     EXPECT_GT(std::ranges::count(sight.still.ids, 1), 200) << entry.path();
     ++models;
   }

@@ -43,7 +43,7 @@ TEST_F(Particles, EachFacingTurnsAsItShould) {
   const auto size_from = [&](const glm::dvec3& eye, Emitter emitter) {
     emitter.size = 2;
     emitter.aspect = 2;
-    return SizeIn(See(Put(emitter, 1, LookFrom(eye))));
+    return SizeIn(OnEvent(Put(emitter, 1, LookFrom(eye))));
   };
   EXPECT_EQ(size_from({3, 4, 0}, {}), glm::ivec2(20, 40));
   EXPECT_EQ(size_from({3, 4, 0}, {.rotate = 90}), glm::ivec2(40, 20));
@@ -73,7 +73,7 @@ TEST_F(Particles, ItFadesAsItNearsTheSurfaceBehind) {
              .SetNode("wall", Card("blue", {}, 8))
              .UpdateNode("wall", {.parent = "pivot"}));
   for (const float soft : {0.25F, 0.0F}) {
-    EXPECT_TRUE(See(Put({.size = 12, .color = Rgb(0xff0000), .soft = soft}))
+    EXPECT_TRUE(OnEvent(Put({.size = 12, .color = Rgb(0xff0000), .soft = soft}))
                     .Follows("wall", {}, normal,
                              [&](const glm::dvec3& point) {
                                const double alpha =
@@ -82,7 +82,7 @@ TEST_F(Particles, ItFadesAsItNearsTheSurfaceBehind) {
                              }))
         << soft;
   }
-  EXPECT_TRUE(See(Put({.size = 12})).ShowsAt({4.8, 4.8, 0}, 0xffffff)) << "with nothing behind";
+  EXPECT_TRUE(OnEvent(Put({.size = 12})).ShowsAt({4.8, 4.8, 0}, 0xffffff)) << "with nothing behind";
 }
 
 TEST_F(Particles, LightingCanBeSwitchedWhileTheyLive) {
@@ -90,28 +90,29 @@ TEST_F(Particles, LightingCanBeSwitchedWhileTheyLive) {
              .SetScene({.environment = Environment{.ambient = Ambient{.intensity = 0.1}}})
              .SetNode("lamp", {.position = {0, 0, 2}, .light = Light{.intensity = 4}}));
   const Shot shot{101, 101};
-  EXPECT_TRUE(
-      See(Put({.size = 4, .lit = true}), shot).ShowsAt({}, Grey(0.1 + 1 / std::numbers::pi), 2));
-  const Sight side = See(Edit().UpdateNode("lamp", {.position = {4, 0, 0}}), shot);
+  EXPECT_TRUE(OnEvent(Put({.size = 4, .lit = true}), shot)
+                  .ShowsAt({}, Grey(0.1 + 1 / std::numbers::pi), 2));
+  const Sight side = OnEvent(Edit().UpdateNode("lamp", {.position = {4, 0, 0}}), shot);
   EXPECT_GT(side.image.At(66, 50).r, side.image.At(34, 50).r + 40);
   EXPECT_TRUE(
-      See(Edit().UpdateNode("it", {.emitter = Emitter{.lit = false}})).ShowsAt({}, 0xffffff));
+      OnEvent(Edit().UpdateNode("it", {.emitter = Emitter{.lit = false}})).ShowsAt({}, 0xffffff));
 }
 
 TEST_F(Particles, BlendingFogTintAndLayers) {
   Commit(Edit().SetScene({.environment = Environment{Rgb(0x0000ff)}}));
   const Emitter half{.size = 2, .alpha = 0.5, .color = Rgb(0xff0000)};
-  EXPECT_TRUE(See(Put(half)).ShowsAt({}, Srgb({0.5, 0, 0.5})));
-  EXPECT_TRUE(See(Edit().UpdateNode("it", {.emitter = Emitter{.blend = ParticleBlend::kAdd}}))
+  EXPECT_TRUE(OnEvent(Put(half)).ShowsAt({}, Srgb({0.5, 0, 0.5})));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("it", {.emitter = Emitter{.blend = ParticleBlend::kAdd}}))
                   .ShowsAt({}, Srgb({0.5, 0, 1})));
-  EXPECT_TRUE(See(Edit().UpdateNode("camera", {.camera = Camera{.fog = Fog{.near = 0, .far = 10}}}))
-                  .ShowsAt({}, Srgb({0.25, 0, 1})));
-  EXPECT_TRUE(See(Edit().UpdateNode("it", {.opacity = 0.8, .emitter = Emitter{.fog = false}}))
-                  .ShowsAt({}, Srgb({0.4, 0, 1})));
-  EXPECT_TRUE(See(Edit(), {.width = 100, .height = 100, .nodes = {{"it", {.visible = false}}}})
-                  .ShowsAt({}, 0x0000ff));
   EXPECT_TRUE(
-      See(Edit().UpdateNode("camera", {.camera = Camera{.layer_mask = 2}})).ShowsAt({}, 0x0000ff));
+      OnEvent(Edit().UpdateNode("camera", {.camera = Camera{.fog = Fog{.near = 0, .far = 10}}}))
+          .ShowsAt({}, Srgb({0.25, 0, 1})));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("it", {.opacity = 0.8, .emitter = Emitter{.fog = false}}))
+                  .ShowsAt({}, Srgb({0.4, 0, 1})));
+  EXPECT_TRUE(OnEvent(Edit(), {.width = 100, .height = 100, .nodes = {{"it", {.visible = false}}}})
+                  .ShowsAt({}, 0x0000ff));
+  EXPECT_TRUE(OnEvent(Edit().UpdateNode("camera", {.camera = Camera{.layer_mask = 2}}))
+                  .ShowsAt({}, 0x0000ff));
 }
 
 TEST_F(Particles, EachViewHasItsOwnDepthOrder) {
@@ -124,13 +125,13 @@ TEST_F(Particles, EachViewHasItsOwnDepthOrder) {
               .columns = 2,
               .rows = 2},
              3));
-  EXPECT_TRUE(See().ShowsAt({}, Srgb({0.5, 0.25, 0.125})));
-  EXPECT_TRUE(See(Edit(), {100, 100, FreeCamera{.position = {0, 0, -5}, .look_at = {0, 0, 0}}})
+  EXPECT_TRUE(OnEvent().ShowsAt({}, Srgb({0.5, 0.25, 0.125})));
+  EXPECT_TRUE(OnEvent(Edit(), {100, 100, FreeCamera{.position = {0, 0, -5}, .look_at = {0, 0, 0}}})
                   .ShowsAt({}, Srgb({0.125, 0.25, 0.5})));
   EXPECT_EQ(Stat("last_frame_draws"), 1);
-  EXPECT_TRUE(See(Edit().SetNode("glass", {.position = {0, 0, 3},
-                                           .opacity = 0.5,
-                                           .billboard = Billboard{.material = "blue"}}))
+  EXPECT_TRUE(OnEvent(Edit().SetNode("glass", {.position = {0, 0, 3},
+                                               .opacity = 0.5,
+                                               .billboard = Billboard{.material = "blue"}}))
                   .ShowsAt({}, Srgb({0.25, 0.125, 0.5625})));
 }
 
@@ -140,17 +141,17 @@ TEST_F(Particles, FramesPlayOverLifeAndHuesKeepTheirStrength) {
               .texture = TextureOf(FourColorPng()),
               .columns = 2,
               .rows = 2}));
-  EXPECT_TRUE(See(Edit().Step(4)).ShowsAt({}, 0x0000ff));
-  EXPECT_TRUE(See(Edit().Step(2)).ShowsAt({}, 0xff0000));
-  const Sight whole = See(Put({.size = 4, .texture = TextureOf(FourColorPng())}));
+  EXPECT_TRUE(OnEvent(Edit().Step(4)).ShowsAt({}, 0x0000ff));
+  EXPECT_TRUE(OnEvent(Edit().Step(2)).ShowsAt({}, 0xff0000));
+  const Sight whole = OnEvent(Put({.size = 4, .texture = TextureOf(FourColorPng())}));
   EXPECT_TRUE(whole.ShowsAt({1, 1, 0}, 0x00ff00));
   EXPECT_TRUE(whole.ShowsAt({-1, -1, 0}, 0x0000ff));
 
   const Sight row =
-      See(Put({.emit_zone = EmitZone{.shape = LineZone{{-4, 0, 0}, {4, 0, 0}}, .quantity = 9},
-               .color = Rgb(0xff0000),
-               .hue = 50},
-              9));
+      OnEvent(Put({.emit_zone = EmitZone{.shape = LineZone{{-4, 0, 0}, {4, 0, 0}}, .quantity = 9},
+                   .color = Rgb(0xff0000),
+                   .hue = 50},
+                  9));
   glm::uvec4 most(0);
   for (uint32_t x = 10; x <= 90; x += 10) {
     const glm::uvec4 pixel = row.image.At(x, 50);
@@ -168,7 +169,7 @@ TEST_F(Particles, AFrameTakesNothingFromItsNeighboursHoweverSmallItIs) {
   const Texture texture = TextureOf(Png(128, pixels));
   for (const double size : {1.23, 0.52, 0.27, 0.13}) {
     const Sight sight =
-        See(Put({.offset = {0.03, 0.03, 0}, .size = size, .texture = texture, .columns = 2}));
+        OnEvent(Put({.offset = {0.03, 0.03, 0}, .size = size, .texture = texture, .columns = 2}));
     EXPECT_EQ(SizeIn(sight), glm::ivec2(0)) << size;
     EXPECT_EQ(sight.image.At(50, 49).g, 255) << size;
   }
@@ -176,25 +177,26 @@ TEST_F(Particles, AFrameTakesNothingFromItsNeighboursHoweverSmallItIs) {
 
 TEST_F(Particles, AFlatOneShowsOnTheFloorThatItLiesIn) {
   Commit(Edit().SetNode("floor", {.mesh = Mesh{Plane{{20, 20}}, "blue"}}));
-  EXPECT_EQ(SizeIn(See(Put({.size = 2, .facing = ParticleFacing::kFlat}, 1, LookFrom({0, 5, 0})))),
-            glm::ivec2(20));
-  const Sight slanted = See(LookFrom({0, 1, 5}));
+  EXPECT_EQ(
+      SizeIn(OnEvent(Put({.size = 2, .facing = ParticleFacing::kFlat}, 1, LookFrom({0, 5, 0})))),
+      glm::ivec2(20));
+  const Sight slanted = OnEvent(LookFrom({0, 1, 5}));
   for (const double x : {-0.7, -0.3, 0.0, 0.3, 0.7})
     EXPECT_TRUE(slanted.ShowsAt({x, 0, 0}, 0xffffff));
 }
 
 TEST_F(Particles, TheyAreThinnedOnceTheyWouldCoverTheFrameTooManyTimes) {
   const Emitter wall{.max = 5000, .size = 50};
-  EXPECT_FALSE(See(Put(wall, 48)).still.info.thinned_particles);
-  EXPECT_TRUE(See(Put(wall, 5000)).still.info.thinned_particles);
+  EXPECT_FALSE(OnEvent(Put(wall, 48)).still.info.thinned_particles);
+  EXPECT_TRUE(OnEvent(Put(wall, 5000)).still.info.thinned_particles);
   EXPECT_EQ(Stat("last_frame_pieces"), 48);
-  EXPECT_FALSE(See(Put({.max = 5000, .size = 0.5}, 5000)).still.info.thinned_particles);
+  EXPECT_FALSE(OnEvent(Put({.max = 5000, .size = 0.5}, 5000)).still.info.thinned_particles);
 }
 
 TEST_F(Particles, TheExampleSceneHasAFountainAndAFlare) {
   Commit(Edit().ClearScene());
   Apply(ReadSource("client-sdk/examples/scenes/sparks.json"));
-  const Sight sight = See(Edit().Step(1), {640, 360});
+  const Sight sight = OnEvent(Edit().Step(1), {640, 360});
   const glm::dvec3 launch = 8.0 * glm::normalize(glm::dvec3(0.3, 1, 0));
   EXPECT_TRUE(sight.ShowsAt(glm::dvec3(-3, -9.81 / 2, 0) + launch, 0xffffff, 3));
   EXPECT_GT(sight.image.At(sight.PixelOf({0, 0.1, 0}).x, sight.PixelOf({0, 0.1, 0}).y).r, 200);
@@ -205,7 +207,7 @@ TEST_F(Particles, TheExampleSceneHasAFountainAndAFlare) {
   EXPECT_THAT(text, testing::HasSubstr(R"("lifespan": [1, 1.6])"));
   Commit(Edit().ClearScene());
   Apply(text);
-  EXPECT_TRUE(See(Edit().Step(1), {640, 360}).image == sight.image);
+  EXPECT_TRUE(OnEvent(Edit().Step(1), {640, 360}).image == sight.image);
 }
 
 TEST_F(Particles, EveryPresetShowsAndTheGalleryHasThemAll) {
@@ -216,7 +218,7 @@ TEST_F(Particles, EveryPresetShowsAndTheGalleryHasThemAll) {
     ++presets;
     const std::string name = feature.substr(7);
     EXPECT_THAT(gallery, testing::HasSubstr('"' + name + '"'));
-    const Sight sight = See(
+    const Sight sight = OnEvent(
         Edit()
             .SetNode("it", {.effect = PlayEffect{name}})
             .MoveNodes({.ids = {"it"}, .positions = {presets % 2 * 1.0, 0, 0}, .in_seconds = 0.5})

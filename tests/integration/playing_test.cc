@@ -1,8 +1,8 @@
 // Input, seats, and bodies that are watched, held and stored.
 
-#include "tests/support/hand.h"
 #include "tests/support/live_server.h"
 #include "tests/support/restartable_server.h"
+#include "tests/support/test_viewer.h"
 
 namespace scenecast::test {
 namespace {
@@ -20,8 +20,8 @@ class Playing : public LiveServerTest {
                                  .body = Body{}}));
   }
 
-  Hand Join(const std::string& name) const {
-    return Hand({.address = server.address(), .author = name});
+  TestViewer Join(const std::string& name) const {
+    return TestViewer({.address = server.address(), .author = name});
   }
   NodePose Ball() const { return Must(scene.GetPoses()).poses.at(0); }
 
@@ -34,7 +34,7 @@ class Playing : public LiveServerTest {
 };
 
 TEST_F(Playing, ASubscriberHearsWhoDidWhat) {
-  std::optional<Hand> ann = Join("ann");
+  std::optional<TestViewer> ann = Join("ann");
   InputWatch watch = Must(scene.WatchInput());
   InputWatch quiet = Must(scene.WatchInput({.no_moves = true}));
   const std::string viewer = ann->view.viewer();
@@ -62,7 +62,7 @@ TEST_F(Playing, ASubscriberHearsWhoDidWhat) {
 TEST_F(Playing, AButtonClaimsThePointerAndIsPressedOnlyIfItEndsThere) {
   Commit(Edit().SetNode(
       "go", {.overlay = Overlay{.anchor = {0.5, 0.5}, .size = {20, 20}, .button = true}}));
-  Hand hand = Join("ann");
+  TestViewer hand = Join("ann");
   InputWatch watch = Must(scene.WatchInput());
   for (const double x : {70, 55}) {
     const Touch touch = hand.Press({50, 50});
@@ -78,8 +78,8 @@ TEST_F(Playing, AButtonClaimsThePointerAndIsPressedOnlyIfItEndsThere) {
 }
 
 TEST_F(Playing, ASeatGivesOneViewerACameraAndOverlays) {
-  Hand ann = Join("ann");
-  Hand bob = Join("bob");
+  TestViewer ann = Join("ann");
+  TestViewer bob = Join("bob");
   Commit(Edit()
              .SetNode(
                  "a seat",
@@ -99,7 +99,7 @@ TEST_F(Playing, ASeatGivesOneViewerACameraAndOverlays) {
 }
 
 TEST_F(Playing, ADragIsASpringAndAThrowGoesByTheViewersClock) {
-  Hand hand = Join("ann");
+  TestViewer hand = Join("ann");
   EXPECT_EQ(hand.Press({52, 50}).held, "ball");
   hand.Send(PointerPhase::kMove, {72, 40}, 1);
   Commit(Edit().Step(1.0 / 60));
@@ -114,7 +114,7 @@ TEST_F(Playing, ADragIsASpringAndAThrowGoesByTheViewersClock) {
 }
 
 TEST_F(Playing, AHoldOutlastsANewColliderButNotALockOrABan) {
-  Hand hand = Join("ann");
+  TestViewer hand = Join("ann");
   hand.Press({50, 50});
   hand.Send(PointerPhase::kMove, {70, 50}, 1);
   Commit(Edit().UpdateNode("ball", {.collider = Collider{Sphere{0.7}}}).Step(1));
@@ -137,7 +137,7 @@ TEST_F(Playing, AFloorDragKeepsItsHeightAndATapPopsItUp) {
   Commit(Edit()
              .SetScene({.physics = Physics{.gravity = {0, -9.81, 0}}})
              .UpdateNode("ball", {.position = {0, -2, 0}}));
-  Hand hand = Join("ann");
+  TestViewer hand = Join("ann");
   hand.Press({50, 70});
   hand.Send(PointerPhase::kUp, {50, 70}, 0.1);
   EXPECT_EQ(*Ball().velocity, glm::dvec3(0, 5, 0));
@@ -151,8 +151,8 @@ TEST_F(Playing, AFloorDragKeepsItsHeightAndATapPopsItUp) {
 
 TEST_F(Playing, OneOfTwoHoldsABodyUntilItsConnectionIsLost) {
   Proxy network(server.address());
-  Hand ann({.address = network.address()});
-  Hand bob = Join("bob");
+  TestViewer ann({.address = network.address()});
+  TestViewer bob = Join("bob");
   EXPECT_EQ(ann.Press({50, 50}).held, "ball");
   const Touch refused = bob.Press({50, 50});
   EXPECT_EQ(refused.hit->node, "ball");
@@ -172,7 +172,7 @@ TEST_F(Playing, OneOfTwoHoldsABodyUntilItsConnectionIsLost) {
 }
 
 TEST_F(Playing, LocksAndSettingsKeepPointersOff) {
-  Hand hand = Join("ann");
+  TestViewer hand = Join("ann");
   const std::pair<Edit, Edit> bars[] = {
       {Edit().LockNode("ball", 100), Edit().UnlockNode("ball")},
       {Edit().UpdateNode("ball", {.body = Body{.grabbable = false}}),
@@ -193,7 +193,7 @@ TEST_F(Playing, AWorldAtRestSendsNoFramesUntilItIsTouched) {
           .SetScene({.clock = ClockMode::kRealtime, .physics = Physics{.gravity = {0, -9.81, 0}}})
           .SetNode("floor", {.position = {0, -1.5, 0}, .collider = Collider{HalfSpace{}}}));
   ContactWatch contacts = Must(scene.WatchContacts());
-  Hand hand = Join("ann");
+  TestViewer hand = Join("ann");
   EXPECT_EQ(Must(contacts.Next()).events.at(0).other, "floor");
   int frames = 0;
   EXPECT_TRUE(Eventually([&] {

@@ -1,7 +1,7 @@
 // Filament crashes when a fixed pool overflows. These fill the pools as far as the limit can be
 // raised.
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 #include "tests/support/live_server.h"
 #include "tests/support/samples.h"
 

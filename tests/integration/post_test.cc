@@ -26,7 +26,7 @@ class Effects : public SightTest {
                 FreeCamera{.position = {0, 0, 5}, .lens = Camera{.fov_degrees = 90, .post = post}},
             .quality = quality};
   }
-  Sight With(const Post& post) const { return See(Edit(), Through(post)); }
+  Sight With(const Post& post) const { return OnEvent(Edit(), Through(post)); }
   Shader Code(const std::string& text) const { return {Must(scene.Upload(text))}; }
   void AddSlantedCard() const {
     Apply(
@@ -229,10 +229,10 @@ TEST_F(Effects, ASurfaceShaderTakesTypedParametersAndFogsAndBatches) {
   Apply(R"({"materials": {"a": )" + material("") + R"(, "b": )" +
         material(R"("paint": "#f00", "halves": 2, "gain": 2, "more": [0, 0.25, 0])") +
         R"(, "c": )" + material(R"("on": false)") + "}}");
-  const Sight sight = See(Edit()
-                              .SetNode("a", Card("a", {-3, 0, 0}))
-                              .SetNode("b", Card("b"))
-                              .SetNode("c", Card("c", {3, 0, 0})));
+  const Sight sight = OnEvent(Edit()
+                                  .SetNode("a", Card("a", {-3, 0, 0}))
+                                  .SetNode("b", Card("b"))
+                                  .SetNode("c", Card("c", {3, 0, 0})));
   EXPECT_TRUE(sight.ShowsAt({-3, 0, 0}, 0x0000ff));
   EXPECT_TRUE(sight.ShowsAt({}, Srgb({0.5, 0.25, 0})));
   EXPECT_TRUE(sight.ShowsAt({3, 0, 0}, 0));
@@ -333,11 +333,11 @@ TEST_F(Effects, WaterHasItsColoursByDepthWithFoamAndMovingWaves) {
   EXPECT_TRUE(sight.ShowsAt({-3.95, 0, 0}, 0xffffff, 30));
   EXPECT_GT(sight.LightAt({-3.35, 0, 0}).g, 0.7);
   EXPECT_TRUE(sight.ShowsAt({3, 0, 0}, 0x0000ff));
-  const Sight wavy = See(Edit().UpdateMaterial("sea", {.water = Water{.wave_height = 1}}));
+  const Sight wavy = OnEvent(Edit().UpdateMaterial("sea", {.water = Water{.wave_height = 1}}));
   const auto [crest, trough] =
       std::minmax_element(wavy.still.depth.begin() + 5030, wavy.still.depth.begin() + 5100);
   EXPECT_NEAR(*trough - *crest, 0.65, 0.35);
-  EXPECT_NE(See(Edit().Step(0.5)).still.depth, wavy.still.depth);
+  EXPECT_NE(OnEvent(Edit().Step(0.5)).still.depth, wavy.still.depth);
 }
 
 TEST_F(Effects, EveryExampleRendersAndDependsOnNoEarlierFrame) {

@@ -72,7 +72,7 @@ TEST_F(Server, SaysWhatRendersAndWhatItsLimitsAre) {
 }
 
 TEST_F(Server, DocumentsEveryLimitAndReason) {
-  const std::string limits = ReadSource("docs/operations/server.md");
+  const std::string limits = ReadSource("docs/reference/limits.md");
   for (const auto& [name, value] : client.info().limits)
     EXPECT_THAT(limits, HasSubstr("`" + name + "`"));
   const std::string protocol = ReadSource("docs/reference/protocol.md");

@@ -12,7 +12,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 #include "tests/support/samples.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {
@@ -159,6 +159,21 @@ TEST_F(SharedPools, ALargeNodeReachesAStockClientInFragmentsAndTheSdkWhole) {
   EXPECT_TRUE(reader->Finish().ok());
   ASSERT_TRUE(piece.ParseFromString(joined));
   EXPECT_TRUE(piece.part().nodes().contains("large"));
+}
+
+TEST(LargeRequests, CountWithAllTheirMessagesUntilTheyAreDone) {
+  const TestServer server = Must(TestServer::Start({{"--max-request-memory-bytes", "5000000"}}));
+  const Client client = Must(Client::Connect({.address = server.address()}));
+  const RemoteScene scene = Must(client.CreateScene("test"));
+  const auto nodes_of_half_a_megabyte = [](int count) {
+    Edit edit;
+    for (int i = 0; i < count; ++i)
+      edit.SetNode(std::to_string(i), {.data = {{"text", std::string(500'000, 'x')}}});
+    return edit;
+  };
+  EXPECT_FAILS(scene.Commit(nodes_of_half_a_megabyte(20)), "LIMIT_EXCEEDED",
+               "max_request_memory_bytes");
+  for (int i = 0; i < 5; ++i) EXPECT_OK(scene.Commit(nodes_of_half_a_megabyte(3)));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
-#include "server/scene/describe_model.h"
+#include "server/scene/queries/describe_model.h"
 #include "tests/support/stored_scenes.h"
 
 namespace scenecast::test {
@@ -38,8 +38,10 @@ class Animations : public StoredScenesTest {
     return glm::make_vec3(&Describe().parts(2).world_from_part()[12]);
   }
   glm::dvec3 Place(const std::string& node) const {
-    const auto [position, lineage] = Must(Subject()->LineageOf("node", node));
-    return lineage.PoseAt(position.tick).position;
+    const auto nodes = Must(Subject()->published().ReadNodes("node", {&node, 1}));
+    const scene::Position& position = nodes.position;
+    const scene::AncestorChain& chain = nodes.chains.front();
+    return chain.PoseAt(position.tick).position;
   }
 };
 

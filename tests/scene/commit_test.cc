@@ -55,7 +55,8 @@ TEST_F(Patch, MovingANodeSharesItsMesh) {
   ASSERT_OK(Commit(Edit().SetNode("a", {.mesh = Mesh{Triangles{{0, 0, 0, 1, 0, 0, 0, 1, 0}}}})));
   const scene::RecordRef before = subject->lookup().find({scene::Kind::kNode, "a"});
   ASSERT_OK(Commit(Edit().UpdateNode("a", {.position = {1, 0, 0}})));
-  EXPECT_EQ(subject->lookup().find({scene::Kind::kNode, "a"})->parts.at(1), before->parts.at(1));
+  EXPECT_EQ(subject->lookup().find({scene::Kind::kNode, "a"})->components.at(1),
+            before->components.at(1));
 }
 
 TEST_F(Patch, LookAtBecomesARotationOnce) {

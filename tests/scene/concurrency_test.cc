@@ -4,9 +4,9 @@
 
 #include "conversions.h"
 #include "scenecast/v1/presence.pb.h"
-#include "server/scene/sharing/watch.h"
+#include "server/history/watch.h"
 #include "tests/support/stored_scenes.h"
-#include "wire/changes.h"
+#include "wire/protocol/changes.h"
 
 namespace scenecast::test {
 namespace {
@@ -44,7 +44,8 @@ TEST_F(Concurrency, CommitsAndTheirRetriesApplyOnceBesideEveryKindOfReader) {
       for (const v1::Change& change : event.changes()) wire::ApplyChange(change, mirror);
       return true;
     };
-    EXPECT_FAILS(scene::RunWatch(*subject, {}, {take, [] { return false; }}), "SHUTTING_DOWN", "");
+    EXPECT_FAILS(scene::RunWatch(subject->history(), {}, {take, [] { return false; }}),
+                 "SHUTTING_DOWN", "");
   });
   std::vector<Writer> writers(kWriters);
   for (Writer& writer : writers) writer = Connect("writer");
@@ -56,8 +57,8 @@ TEST_F(Concurrency, CommitsAndTheirRetriesApplyOnceBesideEveryKindOfReader) {
     subject->Disconnect(guest.token);
   };
   const auto mark = [&] {
-    EXPECT_OK(subject->CreateCheckpoint("mark"));
-    EXPECT_OK(subject->DeleteCheckpoint("mark"));
+    EXPECT_OK(subject->checkpoints().Create("mark"));
+    EXPECT_OK(subject->checkpoints().Delete("mark"));
   };
   // Two threads send each writer's commits, as a retry does that overtakes its original.
   Beside({[&] { Wait(0.02); }, [&] { subject->Simulate(); }, [&] { follow(); }, [&] { Read(); },
@@ -72,7 +73,7 @@ TEST_F(Concurrency, CommitsAndTheirRetriesApplyOnceBesideEveryKindOfReader) {
                  writer.Stamp(Edit().CreateNode(id(i + 2), {})), writer.Stamp(Edit().Undo()),
                  writer.Stamp(Edit().Redo())};
              uint64_t failed = 0;
-             for (const scene::Answer& answer : subject->Commit(requests, {}, failed))
+             for (const scene::Answer& answer : subject->commits().Commit(requests, {}, failed))
                EXPECT_OK(answer);
            }
          });

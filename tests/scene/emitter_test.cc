@@ -2,6 +2,7 @@
 
 #include <scenecast/particles.h>
 
+#include "server/scene/queries/particle_queries.h"
 #include "tests/support/particle_scene.h"
 #include "tests/support/samples.h"
 
@@ -63,7 +64,7 @@ TEST_F(Emitters, RateQuantityDelayDurationLoopAndStopAfter) {
   EXPECT_EQ(AliveAfter(0.5), 0);
   EXPECT_EQ(AliveAfter(0.5), 15);
   EXPECT_EQ(AliveAfter(5), 30);
-  EXPECT_FALSE(subject->CountParticles().emitters(0).emitting());
+  EXPECT_FALSE(scene::CountParticles(*subject).emitters(0).emitting());
   EXPECT_EQ(AliveAfter(Edit().StartParticles("it").Step(1)), 45) << "it starts from the beginning";
   ASSERT_OK(Put({.bursts = {{.at = 0.1, .count = 4}},
                  .duration = 0.25,

@@ -1,6 +1,6 @@
 // What the server accepts as a mesh, and rewriting its vertices.
 
-#include "server/scene/sharing/changes.h"
+#include "server/transaction/record_difference.h"
 #include "tests/support/stored_scenes.h"
 
 namespace scenecast::test {
@@ -65,8 +65,8 @@ TEST_F(MeshData, ARewriteChangesItsRunAlone) {
                "a", {.first = 1, .positions = {5, 6, 7}, .colors = {1, 0, 0, 1}})))
           .position()
           .revision();
-  const scene::Altered altered =
-      Subject()->RevisionsAfter(revision - 1, 1, {})->at(0)->changes.at(0);
+  const scene::RecordChange altered =
+      Subject()->history().RevisionsAfter(revision - 1, 1, {})->at(0)->changes.at(0);
   v1::Change change;
   scene::WriteChange(altered.key, altered.before.get(), altered.after.get(), {}, change);
   EXPECT_THAT(change.written_vertices().positions(), ElementsAre(5, 6, 7));

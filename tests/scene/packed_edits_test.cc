@@ -1,8 +1,8 @@
 // Packed moves and sets of instances, as the scene keeps them.
 
 #include "conversions.h"
-#include "server/scene/instance_set.h"
-#include "server/scene/replica.h"
+#include "server/components/drawables/instance_set.h"
+#include "server/replica/replica.h"
 #include "tests/support/local_scene.h"
 
 namespace scenecast::test {

@@ -4,6 +4,7 @@
 
 #include <scenecast/particles.h>
 
+#include "server/scene/queries/particle_queries.h"
 #include "tests/support/particle_scene.h"
 
 namespace scenecast::test {
@@ -13,7 +14,7 @@ using testing::ElementsAre;
 
 class ParticleEffects : public ParticleSceneTest {
  protected:
-  int Emitters() const { return subject->CountParticles().emitters_size(); }
+  int Emitters() const { return scene::CountParticles(*subject).emitters_size(); }
   // One particle that goes up from a metre along X.
   static Effect Rocket() {
     return {
@@ -167,11 +168,11 @@ TEST_F(ParticleEffects, TheSameStepsGiveTheSameParticlesHoweverTheyAreGrouped) {
 
 TEST_F(ParticleEffects, AWatchGetsBirthsAndDeathsUpToItsBound) {
   limits.max_waiting_events = 10;
-  const auto all = Must(subject->WatchParticles({}));
-  const auto deaths =
-      Must(subject->WatchParticles(Converted<v1::ParticleFilter>(ParticleFilter{.births = false})));
-  const auto others = Must(
-      subject->WatchParticles(Converted<v1::ParticleFilter>(ParticleFilter{.ids = {"other"}})));
+  const auto all = Must(scene::WatchParticles(*subject, {}));
+  const auto deaths = Must(scene::WatchParticles(
+      *subject, Converted<v1::ParticleFilter>(ParticleFilter{.births = false})));
+  const auto others = Must(scene::WatchParticles(
+      *subject, Converted<v1::ParticleFilter>(ParticleFilter{.ids = {"other"}})));
   ASSERT_OK(Put(
       {.name = "dust", .bursts = {{.at = 0.5, .count = 1}}, .lifespan = 0.99, .velocity_x = 2}));
   ASSERT_OK(Commit(Edit().Step(2)));
@@ -189,7 +190,7 @@ TEST_F(ParticleEffects, AWatchGetsBirthsAndDeathsUpToItsBound) {
   EXPECT_FALSE(all->Wait(Seconds(0)));
   EXPECT_FALSE(others->Wait(Seconds(0)));
   limits.max_particle_watches = 3;
-  EXPECT_FAILS(subject->WatchParticles({}), "LIMIT_EXCEEDED", "max_particle_watches");
+  EXPECT_FAILS(scene::WatchParticles(*subject, {}), "LIMIT_EXCEEDED", "max_particle_watches");
 }
 
 TEST_F(ParticleEffects, ARealtimeClockPausesUnobservedAndShowsOnlySimulatedTicks) {
@@ -198,7 +199,7 @@ TEST_F(ParticleEffects, ARealtimeClockPausesUnobservedAndShowsOnlySimulatedTicks
   Wait(5);
   EXPECT_FALSE(subject->Simulate());
   int notices = 0;
-  scene::Scene::Subscription view = subject->Observe([&](const auto&) { ++notices; });
+  scene::Subscription view = subject->Observe([&](const auto&) { ++notices; });
   Wait(1);
   EXPECT_EQ(subject->position().tick, 0);
   EXPECT_NEAR(subject->Simulate().value(), 1.0 / 60, 1e-6);

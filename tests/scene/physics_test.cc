@@ -3,7 +3,9 @@
 #include <random>
 
 #include "conversions.h"
-#include "server/scene/physics/collider_queries.h"
+#include "server/scene/queries/body_queries.h"
+#include "server/scene/queries/particle_queries.h"
+#include "server/stream/collider_queries.h"
 #include "tests/support/body_scene.h"
 
 namespace scenecast::test {
@@ -134,7 +136,7 @@ TEST_F(Bodies, AColliderTakesTheSizeThatAGlideEndsAt) {
 
 TEST_F(Bodies, ATriggerNoticesAKinematicBodyThatWasThereFirst) {
   Do(Edit().SetNode("ball", Ball({0, 5, 0}, {BodyType::kKinematic})).Step(1));
-  const auto events = Must(subject->WatchContacts({}));
+  const auto events = Must(scene::WatchContacts(*subject, {}));
   Do(Edit()
          .SetNode("zone",
                   {.position = {0, 5, 0}, .collider = Collider{.shape = Box{}, .trigger = true}})
@@ -164,7 +166,7 @@ TEST_F(Bodies, WritingAPoseTeleportsAndOtherEditsLeaveItBe) {
          .SetNode("ball", Ball({1, 20, 0}))
          .UpdateNode("ball", {.parent = "group"})
          .SetNode("rider", {.parent = "ball", .position = {0, 1, 0}}));
-  Must(subject->CreateCheckpoint("start"));
+  Must(subject->checkpoints().Create("start"));
   const glm::dvec3 fallen = After(1);
   EXPECT_EQ(fallen.x, 12);
   EXPECT_NEAR(At("rider").y, fallen.y + 2, 1e-9);
@@ -227,11 +229,11 @@ TEST_F(Bodies, ContactsAndTriggersBeginAndEnd) {
          .SetNode("ball", Ball({0, 5, 0}, {.mass = 2}))
          .SetNode("zone",
                   {.position = {0, 3, 0}, .collider = Collider{.shape = Box{}, .trigger = true}}));
-  const auto all = Must(subject->WatchContacts({}));
+  const auto all = Must(scene::WatchContacts(*subject, {}));
   const auto of_floor =
-      Must(subject->WatchContacts(Converted<v1::ContactFilter>(ContactFilter{{"floor"}})));
-  const auto triggers = Must(
-      subject->WatchContacts(Converted<v1::ContactFilter>(ContactFilter{.triggers_only = true})));
+      Must(scene::WatchContacts(*subject, Converted<v1::ContactFilter>(ContactFilter{{"floor"}})));
+  const auto triggers = Must(scene::WatchContacts(
+      *subject, Converted<v1::ContactFilter>(ContactFilter{.triggers_only = true})));
   Do(Edit().Step(5));
   Do(Edit().DeleteNode("ball").Step(1));
   const std::vector<ContactEvent> events = Converted<ContactEvents>(all->Take()).events;
@@ -258,7 +260,7 @@ TEST_F(Bodies, WhatHangsOnABodyGoesWithItAtEveryTick) {
                            .trail = Trail{},
                            .emitter = Emitter{.rate = 60, .lifespan = 5, .speed = 0},
                            .collider = Collider{Sphere{0.6}}}));
-  const auto births = Must(subject->WatchParticles({}));
+  const auto births = Must(scene::WatchParticles(*subject, {}));
   EXPECT_NEAR(After(0.5).x, 1.5, 1e-9) << "it does not meet what it carries";
   const auto on_the_arc = [](const glm::dvec3& point) {
     return std::abs(point.y - (20 - 9.81 * point.x * (point.x + 0.05) / 18)) < 0.01;
@@ -292,9 +294,9 @@ TEST_F(Bodies, TwinRunsAreEqualHoweverTheyAreStepped) {
       Do(Edit().Step(4.0 / pieces));
       v1::FindOverlapsRequest request;
       request.mutable_volume()->mutable_sphere()->set_radius(3);
-      Must(scene::FindOverlaps(*subject, request));
+      Must(stream::FindOverlaps(*subject, request));
     }
-    return Converted<NodePoses>(Must(subject->Poses({}))).poses;
+    return Converted<NodePoses>(Must(scene::GetPoses(*subject, {}))).poses;
   };
   const std::vector<NodePose> first = run(1);
   EXPECT_EQ(first.size(), 150);
@@ -310,8 +312,8 @@ TEST_F(Bodies, RaysAndVolumesFindColliders) {
          .Step(2));
   const auto cast = [&](const RayCast& ray) {
     return Converted<Hit>(
-        Must(scene::CastAtColliders(*subject,
-                                    Converted<v1::CastRaysRequest>(CastRaysRequest{.rays = {ray}})))
+        Must(stream::CastAtColliders(
+                 *subject, Converted<v1::CastRaysRequest>(CastRaysRequest{.rays = {ray}})))
             .hits(0));
   };
   const Hit hit = cast({{0.3, 9, 0}, {0, -2, 0}});
@@ -323,7 +325,7 @@ TEST_F(Bodies, RaysAndVolumesFindColliders) {
   const auto inside = [&](const Volume& volume) {
     v1::FindOverlapsRequest request;
     Convert(volume, *request.mutable_volume());
-    return Converted<Overlaps>(Must(scene::FindOverlaps(*subject, request))).nodes;
+    return Converted<Overlaps>(Must(stream::FindOverlaps(*subject, request))).nodes;
   };
   EXPECT_THAT(inside({Capsule{0.1, 4}, {0, 2.6, 0}}), ElementsAre("ball", "zone"));
   EXPECT_THAT(inside({Sphere{0.2}, {0.55, 1.05, 0}}), ElementsAre());
@@ -391,7 +393,7 @@ TEST_F(Bodies, NoViolenceBringsANan) {
                       {0, power(0, 308), 1.7e308}}));
     EXPECT_LE(glm::length(*Pose(id).velocity), 1000.001);
     Do(Edit().Step(0.05));
-    for (const NodePose& pose : Converted<NodePoses>(Must(subject->Poses({}))).poses) {
+    for (const NodePose& pose : Converted<NodePoses>(Must(scene::GetPoses(*subject, {}))).poses) {
       ASSERT_TRUE(std::isfinite(glm::length(*pose.position) + glm::length(*pose.rotation) +
                                 glm::length(*pose.angular_velocity)));
       ASSERT_LE(glm::length(*pose.velocity), 1000.001);

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "server/scene/viewpoint.h"
+#include "server/replica/viewpoint.h"
 #include "tests/support/local_scene.h"
 
 namespace scenecast::test {
@@ -62,7 +62,7 @@ TEST_F(ReplicaTest, RandomUpdatesMatchAFreshCopy) {
         .width = 16, .height = 16, .nodes = {{any_id(), {.visible = random() % 2 == 0}}}};
     Update(shot);
     scene::Replica fresh(cache);
-    fresh.Update(subject->Snapshot(), Compile(shot));
+    fresh.Update(subject->published().Snapshot(), Compile(shot));
     ASSERT_EQ(replica.AllNodes().size(), fresh.AllNodes().size());
     for (const scene::Replica::Node* node : fresh.AllNodes()) {
       const auto inherited = [](const scene::Replica::Node& of) {
@@ -88,7 +88,7 @@ TEST_F(ReplicaTest, TheCameraIsTheNamedThenTheActiveThenTheFirst) {
   EXPECT_EQ(height({16, 16}), 2);
   EXPECT_EQ(height({16, 16, "camera3"}), 3);
   EXPECT_EQ(height({16, 16, FreeCamera{.position = {0, 4, 0}}}), 4);
-  const scene::Lens lens =
+  const scene::Camera lens =
       scene::ChooseViewpoint(replica, Compile({16, 16})->panes[0], nullptr).lens;
   EXPECT_EQ(std::tuple(lens.fov_degrees, lens.near, lens.far), std::tuple(50, 0.1, 1000));
 }

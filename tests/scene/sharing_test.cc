@@ -162,9 +162,9 @@ TEST_F(Sharing, WhatACommitWroteCountsAgainstUndoAndOneTooLargeCanBeSkipped) {
 TEST_F(Sharing, RestoringIsOneCommitThatTouchesOnlyWhatDiffers) {
   ASSERT_OK(Commit(MoveTo(1).SetNode("same", {}).SetNode("gone", {})));
   const Scene marked = Read();
-  EXPECT_EQ(Must(Subject()->CreateCheckpoint("mark")).nodes(), 3);
-  EXPECT_FAILS(Subject()->CreateCheckpoint("mark"), "ALREADY_EXISTS", "");
-  EXPECT_FAILS(Subject()->CreateCheckpoint(""), "INVALID_NAME", "");
+  EXPECT_EQ(Must(Subject()->checkpoints().Create("mark")).nodes(), 3);
+  EXPECT_FAILS(Subject()->checkpoints().Create("mark"), "ALREADY_EXISTS", "");
+  EXPECT_FAILS(Subject()->checkpoints().Create(""), "INVALID_NAME", "");
   ASSERT_OK(Commit(MoveTo(2).DeleteNode("gone").SetNode("new", {}).LockNode("same", 60), you));
   const Scene later = Read();
   EXPECT_FAILS(Commit(Edit().RestoreCheckpoint("mork")), "CHECKPOINT_NOT_FOUND",

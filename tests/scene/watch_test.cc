@@ -1,10 +1,10 @@
-#include "server/scene/sharing/watch.h"
+#include "server/history/watch.h"
 
 #include <random>
 
 #include "conversions.h"
 #include "tests/support/local_scene.h"
-#include "wire/changes.h"
+#include "wire/protocol/changes.h"
 
 namespace scenecast::test {
 namespace {
@@ -20,7 +20,7 @@ class Watching : public LocalSceneTest {
       if (events.size() == 1) meanwhile();
       return event.more() || event.position().revision() < subject->position().revision;
     };
-    EXPECT_OK(scene::RunWatch(*subject, request, {take, [] { return false; }}));
+    EXPECT_OK(scene::RunWatch(subject->history(), request, {take, [] { return false; }}));
     return events;
   }
 

@@ -25,32 +25,32 @@ class Scheduling : public LocalSceneTest {
                uint64_t pixels = 100) {
     scheduler::SceneRef& scene = scenes[name];
     if (scene == nullptr) scene = std::make_shared<scene::Scene>(name, 0, services);
-    const std::shared_ptr<scheduler::LaneState> lane(
-        new scheduler::LaneState{scene, is_view, "card", {client}});
-    return std::make_shared<scheduler::Job>(scheduler::Job{lane, {pixels}});
+    const std::shared_ptr<scheduler::JobGroupState> group(
+        new scheduler::JobGroupState{scene, is_view, "card", {client}});
+    return std::make_shared<scheduler::Job>(scheduler::Job{group, {pixels}});
   }
 
   // It is on the worker, with nothing to draw.
   JobRef ViewOn(Worker& worker, const std::string& name, double frame_seconds = 0.005,
                 const std::string& client = "") {
     JobRef job = JobOf(name, true, client);
-    job->lane->worker = &worker;
-    job->lane->last_frame = Seconds(frame_seconds);
-    worker.views.push_back(job->lane);
-    worker.copies[job->lane->scene].load_time = Seconds(0);
+    job->group->worker = &worker;
+    job->group->last_frame = Seconds(frame_seconds);
+    worker.views.push_back(job->group);
+    worker.copies[job->group->scene].load_time = Seconds(0);
     return job;
   }
 
   void Run(const JobRef& job, Worker& worker, double seconds_ago) {
     job->start = After(now, -seconds_ago);
     worker.jobs.push_back(job);
-    worker.copies.try_emplace(job->lane->scene, Worker::Copy{now, Seconds(0)});
+    worker.copies.try_emplace(job->group->scene, Worker::Copy{now, Seconds(0)});
   }
 
   scheduler::Placement Place(const JobRef& job) {
     return scheduler::Place(*job, workers, room, now);
   }
-  std::optional<scheduler::Verdict> Judge(const Worker& worker, bool awaited = false) const {
+  std::optional<scheduler::KillDecision> Judge(const Worker& worker, bool awaited = false) const {
     return scheduler::Judge(
         worker, limits, [&](const auto&) { return awaited; }, now);
   }
@@ -98,16 +98,16 @@ TEST_F(Scheduling, AViewLeavesAHeavyViewOfItsOwnSceneButNotOneThatMetASurprise) 
   const JobRef other = ViewOn(shared, "a");
   Run(other, shared, 2);
   EXPECT_EQ(Place(light).worker, nullptr);
-  other->lane->last_frame = Seconds(3);
+  other->group->last_frame = Seconds(3);
   EXPECT_EQ(Place(light).worker, &spare);
 }
 
 TEST_F(Scheduling, AHeavyViewRestsWhileALightOneIsBusy) {
   Worker& shared = AddWorker();
   const JobRef heavy = ViewOn(shared, "a", 0.08);
-  heavy->lane->last_end = now;
+  heavy->group->last_end = now;
   EXPECT_EQ(Place(heavy).worker, &shared);
-  ViewOn(shared, "a")->lane->last_end = now;
+  ViewOn(shared, "a")->group->last_end = now;
   EXPECT_EQ(Place(heavy).worker, nullptr);
   Wait(0.09);
   EXPECT_EQ(Place(heavy).worker, &shared);
@@ -119,6 +119,28 @@ TEST_F(Scheduling, OneClientCannotTakeUpEveryWorker) {
   const Worker& spare = AddWorker();
   EXPECT_EQ(Place(JobOf("c", false, "greedy")).worker, nullptr);
   EXPECT_EQ(Place(JobOf("c", false, "modest")).worker, &spare);
+}
+
+TEST_F(Scheduling, StillsWaitForOneAnotherAndLeaveAWorkerToViews) {
+  room = {.workers_per_client = 2, .most_workers = 3};
+  for (const char* name : {"a", "b"}) Run(JobOf(name, false, name), AddWorker(), 30);
+  Worker& last = AddWorker();
+  EXPECT_EQ(Place(JobOf("c", false, "c")).worker, nullptr);
+  EXPECT_EQ(Place(JobOf("viewed", true, "a")).worker, &last);
+  ViewOn(last, "viewed", 0.005, "a");
+  for (const char* client : {"a", "c"}) EXPECT_EQ(Place(JobOf("c", false, client)).worker, nullptr);
+}
+
+TEST_F(Scheduling, AHungEncoderIsFoundThoughItsWorkerIsBusy) {
+  Worker& worker = AddWorker();
+  const JobRef frame = ViewOn(worker, "a");
+  Run(frame, worker, 30);
+  EXPECT_FALSE(Judge(worker)) << "a picture may take that long";
+  frame->drawn = true;
+  frame->group->last_end = After(now, -1);
+  EXPECT_FALSE(Judge(worker));
+  Wait(25);
+  EXPECT_THAT(Judge(worker).value().cause.message(), testing::HasSubstr("encoder"));
 }
 
 TEST_F(Scheduling, EachClientHasOneLongJobRunningWhileAnotherNeedsTheMachine) {
@@ -135,7 +157,7 @@ TEST_F(Scheduling, ACancelledJobEndsItsWorkerUnlessThatWouldCostMore) {
   const JobRef job = JobOf("a", false);
   Run(job, worker, 2);
   EXPECT_FALSE(Judge(worker));
-  job->lane->closed_at = now;
+  job->group->closed_at = now;
   EXPECT_FALSE(Judge(worker));
   Wait(0.6);
   EXPECT_TRUE(Judge(worker));

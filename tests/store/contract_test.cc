@@ -7,13 +7,13 @@
 #include "server/store/postgres/shared_store.h"
 #include "tests/support/matchers.h"
 #include "tests/support/postgres.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {
 
 using store::Pieces;
-using store::Tenure;
+using store::WriteLease;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Key;
@@ -63,15 +63,15 @@ class Contract : public testing::TestWithParam<std::string> {
   store::DataDirectory directory;
   std::unique_ptr<store::SharedStore> shared;
   store::Store* scenes = nullptr;
-  const store::BlobVault* blobs = nullptr;
+  const store::BlobBackend* blobs = nullptr;
 };
 
 TEST_P(Contract, WhatWasWrittenIsThereAfterwardsByteForByte) {
   const Pieces snapshot = {Noise(3 << 20), "", std::string("a\0'b", 4)};
-  const Tenure tenure = Must(scenes->Create("one", {snapshot}));
-  ASSERT_OK(scenes->Append(tenure, 0, {{"x"}}));
-  ASSERT_OK(scenes->Append(tenure, 1, {{"y", Noise(1 << 20)}}));
-  ASSERT_OK(scenes->PutCheckpoint(tenure, "caf\xc3\xa9 '; --", {{"c", "d"}}));
+  const WriteLease write_lease = Must(scenes->Create("one", {snapshot}));
+  ASSERT_OK(scenes->Append(write_lease, 0, {{"x"}}));
+  ASSERT_OK(scenes->Append(write_lease, 1, {{"y", Noise(1 << 20)}}));
+  ASSERT_OK(scenes->PutCheckpoint(write_lease, "caf\xc3\xa9 '; --", {{"c", "d"}}));
   ASSERT_OK(scenes->Create("two", {{"other"}}));
   Reopen();
   EXPECT_THAT(Must(scenes->List()), ElementsAre(Key("one"), Key("two")));
@@ -83,24 +83,24 @@ TEST_P(Contract, WhatWasWrittenIsThereAfterwardsByteForByte) {
 }
 
 TEST_P(Contract, ATakenNameOrPlaceInTheLogFailsAndChangesNothing) {
-  const Tenure tenure = Must(scenes->Create("one", {{"first"}}));
+  const WriteLease write_lease = Must(scenes->Create("one", {{"first"}}));
   EXPECT_FALSE(scenes->Create("one", {{"second"}}).ok());
-  ASSERT_OK(scenes->Append(tenure, 0, {{"a", "b"}}));
-  EXPECT_FALSE(scenes->Append(tenure, 1, {{"c", "d"}}).ok());
-  ASSERT_OK(scenes->Append(tenure, 2, {{"e"}}));
+  ASSERT_OK(scenes->Append(write_lease, 0, {{"a", "b"}}));
+  EXPECT_FALSE(scenes->Append(write_lease, 1, {{"c", "d"}}).ok());
+  ASSERT_OK(scenes->Append(write_lease, 2, {{"e"}}));
   EXPECT_EQ(Load("one").snapshot, Pieces({"first"}));
   EXPECT_EQ(Load("one").log, Pieces({"a", "b", "e"}));
 }
 
 TEST_P(Contract, ASnapshotReplacesTheStartOfTheLogAndLeavesCheckpoints) {
-  const Tenure tenure = Must(scenes->Create("one", {{"s", "t"}}));
-  ASSERT_OK(scenes->Append(tenure, 0, {{"a", "b", "c"}}));
+  const WriteLease write_lease = Must(scenes->Create("one", {{"s", "t"}}));
+  ASSERT_OK(scenes->Append(write_lease, 0, {{"a", "b", "c"}}));
   for (const char* name : {"kept", "replaced", "dropped"})
-    ASSERT_OK(scenes->PutCheckpoint(tenure, name, {{"1", "2"}}));
-  ASSERT_OK(scenes->PutCheckpoint(tenure, "replaced", {{"3"}}));
-  ASSERT_OK(scenes->PutCheckpoint(tenure, "dropped", {}));
-  ASSERT_OK(scenes->Compact(tenure, 2, {{"u"}}));
-  ASSERT_OK(scenes->Append(tenure, 3, {{"d"}}));
+    ASSERT_OK(scenes->PutCheckpoint(write_lease, name, {{"1", "2"}}));
+  ASSERT_OK(scenes->PutCheckpoint(write_lease, "replaced", {{"3"}}));
+  ASSERT_OK(scenes->PutCheckpoint(write_lease, "dropped", {}));
+  ASSERT_OK(scenes->Compact(write_lease, 2, {{"u"}}));
+  ASSERT_OK(scenes->Append(write_lease, 3, {{"d"}}));
   Reopen();
   const store::StoredScene stored = Load("one");
   EXPECT_EQ(stored.snapshot, Pieces({"u"}));
@@ -111,7 +111,7 @@ TEST_P(Contract, ASnapshotReplacesTheStartOfTheLogAndLeavesCheckpoints) {
 }
 
 TEST_P(Contract, NothingOfADeletedSceneReachesANewOneOfItsName) {
-  const Tenure old = Must(scenes->Create("one", {{"old"}}));
+  const WriteLease old = Must(scenes->Create("one", {{"old"}}));
   ASSERT_OK(scenes->Append(old, 0, {{"a"}}));
   ASSERT_OK(scenes->Delete(old));
   EXPECT_THAT(Must(scenes->List()), IsEmpty());
@@ -130,10 +130,10 @@ TEST_P(Contract, WritersSideBySideKeepTheirOrderAndOneThatFailsHarmsNoOther) {
   std::vector<std::jthread> writers(8);
   for (size_t w = 0; w < writers.size(); ++w) {
     writers[w] = std::jthread([&, w] {
-      const Tenure tenure = Must(scenes->Create(std::to_string(w), {{"s"}}));
+      const WriteLease write_lease = Must(scenes->Create(std::to_string(w), {{"s"}}));
       for (size_t i = 0; i < expected.size(); ++i) {
-        EXPECT_OK(scenes->Append(tenure, i, {{expected[i]}}));
-        EXPECT_FALSE(w == 0 && scenes->Append(tenure, i, {{"again"}}).ok());
+        EXPECT_OK(scenes->Append(write_lease, i, {{expected[i]}}));
+        EXPECT_FALSE(w == 0 && scenes->Append(write_lease, i, {{"again"}}).ok());
       }
     });
   }

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "server/scene/queries/particle_queries.h"
 #include "tests/support/stored_scenes.h"
 
 namespace scenecast::test {
@@ -52,7 +53,7 @@ TEST_F(Durability, AllThatWasAnsweredSurvivesACrash) {
   EXPECT_EQ(Subject()->position(), position);
   EXPECT_EQ(Subject()->Info().last_author(), "me");
   EXPECT_EQ(Must(Commit(Edit().Step(0.99))).position().tick(), 120) << "the remainder carries over";
-  EXPECT_GT(Subject()->CountParticles().alive(), 0);
+  EXPECT_GT(scene::CountParticles(*Subject()).alive(), 0);
   const Position since{first.epoch(), first.revision()};
   EXPECT_OK(Commit(Edit().RequireUnchanged({.node = "a", .field = "data.k"}, since)));
   EXPECT_FAILS(Commit(Edit().RequireUnchanged({.node = "a", .field = "opacity"}, since)),
@@ -131,7 +132,7 @@ TEST_F(Durability, TheCommitsOfAStreamShareOneWrite) {
     requests[i] = me.Stamp(Edit().CreateNode(std::to_string(i == 48 ? 0 : i), {}));
   const size_t pieces = Must(server->data.scenes->Load({1})).log.size();
   uint64_t failed = 0;
-  const std::vector<scene::Answer> answers = Subject()->Commit(requests, {}, failed);
+  const std::vector<scene::Answer> answers = Subject()->commits().Commit(requests, {}, failed);
   EXPECT_EQ(Must(answers[47]).position().revision(), 48);
   EXPECT_FAILS(answers[48], "ALREADY_EXISTS", "");
   EXPECT_FAILS(answers[49], "PIPELINE_CANCELLED", "commit 49");
@@ -144,7 +145,7 @@ TEST_F(Durability, CheckpointsCopiesOwnersAndDeletionsAreKeptButEphemeralScenesA
   ASSERT_OK(
       Commit(Edit().SetMaterial("m", {.base_color_texture = Texture{Upload(FourColorPng())}})));
   const Scene marked = Read();
-  ASSERT_OK(Subject()->CreateCheckpoint("'; DROP TABLE log; --"));
+  ASSERT_OK(Subject()->checkpoints().Create("'; DROP TABLE log; --"));
   for (const std::string name : {"copy", "ephemeral", "deleted"}) {
     v1::CreateSceneRequest request;
     request.set_scene(name);
@@ -178,7 +179,7 @@ TEST_F(Durability, AFileIsCollectedOnlyOnceNothingStoredNeedsIt) {
   const Asset marked = Upload(Png(1, {0xff0000ff}));
   const Asset unused = Upload("unused");
   ASSERT_OK(Commit(Edit().SetMaterial("m", {.base_color_texture = Texture{marked}})));
-  ASSERT_OK(Subject()->CreateCheckpoint("c"));
+  ASSERT_OK(Subject()->checkpoints().Create("c"));
   ASSERT_OK(Commit(Edit().SetMaterial("m", {.base_color_texture = Texture{used}})));
   folder.Write("blobs/left.partial", "by a crash");
   Crash();
@@ -188,7 +189,7 @@ TEST_F(Durability, AFileIsCollectedOnlyOnceNothingStoredNeedsIt) {
   Wait(2);
   EXPECT_EQ(std::tuple(on_disk(used), on_disk(marked), on_disk(unused)),
             std::tuple(true, true, false));
-  ASSERT_OK(Subject()->DeleteCheckpoint("c"));
+  ASSERT_OK(Subject()->checkpoints().Delete("c"));
   Wait(3601);
   EXPECT_EQ(std::tuple(on_disk(used), on_disk(marked)), std::tuple(true, false));
   Crash();
@@ -283,7 +284,7 @@ TEST_F(Durability, AllScenesAndCheckpointsShareOneBudgetButAStoredSceneOpensAnyw
   const Node large{.data = {{"k", std::string(60'000, 'x')}}};
   ASSERT_OK(Commit(Edit().SetNode("a", large)));
   EXPECT_FAILS(Commit(Edit().SetNode("b", large)), "LIMIT_EXCEEDED", "max_scene_memory_bytes");
-  EXPECT_FAILS(Subject()->CreateCheckpoint("c"), "LIMIT_EXCEEDED", "max_scene_memory_bytes");
+  EXPECT_FAILS(Subject()->checkpoints().Create("c"), "LIMIT_EXCEEDED", "max_scene_memory_bytes");
   limits.max_scene_memory_bytes = 1000;
   Crash();
   EXPECT_EQ(Read().nodes.size(), 1);

@@ -3,9 +3,11 @@
 
 #include <future>
 
-#include "server/scene/durable/journal.h"
-#include "server/scene/durable/scene_state.h"
-#include "server/scene/record_builder.h"
+#include "server/components/record_builder.h"
+#include "server/persistence/journal.h"
+#include "server/persistence/scene_encoding.h"
+#include "server/scene/queries/body_queries.h"
+#include "server/scene/queries/particle_queries.h"
 #include "tests/support/eventually.h"
 #include "tests/support/heavy_loads.h"
 #include "tests/support/stored_scenes.h"
@@ -15,7 +17,7 @@ namespace {
 
 class LongWork : public StoredScenesTest {
  protected:
-  v1::NodePoses Poses() const { return Must(Subject()->Poses({})); }
+  v1::NodePoses Poses() const { return Must(scene::GetPoses(*Subject(), {})); }
 
   std::shared_ptr<scene::Scene> Create(const std::string& name, const std::string& copy_of = "") {
     v1::CreateSceneRequest request;
@@ -51,7 +53,7 @@ TEST_F(LongWork, ACancelledStepChangesNothingAndCanBeSentAgain) {
                          .Step(0.5);
   ASSERT_OK(Commit(stage));
   const v1::NodePoses before = Poses();
-  const auto contacts = Must(Subject()->WatchContacts({}));
+  const auto contacts = Must(scene::WatchContacts(*Subject(), {}));
   step = Edit()
              .DeleteNode("ball0")
              .SetNode("new", {.collider = Collider{Sphere{}}, .body = Body{}})
@@ -68,11 +70,23 @@ TEST_F(LongWork, ACancelledStepChangesNothingAndCanBeSentAgain) {
   const auto twin = Create("twin");
   Writer other{Must(twin->connections().Open(""))};
   for (const Edit& edit : {stage, Edit().Step(0.25)}) ASSERT_OK(twin->Commit(other.Stamp(edit)));
-  const v1::NodePoses wanted = Must(twin->Poses({}));
+  const v1::NodePoses wanted = Must(scene::GetPoses(*twin, {}));
   ASSERT_EQ(Poses().poses_size(), wanted.poses_size());
   for (int i = 0; i < wanted.poses_size(); ++i)
     EXPECT_NEAR(Poses().poses(i).position().y(), wanted.poses(i).position().y(), 1e-9);
-  EXPECT_EQ(Subject()->CountParticles().alive(), twin->CountParticles().alive());
+  EXPECT_EQ(scene::CountParticles(*Subject()).alive(), scene::CountParticles(*twin).alive());
+}
+
+TEST_F(LongWork, AStepOfCollidersThatOnlySpinCanBeCancelledToo) {
+  Edit edit = Edit().SetScene({.clock = ClockMode::kManual});
+  for (int i = 0; i < 200; ++i)
+    edit.SetNode(std::to_string(i),
+                 {.position = {2 * i, 0, 0}, .spin = Spin{}, .collider = Collider{Box{}}});
+  ASSERT_OK(Commit(edit));
+  std::future<scene::Answer> answer = StartLongStep();
+  cancelled = true;
+  EXPECT_TRUE(absl::IsCancelled(answer.get().status()));
+  EXPECT_EQ(Subject()->position().tick, 0);
 }
 
 TEST_F(LongWork, TheStoredTickAlwaysHasItsOwnPoses) {
@@ -93,10 +107,12 @@ TEST_F(LongWork, AStepHoldsUpNeitherAnotherScenesSaveNorTheStop) {
   std::future<scene::Answer> answer = StartLongStep();
   for (int i = 0; i < 5; ++i)
     ASSERT_OK(feed->Commit(feeder.Stamp(Edit().SetNode(std::to_string(i), {}).Volatile())));
-  const size_t stored = Must(server->data.scenes->Load(feed->journal()->tenure())).log.size();
+  const size_t stored =
+      Must(server->data.scenes->Load(feed->persistence().journal()->write_lease())).log.size();
   const std::future<void> sweep = std::async(std::launch::async, [&] { Wait(10); });
   EXPECT_TRUE(Eventually([&] {
-    return Must(server->data.scenes->Load(feed->journal()->tenure())).log.size() > stored;
+    return Must(server->data.scenes->Load(feed->persistence().journal()->write_lease()))
+               .log.size() > stored;
   }));
   EXPECT_OK(server->scenes.CloseAll());
   EXPECT_FAILS(answer.get(), "SHUTTING_DOWN", "");
@@ -123,7 +139,7 @@ TEST_F(LongWork, AStoredSceneWithEndlessPrewarmingOpensAndCopies) {
   Create("copy", "old");
   for (const char* name : {"old", "copy"}) {
     EXPECT_EQ(Read(name).nodes.at("smoke"), smoke);
-    EXPECT_GT(Subject(name)->CountParticles().alive(), 1000);
+    EXPECT_GT(scene::CountParticles(*Subject(name)).alive(), 1000);
   }
 }
 
@@ -143,7 +159,7 @@ TEST_F(LongWork, AThousandBodiesAtOnePointHaveFewContactsEachAndKeepTheirFloor) 
     edit.SetNode(std::to_string(i),
                  {.position = {0, 0.5, 0}, .collider = Collider{Box{}}, .body = Body{}});
   ASSERT_OK(Commit(edit.Step(1.0 / 60)));
-  Subject()->ReadBodies([](const scene::BodyWorld& bodies) {
+  scene::ReadBodies(*Subject(), [](const scene::BodyWorld& bodies) {
     EXPECT_LT(bodies.world()->FindContacts({}).size(), 6000);
   });
   const v1::NodePoses after = Poses();

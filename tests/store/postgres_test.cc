@@ -8,14 +8,14 @@
 #include "tests/support/eventually.h"
 #include "tests/support/matchers.h"
 #include "tests/support/proxy.h"
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {
 
 using store::Pieces;
 using store::SharedStore;
-using store::Tenure;
+using store::WriteLease;
 
 class SharedDatabase : public testing::Test {
  protected:
@@ -47,7 +47,7 @@ TEST_F(SharedDatabase, AServerThatLostItsSceneCanWriteNothingToIt) {
   const auto first = Join();
   const auto second = Join();
   const int64_t term = Must(first->leases.Renew("there")).term;
-  const Tenure old = Must(first->scenes.Create("scene", {{"s"}}));
+  const WriteLease old = Must(first->scenes.Create("scene", {{"s"}}));
   Must(first->leases.Reserve("fleeting"));
   ASSERT_OK(second->leases.Reap());
   EXPECT_FAILS(second->leases.Claim(old.scene), "SCENE_MOVED", "");
@@ -61,14 +61,14 @@ TEST_F(SharedDatabase, AServerThatLostItsSceneCanWriteNothingToIt) {
   };
   expect_fenced();
   EXPECT_FAILS(first->leases.Claim(old.scene), "SCENE_MOVED", "");
-  const Tenure next = Must(second->leases.Claim(old.scene));
+  const WriteLease next = Must(second->leases.Claim(old.scene));
   EXPECT_GT(next.fence, old.fence);
   EXPECT_NE(Must(first->leases.Renew("there")).term, term);
   expect_fenced();
 
   // The token counts, and not only who holds the scene.
   ASSERT_OK(second->leases.Release(next, {}));
-  const Tenure again = Must(first->leases.Claim(old.scene));
+  const WriteLease again = Must(first->leases.Claim(old.scene));
   expect_fenced();
   const store::StoredScene stored = Must(first->scenes.Load(again));
   EXPECT_EQ(stored.snapshot, Pieces({"s"}));
@@ -79,7 +79,7 @@ TEST_F(SharedDatabase, ASceneIsKeptForItsHeirWhileThatHasALease) {
   const auto first = Join();
   const auto second = Join();
   const auto owner = [&] { return Must(first->leases.Locate("scene"))->owner.id; };
-  const Tenure made = Must(first->scenes.Create("scene", {{"s"}}));
+  const WriteLease made = Must(first->scenes.Create("scene", {{"s"}}));
   ASSERT_OK(first->leases.Release(made, {}, second->leases.self()));
   EXPECT_EQ(owner(), second->leases.self());
   ASSERT_OK(second->leases.Release(Must(second->leases.Claim(made.scene)), {}));
@@ -93,9 +93,9 @@ TEST_F(SharedDatabase, ASceneIsKeptForItsHeirWhileThatHasALease) {
 TEST_F(SharedDatabase, AfterAnOutageClientsHaveTimeToReturnBeforeASceneExpires) {
   const auto server = Join();
   for (const int seconds : {10, 1000}) {
-    const Tenure tenure = Must(server->scenes.Create(std::to_string(seconds), {{"s"}}));
-    ASSERT_OK(server->leases.Describe({{tenure, "", static_cast<double>(seconds)}}));
-    ASSERT_OK(server->leases.Release(tenure, Seconds(2000)));
+    const WriteLease write_lease = Must(server->scenes.Create(std::to_string(seconds), {{"s"}}));
+    ASSERT_OK(server->leases.Describe({{write_lease, "", static_cast<double>(seconds)}}));
+    ASSERT_OK(server->leases.Release(write_lease, Seconds(2000)));
   }
   for (const auto& [back, left] : {std::pair(9, 2), {10, 1}, {59, 1}, {60, 0}}) {
     ASSERT_OK(server->leases.DeleteExpired(Seconds(back)));
@@ -108,11 +108,12 @@ TEST_F(SharedDatabase, AfterAnOutageClientsHaveTimeToReturnBeforeASceneExpires) 
 TEST_F(SharedDatabase, AServerThatStopsInTheMiddleOfAWriteHoldsNobodyUp) {
   const auto first = Join();
   const auto second = Join();
-  const Tenure tenure = Must(first->scenes.Create("scene", {{"s"}}));
+  const WriteLease write_lease = Must(first->scenes.Create("scene", {{"s"}}));
   auto stuck = std::async([&] {
-    return first->database->Run({{"SELECT scenecast.hold($1, $2, $3, 0, 1)",
-                                  {tenure.scene, first->database->server(), tenure.fence}},
-                                 {"SELECT pg_sleep(600)"}});
+    return first->database->Run(
+        {{"SELECT scenecast.hold($1, $2, $3, 0, 1)",
+          {write_lease.scene, first->database->server(), write_lease.fence}},
+         {"SELECT pg_sleep(600)"}});
   });
   ASSERT_TRUE(Eventually([&] {
     return Must(postgres->Sql(
@@ -120,7 +121,7 @@ TEST_F(SharedDatabase, AServerThatStopsInTheMiddleOfAWriteHoldsNobodyUp) {
   }));
   EndLeaseOf(*first);
   EXPECT_FAILS(stuck.get(), "STORE_UNAVAILABLE", "");
-  EXPECT_OK(second->scenes.Append(Must(second->leases.Claim(tenure.scene)), 0, {{"a"}}));
+  EXPECT_OK(second->scenes.Append(Must(second->leases.Claim(write_lease.scene)), 0, {{"a"}}));
 }
 
 TEST_F(SharedDatabase, NoLeaseEndsJustAfterTheDatabaseStarts) {
@@ -133,14 +134,15 @@ TEST_F(SharedDatabase, NoLeaseEndsJustAfterTheDatabaseStarts) {
 
 TEST_F(SharedDatabase, AnOutageIsUnavailableAndEndsByItself) {
   const auto server = Join();
-  const Tenure tenure = Must(server->scenes.Create("scene", {{"s"}}));
-  ASSERT_OK(server->scenes.Append(tenure, 0, {{"a"}}));
+  const WriteLease write_lease = Must(server->scenes.Create("scene", {{"s"}}));
+  ASSERT_OK(server->scenes.Append(write_lease, 0, {{"a"}}));
   postgres->Crash();
-  EXPECT_FAILS(server->scenes.Append(tenure, 1, {{"b"}}), "STORE_UNAVAILABLE", postgres->address());
+  EXPECT_FAILS(server->scenes.Append(write_lease, 1, {{"b"}}), "STORE_UNAVAILABLE",
+               postgres->address());
   EXPECT_FAILS(server->blobs.Read(wire::DigestOf("")), "STORE_UNAVAILABLE", "");
   ASSERT_OK(postgres->Start());
-  ASSERT_OK(server->scenes.Append(tenure, 1, {{"c"}}));
-  EXPECT_EQ(Must(server->scenes.Load(tenure)).log, Pieces({"a", "c"}));
+  ASSERT_OK(server->scenes.Append(write_lease, 1, {{"c"}}));
+  EXPECT_EQ(Must(server->scenes.Load(write_lease)).log, Pieces({"a", "c"}));
 }
 
 TEST_F(SharedDatabase, OneThatFallsSilentIsGivenUpOn) {
@@ -158,7 +160,7 @@ TEST_F(SharedDatabase, OneThatFallsSilentIsGivenUpOn) {
 TEST_F(SharedDatabase, WritesThatWaitTogetherShareATransaction) {
   Proxy network(postgres->address());
   const auto server = Join(600'000, network.address());
-  std::vector<Tenure> tenures(16);
+  std::vector<WriteLease> tenures(16);
   for (size_t i = 0; i < tenures.size(); ++i)
     tenures[i] = Must(server->scenes.Create(std::to_string(i), {{"s"}}));
   network.Delay(std::chrono::milliseconds(50));
@@ -175,11 +177,11 @@ TEST_F(SharedDatabase, DamageIsFound) {
   for (const char* damage :
        {"UPDATE scenecast.log SET bytes = 'x'", "DELETE FROM scenecast.log WHERE number = 0",
         "DELETE FROM scenecast.log WHERE number = 1"}) {
-    const Tenure tenure = Must(server->scenes.Create("scene", {{"s"}}));
-    ASSERT_OK(server->scenes.Append(tenure, 0, {{"a", "b"}}));
+    const WriteLease write_lease = Must(server->scenes.Create("scene", {{"s"}}));
+    ASSERT_OK(server->scenes.Append(write_lease, 0, {{"a", "b"}}));
     Must(postgres->Sql(damage));
-    EXPECT_FAILS(server->scenes.Load(tenure), "DATA_DAMAGED", "") << damage;
-    ASSERT_OK(server->scenes.Delete(tenure));
+    EXPECT_FAILS(server->scenes.Load(write_lease), "DATA_DAMAGED", "") << damage;
+    ASSERT_OK(server->scenes.Delete(write_lease));
   }
 }
 
@@ -188,9 +190,10 @@ TEST_F(SharedDatabase, ABlobGoesOnlyOnceNothingNamesOrKeepsIt) {
   const auto digest = [](const char* bytes) { return wire::DigestOf(bytes); };
   const std::vector<const char*> all = {"checkpoint", "kept", "log", "loose", "snapshot"};
   for (const char* bytes : all) ASSERT_OK(server->blobs.Write(digest(bytes), bytes));
-  const Tenure tenure = Must(server->scenes.Create("scene", {{"s"}, {digest("snapshot")}}));
-  ASSERT_OK(server->scenes.Append(tenure, 0, {{"a", "b"}, {digest("log")}}));
-  ASSERT_OK(server->scenes.PutCheckpoint(tenure, "c", {{"c"}, {digest("checkpoint")}}));
+  const WriteLease write_lease =
+      Must(server->scenes.Create("scene", {{"s"}, {digest("snapshot")}}));
+  ASSERT_OK(server->scenes.Append(write_lease, 0, {{"a", "b"}, {digest("log")}}));
+  ASSERT_OK(server->scenes.PutCheckpoint(write_lease, "c", {{"c"}, {digest("checkpoint")}}));
   const auto left = [&] {
     Must(postgres->Sql("UPDATE scenecast.blobs SET used = now() - interval '2 hours'"));
     Must(server->blobs.Keep({digest("kept")}));
@@ -199,9 +202,9 @@ TEST_F(SharedDatabase, ABlobGoesOnlyOnceNothingNamesOrKeepsIt) {
         "SELECT string_agg(encode(bytes, 'escape'), ' ' ORDER BY bytes) FROM scenecast.chunks"));
   };
   EXPECT_EQ(left(), "checkpoint kept log snapshot");
-  ASSERT_OK(server->scenes.Compact(tenure, 2, {{"s"}, {digest("log")}}));
+  ASSERT_OK(server->scenes.Compact(write_lease, 2, {{"s"}, {digest("log")}}));
   EXPECT_EQ(left(), "checkpoint kept log");
-  ASSERT_OK(server->scenes.Delete(tenure));
+  ASSERT_OK(server->scenes.Delete(write_lease));
   EXPECT_EQ(left(), "kept");
   EXPECT_EQ(Must(server->blobs.Read(digest("log"))), std::nullopt);
 }

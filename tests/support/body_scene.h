@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conversions.h"
+#include "server/scene/queries/body_queries.h"
 #include "tests/support/local_scene.h"
 
 namespace scenecast::test {
@@ -27,7 +28,7 @@ class Bodies : public LocalSceneTest {
   NodePose Pose(const std::string& id = "ball") const {
     v1::GetPosesRequest request;
     request.add_ids(id);
-    return Converted<NodePose>(Must(subject->Poses(request)).poses(0));
+    return Converted<NodePose>(Must(scene::GetPoses(*subject, request)).poses(0));
   }
   glm::dvec3 At(const std::string& id = "ball") const { return *Pose(id).position; }
   glm::dvec3 After(double seconds, const std::string& id = "ball") {

@@ -1,6 +1,6 @@
 #include "tests/support/heavy_loads.h"
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::test {
 namespace {

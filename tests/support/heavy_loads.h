@@ -12,6 +12,8 @@ struct HeavyLoad {
   Shot shot;
   // For an empty scene. It may upload to it.
   std::function<absl::StatusOr<Edit>(const RemoteScene&)> edit;
+  // How many scenes have it at once.
+  int copies = 1;
 };
 
 // `size` multiplies the work of each.

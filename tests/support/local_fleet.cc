@@ -4,7 +4,7 @@
 #include <sys/un.h>
 
 #include "tests/support/eventually.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::test {
 

@@ -1,8 +1,8 @@
 #include "tests/support/local_scene.h"
 
 #include "conversions.h"
-#include "server/scene/shot.h"
-#include "server/scene/snapshot.h"
+#include "server/replica/shot.h"
+#include "server/scene/queries/read_scene.h"
 
 namespace scenecast::test {
 

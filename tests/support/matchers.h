@@ -6,7 +6,7 @@
 #include <scenecast/errors.h>
 #include <scenecast/must.h>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::test {
 

@@ -53,7 +53,7 @@ testing::AssertionResult Sight::Follows(const std::string& node, const glm::dvec
   return testing::AssertionFailure() << node << " has only " << pixels << " pixels";
 }
 
-Sight SightTest::See(const Edit& edit, const Shot& shot) const {
+Sight SightTest::OnEvent(const Edit& edit, const Shot& shot) const {
   return Sight(Must(scene.Render(
       {.shot = shot, .codec = Codec::kRaw, .edit = edit, .depth = true, .ids = true})));
 }

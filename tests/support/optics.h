@@ -47,11 +47,11 @@ class SightTest : public LiveServerTest {
   void SetUp() override { SetStage(); }
 
   // Commits, and then renders with depth and IDs. On the stage, a metre at the origin is 10 pixels.
-  Sight See(const Edit& edit = Edit(), const Shot& shot = {100, 100}) const;
+  Sight OnEvent(const Edit& edit = Edit(), const Shot& shot = {100, 100}) const;
   // Merges a scene file in first.
   Sight SeeWith(const std::string& json, const Shot& shot = {100, 100}) const {
     Apply(json);
-    return See(Edit(), shot);
+    return OnEvent(Edit(), shot);
   }
   // Puts the camera there.
   static Edit LookFrom(const glm::dvec3& position, const glm::dvec3& target = {});

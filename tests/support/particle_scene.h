@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conversions.h"
+#include "server/scene/queries/particle_queries.h"
 #include "server/sim/sprites.h"
 #include "tests/support/local_scene.h"
 
@@ -15,7 +16,7 @@ class ParticleSceneTest : public LocalSceneTest {
   scene::Answer Put(const Emitter& emitter) {
     return Commit(Edit().SetNode("it", {}).DeleteNode("it").SetNode("it", {.emitter = emitter}));
   }
-  uint64_t Alive() const { return subject->CountParticles().alive(); }
+  uint64_t Alive() const { return scene::CountParticles(*subject).alive(); }
   uint64_t AliveAfter(const Edit& edit) {
     Must(Commit(edit));
     return Alive();

@@ -1,7 +1,7 @@
 #include "tests/support/postgres.h"
 
 #include "tests/support/eventually.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/support/stored_scenes.h"
 
 #include "conversions.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/queries/read_scene.h"
 
 namespace scenecast::test {
 

@@ -4,7 +4,7 @@
 #include "client-sdk/src/decode/rgb.h"
 #include "client-sdk/src/files.h"
 #include "image/png.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {

@@ -5,7 +5,7 @@ extern "C" {
 }
 
 #include "client-sdk/src/decode/ffmpeg.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 

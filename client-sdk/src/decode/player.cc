@@ -1,6 +1,6 @@
 #include <scenecast/player.h>
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 

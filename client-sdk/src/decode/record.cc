@@ -4,7 +4,7 @@
 #include <scenecast/record.h>
 
 #include "client-sdk/src/decode/mp4_writer.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {

@@ -4,8 +4,9 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <unicode/unistr.h>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene_file {
 namespace {
@@ -148,10 +149,14 @@ class Parser {
       return absl::OkStatus();
     }
     char32_t point = TakeCodeUnit("u");
-    if (!IsCharacter(point) && !JoinSurrogates(point, TakeCodeUnit("\\u"))) {
+    if (U16_IS_LEAD(point)) {
+      const char32_t trail = TakeCodeUnit("\\u");
+      if (U16_IS_TRAIL(trail)) point = U16_GET_SUPPLEMENTARY(point, trail);
+    }
+    if (point > 0x10ffff || U_IS_SURROGATE(point)) {
       return source_.ErrorAt(start, "this is not an escape of JSON; in a path, write / or \\\\");
     }
-    AppendUtf8(point, text);
+    icu::UnicodeString(static_cast<UChar32>(point)).toUTF8String(text);
     return absl::OkStatus();
   }
 

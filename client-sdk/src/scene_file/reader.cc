@@ -8,9 +8,9 @@
 
 #include "client-sdk/src/scene_file/shorthands.h"
 #include "conversions.h"
-#include "wire/errors.h"
-#include "wire/names.h"
-#include "wire/spelling.h"
+#include "wire/protocol/names.h"
+#include "wire/status/errors.h"
+#include "wire/status/spelling.h"
 
 namespace scenecast::scene_file {
 namespace {

@@ -7,7 +7,8 @@
 #include "client-sdk/src/scene_file/contents.h"
 #include "client-sdk/src/scene_file/reader.h"
 #include "conversions.h"
-#include "wire/errors.h"
+#include "wire/files/text_encoding.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {
@@ -56,10 +57,12 @@ absl::StatusOr<SceneFile> SceneFile::Load(const std::filesystem::path& path) {
 
 absl::StatusOr<SceneFile> SceneFile::Parse(std::string_view bytes,
                                            const std::filesystem::path& path) {
-  absl::StatusOr<std::string> text = scene_file::ToUtf8(bytes);
+  std::string converted;
+  const absl::StatusOr<std::string_view> text =
+      wire::ToUtf8(bytes, wire::Decoding::kUnicode, converted);
   if (!text.ok()) return wire::InContext(path.string(), text.status());
   auto contents = std::make_shared<Contents>();
-  contents->source = {path.string(), *std::move(text)};
+  contents->source = {path.string(), std::string(*text)};
   ASSIGN_OR_RETURN(const Json root, scene_file::ParseJson(contents->source));
   ASSIGN_OR_RETURN(contents->message, scene_file::ReadScene(contents->source, root,
                                                             path.parent_path(), contents->files));

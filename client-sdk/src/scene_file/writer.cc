@@ -11,7 +11,7 @@
 #include "client-sdk/src/scene_file/reader.h"
 #include "client-sdk/src/scene_file/shorthands.h"
 #include "conversions.h"
-#include "wire/names.h"
+#include "wire/protocol/names.h"
 
 namespace scenecast {
 namespace {

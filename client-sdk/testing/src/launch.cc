@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "wire/digest.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {

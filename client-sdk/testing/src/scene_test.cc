@@ -3,8 +3,8 @@
 #include <scenecast/scene_test.h>
 
 #include "client-sdk/testing/src/failure_files.h"
-#include "wire/digest.h"
-#include "wire/status_macros.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::test {
 namespace {

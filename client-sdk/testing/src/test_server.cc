@@ -4,7 +4,7 @@
 #include <scenecast/test_server.h>
 
 #include "client-sdk/testing/src/launch.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::test {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <limits>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 namespace {

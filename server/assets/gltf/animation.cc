@@ -3,7 +3,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "server/assets/gltf/accessor.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 namespace {
@@ -39,7 +39,7 @@ class AnimationReader {
              "animations of anything but a node's transform and weights are left out");
         continue;
       }
-      ModelPart& part = document_.model.parts[hierarchy_.PartOf(document_, target["node"])];
+      ModelPart& part = document_.model.parts[hierarchy_.ComponentOf(document_, target["node"])];
       size_t width = path->second == Keyframes::Path::kRotation ? 4 : 3;
       if (path->second == Keyframes::Path::kWeights) width = part.rest.weights.size();
       if (width == 0) continue;
@@ -89,7 +89,7 @@ void ImportSkins(Document& document, const Hierarchy& hierarchy) {
   for (const Item& item : document["skins"].All()) {
     Skin& skin = document.model.skins.emplace_back();
     for (const Item& joint : item["joints"].All())
-      skin.joints.push_back(hierarchy.PartOf(document, joint));
+      skin.joints.push_back(hierarchy.ComponentOf(document, joint));
     if (skin.joints.empty()) item["joints"].Fail(" is empty");
     document.ChargeModel(item, skin.joints.size() * sizeof(glm::dmat4));
     skin.joint_from_mesh.assign(skin.joints.size(), glm::dmat4(1));

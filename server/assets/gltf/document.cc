@@ -3,8 +3,8 @@
 #include <meshoptimizer.h>
 #include <nlohmann/json.hpp>
 
-#include "wire/errors.h"
-#include "wire/gltf_container.h"
+#include "wire/files/gltf_container.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 namespace {

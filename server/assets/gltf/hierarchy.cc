@@ -4,7 +4,7 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 namespace {
@@ -57,7 +57,7 @@ Light LightOf(const Item& item) {
   return light;
 }
 
-ModelPart PartOf(const Document& document, const Item& node, size_t index) {
+ModelPart ComponentOf(const Document& document, const Item& node, size_t index) {
   ModelPart part{.name = node["name"].Name()};
   if (part.name.empty()) part.name = fmt::format("#{}", index);
   ReadTransform(node, part);
@@ -92,7 +92,7 @@ void ReadNodes(Document& document, Hierarchy& hierarchy) {
     pending.pop_back();
     const Item node = nodes.At(index);
     hierarchy.parts[index] = parts.size();
-    ModelPart& part = parts.emplace_back(PartOf(document, node, index));
+    ModelPart& part = parts.emplace_back(ComponentOf(document, node, index));
     part.parent = parent;
     model_from_part.push_back(model_from_part[parent] * part.MatrixAt(part.rest.pose));
     if (!IsWithinReach(model_from_part.back())) node.Fail(": its transform is too large");
@@ -112,7 +112,7 @@ void ReadScenes(Document& document, Hierarchy& hierarchy) {
   for (const Item& item : document["scenes"].All()) {
     ModelScene& scene = model.scenes.emplace_back(ModelScene{item["name"].Name()});
     for (const Item& node : item["nodes"].All()) {
-      const size_t part = hierarchy.PartOf(document, node);
+      const size_t part = hierarchy.ComponentOf(document, node);
       if (model.parts[part].parent != 0) node.Fail(" names a node that has a parent");
       scene.roots.insert(part);
       hierarchy.shown[part] = true;

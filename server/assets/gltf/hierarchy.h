@@ -11,7 +11,7 @@ struct Hierarchy {
   // For each part: whether any scene has it.
   std::vector<bool> shown;
 
-  size_t PartOf(const Document& document, const Item& node_index) const {
+  size_t ComponentOf(const Document& document, const Item& node_index) const {
     document.Find("nodes", node_index);
     return parts[node_index.Count()];
   }

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/assets/model.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 

@@ -44,11 +44,11 @@ void ReadSampler(const Item& sampler, TextureMap& map) {
     map.mipmaps = Mipmaps::kNearest;
 }
 
-Richness FactorsOf(const Item& material) {
+SurfaceExtensions FactorsOf(const Item& material) {
   const Item clearcoat = material.Extension(kClearcoat);
   const Item sheen = material.Extension(kSheen);
   const Item film = material.Extension(kIridescence);
-  Richness more;
+  SurfaceExtensions more;
   more.clearcoat = clearcoat["clearcoatFactor"].Clamped(0);
   more.clearcoat_roughness = clearcoat["clearcoatRoughnessFactor"].Clamped(0);
   more.clearcoat_normal_scale = clearcoat["clearcoatNormalTexture"]["scale"].Clamped(1, -1e6, 1e6);

@@ -6,9 +6,9 @@
 #include "server/assets/obj/numbers.h"
 #include "server/assets/obj/polygon.h"
 #include "server/assets/srgb.h"
-#include "server/limits/call_scope.h"
-#include "wire/errors.h"
-#include "wire/obj_text.h"
+#include "server/base/call/call_scope.h"
+#include "wire/files/obj_text.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets {
 namespace obj {
@@ -172,7 +172,7 @@ class Importer {
     return absl::OkStatus();
   }
 
-  size_t PartOf(size_t parent, const std::string& name) {
+  size_t ComponentOf(size_t parent, const std::string& name) {
     if (name.empty()) return parent;
     const auto [found, is_new] = parts_.try_emplace({parent, name}, model_.parts.size());
     if (is_new) model_.parts.push_back({.name = name, .parent = parent});
@@ -180,7 +180,7 @@ class Importer {
   }
 
   absl::StatusOr<Run*> RunOf(Topology topology) {
-    Run* run = &runs_[{PartOf(PartOf(0, object_), group_), material_, topology}];
+    Run* run = &runs_[{ComponentOf(ComponentOf(0, object_), group_), material_, topology}];
     RETURN_IF_ERROR(
         CheckLimit(services_.limits, &Limits::max_model_parts, runs_.size(), "parts in the model"));
     return run;

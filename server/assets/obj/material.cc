@@ -2,7 +2,7 @@
 
 #include "server/assets/image_edits.h"
 #include "server/assets/obj/numbers.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::obj {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/assets/importing.h"
-#include "wire/obj_text.h"
+#include "wire/files/obj_text.h"
 
 namespace scenecast::assets::obj {
 

@@ -13,14 +13,14 @@ using filament::Texture;
 constexpr uint32_t kSize = 64;
 constexpr int kLevels = 5;
 
-struct SoftLamp {
+struct SoftLight {
   glm::vec3 direction;
   // Its share of the mean.
   float power;
 };
-constexpr std::array<SoftLamp, 3> kLamps = {{{{0.55F, 0.65F, 0.55F}, 0.16F},
-                                             {{-0.8F, 0.35F, 0.45F}, 0.08F},
-                                             {{-0.1F, 0.55F, -0.85F}, 0.06F}}};
+constexpr std::array<SoftLight, 3> kSoftLights = {{{{0.55F, 0.65F, 0.55F}, 0.16F},
+                                                   {{-0.8F, 0.35F, 0.45F}, 0.08F},
+                                                   {{-0.1F, 0.55F, -0.85F}, 0.06F}}};
 
 // Each term has a closed form under blur, so no level needs filtering.
 float Radiance(const glm::vec3& direction, float roughness) {
@@ -28,11 +28,11 @@ float Radiance(const glm::vec3& direction, float roughness) {
   const float horizon = 0.06F + 1.6F * blur;
   float radiance = 0.7F + 0.45F * std::tanh(direction.y / horizon);
   const float sharpness = 1 / (0.02F + 2 * blur * blur);
-  for (const SoftLamp& lamp : kLamps) {
-    // A spherical Gaussian, scaled so that its mean over the sphere is the lamp's power.
-    const float peak = lamp.power * 2 * sharpness / (1 - std::exp(-2 * sharpness));
+  for (const SoftLight& light : kSoftLights) {
+    // A spherical Gaussian, scaled so that its mean over the sphere is the light's power.
+    const float peak = light.power * 2 * sharpness / (1 - std::exp(-2 * sharpness));
     radiance +=
-        peak * std::exp(sharpness * (glm::dot(direction, glm::normalize(lamp.direction)) - 1));
+        peak * std::exp(sharpness * (glm::dot(direction, glm::normalize(light.direction)) - 1));
   }
   return radiance;
 }

@@ -11,8 +11,8 @@ namespace scenecast::render {
 // Of half floats, with nothing in it yet.
 Engine::Owned<filament::Texture> NewCubeMap(Engine& engine, uint32_t side, uint8_t levels);
 
-// A cube map with one level for each roughness, as Filament reads them. A mirror sees the studio
-// times `glossy`, and a fully rough surface sees `rough` all around.
+// A cube map with one level for each roughness, as Filament reads them. A mirror sees the default
+// environment times `glossy`, and a fully rough surface sees `rough` all around.
 Engine::Owned<filament::Texture> NewDefaultEnvironment(Engine& engine, const glm::vec3& glossy,
                                                        const glm::vec3& rough);
 

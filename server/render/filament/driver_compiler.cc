@@ -12,7 +12,7 @@
 #include "server/render/filament/gl_calls.h"
 #include "server/render/filament/material_table.h"
 #include "server/render/filament/shader_package.h"
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::render {
 namespace {

@@ -9,8 +9,8 @@
 #include <GL/gl.h>
 #include <fmt/core.h>
 
-#include "server/telemetry/log.h"
-#include "wire/status_macros.h"
+#include "server/base/telemetry/log.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::render {
 namespace {
@@ -106,12 +106,12 @@ absl::StatusOr<std::unique_ptr<EglContext>> EglContext::Open(const std::string& 
   HideFramebufferFetch();
   const std::vector<EGLDeviceEXT> devices = ListDevices();
   std::unique_ptr<EglContext> fallback;
-  std::string findings;
+  std::string draw_stats;
   for (size_t i = 0; i < devices.size(); ++i) {
     auto context = std::make_unique<EglContext>();
     const absl::Status status = context->Initialize(devices[i]);
-    findings += fmt::format("Device {}: {}. ", i,
-                            status.ok() ? context->device_.name : std::string(status.message()));
+    draw_stats += fmt::format("Device {}: {}. ", i,
+                              status.ok() ? context->device_.name : std::string(status.message()));
     if (!status.ok()) continue;
     context->device_.number = static_cast<int>(i);
     const bool gpu = context->device_.gpu;
@@ -123,7 +123,7 @@ absl::StatusOr<std::unique_ptr<EglContext>> EglContext::Open(const std::string& 
   }
   if (fallback != nullptr) return fallback;
   return absl::UnavailableError(fmt::format("no usable EGL device for --device {}. {}{}", choice,
-                                            devices.empty() ? "EGL lists no devices. " : findings,
+                                            devices.empty() ? "EGL lists no devices. " : draw_stats,
                                             kAdvice));
 }
 

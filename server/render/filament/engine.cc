@@ -8,11 +8,11 @@
 #include <utils/EntityManager.h>
 #include <utils/Log.h>
 
+#include "server/base/telemetry/log.h"
 #include "server/render/filament/egl_platform.h"
 #include "server/render/filament/gl_calls.h"
-#include "server/telemetry/log.h"
-#include "wire/errors.h"
-#include "wire/status_macros.h"
+#include "wire/status/errors.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::render {
 

@@ -5,8 +5,8 @@
 
 #include <filament/ColorGrading.h>
 
+#include "server/components/cameras/post.h"
 #include "server/render/filament/engine.h"
-#include "server/scene/post.h"
 
 namespace scenecast::render {
 

@@ -2,14 +2,14 @@
 
 #include <filament/LightManager.h>
 
+#include "server/components/node/placement.h"
 #include "server/render/filament/default_environment.h"
-#include "server/scene/placement.h"
 
 namespace scenecast::render {
 namespace {
 
 using filament::LightManager;
-using scene::Lamp;
+using scene::Light;
 
 constexpr float kDefaultLux = 2.0F;
 constexpr float kDefaultAmbient = 0.35F;
@@ -23,7 +23,7 @@ batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint) {
   // From over the viewer's left shoulder.
   batch::PlacedLight light{.rotation =
                                viewpoint.rotation * scene::FacingRotation({0.45, -0.55, -0.7})};
-  light.type = Lamp::Type::kDirectional;
+  light.type = Light::Type::kDirectional;
   light.intensity = kDefaultLux;
   return light;
 }
@@ -32,22 +32,22 @@ batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint) {
 void LightSystem::Show(const std::vector<batch::PlacedLight>& lights, const glm::dvec3& eye) {
   lights_.clear();
   for (const batch::PlacedLight& light : lights) {
-    LightManager::Builder builder(light.type == Lamp::Type::kSpot ? LightManager::Type::SPOT
-                                                                  : LightManager::Type::POINT);
+    LightManager::Builder builder(light.type == Light::Type::kSpot ? LightManager::Type::SPOT
+                                                                   : LightManager::Type::POINT);
     builder.position(ToFilament(light.position - eye))
         .direction(ToFilament(light.axis()))
         .color(ToFilament(light.color))
         .falloff(scene::ReachOf(light))
         .spotLightCone(light.inner_cone, light.outer_cone)
         .intensityCandela(light.intensity);
-    builder.build(*stage_.engine, *lights_.emplace_back(stage_));
+    builder.build(*filament_scene_.engine, *lights_.emplace_back(filament_scene_));
   }
 }
 
 void LightSystem::Surround(const std::optional<glm::vec3>& ambient,
-                           const scene::Surroundings& surroundings, bool by_default) {
-  if (surroundings.panorama != nullptr) {
-    SetAmbience({ambient.value_or(glm::vec3(0)), glm::vec3(0), glm::vec3(0), surroundings});
+                           const scene::EnvironmentLight& environment_light, bool by_default) {
+  if (environment_light.panorama != nullptr) {
+    SetAmbience({ambient.value_or(glm::vec3(0)), glm::vec3(0), glm::vec3(0), environment_light});
   } else if (ambient) {
     SetAmbience({*ambient, *ambient, *ambient});
   } else if (by_default) {
@@ -63,25 +63,26 @@ void LightSystem::SetAmbience(const Ambience& ambience) {
   ambience_ = ambience;
   // The texture holds half floats, so it takes the tint, and the intensity takes the rest.
   const glm::vec3& glossy = ambience.glossy;
-  const scene::Surroundings& surroundings = ambience.surroundings;
-  const bool studio = surroundings.panorama == nullptr;
-  const float intensity =
-      std::max({glossy.r, glossy.g, glossy.b, studio ? 0 : surroundings.intensity, 1e-20F});
+  const scene::EnvironmentLight& environment_light = ambience.environment_light;
+  const bool uses_default = environment_light.panorama == nullptr;
+  const float intensity = std::max(
+      {glossy.r, glossy.g, glossy.b, uses_default ? 0 : environment_light.intensity, 1e-20F});
   std::shared_ptr<const filament::Texture> reflections =
-      studio ? NewDefaultEnvironment(stage_.engine, glossy / intensity, ambience.rough / intensity)
-             : textures_.CubeOf(surroundings.panorama);
+      uses_default ? NewDefaultEnvironment(filament_scene_.engine, glossy / intensity,
+                                           ambience.rough / intensity)
+                   : textures_.CubeOf(environment_light.panorama);
   std::array<filament::math::float3, 9> irradiance{};
-  if (!studio)
-    std::ranges::transform(assets::Turned(surroundings.panorama->irradiance, surroundings.radians),
-                           irradiance.begin(),
-                           [](const glm::vec3& term) { return ToFilament(term); });
+  if (!uses_default)
+    std::ranges::transform(
+        assets::Turned(environment_light.panorama->irradiance, environment_light.radians),
+        irradiance.begin(), [](const glm::vec3& term) { return ToFilament(term); });
   irradiance[0] += ToFilament(ambience.diffuse / intensity);
-  auto indirect = stage_.engine.Own(filament::IndirectLight::Builder()
-                                        .reflections(reflections.get())
-                                        .irradiance(3, irradiance.data())
-                                        .intensity(intensity)
-                                        .build(*stage_.engine));
-  stage_.scene->setIndirectLight(indirect.get());
+  auto indirect = filament_scene_.engine.Own(filament::IndirectLight::Builder()
+                                                 .reflections(reflections.get())
+                                                 .irradiance(3, irradiance.data())
+                                                 .intensity(intensity)
+                                                 .build(*filament_scene_.engine));
+  filament_scene_.scene->setIndirectLight(indirect.get());
   indirect_ = std::move(indirect);
   reflections_ = std::move(reflections);
 }

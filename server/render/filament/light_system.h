@@ -7,8 +7,8 @@
 #include <filament/IndirectLight.h>
 
 #include "server/batch/light_plan.h"
+#include "server/render/filament/filament_scene.h"
 #include "server/render/filament/gpu_textures.h"
-#include "server/render/filament/stage.h"
 
 namespace scenecast::render {
 
@@ -17,13 +17,14 @@ batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint);
 
 class LightSystem {
  public:
-  LightSystem(const Stage& stage, GpuTextures& textures) : stage_(stage), textures_(textures) {}
+  LightSystem(const FilamentScene& stage, GpuTextures& textures)
+      : filament_scene_(stage), textures_(textures) {}
   LightSystem(const LightSystem&) = delete;
-  ~LightSystem() { stage_.scene->setIndirectLight(nullptr); }
+  ~LightSystem() { filament_scene_.scene->setIndirectLight(nullptr); }
 
   void Show(const std::vector<batch::PlacedLight>& lights, const glm::dvec3& eye);
-  void Surround(const std::optional<glm::vec3>& ambient, const scene::Surroundings& surroundings,
-                bool by_default);
+  void Surround(const std::optional<glm::vec3>& ambient,
+                const scene::EnvironmentLight& environment_light, bool by_default);
 
  private:
   struct Ambience {
@@ -32,13 +33,13 @@ class LightSystem {
     glm::vec3 glossy;
     glm::vec3 rough;
     // If it has a panorama, that takes the place of those two.
-    scene::Surroundings surroundings{};
+    scene::EnvironmentLight environment_light{};
     bool operator==(const Ambience&) const = default;
   };
 
   void SetAmbience(const Ambience& ambience);
 
-  const Stage& stage_;
+  const FilamentScene& filament_scene_;
   GpuTextures& textures_;
   std::list<StagedEntity> lights_;
   std::optional<Ambience> ambience_;

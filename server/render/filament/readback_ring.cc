@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "server/assets/loop_budget.h"
-#include "server/limits/thread_time.h"
-#include "wire/status_macros.h"
+#include "server/base/time/thread_time.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::render {
 namespace {

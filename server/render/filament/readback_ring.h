@@ -10,7 +10,7 @@
 #include <semaphore>
 #include <thread>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 #include "server/render/filament/gl_calls.h"
 #include "server/render/filament/render_target.h"
 

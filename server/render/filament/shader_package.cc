@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "server/render/filament/material_table.h"
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 // A package is a run of chunks, each after its type and size. One has a count and then the lines of
 // all the shaders. Another lists the shaders, each as a size and the numbers of its lines.

@@ -25,7 +25,7 @@ glm::dvec3 Toward(double rise, double around) {
 
 }  // namespace
 
-void SkySystem::Paint(const Recipe& recipe) {
+void SkySystem::Paint(const Parameters& recipe) {
   const glm::dvec3 sun = Toward(recipe.sun_rise, 0);
   const auto light_toward = [&](const glm::dvec3& way) {
     if (recipe.atmosphere != nullptr)
@@ -138,7 +138,7 @@ void SkySystem::Update(const std::shared_ptr<const scene::Sky>& sky,
     toward_sun_ = -sun.axis();
     radians_ = std::atan2(-toward_sun_.x, -toward_sun_.z);
     const double altitude = std::clamp(viewpoint.position.y + sky->altitude, 1.0, 1e9);
-    Recipe recipe{sky->gradient};
+    Parameters recipe{sky->gradient};
     // The altitude goes in steps, so that a moving camera seldom needs it painted again.
     if (sky->atmosphere != nullptr)
       recipe = {{},
@@ -155,7 +155,7 @@ void SkySystem::Update(const std::shared_ptr<const scene::Sky>& sky,
   if (visible()) Upload(sky->box != nullptr ? sky->box : painted_, budget);
 }
 
-scene::Surroundings SkySystem::surroundings() const {
+scene::EnvironmentLight SkySystem::environment_light() const {
   if (sky_ == nullptr || !sky_->lights) return {};
   return {sky_->box != nullptr ? sky_->box_light : painted_light_, intensity_, radians_};
 }

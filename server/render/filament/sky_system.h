@@ -23,31 +23,31 @@ class SkySystem {
   bool visible() const { return visible_; }
   bool fogged() const { return sky_->fog; }
   // It has no panorama if the sky lights nothing.
-  scene::Surroundings surroundings() const;
-  const std::optional<Air>& air() const { return air_; }
+  scene::EnvironmentLight environment_light() const;
+  const std::optional<FogParameters>& air() const { return air_; }
   // Of sky.mat.in.
   void SetParameters(MaterialParameters& parameters) const;
 
  private:
   // All that a gradient's or an atmosphere's picture depends on. It has its sun toward -Z.
-  struct Recipe {
+  struct Parameters {
     std::array<glm::vec3, 3> gradient{};
     std::shared_ptr<const assets::Atmosphere> atmosphere;
     double altitude = 0;
     double sun_rise = 0;
     glm::vec3 sun_color{0};
 
-    bool operator==(const Recipe&) const = default;
+    bool operator==(const Parameters&) const = default;
   };
 
-  void Paint(const Recipe& recipe);
+  void Paint(const Parameters& recipe);
   void Upload(const std::shared_ptr<const assets::Backdrop>& backdrop, UploadBudget& budget);
   void PassThroughAir(double altitude, batch::PlacedLight& sun);
 
   Engine& engine_;
   std::shared_ptr<const scene::Sky> sky_;
   bool visible_ = false;
-  std::optional<Recipe> recipe_;
+  std::optional<Parameters> recipe_;
   std::shared_ptr<const assets::Backdrop> painted_;
   std::shared_ptr<const assets::Panorama> painted_light_;
   std::array<glm::vec3, 9> horizon_{};
@@ -64,7 +64,7 @@ class SkySystem {
   glm::vec3 toward_sun_{0, 1, 0};
   // Of its disc, and the share of that in its halo.
   glm::vec4 sun_light_{0};
-  std::optional<Air> air_;
+  std::optional<FogParameters> air_;
 };
 
 }  // namespace scenecast::render

@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_split.h>
 
-#include "server/telemetry/log.h"
+#include "server/base/telemetry/log.h"
 
 namespace scenecast::render {
 namespace {

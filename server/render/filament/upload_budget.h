@@ -5,7 +5,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 #include "server/render/filament/engine.h"
 
 namespace scenecast::render {

@@ -1,4 +1,4 @@
-// The share of fog between the camera and a point. scene/fog.h gives the terms.
+// The share of fog between the camera and a point. replica/frame_fog.h gives the terms.
 float fogShare(vec3 point) {
 #if @FOG@
     vec4 shape = materialParams.fogShape;

@@ -1,5 +1,7 @@
 #include "server/render/passes/frame_cache_key.h"
 
+#include "server/replica/frame_fog.h"
+
 namespace scenecast::render {
 namespace {
 
@@ -21,7 +23,7 @@ void AppendLights(const std::vector<batch::PlacedLight>& lights, FrameCacheKey& 
 
 batch::ShadingLight ShadowOf(const batch::PlacedLight& light, const batch::CullView& map,
                              const glm::dvec3& eye) {
-  const scene::Lens& lens = map.viewpoint.lens;
+  const scene::Camera& lens = map.viewpoint.lens;
   const double texel = 2 * lens.HalfExtentAt(1, map.size).x / map.size.width;
   double texels = 3 + light.shadow->normal_bias;
   if (light.shadow->filter == scene::ShadowSettings::Filter::kSoft) texels += kWidestPenumbra;
@@ -32,7 +34,7 @@ batch::ShadingLight ShadowOf(const batch::PlacedLight& light, const batch::CullV
 }  // namespace
 
 void AppendView(std::string& bytes, const batch::CullView& view) {
-  const scene::Lens& lens = view.viewpoint.lens;
+  const scene::Camera& lens = view.viewpoint.lens;
   AppendBytes(bytes, view.size, view.viewpoint.position, view.viewpoint.rotation, lens.fov_degrees,
               lens.orthographic_height.value_or(0), lens.near, lens.far, lens.layer_mask);
 }

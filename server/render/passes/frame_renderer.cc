@@ -2,7 +2,7 @@
 
 #include "server/assets/srgb.h"
 #include "server/render/passes/cpu_compositor.h"
-#include "server/scene/viewpoint.h"
+#include "server/replica/viewpoint.h"
 
 namespace scenecast::render {
 namespace {
@@ -42,7 +42,7 @@ FrameRenderer::FrameRenderer(RenderResources& resources, ResidentScene& resident
   for (const batch::PlacedLight& light : lights_.shining) images.insert(light.texture.get());
   images.erase(nullptr);
   resident.atlas().Fit(probes_, std::min(images.size(), batch::kMostOwnLocalLights));
-  findings_.moving = resident.replica().moving();
+  draw_stats_.moving = resident.replica().moving();
 }
 
 batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
@@ -58,46 +58,47 @@ batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
 const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool for_probe) {
   const scene::Settings& settings = resident_.replica().settings();
   const scene::Viewpoint& viewpoint = view.viewpoint;
-  findings_.moving |= resident_.Face(viewpoint.position);
+  draw_stats_.moving |= resident_.Face(viewpoint.position);
 
   // A capture is kept for views of any quality.
   batch::SceneLights lights =
       for_probe ? batch::LightsOf(resident_.replica(), scene::Quality::kDraft) : lights_;
   SkySystem& sky = resident_.sky();
   sky.Update(settings.sky, viewpoint, lights.shining, for_probe, budget_);
-  const scene::Surroundings surroundings =
-      settings.surroundings.panorama != nullptr ? settings.surroundings : sky.surroundings();
-  const bool by_default = !lights.any && !settings.ambient && surroundings.panorama == nullptr;
+  const scene::EnvironmentLight environment_light = settings.environment_light.panorama != nullptr
+                                                        ? settings.environment_light
+                                                        : sky.environment_light();
+  const bool by_default = !lights.any && !settings.ambient && environment_light.panorama == nullptr;
   if (by_default) lights.shining.push_back(DefaultLight(viewpoint));
 
   setup_ = {view, batch::PlanLights(lights.shining, viewpoint, view.size)};
   const batch::LightPlan& plan = setup_.lights;
   resident_.lights().Show(plan.clustered, viewpoint.position);
-  resident_.lights().Surround(settings.ambient, surroundings, by_default);
+  resident_.lights().Surround(settings.ambient, environment_light, by_default);
   setup_.shadows = batch::PlanShadows(plan.own, resident_.items(), view,
                                       for_probe ? std::bit_ceil(4 * view.size.width) : 4096);
-  findings_.reduced |= resident_.shadows().Draw(setup_.shadows, view, resources_.scene_pass,
-                                                resources_.executor, budget_);
+  draw_stats_.reduced |= resident_.shadows().Draw(setup_.shadows, view, resources_.scene_pass,
+                                                  resources_.executor, budget_);
   setup_.features = batch::FeaturesOf(lights.shining) | (probes_.empty() ? 0U : batch::kProbes) |
                     (sky.air() ? batch::kAerialPerspective : 0U) |
-                    (surroundings.panorama != nullptr ? batch::kPanorama : 0U);
+                    (environment_light.panorama != nullptr ? batch::kPanorama : 0U);
   setup_.table = TableOf(plan.own,
                          resident_.atlas().PlaceImages(plan.own, resources_.executor,
                                                        resources_.scene_pass.textures(), budget_),
                          setup_.shadows, std::span(probes_).first(for_probe ? 0 : probes_.size()),
-                         sky.air().value_or(Air()), viewpoint.position);
+                         sky.air().value_or(FogParameters()), viewpoint.position);
 
   const batch::FramePlan& planned = resources_.scene_pass.Prepare(
       view, view,
-      {setup_.features, setup_.table, resident_.shadows().texture(), surroundings.radians},
+      {setup_.features, setup_.table, resident_.shadows().texture(), environment_light.radians},
       budget_);
   needs_receivers_ = (setup_.features & batch::kContactShadows) != 0 || planned.Projects();
   const bool sways =
       planned.sways || std::ranges::any_of(setup_.shadows.maps, &batch::ShadowMap::sways);
-  findings_.moving |= planned.animated || (sways && settings.wind.frequency > 0);
-  findings_.coarse |= planned.coarse;
-  findings_.thinned |= planned.thinned;
-  findings_.reduced |= planned.reduced;
+  draw_stats_.moving |= planned.animated || (sways && settings.wind.frequency > 0);
+  draw_stats_.coarse |= planned.coarse;
+  draw_stats_.thinned |= planned.thinned;
+  draw_stats_.reduced |= planned.reduced;
   return budget_.backlog() == 0 ? &planned : nullptr;
 }
 
@@ -204,7 +205,7 @@ void FrameRenderer::DrawSmoothly(const Job& job, bool depth, ViewTargets& target
   if (history != nullptr && history->picture != nullptr && history->picture->size == job.size) {
     DrawOnce(job, {}, JitterOf(history->frames), /*depth=*/true, targets);
     mixed = resources_.post_processor.Continue(*history, targets.color, viewpoint, *targets.depth);
-    findings_.unsettled = true;
+    draw_stats_.unsettled = true;
   } else {
     // The last is the nearest to the middle of the pixel, and leaves its depth.
     for (size_t count = 1; count <= kJitters; ++count) {
@@ -260,7 +261,7 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job, const batch::FramePlan& p
     work.share +=
         static_cast<double>((*region)[i].size().pixels()) / static_cast<double>(job.size.pixels());
   if (region && (request.costs == nullptr || request.costs->PrefersPartial(work))) {
-    findings_.partial = work;
+    draw_stats_.partial = work;
     resources_.scene_pass.Confine(*region);
     needs_receivers_ = plan.Projects();
     for (const batch::Rectangle& part : *region) DrawPasses(job, part, cached.targets);
@@ -279,7 +280,7 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   const image::Size size{scaled(request.pane.size.width), scaled(request.pane.size.height)};
   scene::Post post = scene::AtQuality(viewpoint.lens.post.get(), quality_);
   // Its history has another size, or finer meshes.
-  findings_.reduced |= size != request.pane.size || (detail_.error > 0 && post.taa);
+  draw_stats_.reduced |= size != request.pane.size || (detail_.error > 0 && post.taa);
   post.taa = post.taa && detail_.error == 0;
   if (!post.taa && request.history != nullptr) *request.history = {};
 
@@ -290,12 +291,12 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   view.lods = wants_lods_ ? &resources_.lods : nullptr;
   const batch::FramePlan* plan = SetUp(view, /*for_probe=*/false);
   if (plan == nullptr) return std::nullopt;
-  findings_.draws += plan->draws.size();
-  findings_.items += plan->items;
-  findings_.simplifiable += plan->simplifiable;
-  findings_.dropped_share += plan->dropped_share;
+  draw_stats_.draws += plan->draws.size();
+  draw_stats_.items += plan->items;
+  draw_stats_.simplifiable += plan->simplifiable;
+  draw_stats_.dropped_share += plan->dropped_share;
   const uint64_t tick = resident_.replica().position().tick;
-  findings_.moving |=
+  draw_stats_.moving |=
       scene::ShakesOrFadesAfter(viewpoint, tick) || AnyEffect(post, &assets::ShaderCode::animated);
 
   std::vector<overlay::PlacedPanel> labels =

@@ -26,7 +26,7 @@ class FrameRenderer {
     RedrawCosts* costs = nullptr;
   };
   // Of all that it has drawn.
-  struct Findings {
+  struct DrawStats {
     // A later tick would change it.
     bool moving = false;
     bool coarse = false;
@@ -51,7 +51,7 @@ class FrameRenderer {
   bool CaptureProbes(bool still);
   std::optional<ViewImage> Draw(const Request& request);
 
-  const Findings& findings() const { return findings_; }
+  const DrawStats& draw_stats() const { return draw_stats_; }
 
  private:
   // How the passes of one camera go.
@@ -95,7 +95,7 @@ class FrameRenderer {
   // Of the picture that was last set up.
   FrameSetup setup_;
   bool needs_receivers_ = false;
-  Findings findings_;
+  DrawStats draw_stats_;
 };
 
 }  // namespace scenecast::render

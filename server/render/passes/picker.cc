@@ -22,8 +22,8 @@ scene::Viewpoint Widened(scene::Viewpoint ray) {
 
 }  // namespace
 
-scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
-                      RenderResources& resources) {
+scene::PickHit CastPickRay(const scene::PickRay& line, ResidentScene& resident,
+                           RenderResources& resources) {
   constexpr image::Size kOnePixel{1, 1};
   UploadBudget unlimited(resources.executor.engine(), {});
   resident.Face(line.camera.position);
@@ -42,18 +42,17 @@ scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
   if (!slot) return {};
 
   const batch::Batcher::Source source = resident.batcher().SourceOf(*slot);
-  scene::Sighting sighting{
-      source.node->id,   std::string(source.part),
-      source.instance,   line.ray.position + line.direction() * double{texel.x},
-      NormalOf(texel.z), texel.x};
-  for (const scene::Replica::Node* node = source.node; node != nullptr && sighting.body.empty();
+  scene::PickHit pick_hit{source.node->id,   std::string(source.part),
+                          source.instance,   line.ray.position + line.direction() * double{texel.x},
+                          NormalOf(texel.z), texel.x};
+  for (const scene::Replica::Node* node = source.node; node != nullptr && pick_hit.body.empty();
        node = node->parent) {
     if (const auto& pose = node->record->simulated) {
-      sighting.body = node->id;
-      sighting.in_body = glm::inverse(pose->rotation) * (sighting.point - pose->position);
+      pick_hit.body = node->id;
+      pick_hit.in_body = glm::inverse(pose->rotation) * (pick_hit.point - pose->position);
     }
   }
-  return sighting;
+  return pick_hit;
 }
 
 }  // namespace scenecast::render

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "server/render/passes/render_resources.h"
-#include "server/scene/sightline.h"
+#include "server/replica/pick_ray.h"
 
 namespace scenecast::render {
 
 // It means nothing if the engine has failed.
-scene::Sighting Sight(const scene::Sightline& line, ResidentScene& resident,
-                      RenderResources& resources);
+scene::PickHit CastPickRay(const scene::PickRay& line, ResidentScene& resident,
+                           RenderResources& resources);
 
 }  // namespace scenecast::render

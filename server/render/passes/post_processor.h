@@ -5,7 +5,7 @@
 #include "server/render/filament/gpu_textures.h"
 #include "server/render/filament/pass_executor.h"
 #include "server/render/passes/tone_mapping.h"
-#include "server/scene/shot.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::render {
 

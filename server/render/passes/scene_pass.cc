@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "server/scene/scene_clock.h"
+#include "server/model/scene_clock.h"
+#include "server/replica/frame_fog.h"
 
 namespace scenecast::render {
 namespace {
@@ -174,7 +175,7 @@ PassCamera ScenePass::PassCameraOf(Pass pass, const PassOptions& options) const 
           eye.rotation,
           eye.lens.near,
           eye.lens.far,
-          IsShaded(pass) ? resident_->stage().scene.get() : nullptr,
+          IsShaded(pass) ? resident_->filament_scene().scene.get() : nullptr,
           pass == Pass::kGlow,
           options.post,
           options.transparent};

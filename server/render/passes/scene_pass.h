@@ -5,6 +5,7 @@
 #include "server/render/filament/pass_executor.h"
 #include "server/render/passes/tone_mapping.h"
 #include "server/render/resident_scene.h"
+#include "server/replica/frame_fog.h"
 
 namespace scenecast::render {
 

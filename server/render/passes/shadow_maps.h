@@ -5,7 +5,7 @@
 #include "server/batch/shadow_plan.h"
 #include "server/render/filament/pass_executor.h"
 #include "server/render/filament/upload_budget.h"
-#include "server/scene/replica.h"
+#include "server/replica/replica.h"
 
 namespace scenecast::render {
 

@@ -2,7 +2,7 @@
 // does it, and there is no pass for it.
 #pragma once
 
-#include "server/scene/post.h"
+#include "server/components/cameras/post.h"
 
 namespace scenecast::render {
 

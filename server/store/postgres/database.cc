@@ -1,8 +1,8 @@
 #include "server/store/postgres/database.h"
 
 #include "server/store/postgres/schema.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 
@@ -19,14 +19,14 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& url,
 Database::Database(DatabaseUrl url, const Limits& limits)
     : url_(std::move(url)), limits_(limits), server_("scenecast-" + wire::RandomHex(8)) {}
 
-absl::Status Database::Run(const Batch& batch, Lane lane) {
+absl::Status Database::Run(const Batch& batch, Purpose purpose) {
   Seconds patience(limits_.database_timeout_seconds);
-  if (lane == Lane::kLease)
+  if (purpose == Purpose::kLease)
     patience = std::min<Seconds>(patience, std::chrono::milliseconds(limits_.lease_milliseconds));
-  const size_t most = lane == Lane::kOther ? limits_.max_database_connections : 1;
+  const size_t most = purpose == Purpose::kOther ? limits_.max_database_connections : 1;
   std::unique_lock lock(mutex_);
-  Pool& pool = pools_.at(static_cast<size_t>(lane));
-  const auto barred = [&] { return lane != Lane::kLease && !outage_.ok(); };
+  Pool& pool = pools_.at(static_cast<size_t>(purpose));
+  const auto barred = [&] { return purpose != Purpose::kLease && !outage_.ok(); };
   if (!returned_.wait_for(lock, patience, [&] { return barred() || pool.busy < most; })) {
     return wire::Error(
         v1::REASON_STORE_UNAVAILABLE,
@@ -49,7 +49,7 @@ absl::Status Database::Run(const Batch& batch, Lane lane) {
   lock.lock();
   --pool.busy;
   if (sound) pool.idle.push_back(*std::move(session));
-  if (lane == Lane::kLease) outage_ = sound ? absl::OkStatus() : status;
+  if (purpose == Purpose::kLease) outage_ = sound ? absl::OkStatus() : status;
   // Those that lead into a void would each cost a call its patience.
   for (size_t i = 0; !outage_.ok() && i < pools_.size(); ++i) pools_.at(i).idle.clear();
   returned_.notify_all();

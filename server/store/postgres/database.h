@@ -5,13 +5,13 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "server/limits/limits.h"
+#include "server/base/limits/limits.h"
 #include "server/store/postgres/session.h"
 
 namespace scenecast::store {
 
 // Each has connections of its own, so that neither the lease nor a commit waits behind a blob.
-enum class Lane { kLease, kLog, kOther };
+enum class Purpose { kLease, kLog, kOther };
 
 // Thread-safe. It connects again by itself.
 class Database {
@@ -26,8 +26,8 @@ class Database {
   const std::string& secret() const { return secret_; }
   const std::string& label() const { return url_.label; }
 
-  // As Session::Run. While the lease's lane is broken, the others fail at once.
-  absl::Status Run(const Batch& batch, Lane lane = Lane::kOther);
+  // As Session::Run. While the lease's pool is broken, the others fail at once.
+  absl::Status Run(const Batch& batch, Purpose purpose = Purpose::kOther);
 
  private:
   struct Pool {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {
@@ -39,7 +39,7 @@ absl::StatusOr<Leases::Renewal> Leases::Renew(const std::string& address) {
                       "1000)::bigint FROM scenecast.servers WHERE id <> $1",
                       {self()},
                       take_other}},
-                    Lane::kLease));
+                    Purpose::kLease));
   return renewal;
 }
 
@@ -66,12 +66,12 @@ absl::Status Leases::Reap() {
                         {touch.c_str(), {length}},
                         {remove.c_str(), {length}},
                         FreeNames()},
-                       Lane::kLease);
+                       Purpose::kLease);
 }
 
 absl::Status Leases::Leave() {
   return database_.Run({{"DELETE FROM scenecast.servers WHERE id = $1", {self()}}, FreeNames()},
-                       Lane::kLease);
+                       Purpose::kLease);
 }
 
 absl::StatusOr<std::optional<Leases::Place>> Leases::Locate(const std::string& name) {
@@ -87,50 +87,51 @@ absl::StatusOr<std::optional<Leases::Place>> Leases::Locate(const std::string& n
   return place;
 }
 
-absl::StatusOr<Tenure> Leases::TenureFrom(Statement statement) {
-  absl::StatusOr<Tenure> tenure =
+absl::StatusOr<WriteLease> Leases::TenureFrom(Statement statement) {
+  absl::StatusOr<WriteLease> write_lease =
       wire::Error(v1::REASON_SCENE_MOVED, "another server has taken the scene");
   statement.take = [&](const SqlRow& row) {
-    tenure = Tenure{row.Number(0), row.Number(1)};
+    write_lease = WriteLease{row.Number(0), row.Number(1)};
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(database_.Run({std::move(statement)}));
-  return tenure;
+  return write_lease;
 }
 
-absl::StatusOr<Tenure> Leases::Claim(int64_t scene) {
+absl::StatusOr<WriteLease> Leases::Claim(int64_t scene) {
   return TenureFrom(
       {"UPDATE scenecast.scenes SET owner = $2, heir = NULL, fence = fence + 1 WHERE id = $1 AND "
        "coalesce(owner, $2) = $2 RETURNING id, fence",
        {scene, self()}});
 }
 
-absl::StatusOr<Tenure> Leases::Reserve(const std::string& name) {
+absl::StatusOr<WriteLease> Leases::Reserve(const std::string& name) {
   return TenureFrom(
       {"INSERT INTO scenecast.scenes (name, owner, ephemeral) VALUES ($1, $2, true) RETURNING id, "
        "fence",
        {name, self()}});
 }
 
-absl::Status Leases::Release(Tenure tenure, Seconds idle, const std::string& heir) {
+absl::Status Leases::Release(WriteLease write_lease, Seconds idle, const std::string& next_owner) {
   return database_.Run(
       {{"DELETE FROM scenecast.scenes WHERE id = $1 AND owner = $2 AND ephemeral",
-        {tenure.scene, self()}},
+        {write_lease.scene, self()}},
        {"UPDATE scenecast.scenes SET owner = NULL, heir = nullif($5, ''), used = now() - "
         "make_interval(secs => $4) WHERE id = $1 AND owner = $2 AND fence = $3",
-        {tenure.scene, self(), tenure.fence, Text(idle), heir}}});
+        {write_lease.scene, self(), write_lease.fence, Text(idle), next_owner}}});
 }
 
 absl::Status Leases::Describe(std::vector<Summary> summaries) {
   // As in a group of commits, lest the two deadlock.
-  std::ranges::sort(summaries, {}, [](const Summary& summary) { return summary.tenure.scene; });
+  std::ranges::sort(summaries, {},
+                    [](const Summary& summary) { return summary.write_lease.scene; });
   Batch batch = {WithoutFlush()};
   for (const Summary& summary : summaries) {
     batch.push_back(
         {"UPDATE scenecast.scenes SET summary = $4, expire_after = make_interval(secs => "
          "nullif($5::float8, 0))"
          " WHERE id = $1 AND owner = $2 AND fence = $3",
-         {summary.tenure.scene, self(), summary.tenure.fence, SqlBytes{summary.bytes},
+         {summary.write_lease.scene, self(), summary.write_lease.fence, SqlBytes{summary.bytes},
           Text(Seconds(summary.expire_after_seconds))}});
   }
   return database_.Run(batch);

@@ -45,16 +45,16 @@ class Leases {
   };
   absl::StatusOr<std::optional<Place>> Locate(const std::string& name);
   // With a higher fence. SCENE_MOVED if it is gone, or another server holds it.
-  absl::StatusOr<Tenure> Claim(int64_t scene);
+  absl::StatusOr<WriteLease> Claim(int64_t scene);
   // Takes a name for a scene that is not stored. It is freed with the lease, or by Release.
-  absl::StatusOr<Tenure> Reserve(const std::string& name);
-  // The scene was last used `idle` ago. It does nothing to a tenure that has ended. With `heir`,
+  absl::StatusOr<WriteLease> Reserve(const std::string& name);
+  // The scene was last used `idle` ago. It does nothing to a lease that has ended. With `heir`,
   // Locate names that server until one claims the scene, or its lease ends.
-  absl::Status Release(Tenure tenure, Seconds idle, const std::string& heir = "");
+  absl::Status Release(WriteLease write_lease, Seconds idle, const std::string& next_owner = "");
 
   // What a list says of a scene, so that it need not be loaded.
   struct Summary {
-    Tenure tenure;
+    WriteLease write_lease;
     std::string bytes;
     // With no owner it is deleted after this long, unless that is 0.
     double expire_after_seconds = 0;
@@ -73,7 +73,7 @@ class Leases {
   absl::Status DeleteExpired(Seconds back);
 
  private:
-  absl::StatusOr<Tenure> TenureFrom(Statement statement);
+  absl::StatusOr<WriteLease> TenureFrom(Statement statement);
 
   Database& database_;
 

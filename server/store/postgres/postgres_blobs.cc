@@ -3,9 +3,9 @@
 #include <set>
 
 #include "server/store/disk.h"
-#include "wire/conventions.h"
-#include "wire/digest.h"
-#include "wire/status_macros.h"
+#include "wire/protocol/conventions.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::store {
 

@@ -6,7 +6,7 @@
 
 namespace scenecast::store {
 
-class PostgresBlobs final : public BlobVault {
+class PostgresBlobs final : public BlobBackend {
  public:
   // `cache` may be null.
   PostgresBlobs(Database& database, std::unique_ptr<BlobCache> cache)

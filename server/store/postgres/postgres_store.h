@@ -1,7 +1,7 @@
 // Scenes in PostgreSQL.
 #pragma once
 
-#include "server/limits/combiner.h"
+#include "server/base/concurrency/combiner.h"
 #include "server/store/postgres/database.h"
 #include "server/store/store.h"
 
@@ -13,17 +13,17 @@ class PostgresStore final : public Store {
   explicit PostgresStore(Database& database) : database_(database) {}
 
   bool shared() const override { return true; }
-  absl::StatusOr<std::map<std::string, Tenure>> List() override;
-  absl::StatusOr<StoredScene> Load(Tenure tenure) override;
-  absl::StatusOr<Tenure> Create(const std::string& name, const Run& snapshot) override;
-  absl::Status Delete(Tenure tenure) override;
-  absl::Status Append(Tenure tenure, uint64_t first, const Run& entry) override;
-  absl::Status Compact(Tenure tenure, uint64_t log_start, const Run& snapshot) override;
-  absl::Status PutCheckpoint(Tenure tenure, const std::string& name,
+  absl::StatusOr<std::map<std::string, WriteLease>> List() override;
+  absl::StatusOr<StoredScene> Load(WriteLease write_lease) override;
+  absl::StatusOr<WriteLease> Create(const std::string& name, const Run& snapshot) override;
+  absl::Status Delete(WriteLease write_lease) override;
+  absl::Status Append(WriteLease write_lease, uint64_t first, const Run& entry) override;
+  absl::Status Compact(WriteLease write_lease, uint64_t log_start, const Run& snapshot) override;
+  absl::Status PutCheckpoint(WriteLease write_lease, const std::string& name,
                              const Run& checkpoint) override;
 
   // A whole scene from another store.
-  struct Arrival {
+  struct ImportedScene {
     std::string name;
     // It tells a second try from another scene of that name.
     std::string origin;
@@ -35,18 +35,18 @@ class PostgresStore final : public Store {
   };
   // It then has no owner. False if it has arrived before, and ALREADY_EXISTS if another has the
   // name.
-  absl::StatusOr<bool> Import(const Arrival& arrival);
+  absl::StatusOr<bool> Import(const ImportedScene& imported);
 
  private:
   struct Appended {
-    Tenure tenure;
+    WriteLease write_lease;
     uint64_t first = 0;
     const Run* entry = nullptr;
     absl::Status status{};
   };
 
-  Statement Hold(Tenure tenure) const;
-  absl::Status AppendAll(std::span<Appended* const> entries, Lane lane);
+  Statement Hold(WriteLease write_lease) const;
+  absl::Status AppendAll(std::span<Appended* const> entries, Purpose purpose);
 
   Database& database_;
   Combiner<Appended> appends_;

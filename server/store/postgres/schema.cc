@@ -1,8 +1,8 @@
 #include "server/store/postgres/schema.h"
 
 #include "server/store/disk.h"
-#include "wire/digest.h"
-#include "wire/errors.h"
+#include "wire/protocol/digest.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {

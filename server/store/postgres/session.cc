@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "wire/errors.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::store {
 namespace {

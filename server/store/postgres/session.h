@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "server/limits/time_source.h"
+#include "server/base/time/time_source.h"
 #include "server/store/postgres/url.h"
 
 struct pg_conn;

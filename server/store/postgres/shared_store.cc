@@ -1,6 +1,6 @@
 #include "server/store/postgres/shared_store.h"
 
-#include "wire/status_macros.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::store {
 

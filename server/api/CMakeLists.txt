@@ -1,0 +1,2 @@
+scenecast_library(scenecast_api
+  PUBLIC scenecast_fleet scenecast_stream scenecast_access)

@@ -1,0 +1,92 @@
+#include "server/api/authenticator.h"
+
+#include <absl/strings/match.h>
+
+#include "server/base/telemetry/log.h"
+#include "wire/protocol/conventions.h"
+#include "wire/status/errors.h"
+#include "wire/status/status_macros.h"
+
+namespace scenecast::api {
+namespace {
+
+// Empty if there is none.
+std::string TokenOf(const Call& call) {
+  const std::string value = call.Header(wire::kAuthorizationHeader).value_or("");
+  return absl::StartsWithIgnoreCase(value, std::string(wire::kBearer))
+             ? value.substr(wire::kBearer.size())
+             : "";
+}
+
+}  // namespace
+
+Authenticator::Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens)
+    : anyone_(std::make_shared<const access::Grant>(access::Grant{.limits = limits})),
+      tokens_(std::move(tokens)) {}
+
+absl::StatusOr<std::shared_ptr<const Caller>> Authenticator::Enter(const Call& call, Span span) {
+  const std::string token = tokens_ == nullptr ? "" : TokenOf(call);
+  std::string digest = token.empty() ? "" : wire::DigestOf(token);
+  OpenCall open{{anyone_}, &call, span, std::move(digest)};
+  // Under the lock, so that a token cannot be withdrawn between being found and being listed.
+  const std::lock_guard lock(mutex_);
+  if (closed_) return wire::Error(v1::REASON_SHUTTING_DOWN, "the server is shutting down");
+  if (tokens_ != nullptr) open.caller.grant = tokens_->Find(open.digest);
+  if (open.caller.grant == nullptr) {
+    ++refused_tokens_;
+    return wire::Error(
+        v1::REASON_UNAUTHENTICATED,
+        token.empty() ? "the server needs an access token; clients take it from $SCENECAST_TOKEN"
+                      : "the server does not know this access token");
+  }
+  // With no tokens, a client is an address.
+  const std::string peer = tokens_ == nullptr ? call.peer() : "";
+  open.caller.call = {open.caller.grant->name + peer, [&call] {
+                        return call.cancelled() ? absl::CancelledError("the call was cancelled")
+                                                : absl::OkStatus();
+                      }};
+  open.caller.quota = quotas_.Of(open.caller.call.client);
+  RETURN_IF_ERROR(CheckLimit(anyone_->limits, &Limits::max_calls, calls_.size() + 1, "open calls"));
+  ASSIGN_OR_RETURN(open.place, open.caller.quota->OpenCall(open.caller.grant->limits));
+  const auto entry = calls_.insert(calls_.end(), std::move(open));
+  return std::shared_ptr<const Caller>(&entry->caller, [this, entry](const Caller*) {
+    const std::lock_guard lock(mutex_);
+    calls_.erase(entry);
+    left_.notify_all();
+  });
+}
+
+void Authenticator::Sweep() {
+  quotas_.Expire();
+  const absl::StatusOr<bool> changed = tokens_ == nullptr ? false : tokens_->Reload();
+  if (!changed.ok()) {
+    telemetry::Log(telemetry::Level::kError, "keeping the earlier tokens",
+                   {{"error", std::string(changed.status().message())}});
+  }
+  if (!changed.value_or(false)) return;
+  const std::lock_guard lock(mutex_);
+  for (const OpenCall& open : calls_) {
+    const auto grant = tokens_->Find(open.digest);
+    if (grant == nullptr || !grant->AllowsSameAs(*open.caller.grant))
+      open.call->End(absl::CancelledError("the access token has changed"));
+  }
+  telemetry::Log(telemetry::Level::kInfo, "reloaded the tokens");
+}
+
+void Authenticator::Close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+}
+
+void Authenticator::AwaitFiniteCalls(Seconds longest) {
+  std::unique_lock lock(mutex_);
+  left_.wait_for(lock, longest,
+                 [&] { return std::ranges::count(calls_, Span::kFinite, &OpenCall::span) == 0; });
+}
+
+uint64_t Authenticator::open_calls() const {
+  const std::lock_guard lock(mutex_);
+  return calls_.size();
+}
+
+}  // namespace scenecast::api

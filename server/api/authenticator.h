@@ -1,0 +1,58 @@
+// Lets calls in by their tokens, and knows those that are open.
+#pragma once
+
+#include <condition_variable>
+#include <list>
+
+#include "server/access/token_file.h"
+#include "server/api/caller.h"
+#include "server/base/call/call.h"
+
+namespace scenecast::api {
+
+enum class Span {
+  // It ends by itself, and a stopping server waits for it.
+  kFinite,
+  kOpenEnded,
+};
+
+// Thread-safe.
+class Authenticator {
+ public:
+  // With no tokens, everyone is an admin.
+  Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens);
+
+  // The call is open while the result is held, which must not be for longer than `call` lasts.
+  absl::StatusOr<std::shared_ptr<const Caller>> Enter(const Call& call, Span span);
+
+  // Reads the tokens again, and cancels the calls whose token now allows something else.
+  void Sweep();
+  // Refuses all later calls.
+  void Close();
+  void AwaitFiniteCalls(Seconds longest);
+
+  uint64_t open_calls() const;
+  uint64_t refused_tokens() const { return refused_tokens_; }
+
+ private:
+  struct OpenCall {
+    Caller caller;
+    const Call* call;
+    Span span;
+    // Of its token.
+    std::string digest;
+    std::shared_ptr<void> place{};
+  };
+
+  const std::shared_ptr<const access::Grant> anyone_;
+  const std::unique_ptr<access::TokenFile> tokens_;
+  access::Quotas quotas_{SteadyNow};
+  std::atomic<uint64_t> refused_tokens_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable left_;
+  std::list<OpenCall> calls_;
+  bool closed_ = false;
+};
+
+}  // namespace scenecast::api

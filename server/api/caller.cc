@@ -1,0 +1,47 @@
+#include "server/api/caller.h"
+
+#include "server/transaction/edit_scope.h"
+#include "wire/protocol/changes.h"
+#include "wire/status/errors.h"
+
+namespace scenecast::api {
+
+scene::Scope Caller::scope() const {
+  return [this](const std::string& scene) { return grant->Covers(scene); };
+}
+
+scene::CommitGuard Caller::GuardFor(const scene::Scene& scene) const {
+  scene::CommitGuard guard{[this, &scene](const v1::CommitRequest& request) {
+    RETURN_IF_ERROR(quota->Commit(grant->limits));
+    return CheckAssets(request, scene);
+  }};
+  guard.call = call;
+  if (grant->subtree.empty()) return guard;
+  guard.check = [this](const v1::CommitRequest& request, const scene::Transaction& transaction) {
+    return scene::CheckWithin(grant->subtree, request, transaction);
+  };
+  return guard;
+}
+
+bool Caller::MayUse(const std::string& digest, const scene::Scene& scene) const {
+  return grant->scenes.empty() || scene.assets().Has(digest);
+}
+
+absl::Status Caller::CheckAssets(const google::protobuf::Message& message,
+                                 const scene::Scene& scene) const {
+  if (grant->scenes.empty() && grant->shaders) return absl::OkStatus();
+  absl::Status status;
+  wire::VisitDigests(message, [&](const std::string& digest, bool shader) {
+    if (!grant->scenes.empty()) status.Update(store::CheckDigest("sha256", digest));
+    if (!MayUse(digest, scene)) status.Update(store::MissingAsset("sha256", digest));
+    if (shader && !grant->shaders && !scene.services().assets.HasShader(digest)) {
+      status.Update(wire::Error(
+          v1::REASON_PERMISSION_DENIED,
+          fmt::format("new shader code needs a token with \"shaders\": true, and {} is not one",
+                      wire::Quoted(grant->name))));
+    }
+  });
+  return status;
+}
+
+}  // namespace scenecast::api

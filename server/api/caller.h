@@ -1,0 +1,27 @@
+// Who is making a call, and the checks that follow from that.
+#pragma once
+
+#include "server/access/grant.h"
+#include "server/access/quotas.h"
+#include "server/scene/catalog.h"
+
+namespace scenecast::api {
+
+struct Caller {
+  std::shared_ptr<const access::Grant> grant;
+  std::shared_ptr<access::Quota> quota;
+  CallInfo call{};
+
+  // These two last as long as the caller and `scene` do.
+  scene::Scope scope() const;
+  scene::CommitGuard GuardFor(const scene::Scene& scene) const;
+
+  // To one who is limited to some scenes, another scene's asset is as good as missing.
+  bool MayUse(const std::string& digest, const scene::Scene& scene) const;
+  // ASSET_NOT_FOUND unless it may use each that `message` names, and PERMISSION_DENIED for a new
+  // shader that it may not bring.
+  absl::Status CheckAssets(const google::protobuf::Message& message,
+                           const scene::Scene& scene) const;
+};
+
+}  // namespace scenecast::api

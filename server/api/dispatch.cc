@@ -1,0 +1,73 @@
+#include "server/api/dispatch.h"
+
+#include "server/fleet/forwarding.h"
+#include "wire/protocol/conventions.h"
+#include "wire/status/errors.h"
+
+namespace scenecast::api {
+namespace {
+
+using google::protobuf::Message;
+
+absl::Status RunHandler(const Method& method, Context& context, Message& first) {
+  std::shared_ptr<void> view;
+  std::optional<MemoryBudget::Loan> watch;
+  if (method.policy.quota == Quota::kView) {
+    ASSIGN_OR_RETURN(view, context.caller.quota->OpenView(context.caller.grant->limits));
+  } else if (method.policy.quota == Quota::kWatch) {
+    RETURN_IF_ERROR(watch.emplace(context.backend.watches, context.call.Ender()).Resize(1));
+  }
+  return method.handler(context, first);
+}
+
+absl::Status RouteToScene(const Method& method, Context& context, Message& first,
+                          const std::string& name) {
+  if (const std::optional<std::string> header = context.call.Header(wire::kSceneHeader);
+      header && *header != name) {
+    return wire::FieldError(v1::REASON_INVALID_NAME, "scene",
+                            fmt::format("is {}, but the metadata {} says {}", wire::Quoted(name),
+                                        wire::kSceneHeader, wire::Quoted(*header)));
+  }
+  RETURN_IF_ERROR(context.caller.grant->Require(name));
+  const Policy& policy = method.policy;
+  fleet::ForwardableCall call{context.call, method.descriptor, first, policy.shape,
+                              policy.routing == Routing::kSceneOrFollower};
+  const auto attempt = [&](const scene::RoutingContext& routing) {
+    context.routing = routing;
+    if (policy.routing != Routing::kSceneName) {
+      ASSIGN_OR_RETURN(context.scene, context.backend.scenes->Find(name, routing));
+      call.begun = true;
+    }
+    return RunHandler(method, context, first);
+  };
+  fleet::Fleet* fleet = context.backend.fleet;
+  return fleet == nullptr ? attempt({context.caller.scope()})
+                          : fleet::Route(*fleet, call, context.caller.scope(), attempt);
+}
+
+absl::Status ReadAndRoute(const Method& method, Context& context) {
+  const std::unique_ptr<Message> first(method.prototype.New());
+  const bool read = context.call.Read(*first);
+  if (!read && method.policy.shape == StreamShape::kSingle)
+    return wire::Error(v1::REASON_INVALID_VALUE, "the call has no request");
+  ASSIGN_OR_RETURN(const std::string name, method.scene_name(*first));
+  if (!read) return absl::OkStatus();
+  return method.policy.routing == Routing::kLocal ? RunHandler(method, context, *first)
+                                                  : RouteToScene(method, context, *first, name);
+}
+
+}  // namespace
+
+absl::Status Dispatch(Backend& backend, const Method& method, Call& call) {
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Caller> caller,
+                   backend.authenticator->Enter(call, method.policy.span));
+  RETURN_IF_ERROR(caller->grant->Require(method.policy.role));
+  const CallScope scope(caller->call);
+  call.CountRequestsIn(backend.request_memory);
+  Context context{backend, *caller, call};
+  const absl::Status status = ReadAndRoute(method, context);
+  call.StopCounting();
+  return call.refusal().ok() ? status : call.refusal();
+}
+
+}  // namespace scenecast::api

@@ -1,0 +1,117 @@
+#include "server/components/animation/poser.h"
+
+#include "server/components/animation/playback.h"
+
+namespace scenecast::scene {
+namespace {
+
+void SetWeights(const std::vector<float>& given, std::vector<float>& weights) {
+  for (size_t i = 0; i < weights.size() && !given.empty(); ++i)
+    weights[i] = i < given.size() ? given[i] : 0;
+}
+
+void ApplyEdit(const PartEdits::Edit& edit, PosedPart& part) {
+  sim::Pose& pose = part.stance.pose;
+  pose = {edit.position.value_or(pose.position), edit.rotation.value_or(pose.rotation),
+          edit.scale.value_or(pose.scale)};
+  SetWeights(edit.weights, part.stance.weights);
+  part.visible = part.visible && edit.visible;
+  if (!edit.material.empty()) part.material = &edit.material;
+}
+
+}  // namespace
+
+Poser::Poser(const Record& node, const Drawable& drawable, uint64_t tick)
+    : node_(node),
+      drawable_(drawable),
+      model_(*drawable.model),
+      tick_(tick),
+      edits_(node.core<Placement>().traits->part_edits.get()),
+      motion_(node.Find<Motion>()) {
+  for (size_t i = 0; node.playback != nullptr && i < node.playback->layers.size(); ++i)
+    clips_.push_back(ClipsNamed(model_, node.playback->layers[i].clip));
+}
+
+bool Poser::IsNeeded(const Record& node, const Drawable& drawable) {
+  if (drawable.model->needs_posing) return true;
+  if (drawable.model->parts.size() == 1) return false;
+  if (node.core<Placement>().traits->part_edits != nullptr) return true;
+  const auto* motion = node.Find<Motion>();
+  return node.Find<Animation>() != nullptr || (motion != nullptr && motion->moves_parts());
+}
+
+PosedPart Poser::One(size_t part) const {
+  std::vector<size_t> chain;
+  for (; part != 0; part = model_.parts[part].parent) chain.push_back(part);
+  PosedPart posed = Below({}, 0);
+  for (size_t i = chain.size(); i-- > 0;) posed = Below(posed, chain[i]);
+  return posed;
+}
+
+std::vector<PosedPart> Poser::All() const {
+  std::vector<PosedPart> parts = {Below({}, 0)};
+  parts.reserve(model_.parts.size());
+  for (size_t i = 1; i < model_.parts.size(); ++i)
+    parts.push_back(Below(parts[model_.parts[i].parent], i));
+  return parts;
+}
+
+PosedPart Poser::Below(const PosedPart& parent, size_t part) const {
+  const assets::ModelPart& own = model_.parts[part];
+  PosedPart posed{.stance = Animated(own),
+                  .visible = parent.visible && model_.SceneAllows(drawable_.scene, part),
+                  .material = parent.material};
+  if (edits_ != nullptr) SetWeights(edits_->weights, posed.stance.weights);
+  ApplyTracks("", /*weights_only=*/true, posed.stance);
+  if (part == 0) return posed;
+  ApplyTracks(own.name, /*weights_only=*/false, posed.stance);
+  if (edits_ != nullptr) {
+    if (const auto edit = edits_->by_name.find(own.name); edit != edits_->by_name.end())
+      ApplyEdit(edit->second, posed);
+  }
+  posed.model_from_part = parent.model_from_part * own.MatrixAt(posed.stance.pose);
+  posed.rotation = parent.rotation * posed.stance.pose.rotation;
+  return posed;
+}
+
+sim::AnimatedPose Poser::Animated(const assets::ModelPart& part) const {
+  sim::AnimatedPose stance = part.rest;
+  for (size_t i = 0; i < clips_.size() && !part.channels.empty(); ++i) {
+    const Playback::Layer& layer = node_.playback->layers[i];
+    sim::AnimatedPose played = part.rest;
+    for (const assets::Channel& channel : part.channels) {
+      if (channel.clip < clips_[i].first || channel.clip >= clips_[i].second) continue;
+      const double seconds = model_.clips[channel.clip].seconds;
+      channel.keyframes.ApplyAt(layer.head.Within(seconds, tick_), played);
+    }
+    const double share = layer.ShareAt(tick_);
+    stance = share < 1 ? sim::Mixed(stance, played, share) : std::move(played);
+  }
+  return stance;
+}
+
+void Poser::ApplyTracks(const std::string& name, bool weights_only,
+                        sim::AnimatedPose& stance) const {
+  if (motion_ == nullptr) return;
+  const auto tracks = motion_->tracks.find(name);
+  if (tracks == motion_->tracks.end()) return;
+  const double time = node_.playback->motion.At(tick_);
+  for (const sim::Keyframes& keyframes : tracks->second) {
+    if (!weights_only || keyframes.path == sim::Keyframes::Path::kWeights)
+      keyframes.ApplyAt(time, stance);
+  }
+}
+
+const assets::ModelPart* FindPart(const Record& node, const std::string& name) {
+  const Drawable* body = BodyOf(node);
+  if (body == nullptr) return nullptr;
+  const auto found = body->model->parts_by_name.find(name);
+  return found == body->model->parts_by_name.end() ? nullptr : &body->model->parts[found->second];
+}
+
+PosedPart PartAt(const Record& node, const std::string& name, uint64_t tick) {
+  const Drawable& body = *BodyOf(node);
+  return Poser(node, body, tick).One(body.model->parts_by_name.at(name));
+}
+
+}  // namespace scenecast::scene

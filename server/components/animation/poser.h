@@ -1,0 +1,53 @@
+// Works out where the parts of a node's model are, with its animations and edits.
+#pragma once
+
+#include "server/components/animation/motion.h"
+#include "server/components/drawables/drawable.h"
+#include "server/components/node/placement.h"
+
+namespace scenecast::scene {
+
+// A part, with all that it takes from those above it.
+struct PosedPart {
+  sim::AnimatedPose stance;
+  glm::dmat4 model_from_part{1};
+  // The rotations of it and the parts above it, free of their scales.
+  glm::dquat rotation{1, 0, 0, 0};
+  bool visible = true;
+  // The ID of a scene material that it shows. Null for none.
+  const std::string* material = nullptr;
+};
+
+// It lasts as long as the record. What the record names but the model lacks has no effect.
+class Poser {
+ public:
+  Poser(const Record& node, const Drawable& drawable, uint64_t tick);
+
+  // Whether the model shows as anything but its primitives at rest.
+  static bool IsNeeded(const Record& node, const Drawable& drawable);
+
+  // They agree to the bit.
+  PosedPart One(size_t part) const;
+  std::vector<PosedPart> All() const;
+
+ private:
+  PosedPart Below(const PosedPart& parent, size_t part) const;
+  sim::AnimatedPose Animated(const assets::ModelPart& part) const;
+  void ApplyTracks(const std::string& name, bool weights_only, sim::AnimatedPose& stance) const;
+
+  const Record& node_;
+  const Drawable& drawable_;
+  const assets::Model& model_;
+  const uint64_t tick_{};
+  const PartEdits* const edits_{};
+  const Motion* const motion_{};
+  // For each layer of the playback, as ClipsNamed gives them.
+  std::vector<std::pair<size_t, size_t>> clips_;
+};
+
+// Null if the node has no such part.
+const assets::ModelPart* FindPart(const Record& node, const std::string& name);
+// For a part that it has.
+PosedPart PartAt(const Record& node, const std::string& name, uint64_t tick);
+
+}  // namespace scenecast::scene

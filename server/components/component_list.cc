@@ -1,0 +1,75 @@
+#include "server/components/component_list.h"
+
+#include "scenecast/v1/scene.pb.h"
+#include "server/components/animation/motion.h"
+#include "server/components/cameras/camera.h"
+#include "server/components/cameras/seat.h"
+#include "server/components/drawables/billboard.h"
+#include "server/components/drawables/decal.h"
+#include "server/components/drawables/drawable.h"
+#include "server/components/drawables/ground_shadow.h"
+#include "server/components/drawables/instance_set.h"
+#include "server/components/drawables/panel.h"
+#include "server/components/drawables/trail.h"
+#include "server/components/lighting/light.h"
+#include "server/components/lighting/probe.h"
+#include "server/components/materials/material.h"
+#include "server/components/node/placement.h"
+#include "server/components/particles/emitter_design.h"
+#include "server/components/physics/collider.h"
+#include "server/components/settings/settings.h"
+
+namespace scenecast::scene {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::Message;
+using Compiler = std::function<CompiledComponent(const Message&, assets::AssetCache&)>;
+
+template <typename Authored, typename Compiled, typename... Cache>
+std::pair<const Descriptor*, Compiler> Entry(absl::StatusOr<Compiled> (*compile)(const Authored&,
+                                                                                 Cache...)) {
+  return {Authored::descriptor(),
+          [compile](const Message& message,
+                    [[maybe_unused]] assets::AssetCache& cache) -> CompiledComponent {
+            auto component =
+                compile(static_cast<const Authored&>(message), static_cast<Cache>(cache)...);
+            if (!component.ok()) return component.status();
+            return std::make_shared<Compiled>(*std::move(component));
+          }};
+}
+
+}  // namespace
+
+CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
+  static const absl::flat_hash_map<const Descriptor*, Compiler> kCompilers = {
+      // clang-format off
+      Entry(CompileAnimation),
+      Entry(CompileBillboard),
+      Entry(CompileBody),
+      Entry(CompileCamera),
+      Entry(CompileCollider),
+      Entry(CompileDecal),
+      Entry(CompileEmitter),
+      Entry(CompileGroundShadow),
+      Entry(CompileInstances),
+      Entry(CompileLabel),
+      Entry(CompileLight),
+      Entry(CompileMaterial),
+      Entry(CompileMesh),
+      Entry(CompileModel),
+      Entry(CompileMotion),
+      Entry(CompileOverlay),
+      Entry(CompilePlacement),
+      Entry(CompilePlayEffect),
+      Entry(CompileProbe),
+      Entry(CompileSeat),
+      Entry(CompileSettings),
+      Entry(CompileSpin),
+      Entry(CompileTrail),
+      // clang-format on
+  };
+  return kCompilers.at(message.GetDescriptor())(message, cache);
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,126 @@
+#include "server/components/drawables/drawable.h"
+
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "server/assets/shapes.h"
+#include "server/components/drawables/mesh_data.h"
+#include "server/model/values.h"
+#include "wire/status/errors.h"
+#include "wire/status/spelling.h"
+
+namespace scenecast::scene {
+namespace {
+
+// A Shape has each of them in a field of the same name.
+v1::Merged LoneShape(const v1::Mesh& mesh) {
+  const auto* field = v1::Mesh::descriptor()->FindFieldByNumber(mesh.shape_case());
+  v1::Merged merged;
+  v1::Shape::GetReflection()
+      ->MutableMessage(merged.add_shapes(), v1::Shape::descriptor()->FindFieldByName(field->name()))
+      ->CopyFrom(v1::Mesh::GetReflection()->GetMessage(mesh, field));
+  return merged;
+}
+
+}  // namespace
+
+Footprint Drawable::footprint() const {
+  return {.parts = model->primitives.size(),
+          .triangles = model->triangles,
+          .deformers = model->deformers,
+          .fixture = lights,
+          .model = model.get()};
+}
+
+glm::dmat4 Drawable::node_from_model() const { return glm::scale(glm::dmat4(1), size); }
+
+const Drawable* BodyOf(const Record& node) {
+  // The components are in order, with the model after the mesh.
+  for (size_t i = node.components.size(); i-- > 1;) {
+    const auto* drawable = dynamic_cast<const Drawable*>(node.components[i].get());
+    if (drawable != nullptr && drawable->type == Drawable::Type::kSolid) return drawable;
+  }
+  return nullptr;
+}
+
+absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache) {
+  Drawable drawable;
+  drawable.TakeCommonFields(mesh);
+  if (!mesh.skeleton().empty() && !mesh.has_triangles() && !mesh.has_merged())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "skeleton",
+                            "is set; it needs triangles or merged shapes");
+  const auto merge = [&]() -> absl::StatusOr<Drawable> {
+    ASSIGN_OR_RETURN(
+        drawable.model,
+        CompileMerged(mesh.has_merged() ? mesh.merged() : LoneShape(mesh), cache, mesh.skeleton()));
+    return drawable;
+  };
+  switch (mesh.shape_case()) {
+    case v1::Mesh::kBox:
+      drawable.model = assets::UnitBox();
+      if (mesh.box().has_size()) drawable.size = ToGlm(mesh.box().size());
+      return drawable;
+    case v1::Mesh::kSphere:
+      drawable.model = assets::UnitSphere();
+      if (mesh.sphere().has_radius()) drawable.size = glm::dvec3(2 * mesh.sphere().radius());
+      return drawable;
+    case v1::Mesh::kPlane:
+      if (mesh.plane().segments() > 1) return merge();
+      drawable.model = assets::UnitPlane();
+      if (mesh.plane().has_size()) {
+        const glm::dvec2 size = ToGlm(mesh.plane().size());
+        // Any height will do, and this one keeps the normal's matrix well conditioned.
+        drawable.size = {size.x, std::min(size.x, size.y), size.y};
+      }
+      return drawable;
+    case v1::Mesh::kTriangles: {
+      ASSIGN_OR_RETURN(drawable.model, CompileTriangles(mesh.triangles(), cache, mesh.skeleton()));
+      return drawable;
+    }
+    case v1::Mesh::kCylinder:
+    case v1::Mesh::kCone:
+    case v1::Mesh::kCapsule:
+    case v1::Mesh::kTorus:
+    case v1::Mesh::kQuad:
+    case v1::Mesh::kMerged:
+      return merge();
+    case v1::Mesh::SHAPE_NOT_SET:
+      break;
+  }
+  return wire::FieldError(v1::REASON_INVALID_VALUE, "shape",
+                          "is missing; give one of box, sphere, plane, cylinder, cone, capsule, "
+                          "torus, quad, merged and triangles");
+}
+
+absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache) {
+  if (!model.has_asset()) return Required("asset");
+  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadModel(model.asset()));
+  RETURN_IF_ERROR(CheckVariant(*loaded.model, model.variant()));
+  Drawable drawable;
+  drawable.model = loaded.model;
+  drawable.TakeCommonFields(model);
+  drawable.variant = model.variant();
+
+  drawable.scene = model.has_scene() ? model.scene() : loaded.model->default_scene;
+  if (const size_t scenes = std::max<size_t>(1, loaded.model->scenes.size());
+      drawable.scene >= scenes) {
+    return wire::FieldError(
+        v1::REASON_OUT_OF_RANGE, "scene",
+        fmt::format("is {}; it must be below the number of the model's scenes, {}", drawable.scene,
+                    scenes));
+  }
+  const auto shows = [&](size_t part) { return loaded.model->InScene(drawable.scene, part); };
+  drawable.lights =
+      (!model.has_lights() || model.lights()) && std::ranges::any_of(loaded.model->lights, shows);
+  return drawable;
+}
+
+absl::Status CheckVariant(const assets::Model& model, const std::string& variant) {
+  if (variant.empty() || std::ranges::count(model.variants, variant) > 0) return absl::OkStatus();
+  wire::NearestName nearest(variant);
+  for (const std::string& name : model.variants) nearest.Consider(name);
+  return wire::FieldError(
+      v1::REASON_INVALID_VALUE, "variant",
+      fmt::format("is {}, which the model does not have{}", wire::Quoted(variant), nearest.Hint()));
+}
+
+}  // namespace scenecast::scene

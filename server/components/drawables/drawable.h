@@ -1,0 +1,51 @@
+// The components that draw a model: meshes and models, and the base of billboards and decals.
+#pragma once
+
+#include "server/model/record.h"
+
+namespace scenecast::v1 {
+class Mesh;
+class Model;
+
+}  // namespace scenecast::v1
+
+namespace scenecast::scene {
+
+struct Drawable : Component {
+  enum class Type : uint8_t { kSolid, kBillboard, kDecal };
+
+  Type type = Type::kSolid;
+  bool fog = true;
+  // Its model has some of its own, and they shine.
+  bool lights = false;
+  // One of the model's, if it has any.
+  uint32_t scene = 0;
+  std::shared_ptr<const assets::Model> model;
+  // Scales a unit shape to the size that was asked for.
+  glm::dvec3 size{1};
+  // A scene material to use for every part, or empty.
+  std::string material;
+  // One of the model's variants, or empty.
+  std::string variant;
+
+  Footprint footprint() const override;
+  virtual glm::dmat4 node_from_model() const;
+
+  // Takes the fields that every such component has.
+  template <typename Message>
+  void TakeCommonFields(const Message& message) {
+    material = message.material();
+    fog = !message.has_fog() || message.fog();
+  }
+};
+
+absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& cache);
+absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache);
+
+// What has the node's parts: its model, or else its mesh. Null if it has neither.
+const Drawable* BodyOf(const Record& node);
+
+// INVALID_VALUE, on the field "variant", unless it is empty or one of the model's.
+absl::Status CheckVariant(const assets::Model& model, const std::string& variant);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,74 @@
+#include "server/history/checkpoints.h"
+
+#include <google/protobuf/util/time_util.h>
+
+#include "wire/status/errors.h"
+#include "wire/status/spelling.h"
+
+namespace scenecast::scene {
+
+void Checkpoints::Add(Checkpoint checkpoint) {
+  const auto added = std::make_shared<const Checkpoint>(std::move(checkpoint));
+  const std::lock_guard lock(mutex_);
+  checkpoints_[added->info.name()] = added;
+}
+
+void Checkpoints::Restore(Checkpoint checkpoint) {
+  checkpoint.memory = std::make_shared<MemoryBudget::Account>(services_.scene_memory);
+  checkpoint.memory->Force(TotalsOf(checkpoint.records).EstimatedBytes());
+  Add(std::move(checkpoint));
+}
+
+absl::StatusOr<v1::Checkpoint> Checkpoints::Create(const std::string& name) {
+  RETURN_IF_ERROR(wire::InContext("the checkpoint's name", CheckId(name)));
+  RETURN_IF_ERROR(published_.status());
+  const std::lock_guard writing(writing_mutex_);
+  const std::map<std::string, CheckpointRef> others = All();
+  if (others.contains(name))
+    return wire::Error(v1::REASON_ALREADY_EXISTS,
+                       fmt::format("checkpoint {} exists already", wire::Quoted(name)));
+  RETURN_IF_ERROR(
+      CheckLimit(services_.limits, &Limits::max_checkpoints, others.size() + 1, "checkpoints"));
+  Delta snapshot = published_.Snapshot();
+  Checkpoint checkpoint{{},
+                        std::move(snapshot.changes),
+                        std::make_shared<MemoryBudget::Account>(services_.scene_memory)};
+  const Totals totals = TotalsOf(checkpoint.records);
+  RETURN_IF_ERROR(checkpoint.memory->Resize(totals.EstimatedBytes()));
+  v1::Checkpoint info;
+  info.set_name(name);
+  *info.mutable_position() = ToProto(snapshot.position);
+  *info.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
+  info.set_nodes(totals.nodes);
+  checkpoint.info = info;
+  RETURN_IF_ERROR(store_(name, &checkpoint));
+  Add(std::move(checkpoint));
+  return info;
+}
+
+absl::Status Checkpoints::Delete(const std::string& name) {
+  const std::lock_guard writing(writing_mutex_);
+  // Holding it has it freed after the lock.
+  ASSIGN_OR_RETURN(const CheckpointRef deleted, Find("name", name));
+  RETURN_IF_ERROR(store_(name, nullptr));
+  const std::lock_guard lock(mutex_);
+  checkpoints_.erase(name);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CheckpointRef> Checkpoints::Find(const char* field, const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = checkpoints_.find(name); found != checkpoints_.end()) return found->second;
+  wire::NearestName nearest(name);
+  for (const auto& entry : checkpoints_) nearest.Consider(entry.first);
+  return wire::FieldError(v1::REASON_CHECKPOINT_NOT_FOUND, field,
+                          fmt::format("is {}, which is no checkpoint of the scene{}",
+                                      wire::Quoted(name), nearest.Hint()));
+}
+
+std::map<std::string, CheckpointRef> Checkpoints::All() const {
+  const std::lock_guard lock(mutex_);
+  return checkpoints_;
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,37 @@
+// A scene's checkpoints, by name.
+#pragma once
+
+#include "server/state/published_state.h"
+
+namespace scenecast::scene {
+
+// Thread-safe.
+class Checkpoints final : public CheckpointSource {
+ public:
+  // Stores one, or with null deletes the stored one.
+  using Store = std::function<absl::Status(const std::string& name, const Checkpoint*)>;
+
+  Checkpoints(const Services& services, const PublishedState& published, Store store)
+      : services_(services), published_(published), store_(std::move(store)) {}
+
+  // For a loaded scene.
+  void Restore(Checkpoint checkpoint);
+  absl::StatusOr<v1::Checkpoint> Create(const std::string& name);
+  absl::Status Delete(const std::string& name);
+
+  absl::StatusOr<CheckpointRef> Find(const char* field, const std::string& name) const override;
+  std::map<std::string, CheckpointRef> All() const;
+
+ private:
+  void Add(Checkpoint checkpoint);
+
+  const Services& services_;
+  const PublishedState& published_;
+  const Store store_;
+  // Held, before `mutex_`, while one is made or deleted, so that finding another does not wait.
+  std::mutex writing_mutex_;
+  mutable std::mutex mutex_;
+  std::map<std::string, CheckpointRef> checkpoints_;
+};
+
+}  // namespace scenecast::scene

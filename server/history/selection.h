@@ -1,0 +1,36 @@
+// The nodes that a NodeFilter selects.
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include "scenecast/v1/catalog.pb.h"
+#include "server/model/record.h"
+
+namespace scenecast::scene {
+
+// An error's field starts with "filter".
+absl::Status CheckFilter(const v1::NodeFilter& filter);
+
+// It is asked about the nodes of one state of a scene.
+class Selection {
+ public:
+  explicit Selection(const v1::NodeFilter& filter)
+      : filter_(filter), ids_(filter.ids().begin(), filter.ids().end()) {}
+
+  // Whether it needs to be told every record.
+  bool by_subtree() const { return !filter_.subtree().empty(); }
+  // `record` is null for one that is gone.
+  void Note(const Key& key, const RecordRef& record);
+  const RecordTable& nodes() const { return nodes_; }
+
+  bool Includes(const Key& key, const Record& record) const;
+
+ private:
+  bool InSubtree(const Key& key) const;
+
+  const v1::NodeFilter& filter_;
+  const absl::flat_hash_set<std::string> ids_;
+  RecordTable nodes_;
+};
+
+}  // namespace scenecast::scene

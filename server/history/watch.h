@@ -1,0 +1,20 @@
+// One client's watch of a scene.
+#pragma once
+
+#include "scenecast/v1/watch.pb.h"
+#include "server/history/history.h"
+
+namespace scenecast::scene {
+
+struct Watcher {
+  // Blocks while the transport is full. False if the client has gone.
+  std::function<bool(const v1::WatchEvent&)> send;
+  std::function<bool()> gone;
+};
+
+// Returns when the client goes or the scene closes. A stalled client holds one event, and the scene
+// holds nothing more for it.
+absl::Status RunWatch(const History& history, const v1::WatchRequest& request,
+                      const Watcher& watcher);
+
+}  // namespace scenecast::scene

@@ -1,0 +1,2 @@
+scenecast_library(scenecast_persistence
+  PUBLIC scenecast_state)

@@ -1,0 +1,83 @@
+#include "server/persistence/scene_encoding.h"
+
+#include "server/persistence/stored_change.h"
+#include "wire/protocol/conventions.h"
+
+namespace scenecast::scene {
+
+void Extras::Add(const std::string& token, const v1::StoredConnection& more) {
+  connections[token].MergeFrom(more);
+}
+
+void Extras::Add(const Extras& more) {
+  for (const auto& [token, connection] : more.connections) Add(token, connection);
+  uploads.insert(more.uploads.begin(), more.uploads.end());
+  simulation.MergeFrom(more.simulation);
+}
+
+void PieceWriter::Add(const Key& key, const Record* stored, const Record* record) {
+  if (stored == record) return;
+  v1::StoredChange& change = *piece_.add_changes();
+  WriteStoredChange(key, stored, record, now_, change);
+  if (record != nullptr) AddDigests(*record, stored, run_.assets);
+  if (record != nullptr && glides_) WriteGlide(*record, change);
+  open_ = true;
+  Count(change.ByteSizeLong());
+}
+
+void PieceWriter::EndRevision(const v1::CommitResponse* commit, uint64_t client) {
+  if (!std::exchange(open_, false) && commit == nullptr) return;
+  v1::StoredRevision& end = *piece_.add_revisions();
+  end.set_changes(piece_.changes_size());
+  end.set_client(client);
+  if (commit == nullptr) return;
+  *end.mutable_commit() = *commit;
+  end.mutable_commit()->clear_warnings();
+}
+
+void PieceWriter::Add(const Extras& extras) {
+  for (const auto& [token, connection] : extras.connections) {
+    (*piece_.mutable_connections())[token].MergeFrom(connection);
+    Count(connection.ByteSizeLong());
+  }
+  piece_.MergeFrom(extras.simulation);
+  Count(extras.simulation.ByteSizeLong());
+  piece_.mutable_uploads()->Add(extras.uploads.begin(), extras.uploads.end());
+}
+
+void PieceWriter::Count(size_t bytes) {
+  if ((bytes_ += bytes) < wire::kChunkBytes) return;
+  run_.pieces.push_back(piece_.SerializeAsString());
+  piece_.Clear();
+  bytes_ = 0;
+}
+
+store::Run PieceWriter::Finish() && {
+  Count(wire::kChunkBytes);
+  return std::move(run_);
+}
+
+store::Run PieceWriter::Finish(const v1::StoredHead& head) && {
+  *piece_.mutable_head() = head;
+  return std::move(*this).Finish();
+}
+
+store::Run PieceWriter::Finish(const v1::Checkpoint& checkpoint) && {
+  *piece_.mutable_checkpoint() = checkpoint;
+  return std::move(*this).Finish();
+}
+
+store::Run Encode(const SceneState& state, Instant now) {
+  PieceWriter writer(now);
+  for (const auto& [key, record] : state.records) writer.Add(key, nullptr, record.get());
+  writer.Add(state.extras);
+  return std::move(writer).Finish(state.head);
+}
+
+store::Run Encode(const Checkpoint& checkpoint, Instant now) {
+  PieceWriter writer(now);
+  for (const auto& [key, record] : checkpoint.records) writer.Add(key, nullptr, record.get());
+  return std::move(writer).Finish(checkpoint.info);
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,66 @@
+// A scene into the pieces that a store holds. stored.proto defines them.
+#pragma once
+
+#include <set>
+
+#include "scenecast/v1/stored.pb.h"
+#include "server/model/checkpoint.h"
+#include "server/model/services.h"
+#include "server/store/store.h"
+#include "server/transaction/connections.h"
+#include "server/transaction/revision.h"
+
+namespace scenecast::scene {
+
+// What is stored beside the records and the head.
+struct Extras {
+  StoredConnections connections;
+  std::set<std::string> uploads;
+  // As the systems saved it.
+  v1::StoredPiece simulation;
+
+  void Add(const std::string& token, const v1::StoredConnection& more);
+  void Add(const Extras& more);
+};
+
+struct SceneState {
+  v1::StoredHead head;
+  Records records;
+  Extras extras;
+  std::vector<Checkpoint> checkpoints{};
+  // The last that led to `records`, with no gap.
+  std::vector<RevisionRef> revisions{};
+};
+
+// Makes one run of pieces, each of about a chunk.
+class PieceWriter {
+ public:
+  explicit PieceWriter(Instant now, bool glides = false) : now_(now), glides_(glides) {}
+
+  // `stored` is the version that the store has. Either may be null.
+  void Add(const Key& key, const Record* stored, const Record* record);
+  void Add(const Extras& extras);
+  // The changes since the last of these made that revision, or with null several.
+  void EndRevision(const v1::CommitResponse* commit, uint64_t client);
+
+  store::Run Finish() &&;
+  store::Run Finish(const v1::StoredHead& head) &&;
+  store::Run Finish(const v1::Checkpoint& checkpoint) &&;
+
+ private:
+  void Count(size_t bytes);
+
+  const Instant now_;
+  const bool glides_;
+  // There have been changes since the last revision ended.
+  bool open_ = false;
+  store::Run run_;
+  v1::StoredPiece piece_;
+  size_t bytes_ = 0;
+};
+
+// Without its checkpoints.
+store::Run Encode(const SceneState& state, Instant now);
+store::Run Encode(const Checkpoint& checkpoint, Instant now);
+
+}  // namespace scenecast::scene

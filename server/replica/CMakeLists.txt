@@ -1,0 +1,2 @@
+scenecast_library(scenecast_replica
+  PUBLIC scenecast_simulation)

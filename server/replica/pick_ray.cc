@@ -1,0 +1,48 @@
+#include "server/replica/pick_ray.h"
+
+#include "server/components/node/placement.h"
+#include "server/model/values.h"
+
+namespace scenecast::scene {
+
+PickRay PickRayThrough(const Viewpoint& viewpoint, image::Size size, const glm::dvec2& pixel) {
+  PickRay line{viewpoint, viewpoint};
+  Camera& lens = line.camera.lens;
+  if (lens.orthographic_height) *lens.orthographic_height /= size.height;
+  lens.fov_degrees =
+      glm::degrees(2 * std::atan(std::tan(glm::radians(lens.fov_degrees) / 2) / size.height));
+  line.ray.lens = lens;
+  const glm::dvec2 share = pixel / glm::dvec2(size.width, size.height);
+  const glm::dvec3 start = viewpoint.PointAt(share, 0, size);
+  const glm::dvec3 way = viewpoint.PointAt(share, 1, size) - start;
+  line.ray.position += start;
+  line.ray.rotation = FacingRotation(way);
+  line.ray.lens.near *= glm::length(way);
+  line.ray.lens.far *= glm::length(way);
+  return line;
+}
+
+PickRay PickRayAlong(const glm::dvec3& origin, const glm::dvec3& direction, double length,
+                     uint32_t layer_mask) {
+  Viewpoint ray{origin, FacingRotation(direction)};
+  // A rasteriser places edges to 1/256 of this.
+  ray.lens.orthographic_height = 0.01;
+  ray.lens.near = 1e-6;
+  ray.lens.far = length;
+  ray.lens.layer_mask = layer_mask;
+  return {ray, ray};
+}
+
+v1::Hit HitOf(const PickHit& pick_hit) {
+  v1::Hit hit;
+  if (pick_hit.node.empty()) return hit;
+  hit.set_node(pick_hit.node);
+  hit.set_part(pick_hit.part);
+  if (pick_hit.instance) hit.set_instance(*pick_hit.instance);
+  Write(pick_hit.point, *hit.mutable_point());
+  Write(pick_hit.normal, *hit.mutable_normal());
+  hit.set_distance(pick_hit.distance);
+  return hit;
+}
+
+}  // namespace scenecast::scene

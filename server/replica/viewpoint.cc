@@ -1,0 +1,103 @@
+#include "server/replica/viewpoint.h"
+
+#include "server/components/animation/playback.h"
+#include "server/components/animation/poser.h"
+#include "server/model/scene_clock.h"
+
+namespace scenecast::scene {
+
+namespace {
+
+// Nothing if there is no such camera.
+std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& name) {
+  const Replica::Node* node = replica.Find(name.node);
+  if (node == nullptr) return std::nullopt;
+  const Record& record = *node->record;
+  const glm::dquat rotation = replica.WorldRotationOf(*node);
+  if (!name.part) {
+    const Camera* lens = record.Find<Camera>();
+    if (lens == nullptr) return std::nullopt;
+    if (record.playback == nullptr) return Viewpoint{node->world_from_node[3], rotation, *lens};
+    return Viewpoint{node->world_from_node[3], rotation, *lens, record.playback->shake_since,
+                     record.playback->fade_since};
+  }
+  const assets::ModelPart* part = FindPart(record, *name.part);
+  if (part == nullptr || !part->camera) return std::nullopt;
+  const PosedPart posed = PartAt(record, *name.part, replica.position().tick);
+  return Viewpoint{node->world_from_node * posed.model_from_part[3], rotation * posed.rotation,
+                   CameraOfModel(*part->camera)};
+}
+
+}  // namespace
+
+Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane,
+                          const std::function<assets::Bounds()>& content) {
+  if (pane.free_camera) return *pane.free_camera;
+  const std::set<std::string>& cameras = replica.cameras();
+  const auto first = std::ranges::find_if(cameras, [&](const std::string& id) {
+    return !replica.Find(id)->record->HasComponent("seat");
+  });
+  for (const std::string& name :
+       {pane.camera, replica.settings().active_camera, first == cameras.end() ? "" : *first}) {
+    const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
+    if (!viewpoint) continue;
+    if (assets::IsWithinReach(viewpoint->world_from_camera())) return *viewpoint;
+    break;
+  }
+  return FrameBounds(content(), pane.size);
+}
+
+Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
+  constexpr double kFill = 0.9;
+  assets::Bounds box = bounds;
+  if (box.empty()) box.Add(glm::dvec3(0));
+  if (box.min == box.max) box = {box.min - 0.5, box.max + 0.5};
+
+  Viewpoint viewpoint;
+  const glm::dvec3 back = glm::normalize(glm::dvec3(0.7, 0.5, 1));
+  viewpoint.rotation = FacingRotation(-back);
+  const double slope_y = kFill * std::tan(glm::radians(viewpoint.lens.fov_degrees) / 2);
+  const double slope_x = slope_y * size.width / size.height;
+  const double radius = glm::length(box.half_size());
+  // Outside the bounding sphere at least, so that the near plane has room.
+  double distance = radius * 1.1;
+  for (const glm::dvec3& corner : box.corners()) {
+    const glm::dvec3 p = glm::inverse(viewpoint.rotation) * (corner - box.center());
+    distance = std::max({distance, p.z + std::abs(p.x) / slope_x, p.z + std::abs(p.y) / slope_y});
+  }
+  viewpoint.position = box.center() + back * distance;
+  viewpoint.lens.near = (distance - radius) / 2;
+  viewpoint.lens.far = distance + 2 * radius;
+  return viewpoint;
+}
+
+Viewpoint Shaken(Viewpoint viewpoint, uint64_t tick) {
+  if (!viewpoint.lens.shake) return viewpoint;
+  const Shake& shake = *viewpoint.lens.shake;
+  const double seconds = SecondsBetween(viewpoint.shake_since, tick);
+  const double left = std::max(1 - seconds / shake.seconds, 0.0);
+  // Each axis has two swings whose rates never come into step.
+  const auto swing = [&](const glm::dvec3& rates) {
+    const glm::dvec3 phase = rates * (glm::two_pi<double>() * shake.frequency * seconds);
+    return (0.7 * glm::sin(phase) + 0.3 * glm::sin(phase * 1.618)) * (left * left / std::sqrt(3.0));
+  };
+  viewpoint.position += viewpoint.rotation * swing({0.93, -1.09, 0.71}) * shake.metres;
+  viewpoint.rotation *= glm::dquat(swing({1, 0.83, -0.59}) * shake.radians);
+  return viewpoint;
+}
+
+glm::vec4 FadeAt(const Viewpoint& viewpoint, uint64_t tick) {
+  if (!viewpoint.lens.fade) return glm::vec4(0);
+  const Fade& fade = *viewpoint.lens.fade;
+  const double seconds = SecondsBetween(viewpoint.fade_since, tick);
+  return {fade.color,
+          seconds >= fade.seconds ? fade.to : glm::mix(fade.from, fade.to, seconds / fade.seconds)};
+}
+
+bool ShakesOrFadesAfter(const Viewpoint& viewpoint, uint64_t tick) {
+  const Camera& lens = viewpoint.lens;
+  return (lens.shake && SecondsBetween(viewpoint.shake_since, tick) < lens.shake->seconds) ||
+         (lens.fade && SecondsBetween(viewpoint.fade_since, tick) < lens.fade->seconds);
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,2 @@
+scenecast_library(scenecast_replication
+  PUBLIC scenecast_persistence)

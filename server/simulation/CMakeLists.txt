@@ -1,0 +1,2 @@
+scenecast_library(scenecast_simulation
+  PUBLIC scenecast_transaction)

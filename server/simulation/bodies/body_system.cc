@@ -1,0 +1,96 @@
+#include "server/simulation/bodies/body_system.h"
+
+#include "server/components/physics/collider.h"
+#include "server/model/values.h"
+
+namespace scenecast::scene {
+namespace {
+
+constexpr uint64_t kBriefPhysicsWork = 5000;
+
+struct BodySystemPlan : SystemPlan {
+  BodyPlan bodies;
+  const ReplicatedSimulation* leader = nullptr;
+};
+
+void WriteBody(const BodyState& state, uint64_t revision, v1::StoredBody& out) {
+  out.set_revision(revision);
+  Write(state.pose.position, *out.mutable_position());
+  Write(state.pose.rotation, *out.mutable_rotation());
+  Write(state.velocity, *out.mutable_velocity());
+  Write(state.spin, *out.mutable_spin());
+  out.set_asleep(state.asleep);
+  out.set_grounded(state.grounded);
+  if (state.flight != glm::dvec3(0)) Write(state.flight, *out.mutable_flight());
+}
+
+BodyState BodyStateOf(const v1::StoredBody& stored) {
+  return {{ToGlm(stored.position()), ToRotation(stored.rotation())},
+          ToGlm(stored.velocity()),
+          ToGlm(stored.spin()),
+          stored.asleep(),
+          stored.grounded(),
+          ToGlm(stored.flight())};
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<SystemPlan>> BodySystem::Plan(const PlanContext& context) const {
+  auto plan = std::make_unique<BodySystemPlan>();
+  plan->leader = context.leader;
+  if (context.leader != nullptr) return plan;
+  const Amounts& amounts = context.transaction.totals().amounts;
+  const uint64_t work =
+      amounts.Of(kDynamicBodies) == 0 ? 0 : context.ticks * amounts.Of(kColliders);
+  RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_physics_work, work,
+                             "colliders times the ticks that the commit steps"));
+  ASSIGN_OR_RETURN(plan->bodies,
+                   PlanBodies(context.request, context.transaction, world_, services_.assets));
+  plan->changes_state = !plan->bodies.empty();
+  // Colliders that move by the clock take time too, with no dynamic body.
+  const bool simulates = work > 0 || world_.active() || !plan->bodies.empty();
+  plan->lengthy = simulates && context.ticks * amounts.Of(kColliders) > kBriefPhysicsWork;
+  plan->changes_saved_state = work > 0;
+  return plan;
+}
+
+void BodySystem::Apply(const SystemPlan* plan, const StepContext& context) {
+  const auto& own = static_cast<const BodySystemPlan&>(*plan);
+  if (own.leader != nullptr)
+    world_.ShowLeader(own.leader->bodies != nullptr ? own.leader->bodies : world_.View());
+  world_.Apply(own.bodies, context.written, context.tick, context.last_revision);
+}
+
+void BodySystem::Step(StepContext& context) {
+  if (!world_.active()) return;
+  world_.Step(context.written, context.tick);
+  context.nodes_moved = true;
+}
+
+System::Revert BodySystem::BackUp(const SystemPlan* plan) {
+  return [this, backup = world_.BackUp(static_cast<const BodySystemPlan&>(*plan).bodies)](
+             const StepContext& context) mutable {
+    world_.Revert(std::move(backup), context.written, context.tick, context.last_revision);
+  };
+}
+
+void BodySystem::Save(bool everything, uint64_t revision, v1::StoredPiece& piece) {
+  const BodyView none;
+  world_.View()->CompareWith(everything ? none : *saved_,
+                             [&](const std::string& id, const BodyState*, const BodyState* state) {
+                               // An empty entry says that the body is gone.
+                               v1::StoredBody& stored = (*piece.mutable_bodies())[id];
+                               if (state != nullptr) WriteBody(*state, revision, stored);
+                             });
+}
+
+void BodySystem::Load(const v1::StoredPiece& piece, const StepContext& context) {
+  // In order of ID, which a message's map does not keep.
+  for (const auto& [id, body] :
+       std::map<std::string, v1::StoredBody>(piece.bodies().begin(), piece.bodies().end())) {
+    if (body.has_position())
+      world_.Restore(id, BodyStateOf(body), context.written, context.tick, body.revision());
+  }
+}
+
+}  // namespace scenecast::scene

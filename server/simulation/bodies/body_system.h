@@ -1,0 +1,42 @@
+// The system of colliders and bodies.
+#pragma once
+
+#include "server/simulation/bodies/body_world.h"
+#include "server/simulation/system.h"
+
+namespace scenecast::scene {
+
+// Its snapshot is a BodyView. A follower simulates none, and shows its leader's.
+class BodySystem final : public System {
+ public:
+  explicit BodySystem(const Services& services) : services_(services), world_(services.limits) {}
+
+  BodyWorld& world() { return world_; }
+
+  absl::StatusOr<std::unique_ptr<SystemPlan>> Plan(const PlanContext& context) const override;
+  void Apply(const SystemPlan* plan, const StepContext& context) override;
+  void Step(StepContext& context) override;
+  bool active() const override { return world_.active(); }
+  RecordRef Shown(const Key& key, const RecordRef& record) const override {
+    return world_.Shown(key, record);
+  }
+  SystemSnapshotRef Snapshot() override { return world_.View(); }
+  Revert BackUp(const SystemPlan* plan) override;
+
+  bool unsaved() override { return saved_ != world_.View(); }
+  void Save(bool everything, uint64_t revision, v1::StoredPiece& piece) override;
+  void MarkSaved() override { saved_ = world_.View(); }
+  void Load(const v1::StoredPiece& piece, const StepContext& context) override;
+
+  void Replicate(const SystemPlan* /*plan*/, ReplicatedSimulation& out) override {
+    out.bodies = world_.View();
+  }
+  void PublishEvents(const Position& position) override { world_.contacts().Publish(position); }
+
+ private:
+  const Services& services_;
+  BodyWorld world_;
+  std::shared_ptr<const BodyView> saved_ = world_.View();
+};
+
+}  // namespace scenecast::scene

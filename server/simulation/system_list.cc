@@ -1,0 +1,17 @@
+#include "server/simulation/system_list.h"
+
+#include "server/simulation/bodies/body_system.h"
+#include "server/simulation/particles/particle_system.h"
+#include "server/simulation/trails/trail_system.h"
+
+namespace scenecast::scene {
+
+std::vector<std::unique_ptr<System>> NewSystems(const Services& services) {
+  std::vector<std::unique_ptr<System>> systems;
+  systems.push_back(std::make_unique<BodySystem>(services));
+  systems.push_back(std::make_unique<ParticleSystem>(services));
+  systems.push_back(std::make_unique<TrailSystem>());
+  return systems;
+}
+
+}  // namespace scenecast::scene

@@ -1,0 +1,2 @@
+scenecast_library(scenecast_state
+  PUBLIC scenecast_simulation)

@@ -1,0 +1,2 @@
+scenecast_library(scenecast_transaction
+  PUBLIC scenecast_components)

@@ -1,0 +1,21 @@
+// The part of a commit's checking and decoding that needs no scene, and so no lock.
+#pragma once
+
+#include "scenecast/v1/commit.pb.h"
+#include "server/assets/asset_cache.h"
+
+namespace scenecast::scene {
+
+// Of each kind, in one answer.
+inline constexpr size_t kMaxWarnings = 32;
+
+// Hold it until the commit ends: it keeps the decoded assets.
+struct PreparedCommit {
+  std::vector<assets::LoadedAsset> assets;
+  std::vector<std::string> warnings;
+};
+
+absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,
+                                             assets::AssetCache& cache);
+
+}  // namespace scenecast::scene

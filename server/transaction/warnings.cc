@@ -1,0 +1,100 @@
+#include "server/transaction/warnings.h"
+
+#include "server/components/cameras/camera.h"
+#include "server/components/drawables/billboard.h"
+#include "server/components/drawables/instance_set.h"
+#include "server/components/materials/material.h"
+#include "server/components/node/placement.h"
+#include "server/components/settings/settings.h"
+
+namespace scenecast::scene {
+namespace {
+
+using Warnings = std::vector<std::string_view>;
+
+void WarnOfFog(const std::optional<Fog>& fog, Warnings& warnings) {
+  if (!fog || !fog->enabled) return;
+  const bool linear = fog->mode == Fog::Mode::kLinear;
+  if (linear && fog->density) warnings.emplace_back("linear fog takes near and far, not density");
+  if (!linear && (fog->near || (fog->far && fog->density))) {
+    warnings.emplace_back("exp and exp2 fog take either density or far, and not near");
+  }
+  if (fog->height != 0 && fog->height_falloff == 0) {
+    warnings.emplace_back("the fog's height has no effect without a height_falloff");
+  }
+}
+
+void WarnOfCamera(const Camera& lens, const Settings& settings, Warnings& warnings) {
+  WarnOfFog(lens.fog, warnings);
+  const std::optional<Fog>& fog = lens.fog ? lens.fog : settings.fog;
+  if (!fog || !fog->enabled || fog->mode != Fog::Mode::kLinear) return;
+  if (fog->near.value_or(0) >= lens.far) {
+    warnings.emplace_back("the fog's near is beyond this camera's far, so it sees no fog");
+  } else if (fog->far.value_or(0) > lens.far) {
+    warnings.emplace_back(
+        "the fog's far is beyond this camera's, so things are clipped before they have faded");
+  }
+}
+
+void WarnOfNode(const Record& node, Warnings& warnings) {
+  const auto& placement = node.core<Placement>();
+  const Traits& traits = *placement.traits;
+  const auto* billboard = node.Find<Billboard>();
+  // With another component, the rotation may be meant for that.
+  if (billboard != nullptr && billboard->facing != Facing::kFixed && node.components.size() == 2 &&
+      placement.rotation != glm::dquat(1, 0, 0, 0)) {
+    warnings.emplace_back(
+        "a billboard that faces the camera takes no rotation; use roll_degrees, or make its facing "
+        "fixed");
+  }
+  if (node.components.size() == 1 && (traits.tint != glm::vec4(1) || traits.force_opaque)) {
+    warnings.emplace_back(
+        "it draws nothing, and tint and force_opaque do not pass down to its children");
+  }
+  if (traits.draw_group.value_or(0) > 0 && node.HasComponent("decal")) {
+    warnings.emplace_back("a decal lands only on draw group 0, whatever its own group");
+  }
+  if (const auto* emitter = node.Find<EmitterComponent>())
+    std::ranges::copy(emitter->design->warnings, std::back_inserter(warnings));
+  const auto* instances = node.Find<InstanceSet>();
+  if (instances != nullptr && instances->has_frames() && billboard == nullptr) {
+    warnings.emplace_back("the frames of instances have no effect without a billboard");
+  }
+}
+
+Warnings WarningsOn(const Key& key, const InScene& subject) {
+  Warnings warnings;
+  if (subject.record == nullptr) return warnings;
+  const Record& record = *subject.record;
+  if (key.kind == Kind::kSettings) {
+    WarnOfFog(record.core<Settings>().fog, warnings);
+    for (const auto& entry : record.core<Settings>().effects.own()) {
+      for (const DesignRef& design : entry.second) {
+        for (const std::string_view text : design->warnings) {
+          if (std::ranges::count(warnings, text) == 0) warnings.push_back(text);
+        }
+      }
+    }
+  }
+  if (key.kind == Kind::kMaterial && record.core<Material>().cutoff_unused) {
+    warnings.emplace_back("alpha_cutoff has no effect while alpha_mode is opaque");
+  }
+  if (key.kind != Kind::kNode) return warnings;
+  if (const auto* lens = record.Find<Camera>())
+    WarnOfCamera(*lens, subject.settings.core<Settings>(), warnings);
+  WarnOfNode(record, warnings);
+  return warnings;
+}
+
+}  // namespace
+
+std::vector<std::string> NewWarnings(const Key& key, const InScene& before, const InScene& after) {
+  std::vector<std::string> texts;
+  for (const std::string_view text : WarningsOn(key, after)) {
+    if (std::ranges::count(WarningsOn(key, before), text) == 0)
+      texts.push_back(Describe(key) + ": " + std::string(text));
+  }
+  return texts;
+}
+
+}  // namespace scenecast::scene
