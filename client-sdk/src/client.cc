@@ -90,11 +90,16 @@ absl::Status AwaitHealth(const ClientOptions& options) {
 
 absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
   Client client;
-  ASSIGN_OR_RETURN(client.transport_, NewTransport(options));
-  ASSIGN_OR_RETURN(const v1::ServerInfo info,
-                   client.transport_->Try(&Stub::GetServerInfo, "", v1::GetServerInfoRequest(),
-                                          client.transport_->DeadlineAfter()));
-  Convert(info, client.info_);
+  absl::StatusOr<v1::ServerInfo> info = absl::UnavailableError("");
+  // gRPC 1.51 now and then fails one of several connections that a process begins at once, with an
+  // error that is not the socket's.
+  for (int attempt = 0; attempt < 2 && absl::IsUnavailable(info.status()); ++attempt) {
+    ASSIGN_OR_RETURN(client.transport_, NewTransport(options));
+    info = client.transport_->Try(&Stub::GetServerInfo, "", v1::GetServerInfoRequest(),
+                                  client.transport_->DeadlineAfter());
+  }
+  RETURN_IF_ERROR(info.status());
+  Convert(*info, client.info_);
   return client;
 }
 

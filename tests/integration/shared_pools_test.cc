@@ -62,6 +62,7 @@ class SharedPools : public testing::Test {
 
 TEST_F(SharedPools, ABorrowersNewestViewEndsWhenAnotherClientNeedsOne) {
   std::vector<View> views;
+  views.reserve(4);
   for (int i = 0; i < 4; ++i) views.push_back(Must(greedy.OpenView({.shot = {16, 16}})));
   EXPECT_FAILS(greedy.OpenView({.shot = {16, 16}}), "LIMIT_EXCEEDED", "max_views");
   View own = Must(modest.OpenView({.shot = {16, 16}}));

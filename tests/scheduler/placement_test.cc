@@ -66,7 +66,7 @@ TEST_F(Scheduling, AViewedSceneHasItsWorkerToItselfWhileThereAreEnough) {
   EXPECT_EQ(Place(JobOf("a", true)).worker, &viewed);
   EXPECT_EQ(Place(JobOf("a", false)).worker, &viewed);
   for (const JobRef& other :
-       {JobOf("b", true), JobOf("b", false), JobOf("a", false, "", 8192 * 8192)})
+       {JobOf("b", true), JobOf("b", false), JobOf("a", false, "", uint64_t{8192} * 8192)})
     EXPECT_TRUE(Place(other).needs_new_worker);
   room.can_grow = false;
   EXPECT_EQ(Place(JobOf("b", true)).worker, &viewed);

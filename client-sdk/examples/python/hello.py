@@ -2,7 +2,8 @@
 
     hello.py OUT.png
 
-docs/reference/protocol.md shows how to generate them. $SCENECAST_SERVER and $SCENECAST_TOKEN work as usual.
+docs/reference/protocol.md shows how to generate them. $SCENECAST_SERVER and $SCENECAST_TOKEN
+work as usual.
 """
 
 import os
