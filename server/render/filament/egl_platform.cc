@@ -1,6 +1,7 @@
 #include "server/render/filament/egl_platform.h"
 
 #include "server/render/filament/opengl_platform.h"
+#include "server/render/filament/sanitizer_ordering.h"
 
 namespace scenecast::render {
 namespace {
@@ -20,6 +21,7 @@ class EglPlatform final : public backend::OpenGLPlatform {
   void terminate() noexcept override { context_.Unbind(); }
 
   SwapChain* createSwapChain(void* window, uint64_t&) noexcept override {
+    NoteTaken(window);
     (*std::unique_ptr<DriverTask>(static_cast<DriverTask*>(window)))();
     return &swap_chain_;
   }

@@ -11,6 +11,7 @@
 #include "server/base/telemetry/log.h"
 #include "server/render/filament/egl_platform.h"
 #include "server/render/filament/gl_calls.h"
+#include "server/render/filament/sanitizer_ordering.h"
 #include "wire/status/errors.h"
 #include "wire/status/status_macros.h"
 
@@ -81,7 +82,9 @@ uint64_t Engine::BytesOf(const filament::Texture* texture) {
 }
 
 void Engine::OnDriverThread(std::function<void()> task) {
-  engine_->destroy(engine_->createSwapChain(new DriverTask(std::move(task))));
+  auto* queued = new DriverTask(std::move(task));
+  NoteQueued(queued);
+  engine_->destroy(engine_->createSwapChain(queued));
   NoteTurnover(1);
 }
 
