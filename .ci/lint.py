@@ -22,8 +22,9 @@ def passes(command: list[str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Runs every linter.")
-    parser.add_argument("--fix", action="store_true", help="format the C++ first")
-    formatting = ["-i"] if parser.parse_args().fix else ["--dry-run", "--Werror"]
+    parser.add_argument("--fix", action="store_true", help="format the C++ and the web code first")
+    fix = parser.parse_args().fix
+    formatting = ["-i"] if fix else ["--dry-run", "--Werror"]
     scripts = our_files("*.py")
     sources = [name for name in scripts if not name.startswith("tests/")]
     results = [
@@ -31,6 +32,8 @@ def main() -> int:
         passes(["shellcheck", "run", ".ci/run", *our_files("*.sh")]),
         passes([sys.executable, "-m", "flake8", "--max-line-length=100", *scripts]),
         passes([sys.executable, "-m", "mypy", "--strict", "--cache-dir=build/mypy", *sources]),
+        passes(["npm", "run", "--silent", "format", "--", "--write" if fix else "--check"]),
+        passes(["npm", "run", "--silent", "lint"]),
         tidy(our_files("*.cc")),
     ]
     print("lint passed" if all(results) else "lint failed")

@@ -12,12 +12,12 @@ add_custom_command(
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
           Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
           VertexRange ModelInfo CameraInput Push ContactFilter ContactEvents InputFilter InputEvents
-          CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses
+          CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses Link
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 scenecast_library(scenecast_client
   SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
-          src/files.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
+          src/files.cc src/links.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
           src/frame.cc src/local_asset.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
@@ -52,7 +52,7 @@ if(NOT SCENECAST_HAS_TOOLS)
 endif()
 scenecast_program(scenecast
   SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
-          cli/parts_command.cc cli/server_commands.cc cli/sharing_commands.cc
+          cli/link_commands.cc cli/parts_command.cc cli/server_commands.cc cli/sharing_commands.cc
   PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 if(SCENECAST_SDK_ONLY)

@@ -29,7 +29,8 @@ install(DIRECTORY proto/scenecast DESTINATION ${CMAKE_INSTALL_DATADIR}/scenecast
 
 # The notices of the libraries that are compiled into the programs.
 foreach(component server tools viewer)
-  foreach(package fonts-dejavu-core libcli11-dev libglm-dev libimgui-dev nlohmann-json3-dev)
+  foreach(package fonts-dejavu-core libboost-dev libcli11-dev libglm-dev libimgui-dev
+          nlohmann-json3-dev)
     install(FILES /usr/share/doc/${package}/copyright RENAME ${package} OPTIONAL
       DESTINATION ${CMAKE_INSTALL_DATADIR}/scenecast/licenses/${component} COMPONENT ${component})
   endforeach()

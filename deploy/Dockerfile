@@ -36,7 +36,9 @@ ENV NVIDIA_DRIVER_CAPABILITIES=graphics,video,compute,utility
 USER 10001:10001
 # The data, and Mesa's cache of shaders. Nothing else is written.
 VOLUME /var/lib/scenecast
-EXPOSE 7421
+# For programs, and for browsers.
+EXPOSE 7421 8421
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["scenecast", "--timeout", "4", "health"]
 # It refuses to start without --tokens, --tls-client-ca or --insecure.
-ENTRYPOINT ["scenecast-server", "--listen", "0.0.0.0:7421", "--data-dir", "/var/lib/scenecast/data"]
+ENTRYPOINT ["scenecast-server", "--listen", "0.0.0.0:7421", "--web", ":8421", \
+            "--data-dir", "/var/lib/scenecast/data"]

@@ -73,7 +73,7 @@ cp --recursive --parents client-sdk/examples/scenes "$folder/share"
 {
   xargs -a build/bundle/patterns dpkg-query --search | cut -d: -f1
   # These are compiled in.
-  printf '%s\n' fonts-dejavu-core libcli11-dev libglm-dev libgtest-dev nlohmann-json3-dev
+  printf '%s\n' fonts-dejavu-core libboost-dev libcli11-dev libglm-dev libgtest-dev nlohmann-json3-dev
 } | sort -u | while read -r package; do
   cp "/usr/share/doc/$package/copyright" "$folder/licenses/$package"
   dpkg-query --show --showformat '${Package} ${Version}\n' "$package"

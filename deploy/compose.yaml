@@ -7,7 +7,7 @@ services:
     pull_policy: never
     command: [--tokens, /etc/scenecast/tokens.json]
     # Set up TLS before you publish it more widely.
-    ports: ["127.0.0.1:7421:7421"]
+    ports: ["127.0.0.1:7421:7421", "127.0.0.1:8421:8421"]
     volumes:
       - data:/var/lib/scenecast
       # The folder and not the file, so that the server sees a file that an editor replaces.

@@ -17,10 +17,12 @@ scenecast_library(scenecast_local_fleet
   PUBLIC scenecast_processes scenecast_samples)
 
 scenecast_library(scenecast_fuzzing
-  SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/random_message.cc fuzz/worker_copy.cc
-  PUBLIC scenecast_ipc scenecast_render scenecast_batch scenecast_encode scenecast::client)
+  SOURCES fuzz/exercise.cc fuzz/exercise_asset.cc fuzz/exercise_web.cc fuzz/random_message.cc
+          fuzz/worker_copy.cc
+  PUBLIC scenecast_ipc scenecast_render scenecast_batch scenecast_encode scenecast::client
+         scenecast_access scenecast_web_routes)
 if(SCENECAST_SANITIZE STREQUAL "fuzz")
-  foreach(input asset commit scene_file shader sps)
+  foreach(input asset commit scene_file shader sps web)
     scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
     target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
   endforeach()
@@ -28,7 +30,7 @@ else()
   # So that they are compiled and linted with the rest.
   add_library(scenecast_fuzzers OBJECT
     fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc fuzz/shader_fuzzer.cc
-    fuzz/sps_fuzzer.cc)
+    fuzz/sps_fuzzer.cc fuzz/web_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
   set_target_properties(scenecast_fuzzers PROPERTIES UNITY_BUILD OFF)
 endif()
@@ -42,20 +44,21 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/client-sdk/examples/scenes/boxes.json)
 configure_file(bench/boxes_json.cc.in boxes_json.cc @ONLY)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL)
-pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xext)
+pkg_check_modules(x11 REQUIRED IMPORTED_TARGET x11 xext xtst)
 scenecast_program(scenecast-bench
   SOURCES bench/main.cc bench/latency.cc bench/local_scene.cc bench/particles.cc bench/scale.cc
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
           bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/neighbours.cc
+          bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
           PkgConfig::x11 OpenGL::OpenGL yuv nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-bench scenecast-server)
 # X11's and GL's headers define macros with everyday names.
-set_source_files_properties(bench/gl_points.cc bench/x_window.cc
+set_source_files_properties(bench/gl_points.cc bench/x_screen.cc bench/x_window.cc
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(GoogleTest)
@@ -68,8 +71,10 @@ scenecast_precompile(scenecast_test_headers
 
 scenecast_library(scenecast_test_support
   SOURCES support/live_server.cc support/local_scene.cc support/optics.cc
-          support/stored_scenes.cc
-  PUBLIC scenecast::testing scenecast_scene scenecast_replica scenecast_local_fleet GTest::gtest_main)
+          support/stored_scenes.cc support/web_socket.cc
+  PUBLIC scenecast::testing scenecast_scene scenecast_replica scenecast_local_fleet GTest::gtest_main
+  PRIVATE Boost::headers)
+set_source_files_properties(support/web_socket.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cc)
 list(FILTER unit_tests EXCLUDE REGEX "/integration/[^/]*$")
@@ -122,3 +127,12 @@ set_tests_properties(Docs.Tutorials PROPERTIES LABELS integration)
 add_test(NAME Docs.TheReferenceIsUpToDate
   COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/docs/generate_reference.py
           ${SCENECAST_DESCRIPTORS} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --check)
+
+# Each file is a test, in Chromium.
+file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.mjs)
+foreach(file IN LISTS web_tests)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME Web.${name} COMMAND node ${file})
+  set_tests_properties(Web.${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT SCENECAST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()

@@ -34,6 +34,7 @@ ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 CONFINED = {
     r"(filament|backend|utils|math|EGL|GL)/": ("render/filament/",),
     r"grpc": ("transport/grpc/", "fleet/"),
+    r"boost/": ("transport/web/",),
     r"libav": ("encode/",),
     r"(bt|Bullet|LinearMath)": ("physics/",),
     r"(sqlite3|libpq)": ("store/",),

@@ -27,7 +27,8 @@ free_port() { /usr/bin/python3 -c 'import socket; print(socket.create_server(("1
 openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 \
   -keyout "$work/tls.key" -out "$work/tls.crt" 2> /dev/null
 check_proxy() {
-  SCENECAST_BIND=127.0.0.1:7421 SCENECAST_CERT=$work/tls.crt haproxy -c -q -f "$1" -f "$2"
+  SCENECAST_BIND=127.0.0.1:7421 SCENECAST_WEB_BIND=127.0.0.1:8421 SCENECAST_CERT=$work/tls.crt \
+    haproxy -c -q -f "$1" -f "$2"
 }
 
 echo "Compose"
@@ -77,5 +78,6 @@ check() {
   check_proxy "$work/haproxy.cfg" "$work/servers.cfg"
 }
 check cpu
-check gpu --values deploy/chart/gpu.yaml --set autoscaling.enabled=true
+check gpu --values deploy/chart/gpu.yaml --set autoscaling.enabled=true \
+  --set 'web.port=443,web.url=https://example.com,web.origins[0]=https://example.org'
 echo "All is well."

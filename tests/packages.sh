@@ -44,3 +44,14 @@ for build in installed fetched; do
   if ldd "$scratch/$build/quickstart" | grep -E 'libav|filament'; then exit 1; fi
 done
 scenecast compare "$scratch"/{installed,fetched}/room.png
+
+echo "== The web SDK's package, in a strict TypeScript project"
+mkdir -p "$scratch/site/node_modules/scenecast"
+tar --extract --strip-components 1 --file build/packages/scenecast-*.tgz --directory "$scratch/site/node_modules/scenecast"
+# Its own dependencies are found further up.
+ln -s "$checkout/node_modules" "$scratch/node_modules"
+cp client-sdk/examples/web/paint.ts "$scratch/site/paint.mts"
+cd "$scratch/site"
+"$checkout/node_modules/.bin/tsc" --strict --skipLibCheck --module nodenext --target es2022 --types '' paint.mts
+"$checkout/node_modules/.bin/esbuild" --bundle --format=esm --log-level=error paint.mjs > bundle.js
+grep -q 'customElements.define' bundle.js

@@ -90,11 +90,12 @@ bool Session::TakeCamera() {
   probe.height = 45;
   const absl::StatusOr<Still> still = scene_.Render(
       {.shot = probe, .codec = Codec::kRaw, .depth = true, .timeout = std::chrono::seconds(5)});
-  if (!still.ok()) {
+  // The pixels role gets no depth, and orbits the middle of the scene.
+  if (!still.ok() && !absl::IsPermissionDenied(still.status())) {
     notify_(std::string(still.status().message()));
     return false;
   }
-  const std::optional<double> depth = SubjectDepth(*still);
+  const std::optional<double> depth = still.ok() ? SubjectDepth(*still) : std::nullopt;
   controller_ = {.distance = depth, .move_speed = std::min(depth.value_or(10) / 2, 1e9)};
   return true;
 }

@@ -21,6 +21,8 @@ struct Arguments {
   std::string epoch;
   std::optional<uint64_t> from;
   std::optional<double> max_rate;
+  std::optional<double> expires;
+  std::optional<std::string> revoke;
   uint64_t count = UINT64_MAX;
   NodeFilter filter;
   Tolerance tolerance;
@@ -30,6 +32,7 @@ struct Arguments {
   double fps = 30;
   bool replace = false;
   bool remove = false;
+  bool list = false;
   bool ephemeral = false;
   bool json = false;
   bool part_ids = false;
@@ -46,6 +49,9 @@ absl::Status Apply(const Client& client, const Arguments& arguments);
 absl::Status Import(const Client& client, const Arguments& arguments);
 absl::Status Get(const Client& client, const Arguments& arguments);
 absl::Status Step(const Client& client, const Arguments& arguments);
+
+// link_commands.cc
+absl::Status Share(const Client& client, const Arguments& arguments);
 
 // parts_command.cc
 absl::Status Parts(const Client& client, const Arguments& arguments);

@@ -34,6 +34,7 @@ class CommandLine {
     AddEditCommands();
     AddPictureCommands();
     AddSharingCommands();
+    AddLinkCommand();
     AddFlagJson(Add("list", List, "List the scenes"));
     AddForScene("delete", Delete, "Delete a scene");
     AddFlagJson(Add("stats", Stats, "Print the server's counters"));
@@ -141,6 +142,21 @@ class CommandLine {
         .add_option("-o,--output", arguments_.output, "The file to write")
         ->required()
         ->type_name("OUT.scenecast");
+  }
+
+  void AddLinkCommand() {
+    CLI::App& share = AddForScene("share", Share, "Print a link that shows a scene in a browser");
+    CLI::Option* expires =
+        share
+            .add_option("--expires", arguments_.expires, "How long the link works; default 7 days")
+            ->type_name("SECONDS");
+    CLI::Option* list = share.add_flag("--list", arguments_.list, "List the links that still work")
+                            ->excludes(expires);
+    share.add_option("--revoke", arguments_.revoke, "End the link of this ID, or this link")
+        ->type_name("ID")
+        ->excludes(expires)
+        ->excludes(list);
+    share.footer("A link gives pictures, picks and input for this scene, and nothing of its data.");
   }
 
   void AddTestCommands() {

@@ -1,8 +1,8 @@
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "client-sdk/cli/commands.h"
+#include "client-sdk/cli/time_format.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast::cli {
@@ -12,10 +12,6 @@ using Json = nlohmann::ordered_json;
 
 // Many readers of JSON would round a number of 64 bits.
 std::string Hex(uint64_t number) { return fmt::format("{:016x}", number); }
-
-std::string TimeOf(std::chrono::system_clock::time_point time) {
-  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
-}
 
 // As a scene file has it.
 Json ValueOf(const Change& change) {

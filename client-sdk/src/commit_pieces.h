@@ -14,6 +14,7 @@ bool SendInPieces(const v1::CommitRequest& header, const v1::CommitRequest& cont
   v1::CommitRequest piece = header;
   *piece.mutable_preconditions() = content.preconditions();
   piece.set_is_volatile(content.is_volatile());
+  piece.set_merge_undo(content.merge_undo());
   size_t bytes = 0;
   for (const v1::Operation& operation : content.operations()) {
     const size_t size = operation.ByteSizeLong();

@@ -254,6 +254,11 @@ Edit& Edit::RestoreCheckpoint(const std::string& name) {
   return *this;
 }
 
+Edit& Edit::MergeUndo() {
+  request_->set_merge_undo(true);
+  return *this;
+}
+
 Edit& Edit::Volatile() {
   request_->set_is_volatile(true);
   return *this;

@@ -1,11 +1,9 @@
 #include "client-sdk/src/local_asset.h"
 
 #include <absl/strings/match.h>
-#include <nlohmann/json.hpp>
 
 #include "client-sdk/src/files.h"
-#include "wire/files/gltf_container.h"
-#include "wire/files/obj_text.h"
+#include "wire/files/named_files.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 
@@ -46,31 +44,14 @@ absl::Status ScanNamedFile(const fs::path& folder, const std::string& name, cons
   return absl::OkStatus();
 }
 
-absl::Status ScanUri(const fs::path& folder, const nlohmann::json& item, bool needed,
-                     LocalFiles& files, Asset& asset) {
-  const auto uri = item.find("uri");
-  if (uri == item.end() || !uri->is_string() || wire::IsDataUri(uri->get_ref<const std::string&>()))
-    return absl::OkStatus();
-  const std::string name = wire::DecodeUri(uri->get_ref<const std::string&>());
-  ASSIGN_OR_RETURN(const std::string relative, wire::PathInFolder(name));
-  if (std::error_code error; !needed && !fs::exists(folder / relative, error))
-    return absl::OkStatus();
-  return ScanNamedFile(folder, name, folder / relative, files, asset);
-}
-
 absl::Status ScanGltfFiles(const fs::path& model, LocalFiles& files, Asset& asset) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model));
-  ASSIGN_OR_RETURN(const wire::GltfChunks chunks, wire::SplitGltf(bytes));
-  ASSIGN_OR_RETURN(nlohmann::json root, wire::ParseGltfJson(chunks.json));
-  for (const std::string list : {"buffers", "images"}) {
-    size_t index = 0;
-    for (const nlohmann::json& item : root[list]) {
-      // Only the server knows whether an image, or a buffer that an extension stands in for, is
-      // used.
-      const bool needed = list == "buffers" && !item.contains("extensions");
-      RETURN_IF_ERROR(wire::InContext(fmt::format("{}[{}]", list, index++),
-                                      ScanUri(model.parent_path(), item, needed, files, asset)));
-    }
+  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> named, wire::FilesNamedByGltf(bytes));
+  const fs::path folder = model.parent_path();
+  for (const wire::NamedFile& file : named) {
+    if (std::error_code error; !file.required && !fs::exists(folder / file.path, error)) continue;
+    RETURN_IF_ERROR(wire::InContext(
+        file.place, ScanNamedFile(folder, file.key, folder / file.path, files, asset)));
   }
   return absl::OkStatus();
 }
@@ -94,21 +75,14 @@ fs::path FindInAnyCase(fs::path place, const fs::path& relative) {
 absl::Status ScanObjFiles(const fs::path& folder, const std::string& key, const fs::path& file,
                           LocalFiles& files, Asset& asset) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
-  wire::StatementReader reader(text);
-  while (const wire::Statement* statement = reader.Next()) {
-    std::vector<std::string_view> names;
-    if (!key.empty() && wire::MapIn(*statement).shown) names = {wire::MapIn(*statement).file};
-    if (key.empty() && statement->keyword == "mtllib") names = wire::LibrariesIn(*statement);
-    for (const std::string_view name : names) {
-      if (name.empty()) continue;
-      const absl::StatusOr<std::string> named = wire::KeyOfObjFile(key, name);
-      RETURN_IF_ERROR(wire::InContext(fmt::format("line {}", statement->line), named.status()));
-      const fs::path found = FindInAnyCase(folder, *named);
-      if (found.empty() || asset.files.contains(*named)) continue;
-      RETURN_IF_ERROR(ScanNamedFile(folder, *named, found, files, asset));
-      if (key.empty())
-        RETURN_IF_ERROR(wire::InContext(*named, ScanObjFiles(folder, *named, found, files, asset)));
-    }
+  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> named, wire::FilesNamedByObj(key, text));
+  for (const wire::NamedFile& other : named) {
+    const fs::path found = FindInAnyCase(folder, other.path);
+    if (found.empty() || asset.files.contains(other.key)) continue;
+    RETURN_IF_ERROR(ScanNamedFile(folder, other.key, found, files, asset));
+    if (key.empty())
+      RETURN_IF_ERROR(
+          wire::InContext(other.key, ScanObjFiles(folder, other.key, found, files, asset)));
   }
   return absl::OkStatus();
 }

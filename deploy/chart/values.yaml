@@ -39,12 +39,20 @@ autoscaling:
 proxy:
   image: haproxy:lts
   replicas: 2
-  # Connections to each proxy. A client has two.
+  # Connections to each proxy. A program has two, and a page about four.
   maxClients: 20000
   serviceType: LoadBalancer
   port: 7421
   resources:
     requests: {cpu: 500m, memory: 512Mi}
+
+# For browsers, on the proxy's service.
+web:
+  port: 8421
+  # Where they reach it, such as https://render.example.com. Default the name that `scenecast share` used, on port 8421.
+  url: ""
+  # Other sites that may embed views, such as https://shop.example.com.
+  origins: []
 
 # Only the proxy and the servers may then call the servers.
 networkPolicy: true

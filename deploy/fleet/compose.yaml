@@ -15,6 +15,7 @@ x-server: &server
   entrypoint:
     - scenecast-server
     - --listen=0.0.0.0:7421
+    - --web=:8421
     - --metrics=0.0.0.0:7422
     - --store=postgresql://scenecast@database/scenecast
     - --blob-cache=/var/lib/scenecast/blobs
@@ -43,8 +44,9 @@ services:
     user: ${SCENECAST_USER:?set it to the UID:GID that owns config/tls}
     environment:
       SCENECAST_BIND: ":7421"
+      SCENECAST_WEB_BIND: ":8421"
       SCENECAST_CERT: /etc/scenecast/tls/tls.crt
-    ports: ["127.0.0.1:7421:7421"]
+    ports: ["127.0.0.1:7421:7421", "127.0.0.1:8421:8421"]
     volumes:
       - ../chart/haproxy.cfg:/etc/scenecast/haproxy.cfg:ro
       - ./servers.cfg:/etc/scenecast/servers.cfg:ro

@@ -16,6 +16,7 @@ bool Grant::Covers(const std::string& scene) const {
 absl::Status Grant::Require(Role needed) const {
   if (role >= needed) return absl::OkStatus();
   const char* who = needed == Role::kAdmin       ? "an admin"
+                    : needed == Role::kViewer    ? "a viewer"
                     : role == Role::kContributor ? "an editor who is not limited to a subtree"
                                                  : "an editor";
   return wire::Error(

@@ -1,6 +1,7 @@
 // What a caller may do.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace scenecast::access {
 
 // Each may do what those before it may.
 enum class Role {
+  // Pictures, picks and input, and nothing of the scene's data.
+  kPixels,
   kViewer,
   // An editor who is limited to a subtree.
   kContributor,
@@ -29,6 +32,9 @@ struct Grant {
   bool shaders = true;
   // Only those that are for a client count.
   Limits limits;
+  // For a link: its ID, which the scene must still have, and when it ends.
+  std::string link;
+  std::chrono::system_clock::time_point expires = std::chrono::system_clock::time_point::max();
 
   bool Covers(const std::string& scene) const;
   // These give PERMISSION_DENIED.

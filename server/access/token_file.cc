@@ -51,10 +51,12 @@ absl::Status ReadScenes(const Json& list, Grant& grant) {
 }
 
 absl::Status ReadRole(const Json& entry, Grant& grant) {
-  const std::map<std::string, Role> roles = {
-      {"viewer", Role::kViewer}, {"editor", Role::kEditor}, {"admin", Role::kAdmin}};
+  const std::map<std::string, Role> roles = {{"pixels", Role::kPixels},
+                                             {"viewer", Role::kViewer},
+                                             {"editor", Role::kEditor},
+                                             {"admin", Role::kAdmin}};
   ASSIGN_OR_RETURN(const std::string role, TextOf(entry, "role"));
-  if (!roles.contains(role)) return Bad("role must be viewer, editor or admin");
+  if (!roles.contains(role)) return Bad("role must be pixels, viewer, editor or admin");
   grant.role = roles.at(role);
   ASSIGN_OR_RETURN(grant.subtree, TextOf(entry, "subtree"));
   if (grant.subtree.empty()) return absl::OkStatus();

@@ -20,9 +20,23 @@ std::string TokenOf(const Call& call) {
 
 }  // namespace
 
-Authenticator::Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens)
+Authenticator::Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens,
+                             absl::StatusOr<std::string> link_key)
     : anyone_(std::make_shared<const access::Grant>(access::Grant{.limits = limits})),
-      tokens_(std::move(tokens)) {}
+      tokens_(std::move(tokens)),
+      links_(std::move(link_key), limits) {}
+
+absl::StatusOr<std::shared_ptr<const access::Grant>> Authenticator::GrantOf(
+    const std::string& token, const std::string& digest) const {
+  if (tokens_ == nullptr) return anyone_;
+  if (auto grant = tokens_->Find(digest)) return grant;
+  if (access::LinkTokens::IsLink(token))
+    return links_.Verify(token, std::chrono::system_clock::now());
+  return wire::Error(v1::REASON_UNAUTHENTICATED,
+                     token.empty()
+                         ? "the server needs an access token; clients take it from $SCENECAST_TOKEN"
+                         : "the server does not know this access token");
+}
 
 absl::StatusOr<std::shared_ptr<const Caller>> Authenticator::Enter(const Call& call, Span span) {
   const std::string token = tokens_ == nullptr ? "" : TokenOf(call);
@@ -31,14 +45,9 @@ absl::StatusOr<std::shared_ptr<const Caller>> Authenticator::Enter(const Call& c
   // Under the lock, so that a token cannot be withdrawn between being found and being listed.
   const std::lock_guard lock(mutex_);
   if (closed_) return wire::Error(v1::REASON_SHUTTING_DOWN, "the server is shutting down");
-  if (tokens_ != nullptr) open.caller.grant = tokens_->Find(open.digest);
-  if (open.caller.grant == nullptr) {
-    ++refused_tokens_;
-    return wire::Error(
-        v1::REASON_UNAUTHENTICATED,
-        token.empty() ? "the server needs an access token; clients take it from $SCENECAST_TOKEN"
-                      : "the server does not know this access token");
-  }
+  const auto grant = GrantOf(token, open.digest);
+  refused_tokens_ += grant.ok() ? 0 : 1;
+  ASSIGN_OR_RETURN(open.caller.grant, grant);
   // With no tokens, a client is an address.
   const std::string peer = tokens_ == nullptr ? call.peer() : "";
   open.caller.call = {open.caller.grant->name + peer, [&call] {
@@ -63,14 +72,16 @@ void Authenticator::Sweep() {
     telemetry::Log(telemetry::Level::kError, "keeping the earlier tokens",
                    {{"error", std::string(changed.status().message())}});
   }
-  if (!changed.value_or(false)) return;
+  const auto now = std::chrono::system_clock::now();
   const std::lock_guard lock(mutex_);
   for (const OpenCall& open : calls_) {
+    if (now >= open.caller.grant->expires) open.call->End(access::LinkExpired());
+    if (!changed.value_or(false) || !open.caller.grant->link.empty()) continue;
     const auto grant = tokens_->Find(open.digest);
     if (grant == nullptr || !grant->AllowsSameAs(*open.caller.grant))
       open.call->End(absl::CancelledError("the access token has changed"));
   }
-  telemetry::Log(telemetry::Level::kInfo, "reloaded the tokens");
+  if (changed.value_or(false)) telemetry::Log(telemetry::Level::kInfo, "reloaded the tokens");
 }
 
 void Authenticator::Close() {

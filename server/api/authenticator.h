@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <list>
 
+#include "server/access/link_tokens.h"
 #include "server/access/token_file.h"
 #include "server/api/caller.h"
 #include "server/base/call/call.h"
@@ -20,12 +21,16 @@ enum class Span {
 class Authenticator {
  public:
   // With no tokens, everyone is an admin.
-  Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens);
+  Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens,
+                absl::StatusOr<std::string> link_key);
+
+  const access::LinkTokens& links() const { return links_; }
 
   // The call is open while the result is held, which must not be for longer than `call` lasts.
   absl::StatusOr<std::shared_ptr<const Caller>> Enter(const Call& call, Span span);
 
-  // Reads the tokens again, and cancels the calls whose token now allows something else.
+  // Reads the tokens again, and ends the calls whose token now allows something else, or whose link
+  // has expired.
   void Sweep();
   // Refuses all later calls.
   void Close();
@@ -44,8 +49,12 @@ class Authenticator {
     std::shared_ptr<void> place{};
   };
 
+  absl::StatusOr<std::shared_ptr<const access::Grant>> GrantOf(const std::string& token,
+                                                               const std::string& digest) const;
+
   const std::shared_ptr<const access::Grant> anyone_;
   const std::unique_ptr<access::TokenFile> tokens_;
+  const access::LinkTokens links_;
   access::Quotas quotas_{SteadyNow};
   std::atomic<uint64_t> refused_tokens_ = 0;
 

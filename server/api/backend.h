@@ -32,6 +32,10 @@ struct Backend {
   telemetry::Timings timings;
   // Of the scenes, that have ended.
   std::atomic<uint64_t> sweeps = 0;
+  std::atomic<uint64_t> web_connections = 0;
+  // As in ServerInfo. They are set before any call comes.
+  std::string web_address;
+  std::string web_url;
   MemoryBudget memory{limits};
   MemoryBudget still_memory{limits, &Limits::max_still_memory_bytes};
   MemoryBudget request_memory{limits, &Limits::max_request_memory_bytes,

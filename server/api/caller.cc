@@ -1,5 +1,6 @@
 #include "server/api/caller.h"
 
+#include "server/api/pixels_role.h"
 #include "server/transaction/edit_scope.h"
 #include "wire/protocol/changes.h"
 #include "wire/status/errors.h"
@@ -21,6 +22,11 @@ scene::CommitGuard Caller::GuardFor(const scene::Scene& scene) const {
     return scene::CheckWithin(grant->subtree, request, transaction);
   };
   return guard;
+}
+
+absl::Status Caller::CheckShot(const v1::Shot& shot, const scene::Scene& scene, bool resume) const {
+  if (!reads()) RETURN_IF_ERROR(CheckShotForPixelsRole(shot, scene.lookup(), resume));
+  return CheckAssets(shot, scene);
 }
 
 bool Caller::MayUse(const std::string& digest, const scene::Scene& scene) const {

@@ -1,6 +1,7 @@
 // Who is making a call, and the checks that follow from that.
 #pragma once
 
+#include "scenecast/v1/shot.pb.h"
 #include "server/access/grant.h"
 #include "server/access/quotas.h"
 #include "server/scene/catalog.h"
@@ -15,6 +16,12 @@ struct Caller {
   // These two last as long as the caller and `scene` do.
   scene::Scope scope() const;
   scene::CommitGuard GuardFor(const scene::Scene& scene) const;
+
+  // Whether it may read the scene's data, and not only see its pictures.
+  bool reads() const { return grant->role >= access::Role::kViewer; }
+  // Whether it may use all that the shot names and asks for. `resume` is as in OpenView.
+  absl::Status CheckShot(const v1::Shot& shot, const scene::Scene& scene,
+                         bool resume = false) const;
 
   // To one who is limited to some scenes, another scene's asset is as good as missing.
   bool MayUse(const std::string& digest, const scene::Scene& scene) const;

@@ -30,13 +30,19 @@ absl::Status RouteToScene(const Method& method, Context& context, Message& first
   }
   RETURN_IF_ERROR(context.caller.grant->Require(name));
   const Policy& policy = method.policy;
+  const std::string& link = context.caller.grant->link;
+  // A follower knows nothing of the scene's links.
   fleet::ForwardableCall call{context.call, method.descriptor, first, policy.shape,
-                              policy.routing == Routing::kSceneOrFollower};
+                              policy.routing == Routing::kSceneOrFollower && link.empty()};
   const auto attempt = [&](const scene::RoutingContext& routing) {
     context.routing = routing;
-    if (policy.routing != Routing::kSceneName) {
+    if (policy.routing != Routing::kSceneName || !link.empty()) {
       ASSIGN_OR_RETURN(context.scene, context.backend.scenes->Find(name, routing));
       call.begun = true;
+    }
+    std::shared_ptr<void> through_link;
+    if (!link.empty()) {
+      ASSIGN_OR_RETURN(through_link, context.scene->links().Hold(link, context.call.Ender()));
     }
     return RunHandler(method, context, first);
   };

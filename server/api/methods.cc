@@ -2,6 +2,7 @@
 
 #include "scenecast/v1/service.pb.h"
 #include "server/api/handlers/asset_calls.h"
+#include "server/api/handlers/link_calls.h"
 #include "server/api/handlers/query_calls.h"
 #include "server/api/handlers/render_calls.h"
 #include "server/api/handlers/scene_calls.h"
@@ -46,11 +47,11 @@ const std::vector<Method>& AllMethods() {
   using enum Span;
   // CreateScene, DeleteScene and Render need a higher role for some requests, and check that.
   static const std::vector<Method> kMethods = {
-      Bind("GetServerInfo", GetServerInfo, {kViewer, kLocal}),
+      Bind("GetServerInfo", GetServerInfo, {kPixels, kLocal}),
       Bind("GetStats", GetStats, {kAdmin, kLocal}),
       Bind("Echo", Echo, {kViewer, kLocal, kFree, kOpenEnded}),
       Bind("CreateScene", CreateScene, {kViewer, kSceneName}),
-      Bind("GetSceneInfo", GetSceneInfo, {kViewer, kScene}),
+      Bind("GetSceneInfo", GetSceneInfo, {kPixels, kScene}),
       Bind("ListScenes", ListScenes, {kViewer, kLocal}),
       Bind("DeleteScene", DeleteScene, {kViewer, kSceneName}),
       Bind("ReadScene", ReadScene, {kViewer, kScene}),
@@ -59,6 +60,9 @@ const std::vector<Method>& AllMethods() {
       Bind("CreateCheckpoint", CreateCheckpoint, {kEditor, kScene}),
       Bind("ListCheckpoints", ListCheckpoints, {kViewer, kScene}),
       Bind("DeleteCheckpoint", DeleteCheckpoint, {kAdmin, kScene}),
+      Bind("CreateLink", CreateLink, {kEditor, kScene}),
+      Bind("ListLinks", ListLinks, {kEditor, kScene}),
+      Bind("RevokeLink", RevokeLink, {kEditor, kScene}),
       Bind("Connect", Connect, {kViewer, kScene}),
       Bind("Disconnect", Disconnect, {kViewer, kScene}),
       Bind("GetRoster", GetRoster, {kViewer, kScene}),
@@ -68,9 +72,10 @@ const std::vector<Method>& AllMethods() {
       Bind("FindMissingAssets", FindMissingAssets, {kContributor, kScene}),
       // It could not finish once the scenes are closed, so a stopping server does not wait for it.
       Bind("UploadAsset", UploadAsset, {kContributor, kScene, kUpload, kOpenEnded}),
+      Bind("ListModelFiles", ListModelFiles, {kContributor, kScene}),
       Bind("DownloadAsset", DownloadAsset, {kEditor, kScene}),
-      Bind("Render", Render, {kViewer, kScene}),
-      Bind("View", View, {kViewer, kSceneOrFollower, kOpening, kOpenEnded, Quota::kView}),
+      Bind("Render", Render, {kPixels, kScene}),
+      Bind("View", View, {kPixels, kSceneOrFollower, kOpening, kOpenEnded, Quota::kView}),
       Bind("CountParticles", CountParticles, {kViewer, kScene}),
       Bind("WatchParticles", WatchParticles,
            {kViewer, kScene, kLockstep, kOpenEnded, Quota::kWatch}),

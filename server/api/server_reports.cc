@@ -17,6 +17,8 @@ uint64_t WholeMicroseconds(Seconds time) {
 v1::ServerInfo InfoOf(const Backend& backend) {
   v1::ServerInfo info;
   info.set_version(SCENECAST_VERSION);
+  info.set_web_address(backend.web_address);
+  info.set_web_url(backend.web_url);
   const ipc::Ready& abilities = backend.pool->abilities();
   info.set_device(abilities.device().name());
   info.set_gpu(abilities.device().gpu());
@@ -53,6 +55,7 @@ std::vector<telemetry::Reading> ReadingsOf(const Backend& backend) {
       {"heap_bytes", HeapBytes() + workers.heap_bytes},
       {"render_workers", workers.workers},
       {"open_calls", backend.authenticator->open_calls()},
+      {"open_web_connections", backend.web_connections},
       {"open_views", backend.views->open_views.used()},
       {"open_watches", backend.watches.used()},
       {"refused_tokens", backend.authenticator->refused_tokens(), kCounter},

@@ -41,7 +41,8 @@ int TryBinding(const addrinfo& address) {
 
 }  // namespace
 
-absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool insecure) {
+absl::StatusOr<ListenAddress> CheckListenAddress(const char* flag, const std::string& text,
+                                                 bool insecure) {
   const auto refuse = [&](const std::string& reason) {
     return absl::InvalidArgumentError(fmt::format("cannot listen on {}: {}", text, reason));
   };
@@ -67,7 +68,8 @@ absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool i
     }
     error = TryBinding(*candidate);
     if (error == EADDRINUSE)
-      return refuse("the port is in use; stop what has it, or choose another with --listen");
+      return refuse(std::string("the port is in use; stop what has it, or choose another with ") +
+                    flag);
     bound = bound || error == 0;
   }
   if (!bound) return refuse(std::strerror(error));

@@ -16,7 +16,8 @@ struct ListenAddress {
 
 // Parses HOST:PORT and tries binding it, because gRPC does not say why it could not. An address
 // beyond loopback needs `insecure`.
-absl::StatusOr<ListenAddress> CheckListenAddress(const std::string& text, bool insecure);
+absl::StatusOr<ListenAddress> CheckListenAddress(const char* flag, const std::string& text,
+                                                 bool insecure);
 
 // `given`, once it is checked, or else `listening`, with the machine's name for a host that means
 // any.

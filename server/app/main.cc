@@ -81,6 +81,23 @@ void AddAccessFlags(CLI::App& flags, app::ServerOptions& options) {
                  "Allow an address beyond loopback, open to anyone");
 }
 
+void AddWebFlags(CLI::App& flags, app::ServerOptions& options) {
+  AddText(flags, "--web", options.web, "HOST:PORT",
+          "Where to serve browsers, or off. With no host, that of --listen; default 127.0.0.1, at "
+          "the port of --listen plus 1000");
+  AddText(flags, "--web-url", options.web_url, "URL",
+          "The address at which browsers reach the server, for links, if a proxy or a container "
+          "changes it");
+  flags
+      .add_option("--web-origin", options.web_origins,
+                  "A site that may embed views, such as https://example.com. Repeat it for more")
+      ->type_name("URL")
+      ->take_all()
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->default_str("");
+}
+
 int Fail(const char* event, const absl::Status& status) {
   telemetry::Log(telemetry::Level::kError, event, {{"error", std::string(status.message())}});
   return 1;
@@ -181,7 +198,8 @@ int Main(int argc, char** argv) {
   bool copy = false;
   bool stop_with_stdin = false;
   std::string log_format = "text";
-  CLI::App flags("Holds 3D scenes, and renders them for clients over gRPC.", "scenecast-server");
+  CLI::App flags("Holds 3D scenes, and renders them for programs and browsers.",
+                 "scenecast-server");
   // The last of a repeated flag counts, so that a container's user can override its entry point.
   flags.option_defaults()->always_capture_default()->take_last();
   flags.failure_message(WithoutSecrets);
@@ -194,6 +212,7 @@ int Main(int argc, char** argv) {
                  "Stop when standard input ends, and so with the program that started the server");
   AddStoreFlags(flags, options, copy);
   AddAccessFlags(flags, options);
+  AddWebFlags(flags, options);
   AddRenderFlags(flags, options);
   flags.add_flag("-v,--verbose", verbose, "Log each failed call, and Filament's notices");
   flags.add_option("--log-format", log_format, "The form of the log's lines: text or json")
@@ -228,6 +247,8 @@ int Main(int argc, char** argv) {
   const auto server = app::Server::Start(options);
   if (!server.ok()) return Fail("cannot start", server.status());
   fmt::print(out, "listening on {}\n", (*server)->address());
+  if (const std::string& web = (*server)->web_address(); !web.empty())
+    fmt::print(out, "web on {}://{}\n", options.tls.cert.empty() ? "http" : "https", web);
   std::fflush(out);
   if (stop_with_stdin) StopWithStdin();
   int signal = 0;

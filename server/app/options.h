@@ -1,6 +1,8 @@
 // What the flags ask of a server.
 #pragma once
 
+#include <vector>
+
 #include "server/base/limits/limits.h"
 #include "server/render/settings.h"
 #include "server/transport/grpc/credentials.h"
@@ -16,6 +18,12 @@ inline constexpr char kOtherStorage[] =
 struct ServerOptions {
   // HOST:PORT. Port 0 picks one.
   std::string listen = wire::kDefaultAddress;
+  // For browsers: HOST:PORT, or :PORT on the host of `listen`, or "off". By default it is on
+  // 127.0.0.1, at a port that follows from that of `listen`.
+  std::string web;
+  // As in transport::SiteOptions.
+  std::string web_url;
+  std::vector<std::string> web_origins;
   // Allow an address beyond loopback with no authentication.
   bool insecure = false;
   // With neither this nor a store nor `in_memory`, it is one for the port, unless that is 0.
@@ -38,6 +46,10 @@ struct ServerOptions {
   // As for EncoderList::Probe.
   std::string encoder = "auto";
   Limits limits;
+
+  bool may_leave_loopback() const {
+    return insecure || !token_file.empty() || !tls.client_ca.empty();
+  }
 };
 
 }  // namespace scenecast::app

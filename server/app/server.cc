@@ -5,6 +5,7 @@
 #include "server/api/server_reports.h"
 #include "server/app/listen_address.h"
 #include "server/app/start_backend.h"
+#include "server/app/start_web.h"
 #include "server/base/telemetry/log.h"
 #include "wire/status/status_macros.h"
 
@@ -52,10 +53,11 @@ Server::Server() = default;
 Server::~Server() { Stop().IgnoreError(); }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
-  const bool authenticates = !options.token_file.empty() || !options.tls.client_ca.empty();
   ASSIGN_OR_RETURN(const ListenAddress address,
-                   CheckListenAddress(options.listen, options.insecure || authenticates));
-  if (!address.loopback && !options.token_file.empty() && options.tls.cert.empty())
+                   CheckListenAddress("--listen", options.listen, options.may_leave_loopback()));
+  ASSIGN_OR_RETURN(const std::optional<WebPlan> web, PlanWeb(options, address));
+  const bool loopback = address.loopback && (!web || web->address.loopback);
+  if (!loopback && !options.token_file.empty() && options.tls.cert.empty())
     Log(Level::kWarning, "tokens will cross the network in the clear, unless a proxy adds TLS");
   if (options.data_dir.empty() && options.store.empty() && !options.in_memory &&
       address.port != 0) {
@@ -76,6 +78,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
                                 {[&backend] { return api::ReadingsOf(backend); }, backend.timings,
                                  [self = server.get()] { return self->Health(); }}));
     Log(Level::kInfo, "serving metrics", {{"port", std::to_string(server->metrics_.port)}});
+  }
+  if (web) {
+    ASSIGN_OR_RETURN(server->web_, StartWeb(*web, options, backend));
   }
   ASSIGN_OR_RETURN(server->grpc_,
                    transport::GrpcServer::Start(backend, address.host, address.port, options.tls));
@@ -146,6 +151,7 @@ absl::Status Server::Stop() {
   // This also wakes the handlers, which the transport waits for.
   absl::Status saved = backend_->scenes->CloseAll();
   backend_->authenticator->AwaitFiniteCalls(std::chrono::seconds(backend_->limits.drain_seconds));
+  web_ = nullptr;
   grpc_ = nullptr;
   return saved;
 }

@@ -8,6 +8,7 @@
 #include "server/app/options.h"
 #include "server/base/telemetry/metrics_server.h"
 #include "server/transport/grpc/grpc_server.h"
+#include "server/transport/web/web_server.h"
 
 namespace scenecast::app {
 
@@ -20,6 +21,8 @@ class Server {
 
   // With the real port.
   const std::string& address() const { return grpc_->address(); }
+  // Empty if it serves no browsers.
+  const std::string& web_address() const { return backend_->web_address; }
 
   // Refuses new calls, saves the scenes, lets the calls in progress finish, and ends the streams.
   // It fails if something could not be saved.
@@ -37,6 +40,7 @@ class Server {
   std::atomic<bool> serving_ = false;
   std::atomic<bool> failing_ = false;
   telemetry::MetricsServer metrics_;
+  std::unique_ptr<transport::WebServer> web_;
   std::unique_ptr<transport::GrpcServer> grpc_;
   // Those that still wait for some scene's commit, which is at most one for each scene.
   std::list<std::future<void>> scene_sweeps_;

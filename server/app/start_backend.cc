@@ -3,6 +3,7 @@
 #include "server/base/telemetry/log.h"
 #include "server/render/shader_trial.h"
 #include "server/scene/scene_registry.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::app {
 namespace {
@@ -36,6 +37,13 @@ absl::StatusOr<store::DataDirectory> OpenData(const ServerOptions& options) {
   if (data.ok() || !options.data_dir_is_default) return data;
   return absl::Status(data.status().code(),
                       std::string(data.status().message()) + ". " + kOtherStorage);
+}
+
+// It lasts as long as the scenes do.
+absl::StatusOr<std::string> LinkKeyOf(const Backend& backend) {
+  if (backend.shared != nullptr)
+    return wire::DigestOf("links " + backend.shared->database->secret());
+  return backend.data.scenes != nullptr ? backend.data.link_key : wire::RandomHex(32);
 }
 
 absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
@@ -84,7 +92,8 @@ absl::StatusOr<std::unique_ptr<Backend>> StartBackend(const ServerOptions& optio
                      store::SharedStore::Open(options.store, options.blob_cache, options.limits));
   }
   auto backend = std::make_unique<Backend>(options.limits, std::move(data), std::move(shared));
-  backend->authenticator = std::make_unique<api::Authenticator>(options.limits, std::move(tokens));
+  backend->authenticator =
+      std::make_unique<api::Authenticator>(options.limits, std::move(tokens), LinkKeyOf(*backend));
   backend->assets.CheckShadersWith([device = options.device == "all" ? "auto" : options.device,
                                     &limits = backend->limits](std::string_view text) {
     return render::TryShader(text, device, limits);

@@ -21,8 +21,32 @@ bool UndoStacks::Made(uint64_t client, uint64_t revision) const {
   return std::ranges::binary_search(clients_.at(client).made, revision);
 }
 
-void UndoStacks::Note(const RevisionRef& revision, UndoStep step) {
+RevisionRef UndoStacks::MergeWithTop(const RevisionRef& revision, Stacks& stacks) {
+  const RevisionRef top = Top(revision->client, /*redo=*/false);
+  if (top == nullptr || top->number() != stacks.made.back()) return revision;
+  absl::flat_hash_map<Key, const Record*> left;
+  for (const RecordChange& change : top->changes) left[change.key] = change.after.get();
+  for (const RecordChange& change : revision->changes) {
+    // The merged step would take back what came between them too.
+    if (const auto found = left.find(change.key);
+        found != left.end() && found->second != change.before.get())
+      return revision;
+  }
+  auto merged = std::make_shared<Revision>(*revision);
+  merged->changes = Merged({top, revision});
+  merged->bytes = BytesOf(merged->changes);
+  const std::lock_guard lock(mutex_);
+  Drop(top->number());
+  stacks.undo.pop_back();
+  return merged;
+}
+
+void UndoStacks::Note(RevisionRef revision, UndoStep step) {
   Stacks& stacks = clients_[revision->client];
+  if (step == UndoStep::kMergedEdit) {
+    revision = MergeWithTop(revision, stacks);
+    step = UndoStep::kEdit;
+  }
   stacks.made.push_back(revision->number());
   if (stacks.made.size() > 16 * limits_.undo_depth) stacks.made.pop_front();
   if (step == UndoStep::kNone) return;

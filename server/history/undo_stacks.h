@@ -19,7 +19,7 @@ class UndoStacks final : public UndoSource {
   bool CanSkip(uint64_t client, bool redo) const override;
   bool Made(uint64_t client, uint64_t revision) const override;
 
-  void Note(const RevisionRef& revision, UndoStep step);
+  void Note(RevisionRef revision, UndoStep step);
   // Drops what is too old, and the stacks of the clients that have ended.
   void Trim(Instant now, const std::function<bool(uint64_t)>& is_live);
 
@@ -40,6 +40,9 @@ class UndoStacks final : public UndoSource {
     uint64_t bytes = 0;
   };
 
+  // Takes the client's latest step off its stack, and gives one that has both. Where they cannot be
+  // merged, it gives `revision`.
+  RevisionRef MergeWithTop(const RevisionRef& revision, Stacks& stacks);
   void Drop(uint64_t number);
 
   const Limits& limits_;

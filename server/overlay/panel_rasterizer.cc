@@ -93,9 +93,11 @@ PanelRasterizer::PanelRasterizer(const PlacedPanel& placed, image::Size picture,
   if (!panel.text.content.empty()) text_ = typesetter.Set(panel.text, placed.scale);
   const float padding = panel.padding * placed.scale;
   glm::vec2 content = text_ == nullptr ? glm::vec2(0) : text_->extent;
-  if (panel.image != nullptr) content = glm::max(content, SizeOf(panel.image->bitmap));
+  if (panel.image != nullptr)
+    content = glm::max(content, SizeOf(panel.image->bitmap) * placed.scale);
   const glm::vec2 size =
-      glm::round(panel.size.value_or(content + 2 * padding) + panel.stretch * glm::vec2(picture_));
+      glm::round((panel.size ? *panel.size * placed.scale : content + 2 * padding) +
+                 panel.stretch * glm::vec2(picture_));
   const glm::vec2 corner =
       glm::round(placed.point + panel.offset * placed.scale - panel.pivot * size);
   // Relative to the corner, so that it looks the same wherever it is.

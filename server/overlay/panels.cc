@@ -5,6 +5,9 @@
 namespace scenecast::overlay {
 namespace {
 
+// In pixels.
+constexpr float kLargestEm = 512;
+
 template <typename Visit>
 void ForEachShown(const scene::Replica& replica, uint32_t layer_mask, bool in_world,
                   const Visit& visit) {
@@ -25,29 +28,29 @@ bool ShowsTo(const std::string& viewer, const scene::Replica::Node& node) {
 }  // namespace
 
 std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
-                                  image::Size size) {
+                                  image::Size size, float pixel_ratio) {
   std::vector<PlacedPanel> labels;
   const scene::Camera& lens = viewpoint.lens;
-  ForEachShown(
-      replica, lens.layer_mask, true,
-      [&](const scene::Replica::Node& node, const scene::Panel& panel) {
-        const glm::dvec3 seen =
-            glm::inverse(viewpoint.rotation) * (node.world_from_node[3] - viewpoint.position);
-        if (!(-seen.z >= lens.near && -seen.z <= lens.far)) return;
-        const double pixels_a_metre = size.height / (2 * lens.HalfExtentAt(-seen.z, size).y);
-        const glm::dvec2 point = glm::dvec2(size.width, size.height) / 2.0 +
-                                 glm::dvec2(seen.x, -seen.y) * pixels_a_metre;
-        // Sizes go in steps, so that a slow zoom finds its text set already.
-        const double em = panel.height
-                              ? std::min(std::round(*panel.height * pixels_a_metre * 8) / 8, 512.0)
-                              : panel.text.size;
-        if (em >= 1 && glm::length(point) < 1e5)
-          labels.push_back({{node.record, &panel},
-                            point,
-                            static_cast<float>(em / panel.text.size),
-                            node.opacity,
-                            static_cast<float>(-seen.z)});
-      });
+  ForEachShown(replica, lens.layer_mask, true,
+               [&](const scene::Replica::Node& node, const scene::Panel& panel) {
+                 const glm::dvec3 seen = glm::inverse(viewpoint.rotation) *
+                                         (node.world_from_node[3] - viewpoint.position);
+                 if (!(-seen.z >= lens.near && -seen.z <= lens.far)) return;
+                 const double pixels_a_metre =
+                     size.height / (2 * lens.HalfExtentAt(-seen.z, size).y);
+                 const glm::dvec2 point = glm::dvec2(size.width, size.height) / 2.0 +
+                                          glm::dvec2(seen.x, -seen.y) * pixels_a_metre;
+                 // Sizes go in steps, so that a slow zoom finds its text set already.
+                 const double em = std::min<double>(
+                     kLargestEm, panel.height ? std::round(*panel.height * pixels_a_metre * 8) / 8
+                                              : panel.text.size * pixel_ratio);
+                 if (em >= 1 && glm::length(point) < 1e5)
+                   labels.push_back({{node.record, &panel},
+                                     point,
+                                     static_cast<float>(em / panel.text.size),
+                                     node.opacity,
+                                     static_cast<float>(-seen.z)});
+               });
   std::ranges::stable_sort(labels, std::greater(), &PlacedPanel::depth);
   return labels;
 }
@@ -59,7 +62,8 @@ std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica,
   const glm::vec2 size(shot->size.width, shot->size.height);
   const auto add = [&](const std::shared_ptr<const scene::Panel>& panel, float opacity,
                        const std::string& name) {
-    overlays.push_back({panel, panel->anchor * size, 1, opacity, 0, name});
+    const float scale = std::min(shot->pixel_ratio, kLargestEm / panel->text.size);
+    overlays.push_back({panel, panel->anchor * size, scale, opacity, 0, name});
   };
   const auto sort_from = [&](ptrdiff_t first) {
     std::ranges::stable_sort(overlays.begin() + first, overlays.end(), {},

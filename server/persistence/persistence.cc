@@ -116,6 +116,10 @@ absl::Status Persistence::SaveUpload(const std::string& digest) {
   return durable() ? Save({.uploads = {digest}}, journal_->loose()) : absl::OkStatus();
 }
 
+absl::Status Persistence::SaveLink(const std::string& id, const v1::Link& link) {
+  return durable() ? Save({.links = {{id, link}}}, journal_->loose()) : absl::OkStatus();
+}
+
 void Persistence::SavePeriodically(std::unique_lock<std::mutex>& lock) {
   if (!durable()) return;
   const Instant now = services_.now();
@@ -197,7 +201,7 @@ SceneState Persistence::Capture() const {
   const RecordTable& records = state_.published.records();
   SceneState state{HeadAfter({}, durable() && journal_->loose()),
                    {records.begin(), records.end()},
-                   {.uploads = assets_.All()}};
+                   {.uploads = assets_.All(), .links = links_.All()}};
   state.extras.simulation =
       state_.simulation.Save(/*everything=*/true, state_.published.position().revision);
   connections_.WriteTo(state.extras.connections);

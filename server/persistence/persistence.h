@@ -13,12 +13,13 @@ namespace scenecast::scene {
 class Persistence {
  public:
   Persistence(const std::string& name, double expire_after_seconds, WorkingState& state,
-              const Connections& connections, const SceneAssets& assets)
+              const Connections& connections, const SceneAssets& assets, const SceneLinks& links)
       : name_(name),
         expire_after_seconds_(expire_after_seconds),
         state_(state),
         connections_(connections),
-        assets_(assets) {}
+        assets_(assets),
+        links_(links) {}
 
   // Before the scene is shared, one of these two makes it durable.
   absl::Status Create();
@@ -56,6 +57,8 @@ class Persistence {
   absl::Status SaveConnection(const std::string& token, const Connection& connection);
   void NoteClosedConnection(const std::string& token);
   absl::Status SaveUpload(const std::string& digest);
+  // As for SceneLinks::Set.
+  absl::Status SaveLink(const std::string& id, const v1::Link& link);
 
   // Saves volatile commits and the simulation when that is due, and bounds the log. It may release
   // the lock.
@@ -79,6 +82,7 @@ class Persistence {
   const Services& services_ = state_.services;
   const Connections& connections_;
   const SceneAssets& assets_;
+  const SceneLinks& links_;
   std::unique_ptr<Journal> journal_;
   std::function<absl::Status()> check_lease_;
 

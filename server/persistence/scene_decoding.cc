@@ -29,6 +29,7 @@ class Reader {
       }
       for (const auto& [token, connection] : last.connections()) extras.Add(token, connection);
       extras.uploads.insert(last.uploads().begin(), last.uploads().end());
+      for (const auto& [id, link] : last.links()) extras.links[id] = link;
       TakeSimulation();
     }
     if (last.has_head() || last.has_checkpoint()) return absl::OkStatus();
@@ -61,6 +62,7 @@ class Reader {
     last.clear_revisions();
     last.clear_connections();
     last.clear_uploads();
+    last.clear_links();
     extras.simulation.MergeFrom(last);
     extras.simulation.clear_head();
     extras.simulation.clear_checkpoint();

@@ -13,6 +13,7 @@ void Extras::Add(const Extras& more) {
   for (const auto& [token, connection] : more.connections) Add(token, connection);
   uploads.insert(more.uploads.begin(), more.uploads.end());
   simulation.MergeFrom(more.simulation);
+  for (const auto& [id, link] : more.links) links[id] = link;
 }
 
 void PieceWriter::Add(const Key& key, const Record* stored, const Record* record) {
@@ -43,6 +44,7 @@ void PieceWriter::Add(const Extras& extras) {
   piece_.MergeFrom(extras.simulation);
   Count(extras.simulation.ByteSizeLong());
   piece_.mutable_uploads()->Add(extras.uploads.begin(), extras.uploads.end());
+  piece_.mutable_links()->insert(extras.links.begin(), extras.links.end());
 }
 
 void PieceWriter::Count(size_t bytes) {

@@ -6,6 +6,7 @@
 #include "scenecast/v1/stored.pb.h"
 #include "server/model/checkpoint.h"
 #include "server/model/services.h"
+#include "server/state/scene_links.h"
 #include "server/store/store.h"
 #include "server/transaction/connections.h"
 #include "server/transaction/revision.h"
@@ -18,6 +19,7 @@ struct Extras {
   std::set<std::string> uploads;
   // As the systems saved it.
   v1::StoredPiece simulation;
+  LinkTable links;
 
   void Add(const std::string& token, const v1::StoredConnection& more);
   void Add(const Extras& more);

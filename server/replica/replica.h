@@ -86,6 +86,7 @@ class Replica {
 
   // The scene material that a component of `node` shows in place of `own`. Either may be empty.
   const std::string& MaterialOf(const Node& node, const std::string& own) const;
+  float pixel_ratio() const { return shot_ == nullptr ? 1 : shot_->pixel_ratio; }
   // With the shot's patch. Null if the scene has no such material.
   std::shared_ptr<const assets::Surface> SurfaceOf(const std::string& material) const;
   // What a primitive of a drawable of `node` shows if it has no scene material.

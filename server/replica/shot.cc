@@ -124,6 +124,7 @@ absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
   Shot shot{.authored = authored,
             .size = {authored.width(), authored.height()},
             .quality = static_cast<Quality>(authored.quality()),
+            .pixel_ratio = authored.has_pixel_ratio() ? authored.pixel_ratio() : 1,
             .assets = std::move(dependencies.assets),
             .references = std::move(dependencies.references)};
   ASSIGN_OR_RETURN(shot.panes.emplace_back(), CompilePane(authored, shot.size, services.assets));

@@ -51,6 +51,7 @@ struct Shot {
   // By name.
   std::map<std::string, Panel> overlays;
   Quality quality = Quality::kAsAsked;
+  float pixel_ratio = 1;
   // Keeps what the material patches name.
   std::vector<assets::LoadedAsset> assets;
   std::vector<Reference> references;

@@ -21,6 +21,12 @@ bool Undoes(const v1::CommitRequest& request) {
          (request.operations(0).has_undo() || request.operations(0).has_redo());
 }
 
+UndoStep UndoStepOf(const v1::CommitRequest& request, UndoStep of_operations) {
+  if (request.is_volatile()) return UndoStep::kNone;
+  return request.merge_undo() && of_operations == UndoStep::kEdit ? UndoStep::kMergedEdit
+                                                                  : of_operations;
+}
+
 // A stream's failures are taken in its order, in which the numbers rise.
 void NoteFailure(uint64_t sequence, uint64_t& first) {
   const uint64_t number = std::max<uint64_t>(sequence, 1);
@@ -206,7 +212,7 @@ absl::StatusOr<std::optional<StagedCommit>> CommitQueue::Apply(const Job& job, b
   if (job.guard->check) RETURN_IF_ERROR(job.guard->check(request, transaction));
 
   StagedCommit commit{.edits = results.edits,
-                      .undo_step = request.is_volatile() ? UndoStep::kNone : results.undo_step,
+                      .undo_step = UndoStepOf(request, results.undo_step),
                       .steps = std::move(results.steps),
                       .totals = transaction.totals(),
                       .client = client};

@@ -1,11 +1,15 @@
 #include "server/scene/scene.h"
 
+#include <cmath>
+
 #include <absl/cleanup/cleanup.h>
+#include <google/protobuf/util/time_util.h>
 
 #include "server/base/telemetry/log.h"
 #include "server/persistence/stored_change.h"
 #include "server/transaction/eviction.h"
 #include "server/transaction/precondition.h"
+#include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -18,6 +22,7 @@ Scene::Scene(std::string name, double expire_after_seconds, Services services)
 absl::Status Scene::Load(SceneState state) {
   for (const auto& [token, connection] : state.extras.connections)
     connections_.Restore(token, connection);
+  for (const auto& [id, link] : state.extras.links) links_.Set(id, link);
   for (const std::string& digest : state.extras.uploads) assets_.AddStored(digest);
   for (const std::string& digest : DigestsOf(state.records)) assets_.AddUsed(digest);
   for (Checkpoint& checkpoint : state.checkpoints) {
@@ -83,6 +88,38 @@ absl::Status Scene::NoteUpload(const std::string& digest) {
   RETURN_IF_ERROR(persistence_.SaveUpload(digest));
   assets_.Add(digest);
   state_.Republish({&digest, 1});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::Link> Scene::CreateLink(const std::string& author, double seconds) {
+  const auto whole = static_cast<int64_t>(std::ceil(seconds));
+  RETURN_IF_ERROR(
+      CheckLimit(services_.limits, &Limits::max_link_seconds, whole, "seconds of a link"));
+  v1::Link link;
+  link.set_id(wire::RandomHex(8));
+  link.set_author(author);
+  // Rounded up, since a token has whole seconds.
+  link.mutable_expires()->set_seconds(google::protobuf::util::TimeUtil::GetCurrentTime().seconds() +
+                                      1 + whole);
+  const std::lock_guard lock(state_.mutex);
+  RETURN_IF_ERROR(
+      CheckLimit(services_.limits, &Limits::max_links, links_.All().size() + 1, "links"));
+  RETURN_IF_ERROR(SetLink(link.id(), link));
+  return link;
+}
+
+absl::Status Scene::RevokeLink(const std::string& id) {
+  const std::lock_guard lock(state_.mutex);
+  if (links_.All().contains(id)) return SetLink(id, {});
+  // The text is not repeated, as it could be the link's secret.
+  return wire::FieldError(v1::REASON_LINK_NOT_FOUND, "id",
+                          "is not the ID of a link to the scene that still works");
+}
+
+absl::Status Scene::SetLink(const std::string& id, const v1::Link& link) {
+  RETURN_IF_ERROR(status());
+  RETURN_IF_ERROR(persistence_.SaveLink(id, link));
+  links_.Set(id, link);
   return absl::OkStatus();
 }
 

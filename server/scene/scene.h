@@ -30,6 +30,8 @@ class Scene : public std::enable_shared_from_this<Scene> {
   Connections& connections() { return connections_; }
   const SceneAssets& assets() const { return assets_; }
   InputHub& inputs() { return inputs_; }
+  // To add and end one so that the store knows of it, use CreateLink and RevokeLink.
+  SceneLinks& links() { return links_; }
   History& history() { return history_; }
   Checkpoints& checkpoints() { return checkpoints_; }
   Persistence& persistence() { return persistence_; }
@@ -48,6 +50,8 @@ class Scene : public std::enable_shared_from_this<Scene> {
                                               const std::string& author, const Limits& quota = {});
   void Disconnect(const std::string& token);
   absl::Status NoteUpload(const std::string& digest);
+  absl::StatusOr<v1::Link> CreateLink(const std::string& author, double seconds);
+  absl::Status RevokeLink(const std::string& id);
 
   Answer Commit(const v1::CommitRequest& request, const CommitGuard& guard = {});
   CommitQueue& commits() { return commits_; }
@@ -74,8 +78,9 @@ class Scene : public std::enable_shared_from_this<Scene> {
                       const std::optional<Position>& unchanged_since = {});
 
  private:
-  // It needs the commit lock.
+  // These need the commit lock.
   void ForgetEndedClients();
+  absl::Status SetLink(const std::string& id, const v1::Link& link);
 
   const std::string name_;
   const double expire_after_seconds_;
@@ -83,9 +88,10 @@ class Scene : public std::enable_shared_from_this<Scene> {
   WorkingState state_{services_};
   Connections connections_{services_.limits, services_.now};
   SceneAssets assets_{services_.assets.blobs()};
+  SceneLinks links_;
   InputHub inputs_{[this] { return position(); }};
   History history_{services_, state_.published};
-  Persistence persistence_{name_, expire_after_seconds_, state_, connections_, assets_};
+  Persistence persistence_{name_, expire_after_seconds_, state_, connections_, assets_, links_};
   Checkpoints checkpoints_{services_, state_.published,
                            std::bind_front(&Persistence::SaveCheckpoint, &persistence_)};
   ReplicationSource replication_source_{state_, assets_};

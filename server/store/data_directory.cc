@@ -8,6 +8,7 @@
 
 #include "server/store/disk.h"
 #include "server/store/sqlite_store.h"
+#include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::store {
@@ -63,6 +64,15 @@ absl::Status CheckFormat(const fs::path& file) {
                   file.parent_path().string(), version, kFormatVersion));
 }
 
+absl::StatusOr<std::string> LinkKeyIn(const fs::path& file) {
+  if (std::error_code error; !fs::exists(file, error))
+    RETURN_IF_ERROR(WriteAtomically(file, wire::RandomHex(32)));
+  ASSIGN_OR_RETURN(std::string key, ReadWhole(file));
+  if (wire::IsDigest(key)) return key;
+  return Damaged(file,
+                 "it is not a key; delete it and start the server again, which ends all links");
+}
+
 }  // namespace
 
 absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& path) {
@@ -88,6 +98,7 @@ absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& path) {
   directory.blobs = std::make_unique<BlobFiles>(root / "blobs");
   if (!established)
     RETURN_IF_ERROR(WriteAtomically(format, fmt::format("{}{}\n", kFormatPrefix, kFormatVersion)));
+  directory.link_key = LinkKeyIn(root / "link-key");
   return directory;
 }
 

@@ -16,6 +16,8 @@ struct DataDirectory {
   std::shared_ptr<void> lock;
   std::unique_ptr<Store> scenes;
   std::unique_ptr<BlobFiles> blobs;
+  // It signs links. A full disk keeps a new one from being stored, but not the folder from opening.
+  absl::StatusOr<std::string> link_key = absl::UnknownError("it has not been opened");
 };
 
 // It makes one where there is none. It leaves alone one that is in use, too new or damaged.

@@ -14,10 +14,12 @@ absl::Status Send(const StillCaller& caller, const v1::RenderResponse& response)
   return caller.send(response) ? absl::OkStatus() : absl::CancelledError("the client went away");
 }
 
-v1::RenderResponse ResponseOf(scheduler::JobGroup::Answer answer) {
+v1::RenderResponse ResponseOf(scheduler::JobGroup::Answer answer, const StillCaller& caller) {
   v1::RenderResponse response;
   if (answer.reply.has_still()) {
     response.mutable_info()->Swap(answer.reply.mutable_still());
+    if (!caller.reads && response.info().has_lens())
+      response.mutable_info()->mutable_lens()->Clear();
     return response;
   }
   switch (answer.reply.piece().part()) {
@@ -114,7 +116,7 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
                    scheduler::JobGroup(pool, scene, scheduler::JobGroup::Use::kCall)
                        .Run(JobOf(request), shot->size.pixels()));
   for (scheduler::JobGroup::Answer& answer : answers)
-    RETURN_IF_ERROR(Send(caller, ResponseOf(std::move(answer))));
+    RETURN_IF_ERROR(Send(caller, ResponseOf(std::move(answer), caller)));
   return absl::OkStatus();
 }
 

@@ -15,6 +15,8 @@ struct StillCaller {
   scene::CommitGuard guard;
   // Another client needs its memory.
   MemoryBudget::Loan::Revoke end{};
+  // It may know the camera's settings.
+  bool reads = true;
 };
 
 // Blocks the calling thread.

@@ -44,7 +44,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   viewer_ = request.client_key().empty()
                 ? wire::RandomHex(8)
                 : wire::DigestOf(client_.name + '\0' + request.client_key()).substr(0, 16);
-  RETURN_IF_ERROR(client_.check_shot(request.shot()));
+
   ASSIGN_OR_RETURN(const std::string encoder, Configure(request));
   RETURN_IF_ERROR(camera_input_.Take(request, config_.shot));
   pacer_.Configure(config_, /*keyframe=*/true, SteadyNow());
@@ -351,6 +351,7 @@ absl::Status View::SendFrame(Frame& made, uint64_t number) {
   v1::ViewEvent event;
   v1::Frame& frame = *event.mutable_frame();
   frame.mutable_info()->Swap(made.drawn->mutable_info());
+  if (!client_.reads && frame.info().has_lens()) frame.mutable_info()->mutable_lens()->Clear();
   frame.set_input_sequence(config.input_sequence);
   frame.set_keyframe(made.encoded->keyframe());
   frame.set_sharpened(made.bound->options.sharp);

@@ -38,12 +38,14 @@ struct ViewClient {
   std::function<bool(const v1::ViewEvent&)> send;
   // Ends the call with that status, from any thread. It must not wait.
   std::function<void(const absl::Status&)> hang_up;
-  // Whether the client may use what a shot names.
+  // Whether the client may have the shot of an update.
   std::function<absl::Status(const v1::Shot&)> check_shot;
   // Of its access token. Empty on a server that has none.
   std::string name;
   // It may edit the whole scene.
   bool edits = false;
+  // It may know the camera's settings.
+  bool reads = true;
 };
 
 // Use it from one thread.

@@ -9,7 +9,16 @@
 namespace scenecast::scene {
 
 // What a commit does to its client's undo and redo stacks.
-enum class UndoStep { kNone, kEdit, kUndo, kRedo, kSkipUndo, kSkipRedo };
+enum class UndoStep {
+  kNone,
+  kEdit,
+  // An edit that asks to share the step of the one before.
+  kMergedEdit,
+  kUndo,
+  kRedo,
+  kSkipUndo,
+  kSkipRedo
+};
 
 class UndoSource {
  public:

@@ -20,6 +20,7 @@
 #include "tests/bench/stalls.h"
 #include "tests/bench/table.h"
 #include "tests/bench/viewers.h"
+#include "tests/bench/web.h"
 #include "tests/support/programs.h"
 
 namespace {
@@ -61,6 +62,7 @@ int main(int argc, char** argv) {
   bench::EffectOptions effects;
   bench::PhysicsOptions physics;
   bench::FailoverOptions failover;
+  bench::WebOptions web;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast: one suite, or with none all of them.", "scenecast-bench");
@@ -169,6 +171,17 @@ int main(int argc, char** argv) {
       ->add_option("--rounds", failover.rounds, "How many of each kind of loss")
       ->capture_default_str()
       ->check(CLI::Range(1, 1000));
+  CLI::App& browsing =
+      *app.add_subcommand("web", "The web viewer in Chromium, beside the native viewer");
+  browsing.add_option("--rounds", web.rounds, "How many turns each has")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  browsing.add_option("--inputs", web.inputs_each, "How many in a turn")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000));
+  browsing.add_option("--minutes", web.minutes, "For how long the page's memory is watched")
+      ->capture_default_str()
+      ->check(CLI::Range(0.01, 10'000.0));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -179,7 +192,7 @@ int main(int argc, char** argv) {
   neighbours.device = latency.device = scale.device = viewers.device = assets.device =
       effects.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
-      device;
+      web.device = device;
   const bool all = app.get_subcommands().empty();
   absl::StatusOr<Json> figures;
   if (all) figures = MeasureAll(app, device);
@@ -198,6 +211,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);
+  if (app.got_subcommand("web")) figures = bench::MeasureWeb(web);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

@@ -9,6 +9,7 @@
 
 #include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
+#include "tests/bench/lacking.h"
 #include "tests/bench/screen_capture.h"
 #include "tests/bench/x_window.h"
 #include "wire/status/status_macros.h"
@@ -29,15 +30,6 @@ struct Round {
 struct Results {
   std::vector<double> milliseconds, bytes, squared_errors;
 };
-
-// Empty if they are all there.
-std::string Lacking(std::initializer_list<std::string> programs) {
-  for (const std::string& program : programs) {
-    if (test::Run({{"/bin/sh", "-c", "command -v " + program}}).exit_code != 0)
-      return "there is no " + program + "; ./run install peers";
-  }
-  return "";
-}
 
 absl::Status RunServer(const Round& round, ServedBoxes& boxes, BareBoxes& bare, Results& results) {
   std::vector<Frame> frames;

@@ -56,6 +56,9 @@ constexpr Target kTargets[] = {
     {"other_view_p99_over_usual", 2},
     {"step_over_bare_bullet", 1.3},
     {"failover.kill.longest_seconds", 5},
+    {"browser_over_native", 1.3},
+    {"web.first_frame_ms", 1000},
+    {"compressed_script_kb", 200},
 };
 
 std::string VerdictOn(const std::string& name, const nlohmann::ordered_json& value) {

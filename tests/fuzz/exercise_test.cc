@@ -33,6 +33,21 @@ TEST(RandomCommits, TheExampleScenesPassTheSceneFileChecks) {
   }
 }
 
+TEST(RandomWebRequests, NoOtherSiteGetsASocket) {
+  std::mt19937 random(7);
+  int accepted = 0;
+  for (int round = 0; round < 5000; ++round) {
+    std::string text =
+        "/rpc?scene=a&replica=1\n[::1]:8421\nhttp://[::1]:8421\nlink.a.b.99999999999.0";
+    for (int changes = 0; changes < 2; ++changes)
+      text[random() % text.size()] = "/?&=[]:.;a1\n"[random() % 12];
+    const fuzz::Outcome outcome = fuzz::ExerciseWebRequest(text);
+    ASSERT_EQ(outcome.problem, "") << text;
+    accepted += outcome.accepted;
+  }
+  EXPECT_GT(accepted, 500) << "too few were valid to show much";
+}
+
 TEST(RandomAssets, DamagedModelsAreRefusedOrSound) {
   std::mt19937 random(5);
   int accepted = 0;

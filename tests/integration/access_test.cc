@@ -5,6 +5,7 @@
 #include "client-sdk/src/transport.h"
 #include "tests/support/local_fleet.h"
 #include "tests/support/restartable_server.h"
+#include "tests/support/web_socket.h"
 #include "wire/protocol/digest.h"
 
 namespace scenecast::test {
@@ -37,8 +38,8 @@ class Access : public testing::Test {
   }
 
   // Sends one message to any method, with the scene's name wherever the message wants it.
-  grpc::StatusCode Call(const google::protobuf::MethodDescriptor* method, const std::string& who,
-                        const std::string& scene) const {
+  grpc::StatusCode Call(bool web, const google::protobuf::MethodDescriptor* method,
+                        const std::string& token, const std::string& scene) const {
     const std::unique_ptr<google::protobuf::Message> request(
         google::protobuf::MessageFactory::generated_factory()
             ->GetPrototype(method->input_type())
@@ -51,8 +52,11 @@ class Access : public testing::Test {
     if (const auto* field = holder->GetDescriptor()->FindFieldByName("scene"))
       holder->GetReflection()->SetString(holder, field, scene);
 
-    const Transport transport(
-        {.address = server.address(), .token = who.empty() ? "" : TokenOf(who)});
+    if (web)
+      return static_cast<grpc::StatusCode>(
+          Must(WebSocket::Open(web_address))->Call(method->name(), token, *request).code());
+
+    const Transport transport({.address = server.address(), .token = token});
     grpc::CompletionQueue queue;
     const auto context = transport.NewContext("", transport.DeadlineAfter());
     const auto call =
@@ -77,8 +81,9 @@ class Access : public testing::Test {
 
   const Scratch scratch{};
   const TestServer server = Must(StartProcess(
-      {"--verbose", "--log-format", "json", "--tokens",
+      {"--verbose", "--log-format", "json", "--web", "127.0.0.1:0", "--tokens",
        WriteTokens(
+           Entry("wall", R"("role": "pixels")") + "," +
            Entry("viewer", R"("role": "viewer", "max_client_views": 1)") + "," +
            Entry("editor", R"("role": "editor")") + "," +
            Entry("artist", R"("role": "editor", "shaders": true)") + "," +
@@ -90,6 +95,7 @@ class Access : public testing::Test {
                "frugal",
                R"("role": "editor", "max_client_commit_rate": 0, "max_client_upload_bytes": 10)"))}));
   const RemoteScene scene = Must(As("admin").CreateScene("test"));
+  const std::string web_address = As("admin").info().web_address;
 };
 
 TEST_F(Access, NewShaderCodeNeedsItsOwnPermission) {
@@ -107,40 +113,27 @@ TEST_F(Access, NewShaderCodeNeedsItsOwnPermission) {
   EXPECT_OK(scene.Render(still));
 }
 
-TEST_F(Access, EveryCallWithEveryRoleAndWithNoToken) {
-  const std::vector<std::string> roles = {"viewer", "gardener", "editor", "admin"};
-  const std::map<std::string, size_t> least = {{"GetServerInfo", 0},
-                                               {"GetStats", 3},
-                                               {"Echo", 0},
-                                               {"CreateScene", 2},
-                                               {"GetSceneInfo", 0},
-                                               {"ListScenes", 0},
-                                               {"DeleteScene", 3},
-                                               {"ReadScene", 0},
-                                               {"DescribeModel", 0},
-                                               {"Watch", 0},
-                                               {"CreateCheckpoint", 2},
-                                               {"ListCheckpoints", 0},
-                                               {"DeleteCheckpoint", 3},
-                                               {"Connect", 0},
-                                               {"Disconnect", 0},
-                                               {"GetRoster", 0},
-                                               {"Attend", 0},
-                                               {"Commit", 1},
-                                               {"CommitStream", 1},
-                                               {"FindMissingAssets", 1},
-                                               {"UploadAsset", 1},
-                                               {"DownloadAsset", 2},
-                                               {"Render", 0},
-                                               {"View", 0},
-                                               {"CountParticles", 0},
-                                               {"WatchParticles", 0},
-                                               {"WatchContacts", 0},
-                                               {"WatchInput", 2},
-                                               {"CastRays", 0},
-                                               {"FindOverlaps", 0},
-                                               {"GetBounds", 0},
-                                               {"GetPoses", 0}};
+// Over gRPC if it is false, and over a WebSocket if it is true.
+class AccessOnEachTransport : public Access, public testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(, AccessOnEachTransport, testing::Bool(),
+                         [](const auto& info) { return info.param ? "WebSocket" : "Grpc"; });
+
+TEST_P(AccessOnEachTransport, EveryCallWithEveryRoleAndWithNoToken) {
+  const std::vector<std::string> roles = {"wall", "viewer", "gardener", "editor", "admin"};
+  const std::vector<std::vector<std::string>> added_by_role = {
+      {"GetServerInfo", "GetSceneInfo", "Render", "View"},
+      {"Echo", "ListScenes", "ReadScene", "DescribeModel", "Watch", "ListCheckpoints", "Connect",
+       "Disconnect", "GetRoster", "Attend", "CountParticles", "WatchParticles", "WatchContacts",
+       "CastRays", "FindOverlaps", "GetBounds", "GetPoses"},
+      {"Commit", "CommitStream", "FindMissingAssets", "UploadAsset", "ListModelFiles"},
+      {"CreateScene", "CreateCheckpoint", "CreateLink", "ListLinks", "RevokeLink", "DownloadAsset",
+       "WatchInput"},
+      {"GetStats", "DeleteScene", "DeleteCheckpoint"}};
+  std::map<std::string, size_t> least;
+  for (size_t role = 0; role < roles.size(); ++role) {
+    for (const std::string& name : added_by_role[role]) least[name] = role;
+  }
+  const std::string link = Must(scene.Share()).token;
   const auto* service = google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(
       v1::Scenecast::service_full_name());
   ASSERT_NE(service, nullptr);
@@ -148,24 +141,46 @@ TEST_F(Access, EveryCallWithEveryRoleAndWithNoToken) {
   for (int i = 0; i < service->method_count(); ++i) {
     const auto* method = service->method(i);
     const std::string& name = method->name();
+    SCOPED_TRACE(name);
     const std::string target = name == "CreateScene" || name == "DeleteScene" ? "other" : "test";
-    EXPECT_EQ(Call(method, "", target), grpc::UNAUTHENTICATED) << name;
-    EXPECT_EQ(Call(method, "stranger", target), grpc::UNAUTHENTICATED) << name;
+    const auto call = [&](const std::string& token, const std::string& of) {
+      return Call(GetParam(), method, token, of);
+    };
+    for (const std::string& wrong : {std::string(), TokenOf("stranger"), link + "0"})
+      EXPECT_EQ(call(wrong, target), grpc::UNAUTHENTICATED);
     const bool of_a_scene =
         name != "GetServerInfo" && name != "GetStats" && name != "Echo" && name != "ListScenes";
-    EXPECT_EQ(Call(method, "tenant", target), of_a_scene ? grpc::PERMISSION_DENIED : grpc::OK)
-        << name;
+    EXPECT_EQ(call(TokenOf("tenant"), target), of_a_scene ? grpc::PERMISSION_DENIED : grpc::OK);
+    EXPECT_EQ(call(link, "test") == grpc::PERMISSION_DENIED, least.at(name) > 0);
+    EXPECT_EQ(call(link, "other"), name == "GetServerInfo" ? grpc::OK : grpc::PERMISSION_DENIED);
     for (size_t role = 0; role < roles.size(); ++role) {
-      const grpc::StatusCode code = Call(method, roles[role], target);
-      EXPECT_EQ(code == grpc::PERMISSION_DENIED, role < least.at(name))
-          << name << " as " << roles[role];
+      const grpc::StatusCode code = call(TokenOf(roles[role]), target);
+      EXPECT_EQ(code == grpc::PERMISSION_DENIED, role < least.at(name)) << roles[role];
       EXPECT_THAT(code, testing::Not(testing::AnyOf(grpc::UNAUTHENTICATED, grpc::UNIMPLEMENTED,
-                                                    grpc::UNAVAILABLE)))
-          << name;
+                                                    grpc::UNAVAILABLE)));
     }
   }
+  EXPECT_THAT(server.Log(), testing::Not(HasSubstr(link.substr(link.rfind('.')))));
+}
+
+TEST_F(Access, AStillWithACommitNeedsAnEditor) {
   EXPECT_FAILS(Must(As("viewer").OpenScene("test")).Render({.shot = {8, 8}, .edit = Edit()}),
                "PERMISSION_DENIED", "an editor");
+}
+
+TEST_F(Access, AWebSocketSharesItsTokensQuotasAndEndsWithTheToken) {
+  v1::ViewRequest request;
+  request.mutable_open()->set_scene("test");
+  request.mutable_open()->mutable_shot()->set_width(8);
+  request.mutable_open()->mutable_shot()->set_height(8);
+  const auto socket = Must(WebSocket::Open(web_address));
+  socket->Start("View", TokenOf("viewer"));
+  socket->Send(request);
+  ASSERT_TRUE(socket->Read().value().has_message());
+  EXPECT_FAILS(Must(As("viewer").GetScene("test")).OpenView({.shot = {8, 8}}), "LIMIT_EXCEEDED",
+               "max_client_views");
+  WriteTokens(Entry("other", R"("role": "viewer")"));
+  EXPECT_FAILS(socket->Finish(), "", "token has changed");
 }
 
 TEST_F(Access, ASubtreeTokenChangesNothingOutsideIt) {

@@ -95,6 +95,16 @@ TEST(Benchmarks, PeersAreRacedOrSkippedWithAReason) {
   EXPECT_THAT(table, testing::Not(HasSubstr("faster_than")));
 }
 
+TEST(Benchmarks, TheWebViewerIsRacedOrSkippedWithAReason) {
+  const std::string table = Table({"web", "--rounds", "1", "--inputs", "1", "--minutes", "0.03"});
+  ExpectVerdict(table, "input_to_screen.browser_over_native", "at most 1.3");
+  ExpectVerdict(table, "web.first_frame_ms", "at most 1000");
+  ExpectVerdict(table, "memory_last_over_second", "at most 1.1");
+  EXPECT_THAT(table, ContainsRegex("compressed_script_kb +[0-9.]+  at most 200: met"));
+  EXPECT_THAT(Table({"web"}, {"PATH=/nowhere"}),
+              ContainsRegex("web.skipped +there is no chromium"));
+}
+
 TEST(Benchmarks, StallsHaveAPauseAndAnUpload) {
   const nlohmann::json figures = Figures({"stalls", "--pauses", "1", "--megabytes", "1"});
   for (const char* key : {"after_pause_over_usual", "during_upload_over_usual"})

@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include "client-sdk/testing/src/launch.h"
+#include "tests/support/browser.h"
 #include "tests/support/restartable_server.h"
 #include "wire/protocol/digest.h"
 
@@ -37,9 +38,10 @@ class Container : public testing::Test {
 
   // As the docs start it. Returns its address.
   std::string Start() const {
-    const Outcome run = Engine({"run", "--detach", "--rm", "--name", name, "--read-only",
-                                "--cap-drop=all", "--publish", "127.0.0.1::7421", "--volume",
-                                name + ":/var/lib/scenecast", image, "--insecure"});
+    const Outcome run =
+        Engine({"run", "--detach", "--rm", "--name", name, "--read-only", "--cap-drop=all",
+                "--publish", "127.0.0.1::7421", "--publish", "127.0.0.1::8421", "--volume",
+                name + ":/var/lib/scenecast", image, "--insecure"});
     EXPECT_EQ(run.exit_code, 0) << run.err;
     const std::string port = Engine({"port", name, "7421/tcp"}).out;
     std::string address = port.substr(0, port.find('\n'));
@@ -64,6 +66,14 @@ TEST_F(Container, ANewOneOnTheSameVolumeHasTheScenes) {
   const RemoteScene after = Must(Must(Client::Connect({Start()})).GetScene("kept"));
   EXPECT_EQ(Must(after.Info()).position, position);
   EXPECT_EQ(Must(after.Render({.shot = {64, 64}})).data, still.data);
+}
+
+TEST_F(Container, ItServesThePage) {
+  const RemoteScene scene = Must(Must(Client::Connect({Start()})).CreateScene("shown"));
+  ASSERT_OK(scene.Commit(Edit().SetNode("a", {.mesh = Mesh{Box{}}})));
+  const std::string port = Engine({"port", name, "8421/tcp"}).out;
+  BrowserPage page("http://" + port.substr(0, port.find('\n')) + "/s/shown");
+  EXPECT_TRUE(page.Shows(1)) << page.Log();
 }
 
 TEST_F(Container, HasAHealthCheckAPlainUserAndNoBuildTools) {

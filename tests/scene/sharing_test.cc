@@ -132,6 +132,23 @@ TEST_F(Sharing, UndoKeepsOtherFieldsAndRefusesToOverwriteAnothersEdit) {
   EXPECT_FAILS(Commit(Edit().Undo()), "UNDO_CONFLICT", "\"cup\"");
 }
 
+TEST_F(Sharing, MergedCommitsAreOneUndoStepUnlessAnotherCameBetween) {
+  ASSERT_OK(Commit(MoveTo(0).MergeUndo()));
+  ASSERT_OK(Commit(MoveTo(1)));
+  ASSERT_OK(Commit(Edit().SetNode("elsewhere", {}), you));
+  for (const double x : {2, 3}) ASSERT_OK(Commit(MoveTo(x).MergeUndo()));
+  ASSERT_OK(Commit(Edit().Undo()));
+  EXPECT_EQ(X(), 0);
+  ASSERT_OK(Commit(Edit().Redo()));
+  EXPECT_EQ(X(), 3);
+
+  ASSERT_OK(Commit(MoveTo(4)));
+  ASSERT_OK(Commit(Edit().SetNode("a", {.opacity = 0.5}), you));
+  ASSERT_OK(Commit(MoveTo(5).MergeUndo()));
+  ASSERT_OK(Commit(Edit().Undo()));
+  EXPECT_EQ(Read().nodes.at("a"), (Node{.position = {4, 0, 0}, .opacity = 0.5}));
+}
+
 TEST_F(Sharing, OnlySoManyCommitsCanBeUndoneAndNoVolatileOne) {
   limits.undo_depth = 2;
   for (int x = 0; x < 4; ++x) ASSERT_OK(Commit(MoveTo(x)));

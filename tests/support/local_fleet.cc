@@ -55,8 +55,8 @@ absl::Status LocalFleet::Start(size_t place, const std::vector<std::string>& mor
     at.earlier_logs += at.server->Log();
     at.server.reset();
   }
-  std::vector<std::string> flags = {"--listen",        at.grpc.address(), "--metrics",
-                                    at.http.address(), "--store",         database_->url()};
+  std::vector<std::string> flags = {"--listen",  at.grpc.address(), "--web",   at.web.address(),
+                                    "--metrics", at.http.address(), "--store", database_->url()};
   flags.insert(flags.end(), flags_.begin(), flags_.end());
   flags.insert(flags.end(), more_flags.begin(), more_flags.end());
   ASSIGN_OR_RETURN(at.server, StartProcess(flags));
@@ -88,18 +88,22 @@ absl::Status LocalFleet::StartProxy() {
   ASSIGN_OR_RETURN(tls_, MakeCertificate(folder_.path() / "proxy"));
   std::string calls = "backend calls\n";
   std::string watches = "backend watches\n";
+  std::string pages = "backend pages\n";
   for (size_t i = 0; i < places_.size(); ++i) {
     calls +=
         fmt::format("  server s{} {} check port {}\n", i, address(i), places_[i].http.number());
     watches += fmt::format("  server s{0} {1} track calls/s{0} max-reuse 0\n", i, address(i));
+    pages +=
+        fmt::format("  server s{0} {1} track calls/s{0} proto h1\n", i, places_[i].web.address());
   }
   const std::string control = "global\n  log stderr format raw local0 notice\n  stats socket " +
                               (folder_.path() / "control").string() + "\n";
-  proxy_.emplace(Command{{kProgram, "-f", folder_.Write("control.cfg", control), "-f",
-                          folder_.Write("haproxy.cfg", kHaproxyConfig), "-f",
-                          folder_.Write("servers.cfg", calls + watches)},
-                         {"SCENECAST_BIND=" + front_.address(), "SCENECAST_CERT=" + tls_.cert,
-                          "SCENECAST_MAX_CLIENTS=400"}});
+  proxy_.emplace(
+      Command{{kProgram, "-f", folder_.Write("control.cfg", control), "-f",
+               folder_.Write("haproxy.cfg", kHaproxyConfig), "-f",
+               folder_.Write("servers.cfg", calls + watches + pages)},
+              {"SCENECAST_BIND=" + front_.address(), "SCENECAST_WEB_BIND=" + web_front_.address(),
+               "SCENECAST_CERT=" + tls_.cert, "SCENECAST_MAX_CLIENTS=400"}});
   return AwaitProxy(std::ranges::count_if(
       places_, [](const Place& place) { return place.server && !place.server->stopped(); }));
 }

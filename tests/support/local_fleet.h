@@ -36,12 +36,15 @@ class LocalFleet {
     return {.address = front_.address(), .tls = TlsOptions{.ca = tls_.ca}};
   }
 
+  std::string proxy_web_url() const { return "https://" + web_front_.address(); }
+
   std::string Logs() const;
 
  private:
   struct Place {
     const ReservedPort grpc{};
     const ReservedPort http{};
+    const ReservedPort web{};
     std::optional<TestServer> server;
     std::string earlier_logs;
   };
@@ -51,6 +54,7 @@ class LocalFleet {
   std::deque<Place> places_;
   const Scratch folder_{};
   const ReservedPort front_{};
+  const ReservedPort web_front_{};
   TlsOptions tls_;
   std::optional<Process> proxy_;
 };

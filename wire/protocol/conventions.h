@@ -8,6 +8,8 @@
 namespace scenecast::wire {
 
 inline constexpr char kDefaultAddress[] = "127.0.0.1:7421";
+// Browsers are by default served at the gRPC port plus this.
+inline constexpr int kWebPortOffset = 1000;
 
 inline constexpr char kSceneHeader[] = "scenecast-scene";
 inline constexpr char kReplicaHeader[] = "scenecast-replica";

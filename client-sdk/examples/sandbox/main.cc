@@ -61,7 +61,7 @@ class Sandbox {
                         .stretch = {0.93 / kActions.size(), 0},
                         .background = sc::Rgb(on != nullptr && *on ? 0x2060c0 : 0x10141c, 0.9),
                         .corner_radius = 8,
-                        .text = sc::Text{name},
+                        .text = sc::Text{.content = name, .size = 14},
                         .button = true}});
     }
     return edit;

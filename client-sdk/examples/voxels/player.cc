@@ -158,7 +158,7 @@ void Player::ShowHud(const std::string& news, sc::Edit& edit) {
   }
   for (int i = 0; touches_ && i < std::ssize(kTouchButtons); ++i) {
     show(kTouchButtons.at(i), {.anchor = {i < 2 ? 0 : 1, 1},
-                               .offset = {i < 2 ? 16 : -16, -16 - 88 * (i % 2)},
+                               .offset = {i < 2 ? 16 : -16, -72 - 88 * (i % 2)},
                                .size = {80, 80},
                                .background = sc::Rgb(0x10141c, 0.6),
                                .corner_radius = 40,

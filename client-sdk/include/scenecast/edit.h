@@ -104,6 +104,8 @@ class Edit {
 
   // For live feeds: it does not wait for the disk, may be lost in a crash, and cannot be undone.
   Edit& Volatile();
+  // One undo then takes back this edit together with the client's previous one, as for a drag.
+  Edit& MergeUndo();
 
   // Conditions, checked before the first operation. A mismatch is ABORTED.
   Edit& RequireExists(const Subject& subject);

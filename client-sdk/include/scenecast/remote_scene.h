@@ -42,6 +42,14 @@ struct ApplyOptions {
   Progress progress{};
 };
 
+struct SharedLink {
+  Link link;
+  // For a browser. It holds the secret.
+  std::string url;
+  // The secret alone, which any client can use as its access token.
+  std::string token;
+};
+
 // Thread-safe and cheap to copy. Every call fails with DEADLINE_EXCEEDED after the client's
 // timeout.
 class RemoteScene {
@@ -90,6 +98,12 @@ class RemoteScene {
   absl::StatusOr<Checkpoint> CreateCheckpoint(const std::string& checkpoint) const;
   absl::StatusOr<std::vector<Checkpoint>> ListCheckpoints() const;
   absl::Status DeleteCheckpoint(const std::string& checkpoint) const;
+
+  // A link that gives pictures, picks and input for this scene, and nothing else. By default it
+  // lasts 7 days. FAILED_PRECONDITION if the server has no web address.
+  absl::StatusOr<SharedLink> Share(std::optional<double> expire_after_seconds = {}) const;
+  absl::StatusOr<std::vector<Link>> ListLinks() const;
+  absl::Status RevokeLink(const std::string& id) const;
 
   absl::StatusOr<Still> Render(const RenderOptions& options = {}) const;
   absl::StatusOr<View> OpenView(const ViewOptions& options) const;

@@ -92,7 +92,8 @@ Command Launch::Start(const TestServerOptions& options) const {
   } else {
     words = {what_, "--listen", "127.0.0.1:0"};
   }
-  words.emplace_back("--stop-with-stdin");
+  // The default web port could be another test's. The last of a repeated flag counts.
+  Append(words, {"--stop-with-stdin", "--web", "off"});
   // A test must not touch the scenes that its user keeps.
   const auto names_storage = [](const std::string& flag) {
     return flag.starts_with("--data-dir") || flag.starts_with("--store");

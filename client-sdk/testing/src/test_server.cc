@@ -90,8 +90,9 @@ absl::Status TestServer::status() const {
 
 std::string TestServer::Log() const {
   if (!started()) return "";
-  const bool printed = child_->outcome && !child_->outcome->out.empty();
-  return child_->process.Log() + (printed ? "On stdout: " + child_->outcome->out : "");
+  std::string printed = child_->outcome ? child_->outcome->out : "";
+  if (printed.starts_with("web on ")) printed.erase(0, printed.find('\n') + 1);
+  return child_->process.Log() + (printed.empty() ? "" : "On stdout: " + printed);
 }
 
 bool TestServer::stopped() const { return started() && child_->outcome.has_value(); }

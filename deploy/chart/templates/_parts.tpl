@@ -62,4 +62,9 @@ backend watches
 {{- range until (int .Values.servers.maxReplicas) }}
     server s{{ . }} {{ $.Release.Name }}-server-{{ . }}.{{ include "scenecast.domain" $ }}:7421 track calls/s{{ . }} max-reuse 0 {{ $rest }}
 {{- end }}
+
+backend pages
+{{- range until (int .Values.servers.maxReplicas) }}
+    server s{{ . }} {{ $.Release.Name }}-server-{{ . }}.{{ include "scenecast.domain" $ }}:8421 track calls/s{{ . }} proto h1 {{ $rest }}
+{{- end }}
 {{- end }}

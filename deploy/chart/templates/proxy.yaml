@@ -30,10 +30,12 @@ spec:
           command: [haproxy, -f, /etc/scenecast/haproxy.cfg, -f, /etc/scenecast/servers.cfg]
           env:
             - {name: SCENECAST_BIND, value: ":7421"}
+            - {name: SCENECAST_WEB_BIND, value: ":8421"}
             - {name: SCENECAST_CERT, value: /etc/tls/tls.crt}
             - {name: SCENECAST_MAX_CLIENTS, value: {{ .Values.proxy.maxClients | int | quote }}}
           ports:
             - {name: grpc, containerPort: 7421}
+            - {name: web, containerPort: 8421}
           readinessProbe:
             tcpSocket: {port: grpc}
             initialDelaySeconds: 2
@@ -59,5 +61,6 @@ spec:
   selector: {{- include "scenecast.labels" $part | nindent 4 }}
   ports:
     - {name: grpc, port: {{ .Values.proxy.port }}, targetPort: grpc}
+    - {name: web, port: {{ .Values.web.port }}, targetPort: web}
 ---
 {{ include "scenecast.budget" $part }}

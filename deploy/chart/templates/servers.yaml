@@ -1,6 +1,9 @@
 {{- $part := list .Release.Name "server" -}}
 {{- if gt (int .Values.servers.replicas) (int .Values.servers.maxReplicas) }}
 {{- fail "servers.replicas is above servers.maxReplicas" }}
+{{- end }}
+{{- if and (ne (int .Values.web.port) 8421) (not .Values.web.url) }}
+{{- fail "web.port is not 8421, so links need web.url" }}
 {{- end -}}
 # The servers keep nothing. It is a StatefulSet because each needs a fixed place in the proxy's ring.
 apiVersion: apps/v1
@@ -37,6 +40,13 @@ spec:
           command: [scenecast-server]
           args:
             - --listen=0.0.0.0:7421
+            - --web=:8421
+            {{- with .Values.web.url }}
+            - {{ print "--web-url=" . | quote }}
+            {{- end }}
+            {{- range .Values.web.origins }}
+            - {{ print "--web-origin=" . | quote }}
+            {{- end }}
             - --metrics=0.0.0.0:7422
             - --advertise=$(POD_NAME).{{ include "scenecast.domain" . }}:7421
             - --tokens=/etc/scenecast/tokens.json
@@ -54,6 +64,7 @@ spec:
               valueFrom: {secretKeyRef: {name: {{ quote .Values.secrets.database }}, key: url}}
           ports:
             - {name: grpc, containerPort: 7421}
+            - {name: web, containerPort: 8421}
             - {name: http, containerPort: 7422}
           startupProbe:
             httpGet: {path: /live, port: http}
@@ -88,6 +99,7 @@ spec:
   selector: {{- include "scenecast.labels" $part | nindent 4 }}
   ports:
     - {name: grpc, port: 7421}
+    - {name: web, port: 8421}
     - {name: http, port: 7422}
 ---
 {{ include "scenecast.budget" $part }}
@@ -102,7 +114,7 @@ spec:
     matchLabels: {{- include "scenecast.labels" $part | nindent 6 }}
   ingress:
     - ports: [{port: http}]
-    - ports: [{port: grpc}]
+    - ports: [{port: grpc}, {port: web}]
       from:
         - podSelector:
             matchLabels:

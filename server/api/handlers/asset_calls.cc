@@ -4,6 +4,9 @@
 
 #include <unistd.h>
 
+#include "wire/files/gltf_container.h"
+#include "wire/files/named_files.h"
+#include "wire/files/obj_text.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
 
@@ -67,12 +70,46 @@ absl::Status Upload(Call& call, const Caller& caller, scene::Scene& scene,
   return scene.NoteUpload(header.sha256());
 }
 
-absl::Status Download(Call& call, const Caller& caller, const scene::Scene& scene,
-                      const std::string& digest) {
+absl::StatusOr<store::BlobRef> BlobOf(const Caller& caller, const scene::Scene& scene,
+                                      const std::string& digest) {
   RETURN_IF_ERROR(store::CheckDigest("sha256", digest));
   if (!caller.MayUse(digest, scene)) return store::MissingAsset("sha256", digest);
   ASSIGN_OR_RETURN(const store::BlobRef blob, scene.services().assets.blobs().Find(digest));
   if (blob == nullptr) return store::MissingAsset("sha256", digest);
+  return blob;
+}
+
+absl::StatusOr<std::vector<wire::NamedFile>> FilesNamedBy(const v1::Asset& asset,
+                                                          const Context& context) {
+  ASSIGN_OR_RETURN(const store::BlobRef model,
+                   BlobOf(context.caller, *context.scene, asset.sha256()));
+  // What is read from a text takes many times its room.
+  constexpr uint64_t kGrowth = 8;
+  MemoryBudget::Account memory(&context.backend.memory);
+  if (!wire::IsObj(model->bytes)) {
+    ASSIGN_OR_RETURN(const wire::GltfChunks chunks, wire::SplitGltf(model->bytes));
+    RETURN_IF_ERROR(memory.Resize(kGrowth * chunks.json.size()));
+    return wire::FilesNamedByGltf(model->bytes);
+  }
+  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> libraries,
+                   wire::FilesNamedByObj("", model->bytes));
+  std::vector<wire::NamedFile> files = libraries;
+  for (const wire::NamedFile& library : libraries) {
+    if (!asset.files().contains(library.key)) continue;
+    RETURN_IF_ERROR(CheckCancelled());
+    ASSIGN_OR_RETURN(const store::BlobRef text,
+                     BlobOf(context.caller, *context.scene, asset.files().at(library.key)));
+    RETURN_IF_ERROR(memory.Resize(memory.bytes() + kGrowth * text->bytes.size()));
+    const auto textures = wire::FilesNamedByObj(library.key, text->bytes);
+    RETURN_IF_ERROR(wire::InContext(library.key, textures.status()));
+    files.insert(files.end(), textures->begin(), textures->end());
+  }
+  return files;
+}
+
+absl::Status Download(Call& call, const Caller& caller, const scene::Scene& scene,
+                      const std::string& digest) {
+  ASSIGN_OR_RETURN(const store::BlobRef blob, BlobOf(caller, scene, digest));
   v1::DownloadAssetResponse piece;
   for (size_t offset = 0; offset < blob->bytes.size(); offset += wire::kChunkBytes) {
     piece.mutable_data()->assign(blob->bytes, offset, wire::kChunkBytes);
@@ -91,6 +128,23 @@ absl::Status UploadAsset(Context& context, const v1::UploadAssetRequest& request
   RETURN_IF_ERROR(Upload(context.call, context.caller, *context.scene, request.header()));
   v1::UploadAssetResponse response;
   response.set_retention_seconds(context.backend.limits.asset_retention_seconds);
+  return context.call.Reply(response);
+}
+
+absl::Status ListModelFiles(Context& context, const v1::ListModelFilesRequest& request) {
+  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> files,
+                   FilesNamedBy(request.asset(), context));
+  v1::ListModelFilesResponse response;
+  for (const wire::NamedFile& file : files) {
+    if (request.asset().files().contains(file.key)) continue;
+    if (!wire::IsUtf8(file.key))
+      return wire::Error(v1::REASON_INVALID_ASSET,
+                         file.place + ": the name of its file is not UTF-8");
+    v1::ModelFile& listed = *response.add_files();
+    listed.set_key(file.key);
+    listed.set_path(file.path);
+    listed.set_required(file.required);
+  }
   return context.call.Reply(response);
 }
 

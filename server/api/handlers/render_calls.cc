@@ -9,7 +9,9 @@ absl::Status Render(Context& context, const v1::RenderRequest& request) {
   const Caller& caller = context.caller;
   Call& call = context.call;
   if (request.has_commit()) RETURN_IF_ERROR(caller.grant->Require(access::Role::kContributor));
-  RETURN_IF_ERROR(caller.CheckAssets(request.shot(), *context.scene));
+  if (request.depth() || request.ids())
+    RETURN_IF_ERROR(caller.grant->Require(access::Role::kViewer));
+  RETURN_IF_ERROR(caller.CheckShot(request.shot(), *context.scene));
   // Giving up a little early lets our reason reach the client before its own deadline does.
   const auto giving_up = [&] {
     return call.cancelled() ||
@@ -17,19 +19,20 @@ absl::Status Render(Context& context, const v1::RenderRequest& request) {
   };
   return stream::RenderStill(
       context.scene, request, *context.backend.pool, context.backend.still_memory,
-      {call.Sender(), giving_up, caller.GuardFor(*context.scene), call.Ender()});
+      {call.Sender(), giving_up, caller.GuardFor(*context.scene), call.Ender(), caller.reads()});
 }
 
 absl::Status View(Context& context, v1::ViewRequest& request) {
   const Caller& caller = context.caller;
   Call& call = context.call;
+  RETURN_IF_ERROR(caller.CheckShot(request.open().shot(), *context.scene, request.open().resume()));
   ASSIGN_OR_RETURN(
       const auto view,
       stream::View::Open(
           context.scene, request.open(), *context.backend.views,
           {call.Sender(), call.Ender(),
-           [&](const v1::Shot& shot) { return caller.CheckAssets(shot, *context.scene); },
-           caller.grant->name, caller.grant->role >= access::Role::kEditor}));
+           [&](const v1::Shot& shot) { return caller.CheckShot(shot, *context.scene); },
+           caller.grant->name, caller.grant->role >= access::Role::kEditor, caller.reads()}));
   while (call.Read(request)) {
     if (request.has_open()) return MustStartWith("open");
     RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));

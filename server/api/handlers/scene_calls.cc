@@ -22,7 +22,12 @@ absl::Status CreateScene(Context& context, const v1::CreateSceneRequest& request
 absl::Status GetSceneInfo(Context& context, const v1::GetSceneInfoRequest& /*request*/) {
   v1::SceneInfo info = context.scene->Info();
   info.set_server(context.backend.address_in_fleet());
-  return context.call.Reply(info);
+  if (context.caller.reads()) return context.call.Reply(info);
+  v1::SceneInfo brief;
+  brief.set_name(info.name());
+  *brief.mutable_position() = info.position();
+  brief.set_clock(info.clock());
+  return context.call.Reply(brief);
 }
 
 absl::Status ListScenes(Context& context, const v1::ListScenesRequest& request) {

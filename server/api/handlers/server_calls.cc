@@ -5,7 +5,12 @@
 namespace scenecast::api {
 
 absl::Status GetServerInfo(Context& context, const v1::GetServerInfoRequest& /*request*/) {
-  return context.call.Reply(InfoOf(context.backend));
+  v1::ServerInfo info = InfoOf(context.backend);
+  const access::Grant& grant = *context.caller.grant;
+  static_assert(static_cast<int>(access::Role::kAdmin) + 1 == v1::ROLE_ADMIN);
+  info.set_role(static_cast<v1::Role>(static_cast<int>(grant.role) + 1));
+  info.set_caller(grant.name);
+  return context.call.Reply(info);
 }
 
 absl::Status GetStats(Context& context, const v1::GetStatsRequest& /*request*/) {

@@ -83,8 +83,9 @@ constexpr LimitInfo kLimits[] = {
           kTwoGiB),
     LIMIT(max_commit_bytes, "Bytes in all the messages of a commit", kTwoGiB),
     LIMIT(max_transport_memory_bytes,
-          "Bytes that gRPC has received and not yet handed to the server. Past it, gRPC ends "
-          "streams. There is always room for twice `max_message_bytes`",
+          "Bytes that gRPC has received and not yet handed to the server, and as many again for "
+          "WebSockets. Past it, streams are ended. There is always room for twice "
+          "`max_message_bytes`",
           INT64_MAX, "1/32 of the memory, and at least 256 MiB"),
     LIMIT(max_request_memory_bytes,
           "Bytes for the large requests that calls hold, at twice their size. A commit counts with "
@@ -145,6 +146,8 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_history_memory_bytes, "Bytes that all scenes keep for watches and undo", INT64_MAX,
           "a sixteenth of the memory"),
     LIMIT(max_checkpoints, "Checkpoints of a scene", 4096),
+    LIMIT(max_links, "Links to a scene that have not ended", 10'000),
+    LIMIT(max_link_seconds, "Seconds that a link can be made to last", kBillion),
     LIMIT(max_lock_seconds, "Seconds that a node can be locked for at a time", 1'000'000),
     LIMIT(presence_grace_seconds, "Seconds that a client lasts after its presence stream breaks",
           kBillion),
@@ -176,8 +179,11 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_blob_cache_bytes, "Bytes in the folder that --blob-cache names", INT64_MAX),
     LIMIT(max_calls, "Open calls on the server", kBillion,
           "4096, or fewer under a limit on threads or address space"),
+    LIMIT(max_web_connections,
+          "Connections from browsers. Past it, the oldest that has no call is closed", kBillion,
+          "as the default above"),
     LIMIT(max_client_calls, "Open calls of one client", kBillion,
-          "1024, or half of the default above if that is less"),
+          "1024, or half of the default of `max_calls` if that is less"),
     LIMIT(max_client_connections, "Connection tokens for one scene under one access token",
           kBillion),
     LIMIT(max_client_views, "Open views of one client", kBillion),

@@ -88,6 +88,8 @@ struct Limits {
   uint64_t max_history_bytes = 64 << 20;
   uint64_t max_history_memory_bytes = QuarterOfMemory() / 4;
   uint64_t max_checkpoints = 64;
+  uint64_t max_links = 1024;
+  uint64_t max_link_seconds = uint64_t{366} * 24 * 3600;
   uint64_t max_lock_seconds = 300;
   uint64_t presence_grace_seconds = 10;
   uint64_t upload_resume_seconds = 120;
@@ -103,6 +105,7 @@ struct Limits {
   uint64_t max_database_connections = 6;
   uint64_t max_blob_cache_bytes = uint64_t{8} << 30;
   uint64_t max_calls = CallsAllowed();
+  uint64_t max_web_connections = max_calls;
   uint64_t max_client_calls = std::min<uint64_t>(1024, max_calls / 2);
   uint64_t max_client_connections = 1024;
   uint64_t max_client_views = 64;

@@ -299,8 +299,8 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   draw_stats_.moving |=
       scene::ShakesOrFadesAfter(viewpoint, tick) || AnyEffect(post, &assets::ShaderCode::animated);
 
-  std::vector<overlay::PlacedPanel> labels =
-      overlay::LabelsOf(resident_.replica(), viewpoint, request.pane.size);
+  std::vector<overlay::PlacedPanel> labels = overlay::LabelsOf(
+      resident_.replica(), viewpoint, request.pane.size, resident_.replica().pixel_ratio());
   const Job job{
       request, size, RouteOf(post, request.transparent, resources_.gpu_path),
       std::ranges::any_of(plan->draws, &batch::Draw::ordered),

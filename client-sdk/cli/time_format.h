@@ -1,0 +1,15 @@
+// Times, as the command line prints them.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <fmt/chrono.h>
+
+namespace scenecast::cli {
+
+inline std::string TimeOf(std::chrono::system_clock::time_point time) {
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
+}
+
+}  // namespace scenecast::cli

@@ -1,0 +1,336 @@
+import { create } from "@bufbuild/protobuf";
+import * as v1 from "../../gen/index.js";
+import { Client } from "../client.js";
+import { Code, hasCode, hasReason, invalid, ScenecastError, sentenceOf } from "../errors.js";
+import { parseLink } from "../links.js";
+import type { RemoteScene } from "../remote-scene.js";
+import type { Still, StillOptions } from "../still.js";
+import { type Overrides, Player, type PlayerOptions } from "../view/player.js";
+import type { Point } from "../view/projection.js";
+import type { PointerClaim } from "../view/steering.js";
+import { Controls, type InputKind } from "./controls.js";
+import type { ConnectionDetail, ScenecastViewEvents } from "./events.js";
+import { buildShadow } from "./shadow.js";
+import { followViewport, viewportOf } from "./viewport.js";
+
+// A program that renders pages on a server can import this too.
+const Base =
+  (globalThis as Partial<typeof globalThis>).HTMLElement ??
+  (Object as unknown as typeof HTMLElement);
+
+const CODECS: Partial<Record<string, v1.Codec>> = { jpeg: v1.Codec.JPEG, png: v1.Codec.PNG };
+
+type AllEvents = ScenecastViewEvents & HTMLElementEventMap;
+
+interface Session {
+  remote: RemoteScene;
+  player: Player;
+  controls: Controls;
+  closing: AbortController;
+}
+
+/** `<scenecast-view scene="NAME">` shows a live view of a scene. docs/guides/web-sdk.md has its attributes. */
+export class ScenecastView extends Base {
+  static readonly observedAttributes = [
+    "scene",
+    "server",
+    "token",
+    "link",
+    "name",
+    "mode",
+    "codec",
+    "exact",
+    "replica",
+    "max-density",
+    "no-input",
+  ];
+
+  readonly #shadow = buildShadow(this);
+  #givenClient: Client | undefined;
+  #session: Session | undefined;
+  #outdated = false;
+  #gyro: AbortController | undefined;
+
+  /** A client to use in place of the attributes `server`, `token` and `name`. */
+  get client(): Client | undefined {
+    return this.#givenClient;
+  }
+
+  set client(client: Client | undefined) {
+    if (client !== this.#givenClient) this.#restartSoon();
+    this.#givenClient = client;
+  }
+
+  /** The scene that it shows, for commits, watches and uploads. */
+  get remote(): RemoteScene {
+    return this.#current().remote;
+  }
+
+  /** The frame on the screen, without its bytes. */
+  get frame(): v1.Frame | undefined {
+    return this.#session?.player.frame;
+  }
+
+  /** Milliseconds from the latest input or update to its picture. */
+  get latency(): number | undefined {
+    return this.#session?.player.latency;
+  }
+
+  /** Resolves once the picture includes the position of a commit or a watch event. */
+  async waitFor(position: v1.Position | undefined): Promise<v1.Frame> {
+    return this.#current().player.waitFor(position ?? create(v1.PositionSchema));
+  }
+
+  /** Replaces what this view alone shows differently, and resolves once that is on the screen. */
+  async override(overrides: Overrides): Promise<void> {
+    await this.#current().player.override(overrides);
+  }
+
+  /** What the picture shows at a place in the window, such as an event's `clientX` and `clientY`. */
+  async pick(client: Point): Promise<v1.Hit> {
+    const { player, controls } = this.#current();
+    return player.pick(controls.pixelAt(client));
+  }
+
+  /** A still from this view's camera, with its overrides. Default the view's size. With only one side, it keeps the view's shape. */
+  async takeStill({
+    width,
+    height,
+    ...options
+  }: Omit<StillOptions, "shot"> & { width?: number; height?: number } = {}): Promise<Still> {
+    const { remote, player } = this.#current();
+    const { shot } = player;
+    const scale = height === undefined ? (width ?? shot.width) / shot.width : height / shot.height;
+    const size = {
+      width: width ?? Math.round(shot.width * scale),
+      height: height ?? Math.round(shot.height * scale),
+    };
+    const pixelRatio = Math.min(Math.max((shot.pixelRatio ?? 1) * scale, 0.125), 8);
+    return remote.render({ ...options, shot: { ...shot, ...size, pixelRatio } });
+  }
+
+  /** Flies to where all of a node shows, or all of the scene. A link, which cannot ask for bounds, returns to the scene's camera. */
+  async fit(node = ""): Promise<void> {
+    const { remote, player } = this.#current();
+    try {
+      player.camera.fit(await remote.bounds(node));
+    } catch (error) {
+      if (!hasCode(error, Code.PermissionDenied)) throw error;
+      player.camera.reset();
+    }
+  }
+
+  /** Returns to the scene's camera. */
+  resetCamera(): void {
+    this.#current().player.camera.reset();
+  }
+
+  /** Sends an input as if a device had, as for buttons and sticks of your own on the screen. */
+  sendInput(input: InputKind): void {
+    this.#session?.controls.send(input);
+  }
+
+  /** Turning the device then turns the camera. Call it during a tap. */
+  async useGyro(on: boolean): Promise<void> {
+    this.#gyro?.abort();
+    this.#gyro = new AbortController();
+    if (on) await this.#current().controls.useGyro(this.#gyro.signal);
+  }
+
+  connectedCallback(): void {
+    this.#restartSoon();
+  }
+
+  disconnectedCallback(): void {
+    this.#stop();
+  }
+
+  attributeChangedCallback(name: string, before: string | null, after: string | null): void {
+    if (name === "mode") this.#applyMode();
+    else if (before !== after) this.#restartSoon();
+  }
+
+  // Several attributes often change together.
+  #restartSoon(): void {
+    this.#outdated = true;
+    queueMicrotask(() => this.#restartIfOutdated());
+  }
+
+  #restartIfOutdated(): void {
+    if (!this.#outdated || !this.isConnected) return;
+    this.#outdated = false;
+    this.#stop();
+    this.removeAttribute("data-revision");
+    try {
+      this.#session = this.#start();
+      this.#applyMode();
+      this.#setState({ state: "connecting", message: "Connecting…" });
+    } catch (error) {
+      this.#setState({ state: "ended", error, message: sentenceOf(error) });
+    }
+  }
+
+  #current(): Session {
+    this.#restartIfOutdated();
+    if (this.#session) return this.#session;
+    throw new ScenecastError(
+      Code.FailedPrecondition,
+      this.#shadow.message.textContent || "the view is not in a page",
+    );
+  }
+
+  #stop(): void {
+    this.#gyro?.abort();
+    this.#session?.closing.abort();
+    this.#session?.player.close();
+    this.#session = undefined;
+  }
+
+  #remoteOfAttributes(): RemoteScene {
+    const link = this.getAttribute("link");
+    const linked = link === null ? undefined : parseLink(link.trim());
+    const given = (name: "scene" | "server" | "token"): string | undefined =>
+      this.getAttribute(name) ?? linked?.[name];
+    const scene = given("scene");
+    if (!scene) throw invalid("the view needs the attribute scene or link");
+    return (
+      this.#givenClient ??
+      new Client({
+        server: given("server"),
+        token: given("token"),
+        author: this.getAttribute("name") ?? "",
+      })
+    ).scene(scene);
+  }
+
+  #numberAttribute(name: string, absent: number): number {
+    const text = this.getAttribute(name);
+    if (text === null) return absent;
+    if (Number(text) > 0 || (text === "0" && absent === 0)) return Number(text);
+    throw invalid(`the attribute ${name} is "${text}"; it must be a number above 0`);
+  }
+
+  #playerOptions(): PlayerOptions {
+    const name = this.getAttribute("codec");
+    if (name !== null && !Object.hasOwn(CODECS, name))
+      throw invalid(`the attribute codec is "${name}"; it must be jpeg or png`);
+    return {
+      codec: CODECS[name ?? ""],
+      exact: this.hasAttribute("exact"),
+      replica: this.#numberAttribute("replica", 0),
+    };
+  }
+
+  #start(): Session {
+    const remote = this.#remoteOfAttributes();
+    const mostDensity = this.#numberAttribute("max-density", Infinity);
+    const closing = new AbortController();
+    const player = new Player(
+      remote.connection,
+      this.#shadow.canvas,
+      viewportOf(this, mostDensity),
+      this.#playerOptions(),
+      {
+        painted: (frame) => {
+          this.setAttribute("data-revision", String(frame.info?.position?.revision ?? 0));
+          if (frame.info?.seat) player.camera.reset();
+          this.#setState({ state: "live", message: "" });
+          this.#emit("frame", frame);
+        },
+        touched: (touch) => {
+          controls.steering.answer(touch);
+          controls.flush();
+        },
+        refused: (error) => this.#emit("refusal", error),
+        broke: (error) => {
+          controls.steering.reset();
+          const message = player.frame
+            ? "The connection to the server is lost. Trying again…"
+            : `${sentenceOf(error)} Trying again…`;
+          this.#setState({ state: "reconnecting", error, message });
+        },
+        ended: (error) => {
+          const gone = player.frame && hasReason(error, "SCENE_NOT_FOUND");
+          this.#setState({
+            state: "ended",
+            error,
+            message: gone ? `The scene "${remote.name}" has been deleted.` : sentenceOf(error),
+          });
+        },
+      },
+    );
+    const controls = new Controls(
+      this,
+      player,
+      {
+        pressed: (touch, pixel) => {
+          let claimed: PointerClaim | undefined;
+          this.#emit("press", { touch, pixel, claim: (claim) => (claimed = claim) });
+          return claimed;
+        },
+        clicked: (touch) => this.#emit("pick", touch),
+      },
+      closing.signal,
+    );
+    followViewport(this, mostDensity, (viewport) => player.setViewport(viewport), closing.signal);
+    const interactive = !this.hasAttribute("no-input");
+    if (interactive) controls.listen();
+    if (interactive && !this.hasAttribute("tabindex")) this.tabIndex = 0;
+    if (!this.hasAttribute("role")) this.setAttribute("role", interactive ? "application" : "img");
+    if (!this.hasAttribute("aria-label"))
+      this.setAttribute(
+        "aria-label",
+        interactive ? "3D view. Arrow keys turn it, and plus and minus zoom." : "3D view",
+      );
+    return { remote, player, controls, closing };
+  }
+
+  #applyMode(): void {
+    if (!this.#session) return;
+    const flying = this.getAttribute("mode") === "fly";
+    this.#session.player.camera.flying = flying;
+    this.#session.controls.steering.flying = flying;
+  }
+
+  #setState(detail: ConnectionDetail): void {
+    if (
+      this.getAttribute("data-state") === detail.state &&
+      this.#shadow.message.textContent === detail.message
+    )
+      return;
+    this.setAttribute("data-state", detail.state);
+    this.#shadow.message.textContent = detail.message;
+    this.#emit("connection", detail);
+  }
+
+  #emit<K extends keyof ScenecastViewEvents>(
+    type: K,
+    detail: ScenecastViewEvents[K]["detail"],
+  ): void {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  override addEventListener<K extends keyof AllEvents>(
+    type: K,
+    listener: (event: AllEvents[K]) => void,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  override addEventListener(
+    type: string,
+    listener: EventListenerOrEventListenerObject,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  override addEventListener(
+    type: string,
+    listener: EventListenerOrEventListenerObject,
+    options?: boolean | AddEventListenerOptions,
+  ): void {
+    super.addEventListener(type, listener, options);
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "scenecast-view": ScenecastView;
+  }
+}

@@ -1,0 +1,154 @@
+// Turns packets into pictures: H.264 with WebCodecs where a page has that, and otherwise JPEG.
+import { Codec } from "../../gen/index.js";
+import type { Packet } from "./view-stream.js";
+
+export interface DecoderListener {
+  /** It must use the picture before it returns. The picture may be larger than the frame. */
+  show(picture: CanvasImageSource, packet: Packet): void;
+  /** The video decoder has failed. The next must start from a keyframe, in one of `Decoder.codecs`. */
+  restart(): void;
+}
+
+// A decoder that holds a frame back would never show the last one of a motion.
+const LONGEST_DECODE_MILLISECONDS = 3000;
+const SEQUENCE_PARAMETER_SET = 7;
+
+/** Such as "avc1.64001f", from the profile and level in a keyframe. */
+export function codecStringOf(keyframe: Uint8Array): string | undefined {
+  for (let at = 0; at + 6 < keyframe.length; at++) {
+    const starts = keyframe[at] === 0 && keyframe[at + 1] === 0 && keyframe[at + 2] === 1;
+    if (!starts || ((keyframe[at + 3] ?? 0) & 31) !== SEQUENCE_PARAMETER_SET) continue;
+    return `avc1.${Array.from(keyframe.subarray(at + 4, at + 7), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+  }
+  return undefined;
+}
+
+/** WebCodecs is absent over plain HTTP to anything but localhost. */
+export async function decodesVideo(): Promise<boolean> {
+  return (
+    "VideoDecoder" in globalThis &&
+    (await VideoDecoder.isConfigSupported({ codec: "avc1.640028" })).supported === true
+  );
+}
+
+export class Decoder {
+  /** What is left to try for video, best first. */
+  readonly #ways: HardwareAcceleration[];
+  #video: VideoDecoder | undefined;
+  #configured = "";
+  #decoding: Packet[] = [];
+  #watchdog: ReturnType<typeof setTimeout> | undefined;
+  #lastImage: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  constructor(
+    video: boolean,
+    private readonly listener: DecoderListener,
+  ) {
+    this.#ways = video ? ["no-preference", "prefer-software"] : [];
+  }
+
+  /** Those that it can still decode, best first. */
+  get codecs(): Codec[] {
+    return this.#ways.length > 0 ? [Codec.H264, Codec.JPEG] : [Codec.JPEG];
+  }
+
+  decode(packet: Packet): void {
+    if (packet.frame.info?.codec === Codec.H264) this.#decodeVideo(packet);
+    else this.#decodeImage(packet);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#dropVideo();
+  }
+
+  #decodeImage(packet: Packet): void {
+    const type = packet.frame.info?.codec === Codec.PNG ? "image/png" : "image/jpeg";
+    const blob = new Blob([packet.frame.data as Uint8Array<ArrayBuffer>], { type });
+    // They decode side by side, and show in their order.
+    const decoded = createImageBitmap(blob).catch(() => undefined);
+    this.#lastImage = this.#lastImage.then(async () => {
+      const image = await decoded;
+      if (image && !this.#closed) this.listener.show(image, packet);
+      else packet.done();
+      image?.close();
+    });
+  }
+
+  #decodeVideo(packet: Packet): void {
+    const { keyframe, data, number } = packet.frame;
+    if (this.#ways.length === 0 || (!keyframe && !this.#video)) {
+      packet.done();
+      return;
+    }
+    if (this.#decoding.push(packet) === 1) this.#watch();
+    try {
+      const video = (this.#video ??= this.#newVideoDecoder());
+      if (keyframe) this.#configure(video, packet);
+      video.decode(
+        new EncodedVideoChunk({
+          type: keyframe ? "key" : "delta",
+          timestamp: Number(number),
+          data,
+        }),
+      );
+    } catch {
+      this.#fail(true);
+    }
+  }
+
+  #newVideoDecoder(): VideoDecoder {
+    return new VideoDecoder({
+      output: (picture) => {
+        try {
+          // A decoder may skip a frame, but does not reorder ours.
+          const index = this.#decoding.findIndex(
+            ({ frame }) => Number(frame.number) === picture.timestamp,
+          );
+          const packet = this.#decoding.splice(0, index + 1).pop();
+          this.#watch();
+          if (packet) this.listener.show(picture, packet);
+        } finally {
+          picture.close();
+        }
+      },
+      // The browser takes back a decoder that has been idle, which is no fault of the decoder's.
+      error: (error) => this.#fail(error.name !== "QuotaExceededError"),
+    });
+  }
+
+  #configure(video: VideoDecoder, { frame }: Packet): void {
+    const codec = codecStringOf(frame.data) ?? "";
+    const wanted = [codec, frame.info?.width, frame.info?.height].join();
+    if (wanted === this.#configured) return;
+    this.#configured = wanted;
+    video.configure({ codec, optimizeForLatency: true, hardwareAcceleration: this.#ways[0] });
+  }
+
+  #watch(): void {
+    clearTimeout(this.#watchdog);
+    if (this.#decoding.length === 0) return;
+    // In two steps, so that a page that was itself stalled first gets its turn.
+    this.#watchdog = setTimeout(() => {
+      this.#watchdog = setTimeout(
+        () => this.#fail(!document.hidden),
+        LONGEST_DECODE_MILLISECONDS / 2,
+      );
+    }, LONGEST_DECODE_MILLISECONDS / 2);
+  }
+
+  #fail(tryAnother: boolean): void {
+    if (tryAnother) this.#ways.shift();
+    this.#dropVideo();
+    this.listener.restart();
+  }
+
+  #dropVideo(): void {
+    if (this.#video?.state !== "closed") this.#video?.close();
+    this.#video = undefined;
+    this.#configured = "";
+    this.#decoding.splice(0).pop()?.done();
+    this.#watch();
+  }
+}

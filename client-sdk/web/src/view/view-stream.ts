@@ -1,0 +1,193 @@
+// One live view, as encoded frames. It opens again as it was after a broken connection.
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import * as v1 from "../../gen/index.js";
+import type { Connection } from "../connection.js";
+import { Code, errorFrom, ScenecastError } from "../errors.js";
+import type { Call } from "../transport/call.js";
+import { concatenated } from "../transport/fragments.js";
+import { Backoff } from "../transport/retry.js";
+import { methods } from "../transport/transport.js";
+
+type ViewCall = Call<typeof v1.ViewRequestSchema, typeof v1.ViewEventSchema>;
+export type ViewChange = Partial<
+  Pick<v1.ViewUpdate, "shot" | "stream" | "minPosition" | "keyframe" | "input">
+>;
+
+export interface Packet {
+  frame: v1.Frame;
+  /** Call it once the frame is shown or dropped, so that the server makes another. */
+  done(): void;
+}
+
+export interface ViewListener {
+  packet(packet: Packet): void;
+  touched(touch: v1.Touch): void;
+  refusedInput(error: ScenecastError): void;
+  /** It is trying to come back. */
+  broke(error: unknown): void;
+  ended(error: unknown): void;
+}
+
+interface Promised<T> {
+  resolve(value: T): void;
+  reject(error: unknown): void;
+}
+
+// A paused view confirms none.
+const MOST_UNCONFIRMED = 256;
+
+function forgotten(): ScenecastError {
+  return new ScenecastError(Code.FailedPrecondition, "the view has no frame to pick in", {
+    reason: "FRAME_FORGOTTEN",
+  });
+}
+
+export class ViewStream {
+  readonly #closing = new AbortController();
+  #call: ViewCall | undefined;
+  /** The number of this call's frame that was last shown, or 0. */
+  #shown = 0n;
+  #sequence = 0n;
+  #unconfirmed: (Promised<undefined> & { update: v1.ViewUpdate })[] = [];
+  readonly #picks = new Map<bigint, Promised<v1.Hit>>();
+  #pickCount = 0n;
+  #failure: unknown;
+
+  /** It keeps `open` up to date with the updates that the server has taken. */
+  constructor(
+    private readonly connection: Connection,
+    private readonly open: v1.OpenView,
+    private readonly replica: number,
+    private readonly listener: ViewListener,
+  ) {
+    this.#run().catch((error: unknown) => {
+      this.#failure = error;
+      for (const waiting of this.#unconfirmed.splice(0)) waiting.reject(error);
+      if (!this.#closing.signal.aborted) listener.ended(error);
+    });
+  }
+
+  /** Resolves once a frame that includes it has been shown. */
+  async update(change: ViewChange): Promise<void> {
+    if (this.#failure instanceof Error) throw this.#failure;
+    const update = create(v1.ViewUpdateSchema, { ...change, inputSequence: ++this.#sequence });
+    this.#call?.send({ kind: { case: "update", value: update } });
+    if (this.#unconfirmed.length === MOST_UNCONFIRMED) this.#confirmOldest();
+    await new Promise<undefined>((resolve, reject) =>
+      this.#unconfirmed.push({ update, resolve, reject }),
+    );
+  }
+
+  /** Starts again with a shot that may name what the scene no longer has. */
+  reopen(shot: v1.Shot): void {
+    this.open.shot = shot;
+    if (!shot.controller) delete this.open.controllerPose;
+    this.#call?.cancel(new ScenecastError(Code.Unavailable, "the view is opening again"));
+  }
+
+  /** False if it was dropped, as it is while the view reconnects. A pointer is given the frame on the screen. */
+  send(input: v1.Input): boolean {
+    if (this.#shown === 0n) return false;
+    if (input.kind.case === "pointer") input.kind.value.frame = this.#shown;
+    this.#call?.send({ kind: { case: "input", value: input } });
+    return true;
+  }
+
+  /** What the frame on the screen shows at a pixel. */
+  pick(pixel: MessageInitShape<typeof v1.Vec2Schema>): Promise<v1.Hit> {
+    if (this.#shown === 0n) return Promise.reject(forgotten());
+    const request = ++this.#pickCount;
+    this.#call?.send({ kind: { case: "pick", value: { request, frame: this.#shown, pixel } } });
+    return new Promise((resolve, reject) => this.#picks.set(request, { resolve, reject }));
+  }
+
+  close(): void {
+    this.#closing.abort(new ScenecastError(Code.Cancelled, "the view has closed"));
+  }
+
+  async #run(): Promise<never> {
+    const { signal } = this.#closing;
+    for (const backoff = new Backoff(Infinity); ; ) {
+      try {
+        const call = this.connection.transport.start(methods.view, {
+          ...this.connection.options(signal),
+          replica: this.replica,
+        });
+        this.#call = call.send({ kind: { case: "open", value: this.open } });
+        for (const { update } of this.#unconfirmed)
+          call.send({ kind: { case: "update", value: update } });
+        await this.#read(call, backoff);
+      } catch (error) {
+        this.#call = undefined;
+        this.#shown = 0n;
+        for (const pick of this.#picks.values()) pick.reject(forgotten());
+        this.#picks.clear();
+        if (!signal.aborted) this.listener.broke(error);
+        await backoff.wait(error, signal);
+      }
+    }
+  }
+
+  async #read(call: ViewCall, backoff: Backoff): Promise<never> {
+    let pieces: v1.Frame[] = [];
+    for await (const { kind } of call) {
+      if (kind.case === "ended") throw errorFrom(kind.value);
+      if (kind.case === "opened") this.open.resume = true;
+      if (kind.case === "touched") this.listener.touched(kind.value);
+      if (kind.case === "picked") this.#takePicked(kind.value);
+      if (kind.case === "rejected") this.#takeRejected(kind.value);
+      if (kind.case !== "frame") continue;
+      pieces.push(kind.value);
+      if (kind.value.more) continue;
+      const frame =
+        pieces.length === 1
+          ? kind.value
+          : {
+              ...kind.value,
+              ...pieces[0],
+              more: false,
+              data: concatenated(pieces.map((piece) => piece.data)),
+            };
+      pieces = [];
+      backoff.reset();
+      call.send({ kind: { case: "received", value: frame.number } });
+      this.listener.packet({ frame, done: () => this.#acknowledge(call, frame) });
+    }
+    throw new ScenecastError(Code.Unavailable, "the server ended the view");
+  }
+
+  #acknowledge(call: ViewCall, frame: v1.Frame): void {
+    if (call !== this.#call) return;
+    call.send({ kind: { case: "acknowledge", value: frame.number } });
+    this.#shown = frame.number;
+    while (this.#unconfirmed[0] && this.#unconfirmed[0].update.inputSequence <= frame.inputSequence)
+      this.#confirmOldest();
+    if (this.open.shot?.controller && frame.info?.controller)
+      this.open.controllerPose = frame.info.controller;
+  }
+
+  #confirmOldest(): void {
+    const oldest = this.#unconfirmed.shift();
+    if (oldest?.update.shot) {
+      this.open.shot = oldest.update.shot;
+      delete this.open.controllerPose;
+    }
+    if (oldest?.update.stream) this.open.stream = oldest.update.stream;
+    oldest?.resolve(undefined);
+  }
+
+  #takePicked({ request, outcome }: v1.Picked): void {
+    const pick = this.#picks.get(request);
+    this.#picks.delete(request);
+    if (outcome.case === "hit") pick?.resolve(outcome.value);
+    else pick?.reject(outcome.value ? errorFrom(outcome.value) : forgotten());
+  }
+
+  #takeRejected({ inputSequence, error = create(v1.ErrorSchema) }: v1.UpdateRejected): void {
+    if (inputSequence === 0n) this.listener.refusedInput(errorFrom(error));
+    const index = this.#unconfirmed.findIndex(
+      ({ update }) => update.inputSequence === inputSequence,
+    );
+    if (index >= 0) this.#unconfirmed.splice(index, 1)[0]?.reject(errorFrom(error));
+  }
+}

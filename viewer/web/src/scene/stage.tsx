@@ -1,0 +1,107 @@
+// The view, and what lies over it.
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { v1 } from "scenecast";
+import { chooseFiles } from "../components/file-inputs.js";
+import { Icon, IconButton } from "../components/icon.js";
+import type { SceneState } from "./scene-state.js";
+import { Thumbstick } from "./thumbstick.js";
+
+function Ended({ state }: { state: SceneState }): JSX.Element {
+  const { linked } = state.session;
+  return (
+    <div class="stage-message" role="alert">
+      <h2>This scene cannot be shown</h2>
+      <p>{state.connection.value.message}</p>
+      <div class="buttons">
+        <button onClick={() => location.reload()}>Try again</button>
+        {!linked && (
+          <a class="button primary" href="/">
+            All scenes
+          </a>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** It invites a first model until the scene has been edited. */
+function Invitation({ state }: { state: SceneState }): JSX.Element | null {
+  const [empty, setEmpty] = useState(false);
+  useEffect(() => state.revision.subscribe((revision) => setEmpty(revision === 0n)), [state]);
+  const [copied, setCopied] = useState(true);
+  // A copy of a scene starts at revision 0 too.
+  useEffect(
+    () =>
+      void (
+        empty &&
+        state.remote.info().then(
+          ({ nodes }) => setCopied(nodes > 0n),
+          () => undefined,
+        )
+      ),
+    [state, empty],
+  );
+  if (!empty || copied) return null;
+  return (
+    <div class="stage-message">
+      <h2>This scene is empty</h2>
+      <p>Drop a glTF or OBJ model, its folder, or a scene file here.</p>
+      <div class="buttons">
+        <button class="primary" onClick={() => chooseFiles(state.addFiles)}>
+          <Icon name="upload" />
+          Choose files
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function Selection({ state }: { state: SceneState }): JSX.Element {
+  const id = state.selected.value;
+  return (
+    <div class="selection" aria-live="polite">
+      {id && (
+        <>
+          <strong>{id}</strong>
+          {state.edits && <span>Drag it to move it</span>}
+          {state.session.may(v1.Role.VIEWER) && state.panel.value !== "nodes" && (
+            <button class="plain" onClick={() => state.togglePanel("nodes")}>
+              Inspect
+            </button>
+          )}
+          <IconButton
+            icon="close"
+            label="Select nothing"
+            shortcut="Escape"
+            onClick={() => (state.selected.value = "")}
+          />
+        </>
+      )}
+    </div>
+  );
+}
+
+export function Stage({ state }: { state: SceneState }): JSX.Element {
+  const holder = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    holder.current?.append(state.view);
+    // Its first frame has it take the keys, unless something else has them by then.
+    state.view.addEventListener(
+      "frame",
+      () =>
+        document.activeElement === document.body &&
+        state.view.focus({ focusVisible: false } as FocusOptions),
+      { once: true },
+    );
+  }, [state]);
+  const connection = state.connection.value.state;
+  return (
+    <main class="stage">
+      <div class="view-holder" ref={holder} />
+      {connection === "ended" ? <Ended state={state} /> : <Selection state={state} />}
+      {connection === "live" && state.session.may(v1.Role.EDITOR) && <Invitation state={state} />}
+      {state.flying.value && !state.seated.value && <Thumbstick view={state.view} />}
+    </main>
+  );
+}
