@@ -2,9 +2,12 @@
 import { Codec } from "../../gen/index.js";
 import type { Packet } from "./view-stream.js";
 
+/** It may be larger than its frame. */
+export type Picture = ImageBitmap | ImageData | VideoFrame;
+
 export interface DecoderListener {
-  /** It must use the picture before it returns. The picture may be larger than the frame. */
-  show(picture: CanvasImageSource, packet: Packet): void;
+  /** It must use the picture before it returns. */
+  show(picture: Picture, packet: Packet): void;
   /** The video decoder has failed. The next must start from a keyframe, in one of `Decoder.codecs`. */
   restart(): void;
 }
@@ -31,6 +34,23 @@ export async function decodesVideo(): Promise<boolean> {
   );
 }
 
+/**
+ * A frame that the processor decoded is converted here. Drawn as it is, Chromium keeps a converted copy of each in a
+ * cache that grows to hundreds of megabytes. A browser that cannot convert one answers with the size of its planes.
+ */
+async function pictureOf(frame: VideoFrame): Promise<Picture> {
+  const { displayWidth: width, displayHeight: height } = frame;
+  const rgba = { format: "RGBA" } as const;
+  if (frame.format !== "I420" || frame.allocationSize(rgba) !== 4 * width * height) return frame;
+  try {
+    const pixels = new ImageData(width, height);
+    await frame.copyTo(pixels.data, rgba);
+    return pixels;
+  } finally {
+    frame.close();
+  }
+}
+
 export class Decoder {
   /** What is left to try for video, best first. */
   readonly #ways: HardwareAcceleration[];
@@ -38,7 +58,7 @@ export class Decoder {
   #configured = "";
   #decoding: Packet[] = [];
   #watchdog: ReturnType<typeof setTimeout> | undefined;
-  #lastImage: Promise<void> = Promise.resolve();
+  #lastShown: Promise<void> = Promise.resolve();
   #closed = false;
 
   constructor(
@@ -66,13 +86,16 @@ export class Decoder {
   #decodeImage(packet: Packet): void {
     const type = packet.frame.info?.codec === Codec.PNG ? "image/png" : "image/jpeg";
     const blob = new Blob([packet.frame.data as Uint8Array<ArrayBuffer>], { type });
-    // They decode side by side, and show in their order.
-    const decoded = createImageBitmap(blob).catch(() => undefined);
-    this.#lastImage = this.#lastImage.then(async () => {
-      const image = await decoded;
-      if (image && !this.#closed) this.listener.show(image, packet);
+    this.#showInOrder(createImageBitmap(blob), packet);
+  }
+
+  #showInOrder(decoding: Promise<Picture>, packet: Packet): void {
+    const decoded = decoding.catch(() => undefined);
+    this.#lastShown = this.#lastShown.then(async () => {
+      const picture = await decoded;
+      if (picture && !this.#closed) this.listener.show(picture, packet);
       else packet.done();
-      image?.close();
+      if (picture && "close" in picture) picture.close();
     });
   }
 
@@ -101,17 +124,14 @@ export class Decoder {
   #newVideoDecoder(): VideoDecoder {
     return new VideoDecoder({
       output: (picture) => {
-        try {
-          // A decoder may skip a frame, but does not reorder ours.
-          const index = this.#decoding.findIndex(
-            ({ frame }) => Number(frame.number) === picture.timestamp,
-          );
-          const packet = this.#decoding.splice(0, index + 1).pop();
-          this.#watch();
-          if (packet) this.listener.show(picture, packet);
-        } finally {
-          picture.close();
-        }
+        // A decoder may skip a frame, but does not reorder ours.
+        const index = this.#decoding.findIndex(
+          ({ frame }) => Number(frame.number) === picture.timestamp,
+        );
+        const packet = this.#decoding.splice(0, index + 1).pop();
+        this.#watch();
+        if (packet) this.#showInOrder(pictureOf(picture), packet);
+        else picture.close();
       },
       // The browser takes back a decoder that has been idle, which is no fault of the decoder's.
       error: (error) => this.#fail(error.name !== "QuotaExceededError"),

@@ -8,7 +8,7 @@ import type { Shorthand } from "../json/shorthand.js";
 import { Backoff } from "../transport/retry.js";
 import { methods } from "../transport/transport.js";
 import { Camera } from "./camera.js";
-import { Decoder, decodesVideo } from "./decoder.js";
+import { Decoder, decodesVideo, type Picture } from "./decoder.js";
 import type { Point } from "./projection.js";
 import { type Packet, type ViewChange, ViewStream } from "./view-stream.js";
 
@@ -227,13 +227,15 @@ export class Player {
     );
   }
 
-  #paint(picture: CanvasImageSource, packet: Packet): void {
+  #paint(picture: Picture, packet: Packet): void {
     const { frame } = packet;
     const { width = 1, height = 1, position } = frame.info ?? {};
     if (this.canvas.width !== width) this.canvas.width = width;
     if (this.canvas.height !== height) this.canvas.height = height;
     // Drawn at its own size, so the padding of an odd size falls outside the canvas.
-    this.canvas.getContext("2d", { alpha: false })?.drawImage(picture, 0, 0);
+    const context = this.canvas.getContext("2d", { alpha: false });
+    if (picture instanceof ImageData) context?.putImageData(picture, 0, 0);
+    else context?.drawImage(picture, 0, 0);
     const edited = position?.revision !== this.frame?.info?.position?.revision;
     this.frame = { ...frame, data: new Uint8Array() };
     packet.done();
