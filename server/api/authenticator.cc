@@ -10,6 +10,9 @@
 namespace scenecast::api {
 namespace {
 
+// Whether a link is revoked is known only once its call has a request.
+constexpr std::chrono::seconds kLinkRequestTime(10);
+
 // Empty if there is none.
 std::string TokenOf(const Call& call) {
   const std::string value = call.Header(wire::kAuthorizationHeader).value_or("");
@@ -76,6 +79,9 @@ void Authenticator::Sweep() {
   const std::lock_guard lock(mutex_);
   for (const OpenCall& open : calls_) {
     if (now >= open.caller.grant->expires) open.call->End(access::LinkExpired());
+    if (!open.caller.grant->link.empty() && !open.call->has_had_request() &&
+        now - open.entered > kLinkRequestTime)
+      open.call->End(absl::DeadlineExceededError("the call has sent no request"));
     if (!changed.value_or(false) || !open.caller.grant->link.empty()) continue;
     const auto grant = tokens_->Find(open.digest);
     if (grant == nullptr || !grant->AllowsSameAs(*open.caller.grant))

@@ -47,6 +47,7 @@ class Authenticator {
     // Of its token.
     std::string digest;
     std::shared_ptr<void> place{};
+    std::chrono::system_clock::time_point entered = std::chrono::system_clock::now();
   };
 
   absl::StatusOr<std::shared_ptr<const access::Grant>> GrantOf(const std::string& token,

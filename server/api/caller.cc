@@ -24,8 +24,11 @@ scene::CommitGuard Caller::GuardFor(const scene::Scene& scene) const {
   return guard;
 }
 
-absl::Status Caller::CheckShot(const v1::Shot& shot, const scene::Scene& scene, bool resume) const {
-  if (!reads()) RETURN_IF_ERROR(CheckShotForPixelsRole(shot, scene.lookup(), resume));
+absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool resume) const {
+  if (!reads()) {
+    RETURN_IF_ERROR(CheckShotForPixelsRole(shot, scene.lookup(), resume));
+    shot.set_as_visitor(true);
+  }
   return CheckAssets(shot, scene);
 }
 

@@ -19,9 +19,9 @@ struct Caller {
 
   // Whether it may read the scene's data, and not only see its pictures.
   bool reads() const { return grant->role >= access::Role::kViewer; }
-  // Whether it may use all that the shot names and asks for. `resume` is as in OpenView.
-  absl::Status CheckShot(const v1::Shot& shot, const scene::Scene& scene,
-                         bool resume = false) const;
+  // Checks that it may use all that the shot names and asks for, and marks a visitor's shot as one.
+  // `resume` is as in OpenView.
+  absl::Status AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool resume = false) const;
 
   // To one who is limited to some scenes, another scene's asset is as good as missing.
   bool MayUse(const std::string& digest, const scene::Scene& scene) const;

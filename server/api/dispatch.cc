@@ -9,6 +9,9 @@ namespace {
 
 using google::protobuf::Message;
 
+// Too little to draw on the memory that large messages share, even from a revoked link.
+constexpr size_t kPixelsRoleRequestBytes = 64 << 10;
+
 absl::Status RunHandler(const Method& method, Context& context, Message& first) {
   std::shared_ptr<void> view;
   std::optional<MemoryBudget::Loan> watch;
@@ -70,6 +73,7 @@ absl::Status Dispatch(Backend& backend, const Method& method, Call& call) {
   RETURN_IF_ERROR(caller->grant->Require(method.policy.role));
   const CallScope scope(caller->call);
   call.CountRequestsIn(backend.request_memory);
+  if (!caller->reads()) call.LimitRequestsTo(kPixelsRoleRequestBytes);
   Context context{backend, *caller, call};
   const absl::Status status = ReadAndRoute(method, context);
   call.StopCounting();

@@ -12,7 +12,7 @@ namespace {
 absl::Status Denied(const std::string& field) {
   return wire::FieldError(
       v1::REASON_PERMISSION_DENIED, field,
-      "could show what the scene hides, so it is not for a link or the pixels role");
+      "could reach what the scene hides, so it is not for a link or the pixels role");
 }
 
 // A field that is added to the protocol is denied until it is listed here.
@@ -91,6 +91,10 @@ absl::Status CheckOverrides(const v1::Shot& shot, const scene::Lookup& scene, bo
     if (!change.material().empty())
       RETURN_IF_ERROR(check_material("nodes.material", change.material()));
   }
+  for (const auto& entry : shot.overlays()) {
+    // A program could not tell a press of it from that of a hidden node with the same name.
+    if (entry.second.button()) return Denied("overlays.button");
+  }
   for (const auto& [id, patch] : shot.materials()) {
     if (HasCameraTexture(patch)) return Denied("materials.camera");
     RETURN_IF_ERROR(check_material("materials", id));
@@ -103,9 +107,10 @@ absl::Status CheckOverrides(const v1::Shot& shot, const scene::Lookup& scene, bo
 absl::Status CheckShotForPixelsRole(const v1::Shot& shot, const scene::Lookup& scene, bool resume) {
   // A free camera would have layers and fog of its own choice. A controller can go anywhere with
   // the scene's.
-  absl::Status status = AllowOnly({"width", "height", "camera", "nodes", "materials", "quality",
-                                   "controller", "area", "insets", "overlays", "pixel_ratio"},
-                                  shot);
+  absl::Status status =
+      AllowOnly({"width", "height", "camera", "nodes", "materials", "quality", "controller", "area",
+                 "insets", "overlays", "pixel_ratio", "as_visitor"},
+                shot);
   if (status.ok()) status = CheckViewpoints(shot, scene);
   if (status.ok()) status = CheckOverrides(shot, scene, resume);
   return wire::InField("shot", status);

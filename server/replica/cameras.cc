@@ -13,6 +13,7 @@ void TakeSeat(const Replica& replica, const std::string& viewer, Pane& pane, Cam
     cameras.seated.push_back(seat->viewer);
     if (seat->viewer != viewer || !pane.camera.empty() || pane.free_camera) continue;
     pane.camera = id;
+    pane.shown_cameras_only = false;
     cameras.seat = *seat;
   }
 }

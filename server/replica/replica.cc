@@ -135,6 +135,9 @@ void Replica::SwitchShot(std::shared_ptr<const Shot> shot, NodeSet& nodes, Chang
   for (const std::string& id : Differences(before.nodes(), shot->authored.nodes())) {
     NoteOverride(id, nodes, changes);
   }
+  if (before.as_visitor() != shot->authored.as_visitor()) {
+    for (const auto& entry : shot->authored.nodes()) NoteOverride(entry.first, nodes, changes);
+  }
   for (const std::string& id : Differences(before.materials(), shot->authored.materials())) {
     changes.materials.insert(id);
   }
@@ -243,9 +246,13 @@ const v1::NodeOverride& Replica::OverrideOf(const Node& node) const {
 
 const std::string& Replica::MaterialOf(const Node& node, const std::string& own) const {
   const v1::NodeOverride& change = OverrideOf(node);
-  const bool holds = change.has_material() &&
-                     (change.material().empty() || materials_.contains(change.material()));
-  return holds ? change.material() : own;
+  if (!change.has_material()) return own;
+  if (change.material().empty()) return change.material();
+  const auto found = materials_.find(change.material());
+  if (found == materials_.end()) return own;
+  // A material refers to a node only through a camera texture.
+  const bool shows_camera = !found->second.record->core<Material>().source->references.empty();
+  return shows_camera && shot_->authored.as_visitor() ? own : change.material();
 }
 
 std::shared_ptr<const assets::Surface> Replica::SurfaceOf(const std::string& material) const {

@@ -130,6 +130,7 @@ absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
   ASSIGN_OR_RETURN(shot.panes.emplace_back(), CompilePane(authored, shot.size, services.assets));
   if (authored.has_controller()) RETURN_IF_ERROR(wire::InField("controller", AddController(shot)));
   RETURN_IF_ERROR(AddInsetsAndOverlays(shot, services));
+  for (Pane& pane : shot.panes) pane.shown_cameras_only = authored.as_visitor();
   return shot;
 }
 

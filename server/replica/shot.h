@@ -39,6 +39,8 @@ struct Pane {
   // With neither, it has the scene's default camera.
   std::string camera;
   std::optional<Viewpoint> free_camera;
+  // A hidden node's camera counts as missing, unless it is the scene's active one.
+  bool shown_cameras_only = false;
 };
 
 struct Shot {

@@ -2,6 +2,7 @@
 
 #include "server/components/animation/playback.h"
 #include "server/components/animation/poser.h"
+#include "server/components/node/placement.h"
 #include "server/model/scene_clock.h"
 
 namespace scenecast::scene {
@@ -28,23 +29,36 @@ std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& n
                    CameraOfModel(*part->camera)};
 }
 
+// By the scene itself, whatever the shot overrides.
+bool IsHidden(const Replica::Node* node) {
+  return node != nullptr &&
+         (!node->record->core<Placement>().traits->visible || IsHidden(node->parent));
+}
+
 }  // namespace
 
 Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane,
                           const std::function<assets::Bounds()>& content) {
   if (pane.free_camera) return *pane.free_camera;
+  const auto usable = [&](const std::string& name) {
+    return !pane.shown_cameras_only || !IsHidden(replica.Find(NodeOrPart(name).node));
+  };
   const std::set<std::string>& cameras = replica.cameras();
   const auto first = std::ranges::find_if(cameras, [&](const std::string& id) {
-    return !replica.Find(id)->record->HasComponent("seat");
+    return !replica.Find(id)->record->HasComponent("seat") && usable(id);
   });
   for (const std::string& name :
-       {pane.camera, replica.settings().active_camera, first == cameras.end() ? "" : *first}) {
+       {usable(pane.camera) ? pane.camera : "", replica.settings().active_camera,
+        first == cameras.end() ? "" : *first}) {
     const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
     if (!viewpoint) continue;
     if (assets::IsWithinReach(viewpoint->world_from_camera())) return *viewpoint;
     break;
   }
-  return FrameBounds(content(), pane.size);
+  Viewpoint framed = FrameBounds(content(), pane.size);
+  if (pane.shown_cameras_only && !cameras.empty())
+    framed.lens.layer_mask = replica.Find(*cameras.begin())->record->Find<Camera>()->layer_mask;
+  return framed;
 }
 
 Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {

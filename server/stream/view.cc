@@ -99,8 +99,9 @@ View::~View() {
   if (thread_.joinable()) thread_.join();
 }
 
-void View::Update(const v1::ViewUpdate& update) {
-  absl::Status allowed = client_.check_shot(update.shot());
+void View::Update(v1::ViewUpdate& update) {
+  absl::Status allowed =
+      update.has_shot() ? client_.admit_shot(*update.mutable_shot()) : absl::OkStatus();
   if (update.input_sequence() <= last_input_) {
     allowed = wire::FieldError(
         v1::REASON_OUT_OF_RANGE, "input_sequence",

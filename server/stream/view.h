@@ -38,8 +38,8 @@ struct ViewClient {
   std::function<bool(const v1::ViewEvent&)> send;
   // Ends the call with that status, from any thread. It must not wait.
   std::function<void(const absl::Status&)> hang_up;
-  // Whether the client may have the shot of an update.
-  std::function<absl::Status(const v1::Shot&)> check_shot;
+  // Whether the client may have the shot of an update. It may restrict the shot.
+  std::function<absl::Status(v1::Shot&)> admit_shot;
   // Of its access token. Empty on a server that has none.
   std::string name;
   // It may edit the whole scene.
@@ -60,7 +60,7 @@ class View {
   ~View();
 
   // A bad update is answered with a rejection, and changes nothing.
-  void Update(const v1::ViewUpdate& update);
+  void Update(v1::ViewUpdate& update);
   void Acknowledge(uint64_t number);
   void Received(uint64_t number);
   // The answers to these two come later, in their order.

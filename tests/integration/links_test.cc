@@ -85,6 +85,7 @@ TEST_F(Links, OneShowsNothingThatTheSceneHides) {
       {{.viewpoint = FreeCamera{}}, "PERMISSION_DENIED"},
       {{.insets = {{.area = Area{0, 0, 4, 4}, .viewpoint = FreeCamera{}}}}, "PERMISSION_DENIED"},
       {{.show_colliders = true}, "PERMISSION_DENIED"},
+      {{.overlays = {{"reset", {.button = true}}}}, "PERMISSION_DENIED"},
       {{.materials = {{"paint", screen}}}, "PERMISSION_DENIED"},
       {{.controller = Controller{.node = "prototype"}}, "PERMISSION_DENIED"},
       {{.viewpoint = "spy"}, "NODE_NOT_FOUND"},
@@ -106,6 +107,34 @@ TEST_F(Links, OneShowsNothingThatTheSceneHides) {
   }
   EXPECT_FAILS(guest.Render({.shot = {8, 8}, .depth = true}), "PERMISSION_DENIED", "a viewer");
   EXPECT_FAILS(guest.Render({.shot = {8, 8}, .ids = true}), "PERMISSION_DENIED", "a viewer");
+}
+
+TEST_F(Links, AHiddenCameraShowsNeitherByDefaultNorThroughItsMaterial) {
+  const Material monitor{.unlit = true,
+                         .base_color_texture = Texture{.camera = CameraTexture{"admin"}}};
+  ASSERT_OK(scene.Commit(
+      Edit()
+          .SetMaterial("red", {.base_color = Rgb(0xff0000), .unlit = true})
+          .SetMaterial("green", {.base_color = Rgb(0x00ff00), .unlit = true})
+          .SetMaterial("monitor", monitor)
+          .SetNode("admin",
+                   {.position = {0, 0, 5}, .visible = false, .camera = Camera{.layer_mask = 2}})
+          .SetNode("eye", {.position = {0, 0, 5}, .camera = Camera{.layer_mask = 1}})
+          .SetNode("car", {.mesh = Mesh{Box{}, "red"}})
+          .SetNode("secret", {.layers = 2, .mesh = Mesh{Box{.size = {5, 5, 5}}, "green"}})));
+  const RemoteScene guest = Must(With(Must(scene.Share()).token));
+  const auto picture = [](const RemoteScene& through, Shot shot) {
+    shot.width = shot.height = 20;
+    return Must(DecodeStill(Must(through.Render({.shot = shot}))));
+  };
+  const Shot borrowing{.viewpoint = "eye", .nodes = {{"car", {.material = "monitor"}}}};
+  for (const Shot& shot : {Shot{}, borrowing}) {
+    EXPECT_PIXEL(picture(scene, shot), 10, 10, 0x00ff00);
+    EXPECT_PIXEL(picture(guest, shot), 10, 10, 0xff0000);
+  }
+  Shot large;
+  large.overlays[std::string(70'000, 'x')] = {};
+  EXPECT_FAILS(guest.Render({.shot = large}), "LIMIT_EXCEEDED", "with this role");
 }
 
 TEST_F(Links, RevokingOrExpiringEndsOpenViews) {

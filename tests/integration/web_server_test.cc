@@ -98,6 +98,24 @@ TEST_F(WebPort, ABadMessageClosesItsOwnSocketAlone) {
       Eventually([&] { return Stat("open_web_connections") == 1 && Stat("open_calls") == 2; }));
 }
 
+TEST_F(WebPort, ACallEndsWithASocketThatIsNoLongerRead) {
+  auto socket = Open();
+  v1::RenderRequest request;
+  request.set_scene("test");
+  request.mutable_shot()->set_width(8);
+  request.mutable_shot()->set_height(8);
+  request.mutable_min_position()->set_revision(1'000'000);
+  socket->Start("Render");
+  socket->Send(request);
+  v1::UploadAssetRequest surplus;
+  surplus.set_data(std::string(40'000, 'x'));
+  socket->Send(surplus);
+  socket->Send(surplus);
+  ASSERT_TRUE(Eventually([&] { return Stat("open_calls") == 2; }));
+  socket = nullptr;
+  EXPECT_TRUE(Eventually([&] { return Stat("open_calls") == 1; }));
+}
+
 TEST_F(WebPort, IdleSocketsGiveWayAndThoseInUseDoNot) {
   std::vector<std::unique_ptr<WebSocket>> sockets;
   sockets.push_back(OpenEcho());

@@ -45,7 +45,7 @@ class BeastSocket final : public WebSocket {
     v1::WebResponse response;
     if (error_ || !response.ParseFromString(boost::beast::buffers_to_string(buffer.data())))
       return std::nullopt;
-    return response;
+    return response.kind_case() == v1::WebResponse::KIND_NOT_SET ? Read() : response;
   }
 
   int close_code() const override { return socket_.reason().code; }

@@ -23,7 +23,7 @@ class WebSocket {
   // Both ignore a socket that has closed.
   virtual void SendMessage(const std::string& bytes, bool binary = true) = 0;
   virtual void SendUnframed(const std::string& bytes) = 0;
-  // Nothing once the server has closed it.
+  // Nothing once the server has closed it. It skips heartbeats.
   virtual std::optional<v1::WebResponse> Read() = 0;
   // What the server gave as it closed.
   virtual int close_code() const = 0;

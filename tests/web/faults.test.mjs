@@ -55,12 +55,10 @@ webTest(
   },
 );
 
-webTest("a page notices a network that has gone silent", {}, async ({ server, open }) => {
+webTest("a page notices connections that have gone silent", {}, async ({ server, open }) => {
   const page = await open("/s/room");
   await showsRevision(page, 1);
-  server.tamper = () => "drop";
-  await page.getByText(LOST).waitFor();
-  server.tamper = () => undefined;
+  server.silence();
   await server.apply("room", { nodes: { later: {} } });
   await showsRevision(page, 2);
 });
@@ -83,6 +81,8 @@ webTest(
     });
     const typo = await open("/s/rooom", { role: "viewer" });
     await typo.getByRole("alert").getByText('did you mean "room"?').waitFor();
+    await typo.goto(`${server.url}/s/my%20room`);
+    await typo.getByRole("alert").getByText("letters").waitFor();
 
     await page.goto(link);
     await showsRevision(page, 1);

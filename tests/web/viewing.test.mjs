@@ -175,8 +175,12 @@ webTest(
       await showsRevision(witness, revision);
     }
     assert.equal(await page.getAttribute("scenecast-view", "data-revision"), "1");
+    await page.evaluate(() =>
+      document.querySelector("scenecast-view").waitFor({ epoch: 0n, revision: 3n, tick: 0n }),
+    );
+    await server.apply("room", { nodes: { later: {} } });
     await hide(false);
-    await showsRevision(page, 3);
+    await showsRevision(page, 4);
   },
 );
 

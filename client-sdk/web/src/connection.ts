@@ -16,6 +16,10 @@ export interface Identity {
   key: string;
 }
 
+interface Attempt {
+  call?: { mayHaveArrived: boolean };
+}
+
 /** The commit's content as the bytes of one or more requests, of about a chunk each. Joined requests merge. */
 function encodedInChunks({ operations, ...rest }: CommitRequest): Uint8Array[][] {
   let run = [toBinary(CommitRequestSchema, { ...rest, operations: [] })];
@@ -89,9 +93,10 @@ export class Connection {
     // Once an attempt has gone unanswered it may have been applied, so it must keep its token.
     let inDoubt = false;
     for (;;) {
+      const attempt: Attempt = {};
       try {
         token ||= (await this.connect()).token;
-        return await this.#send(runs, token, sequence);
+        return await this.#send(runs, token, sequence, attempt);
       } catch (error) {
         const refused = hasReason(error, "UNKNOWN_CONNECTION");
         if (refused) this.forget(token);
@@ -100,7 +105,7 @@ export class Connection {
           token = "";
           continue;
         }
-        inDoubt ||= token !== "" && hasCode(error, Code.Unavailable);
+        inDoubt ||= attempt.call?.mayHaveArrived === true && hasCode(error, Code.Unavailable);
         const shutOut =
           refused || hasCode(error, Code.Unavailable) || hasCode(error, Code.Unauthenticated);
         await backoff.wait(
@@ -112,7 +117,12 @@ export class Connection {
     }
   }
 
-  async #send(runs: Uint8Array[][], token: string, sequence: bigint): Promise<CommitResponse> {
+  async #send(
+    runs: Uint8Array[][],
+    token: string,
+    sequence: bigint,
+    attempt: Attempt,
+  ): Promise<CommitResponse> {
     const requestOf = (run: Uint8Array[], more: boolean): Uint8Array =>
       concatenated([
         toBinary(
@@ -121,14 +131,12 @@ export class Connection {
         ),
         ...run,
       ]);
-    if (runs.length === 1)
-      return this.transport
-        .start(methods.commit, this.options())
-        .sendEncoded(requestOf(runs.flat(), false))
-        .finishSending()
-        .answer();
+    if (runs.length === 1) {
+      const single = (attempt.call = this.transport.start(methods.commit, this.options()));
+      return single.sendEncoded(requestOf(runs.flat(), false)).finishSending().answer();
+    }
     // Only a stream can spread a commit over several messages.
-    const call = this.transport.start(methods.commitStream, this.options());
+    const call = (attempt.call = this.transport.start(methods.commitStream, this.options()));
     for (const [index, run] of runs.entries())
       await call.sendEncoded(requestOf(run, index + 1 < runs.length)).drain();
     const { outcome } = await call.finishSending().answer();

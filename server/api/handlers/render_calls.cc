@@ -5,13 +5,13 @@
 
 namespace scenecast::api {
 
-absl::Status Render(Context& context, const v1::RenderRequest& request) {
+absl::Status Render(Context& context, v1::RenderRequest& request) {
   const Caller& caller = context.caller;
   Call& call = context.call;
   if (request.has_commit()) RETURN_IF_ERROR(caller.grant->Require(access::Role::kContributor));
   if (request.depth() || request.ids())
     RETURN_IF_ERROR(caller.grant->Require(access::Role::kViewer));
-  RETURN_IF_ERROR(caller.CheckShot(request.shot(), *context.scene));
+  RETURN_IF_ERROR(caller.AdmitShot(*request.mutable_shot(), *context.scene));
   // Giving up a little early lets our reason reach the client before its own deadline does.
   const auto giving_up = [&] {
     return call.cancelled() ||
@@ -25,18 +25,19 @@ absl::Status Render(Context& context, const v1::RenderRequest& request) {
 absl::Status View(Context& context, v1::ViewRequest& request) {
   const Caller& caller = context.caller;
   Call& call = context.call;
-  RETURN_IF_ERROR(caller.CheckShot(request.open().shot(), *context.scene, request.open().resume()));
+  RETURN_IF_ERROR(caller.AdmitShot(*request.mutable_open()->mutable_shot(), *context.scene,
+                                   request.open().resume()));
   ASSIGN_OR_RETURN(
       const auto view,
       stream::View::Open(
           context.scene, request.open(), *context.backend.views,
           {call.Sender(), call.Ender(),
-           [&](const v1::Shot& shot) { return caller.CheckShot(shot, *context.scene); },
+           [&](v1::Shot& shot) { return caller.AdmitShot(shot, *context.scene); },
            caller.grant->name, caller.grant->role >= access::Role::kEditor, caller.reads()}));
   while (call.Read(request)) {
     if (request.has_open()) return MustStartWith("open");
     RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
-    if (request.has_update()) view->Update(request.update());
+    if (request.has_update()) view->Update(*request.mutable_update());
     if (request.has_acknowledge()) view->Acknowledge(request.acknowledge());
     if (request.has_received()) view->Received(request.received());
     if (request.has_input()) view->TakeInput(request.input());

@@ -6,7 +6,7 @@
 
 namespace scenecast::api {
 
-absl::Status Render(Context& context, const v1::RenderRequest& request);
+absl::Status Render(Context& context, v1::RenderRequest& request);
 absl::Status View(Context& context, v1::ViewRequest& request);
 
 }  // namespace scenecast::api

@@ -4,6 +4,13 @@
 
 namespace scenecast {
 
+absl::Status Call::CheckRequestSize(size_t bytes) const {
+  if (bytes <= request_limit_) return absl::OkStatus();
+  return wire::Error(
+      v1::REASON_LIMIT_EXCEEDED,
+      fmt::format("a request with this role may have at most {} bytes", request_limit_.load()));
+}
+
 absl::Status Call::Count(size_t bytes) {
   // Those below this are bounded well enough by the number of calls.
   constexpr size_t kLargeBytes = 64 << 10;
@@ -17,7 +24,9 @@ absl::Status Call::Count(size_t bytes) {
 bool Call::Read(Message& message) {
   const std::optional<size_t> bytes = refusal_.ok() ? Receive() : std::nullopt;
   if (!bytes) return false;
-  refusal_ = Count(*bytes);
+  has_had_request_ = true;
+  refusal_ = CheckRequestSize(*bytes);
+  if (refusal_.ok()) refusal_ = Count(*bytes);
   if (refusal_.ok() && !Parse(message)) {
     refusal_ = wire::Error(v1::REASON_INVALID_VALUE,
                            fmt::format("a request does not parse as a {}: it is cut short, nested "

@@ -1,6 +1,7 @@
 // One call from a client, whichever transport carries it.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <optional>
 
@@ -52,6 +53,11 @@ class Call {
 
   // From here on, a large request counts against `budget` until the next is read.
   void CountRequestsIn(MemoryBudget& budget) { budget_ = &budget; }
+  // From here on, a larger request is refused.
+  void LimitRequestsTo(size_t bytes) { request_limit_ = bytes; }
+  // For a transport that can refuse one before all of it has come.
+  absl::Status CheckRequestSize(size_t bytes) const;
+  bool has_had_request() const { return has_had_request_; }
   // The last request is kept, so it goes on counting together with the next.
   void KeepLastRequest() { keeps_last_ = true; }
   // What counts now goes on counting until the result goes, whatever is read next.
@@ -98,6 +104,8 @@ class Call {
   absl::Status Count(size_t bytes);
 
   MemoryBudget* budget_ = nullptr;
+  std::atomic<size_t> request_limit_ = SIZE_MAX;
+  std::atomic<bool> has_had_request_ = false;
   bool keeps_last_ = false;
   size_t held_bytes_ = 0;
   std::optional<MemoryBudget::Loan> loan_;

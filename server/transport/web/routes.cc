@@ -35,7 +35,9 @@ std::variant<HttpResponse, SocketRoute> RouteToSocket(const HttpRequest& request
   for (const absl::string_view parameter : absl::StrSplit(query, '&')) {
     const std::pair<std::string, std::string> parts =
         absl::StrSplit(parameter, absl::MaxSplits('=', 1));
-    if (parts.first == "scene") route.metadata[wire::kSceneHeader] = parts.second;
+    // An escaped name is no scene's, and the call will say why.
+    if (parts.first == "scene" && parts.second.find_first_of("%+") == std::string::npos)
+      route.metadata[wire::kSceneHeader] = parts.second;
     if (parts.first == "replica") route.metadata[wire::kReplicaHeader] = parts.second;
   }
   if (request.header(wire::kRoutedHeader)) route.metadata[wire::kRoutedHeader] = "1";

@@ -15,6 +15,8 @@ namespace websocket = beast::websocket;
 // With no call, or with no answer to a ping.
 constexpr std::chrono::seconds kIdleTime(60);
 constexpr std::chrono::seconds kClosingTime(5);
+// While a call is open. A write is also how a session that is not reading learns of a lost peer.
+constexpr std::chrono::seconds kHeartbeatTime(5);
 // Around a request in a WebRequest.
 constexpr size_t kEnvelopeBytes = 6;
 
@@ -42,11 +44,22 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
                        wire::Error(v1::REASON_SHUTTING_DOWN, "the server is shutting down"));
       };
       self->connection_->CloseAfter(kIdleTime);
+      self->AwaitHeartbeat();
       self->Pump();
     });
   }
 
  private:
+  void AwaitHeartbeat() {
+    heartbeat_.expires_after(kHeartbeatTime);
+    heartbeat_.async_wait([weak = weak_from_this()](const beast::error_code& error) {
+      const auto self = weak.lock();
+      if (error || self == nullptr || self->dropped_) return;
+      if (self->call_ != nullptr) self->call_->SendHeartbeat();
+      self->AwaitHeartbeat();
+    });
+  }
+
   // Starts whatever can now be read or written.
   void Pump() {
     if (dropped_) return;
@@ -54,7 +67,6 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
     const size_t held = partial_.size() + (call_ == nullptr ? 0 : call_->waiting_request_bytes());
     // Small ones are bounded by the number of connections, and must not fail for others' large
     // ones.
-
     if (const absl::Status fits = memory_.Resize(held > 2 * kReadAheadBytes ? held : 0); !fits.ok())
       Close(websocket::try_again_later, fits);
     if (!reading_ && !closing_ && (call_ == nullptr || call_->WantsMore(partial_.size())))
@@ -81,6 +93,11 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
     if (partial_.size() > services_.limits.max_message_bytes + kEnvelopeBytes)
       return Close(websocket::too_big, CheckLimit(services_.limits, &Limits::max_message_bytes,
                                                   partial_.size(), "or more bytes in a message"));
+    if (call_ != nullptr && partial_.size() > kReadAheadBytes) {
+      if (const absl::Status fits = call_->CheckRequestSize(partial_.size() - kEnvelopeBytes);
+          !fits.ok())
+        return Close(websocket::too_big, fits);
+    }
     if (!socket_.is_message_done()) return;
     v1::WebRequest request;
     const bool parsed =
@@ -145,6 +162,7 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
     dropped_ = true;
     if (call_ != nullptr) call_->End(absl::CancelledError("the connection has closed"));
     connection_->Close();
+    heartbeat_.cancel();
     // Beast's timer would keep its state, and a stopping server, for a minute.
     socket_.set_option(websocket::stream_base::timeout{websocket::stream_base::none(),
                                                        websocket::stream_base::none(), false});
@@ -155,6 +173,7 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
   WebServices& services_ = connection_->services();
   const std::map<std::string, std::string> metadata_;
   websocket::stream<Connection&, /*deflateSupported=*/false> socket_{*connection_};
+  asio::steady_timer heartbeat_{connection_->get_executor()};
   MemoryBudget::Account memory_{&services_.memory};
   // The latest, which may have ended.
   std::shared_ptr<WebCall> call_;

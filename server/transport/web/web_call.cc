@@ -58,6 +58,13 @@ void WebCall::EndRequests() {
   changed_.notify_all();
 }
 
+void WebCall::SendHeartbeat() {
+  const std::lock_guard lock(mutex_);
+  if (ended_ || !responses_.empty()) return;
+  response_bytes_ += QueuedSizeOf(responses_.emplace_back());
+  wake_();
+}
+
 bool WebCall::WantsMore(size_t partial_bytes) const {
   const std::lock_guard lock(mutex_);
   return ended_ || request_bytes_ + (reading_ ? 0 : partial_bytes) < kReadAheadBytes;

@@ -31,6 +31,8 @@ class WebCall final : public Call {
   // The rest is for the socket.
   void AddRequest(std::string bytes);
   void EndRequests();
+  // Queues an empty response, unless the call has ended or has others waiting.
+  void SendHeartbeat();
   // Whether to go on reading, with that much of the next message read. Until the handler has
   // checked the token and asks for a request, only a little is taken in.
   bool WantsMore(size_t partial_bytes) const;

@@ -21,6 +21,7 @@ export class Server {
   /** It gets each piece that passes, and whether it is from the page. "cut" breaks all connections, and "drop" loses the piece. */
   tamper = () => undefined;
   #sockets = new Set();
+  #silenced = new Set();
   #proxy = createServer((page) => this.#join(page));
 
   /** With `tokens`, each role has one. `flags` may be a function of the server. */
@@ -56,6 +57,11 @@ export class Server {
     if (web.done) throw new Error(`the server did not start: ${this.log}`);
     this.address = grpc.value.replace("listening on ", "");
     this.webPort = Number(new URL(web.value.replace("web on ", "")).port);
+  }
+
+  /** The open connections lose all from now on, as when a phone changes its network. New ones work. */
+  silence() {
+    this.#silenced = new Set(this.#sockets);
   }
 
   /** Returns its exit code. */
@@ -136,7 +142,7 @@ export class Server {
     ]) {
       this.#sockets.add(from.setNoDelay());
       from.on("data", (piece) => {
-        const fate = this.tamper(piece, from === page);
+        const fate = this.#silenced.has(from) ? "drop" : this.tamper(piece, from === page);
         if (fate === "cut") this.cut();
         else if (fate !== "drop") to.write(piece);
       });

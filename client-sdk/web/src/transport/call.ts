@@ -72,11 +72,7 @@ export class Call<I extends DescMessage, O extends DescMessage> {
 
   /** Returns once no more than a chunk is still to be sent. */
   async drain(): Promise<void> {
-    for (let before = this.socket.unsentBytes; !this.ended && before > CHUNK_BYTES; ) {
-      await sleep(4);
-      if (this.socket.unsentBytes < before) this.socket.heardAt = performance.now();
-      before = this.socket.unsentBytes;
-    }
+    while (!this.ended && this.socket.unsentBytes > CHUNK_BYTES) await sleep(4);
   }
 
   /** The next answer, or undefined after the last. One caller may wait at a time. */

@@ -13,8 +13,8 @@ export interface SocketListener {
 
 export class Socket {
   listener: SocketListener | undefined;
-  /** When the server last showed that it is there, by `performance.now()`. */
-  heardAt = performance.now();
+  /** The transport counts them, and each message from the server resets them. */
+  silentSeconds = 0;
   readonly #socket: WebSocket;
   /** Until it has opened. */
   #unsent: Uint8Array[] | undefined = [];
@@ -40,7 +40,7 @@ export class Socket {
       this.#unsent = undefined;
     };
     this.#socket.onmessage = (event: MessageEvent<ArrayBuffer>) => {
-      this.heardAt = performance.now();
+      this.silentSeconds = 0;
       this.listener?.receive(fromBinary(WebResponseSchema, new Uint8Array(event.data)));
     };
     this.#socket.onclose = (event) => {

@@ -1,7 +1,7 @@
 // Makes calls, each on a socket that is idle or new.
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { Scenecast } from "../../gen/index.js";
-import { Code, hasCode, hasReason } from "../errors.js";
+import { hasReason } from "../errors.js";
 import { Call, type Method } from "./call.js";
 import { Backoff } from "./retry.js";
 import { Socket } from "./socket.js";
@@ -11,8 +11,8 @@ export const methods = Scenecast.method;
 // The server closes an idle socket after a minute.
 const IDLE_MILLISECONDS = 30_000;
 const MOST_IDLE = 4;
-// After this long with no word from the server, it is asked whether it is there. It then has as long again.
-const QUIET_MILLISECONDS = 8000;
+// Four of the server's heartbeats. It is counted in turns of a timer, so that a stalled page breaks nothing.
+const MOST_SILENT_SECONDS = 20;
 
 export interface CallOptions {
   /** The scene that the call is about, for a proxy to route it by. */
@@ -24,9 +24,8 @@ export interface CallOptions {
 export class Transport {
   #idle: { url: string; socket: Socket; since: number }[] = [];
   readonly #busy = new Set<Socket>();
-  #heardAt = 0;
+
   #timer: ReturnType<typeof setInterval> | undefined;
-  #asking = false;
 
   constructor(
     readonly server: string,
@@ -50,7 +49,7 @@ export class Transport {
     const index = this.#idle.findLastIndex((entry) => entry.url === url.href);
     const socket =
       (index < 0 ? undefined : this.#idle.splice(index, 1)[0]?.socket) ?? new Socket(url);
-    socket.heardAt = performance.now();
+    socket.silentSeconds = 0;
     this.#busy.add(socket);
     this.#timer ??= setInterval(() => this.#check(), 1000);
     const release = (reusable: boolean): void => {
@@ -59,8 +58,7 @@ export class Transport {
         socket.close();
         return;
       }
-      this.#heardAt = performance.now();
-      if (this.#idle.push({ url: url.href, socket, since: this.#heardAt }) > MOST_IDLE)
+      if (this.#idle.push({ url: url.href, socket, since: performance.now() }) > MOST_IDLE)
         this.#idle.shift()?.socket.close();
     };
     return new Call(method, socket, this.token, release, options.signal);
@@ -114,31 +112,18 @@ export class Transport {
     });
   }
 
-  #quietFor(): number {
-    return (
-      performance.now() -
-      Math.max(this.#heardAt, ...Array.from(this.#busy, (socket) => socket.heardAt))
-    );
-  }
-
-  // A page cannot see a WebSocket's pings, so a network that has gone would otherwise look like a still scene.
+  // A network that has gone would otherwise look like a still scene.
   #check(): void {
     this.#closeStale();
     if (this.#busy.size + this.#idle.length === 0) {
       clearInterval(this.#timer);
       this.#timer = undefined;
     }
-    if (this.#busy.size === 0 || this.#asking || this.#quietFor() < QUIET_MILLISECONDS) return;
-    this.#asking = true;
-    const signal = AbortSignal.timeout(QUIET_MILLISECONDS);
-    this.attempt(methods.getServerInfo, {}, { signal })
-      .catch((error: unknown) => {
-        // A refusal is an answer too.
-        if (!signal.aborted && !hasCode(error, Code.Unavailable)) this.#heardAt = performance.now();
-        if (!signal.aborted || this.#quietFor() < QUIET_MILLISECONDS) return;
-        for (const { socket } of this.#idle.splice(0)) socket.close();
-        for (const socket of [...this.#busy]) socket.break();
-      })
-      .finally(() => (this.#asking = false));
+    for (const socket of [...this.#busy]) {
+      if (++socket.silentSeconds < MOST_SILENT_SECONDS) continue;
+      // They have taken the same way.
+      for (const idle of this.#idle.splice(0)) idle.socket.close();
+      socket.break();
+    }
   }
 }

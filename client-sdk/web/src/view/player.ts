@@ -68,6 +68,8 @@ export class Player {
     reject(error: unknown): void;
   }[] = [];
   #failure: Error | undefined;
+  /** Calls that wait for a picture. They keep a view that nobody sees from pausing. */
+  #waiters = 0;
 
   constructor(
     connection: Connection,
@@ -107,7 +109,7 @@ export class Player {
     const stream = await this.#started;
     this.#wanted = wanted;
     try {
-      await stream.update({ shot: this.#shotWith(wanted) });
+      await this.#unpaused(() => stream.update({ shot: this.#shotWith(wanted) }));
       this.#accepted = wanted;
     } catch (error) {
       if (this.#wanted === wanted) this.#wanted = this.#accepted;
@@ -117,10 +119,13 @@ export class Player {
 
   /** Resolves with the first frame on the screen that includes the position. */
   waitFor(position: v1.Position): Promise<v1.Frame> {
-    return new Promise((resolve, reject) => {
-      this.#awaited.push({ position, asked: false, resolve, reject });
-      this.#settle();
-    });
+    return this.#unpaused(
+      () =>
+        new Promise((resolve, reject) => {
+          this.#awaited.push({ position, asked: false, resolve, reject });
+          this.#settle();
+        }),
+    );
   }
 
   async pick(pixel: Point): Promise<v1.Hit> {
@@ -176,6 +181,16 @@ export class Player {
     }));
   }
 
+  async #unpaused<T>(wait: () => Promise<T>): Promise<T> {
+    if (this.#waiters++ === 0 && !this.viewport.visible) this.#change({ stream: this.#settings() });
+    try {
+      return await wait();
+    } finally {
+      if (--this.#waiters === 0 && !this.viewport.visible)
+        this.#change({ stream: this.#settings() });
+    }
+  }
+
   #end(error: unknown): void {
     if (this.#failure) return;
     this.#failure = error as Error;
@@ -190,7 +205,7 @@ export class Player {
     return create(v1.StreamSettingsSchema, {
       codecs: codec === undefined ? this.#decoder?.codecs : [codec],
       exact,
-      paused: !this.viewport.visible,
+      paused: !this.viewport.visible && this.#waiters === 0,
     });
   }
 
