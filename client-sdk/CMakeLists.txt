@@ -18,7 +18,7 @@ add_custom_command(
 scenecast_library(scenecast_client
   SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
           src/files.cc src/links.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
-          src/frame.cc src/local_asset.cc src/pipeline.cc src/remote_scene.cc src/still.cc
+          src/frame.cc src/local_asset.cc src/model_root.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
           src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc

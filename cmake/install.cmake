@@ -28,7 +28,7 @@ install(FILES cmake/scenecast-config.cmake cmake/sdk_dependencies.cmake
 install(DIRECTORY proto/scenecast DESTINATION ${CMAKE_INSTALL_DATADIR}/scenecast/proto COMPONENT sdk)
 
 # The notices of the libraries that are compiled into the programs.
-foreach(component server tools viewer)
+foreach(component server step tools viewer)
   foreach(package fonts-dejavu-core libboost-dev libcli11-dev libglm-dev libimgui-dev
           nlohmann-json3-dev)
     install(FILES /usr/share/doc/${package}/copyright RENAME ${package} OPTIONAL
@@ -44,5 +44,7 @@ if(TARGET scenecast-viewer)
 endif()
 if(TARGET scenecast-server)
   install(TARGETS scenecast-server COMPONENT server)
+  install(TARGETS scenecast-convert COMPONENT server)
+  install(TARGETS scenecast-convert-step COMPONENT step)
   install(FILES deploy/scenecast.service DESTINATION lib/systemd/system COMPONENT server)
 endif()

@@ -11,6 +11,7 @@ find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(scenecast_grpc REQUIRED IMPORTED_TARGET grpc++)
 pkg_check_modules(scenecast_icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(scenecast_pugixml REQUIRED IMPORTED_TARGET pugixml)
 
 pkg_check_modules(scenecast_spng ${scenecast_need} IMPORTED_TARGET spng)
 pkg_check_modules(scenecast_turbojpeg ${scenecast_need} IMPORTED_TARGET libturbojpeg)

@@ -9,7 +9,7 @@ ARG PACKAGES=source
 FROM ${BASE} AS source
 WORKDIR /src
 COPY run packages.txt ./
-RUN ./run install compile client decode tools server mesa package
+RUN ./run install compile client decode tools server convert fonts mesa package
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/ccache ./run packages
 
@@ -19,13 +19,18 @@ COPY build/packages/ /src/build/packages/
 FROM ${PACKAGES} AS packages
 
 FROM ${BASE}
+# Not empty to add the package for STEP files, with Open CASCADE.
+ARG STEP=
 COPY --from=packages /src/build/packages/scenecast-server_*.deb \
-     /src/build/packages/scenecast-tools_*.deb /tmp/install/
+  /src/build/packages/scenecast-step_*.deb /src/build/packages/scenecast-tools_*.deb /tmp/install/
 COPY run packages.txt /tmp/install/
+# Of the package of CJK fonts, the server reads only the regular sans.
 RUN /tmp/install/run install video \
+  && { [ -n "$STEP" ] || rm /tmp/install/scenecast-step_*.deb; } \
  && apt-get update --quiet \
  && DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends /tmp/install/*.deb \
  && rm -rf /tmp/install /var/lib/apt/lists/* /var/cache/apt \
+    /usr/share/fonts/opentype/noto/NotoSerifCJK-* /usr/share/fonts/opentype/noto/NotoSansCJK-Bold.ttc \
  && useradd --uid 10001 --user-group --home-dir /var/lib/scenecast --shell /usr/sbin/nologin scenecast \
  && install -d -o scenecast -g scenecast /var/lib/scenecast
 

@@ -59,7 +59,7 @@ add_libraries() {
   done
 }
 
-for program in scenecast-server scenecast scenecast-bench scenecast-integration-tests; do
+for program in scenecast-server scenecast-convert scenecast scenecast-bench scenecast-integration-tests; do
   strip -o "$folder/bin/$program" "build/bin/$program"
   # An RPATH, unlike a RUNPATH, holds for the libraries' libraries too.
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib:$host:\$ORIGIN/../lib/fallback" \

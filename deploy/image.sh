@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # Builds localhost/scenecast. Use it through ./run image, which installs what it needs.
 #
-#   image.sh PACKAGES RELEASE BASE TAG    an empty BASE is made from Debian's packages
+#   image.sh PACKAGES RELEASE BASE TAG STEP
+#
+# An empty BASE is made from Debian's packages. Unless STEP is empty, the image opens STEP files.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-packages=$1 release=$2 base=$3 tag=$4
+packages=$1 release=$2 base=$3 tag=$4 step=$5
 
 read -ra engine <<< "$SCENECAST_CONTAINER_ENGINE"
 if ! said=$("${engine[@]}" info 2>&1); then
@@ -27,7 +29,7 @@ if [[ -z $base ]]; then
 fi
 
 options=(--network=host --file deploy/Dockerfile --tag "$tag"
-  --build-arg "BASE=$base" --build-arg "PACKAGES=$packages")
+  --build-arg "BASE=$base" --build-arg "PACKAGES=$packages" --build-arg "STEP=$step")
 if [[ ${engine[*]} == *podman* ]]; then
   # Its own format has no health check, and its limits for root can be above what the host allows.
   options+=(--format docker)

@@ -1,6 +1,9 @@
 #include "image/jpeg.h"
 
+#include <algorithm>
+#include <array>
 #include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 #include <turbojpeg.h>
@@ -18,31 +21,61 @@ absl::Status Damaged(const char* detail) {
   return absl::InvalidArgumentError(fmt::format("the JPEG is damaged or cut short ({})", detail));
 }
 
-}  // namespace
+// The library warns of these, and they cost no pixel. It tells only the text of its first warning.
+bool IsHarmless(std::string_view message) {
+  return std::ranges::any_of(
+      std::array{"extraneous bytes", "Invalid SOS parameters", "unknown JFIF revision",
+                 "Unknown Adobe color", "Inconsistent progression"},
+      [&](const char* words) { return message.find(words) != std::string_view::npos; });
+}
 
-absl::StatusOr<Size> JpegSize(std::string_view file) {
+struct JpegHeader {
+  Size size;
+  bool cmyk = false;
+};
+
+absl::StatusOr<JpegHeader> ReadJpegHeader(std::string_view file) {
   const Handle handle(tjInitDecompress(), tjDestroy);
   int width = 0;
   int height = 0;
   int subsampling = 0;
   int color_space = 0;
-  if (tjDecompressHeader3(handle.get(), BytesOf(file), file.size(), &width, &height, &subsampling,
-                          &color_space) != 0) {
-    return Damaged(tjGetErrorStr2(handle.get()));
-  }
-  if (width <= 0 || height <= 0) return Damaged("it holds no picture");
-  return Size{static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+  // It also fails for a warning, and for sampling that it has no name for but can decode.
+  const int failed = tjDecompressHeader3(handle.get(), BytesOf(file), file.size(), &width, &height,
+                                         &subsampling, &color_space);
+  if (width <= 0 || height <= 0)
+    return Damaged(failed != 0 ? tjGetErrorStr2(handle.get()) : "it holds no picture");
+  return JpegHeader{{static_cast<uint32_t>(width), static_cast<uint32_t>(height)},
+                    color_space == TJCS_CMYK || color_space == TJCS_YCCK};
+}
+
+}  // namespace
+
+absl::StatusOr<Size> JpegSize(std::string_view file) {
+  const absl::StatusOr<JpegHeader> header = ReadJpegHeader(file);
+  if (!header.ok()) return header.status();
+  return header->size;
 }
 
 absl::StatusOr<Bitmap> DecodeJpeg(std::string_view file) {
-  const absl::StatusOr<Size> size = JpegSize(file);
-  if (!size.ok()) return size.status();
-  Bitmap bitmap{*size, std::vector<uint8_t>(size->pixels() * 4)};
+  const absl::StatusOr<JpegHeader> header = ReadJpegHeader(file);
+  if (!header.ok()) return header.status();
+  // Some writers leave out the end marker. With one, the library warns only if pixels are missing.
+  constexpr char kEnd[] = "\xff\xd9";
+  const std::string ended = file.ends_with(kEnd) ? "" : std::string(file) + kEnd;
+  if (!ended.empty()) file = ended;
+  Bitmap bitmap{header->size, std::vector<uint8_t>(header->size.pixels() * 4)};
   const Handle handle(tjInitDecompress(), tjDestroy);
-  // A file that is cut short is only a warning to the library.
   if (tjDecompress2(handle.get(), BytesOf(file), file.size(), bitmap.rgba.data(), 0, 0, 0,
-                    TJPF_RGBA, TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS) != 0) {
-    return Damaged(tjGetErrorStr2(handle.get()));
+                    header->cmyk ? TJPF_CMYK : TJPF_RGBA, TJFLAG_LIMITSCANS) != 0) {
+    const char* message = tjGetErrorStr2(handle.get());
+    // A harmless warning would hide the one that says that the file is cut short.
+    if (!IsHarmless(message) || !ended.empty()) return Damaged(message);
+  }
+  // As browsers do, this takes the inks to be inverted, which is how Adobe's programs write them.
+  for (size_t i = 0; header->cmyk && i < bitmap.rgba.size(); i += 4) {
+    const int black = std::exchange(bitmap.rgba[i + 3], 255);
+    for (size_t c = i; c < i + 3; ++c) bitmap.rgba[c] = (bitmap.rgba[c] * black + 127) / 255;
   }
   return bitmap;
 }

@@ -2,10 +2,11 @@ scenecast_library(scenecast_processes
   SOURCES support/proxy.cc
   PUBLIC scenecast_test_server Threads::Threads)
 
+find_package(ZLIB REQUIRED)
 scenecast_library(scenecast_samples
-  SOURCES support/heavy_loads.cc support/heavy_models.cc support/samples.cc
+  SOURCES support/heavy_loads.cc support/heavy_models.cc support/model_files.cc support/samples.cc
   PUBLIC glm::glm
-  PRIVATE scenecast::client scenecast_image nlohmann_json::nlohmann_json)
+  PRIVATE scenecast::client scenecast_image nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(scenecast_samples PRIVATE SCENECAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(READ ${PROJECT_SOURCE_DIR}/deploy/chart/haproxy.cfg HAPROXY_CFG)
@@ -26,12 +27,17 @@ if(SCENECAST_SANITIZE STREQUAL "fuzz")
     scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
     target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
   endforeach()
+  scenecast_program(scenecast-fuzz-convert SOURCES fuzz/convert_fuzzer.cc
+    PRIVATE scenecast_convert_formats scenecast_samples)
+  target_link_options(scenecast-fuzz-convert PRIVATE -fsanitize=fuzzer)
 else()
   # So that they are compiled and linted with the rest.
   add_library(scenecast_fuzzers OBJECT
-    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/scene_file_fuzzer.cc fuzz/shader_fuzzer.cc
+    fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/convert_fuzzer.cc
+    fuzz/scene_file_fuzzer.cc fuzz/shader_fuzzer.cc
     fuzz/sps_fuzzer.cc fuzz/web_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
+  target_link_libraries(scenecast_fuzzers PRIVATE scenecast_convert)
   set_target_properties(scenecast_fuzzers PROPERTIES UNITY_BUILD OFF)
 endif()
 
@@ -50,7 +56,7 @@ scenecast_program(scenecast-bench
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
-          bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/neighbours.cc
+          bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/formats.cc bench/neighbours.cc
           bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
@@ -82,7 +88,8 @@ scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests} support/unit_main.cc
   PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_worker scenecast_viewer
           scenecast_plain_particles scenecast_access scenecast_fuzzing ${SCENECAST_DRACO}
-          meshoptimizer::meshoptimizer scenecast_postgres)
+          meshoptimizer::meshoptimizer scenecast_postgres scenecast_convert)
+add_dependencies(scenecast-unit-tests scenecast-convert scenecast-convert-step)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # A user's tests, many of which fail on purpose. integration/kit_test.cc runs them.

@@ -12,7 +12,7 @@ ROWS = [
     ["base"],
     ["store"],
     ["model", "assets", "sim", "physics", "access"],
-    ["components"],
+    ["components", "convert"],
     ["transaction"],
     ["simulation"],
     ["state"],
@@ -36,6 +36,7 @@ CONFINED = {
     r"grpc": ("transport/grpc/", "fleet/"),
     r"boost/": ("transport/web/",),
     r"libav": ("encode/",),
+    r"(assimp|avif|webp|stb|urdf_parser)/|Imf|zip\.h|\w+\.hxx": ("convert/",),
     r"(bt|Bullet|LinearMath)": ("physics/",),
     r"(sqlite3|libpq)": ("store/",),
 }

@@ -2,13 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "wire/files/formats.h"
+#include "wire/status/errors.h"
+
 namespace scenecast::viewer {
 
 absl::StatusOr<std::string> AddFile(const RemoteScene& scene, const std::filesystem::path& path,
                                     const glm::dvec3& position) {
-  std::string extension = path.extension();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = wire::ExtensionOfName(path.string());
   absl::StatusOr<CommitResponse> committed;
   std::string id;
   if (extension == ".json") {
@@ -16,7 +17,7 @@ absl::StatusOr<std::string> AddFile(const RemoteScene& scene, const std::filesys
     committed = file.ok() ? scene.Apply(*file) : file.status();
   } else if (extension == ".scenecast") {
     committed = scene.Import(path);
-  } else if (extension == ".glb" || extension == ".gltf" || extension == ".obj") {
+  } else if (wire::IsModelName(path.string())) {
     const absl::StatusOr<Asset> asset = scene.UploadFile(path);
     if (!asset.ok()) return asset.status();
     for (int copy = 1; copy == 1 || absl::IsAlreadyExists(committed.status()); ++copy) {
@@ -25,10 +26,13 @@ absl::StatusOr<std::string> AddFile(const RemoteScene& scene, const std::filesys
           scene.Commit(Edit().CreateNode(id, {.position = position, .model = Model{*asset}}));
     }
   } else {
-    return absl::InvalidArgumentError(path.filename().string() +
-                                      " is not a .glb, .gltf, .obj, .json or .scenecast file");
+    return absl::InvalidArgumentError(
+        fmt::format("{} is not a scene file, an exported scene, or a model in {}",
+                    path.filename().string(), wire::kModelFormatNames));
   }
-  if (!committed.ok()) return committed.status();
+  if (!committed.ok())
+    return id.empty() ? committed.status()
+                      : wire::InContext(path.filename().string(), committed.status());
   return id;
 }
 

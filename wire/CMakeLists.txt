@@ -2,4 +2,5 @@
 # its errors, files/ the file formats that both ends read, and shapes/ the triangles of its shapes.
 scenecast_library(scenecast_wire
   PUBLIC scenecast_messages absl::status absl::statusor fmt::fmt glm::glm
-  PRIVATE absl::cord OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::scenecast_icu)
+  PRIVATE absl::cord OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::scenecast_icu
+    PkgConfig::scenecast_pugixml)

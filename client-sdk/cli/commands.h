@@ -14,6 +14,9 @@ struct Arguments {
   std::string output;
   std::string node;
   std::optional<std::string> clip;
+  std::optional<UpAxis> up;
+  std::optional<LengthUnit> unit;
+  std::string root;
   std::string camera;
   std::string depth;
   std::string ids;

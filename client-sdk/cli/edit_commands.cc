@@ -1,3 +1,5 @@
+#include <cstring>
+#include <fstream>
 #include <iostream>
 #include <iterator>
 
@@ -5,7 +7,6 @@
 
 #include "client-sdk/cli/commands.h"
 #include "client-sdk/cli/progress_bar.h"
-#include "client-sdk/src/local_asset.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast::cli {
@@ -40,9 +41,19 @@ absl::StatusOr<std::string> FreeNodeId(const RemoteScene& scene, const std::stri
   for (int number = 1;; ++number) {
     std::string id = number == 1 ? stem : fmt::format("{}-{}", stem, number);
     ASSIGN_OR_RETURN(Snapshot found, scene.Read({.ids = {id}}));
-    if (found.scene.nodes.empty() || found.scene.nodes[id].model.value_or(Model()).asset == asset)
-      return id;
+    if (found.scene.nodes.empty()) return id;
+    const Asset held = found.scene.nodes[id].model.value_or(Model()).asset.value_or(Asset());
+    if (held.sha256 == asset.sha256 && held.files == asset.files) return id;
   }
+}
+
+// An exported scene is known by its first line, whatever it is called. A pipe cannot be a model.
+bool IsArchive(const std::filesystem::path& path) {
+  std::error_code error;
+  if (path.extension() == ".scenecast" || std::filesystem::is_fifo(path, error)) return true;
+  std::string start(std::strlen("scenecast archive"), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "scenecast archive";
 }
 
 }  // namespace
@@ -61,32 +72,28 @@ absl::Status Apply(const Client& client, const Arguments& arguments) {
 
 absl::Status Import(const Client& client, const Arguments& arguments) {
   const std::filesystem::path path = arguments.input;
-  const bool model = IsModelFile(path);
-  if (model ? arguments.replace : !arguments.node.empty() || arguments.clip)
+  const bool model = !IsArchive(path);
+  const bool for_model = !arguments.node.empty() || arguments.clip || arguments.up ||
+                         arguments.unit || !arguments.root.empty();
+  if (model ? arguments.replace : for_model)
     return absl::InvalidArgumentError(
-        "--node and --play are for a model, and --replace for an exported scene");
+        "--replace is for an exported scene, and the other options are for a model");
   if (!model) {
-    // An exported scene is known by its first line, whatever it is called.
-    absl::Status imported = ChangeScene(
+    return ChangeScene(
         client, arguments.scene, [&](const RemoteScene& scene, const Progress& progress) {
           return scene.Import(path, {.replace = arguments.replace, .progress = progress});
         });
-    if (std::string(imported.message()).ends_with("is not an exported scene"))
-      return absl::InvalidArgumentError(
-          arguments.input +
-          " is not a .glb, a .gltf, an .obj or an exported scene, which are what import takes");
-    return imported;
   }
   std::string remark;
   const auto import = [&](const RemoteScene& scene,
                           const Progress& progress) -> absl::StatusOr<CommitResponse> {
-    ASSIGN_OR_RETURN(const Asset asset, scene.UploadFile(path, progress));
+    ASSIGN_OR_RETURN(const Asset asset, scene.UploadFile(path, progress, arguments.root));
     std::string node = arguments.node;
     if (node.empty()) {
       ASSIGN_OR_RETURN(node, FreeNodeId(scene, path.stem().string(), asset));
     }
     remark = fmt::format(", with the model as node \"{}\"", node);
-    Node patch{.model = Model{.asset = asset}};
+    Node patch{.model = Model{.asset = asset, .up = arguments.up, .unit = arguments.unit}};
     if (arguments.clip) patch.animation = Animation{.clip = arguments.clip};
     absl::StatusOr<CommitResponse> answer = scene.Commit(Edit().SetNode(node, patch));
     if (answer.ok()) return answer;

@@ -9,6 +9,15 @@
 namespace scenecast::cli {
 namespace {
 
+template <typename Enum>
+CLI::Option* AddChoice(CLI::App& command, const char* flag, std::optional<Enum>& value,
+                       const std::map<std::string, Enum>& choices, const char* meaning) {
+  return command
+      .add_option_function<std::string>(
+          flag, [&value, choices](const std::string& name) { value = choices.at(name); }, meaning)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case).description(""));
+}
+
 constexpr int kFailure = 1;
 constexpr int kUsage = 2;
 
@@ -203,9 +212,10 @@ class CommandLine {
     apply.add_flag("--replace", arguments_.replace, "Also remove what the file leaves out");
     apply.footer("Creates the scene if it is missing, and uploads the assets that the file names.");
 
-    CLI::App& import =
-        AddForScene("import", Import, "Add a glTF or OBJ model as a node, or an exported scene");
-    import.add_option("MODEL", arguments_.input, "A .glb, .gltf, .obj or .scenecast file")
+    CLI::App& import = AddForScene("import", Import, "Add a model as a node, or an exported scene");
+    import
+        .add_option("MODEL", arguments_.input,
+                    "A glTF, OBJ, STL, PLY, 3MF, COLLADA, FBX, STEP, URDF, ZIP or .scenecast file")
         ->required()
         ->type_name("");
     import
@@ -214,6 +224,22 @@ class CommandLine {
         ->type_name("ID");
     import.add_option("--play", arguments_.clip, "Play this animation, or '*' for all")
         ->type_name("CLIP");
+    AddChoice<UpAxis>(import, "--up", arguments_.up, {{"y", UpAxis::kY}, {"z", UpAxis::kZ}},
+                      "The file's up axis, if it declares none: y or z")
+        ->type_name("AXIS");
+    AddChoice<LengthUnit>(import, "--unit", arguments_.unit,
+                          {{"m", LengthUnit::kM},
+                           {"cm", LengthUnit::kCm},
+                           {"mm", LengthUnit::kMm},
+                           {"in", LengthUnit::kIn},
+                           {"ft", LengthUnit::kFt}},
+                          "The file's unit, if it declares none: m, cm, mm, in or ft")
+        ->type_name("UNIT");
+    import
+        .add_option("--root", arguments_.root,
+                    "A wider folder in which the model may name images and meshes")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("DIR");
     import.add_flag("--replace", arguments_.replace, "For an exported scene: remove all else");
     import.footer(
         "Creates the scene if it is missing, and uploads the files that the model names.");

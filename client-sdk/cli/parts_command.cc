@@ -27,14 +27,27 @@ nlohmann::json JsonOf(const PartInfo& part) {
           {"light", part.light}};
 }
 
+nlohmann::json JsonOf(const JointInfo& joint) {
+  nlohmann::json json = {{"name", joint.name},
+                         {"part", joint.part},
+                         {"prismatic", joint.prismatic},
+                         {"position", joint.position},
+                         {"mimics", joint.mimics}};
+  if (joint.lower) json["lower"] = *joint.lower;
+  if (joint.upper) json["upper"] = *joint.upper;
+  return json;
+}
+
 void PrintJson(const ModelInfo& info) {
   nlohmann::json all = {{"parts", nlohmann::json::array()},
                         {"clips", nlohmann::json::array()},
+                        {"joints", nlohmann::json::array()},
                         {"variants", info.variants},
                         {"scenes", info.scenes}};
   for (const PartInfo& part : info.parts) all["parts"].push_back(JsonOf(part));
   for (const ClipInfo& clip : info.clips)
     all["clips"].push_back({{"name", clip.name}, {"seconds", clip.seconds}});
+  for (const JointInfo& joint : info.joints) all["joints"].push_back(JsonOf(joint));
   fmt::print("{}\n", all.dump());
 }
 
@@ -66,6 +79,13 @@ absl::Status Parts(const Client& client, const Arguments& arguments) {
   }
   for (const ClipInfo& clip : info.clips)
     fmt::print("clip {}  ({:.3g} s)\n", clip.name, clip.seconds);
+  for (const JointInfo& joint : info.joints) {
+    std::string notes = fmt::format("{:g} {}", joint.position, joint.prismatic ? "m" : "rad");
+    if (joint.lower && joint.upper)
+      notes += fmt::format(", from {:g} to {:g}", *joint.lower, *joint.upper);
+    if (!joint.mimics.empty()) notes += ", mimics " + joint.mimics;
+    fmt::print("joint {}  ({})\n", joint.name, notes);
+  }
   for (const std::string& variant : info.variants) fmt::print("variant {}\n", variant);
   for (size_t i = 0; i < info.scenes.size() && info.scenes.size() > 1; ++i)
     fmt::print("scene {}  {}\n", i, info.scenes[i]);

@@ -29,6 +29,9 @@ std::string FieldToProto(const FieldDescriptor* field) {
   }
   if (field->is_repeated())
     return fmt::format("for (const auto& item : {}) {}", member, Put(field, "item"));
+  // The server converts only an asset that has none.
+  if (ValueType(field) == "Conversion")
+    return fmt::format("if ({} != Conversion()) {}", member, Put(field, member));
   return IsOptional(field) ? fmt::format("if ({}) {}", member, Put(field, "*" + member))
                            : Put(field, member);
 }

@@ -48,9 +48,10 @@ std::string ValueType(const FieldDescriptor* field) {
 
 bool IsOptional(const FieldDescriptor* field) {
   if (!field->has_presence() || field->real_containing_oneof() != nullptr) return false;
-  // These two mean the same absent as zero.
+  // These mean the same absent as zero.
   const Descriptor* message = field->message_type();
-  return message == nullptr || (message->name() != "Position" && message->name() != "Timestamp");
+  return message == nullptr || (message->name() != "Position" && message->name() != "Timestamp" &&
+                                message->name() != "Conversion");
 }
 
 }  // namespace scenecast::generator

@@ -26,6 +26,12 @@ constexpr char kPreamble[] = R"(// The protocol's messages as plain structs. Gen
 #include <scenecast/optional_vector.h>
 #include <scenecast/shorthands.h>
 
+// GCC 12 warns of the alternatives that a moved variant does not hold.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 namespace scenecast {
 )";
 
@@ -96,7 +102,7 @@ std::string TypesHeader(const Types& types) {
   std::string text = kPreamble;
   for (const EnumDescriptor* type : types.enums) text += DeclareEnum(type);
   for (const Descriptor* type : types.structs) text += DeclareStruct(type);
-  return text + "\n}  // namespace scenecast\n";
+  return text + "\n}  // namespace scenecast\n\n#pragma GCC diagnostic pop\n";
 }
 
 }  // namespace scenecast::generator

@@ -1,8 +1,12 @@
 #include "client-sdk/src/local_asset.h"
 
+#include <fstream>
+
 #include <absl/strings/match.h>
 
 #include "client-sdk/src/files.h"
+#include "client-sdk/src/model_root.h"
+#include "wire/files/formats.h"
 #include "wire/files/named_files.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
@@ -29,33 +33,6 @@ absl::StatusOr<std::string> ScanFile(const fs::path& path, LocalFiles& files) {
   return digest;
 }
 
-// `name` is as the model gives it, and `path` is where that leads.
-absl::Status ScanNamedFile(const fs::path& folder, const std::string& name, const fs::path& path,
-                           LocalFiles& files, Asset& asset) {
-  std::error_code error;
-  if (const fs::path way = fs::relative(path, folder / ".", error);
-      !way.empty() && *way.begin() == "..") {
-    return wire::Error(
-        v1::REASON_INVALID_ASSET,
-        fmt::format("it names {}, which is a link to outside its folder", wire::Quoted(name)));
-  }
-  if (asset.files.contains(name)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(asset.files[name], ScanFile(path, files));
-  return absl::OkStatus();
-}
-
-absl::Status ScanGltfFiles(const fs::path& model, LocalFiles& files, Asset& asset) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model));
-  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> named, wire::FilesNamedByGltf(bytes));
-  const fs::path folder = model.parent_path();
-  for (const wire::NamedFile& file : named) {
-    if (std::error_code error; !file.required && !fs::exists(folder / file.path, error)) continue;
-    RETURN_IF_ERROR(wire::InContext(
-        file.place, ScanNamedFile(folder, file.key, folder / file.path, files, asset)));
-  }
-  return absl::OkStatus();
-}
-
 // Files that were made on Windows are often named in other letter case. Empty if there is none.
 fs::path FindInAnyCase(fs::path place, const fs::path& relative) {
   std::error_code error;
@@ -71,37 +48,72 @@ fs::path FindInAnyCase(fs::path place, const fs::path& relative) {
   return fs::is_regular_file(place, error) ? place : fs::path();
 }
 
-// `key` is that of an MTL file, or empty for the model. The server warns of what is missing.
-absl::Status ScanObjFiles(const fs::path& folder, const std::string& key, const fs::path& file,
-                          LocalFiles& files, Asset& asset) {
-  ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
-  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> named, wire::FilesNamedByObj(key, text));
-  for (const wire::NamedFile& other : named) {
-    const fs::path found = FindInAnyCase(folder, other.path);
-    if (found.empty() || asset.files.contains(other.key)) continue;
-    RETURN_IF_ERROR(ScanNamedFile(folder, other.key, found, files, asset));
-    if (key.empty())
-      RETURN_IF_ERROR(
-          wire::InContext(other.key, ScanObjFiles(folder, other.key, found, files, asset)));
+// An image or a material library may have any name, and is then known by its content.
+bool IsOfItsKind(const fs::path& path, const wire::NamedFile& file) {
+  std::error_code error;
+  wire::NamedFile target = file;
+  // A link could give any file a name that suits.
+  target.key = fs::canonical(path, error).string();
+  if (wire::HasExtensionOfItsKind(target)) return true;
+  std::string head(4096, '\0');
+  head.resize(std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)).gcount());
+  if (file.kind == wire::NamedFile::Kind::kMaterials) return absl::StrContains(head, "newmtl");
+  return file.kind == wire::NamedFile::Kind::kImage &&
+         wire::ImageFormatOf(head) != wire::ImageFormat::kNone;
+}
+
+// Empty if it is missing, of which the server warns.
+absl::StatusOr<fs::path> FindNamedFile(const fs::path& folder, const ModelRoot& root,
+                                       const wire::NamedFile& file) {
+  const auto refuse = [&](const char* problem) {
+    return wire::Error(v1::REASON_INVALID_ASSET,
+                       fmt::format("it names {}, which {}", wire::Quoted(file.key), problem));
+  };
+  const std::vector<std::string> paths = wire::SearchPathsOf(file);
+  bool outside = false;
+  for (const std::string& relative : paths) {
+    fs::path path = FindInAnyCase(folder, relative);
+    if (path.empty()) continue;
+    if (!root.Holds(path, file)) {
+      // The other paths are only guesses.
+      outside = outside || relative == paths.front() || !wire::PackageOf(file.key).empty();
+    } else if (IsOfItsKind(path, file)) {
+      return path;
+    } else if (file.required) {
+      return refuse("is not a .bin file");
+    }
   }
-  return absl::OkStatus();
+  if (outside && !file.may_be_embedded)
+    return refuse(
+        "leads outside its folder; if you trust the model, import it with --root and a folder that "
+        "holds both");
+  if (file.required) return refuse("is missing");
+  return fs::path();
+}
+
+absl::Status ScanNamedFiles(const fs::path& model, const fs::path& wider_root, LocalFiles& files,
+                            Asset& asset) {
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model));
+  const ModelRoot root(model, wider_root);
+  std::string named_bytes;
+  return wire::VisitNamedFiles(
+      bytes, [&](const wire::NamedFile& file) -> absl::StatusOr<std::optional<std::string_view>> {
+        ASSIGN_OR_RETURN(const fs::path path, FindNamedFile(model.parent_path(), root, file));
+        if (path.empty() || !wire::IsUtf8(file.key)) return std::nullopt;
+        ASSIGN_OR_RETURN(asset.files[file.key], ScanFile(path, files));
+        if (!wire::NamesFiles(file)) return std::nullopt;
+        ASSIGN_OR_RETURN(named_bytes, ReadFile(path));
+        return named_bytes;
+      });
 }
 
 }  // namespace
 
-bool IsModelFile(const fs::path& path) {
-  const std::string extension = ExtensionOf(path);
-  return extension == ".gltf" || extension == ".glb" || extension == ".obj";
-}
-
-absl::StatusOr<Asset> ScanAsset(const fs::path& path, LocalFiles& files) {
+absl::StatusOr<Asset> ScanAsset(const fs::path& path, const fs::path& root, LocalFiles& files) {
   Asset asset;
   ASSIGN_OR_RETURN(asset.sha256, ScanFile(path, files));
-  if (!IsModelFile(path)) return asset;
-  RETURN_IF_ERROR(
-      wire::InContext(path.string(), ExtensionOf(path) == ".obj"
-                                         ? ScanObjFiles(path.parent_path(), "", path, files, asset)
-                                         : ScanGltfFiles(path, files, asset)));
+  if (wire::IsModelName(path.string()))
+    RETURN_IF_ERROR(wire::InContext(path.string(), ScanNamedFiles(path, root, files, asset)));
   return asset;
 }
 

@@ -16,11 +16,9 @@ struct LocalFile {
 // By digest.
 using LocalFiles = std::map<std::string, LocalFile>;
 
-// By its extension.
-bool IsModelFile(const std::filesystem::path& path);
-
-// Adds the file to `files`, and for a model also those that it names. A URI that leaves
-// the model's folder is refused, so that a model cannot make a client upload its other files.
-absl::StatusOr<Asset> ScanAsset(const std::filesystem::path& path, LocalFiles& files);
+// Adds the file to `files`, and for a model also the images and meshes that it names. Those must
+// lie in its ModelRoot, which `root` widens unless it is empty.
+absl::StatusOr<Asset> ScanAsset(const std::filesystem::path& path,
+                                const std::filesystem::path& root, LocalFiles& files);
 
 }  // namespace scenecast

@@ -133,9 +133,10 @@ absl::StatusOr<Asset> RemoteScene::UploadPixels(uint32_t width, uint32_t height,
 }
 
 absl::StatusOr<Asset> RemoteScene::UploadFile(const std::filesystem::path& path,
-                                              const Progress& progress) const {
+                                              const Progress& progress,
+                                              const std::filesystem::path& root) const {
   LocalFiles files;
-  ASSIGN_OR_RETURN(Asset asset, ScanAsset(path, files));
+  ASSIGN_OR_RETURN(Asset asset, ScanAsset(path, root, files));
   RETURN_IF_ERROR(UploadFiles(*connection_, files, progress));
   return asset;
 }

@@ -1,7 +1,8 @@
 scenecast_library(scenecast_assets
   PUBLIC scenecast_store scenecast_image scenecast_sim
   PRIVATE ${SCENECAST_DRACO} meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json yuv
-          PkgConfig::fonts)
+          PkgConfig::fonts
+    PkgConfig::scenecast_icu PkgConfig::zstd)
 
 find_file(SCENECAST_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts
   PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF)

@@ -5,7 +5,9 @@
 #include "server/assets/color_lut.h"
 #include "server/assets/gltf/import.h"
 #include "server/assets/obj/import.h"
+#include "server/assets/pixels.h"
 #include "server/base/call/call_scope.h"
+#include "wire/files/formats.h"
 #include "wire/files/obj_text.h"
 #include "wire/status/errors.h"
 
@@ -22,7 +24,34 @@ absl::Status AsInvalidAsset(const absl::Status& status) {
   return wire::Error(v1::REASON_INVALID_ASSET, std::string(status.message()));
 }
 
+using DigestMap = google::protobuf::Map<std::string, std::string>;
+
+std::string KeyOfFiles(const std::string& digest, const DigestMap& files) {
+  std::string key = fmt::format(" {} {}", digest, files.size());
+  for (const auto& [uri, file] : std::map(files.begin(), files.end()))
+    key += fmt::format(" {} {} {}", file, uri.size(), uri);
+  return key;
+}
+
+std::string ConversionKeyOf(const v1::Asset& asset) {
+  return "conversion" + KeyOfFiles(asset.sha256(), asset.files());
+}
+
+std::string ModelKeyOf(const v1::Asset& asset) {
+  const v1::Conversion& conversion = asset.conversion();
+  return "model" + KeyOfFiles(asset.sha256(), asset.files()) +
+         KeyOfFiles(conversion.sha256(), conversion.files()) + KeyOfFiles("", conversion.images());
+}
+
 }  // namespace
+
+template <typename T>
+std::shared_ptr<const T> AssetCache::Find(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr
+                                 : std::static_pointer_cast<const T>(found->second.lock());
+}
 
 absl::StatusOr<std::shared_ptr<const void>> AssetCache::FindOrMakeAny(const std::string& key,
                                                                       const Factory& make) {
@@ -49,20 +78,37 @@ absl::StatusOr<store::BlobRef> AssetCache::FindBlob(const std::string& field,
   return blob;
 }
 
-absl::Status AssetCache::Hold(const std::string& field, const std::string& digest,
-                              LoadedAsset& loaded) {
-  if (uploads_ == Uploads::kDropped) return absl::OkStatus();
-  ASSIGN_OR_RETURN(loaded.blobs.emplace_back(), FindBlob(field, digest));
-  return absl::OkStatus();
+absl::StatusOr<LoadedAsset> AssetCache::Hold(const v1::Asset& asset) {
+  LoadedAsset loaded;
+  if (uploads_ == Uploads::kDropped) return loaded;
+  const auto hold_all = [&](const char* field, const DigestMap& files) {
+    for (const auto& [key, digest] : std::map(files.begin(), files.end())) {
+      ASSIGN_OR_RETURN(loaded.blobs.emplace_back(),
+                       FindBlob(fmt::format("{}[{}]", field, wire::Quoted(key)), digest));
+    }
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(loaded.blobs.emplace_back(), FindBlob("sha256", asset.sha256()));
+  RETURN_IF_ERROR(hold_all("files", asset.files()));
+  if (!asset.has_conversion()) return loaded;
+  const v1::Conversion& conversion = asset.conversion();
+  if (!conversion.sha256().empty()) {
+    ASSIGN_OR_RETURN(loaded.blobs.emplace_back(),
+                     FindBlob("conversion.sha256", conversion.sha256()));
+  }
+  RETURN_IF_ERROR(hold_all("conversion.files", conversion.files()));
+  RETURN_IF_ERROR(hold_all("conversion.images", conversion.images()));
+  loaded.converted = Find<ConvertedAsset>(ConversionKeyOf(asset));
+  return loaded;
 }
 
 absl::StatusOr<ImageRef> AssetCache::DecodeImage(std::string_view file) {
-  ASSIGN_OR_RETURN(const image::Size size, image::DeclaredSize(file));
+  ASSIGN_OR_RETURN(const image::Size size, SizeOfImage(file));
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_image_side, std::max(size.width, size.height),
                              "pixels along a side of the image"));
   Image decoded;
   ASSIGN_OR_RETURN(decoded.lease, memory_.Reserve(size.pixels() * 4));
-  ASSIGN_OR_RETURN(decoded.bitmap, image::Decode(file));
+  ASSIGN_OR_RETURN(decoded.bitmap, PixelsOfImage(file));
   decoded.translucent = image::HasAlpha(decoded.bitmap);
   return std::make_shared<const Image>(std::move(decoded));
 }
@@ -74,13 +120,14 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadLone(const v1::Asset& asset, const s
   if (!asset.files().empty()) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, "files", "is set; only a model names files");
   }
-  LoadedAsset loaded;
-  RETURN_IF_ERROR(Hold("sha256", asset.sha256(), loaded));
-  auto made =
-      FindOrMake<T>(kind + " " + asset.sha256(), [&]() -> absl::StatusOr<std::shared_ptr<const T>> {
-        ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
-        return import(blob);
-      });
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  const auto& images = asset.conversion().images();
+  const std::string& digest =
+      images.contains(asset.sha256()) ? images.at(asset.sha256()) : asset.sha256();
+  auto made = FindOrMake<T>(kind + " " + digest, [&]() -> absl::StatusOr<std::shared_ptr<const T>> {
+    ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", digest));
+    return import(blob);
+  });
   if (!made.ok()) return AsInvalidAsset(made.status());
   loaded.*member = *std::move(made);
   return loaded;
@@ -115,6 +162,8 @@ AssetCache::Accepted::Accepted() { ++accepted_scopes; }
 AssetCache::Accepted::~Accepted() { --accepted_scopes; }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadShader(const v1::Asset& asset) {
+  if (asset.has_conversion())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "conversion", "is set; a shader has none");
   const auto import = [&](const store::BlobRef& blob) -> absl::StatusOr<ShaderCodeRef> {
     RETURN_IF_ERROR(
         CheckLimit(limits_, &Limits::max_shader_bytes, blob->bytes.size(), "bytes in the shader"));
@@ -126,44 +175,78 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadShader(const v1::Asset& asset) {
 }
 
 bool AssetCache::HasShader(const std::string& digest) {
-  const std::lock_guard lock(mutex_);
-  const auto found = entries_.find("shader " + digest);
-  return found != entries_.end() && !found->second.expired();
+  return Find<ShaderCode>("shader " + digest) != nullptr;
 }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadFont(const v1::Asset& asset) {
   const auto import = [](const store::BlobRef& blob) -> absl::StatusOr<FontRef> {
-    const auto font = std::make_shared<const Font>(Font{blob->bytes, blob});
+    const FontRef font = MakeFont(blob->bytes, blob);
     RETURN_IF_ERROR(OpenFace(font).status());
     return font;
   };
   return LoadLone(asset, "font", &LoadedAsset::font, import);
 }
 
-absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
-  LoadedAsset loaded;
-  RETURN_IF_ERROR(Hold("sha256", asset.sha256(), loaded));
-  std::string key = "model " + asset.sha256();
-  for (const auto& [uri, digest] : std::map(asset.files().begin(), asset.files().end())) {
-    RETURN_IF_ERROR(Hold(fmt::format("files[{}]", wire::Quoted(uri)), digest, loaded));
-    key += fmt::format(" {} {} {}", digest, uri.size(), uri);
-  }
-  const auto decode_image = [this](std::string_view file) {
+absl::StatusOr<std::shared_ptr<const Model>> AssetCache::ImportModel(AssetFiles& files) {
+  const auto decode_image = [&](std::string_view uploaded) -> absl::StatusOr<ImageRef> {
+    ASSIGN_OR_RETURN(const std::string_view file, files.Image(uploaded));
     return FindOrMake<Image>("image " + wire::DigestOf(file), [&] { return DecodeImage(file); });
   };
-  auto model = FindOrMake<Model>(key, [&]() -> absl::StatusOr<std::shared_ptr<const Model>> {
-    ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", asset.sha256()));
-    ModelSource source{.bytes = blob->bytes};
-    std::vector<store::BlobRef> files;
-    for (const auto& [uri, digest] : asset.files()) {
-      ASSIGN_OR_RETURN(files.emplace_back(), FindBlob("files", digest));
-      source.files[uri] = files.back()->bytes;
-    }
-    return (wire::IsObj(source.bytes) ? ImportObj : ImportGltf)(
-        source, {.limits = limits_, .memory = memory_, .decode_image = decode_image});
+  ASSIGN_OR_RETURN(const ModelSource source, files.Model());
+  ASSIGN_OR_RETURN(
+      Model model,
+      (wire::IsObj(source.bytes) ? ImportObj : ImportGltf)(
+          source, {.limits = limits_, .memory = memory_, .decode_image = decode_image}));
+  model.lacks_conversion = files.incomplete();
+  return Share(std::move(model));
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadModel(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  auto model = FindOrMake<Model>(ModelKeyOf(asset), [&] {
+    AssetFiles files(asset, blobs_, nullptr);
+    return ImportModel(files);
   });
   if (!model.ok()) return AsInvalidAsset(model.status());
   loaded.model = *std::move(model);
+  return loaded;
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::ConvertImage(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  if (wire::ImageFormatOf(loaded.blobs.at(0)->bytes) <= wire::ImageFormat::kBuiltIn) return loaded;
+  auto converted = FindOrMake<ConvertedAsset>(
+      ConversionKeyOf(asset), [&]() -> absl::StatusOr<std::shared_ptr<const ConvertedAsset>> {
+        AssetFiles files(asset, blobs_, &converter_);
+        RETURN_IF_ERROR(files.Image(loaded.blobs[0]->bytes).status());
+        return std::make_shared<const ConvertedAsset>(files.converted());
+      });
+  if (!converted.ok()) return AsInvalidAsset(converted.status());
+  loaded.converted = *std::move(converted);
+  return loaded;
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::ConvertModel(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  loaded.converted = Find<ConvertedAsset>(ConversionKeyOf(asset));
+  if (loaded.converted != nullptr) return loaded;
+  loaded.model = Find<Model>(ModelKeyOf(asset));
+  if (loaded.model == nullptr || loaded.model->lacks_conversion) {
+    // Only importing it tells which of its images it uses.
+    AssetFiles files(asset, blobs_, &converter_);
+    const absl::StatusOr<std::shared_ptr<const Model>> model = ImportModel(files);
+    if (!model.ok()) return AsInvalidAsset(model.status());
+    const ConvertedAsset& converted = files.converted();
+    ASSIGN_OR_RETURN(loaded.model,
+                     FindOrMake<Model>(ModelKeyOf(converted.asset), [&] { return model; }));
+    if (converted.asset.has_conversion() && loaded.model->refusal.empty()) {
+      ASSIGN_OR_RETURN(loaded.converted, FindOrMake<ConvertedAsset>(ConversionKeyOf(asset), [&] {
+                         return std::make_shared<const ConvertedAsset>(converted);
+                       }));
+    }
+  }
+  if (!loaded.model->refusal.empty())
+    return wire::Error(v1::REASON_INVALID_ASSET, loaded.model->refusal);
   return loaded;
 }
 

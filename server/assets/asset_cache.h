@@ -6,6 +6,7 @@
 
 #include "scenecast/v1/values.pb.h"
 #include "server/assets/backdrop.h"
+#include "server/assets/conversion/asset_files.h"
 #include "server/assets/font.h"
 #include "server/assets/model.h"
 #include "server/assets/panorama.h"
@@ -23,6 +24,8 @@ struct LoadedAsset {
   std::shared_ptr<const Backdrop> backdrop;
   ShaderCodeRef shader;
   FontRef font;
+  // Set if it has a conversion that this server made. Holding it saves making that again.
+  std::shared_ptr<const ConvertedAsset> converted;
   std::vector<store::BlobRef> blobs;
 };
 
@@ -35,7 +38,12 @@ class AssetCache {
              Uploads uploads = Uploads::kHeld)
       : limits_(limits), memory_(memory), blobs_(blobs), uploads_(uploads) {}
 
-  // ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
+  // For an asset that a client brings, and that has no conversion. If it needs one, the result's
+  // `converted` has it. Load that asset while the result is held.
+  absl::StatusOr<LoadedAsset> ConvertImage(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> ConvertModel(const v1::Asset& asset);
+
+  // These convert nothing. All give ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadModel(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadPanorama(const v1::Asset& asset);
@@ -80,9 +88,13 @@ class AssetCache {
 
   absl::StatusOr<std::shared_ptr<const void>> FindOrMakeAny(const std::string& key,
                                                             const Factory& make);
+  // Null unless one is in use.
+  template <typename T>
+  std::shared_ptr<const T> Find(const std::string& key);
   absl::StatusOr<store::BlobRef> FindBlob(const std::string& field, const std::string& digest);
-  // Adds the upload to those that `loaded` holds, if this cache holds any.
-  absl::Status Hold(const std::string& field, const std::string& digest, LoadedAsset& loaded);
+  // The asset's uploads, if this cache holds any.
+  absl::StatusOr<LoadedAsset> Hold(const v1::Asset& asset);
+  absl::StatusOr<std::shared_ptr<const Model>> ImportModel(AssetFiles& files);
   // `import` makes a `member` of the blob, unless one of that `kind` is in use.
   template <typename T, typename Import>
   absl::StatusOr<LoadedAsset> LoadLone(const v1::Asset& asset, const std::string& kind,
@@ -94,6 +106,7 @@ class AssetCache {
   MemoryBudget& memory_;
   store::BlobStore& blobs_;
   const Uploads uploads_;
+  Converter converter_{limits_};
   ShaderCheck check_shader_;
   std::mutex mutex_;
   absl::flat_hash_map<std::string, std::weak_ptr<const void>> entries_;

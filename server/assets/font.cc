@@ -1,6 +1,11 @@
 #include "server/assets/font.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <ft2build.h>
+#include <hb.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 #include FT_FREETYPE_H
 
 asm(".pushsection .rodata\n"
@@ -14,9 +19,65 @@ extern "C" const char kScenecastFontEnd[];
 
 namespace scenecast::assets {
 
-const FontRef& DefaultFont() {
-  static const auto kFont = std::make_shared<const Font>(Font{{kScenecastFont, kScenecastFontEnd}});
+namespace {
+
+// Null if the package fonts-noto-cjk is not installed. The file's first face has the Japanese
+// forms.
+const FontRef& CjkFont() {
+  static const FontRef kFont = [] {
+    const std::shared_ptr<hb_blob_t> file(
+        hb_blob_create_from_file("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc"),
+        hb_blob_destroy);
+    unsigned size = 0;
+    const char* bytes = hb_blob_get_data(file.get(), &size);
+    const FontRef font = MakeFont({bytes, size}, file);
+    return OpenFace(font).ok() ? font : nullptr;
+  }();
   return kFont;
+}
+
+bool HasGlyph(const FontRef& font, uint32_t letter) {
+  hb_codepoint_t glyph = 0;
+  return font != nullptr && hb_font_get_nominal_glyph(font->shaper.get(), letter, &glyph) != 0;
+}
+
+}  // namespace
+
+FontRef MakeFont(std::string_view bytes, std::shared_ptr<const void> owner) {
+  hb_blob_t* blob =
+      hb_blob_create(bytes.data(), bytes.size(), HB_MEMORY_MODE_READONLY, nullptr, nullptr);
+  hb_face_t* face = hb_face_create(blob, 0);
+  const std::shared_ptr<hb_font_t> shaper(hb_font_create(face), hb_font_destroy);
+  hb_font_make_immutable(shaper.get());
+  hb_face_destroy(face);
+  hb_blob_destroy(blob);
+  return std::make_shared<const Font>(Font{bytes, std::move(owner), shaper});
+}
+
+const FontRef& DefaultFont() {
+  static const FontRef kFont = MakeFont({kScenecastFont, kScenecastFontEnd}, nullptr);
+  return kFont;
+}
+
+FontRef FontWith(uint32_t letter, const FontRef& preferred) {
+  if (HasGlyph(preferred, letter)) return preferred;
+  if (HasGlyph(DefaultFont(), letter)) return DefaultFont();
+  return HasGlyph(CjkFont(), letter) ? CjkFont() : nullptr;
+}
+
+std::string MissingGlyphsIn(const std::string& text, const FontRef& preferred) {
+  constexpr size_t kMostNamed = 4;
+  std::vector<UChar32> missing;
+  const icu::UnicodeString letters = icu::UnicodeString::fromUTF8(text);
+  for (int32_t i = 0; i < letters.length() && missing.size() < kMostNamed;
+       i = letters.moveIndex32(i, 1)) {
+    const UChar32 letter = letters.char32At(i);
+    const bool shows = u_isgraph(letter) != 0 &&
+                       u_hasBinaryProperty(letter, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) == 0;
+    if (shows && FontWith(letter, preferred) == nullptr && std::ranges::count(missing, letter) == 0)
+      missing.push_back(letter);
+  }
+  return missing.empty() ? "" : fmt::format("U+{:04X}", fmt::join(missing, ", U+"));
 }
 
 absl::StatusOr<std::shared_ptr<FT_FaceRec_>> OpenFace(const FontRef& font) {

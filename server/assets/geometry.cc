@@ -81,27 +81,12 @@ absl::Status Check(const Geometry& geometry) {
 
 // Gives each corner a vertex of its own.
 void Unweld(Geometry& geometry) {
-  const size_t vertices = geometry.positions.size();
-  const auto unweld = [&]<typename T>(std::vector<T>& values) {
-    const size_t each = values.size() / vertices;
-    std::vector<T> corners;
-    corners.reserve(geometry.indices.size() * each);
-    for (const size_t index : geometry.indices)
-      corners.insert(corners.end(), values.data() + index * each,
-                     values.data() + (index + 1) * each);
-    values = std::move(corners);
-  };
-  unweld(geometry.positions);
-  unweld(geometry.uvs);
-  unweld(geometry.uvs2);
-  unweld(geometry.colors);
-  unweld(geometry.finishes);
-  unweld(geometry.influences);
-  for (MorphTarget& target : geometry.morph_targets) {
-    unweld(target.positions);
-    target.normals.clear();
-  }
   geometry.tangents.clear();
+  for (MorphTarget& target : geometry.morph_targets) {
+    target.normals.clear();
+    target.tangents.clear();
+  }
+  GatherVertices(geometry, geometry.indices);
   geometry.indices.clear();
 }
 
@@ -127,10 +112,10 @@ void NormalizeWeights(Geometry& geometry) {
   }
 }
 
-absl::Status Complete(Geometry& geometry, bool flat) {
+absl::Status Complete(Geometry& geometry, FinishOptions options) {
   RETURN_IF_ERROR(Check(geometry));
   geometry.unlit = geometry.strokes() && geometry.normals.empty();
-  if (flat && geometry.normals.empty() && !geometry.strokes() && !geometry.indices.empty())
+  if (options.flat && geometry.normals.empty() && !geometry.strokes() && !geometry.indices.empty())
     Unweld(geometry);
   if (geometry.indices.empty()) {
     geometry.indices.resize(geometry.positions.size());
@@ -139,7 +124,7 @@ absl::Status Complete(Geometry& geometry, bool flat) {
   if (geometry.width == 0) geometry.width = geometry.topology == Topology::kPoints ? 3 : 1;
   geometry.own_tangents = !geometry.tangents.empty();
   RETURN_IF_ERROR(CheckCancelled());
-  CompleteFrames(geometry);
+  CompleteFrames(geometry, options.mikktspace);
   NormalizeWeights(geometry);
   for (const uint32_t index : geometry.indices) geometry.bounds.Add(geometry.positions[index]);
   for (MorphTarget& target : geometry.morph_targets) {
@@ -168,9 +153,37 @@ bool SamePage(const Geometry& a, const Geometry& b, size_t page) {
 
 }  // namespace
 
+void GatherVertices(Geometry& geometry, std::span<const uint32_t> sources) {
+  const size_t vertices = geometry.positions.size();
+  const auto gather = [&]<typename T>(std::vector<T>& values) {
+    if (values.empty()) return;
+    const size_t each = values.size() / vertices;
+    std::vector<T> gathered;
+    gathered.reserve(sources.size() * each);
+    for (const size_t source : sources)
+      gathered.insert(gathered.end(), values.data() + source * each,
+                      values.data() + (source + 1) * each);
+    values = std::move(gathered);
+  };
+  gather(geometry.positions);
+  gather(geometry.normals);
+  gather(geometry.tangents);
+  gather(geometry.uvs);
+  gather(geometry.uvs2);
+  gather(geometry.more_uvs);
+  gather(geometry.colors);
+  gather(geometry.finishes);
+  gather(geometry.influences);
+  for (MorphTarget& target : geometry.morph_targets) {
+    gather(target.positions);
+    gather(target.normals);
+    gather(target.tangents);
+  }
+}
+
 uint64_t ExtraTexelsOfAVertex(const Geometry& geometry) {
-  return (geometry.finishes.empty() && geometry.uvs2.empty() ? 0 : 2) +
-         (geometry.influences_each() + 3) / 4 + geometry.morph_targets.size();
+  return (geometry.has_finish_texels() ? 2 : 0) + (geometry.influences_each() + 3) / 4 +
+         geometry.morph_targets.size() * geometry.texels_of_a_morph();
 }
 
 uint64_t TexelsOf(const Geometry& geometry) {
@@ -185,14 +198,14 @@ uint64_t GeometrySize::bytes() const {
   return vertices * each + indices * sizeof(uint32_t) + morph_targets * sizeof(MorphTarget);
 }
 
-absl::StatusOr<GeometryRef> Finish(Geometry geometry, bool flat) {
-  RETURN_IF_ERROR(Complete(geometry, flat));
+absl::StatusOr<GeometryRef> Finish(Geometry geometry, FinishOptions options) {
+  RETURN_IF_ERROR(Complete(geometry, options));
   return std::make_shared<const Geometry>(std::move(geometry));
 }
 
 absl::StatusOr<GeometryRef> Rewritten(const Geometry& earlier, Geometry geometry) {
   static std::atomic<uint64_t> stamps = 0;
-  RETURN_IF_ERROR(Complete(geometry, /*flat=*/false));
+  RETURN_IF_ERROR(Complete(geometry, {}));
   geometry.family = earlier.family != nullptr ? earlier.family : std::make_shared<char>();
   const uint64_t stamp = ++stamps;
   for (size_t page = 0; page * Geometry::kVerticesInAPage < geometry.positions.size(); ++page) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,7 @@ struct MorphTarget {
   std::string name;
   std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;
+  std::vector<glm::vec3> tangents{};
   // Of `positions`.
   Bounds reach;
 };
@@ -56,6 +58,8 @@ struct Geometry {
   // (0, 0) is a texture's top left corner.
   std::vector<glm::vec2> uvs;
   std::vector<glm::vec2> uvs2;
+  // The third set and the fourth. A geometry that has these has no finishes.
+  std::vector<glm::vec4> more_uvs;
   // Linear, with straight alpha.
   std::vector<glm::vec4> colors;
   std::vector<VertexFinish> finishes;
@@ -79,6 +83,8 @@ struct Geometry {
   bool own_tangents = false;
   // It is lines or points that came with no normals.
   bool unlit = false;
+  // Each face has another back to back with it, so only its front is drawn, whatever its material.
+  bool backed = false;
 
   // Rewritten sets these. The versions of a mesh that is rewritten have one family, and a page of
   // vertices is the same in two of them if its stamp is.
@@ -90,6 +96,11 @@ struct Geometry {
   // As it is drawn, with two for a line or a point.
   size_t triangles() const {
     return indices.size() / static_cast<size_t>(topology) * (strokes() ? 2 : 1);
+  }
+  bool has_finish_texels() const { return !finishes.empty() || !uvs2.empty() || !more_uvs.empty(); }
+  // Once finished, all its targets have tangents or none has.
+  size_t texels_of_a_morph() const {
+    return morph_targets.empty() || morph_targets[0].tangents.empty() ? 1 : 2;
   }
   bool deforms() const { return !influences.empty() || !morph_targets.empty(); }
   // It needs the shader that can do everything.
@@ -120,10 +131,22 @@ struct GeometrySize {
   uint64_t bytes() const;
 };
 
+// Both may add vertices.
+struct FinishOptions {
+  // Missing normals are those of the faces, which then share no vertices.
+  bool flat = false;
+  // Missing tangents are MikkTSpace's, which normal maps are baked for. Otherwise they are an
+  // average at each vertex.
+  bool mikktspace = false;
+};
+
 // Checks `geometry`, and fills in its bounds and any missing indices, normals and tangents. An
-// error names the attribute. With `flat`, missing normals are those of the faces, which then share
-// no vertices.
-absl::StatusOr<GeometryRef> Finish(Geometry geometry, bool flat = false);
+// error names the attribute.
+absl::StatusOr<GeometryRef> Finish(Geometry geometry, FinishOptions options = {});
+
+// Gives it a new vertex for each of `sources`, which is a copy of that old one. The caller mends
+// the indices.
+void GatherVertices(Geometry& geometry, std::span<const uint32_t> sources);
 
 // Finishes the next version of `earlier`, which differs only in its positions, normals and colours.
 absl::StatusOr<GeometryRef> Rewritten(const Geometry& earlier, Geometry geometry);

@@ -4,6 +4,7 @@
 
 #include <glm/common.hpp>
 
+#include "server/assets/pixels.h"
 #include "server/assets/srgb.h"
 #include "wire/status/errors.h"
 
@@ -11,7 +12,7 @@ namespace scenecast::assets {
 namespace {
 
 absl::Status DecodeLowRange(std::string_view file, const TakeRow& take) {
-  ASSIGN_OR_RETURN(const image::Bitmap bitmap, image::Decode(file));
+  ASSIGN_OR_RETURN(const image::Bitmap bitmap, PixelsOfImage(file));
   const std::array<float, 256>& linear = LinearLevels();
   std::vector<glm::vec3> row(bitmap.size.width);
   for (uint32_t y = 0; y < bitmap.size.height; ++y) {
@@ -31,10 +32,10 @@ absl::StatusOr<LightRows> LightRows::Open(std::string_view file, image::Size mos
   LightRows rows;
   rows.file_ = file;
   const absl::StatusOr<image::Size> size =
-      IsRadiance(file) ? RadianceSize(file) : image::DeclaredSize(file);
+      IsRadiance(file) ? RadianceSize(file) : SizeOfImage(file);
   if (!size.ok())
     return IsRadiance(file) ? size.status()
-                            : wire::InContext("it is no Radiance .hdr", size.status());
+                            : wire::InContext("it is no Radiance .hdr or EXR", size.status());
   rows.full_ = *size;
   RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_image_side,
                              std::max(rows.full_.width, rows.full_.height),

@@ -24,7 +24,9 @@ absl::flat_hash_map<std::string, size_t> NameUniquely(std::vector<Item>& items, 
 }
 
 void PlaceAtRest(Model& model) {
-  std::vector<glm::dmat4> model_from_part(model.parts.size(), glm::dmat4(1));
+  std::vector<glm::dmat4> model_from_part(model.parts.size(), model.parts[0].rest.pose.matrix());
+  model.lights.clear();
+  model.bounds = {};
   for (size_t i = 1; i < model.parts.size(); ++i) {
     const ModelPart& part = model.parts[i];
     model_from_part[i] = model_from_part[part.parent] * part.MatrixAt(part.rest.pose);
@@ -64,12 +66,43 @@ void CountCosts(Model& model) {
 
 }  // namespace
 
+sim::Pose Joint::PoseAt(double position) const {
+  sim::Pose pose = origin;
+  if (prismatic) {
+    pose.position += origin.rotation * axis * position;
+  } else {
+    pose.rotation *= glm::angleAxis(position, axis);
+  }
+  return pose;
+}
+
+double Model::PositionOf(const Joint& joint, const JointPositions& given) const {
+  const auto found = given.find(joint.name);
+  // As in ROS, a mimic has no limits of its own. Files often give it its leader's, with the wrong
+  // sign.
+  if (found == given.end() && joint.leader)
+    return std::clamp(PositionOf(joints[*joint.leader], given) * joint.multiplier + joint.offset,
+                      -1e12, 1e12);
+  return std::clamp(found == given.end() ? 0 : found->second, joint.lower, joint.upper);
+}
+
+std::shared_ptr<const Model> Reoriented(const std::shared_ptr<const Model>& model,
+                                        const sim::Pose& root) {
+  Model copy = *model;
+  copy.leases.push_back(model);
+  copy.parts[0].rest.pose = root;
+  PlaceAtRest(copy);
+  return std::make_shared<const Model>(std::move(copy));
+}
+
 std::shared_ptr<const Model> Share(Model model) {
   model.parts_by_name = NameUniquely(model.parts, 1);
   NameUniquely(model.clips, 0);
   PlaceAtRest(model);
   CountCosts(model);
-  model.needs_posing = model.deformers > 0 || !model.lights.empty() || model.scenes.size() > 1;
+  model.needs_posing =
+      model.deformers > 0 || !model.lights.empty() || model.scenes.size() > 1 ||
+      std::ranges::any_of(model.parts, [](const ModelPart& part) { return !part.rest.visible; });
   return std::make_shared<const Model>(std::move(model));
 }
 

@@ -1,6 +1,8 @@
 // Our own form of anything drawable: an imported file, a shape or raw mesh data.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -54,11 +56,44 @@ struct Light {
   float outer_cone = 0;
 };
 
-// What one clip does to one part.
+// What one clip does to one part or property.
 struct Channel {
   size_t clip = 0;
   sim::Keyframes keyframes;
 };
+
+// Some numbers of a material, a light or a camera that clips animate, as the weights of a pose.
+struct AnimatedProperty {
+  sim::AnimatedPose rest;
+  std::vector<Channel> channels;
+};
+
+template <typename T>
+struct Animated {
+  std::vector<AnimatedProperty> properties;
+  // It takes the numbers of each property, which are empty if no clip sets them.
+  std::function<T(std::span<const std::vector<float>>)> make;
+};
+
+// Of a robot. Positions are in radians or metres.
+struct Joint {
+  std::string name;
+  size_t part = 0;
+  // Where the part is at a position of 0.
+  sim::Pose origin{};
+  bool prismatic = false;
+  glm::dvec3 axis{1, 0, 0};
+  double lower = -HUGE_VAL;
+  double upper = HUGE_VAL;
+  // The joint that it mimics. They form no cycle.
+  std::optional<size_t> leader{};
+  double multiplier = 1;
+  double offset = 0;
+
+  sim::Pose PoseAt(double position) const;
+};
+
+using JointPositions = std::map<std::string, double>;
 
 // A node of the model's own hierarchy.
 struct ModelPart {
@@ -70,6 +105,11 @@ struct ModelPart {
   std::vector<Channel> channels;
   std::optional<ModelCamera> camera;
   std::optional<Light> light;
+  // Null unless clips change them.
+  std::shared_ptr<const Animated<ModelCamera>> animated_camera;
+  std::shared_ptr<const Animated<Light>> animated_light;
+  // The one that moves it.
+  std::optional<size_t> joint;
   // If the file gave a matrix. It may have a shear, which `rest` leaves out.
   std::optional<glm::dmat4> parent_from_part;
 
@@ -97,7 +137,8 @@ struct ModelScene {
 
 // Immutable once shared. Equal content gives the same object, so its address identifies it.
 struct Model {
-  // The first is the root. It stands for the node itself, and has no name.
+  // The first is the root, which has no name. Its pose takes the file's axes and unit to the
+  // node's.
   std::vector<ModelPart> parts = std::vector<ModelPart>(1);
   std::vector<Primitive> primitives;
   std::vector<Skin> skins;
@@ -106,6 +147,15 @@ struct Model {
   std::vector<ModelScene> scenes;
   size_t default_scene = 0;
   std::vector<std::string> variants;
+  std::vector<Joint> joints;
+  // By the surface at rest.
+  absl::flat_hash_map<const Surface*, Animated<SurfaceRef>> animated_surfaces;
+  bool declares_up = false;
+  bool declares_unit = false;
+  // Why a commit may not bring it, though a scene that was stored with it opens.
+  std::string refusal;
+  // An image is left out that the converter could read.
+  bool lacks_conversion = false;
   // What the source asked for that will not show.
   std::vector<std::string> warnings;
   std::vector<MemoryBudget::Lease> leases;
@@ -126,6 +176,8 @@ struct Model {
   uint64_t textured_surfaces = 0;
   uint64_t textures = 0;
 
+  // As Node.joint_positions says.
+  double PositionOf(const Joint& joint, const JointPositions& given) const;
   // False for a child of the root that the scene leaves out.
   bool SceneAllows(size_t scene, size_t part) const {
     return scenes.empty() || part == 0 || parts[part].parent != 0 ||
@@ -140,6 +192,10 @@ struct Model {
 
 // It also makes the names of its parts, and of its clips, fit to address them by.
 std::shared_ptr<const Model> Share(Model model);
+
+// The model with another pose of its root.
+std::shared_ptr<const Model> Reoriented(const std::shared_ptr<const Model>& model,
+                                        const sim::Pose& root);
 
 // One matte white primitive.
 Model ModelOf(GeometryRef geometry);

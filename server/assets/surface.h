@@ -1,6 +1,7 @@
 // How a surface looks: a scene's material or a model's, with its textures decoded.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
@@ -60,14 +61,15 @@ struct TextureMap {
 // Where on its image a map is sampled.
 struct UvMapping {
   glm::mat3x2 image_from_uv{1};
-  bool second_set = false;
+  // Which of the geometry's four.
+  uint32_t set = 0;
 
   // As in KHR_texture_transform.
   static UvMapping Of(const glm::vec2& offset, float radians, const glm::vec2& scale,
-                      bool second_set) {
+                      uint32_t set) {
     const float c = std::cos(radians);
     const float s = std::sin(radians);
-    return {{glm::vec2(c, -s) * scale.x, glm::vec2(s, c) * scale.y, offset}, second_set};
+    return {{glm::vec2(c, -s) * scale.x, glm::vec2(s, c) * scale.y, offset}, set};
   }
 
   bool operator==(const UvMapping&) const = default;
@@ -166,6 +168,10 @@ struct Surface {
     return count;
   }
 
+  bool has_normal_map() const {
+    return maps[kNormalMap].image != nullptr ||
+           std::ranges::count(more.stack, StackedMap::kClearcoatNormal, &StackedMap::use) > 0;
+  }
   bool rich() const { return more != SurfaceExtensions(); }
   // It has more than the mappings.
   bool coated() const { return more != SurfaceExtensions{.mappings = more.mappings}; }

@@ -1,7 +1,11 @@
 #include "server/assets/vertex_frames.h"
 
+#include <numeric>
+
 #include <glm/geometric.hpp>
 
+#include "server/assets/mikktspace.h"
+#include "server/base/call/call_scope.h"
 #include "server/sim/unit_vector.h"
 
 namespace scenecast::assets {
@@ -56,6 +60,49 @@ void GenerateTangents(Geometry& geometry) {
   }
 }
 
+// A vertex whose corners get different tangents becomes several.
+void GenerateMikkTangents(Geometry& geometry) {
+  constexpr uint32_t kNoCopy = UINT32_MAX;
+  const std::vector<glm::vec4> corners =
+      MikkTangents(geometry.positions, geometry.normals, geometry.uvs, geometry.indices);
+  if (corners.size() != geometry.indices.size()) return;
+  std::vector<uint32_t> sources(geometry.positions.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  std::vector<glm::vec4> tangents(sources.size(), glm::vec4(0));
+  // A vertex's newest copy. Going back through older ones could take as long as it has corners.
+  std::vector<uint32_t> copies(sources.size(), kNoCopy);
+  for (size_t corner = 0; corner < corners.size(); ++corner) {
+    uint32_t& index = geometry.indices[corner];
+    if (tangents[index].w == 0) tangents[index] = corners[corner];
+    if (tangents[index] == corners[corner]) continue;
+    if (copies[index] == kNoCopy || tangents[copies[index]] != corners[corner]) {
+      copies[index] = sources.size();
+      sources.push_back(index);
+      tangents.push_back(corners[corner]);
+    }
+    index = copies[index];
+  }
+  if (sources.size() > geometry.positions.size()) GatherVertices(geometry, sources);
+  geometry.tangents = std::move(tangents);
+}
+
+// As glTF asks: those of the shape that the target gives at a weight of 1.
+void GenerateMorphTangents(const Geometry& geometry, MorphTarget& target) {
+  std::vector<glm::vec3> positions = geometry.positions;
+  std::vector<glm::vec3> normals = geometry.normals;
+  for (size_t i = 0; i < positions.size(); ++i)
+    positions[i] = glm::clamp(positions[i] + target.positions[i], -1e30F, 1e30F);
+  for (size_t i = 0; i < target.normals.size(); ++i) normals[i] += target.normals[i];
+  Normalize(normals);
+  const std::vector<glm::vec4> corners =
+      MikkTangents(positions, normals, geometry.uvs, geometry.indices);
+  target.tangents.assign(positions.size(), glm::vec3(0));
+  for (size_t corner = 0; corner < corners.size(); ++corner) {
+    const uint32_t index = geometry.indices[corner];
+    target.tangents[index] = corners[corner] - geometry.tangents[index];
+  }
+}
+
 glm::vec4 SquaredUp(const glm::vec4& tangent, const glm::dvec3& normal) {
   const glm::dvec3 axis = std::abs(normal.x) < 0.9 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0);
   glm::dvec3 direction = glm::vec3(sim::UnitOr(glm::dvec3(tangent), axis));
@@ -65,11 +112,22 @@ glm::vec4 SquaredUp(const glm::vec4& tangent, const glm::dvec3& normal) {
 
 }  // namespace
 
-void CompleteFrames(Geometry& geometry) {
+void CompleteFrames(Geometry& geometry, bool mikktspace) {
   geometry.normals.empty() ? GenerateNormals(geometry) : Normalize(geometry.normals);
+  const bool given = !geometry.tangents.empty();
+  mikktspace = mikktspace && !given && !geometry.uvs.empty() && !geometry.strokes();
+  if (mikktspace) GenerateMikkTangents(geometry);
   if (geometry.tangents.empty()) GenerateTangents(geometry);
   for (size_t i = 0; i < geometry.tangents.size(); ++i)
     geometry.tangents[i] = SquaredUp(geometry.tangents[i], geometry.normals[i]);
+  const bool turn =
+      given && std::ranges::any_of(geometry.morph_targets, [](const MorphTarget& target) {
+        return !target.tangents.empty();
+      });
+  for (MorphTarget& target : geometry.morph_targets) {
+    target.tangents.resize(turn ? geometry.positions.size() : 0, glm::vec3(0));
+    if (mikktspace && CheckCancelled().ok()) GenerateMorphTangents(geometry, target);
+  }
 }
 
 }  // namespace scenecast::assets

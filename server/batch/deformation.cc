@@ -12,12 +12,13 @@ assets::Bounds AddMorphs(const assets::Geometry& geometry, std::span<const float
   for (uint32_t i = 0; i < geometry.morph_targets.size(); ++i) {
     if (weights[i] != 0 && std::isfinite(weights[i])) targets.push_back(i);
   }
+  // The heaviest first. The order of a sum shows in its last bits.
   std::ranges::stable_sort(targets, std::greater(),
                            [&](uint32_t i) { return std::abs(weights[i]); });
-  targets.resize(std::min(targets.size(), kMostMorphTargets));
+  const size_t each = geometry.texels_of_a_morph();
   assets::Bounds shift{glm::dvec3(0), glm::dvec3(0)};
   for (const uint32_t i : targets) {
-    texels.emplace_back(i, glm::floatBitsToUint(weights[i]), 0, 0);
+    texels.emplace_back(i * each, glm::floatBitsToUint(weights[i]), each - 1, 0);
     const glm::dvec3 one = geometry.morph_targets[i].reach.min * double{weights[i]};
     const glm::dvec3 other = geometry.morph_targets[i].reach.max * double{weights[i]};
     shift = {shift.min + glm::min(one, other), shift.max + glm::max(one, other)};
@@ -74,6 +75,8 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
   for (size_t joint = 0; joint < geometry.joint_bounds.size(); ++joint) {
     const glm::dmat4 item_from_mesh = item_from_model * model_from_mesh(joint);
     posed.bounds.Add(shifted(geometry.joint_bounds[joint]), item_from_mesh);
+    posed.mirrored_joints = posed.mirrored_joints || (!geometry.joint_bounds[joint].empty() &&
+                                                      glm::determinant(item_from_mesh) < 0);
     const glm::mat4 rows(glm::transpose(item_from_mesh));
     for (int row = 0; row < 3; ++row) posed.texels.push_back(glm::floatBitsToUint(rows[row]));
   }

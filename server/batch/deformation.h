@@ -8,15 +8,14 @@
 
 namespace scenecast::batch {
 
-// Of those with a weight, the heaviest this many show.
-inline constexpr size_t kMostMorphTargets = 32;
-
 struct PosedPrimitive {
   glm::dmat4 model_from_item{1};
   // In the item's space.
   assets::Bounds bounds;
   // As deform.glsl reads them. Empty if its geometry does not deform.
   std::vector<glm::uvec4> texels;
+  // Some joint mirrors its part of the skin, whose faces then wind the other way from the rest.
+  bool mirrored_joints = false;
 };
 
 PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primitive,

@@ -308,8 +308,9 @@ class Gatherer {
       }
       if (kind.role >= Role::kSurface) {
         // Lines and points always face the camera.
-        const bool double_sided = (surface.double_sided || kind.double_sided) && !shape.strokes();
-        state.both_sides = (thrifty_ ? surface.double_sided : double_sided) && state.solid();
+        const bool two_sides = surface.double_sided && !shape.backed;
+        const bool double_sided = (two_sides || kind.double_sided) && !shape.strokes();
+        state.both_sides = (thrifty_ ? two_sides : double_sided) && state.solid();
         item.twice = double_sided && !state.both_sides;
         state.depth_test = surface.depth_test;
         state.group = thrifty_ ? 0 : kind.draw_group;

@@ -33,8 +33,8 @@ void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& n
     const scene::PosedPart posed = poser.One(part);
     const glm::dmat4 world = glm::dmat4(node.world_from_node) * posed.model_from_part;
     if (posed.visible && assets::IsWithinReach(world))
-      lights.push_back({*body.model->parts[part].light, nullptr, world[3],
-                        replica.WorldRotationOf(node) * posed.rotation});
+      lights.push_back(
+          {poser.LightOf(part), nullptr, world[3], replica.WorldRotationOf(node) * posed.rotation});
   }
 }
 

@@ -106,8 +106,18 @@ void NodeItems::AddPrimitives(const Drawable& drawable, const Part& shared, Pale
   const scene::Record& record = *node_.record;
   const glm::dmat4 node_from_model = drawable.node_from_model();
   std::vector<scene::PosedPart> poses;
+  std::optional<scene::Poser> poser;
   if (scene::Poser::IsNeeded(record, drawable))
-    poses = scene::Poser(record, drawable, replica_.position().tick).All();
+    poses = poser.emplace(record, drawable, replica_.position().tick).All();
+  // So that primitives go on sharing a material that a clip changes.
+  absl::flat_hash_map<const assets::Surface*, assets::SurfaceRef> played;
+  const auto own_surface = [&](const assets::Primitive& primitive) -> const assets::SurfaceRef& {
+    const assets::SurfaceRef& rest = replica_.OwnSurfaceOf(node_, drawable, primitive);
+    if (!poser || drawable.model->animated_surfaces.empty()) return rest;
+    assets::SurfaceRef& surface = played[rest.get()];
+    if (surface == nullptr) surface = poser->SurfaceOf(rest);
+    return surface;
+  };
 
   for (const assets::Primitive& primitive : drawable.model->primitives) {
     Part& part = parts_.emplace_back(shared);
@@ -119,6 +129,7 @@ void NodeItems::AddPrimitives(const Drawable& drawable, const Part& shared, Pale
       const scene::PosedPart& pose = poses[primitive.part];
       part.posed = &posed_.emplace_front(Pose(*drawable.model, primitive, poses));
       part.hidden = !pose.visible;
+      item.kind.double_sided = item.kind.double_sided || part.posed->mirrored_joints;
       item.bounds = &part.posed->bounds;
       item.world_from_item = node_from_model * part.posed->model_from_item;
 
@@ -126,9 +137,8 @@ void NodeItems::AddPrimitives(const Drawable& drawable, const Part& shared, Pale
     }
     const std::string& material = replica_.MaterialOf(node_, *own_material);
     item.kind.geometry = &primitive.geometry;
-    item.kind.material =
-        palette.Find(material, material.empty() ? replica_.OwnSurfaceOf(node_, drawable, primitive)
-                                                : replica_.SurfaceOf(material));
+    item.kind.material = palette.Find(
+        material, material.empty() ? own_surface(primitive) : replica_.SurfaceOf(material));
     if (item.kind.role == Role::kSurface && !part.hidden)
       body_.Add(*item.bounds, item.world_from_item);
   }

@@ -38,7 +38,7 @@ std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface) {
   const auto add = [&](const assets::UvMapping& mapping, uint32_t use) {
     const glm::mat3x2& m = mapping.image_from_uv;
     texels.push_back(Bits({m[0], m[1]}));
-    texels.emplace_back(glm::floatBitsToUint(m[2]), mapping.second_set ? 1 : 0, use);
+    texels.emplace_back(glm::floatBitsToUint(m[2]), mapping.set, use);
   };
   if (surface.map_count() == 0 && surface.shader.code == nullptr) return texels;
   for (const assets::UvMapping& mapping : surface.more.mappings) add(mapping, 0);

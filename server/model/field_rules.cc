@@ -198,10 +198,19 @@ absl::Status CheckMessage(const Message& message, const v1::Rule& outer_rule) {
 }
 
 absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::AssetCache& cache,
-                         Dependencies& found) {
+                         Dependencies& found, Origin origin) {
   if (rule.content() == v1::Rule::CONTENT_UNSPECIFIED)
-    return CollectDependencies(value, cache, found);
-  const auto& asset = static_cast<const v1::Asset&>(value);
+    return CollectDependencies(value, cache, found, origin);
+  const auto& given = static_cast<const v1::Asset&>(value);
+  assets::LoadedAsset prepared;
+  if (origin == Origin::kClient && !given.has_conversion() &&
+      rule.content() <= v1::Rule::CONTENT_SKYBOX) {
+    ASSIGN_OR_RETURN(prepared, rule.content() == v1::Rule::CONTENT_MODEL
+                                   ? cache.ConvertModel(given)
+                                   : cache.ConvertImage(given));
+    if (prepared.converted != nullptr) found.converted.push_back(prepared.converted);
+  }
+  const v1::Asset& asset = prepared.converted != nullptr ? prepared.converted->asset : given;
   using Cache = assets::AssetCache;
   // In the order of Rule::Content.
   constexpr std::array kLoaders = {&Cache::LoadImage,  &Cache::LoadModel, &Cache::LoadPanorama,
@@ -227,8 +236,32 @@ absl::Status CheckFields(const Message& message) {
   return CheckMessage(message, v1::Rule::default_instance());
 }
 
+void AddConversions(const Dependencies& found, Message& message) {
+  if (auto* asset = dynamic_cast<v1::Asset*>(&message)) {
+    const auto sorted = [](const v1::Asset& one) {
+      return std::map(one.files().begin(), one.files().end());
+    };
+    for (const auto& converted : found.converted) {
+      if (!asset->has_conversion() && asset->sha256() == converted->asset.sha256() &&
+          sorted(*asset) == sorted(converted->asset))
+        *asset = converted->asset;
+    }
+    return;
+  }
+  const Reflection& reflection = *message.GetReflection();
+  std::vector<const FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const FieldDescriptor* field : fields) {
+    for (int i = 0; field->message_type() != nullptr && i < ValueCount(message, field); ++i) {
+      AddConversions(found, field->is_repeated()
+                                ? *reflection.MutableRepeatedMessage(&message, field, i)
+                                : *reflection.MutableMessage(&message, field));
+    }
+  }
+}
+
 absl::Status CollectDependencies(const Message& message, assets::AssetCache& cache,
-                                 Dependencies& found) {
+                                 Dependencies& found, Origin origin) {
   std::vector<const FieldDescriptor*> fields;
   message.GetReflection()->ListFields(message, &fields);
   for (const FieldDescriptor* field : fields) {
@@ -248,7 +281,8 @@ absl::Status CollectDependencies(const Message& message, assets::AssetCache& cac
       const Message* inner = InnerMessage(message, field, index);
       if (inner == nullptr) break;
       const size_t known = found.references.size();
-      if (const absl::Status status = CollectFrom(*inner, rule, cache, found); !status.ok()) {
+      if (const absl::Status status = CollectFrom(*inner, rule, cache, found, origin);
+          !status.ok()) {
         return wire::InField(PathOf(message, field, index), status);
       }
       for (size_t k = known; k < found.references.size(); ++k) {

@@ -22,8 +22,16 @@ absl::Status CheckFields(const google::protobuf::Message& message);
 // The first of those checks alone, for this message's own level.
 absl::Status CheckNoUnknownFields(const google::protobuf::Message& message);
 
+// Where a message comes from. Only a client's assets are converted, and refused for what a stored
+// one may have.
+enum class Origin { kScene, kClient };
+
 // Adds to `found`. It decodes the assets that are not in use already.
 absl::Status CollectDependencies(const google::protobuf::Message& message,
-                                 assets::AssetCache& cache, Dependencies& found);
+                                 assets::AssetCache& cache, Dependencies& found,
+                                 Origin origin = Origin::kScene);
+
+// Gives each Asset in the message the conversion that CollectDependencies has found for it.
+void AddConversions(const Dependencies& found, google::protobuf::Message& message);
 
 }  // namespace scenecast::scene

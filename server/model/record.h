@@ -37,6 +37,8 @@ struct Reference {
 struct Dependencies {
   std::vector<Reference> references;
   std::vector<assets::LoadedAsset> assets;
+  // Those that lack their conversion in the message, each with it.
+  std::vector<std::shared_ptr<const assets::ConvertedAsset>> converted;
 };
 
 // What a component was compiled from.

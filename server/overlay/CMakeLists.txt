@@ -1,3 +1,3 @@
 scenecast_library(scenecast_overlay
   PUBLIC scenecast_replica
-  PRIVATE PkgConfig::fonts)
+  PRIVATE PkgConfig::fonts PkgConfig::scenecast_icu)

@@ -1,4 +1,4 @@
-// Turns text into coverage. HarfBuzz shapes it, and FreeType fills its outlines.
+// Turns text into coverage. FreeType fills the outlines of its glyphs.
 #pragma once
 
 #include <map>
@@ -25,10 +25,12 @@ class Typesetter {
   void Clear();
 
  private:
-  class Face;
+  FT_FaceRec_& FaceOf(const assets::FontRef& font);
+  // Sizes are in pixels.
+  TextMask Draw(const scene::TextStyle& text, float size, float outline, float wrap_width);
 
-  std::map<assets::FontRef, std::shared_ptr<Face>> faces_;
-  std::map<std::tuple<const Face*, std::string, std::array<float, 4>>,
+  std::map<assets::FontRef, std::shared_ptr<FT_FaceRec_>> faces_;
+  std::map<std::tuple<const FT_FaceRec_*, std::string, std::array<float, 4>>,
            std::shared_ptr<const TextMask>>
       masks_;
   size_t bytes_ = 0;

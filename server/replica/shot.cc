@@ -112,15 +112,17 @@ absl::Status AddInsetsAndOverlays(Shot& shot, const Services& services) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Shot> Compile(const v1::Shot& authored, LimitField side_limit,
-                             const Services& services) {
-  RETURN_IF_ERROR(CheckFields(authored));
-  RETURN_IF_ERROR(CheckLimit(services.limits, side_limit,
-                             std::max(authored.width(), authored.height()), "pixels along a side"));
-  RETURN_IF_ERROR(CheckLimit(services.limits, &Limits::max_shot_materials,
-                             authored.materials_size(), "material patches"));
+absl::StatusOr<Shot> Compile(const v1::Shot& given, LimitField side_limit, const Services& services,
+                             Origin origin) {
+  RETURN_IF_ERROR(CheckFields(given));
+  RETURN_IF_ERROR(CheckLimit(services.limits, side_limit, std::max(given.width(), given.height()),
+                             "pixels along a side"));
+  RETURN_IF_ERROR(CheckLimit(services.limits, &Limits::max_shot_materials, given.materials_size(),
+                             "material patches"));
   Dependencies dependencies;
-  RETURN_IF_ERROR(CollectDependencies(authored, services.assets, dependencies));
+  RETURN_IF_ERROR(CollectDependencies(given, services.assets, dependencies, origin));
+  v1::Shot authored = given;
+  if (!dependencies.converted.empty()) AddConversions(dependencies, authored);
   Shot shot{.authored = authored,
             .size = {authored.width(), authored.height()},
             .quality = static_cast<Quality>(authored.quality()),
@@ -174,8 +176,8 @@ glm::dvec3 Viewpoint::PointAt(const glm::dvec2& share, double depth, image::Size
 }
 
 absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, LimitField side_limit,
-                                                        const Services& services) {
-  absl::StatusOr<Shot> compiled = Compile(shot, side_limit, services);
+                                                        const Services& services, Origin origin) {
+  absl::StatusOr<Shot> compiled = Compile(shot, side_limit, services, origin);
   if (!compiled.ok()) return wire::InField("shot", compiled.status());
   return std::make_shared<const Shot>(*std::move(compiled));
 }

@@ -8,6 +8,7 @@
 #include "scenecast/v1/shot.pb.h"
 #include "server/components/cameras/camera.h"
 #include "server/components/drawables/panel.h"
+#include "server/model/field_rules.h"
 #include "server/replica/controller_settings.h"
 
 namespace scenecast::scene {
@@ -61,7 +62,8 @@ struct Shot {
 
 // `side_limit` bounds the width and the height. An error's field starts with "shot".
 absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, LimitField side_limit,
-                                                        const Services& services);
+                                                        const Services& services,
+                                                        Origin origin = Origin::kScene);
 
 // Checks that the scene has what the shot names.
 absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::AssetCache& cache);

@@ -24,9 +24,12 @@ std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& n
   }
   const assets::ModelPart* part = FindPart(record, *name.part);
   if (part == nullptr || !part->camera) return std::nullopt;
-  const PosedPart posed = PartAt(record, *name.part, replica.position().tick);
+  const Drawable& body = *BodyOf(record);
+  const Poser poser(record, body, replica.position().tick);
+  const size_t number = body.model->parts_by_name.at(*name.part);
+  const PosedPart posed = poser.One(number);
   return Viewpoint{node->world_from_node * posed.model_from_part[3], rotation * posed.rotation,
-                   CameraOfModel(*part->camera)};
+                   CameraOfModel(poser.CameraOf(number))};
 }
 
 // By the scene itself, whatever the shot overrides.

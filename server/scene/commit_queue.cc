@@ -101,6 +101,8 @@ std::vector<Answer> CommitQueue::Commit(std::span<const v1::CommitRequest> reque
     job.prepared =
         admitted.ok() ? PrepareCommit(request, services_.limits, services_.assets) : admitted;
     if (IsInterruption(job.prepared.status())) job.answer = outage = job.prepared.status();
+    if (job.prepared.ok() && job.prepared->converted != nullptr)
+      job.request = job.prepared->converted.get();
   }
   waiting_.Run(jobs, [this](const std::vector<Job*>& waiting) { CommitAll(waiting); });
 

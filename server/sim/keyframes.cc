@@ -19,7 +19,8 @@ AnimatedPose Mixed(const AnimatedPose& a, const AnimatedPose& b, double share) {
   AnimatedPose mixed{{glm::mix(a.pose.position, b.pose.position, share),
                       UnitRotation(glm::slerp(a.pose.rotation, b.pose.rotation, share)),
                       glm::mix(a.pose.scale, b.pose.scale, share)},
-                     a.weights};
+                     a.weights,
+                     share < 0.5 ? a.visible : b.visible};
   for (size_t i = 0; i < a.weights.size(); ++i)
     mixed.weights[i] = glm::mix(a.weights[i], b.weights[i], share);
   return mixed;
@@ -49,6 +50,10 @@ void Keyframes::ApplyAt(double time, AnimatedPose& stance) const {
   if (path == Path::kWeights) {
     for (size_t i = 0; i < stance.weights.size(); ++i)
       stance.weights[i] = i < width ? static_cast<float>(value(i)) : 0;
+  } else if (path == Path::kOneWeight) {
+    stance.weights.at(weight) = static_cast<float>(value(0));
+  } else if (path == Path::kVisible) {
+    stance.visible = a[0] != 0;
   } else if (path != Path::kRotation) {
     (path == Path::kPosition ? stance.pose.position : stance.pose.scale) =
         glm::dvec3(value(0), value(1), value(2));

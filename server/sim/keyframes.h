@@ -13,13 +13,14 @@ struct AnimatedPose {
   Pose pose;
   // Of morph targets.
   std::vector<float> weights;
+  bool visible = true;
 };
 
 // `share` of the way from `a` to `b`. Rotations go the short way round.
 AnimatedPose Mixed(const AnimatedPose& a, const AnimatedPose& b, double share);
 
 struct Keyframes {
-  enum class Path { kPosition, kRotation, kScale, kWeights };
+  enum class Path { kPosition, kRotation, kScale, kWeights, kOneWeight, kVisible };
   enum class Between { kStep, kLinear, kCubic };
   using Numbers = std::shared_ptr<const std::vector<double>>;
 
@@ -30,6 +31,8 @@ struct Keyframes {
   // The same number for each time. A cubic one has three sets: the slope in, the value and the
   // slope out. A rotation is x, y, z and w.
   Numbers values;
+  // For kOneWeight.
+  size_t weight = 0;
 
   double seconds() const { return times->back(); }
   // How many numbers one value has.

@@ -38,12 +38,12 @@ v1::RenderResponse ResponseOf(scheduler::JobGroup::Answer answer, const StillCal
   return response;
 }
 
-ipc::Job JobOf(const v1::RenderRequest& request) {
+ipc::Job JobOf(const v1::RenderRequest& request, const scene::Shot& shot) {
   render::Extras extras =
       request.depth() || request.ids() ? render::Extras::kDepthAndIds : render::Extras::kNone;
   if (request.part_ids()) extras = render::Extras::kDepthAndPartIds;
   ipc::Job job;
-  *job.mutable_shot() = request.shot();
+  *job.mutable_shot() = shot.authored;
   ipc::DrawStill& still = *job.mutable_still();
   still.set_extras(static_cast<int>(extras));
   still.set_transparent(request.transparent());
@@ -78,8 +78,8 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
                          const v1::RenderRequest& request, scheduler::RenderPool& pool,
                          MemoryBudget& memory, const StillCaller& caller) {
   RETURN_IF_ERROR(CheckRequest(request));
-  ASSIGN_OR_RETURN(const auto shot,
-                   scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services()));
+  ASSIGN_OR_RETURN(const auto shot, scene::CompileShot(request.shot(), &Limits::max_still_side,
+                                                       scene->services(), scene::Origin::kClient));
   RETURN_IF_ERROR(
       scene->published().WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
   MemoryBudget::Loan loan(memory, caller.end);
@@ -114,7 +114,7 @@ absl::Status RenderStill(const std::shared_ptr<scene::Scene>& scene,
   // All of it first, so that a slow client holds up no worker.
   ASSIGN_OR_RETURN(std::vector<scheduler::JobGroup::Answer> answers,
                    scheduler::JobGroup(pool, scene, scheduler::JobGroup::Use::kCall)
-                       .Run(JobOf(request), shot->size.pixels()));
+                       .Run(JobOf(request, *shot), shot->size.pixels()));
   for (scheduler::JobGroup::Answer& answer : answers)
     RETURN_IF_ERROR(Send(caller, ResponseOf(std::move(answer), caller)));
   return absl::OkStatus();

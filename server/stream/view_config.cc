@@ -61,8 +61,8 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
     config.delivery = *delivery;
   }
   if (update.has_shot()) {
-    ASSIGN_OR_RETURN(config.shot,
-                     scene::CompileShot(update.shot(), &Limits::max_video_side, scene.services()));
+    ASSIGN_OR_RETURN(config.shot, scene::CompileShot(update.shot(), &Limits::max_video_side,
+                                                     scene.services(), scene::Origin::kClient));
     config.check_shot_later = !resume && !scene.position().Includes(config.min_position);
     if (!resume && !config.check_shot_later) {
       RETURN_IF_ERROR(

@@ -11,15 +11,21 @@ namespace {
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-absl::Status PrepareOperation(const v1::Operation& operation, assets::AssetCache& cache,
-                              PreparedCommit& prepared) {
+absl::Status PrepareOperation(const v1::CommitRequest& request, int index,
+                              assets::AssetCache& cache, PreparedCommit& prepared) {
+  const v1::Operation& operation = request.operations(index);
   RETURN_IF_ERROR(CheckNoUnknownFields(operation));
   const FieldDescriptor* kind = KindOf(operation);
   if (kind == nullptr) return wire::FieldError(v1::REASON_INVALID_VALUE, "kind", "is missing");
   const Message& body = v1::Operation::GetReflection()->GetMessage(operation, kind);
   RETURN_IF_ERROR(CheckFields(body));
   Dependencies dependencies;
-  RETURN_IF_ERROR(CollectDependencies(body, cache, dependencies));
+  RETURN_IF_ERROR(CollectDependencies(body, cache, dependencies, Origin::kClient));
+  if (!dependencies.converted.empty()) {
+    if (prepared.converted == nullptr)
+      prepared.converted = std::make_shared<v1::CommitRequest>(request);
+    AddConversions(dependencies, *prepared.converted->mutable_operations(index));
+  }
   for (assets::LoadedAsset& asset : dependencies.assets) {
     for (size_t i = 0; asset.model != nullptr && i < asset.model->warnings.size(); ++i) {
       if (prepared.warnings.size() == kMaxWarnings) break;
@@ -47,8 +53,7 @@ absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, c
   PreparedCommit prepared;
   for (int i = 0; i < request.operations_size(); ++i) {
     RETURN_IF_ERROR(CheckCancelled());
-    RETURN_IF_ERROR(
-        InOperation(request, i, PrepareOperation(request.operations(i), cache, prepared)));
+    RETURN_IF_ERROR(InOperation(request, i, PrepareOperation(request, i, cache, prepared)));
   }
   return prepared;
 }

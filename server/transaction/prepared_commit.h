@@ -13,6 +13,8 @@ inline constexpr size_t kMaxWarnings = 32;
 struct PreparedCommit {
   std::vector<assets::LoadedAsset> assets;
   std::vector<std::string> warnings;
+  // The request with the conversions of its assets, to commit in its place. Null if it needs none.
+  std::shared_ptr<v1::CommitRequest> converted;
 };
 
 absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,

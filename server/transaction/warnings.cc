@@ -3,14 +3,16 @@
 #include "server/components/cameras/camera.h"
 #include "server/components/drawables/billboard.h"
 #include "server/components/drawables/instance_set.h"
+#include "server/components/drawables/panel.h"
 #include "server/components/materials/material.h"
 #include "server/components/node/placement.h"
 #include "server/components/settings/settings.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene {
 namespace {
 
-using Warnings = std::vector<std::string_view>;
+using Warnings = std::vector<std::string>;
 
 void WarnOfFog(const std::optional<Fog>& fog, Warnings& warnings) {
   if (!fog || !fog->enabled) return;
@@ -36,9 +38,31 @@ void WarnOfCamera(const Camera& lens, const Settings& settings, Warnings& warnin
   }
 }
 
+void WarnOfModel(const Drawable& body, const PartEdits* edits, Warnings& warnings) {
+  if (body.up_unused)
+    warnings.emplace_back("its model declares its own up axis, so up has no effect; use rotation");
+  if (body.unit_unused)
+    warnings.emplace_back("its model declares its own unit, so unit has no effect; use scale");
+  if (edits == nullptr) return;
+  for (const assets::Joint& joint : body.model->joints) {
+    const auto given = edits->joint_positions.find(joint.name);
+    if (given != edits->joint_positions.end() &&
+        (given->second < joint.lower || given->second > joint.upper))
+      warnings.push_back(fmt::format("the joint {} is held within its limits, {} to {}",
+                                     wire::Quoted(joint.name), joint.lower, joint.upper));
+  }
+}
+
 void WarnOfNode(const Record& node, Warnings& warnings) {
   const auto& placement = node.core<Placement>();
   const Traits& traits = *placement.traits;
+  if (const Drawable* body = BodyOf(node)) WarnOfModel(*body, traits.part_edits.get(), warnings);
+  for (size_t i = 1; i < node.components.size(); ++i) {
+    const auto* panel = dynamic_cast<const Panel*>(node.components[i].get());
+    if (panel != nullptr && !panel->text.missing.empty())
+      warnings.push_back("no font has a glyph for " + panel->text.missing +
+                         "; give the text a font that does");
+  }
   const auto* billboard = node.Find<Billboard>();
   // With another component, the rotation may be meant for that.
   if (billboard != nullptr && billboard->facing != Facing::kFixed && node.components.size() == 2 &&
@@ -55,7 +79,8 @@ void WarnOfNode(const Record& node, Warnings& warnings) {
     warnings.emplace_back("a decal lands only on draw group 0, whatever its own group");
   }
   if (const auto* emitter = node.Find<EmitterComponent>())
-    std::ranges::copy(emitter->design->warnings, std::back_inserter(warnings));
+    warnings.insert(warnings.end(), emitter->design->warnings.begin(),
+                    emitter->design->warnings.end());
   const auto* instances = node.Find<InstanceSet>();
   if (instances != nullptr && instances->has_frames() && billboard == nullptr) {
     warnings.emplace_back("the frames of instances have no effect without a billboard");
@@ -71,7 +96,7 @@ Warnings WarningsOn(const Key& key, const InScene& subject) {
     for (const auto& entry : record.core<Settings>().effects.own()) {
       for (const DesignRef& design : entry.second) {
         for (const std::string_view text : design->warnings) {
-          if (std::ranges::count(warnings, text) == 0) warnings.push_back(text);
+          if (std::ranges::count(warnings, text) == 0) warnings.emplace_back(text);
         }
       }
     }
@@ -90,9 +115,10 @@ Warnings WarningsOn(const Key& key, const InScene& subject) {
 
 std::vector<std::string> NewWarnings(const Key& key, const InScene& before, const InScene& after) {
   std::vector<std::string> texts;
-  for (const std::string_view text : WarningsOn(key, after)) {
-    if (std::ranges::count(WarningsOn(key, before), text) == 0)
-      texts.push_back(Describe(key) + ": " + std::string(text));
+  const Warnings now = WarningsOn(key, after);
+  const Warnings earlier = now.empty() ? Warnings() : WarningsOn(key, before);
+  for (const std::string& text : now) {
+    if (std::ranges::count(earlier, text) == 0) texts.push_back(Describe(key) + ": " + text);
   }
   return texts;
 }

@@ -153,9 +153,12 @@ TEST_F(Gltf, SkinWeightsAreNormalised) {
     EXPECT_EQ(geometry->influences.at(4 * vertex).weight, 1);
 }
 
-TEST_F(Gltf, BrokenSkinsAndAnimationsAreRefusedByName) {
+TEST_F(Gltf, BrokenSkinsAndAnimationsAreNamed) {
   const auto refused = [&](const SampleGltf& file, const char* text) {
     EXPECT_FAILS(Load(file.Glb()), "INVALID_ASSET", text);
+  };
+  const auto warned = [&](const SampleGltf& file, const char* text) {
+    EXPECT_THAT(Must(Load(file.Glb()))->warnings, testing::Contains(testing::HasSubstr(text)));
   };
   const std::string attributes = "/meshes/0/primitives/0/attributes/";
   refused(RiggedGltf().With("/skins/0/joints", "[1]"),
@@ -164,19 +167,19 @@ TEST_F(Gltf, BrokenSkinsAndAnimationsAreRefusedByName) {
           "skins[0].joints[1]: nodes[9] is out of range");
   refused(RiggedGltf().With("/skins/0/joints/2", "0"), "has 2 matrices, for 3 joints");
   refused(RiggedGltf().With(attributes + "WEIGHTS_0", "null"), "WEIGHTS_0 is missing");
-  refused(RiggedGltf().WithFloats(attributes + "WEIGHTS_0", "VEC4", std::vector<float>(16, NAN)),
-          "weights has nan");
+  warned(RiggedGltf().WithFloats(attributes + "WEIGHTS_0", "VEC4", std::vector<float>(16, NAN)),
+         "a joint's weight");
   refused(
       RiggedGltf().WithFloats(attributes + "POSITION", "VEC3", std::vector<float>(12, INFINITY)),
-      "primitives[0]: positions has inf");
+      "has a position that is not finite");
   refused(RiggedGltf().WithFloats("/meshes/0/primitives/0/targets/0/POSITION", "VEC3", {0, 0, 0}),
           "targets[0].POSITION covers 1 vertices");
-  refused(RiggedGltf().WithFloats("/animations/1/samplers/0/input", "SCALAR", {1, 0}),
-          "animations[1].samplers[0].input has times that fall");
-  refused(RiggedGltf().WithFloats("/animations/0/samplers/0/input", "SCALAR", {0, NAN}),
-          "it must be finite");
-  refused(RiggedGltf().With("/animations/0/samplers/0/interpolation", R"("CUBICSPLINE")"),
-          "its 2 times need 18");
+  warned(RiggedGltf().WithFloats("/animations/1/samplers/0/input", "SCALAR", {1, 0}),
+         "animations[1].samplers[0].input has times that fall");
+  warned(RiggedGltf().WithFloats("/animations/0/samplers/0/input", "SCALAR", {0, NAN}),
+         "it must be finite");
+  warned(RiggedGltf().With("/animations/0/samplers/0/interpolation", R"("CUBICSPLINE")"),
+         "its 2 times need 18");
 }
 
 }  // namespace

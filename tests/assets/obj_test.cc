@@ -115,8 +115,10 @@ TEST_F(Obj, MaterialsShareWhatIsMadeOfTheirMaps) {
   EXPECT_NE(normals(0), nullptr);
   EXPECT_EQ(normals(0), normals(1));
   EXPECT_THAT(model->warnings, ElementsAre(HasSubstr("\"disp\" are left out")));
-  EXPECT_FAILS(Load(std::string(kCorners) + "mtllib a.mtl", {{"a.mtl", "newmtl a\nKd 0 nan 0"}}),
-               "INVALID_ASSET", "\"a.mtl\" line 2: \"nan\" is not a finite");
+  EXPECT_THAT(
+      Must(Load(std::string(kCorners) + "mtllib a.mtl", {{"a.mtl", "newmtl a\nKd 0 nan 0"}}))
+          ->warnings,
+      ElementsAre(HasSubstr("\"a.mtl\" line 2: \"nan\" is not a finite")));
 }
 
 TEST_F(Obj, WhatIsMissingGivesWarnings) {
@@ -137,12 +139,19 @@ TEST_F(Obj, BadLinesAreRefusedByNumber) {
         {"f 0 1 2", "out of range"},
         {"f 1/1 2/1 3/1", "0 texture coordinates"},
         {"f 1 2 x", "line 5"},
-        {"v 0 nan 0", "\"nan\" is not a finite number"},
-        {"v 1e99 0 0", "not a finite number"},
-        {"vn 1 2", "vn has 2 numbers"},
-        {"mtllib ..\\a.mtl", "outside its folder"},
-        {"mtllib \\\\host\\a.mtl", "outside its folder"}})
+        {"v 0 x 0", "\"x\" is not a number"},
+        {"vn 1 2", "vn has 2 numbers"}})
     EXPECT_FAILS(Load(std::string(kCorners) + line), "INVALID_ASSET", text);
+}
+
+TEST_F(Obj, ANumberThatIsNotFiniteCostsOnlyWhatUsesIt) {
+  const auto model = Must(Load(std::string(kCorners) +
+                               "v 1e99 0 0\nvn -nan(ind) 1.#QNAN 0\nf 1//1 2//1 3//1\nf 1 2 5"));
+  EXPECT_EQ(model->triangles, 1);
+  EXPECT_EQ(model->primitives.at(0).geometry->normals[0], glm::vec3(0, 0, 1));
+  EXPECT_THAT(model->warnings, ElementsAre(HasSubstr("line 5"), HasSubstr("line 6")));
+  EXPECT_FAILS(Load("v 0 0 0\nv 1 0 0\nv 0 nan 0\nf 1 2 3"), "INVALID_ASSET",
+               "line 3: \"nan\" is not a finite");
 }
 
 TEST(ObjFiles, AreFoundInAnyCaseAndOnlyInTheFolder) {
@@ -153,17 +162,18 @@ TEST(ObjFiles, AreFoundInAnyCaseAndOnlyInTheFolder) {
   folder.Write("m/Sub/A.mtl",
                "map_Kd wood grain.png\nbump -bm 1 C:\\Users\\me\\stone.png\nnorm gone.png\n");
   LocalFiles files;
-  const Asset asset = Must(ScanAsset(folder.Write("m/a.obj", "mtllib sub\\a.mtl\n"), files));
+  const Asset asset =
+      Must(ScanAsset(folder.Write("m/a.obj", "mtllib sub\\a.mtl\nv 0 0 0"), {}, files));
   EXPECT_THAT(asset.files,
               ElementsAre(testing::Key("sub/a.mtl"), testing::Key("sub/stone.png"),
                           testing::Pair("sub/wood grain.png", wire::DigestOf("wood"))));
   folder.Write("m/Sub/A.mtl", "map_Kd ../../secret.png");
-  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", files), "INVALID_ASSET",
+  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", {}, files), "INVALID_ASSET",
                "sub/a.mtl: line 1: it names");
   folder.Write("m/Sub/A.mtl", "map_Kd link.png");
   std::filesystem::create_symlink("../../secret.png", folder.path() / "m/Sub/link.png");
-  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", files), "INVALID_ASSET",
-               "a link to outside its folder");
+  EXPECT_FAILS(ScanAsset(folder.path() / "m/a.obj", {}, files), "INVALID_ASSET",
+               "leads outside its folder");
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 #include <scenecast/scenecast.h>
 
-#include "tests/bench/boxes.h"
 #include "tests/bench/figures.h"
+#include "tests/bench/other_view.h"
 #include "tests/bench/usage.h"
 #include "tests/support/samples.h"
 #include "wire/status/status_macros.h"
@@ -55,34 +55,19 @@ absl::Status MeasureAlone(const AssetOptions& options, const std::string& file, 
   return absl::OkStatus();
 }
 
-absl::Status AddInterval(View& view, std::vector<double>& intervals) {
-  const Instant start = SteadyNow();
-  RETURN_IF_ERROR(view.Next().status());
-  intervals.push_back(MillisecondsSince(start));
-  return absl::OkStatus();
-}
-
 absl::Status MeasureBeside(const AssetOptions& options, const std::string& file, Samples& samples) {
   ASSIGN_OR_RETURN(const test::TestServer server, test::StartProcess({"--device", options.device}));
   ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
   RETURN_IF_ERROR(Import(client, "first", test::GridGltf(40, -1).Glb()).status());
-  ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene("boxes"));
-  ASSIGN_OR_RETURN(const SceneFile boxes, SceneFile::Parse(kBoxesJson, "boxes.json"));
-  RETURN_IF_ERROR(scene.Apply(boxes).status());
-  RETURN_IF_ERROR(scene
-                      .Commit(Edit()
-                                  .SetScene({.clock = ClockMode::kRealtime})
-                                  .SetNode("top", {.mesh = Mesh{Box{}}, .spin = Spin{}}))
-                      .status());
-  ASSIGN_OR_RETURN(View view, scene.OpenView({.shot = {1280, 720}}));
+  ASSIGN_OR_RETURN(View view, ViewSpinningBox(client));
   std::vector<double> intervals;
   for (int i = 0; i < 45; ++i)
-    RETURN_IF_ERROR(AddInterval(view, i < 5 ? intervals : samples.usual));
+    RETURN_IF_ERROR(AddFrameInterval(view, i < 5 ? intervals : samples.usual));
 
   auto import = std::async(std::launch::async, Import, client, "model", std::cref(file));
   intervals.clear();
   while (intervals.size() < 2 || import.wait_for(Seconds(0)) != std::future_status::ready)
-    RETURN_IF_ERROR(AddInterval(view, intervals));
+    RETURN_IF_ERROR(AddFrameInterval(view, intervals));
   samples.importing.insert(samples.importing.end(), intervals.begin(), intervals.end());
   return import.get().status();
 }

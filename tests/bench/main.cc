@@ -8,6 +8,7 @@
 #include "tests/bench/commits.h"
 #include "tests/bench/effects.h"
 #include "tests/bench/failover.h"
+#include "tests/bench/formats.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/neighbours.h"
 #include "tests/bench/orbit.h"
@@ -59,6 +60,7 @@ int main(int argc, char** argv) {
   bench::CommitOptions commits;
   bench::ViewerOptions viewers;
   bench::AssetOptions assets;
+  bench::FormatOptions formats;
   bench::EffectOptions effects;
   bench::PhysicsOptions physics;
   bench::FailoverOptions failover;
@@ -146,6 +148,16 @@ int main(int argc, char** argv) {
   watching.add_option("--edits", viewers.edits, "How many edits to time")
       ->capture_default_str()
       ->check(CLI::Range(1, 100'000));
+  CLI::App& converting =
+      *app.add_subcommand("formats", "Importing two sizes of a model in each foreign format");
+  converting.add_option("--triangles", formats.triangles, "Of the larger model")
+      ->check(CLI::Range(200, 20'000'000))
+      ->capture_default_str();
+  converting.add_option("--only", formats.formats, "These formats")
+      ->check(CLI::IsMember(formats.formats));
+  converting.add_option("--rounds", formats.rounds, "How many times each is imported")
+      ->check(CLI::Range(1, 100))
+      ->capture_default_str();
   CLI::App& importing =
       *app.add_subcommand("assets", "Importing a large model, while another scene is being viewed");
   importing.add_option("--triangles", assets.triangles, "Of the larger model")
@@ -190,7 +202,7 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   neighbours.device = latency.device = scale.device = viewers.device = assets.device =
-      effects.device = device;
+      formats.device = effects.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
       web.device = device;
   const bool all = app.get_subcommands().empty();
@@ -208,6 +220,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("commits")) figures = bench::MeasureCommits(commits);
   if (app.got_subcommand("viewers")) figures = bench::MeasureViewers(viewers);
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
+  if (app.got_subcommand("formats")) figures = bench::MeasureFormats(formats);
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);

@@ -5,6 +5,8 @@
 #include "server/batch/deformation.h"
 #include "server/components/animation/playback.h"
 #include "tests/fuzz/exercise.h"
+#include "wire/files/formats.h"
+#include "wire/files/named_files.h"
 
 namespace scenecast::fuzz {
 namespace {
@@ -61,6 +63,10 @@ Outcome ExerciseAsset(std::string_view bytes) {
     return wire::DigestOf(file);
   };
   static const std::string kImage = *image::EncodePng({{2, 1}, {255, 0, 0, 128, 0, 255, 0, 255}});
+  wire::VisitNamedFiles(bytes, [&](const wire::NamedFile& file) {
+    wire::SearchPathsOf(file);
+    return wire::ExtensionOfName(file.key) == ".mtl" ? std::optional(bytes) : std::nullopt;
+  }).IgnoreError();
   v1::Asset asset;
   asset.set_sha256(store(WithLengthsMended(std::string(bytes))));
   if (cache.LoadImage(asset).ok()) return {.accepted = 1};

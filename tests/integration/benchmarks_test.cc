@@ -147,6 +147,13 @@ TEST(Benchmarks, AssetsHaveBothSizes) {
   EXPECT_GT(figures.at("time_large_over_small"), 0);
 }
 
+TEST(Benchmarks, FormatsHaveTheirGrowth) {
+  const nlohmann::json figures =
+      Figures({"formats", "--triangles", "2000", "--rounds", "1", "--only", "step"});
+  EXPECT_GT(figures.at("step").at("time_large_over_small"), 0);
+  EXPECT_GT(figures.at("step").at("other_view_p99_over_usual"), 0);
+}
+
 TEST(Benchmarks, ScaleHasEachSize) {
   const nlohmann::json figures = Figures({"scale", "--nodes", "1000"});
   EXPECT_GT(figures.at("move_one_largest_over_smallest"), 0);

@@ -1,5 +1,6 @@
 // Pictures of glTF files: their parts, cameras, lights and materials.
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/optics.h"
@@ -70,6 +71,154 @@ TEST_F(Models, MorphTargetsFollowTheFileItsClipsAndTheNode) {
   EXPECT_EQ(OnEvent(Put(file)).NodeAt({0, 3.9, 0}), "m");
   EXPECT_EQ(OnEvent(Edit().Play("m", "slide").Step(0.5)).NodeAt({0, -3.9, 0}), "m");
   EXPECT_EQ(OnEvent(Edit().UpdateNode("m", {.morph_weights = {0}})).NodeAt({0, 0.9, 0}), "m");
+}
+
+TEST_F(Models, EveryMorphTargetCounts) {
+  SampleGltf file;
+  for (int i = 0; i < 40; ++i)
+    file.WithFloats(fmt::format("/meshes/0/primitives/0/targets/{}/POSITION", i), "VEC3",
+                    {0, 0.1, 0, 0, 0.1, 0, 0, 0.1, 0, 0, 0.1, 0});
+  const Sight sight = OnEvent(Put(file).UpdateNode("m", {.morph_weights = std::vector(40, 1.0F)}));
+  EXPECT_EQ(sight.NodeAt({0, 4.8, 0}) + "," + sight.NodeAt({0, 2.8, 0}), "m,");
+}
+
+TEST_F(Models, AMorphTargetTurnsTheTangents) {
+  // The normal map leans along the tangent, toward the sun or away from it.
+  SampleGltf file = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
+  file.WithTexture("/materials/0/normalTexture", Png(1, {0xda80daff}))
+      .WithFloats("/meshes/0/primitives/0/attributes/NORMAL", "VEC3",
+                  {0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1})
+      .WithFloats("/meshes/0/primitives/0/attributes/TANGENT", "VEC4",
+                  {1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1})
+      .WithFloats("/meshes/0/primitives/0/targets/0/TANGENT", "VEC3",
+                  {-2, 0, 0, -2, 0, 0, -2, 0, 0, -2, 0, 0});
+  Apply(R"({"environment": {"ambient": {"intensity": 0}},
+            "nodes": {"sun": {"position": [1, 0, 1], "lookAt": [0, 0, 0], "light": {"type": "directional", "intensity": 3.14159}}}})");
+  EXPECT_NEAR(Middle(file).r, 1, 0.05);
+  EXPECT_NEAR(Middle(file.With("/meshes/0/weights", "[1]")).r, 0, 0.05);
+}
+
+TEST_F(Models, AMirroredJointKeepsItsSkinsOutside) {
+  SampleGltf file =
+      RiggedGltf().With("/materials/0", R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
+  // All of the square follows the second joint.
+  file.WithIntegers("/meshes/0/primitives/0/attributes/JOINTS_0", "VEC4", std::vector(16, 1U));
+  Apply(
+      R"({"environment": {"ambient": {"intensity": 0}}, "nodes": {"sun": {"light": {"type": "directional", "intensity": 3.14159}}}})");
+  EXPECT_TRUE(OnEvent(Put(file).SetPart("m", "knee", {.scale = {-1, 1, 1}}))
+                  .ShowsAt({0, 0, 0}, 0xffffff, 3));
+}
+
+TEST_F(Models, EachOfFourUvSetsCanHaveAMap) {
+  SampleGltf file = Made(
+      R"({"alphaMode": "MASK", "emissiveFactor": [1, 1, 1], "pbrMetallicRoughness": {"metallicFactor": 0}})");
+  const std::string png = Png(2, {0xff0000ff, 0x00ff00ff, 0x0000ffff, 0xffffff00});
+  file.WithTexture("/materials/0/pbrMetallicRoughness/baseColorTexture", png)
+      .WithTexture("/materials/0/emissiveTexture", png);
+  const std::array<glm::vec2, 4> corners = {
+      {{0.75, 0.75}, {0.25, 0.75}, {0.25, 0.25}, {0.75, 0.25}}};
+  for (size_t set = 0; set < corners.size(); ++set) {
+    const glm::vec2 uv = corners.at(set);
+    file.WithFloats(fmt::format("/meshes/0/primitives/0/attributes/TEXCOORD_{}", set), "VEC2",
+                    {uv.x, uv.y, uv.x, uv.y, uv.x, uv.y, uv.x, uv.y});
+  }
+  file.With("/materials/0/pbrMetallicRoughness/baseColorTexture/texCoord", "2")
+      .With("/materials/0/emissiveTexture/texCoord", "3");
+  Apply(R"({"environment": {"ambient": {"intensity": 1}}})");
+  const Sight sight = OnEvent(Put(file));
+  EXPECT_TRUE(sight.ShowsAt({0, 0, 0}, 0xffff00, 3));
+  EXPECT_EQ(sight.NodeAt({0, 0, 0}), "m") << "the first set would cut it away";
+}
+
+// One clip, in which the property goes from the first half of the values to the second in a second.
+SampleGltf Pointing(SampleGltf file, const std::string& pointer, const char* type,
+                    const std::vector<float>& values) {
+  return file
+      .With("/animations",
+            R"([{"samplers": [{}], "channels": [{"sampler": 0, "target": {"path": "pointer"}}]}])")
+      .With("/animations/0/channels/0/target/extensions/KHR_animation_pointer/pointer",
+            '"' + pointer + '"')
+      .WithFloats("/animations/0/samplers/0/input", "SCALAR", {0, 1})
+      .WithFloats("/animations/0/samplers/0/output", type, values);
+}
+
+TEST_F(Models, ANodeIsHiddenByItsFileAndShownByAClipOrAnEdit) {
+  const SampleGltf file =
+      Pointing(SampleGltf()
+                   .With("/nodes/0/extensions/KHR_node_visibility/visible", "false")
+                   .With("/nodes/0/name", R"("lid")"),
+               "/nodes/0/extensions/KHR_node_visibility/visible", "SCALAR", {0, 1});
+  EXPECT_EQ(OnEvent(Put(file)).NodeAt({0, 0, 0}), "");
+  EXPECT_EQ(OnEvent(Edit().Play("m", "*").Step(0.9)).NodeAt({0, 0, 0}), "");
+  EXPECT_EQ(OnEvent(Edit().Step(0.1)).NodeAt({0, 0, 0}), "m");
+  EXPECT_EQ(OnEvent(Edit().Step(0.1).SetPart("m", "lid", {.visible = true})).NodeAt({0, 0, 0}),
+            "m");
+}
+
+TEST_F(Models, PointersAnimateMaterialsTexturesLightsAndCameras) {
+  const auto halfway = [&](const SampleGltf& file, const Shot& shot = {100, 100}) {
+    Commit(Put(file).UpdateNode("m", {.animation = Animation{.time = 0}}));
+    Player view = Play({.shot = shot, .stream = {.codecs = {Codec::kPng}}});
+    Must(view.Next());
+    const Sight sight = OnEvent(Edit().Step(0.5), shot);
+    EXPECT_EQ(Must(view.WaitFor(sight.still.info.position)).ToImage().At(45, 45),
+              sight.image.At(45, 45))
+        << "a view follows";
+    return sight;
+  };
+  const SampleGltf plain = Made(R"({"extensions": {"KHR_materials_unlit": {}}})");
+  EXPECT_TRUE(halfway(Pointing(plain, "/materials/0/pbrMetallicRoughness/baseColorFactor", "VEC4",
+                               {1, 0, 0, 1, 0, 1, 0, 1}))
+                  .ShowsAt({0, 0, 0}, Srgb({0.5, 0.5, 0})));
+  EXPECT_TRUE(halfway(Pointing({},
+                               "/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/"
+                               "KHR_texture_transform/offset",
+                               "VEC2", {0, 0, 1, 0}))
+                  .ShowsAt({-0.5, 0.5, 0}, 0x00ff00));
+  EXPECT_EQ(halfway(Pointing(plain, "/nodes/0/translation", "VEC3", {0, 0, 0, 6, 0, 0}))
+                .NodeAt({3.5, 0, 0}),
+            "m");
+
+  SampleGltf lit = Made(R"({"pbrMetallicRoughness": {"metallicFactor": 0}})");
+  lit.With("/extensions/KHR_lights_punctual/lights", R"([{"type": "directional"}])")
+      .With("/cameras",
+            R"([{"type": "orthographic", "orthographic": {"ymag": 1, "znear": 1, "zfar": 9}}])")
+      .With(
+          "/nodes/1",
+          R"({"name": "eye", "camera": 0, "translation": [0, 0, 5], "extensions": {"KHR_lights_punctual": {"light": 0}}})")
+      .With("/scenes/0/nodes", "[0, 1]");
+  Apply(R"({"environment": {"ambient": {"intensity": 0}}})");
+  EXPECT_TRUE(halfway(Pointing(lit, "/extensions/KHR_lights_punctual/lights/0/intensity", "SCALAR",
+                               {0, 3.14159}))
+                  .ShowsAt({0, 0, 0}, Grey(0.5), 2));
+  EXPECT_NEAR(
+      halfway(Pointing(lit, "/cameras/0/orthographic/ymag", "SCALAR", {1, 7}), {100, 100, "m/eye"})
+          .PixelOf({2, 0, 0})
+          .x,
+      75, 1);
+  EXPECT_THAT(
+      Must(scene.Commit(Put(Pointing(lit, "/materials/0/pbrMetallicRoughness/metallicFactor",
+                                     "VEC2", {0, 0, 1, 1}))))
+          .warnings,
+      ElementsAre(testing::HasSubstr("metallicFactor must be a list")));
+}
+
+TEST_F(Models, LabelsHaveChineseJapaneseAndKoreanAndWarnOfTheRest) {
+  const auto show = [&](const std::string& content, std::optional<float> wrap = {}) {
+    const CommitResponse answer = Must(scene.Commit(Edit().SetNode(
+        "sign",
+        {.overlay = Overlay{
+             .text = Text{.content = content, .size = 24, .wrap_width = wrap.value_or(999)}}})));
+    return std::pair(answer.warnings, Render({100, 100}));
+  };
+  const auto [warnings, boxes] = show("\u0e01");
+  EXPECT_THAT(warnings, ElementsAre(testing::HasSubstr("U+0E01")));
+  for (const char* letter : {"\u4e2d", "\u3042", "\ud55c"}) {
+    EXPECT_THAT(show(letter).first, ElementsAre());
+    EXPECT_NE(show(letter).second.rgba, boxes.rgba);
+  }
+  EXPECT_EQ(show("\u4e2d\u6587\u6807\u3002", 60).second.rgba,
+            show("\u4e2d\u6587\n\u6807\u3002").second.rgba);
 }
 
 TEST_F(Models, PartsAreMovedPaintedHiddenAndToldApart) {

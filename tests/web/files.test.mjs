@@ -1,6 +1,6 @@
 // Models, folders and scene files that are dropped on the page.
 import assert from "node:assert/strict";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { drop, showsColor, showsRevision, STAGE, webTest, withSdk } from "./support/fixture.mjs";
 import { ROOT } from "./support/server.mjs";
 
@@ -35,6 +35,19 @@ webTest(
   },
 );
 
+webTest("a robot's dropped package opens as the robot", {}, async ({ server, open }) => {
+  for (const folder of ["urdf", "meshes"])
+    mkdirSync(`${server.folder}/arm-main/${folder}`, { recursive: true });
+  server.write("arm-main/urdf/arm.urdf", readFileSync(`${ROOT}/tests/cases/arm.urdf`));
+  const triangle = "solid\nfacet\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendsolid";
+  server.write("arm-main/meshes/boom.stl", triangle);
+  const page = await open("/");
+  await drop(page, `${server.folder}/arm-main`);
+  await page.waitForURL("**/s/arm");
+  await showsRevision(page, 1);
+  assert.match(await server.cli("parts", "arm", "arm"), /boom {2}\(1 triangles\)/);
+});
+
 webTest(
   "a refused file gets a sentence, and leaves no scene behind",
   {},
@@ -45,7 +58,7 @@ webTest(
       buffers: [{ uri: "mesh.bin", byteLength: 4 }],
     });
     for (const [name, bytes, message] of [
-      ["notes.txt", "x", "notes.txt is not a .glb, .gltf, .obj, .json or .scenecast file."],
+      ["notes.txt", "x", "notes.txt is not a scene file, an exported scene, or a model in"],
       [
         "cut.glb",
         "glTF\x02\0\0\0\x7f\0\0\0",

@@ -1,11 +1,11 @@
 #include "wire/files/gltf_container.h"
 
-#include <filesystem>
-
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
 
+#include "wire/files/formats.h"
+#include "wire/files/text_encoding.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::wire {
@@ -68,13 +68,15 @@ absl::StatusOr<GltfChunks> SplitGltf(std::string_view file) {
   return chunks;
 }
 
-absl::StatusOr<nlohmann::json> ParseGltfJson(std::string_view json) {
+absl::StatusOr<nlohmann::json> ParseGltfJson(std::string_view bytes) {
+  std::string storage;
+  const std::string_view json = ToUtf8(bytes, Decoding::kUnicodeOrLatin1, storage).value_or("");
   if (DeepestNesting(json) <= kMaxNesting) {
     nlohmann::json root = nlohmann::json::parse(json, nullptr, /*allow_exceptions=*/false);
     if (root.is_object()) return root;
   }
   return Invalid(
-      "it is not a glTF or GLB file or an OBJ with vertices, or it is damaged or cut short");
+      fmt::format("it is not a {} file, or it is damaged or cut short", kModelFormatNames));
 }
 
 std::string DecodeUri(std::string_view uri) {
@@ -89,20 +91,6 @@ std::string DecodeUri(std::string_view uri) {
     }
   }
   return decoded;
-}
-
-bool NamesAHost(std::string_view name) {
-  return name.starts_with("//") || name.find("://") != std::string_view::npos;
-}
-
-absl::StatusOr<std::string> PathInFolder(const std::string& name) {
-  if (name.size() > 4096)
-    return Invalid(fmt::format("it names {}, which is too long for a path", Quoted(name)));
-  const std::filesystem::path path = std::filesystem::path(name).lexically_normal();
-  if (!path.empty() && !path.is_absolute() && *path.begin() != ".." && !NamesAHost(name) &&
-      name.find('\0') == std::string::npos)
-    return path.string();
-  return Invalid(fmt::format("it names {}, which is outside its folder", Quoted(name)));
 }
 
 bool IsDataUri(std::string_view uri) { return uri.starts_with("data:"); }

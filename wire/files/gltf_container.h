@@ -20,14 +20,10 @@ struct GltfChunks {
 absl::StatusOr<GltfChunks> SplitGltf(std::string_view file);
 
 // The root object. Deep nesting is refused, since what reads it recurses.
-absl::StatusOr<nlohmann::json> ParseGltfJson(std::string_view json);
+absl::StatusOr<nlohmann::json> ParseGltfJson(std::string_view bytes);
 
 // With percent-escapes decoded: the key of a file in Asset.files.
 std::string DecodeUri(std::string_view uri);
-
-bool NamesAHost(std::string_view name);
-// The plain form of a name that a model gives. INVALID_ASSET if it leads out of the model's folder.
-absl::StatusOr<std::string> PathInFolder(const std::string& name);
 
 bool IsDataUri(std::string_view uri);
 absl::StatusOr<std::string> DecodeDataUri(std::string_view uri);

@@ -1,30 +1,26 @@
-// The other files that a model names, which a client must upload with it.
+// Finds the other files that a model names, which a client must upload with it.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <functional>
+#include <optional>
 
 #include <absl/status/statusor.h>
 
+#include "wire/files/file_names.h"
+
 namespace scenecast::wire {
 
-struct NamedFile {
-  // In Asset.files.
-  std::string key;
-  // From the model's folder, which it does not leave.
-  std::string path;
-  bool required = false;
-  // Where it is named, for errors. Such as "images[2]" or "line 4".
-  std::string place;
-};
+// It may return the bytes of materials or of a mesh, and the files that those name then follow.
+// The bytes must last until the next call.
+using VisitNamedFile =
+    std::function<absl::StatusOr<std::optional<std::string_view>>(const NamedFile&)>;
 
-inline constexpr size_t kMostNamedFiles = 100'000;
+// Visits each once. INVALID_ASSET if the model is of a format that cannot be opened.
+absl::Status VisitNamedFiles(std::string_view model, const VisitNamedFile& visit);
 
-// Both give INVALID_ASSET for a name that leads out of the folder.
-absl::StatusOr<std::vector<NamedFile>> FilesNamedByGltf(std::string_view bytes);
-// `key` is empty for the model, which names its MTL files, or else is that of one of those.
-absl::StatusOr<std::vector<NamedFile>> FilesNamedByObj(const std::string& key,
-                                                       std::string_view bytes);
+// Whether a file of that kind can name others.
+inline bool NamesFiles(const NamedFile& file) {
+  return file.kind == NamedFile::Kind::kMaterials || file.kind == NamedFile::Kind::kMesh;
+}
 
 }  // namespace scenecast::wire

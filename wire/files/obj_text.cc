@@ -1,12 +1,12 @@
 #include "wire/files/obj_text.h"
 
-#include <filesystem>
 #include <set>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
-#include "wire/files/gltf_container.h"
+#include "wire/files/file_names.h"
 #include "wire/files/text_encoding.h"
 #include "wire/status/errors.h"
 
@@ -105,15 +105,17 @@ MapStatement MapIn(const Statement& statement) {
   return map;
 }
 
-absl::StatusOr<std::string> KeyOfObjFile(const std::string& from, std::string_view name) {
-  if (name.size() > 1 && name.starts_with('"') && name.ends_with('"'))
-    name = name.substr(1, name.size() - 2);
-  std::string path(name);
-  std::ranges::replace(path, '\\', '/');
-  if (NamesAHost(path)) return PathInFolder(path);
-  if (path.starts_with('/') || (path.size() > 2 && path[1] == ':' && path[2] == '/'))
-    path.erase(0, path.rfind('/') + 1);
-  return PathInFolder((std::filesystem::path(from).parent_path() / path).string());
+std::string KeyOfObjFile(const std::string& from, std::string_view name) {
+  const std::string alone = KeyOfNamedFile("", name);
+  const bool absolute =
+      !absl::StrContains(alone, "//") && (alone.starts_with('/') || alone.find(":/") == 1);
+  return KeyOfNamedFile(from, absolute ? alone.substr(alone.rfind('/') + 1) : std::string(name));
+}
+
+std::string_view PlyTextureIn(const Statement& statement) {
+  constexpr std::string_view kLabel = "TextureFile";
+  if (statement.keyword != "comment" || !statement.rest.starts_with(kLabel)) return {};
+  return Trimmed(statement.rest.substr(kLabel.size()));
 }
 
 }  // namespace scenecast::wire

@@ -60,9 +60,10 @@ struct MapStatement {
 // For a statement of an MTL file. `file` is empty unless it names a texture.
 MapStatement MapIn(const Statement& statement);
 
-// The key in Asset.files of a file that the one with the key `from` names. `from` is empty for the
-// model itself. An absolute path, as exporters leave, stands for the file of its name in the same
-// folder.
-absl::StatusOr<std::string> KeyOfObjFile(const std::string& from, std::string_view name);
+// As KeyOfNamedFile, but an absolute path stands for the file of its name in the same folder.
+std::string KeyOfObjFile(const std::string& from, std::string_view name);
+
+// A PLY file's header has statements of the same form. Empty unless this one names a texture.
+std::string_view PlyTextureIn(const Statement& statement);
 
 }  // namespace scenecast::wire

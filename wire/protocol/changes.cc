@@ -89,6 +89,10 @@ void VisitDigests(const Message& message,
                               : dynamic_cast<const v1::Asset*>(&message)) {
     visit(asset->sha256(), shader != nullptr);
     for (const auto& file : asset->files()) visit(file.second, false);
+    const v1::Conversion& conversion = asset->conversion();
+    if (!conversion.sha256().empty()) visit(conversion.sha256(), false);
+    for (const auto& file : conversion.files()) visit(file.second, false);
+    for (const auto& image : conversion.images()) visit(image.second, false);
     return;
   }
   const auto& reflection = *message.GetReflection();

@@ -72,15 +72,16 @@ class RemoteScene {
                                        const ApplyOptions& options = {}) const;
 
   // Each sends only what the server lacks, on a connection of its own, goes on where a break left
-  // it, and allows one more second for each 100 kB. A .gltf, .glb or .obj goes with the files that
-  // it names.
+  // it, and allows one more second for each 100 kB.
   absl::StatusOr<Asset> Upload(std::string_view bytes) const;
   // For a texture. The rows run from the top, and each pixel has 1 to 4 bytes: grey, grey and
   // alpha, RGB or RGBA.
   absl::StatusOr<Asset> UploadPixels(uint32_t width, uint32_t height,
                                      std::span<const uint8_t> pixels) const;
-  absl::StatusOr<Asset> UploadFile(const std::filesystem::path& path,
-                                   const Progress& progress = {}) const;
+  // A model goes with the images and meshes that it names. They may lie in its folder, in a folder
+  // of textures beside that, in a URDF file's package, or in `root`.
+  absl::StatusOr<Asset> UploadFile(const std::filesystem::path& path, const Progress& progress = {},
+                                   const std::filesystem::path& root = {}) const;
 
   // The scene and its assets as one file, which Import takes as Apply takes a scene file.
   absl::Status Export(const std::filesystem::path& path) const;

@@ -248,7 +248,7 @@ class Reader {
     std::ranges::replace(relative, '\\', '/');
     auto scanned = scanned_.find(relative);
     if (scanned == scanned_.end()) {
-      absl::StatusOr<Asset> local = ScanAsset(folder_ / relative, files_);
+      absl::StatusOr<Asset> local = ScanAsset(folder_ / relative, folder_, files_);
       if (!local.ok())
         return wire::InContext(source_.PlaceOf(value.offset) + ": " + path, local.status());
       scanned = scanned_.emplace(relative, *std::move(local)).first;

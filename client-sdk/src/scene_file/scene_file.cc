@@ -64,8 +64,12 @@ absl::StatusOr<SceneFile> SceneFile::Parse(std::string_view bytes,
   auto contents = std::make_shared<Contents>();
   contents->source = {path.string(), std::string(*text)};
   ASSIGN_OR_RETURN(const Json root, scene_file::ParseJson(contents->source));
-  ASSIGN_OR_RETURN(contents->message, scene_file::ReadScene(contents->source, root,
-                                                            path.parent_path(), contents->files));
+  // The folder of a file is the root of its models. A text that is no file has none.
+  std::error_code error;
+  const bool here = !path.has_parent_path() && std::filesystem::is_regular_file(path, error);
+  ASSIGN_OR_RETURN(contents->message,
+                   scene_file::ReadScene(contents->source, root, here ? "." : path.parent_path(),
+                                         contents->files));
   SceneFile file;
   file.contents_ = std::move(contents);
   return file;
@@ -128,6 +132,8 @@ absl::Status SceneFile::Contents::Locate(const absl::Status& refusal,
   const size_t field = error.field().empty() ? std::string::npos : text.find(": " + error.field());
   if (field != std::string::npos && steps.size() > 1 && !subject.empty())
     text = subject + text.substr(field + 2 + matched);
+  if (Folded(value->key) == "asset" && value->type == Json::Type::kString)
+    text += fmt::format(" (in {})", wire::Quoted(value->text));
   error.set_message(source.PlaceOf(steps.size() > 1 ? value->offset : value->key_offset) + ": " +
                     text);
   return wire::FromError(error);

@@ -114,8 +114,9 @@ Members MembersOf(const Message& message) {
 
 std::string FormatMessage(const Message& message) {
   if (const auto* asset = dynamic_cast<const v1::Asset*>(&message)) {
-    return asset->files().empty() ? String(std::string(scene_file::kDigestPrefix) + asset->sha256())
-                                  : Object(MembersOf(message));
+    return asset->files().empty() && !asset->has_conversion()
+               ? String(std::string(scene_file::kDigestPrefix) + asset->sha256())
+               : Object(MembersOf(message));
   }
   if (const auto* color = dynamic_cast<const v1::Color*>(&message)) {
     if (const std::string hex = HexColor(*color); !hex.empty()) return String(hex);

@@ -4,9 +4,9 @@
 
 #include <unistd.h>
 
+#include "wire/files/formats.h"
 #include "wire/files/gltf_container.h"
 #include "wire/files/named_files.h"
-#include "wire/files/obj_text.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
 
@@ -79,32 +79,44 @@ absl::StatusOr<store::BlobRef> BlobOf(const Caller& caller, const scene::Scene& 
   return blob;
 }
 
-absl::StatusOr<std::vector<wire::NamedFile>> FilesNamedBy(const v1::Asset& asset,
-                                                          const Context& context) {
-  ASSIGN_OR_RETURN(const store::BlobRef model,
-                   BlobOf(context.caller, *context.scene, asset.sha256()));
-  // What is read from a text takes many times its room.
-  constexpr uint64_t kGrowth = 8;
+absl::StatusOr<v1::ListModelFilesResponse> FilesNamedBy(const v1::Asset& asset,
+                                                        const Context& context) {
   MemoryBudget::Account memory(&context.backend.memory);
-  if (!wire::IsObj(model->bytes)) {
-    ASSIGN_OR_RETURN(const wire::GltfChunks chunks, wire::SplitGltf(model->bytes));
-    RETURN_IF_ERROR(memory.Resize(kGrowth * chunks.json.size()));
-    return wire::FilesNamedByGltf(model->bytes);
-  }
-  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> libraries,
-                   wire::FilesNamedByObj("", model->bytes));
-  std::vector<wire::NamedFile> files = libraries;
-  for (const wire::NamedFile& library : libraries) {
-    if (!asset.files().contains(library.key)) continue;
+  const auto load = [&](const std::string& digest) -> absl::StatusOr<store::BlobRef> {
+    // What is read from a text takes many times its room.
+    constexpr uint64_t kGrowth = 8;
     RETURN_IF_ERROR(CheckCancelled());
-    ASSIGN_OR_RETURN(const store::BlobRef text,
-                     BlobOf(context.caller, *context.scene, asset.files().at(library.key)));
-    RETURN_IF_ERROR(memory.Resize(memory.bytes() + kGrowth * text->bytes.size()));
-    const auto textures = wire::FilesNamedByObj(library.key, text->bytes);
-    RETURN_IF_ERROR(wire::InContext(library.key, textures.status()));
-    files.insert(files.end(), textures->begin(), textures->end());
-  }
-  return files;
+    ASSIGN_OR_RETURN(store::BlobRef blob, BlobOf(context.caller, *context.scene, digest));
+    using enum wire::ModelFormat;
+    const wire::ModelFormat format = wire::ModelFormatOf(blob->bytes).value_or(kStl);
+    if (format == kGltf || format == kCollada || format == kUrdf)
+      RETURN_IF_ERROR(memory.Resize(
+          kGrowth * wire::SplitGltf(blob->bytes).value_or(wire::GltfChunks()).json.size()));
+    return blob;
+  };
+  ASSIGN_OR_RETURN(const store::BlobRef model, load(asset.sha256()));
+  v1::ListModelFilesResponse response;
+  store::BlobRef named;
+  uint64_t listed_bytes = 0;
+  const auto visit =
+      [&](const wire::NamedFile& file) -> absl::StatusOr<std::optional<std::string_view>> {
+    if (const auto found = asset.files().find(file.key); found != asset.files().end()) {
+      if (!wire::NamesFiles(file)) return std::nullopt;
+      ASSIGN_OR_RETURN(named, load(found->second));
+      return named->bytes;
+    }
+    if (!wire::IsUtf8(file.key) || !wire::HasExtensionOfItsKind(file)) return std::nullopt;
+    v1::ModelFile& listed = *response.add_files();
+    listed.set_key(file.key);
+    for (const std::string& path : wire::SearchPathsOf(file)) listed.add_paths(path);
+    listed.set_required(file.required);
+    listed_bytes += listed.ByteSizeLong();
+    RETURN_IF_ERROR(CheckLimit(context.backend.limits, &Limits::max_message_bytes, listed_bytes,
+                               "bytes of names in the model"));
+    return std::nullopt;
+  };
+  RETURN_IF_ERROR(wire::VisitNamedFiles(model->bytes, visit));
+  return response;
 }
 
 absl::Status Download(Call& call, const Caller& caller, const scene::Scene& scene,
@@ -132,20 +144,7 @@ absl::Status UploadAsset(Context& context, const v1::UploadAssetRequest& request
 }
 
 absl::Status ListModelFiles(Context& context, const v1::ListModelFilesRequest& request) {
-  ASSIGN_OR_RETURN(const std::vector<wire::NamedFile> files,
-                   FilesNamedBy(request.asset(), context));
-  v1::ListModelFilesResponse response;
-  for (const wire::NamedFile& file : files) {
-    if (request.asset().files().contains(file.key)) continue;
-    if (!wire::IsUtf8(file.key))
-      return wire::Error(v1::REASON_INVALID_ASSET,
-                         file.place + ": the name of its file is not UTF-8");
-    v1::ModelFile& listed = *response.add_files();
-    listed.set_key(file.key);
-    listed.set_path(file.path);
-    listed.set_required(file.required);
-  }
-  return context.call.Reply(response);
+  return context.call.Reply(FilesNamedBy(request.asset(), context));
 }
 
 absl::Status DownloadAsset(Context& context, const v1::DownloadAssetRequest& request) {

@@ -1,8 +1,12 @@
 #include "server/assets/gltf/animation.h"
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "server/assets/gltf/accessor.h"
+#include "server/assets/gltf/animated_properties.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
@@ -25,32 +29,67 @@ class AnimationReader {
       : document_(document), hierarchy_(hierarchy) {}
 
   void Read(const Item& animation) {
-    Clip& clip = document_.model.clips.emplace_back(Clip{animation["name"].Name()});
-    for (const Item& channel : animation["channels"].All()) {
-      static const std::map<std::string_view, Keyframes::Path> kPaths = {
-          {"translation", Keyframes::Path::kPosition},
-          {"rotation", Keyframes::Path::kRotation},
-          {"scale", Keyframes::Path::kScale},
-          {"weights", Keyframes::Path::kWeights}};
-      const Item target = channel["target"];
-      const auto path = kPaths.find(target["path"].Text());
-      if (path == kPaths.end() || !target["node"]) {
-        Warn(document_.model,
-             "animations of anything but a node's transform and weights are left out");
-        continue;
-      }
-      ModelPart& part = document_.model.parts[hierarchy_.ComponentOf(document_, target["node"])];
-      size_t width = path->second == Keyframes::Path::kRotation ? 4 : 3;
-      if (path->second == Keyframes::Path::kWeights) width = part.rest.weights.size();
-      if (width == 0) continue;
-      const Keyframes keyframes = KeyframesOf(
-          Document::Find(animation["samplers"], channel["sampler"]), path->second, width);
-      clip.seconds = std::max(clip.seconds, keyframes.seconds());
-      part.channels.push_back({document_.model.clips.size() - 1, keyframes});
-    }
+    document_.model.clips.push_back({animation["name"].Name()});
+    for (const Item& channel : animation["channels"].All())
+      document_.Tolerate("that channel is left out", [&] { ReadChannel(animation, channel); });
   }
 
+  void Finish(const Materials& materials) { properties_.Finish(hierarchy_, materials); }
+
  private:
+  void ReadChannel(const Item& animation, const Item& channel) {
+    const Item target = channel["target"];
+    const Item sampler = Document::Find(animation["samplers"], channel["sampler"]);
+    const Item pointer = target.Extension("KHR_animation_pointer")["pointer"];
+    if (!pointer) {
+      AddToPart(hierarchy_.ComponentOf(document_, target["node"]), target["path"],
+                std::string(target["path"].Text()), sampler);
+      return;
+    }
+    const std::vector<std::string> steps =
+        absl::StrSplit(std::string(pointer.Text()), '/', absl::SkipEmpty());
+    if (size_t node = 0; steps.size() > 2 && steps[0] == "nodes" &&
+                         absl::SimpleAtoi(steps[1], &node) && node < hierarchy_.parts.size()) {
+      AddToPart(hierarchy_.parts[node], pointer, absl::StrJoin(steps.begin() + 2, steps.end(), "/"),
+                sampler);
+      return;
+    }
+    const size_t width = Accessor(document_, sampler["output"]).components();
+    properties_.Add(pointer, steps,
+                    ChannelOf(KeyframesOf(sampler, Keyframes::Path::kWeights, width)));
+  }
+
+  // `named` is what gives the property's `name`.
+  void AddToPart(size_t number, const Item& named, const std::string& name, const Item& sampler) {
+    using enum Keyframes::Path;
+    ModelPart& part = document_.model.parts[number];
+    const size_t weights = part.rest.weights.size();
+    const std::map<std::string, std::pair<Keyframes::Path, size_t>> paths = {
+        {"translation", {kPosition, 3}},
+        {"rotation", {kRotation, 4}},
+        {"scale", {kScale, 3}},
+        {"weights", {kWeights, weights}},
+        {"extensions/KHR_node_visibility/visible", {kVisible, 1}}};
+    size_t weight = 0;
+    const bool one_weight = name.starts_with("weights/") &&
+                            absl::SimpleAtoi(name.substr(name.find('/') + 1), &weight) &&
+                            weight < weights;
+    if (!one_weight && !paths.contains(name))
+      named.Fail(fmt::format(" is {}, which cannot be animated", wire::Quoted(named.Text())));
+    const auto [path, width] = one_weight ? std::pair(kOneWeight, size_t{1}) : paths.at(name);
+    if (width == 0) return;
+    Keyframes keyframes = KeyframesOf(sampler, path, width);
+    keyframes.weight = weight;
+    part.channels.push_back(ChannelOf(std::move(keyframes)));
+  }
+
+  // In the clip that is being read, which lasts at least as long.
+  Channel ChannelOf(Keyframes keyframes) {
+    std::vector<Clip>& clips = document_.model.clips;
+    clips.back().seconds = std::max(clips.back().seconds, keyframes.seconds());
+    return {clips.size() - 1, std::move(keyframes)};
+  }
+
   Keyframes KeyframesOf(const Item& sampler, Keyframes::Path path, size_t width) {
     Keyframes keyframes{path, BetweenOf(sampler["interpolation"])};
     const Accessor times(document_, sampler["input"]);
@@ -63,8 +102,9 @@ class AnimationReader {
           fmt::format(" has {} numbers; its {} times need {}", given, times.count(), wanted));
     keyframes.times = NumbersOf(times);
     keyframes.values = NumbersOf(values);
-    if (rising_.insert(keyframes.times.get()).second && !std::ranges::is_sorted(*keyframes.times))
-      sampler["input"].Fail(" has times that fall");
+    const auto [rising, is_new] = rising_.try_emplace(keyframes.times.get());
+    if (is_new) rising->second = std::ranges::is_sorted(*keyframes.times);
+    if (!rising->second) sampler["input"].Fail(" has times that fall");
     return keyframes;
   }
 
@@ -80,7 +120,8 @@ class AnimationReader {
   Document& document_;
   const Hierarchy& hierarchy_;
   std::map<std::string, Keyframes::Numbers> numbers_;
-  std::set<const void*> rising_;
+  std::map<const void*, bool> rising_;
+  AnimatedProperties properties_{document_};
 };
 
 }  // namespace
@@ -109,9 +150,10 @@ void ImportSkins(Document& document, const Hierarchy& hierarchy) {
   }
 }
 
-void ImportAnimations(Document& document, const Hierarchy& hierarchy) {
+void ImportAnimations(Document& document, const Hierarchy& hierarchy, const Materials& materials) {
   AnimationReader reader(document, hierarchy);
   for (const Item& animation : document["animations"].All()) reader.Read(animation);
+  reader.Finish(materials);
 }
 
 }  // namespace scenecast::assets::gltf

@@ -3,17 +3,26 @@
 #include <meshoptimizer.h>
 #include <nlohmann/json.hpp>
 
+#include "server/assets/conversion/extensions.h"
+#include "server/assets/gltf/meshopt_codec.h"
 #include "wire/files/gltf_container.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 namespace {
 
-constexpr char kMeshopt[] = "EXT_meshopt_compression";
+// The second has all that the first has.
+Item MeshoptOf(const Item& item) {
+  const Item older = item.Extension("EXT_meshopt_compression");
+  return older ? older : item.Extension("KHR_meshopt_compression");
+}
 
 bool IsSupported(std::string_view extension) {
   static const std::set<std::string_view> kSupported = {"EXT_mesh_gpu_instancing",
-                                                        kMeshopt,
+                                                        "EXT_meshopt_compression",
+                                                        "EXT_texture_avif",
+                                                        "EXT_texture_webp",
+                                                        "KHR_animation_pointer",
                                                         "KHR_draco_mesh_compression",
                                                         "KHR_lights_punctual",
                                                         "KHR_materials_clearcoat",
@@ -26,7 +35,12 @@ bool IsSupported(std::string_view extension) {
                                                         "KHR_materials_unlit",
                                                         "KHR_materials_variants",
                                                         "KHR_mesh_quantization",
-                                                        "KHR_texture_transform"};
+                                                        "KHR_meshopt_compression",
+                                                        "KHR_node_visibility",
+                                                        "KHR_texture_basisu",
+                                                        "KHR_texture_transform",
+                                                        kJointExtension,
+                                                        kSourceExtension};
   return kSupported.contains(extension);
 }
 
@@ -36,7 +50,8 @@ bool SuitsMeshopt(std::string_view mode, std::string_view filter, size_t count, 
   if (mode == "TRIANGLES" || mode == "INDICES")
     return unfiltered && (stride == 2 || stride == 4) && (mode == "INDICES" || count % 3 == 0);
   if (mode != "ATTRIBUTES" || stride == 0 || stride > 256 || stride % 4 != 0) return false;
-  return unfiltered || filter == "EXPONENTIAL" || (filter == "OCTAHEDRAL" && stride <= 8) ||
+  return unfiltered || filter == "EXPONENTIAL" ||
+         ((filter == "OCTAHEDRAL" || filter == "COLOR") && stride <= 8) ||
          (filter == "QUATERNION" && stride == 8);
 }
 
@@ -51,9 +66,13 @@ Document::Document(const ModelSource& source, const ImportServices& import_servi
   root_ = {json_.get(), ""};
   if (const Item version = root_["asset"]["version"]; !version.Text().starts_with("2."))
     version.Fail(fmt::format(" is {}; only glTF 2 is supported", wire::Quoted(version.Text())));
+  if (const std::string least = root_["asset"]["minVersion"].Name();
+      std::strtod(least.c_str(), nullptr) > 2)
+    model.refusal =
+        fmt::format("asset.minVersion is {}; only glTF 2.0 is supported", wire::Quoted(least));
   CheckExtensions();
   for (const Item& buffer : root_["buffers"].All()) {
-    if (buffer.Extension(kMeshopt)["fallback"].Flag()) {
+    if (MeshoptOf(buffer)["fallback"].Flag()) {
       buffers_.emplace_back();
       continue;
     }
@@ -87,11 +106,16 @@ Item Document::Find(const Item& list, const Item& index) {
   return item;
 }
 
+bool Document::Has(const Item& owner) const {
+  const std::string_view uri = owner["uri"].Text();
+  return wire::IsDataUri(uri) || source_.files.contains(wire::DecodeUri(uri));
+}
+
 std::string_view Document::Fetch(const Item& owner) {
   const std::string_view uri = owner["uri"].Text();
   if (wire::IsDataUri(uri)) return owned_.emplace_back(owner.Take(wire::DecodeDataUri(uri)));
   const std::string name = wire::DecodeUri(uri);
-  owner.Check(wire::PathInFolder(name).status());
+
   const auto found = source_.files.find(name);
   if (found == source_.files.end()) {
     owner.Check(
@@ -113,14 +137,14 @@ std::string_view Document::Slice(const Item& view, const Item& range) const {
 std::string_view Document::ViewBytes(const Item& index) {
   const Item view = Find("bufferViews", index);
   if (const auto found = views_.find(index.Count()); found != views_.end()) return found->second;
-  const Item meshopt = view.Extension(kMeshopt);
+  const Item meshopt = MeshoptOf(view);
   const std::string_view bytes = meshopt ? Decompress(view, meshopt) : Slice(view, view);
   return views_[index.Count()] = bytes;
 }
 
 std::string_view Document::Decompress(const Item& view, const Item& meshopt) {
   // None of its codecs packs anything tighter.
-  constexpr size_t kMostExpansion = 64;
+  constexpr size_t kMostExpansion = 1024;
   const std::string_view packed = Slice(view, meshopt);
   const std::string_view mode = meshopt["mode"].Text();
   const std::string_view filter = meshopt["filter"].Text();
@@ -136,13 +160,27 @@ std::string_view Document::Decompress(const Item& view, const Item& meshopt) {
   Decoder decode = meshopt_decodeVertexBuffer;
   if (mode == "TRIANGLES") decode = meshopt_decodeIndexBuffer;
   if (mode == "INDICES") decode = meshopt_decodeIndexSequence;
-  if (decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()),
-             packed.size()) != 0)
+  const bool version_1 = mode == "ATTRIBUTES" && packed.starts_with('\xa1');
+  if (version_1 ? !DecodeAttributesV1(packed, count, stride, bytes)
+                : decode(bytes.data(), count, stride,
+                         reinterpret_cast<const unsigned char*>(packed.data()), packed.size()) != 0)
     meshopt.Fail(": its data is damaged");
+  if (filter == "COLOR") DecodeColorFilter(bytes, stride);
   if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(bytes.data(), count, stride);
   if (filter == "QUATERNION") meshopt_decodeFilterQuat(bytes.data(), count, stride);
   if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(bytes.data(), count, stride);
   return bytes;
+}
+
+bool Document::Tolerate(const char* outcome, const std::function<void()>& read) {
+  try {
+    read();
+    return true;
+  } catch (const Failure& failure) {
+    if (!absl::IsInvalidArgument(failure.status)) throw;
+    Warn(model, fmt::format("{}, so {}", std::string(failure.status.message()), outcome));
+    return false;
+  }
 }
 
 void Document::Charge(const Item& cause, uint64_t bytes) {

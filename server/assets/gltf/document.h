@@ -23,6 +23,12 @@ class Document {
   // Both last as long as the document. A view is decompressed on first use.
   std::string_view ViewBytes(const Item& index);
   std::string_view Fetch(const Item& owner);
+  // Whether the file of its URI is there to fetch.
+  bool Has(const Item& owner) const;
+
+  // For what a model can do without. If `read` fails for a fault of the file's, this warns with the
+  // fault and then `outcome`, and returns false.
+  bool Tolerate(const char* outcome, const std::function<void()>& read);
 
   // For what is held only while importing.
   void Charge(const Item& cause, uint64_t bytes);
@@ -32,6 +38,8 @@ class Document {
   const ImportServices& services;
   GeometryTally geometries{services.limits, services.memory};
   Model model;
+  // Why some primitive had nothing left to draw. Empty if none was lost that way.
+  std::string lost_primitive;
 
  private:
   void CheckExtensions();

@@ -9,61 +9,34 @@
 namespace scenecast::assets::gltf {
 namespace {
 
-constexpr char kLights[] = "KHR_lights_punctual";
-
-void ReadTransform(const Item& node, ModelPart& part) {
+void ReadTransform(const Item& node, ModelPart& part, Model& model) {
   if (const std::vector<double> numbers = node["matrix"].Numbers(16); !numbers.empty()) {
     part.parent_from_part = glm::dmat4(glm::dmat4x3(glm::make_mat4(numbers.data())));
     part.rest.pose = sim::Pose::Nearest(*part.parent_from_part);
     return;
   }
   const glm::dvec4 q = node["rotation"].VectorOr(glm::dvec4(0, 0, 0, 1));
-  if (glm::length(q) == 0) node["rotation"].Fail(" is zero");
+  // Normalising it gives no rotation.
+  if (glm::length(q) == 0) Warn(model, node["rotation"].path() + " is zero, so it is left out");
   part.rest.pose = {node["translation"].VectorOr(glm::dvec3(0)),
                     glm::normalize(glm::dquat(q.w, q.x, q.y, q.z)),
                     node["scale"].VectorOr(glm::dvec3(1))};
 }
 
-ModelCamera CameraOf(const Item& item) {
-  const bool orthographic = item["type"].Text() == "orthographic";
-  const Item lens = item[orthographic ? "orthographic" : "perspective"];
-  ModelCamera camera;
-  if (orthographic) {
-    camera.orthographic_height = std::clamp(2 * std::abs(lens["ymag"].Number()), 1e-6, 1e12);
-  } else {
-    camera.fov_degrees = std::clamp(glm::degrees(lens["yfov"].Number()), 0.01, 179.0);
-  }
-  camera.near = std::clamp(lens["znear"].Number(), 1e-6, 1e11);
-  // With none it has no end, and depth has no precision left this far out anyway.
-  camera.far =
-      std::clamp(lens["zfar"].Number(std::max(1e3, camera.near * 1e6)), camera.near * 1.001, 1e12);
-  return camera;
-}
-
-Light LightOf(const Item& item) {
-  constexpr double kRightAngle = std::numbers::pi / 2;
-  Light light;
-  const std::string_view type = item["type"].Text();
-  if (type == "directional") light.type = Light::Type::kDirectional;
-  if (type == "spot") light.type = Light::Type::kSpot;
-  if (light.type == Light::Type::kPoint && type != "point")
-    item["type"].Fail(
-        fmt::format(" is {}; it must be directional, point or spot", wire::Quoted(type)));
-  light.color = glm::clamp(item["color"].VectorOr(light.color), 0.0F, 1.0F);
-  light.intensity = item["intensity"].Clamped(1, 0, 1e9);
-  light.range = item["range"].Clamped(0, 0, 1e9);
-  light.outer_cone = item["spot"]["outerConeAngle"].Clamped(kRightAngle / 2, 1e-3, kRightAngle);
-  light.inner_cone = item["spot"]["innerConeAngle"].Clamped(0, 0, light.outer_cone);
-  return light;
-}
-
-ModelPart ComponentOf(const Document& document, const Item& node, size_t index) {
+ModelPart ComponentOf(Document& document, const Item& node, size_t index) {
   ModelPart part{.name = node["name"].Name()};
   if (part.name.empty()) part.name = fmt::format("#{}", index);
-  ReadTransform(node, part);
-  if (node["camera"]) part.camera = CameraOf(document.Find("cameras", node["camera"]));
-  if (const Item light = node.Extension(kLights)["light"])
-    part.light = LightOf(Document::Find(document.root().Extension(kLights)["lights"], light));
+  ReadTransform(node, part, document.model);
+  const Item visible = node.Extension("KHR_node_visibility")["visible"];
+  if (visible) document.Tolerate("the node shows", [&] { part.rest.visible = visible.Flag(); });
+  if (node["camera"]) {
+    const Item camera = document.Find("cameras", node["camera"]);
+    document.Tolerate("the camera is left out", [&] { part.camera = CameraOf(camera); });
+  }
+  if (const Item index = node.Extension(kLights)["light"]) {
+    const Item light = Document::Find(document.root().Extension(kLights)["lights"], index);
+    document.Tolerate("the light is left out", [&] { part.light = LightOf(light); });
+  }
   return part;
 }
 
@@ -112,8 +85,11 @@ void ReadScenes(Document& document, Hierarchy& hierarchy) {
   for (const Item& item : document["scenes"].All()) {
     ModelScene& scene = model.scenes.emplace_back(ModelScene{item["name"].Name()});
     for (const Item& node : item["nodes"].All()) {
-      const size_t part = hierarchy.ComponentOf(document, node);
-      if (model.parts[part].parent != 0) node.Fail(" names a node that has a parent");
+      size_t part = hierarchy.ComponentOf(document, node);
+      if (model.parts[part].parent != 0)
+        Warn(model, node.path() +
+                        " names a node that has a parent, so the scene has the whole of its tree");
+      while (model.parts[part].parent != 0) part = model.parts[part].parent;
       scene.roots.insert(part);
       hierarchy.shown[part] = true;
     }
@@ -128,6 +104,39 @@ void ReadScenes(Document& document, Hierarchy& hierarchy) {
 }
 
 }  // namespace
+
+ModelCamera CameraOf(const Item& item) {
+  const bool orthographic = item["type"].Text() == "orthographic";
+  const Item lens = item[orthographic ? "orthographic" : "perspective"];
+  ModelCamera camera;
+  if (orthographic) {
+    camera.orthographic_height = std::clamp(2 * std::abs(lens["ymag"].Number()), 1e-6, 1e12);
+  } else {
+    camera.fov_degrees = std::clamp(glm::degrees(lens["yfov"].Number()), 0.01, 179.0);
+  }
+  camera.near = std::clamp(lens["znear"].Number(), 1e-6, 1e11);
+  // With none it has no end, and depth has no precision left this far out anyway.
+  camera.far =
+      std::clamp(lens["zfar"].Number(std::max(1e3, camera.near * 1e6)), camera.near * 1.001, 1e12);
+  return camera;
+}
+
+Light LightOf(const Item& item) {
+  constexpr double kRightAngle = std::numbers::pi / 2;
+  Light light;
+  const std::string_view type = item["type"].Text();
+  if (type == "directional") light.type = Light::Type::kDirectional;
+  if (type == "spot") light.type = Light::Type::kSpot;
+  if (light.type == Light::Type::kPoint && type != "point")
+    item["type"].Fail(
+        fmt::format(" is {}; it must be directional, point or spot", wire::Quoted(type)));
+  light.color = glm::clamp(item["color"].VectorOr(light.color), 0.0F, 1.0F);
+  light.intensity = item["intensity"].Clamped(1, 0, 1e9);
+  light.range = item["range"].Clamped(0, 0, 1e9);
+  light.outer_cone = item["spot"]["outerConeAngle"].Clamped(kRightAngle / 2, 1e-3, kRightAngle);
+  light.inner_cone = item["spot"]["innerConeAngle"].Clamped(0, 0, light.outer_cone);
+  return light;
+}
 
 Hierarchy ImportHierarchy(Document& document) {
   const Item nodes = document["nodes"];

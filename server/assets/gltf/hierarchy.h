@@ -17,6 +17,11 @@ struct Hierarchy {
   }
 };
 
+inline constexpr char kLights[] = "KHR_lights_punctual";
+
+ModelCamera CameraOf(const Item& item);
+Light LightOf(const Item& item);
+
 Hierarchy ImportHierarchy(Document& document);
 
 }  // namespace scenecast::assets::gltf

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "server/assets/backed_faces.h"
 #include "server/assets/gltf/accessor.h"
 #include "server/assets/gltf/animation.h"
 #include "server/assets/gltf/material.h"
+#include "server/assets/gltf/own_extensions.h"
 #include "server/assets/gltf/primitive.h"
 
 namespace scenecast::assets {
@@ -15,11 +17,24 @@ namespace {
 constexpr char kVariants[] = "KHR_materials_variants";
 constexpr size_t kMaxVariants = 1024;
 
+MaterialNeeds NeedsOf(const Primitive& primitive) {
+  MaterialNeeds needs;
+  const auto add = [&](const SurfaceRef& surface) {
+    needs.tangents |= surface->has_normal_map();
+    for (const UvMapping& mapping : surface->more.mappings) needs.more_uvs |= mapping.set > 1;
+    for (const StackedMap& map : surface->more.stack) needs.more_uvs |= map.mapping.set > 1;
+  };
+  add(primitive.surface);
+  if (primitive.variant_surfaces != nullptr)
+    std::ranges::for_each(*primitive.variant_surfaces, add);
+  return needs;
+}
+
 // Gives the parts their meshes.
 class MeshReader {
  public:
-  explicit MeshReader(Document& document)
-      : document_(document), model_(document.model), materials_(document) {
+  MeshReader(Document& document, Materials& materials)
+      : document_(document), model_(document.model), materials_(materials) {
     variants_ = document.root().Extension(kVariants)["variants"];
     if (variants_.size() > kMaxVariants) variants_.Fail(fmt::format(" has over {}", kMaxVariants));
     for (const Item& variant : variants_.All())
@@ -64,14 +79,13 @@ class MeshReader {
     if (!is_new) return entry->second;
     CheckParts(mesh, mesh["primitives"].size());
     for (const Item& item : mesh["primitives"].All()) {
-      Primitive primitive{ImportPrimitive(document_, mesh, item)};
-      if (primitive.geometry == nullptr) continue;
-
-      primitive.surface = materials_.Get(item["material"]);
+      Primitive primitive{.surface = materials_.Get(item["material"])};
       if (const Item mappings = item.Extension(kVariants)["mappings"])
         MapVariants(mappings, primitive);
-      entry->second.push_back(std::move(primitive));
+      primitive.geometry = ImportPrimitive(document_, mesh, item, NeedsOf(primitive));
+      if (primitive.geometry != nullptr) entry->second.push_back(std::move(primitive));
     }
+    mesh.Check(SplitBackedFaces(entry->second, document_.services.memory));
     return entry->second;
   }
 
@@ -129,7 +143,7 @@ class MeshReader {
 
   Document& document_;
   Model& model_;
-  Materials materials_;
+  Materials& materials_;
   Item variants_{nullptr, ""};
   // By path.
   std::map<std::string, std::vector<Primitive>> meshes_;
@@ -141,22 +155,26 @@ Model Import(const ModelSource& source, const ImportServices& services) {
   if (hierarchy.parts.empty() && document.model.scenes.empty())
     document.root().Fail("it has no scene to show");
   ImportSkins(document, hierarchy);
-  MeshReader meshes(document);
+  Materials materials(document);
+  MeshReader meshes(document, materials);
   for (size_t i = 0; i < hierarchy.parts.size(); ++i) {
     const Item node = document["nodes"].At(i);
     if (node["mesh"] && hierarchy.shown[hierarchy.parts[i]]) meshes.Read(node, hierarchy.parts[i]);
   }
-  ImportAnimations(document, hierarchy);
+  if (document.model.primitives.empty() && !document.lost_primitive.empty())
+    document.root().Fail("nothing is left to draw: " + document.lost_primitive);
+  ImportAnimations(document, hierarchy, materials);
+  ImportSource(document);
+  ImportJoints(document, hierarchy);
   return std::move(document.model);
 }
 
 }  // namespace
 }  // namespace gltf
 
-absl::StatusOr<std::shared_ptr<const Model>> ImportGltf(const ModelSource& source,
-                                                        const ImportServices& services) {
+absl::StatusOr<Model> ImportGltf(const ModelSource& source, const ImportServices& services) {
   try {
-    return Share(gltf::Import(source, services));
+    return gltf::Import(source, services);
   } catch (const gltf::Failure& failure) {
     return failure.status;
   }

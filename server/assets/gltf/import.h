@@ -6,7 +6,6 @@
 namespace scenecast::assets {
 
 // An error names the part of the file at fault.
-absl::StatusOr<std::shared_ptr<const Model>> ImportGltf(const ModelSource& source,
-                                                        const ImportServices& services);
+absl::StatusOr<Model> ImportGltf(const ModelSource& source, const ImportServices& services);
 
 }  // namespace scenecast::assets

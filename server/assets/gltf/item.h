@@ -24,6 +24,8 @@ class Item {
 
   explicit operator bool() const { return json_ != nullptr; }
   const std::string& path() const { return path_; }
+  // For one that is there.
+  const nlohmann::json& json() const { return *json_; }
 
   Item operator[](const std::string& key) const;
   Item Extension(const std::string& name) const { return (*this)["extensions"][name]; }

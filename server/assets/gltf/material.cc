@@ -1,14 +1,14 @@
 #include "server/assets/gltf/material.h"
 
+#include <fmt/format.h>
+
+#include "server/assets/gltf/material_factors.h"
 #include "server/assets/image_edits.h"
+#include "wire/files/gltf_container.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
 namespace {
-
-constexpr char kClearcoat[] = "KHR_materials_clearcoat";
-constexpr char kSheen[] = "KHR_materials_sheen";
-constexpr char kTransmission[] = "KHR_materials_transmission";
-constexpr char kIridescence[] = "KHR_materials_iridescence";
 
 // OpenGL's numbers.
 enum Filter {
@@ -20,11 +20,6 @@ enum Filter {
   kLinearMipmapLinear
 };
 enum WrapMode { kRepeat = 10497, kClampToEdge = 33071, kMirroredRepeat = 33648 };
-
-template <typename Vector>
-Vector ColorOr(const Item& item, const Vector& fallback) {
-  return glm::clamp(item.VectorOr(fallback), 0.0F, 1.0F);
-}
 
 Wrap WrapOf(const Item& item) {
   const uint64_t mode = item.Count(kRepeat);
@@ -44,26 +39,6 @@ void ReadSampler(const Item& sampler, TextureMap& map) {
     map.mipmaps = Mipmaps::kNearest;
 }
 
-SurfaceExtensions FactorsOf(const Item& material) {
-  const Item clearcoat = material.Extension(kClearcoat);
-  const Item sheen = material.Extension(kSheen);
-  const Item film = material.Extension(kIridescence);
-  SurfaceExtensions more;
-  more.clearcoat = clearcoat["clearcoatFactor"].Clamped(0);
-  more.clearcoat_roughness = clearcoat["clearcoatRoughnessFactor"].Clamped(0);
-  more.clearcoat_normal_scale = clearcoat["clearcoatNormalTexture"]["scale"].Clamped(1, -1e6, 1e6);
-  more.sheen_color = ColorOr(sheen["sheenColorFactor"], more.sheen_color);
-  more.sheen_roughness = sheen["sheenRoughnessFactor"].Clamped(0);
-  more.transmission = material.Extension(kTransmission)["transmissionFactor"].Clamped(0);
-  more.ior = material.Extension("KHR_materials_ior")["ior"].Clamped(more.ior, 0, 100);
-  more.iridescence = film["iridescenceFactor"].Clamped(0);
-  more.film_ior = film["iridescenceIor"].Clamped(more.film_ior, 1, 100);
-  more.film_thickness = {
-      film["iridescenceThicknessMinimum"].Clamped(more.film_thickness.x, 0, 1e4),
-      film["iridescenceThicknessMaximum"].Clamped(more.film_thickness.y, 0, 1e4)};
-  return more;
-}
-
 }  // namespace
 
 SurfaceRef Materials::Get(const Item& index) {
@@ -76,60 +51,23 @@ SurfaceRef Materials::Get(const Item& index) {
   return shared;
 }
 
-Surface Materials::Convert(const Item& material) {
-  Surface surface{
-      .unlit = static_cast<bool>(material.Extension("KHR_materials_unlit")),
-      .double_sided = material["doubleSided"].Flag(),
-      .alpha = material["alphaMode"].Text() == "BLEND" ? Alpha::kBlended : Alpha::kIgnored,
-      .normal_scale = material["normalTexture"]["scale"].Clamped(1, -1e6, 1e6),
-      .occlusion_strength = material["occlusionTexture"]["strength"].Clamped(1),
-      .more = FactorsOf(material),
-      .name = material["name"].Name()};
-  if (material["alphaMode"].Text() == "MASK")
-    surface.alpha_cutoff = material["alphaCutoff"].Clamped(0.5);
-  surface.emissive =
-      ColorOr(material["emissiveFactor"], surface.emissive) *
-      material.Extension("KHR_materials_emissive_strength")["emissiveStrength"].Clamped(1, 0, 1e6);
-  if (const Item gloss = material.Extension("KHR_materials_pbrSpecularGlossiness");
-      gloss && !surface.unlit) {
-    surface.base_color = ColorOr(gloss["diffuseFactor"], surface.base_color);
-    surface.more.specular = ColorOr(gloss["specularFactor"], glm::vec3(1));
-    surface.roughness = 1 - gloss["glossinessFactor"].Clamped(1);
-    ReadMap(gloss["diffuseTexture"], kBaseColorMap, surface);
-    ReadMap(gloss["specularGlossinessTexture"], kMetallicRoughnessMap, surface);
-    surface.maps[kMetallicRoughnessMap].srgb = true;
-  } else {
-    const Item pbr = material["pbrMetallicRoughness"];
-    surface.base_color = ColorOr(pbr["baseColorFactor"], surface.base_color);
-    surface.metallic = pbr["metallicFactor"].Clamped(1);
-    surface.roughness = pbr["roughnessFactor"].Clamped(1);
-    ReadMap(pbr["baseColorTexture"], kBaseColorMap, surface);
-    ReadMap(pbr["metallicRoughnessTexture"], kMetallicRoughnessMap, surface);
-  }
-  ReadMap(material["normalTexture"], kNormalMap, surface);
-  ReadMap(material["occlusionTexture"], kOcclusionMap, surface);
-  ReadMap(material["emissiveTexture"], kEmissiveMap, surface);
-  StackMaps(material, surface);
-  return surface;
+SurfaceRef Materials::Find(uint64_t index) const {
+  const auto found = surfaces_.find(index);
+  return found == surfaces_.end() ? nullptr : found->second;
 }
 
-void Materials::ReadMap(const Item& info, MapSlot slot, Surface& surface) {
-  surface.maps.at(slot) = MapOf(info);
-  surface.more.mappings.at(slot) = MappingOf(info);
+Surface Materials::Convert(const Item& material) {
+  Surface surface;
+  std::ranges::transform(TextureInfosOf(material), surface.maps.begin(),
+                         [&](const Item& info) { return MapOf(info); });
+  StackMaps(material, surface);
+  ReadFactors(material, surface);
+  return surface;
 }
 
 // They all take the sampler of the first.
 void Materials::StackMaps(const Item& material, Surface& surface) {
-  const std::array<Item, StackedMap::kUses> infos = {
-      material["occlusionTexture"],
-      material.Extension(kClearcoat)["clearcoatTexture"],
-      material.Extension(kClearcoat)["clearcoatRoughnessTexture"],
-      material.Extension(kClearcoat)["clearcoatNormalTexture"],
-      material.Extension(kSheen)["sheenColorTexture"],
-      material.Extension(kSheen)["sheenRoughnessTexture"],
-      material.Extension(kTransmission)["transmissionTexture"],
-      material.Extension(kIridescence)["iridescenceTexture"],
-      material.Extension(kIridescence)["iridescenceThicknessTexture"]};
+  const std::array<Item, StackedMap::kUses> infos = StackedInfosOf(material);
   std::vector<StackedMap> stack;
   std::vector<ImageRef> images;
   TextureMap& stacked = surface.maps[kOcclusionMap];
@@ -137,7 +75,7 @@ void Materials::StackMaps(const Item& material, Surface& surface) {
     const TextureMap map = MapOf(infos.at(use));
     if (map.image == nullptr) continue;
     if (stack.empty()) stacked = map;
-    stack.push_back({static_cast<StackedMap::Use>(use), MappingOf(infos.at(use))});
+    stack.push_back({static_cast<StackedMap::Use>(use), {}});
     images.push_back(map.image);
   }
   if (stack.empty() || stack.back().use == StackedMap::kOcclusion) return;
@@ -152,36 +90,63 @@ TextureMap Materials::MapOf(const Item& info) {
   TextureMap map;
   if (!info) return map;
   const Item texture = document_.Find("textures", info["index"]);
-  if (!texture["source"]) {
-    Warn(document_.model, "textures with no PNG or JPEG image are left out");
+  if (UvSetOf(info) >= kUvSets) {
+    Warn(document_.model, info.path() + " is left out: only four UV sets are kept");
     return map;
   }
-  map.image = ImageOf(texture["source"]);
+  // Its own source is the fallback for the others.
+  const Item fallback = texture["source"];
+  absl::Status problem = absl::InvalidArgumentError(texture.path() + " has no image");
+  for (const Item& source : {texture.Extension("EXT_texture_webp")["source"],
+                             texture.Extension("EXT_texture_avif")["source"],
+                             texture.Extension("KHR_texture_basisu")["source"], fallback}) {
+    if (!source || map.image != nullptr) continue;
+    const absl::StatusOr<ImageRef> image =
+        ImageOf(source, /*spare=*/fallback && source.path() != fallback.path());
+    problem = image.status();
+    map.image = image.value_or(nullptr);
+  }
+  if (map.image == nullptr) {
+    Warn(document_.model, std::string(problem.message()));
+    return map;
+  }
   if (texture["sampler"]) ReadSampler(document_.Find("samplers", texture["sampler"]), map);
   return map;
 }
 
-UvMapping Materials::MappingOf(const Item& info) {
-  const Item transform = info.Extension("KHR_texture_transform");
-  const uint64_t set = transform["texCoord"].Count(info["texCoord"].Count(0));
-  if (set > 1) Warn(document_.model, "textures on a third UV set are shown on the first");
-  const auto bounded = [](const glm::vec2& vector) { return glm::clamp(vector, -1e9F, 1e9F); };
-  return UvMapping::Of(bounded(transform["offset"].VectorOr(glm::vec2(0))),
-                       transform["rotation"].Clamped(0, -1e6, 1e6),
-                       bounded(transform["scale"].VectorOr(glm::vec2(1))), set == 1);
+absl::StatusOr<ImageRef> Materials::ImageOf(const Item& index, bool spare) {
+  try {
+    const auto [entry, is_new] = images_.try_emplace(
+        index.Count(), absl::InvalidArgumentError(index.path() + " cannot be read"));
+    if (is_new) entry->second = Decode(document_.Find("images", index));
+    return entry->second;
+  } catch (const Failure& failure) {
+    if (!spare || absl::IsAborted(failure.status)) throw;
+    return failure.status;
+  }
 }
 
-ImageRef Materials::ImageOf(const Item& index) {
-  ImageRef& shared = images_[index.Count()];
-  if (shared != nullptr) return shared;
-  const Item image = document_.Find("images", index);
+absl::StatusOr<ImageRef> Materials::Decode(const Item& image) {
+  const std::string name = image["uri"] && !wire::IsDataUri(image["uri"].Text())
+                               ? wire::DecodeUri(image["uri"].Text())
+                               : image["name"].Name();
+  const auto left_out = [&](absl::string_view cause) {
+    return absl::InvalidArgumentError(fmt::format(
+        "the texture {} is left out: {}",
+        name.empty() ? image.path() : fmt::format("{} ({})", wire::Quoted(name), image.path()),
+        std::string(cause)));
+  };
+  if (image["uri"] ? !document_.Has(image) : !image["bufferView"]) return left_out("it is missing");
   const std::string_view file =
       image["uri"] ? document_.Fetch(image) : document_.ViewBytes(image["bufferView"]);
-  ImageRef& decoded = files_[{file.data(), file.size()}];
-  if (decoded != nullptr) return shared = decoded;
-  // Many views may overlap, so reading one counts though nothing is copied.
-  document_.Charge(image, file.size());
-  return shared = decoded = image.Take(document_.services.decode_image(file));
+  const auto [entry, is_new] = files_.try_emplace({file.data(), file.size()});
+  if (is_new) {
+    // Many views may overlap, so reading one counts though nothing is copied.
+    document_.Charge(image, file.size());
+    entry->second = document_.services.decode_image(file);
+  }
+  if (IsFaultOfImage(entry->second.status())) return left_out(entry->second.status().message());
+  return image.Take(entry->second);
 }
 
 }  // namespace scenecast::assets::gltf

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "server/assets/gltf/draco.h"
+#include "server/assets/repair.h"
 
 namespace scenecast::assets::gltf {
 namespace {
@@ -40,7 +41,7 @@ class PrimitiveReader {
         attributes_(primitive["attributes"]),
         vertices_(Accessor(document, attributes_["POSITION"]).count()) {}
 
-  GeometryRef Read(const Item& mesh) {
+  GeometryRef Read(const Item& mesh, MaterialNeeds needs) {
     const uint64_t mode = primitive_["mode"].Count(kTriangles);
     if (mode > kTriangleFan)
       primitive_["mode"].Fail(fmt::format(" is {}; it must be 0 to 6", mode));
@@ -48,7 +49,11 @@ class PrimitiveReader {
     const Item indices = primitive_["indices"];
     const size_t listed = indices ? Accessor(document_, indices).count() : vertices_;
     const auto each = static_cast<size_t>(geometry.topology);
-    if (listed < each) primitive_.Fail(fmt::format(": it has fewer than {} corners", each));
+    if (listed < each) {
+      Warn(document_.model,
+           fmt::format("{} has fewer than {} corners, and is left out", primitive_.path(), each));
+      return nullptr;
+    }
     const Item compressed = primitive_.Extension("KHR_draco_mesh_compression");
     const size_t corners =
         mode == kPoints || mode == kLines || mode == kTriangles ? listed : listed * each;
@@ -70,10 +75,11 @@ class PrimitiveReader {
     }
     ReadAttribute("POSITION", geometry.positions);
     ReadAttribute("NORMAL", geometry.normals);
-    ReadAttribute("TANGENT", geometry.tangents);
-    ReadAttribute("TEXCOORD_0", geometry.uvs);
-    ReadAttribute("TEXCOORD_1", geometry.uvs2);
-    ReadAttribute("COLOR_0", geometry.colors);
+    ReadOptional("TANGENT", geometry.tangents);
+    ReadOptional("TEXCOORD_0", geometry.uvs);
+    ReadOptional("TEXCOORD_1", geometry.uvs2);
+    ReadOptional("COLOR_0", geometry.colors);
+    if (needs.more_uvs) ReadMoreUvs(geometry);
     ReadInfluences(geometry.influences);
     for (const Item& target : primitive_["targets"].All()) {
       const Item name = mesh["extras"]["targetNames"].IfList().At(geometry.morph_targets.size());
@@ -83,8 +89,19 @@ class PrimitiveReader {
                               : std::vector(vertices_, glm::vec3(0)),
            target["NORMAL"] ? Covering(target["NORMAL"]).Vectors<glm::vec3>()
                             : std::vector<glm::vec3>()});
+      if (target["TANGENT"] && needs.tangents)
+        document_.Tolerate("it is left out", [&] {
+          geometry.morph_targets.back().tangents = Covering(target["TANGENT"]).Vectors<glm::vec3>();
+        });
     }
-    return primitive_.Take(Finish(std::move(geometry), flat));
+    const std::vector<std::string> defects = Repair(geometry);
+    if (geometry.positions.empty())
+      document_.lost_primitive = primitive_.path() + ": " + defects.back();
+    for (const std::string& warning : defects)
+      Warn(document_.model, primitive_.path() + ": " + warning);
+    if (geometry.positions.empty()) return nullptr;
+    return primitive_.Take(FinishFor(std::move(geometry), {flat, needs.tangents},
+                                     document_.services.memory, document_.model));
   }
 
  private:
@@ -125,6 +142,20 @@ class PrimitiveReader {
     if (attributes_[name]) values = Attribute(name).Vectors<Vector>();
   }
 
+  template <typename Vector>
+  void ReadOptional(const std::string& name, std::vector<Vector>& values) {
+    document_.Tolerate("it is left out", [&] { ReadAttribute(name, values); });
+  }
+
+  // As for the second, a set that it lacks is the first.
+  void ReadMoreUvs(Geometry& geometry) {
+    std::array<std::vector<glm::vec2>, 2> sets = {geometry.uvs, geometry.uvs};
+    ReadOptional("TEXCOORD_2", sets[0]);
+    ReadOptional("TEXCOORD_3", sets[1]);
+    for (std::vector<glm::vec2>& set : sets) set.resize(vertices_, glm::vec2(0));
+    for (size_t i = 0; i < vertices_; ++i) geometry.more_uvs.emplace_back(sets[0][i], sets[1][i]);
+  }
+
   void ReadInfluences(std::vector<Influence>& influences) {
     if (!attributes_["JOINTS_0"]) return;
     if (attributes_["JOINTS_2"])
@@ -154,8 +185,17 @@ class PrimitiveReader {
 
 }  // namespace
 
-GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive) {
-  if (primitive["attributes"]["POSITION"]) return PrimitiveReader(document, primitive).Read(mesh);
+GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive,
+                            MaterialNeeds needs) {
+  const auto is_empty = [&](const Item& index) {
+    return index && document.Find("accessors", index)["count"].Count() == 0;
+  };
+  const Item positions = primitive["attributes"]["POSITION"];
+  if (is_empty(positions) || is_empty(primitive["indices"])) {
+    Warn(document.model, primitive.path() + " is empty, and is left out");
+    return nullptr;
+  }
+  if (positions) return PrimitiveReader(document, primitive).Read(mesh, needs);
   Warn(document.model, "primitives with no positions are not drawn");
   return nullptr;
 }

@@ -5,7 +5,14 @@
 
 namespace scenecast::assets::gltf {
 
+// What the materials that may show a primitive ask of its geometry.
+struct MaterialNeeds {
+  bool more_uvs = false;
+  bool tangents = false;
+};
+
 // Null, with a warning, for one that has nothing to draw.
-GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive);
+GeometryRef ImportPrimitive(Document& document, const Item& mesh, const Item& primitive,
+                            MaterialNeeds needs);
 
 }  // namespace scenecast::assets::gltf

@@ -1,10 +1,14 @@
 #include "server/assets/obj/import.h"
 
 #include <charconv>
+#include <set>
 
+#include "server/assets/backed_faces.h"
+#include "server/assets/local_origin.h"
 #include "server/assets/obj/material.h"
 #include "server/assets/obj/numbers.h"
 #include "server/assets/obj/polygon.h"
+#include "server/assets/repair.h"
 #include "server/assets/srgb.h"
 #include "server/base/call/call_scope.h"
 #include "wire/files/obj_text.h"
@@ -62,9 +66,14 @@ class Importer {
     for (auto& [key, run] : runs_) {
       const auto& [part, material, topology] = key;
       Primitive& primitive = model_.primitives.emplace_back(Primitive{.part = part});
-      ASSIGN_OR_RETURN(primitive.geometry, GeometryOf(std::move(run), topology));
       ASSIGN_OR_RETURN(primitive.surface, materials_.Get(material));
+      RETURN_IF_ERROR(AddGeometry(std::move(run), topology, primitive));
+      if (primitive.geometry == nullptr) model_.primitives.pop_back();
     }
+    if (model_.primitives.empty())
+      return Invalid("nothing is left to draw" +
+                     (model_.warnings.empty() ? "" : ": " + model_.warnings[0]));
+    RETURN_IF_ERROR(SplitBackedFaces(model_.primitives, services_.memory));
     return std::move(model_);
   }
 
@@ -75,7 +84,7 @@ class Importer {
     // No word makes more than a vertex, its entry in a table and three indices.
     charged_ += keyword.starts_with('v') ? 32 : 96 * words.size();
     if (charged_ > scratch_.bytes()) RETURN_IF_ERROR(scratch_.Resize(charged_ + (64 << 10)));
-    if (keyword == "v" || keyword == "vt" || keyword == "vn") return ReadVertex(keyword, words);
+    if (keyword == "v" || keyword == "vt" || keyword == "vn") return ReadVertex(statement);
     if (keyword == "f") return ReadElement(Topology::kTriangles, words);
     if (keyword == "l") return ReadElement(Topology::kLines, words);
     if (keyword == "p") return ReadElement(Topology::kPoints, words);
@@ -96,13 +105,20 @@ class Importer {
     return absl::OkStatus();
   }
 
-  absl::Status ReadVertex(const std::string& keyword, std::span<const std::string_view> words) {
+  absl::Status ReadVertex(const wire::Statement& statement) {
+    const std::string& keyword = statement.keyword;
+    const auto& words = statement.words;
     if (const size_t least = keyword == "vt" ? 1 : 3; words.size() < least)
       return Invalid(fmt::format("{} has {} numbers; it needs {}", keyword, words.size(), least));
-    std::array<float, 6> n{};
+    std::array<double, 6> n{};
     for (size_t i = 0; i < std::min(words.size(), n.size()); ++i) {
-      const std::optional<float> number = NumberOf(words[i]);
-      if (!number) return Invalid(fmt::format("{} is not a finite number", wire::Quoted(words[i])));
+      const std::optional<double> number = CoordinateOf(words[i]);
+      if (!number) return Invalid(fmt::format("{} is not a number", wire::Quoted(words[i])));
+      if (std::isnan(*number) && not_finite_.insert(keyword).second)
+        Warn(model_, fmt::format("line {}: {} is not a finite number, so {}", statement.line,
+                                 wire::Quoted(words[i]),
+                                 keyword == "v" && i < 3 ? "what uses that vertex is left out"
+                                                         : "it is replaced"));
       n.at(i) = *number;
     }
     if (keyword == "vt") uvs_.emplace_back(n[0], 1 - n[1]);
@@ -111,7 +127,7 @@ class Importer {
     positions_.emplace_back(n[0], n[1], n[2]);
     if (words.size() < 6) return absl::OkStatus();
     colors_.resize(positions_.size(), glm::vec3(-1));
-    colors_.back() = {n[3], n[4], n[5]};
+    colors_.back() = glm::dvec3(n[3], n[4], n[5]);
     if (std::max({n[3], n[4], n[5]}) > 1.5F) full_color_ = 255;
     return absl::OkStatus();
   }
@@ -147,16 +163,22 @@ class Importer {
     ASSIGN_OR_RETURN(Run * run, RunOf(topology));
     const int64_t group =
         smoothing_ > 0 || topology != Topology::kTriangles ? smoothing_ : --flat_faces_;
-    std::vector<uint32_t> vertices;
+    std::vector<Corner> corners;
     std::vector<glm::vec3> outline;
+    glm::vec3 facing(0);
     for (const std::string_view word : words) {
-      ASSIGN_OR_RETURN(Corner corner, CornerOf(word));
-      if (corner.normal == kNone) corner.group = group;
+      ASSIGN_OR_RETURN(corners.emplace_back(), CornerOf(word));
+      outline.emplace_back(positions_[corners.back().position] - positions_[corners[0].position]);
+      if (outline.size() > 2) facing += glm::cross(outline[outline.size() - 2], outline.back());
+    }
+    std::vector<uint32_t> vertices;
+    for (Corner& corner : corners) {
+      if (corner.normal == kNone)
+        corner.group = group > 0 ? SideOf(corner.position, group, facing) : group;
       const uint32_t next = run->vertices.size();
       vertices.push_back(corner.group < 0 ? next
                                           : run->numbers.try_emplace(corner, next).first->second);
       if (vertices.back() == next) run->vertices.push_back(corner);
-      outline.push_back(positions_[corner.position]);
     }
     if (topology == Topology::kTriangles) {
       const size_t first = run->indices.size();
@@ -170,6 +192,15 @@ class Importer {
     for (size_t i = 0; i + each <= vertices.size(); ++i)
       run->indices.insert(run->indices.end(), &vertices[i], &vertices[i] + each);
     return absl::OkStatus();
+  }
+
+  // The normals of faces that are back to back would cancel, so a group has two sides.
+  int64_t SideOf(uint32_t position, int64_t group, const glm::vec3& facing) const {
+    const auto front = smooth_normals_.find(std::pair(position, 2 * group));
+    const bool back =
+        front != smooth_normals_.end() &&
+        glm::dot(front->second, facing) < -0.5F * glm::length(front->second) * glm::length(facing);
+    return 2 * group + (back ? 1 : 0);
   }
 
   size_t ComponentOf(size_t parent, const std::string& name) {
@@ -204,6 +235,7 @@ class Importer {
         return positions_[run.vertices[run.indices[i + k]].position];
       };
       const glm::vec3 face = glm::cross(at(1) - at(0), at(2) - at(0));
+      if (glm::any(glm::isnan(face))) continue;
       for (const uint32_t vertex : std::span(&run.indices[i], 3)) {
         if (run.vertices[vertex].normal == kNone) NormalOf(run, vertex) += face;
       }
@@ -215,19 +247,34 @@ class Importer {
     return LinearFromSrgb(glm::vec4(glm::clamp(colors_[position] / full_color_, 0.0F, 1.0F), 1));
   }
 
-  absl::StatusOr<GeometryRef> GeometryOf(Run run, Topology topology) {
+  // It adds none if nothing is left to draw.
+  absl::Status AddGeometry(Run run, Topology topology, Primitive& primitive) {
     run.numbers = {};
+    Bounds bounds;
+    for (const Corner& corner : run.vertices) {
+      if (!glm::any(glm::isnan(positions_[corner.position])))
+        bounds.Add(positions_[corner.position]);
+    }
+    const glm::dvec3 origin = LocalOriginOf(bounds);
+    primitive.part_from_primitive[3] = glm::dvec4(origin, 1);
     Geometry geometry{.topology = topology};
     ASSIGN_OR_RETURN(geometry.lease, tally_.Reserve({run.vertices.size(), run.indices.size()}));
     for (uint32_t i = 0; i < run.normals.size(); ++i) geometry.normals.push_back(NormalOf(run, i));
     for (const Corner& corner : run.vertices) {
-      geometry.positions.push_back(positions_[corner.position]);
+      geometry.positions.emplace_back(positions_[corner.position] - origin);
       if (!uvs_.empty())
         geometry.uvs.push_back(corner.uv == kNone ? glm::vec2(0) : uvs_[corner.uv]);
       if (!colors_.empty()) geometry.colors.push_back(ColorAt(corner.position));
     }
     geometry.indices = std::move(run.indices);
-    return Finish(std::move(geometry));
+    // The lines at fault have had their warnings.
+    Repair(geometry);
+    if (geometry.positions.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(
+        primitive.geometry,
+        FinishFor(std::move(geometry), {.mikktspace = primitive.surface->has_normal_map()},
+                  services_.memory, model_));
+    return absl::OkStatus();
   }
 
   const ImportServices& services_;
@@ -239,7 +286,9 @@ class Importer {
   uint64_t work_ = 100'000'000;
   GeometryTally tally_{services_.limits, services_.memory};
 
-  std::vector<glm::vec3> positions_;
+  std::vector<glm::dvec3> positions_;
+  // The keywords that have had such a number.
+  std::set<std::string> not_finite_;
   // Negative for a vertex that has none.
   std::vector<glm::vec3> colors_;
   float full_color_ = 1;
@@ -262,10 +311,8 @@ class Importer {
 }  // namespace
 }  // namespace obj
 
-absl::StatusOr<std::shared_ptr<const Model>> ImportObj(const ModelSource& source,
-                                                       const ImportServices& services) {
-  ASSIGN_OR_RETURN(Model model, obj::Importer(source, services).Import(source.bytes));
-  return Share(std::move(model));
+absl::StatusOr<Model> ImportObj(const ModelSource& source, const ImportServices& services) {
+  return obj::Importer(source, services).Import(source.bytes);
 }
 
 }  // namespace scenecast::assets

@@ -6,7 +6,6 @@
 namespace scenecast::assets {
 
 // An error names the line at fault.
-absl::StatusOr<std::shared_ptr<const Model>> ImportObj(const ModelSource& source,
-                                                       const ImportServices& services);
+absl::StatusOr<Model> ImportObj(const ModelSource& source, const ImportServices& services);
 
 }  // namespace scenecast::assets

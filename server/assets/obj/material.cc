@@ -20,13 +20,13 @@ std::optional<glm::vec3> ValueOf(std::span<const std::string_view> words,
 
 // The options act on coordinates that run up the image, and ours run down it.
 UvMapping MappingOf(const glm::vec2& offset, const glm::vec2& scale) {
-  return UvMapping::Of({offset.x, 1 - scale.y - offset.y}, 0, scale, false);
+  return UvMapping::Of({offset.x, 1 - scale.y - offset.y}, 0, scale, 0);
 }
 
 }  // namespace
 
 absl::Status Materials::AddLibrary(std::string_view name) {
-  ASSIGN_OR_RETURN(const std::string key, wire::KeyOfObjFile("", name));
+  const std::string key = wire::KeyOfObjFile("", name);
   if (!libraries_.insert(key).second) return absl::OkStatus();
   const auto file = source_.files.find(key);
   if (file == source_.files.end()) {
@@ -41,45 +41,41 @@ absl::Status Materials::AddLibrary(std::string_view name) {
       ASSIGN_OR_RETURN(model_.leases.emplace_back(),
                        services_.memory.Reserve(sizeof(Surface) + 8 * key.size()));
       material = &(written_[wire::Shortened(statement->rest, kLongestName)] = {});
-    } else if (const absl::Status status =
-                   material == nullptr ? absl::OkStatus() : Read(key, *statement, *material);
-               !status.ok()) {
-      return wire::InContext(fmt::format("{} line {}", wire::Quoted(key), statement->line), status);
+    } else if (material != nullptr) {
+      Read(key, *statement, *material);
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status Materials::Read(const std::string& key, const wire::Statement& statement,
-                             Written& material) {
+void Materials::Read(const std::string& key, const wire::Statement& statement, Written& material) {
   static const std::set<std::string> kValues = {"d",  "kd",  "ke", "ks", "ns",
                                                 "pc", "pcr", "pm", "pr", "tr"};
   if (kValues.contains(statement.keyword)) {
     // It may name a spectrum in place of a number.
     for (const std::string_view word : statement.words) {
-      if (float number = 0;
-          absl::SimpleAtof({word.data(), word.size()}, &number) && !std::isfinite(number))
-        return absl::InvalidArgumentError(
-            fmt::format("{} is not a finite number", wire::Quoted(word)));
+      if (!std::isnan(CoordinateOf(word).value_or(0))) continue;
+      Warn(model_, fmt::format("{} line {}: {} is not a finite number, so the line is left out",
+                               wire::Quoted(key), statement.line, wire::Quoted(word)));
+      return;
     }
     if (const auto value = ValueOf(statement.words)) material.values[statement.keyword] = *value;
   }
   const wire::MapStatement named = wire::MapIn(statement);
-  if (named.file.empty()) return absl::OkStatus();
+  if (named.file.empty()) return;
   if (!named.shown) {
     Warn(model_,
          fmt::format("textures of the kind {} are left out", wire::Quoted(statement.keyword)));
-    return absl::OkStatus();
+    return;
   }
   Map& map = material.maps[statement.keyword == "map_bump" ? "bump" : statement.keyword];
-  ASSIGN_OR_RETURN(map.key, wire::KeyOfObjFile(key, named.file));
+  map.key = wire::KeyOfObjFile(key, named.file);
   std::map<std::string_view, std::span<const std::string_view>> options;
   for (const auto& option : named.options) options[option[0]] = std::span(option).subspan(1);
   map.mapping =
       MappingOf(*ValueOf(options["-o"], glm::vec3(0)), *ValueOf(options["-s"], glm::vec3(1)));
   map.bump = ValueOf(options["-bm"], glm::vec3(1))->x;
   map.clamp = !options["-clamp"].empty() && options["-clamp"][0] == "on";
-  return absl::OkStatus();
 }
 
 absl::Status Materials::Derive(const ImageRef& first, const ImageRef& second, MapSlot slot,
@@ -98,6 +94,13 @@ absl::StatusOr<SurfaceRef> Materials::Get(const std::string& name) {
   if (shared != nullptr) return shared;
   if (!name.empty() && !written_.contains(name) && all_found_)
     Warn(model_, fmt::format("no library has the material {}", wire::Quoted(name)));
+  auto& values = written_[name].values;
+  if (values.contains("tr") && values["tr"].x >= 1 && !values.contains("d")) {
+    Warn(model_, fmt::format("the material {} has Tr 1 and no d, which some exporters write for "
+                             "opaque, so it is taken as that",
+                             wire::Quoted(name)));
+    values.erase("tr");
+  }
   ASSIGN_OR_RETURN(Surface surface, Convert(written_[name]));
   surface.name = name;
   return shared = std::make_shared<const Surface>(std::move(surface));
@@ -117,6 +120,8 @@ absl::StatusOr<Surface> Materials::Convert(const Written& written) {
   };
   surface.base_color = {beside(kBaseColorMap, value("kd", 1)), value("d", 1 - value("tr", 0).x).x};
   surface.emissive = beside(kEmissiveMap, value("ke", 0, 1e6));
+  if (written.maps.contains("map_ke") && surface.maps[kEmissiveMap].image == nullptr)
+    surface.emissive = glm::vec3(0);
   // A Phong exponent's lobe is as wide as this roughness's.
   const float shine = std::pow(2 / (value("ns", 0, 1e6).x + 2), 0.25F);
   const bool matte = value("ks", 0) == glm::vec3(0);
@@ -165,9 +170,9 @@ absl::StatusOr<ImageRef> Materials::Load(const Written& written, const std::stri
   if (is_new) {
     const auto file = source_.files.find(map.key);
     const absl::StatusOr<ImageRef> image = file == source_.files.end()
-                                               ? absl::NotFoundError("it is missing")
+                                               ? absl::InvalidArgumentError("it is missing")
                                                : services_.decode_image(file->second);
-    if (absl::IsResourceExhausted(image.status()))
+    if (!image.ok() && !IsFaultOfImage(image.status()))
       return wire::InContext(wire::Quoted(map.key), image.status());
     if (!image.ok())
       Warn(model_, fmt::format("the texture {} is left out: {}", wire::Quoted(map.key),

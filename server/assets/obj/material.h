@@ -31,7 +31,7 @@ class Materials {
   };
 
   // `key` is the library's.
-  absl::Status Read(const std::string& key, const wire::Statement& statement, Written& material);
+  void Read(const std::string& key, const wire::Statement& statement, Written& material);
   // Puts what `make` makes of two images in a slot of the surface. It runs once for each pair.
   absl::Status Derive(const ImageRef& first, const ImageRef& second, MapSlot slot, Surface& surface,
                       const std::function<absl::StatusOr<ImageRef>()>& make);

@@ -15,7 +15,7 @@ void ApplyEdit(const PartEdits::Edit& edit, PosedPart& part) {
   pose = {edit.position.value_or(pose.position), edit.rotation.value_or(pose.rotation),
           edit.scale.value_or(pose.scale)};
   SetWeights(edit.weights, part.stance.weights);
-  part.visible = part.visible && edit.visible;
+  part.stance.visible = edit.visible.value_or(part.stance.visible);
   if (!edit.material.empty()) part.material = &edit.material;
 }
 
@@ -58,28 +58,33 @@ std::vector<PosedPart> Poser::All() const {
 
 PosedPart Poser::Below(const PosedPart& parent, size_t part) const {
   const assets::ModelPart& own = model_.parts[part];
-  PosedPart posed{.stance = Animated(own),
+  PosedPart posed{.stance = Played(own.rest, own.channels),
                   .visible = parent.visible && model_.SceneAllows(drawable_.scene, part),
                   .material = parent.material};
   if (edits_ != nullptr) SetWeights(edits_->weights, posed.stance.weights);
   ApplyTracks("", /*weights_only=*/true, posed.stance);
-  if (part == 0) return posed;
-  ApplyTracks(own.name, /*weights_only=*/false, posed.stance);
-  if (edits_ != nullptr) {
+  if (own.joint && edits_ != nullptr) {
+    const assets::Joint& joint = model_.joints[*own.joint];
+    posed.stance.pose = joint.PoseAt(model_.PositionOf(joint, edits_->joint_positions));
+  }
+  if (part != 0) ApplyTracks(own.name, /*weights_only=*/false, posed.stance);
+  if (part != 0 && edits_ != nullptr) {
     if (const auto edit = edits_->by_name.find(own.name); edit != edits_->by_name.end())
       ApplyEdit(edit->second, posed);
   }
+  posed.visible = posed.visible && posed.stance.visible;
   posed.model_from_part = parent.model_from_part * own.MatrixAt(posed.stance.pose);
   posed.rotation = parent.rotation * posed.stance.pose.rotation;
   return posed;
 }
 
-sim::AnimatedPose Poser::Animated(const assets::ModelPart& part) const {
-  sim::AnimatedPose stance = part.rest;
-  for (size_t i = 0; i < clips_.size() && !part.channels.empty(); ++i) {
+sim::AnimatedPose Poser::Played(const sim::AnimatedPose& rest,
+                                const std::vector<assets::Channel>& channels) const {
+  sim::AnimatedPose stance = rest;
+  for (size_t i = 0; i < clips_.size() && !channels.empty(); ++i) {
     const Playback::Layer& layer = node_.playback->layers[i];
-    sim::AnimatedPose played = part.rest;
-    for (const assets::Channel& channel : part.channels) {
+    sim::AnimatedPose played = rest;
+    for (const assets::Channel& channel : channels) {
       if (channel.clip < clips_[i].first || channel.clip >= clips_[i].second) continue;
       const double seconds = model_.clips[channel.clip].seconds;
       channel.keyframes.ApplyAt(layer.head.Within(seconds, tick_), played);
@@ -88,6 +93,39 @@ sim::AnimatedPose Poser::Animated(const assets::ModelPart& part) const {
     stance = share < 1 ? sim::Mixed(stance, played, share) : std::move(played);
   }
   return stance;
+}
+
+template <typename T>
+T Poser::Played(const T& rest, const assets::Animated<T>* animated) const {
+  if (animated == nullptr || clips_.empty()) return rest;
+  size_t oldest = clips_.size() - 1;
+  while (oldest > 0 && node_.playback->layers[oldest].ShareAt(tick_) < 1) --oldest;
+  const auto plays = [&](const assets::Channel& channel) {
+    return std::any_of(&clips_[oldest], clips_.data() + clips_.size(), [&](const auto& range) {
+      return channel.clip >= range.first && channel.clip < range.second;
+    });
+  };
+  std::vector<std::vector<float>> values;
+  for (const assets::AnimatedProperty& property : animated->properties)
+    values.push_back(std::ranges::any_of(property.channels, plays)
+                         ? Played(property.rest, property.channels).weights
+                         : std::vector<float>());
+  return std::ranges::all_of(values, &std::vector<float>::empty) ? rest : animated->make(values);
+}
+
+assets::Light Poser::LightOf(size_t part) const {
+  return Played(model_.parts[part].light.value_or(assets::Light()),
+                model_.parts[part].animated_light.get());
+}
+
+assets::ModelCamera Poser::CameraOf(size_t part) const {
+  return Played(model_.parts[part].camera.value_or(assets::ModelCamera()),
+                model_.parts[part].animated_camera.get());
+}
+
+assets::SurfaceRef Poser::SurfaceOf(const assets::SurfaceRef& rest) const {
+  const auto found = model_.animated_surfaces.find(rest.get());
+  return found == model_.animated_surfaces.end() ? rest : Played(rest, &found->second);
 }
 
 void Poser::ApplyTracks(const std::string& name, bool weights_only,

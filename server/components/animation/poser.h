@@ -30,9 +30,19 @@ class Poser {
   PosedPart One(size_t part) const;
   std::vector<PosedPart> All() const;
 
+  // With what the clips do to them. The part has a light or a camera.
+  assets::Light LightOf(size_t part) const;
+  assets::ModelCamera CameraOf(size_t part) const;
+  // For one of the model's own. It is a new object each time, if a clip changes it.
+  assets::SurfaceRef SurfaceOf(const assets::SurfaceRef& rest) const;
+
  private:
   PosedPart Below(const PosedPart& parent, size_t part) const;
-  sim::AnimatedPose Animated(const assets::ModelPart& part) const;
+  sim::AnimatedPose Played(const sim::AnimatedPose& rest,
+                           const std::vector<assets::Channel>& channels) const;
+  // `animated` may be null.
+  template <typename T>
+  T Played(const T& rest, const assets::Animated<T>* animated) const;
   void ApplyTracks(const std::string& name, bool weights_only, sim::AnimatedPose& stance) const;
 
   const Record& node_;

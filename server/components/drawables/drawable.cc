@@ -2,6 +2,7 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "server/assets/conversion/extensions.h"
 #include "server/assets/shapes.h"
 #include "server/components/drawables/mesh_data.h"
 #include "server/model/values.h"
@@ -19,6 +20,25 @@ v1::Merged LoneShape(const v1::Mesh& mesh) {
       ->MutableMessage(merged.add_shapes(), v1::Shape::descriptor()->FindFieldByName(field->name()))
       ->CopyFrom(v1::Mesh::GetReflection()->GetMessage(mesh, field));
   return merged;
+}
+
+// The model in the axes and the unit that the fields give, where its file declares none.
+absl::StatusOr<std::shared_ptr<const assets::Model>> OrientedAs(
+    const v1::Model& fields, const std::shared_ptr<const assets::Model>& model,
+    assets::AssetCache& cache) {
+  // In the order of LengthUnit.
+  constexpr std::array kMetres = {1.0, 1.0, 0.01, 0.001, 0.0254, 0.3048};
+  sim::Pose root = model->parts[0].rest.pose;
+  if (fields.up() != v1::UP_AXIS_UNSPECIFIED && !model->declares_up)
+    root.rotation = fields.up() == v1::UP_AXIS_Z ? assets::kFromZUp : glm::dquat(1, 0, 0, 0);
+  if (fields.unit() != v1::LENGTH_UNIT_UNSPECIFIED && !model->declares_unit)
+    root.scale = glm::dvec3(kMetres.at(fields.unit()));
+  if (root == model->parts[0].rest.pose) return model;
+  // The result holds the model, so no other can take that address.
+  return cache.FindOrMake<assets::Model>(
+      fmt::format("oriented {} {} {}", static_cast<const void*>(model.get()), root.rotation.x,
+                  root.scale.x),
+      [&] { return assets::Reoriented(model, root); });
 }
 
 }  // namespace
@@ -96,7 +116,9 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
   ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadModel(model.asset()));
   RETURN_IF_ERROR(CheckVariant(*loaded.model, model.variant()));
   Drawable drawable;
-  drawable.model = loaded.model;
+  ASSIGN_OR_RETURN(drawable.model, OrientedAs(model, loaded.model, cache));
+  drawable.up_unused = model.up() != v1::UP_AXIS_UNSPECIFIED && loaded.model->declares_up;
+  drawable.unit_unused = model.unit() != v1::LENGTH_UNIT_UNSPECIFIED && loaded.model->declares_unit;
   drawable.TakeCommonFields(model);
   drawable.variant = model.variant();
 

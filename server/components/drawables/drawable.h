@@ -18,6 +18,9 @@ struct Drawable : Component {
   bool fog = true;
   // Its model has some of its own, and they shine.
   bool lights = false;
+  // It has the field, and its file declares its own.
+  bool up_unused = false;
+  bool unit_unused = false;
   // One of the model's, if it has any.
   uint32_t scene = 0;
   std::shared_ptr<const assets::Model> model;

@@ -28,6 +28,7 @@ absl::StatusOr<TextStyle> CompileText(const v1::Text& text, assets::AssetCache& 
     ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadFont(text.font()));
     lettering.font = loaded.font;
   }
+  lettering.missing = assets::MissingGlyphsIn(lettering.content, lettering.font);
   return lettering;
 }
 

@@ -21,6 +21,8 @@ struct TextStyle {
   float align = 0.5;
   float wrap_width = HUGE_VALF;
   assets::FontRef font;
+  // As MissingGlyphsIn gives them.
+  std::string missing{};
 };
 
 inline constexpr Quantity kPanels{&Limits::max_overlays, "labels and overlays in the scene"};

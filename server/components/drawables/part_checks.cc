@@ -24,8 +24,21 @@ absl::Status CheckWeights(const std::string& field, const Record& node, const st
                           fmt::format("has {} weights, for {} morph targets", count, targets));
 }
 
+absl::Status CheckJoint(const Record& node, const std::string& name) {
+  const Drawable* body = BodyOf(node);
+  const std::span<const assets::Joint> joints =
+      body == nullptr ? std::span<const assets::Joint>() : body->model->joints;
+  if (std::ranges::count(joints, name, &assets::Joint::name) > 0) return absl::OkStatus();
+  wire::NearestName nearest(name);
+  for (const assets::Joint& joint : joints) nearest.Consider(joint.name);
+  return wire::FieldError(v1::REASON_PART_NOT_FOUND, "node.joint_positions",
+                          fmt::format("names {}, but the node's model has no such movable joint{}",
+                                      wire::Quoted(name), nearest.Hint()));
+}
+
 absl::Status CheckEdits(const Record& node, const PartEdits& edits) {
   RETURN_IF_ERROR(CheckWeights("node.morph_weights", node, "", edits.weights.size()));
+  for (const auto& entry : edits.joint_positions) RETURN_IF_ERROR(CheckJoint(node, entry.first));
   for (const auto& [name, edit] : edits.by_name) {
     RETURN_IF_ERROR(CheckPart("node.parts", node, name));
     RETURN_IF_ERROR(CheckWeights(fmt::format("node.parts[{}].morph_weights", wire::Quoted(name)),

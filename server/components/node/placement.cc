@@ -11,11 +11,14 @@ namespace scenecast::scene {
 namespace {
 
 std::shared_ptr<const PartEdits> PartEditsOf(const v1::Node& node) {
-  if (node.parts().empty() && node.morph_weights().empty()) return nullptr;
-  PartEdits edits{.weights = {node.morph_weights().begin(), node.morph_weights().end()}};
+  if (node.parts().empty() && node.morph_weights().empty() && node.joint_positions().empty())
+    return nullptr;
+  PartEdits edits{
+      .weights = {node.morph_weights().begin(), node.morph_weights().end()},
+      .joint_positions = {node.joint_positions().begin(), node.joint_positions().end()}};
   for (const auto& [name, part] : node.parts()) {
     PartEdits::Edit& edit = edits.by_name[name];
-    edit.visible = !part.has_visible() || part.visible();
+    if (part.has_visible()) edit.visible = part.visible();
     if (part.has_position()) edit.position = ToGlm(part.position());
     if (part.has_rotation()) edit.rotation = ToRotation(part.rotation());
     if (part.has_scale()) edit.scale = ToGlm(part.scale());
@@ -112,6 +115,12 @@ void Placement::WriteTransform(v1::Node& node) const {
 }
 
 absl::StatusOr<Placement> CompilePlacement(const v1::Node& node) {
+  for (const auto& [name, position] : node.joint_positions()) {
+    if (!std::isfinite(position))
+      return wire::FieldError(v1::REASON_NOT_FINITE,
+                              fmt::format("joint_positions[{}]", wire::Quoted(name)),
+                              fmt::format("is {}; it must be finite", position));
+  }
   Placement placement;
   placement.traits = TraitsOf(node);
   return placement;

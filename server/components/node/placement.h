@@ -13,10 +13,10 @@ class Node;
 
 namespace scenecast::scene {
 
-// A node's `parts` and `morph_weights`.
+// A node's `parts`, `morph_weights` and `joint_positions`.
 struct PartEdits {
   struct Edit {
-    bool visible = true;
+    std::optional<bool> visible;
     std::optional<glm::dvec3> position;
     std::optional<glm::dquat> rotation;
     std::optional<glm::dvec3> scale;
@@ -26,6 +26,7 @@ struct PartEdits {
 
   std::map<std::string, Edit> by_name;
   std::vector<float> weights;
+  std::map<std::string, double> joint_positions;
 };
 
 // The fields of a core other than its transform.

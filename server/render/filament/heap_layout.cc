@@ -21,16 +21,12 @@ uint32_t FoldNormal(const glm::vec3& normal) {
   return steps.x | steps.y << 16;
 }
 
-bool HasFinish(const Geometry& geometry) {
-  return !geometry.finishes.empty() || !geometry.uvs2.empty();
-}
-
 glm::vec2 UvOf(const Geometry& geometry, size_t i) {
   return geometry.uvs.empty() ? glm::vec2(0) : geometry.uvs[i];
 }
 
 void AddExtras(const Geometry& geometry, size_t i, std::vector<glm::uvec4>& texels) {
-  if (HasFinish(geometry)) {
+  if (geometry.has_finish_texels()) {
     const assets::VertexFinish finish =
         geometry.finishes.empty() ? assets::VertexFinish() : geometry.finishes[i];
     texels.emplace_back(
@@ -39,6 +35,10 @@ void AddExtras(const Geometry& geometry, size_t i, std::vector<glm::uvec4>& texe
     texels.emplace_back(
         glm::floatBitsToUint(finish.emissive),
         finish.layer | uint32_t{glm::packUnorm1x8(finish.sky)} << 8 | Pack(0, finish.wind));
+    // They take the place of the finish and of the emitted light.
+    for (int k = 0; k < 4 && !geometry.more_uvs.empty(); ++k)
+      texels[texels.size() - 2 + k / 2][(k + 2) % 4] =
+          glm::floatBitsToUint(geometry.more_uvs[i][k]);
   }
   const size_t each = geometry.influences_each();
   for (size_t k = 0; k < each; ++k) {
@@ -50,6 +50,7 @@ void AddExtras(const Geometry& geometry, size_t i, std::vector<glm::uvec4>& texe
     const glm::vec3 turn = target.normals.empty() ? glm::vec3(0) : target.normals[i];
     texels.emplace_back(glm::floatBitsToUint(target.positions[i]),
                         glm::packSnorm3x10_1x2({turn / 2.0F, 0}));
+    if (!target.tangents.empty()) texels.emplace_back(glm::floatBitsToUint(target.tangents[i]), 0);
   }
 }
 
@@ -76,9 +77,9 @@ batch::GeometryAddress HeapWriter::AddressOf(const Geometry& geometry, size_t ba
 void HeapWriter::WriteVertices(const Geometry& geometry, size_t base, size_t first, size_t end) {
   const size_t extras = base + 3 * geometry.positions.size();
   const size_t each = ExtraTexelsOfAVertex(geometry);
-  const uint32_t layout = (HasFinish(geometry) ? 2 : 0) |
+  const uint32_t layout = (geometry.has_finish_texels() ? 2 : 0) |
                           (geometry.influences_each() + 3) / 4 << 2 |
-                          (geometry.own_tangents ? 16 : 0);
+                          (geometry.own_tangents ? 16 : 0) | (geometry.more_uvs.empty() ? 0 : 32);
   Seek(base + 3 * first);
   for (size_t i = first; i < end; ++i) {
     const glm::vec4 color = geometry.colors.empty() ? glm::vec4(1) : geometry.colors[i];

@@ -3,7 +3,7 @@
 
 struct Extras {
     vec2 uv2;
-    // Roughness, specular, grain and relief.
+    // Roughness, specular, grain and relief. With a layer of -1, the third and fourth UV sets.
     vec4 finish;
     vec3 emissive;
     float layer;
@@ -19,6 +19,10 @@ Extras extrasOf(Vertex vertex) {
     }
     uvec4 first = heapTexel(vertex.extras);
     uvec4 second = heapTexel(vertex.extras + 1u);
+    if ((vertex.kinds & 32u) != 0u) {
+        return Extras(uintBitsToFloat(first.xy), uintBitsToFloat(uvec4(first.zw, second.xy)), vec3(0.0), -1.0, 1.0, 0.0,
+                ownTangents);
+    }
     return Extras(uintBitsToFloat(first.xy), vec4(unpackUnorm2x16(first.z), unpackUnorm2x16(first.w)),
                   uintBitsToFloat(second.xyz), float(second.w & 255u), unpackUnorm4x8(second.w).y,
                   unpackUnorm2x16(second.w).y, ownTangents);
@@ -30,10 +34,11 @@ void deform(inout Vertex vertex, uint run) {
     uint influences = vertex.extras + (vertex.kinds & 2u);
     uint sets = (vertex.kinds >> 2u) & 3u;
     for (uint i = 0u; i < header.x; ++i) {
-        uvec2 target = runTexel(run, 1u + i).xy;
+        uvec3 target = runTexel(run, 1u + i).xyz;
         uvec4 shift = heapTexel(influences + sets + target.x);
         float weight = uintBitsToFloat(target.y);
         vertex.position += weight * uintBitsToFloat(shift.xyz);
+        vertex.tangent.xyz += weight * float(target.z) * uintBitsToFloat(heapTexel(influences + sets + target.x + target.z).xyz);
         vertex.normal += weight * vec3(ivec3(uvec3(shift.w) << uvec3(22u, 12u, 2u)) >> 22) * (2.0 / 511.0);
     }
     if (header.y == 0u) {
@@ -53,7 +58,9 @@ void deform(inout Vertex vertex, uint run) {
     mat3 axes = transpose(mat3(rows));
     vertex.position = vec4(vertex.position, 1.0) * rows;
     vertex.normal = turnNormal(axes, vertex.normal);
-    vertex.tangent.xyz = normalize(axes * vertex.tangent.xyz + 1e-30);
+    // Where a joint mirrors the skin, its outside is drawn as the back of its faces, which reverses all three axes.
+    // That suits only the normal.
+    vertex.tangent.xyz = normalize(axes * vertex.tangent.xyz + 1e-30) * (determinant(axes) < 0.0 ? -1.0 : 1.0);
 }
 
 // Waves of 16 and 32 metres. They repeat every 256, so the low bits of the item's place do.

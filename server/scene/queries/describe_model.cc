@@ -3,6 +3,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "server/components/animation/poser.h"
+#include "server/components/node/placement.h"
 #include "server/model/values.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
@@ -34,6 +35,22 @@ void WriteContent(const std::vector<const assets::Primitive*>& primitives,
   info.mutable_materials()->Add(materials.begin(), materials.end());
 }
 
+void WriteJoints(const Record& node, const assets::Model& model, v1::ModelInfo& info) {
+  const auto& edits = node.core<Placement>().traits->part_edits;
+  const assets::JointPositions given =
+      edits == nullptr ? assets::JointPositions() : edits->joint_positions;
+  for (const assets::Joint& joint : model.joints) {
+    v1::JointInfo& out = *info.add_joints();
+    out.set_name(joint.name);
+    out.set_part(model.parts[joint.part].name);
+    out.set_prismatic(joint.prismatic);
+    out.set_position(model.PositionOf(joint, given));
+    if (std::isfinite(joint.lower)) out.set_lower(joint.lower);
+    if (std::isfinite(joint.upper)) out.set_upper(joint.upper);
+    if (joint.leader) out.set_mimics(model.joints[*joint.leader].name);
+  }
+}
+
 void WriteLists(const assets::Model& model, v1::ModelInfo& info) {
   for (const assets::Clip& clip : model.clips) {
     v1::ClipInfo& out = *info.add_clips();
@@ -62,7 +79,10 @@ absl::StatusOr<v1::ModelInfo> DescribeModel(const Scene& scene,
   v1::ModelInfo info;
   *info.mutable_position() = ToProto(position);
   info.set_part_count(model.parts.size() - 1);
-  if (request.first_part() == 0) WriteLists(model, info);
+  if (request.first_part() == 0) {
+    WriteLists(model, info);
+    WriteJoints(chain.node(), model, info);
+  }
 
   std::vector<std::vector<const assets::Primitive*>> primitives(model.parts.size());
   for (const assets::Primitive& primitive : model.primitives)

@@ -39,7 +39,15 @@ export async function mainFilesOf(files: FileSet): Promise<string[]> {
     if (paths.length === 1 || head.startsWith("scenecast archive") || SCENE_KEYS.test(head))
       scenes.push(path);
   }
-  const candidates = scenes.length > 0 ? scenes : paths.filter((path) => MODEL_FILE.test(path));
+  // A robot's meshes are models too, but they are its own.
+  const candidates =
+    [
+      scenes,
+      paths.filter((path) => /\.urdf$/i.test(path)),
+      paths.filter((path) => /\.xacro$/i.test(path)).slice(0, 1),
+      paths.filter((path) => MODEL_FILE.test(path) && !/\.zip$/i.test(path)),
+      paths.filter((path) => MODEL_FILE.test(path)),
+    ].find((kind) => kind.length > 0) ?? [];
   const least = Math.min(...candidates.map(depthOf));
   const top = candidates.filter((path) => depthOf(path) === least);
   if (scenes.length > 0 && top.length > 1)
@@ -48,7 +56,7 @@ export async function mainFilesOf(files: FileSet): Promise<string[]> {
     );
   if (top.length === 0) {
     throw new Error(
-      `${paths.length === 1 ? `${paths[0] ?? ""} is not` : "none of these files is"} a .glb, .gltf, .obj, .json or .scenecast file`,
+      `${paths.length === 1 ? `${paths[0] ?? ""} is not` : "none of these files is"} a scene file, an exported scene, or a model in glTF, OBJ, STL, PLY, 3MF, COLLADA, FBX, STEP, URDF or ZIP`,
     );
   }
   // A download often has one model in several formats.

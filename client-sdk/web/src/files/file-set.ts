@@ -36,10 +36,12 @@ async function addEntry(entry: FileSystemEntry, files: [string, Blob][]): Promis
 
 export class FileSet {
   readonly #files: Map<string, Blob>;
+  readonly #inLowerCase: Map<string, string>;
 
   /** Each file with its path, such as "car/textures/paint.png". */
   constructor(files: Iterable<readonly [string, Blob]>) {
     this.#files = new Map(Array.from(files, ([path, file]) => [normalized(path), file]));
+    this.#inLowerCase = new Map(this.paths.map((path) => [path.toLowerCase(), path]));
   }
 
   /** From an `<input type="file">`, with or without `webkitdirectory`. */
@@ -70,16 +72,15 @@ export class FileSet {
     return this.#files.get(normalized(path));
   }
 
-  /** The path of the file that the file `from` calls `name`. Undefined if it is not among these. */
-  resolve(from: string, name: string): string | undefined {
-    const wanted = normalized(`${from}/../${name}`);
-    if (this.#files.has(wanted)) return wanted;
-    // Files that were made on Windows are often named in other letter case.
-    const inAnyCase = this.paths.find((path) => path.toLowerCase() === wanted.toLowerCase());
+  /** The path of the file that the file `from` calls by one of these names. Undefined if it is not among these. */
+  resolve(from: string, ...names: string[]): string | undefined {
+    const wanted = names.map((name) => normalized(`${from}/../${name}`));
     // Files that were picked one by one have lost their folders.
-    return (
-      inAnyCase ??
-      this.paths.find((path) => !path.includes("/") && fileName(path) === fileName(wanted))
-    );
+    for (const path of [...wanted, ...wanted.slice(0, 1).map(fileName)]) {
+      // Files that were made on Windows are often named in other letter case.
+      const found = this.#files.has(path) ? path : this.#inLowerCase.get(path.toLowerCase());
+      if (found !== undefined) return found;
+    }
+    return undefined;
   }
 }

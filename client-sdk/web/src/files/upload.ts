@@ -14,7 +14,7 @@ import type { FileSet } from "./file-set.js";
 /** In bytes. The total grows as a model turns out to name more files. */
 export type Progress = (done: number, total: number) => void;
 
-export const MODEL_FILE = /\.(glb|gltf|obj)$/i;
+export const MODEL_FILE = /\.(urdf|glb|gltf|fbx|dae|obj|3mf|step|stp|ply|stl|zip|xacro)$/i;
 
 async function* chunksOf(blob: Blob, from = 0): AsyncGenerator<Uint8Array> {
   for (let offset = from; offset < blob.size; offset += CHUNK_BYTES) {
@@ -85,11 +85,11 @@ export class Uploader {
       this.connection.options(this.options.signal),
     );
     const found = new Map<string, Blob>();
-    for (const { key, path: relative, required } of named.files) {
+    for (const { key, paths, required } of named.files) {
       // No map of Protobuf-ES can hold this key, so it would be asked for again and again.
-      const resolved = key === "__proto__" ? undefined : files.resolve(path, relative);
+      const resolved = key === "__proto__" ? undefined : files.resolve(path, ...paths);
       const file = resolved === undefined ? undefined : files.get(resolved);
-      if (!file && required) throw missingFile(relative);
+      if (!file && required) throw missingFile(key);
       if (!file) continue;
       found.set(key, file);
       this.expect(file);

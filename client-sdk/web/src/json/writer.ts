@@ -29,7 +29,11 @@ function valueOf(field: DescField, value: unknown): unknown {
 
 function messageOf(reflected: ReflectMessage): unknown {
   const { message, fields } = reflected;
-  if (isMessage(message, AssetSchema) && Object.keys(message.files).length === 0)
+  if (
+    isMessage(message, AssetSchema) &&
+    Object.keys(message.files).length === 0 &&
+    !message.conversion
+  )
     return `sha256:${message.sha256}`;
   if (isMessage(message, ColorSchema) && message.a === undefined) {
     const exact = [message.r, message.g, message.b].every(

@@ -20,7 +20,7 @@ function EmptyState({ take }: { take: TakeFiles | undefined }): JSX.Element {
       <h2>{take ? "Open your first model" : "There are no scenes yet"}</h2>
       <p>
         {take
-          ? "Drop a glTF or OBJ model, its folder, or a scene file on this page. The server renders it, so this device needs no graphics power."
+          ? "Drop a 3D model, its folder, or a scene file on this page. The server renders it, so this device needs no graphics power."
           : "They will show here once an editor has made one."}
       </p>
       {take && (

@@ -46,7 +46,7 @@ function Invitation({ state }: { state: SceneState }): JSX.Element | null {
   return (
     <div class="stage-message">
       <h2>This scene is empty</h2>
-      <p>Drop a glTF or OBJ model, its folder, or a scene file here.</p>
+      <p>Drop a 3D model, its folder, or a scene file here.</p>
       <div class="buttons">
         <button class="primary" onClick={() => chooseFiles(state.addFiles)}>
           <Icon name="upload" />

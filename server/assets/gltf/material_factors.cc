@@ -1,0 +1,116 @@
+#include "server/assets/gltf/material_factors.h"
+
+#include <algorithm>
+
+namespace scenecast::assets::gltf {
+namespace {
+
+constexpr char kClearcoat[] = "KHR_materials_clearcoat";
+constexpr char kSheen[] = "KHR_materials_sheen";
+constexpr char kTransmission[] = "KHR_materials_transmission";
+constexpr char kIridescence[] = "KHR_materials_iridescence";
+
+template <typename Vector>
+Vector ColorOr(const Item& item, const Vector& fallback) {
+  return glm::clamp(item.VectorOr(fallback), 0.0F, 1.0F);
+}
+
+// Absent unless it takes the place of the metallic-roughness model.
+Item GlossOf(const Item& material) {
+  return material.Extension("KHR_materials_unlit")
+             ? Item(nullptr, "")
+             : material.Extension("KHR_materials_pbrSpecularGlossiness");
+}
+
+UvMapping MappingOf(const Item& info) {
+  const Item transform = info.Extension("KHR_texture_transform");
+  const auto bounded = [](const glm::vec2& vector) { return glm::clamp(vector, -1e9F, 1e9F); };
+  return UvMapping::Of(bounded(transform["offset"].VectorOr(glm::vec2(0))),
+                       transform["rotation"].Clamped(0, -1e6, 1e6),
+                       bounded(transform["scale"].VectorOr(glm::vec2(1))),
+                       UvSetOf(info) < kUvSets ? UvSetOf(info) : 0);
+}
+
+SurfaceExtensions ExtensionFactorsOf(const Item& material) {
+  const Item clearcoat = material.Extension(kClearcoat);
+  const Item sheen = material.Extension(kSheen);
+  const Item film = material.Extension(kIridescence);
+  SurfaceExtensions more;
+  more.clearcoat = clearcoat["clearcoatFactor"].Clamped(0);
+  more.clearcoat_roughness = clearcoat["clearcoatRoughnessFactor"].Clamped(0);
+  more.clearcoat_normal_scale = clearcoat["clearcoatNormalTexture"]["scale"].Clamped(1, -1e6, 1e6);
+  more.sheen_color = ColorOr(sheen["sheenColorFactor"], more.sheen_color);
+  more.sheen_roughness = sheen["sheenRoughnessFactor"].Clamped(0);
+  more.transmission = material.Extension(kTransmission)["transmissionFactor"].Clamped(0);
+  more.ior = material.Extension("KHR_materials_ior")["ior"].Clamped(more.ior, 0, 100);
+  more.iridescence = film["iridescenceFactor"].Clamped(0);
+  more.film_ior = film["iridescenceIor"].Clamped(more.film_ior, 1, 100);
+  more.film_thickness = {
+      film["iridescenceThicknessMinimum"].Clamped(more.film_thickness.x, 0, 1e4),
+      film["iridescenceThicknessMaximum"].Clamped(more.film_thickness.y, 0, 1e4)};
+  return more;
+}
+
+}  // namespace
+
+std::array<Item, kMaps> TextureInfosOf(const Item& material) {
+  const Item gloss = GlossOf(material);
+  const Item pbr = material["pbrMetallicRoughness"];
+  return {gloss ? gloss["diffuseTexture"] : pbr["baseColorTexture"],
+          gloss ? gloss["specularGlossinessTexture"] : pbr["metallicRoughnessTexture"],
+          material["normalTexture"], material["occlusionTexture"], material["emissiveTexture"]};
+}
+
+std::array<Item, StackedMap::kUses> StackedInfosOf(const Item& material) {
+  return {material["occlusionTexture"],
+          material.Extension(kClearcoat)["clearcoatTexture"],
+          material.Extension(kClearcoat)["clearcoatRoughnessTexture"],
+          material.Extension(kClearcoat)["clearcoatNormalTexture"],
+          material.Extension(kSheen)["sheenColorTexture"],
+          material.Extension(kSheen)["sheenRoughnessTexture"],
+          material.Extension(kTransmission)["transmissionTexture"],
+          material.Extension(kIridescence)["iridescenceTexture"],
+          material.Extension(kIridescence)["iridescenceThicknessTexture"]};
+}
+
+uint64_t UvSetOf(const Item& info) {
+  return info.Extension("KHR_texture_transform")["texCoord"].Count(info["texCoord"].Count(0));
+}
+
+void ReadFactors(const Item& material, Surface& surface) {
+  surface.name = material["name"].Name();
+  surface.unlit = static_cast<bool>(material.Extension("KHR_materials_unlit"));
+  surface.double_sided = material["doubleSided"].Flag();
+  surface.alpha = material["alphaMode"].Text() == "BLEND" ? Alpha::kBlended : Alpha::kIgnored;
+  surface.normal_scale = material["normalTexture"]["scale"].Clamped(1, -1e6, 1e6);
+  surface.occlusion_strength = material["occlusionTexture"]["strength"].Clamped(1);
+  surface.emissive =
+      ColorOr(material["emissiveFactor"], glm::vec3(0)) *
+      material.Extension("KHR_materials_emissive_strength")["emissiveStrength"].Clamped(1, 0, 1e6);
+  // A map that is left out was mostly black, so the factor alone would flood the surface.
+  if (material["emissiveTexture"] && surface.maps[kEmissiveMap].image == nullptr)
+    surface.emissive = glm::vec3(0);
+  SurfaceExtensions more = ExtensionFactorsOf(material);
+  if (const Item gloss = GlossOf(material)) {
+    surface.base_color = ColorOr(gloss["diffuseFactor"], glm::vec4(1));
+    more.specular = ColorOr(gloss["specularFactor"], glm::vec3(1));
+    surface.roughness = 1 - gloss["glossinessFactor"].Clamped(1);
+    surface.maps[kMetallicRoughnessMap].srgb = true;
+  } else {
+    const Item pbr = material["pbrMetallicRoughness"];
+    surface.base_color = ColorOr(pbr["baseColorFactor"], glm::vec4(1));
+    surface.metallic = pbr["metallicFactor"].Clamped(1);
+    surface.roughness = pbr["roughnessFactor"].Clamped(1);
+  }
+  if (material["alphaMode"].Text() == "MASK") {
+    surface.alpha_cutoff = material["alphaCutoff"].Clamped(0.5);
+    // No alpha reaches a cutoff above 1.
+    if (material["alphaCutoff"].Number(0) > 1) surface.base_color.a = 0;
+  }
+  std::ranges::transform(TextureInfosOf(material), more.mappings.begin(), MappingOf);
+  more.stack = std::move(surface.more.stack);
+  for (StackedMap& map : more.stack) map.mapping = MappingOf(StackedInfosOf(material).at(map.use));
+  surface.more = std::move(more);
+}
+
+}  // namespace scenecast::assets::gltf

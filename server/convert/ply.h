@@ -1,0 +1,19 @@
+// PLY files. Assimp reads their coordinates as floats, which loses a survey, and drops the colours
+// of faces.
+#pragma once
+
+#include "server/convert/glb_writer.h"
+
+namespace scenecast::convert {
+
+struct PlacedMesh {
+  Mesh mesh;
+  // Its positions are measured from here.
+  glm::dvec3 origin{0};
+};
+
+// Its faces, or else its edges, or else its vertices as points. `key` is the file's, and is empty
+// for the model. Its material goes to `writer`.
+PlacedMesh ReadPly(const std::string& key, std::string_view file, GlbWriter& writer);
+
+}  // namespace scenecast::convert
