@@ -24,7 +24,8 @@ scenecast_library(scenecast_client
           src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc
           ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
-  PRIVATE PkgConfig::scenecast_icu scenecast_wire scenecast_service nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE PkgConfig::scenecast_icu PkgConfig::scenecast_pugixml scenecast_wire scenecast_service
+    nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(scenecast_client PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(scenecast_client SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)

@@ -62,7 +62,9 @@ absl::StatusOr<Bitmap> DecodeJpeg(std::string_view file) {
   if (!header.ok()) return header.status();
   // Some writers leave out the end marker. With one, the library warns only if pixels are missing.
   constexpr char kEnd[] = "\xff\xd9";
-  const std::string ended = file.ends_with(kEnd) ? "" : std::string(file) + kEnd;
+  // Cameras put more after it.
+  const bool has_end = file.find(kEnd, file.rfind("\xff\xda")) != std::string_view::npos;
+  const std::string ended = has_end ? "" : std::string(file) + kEnd;
   if (!ended.empty()) file = ended;
   Bitmap bitmap{header->size, std::vector<uint8_t>(header->size.pixels() * 4)};
   const Handle handle(tjInitDecompress(), tjDestroy);

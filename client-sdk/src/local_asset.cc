@@ -64,19 +64,23 @@ bool IsOfItsKind(const fs::path& path, const wire::NamedFile& file) {
 
 // Empty if it is missing, of which the server warns.
 absl::StatusOr<fs::path> FindNamedFile(const fs::path& folder, const ModelRoot& root,
-                                       const wire::NamedFile& file) {
+                                       wire::NamedFile file) {
   const auto refuse = [&](const char* problem) {
     return wire::Error(v1::REASON_INVALID_ASSET,
                        fmt::format("it names {}, which {}", wire::Quoted(file.key), problem));
   };
-  const std::vector<std::string> paths = wire::SearchPathsOf(file);
+  const std::string package = wire::PackageOf(file.key);
+  if (root.IsOfOtherPackageThan(package)) file.in_other_package = true;
+  std::vector<std::string> paths = wire::SearchPathsOf(file);
+  if (const fs::path known = root.FolderOfPackage(package); !known.empty())
+    paths.insert(paths.begin(), known / wire::PathInPackage(file.key));
   bool outside = false;
   for (const std::string& relative : paths) {
     fs::path path = FindInAnyCase(folder, relative);
     if (path.empty()) continue;
     if (!root.Holds(path, file)) {
       // The other paths are only guesses.
-      outside = outside || relative == paths.front() || !wire::PackageOf(file.key).empty();
+      outside = outside || relative == paths.front() || !package.empty();
     } else if (IsOfItsKind(path, file)) {
       return path;
     } else if (file.required) {

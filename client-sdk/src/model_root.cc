@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <absl/strings/match.h>
+#include <pugixml.hpp>
 
 #include "wire/files/formats.h"
 
@@ -19,6 +20,30 @@ bool LiesIn(const std::filesystem::path& folder, const std::filesystem::path& pa
   return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+std::string NameOfPackage(const std::filesystem::path& folder) {
+  pugi::xml_document manifest;
+  manifest.load_file((folder / "package.xml").c_str(),
+                     pugi::parse_default | pugi::parse_trim_pcdata);
+  return manifest.child("package").child_value("name");
+}
+
+std::map<std::string, std::filesystem::path> PackagesIn(const std::filesystem::path& workspace) {
+  constexpr int kMostLevels = 6;
+  std::map<std::string, std::filesystem::path> packages;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator
+           entry(workspace, std::filesystem::directory_options::skip_permission_denied, error),
+       end;
+       entry != end; entry.increment(error)) {
+    const bool package = std::filesystem::is_regular_file(entry->path() / "package.xml", error);
+    if (package) packages.emplace(NameOfPackage(entry->path()), entry->path());
+    if (package || entry.depth() == kMostLevels ||
+        entry->path().filename().string().starts_with('.'))
+      entry.disable_recursion_pending();
+  }
+  return packages;
+}
+
 }  // namespace
 
 ModelRoot::ModelRoot(const std::filesystem::path& model, const std::filesystem::path& wider)
@@ -26,10 +51,13 @@ ModelRoot::ModelRoot(const std::filesystem::path& model, const std::filesystem::
       folders_{folder_},
       robot_(wire::ExtensionOfName(model.string()) == ".urdf") {
   if (!wider.empty()) folders_.push_back(RealPathOf(wider));
+  if (robot_ && !wider.empty()) packages_ = PackagesIn(folders_.back());
   std::error_code error;
   for (std::filesystem::path above = folder_; robot_ && above.has_relative_path();
        above = above.parent_path()) {
-    if (!std::filesystem::exists(above / "package.xml", error)) continue;
+    if (!std::filesystem::is_regular_file(above / "package.xml", error)) continue;
+    package_ = NameOfPackage(above);
+    packages_[package_] = above;
     folders_.push_back(above);
     break;
   }
@@ -45,9 +73,19 @@ bool ModelRoot::Holds(const std::filesystem::path& path, const wire::NamedFile& 
   if (real != parent / sibling && wire::IsTextureFolderName(sibling)) return true;
   // A package with no package.xml is known by its layout. Its name alone would not do, since a
   // model could give the name of a home folder.
-  return robot_ && (absl::StartsWithIgnoreCase(sibling, "mesh") || sibling == "materials" ||
+  return robot_ && (absl::EqualsIgnoreCase(sibling, "meshes") ||
+                    absl::EqualsIgnoreCase(sibling, "mesh") || sibling == "materials" ||
                     (file.kind == wire::NamedFile::Kind::kMesh && folder_.filename() == "urdf" &&
                      parent.filename() == wire::PackageOf(file.key)));
+}
+
+std::filesystem::path ModelRoot::FolderOfPackage(const std::string& name) const {
+  const auto found = packages_.find(name);
+  return name.empty() || found == packages_.end() ? std::filesystem::path() : found->second;
+}
+
+bool ModelRoot::IsOfOtherPackageThan(const std::string& name) const {
+  return !name.empty() && !package_.empty() && package_ != name;
 }
 
 }  // namespace scenecast

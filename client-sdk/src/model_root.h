@@ -3,6 +3,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "wire/files/file_names.h"
@@ -18,11 +20,20 @@ class ModelRoot {
   // By where the path leads, with its links followed.
   bool Holds(const std::filesystem::path& path, const wire::NamedFile& file) const;
 
+  // The folder of a ROS package anywhere in the root, or else empty.
+  std::filesystem::path FolderOfPackage(const std::string& name) const;
+
+  // Whether the robot lies in a package whose manifest gives another name.
+  bool IsOfOtherPackageThan(const std::string& name) const;
+
  private:
   // With no links in them.
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> folders_;
   bool robot_;
+  // As its manifest has it. Empty if there is none.
+  std::string package_;
+  std::map<std::string, std::filesystem::path> packages_;
 };
 
 }  // namespace scenecast

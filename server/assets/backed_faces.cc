@@ -1,7 +1,10 @@
 #include "server/assets/backed_faces.h"
 
+#include <map>
 #include <numeric>
+#include <set>
 
+#include <glm/gtc/type_ptr.hpp>
 #include <meshoptimizer.h>
 
 #include "server/base/call/call_scope.h"
@@ -147,6 +150,37 @@ absl::Status SplitBackedFaces(std::vector<Primitive>& primitives, MemoryBudget& 
     first += backed.size();
   }
   primitives = std::move(split);
+  return absl::OkStatus();
+}
+
+absl::Status SplitBackedParts(Model& model, MemoryBudget& memory) {
+  // The sides have one parent, one transform and one box.
+  std::map<std::pair<size_t, std::vector<double>>, std::vector<size_t>> sheets;
+  // Each counts once, so that the work is in proportion to the file.
+  std::set<const Geometry*> seen;
+  for (size_t i = 0; i < model.primitives.size(); ++i) {
+    const Primitive& primitive = model.primitives[i];
+    const Geometry& geometry = *primitive.geometry;
+    const ModelPart& part = model.parts[primitive.part];
+    if (geometry.backed || geometry.deforms() || !part.channels.empty() || part.joint ||
+        !seen.insert(&geometry).second)
+      continue;
+    const glm::dmat4 matrix = part.MatrixAt(part.rest.pose) * primitive.part_from_primitive;
+    if (!IsWithinReach(matrix)) continue;
+    std::vector<double> place(glm::value_ptr(matrix), glm::value_ptr(matrix) + 16);
+    for (const glm::dvec3& corner : {geometry.bounds.min, geometry.bounds.max})
+      place.insert(place.end(), {corner.x, corner.y, corner.z});
+    sheets[{part.parent, std::move(place)}].push_back(i);
+  }
+  for (const auto& [key, members] : sheets) {
+    if (members.size() < 2) continue;
+    std::vector<Primitive> sides;
+    for (const size_t i : members) sides.push_back(model.primitives[i]);
+    RETURN_IF_ERROR(SplitBackedFaces(sides, memory));
+    for (size_t i = 0; i < sides.size(); ++i)
+      (i < members.size() ? model.primitives[members[i]] : model.primitives.emplace_back()) =
+          sides[i];
+  }
   return absl::OkStatus();
 }
 

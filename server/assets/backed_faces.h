@@ -10,4 +10,7 @@ namespace scenecast::assets {
 // space, and nothing changes unless some material of theirs is double-sided.
 absl::Status SplitBackedFaces(std::vector<Primitive>& primitives, MemoryBudget& memory);
 
+// The same for a sheet whose sides are meshes of their own, in sibling parts that no clip moves.
+absl::Status SplitBackedParts(Model& model, MemoryBudget& memory);
+
 }  // namespace scenecast::assets

@@ -112,7 +112,7 @@ void NormalizeWeights(Geometry& geometry) {
   }
 }
 
-absl::Status Complete(Geometry& geometry, FinishOptions options) {
+absl::Status Complete(Geometry& geometry, const FinishOptions& options) {
   RETURN_IF_ERROR(Check(geometry));
   geometry.unlit = geometry.strokes() && geometry.normals.empty();
   if (options.flat && geometry.normals.empty() && !geometry.strokes() && !geometry.indices.empty())
@@ -124,7 +124,7 @@ absl::Status Complete(Geometry& geometry, FinishOptions options) {
   if (geometry.width == 0) geometry.width = geometry.topology == Topology::kPoints ? 3 : 1;
   geometry.own_tangents = !geometry.tangents.empty();
   RETURN_IF_ERROR(CheckCancelled());
-  CompleteFrames(geometry, options.mikktspace);
+  RETURN_IF_ERROR(CompleteFrames(geometry, options));
   NormalizeWeights(geometry);
   for (const uint32_t index : geometry.indices) geometry.bounds.Add(geometry.positions[index]);
   for (MorphTarget& target : geometry.morph_targets) {
@@ -198,7 +198,7 @@ uint64_t GeometrySize::bytes() const {
   return vertices * each + indices * sizeof(uint32_t) + morph_targets * sizeof(MorphTarget);
 }
 
-absl::StatusOr<GeometryRef> Finish(Geometry geometry, FinishOptions options) {
+absl::StatusOr<GeometryRef> Finish(Geometry geometry, const FinishOptions& options) {
   RETURN_IF_ERROR(Complete(geometry, options));
   return std::make_shared<const Geometry>(std::move(geometry));
 }

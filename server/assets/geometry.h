@@ -1,6 +1,7 @@
 // Indexed triangles, lines or points, checked and ready to draw.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -135,14 +136,15 @@ struct GeometrySize {
 struct FinishOptions {
   // Missing normals are those of the faces, which then share no vertices.
   bool flat = false;
-  // Missing tangents are MikkTSpace's, which normal maps are baked for. Otherwise they are an
-  // average at each vertex.
-  bool mikktspace = false;
+  // With this, missing tangents are MikkTSpace's, which normal maps are baked for. It is asked
+  // first whether the geometry may gain that many vertices for them. Otherwise they are an average
+  // at each vertex.
+  std::function<absl::StatusOr<bool>(size_t added)> allow_mikktspace{};
 };
 
 // Checks `geometry`, and fills in its bounds and any missing indices, normals and tangents. An
 // error names the attribute.
-absl::StatusOr<GeometryRef> Finish(Geometry geometry, FinishOptions options = {});
+absl::StatusOr<GeometryRef> Finish(Geometry geometry, const FinishOptions& options = {});
 
 // Gives it a new vertex for each of `sources`, which is a copy of that old one. The caller mends
 // the indices.

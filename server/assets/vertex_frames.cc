@@ -60,19 +60,21 @@ void GenerateTangents(Geometry& geometry) {
   }
 }
 
-// A vertex whose corners get different tangents becomes several.
-void GenerateMikkTangents(Geometry& geometry) {
+// A vertex whose corners get different tangents becomes several. Nothing changes if that is not
+// allowed.
+absl::Status GenerateMikkTangents(Geometry& geometry, const FinishOptions& options) {
   constexpr uint32_t kNoCopy = UINT32_MAX;
   const std::vector<glm::vec4> corners =
       MikkTangents(geometry.positions, geometry.normals, geometry.uvs, geometry.indices);
-  if (corners.size() != geometry.indices.size()) return;
+  if (corners.size() != geometry.indices.size()) return absl::OkStatus();
+  std::vector<uint32_t> indices = geometry.indices;
   std::vector<uint32_t> sources(geometry.positions.size());
   std::iota(sources.begin(), sources.end(), 0);
   std::vector<glm::vec4> tangents(sources.size(), glm::vec4(0));
   // A vertex's newest copy. Going back through older ones could take as long as it has corners.
   std::vector<uint32_t> copies(sources.size(), kNoCopy);
   for (size_t corner = 0; corner < corners.size(); ++corner) {
-    uint32_t& index = geometry.indices[corner];
+    uint32_t& index = indices[corner];
     if (tangents[index].w == 0) tangents[index] = corners[corner];
     if (tangents[index] == corners[corner]) continue;
     if (copies[index] == kNoCopy || tangents[copies[index]] != corners[corner]) {
@@ -82,8 +84,13 @@ void GenerateMikkTangents(Geometry& geometry) {
     }
     index = copies[index];
   }
+  ASSIGN_OR_RETURN(const bool allowed,
+                   options.allow_mikktspace(sources.size() - geometry.positions.size()));
+  if (!allowed) return absl::OkStatus();
+  geometry.indices = std::move(indices);
   if (sources.size() > geometry.positions.size()) GatherVertices(geometry, sources);
   geometry.tangents = std::move(tangents);
+  return absl::OkStatus();
 }
 
 // As glTF asks: those of the shape that the target gives at a weight of 1.
@@ -112,11 +119,12 @@ glm::vec4 SquaredUp(const glm::vec4& tangent, const glm::dvec3& normal) {
 
 }  // namespace
 
-void CompleteFrames(Geometry& geometry, bool mikktspace) {
+absl::Status CompleteFrames(Geometry& geometry, const FinishOptions& options) {
   geometry.normals.empty() ? GenerateNormals(geometry) : Normalize(geometry.normals);
   const bool given = !geometry.tangents.empty();
-  mikktspace = mikktspace && !given && !geometry.uvs.empty() && !geometry.strokes();
-  if (mikktspace) GenerateMikkTangents(geometry);
+  if (options.allow_mikktspace && !given && !geometry.uvs.empty() && !geometry.strokes())
+    RETURN_IF_ERROR(GenerateMikkTangents(geometry, options));
+  const bool mikktspace = !given && !geometry.tangents.empty();
   if (geometry.tangents.empty()) GenerateTangents(geometry);
   for (size_t i = 0; i < geometry.tangents.size(); ++i)
     geometry.tangents[i] = SquaredUp(geometry.tangents[i], geometry.normals[i]);
@@ -126,8 +134,10 @@ void CompleteFrames(Geometry& geometry, bool mikktspace) {
       });
   for (MorphTarget& target : geometry.morph_targets) {
     target.tangents.resize(turn ? geometry.positions.size() : 0, glm::vec3(0));
-    if (mikktspace && CheckCancelled().ok()) GenerateMorphTangents(geometry, target);
+    RETURN_IF_ERROR(CheckCancelled());
+    if (mikktspace) GenerateMorphTangents(geometry, target);
   }
+  return absl::OkStatus();
 }
 
 }  // namespace scenecast::assets

@@ -6,6 +6,6 @@
 namespace scenecast::assets {
 
 // `geometry` has been checked, and has its indices. Its own are made of unit length and square.
-void CompleteFrames(Geometry& geometry, bool mikktspace);
+absl::Status CompleteFrames(Geometry& geometry, const FinishOptions& options);
 
 }  // namespace scenecast::assets

@@ -13,14 +13,15 @@ Output ConvertModel(const Input& input) {
   if (*format == wire::ModelFormat::kUrdf) return ConvertUrdf(input);
   if (*format == wire::ModelFormat::kZip) {
     const Zip zip(input);
-    return IsThreeMf(zip) ? ConvertThreeMf(input, zip) : Unpack(zip);
+    return IsThreeMf(zip) ? ConvertThreeMf(input, zip) : Unpack(input, zip);
   }
   if (*format != wire::ModelFormat::kPly) return ConvertWithAssimp(input, *format);
   GlbWriter writer(input);
-  const PlacedMesh placed = ReadPly("", input.file, writer);
-  const size_t node = writer.AddNode(std::nullopt, placed.mesh.corners == 1 ? "points" : "mesh",
-                                     glm::translate(glm::dmat4(1), placed.origin));
-  if (const std::optional<size_t> mesh = writer.AddMesh({&placed.mesh, 1}))
+  const PlacedMeshes placed = ReadPly("", input.file, writer);
+  const size_t node =
+      writer.AddNode(std::nullopt, placed.meshes[0].corners == 1 ? "points" : "mesh",
+                     glm::translate(glm::dmat4(1), placed.origin));
+  if (const std::optional<size_t> mesh = writer.AddMesh(placed.meshes))
     writer.node(node)["mesh"] = *mesh;
   return std::move(writer).Finish({});
 }

@@ -104,13 +104,14 @@ class PlyParser {
   }
 
   std::vector<PlyElement> elements;
-  std::string texture;
+  std::vector<std::string> textures;
 
  private:
   void ReadHeader(const wire::Statement& statement) {
     const auto& words = statement.words;
     if (statement.keyword == "format" && !words.empty()) format_ = words[0];
-    if (texture.empty()) texture = wire::PlyTextureIn(statement);
+    if (const std::string_view name = wire::PlyTextureIn(statement); !name.empty())
+      textures.emplace_back(name);
     if (statement.keyword == "element") {
       if (words.size() < 2 ||
           !absl::SimpleAtoi(std::string(words[1]), &elements.emplace_back().count))
@@ -204,7 +205,7 @@ class PlyReader {
  public:
   explicit PlyReader(std::string_view file) : parser_(file) {}
 
-  PlacedMesh Read(const std::string& key, GlbWriter& writer) {
+  PlacedMeshes Read(const std::string& key, GlbWriter& writer) {
     for (PlyElement& element : parser_.elements) {
       if (element.properties.empty()) continue;
       if (element.name == "vertex" && mesh_.positions.empty()) {
@@ -224,14 +225,38 @@ class PlyReader {
     Paint paint;
     if (std::ranges::any_of(mesh_.colors, [](const glm::vec4& color) { return color.a < 1; }))
       paint.more["alphaMode"] = "BLEND";
-    if (const auto texture =
-            parser_.texture.empty() ? std::nullopt : writer.AddTexture(key, parser_.texture))
-      paint.more["pbrMetallicRoughness"]["baseColorTexture"]["index"] = *texture;
-    mesh_.material = writer.AddMaterial(paint);
-    return {std::move(mesh_), origin_};
+    PlacedMeshes placed{.origin = origin_};
+    for (auto& [number, mesh] : SplitByTexture()) {
+      Paint own = paint;
+      if (const auto texture = number < parser_.textures.size()
+                                   ? writer.AddTexture(key, parser_.textures[number])
+                                   : std::nullopt)
+        own.more["pbrMetallicRoughness"]["baseColorTexture"]["index"] = *texture;
+      mesh.material = writer.AddMaterial(own);
+      placed.meshes.push_back(std::move(mesh));
+    }
+    return placed;
   }
 
  private:
+  std::map<size_t, Mesh> SplitByTexture() {
+    std::map<size_t, Mesh> meshes;
+    if (corner_textures_.empty() || corner_textures_.size() != mesh_.indices.size()) {
+      meshes[0] = std::move(mesh_);
+      return meshes;
+    }
+    std::map<size_t, std::vector<uint32_t>> indices;
+    for (size_t i = 0; i < corner_textures_.size(); ++i)
+      indices[corner_textures_[i]].push_back(mesh_.indices[i]);
+    mesh_.indices = {};
+    for (auto& [number, some] : indices) {
+      Mesh& mesh = meshes[number] = mesh_;
+      mesh.indices = std::move(some);
+      Weld(mesh);
+    }
+    return meshes;
+  }
+
   void ReadVertices(PlyElement& element) {
     using Three = std::array<const PlyProperty*, 3>;
     const Three place = {element.Find({"x"}), element.Find({"y"}), element.Find({"z"})};
@@ -246,16 +271,15 @@ class PlyReader {
     const bool has_normals = std::ranges::count(normal, nullptr) == 0;
     PlyColors colors(element);
     std::vector<glm::dvec3> positions;
-    assets::Bounds bounds;
+    assets::LocalOrigin local;
     for (uint64_t row = 0; row < element.count; ++row) {
       parser_.ReadRow(element);
-      if (std::isfinite(glm::length(positions.emplace_back(value(place)))))
-        bounds.Add(positions.back());
+      local.Add(positions.emplace_back(value(place)));
       if (has_normals) mesh_.normals.emplace_back(value(normal));
       if (u != nullptr && v != nullptr) mesh_.uvs[0].emplace_back(u->values[0], 1 - v->values[0]);
       colors.TakeRow();
     }
-    origin_ = assets::LocalOriginOf(bounds);
+    origin_ = local.Find();
     mesh_.positions.reserve(positions.size());
     for (const glm::dvec3& position : positions) mesh_.positions.emplace_back(position - origin_);
     mesh_.colors = colors.Take();
@@ -272,6 +296,8 @@ class PlyReader {
   void ReadOthers(PlyElement& element) {
     const PlyProperty* corners = element.Find({"vertex_indices", "vertex_index"}, /*list=*/true);
     const PlyProperty* uvs = element.Find({"texcoord"}, /*list=*/true);
+    const PlyProperty* texture =
+        parser_.textures.size() > 1 ? element.Find({"texnumber"}) : nullptr;
     const std::array ends = {element.Find({"vertex1"}), element.Find({"vertex2"})};
     PlyColors colors(element);
     for (uint64_t row = 0; row < element.count; ++row) {
@@ -282,7 +308,15 @@ class PlyReader {
       if (element.name == "tristrips") AddStrips(corners->values);
       if (element.name != "face") continue;
       const size_t before = mesh_.indices.size();
-      AddFace(corners->values, parser_.texture.empty() ? nullptr : uvs);
+      AddFace(corners->values, parser_.textures.empty() ? nullptr : uvs);
+      // One that names no texture gets none.
+      if (texture != nullptr) {
+        const auto count = static_cast<double>(parser_.textures.size());
+        const double number = texture->values[0];
+        corner_textures_.resize(
+            mesh_.indices.size(),
+            static_cast<uint32_t>(number >= 0 && number < count ? number : count));
+      }
       for (size_t i = before; i < mesh_.indices.size(); ++i) colors.TakeRow();
     }
     if (element.name == "face") corner_colors_ = colors.Take();
@@ -332,6 +366,7 @@ class PlyReader {
   std::vector<uint32_t> edges_;
   std::vector<glm::vec4> corner_colors_;
   std::vector<glm::vec2> corner_uvs_;
+  std::vector<uint32_t> corner_textures_;
   std::vector<glm::vec3> outline_;
   // For all the file's concave faces.
   uint64_t work_ = 100'000'000;
@@ -339,7 +374,7 @@ class PlyReader {
 
 }  // namespace
 
-PlacedMesh ReadPly(const std::string& key, std::string_view file, GlbWriter& writer) {
+PlacedMeshes ReadPly(const std::string& key, std::string_view file, GlbWriter& writer) {
   return PlyReader(file).Read(key, writer);
 }
 

@@ -6,14 +6,15 @@
 
 namespace scenecast::convert {
 
-struct PlacedMesh {
-  Mesh mesh;
-  // Its positions are measured from here.
+struct PlacedMeshes {
+  // One for each texture, and at least one.
+  std::vector<Mesh> meshes;
+  // Their positions are measured from here.
   glm::dvec3 origin{0};
 };
 
 // Its faces, or else its edges, or else its vertices as points. `key` is the file's, and is empty
-// for the model. Its material goes to `writer`.
-PlacedMesh ReadPly(const std::string& key, std::string_view file, GlbWriter& writer);
+// for the model. Its materials go to `writer`.
+PlacedMeshes ReadPly(const std::string& key, std::string_view file, GlbWriter& writer);
 
 }  // namespace scenecast::convert

@@ -65,7 +65,10 @@ Tessellation Tessellate(const XCAFPrs_DocumentNode& node, GlbWriter& writer) {
   BRepBndLib::Add(shape, box);
   if (box.IsVoid()) return {};
   const assets::Bounds bounds{VectorOf(box.CornerMin().XYZ()), VectorOf(box.CornerMax().XYZ())};
-  const glm::dvec3 origin = assets::LocalOriginOf(bounds);
+  assets::LocalOrigin local;
+  local.Add(bounds.min);
+  local.Add(bounds.max);
+  const glm::dvec3 origin = local.Find();
   const BRepMesh_IncrementalMesh mesher(shape, kDeflection * 2 * glm::length(bounds.half_size()),
                                         false, kAngle, false);
   std::map<size_t, Mesh> by_material;

@@ -175,12 +175,12 @@ class ThreeMfReader {
   std::pair<std::optional<size_t>, glm::dvec3> ShapeOf(const std::string& path,
                                                        pugi::xml_node object) {
     std::vector<glm::dvec3> positions;
-    assets::Bounds bounds;
+    assets::LocalOrigin local;
     for (const pugi::xml_node vertex : object.child("mesh").child("vertices").children("vertex"))
-      bounds.Add(positions.emplace_back(vertex.attribute("x").as_double(),
-                                        vertex.attribute("y").as_double(),
-                                        vertex.attribute("z").as_double()));
-    const glm::dvec3 origin = assets::LocalOriginOf(bounds);
+      local.Add(positions.emplace_back(vertex.attribute("x").as_double(),
+                                       vertex.attribute("y").as_double(),
+                                       vertex.attribute("z").as_double()));
+    const glm::dvec3 origin = local.Find();
     std::map<std::pair<const PropertyGroup*, size_t>, size_t> numbers;
     std::vector<Mesh> meshes;
     for (const pugi::xml_node triangle :

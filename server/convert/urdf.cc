@@ -1,7 +1,10 @@
 #include "server/convert/urdf.h"
 
+#include <sstream>
+
 #include <console_bridge/console.h>
 #include <fmt/format.h>
+#include <pugixml.hpp>
 #include <urdf_parser/urdf_parser.h>
 
 #include "scenecast/v1/shape.pb.h"
@@ -66,6 +69,28 @@ Mesh PrimitiveOfUrdf(const urdf::Geometry& geometry) {
   }
   Transform(mesh, transform);
   return mesh;
+}
+
+// In UTF-8, and with what urdfdom demands of a limit although drawing does not need it.
+std::string PlainUrdf(std::string_view file) {
+  std::string storage;
+  const std::string_view text = TextOf(file, storage);
+  pugi::xml_document document;
+  if (const auto parsed =
+          document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+      !parsed)
+    throw std::runtime_error(fmt::format("the URDF is damaged or cut short ({} at byte {})",
+                                         parsed.description(), parsed.offset));
+  for (const pugi::xml_node joint : document.document_element().children("joint")) {
+    for (const char* name : {"effort", "velocity"}) {
+      if (pugi::xml_node limit = joint.child("limit"); limit.attribute(name).empty())
+        limit.append_attribute(name) = 0;
+    }
+  }
+  std::ostringstream plain;
+  plain << R"(<?xml version="1.0" encoding="UTF-8"?>)";
+  document.save(plain, "", pugi::format_raw | pugi::format_no_declaration);
+  return std::move(plain).str();
 }
 
 class RobotWriter {
@@ -155,10 +180,12 @@ class RobotWriter {
     const absl::StatusOr<wire::ModelFormat> format = wire::ModelFormatOf(found->second);
     if (!format.ok()) throw std::runtime_error(std::string(format.status().message()));
     if (*format == wire::ModelFormat::kPly) {
-      PlacedMesh placed = ReadPly(key, found->second, writer_);
-      Transform(placed.mesh, glm::translate(glm::dmat4(1), placed.origin));
-      if (placed.mesh.colors.empty() && placed.mesh.uvs[0].empty()) placed.mesh.material = material;
-      return {std::move(placed.mesh)};
+      PlacedMeshes placed = ReadPly(key, found->second, writer_);
+      for (Mesh& mesh : placed.meshes) {
+        Transform(mesh, glm::translate(glm::dmat4(1), placed.origin));
+        if (mesh.colors.empty() && mesh.uvs[0].empty()) mesh.material = material;
+      }
+      return std::move(placed.meshes);
     }
     const AssimpSource source(input_, key, found->second, *format);
     // As ROS has it: a mesh's unit counts, and its up axis does not, except that of glTF.
@@ -184,13 +211,8 @@ Output ConvertUrdf(const Input& input) {
           wire::VisitNamedFiles(input.file, [](const wire::NamedFile&) { return std::nullopt; });
       !named.ok())
     throw std::runtime_error(std::string(named.message()));
-  std::string storage;
-  const std::string_view text = TextOf(input.file, storage);
   UrdfErrors errors;
-  // Without its declaration, which may name an encoding that it no longer has.
-  const size_t start = text.find("<?xml") < text.find("<robot") ? text.find("?>") + 2 : 0;
-  const urdf::ModelInterfaceSharedPtr robot = urdf::parseURDF(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>" + std::string(text.substr(start)));
+  const urdf::ModelInterfaceSharedPtr robot = urdf::parseURDF(PlainUrdf(input.file));
   if (robot == nullptr || robot->getRoot() == nullptr)
     throw std::runtime_error(fmt::format(
         "the URDF is not valid ({})", errors.all.empty() ? "it has no links" : errors.all.front()));

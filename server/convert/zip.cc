@@ -20,16 +20,18 @@ std::string EntryPathOf(std::string name) {
 }
 
 // A robot comes before its meshes. Otherwise the nearest to the top is meant, in the richest
-// format.
+// format. A ZIP comes last.
 std::string MainPathOf(const Zip& zip) {
-  static const std::vector<std::string> kOrder = {".urdf", ".xacro", ".glb", ".gltf",
-                                                  ".fbx",  ".dae",   ".obj", ".3mf",
-                                                  ".step", ".stp",   ".ply", ".stl"};
+  static const std::vector<std::string> kOrder = {".urdf", ".xacro", ".glb", ".gltf", ".fbx",
+                                                  ".dae",  ".obj",   ".3mf", ".step", ".stp",
+                                                  ".ply",  ".stl",   ".zip"};
   std::map<std::tuple<size_t, ptrdiff_t, size_t>, std::vector<std::string>> ranks;
   for (const std::string& path : zip.paths()) {
     const size_t format = std::ranges::find(kOrder, wire::ExtensionOfName(path)) - kOrder.begin();
     if (format < kOrder.size())
-      ranks[{std::min<size_t>(format, 2), std::ranges::count(path, '/'), format}].push_back(path);
+      ranks[{kOrder[format] == ".zip" ? 3 : std::min<size_t>(format, 2),
+             std::ranges::count(path, '/'), format}]
+          .push_back(path);
   }
   if (ranks.empty()) {
     if (std::ranges::any_of(zip.paths(), [](const std::string& path) {
@@ -45,6 +47,28 @@ std::string MainPathOf(const Zip& zip) {
         "the ZIP holds {} models, such as {} and {}; unpack it, and import those that you want",
         best.size(), wire::Quoted(best[0]), wire::Quoted(best[1])));
   return best[0];
+}
+
+// The one entry that has its name, or for a package's file its whole path. Authors keep textures in
+// folders of any name, and packages at any depth.
+std::optional<std::string> ReadFromAnyFolder(const Zip& zip, const wire::NamedFile& file) {
+  const std::string package = wire::PackageOf(file.key);
+  const std::string end =
+      "/" + (package.empty() ? std::filesystem::path(EntryPathOf(file.key)).filename().string()
+                             : package + "/" + wire::PathInPackage(file.key));
+  const auto matches = [&](const std::string& path) {
+    return absl::EndsWithIgnoreCase("/" + path, end);
+  };
+  if (std::ranges::count_if(zip.paths(), matches) != 1) return std::nullopt;
+  return zip.Read(*std::ranges::find_if(zip.paths(), matches));
+}
+
+std::optional<std::string> ReadNamedFile(const Zip& zip, const std::string& model,
+                                         const wire::NamedFile& file) {
+  for (const std::string& relative : wire::SearchPathsOf(file)) {
+    if (auto bytes = zip.Read(std::filesystem::path(model).parent_path() / relative)) return bytes;
+  }
+  return ReadFromAnyFolder(zip, file);
 }
 
 }  // namespace
@@ -96,17 +120,22 @@ std::optional<std::string> Zip::Read(const std::string& path) const {
   return bytes;
 }
 
-Output Unpack(const Zip& zip) {
-  const std::string path = MainPathOf(zip);
+Output Unpack(const Input& input, const Zip& outer) {
+  std::string path = MainPathOf(outer);
+  // Model sites wrap the author's ZIP in one of their own, with the textures beside it.
+  std::string inner;
+  Zip zip = outer;
+  if (wire::ExtensionOfName(path) == ".zip") {
+    inner = outer.Read(path).value_or("");
+    zip = Zip(Input{input.limits, inner});
+    path = MainPathOf(zip);
+  }
   Output output{zip.Read(path).value_or("")};
   const auto take =
       [&](const wire::NamedFile& file) -> absl::StatusOr<std::optional<std::string_view>> {
-    for (const std::string& relative : wire::SearchPathsOf(file)) {
-      if (std::optional<std::string> bytes =
-              zip.Read(std::filesystem::path(path).parent_path() / relative);
-          bytes && wire::IsUtf8(file.key))
-        return output.files[file.key] = *std::move(bytes);
-    }
+    std::optional<std::string> bytes = ReadNamedFile(zip, path, file);
+    if (!bytes) bytes = ReadFromAnyFolder(outer, file);
+    if (bytes && wire::IsUtf8(file.key)) return output.files[file.key] = *std::move(bytes);
     if (file.required)
       return absl::NotFoundError(
           fmt::format("it names {}, which is not in the ZIP", wire::Quoted(file.key)));

@@ -29,6 +29,6 @@ class Zip {
 };
 
 // The one model in it, with the files that this names.
-Output Unpack(const Zip& zip);
+Output Unpack(const Input& input, const Zip& outer);
 
 }  // namespace scenecast::convert

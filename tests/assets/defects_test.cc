@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "server/assets/geometry_finisher.h"
 #include "tests/assets/importing.h"
 
 namespace scenecast::test {
@@ -90,6 +91,51 @@ TEST_F(Defects, FacesBackToBackKeepTheirOwnSidesAndNormals) {
   const auto uneven = Must(Load(square + "f 1 2 3\nf 1 4 3\nf 2 3 5"));
   EXPECT_FALSE(uneven->primitives.at(0).geometry->backed);
   EXPECT_EQ(uneven->primitives.size(), 1);
+}
+
+TEST_F(Defects, TheSidesOfASheetMayBeMeshesOfTheirOwn) {
+  const auto load = [&](const std::string& back) {
+    return Must(
+        Load(SampleGltf()
+                 .With("/materials/0", R"({"doubleSided": true})")
+                 .With("/meshes",
+                       R"([{"primitives": [{"material": 0}]}, {"primitives": [{"material": 0}]}])")
+                 .WithFloats("/meshes/0/primitives/0/attributes/POSITION", "VEC3",
+                             {0, 0, 0, 1, 0, 0, 0, 1, 0})
+                 .WithFloats("/meshes/1/primitives/0/attributes/POSITION", "VEC3",
+                             {0, 0, 0, 0, 1, 0, 1, 0, 0})
+                 .With("/nodes", R"([{"mesh": 0}, )" + back + "]")
+                 .With("/scenes/0/nodes", "[0, 1]")
+                 .Glb()));
+  };
+  const auto sheet = load(R"({"mesh": 1})");
+  EXPECT_TRUE(sheet->primitives.at(0).geometry->backed);
+  EXPECT_TRUE(sheet->primitives.at(1).geometry->backed);
+  EXPECT_FALSE(load(R"({"mesh": 1, "translation": [0, 0, 1]})")->primitives.at(0).geometry->backed);
+}
+
+TEST(GeometryFinisher, SplitsNoVertexBeyondItsBudget) {
+  assets::Geometry fan{.positions = {{0, 0, 0}}, .uvs = {{0, 0}}};
+  for (uint32_t i = 1; i <= 100; ++i) {
+    fan.positions.emplace_back(std::cos(i * 0.05), std::sin(i * 0.05), 0);
+    // Each face is mirrored in the texture from the one before.
+    fan.uvs.emplace_back(i % 2, 1 - i % 2);
+    if (i > 1) fan.indices.insert(fan.indices.end(), {0, i - 1, i});
+  }
+  fan.morph_targets.resize(20, {.positions = fan.positions});
+  for (const uint64_t most : {10'000'000, 100'000}) {
+    Limits limits;
+    limits.max_geometry_bytes = most;
+    MemoryBudget memory(limits);
+    const assets::ImportServices services{limits, memory, nullptr};
+    assets::Model model;
+    const assets::GeometryRef finished =
+        Must(assets::GeometryFinisher(services, model).Finish(fan, false, true));
+    const bool within = most > 100'000;
+    EXPECT_EQ(finished->positions.size() > fan.positions.size(), within);
+    EXPECT_EQ(finished->morph_targets[0].tangents.empty(), !within);
+    EXPECT_EQ(model.warnings.size(), within ? 0 : 1);
+  }
 }
 
 TEST_F(Defects, AMirroredUvSeamGetsATangentForEachSide) {

@@ -63,6 +63,7 @@ TEST_F(Formats, EachGivesTheSameGridHoweverItsTextWasSaved) {
 TEST_F(Formats, AnStlMayShoutBePaddedOrLieFarAway) {
   const std::string stl = GridFile("stl", 2);
   EXPECT_EQ(Must(Load("solid" + stl.substr(5) + "\r\n"))->triangles, 8);
+  EXPECT_EQ(Must(Load(std::string(stl).replace(80, 4, 4, '\0')))->triangles, 8);
   const auto model =
       Must(Load("SOLID Kerb\rFACET NORMAL nan nan nan\rOUTER LOOP\rVERTEX 4649776.10 0 0\rVERTEX "
                 "4649776.15 0 0\r"
@@ -80,6 +81,40 @@ TEST_F(Formats, APlyKeepsItsFacesColoursItsTextureAndItsPlace) {
   EXPECT_NEAR(geometry.colors[geometry.indices[6]].g, 0.5, 0.01);
   EXPECT_EQ(geometry.uvs[geometry.indices[0]], glm::vec2(0, 1));
   EXPECT_EQ(model->primitives[0].surface->map_count(), 1);
+}
+
+TEST_F(Formats, APlysFacesNameTheirTextures) {
+  const auto model = Must(Load(R"(ply
+format ascii 1.0
+comment TextureFile a.png
+comment TextureFile b.png
+element vertex 4
+property float x
+property float y
+property float z
+element face 2
+property list uchar int vertex_indices
+property list uchar float texcoord
+property int texnumber
+end_header
+0 0 0  1 0 0  0 1 0  5 5 0
+3 0 1 2  6 0 0 1 0 0 1  1
+3 1 3 2  6 0 0 1 0 0 1  0)",
+                               {{"b.png", FourColorPng()}}));
+  ASSERT_EQ(model->primitives.size(), 2);
+  EXPECT_EQ(model->primitives[0].surface->map_count(), 0);
+  EXPECT_EQ(model->primitives[1].surface->map_count(), 1);
+  EXPECT_EQ(model->primitives[1].geometry->bounds.max, glm::dvec3(1, 1, 0));
+}
+
+TEST_F(Formats, StrayVerticesCostASurveyNoDetail) {
+  std::string file = "v 0 0 0\nv 1 2 0\n";
+  for (int i = 0; i < 10000; ++i) file += fmt::format("v {} 5400000.01 0\n", 500000 + i * 0.001);
+  const auto model = Must(Load(file));
+  const assets::Primitive& cloud = model->primitives.at(0);
+  const glm::dvec3 place =
+      cloud.part_from_primitive * glm::dvec4(cloud.geometry->positions.at(3), 1);
+  EXPECT_LT(glm::distance(place, {500000.001, 5400000.01, 0}), 1e-5);
 }
 
 TEST_F(Formats, APointCloudKeepsItsColoursAndDropsItsLostPoints) {
@@ -147,6 +182,22 @@ TEST_F(Formats, ARobotsLinksAreItsParts) {
                "Two root links");
 }
 
+TEST_F(Formats, ARobotsObjKeepsToOurRulesAndItsLimitsNeedNoEffort) {
+  const auto alpha = [&](const std::string& lines) {
+    const auto model =
+        Must(Load(R"(<robot name="r"><link name="a"/>
+        <link name="b"><visual><geometry><mesh filename="m.obj"/></geometry></visual></link>
+        <joint name="j" type="revolute"><parent link="a"/><child link="b"/><limit upper="1"/></joint>
+        </robot>)",
+                  {{"m.obj", "mtllib m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"},
+                   {"m.mtl", "newmtl a\nKd 1 0 0\n" + lines}}));
+    EXPECT_EQ(model->joints.at(0).upper, 1);
+    return model->primitives.at(0).surface->base_color.a;
+  };
+  EXPECT_THAT((std::vector{alpha("d 1\nTr 0.9"), alpha("Tr 1"), alpha("Tr 0.75")}),
+              ElementsAre(1, 1, 0.25));
+}
+
 TEST_F(Formats, WhatCannotBeOpenedIsNamed) {
   for (const auto& [file, text] : std::vector<std::pair<std::string, std::string>>{
            {R"(<robot name="a"><xacro:include filename="b"/><link name="a"/></robot>)",
@@ -178,6 +229,28 @@ TEST_F(Formats, AZipBringsItsModelsFiles) {
             4);
 }
 
+TEST_F(Formats, AZipsFilesMayLieInAnyFolderOrBesideAnInnerZip) {
+  const std::string inner =
+      ZipOf({{"m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3"},
+             {"m.mtl", "newmtl a\nmap_Kd skin.png\nmap_Ke glow.png"},
+             {"images/glow.png", FourColorPng()}});
+  const auto model =
+      Must(Load(ZipOf({{"source/m.zip", inner}, {"textures/skin.png", FourColorPng()}})));
+  EXPECT_EQ(model->primitives.at(0).surface->map_count(), 2);
+}
+
+TEST_F(Formats, AnotherPackagesMeshIsNeverTheRobotsOwn) {
+  std::string urdf = R"(<robot name="r"><link name="a">)";
+  for (const std::string mesh : {"arm/base", "arm/base", "hand/base"})
+    urdf +=
+        R"(<visual><geometry><mesh filename="package://)" + mesh + R"(.stl"/></geometry></visual>)";
+  std::map<std::string, std::string> entries = {{"arm-main/r.urdf", urdf + "</link></robot>"},
+                                                {"arm-main/base.stl", GridFile("stl", 1)}};
+  EXPECT_EQ(Must(Load(ZipOf(entries)))->triangles, 4);
+  entries["vendor/robots/hand/base.stl"] = GridFile("stl", 2);
+  EXPECT_EQ(Must(Load(ZipOf(entries)))->triangles, 12);
+}
+
 TEST_F(Formats, AZipIsRefusedForWhatItDeclaresAndHeldToThat) {
   const std::string stl = GridFile("stl", 2);
   EXPECT_FAILS(Load(ZipOf({{"a.stl", stl}, {"b.txt", "b"}}, 1'000'000'000)), "LIMIT_EXCEEDED",
@@ -206,6 +279,12 @@ TEST_F(Formats, ImagesDecodeAlike) {
   }
   limits.max_image_side = 16;
   EXPECT_FAILS(LoadImage(Case("images/quarters.bmp") + " "), "LIMIT_EXCEEDED", "max_image_side");
+}
+
+TEST_F(Formats, APaddedJpegMayHaveATrailerButNotBeCutShort) {
+  const std::string jpeg = Case("models/jpeg-padded/t.jpg");
+  EXPECT_OK(LoadImage(jpeg + std::string(16, '\0')));
+  EXPECT_FAILS(LoadImage(jpeg.substr(0, jpeg.size() - 8)), "INVALID_ASSET", "cut short");
 }
 
 TEST_F(Formats, AnExrIsAPanoramaBrighterThanAHalfCanHold) {

@@ -137,11 +137,18 @@ TEST_F(Obj, BadLinesAreRefusedByNumber) {
        {std::pair("f 1 2 5", "line 5: the index in \"5\" is out of range"),
         {"f 1 2 -5", "out of range"},
         {"f 0 1 2", "out of range"},
-        {"f 1/1 2/1 3/1", "0 texture coordinates"},
         {"f 1 2 x", "line 5"},
         {"v 0 x 0", "\"x\" is not a number"},
         {"vn 1 2", "vn has 2 numbers"}})
     EXPECT_FAILS(Load(std::string(kCorners) + line), "INVALID_ASSET", text);
+}
+
+TEST_F(Obj, AnIndexOutOfRangeCostsOnlyWhatUsesIt) {
+  const auto model = Must(Load(std::string(kCorners) + "f 1/1/1 2/1/1 3/1/1\nf 1 2 9\nf 1 2 8"));
+  EXPECT_EQ(model->triangles, 1);
+  EXPECT_EQ(model->primitives.at(0).geometry->normals[0], glm::vec3(0, 0, 1));
+  EXPECT_THAT(model->warnings, ElementsAre(HasSubstr("0 texture coordinates"),
+                                           HasSubstr("0 normals"), HasSubstr("line 6")));
 }
 
 TEST_F(Obj, ANumberThatIsNotFiniteCostsOnlyWhatUsesIt) {
@@ -158,9 +165,10 @@ TEST(ObjFiles, AreFoundInAnyCaseAndOnlyInTheFolder) {
   const Scratch folder;
   folder.Write("secret.png", "secret");
   folder.Write("m/Sub/Wood Grain.PNG", "wood");
-  folder.Write("m/Sub/stone.png", "stone");
-  folder.Write("m/Sub/A.mtl",
-               "map_Kd wood grain.png\nbump -bm 1 C:\\Users\\me\\stone.png\nnorm gone.png\n");
+  folder.Write("m/images/stone.png", "stone");
+  folder.Write(
+      "m/Sub/A.mtl",
+      "map_Kd wood grain.png\nbump -bm 1 C:\\Users\\me\\images\\stone.png\nnorm gone.png\n");
   LocalFiles files;
   const Asset asset =
       Must(ScanAsset(folder.Write("m/a.obj", "mtllib sub\\a.mtl\nv 0 0 0"), {}, files));

@@ -162,14 +162,14 @@ TEST(SceneFiles, AssetPathsStartAtTheFile) {
                    {{"the square.bin", wire::DigestOf(sample.binary())}}}));
 }
 
-TEST(SceneFiles, AModelCannotNameFilesOutsideItsFolder) {
+TEST(SceneFiles, AModelCannotNameFilesOutsideTheSceneFilesFolder) {
   const Scratch scratch;
   const std::string secret = scratch.Write("secret", "x");
   for (const std::string& uri :
-       {std::string("../secret"), std::string("a/%2e%2e/../secret"), secret, "file://" + secret}) {
-    scratch.Write("art/m.glb", SampleGltf().With("/images/0/uri", '"' + uri + '"').Glb());
+       {std::string("../../secret"), std::string("%2e%2e/../secret"), secret, "file://" + secret}) {
+    scratch.Write("kit/art/m.glb", SampleGltf().With("/images/0/uri", '"' + uri + '"').Glb());
     EXPECT_FAILS(SceneFile::Parse(R"({"nodes": {"n": {"model": {"asset": "art/m.glb"}}}})",
-                                  scratch.path() / "s.json"),
+                                  scratch.path() / "kit/s.json"),
                  "INVALID_ASSET", "outside its folder");
   }
 }

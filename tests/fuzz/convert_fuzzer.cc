@@ -22,12 +22,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const convert::Input input{kLimits, file};
     if (bytes.starts_with("ply")) {
       convert::GlbWriter writer(input);
-      const convert::PlacedMesh placed = convert::ReadPly("", bytes, writer);
-      writer.AddMesh({&placed.mesh, 1});
+      const convert::PlacedMeshes placed = convert::ReadPly("", bytes, writer);
+      writer.AddMesh(placed.meshes);
       return 0;
     }
     const convert::Zip zip(input);
-    convert::IsThreeMf(zip) ? convert::ConvertThreeMf(input, zip) : convert::Unpack(zip);
+    convert::IsThreeMf(zip) ? convert::ConvertThreeMf(input, zip) : convert::Unpack(input, zip);
   } catch (const std::runtime_error&) {
     // That is how a file is refused.
   }

@@ -9,6 +9,7 @@
 #include "tests/support/optics.h"
 #include "tests/support/programs.h"
 #include "tests/support/samples.h"
+#include "wire/protocol/digest.h"
 
 namespace scenecast::test {
 namespace {
@@ -158,6 +159,32 @@ TEST_F(Files, AModelReadsOnlyImagesAndMeshesUnderItsRoot) {
   EXPECT_FAILS(Named("kit/model/r.urdf"), "INVALID_ASSET", "--root");
   folder.Write("kit/package.xml", "<package/>");
   EXPECT_THAT(Must(Named("kit/model/r.urdf")), ElementsAre("package://kit/photos/me.png"));
+}
+
+TEST_F(Files, ARobotFindsOtherPackagesOnlyInItsWorkspace) {
+  const auto upload = [&](const std::string& mesh, const std::filesystem::path& root = {}) {
+    return scene.UploadFile(
+        folder.Write("ws/src/arm/urdf/r.urdf",
+                     R"(<robot><link name="a"><visual><geometry><mesh filename=")" + mesh +
+                         R"("/></geometry></visual></link></robot>)"),
+        {}, root);
+  };
+  for (const auto& [path, name] : std::map<std::string, std::string>{
+           {"arm", "arm"}, {"hand", "hand"}, {"vendor/cam-main", "cam"}}) {
+    folder.Write("ws/src/" + path + "/package.xml", "<package><name>" + name + "</name></package>");
+    folder.Write("ws/src/" + path + "/meshes/base.stl", name);
+  }
+  EXPECT_FAILS(upload("package://hand/meshes/base.stl"), "INVALID_ASSET", "--root");
+  EXPECT_THAT(Must(upload("package://cam/meshes/base.stl")).files, ElementsAre());
+  for (const std::string name : {"arm", "hand", "cam"}) {
+    const std::string key = "package://" + name + "/meshes/base.stl";
+    EXPECT_EQ(Must(upload(key, folder.path() / "ws")).files[key], wire::DigestOf(name));
+  }
+  folder.Write("Meshroom/me.png", FourColorPng());
+  folder.Write(
+      "Downloads/r.urdf",
+      R"(<robot><material name="a"><texture filename="../Meshroom/me.png"/></material></robot>)");
+  EXPECT_FAILS(Named("Downloads/r.urdf"), "INVALID_ASSET", "--root");
 }
 
 TEST_F(Files, AShotsOwnTextureIsConvertedToo) {

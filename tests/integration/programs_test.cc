@@ -158,7 +158,7 @@ TEST_F(Programs, MistakesAreNamedAndChangeNothing) {
       {{"apply", "new", file(R"({"nodes": {"a/b": {}}})")}, "3.json:1:12: "},
       {{"import", "new", "short.glb"}, "short.glb: the GLB is cut short"},
       {{"import", "new", "lonely.gltf"}, "the square.bin"},
-      {{"import", "new", "short.png"}, "is not a .glb, a .gltf, an .obj"},
+      {{"import", "new", "short.png"}, "is not a glTF, GLB, OBJ"},
       {{"render", "tset", "-o", "x.png"}, "did you mean \"test\""},
       {{"render", "test", "-o", "x.png", "--size", "0x9"}, "width is 0"},
       {{"render", "test", "-o", "no/x.png"}, "cannot write no/x.png"},

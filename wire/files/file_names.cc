@@ -30,14 +30,15 @@ std::string Normalized(const std::filesystem::path& path) {
   return path.lexically_normal().string();
 }
 
-// The package's folder may have been renamed, as by a download of its repository.
-std::vector<std::string> SearchPathsInPackage(const std::string& key) {
-  const std::string whole = key.substr(kPackageScheme.size());
+// The robot's own package may have been renamed, as by a download of its repository.
+std::vector<std::string> SearchPathsInPackage(const std::string& key, bool own) {
   std::vector<std::string> paths;
-  for (const std::string& tail : {whole, whole.substr(whole.find('/') + 1)}) {
+  const auto add_upwards = [&](const std::string& tail) {
     std::string up;
     for (int level = 0; level <= kMostLevelsUp; ++level, up += "../") paths.push_back(up + tail);
-  }
+  };
+  add_upwards(key.substr(kPackageScheme.size()));
+  if (own) add_upwards(PathInPackage(key));
   return paths;
 }
 
@@ -61,17 +62,18 @@ std::string KeyOfNamedFile(const std::string& from, std::string_view name) {
 
 std::vector<std::string> SearchPathsOf(const NamedFile& file) {
   const std::string path = KeyOfNamedFile("", file.key);
-  if (path.starts_with(kPackageScheme)) return SearchPathsInPackage(path);
+  if (path.starts_with(kPackageScheme)) return SearchPathsInPackage(path, !file.in_other_package);
   if (path.empty() || IsUrl(path) || path.find('\0') != std::string::npos) return {};
   std::vector<std::string> paths = {path};
   if (file.kind == NamedFile::Kind::kBuffer) return paths;
   const auto add = [&](const std::string& other) {
     if (std::ranges::count(paths, other) == 0) paths.push_back(other);
   };
+  const std::string& whole = file.original_path.empty() ? path : file.original_path;
   std::vector<std::string> tails;
-  for (size_t end = path.size(); tails.size() < 3 && end > 0 && end != std::string::npos;) {
-    end = path.rfind('/', end - 1);
-    if (const std::string tail = path.substr(end + 1); !tail.starts_with(".."))
+  for (size_t end = whole.size(); tails.size() < 3 && end > 0 && end != std::string::npos;) {
+    end = whole.rfind('/', end - 1);
+    if (const std::string tail = whole.substr(end + 1); !tail.empty() && !tail.starts_with(".."))
       tails.insert(tails.begin(), tail);
   }
   for (const std::string& tail : tails) {
@@ -108,6 +110,10 @@ std::string PackageOf(const std::string& key) {
   if (!key.starts_with(kPackageScheme)) return "";
   return key.substr(kPackageScheme.size(),
                     key.find('/', kPackageScheme.size()) - kPackageScheme.size());
+}
+
+std::string PathInPackage(const std::string& key) {
+  return key.substr(key.find('/', kPackageScheme.size()) + 1);
 }
 
 }  // namespace scenecast::wire

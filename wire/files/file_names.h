@@ -20,6 +20,10 @@ struct NamedFile {
   bool required = false;
   // The model may hold a copy of it.
   bool may_be_embedded = false;
+  // A robot takes it from another package than most of its files.
+  bool in_other_package = false;
+  // The absolute path on its author's machine, if the key is only the end of that.
+  std::string original_path{};
 };
 
 // The key of a file that the one with the key `from` names. `from` is empty for the model itself.
@@ -39,5 +43,8 @@ bool IsTextureFolderName(std::string_view name);
 
 // The package of a key such as package://arm/hand.stl, or else empty.
 std::string PackageOf(const std::string& key);
+
+// The rest of such a key, as "hand.stl".
+std::string PathInPackage(const std::string& key);
 
 }  // namespace scenecast::wire

@@ -44,9 +44,11 @@ size_t BinaryStlLength(std::string_view file) {
   if (file.size() < kHeaderBytes) return 0;
   uint32_t triangles = 0;
   std::memcpy(&triangles, &file[kHeaderBytes - 4], 4);
+  // Some writers never go back to fill in the count.
+  if (triangles == 0) return (file.size() - kHeaderBytes) % 50 == 0 ? file.size() : 0;
   const size_t length = kHeaderBytes + size_t{50} * triangles;
-  const size_t padding = triangles == 0 ? 0 : kMostPadding;
-  return length <= file.size() && file.size() - length <= padding ? length : 0;
+
+  return length <= file.size() && file.size() - length <= kMostPadding ? length : 0;
 }
 
 absl::StatusOr<ModelFormat> ModelFormatOf(std::string_view file) {

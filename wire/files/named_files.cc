@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <deque>
+#include <map>
 #include <set>
 
 #include <absl/strings/ascii.h>
@@ -43,6 +44,12 @@ class NameFinder {
     return absl::OkStatus();
   }
 
+  // A robot's own package is the one that it names most.
+  bool IsInOtherPackage(const NamedFile& file) const {
+    const auto found = packages_.find(PackageOf(file.key));
+    return found != packages_.end() && found->second < most_of_a_package_;
+  }
+
   bool too_many() const { return keys_.size() > kMostNamedFiles; }
 
   std::deque<NamedFile> pending;
@@ -81,9 +88,12 @@ class NameFinder {
       if (materials && MapIn(*statement).shown) names = {MapIn(*statement).file};
       if (!materials && statement->keyword == "mtllib") names = LibrariesIn(*statement);
       for (const std::string_view name : names) {
-        if (!name.empty())
-          Add({KeyOfObjFile(from_, name), materials ? Kind::kImage : Kind::kMaterials,
-               fmt::format("line {}", statement->line)});
+        if (name.empty()) continue;
+        NamedFile file{KeyOfObjFile(from_, name), materials ? Kind::kImage : Kind::kMaterials,
+                       fmt::format("line {}", statement->line)};
+        if (std::string path = KeyOfNamedFile(from_, name); path != file.key)
+          file.original_path = std::move(path);
+        Add(std::move(file));
       }
     }
   }
@@ -146,8 +156,12 @@ class NameFinder {
           v1::REASON_INVALID_ASSET,
           "it is a xacro file; expand it first, with: xacro robot.urdf.xacro > robot.urdf");
     const auto add = [&](pugi::xml_node element, Kind kind, const std::string& place) {
-      if (const std::string_view name = element.attribute("filename").value(); !name.empty())
-        Add({KeyOfNamedFile("", name), kind, place});
+      const std::string_view name = element.attribute("filename").value();
+      if (name.empty()) return;
+      const std::string key = KeyOfNamedFile("", name);
+      if (const std::string package = PackageOf(key); !package.empty())
+        most_of_a_package_ = std::max(most_of_a_package_, ++packages_[package]);
+      Add({key, kind, place});
     };
     const pugi::xml_node robot = document.document_element();
     for (const pugi::xml_node link : robot.children("link")) {
@@ -165,6 +179,9 @@ class NameFinder {
 
   std::string from_;
   std::set<std::string> keys_;
+  // How often a robot names each.
+  std::map<std::string, size_t> packages_;
+  size_t most_of_a_package_ = 0;
 };
 
 }  // namespace
@@ -176,7 +193,8 @@ absl::Status VisitNamedFiles(std::string_view model, const VisitNamedFile& visit
     if (finder.too_many())
       return Error(v1::REASON_INVALID_ASSET,
                    fmt::format("it names over {} files", kMostNamedFiles));
-    const NamedFile& file = finder.pending.front();
+    NamedFile& file = finder.pending.front();
+    file.in_other_package = finder.IsInOtherPackage(file);
     const absl::StatusOr<std::optional<std::string_view>> visited = visit(file);
     RETURN_IF_ERROR(InContext(file.place, visited.status()));
     // The importer warns of a mesh that it cannot read.

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "server/assets/geometry_finisher.h"
 #include "server/assets/gltf/item.h"
 #include "server/assets/importing.h"
 
@@ -38,6 +39,7 @@ class Document {
   const ImportServices& services;
   GeometryTally geometries{services.limits, services.memory};
   Model model;
+  GeometryFinisher finisher{services, model};
   // Why some primitive had nothing left to draw. Empty if none was lost that way.
   std::string lost_primitive;
 

@@ -166,6 +166,7 @@ Model Import(const ModelSource& source, const ImportServices& services) {
   ImportAnimations(document, hierarchy, materials);
   ImportSource(document);
   ImportJoints(document, hierarchy);
+  document.root().Check(SplitBackedParts(document.model, services.memory));
   return std::move(document.model);
 }
 

@@ -100,8 +100,7 @@ class PrimitiveReader {
     for (const std::string& warning : defects)
       Warn(document_.model, primitive_.path() + ": " + warning);
     if (geometry.positions.empty()) return nullptr;
-    return primitive_.Take(FinishFor(std::move(geometry), {flat, needs.tangents},
-                                     document_.services.memory, document_.model));
+    return primitive_.Take(document_.finisher.Finish(std::move(geometry), flat, needs.tangents));
   }
 
  private:

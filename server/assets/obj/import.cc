@@ -4,6 +4,7 @@
 #include <set>
 
 #include "server/assets/backed_faces.h"
+#include "server/assets/geometry_finisher.h"
 #include "server/assets/local_origin.h"
 #include "server/assets/obj/material.h"
 #include "server/assets/obj/numbers.h"
@@ -85,9 +86,9 @@ class Importer {
     charged_ += keyword.starts_with('v') ? 32 : 96 * words.size();
     if (charged_ > scratch_.bytes()) RETURN_IF_ERROR(scratch_.Resize(charged_ + (64 << 10)));
     if (keyword == "v" || keyword == "vt" || keyword == "vn") return ReadVertex(statement);
-    if (keyword == "f") return ReadElement(Topology::kTriangles, words);
-    if (keyword == "l") return ReadElement(Topology::kLines, words);
-    if (keyword == "p") return ReadElement(Topology::kPoints, words);
+    if (keyword == "f") return ReadElement(Topology::kTriangles, statement);
+    if (keyword == "l") return ReadElement(Topology::kLines, statement);
+    if (keyword == "p") return ReadElement(Topology::kPoints, statement);
     const std::string name = wire::Shortened(statement.rest, kLongestName);
     if (keyword == "o") object_ = name;
     if (keyword == "o" || keyword == "g") group_ = keyword == "g" ? name : "";
@@ -114,7 +115,7 @@ class Importer {
     for (size_t i = 0; i < std::min(words.size(), n.size()); ++i) {
       const std::optional<double> number = CoordinateOf(words[i]);
       if (!number) return Invalid(fmt::format("{} is not a number", wire::Quoted(words[i])));
-      if (std::isnan(*number) && not_finite_.insert(keyword).second)
+      if (std::isnan(*number) && warned_of_.insert(keyword).second)
         Warn(model_, fmt::format("line {}: {} is not a finite number, so {}", statement.line,
                                  wire::Quoted(words[i]),
                                  keyword == "v" && i < 3 ? "what uses that vertex is left out"
@@ -132,7 +133,8 @@ class Importer {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Corner> CornerOf(std::string_view word) const {
+  // What is out of range is kNone.
+  absl::StatusOr<Corner> CornerOf(std::string_view word, size_t line) {
     Corner corner;
     std::string_view left = word;
     for (const auto& [number, count, kind] :
@@ -143,19 +145,25 @@ class Importer {
       left.remove_prefix(std::min(left.size(), text.size() + 1));
       if (text.empty() && number != &corner.position) continue;
       int64_t index = 0;
-      const bool whole =
-          std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), index).ptr ==
-          text.end();
+      if (std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), index).ptr !=
+          text.end())
+        return Invalid(fmt::format("{} is not an index", wire::Quoted(word)));
       index += index < 0 ? static_cast<int64_t>(count) : -1;
-      if (!whole || index < 0 || static_cast<size_t>(index) >= count)
-        return Invalid(fmt::format("the index in {} is out of range; there are {} {} so far",
-                                   wire::Quoted(word), count, kind));
-      *number = index;
+      if (index >= 0 && static_cast<size_t>(index) < count) {
+        *number = index;
+      } else if (warned_of_.insert(kind).second) {
+        Warn(model_,
+             fmt::format(
+                 "line {}: the index in {} is out of range, so {} left out; there are {} {} so far",
+                 line, wire::Quoted(word), number == &corner.position ? "what uses it is" : "it is",
+                 count, kind));
+      }
     }
     return corner;
   }
 
-  absl::Status ReadElement(Topology topology, std::span<const std::string_view> words) {
+  absl::Status ReadElement(Topology topology, const wire::Statement& statement) {
+    const auto& words = statement.words;
     if (words.size() < static_cast<size_t>(topology)) {
       Warn(model_, "faces and lines with too few corners are left out");
       return absl::OkStatus();
@@ -167,7 +175,8 @@ class Importer {
     std::vector<glm::vec3> outline;
     glm::vec3 facing(0);
     for (const std::string_view word : words) {
-      ASSIGN_OR_RETURN(corners.emplace_back(), CornerOf(word));
+      ASSIGN_OR_RETURN(corners.emplace_back(), CornerOf(word, statement.line));
+      if (corners.back().position == kNone) return absl::OkStatus();
       outline.emplace_back(positions_[corners.back().position] - positions_[corners[0].position]);
       if (outline.size() > 2) facing += glm::cross(outline[outline.size() - 2], outline.back());
     }
@@ -249,13 +258,11 @@ class Importer {
 
   // It adds none if nothing is left to draw.
   absl::Status AddGeometry(Run run, Topology topology, Primitive& primitive) {
+    if (run.vertices.empty()) return absl::OkStatus();
     run.numbers = {};
-    Bounds bounds;
-    for (const Corner& corner : run.vertices) {
-      if (!glm::any(glm::isnan(positions_[corner.position])))
-        bounds.Add(positions_[corner.position]);
-    }
-    const glm::dvec3 origin = LocalOriginOf(bounds);
+    LocalOrigin local;
+    for (const Corner& corner : run.vertices) local.Add(positions_[corner.position]);
+    const glm::dvec3 origin = local.Find();
     primitive.part_from_primitive[3] = glm::dvec4(origin, 1);
     Geometry geometry{.topology = topology};
     ASSIGN_OR_RETURN(geometry.lease, tally_.Reserve({run.vertices.size(), run.indices.size()}));
@@ -270,10 +277,8 @@ class Importer {
     // The lines at fault have had their warnings.
     Repair(geometry);
     if (geometry.positions.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(
-        primitive.geometry,
-        FinishFor(std::move(geometry), {.mikktspace = primitive.surface->has_normal_map()},
-                  services_.memory, model_));
+    ASSIGN_OR_RETURN(primitive.geometry, finisher_.Finish(std::move(geometry), /*flat=*/false,
+                                                          primitive.surface->has_normal_map()));
     return absl::OkStatus();
   }
 
@@ -285,10 +290,11 @@ class Importer {
   // For all the file's concave faces. It is about a second's.
   uint64_t work_ = 100'000'000;
   GeometryTally tally_{services_.limits, services_.memory};
+  GeometryFinisher finisher_{services_, model_};
 
   std::vector<glm::dvec3> positions_;
-  // The keywords that have had such a number.
-  std::set<std::string> not_finite_;
+  // The kinds of number and of index that have had a warning.
+  std::set<std::string> warned_of_;
   // Negative for a vertex that has none.
   std::vector<glm::vec3> colors_;
   float full_color_ = 1;

@@ -1,5 +1,6 @@
 #include "server/convert/assimp/source.h"
 
+#include <deque>
 #include <sstream>
 
 #include <absl/strings/ascii.h>
@@ -15,12 +16,33 @@
 
 #include "server/assets/local_origin.h"
 #include "wire/files/gltf_container.h"
+#include "wire/files/obj_text.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::convert {
 namespace {
 
 using wire::ModelFormat;
+
+// For Assimp the last of d and Tr counts. For us d does, and Tr 1 is opaque.
+std::string PlainMtl(std::string_view file) {
+  std::string storage;
+  const std::string text(TextOf(file, storage));
+  std::string plain;
+  bool has_d = false;
+  for (const absl::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
+    wire::StatementReader reader({line.data(), line.size()});
+    const wire::Statement* statement = reader.Next();
+    if (statement == nullptr) continue;
+    has_d = statement->keyword == "d" || (has_d && statement->keyword != "newmtl");
+    if (float clear = 0;
+        statement->keyword == "tr" &&
+        (has_d || !absl::SimpleAtof(std::string(statement->rest), &clear) || clear >= 1))
+      continue;
+    plain.append(line.data(), line.size()) += '\n';
+  }
+  return plain;
+}
 
 // Serves Assimp the uploads in place of a disk.
 class Uploads : public Assimp::IOSystem {
@@ -31,7 +53,9 @@ class Uploads : public Assimp::IOSystem {
   bool Exists(const char* name) const override { return BytesOf(name).has_value(); }
   char getOsSeparator() const override { return '/'; }
   Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
-    const std::optional<std::string_view> bytes = BytesOf(name);
+    std::optional<std::string_view> bytes = BytesOf(name);
+    if (bytes && wire::ExtensionOfName(name) == ".mtl")
+      bytes = libraries_.emplace_back(PlainMtl(*bytes));
     return bytes ? new Assimp::MemoryIOStream(reinterpret_cast<const uint8_t*>(bytes->data()),
                                               bytes->size())
                  : nullptr;
@@ -49,6 +73,7 @@ class Uploads : public Assimp::IOSystem {
   const std::string key_;
   const std::string name_;
   const std::string_view file_;
+  std::deque<std::string> libraries_;
 };
 
 // Assimp reads only lower case, and only floats. So a survey's vertices are measured from `origin`.
@@ -67,16 +92,15 @@ std::string PlainTextStl(std::string_view text, glm::dvec3& origin) {
                                            wire::Quoted(std::string(line))));
     return vertex;
   };
-  assets::Bounds bounds;
+  assets::LocalOrigin local;
   absl::string_view last;
   for (const absl::string_view line : lines) {
-    if (const auto vertex = vertex_in(line); vertex && std::isfinite(glm::length(*vertex)))
-      bounds.Add(*vertex);
+    if (const auto vertex = vertex_in(line)) local.Add(*vertex);
     last = line;
   }
-  if (bounds.empty() || !absl::StrContains(absl::AsciiStrToLower(last), "end"))
+  if (local.empty() || !absl::StrContains(absl::AsciiStrToLower(last), "end"))
     throw std::runtime_error("the STL is empty, damaged or cut short");
-  origin = assets::LocalOriginOf(bounds);
+  origin = local.Find();
   std::string plain;
   for (absl::string_view line : lines) {
     line = absl::StripLeadingAsciiWhitespace(line);
@@ -161,6 +185,10 @@ AssimpSource::AssimpSource(const Input& input, std::string key, std::string_view
       length > 0) {
     RequireWithin(input.limits, &Limits::max_triangles, length / 50 - 1, "triangles in the model");
     file = file.substr(0, length);
+    if (file.substr(80, 4) == std::string(4, '\0')) {
+      const auto count = static_cast<uint32_t>(length / 50 - 1);
+      file = storage.assign(file).replace(80, 4, reinterpret_cast<const char*>(&count), 4);
+    }
   } else if (!file.starts_with("glTF") && !file.starts_with("Kaydara")) {
     file = TextOf(file, storage);
     if (format == ModelFormat::kStl) file = storage = PlainTextStl(file, origin);
