@@ -98,6 +98,8 @@ struct StackedMap {
     kTransmission,
     kIridescence,
     kFilmThickness,
+    kSpecular,
+    kSpecularColor,
     kUses
   };
 
@@ -118,13 +120,15 @@ struct SurfaceExtensions {
   float sheen_roughness = 0;
   float transmission = 0;
   float ior = 1.5;
+  float specular = 1;
+  glm::vec3 specular_color{1};
   float iridescence = 0;
   float film_ior = 1.3F;
   // In nanometres: the least, and the most.
   glm::vec2 film_thickness{100, 400};
   // With this, the map in kMetallicRoughnessMap holds a specular colour and a glossiness, and
   // `roughness` is 1 less the glossiness.
-  std::optional<glm::vec3> specular;
+  std::optional<glm::vec3> gloss_color;
 
   bool operator==(const SurfaceExtensions&) const = default;
 };
@@ -145,6 +149,9 @@ struct Surface {
   float metallic = 0;
   float roughness = 1;
   glm::vec3 emissive{0};
+  // A non-metal's reflection fades out between a roughness of 0.9 and 1. In glTF's model it does
+  // not.
+  bool matte_when_rough = true;
   bool unlit = false;
   bool double_sided = false;
   Alpha alpha = Alpha::kAutomatic;

@@ -70,9 +70,12 @@ Compositing CompositingOf(const StoredItem& stored, const assets::Surface& surfa
 
   const bool has_alpha = surface.base_color.a < 1 || HasTranslucentMap(surface) ||
                          (*stored.kind.geometry)->translucent;
-  if (!pinned && (stored.kind.faded || surface.blend_mode != assets::BlendMode::kNormal ||
-                  surface.alpha == assets::Alpha::kBlended || surface.transmits() ||
-                  (surface.alpha == assets::Alpha::kAutomatic && has_alpha))) {
+  // Exporters mark solid surfaces as blended, and depth orders those better than sorting can.
+  const bool blends = (surface.alpha != assets::Alpha::kIgnored && has_alpha) ||
+                      (surface.alpha == assets::Alpha::kBlended &&
+                       (surface.shader.code != nullptr || stored.kind.role != Role::kSurface));
+  if (!pinned && (stored.kind.faded || surface.blend_mode != assets::BlendMode::kNormal || blends ||
+                  surface.transmits())) {
     return Compositing::kBlend;
   }
   return surface.alpha_cutoff > 0 ? Compositing::kCutout : Compositing::kOpaque;
@@ -339,8 +342,8 @@ class Gatherer {
       state.shader = Shader::kPlain;
       state.point_size = shape.width;
     }
-    state.matte = state.lit && state.shader == Shader::kPlain && surface.roughness == 1 &&
-                  surface.metallic == 0 &&
+    state.matte = state.lit && state.shader == Shader::kPlain && surface.matte_when_rough &&
+                  surface.roughness == 1 && surface.metallic == 0 &&
                   surface.maps[assets::kMetallicRoughnessMap].image == nullptr;
   }
 

@@ -115,18 +115,21 @@ glm::dmat4 SlotTable::EyeFromItem(Slot slot, const glm::dvec3& eye) const {
 void SlotTable::Write(Slot slot, const assets::Surface& surface, Slot mappings) {
   const glm::vec4& base = surface.base_color;
   const assets::SurfaceExtensions& more = surface.more;
-  const glm::vec4 specular = more.specular ? glm::vec4(*more.specular, 1) : glm::vec4(0);
+
   const float root_of_f0 = (more.ior - 1) / (more.ior + 1);
+  const glm::vec4 specular = more.gloss_color
+                                 ? glm::vec4(*more.gloss_color, 1)
+                                 : glm::vec4(root_of_f0 * root_of_f0 * more.specular_color, 0);
   const uint32_t flags = (surface.alpha != assets::Alpha::kIgnored ? 1 : 0) |
                          (surface.blend_mode == assets::BlendMode::kAdditive ? 2 : 0) |
-                         (surface.transmits() ? 4 : 0);
+                         (surface.transmits() ? 4 : 0) | (surface.matte_when_rough ? 0 : 8);
   const bool has_normals = surface.maps[assets::kNormalMap].image != nullptr;
   Write(
       slot,
       Record{glm::uvec4(Pack(base.r, base.g), Pack(base.b, base.a),
                         Pack(surface.metallic, surface.roughness),
                         Pack(surface.alpha_cutoff, 0) | flags << 16),
-             Bits({surface.emissive, 0}),
+             Bits({surface.emissive, more.specular}),
              Bits({surface.texture_scale, has_normals ? surface.normal_scale : 0,
                    surface.occlusion_strength}),
              glm::uvec4(mappings, more.stack.size(), Pack(more.clearcoat, more.clearcoat_roughness),

@@ -99,6 +99,8 @@ size_t GlbWriter::AddMaterial(const Paint& paint) {
                               {{"baseColorFactor", {color.r, color.g, color.b, color.a}},
                                {"roughnessFactor", paint.roughness},
                                {"metallicFactor", paint.metallic}}}};
+  // These formats' surfaces are matte unless they say that they shine.
+  if (paint.roughness == 1) material["extensions"]["KHR_materials_specular"]["specularFactor"] = 0;
   material.merge_patch(paint.more);
   const auto [entry, is_new] = materials_.try_emplace(material);
   if (is_new) entry->second = Add("materials", std::move(material));

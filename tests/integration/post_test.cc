@@ -217,6 +217,12 @@ TEST_F(Effects, FullScreenShadersRunInOrderWithDepthAndTheClock) {
   EXPECT_TRUE(sight.ShowsAt({0, 2, 0}, Srgb({0.25, 0, 0})));
 }
 
+TEST_F(Effects, AShadersTimeRunsOnPastAnHour) {
+  for (int minute = 0; minute < 61; ++minute) Commit(Edit().Step(60));
+  EXPECT_TRUE(With({.effects = {Code("vec4 effect(vec2 uv) { return vec4(time - 3659.5); }")}})
+                  .ShowsAt({}, Srgb({0.5, 0.5, 0.5})));
+}
+
 TEST_F(Effects, ASurfaceShaderTakesTypedParametersAndFogsAndBatches) {
   const Asset code = Must(scene.Upload(R"(uniform color paint = color(0, 0, 1); // Or /* this */
       uniform bool on = true; uniform int halves; uniform vec3 more = vec3(0.0); uniform float gain = 1.;

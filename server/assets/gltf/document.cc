@@ -31,6 +31,7 @@ bool IsSupported(std::string_view extension) {
                                                         "KHR_materials_iridescence",
                                                         "KHR_materials_pbrSpecularGlossiness",
                                                         "KHR_materials_sheen",
+                                                        "KHR_materials_specular",
                                                         "KHR_materials_transmission",
                                                         "KHR_materials_unlit",
                                                         "KHR_materials_variants",

@@ -7,6 +7,7 @@ namespace {
 
 constexpr char kClearcoat[] = "KHR_materials_clearcoat";
 constexpr char kSheen[] = "KHR_materials_sheen";
+constexpr char kSpecular[] = "KHR_materials_specular";
 constexpr char kTransmission[] = "KHR_materials_transmission";
 constexpr char kIridescence[] = "KHR_materials_iridescence";
 
@@ -51,6 +52,18 @@ SurfaceExtensions ExtensionFactorsOf(const Item& material) {
   return more;
 }
 
+// It comes after the other factors.
+void ReadSpecular(const Item& extension, Surface& surface) {
+  const float specular = extension["specularFactor"].Clamped(1);
+  // Such a surface is the same as a matte one of ours, which has the cheapest shader.
+  surface.matte_when_rough = specular == 0 && surface.roughness == 1 &&
+                             surface.maps[kMetallicRoughnessMap].image == nullptr;
+  if (surface.matte_when_rough) return;
+  surface.more.specular = specular;
+  surface.more.specular_color =
+      glm::clamp(extension["specularColorFactor"].VectorOr(glm::vec3(1)), 0.0F, 1e6F);
+}
+
 }  // namespace
 
 std::array<Item, kMaps> TextureInfosOf(const Item& material) {
@@ -70,7 +83,9 @@ std::array<Item, StackedMap::kUses> StackedInfosOf(const Item& material) {
           material.Extension(kSheen)["sheenRoughnessTexture"],
           material.Extension(kTransmission)["transmissionTexture"],
           material.Extension(kIridescence)["iridescenceTexture"],
-          material.Extension(kIridescence)["iridescenceThicknessTexture"]};
+          material.Extension(kIridescence)["iridescenceThicknessTexture"],
+          material.Extension(kSpecular)["specularTexture"],
+          material.Extension(kSpecular)["specularColorTexture"]};
 }
 
 uint64_t UvSetOf(const Item& info) {
@@ -93,7 +108,7 @@ void ReadFactors(const Item& material, Surface& surface) {
   SurfaceExtensions more = ExtensionFactorsOf(material);
   if (const Item gloss = GlossOf(material)) {
     surface.base_color = ColorOr(gloss["diffuseFactor"], glm::vec4(1));
-    more.specular = ColorOr(gloss["specularFactor"], glm::vec3(1));
+    more.gloss_color = ColorOr(gloss["specularFactor"], glm::vec3(1));
     surface.roughness = 1 - gloss["glossinessFactor"].Clamped(1);
     surface.maps[kMetallicRoughnessMap].srgb = true;
   } else {
@@ -111,6 +126,7 @@ void ReadFactors(const Item& material, Surface& surface) {
   more.stack = std::move(surface.more.stack);
   for (StackedMap& map : more.stack) map.mapping = MappingOf(StackedInfosOf(material).at(map.use));
   surface.more = std::move(more);
+  ReadSpecular(material.Extension(kSpecular), surface);
 }
 
 }  // namespace scenecast::assets::gltf

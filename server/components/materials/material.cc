@@ -132,6 +132,12 @@ absl::StatusOr<Material> CompileMaterial(const v1::Material& material, assets::A
   if (material.has_emissive_intensity()) surface.emissive *= material.emissive_intensity();
   CompileTransparency(material, surface);
   CompileCoats(material, surface.more);
+  if (material.has_specular() || material.has_specular_color()) {
+    surface.matte_when_rough = false;
+    surface.more.specular = FIELD_OR(material, specular, 1);
+    if (material.has_specular_color())
+      surface.more.specular_color = ToLinear(material.specular_color());
+  }
   RETURN_IF_ERROR(CompileShading(material, cache, surface));
   if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
 

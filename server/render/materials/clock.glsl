@@ -1,6 +1,7 @@
 // What all clients' shaders may use. docs/guides/shaders.md describes it.
 
-#define time (float(materialParams.tick % 216000u) / 60.0)
+// It wraps after 36 hours, beyond which a float would no longer tell one tick from the next well.
+#define time (float(materialParams.tick % 7776000u) / 60.0)
 
 // The product wraps, so it is as exact after months as at the start.
 float cycle(float seconds) {

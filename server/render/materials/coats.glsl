@@ -13,8 +13,9 @@ struct Coats {
     float filmIor;
     // What a non-metal reflects head on.
     float f0;
-    // Its alpha is 1 for a material that has one.
+    // The same in colour. With an alpha of 1, it is that of a specular-glossiness material.
     vec4 specular;
+    float specularStrength;
 };
 
 Coats coatsOf(uint slot) {
@@ -22,8 +23,8 @@ Coats coatsOf(uint slot) {
     uvec4 second = slotTexel(slot, 4);
     uvec4 third = slotTexel(slot, 5);
     // By StackedMap::Use.
-    vec4 maps[9] = vec4[9](vec4(1.0), vec4(1.0), vec4(1.0), vec4(0.5, 0.5, 1.0, 1.0), vec4(1.0), vec4(1.0), vec4(1.0),
-                           vec4(1.0), vec4(1.0));
+    vec4 maps[11] = vec4[11](vec4(1.0), vec4(1.0), vec4(1.0), vec4(0.5, 0.5, 1.0, 1.0), vec4(1.0), vec4(1.0), vec4(1.0),
+                           vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
 #if @TEXTURED@
     for (uint i = 0u; i < first.y; ++i) {
         uint use;
@@ -38,7 +39,8 @@ Coats coatsOf(uint slot) {
     vec2 thickness = unpackUnorm2x16(third.z) * 1e4;
     return Coats(maps[0].r, clearcoat.x, clearcoat.y, (maps[3].xyz * 2.0 - 1.0) * vec3(vec2(uintBitsToFloat(third.w)), 1.0),
                  sheen.rgb, sheen.a, shares.x, shares.y, mix(thickness.x, thickness.y, maps[8].g), uintBitsToFloat(third.y),
-                 uintBitsToFloat(third.x), vec4(unpackUnorm2x16(second.z), unpackUnorm2x16(second.w)));
+                 uintBitsToFloat(third.x), vec4(unpackUnorm2x16(second.z), unpackUnorm2x16(second.w)) * vec4(linearOf(maps[10].rgb), 1.0),
+                 uintBitsToFloat(slotTexel(slot, 1).w) * maps[9].a);
 }
 
 // What a film over a base that reflects `f0` does, by Airy's sum at one wavelength for each channel. A

@@ -24,9 +24,9 @@ vec4 readTurned(sampler2D map, vec2 uv, float level) {
 }
 #define textureLod readTurned
 
-// A fully rough surface is matte: with no sheen, ambient 1 shows exactly its colour.
-float reflectanceOf(float roughness) {
-    return 0.5 * (1.0 - smoothstep(0.9, 1.0, roughness));
+// A fully rough surface of ours is matte: with no sheen, ambient 1 shows exactly its colour.
+float reflectanceOf(float roughness, Finish finish) {
+    return 0.5 * (1.0 - (has(kMatte) ? 1.0 : 1.0 - finish.reflectsWhenRough) * smoothstep(0.9, 1.0, roughness));
 }
 
 // glTF's metallic-roughness surface. The material defines READ(map, its MapSlot), which samples a map, and
@@ -35,7 +35,11 @@ float reflectanceOf(float roughness) {
 void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
     color = finish.color;
 #if @TEXTURED@
-    color *= straighten(readOrWhite(materialParams_baseColorMap, 0u));
+    vec4 texel = straighten(readOrWhite(materialParams_baseColorMap, 0u));
+#if !defined(BLEND_MODE_OPAQUE)
+    light_readCutout(texel.a, finish.cutoff, finish.usesAlpha, readOrWhite(materialParams_baseColorMap, 0u))
+#endif
+    color *= texel;
 #endif
 #if !defined(SHADING_MODEL_UNLIT)
     // With these as constants, the compiler drops all that is reflected.
@@ -52,7 +56,7 @@ void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
     material.normal = readOrWhite(materialParams_normalMap, 2u).xyz * 2.0 - 1.0;
     material.normal.xy *= finish.normalScale;
 #endif
-    material.reflectance = reflectanceOf(material.roughness);
+    material.reflectance = reflectanceOf(material.roughness, finish);
 #endif
 }
 

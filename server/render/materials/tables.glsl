@@ -60,8 +60,9 @@ struct Finish {
     float occlusionStrength;
     float opacity;
     float fogged;
-    // 0 or 1.
+    // These two are 0 or 1.
     float transmits;
+    float reflectsWhenRough;
 };
 
 // A material, as an item with these marks shows it.
@@ -69,7 +70,7 @@ Finish finishOf(uint slot, Marks marks) {
     uvec4 words = slotTexel(slot, 0);
     vec4 maps = uintBitsToFloat(slotTexel(slot, 2));
     bool forced = (marks.flags & kForcedOpaque) != 0u;
-    uint flags = forced ? 0u : words.w >> 16u;
+    uint flags = (words.w >> 16u) & (forced ? 8u : 15u);
     Finish finish;
     finish.color = vec4(unpackUnorm2x16(words.x), unpackUnorm2x16(words.y)) * vec4(marks.tint.rgb, 1.0);
     finish.emissive = uintBitsToFloat(slotTexel(slot, 1).xyz);
@@ -79,7 +80,8 @@ Finish finishOf(uint slot, Marks marks) {
     finish.cutoff = unpackUnorm2x16(words.w).x - 2e-5;
     finish.usesAlpha = float(flags & 1u);
     finish.additive = float((flags >> 1u) & 1u);
-    finish.transmits = float(flags >> 2u);
+    finish.transmits = float((flags >> 2u) & 1u);
+    finish.reflectsWhenRough = float(flags >> 3u);
     finish.textureScale = maps.xy;
     finish.normalScale = maps.z;
     finish.occlusionStrength = maps.w;
@@ -98,12 +100,21 @@ vec2 framedUv(vec2 uv, uint detail, vec2 textureScale, out vec4 frame) {
     return ends.xy + uv * size;
 }
 
+// While this is in a pixel, readInside takes one sample of the full image there, and filters over nothing else.
+vec2 light_sampleAt = vec2(2.0);
+
 // Filters in nothing from outside the corners of `frame`. `uv` has the coordinates, and how they change
 // to the next pixel across and up.
 vec4 readInside(sampler2DArray map, mat3x2 uv, vec4 frame, float layer) {
     vec2 size = vec2(textureSize(map, 0).xy);
     vec2 extent = frame.zw - frame.xy;
     float texels = max(max(length(uv[1] * size), length(uv[2] * size)), 1e-6);
+    if (light_sampleAt.x < 1.0) {
+        // Near by, the pixel's middle gives the cleanest edge. Far off, it would beat with the image's pattern.
+        vec2 offset = light_sampleAt * smoothstep(2.0, 8.0, texels);
+        uv = mat3x2(uv[0] + uv[1] * offset.x + uv[2] * offset.y, vec2(0.0), vec2(0.0));
+        texels = 1e-6;
+    }
     // No texel of the mipmaps that are read may be larger than the frame.
     float allowed = min(texels, max(min(extent.x * size.x, extent.y * size.y), 1.0));
     vec2 margin = min(exp2(ceil(log2(max(allowed, 1.0)))) / size, extent) * 0.5;
@@ -111,6 +122,14 @@ vec4 readInside(sampler2DArray map, mat3x2 uv, vec4 frame, float layer) {
                        uv[1] * (allowed / texels), uv[2] * (allowed / texels));
 }
 #define SPREAD(uv) mat3x2(uv, dFdx(uv), dFdy(uv))
+
+// Mipmaps blur a fence's alpha to one grey, which a cutoff keeps whole or drops whole. One sample in each pixel
+// covers what it should at any distance. Irrational steps spread the samples evenly.
+vec2 light_placeInPixel(vec2 pixel) {
+    return fract(vec2(dot(pixel, vec2(0.7548777, 0.5698403)), dot(pixel, vec2(0.4142136, 0.6180340)))) - 0.5;
+}
+// It is a loop, since a software rasteriser skips the rounds of one, though not a branch.
+#define light_readCutout(alpha, cutoff, usesAlpha, read) for (int light_i = cutoff > 0.0 && usesAlpha < 0.5 ? 0 : 1; light_i < 1; ++light_i) { light_sampleAt = light_placeInPixel(floor(gl_FragCoord.xy)); alpha = read.a; light_sampleAt = vec2(2.0); }
 
 // Interpolation rounds, so a slot reaches a fragment as two small numbers.
 vec2 splitSlot(uint slot) {
