@@ -28,7 +28,8 @@ Flags = tuple[str, ...]
 
 def flags_of(command: str) -> Flags:
     """The compiler and its options, a word each, with no input, output or precompiled header."""
-    command = re.sub(r" -Winvalid-pch| -Wno-subobject-linkage| -include \S+", "", command)
+    only_for_gcc = r" -Winvalid-pch| -Wno-subobject-linkage| -Wno-maybe-uninitialized"
+    command = re.sub(only_for_gcc + r"| -include \S+", "", command)
     arguments = shlex.split(command.replace("-isystem ", "-isystem"))
     return tuple(arguments[:arguments.index("-o")])
 

@@ -52,6 +52,8 @@ tar --extract --strip-components 1 --file build/packages/scenecast-*.tgz --direc
 ln -s "$checkout/node_modules" "$scratch/node_modules"
 cp client-sdk/examples/web/paint.ts "$scratch/site/paint.mts"
 cd "$scratch/site"
-"$checkout/node_modules/.bin/tsc" --strict --skipLibCheck --module nodenext --target es2022 --types '' paint.mts
+echo '{"compilerOptions": {"strict": true, "skipLibCheck": true, "module": "nodenext",
+  "target": "es2022", "types": []}, "files": ["paint.mts"]}' > tsconfig.json
+"$checkout/node_modules/.bin/tsc"
 "$checkout/node_modules/.bin/esbuild" --bundle --format=esm --log-level=error paint.mjs > bundle.js
 grep -q 'customElements.define' bundle.js

@@ -234,7 +234,7 @@ absl::StatusOr<LoadedAsset> AssetCache::ConvertModel(const v1::Asset& asset) {
   if (loaded.model == nullptr || loaded.model->lacks_conversion) {
     // Only importing it tells which of its images it uses.
     AssetFiles files(asset, blobs_, &converter_);
-    const absl::StatusOr<std::shared_ptr<const Model>> model = ImportModel(files);
+    absl::StatusOr<std::shared_ptr<const Model>> model = ImportModel(files);
     if (!model.ok()) return AsInvalidAsset(model.status());
     const ConvertedAsset& converted = files.converted();
     ASSIGN_OR_RETURN(loaded.model,

@@ -182,9 +182,9 @@ class PlyColors {
     for (const glm::vec4& color : colors_) most = glm::max(most, color);
     const float brightest = std::max({most.r, most.g, most.b});
     // Types do not tell the range: there are floats up to 255, and bytes in shorts.
-    const float full = brightest > 255                                                   ? 65535
-                       : brightest > 1.5F || (brightest > 0 && !channels_[0]->type.real) ? 255
-                                                                                         : 1;
+    float full = 1;
+    if (brightest > 1.5F || (brightest > 0 && !channels_[0]->type.real)) full = 255;
+    if (brightest > 255) full = 65535;
     for (glm::vec4& color : colors_) {
       // A Gaussian splat has the first of its spherical harmonics.
       const glm::vec3 rgb = channels_[0]->name == "f_dc_0" ? 0.5F + 0.282095F * glm::vec3(color)

@@ -161,7 +161,7 @@ TEST_F(Models, PointersAnimateMaterialsTexturesLightsAndCameras) {
     Commit(Put(file).UpdateNode("m", {.animation = Animation{.time = 0}}));
     Player view = Play({.shot = shot, .stream = {.codecs = {Codec::kPng}}});
     Must(view.Next());
-    const Sight sight = OnEvent(Edit().Step(0.5), shot);
+    Sight sight = OnEvent(Edit().Step(0.5), shot);
     EXPECT_EQ(Must(view.WaitFor(sight.still.info.position)).ToImage().At(45, 45),
               sight.image.At(45, 45))
         << "a view follows";

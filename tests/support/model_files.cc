@@ -179,8 +179,8 @@ std::string ZipOf(const std::map<std::string, std::string>& entries, uint32_t de
     const std::string header =
         Packed(uint16_t{20}, 0U, 0U, crc, size, declared == 0 ? size : declared,
                static_cast<uint16_t>(name.size()), uint16_t{0});
-    directory += "PK\1\2" + Packed(uint16_t{20}) + header + std::string(10, '\0') +
-                 Packed(static_cast<uint32_t>(file.size())) + name;
+    directory.append("PK\1\2").append(Packed(uint16_t{20})).append(header).append(10, '\0');
+    directory.append(Packed(static_cast<uint32_t>(file.size()))).append(name);
     file.append("PK\3\4").append(header).append(name).append(bytes);
   }
   const auto count = static_cast<uint16_t>(entries.size());

@@ -18,6 +18,7 @@ Connection::Connection(Socket socket, WebServices& services)
   if (services.tls != nullptr) tls_.emplace(socket_, *services.tls);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer has no error to throw.
 Connection::~Connection() { Close(); }
 
 void Connection::Close() {

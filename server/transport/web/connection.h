@@ -46,7 +46,7 @@ class Connection {
 
   Connection(Socket socket, WebServices& services);
   Connection(const Connection&) = delete;
-  ~Connection();
+  ~Connection();  // NOLINT(bugprone-exception-escape)
 
   WebServices& services() const { return services_; }
   Socket& socket() { return socket_; }

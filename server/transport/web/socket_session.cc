@@ -25,6 +25,7 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
   SocketSession(std::unique_ptr<Connection> connection, std::map<std::string, std::string> metadata)
       : connection_(std::move(connection)), metadata_(std::move(metadata)) {}
   SocketSession(const SocketSession&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer has no error to throw.
   ~SocketSession() { Drop(); }
 
   void Start(const UpgradeRequest& request) {
