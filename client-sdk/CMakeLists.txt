@@ -15,6 +15,10 @@ add_custom_command(
           CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses Link
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
+file(READ looks/studio.json STUDIO_LOOK)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS looks/studio.json)
+configure_file(src/look_files.cc.in ${generated}/look_files.cc @ONLY)
+
 scenecast_library(scenecast_client
   SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
           src/files.cc src/links.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
@@ -22,7 +26,7 @@ scenecast_library(scenecast_client
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
           src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc
-          ${generated}/conversions.cc
+          src/looks.cc ${generated}/look_files.cc ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
   PRIVATE PkgConfig::scenecast_icu PkgConfig::scenecast_pugixml scenecast_wire scenecast_service
     nlohmann_json::nlohmann_json Threads::Threads)

@@ -9,10 +9,13 @@ trap 'kill $server' EXIT
 read -r line <&3
 export SCENECAST_SERVER=${line#listening on }
 
-# The page names each picture SCENE.jpg, or SCENE@CAMERA.jpg.
+# The page names each picture SCENE.jpg, or SCENE@CAMERA.jpg if its camera is not "camera".
 grep -o 'images/[a-z@-]*\.jpg' docs/guides/gallery.md | while read -r picture; do
   IFS=@ read -r scene camera <<< "$(basename "$picture" .jpg)"
   build/bin/scenecast apply "$scene" "client-sdk/examples/scenes/$scene.json" > /dev/null
-  build/bin/scenecast render "$scene" -o "docs/$picture" --size 640x360 ${camera:+--camera "$camera"}
+  camera=${camera:-camera}
+  printf '{"nodes": {"%s": {"camera": {"post": {"supersampling": 16}}}}}' "$camera" |
+    build/bin/scenecast apply "$scene" - > /dev/null
+  build/bin/scenecast render "$scene" -o "docs/$picture" --size 640x360 --camera "$camera"
   echo "Wrote docs/$picture"
 done

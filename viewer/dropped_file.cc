@@ -1,9 +1,11 @@
 #include "viewer/dropped_file.h"
 
 #include <fmt/core.h>
+#include <scenecast/looks.h>
 
 #include "wire/files/formats.h"
 #include "wire/status/errors.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::viewer {
 
@@ -20,10 +22,13 @@ absl::StatusOr<std::string> AddFile(const RemoteScene& scene, const std::filesys
   } else if (wire::IsModelName(path.string())) {
     const absl::StatusOr<Asset> asset = scene.UploadFile(path);
     if (!asset.ok()) return asset.status();
+    // As with `scenecast import`, a scene that has never been changed gets the studio look.
+    ASSIGN_OR_RETURN(const Snapshot found, scene.Read({.ids = {"camera"}}));
+    const Edit look = found.position.revision == 0 ? Edit().SetScene(*Look("studio")) : Edit();
     for (int copy = 1; copy == 1 || absl::IsAlreadyExists(committed.status()); ++copy) {
       id = path.stem().string() + (copy == 1 ? "" : fmt::format(" {}", copy));
       committed =
-          scene.Commit(Edit().CreateNode(id, {.position = position, .model = Model{*asset}}));
+          scene.Commit(Edit(look).CreateNode(id, {.position = position, .model = Model{*asset}}));
     }
   } else {
     return absl::InvalidArgumentError(

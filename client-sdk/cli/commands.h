@@ -17,6 +17,7 @@ struct Arguments {
   std::optional<UpAxis> up;
   std::optional<LengthUnit> unit;
   std::string root;
+  std::optional<std::string> look;
   std::string camera;
   std::string depth;
   std::string ids;

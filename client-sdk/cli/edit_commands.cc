@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include <fmt/core.h>
+#include <scenecast/looks.h>
 
 #include "client-sdk/cli/commands.h"
 #include "client-sdk/cli/progress_bar.h"
@@ -41,10 +42,22 @@ absl::StatusOr<std::string> FreeNodeId(const RemoteScene& scene, const std::stri
   for (int number = 1;; ++number) {
     std::string id = number == 1 ? stem : fmt::format("{}-{}", stem, number);
     ASSIGN_OR_RETURN(Snapshot found, scene.Read({.ids = {id}}));
-    if (found.scene.nodes.empty()) return id;
+    // A look may be about to add a node of that name.
+    if (found.scene.nodes.empty() && id != "camera") return id;
     const Asset held = found.scene.nodes[id].model.value_or(Model()).asset.value_or(Asset());
     if (held.sha256 == asset.sha256 && held.files == asset.files) return id;
   }
+}
+
+absl::StatusOr<Edit> WithLook(const RemoteScene& scene, const std::optional<std::string>& given) {
+  ASSIGN_OR_RETURN(Snapshot found, scene.Read({.ids = {"camera"}}));
+  // A scene that has ever been changed has the look that its users gave it.
+  const std::string name = given.value_or(found.position.revision == 0 ? "studio" : "none");
+  if (name == "none") return Edit();
+  ASSIGN_OR_RETURN(Scene look, Look(name));
+  if (const Node& named = found.scene.nodes["camera"]; named.mesh || named.model)
+    look.nodes = {{"camera-2", look.nodes.at("camera")}};
+  return Edit().SetScene(look);
 }
 
 // An exported scene is known by its first line, whatever it is called. A pipe cannot be a model.
@@ -74,7 +87,7 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
   const std::filesystem::path path = arguments.input;
   const bool model = !IsArchive(path);
   const bool for_model = !arguments.node.empty() || arguments.clip || arguments.up ||
-                         arguments.unit || !arguments.root.empty();
+                         arguments.unit || !arguments.root.empty() || arguments.look;
   if (model ? arguments.replace : for_model)
     return absl::InvalidArgumentError(
         "--replace is for an exported scene, and the other options are for a model");
@@ -95,7 +108,8 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
     remark = fmt::format(", with the model as node \"{}\"", node);
     Node patch{.model = Model{.asset = asset, .up = arguments.up, .unit = arguments.unit}};
     if (arguments.clip) patch.animation = Animation{.clip = arguments.clip};
-    absl::StatusOr<CommitResponse> answer = scene.Commit(Edit().SetNode(node, patch));
+    ASSIGN_OR_RETURN(Edit edit, WithLook(scene, arguments.look));
+    absl::StatusOr<CommitResponse> answer = scene.Commit(edit.SetNode(node, patch));
     if (answer.ok()) return answer;
     // The file says more to the user than the operation and the field do.
     constexpr std::string_view kField = "node.model.asset: ";

@@ -240,6 +240,10 @@ class CommandLine {
                     "A wider folder in which the model may name images and meshes")
         ->check(CLI::ExistingDirectory.description(""))
         ->type_name("DIR");
+    AddChoice<std::string>(
+        import, "--look", arguments_.look, {{"studio", "studio"}, {"none", "none"}},
+        "The light and the camera to add: studio or none; default studio for a new scene")
+        ->type_name("NAME");
     import.add_flag("--replace", arguments_.replace, "For an exported scene: remove all else");
     import.footer(
         "Creates the scene if it is missing, and uploads the files that the model names.");

@@ -91,6 +91,11 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
                                                     .ids = !arguments.ids.empty(),
                                                     .part_ids = arguments.part_ids,
                                                     .transparent = arguments.transparent}));
+  if (still.info.dropped_lights > 0)
+    fmt::print(stderr,
+               "scenecast: warning: the picture has too many lights, so {} were left out or lost "
+               "their shadows\n",
+               still.info.dropped_lights);
   RETURN_IF_ERROR(still.Save(arguments.output));
   if (!arguments.depth.empty()) RETURN_IF_ERROR(SaveDepth(still, arguments.depth));
   return arguments.ids.empty() ? absl::OkStatus() : SaveIds(still, arguments.ids);

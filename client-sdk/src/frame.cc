@@ -39,6 +39,7 @@ FrameInfo FrameInfoOf(const v1::FrameInfo& message) {
   for (const v1::InsetInfo& inset : message.insets())
     info.insets.push_back({Converted<Area>(inset.area()), matrix(inset.world_from_camera()),
                            matrix(inset.clip_from_camera())});
+  info.dropped_lights = message.dropped_lights();
   if (message.has_controller()) info.controller = Converted<ControllerPose>(message.controller());
   if (message.has_seat()) info.seat = Converted<Seat>(message.seat());
   return info;

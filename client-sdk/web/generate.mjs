@@ -1,6 +1,6 @@
-// Writes gen/ from the protocol, with protoc. gen/index.ts exports all of it.
+// Writes gen/ from the protocol, with protoc, and from the looks. gen/index.ts exports all of the protocol.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const protos = fileURLToPath(new URL("../../proto", import.meta.url));
@@ -27,4 +27,8 @@ execFileSync(
 writeFileSync(
   `${out}/index.ts`,
   names.map((name) => `export * from "./scenecast/v1/${name}_pb.js";\n`).join(""),
+);
+writeFileSync(
+  `${out}/looks.ts`,
+  `export const STUDIO: unknown = ${readFileSync(new URL("../looks/studio.json", import.meta.url))};\n`,
 );

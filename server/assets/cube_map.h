@@ -22,6 +22,12 @@ inline glm::vec3 CubeDirection(size_t texel, size_t side) {
   return glm::normalize(directions.at(texel / side / side));
 }
 
+inline float SolidAngleOfTexel(const glm::vec3& direction, size_t side) {
+  const glm::vec3 size = glm::abs(direction);
+  const float slant = glm::max(size.x, glm::max(size.y, size.z));
+  return 4 * slant * slant * slant / static_cast<float>(side * side);
+}
+
 // The face that a direction meets, and where, from 0 to 1.
 inline std::pair<size_t, glm::vec2> CubePlace(const glm::vec3& d) {
   const glm::vec3 size = glm::abs(d);

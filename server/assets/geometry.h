@@ -24,6 +24,7 @@ struct VertexFinish {
   glm::vec3 emissive{0};
   float roughness = 1;
   float specular = 1;
+  float thickness = 1;
   float grain = 0;
   float relief = 0;
   float wind = 0;

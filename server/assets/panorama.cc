@@ -63,8 +63,7 @@ std::vector<glm::vec4> PatchesOf(const Cube& cube) {
   std::vector<glm::vec4> patches;
   for (size_t i = 0; i < cube.texels.size(); ++i) {
     const glm::vec3 d = CubeDirection(i, cube.side);
-    const float slant = std::max({std::abs(d.x), std::abs(d.y), std::abs(d.z)});
-    patches.emplace_back(d, 4 * slant * slant * slant / static_cast<float>(cube.side * cube.side));
+    patches.emplace_back(d, SolidAngleOfTexel(d, cube.side));
   }
   return patches;
 }
@@ -118,45 +117,26 @@ Cube BlurredBySamples(const std::vector<Cube>& pyramid, size_t side, float alpha
   });
 }
 
-Irradiance IrradianceOf(const Cube& cube) {
-  // Each is its harmonic's constant squared, times its band's share of a cosine lobe.
-  constexpr std::array<float, 9> kScales = {1,         2,         2,         2,         15 / 4.0F,
-                                            15 / 4.0F, 5 / 16.0F, 15 / 4.0F, 15 / 16.0F};
-  Irradiance irradiance;
-  irradiance.fill(glm::vec3(0));
-  const std::vector<glm::vec4> patches = PatchesOf(cube);
-  for (size_t i = 0; i < patches.size(); ++i) {
-    const glm::vec4& d = patches[i];
-    const std::array<float, 9> terms = {1,
-                                        d.y,
-                                        d.z,
-                                        d.x,
-                                        d.y * d.x,
-                                        d.y * d.z,
-                                        3 * d.z * d.z - 1,
-                                        d.z * d.x,
-                                        d.x * d.x - d.y * d.y};
-    for (size_t k = 0; k < terms.size(); ++k)
-      irradiance.at(k) += cube.texels[i] * (terms.at(k) * kScales.at(k) * d.w / (4 * kPi));
-  }
-  return irradiance;
-}
-
 // The widest lobes are blurred from the level numbered `coarse`.
 Panorama Prefilter(const LightToward& light, uint32_t side, size_t levels, size_t coarse) {
   std::vector<Cube> pyramid = {Cube::Of(side, light)};
   while (pyramid.back().side > 2)
     pyramid.push_back(Cube::Of(pyramid.back().side / 2,
                                [&](const glm::vec3& d) { return pyramid.back().Toward(d); }));
-  Panorama panorama{.side = side, .irradiance = IrradianceOf(pyramid[coarse - 1])};
+  Panorama panorama{
+      .side = side,
+      .radiance = std::ranges::find(pyramid, Panorama::kRadianceSide, &Cube::side)->texels};
+  for (const glm::vec3& texel : pyramid.back().texels)
+    panorama.scale = std::max({panorama.scale, texel.r / 64, texel.g / 64, texel.b / 64});
   for (size_t level = 0; level < levels; ++level) {
     const float alpha2 = std::pow(RoughnessOfLevel(level, levels), 4.0F);
     Cube cube = pyramid[level];
     if (level > 0)
       cube = level < coarse ? BlurredBySamples(pyramid, cube.side, alpha2, 8 << (2 * level - 1))
                             : BlurredWhole(pyramid[coarse], cube.side, alpha2);
-    std::ranges::transform(cube.texels, std::back_inserter(panorama.levels.emplace_back()),
-                           HalfTexel);
+    std::ranges::transform(
+        cube.texels, std::back_inserter(panorama.levels.emplace_back()),
+        [&](const glm::vec3& texel) { return HalfTexel(texel / panorama.scale); });
   }
   return panorama;
 }
@@ -165,26 +145,13 @@ Panorama Prefilter(const LightToward& light, uint32_t side, size_t levels, size_
 
 Panorama SmoothPanorama(const LightToward& light) { return Prefilter(light, 32, 4, 2); }
 
-Irradiance Turned(const Irradiance& irradiance, float radians) {
-  const float c = std::cos(radians);
-  const float s = std::sin(radians);
-  const glm::mat3 turn(c, 0, -s, 0, 1, 0, s, 0, c);
-  Irradiance turned = irradiance;
-  for (int channel = 0; channel < 3; ++channel) {
-    const auto f = [&](size_t term) { return irradiance.at(term)[channel]; };
-    const glm::vec3 linear = turn * glm::vec3(f(3), f(1), f(2));
-    // The last five terms are a quadratic form with no trace.
-    const glm::mat3 form = turn *
-                           glm::mat3(f(8) - f(6), f(4) / 2, f(7) / 2, f(4) / 2, -f(8) - f(6),
-                                     f(5) / 2, f(7) / 2, f(5) / 2, 2 * f(6)) *
-                           glm::transpose(turn);
-    const std::array<float, 9> terms = {
-        f(0),           linear.y,       linear.z,
-        linear.x,       2 * form[0][1], 2 * form[1][2],
-        form[2][2] / 2, 2 * form[0][2], (form[0][0] - form[1][1]) / 2};
-    for (size_t term = 0; term < terms.size(); ++term) turned.at(term)[channel] = terms.at(term);
-  }
-  return turned;
+absl::StatusOr<std::shared_ptr<const Panorama>> DetailedPanorama(const LightToward& light,
+                                                                 MemoryBudget& memory) {
+  ASSIGN_OR_RETURN(const MemoryBudget::Lease lease, memory.Reserve(PanoramaBytes(kSide)));
+  Panorama panorama = Prefilter(light, kSide, 6, 4);
+  RETURN_IF_ERROR(CheckCancelled());
+  panorama.lease = lease;
+  return std::make_shared<const Panorama>(std::move(panorama));
 }
 
 absl::StatusOr<std::shared_ptr<const Panorama>> ImportPanorama(std::string_view file,
@@ -197,10 +164,7 @@ absl::StatusOr<std::shared_ptr<const Panorama>> ImportPanorama(std::string_view 
   RETURN_IF_ERROR(rows.Read(memory, [&](uint32_t y, std::span<const glm::vec3> row) {
     std::ranges::copy(row, &map.texels[y * row.size()]);
   }));
-  ASSIGN_OR_RETURN(const MemoryBudget::Lease lease, memory.Reserve(PanoramaBytes(kSide)));
-  Panorama panorama = Prefilter([&](const glm::vec3& d) { return map.Toward(d); }, kSide, 6, 4);
-  panorama.lease = lease;
-  return std::make_shared<const Panorama>(std::move(panorama));
+  return DetailedPanorama([&](const glm::vec3& d) { return map.Toward(d); }, memory);
 }
 
 }  // namespace scenecast::assets

@@ -1,7 +1,6 @@
 // The light of a picture of the surroundings, filtered for every roughness.
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include <glm/vec3.hpp>
@@ -11,19 +10,18 @@
 
 namespace scenecast::assets {
 
-// What a white matte surface shows, as the factors of 1, y, z, x, yx, yz, 3zz - 1, zx and xx - yy
-// of its normal.
-using Irradiance = std::array<glm::vec3, 9>;
-
-// With the surroundings turned counter-clockwise about +Y.
-Irradiance Turned(const Irradiance& irradiance, float radians);
-
 struct Panorama {
+  static constexpr size_t kRadianceSide = 32;
+
   // Of the first level.
   uint32_t side = 0;
-  // As cube_map.h lays them out. A texel is four half floats.
+  // As cube_map.h lays them out. A texel is four half floats. The last, for a roughness of 1, is
+  // also what a white matte surface shows.
   std::vector<std::vector<uint64_t>> levels;
-  Irradiance irradiance{};
+  // The levels were divided by this, to fit half floats.
+  float scale = 1;
+  // A small cube of the light with no blur.
+  std::vector<glm::vec3> radiance;
   MemoryBudget::Lease lease;
 };
 
@@ -33,6 +31,9 @@ using LightToward = std::function<glm::vec3(const glm::vec3& direction)>;
 
 // A small one, for surroundings that have no detail. It takes a few milliseconds.
 Panorama SmoothPanorama(const LightToward& light);
+
+absl::StatusOr<std::shared_ptr<const Panorama>> DetailedPanorama(const LightToward& light,
+                                                                 MemoryBudget& memory);
 
 // `file` is an .hdr, a PNG or a JPEG.
 absl::StatusOr<std::shared_ptr<const Panorama>> ImportPanorama(std::string_view file,

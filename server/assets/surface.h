@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 
+#include <glm/common.hpp>
+#include <glm/exponential.hpp>
 #include <glm/mat3x2.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
@@ -100,6 +102,10 @@ struct StackedMap {
     kFilmThickness,
     kSpecular,
     kSpecularColor,
+    kThickness,
+    kAnisotropy,
+    kDiffuseTransmission,
+    kDiffuseTransmissionColor,
     kUses
   };
 
@@ -126,12 +132,25 @@ struct SurfaceExtensions {
   float film_ior = 1.3F;
   // In nanometres: the least, and the most.
   glm::vec2 film_thickness{100, 400};
+  float thickness = 0;
+  // For each metre.
+  glm::vec3 absorption{0};
+  float dispersion = 0;
+  float anisotropy = 0;
+  float anisotropy_radians = 0;
+  float diffuse_transmission = 0;
+  glm::vec3 diffuse_transmission_color{1};
   // With this, the map in kMetallicRoughnessMap holds a specular colour and a glossiness, and
   // `roughness` is 1 less the glossiness.
   std::optional<glm::vec3> gloss_color;
 
   bool operator==(const SurfaceExtensions&) const = default;
 };
+
+// That of a material in which white light has `color` after `distance`.
+inline glm::vec3 AbsorptionOf(const glm::vec3& color, float distance) {
+  return glm::min(-glm::log(glm::max(color, 1e-9F)) / std::max(distance, 1e-20F), 1e20F);
+}
 
 // What the alpha of the base colour, its map and the vertices does where it passes the cutoff.
 enum class Alpha {
@@ -159,6 +178,8 @@ struct Surface {
   float alpha_cutoff = 0;
   BlendMode blend_mode = BlendMode::kNormal;
   bool depth_test = true;
+  // Its shader is that of water, which bends what lies under it.
+  bool water = false;
 
   std::array<TextureMap, kMaps> maps;
   glm::vec2 texture_scale{1};
@@ -175,8 +196,8 @@ struct Surface {
     return count;
   }
 
-  bool has_normal_map() const {
-    return maps[kNormalMap].image != nullptr ||
+  bool needs_tangents() const {
+    return maps[kNormalMap].image != nullptr || more.anisotropy > 0 ||
            std::ranges::count(more.stack, StackedMap::kClearcoatNormal, &StackedMap::use) > 0;
   }
   bool rich() const { return more != SurfaceExtensions(); }
@@ -185,6 +206,10 @@ struct Surface {
   bool transmits() const {
     return more.transmission > 0 && !unlit && blend_mode == BlendMode::kNormal;
   }
+
+  // What it transmits is out of focus, or comes from elsewhere.
+  bool blurs() const { return transmits() && roughness > 0.03F && more.ior != 1; }
+  bool bends() const { return transmits() && more.thickness > 0 && more.ior != 1; }
 
   bool IsSrgb(MapSlot slot) const {
     return maps.at(slot).srgb.value_or(slot == kBaseColorMap || slot == kEmissiveMap);

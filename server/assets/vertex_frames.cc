@@ -7,6 +7,7 @@
 #include "server/assets/mikktspace.h"
 #include "server/base/call/call_scope.h"
 #include "server/sim/unit_vector.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::assets {
 namespace {

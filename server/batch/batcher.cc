@@ -1,5 +1,6 @@
 #include "server/batch/batcher.h"
 
+#include "server/batch/outline.h"
 #include "server/batch/ribbon.h"
 #include "server/components/node/placement.h"
 
@@ -67,6 +68,18 @@ assets::Bounds Batcher::FramedBounds() {
     bounds.Add(envelope.bounds, glm::dmat4(1));
   }
   return bounds.empty() ? particles_.bounds() : bounds;
+}
+
+std::span<const glm::dvec3> Batcher::FramedOutline() {
+  if (std::exchange(outlined_at_, store_.changes().end()) == store_.changes().end())
+    return outline_;
+  const assets::Bounds all = FramedBounds();
+  outline_ = OutlineOf(store_);
+  assets::Bounds moving;
+  for (const auto& [number, envelope] : envelopes_) moving.Add(envelope.bounds, glm::dmat4(1));
+  if (outline_.empty()) moving = all;
+  if (!moving.empty()) std::ranges::copy(moving.corners(), std::back_inserter(outline_));
+  return outline_;
 }
 
 Batcher::Source Batcher::SourceOf(Slot slot) const {

@@ -19,6 +19,8 @@ class Batcher {
   // What automatic framing takes in. Particles count only if there is nothing else, since they
   // would keep the camera moving.
   assets::Bounds FramedBounds();
+  // The same, as points around it. They last until the items change.
+  std::span<const glm::dvec3> FramedOutline();
 
   // What a surface belongs to.
   struct Source {
@@ -83,6 +85,9 @@ class Batcher {
   glm::vec3 sway_{0};
   // By the node's number.
   absl::flat_hash_map<uint32_t, Envelope> envelopes_;
+  std::vector<glm::dvec3> outline_;
+  // The end of the ChangeLog when it was worked out.
+  std::optional<uint64_t> outlined_at_;
   // The numbers of the nodes whose shadows follow each light.
   absl::flat_hash_map<std::string, absl::flat_hash_set<uint32_t>> followers_;
   // By the node's ID.

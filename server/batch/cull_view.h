@@ -7,6 +7,16 @@ namespace scenecast::batch {
 
 class LodCache;
 
+// Which of the surfaces that cast shadows a map takes.
+enum class Casters {
+  kSolid,
+  // Those that would be solid if their nodes were not faded.
+  kFaded,
+  kSolidAndFaded,
+  // Blended ones and glass too.
+  kAll,
+};
+
 struct CullView {
   scene::Viewpoint viewpoint;
   image::Size size;
@@ -14,8 +24,13 @@ struct CullView {
   std::optional<glm::dvec3> sun;
   // How many times over its particles may cover the picture.
   double particle_overdraw = HUGE_VAL;
-  // It is a light's own, for a shadow map.
-  bool casters_only = false;
+  // Set for a map, which takes only these, and draws them all as solid.
+  std::optional<Casters> casters;
+  // Its blended surfaces can be drawn in layers, which orders them for each pixel and lets glass
+  // refract.
+  bool layered = false;
+  // Its picture has no background.
+  bool transparent = false;
 
   // The device is a software rasteriser, for which a vertex costs far more than planning does.
   bool software = false;

@@ -2,6 +2,8 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "server/assets/float_bits.h"
+
 namespace scenecast::batch {
 namespace {
 
@@ -18,7 +20,7 @@ assets::Bounds AddMorphs(const assets::Geometry& geometry, std::span<const float
   const size_t each = geometry.texels_of_a_morph();
   assets::Bounds shift{glm::dvec3(0), glm::dvec3(0)};
   for (const uint32_t i : targets) {
-    texels.emplace_back(i * each, glm::floatBitsToUint(weights[i]), each - 1, 0);
+    texels.emplace_back(i * each, BitsOf(weights[i]), each - 1, 0);
     const glm::dvec3 one = geometry.morph_targets[i].reach.min * double{weights[i]};
     const glm::dvec3 other = geometry.morph_targets[i].reach.max * double{weights[i]};
     shift = {shift.min + glm::min(one, other), shift.max + glm::max(one, other)};
@@ -78,9 +80,33 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
     posed.mirrored_joints = posed.mirrored_joints || (!geometry.joint_bounds[joint].empty() &&
                                                       glm::determinant(item_from_mesh) < 0);
     const glm::mat4 rows(glm::transpose(item_from_mesh));
-    for (int row = 0; row < 3; ++row) posed.texels.push_back(glm::floatBitsToUint(rows[row]));
+    for (int row = 0; row < 3; ++row) posed.texels.push_back(BitsOf(rows[row]));
   }
   return posed;
+}
+
+glm::vec3 DeformedPosition(const assets::Geometry& geometry, size_t vertex, const SlotTable& table,
+                           Slot slot) {
+  const glm::uvec4 header = table.DeformationTexel(slot, 0);
+  glm::vec3 position = geometry.positions[vertex];
+  for (uint32_t i = 1; i <= header.x; ++i) {
+    const glm::uvec4 target = table.DeformationTexel(slot, i);
+    position += geometry.morph_targets[target.x / geometry.texels_of_a_morph()].positions[vertex] *
+                FloatOf(target.y);
+  }
+  if (header.y == 0) return position;
+  glm::vec3 skinned(0);
+  const size_t each = geometry.influences_each();
+  for (const assets::Influence& influence :
+       std::span(geometry.influences).subspan(vertex * each, each)) {
+    for (int row = 0; row < 3 && influence.weight > 0; ++row) {
+      skinned[row] +=
+          influence.weight *
+          glm::dot(FloatOf(table.DeformationTexel(slot, header.y + 3 * influence.joint + row)),
+                   glm::vec4(position, 1));
+    }
+  }
+  return skinned;
 }
 
 assets::Bounds EnvelopeOf(const scene::AncestorChain& chain) {

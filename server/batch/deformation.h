@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "server/batch/slot_table.h"
 #include "server/components/animation/poser.h"
 #include "server/components/node/ancestor_chain.h"
 
@@ -20,6 +21,10 @@ struct PosedPrimitive {
 
 PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primitive,
                     std::span<const scene::PosedPart> parts);
+
+// Where the shader puts a vertex of the item in `slot`, in the item's space.
+glm::vec3 DeformedPosition(const assets::Geometry& geometry, size_t vertex, const SlotTable& table,
+                           Slot slot);
 
 // Of a node's surfaces in the world, all through what it and its ancestors play. Automatic framing
 // takes it, and so stands still.

@@ -51,6 +51,8 @@ struct ItemKind {
   bool soft : 1 = false;
   // Its `detail` is the first slot of its joints and morph weights.
   bool deformed : 1 = false;
+  // Its `detail` starts with the columns and the rows of an atlas, each less 1.
+  bool atlas : 1 = false;
   bool casts_shadows : 1 = true;
   bool receives_shadows : 1 = true;
   // The store sets these two.

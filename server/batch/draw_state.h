@@ -18,6 +18,17 @@ struct DrawState {
   bool lit = false;
   // Each of its items is first drawn in the state that Filter gives.
   bool transmits = false;
+  // Or it reads a picture of what is behind it, and blurs that or splits its colours.
+  bool refracts = false;
+  bool blurs = false;
+  bool disperses = false;
+  bool anisotropic = false;
+  // It has diffuse transmission.
+  bool translucent = false;
+  // Its items show frames of an atlas that mipmaps do not divide evenly.
+  bool uneven_atlas = false;
+  // In a map, for a caster whose node is faded.
+  bool faded = false;
   // Blended items never need it: each side of theirs is drawn in its turn.
   bool both_sides = false;
   bool depth_test = true;
@@ -52,12 +63,13 @@ struct DrawState {
   DrawState Filter() const {
     DrawState filter = *this;
     filter.compositing = Compositing::kMultiply;
-    filter.lit = filter.transmits = false;
+    filter.lit = filter.transmits = filter.anisotropic = filter.translucent = false;
     return filter;
   }
 
   auto Settings() const {
-    return std::tie(role, compositing, shader, lit, transmits, both_sides, depth_test,
+    return std::tie(role, compositing, shader, lit, transmits, refracts, blurs, disperses,
+                    anisotropic, translucent, uneven_atlas, faded, both_sides, depth_test,
                     casts_shadows, receives_shadows, premultiplied, soft, matte, point_size, group,
                     code);
   }

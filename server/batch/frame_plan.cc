@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "server/batch/blend_overlaps.h"
 #include "server/batch/draw_order.h"
 #include "server/batch/sprite_budget.h"
 #include "server/batch/sprite_order.h"
@@ -56,18 +57,46 @@ class Planner {
     }
     const std::vector<SortedItem>& blended = gathered_.blended;
     std::vector<VisibleItem> run;
+    bool overlaps = false;
+    // A filter's surface follows it.
+    size_t first_of_pair = 0;
     while (next_blended_ < blended.size() && blended[next_blended_].stage >> 8 == group) {
-      run.push_back(blended[next_blended_++].item);
+      const SortedItem& sorted = blended[next_blended_++];
+      if (run.empty() && !(next_blended_ > 1 && blended[next_blended_ - 2].on_top == 0))
+        first_of_pair = plan_.draws.size();
+      run.push_back(sorted.item);
+      overlaps |= sorted.overlaps;
       if (next_blended_ < blended.size() && blended[next_blended_].item.state == run[0].state)
         continue;
       const Gathered::Batch& batch = gathered_.batches[run[0].state];
       batch.state.role == Role::kParticles ? AddParticles(batch, run) : AddAny(batch, run);
+      if (overlaps || batch.state.refracts) ExtendLayered(first_of_pair, batch.state, overlaps);
       run.clear();
+      overlaps = false;
     }
     if (group > 0 && plan_.draws.size() > first_draw) plan_.draws[first_draw].clears_depth = true;
   }
 
  private:
+  // To the end of the draws so far.
+  void ExtendLayered(size_t first, const DrawState& state, bool overlaps) {
+    if (!plan_.layered) plan_.layered = {first, first, {glm::uvec2(UINT32_MAX)}};
+    LayeredDraws& layered = *plan_.layered;
+    for (; layered.end < plan_.draws.size(); ++layered.end) {
+      const Rectangle pixels =
+          RectangleOf(plan_.draws[layered.end].bounds, view_, view_.PixelsFromEye());
+      // With room for a jitter, and for lines and points.
+      const auto margin = static_cast<uint32_t>(2 + plan_.widest_stroke);
+      layered.pixels = {
+          glm::min(layered.pixels.low, glm::max(pixels.low, margin) - margin),
+          glm::max(layered.pixels.high,
+                   glm::min(pixels.high + margin, {view_.size.width, view_.size.height}))};
+    }
+    layered.overlap |= overlaps;
+    layered.refract |= state.refracts;
+    layered.blur |= state.blurs;
+  }
+
   void AddSolid(const Gathered::Batch& batch) {
     struct Use {
       uint64_t indices = 0;
@@ -235,7 +264,11 @@ class Planner {
 }  // namespace
 
 bool FramePlan::Projects() const {
-  return std::ranges::any_of(draws, [](const Draw& draw) { return draw.state.projects(); });
+  for (size_t i = 0; i < draws.size(); ++i) {
+    if (draws[i].state.projects() && !(layered && i >= layered->first && i < layered->end))
+      return true;
+  }
+  return false;
 }
 
 FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeometries& place) {
@@ -255,6 +288,7 @@ FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeo
   plan.dropped_share = gathered.dropped_share;
   plan.coarse |= SortCoarselyIfNeeded(gathered.blended,
                                       kDrawBudget - std::min(kDrawBudget, CountSolid(gathered)));
+  if (view.layered && !plan.coarse) MarkOverlaps(store, view, gathered);
   Planner planner(store, view, gathered, place(gathered.geometries), plan);
   for (uint8_t group = 0; group < 8; ++group) planner.AddGroup(group);
   plan.kept_points = std::move(gathered.kept_points);

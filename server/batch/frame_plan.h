@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "server/batch/gather.h"
+#include "server/batch/rectangle.h"
 
 namespace scenecast::batch {
 
@@ -74,8 +75,20 @@ struct Draw {
   bool ordered() const { return !state.solid() || state.group > 0; }
 };
 
+// The draws that are made layer by layer: from the first that overlaps or refracts, to the last.
+struct LayeredDraws {
+  size_t first = 0;
+  size_t end = 0;
+  Rectangle pixels;
+  // Without this, there is one layer.
+  bool overlap = false;
+  bool refract = false;
+  bool blur = false;
+};
+
 struct FramePlan {
   std::vector<Draw> draws;
+  std::optional<LayeredDraws> layered;
   std::vector<ListEntry> list;
   // They last until the next Trim of the view's levels of detail.
   std::vector<IndexRange> ranges;
@@ -98,7 +111,7 @@ struct FramePlan {
   // Of lines and points, in pixels.
   float widest_stroke = 0;
 
-  // Whether any draw does.
+  // Whether any draw does, but for the layered ones, which bring their own depth.
   bool Projects() const;
 };
 

@@ -1,5 +1,7 @@
 #include "server/batch/gather.h"
 
+#include <bit>
+
 #include <absl/container/flat_hash_set.h>
 
 namespace scenecast::batch {
@@ -63,7 +65,18 @@ bool HasTranslucentMap(const assets::Surface& surface) {
   return image != nullptr && image->translucent;
 }
 
-Compositing CompositingOf(const StoredItem& stored, const assets::Surface& surface) {
+bool IsUnevenAtlas(const assets::Surface& surface, const glm::uvec2& grid) {
+  return std::ranges::any_of(surface.maps, [&](const assets::TextureMap& map) {
+    if (map.image == nullptr || map.mipmaps == assets::Mipmaps::kNone) return false;
+    const auto even = [](uint32_t texels, uint32_t frames) {
+      return frames == 1 || (texels % frames == 0 && std::has_single_bit(texels / frames));
+    };
+    const image::Size size = map.image->bitmap.size;
+    return !even(size.width, grid.x) || !even(size.height / map.layers, grid.y);
+  });
+}
+
+Compositing CompositingOf(const StoredItem& stored, const assets::Surface& surface, bool faded) {
   const bool pinned = stored.kind.force_opaque;
   if (!pinned && surface.blend_mode == assets::BlendMode::kMultiply) return Compositing::kMultiply;
   if (!surface.depth_test || stored.kind.role == Role::kDecal) return Compositing::kBlend;
@@ -74,7 +87,7 @@ Compositing CompositingOf(const StoredItem& stored, const assets::Surface& surfa
   const bool blends = (surface.alpha != assets::Alpha::kIgnored && has_alpha) ||
                       (surface.alpha == assets::Alpha::kBlended &&
                        (surface.shader.code != nullptr || stored.kind.role != Role::kSurface));
-  if (!pinned && (stored.kind.faded || surface.blend_mode != assets::BlendMode::kNormal || blends ||
+  if (!pinned && (faded || surface.blend_mode != assets::BlendMode::kNormal || blends ||
                   surface.transmits())) {
     return Compositing::kBlend;
   }
@@ -96,7 +109,7 @@ class Gatherer {
       for (const Slot slot : seen.chunk->slots) Consider(slot, seen);
     }
     PlaceSlabs();
-    if (view_.casters_only) KeepCasters();
+    if (view_.casters) KeepCasters();
     LayShadowsOnBlendedFloors();
     return std::move(gathered_);
   }
@@ -161,7 +174,10 @@ class Gatherer {
         store_.palette()[stored.kind.material].blend_mode != assets::BlendMode::kNormal) {
       return;
     }
-    VisibleItem item = ItemFor(stored);
+    const bool uneven_atlas =
+        stored.kind.atlas && !thrifty_ &&
+        IsUnevenAtlas(store_.palette()[stored.kind.material], store_.table().AtlasGrid(slot));
+    VisibleItem item = ItemFor(stored, uneven_atlas);
     item.slot = slot;
     item.mirrored = stored.kind.mirrored;
     const DrawState& state = gathered_.batches[item.state].state;
@@ -228,7 +244,9 @@ class Gatherer {
     gathered_.blended.clear();
     flat_shadows_.clear();
     for (Gathered::Batch& batch : gathered_.batches) {
-      if (!batch.state.casts_shadows) batch.items.clear();
+      if (!batch.state.casts_shadows ||
+          view_.casters == (batch.state.faded ? Casters::kSolid : Casters::kFaded))
+        batch.items.clear();
     }
   }
 
@@ -278,12 +296,12 @@ class Gatherer {
   }
 
   // With its geometry and its state.
-  VisibleItem ItemFor(const StoredItem& stored) {
+  VisibleItem ItemFor(const StoredItem& stored, bool uneven_atlas) {
     const ItemKind& kind = stored.kind;
-    const uint32_t flags = kind.draw_group << 6 | (kind.casts_shadows ? 32 : 0) |
-                           (kind.receives_shadows ? 16 : 0) | (kind.soft ? 8 : 0) |
-                           (kind.faded ? 4 : 0) | (kind.force_opaque ? 2 : 0) |
-                           (kind.double_sided ? 1 : 0);
+    const uint32_t flags = kind.draw_group << 7 | (uneven_atlas ? 64 : 0) |
+                           (kind.casts_shadows ? 32 : 0) | (kind.receives_shadows ? 16 : 0) |
+                           (kind.soft ? 8 : 0) | (kind.faded ? 4 : 0) |
+                           (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
     const auto [choice, is_new] = choices_.try_emplace(
         {kind.geometry->get(), kind.material, flags << 3 | static_cast<uint32_t>(kind.role)});
     VisibleItem& item = choice->second;
@@ -293,10 +311,13 @@ class Gatherer {
     if (is_new_geometry) gathered_.geometries.push_back(kind.geometry);
     item.geometry = geometry->second;
 
-    DrawState state{.role = kind.role, .compositing = Compositing::kBlend};
+    DrawState state{
+        .role = kind.role, .compositing = Compositing::kBlend, .uneven_atlas = uneven_atlas};
     if (!IsShadow(kind.role)) {
       const assets::Surface& surface = store_.palette()[kind.material];
-      state.compositing = CompositingOf(stored, surface);
+      state.compositing = CompositingOf(stored, surface, kind.faded);
+      if (view_.casters && kind.role == Role::kSurface && !state.solid())
+        SolidifyCaster(stored, surface, state);
       const assets::Geometry& shape = **kind.geometry;
       state.lit = !surface.unlit && (thrifty_ || !shape.unlit);
       if (surface.map_count() > 0) state.textured = &surface;
@@ -307,19 +328,18 @@ class Gatherer {
         state.shader = thrifty_ ? Shader::kCoated : ShaderOf(shape, surface, state.lit);
         if (!state.lit) state.shader = std::min(state.shader, Shader::kRich);
         state.code = surface.shader.code.get();
-        state.transmits = state.lit && surface.transmits() && !kind.force_opaque && !thrifty_;
+        if (!thrifty_) ChooseLobes(kind, surface, state);
       }
       if (kind.role >= Role::kSurface) {
         // Lines and points always face the camera.
-        const bool two_sides = surface.double_sided && !shape.backed;
+        const bool two_sides = surface.double_sided && !shape.backed && !surface.bends();
         const bool double_sided = (two_sides || kind.double_sided) && !shape.strokes();
         state.both_sides = (thrifty_ ? two_sides : double_sided) && state.solid();
         item.twice = double_sided && !state.both_sides;
         state.depth_test = surface.depth_test;
         state.group = thrifty_ ? 0 : kind.draw_group;
         state.soft = kind.soft && state.group == 0;
-        // A shadow map knows no half shadow, and a solid one under glass looks worse than none.
-        state.casts_shadows = view_.casters_only && state.solid() && state.group == 0 &&
+        state.casts_shadows = view_.casters && state.solid() && state.group == 0 &&
                               (thrifty_ || (kind.casts_shadows && !shape.strokes()));
         state.receives_shadows = thrifty_ || kind.receives_shadows;
         if (!thrifty_ && kind.role == Role::kSurface && state.solid() && state.code == nullptr)
@@ -330,6 +350,33 @@ class Gatherer {
     if (state.transmits) IndexOf(state.Filter());
     item.state = IndexOf(state);
     return item;
+  }
+
+  // A light's maps leave out what is blended by its material, since a solid shadow under glass
+  // looks worse than none.
+  void SolidifyCaster(const StoredItem& stored, const assets::Surface& surface,
+                      DrawState& state) const {
+    state.faded =
+        !thrifty_ && CompositingOf(stored, surface, /*faded=*/false) <= Compositing::kCutout;
+    if (state.faded || (view_.casters == Casters::kAll && surface.depth_test &&
+                        surface.blend_mode == assets::BlendMode::kNormal))
+      state.compositing = Compositing::kCutout;
+  }
+
+  void ChooseLobes(const ItemKind& kind, const assets::Surface& surface, DrawState& state) const {
+    state.anisotropic = state.lit && surface.more.anisotropy > 0;
+    // Only the textured shaders have tangents.
+    if (state.anisotropic) state.textured = &surface;
+    state.translucent = state.lit && surface.more.diffuse_transmission > 0;
+    if (state.solid() || kind.force_opaque) return;
+    // Smooth, thin glass need only tint what is behind it, if anything is.
+    const bool glass = state.lit && surface.transmits();
+    state.refracts =
+        view_.layered && kind.draw_group == 0 && surface.blend_mode == assets::BlendMode::kNormal &&
+        (surface.water || (glass && (surface.bends() || surface.blurs() || view_.transparent)));
+    state.transmits = glass && !state.refracts;
+    state.blurs = state.refracts && surface.blurs();
+    state.disperses = state.refracts && surface.bends() && surface.more.dispersion > 0;
   }
 
   // Lets a solid surface have a cheaper shader.

@@ -33,6 +33,8 @@ struct SortedItem {
   // 0 for the filter of a surface that transmits, and above 1 for a shadow that has taken the place
   // of the blended floor that it lies on.
   uint64_t on_top = 1;
+  // Sorting may leave it in the wrong order at some pixels.
+  bool overlaps = false;
 };
 
 // Everything in it is in an order that depends on the scene's content and the camera alone.
@@ -69,7 +71,7 @@ struct Gathered {
 
 // With `thrifty`, a material has at most three states but for floors. Every item is then in group
 // 0 and has the same shader, lines and points are lit as triangles are and drawn as quads, glass
-// tints nothing, and all cast and receive shadows.
+// tints and bends nothing, and all cast and receive shadows.
 Gathered Gather(const ItemStore& store, const CullView& view, bool thrifty);
 
 }  // namespace scenecast::batch

@@ -2,6 +2,7 @@
 
 #include <glm/packing.hpp>
 
+#include "server/assets/float_bits.h"
 #include "server/assets/shapes.h"
 
 namespace scenecast::batch {
@@ -119,7 +120,7 @@ void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const gl
     item.world_from_item = {second, glm::dvec4(up * height, 0), first,
                             glm::dvec4(middle + ellipse.shift, 1)};
     item.receivers = floor.layer_mask;
-    item.detail = glm::floatBitsToUint(static_cast<float>(height / fade_height));
+    item.detail = BitsOf(static_cast<float>(height / fade_height));
     if (!(glm::length(first) > 0)) strength = 0;
   } else {
     const double height = glm::dot(caster.center - anchor, up);

@@ -7,6 +7,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "server/batch/change_log.h"
+#include "server/batch/hull_cache.h"
 #include "server/batch/palette.h"
 #include "server/simulation/particles/particle_view.h"
 
@@ -75,6 +76,7 @@ class ItemStore {
   const SlotTable& table() const { return table_; }
   Palette& palette() { return palette_; }
   const Palette& palette() const { return palette_; }
+  HullCache& hulls() const { return hulls_; }
 
  private:
   Chunk& ChunkFor(const glm::dvec3& center, double size);
@@ -97,6 +99,7 @@ class ItemStore {
   std::vector<Chunk*> stale_;
   Clouds clouds_;
   ChangeLog changes_;
+  mutable HullCache hulls_;
 };
 
 }  // namespace scenecast::batch

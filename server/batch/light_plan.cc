@@ -26,9 +26,26 @@ ShadowSettings AtQuality(ShadowSettings shadow, Quality quality) {
   return shadow;
 }
 
+float BrightnessOf(const assets::Light& light) {
+  return light.intensity * std::max({light.color.r, light.color.g, light.color.b});
+}
+
+// Dims them alike, until about `lux` reaches the side of the model that is nearest to each.
+void LimitLights(std::span<PlacedLight> lights, const assets::Bounds& model, float lux) {
+  const double reach = std::max(glm::length(model.half_size()) / 2, 1e-9);
+  double total = 0;
+  for (const PlacedLight& light : lights) {
+    const double distance = std::max(glm::distance(light.position, model.center()) - reach, reach);
+    total += BrightnessOf(light) / (light.directional() ? 1 : distance * distance);
+  }
+  for (PlacedLight& light : lights)
+    light.intensity *= total > lux ? static_cast<float>(lux / total) : 1;
+}
+
 void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& node,
                     const scene::Drawable& body, std::vector<PlacedLight>& lights) {
   const scene::Poser poser(*node.record, body, replica.position().tick);
+  const size_t first = lights.size();
   for (const size_t part : body.model->lights) {
     const scene::PosedPart posed = poser.One(part);
     const glm::dmat4 world = glm::dmat4(node.world_from_node) * posed.model_from_part;
@@ -36,6 +53,11 @@ void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& n
       lights.push_back(
           {poser.LightOf(part), nullptr, world[3], replica.WorldRotationOf(node) * posed.rotation});
   }
+  assets::Bounds bounds;
+  bounds.Add(body.model->bounds, glm::dmat4(node.world_from_node));
+  if (const std::optional<float>& limit = replica.settings().model_light_limit;
+      limit && !bounds.empty())
+    LimitLights(std::span(lights).subspan(first), bounds, *limit);
 }
 
 bool NeedsOwnShading(const PlacedLight& light) {
@@ -125,11 +147,14 @@ LightPlan PlanLights(const std::vector<PlacedLight>& lights, const scene::Viewpo
   std::vector<Candidate> candidates;
   for (const PlacedLight& light : lights) {
     if (light.directional()) {
-      if (plan.own.size() < kMostDirectional) plan.own.push_back(light);
+      if (plan.own.size() < kMostDirectional) {
+        plan.own.push_back(light);
+      } else {
+        ++plan.dropped;
+      }
     } else if (const double cells = CellsOf(light, viewpoint, size); cells > 0) {
       const glm::dvec3 way = light.position - viewpoint.position;
-      const float brightest = std::max({light.color.r, light.color.g, light.color.b});
-      candidates.push_back({&light, cells, light.intensity * brightest / (1 + glm::dot(way, way))});
+      candidates.push_back({&light, cells, BrightnessOf(light) / (1 + glm::dot(way, way))});
     }
   }
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::weight);
@@ -145,6 +170,9 @@ LightPlan PlanLights(const std::vector<PlacedLight>& lights, const scene::Viewpo
       ++clustered;
       entries += candidate.cells;
       plan.clustered.emplace_back(light).shadow.reset();
+      plan.dropped += light.shadow ? 1 : 0;
+    } else {
+      ++plan.dropped;
     }
   }
   return plan;

@@ -19,6 +19,8 @@ enum Feature : uint32_t {
   // The first light is a plain directional one, which shaders take from their uniforms.
   kMainLight = 128,
   kMainShadow = 256,
+  // As ShadowPlan::faded.
+  kFadedShadows = 1 << 17,
   // The light from all around differs with the direction.
   kPanorama = 1 << 19,
 };
@@ -57,6 +59,8 @@ struct LightPlan {
   std::vector<PlacedLight> clustered;
   // For lighting.glsl, from the one that matters most.
   std::vector<PlacedLight> own;
+  // Those that reach into the picture and are in neither, or have lost their shadows.
+  uint32_t dropped = 0;
 };
 
 LightPlan PlanLights(const std::vector<PlacedLight>& lights, const scene::Viewpoint& viewpoint,

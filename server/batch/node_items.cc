@@ -215,7 +215,10 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
     item.world_from_item = item.facing == Facing::kFixed
                                ? world_from_copy * item.world_from_item
                                : FacingTransform(world_from_copy, item.world_from_item);
-    if (parts_[i].billboard != nullptr) item.detail = AtlasFrame(*parts_[i].billboard, frame);
+    if (parts_[i].billboard != nullptr) {
+      item.detail = AtlasFrame(*parts_[i].billboard, frame);
+      item.kind.atlas = item.detail != 0;
+    }
     show(i, item);
   }
   if (!shadow_) return;

@@ -2,6 +2,7 @@
 
 #include <glm/packing.hpp>
 
+#include "server/assets/float_bits.h"
 #include "server/assets/shapes.h"
 #include "server/batch/node_items.h"
 #include "server/components/particles/emitter_design.h"
@@ -32,9 +33,10 @@ void ParticleItems::Update(const scene::Replica& replica, ItemStore& store) {
     item.world_bounds = &emitter.bounds;
     item.fog = design.fog;
     // The softness is the top of a float.
+    item.kind.atlas = design.columns * design.rows > 1;
     item.detail = (design.columns - 1) | (design.rows - 1) << 8 |
                   static_cast<uint32_t>(design.facing) << 16 |
-                  (glm::floatBitsToUint(design.soft) + (1 << 16)) >> 17 << 18;
+                  (BitsOf(design.soft) + (1 << 16)) >> 17 << 18;
     item.receivers = item.kind.layers;
     store.Show(slot, item);
     store.clouds()[slot] = {&emitter, sprites};

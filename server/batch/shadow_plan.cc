@@ -14,17 +14,6 @@ constexpr uint64_t kMostTexels = 64 << 20;
 // A wider spot takes six maps, as a point light does.
 constexpr double kWidestCone = glm::radians(70.0);
 
-Bounds ContentOf(const ItemStore& store, const glm::dvec3& eye) {
-  Bounds bounds;
-  for (const auto& [cell, chunk] : store.chunks()) {
-    if (chunk.bounds.empty()) continue;
-    const double reach = store.palette().reach();
-    bounds.Add(chunk.origin - eye + chunk.bounds.min - reach);
-    bounds.Add(chunk.origin - eye + chunk.bounds.max + reach);
-  }
-  return bounds;
-}
-
 Bounds SeenBy(const glm::dquat& rotation, const Bounds& bounds) {
   Bounds seen;
   seen.Add(bounds, glm::mat4_cast(glm::inverse(rotation)));
@@ -59,6 +48,7 @@ void FitToCasters(const ItemStore& store, ShadowMap& map) {
     if (batch.items.empty()) continue;
     casters.Add({batch.min, batch.max}, glm::dmat4(1));
     map.unsteady = map.unsteady || batch.state.code != nullptr;
+    map.has_faded = map.has_faded || batch.state.faded;
   }
   map.empty = casters.empty();
   map.unsteady = map.unsteady || gathered.casters_turn;
@@ -138,6 +128,17 @@ void PackTiles(ShadowPlan& plan) {
 
 }  // namespace
 
+Bounds ContentOf(const ItemStore& store, const glm::dvec3& eye) {
+  Bounds bounds;
+  for (const auto& [cell, chunk] : store.chunks()) {
+    if (chunk.bounds.empty()) continue;
+    const double reach = store.palette().reach();
+    bounds.Add(chunk.origin - eye + chunk.bounds.min - reach);
+    bounds.Add(chunk.origin - eye + chunk.bounds.max + reach);
+  }
+  return bounds;
+}
+
 ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& store,
                        const CullView& camera, uint32_t largest) {
   ShadowPlan plan;
@@ -149,7 +150,7 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& 
     ShadowMap map{i,
                   {.viewpoint = {light.position, light.rotation},
                    .size = {side, side},
-                   .casters_only = true,
+                   .casters = Casters::kSolidAndFaded,
                    .software = camera.software}};
     map.view.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
     light.directional() ? AddCascades(light, content, camera, map, plan.maps)
@@ -160,6 +161,12 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& 
   if (texels > kMostTexels) return PlanShadows(lights, store, camera, largest / 2);
   if (texels > 0) PackTiles(plan);
   for (ShadowMap& map : plan.maps) FitToCasters(store, map);
+  plan.faded = std::ranges::any_of(plan.maps, &ShadowMap::has_faded);
+  for (ShadowMap& map : plan.maps) {
+    map.view.casters = Casters::kSolid;
+    map.layer *= plan.faded ? 2 : 1;
+  }
+  plan.layers *= plan.faded ? 2 : 1;
   return plan;
 }
 

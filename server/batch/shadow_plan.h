@@ -18,9 +18,10 @@ struct ShadowMap {
   glm::uvec2 corner{0};
   // It has no caster, and is not drawn.
   bool empty = true;
-  // Of its casters: wind moves some, and some depend on the camera or on a shader.
+  // Of its casters: wind moves some, some depend on the camera or on a shader, and some are faded.
   bool sways = false;
   bool unsteady = false;
+  bool has_faded = false;
   // As in Gathered.
   uint64_t choices = 0;
 };
@@ -31,7 +32,12 @@ struct ShadowPlan {
   std::vector<ShadowMap> maps;
   uint32_t side = 0;
   uint32_t layers = 0;
+  // Some casters are faded. The layer after each map's own then has those, in the same place.
+  bool faded = false;
 };
+
+// Of all the items, relative to `eye`.
+assets::Bounds ContentOf(const ItemStore& store, const glm::dvec3& eye);
 
 // A directional light's map is spread over no more than its casters, and moves in steps. So it
 // mostly stays as it is, to the bit, while the camera or a caster moves.

@@ -6,6 +6,8 @@
 
 #include <glm/packing.hpp>
 
+#include "server/assets/float_bits.h"
+
 namespace scenecast::batch {
 namespace {
 
@@ -14,7 +16,7 @@ constexpr double kStepsPerMetre = 65536;
 constexpr size_t kMostRunsInAPage = 32;
 
 uint32_t Pack(float low, float high) { return glm::packUnorm2x16({low, high}); }
-glm::uvec4 Bits(const glm::vec4& numbers) { return glm::floatBitsToUint(numbers); }
+glm::uvec4 Bits(const glm::vec4& numbers) { return BitsOf(numbers); }
 
 }  // namespace
 
@@ -38,12 +40,20 @@ std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface) {
   const auto add = [&](const assets::UvMapping& mapping, uint32_t use) {
     const glm::mat3x2& m = mapping.image_from_uv;
     texels.push_back(Bits({m[0], m[1]}));
-    texels.emplace_back(glm::floatBitsToUint(m[2]), mapping.set, use);
+    texels.emplace_back(BitsOf(m[2]), mapping.set, use);
   };
-  if (surface.map_count() == 0 && surface.shader.code == nullptr) return texels;
+  if (surface.map_count() == 0 && surface.shader.code == nullptr && !surface.coated())
+    return texels;
   for (const assets::UvMapping& mapping : surface.more.mappings) add(mapping, 0);
   for (const assets::StackedMap& map : surface.more.stack) add(map.mapping, map.use);
   for (const glm::vec4& value : surface.shader.values) texels.push_back(Bits(value));
+  if (const assets::SurfaceExtensions& more = surface.more; surface.coated()) {
+    const glm::vec2 way(std::cos(more.anisotropy_radians), std::sin(more.anisotropy_radians));
+    texels.insert(texels.end(),
+                  {Bits({more.absorption, more.thickness}),
+                   Bits({way * more.anisotropy, more.ior, more.dispersion}),
+                   Bits({more.diffuse_transmission_color, more.diffuse_transmission})});
+  }
   return texels;
 }
 
@@ -104,7 +114,7 @@ glm::dmat4 SlotTable::EyeFromItem(Slot slot, const glm::dvec3& eye) const {
   const Record& record = RecordOf(slot);
   glm::dmat4 transform(1);
   for (int axis = 0; axis < 3; ++axis) {
-    const glm::dvec4 column = glm::uintBitsToFloat(record[axis]);
+    const glm::dvec4 column = FloatOf(record[axis]);
     const auto steps = static_cast<int64_t>(uint64_t{record[3][axis]} << 32 | record[4][axis]);
     transform[axis] = {glm::dvec3(column), 0};
     transform[3][axis] = static_cast<double>(steps) / kStepsPerMetre - eye[axis] + column.w;
@@ -122,24 +132,24 @@ void SlotTable::Write(Slot slot, const assets::Surface& surface, Slot mappings) 
                                  : glm::vec4(root_of_f0 * root_of_f0 * more.specular_color, 0);
   const uint32_t flags = (surface.alpha != assets::Alpha::kIgnored ? 1 : 0) |
                          (surface.blend_mode == assets::BlendMode::kAdditive ? 2 : 0) |
-                         (surface.transmits() ? 4 : 0) | (surface.matte_when_rough ? 0 : 8);
+                         (surface.transmits() ? 4 : 0) | (surface.matte_when_rough ? 0 : 8) |
+                         (surface.coated() ? 16 : 0);
   const bool has_normals = surface.maps[assets::kNormalMap].image != nullptr;
-  Write(
-      slot,
-      Record{glm::uvec4(Pack(base.r, base.g), Pack(base.b, base.a),
-                        Pack(surface.metallic, surface.roughness),
-                        Pack(surface.alpha_cutoff, 0) | flags << 16),
-             Bits({surface.emissive, more.specular}),
-             Bits({surface.texture_scale, has_normals ? surface.normal_scale : 0,
-                   surface.occlusion_strength}),
-             glm::uvec4(mappings, more.stack.size(), Pack(more.clearcoat, more.clearcoat_roughness),
-                        Pack(more.transmission, more.iridescence)),
-             glm::uvec4(Pack(more.sheen_color.r, more.sheen_color.g),
-                        Pack(more.sheen_color.b, more.sheen_roughness),
-                        Pack(specular.r, specular.g), Pack(specular.b, specular.a)),
-             glm::uvec4(glm::floatBitsToUint(glm::vec2(root_of_f0 * root_of_f0, more.film_ior)),
-                        glm::packUnorm2x16(more.film_thickness / 1e4F),
-                        glm::floatBitsToUint(more.clearcoat_normal_scale))});
+  Write(slot, Record{glm::uvec4(Pack(base.r, base.g), Pack(base.b, base.a),
+                                Pack(surface.metallic, surface.roughness),
+                                Pack(surface.alpha_cutoff, 0) | flags << 16),
+                     Bits({surface.emissive, more.specular}),
+                     Bits({surface.texture_scale, has_normals ? surface.normal_scale : 0,
+                           surface.occlusion_strength}),
+                     glm::uvec4(mappings, more.stack.size(),
+                                Pack(more.clearcoat, more.clearcoat_roughness),
+                                Pack(more.transmission, more.iridescence)),
+                     glm::uvec4(Pack(more.sheen_color.r, more.sheen_color.g),
+                                Pack(more.sheen_color.b, more.sheen_roughness),
+                                Pack(specular.r, specular.g), Pack(specular.b, specular.a)),
+                     glm::uvec4(BitsOf(glm::vec2(root_of_f0 * root_of_f0, more.film_ior)),
+                                glm::packUnorm2x16(more.film_thickness / 1e4F),
+                                BitsOf(more.clearcoat_normal_scale))});
 }
 
 void SlotTable::Write(Slot slot, const Record& record) {

@@ -40,6 +40,13 @@ class SlotTable {
   // Of a slot that holds an item. The first is for one that does not face the camera.
   glm::dmat4 EyeFromItem(Slot slot, const glm::dvec3& eye) const;
   bool FacesCamera(Slot slot) const { return (RecordOf(slot)[5].z & 3) != 0; }
+  // One of the PosedPrimitive::texels of an item that deforms.
+  const glm::uvec4& DeformationTexel(Slot slot, uint32_t texel) const {
+    return RecordOf(RecordOf(slot)[4].w + texel / kTexelsPerSlot)[texel % kTexelsPerSlot];
+  }
+  glm::uvec2 AtlasGrid(Slot slot) const {
+    return (glm::uvec2(RecordOf(slot)[4].w) >> glm::uvec2(0, 8) & 255U) + 1U;
+  }
 
   // Slots that follow one another. Shaders read it as one list of texels.
   struct Span {
@@ -84,8 +91,8 @@ class SlotTable {
   Slot size_ = 0;
 };
 
-// As mapping.glsl reads them. A surface that has a shader has no stack, and its parameters come
-// next. Empty for one with neither maps nor a shader.
+// As mapping.glsl reads them. Then come the rest of its coats, or the parameters of its shader: no
+// surface has both. Empty for one that has no maps either.
 std::vector<glm::uvec4> MappingTexels(const assets::Surface& surface);
 
 }  // namespace scenecast::batch

@@ -9,15 +9,18 @@ scenecast_library(scenecast_render
           resident_scene.cc resident_scenes.cc shader_trial.cc warm_up.cc filament/data_texture.cc
           filament/default_environment.cc filament/draw_pool.cc filament/driver_compiler.cc
           filament/egl_context.cc filament/egl_platform.cc filament/engine.cc
-          filament/filament_post.cc filament/geometry_heap.cc filament/gl_calls.cc
+          filament/geometry_heap.cc filament/gl_calls.cc
           filament/gpu_textures.cc filament/heap_layout.cc filament/index_buffers.cc
           filament/light_system.cc filament/material_cache.cc filament/material_parameters.cc
           filament/mip_chain.cc filament/pass_executor.cc filament/readback_ring.cc
-          filament/render_target.cc filament/shader_package.cc filament/sky_system.cc
+          filament/render_target.cc filament/sample_buffers.cc
+          filament/shader_package.cc filament/sky_system.cc
           filament/sprite_table.cc filament/stdout_guard.cc filament/upload_budget.cc
           filament/warm_memory.cc passes/cpu_compositor.cc passes/frame_cache_key.cc
           passes/frame_renderer.cc passes/gpu_compositor.cc passes/identities.cc passes/picker.cc
           passes/picture_readback.cc passes/post_processor.cc passes/probe_atlas.cc
+          passes/blended_layers.cc passes/draw_material.cc passes/floor_shadow_map.cc
+          passes/hdr_effects.cc passes/occluder_maps.cc
           passes/scene_pass.cc passes/shadow_maps.cc passes/tone_mapping.cc ${material_table}
   PUBLIC scenecast_scene scenecast_replica
   PRIVATE scenecast_overlay scenecast_batch scenecast_base filament::filament OpenGL::OpenGL OpenGL::EGL

@@ -3,6 +3,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "server/assets/atmosphere.h"
+#include "server/assets/float_bits.h"
 
 namespace scenecast::render {
 namespace {
@@ -14,10 +15,8 @@ constexpr size_t kProbeTexels = 5;
 constexpr size_t kAirTexels = 11;
 constexpr size_t kMapTexels = 4;
 
-glm::uvec4 Bits(const glm::vec4& numbers) { return glm::floatBitsToUint(numbers); }
-glm::uvec4 Bits(const glm::vec3& numbers, uint32_t word) {
-  return {glm::floatBitsToUint(numbers), word};
-}
+glm::uvec4 Bits(const glm::vec4& numbers) { return BitsOf(numbers); }
+glm::uvec4 Bits(const glm::vec3& numbers, uint32_t word) { return {BitsOf(numbers), word}; }
 
 void AddLight(const batch::PlacedLight& light, uint32_t texture_layer,
               std::span<const batch::ShadowMap> maps, size_t first_map_texel, const glm::dvec3& eye,
@@ -109,12 +108,11 @@ LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
   const scene::ShadowSettings shadow = lights[0].shadow.value_or(scene::ShadowSettings());
   table.main_light = {
       glm::vec4(-lights[0].axis(), shadow.filter == scene::ShadowSettings::Filter::kHard ? 0 : 1),
-      glm::vec4(lights[0].color * lights[0].intensity, shadow.darkness),
-      glm::uintBitsToFloat(table.texels[4])};
+      glm::vec4(lights[0].color * lights[0].intensity, shadow.darkness), FloatOf(table.texels[4])};
   const bool mapped = !shadows.maps.empty() && shadows.maps[0].light == 0;
   for (size_t row = 0; row < kMapTexels; ++row)
-    table.main_light.at(3 + row) = glm::uintBitsToFloat(
-        table.texels[(mapped ? first_map : table.texels.size() - kMapTexels) + row]);
+    table.main_light.at(3 + row) =
+        FloatOf(table.texels[(mapped ? first_map : table.texels.size() - kMapTexels) + row]);
   return table;
 }
 

@@ -26,13 +26,14 @@ struct Picture {
   bool moving = false;
   // It has some of the frames before it, so it would look better if it were drawn afresh.
   bool unsettled = false;
-  // It has coarser meshes or fewer pixels.
+  // It has coarser meshes, or fewer pixels, samples or blended layers.
   bool reduced = false;
   // It is reduced, and turned out to be too far from the exact one to show.
   bool too_coarse = false;
   // As in FrameInfo.
   bool coarse_order = false;
   bool thinned_particles = false;
+  uint32_t dropped_lights = 0;
 
   // Names its state, for Renderer::Pick.
   uint64_t moment = 0;

@@ -58,8 +58,7 @@ class FilamentRenderer final : public Renderer {
   SyncedScene Synchronize(const SceneRef& scene, const ShotRef& shot) override {
     const Instant start = SteadyNow();
     ResidentScene& resident = scenes_.Synchronized(scene, shot);
-    return {resident, shot, resident.replica(), [&resident] { return resident.FramedBounds(); },
-            start};
+    return {resident, shot, resident.replica(), resident.content(), start};
   }
 
   absl::StatusOr<PendingRef> Submit(const SyncedScene& scene, scene::Cameras cameras,
@@ -192,6 +191,7 @@ class FilamentRenderer final : public Renderer {
     const RenderOptions& options = attempt.options;
     FrameRenderer::Request request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
                                    HasHighlights(*key.shot) || options.extras != Extras::kNone};
+    request.traced = attempt.view == nullptr && key.shot->quality == scene::Quality::kHigh;
     if (attempt.view == nullptr || purpose == Purpose::kTrial) return request;
     ViewState::Pane& kept = attempt.view->panes[pane];
     if (options.afresh) kept.history = {};
@@ -205,8 +205,11 @@ class FilamentRenderer final : public Renderer {
                              Purpose purpose) {
     const std::shared_ptr<ViewState>& view = attempt.view;
     PictureReadback::Parts parts{attempt.header, key.shot, {}, attempt.start};
-    FrameRenderer frame(resources_, attempt.resident, key.shot->quality, kDetailLevels.at(level),
-                        attempt.options.frame_time.has_value(), attempt.budget);
+    const bool reducible = attempt.options.frame_time.has_value();
+    FrameRenderer frame(resources_, attempt.resident,
+                        {key.shot->quality, kDetailLevels.at(level), reducible,
+                         reducible && !attempt.options.afresh},
+                        attempt.budget);
     if (!frame.CaptureProbes(/*still=*/view == nullptr)) return {};
     for (size_t pane = 0; pane < key.viewpoints.size(); ++pane) {
       std::optional<ViewImage> image = frame.Draw(RequestFor(attempt, key, pane, purpose));
@@ -222,9 +225,11 @@ class FilamentRenderer final : public Renderer {
     picture.reduced = draw_stats.reduced;
     picture.coarse_order = draw_stats.coarse;
     picture.thinned_particles = draw_stats.thinned;
+    picture.dropped_lights = draw_stats.dropped_lights;
     if (purpose != Purpose::kTrial) attempt.draw_stats = draw_stats;
-    if (view != nullptr) {
-      view->moving = picture.moving;
+    if (view != nullptr) view->moving = picture.moving;
+    // The time and the pixels of a refined frame say nothing of the quick ones.
+    if (view != nullptr && !(reducible && draw_stats.refined)) {
       parts.on_finished = [=, partial = draw_stats.partial](const auto& finished, Seconds time) {
         if (level == 0) view->costs.Note(partial, time);
         view->detail.Finished(key, level, purpose, !partial, time, finished);

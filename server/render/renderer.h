@@ -52,8 +52,7 @@ struct SyncedScene {
   ResidentScene& resident;
   std::shared_ptr<const scene::Shot> shot;
   const scene::Replica& replica;
-  // What automatic framing takes in.
-  std::function<assets::Bounds()> content;
+  scene::Content content;
   // A picture's time counts from this.
   Instant start;
 };

@@ -8,10 +8,12 @@
 #include "server/render/filament/sky_system.h"
 #include "server/render/filament/sprite_table.h"
 #include "server/render/history_feed.h"
+#include "server/render/passes/floor_shadow_map.h"
 #include "server/render/passes/frame_cache.h"
 #include "server/render/passes/probe_atlas.h"
 #include "server/render/passes/shadow_maps.h"
 #include "server/render/scene_feed.h"
+#include "server/replica/framing.h"
 #include "server/replica/replica_history.h"
 
 namespace scenecast::render {
@@ -28,8 +30,10 @@ class ResidentScene {
   scene::ReplicaHistory& history() { return history_; }
   // Then this readies it for one camera. Returns whether any trail shows.
   bool Face(const glm::dvec3& eye);
-  // What automatic framing takes in.
-  assets::Bounds FramedBounds() { return batcher_.FramedBounds(); }
+  scene::Content content() {
+    return {[this] { return batcher_.FramedBounds(); },
+            [this] { return batcher_.FramedOutline(); }};
+  }
   // It rises whenever a picture of the scene may have changed.
   uint64_t version() const { return version_; }
 
@@ -45,6 +49,7 @@ class ResidentScene {
   SkySystem& sky() { return sky_; }
   ProbeAtlas& atlas() { return atlas_; }
   ShadowMaps& shadows() { return shadows_; }
+  FloorShadowMap& floor_shadow() { return floor_shadow_; }
   FrameCache& frames() { return frames_; }
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
@@ -68,6 +73,7 @@ class ResidentScene {
   SkySystem sky_;
   ProbeAtlas atlas_;
   ShadowMaps shadows_;
+  FloorShadowMap floor_shadow_;
   FrameCache frames_;
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;

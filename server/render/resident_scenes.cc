@@ -75,6 +75,7 @@ absl::Status ResidentScenes::FitMemory() {
   if (fits.ok()) return fits;
   DropOldest();
   resources_.scene_pass.Trim(/*idle=*/true);
+  resources_.blended_layers.Trim();
   return fits;
 }
 
@@ -91,6 +92,7 @@ void ResidentScenes::Trim() {
   resources_.scene_pass.Trim(idle);
   resources_.lods.Trim(SteadyNow());
   if (!idle) return;
+  resources_.blended_layers.Trim();
   resources_.executor.Clear();
   resources_.typesetter.Clear();
 }

@@ -85,7 +85,7 @@ Viewpoint CameraController::ViewOf(const SceneInputs& inputs) const {
   Camera& lens = view.lens;
   if (lens.orthographic_height) *lens.orthographic_height *= state_->distance / first_distance_;
   // Automatic framing fits its clip planes to its own pose.
-  if (lens.written == nullptr) {
+  if (lens.written == nullptr || lens.fit) {
     lens.near = std::min(lens.near, state_->distance / 20);
     lens.far += glm::distance(view.position, inputs.base.position);
   }

@@ -28,7 +28,7 @@ std::optional<sim::Pose> PoseToFollow(const Replica& replica, const std::string&
 }  // namespace
 
 Cameras ChooseCameras(const Replica& replica, const std::shared_ptr<const Shot>& shot,
-                      const std::function<assets::Bounds()>& content, const std::string& viewer,
+                      const Content& content, const std::string& viewer,
                       CameraController* controller) {
   std::optional<CameraController> fresh;
   if (controller == nullptr && shot->controller) controller = &fresh.emplace(shot);
@@ -39,7 +39,7 @@ Cameras ChooseCameras(const Replica& replica, const std::shared_ptr<const Shot>&
     Viewpoint viewpoint = ChooseViewpoint(replica, pane, content);
     if (first && shot->controller) {
       viewpoint = controller->Steer(
-          {viewpoint, pane.size, content, PoseToFollow(replica, shot->controller->node)});
+          {viewpoint, pane.size, content.bounds, PoseToFollow(replica, shot->controller->node)});
       cameras.controller = controller->pose();
     }
     cameras.viewpoints.push_back(Shaken(viewpoint, replica.position().tick));

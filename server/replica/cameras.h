@@ -3,6 +3,7 @@
 
 #include "server/components/cameras/seat.h"
 #include "server/replica/camera_controller.h"
+#include "server/replica/framing.h"
 #include "server/replica/replica.h"
 
 namespace scenecast::scene {
@@ -20,7 +21,7 @@ struct Cameras {
 // `content` is as for ChooseViewpoint. `viewer` is empty for a still. `controller` is a view's,
 // which this moves on. With null, a shot's controller is at its start.
 Cameras ChooseCameras(const Replica& replica, const std::shared_ptr<const Shot>& shot,
-                      const std::function<assets::Bounds()>& content,
-                      const std::string& viewer = "", CameraController* controller = nullptr);
+                      const Content& content, const std::string& viewer = "",
+                      CameraController* controller = nullptr);
 
 }  // namespace scenecast::scene

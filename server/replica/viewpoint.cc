@@ -40,9 +40,8 @@ bool IsHidden(const Replica::Node* node) {
 
 }  // namespace
 
-Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane,
-                          const std::function<assets::Bounds()>& content) {
-  if (pane.free_camera) return *pane.free_camera;
+Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane, const Content& content) {
+  if (pane.free_camera) return Fitted(*pane.free_camera, content, pane.size);
   const auto usable = [&](const std::string& name) {
     return !pane.shown_cameras_only || !IsHidden(replica.Find(NodeOrPart(name).node));
   };
@@ -55,37 +54,14 @@ Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane,
         first == cameras.end() ? "" : *first}) {
     const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
     if (!viewpoint) continue;
-    if (assets::IsWithinReach(viewpoint->world_from_camera())) return *viewpoint;
+    if (assets::IsWithinReach(viewpoint->world_from_camera()))
+      return Fitted(*viewpoint, content, pane.size);
     break;
   }
-  Viewpoint framed = FrameBounds(content(), pane.size);
+  Viewpoint framed = FrameBounds(content.bounds(), pane.size);
   if (pane.shown_cameras_only && !cameras.empty())
     framed.lens.layer_mask = replica.Find(*cameras.begin())->record->Find<Camera>()->layer_mask;
   return framed;
-}
-
-Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
-  constexpr double kFill = 0.9;
-  assets::Bounds box = bounds;
-  if (box.empty()) box.Add(glm::dvec3(0));
-  if (box.min == box.max) box = {box.min - 0.5, box.max + 0.5};
-
-  Viewpoint viewpoint;
-  const glm::dvec3 back = glm::normalize(glm::dvec3(0.7, 0.5, 1));
-  viewpoint.rotation = FacingRotation(-back);
-  const double slope_y = kFill * std::tan(glm::radians(viewpoint.lens.fov_degrees) / 2);
-  const double slope_x = slope_y * size.width / size.height;
-  const double radius = glm::length(box.half_size());
-  // Outside the bounding sphere at least, so that the near plane has room.
-  double distance = radius * 1.1;
-  for (const glm::dvec3& corner : box.corners()) {
-    const glm::dvec3 p = glm::inverse(viewpoint.rotation) * (corner - box.center());
-    distance = std::max({distance, p.z + std::abs(p.x) / slope_x, p.z + std::abs(p.y) / slope_y});
-  }
-  viewpoint.position = box.center() + back * distance;
-  viewpoint.lens.near = (distance - radius) / 2;
-  viewpoint.lens.far = distance + 2 * radius;
-  return viewpoint;
 }
 
 Viewpoint Shaken(Viewpoint viewpoint, uint64_t tick) {

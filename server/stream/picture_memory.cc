@@ -19,8 +19,9 @@ constexpr uint64_t kSmallPixels = uint64_t{1920} * 1080;
 uint64_t BytesOfAPixel(const scene::Shot& shot, const scene::Lookup& scene) {
   if (shot.size.pixels() <= kSmallPixels) return kPlainBytes;
   const scene::Post post = scene::PostOf(shot, scene);
-  const bool passes = post.msaa > 1 || post.taa || post.occlusion || post.focus || post.bloom ||
-                      post.glow || post.vignette || !post.effects.empty();
+  const bool passes = post.msaa > 1 || post.supersampling > 1 || post.taa || post.occlusion ||
+                      post.focus || post.bloom || post.glow || post.vignette ||
+                      !post.effects.empty();
   return kPlainBytes + (passes ? kEffectsBytes : 0);
 }
 

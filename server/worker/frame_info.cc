@@ -46,6 +46,7 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, const scene::Shot& sho
   }
   info.set_coarse_order(picture.coarse_order);
   info.set_thinned_particles(picture.thinned_particles);
+  info.set_dropped_lights(picture.dropped_lights);
   return info;
 }
 

@@ -1,6 +1,7 @@
 // The formats that the converter reads.
 
 #include <fmt/format.h>
+#include <glm/gtc/packing.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "tests/assets/importing.h"
@@ -289,8 +290,8 @@ TEST_F(Formats, APaddedJpegMayHaveATrailerButNotBeCutShort) {
 
 TEST_F(Formats, AnExrIsAPanoramaBrighterThanAHalfCanHold) {
   const auto converted = Must(cache.ConvertImage(AssetOf(Case("images/bright.exr")))).converted;
-  const glm::vec3 mean = Must(cache.LoadPanorama(converted->asset)).panorama->irradiance[0];
-  EXPECT_NEAR(mean.b, 100'000, 1000);
+  const auto panorama = Must(cache.LoadPanorama(converted->asset)).panorama;
+  EXPECT_NEAR(glm::unpackHalf4x16(panorama->levels.back()[0]).b * panorama->scale, 100'000, 1000);
   EXPECT_FAILS(cache.LoadImage(converted->asset), "INVALID_ASSET", "not a texture");
 }
 

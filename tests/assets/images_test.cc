@@ -3,6 +3,7 @@
 #include <glm/gtc/packing.hpp>
 
 #include "server/assets/cube_map.h"
+#include "server/assets/light_samples.h"
 #include "tests/assets/importing.h"
 
 namespace scenecast::test {
@@ -30,9 +31,6 @@ TEST_F(Images, AnEvenPanoramaIsEvenAtEveryRoughness) {
       Must(cache.LoadPanorama(AssetOf(std::string(
                "#?RADIANCE\n\n-Y 1 +X 8\n\2\2\0\10\210\200\210\100\210\40\210\203", 34))))
           .panorama;
-  EXPECT_LT(glm::distance(panorama->irradiance[0], glm::vec3(4, 2, 1)), 0.01);
-  for (size_t term = 1; term < 9; ++term)
-    EXPECT_LT(glm::length(panorama->irradiance.at(term)), 0.01);
   for (const auto& level : panorama->levels)
     EXPECT_LT(glm::distance(glm::unpackHalf4x16(level[77]), glm::vec4(4, 2, 1, 1)), 0.01);
 }
@@ -47,20 +45,23 @@ TEST_F(Images, BadPanoramasAreRefused) {
       "INVALID_ASSET", "damaged");
 }
 
-TEST(Irradiance, TurnsWithItsSurroundings) {
-  assets::Irradiance irradiance{};
-  for (size_t i = 0; i < 9; ++i) irradiance.at(i) = glm::vec3(static_cast<float>(i * i % 7) - 2);
-  const auto toward = [](const assets::Irradiance& f, const glm::vec3& n) {
-    return f[0].r + f[1].r * n.y + f[2].r * n.z + f[3].r * n.x + f[4].r * n.y * n.x +
-           f[5].r * n.y * n.z + f[6].r * (3 * n.z * n.z - 1) + f[7].r * n.z * n.x +
-           f[8].r * (n.x * n.x - n.y * n.y);
-  };
-  for (size_t texel = 0; texel < 54; ++texel) {
-    const glm::vec3 normal = assets::CubeDirection(texel, 3);
-    EXPECT_NEAR(
-        toward(assets::Turned(irradiance, 0.7F), glm::angleAxis(0.7F, glm::vec3(0, 1, 0)) * normal),
-        toward(irradiance, normal), 1e-4);
+TEST(LightSamples, KeepAllTheLightAndCrowdAtASun) {
+  const glm::vec3 sun = glm::normalize(glm::vec3(1, 2, 0.5));
+  const std::vector<assets::LightSample> samples =
+      assets::SampleLight(assets::SmoothPanorama([&](const glm::vec3& way) {
+                            return glm::vec3(glm::dot(way, sun) > 0.99F ? 1000 : 0);
+                          }),
+                          64);
+  ASSERT_EQ(samples.size(), 64);
+  glm::vec2 total(0);
+  int at_sun = 0;
+  for (const assets::LightSample& sample : samples) {
+    total += glm::vec2(sample.solid_angle, sample.light.g);
+    at_sun += glm::dot(sample.direction, sun) > 0.98F ? 1 : 0;
   }
+  EXPECT_NEAR(total.x, 4 * M_PI, 0.01);
+  EXPECT_NEAR(total.y, 1000 * 2 * M_PI * 0.01, 5);
+  EXPECT_NEAR(at_sun, 30, 6);
 }
 
 }  // namespace

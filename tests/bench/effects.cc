@@ -79,6 +79,8 @@ std::vector<Case> Cases() {
       {"full_screen_shader", Post(R"("effects": ["EFFECT"])")},
       {"surface_shader", Sheet(R"("shader": "SURFACE")")},
       {"water", Sheet(R"("water": {})")},
+      {"thin_glass", Sheet(R"("transmission": 1, "roughness": 0)")},
+      {"frosted_glass", Sheet(R"("transmission": 1, "roughness": 0.4, "thickness": 0.1)")},
       {"camera_texture", Sheet(R"("unlit": true, "baseColorTexture": {"camera": "camera"})")},
       {"label_and_overlay", Nodes(R"("text": {"position": [0, 2, 0], "label": {"text": "A label"},
                                           "overlay": {"size": [400, 100], "background": "#0008", "text": "An overlay"}})")},

@@ -8,6 +8,7 @@
 #include "tests/bench/commits.h"
 #include "tests/bench/effects.h"
 #include "tests/bench/failover.h"
+#include "tests/bench/fidelity.h"
 #include "tests/bench/formats.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/neighbours.h"
@@ -23,6 +24,7 @@
 #include "tests/bench/viewers.h"
 #include "tests/bench/web.h"
 #include "tests/support/programs.h"
+#include "tests/support/samples.h"
 
 namespace {
 
@@ -62,6 +64,7 @@ int main(int argc, char** argv) {
   bench::AssetOptions assets;
   bench::FormatOptions formats;
   bench::EffectOptions effects;
+  bench::FidelityOptions fidelity{.corpus = scenecast::test::SourcePath("../shared/corpus")};
   bench::PhysicsOptions physics;
   bench::FailoverOptions failover;
   bench::WebOptions web;
@@ -172,6 +175,19 @@ int main(int argc, char** argv) {
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000));
   looks.add_option("--only", effects.only, "Those whose name has this");
+  CLI::App& judging = *app.add_subcommand(
+      "fidelity", "The error against Blender's Cycles, beside that of three.js");
+  judging.add_option("--corpus", fidelity.corpus,
+                     "A folder with Khronos's samples in gltf/, and hdr/studio_small_03_1k.hdr");
+  judging.add_option("--pictures", fidelity.pictures,
+                     "Keep the pictures here, and reuse those of the peers");
+  judging.add_option("--side", fidelity.side, "Of each picture, in pixels")
+      ->capture_default_str()
+      ->check(CLI::Range(16, 4096));
+  judging.add_option("--samples", fidelity.samples, "Of Cycles, for each pixel")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 65'536));
+  judging.add_option("--only", fidelity.only, "Those whose name has this");
   CLI::App& falling = *app.add_subcommand("physics", "Steps of many bodies, beside Bullet alone");
   falling.add_option("--bodies", physics.bodies, "How many")
       ->capture_default_str()
@@ -202,7 +218,7 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   neighbours.device = latency.device = scale.device = viewers.device = assets.device =
-      formats.device = effects.device = device;
+      formats.device = effects.device = fidelity.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
       web.device = device;
   const bool all = app.get_subcommands().empty();
@@ -222,6 +238,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
   if (app.got_subcommand("formats")) figures = bench::MeasureFormats(formats);
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
+  if (app.got_subcommand("fidelity")) figures = bench::MeasureFidelity(fidelity);
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);
   if (app.got_subcommand("web")) figures = bench::MeasureWeb(web);

@@ -6,6 +6,7 @@
 #include "tests/bench/exact_peers.h"
 #include "tests/bench/figures.h"
 #include "tests/bench/orbiter.h"
+#include "tests/bench/studio_orbit.h"
 #include "tests/support/heavy_models.h"
 #include "wire/status/status_macros.h"
 
@@ -169,6 +170,9 @@ absl::StatusOr<Json> MeasureOrbit(const OrbitOptions& options) {
   for (const Subject& subject : Subjects(options.size)) {
     if (!wanted(subject.name)) continue;
     ASSIGN_OR_RETURN(figures[subject.name], MeasureSubject(client, boxes, subject, options.frames));
+  }
+  if (wanted("studio")) {
+    ASSIGN_OR_RETURN(figures["studio"], MeasureStudioOrbit(client, options.frames));
   }
   if (wanted("still")) {
     ASSIGN_OR_RETURN(figures["still"], CompareWithMujoco(boxes, options.frames));

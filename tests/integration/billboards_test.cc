@@ -70,6 +70,23 @@ TEST_F(Billboards, AtlasFramesCountRowByRowAndDoNotBleed) {
   EXPECT_TRUE(set.ShowsAt({2, 0, 0}, 0xff0000));
 }
 
+TEST_F(Billboards, FramesOfAnySizeDoNotBleedFromAfar) {
+  // Three by three frames of 50 texels, of which the middle one is green.
+  std::vector<uint32_t> texels(size_t{150} * 150, 0xff00ffff);
+  for (size_t i = 0; i < 2500; ++i) texels[(50 + i / 50) * 150 + 50 + i % 50] = 0x00ff00ff;
+  Commit(Edit().SetMaterial(
+      "atlas",
+      {.unlit = true, .base_color_texture = TextureOf(Png(150, texels), TextureFilter::kLinear)}));
+  for (const double side : {0.12, 0.3, 0.7, 1.5, 4.0}) {
+    const Image image =
+        OnEvent(
+            Put({.size = {side, side}, .material = "atlas", .columns = 3, .rows = 3, .frame = 4}))
+            .image;
+    EXPECT_PIXEL(image, 50, 50, 0x00ff00);
+    for (size_t i = 0; i < image.rgba.size(); i += 4) ASSERT_EQ(image.rgba[i], 0) << side;
+  }
+}
+
 class Trails : public SightTest {
  protected:
   void SetUp() override {

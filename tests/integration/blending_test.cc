@@ -128,6 +128,56 @@ TEST_F(Blending, ADoubleSidedSolidShowsItsBackThroughItsFront) {
       OnEvent(Edit().UpdateNode("it", {.scale = {-1, 1, 1}})).ShowsAt({}, Srgb({0.5, 0, 0.25})));
 }
 
+TEST_F(Blending, CrossingSheetsAreInOrderAtEachPixel) {
+  const auto sheet = [](const char* material, double radians) {
+    return Node{.rotation = glm::angleAxis(radians, kUp),
+                .opacity = 0.5,
+                .mesh = Mesh{Quad{{-3, -3, 0}, {3, -3, 0}, {3, 3, 0}, {-3, 3, 0}}, material}};
+  };
+  Commit(Edit()
+             .SetNode("a", sheet("red", 0.5))
+             .SetNode("b", sheet("green", 0))
+             .SetNode("c", sheet("blue", -0.5))
+             .SetNode("wall", Card("blue", {0, 2.5, 2}, 3)));
+  for (const uint32_t samples : {1, 4}) {
+    const Sight sight =
+        OnEvent(Edit().UpdateNode("camera", {.camera = Camera{.post = Post{.msaa = samples}}}));
+    EXPECT_TRUE(sight.ShowsAt({-1, 0, 0}, Srgb({0.5, 0.25, 0.125}), 2));
+    EXPECT_TRUE(sight.ShowsAt({1, 0, 0}, Srgb({0.125, 0.25, 0.5}), 2));
+    EXPECT_TRUE(sight.ShowsAt({-1, 2.5, 0}, 0x0000ff));
+    EXPECT_FALSE(sight.still.info.coarse_order);
+  }
+  // A reduced frame still has the nearest one last.
+  Player moving = Play({.shot = {100, 100}, .stream = {.codecs = {Codec::kJpeg}}});
+  const Image image = Must(moving.Next()).ToImage();
+  EXPECT_NEAR(image.At(40, 55).r, 188, 8);
+  EXPECT_NEAR(image.At(60, 55).b, 188, 8);
+}
+
+TEST_F(Blending, AMeshIsInOrderWithItself) {
+  // The near face comes first in the mesh, and is red.
+  const Triangles faces{
+      .positions = {-3, -3, 1, 3, -3, 1, 0, 3, 1, -3, -3, -1, 3, -3, -1, 0, 3, -1},
+      .colors = {1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1}};
+  EXPECT_TRUE(OnEvent(Edit()
+                          .SetMaterial("m", {.base_color = Rgb(0xffffff, 0.5), .unlit = true})
+                          .SetNode("it", {.mesh = Mesh{faces, "m"}}))
+                  .ShowsAt({}, Srgb({0.5, 0, 0.25})));
+}
+
+TEST_F(Blending, AShadowFadesWithItsCasterAndHidesNoSolidOne) {
+  Apply(R"({"environment": {"ambient": {"intensity": 0}}, "nodes": {
+      "sun": {"lookAt": [1, 0, -1], "light": {"type": "directional", "intensity": 4.4429, "castShadows": true}},
+      "wall": {"scale": [20, 20, 1], "mesh": {"quad": {}}},
+      "it": {"position": [-2, 0, 2], "scale": [1, 3, 1], "mesh": {"quad": {}}},
+      "solid": {"position": [-1, 1, 1], "scale": [0.6, 0.6, 1], "mesh": {"quad": {}}}}})");
+  for (const float opacity : {1.0F, 0.9F, 0.25F}) {
+    const Sight sight = OnEvent(Edit().UpdateNode("it", {.opacity = opacity}));
+    EXPECT_NEAR(sight.LightAt({}).g, 1 - opacity, 0.02);
+    EXPECT_TRUE(sight.ShowsAt({0, 1, 0}, 0));
+  }
+}
+
 TEST_F(Blending, WithoutTheDepthTestItShowsThroughWalls) {
   Commit(Edit().SetNode("wall", Card("blue", {0, 0, 1}, 8)).SetNode("marker", Card("red")));
   EXPECT_TRUE(OnEvent().ShowsAt({}, 0x0000ff));

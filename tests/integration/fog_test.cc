@@ -32,6 +32,17 @@ class Fogged : public SightTest {
   const Fog half{.near = 0, .far = 10, .color = Rgb(kMist)};
 };
 
+TEST_F(Fogged, TheSkyTakesOnlyTheFogAlongItsRay) {
+  Apply(
+      R"({"environment": {"sky": {"gradient": {"top": "#00f", "horizon": "#00f", "bottom": "#00f"}}}})");
+  const Sight mist =
+      OnEvent(With({.density = 0.05, .color = Rgb(0xff0000), .height_falloff = 0.5}));
+  // A ray that rises at 30 degrees passes through 1 / (falloff * sine) metres of it.
+  EXPECT_NEAR(mist.LightAt({0, 5 * std::tan(M_PI / 6), 0}).r, 1 - std::exp(-0.05 * 4), 0.01);
+  EXPECT_NEAR(OnEvent(With({.density = 2e-4, .color = Rgb(0xff0000)})).LightAt({}).r,
+              1 - std::exp(-0.2), 0.01);
+}
+
 TEST_F(Fogged, EachModeFollowsItsFormulaByRadialDistance) {
   Commit(Floor(LookFrom({3, 4, 9}, {-5, 0, 0})));
   const std::vector<std::pair<Fog, std::function<double(double)>>> cases = {

@@ -51,10 +51,11 @@ class Files : public SightTest {
 
 TEST_F(Files, ThoseThatExportersWriteShowTheirColours) {
   const std::map<std::string, uint32_t> cases = {
-      {"mtl-tr-one", 0xff0000},  {"survey-coordinates", 0xffffff}, {"two-sided-faces", 0xffffff},
-      {"tga-texture", 0x28a03c}, {"webp-texture", 0x28a03c},       {"jpeg-padded", 0x28a03c},
-      {"jpeg-cmyk", 0x28a03c},   {"sibling-folder", 0x28a03c},     {"missing-texture", 0xffffff},
-      {"nan-normal", 0xffffff},  {"cutoff-above-one", 0}};
+      {"mtl-tr-one", 0xff0000},    {"survey-coordinates", 0xffffff}, {"two-sided-faces", 0xffffff},
+      {"tga-texture", 0x28a03c},   {"webp-texture", 0x28a03c},       {"jpeg-padded", 0x28a03c},
+      {"jpeg-cmyk", 0x28a03c},     {"sibling-folder", 0x28a03c},     {"missing-texture", 0xffffff},
+      {"nan-normal", 0xffffff},    {"cutoff-above-one", 0},          {"blend-nested", 0x8900bc},
+      {"coloured-glass", 0x3e79ef}};
   for (const auto& [name, color] : cases) {
     const auto answer =
         scene.Apply(Must(SceneFile::Load(SourcePath("tests/cases/models/" + name + "/scene.json"))),

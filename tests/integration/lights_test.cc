@@ -64,6 +64,18 @@ TEST_F(Lights, HundredsShineAndThoseThatMatterAreKept) {
   EXPECT_TRUE(sight.ShowsAt({0, 4.5, 0}, 0));
 }
 
+TEST_F(Lights, AFrameCountsThoseThatItDrops) {
+  const auto dropped_with = [&](int first, int end, const Light& light) {
+    Edit lamps;
+    for (int i = first; i < end; ++i)
+      lamps.SetNode("lamp" + std::to_string(i), {.position = {0, 0, 1}, .light = light});
+    return OnEvent(lamps).still.info.dropped_lights;
+  };
+  EXPECT_EQ(dropped_with(0, 16, {.layer_mask = 1}), 0);
+  EXPECT_EQ(dropped_with(16, 18, {.layer_mask = 1}), 2);
+  EXPECT_EQ(dropped_with(18, 148, {}), 5) << "127 fit that cover the whole picture";
+}
+
 TEST_F(Lights, OurOwnShadingMatchesFilaments) {
   for (const std::string light : {R"("intensity": 6, "range": 4)",
                                   R"("type": "spot", "intensity": 9, "innerConeDegrees": 20)"}) {

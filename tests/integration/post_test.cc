@@ -44,8 +44,8 @@ class Effects : public SightTest {
 TEST_F(Effects, EachKindOfAntiAliasingSmoothsEdgesAndPresetsChoose) {
   AddSlantedCard();
   EXPECT_EQ(Mixed(With({}).image), 0);
-  for (const Post& post :
-       {Post{.fxaa = true}, Post{.msaa = 4}, Post{.msaa = 16}, Post{.taa = true}}) {
+  for (const Post& post : {Post{.fxaa = true}, Post{.msaa = 4}, Post{.msaa = 16}, Post{.taa = true},
+                           Post{.supersampling = 6}}) {
     const Sight sight = With(post);
     EXPECT_GT(Mixed(sight.image), 90);
     EXPECT_TRUE(sight.ShowsAt({}, 0x00ff00, 5));
@@ -54,6 +54,50 @@ TEST_F(Effects, EachKindOfAntiAliasingSmoothsEdgesAndPresetsChoose) {
   EXPECT_TRUE(Render(Through({.msaa = 4}, Quality::kBalanced)) == With({.fxaa = true}).image);
   EXPECT_TRUE(Render(Through({}, Quality::kHigh)) ==
               With({.msaa = 4, .ambient_occlusion = AmbientOcclusion{}}).image);
+}
+
+TEST_F(Effects, NoEffectShiftsAFlatColour) {
+  Commit(Edit()
+             .SetScene({.environment = Environment{Rgb(0xffffff)}})
+             .SetMaterial("paint", {.base_color = Rgb(0x0a7fe3), .unlit = true})
+             .SetNode("card", Card("paint", {}, 4)));
+  for (const Post& post :
+       {Post{.fxaa = true}, Post{.fxaa = true, .sharpen = 1}, Post{.msaa = 4},
+        Post{.supersampling = 5}, Post{.bloom = Bloom{}}, Post{.depth_of_field = DepthOfField{}}}) {
+    EXPECT_TRUE(With(post).ShowsAt({}, 0x0a7fe3, 0));
+    EXPECT_TRUE(With(post).ShowsAt({4, 4, 0}, 0xffffff, 0));
+  }
+}
+
+TEST_F(Effects, AToneMapperLeavesTheBackgroundAlone) {
+  for (const uint32_t background : {0xffffff, 0x3070b0}) {
+    Commit(Edit().SetScene({.environment = Environment{Rgb(background)}}));
+    for (const ToneMapper mapper :
+         {ToneMapper::kAces, ToneMapper::kFilmic, ToneMapper::kReinhard, ToneMapper::kNeutral}) {
+      EXPECT_TRUE(With({.exposure = -1, .tone_mapper = mapper}).ShowsAt({}, background, 0));
+      EXPECT_TRUE(With({.msaa = 4, .bloom = Bloom{}, .exposure = -1, .tone_mapper = mapper})
+                      .ShowsAt({}, background));
+    }
+  }
+  const Post aces{.tone_mapper = ToneMapper::kAces};
+  Apply(R"({"environment": {"background": "white", "fog": {"near": 0, "far": 1}}})");
+  Commit(Edit().SetNode("card", Card("red")));
+  EXPECT_EQ(With(aces).LightAt({}), With(aces).LightAt({4, 4, 0}))
+      << "but what is lost in fog must match it";
+}
+
+TEST_F(Effects, TheNeutralToneMapperFollowsItsSpecification) {
+  const auto shown = [&](float intensity) {
+    Commit(Edit()
+               .SetMaterial("hot", {.emissive = Rgb(0xe08060), .emissive_intensity = intensity})
+               .SetNode("card", Card("hot")));
+    return With({.tone_mapper = ToneMapper::kNeutral});
+  };
+  EXPECT_TRUE(shown(1).ShowsAt({}, Srgb(Linear(0xe08060) - 0.04)));
+  const glm::dvec3 bright = 4.0 * Linear(0xe08060) - 0.04;
+  const double peak = 1 - 0.24 * 0.24 / (bright.r + 0.24 - 0.76);
+  EXPECT_TRUE(shown(4).ShowsAt({}, Srgb(glm::mix(bright * peak / bright.r, glm::dvec3(peak),
+                                                 1 - 1 / (0.15 * (bright.r - peak) + 1)))));
 }
 
 TEST_F(Effects, AViewWithTaaLeavesNoGhostAndSettlesOnTheStill) {
@@ -101,6 +145,21 @@ TEST_F(Effects, DepthOfFieldBlursWhatIsOutOfFocus) {
   Apply(R"({"materials": {"black": {"baseColor": "#000", "unlit": true}}})");
   Commit(Edit().SetNode("wall", Card("black", {0, 0, -0.01}, 20)));
   EXPECT_GT(blurred(0.5), 400 + blurred(5));
+}
+
+TEST_F(Effects, DepthOfFieldSpreadsANearEdgeAndKeepsASharpOne) {
+  Apply(R"({"materials": {"black": {"baseColor": "#000", "unlit": true},
+                          "white": {"baseColor": "#fff", "unlit": true}}})");
+  Commit(Edit()
+             .SetNode("wall", Card("black", {0, 0, -45}, 200))
+             .SetNode("card", Card("white", {}, 4)));
+  const Sight far = With({.depth_of_field = DepthOfField{50, 0.01}});
+  EXPECT_NEAR(far.LightAt({2, 0, 0}).g, 0.5, 0.2);
+  EXPECT_NEAR(far.LightAt({1.75, 0, 0}).g + far.LightAt({2.25, 0, 0}).g, 1, 0.25);
+  EXPECT_GT(far.LightAt({2.25, 0, 0}).g, 0.05);
+  const Sight near = With({.depth_of_field = DepthOfField{5, 0.01}});
+  EXPECT_TRUE(near.ShowsAt({1.75, 0, 0}, 0xffffff));
+  EXPECT_TRUE(near.ShowsAt({2.25, 0, 0}, 0));
 }
 
 TEST_F(Effects, GradingFollowsItsFormulas) {

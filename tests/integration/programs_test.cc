@@ -77,7 +77,8 @@ TEST_F(Programs, ImportReplacesAnotherModelOnlyWhenTold) {
   for (const char* file : {"a/scene.glb", "b/scene.glb", "a/scene.glb"})
     Cli({"import", "test", file});
   auto nodes = Must(scene.Read()).scene.nodes;
-  ASSERT_THAT(nodes, testing::ElementsAre(testing::Key("scene"), testing::Key("scene-2")));
+  ASSERT_THAT(nodes, testing::ElementsAre(testing::Key("camera"), testing::Key("scene"),
+                                          testing::Key("scene-2")));
   EXPECT_NE(nodes.at("scene"), nodes.at("scene-2"));
   Cli({"import", "test", "b/scene.glb", "--node", "scene"});
   EXPECT_EQ(Must(scene.Read()).scene.nodes.at("scene"), nodes.at("scene-2"));

@@ -55,7 +55,8 @@ class Redraw : public LiveServerTest {
                               {.position = place, .look_at = {0, 0, 0}},
                               {.scale = glm::dvec3(Between(0.2, 1.4))},
                               {.visible = random() % 2 == 0},
-                              {.opacity = Between(0.2, 1)}};
+                              // Few, since faded boxes that meet are drawn in full.
+                              {.opacity = std::min(Between(0.2, 1.8), 1.0)}};
       edit.UpdateNode(id, changes[random() % std::size(changes)]);
     }
     return edit;

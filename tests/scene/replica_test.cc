@@ -1,5 +1,6 @@
 #include <random>
 
+#include "server/replica/framing.h"
 #include "server/replica/viewpoint.h"
 #include "tests/support/local_scene.h"
 
@@ -77,7 +78,7 @@ TEST_F(ReplicaTest, RandomUpdatesMatchAFreshCopy) {
 TEST_F(ReplicaTest, TheCameraIsTheNamedThenTheActiveThenTheFirst) {
   const auto height = [&](const Shot& shot) {
     Update(shot);
-    return scene::ChooseViewpoint(replica, Compile(shot)->panes[0], nullptr).position.y;
+    return scene::ChooseViewpoint(replica, Compile(shot)->panes[0], {}).position.y;
   };
   Edit edit;
   for (const int y : {3, 1, 2})
@@ -88,8 +89,7 @@ TEST_F(ReplicaTest, TheCameraIsTheNamedThenTheActiveThenTheFirst) {
   EXPECT_EQ(height({16, 16}), 2);
   EXPECT_EQ(height({16, 16, "camera3"}), 3);
   EXPECT_EQ(height({16, 16, FreeCamera{.position = {0, 4, 0}}}), 4);
-  const scene::Camera lens =
-      scene::ChooseViewpoint(replica, Compile({16, 16})->panes[0], nullptr).lens;
+  const scene::Camera lens = scene::ChooseViewpoint(replica, Compile({16, 16})->panes[0], {}).lens;
   EXPECT_EQ(std::tuple(lens.fov_degrees, lens.near, lens.far), std::tuple(50, 0.1, 1000));
 }
 

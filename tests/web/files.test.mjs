@@ -28,7 +28,8 @@ webTest(
     await drop(page, `${server.folder}/Café sign`);
     await page.waitForURL("**/s/cafe-sign");
     await showsRevision(page, 1);
-    await showsColor(page, [255, 0, 255]);
+    // Magenta, through the studio look's tone mapper.
+    await showsColor(page, [241, 33, 241]);
     assert.equal(await server.stat("assets"), 3);
     await page.goBack();
     await page.getByRole("link", { name: "cafe-sign" }).waitFor();

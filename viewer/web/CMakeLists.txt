@@ -8,7 +8,7 @@ add_custom_command(OUTPUT ${installed}
   WORKING_DIRECTORY ${root})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  src/* ${root}/client-sdk/web/src/* ${root}/proto/scenecast/*.proto)
+  src/* ${root}/client-sdk/web/src/* ${root}/client-sdk/looks/* ${root}/proto/scenecast/*.proto)
 set(SCENECAST_PAGE_SOURCE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cc)
 set(SCENECAST_PAGE_SOURCE ${SCENECAST_PAGE_SOURCE} PARENT_SCOPE)
 add_custom_command(OUTPUT ${SCENECAST_PAGE_SOURCE}

@@ -36,6 +36,8 @@ struct FrameInfo {
   std::optional<ControllerPose> controller{};
   // The viewer's, if the picture is from it.
   std::optional<Seat> seat{};
+  // Lights that were left out or lost their shadows, because a picture can have only so many.
+  uint32_t dropped_lights = 0;
 
   Projection projection() const { return {area, world_from_camera, clip_from_camera}; }
 };

@@ -6,6 +6,7 @@
 #include <absl/strings/numbers.h>
 #include <scenecast/color.h>
 
+#include "client-sdk/src/looks.h"
 #include "client-sdk/src/scene_file/shorthands.h"
 #include "conversions.h"
 #include "wire/protocol/names.h"
@@ -37,6 +38,9 @@ absl::Status Put(Message& message, const FieldDescriptor* field, T value, Setter
 }
 
 // Below, `path` is the way to a value as the file spells it, for errors.
+// At the top of a file, it is no field, but stands for the values of a look.
+bool IsLook(const Json& member) { return Folded(member.key) == "look"; }
+
 class Reader {
  public:
   Reader(const Source& source, std::filesystem::path folder, LocalFiles& files)
@@ -46,6 +50,7 @@ class Reader {
     if (object.type != Type::kObject) return Wrong(object, path, "an object");
     std::map<const void*, const Json*> seen;
     for (const Json& member : object.items) {
+      if (path.empty() && IsLook(member)) continue;
       ASSIGN_OR_RETURN(const FieldDescriptor* field, FindField(member, path, message));
       if (member.type == Type::kNull) continue;
       const void* slot = field->real_containing_oneof();
@@ -277,6 +282,11 @@ absl::StatusOr<v1::Scene> ReadScene(const Source& source, const Json& root,
                                     const std::filesystem::path& folder, LocalFiles& files) {
   v1::Scene scene;
   RETURN_IF_ERROR(Reader(source, folder, files).ReadObject(root, "", scene));
+  for (const Json& member : root.items) {
+    if (!IsLook(member) || member.type == Json::Type::kNull) continue;
+    if (const absl::Status added = AddLook(member.text, scene); !added.ok())
+      return source.ErrorAt(member.offset, std::string(added.message()));
+  }
   return scene;
 }
 

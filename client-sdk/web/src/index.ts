@@ -15,6 +15,7 @@ export { parseJson } from "./json/json-text.js";
 export type { Shorthand } from "./json/shorthand.js";
 export { toShorthand } from "./json/writer.js";
 export { parseLink, pathOfScene } from "./links.js";
+export { look } from "./looks.js";
 export type { Presence } from "./presence.js";
 export { type ApplyOptions, RemoteScene, type SharedLink } from "./remote-scene.js";
 export type { Still, StillOptions } from "./still.js";

@@ -20,7 +20,7 @@ constexpr size_t kMaxVariants = 1024;
 MaterialNeeds NeedsOf(const Primitive& primitive) {
   MaterialNeeds needs;
   const auto add = [&](const SurfaceRef& surface) {
-    needs.tangents |= surface->has_normal_map();
+    needs.tangents |= surface->needs_tangents();
     for (const UvMapping& mapping : surface->more.mappings) needs.more_uvs |= mapping.set > 1;
     for (const StackedMap& map : surface->more.stack) needs.more_uvs |= map.mapping.set > 1;
   };

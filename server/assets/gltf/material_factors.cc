@@ -10,6 +10,9 @@ constexpr char kSheen[] = "KHR_materials_sheen";
 constexpr char kSpecular[] = "KHR_materials_specular";
 constexpr char kTransmission[] = "KHR_materials_transmission";
 constexpr char kIridescence[] = "KHR_materials_iridescence";
+constexpr char kVolume[] = "KHR_materials_volume";
+constexpr char kAnisotropy[] = "KHR_materials_anisotropy";
+constexpr char kDiffuseTransmission[] = "KHR_materials_diffuse_transmission";
 
 template <typename Vector>
 Vector ColorOr(const Item& item, const Vector& fallback) {
@@ -49,6 +52,18 @@ SurfaceExtensions ExtensionFactorsOf(const Item& material) {
   more.film_thickness = {
       film["iridescenceThicknessMinimum"].Clamped(more.film_thickness.x, 0, 1e4),
       film["iridescenceThicknessMaximum"].Clamped(more.film_thickness.y, 0, 1e4)};
+  const Item volume = material.Extension(kVolume);
+  more.thickness = volume["thicknessFactor"].Clamped(0, 0, 1e9);
+  if (const float distance = volume["attenuationDistance"].Clamped(0, 0, 1e30); distance > 0)
+    more.absorption = AbsorptionOf(ColorOr(volume["attenuationColor"], glm::vec3(1)), distance);
+  more.dispersion = material.Extension("KHR_materials_dispersion")["dispersion"].Clamped(0, 0, 100);
+  more.anisotropy = material.Extension(kAnisotropy)["anisotropyStrength"].Clamped(0);
+  more.anisotropy_radians =
+      material.Extension(kAnisotropy)["anisotropyRotation"].Clamped(0, -1e6, 1e6);
+  const Item scattering = material.Extension(kDiffuseTransmission);
+  more.diffuse_transmission = scattering["diffuseTransmissionFactor"].Clamped(0);
+  more.diffuse_transmission_color =
+      ColorOr(scattering["diffuseTransmissionColorFactor"], glm::vec3(1));
   return more;
 }
 
@@ -85,7 +100,11 @@ std::array<Item, StackedMap::kUses> StackedInfosOf(const Item& material) {
           material.Extension(kIridescence)["iridescenceTexture"],
           material.Extension(kIridescence)["iridescenceThicknessTexture"],
           material.Extension(kSpecular)["specularTexture"],
-          material.Extension(kSpecular)["specularColorTexture"]};
+          material.Extension(kSpecular)["specularColorTexture"],
+          material.Extension(kVolume)["thicknessTexture"],
+          material.Extension(kAnisotropy)["anisotropyTexture"],
+          material.Extension(kDiffuseTransmission)["diffuseTransmissionTexture"],
+          material.Extension(kDiffuseTransmission)["diffuseTransmissionColorTexture"]};
 }
 
 uint64_t UvSetOf(const Item& info) {

@@ -278,7 +278,7 @@ class Importer {
     Repair(geometry);
     if (geometry.positions.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(primitive.geometry, finisher_.Finish(std::move(geometry), /*flat=*/false,
-                                                          primitive.surface->has_normal_map()));
+                                                          primitive.surface->needs_tangents()));
     return absl::OkStatus();
   }
 

@@ -35,6 +35,7 @@ absl::StatusOr<Camera> CompileProjection(const v1::Camera& camera) {
                             fmt::format("is {}; it must be above near, {}", lens.far, lens.near));
   }
   if (camera.has_layer_mask()) lens.layer_mask = camera.layer_mask();
+  lens.fit = camera.fit();
   if (camera.has_fog()) {
     absl::StatusOr<Fog> fog = CompileFog(camera.fog());
     RETURN_IF_ERROR(wire::InField("fog", fog.ok() ? CheckAgainstPlanes(*fog, lens) : fog.status()));

@@ -33,6 +33,7 @@ struct Camera : Component {
   std::optional<double> orthographic_height;
   double near = 0.1;
   double far = 1000;
+  bool fit = false;
   std::optional<Fog> fog;
   uint32_t layer_mask = UINT32_MAX;
   // Null for none.

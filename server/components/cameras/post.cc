@@ -63,6 +63,7 @@ Post SettingsOf(const v1::Post& message) {
       .fxaa = message.fxaa(),
       .msaa = static_cast<uint8_t>(FIELD_OR(message, msaa, 1)),
       .taa = message.taa(),
+      .supersampling = static_cast<uint8_t>(FIELD_OR(message, supersampling, 1)),
       .exposure = message.exposure(),
       .grading = {FIELD_OR(message, contrast, 1), FIELD_OR(message, saturation, 1),
                   static_cast<Post::Grading::ToneMapper>(std::max(message.tone_mapper() - 1, 0))},
@@ -107,7 +108,7 @@ Post AtQuality(const Post* post, Quality quality) {
   Post shown = post == nullptr ? Post() : *post;
   if (quality == Quality::kDraft || quality == Quality::kBalanced) {
     shown.fxaa = quality == Quality::kBalanced;
-    shown.msaa = 1;
+    shown.msaa = shown.supersampling = 1;
     shown.taa = false;
   }
   if (quality == Quality::kDraft) {
@@ -117,7 +118,7 @@ Post AtQuality(const Post* post, Quality quality) {
     shown.glow.reset();
   }
   if (quality == Quality::kHigh) {
-    shown.msaa = std::max<uint8_t>(shown.msaa, 4);
+    if (shown.supersampling < 4) shown.msaa = std::max<uint8_t>(shown.msaa, 4);
     shown.occlusion = shown.occlusion.value_or(Post::Occlusion());
   }
   return shown;

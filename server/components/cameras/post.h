@@ -27,7 +27,7 @@ struct Post {
     uint8_t levels = 6;
   };
   struct Grading {
-    enum class ToneMapper { kNone, kAces, kFilmic, kReinhard };
+    enum class ToneMapper { kNone, kAces, kFilmic, kReinhard, kNeutral };
 
     float contrast = 1;
     float saturation = 1;
@@ -48,6 +48,7 @@ struct Post {
   bool fxaa = false;
   uint8_t msaa = 1;
   bool taa = false;
+  uint8_t supersampling = 1;
   std::optional<Occlusion> occlusion;
   std::optional<Focus> focus;
   std::optional<Bloom> bloom;

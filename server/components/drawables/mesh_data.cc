@@ -22,10 +22,11 @@ std::vector<Vector> Grouped(const google::protobuf::RepeatedField<float>& number
   return vectors;
 }
 
-std::array<PackedList, 7> FinishLists(const v1::Triangles& in) {
+std::array<PackedList, 8> FinishLists(const v1::Triangles& in) {
   return {{{"emissives", in.emissives_size(), 4},
            {"roughness", in.roughness_size(), 1},
            {"specular", in.specular_size(), 1},
+           {"thickness", in.thickness_size(), 1},
            {"grain", in.grain_size(), 1},
            {"relief", in.relief_size(), 1},
            {"layers", in.layers_size(), 1},
@@ -48,6 +49,7 @@ absl::Status ReadFinishes(const v1::Triangles& in, Geometry& geometry) {
     }
     if (!in.roughness().empty()) finish.roughness = in.roughness(i);
     if (!in.specular().empty()) finish.specular = in.specular(i);
+    if (!in.thickness().empty()) finish.thickness = in.thickness(i);
     if (!in.grain().empty()) finish.grain = in.grain(i);
     if (!in.relief().empty()) finish.relief = in.relief(i);
     if (!in.layers().empty()) finish.layer = in.layers(i);

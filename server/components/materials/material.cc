@@ -35,6 +35,16 @@ void CompileCoats(const v1::Material& material, assets::SurfaceExtensions& more)
   more.iridescence = material.iridescence();
   if (material.has_iridescence_thickness())
     more.film_thickness.y = material.iridescence_thickness();
+  more.thickness = material.thickness();
+  if (material.has_attenuation_color())
+    more.absorption = assets::AbsorptionOf(ToLinear(material.attenuation_color()),
+                                           FIELD_OR(material, attenuation_distance, 1));
+  more.dispersion = material.dispersion();
+  more.anisotropy = material.anisotropy();
+  more.anisotropy_radians = glm::radians(material.anisotropy_rotation_degrees());
+  more.diffuse_transmission = material.diffuse_transmission();
+  if (material.has_diffuse_transmission_color())
+    more.diffuse_transmission_color = ToLinear(material.diffuse_transmission_color());
 }
 
 assets::Wrap WrapOf(v1::TextureWrap wrap) {
@@ -71,6 +81,7 @@ absl::Status CompileShading(const v1::Material& material, assets::AssetCache& ca
   }
   if (material.has_water()) {
     surface.shader = CompileWater(material.water());
+    surface.water = true;
     if (!material.has_roughness()) surface.roughness = 0.08F;
     if (!material.has_alpha_mode()) surface.alpha = assets::Alpha::kBlended;
     return absl::OkStatus();

@@ -1,6 +1,7 @@
 #include "server/components/settings/settings.h"
 
 #include "scenecast/v1/scene.pb.h"
+#include "server/assets/studio_light.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
 
@@ -29,6 +30,12 @@ absl::StatusOr<Settings> CompileAllButAssets(const v1::Scene& scene) {
     settings.wind = {wind.has_sway() ? ToGlm(wind.sway()) : glm::dvec3(0.2, 0, 0),
                      wind.has_frequency() ? wind.frequency() : 0.5};
   }
+  if (const v1::FloorShadow& floor = environment.floor_shadow(); environment.has_floor_shadow()) {
+    settings.floor_shadow = {FIELD_OR(floor, opacity, FloorShadow().opacity)};
+    if (floor.has_height()) settings.floor_shadow->height = floor.height();
+  }
+  if (environment.has_model_light_limit())
+    settings.model_light_limit = environment.model_light_limit();
   if (environment.has_fog()) {
     const absl::StatusOr<Fog> fog = CompileFog(environment.fog());
     if (!fog.ok()) return wire::InField("environment.fog", fog.status());
@@ -44,10 +51,19 @@ absl::StatusOr<Settings> CompileAllButAssets(const v1::Scene& scene) {
 
 absl::StatusOr<EnvironmentLight> CompilePanorama(const v1::Panorama& panorama,
                                                  assets::AssetCache& cache) {
-  if (!panorama.has_asset()) return Required("environment.panorama.asset");
-  ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadPanorama(panorama.asset()));
-  return EnvironmentLight{loaded.panorama, panorama.has_intensity() ? panorama.intensity() : 1,
-                          WrappedRadians(panorama.rotation_degrees())};
+  EnvironmentLight light{nullptr, FIELD_OR(panorama, intensity, 1),
+                         WrappedRadians(panorama.rotation_degrees())};
+  if (panorama.has_asset()) {
+    ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadPanorama(panorama.asset()));
+    light.panorama = loaded.panorama;
+  } else if (panorama.preset() == v1::PANORAMA_PRESET_STUDIO) {
+    ASSIGN_OR_RETURN(light.panorama, cache.FindOrMake<assets::Panorama>("studio panorama", [&] {
+      return assets::DetailedPanorama(assets::StudioLightToward, cache.memory());
+    }));
+  } else {
+    return Required("environment.panorama.asset");
+  }
+  return light;
 }
 
 }  // namespace

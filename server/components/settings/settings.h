@@ -31,6 +31,12 @@ struct Wind {
   double frequency = 0;
 };
 
+// As in light.proto.
+struct FloorShadow {
+  float opacity = 0.8F;
+  std::optional<double> height;
+};
+
 struct Settings : Component {
   bool manual_clock = false;
   // Linear.
@@ -43,6 +49,9 @@ struct Settings : Component {
   Wind wind;
   std::optional<Fog> fog;
   std::optional<ShadowStyle> ground_shadow;
+  std::optional<FloorShadow> floor_shadow;
+  // In lux.
+  std::optional<float> model_light_limit;
   // Empty if none is named.
   std::string active_camera;
   EffectLibrary effects;

@@ -130,8 +130,8 @@ absl::Status CompileWithDriver(const assets::ShaderCode& code) {
 }
 
 absl::StatusOr<size_t> LinkAllMaterials(const std::string& device) {
-  // All the bits of features.glsl but kMatte, which only takes away, and ACES.
-  constexpr uint32_t kEverything = 0xbfbff;
+  // All the bits of features.glsl but those that only take away, and ACES.
+  constexpr uint32_t kEverything = 0xfe9ffbff;
   ASSIGN_OR_RETURN(const std::unique_ptr<EglContext> context, EglContext::Open(device));
   if (!context->Bind()) return absl::UnavailableError("a context does not bind");
   const absl::Cleanup unbind = [&] { context->Unbind(); };

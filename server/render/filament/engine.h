@@ -94,6 +94,11 @@ class Engine {
   void OnPoolFull(std::function<void()> make_room) { make_room_ = std::move(make_room); }
   Reservation Reserve(uint64_t objects);
   uint64_t reserved() const { return reserved_; }
+  // Counts video memory that Filament does not know of.
+  Reservation CountMemory(uint64_t bytes) {
+    memory_bytes_ += bytes;
+    return {this, [this, bytes](void*) { memory_bytes_ -= bytes; }};
+  }
 
   // A destroyed object holds its handle, and any object its commands, until the driver gets to
   // them. So these two wait for it now and then. The first is for objects made, changed or
@@ -109,7 +114,7 @@ class Engine {
   void DropUnusedWarmMemory();
 
   uint64_t uploaded_bytes() const { return uploaded_bytes_; }
-  // Of its textures and index buffers. Those of Filament's post effects are left out.
+  // Of its textures and index buffers. Those of Filament's ambient occlusion are left out.
   uint64_t memory_bytes() const { return memory_bytes_; }
   // How many objects of Filament's are owned through this class.
   uint64_t objects() const { return objects_; }

@@ -86,6 +86,62 @@ void ClearRectangle(uint32_t color, std::optional<uint32_t> layer, uint32_t dept
   if (!scissored) glDisable(GL_SCISSOR_TEST);
 }
 
+uint32_t NewSampleBuffer(image::Size size, SampleFormat format, int samples) {
+  constexpr std::array<GLenum, 3> kFormats = {GL_SRGB8_ALPHA8, GL_RGBA16F, GL_DEPTH_COMPONENT32F};
+  const GLint before = Integer(GL_RENDERBUFFER_BINDING);
+  GLuint buffer = 0;
+  glGenRenderbuffers(1, &buffer);
+  glBindRenderbuffer(GL_RENDERBUFFER, buffer);
+  glRenderbufferStorageMultisample(
+      GL_RENDERBUFFER, samples, kFormats.at(static_cast<size_t>(format)),
+      static_cast<GLsizei>(size.width), static_cast<GLsizei>(size.height));
+  glBindRenderbuffer(GL_RENDERBUFFER, before);
+  return buffer;
+}
+
+void DeleteSampleBuffer(uint32_t buffer) { glDeleteRenderbuffers(1, &buffer); }
+
+bool ReplaceAttachments(uint32_t texture, uint32_t color_buffer, uint32_t depth_buffer) {
+  GLint attached = 0;
+  glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
+                                        GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, &attached);
+  if (attached != static_cast<GLint>(texture)) return false;
+  glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
+                            color_buffer);
+  glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER,
+                            depth_buffer);
+  return glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+}
+
+void ResolveSamples(uint32_t buffer, uint32_t texture, image::Size size, bool depth) {
+  const ScopedFramebuffer from(GL_READ_FRAMEBUFFER);
+  const ScopedFramebuffer to(GL_DRAW_FRAMEBUFFER);
+  const GLenum attachment = depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0;
+  glFramebufferRenderbuffer(GL_READ_FRAMEBUFFER, attachment, GL_RENDERBUFFER, buffer);
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, attachment, GL_TEXTURE_2D, texture, 0);
+  const bool scissored = glIsEnabled(GL_SCISSOR_TEST) == GL_TRUE;
+  glDisable(GL_SCISSOR_TEST);
+  const glm::ivec2 end(size.width, size.height);
+  glBlitFramebuffer(0, 0, end.x, end.y, 0, 0, end.x, end.y,
+                    depth ? GL_DEPTH_BUFFER_BIT : GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  if (scissored) glEnable(GL_SCISSOR_TEST);
+}
+
+uint32_t BeginFragmentQuery() {
+  GLuint query = 0;
+  glGenQueries(1, &query);
+  glBeginQuery(GL_ANY_SAMPLES_PASSED, query);
+  return query;
+}
+
+bool EndFragmentQuery(uint32_t query) {
+  glEndQuery(GL_ANY_SAMPLES_PASSED);
+  GLuint any = GL_FALSE;
+  glGetQueryObjectuiv(query, GL_QUERY_RESULT, &any);
+  glDeleteQueries(1, &query);
+  return any != GL_FALSE;
+}
+
 void ResizePackBuffer(uint32_t& buffer, size_t bytes) {
   if (buffer == 0) glGenBuffers(1, &buffer);
   const ScopedPackBuffer bound(buffer);

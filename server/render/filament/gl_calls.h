@@ -20,6 +20,22 @@ uint32_t BoundTexture(bool array);
 void ClearRectangle(uint32_t color, std::optional<uint32_t> layer, uint32_t depth,
                     const batch::Rectangle& rectangle, const glm::vec4& value);
 
+// A renderbuffer with several samples in each pixel.
+enum class SampleFormat { kSrgbBytes, kHalfFloats, kDepth };
+uint32_t NewSampleBuffer(image::Size size, SampleFormat format, int samples);
+void DeleteSampleBuffer(uint32_t buffer);
+// Of the bound framebuffer, which keeps them. False unless it drew into `texture`, and is now
+// complete.
+bool ReplaceAttachments(uint32_t texture, uint32_t color_buffer, uint32_t depth_buffer);
+// Into a texture of the same format. Colours are averaged in linear light, and depth takes one
+// sample.
+void ResolveSamples(uint32_t buffer, uint32_t texture, image::Size size, bool depth);
+
+// Whether any fragment is drawn between these two. Unlike the rest, the first leaves a query open,
+// and the second waits for the device.
+uint32_t BeginFragmentQuery();
+bool EndFragmentQuery(uint32_t query);
+
 struct PixelFormat {
   int channels = 4;
   // Otherwise bytes.

@@ -2,6 +2,7 @@
 
 #include <glm/gtc/packing.hpp>
 
+#include "server/assets/float_bits.h"
 #include "server/render/filament/upload_budget.h"
 
 namespace scenecast::render {
@@ -30,15 +31,15 @@ void AddExtras(const Geometry& geometry, size_t i, std::vector<glm::uvec4>& texe
     const assets::VertexFinish finish =
         geometry.finishes.empty() ? assets::VertexFinish() : geometry.finishes[i];
     texels.emplace_back(
-        glm::floatBitsToUint(geometry.uvs2.empty() ? UvOf(geometry, i) : geometry.uvs2[i]),
-        Pack(finish.roughness, finish.specular), Pack(finish.grain, finish.relief));
-    texels.emplace_back(
-        glm::floatBitsToUint(finish.emissive),
-        finish.layer | uint32_t{glm::packUnorm1x8(finish.sky)} << 8 | Pack(0, finish.wind));
+        BitsOf(geometry.uvs2.empty() ? UvOf(geometry, i) : geometry.uvs2[i]),
+        Pack(finish.roughness, 0) | glm::packUnorm4x8({0, 0, finish.specular, finish.thickness}),
+        Pack(finish.grain, finish.relief));
+    texels.emplace_back(BitsOf(finish.emissive), finish.layer |
+                                                     uint32_t{glm::packUnorm1x8(finish.sky)} << 8 |
+                                                     Pack(0, finish.wind));
     // They take the place of the finish and of the emitted light.
     for (int k = 0; k < 4 && !geometry.more_uvs.empty(); ++k)
-      texels[texels.size() - 2 + k / 2][(k + 2) % 4] =
-          glm::floatBitsToUint(geometry.more_uvs[i][k]);
+      texels[texels.size() - 2 + k / 2][(k + 2) % 4] = BitsOf(geometry.more_uvs[i][k]);
   }
   const size_t each = geometry.influences_each();
   for (size_t k = 0; k < each; ++k) {
@@ -48,9 +49,8 @@ void AddExtras(const Geometry& geometry, size_t i, std::vector<glm::uvec4>& texe
   }
   for (const assets::MorphTarget& target : geometry.morph_targets) {
     const glm::vec3 turn = target.normals.empty() ? glm::vec3(0) : target.normals[i];
-    texels.emplace_back(glm::floatBitsToUint(target.positions[i]),
-                        glm::packSnorm3x10_1x2({turn / 2.0F, 0}));
-    if (!target.tangents.empty()) texels.emplace_back(glm::floatBitsToUint(target.tangents[i]), 0);
+    texels.emplace_back(BitsOf(target.positions[i]), glm::packSnorm3x10_1x2({turn / 2.0F, 0}));
+    if (!target.tangents.empty()) texels.emplace_back(BitsOf(target.tangents[i]), 0);
   }
 }
 
@@ -83,13 +83,11 @@ void HeapWriter::WriteVertices(const Geometry& geometry, size_t base, size_t fir
   Seek(base + 3 * first);
   for (size_t i = first; i < end; ++i) {
     const glm::vec4 color = geometry.colors.empty() ? glm::vec4(1) : geometry.colors[i];
-    texels_.emplace_back(glm::floatBitsToUint(geometry.positions[i]),
-                         FoldNormal(geometry.normals[i]));
-    texels_.emplace_back(glm::floatBitsToUint(UvOf(geometry, i)), Pack(color.r, color.g),
-                         Pack(color.b, color.a));
+    texels_.emplace_back(BitsOf(geometry.positions[i]), FoldNormal(geometry.normals[i]));
+    texels_.emplace_back(BitsOf(UvOf(geometry, i)), Pack(color.r, color.g), Pack(color.b, color.a));
     texels_.emplace_back(FoldNormal(geometry.tangents[i]),
                          layout | (geometry.tangents[i].w < 0 ? 1 : 0), extras + i * each,
-                         glm::floatBitsToUint(geometry.width));
+                         BitsOf(geometry.width));
   }
   if (each > 0) Seek(extras + first * each);
   for (size_t i = first; i < end && each > 0; ++i) AddExtras(geometry, i, texels_);

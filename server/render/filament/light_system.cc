@@ -66,20 +66,16 @@ void LightSystem::SetAmbience(const Ambience& ambience) {
   const scene::EnvironmentLight& environment_light = ambience.environment_light;
   const bool uses_default = environment_light.panorama == nullptr;
   const float intensity = std::max(
-      {glossy.r, glossy.g, glossy.b, uses_default ? 0 : environment_light.intensity, 1e-20F});
+      {glossy.r, glossy.g, glossy.b,
+       uses_default ? 0 : environment_light.intensity * environment_light.panorama->scale, 1e-20F});
   std::shared_ptr<const filament::Texture> reflections =
       uses_default ? NewDefaultEnvironment(filament_scene_.engine, glossy / intensity,
                                            ambience.rough / intensity)
                    : textures_.CubeOf(environment_light.panorama);
-  std::array<filament::math::float3, 9> irradiance{};
-  if (!uses_default)
-    std::ranges::transform(
-        assets::Turned(environment_light.panorama->irradiance, environment_light.radians),
-        irradiance.begin(), [](const glm::vec3& term) { return ToFilament(term); });
-  irradiance[0] += ToFilament(ambience.diffuse / intensity);
+  const filament::math::float3 ambient = ToFilament(ambience.diffuse / intensity);
   auto indirect = filament_scene_.engine.Own(filament::IndirectLight::Builder()
                                                  .reflections(reflections.get())
-                                                 .irradiance(3, irradiance.data())
+                                                 .irradiance(1, &ambient)
                                                  .intensity(intensity)
                                                  .build(*filament_scene_.engine));
   filament_scene_.scene->setIndirectLight(indirect.get());

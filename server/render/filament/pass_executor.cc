@@ -13,7 +13,6 @@ PassExecutor::PassExecutor(Engine& engine)
       renderer_(engine.Own(engine->createRenderer())),
       camera_entity_(engine),
       camera_(engine->createCamera(*camera_entity_)),
-      post_(engine),
       unlit_(engine.Own(engine->createScene())),
       view_(engine.Own(engine->createView())),
       triangle_(engine.Own(filament::IndexBuffer::Builder().indexCount(3).build(*engine))),
@@ -24,6 +23,7 @@ PassExecutor::PassExecutor(Engine& engine)
   view_->setCamera(camera_);
   view_->setShadowingEnabled(false);
   view_->setScreenSpaceRefractionEnabled(false);
+  view_->setPostProcessingEnabled(false);
 }
 
 void PassExecutor::Aim(const PassCamera& camera, const Viewport& viewport) {
@@ -42,8 +42,14 @@ void PassExecutor::Aim(const PassCamera& camera, const Viewport& viewport) {
                       viewport.size.height});
   view_->setScene(camera.scene != nullptr ? camera.scene : unlit_.get());
   view_->setRenderTarget(viewport.target);
-  static const scene::Post kNone;
-  post_.Apply(camera.post != nullptr ? *camera.post : kNone, camera.transparent, *view_);
+  const scene::Post::Occlusion occlusion = camera.occlusion.value_or(scene::Post::Occlusion());
+  view_->setAmbientOcclusionOptions({.radius = occlusion.radius,
+                                     .bias = 0.01F * occlusion.radius,
+                                     .intensity = occlusion.strength,
+                                     .quality = filament::View::QualityLevel::MEDIUM,
+                                     .upsampling = filament::View::QualityLevel::HIGH,
+                                     .enabled = camera.occlusion.has_value(),
+                                     .minHorizonAngleRad = 0.1F});
   const glm::vec4 clear = viewport.clear.value_or(glm::vec4(0));
   renderer_->setClearOptions({.clearColor = {clear.r, clear.g, clear.b, clear.a},
                               .clear = viewport.clear.has_value(),
@@ -78,13 +84,40 @@ void PassExecutor::Draw(const PassCamera& camera, const Viewport& viewport,
 }
 
 void PassExecutor::Filter(const MaterialKey& material, const Viewport& viewport,
-                          const std::function<void(MaterialParameters&)>& set_up) {
-  const DrawPool::Request request{material, triangle(), 3};
+                          const SetUpFilter& set_up, const std::optional<batch::Rectangle>& only) {
+  const DrawPool::Request request{
+      .material = material, .indices = triangle(), .index_count = 3, .scissor = only};
   Draw({}, {viewport.target, viewport.size, viewport.corner, std::nullopt}, {&request, 1},
        [&](size_t, MaterialParameters& parameters) {
          parameters.SetDepthTest(false);
          set_up(parameters);
        });
+}
+
+TargetRef PassExecutor::Filter(const MaterialKey& material, image::Size size, Format format,
+                               const SetUpFilter& set_up) {
+  TargetRef target = targets_.Take(size, format);
+  Filter(material, ViewportOf(*target), set_up);
+  return target;
+}
+
+TargetRef PassExecutor::TakeMultisampled(image::Size size, Format format, uint8_t samples) {
+  TargetRef target = targets_.Take(size, format, /*with_depth=*/true, samples);
+  if (target->samples > 1 && !target->sample_buffers->attached()) {
+    Draw({}, ViewportOf(*target), {}, nullptr);
+    target->sample_buffers->Attach();
+  }
+  return target;
+}
+
+bool PassExecutor::DrawsAny(absl::FunctionRef<void()> draw) {
+  uint32_t query = 0;
+  bool any = false;
+  engine_.OnDriverThread([&] { query = BeginFragmentQuery(); });
+  draw();
+  engine_.OnDriverThread([&] { any = EndFragmentQuery(query); });
+  engine_.Drain();
+  return any;
 }
 
 void PassExecutor::ClearRectangle(const RenderTarget& target, const batch::Rectangle& rectangle,

@@ -1,13 +1,14 @@
 // Has Filament draw one pass at a time, each as a frame of its own.
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <filament/Renderer.h>
 #include <filament/SwapChain.h>
 #include <filament/View.h>
 #include <glm/gtc/quaternion.hpp>
 
+#include "server/components/cameras/post.h"
 #include "server/render/filament/draw_pool.h"
-#include "server/render/filament/filament_post.h"
 #include "server/render/filament/material_parameters.h"
 #include "server/render/filament/render_target.h"
 
@@ -36,9 +37,7 @@ struct PassCamera {
   filament::Scene* scene = nullptr;
   // Only what is emissive shows.
   bool glow = false;
-  // Null for none.
-  const scene::Post* post = nullptr;
-  bool transparent = false;
+  std::optional<scene::Post::Occlusion> occlusion;
 };
 
 class PassExecutor {
@@ -49,9 +48,17 @@ class PassExecutor {
   void Draw(const PassCamera& camera, const Viewport& viewport,
             std::span<const DrawPool::Request> requests,
             const std::function<void(size_t, MaterialParameters&)>& set_up);
-  // Runs a material of screen.txt over the whole viewport.
-  void Filter(const MaterialKey& material, const Viewport& viewport,
-              const std::function<void(MaterialParameters&)>& set_up);
+  // Runs a material of screen.txt over the whole viewport, or `only` there.
+  using SetUpFilter = std::function<void(MaterialParameters&)>;
+  void Filter(const MaterialKey& material, const Viewport& viewport, const SetUpFilter& set_up,
+              const std::optional<batch::Rectangle>& only = std::nullopt);
+  // The same, into a target that nobody holds.
+  TargetRef Filter(const MaterialKey& material, image::Size size, Format format,
+                   const SetUpFilter& set_up);
+  // One with a depth, that nobody holds.
+  TargetRef TakeMultisampled(image::Size size, Format format, uint8_t samples);
+  // Whether the passes of `draw` draw any fragment. It waits for the device.
+  bool DrawsAny(absl::FunctionRef<void()> draw);
 
   // Of a target that has a depth. It clears that too.
   void ClearRectangle(const RenderTarget& target, const batch::Rectangle& rectangle,
@@ -72,7 +79,6 @@ class PassExecutor {
   Engine::Owned<filament::Renderer> renderer_;
   OwnedEntity camera_entity_;
   filament::Camera* camera_;
-  FilamentPost post_;
   Engine::Owned<filament::Scene> unlit_;
   Engine::Owned<filament::View> view_;
   Engine::Owned<filament::IndexBuffer> triangle_;

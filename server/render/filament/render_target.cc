@@ -52,25 +52,31 @@ Engine::Owned<Texture> NewBlankTexture(Engine& engine) {
   return texture;
 }
 
-TargetRef RenderTargets::Take(image::Size size, Format format, bool with_depth) {
+TargetRef RenderTargets::Take(image::Size size, Format format, bool with_depth, uint8_t samples) {
+  samples = std::min<uint8_t>(samples, engine_.device().most_samples);
   const auto found = std::ranges::find_if(targets_, [&](const TargetRef& target) {
     return target.use_count() == 1 && target->size == size &&
-           target->color->getFormat() == format && (target->depth != nullptr) == with_depth;
+           target->color->getFormat() == format && (target->depth != nullptr) == with_depth &&
+           target->samples == samples;
   });
   if (found != targets_.end()) {
     targets_.splice(targets_.begin(), targets_, found);
     return *found;
   }
-  size_t pixels = size.pixels();
+  size_t pixels = size.pixels() * samples;
   size_t count = 1;
   std::erase_if(targets_, [&](const TargetRef& target) {
     if (target.use_count() > 1) return false;
-    pixels += target->size.pixels();
+    pixels += target->size.pixels() * target->samples;
     return ++count > kMaxTargets || pixels > kMaxPixels;
   });
 
   Target target{size, NewAttachment(engine_, size, format)};
   if (with_depth) target.depth = NewAttachment(engine_, size, Format::DEPTH32F);
+  target.samples = samples;
+  if (samples > 1)
+    target.sample_buffers =
+        std::make_unique<SampleBuffers>(engine_, *target.color, *target.depth, samples);
   target.target = NewRenderTarget(engine_, target.color.get(), target.depth.get());
   return targets_.emplace_front(std::make_shared<const Target>(std::move(target)));
 }

@@ -9,6 +9,7 @@
 
 #include "image/bitmap.h"
 #include "server/render/filament/engine.h"
+#include "server/render/filament/sample_buffers.h"
 
 namespace scenecast::render {
 
@@ -35,7 +36,18 @@ struct Target {
   Engine::Owned<filament::Texture> color;
   // Null for one that only filters draw into.
   Engine::Owned<filament::Texture> depth;
+  // With more than 1, passes draw into the buffers, and the textures get their result only when it
+  // is resolved.
+  uint8_t samples = 1;
+  std::unique_ptr<SampleBuffers> sample_buffers;
   Engine::Owned<filament::RenderTarget> target;
+
+  void ResolveColor() const {
+    if (samples > 1) sample_buffers->Resolve(/*depth=*/false);
+  }
+  void ResolveDepth() const {
+    if (samples > 1) sample_buffers->Resolve(/*depth=*/true);
+  }
 };
 
 using TargetRef = std::shared_ptr<const Target>;
@@ -48,8 +60,8 @@ class RenderTargets {
  public:
   explicit RenderTargets(Engine& engine) : engine_(engine) {}
 
-  // One that nobody holds.
-  TargetRef Take(image::Size size, Format format, bool with_depth = false);
+  // One that nobody holds. For several samples, use PassExecutor::TakeMultisampled.
+  TargetRef Take(image::Size size, Format format, bool with_depth = false, uint8_t samples = 1);
   // Lets go of those that nobody holds.
   void Clear() {
     targets_.remove_if([](const TargetRef& target) { return target.use_count() == 1; });

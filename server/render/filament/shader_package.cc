@@ -61,27 +61,36 @@ std::vector<std::string> LinesOf(std::string_view package) {
       absl::string_view(&package[chunk + 4], Read<uint32_t>(package, chunk - 4) - 4), '\0');
 }
 
-// Lines of Filament's lighting, and ours for them. It tests uniforms there, and a software
-// rasteriser would take the samples of both sides: thirteen texels of an ambient occlusion that is
-// off, and eight of a cube map that we never use so.
+// Lines of Filament's lighting, and ours for them. reflectance.glsl and surroundings.glsl have the
+// functions. Where Filament tests a uniform, a software rasteriser would take the samples of both
+// sides, such as thirteen texels of an ambient occlusion that is off.
 constexpr std::pair<const char*, const char*> kLightingLines[] = {
-    {"float ssao = evaluateSSAO();", "float ssao = has(kAmbientOcclusion) ? evaluateSSAO() : 1.0;"},
-    {"if (frameUniforms.iblSH[0].x == 65504.0) {", "if (false) {"},
+    {"float ssao = evaluateSSAO();",
+     "float ssao = has(kAmbientOcclusion) && !has(kTraced) && !has(kRefracts) ? evaluateSSAO() : "
+     "1.0;"},
     {"float specularAO = computeSpecularAO(",
      "float specularAO = diffuseAO < 1.0 ? computeSpecularAO(shading_NoV, diffuseAO, "
      "pixel.roughness) : 1.0;"},
-    // Each uniform that it reads costs it dearly too, and the harmonics are 27.
-    {"return Irradiance_SphericalHarmonics(n);",
-     "return has(kPanorama) ? Irradiance_SphericalHarmonics(n) : frameUniforms.iblSH[0];"},
-    {"Fr = E * prefilteredRadiance(r, pixel.perceptualRoughness);",
-     "Fr = has(kMatte) ? vec3(0.0) : E * prefilteredRadiance(r, pixel.perceptualRoughness);"},
     {"pixel.dfg = prefilteredDFG(",
      "pixel.dfg = has(kMatte) ? vec3(1.0) : prefilteredDFG(pixel.perceptualRoughness, "
-     "shading_NoV);"},
-    // As under a lamp, what reflects nothing head on reflects nothing at a grazing angle.
+     "shading_NoV) * vec3(light_grazingShare, 1.0, 1.0);"},
+    {"pixel.energyCompensation = 1.0 + ",
+     "pixel.energyCompensation = 1.0 + light_scatteredF0(pixel.f0) * (1.0 / pixel.dfg.y - 1.0);"},
     {"return mix(pixel.dfg.xxx, pixel.dfg.yyy, pixel.f0);",
-     "return pixel.f0 * pixel.dfg.y + (saturate(dot(pixel.f0, vec3(16.5))) - pixel.f0) * "
-     "pixel.dfg.x;"},
+     "return light_specularAlbedo(pixel.f0, pixel.dfg);"},
+    {"return decodeDataForIBL(textureLod(light_iblSpecular, r, lod));",
+     "return light_prefiltered(r, perceptualRoughness);"},
+    {"Fr = E * prefilteredRadiance(r, pixel.perceptualRoughness);",
+     "Fr = E * light_reflection(r, pixel.perceptualRoughness, pixel.dfg);"},
+    {"vec3 diffuseIrradiance = diffuseIrradiance(", "vec3 diffuseIrradiance = vec3(0.0);"},
+    {"vec3 Fd = pixel.diffuseColor * diffuseIrradiance",
+     "vec3 Fd = light_diffuse(pixel.diffuseColor, pixel.dfg) * diffuseBRDF;"},
+    {"vec3 Fr = specularLobe(pixel, light, h, ",
+     "vec3 Fr = has(kAnisotropic) ? light_anisotropicLobe(pixel.roughness, light.l, h) * "
+     "fresnel(pixel.f0, LoH) : specularLobe(pixel, light, h, NoV, NoL, NoH, LoH);"},
+    {"if (light.NoL <= 0.0) {",
+     "if (light.NoL <= 0.0) { color += light_fromBehind(light.l, light.colorIntensity.rgb * "
+     "light.colorIntensity.w * light.attenuation);"},
 };
 
 }  // namespace

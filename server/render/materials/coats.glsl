@@ -16,6 +16,14 @@ struct Coats {
     // The same in colour. With an alpha of 1, it is that of a specular-glossiness material.
     vec4 specular;
     float specularStrength;
+    float ior;
+    float thickness;
+    vec3 absorption;
+    float dispersion;
+    // Along the tangent and the bitangent, with its strength as its length.
+    vec2 anisotropy;
+    // Its colour, and its share.
+    vec4 diffuseTransmission;
 };
 
 Coats coatsOf(uint slot) {
@@ -23,8 +31,8 @@ Coats coatsOf(uint slot) {
     uvec4 second = slotTexel(slot, 4);
     uvec4 third = slotTexel(slot, 5);
     // By StackedMap::Use.
-    vec4 maps[11] = vec4[11](vec4(1.0), vec4(1.0), vec4(1.0), vec4(0.5, 0.5, 1.0, 1.0), vec4(1.0), vec4(1.0), vec4(1.0),
-                           vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
+    vec4 maps[15] = vec4[15](vec4(1.0), vec4(1.0), vec4(1.0), vec4(0.5, 0.5, 1.0, 1.0), vec4(1.0), vec4(1.0), vec4(1.0),
+                           vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0, 0.5, 1.0, 1.0), vec4(1.0), vec4(1.0));
 #if @TEXTURED@
     for (uint i = 0u; i < first.y; ++i) {
         uint use;
@@ -37,10 +45,18 @@ Coats coatsOf(uint slot) {
     vec4 sheen = vec4(unpackUnorm2x16(second.x), unpackUnorm2x16(second.y)) * vec4(linearOf(maps[4].rgb), maps[5].a);
     vec2 shares = unpackUnorm2x16(first.w) * vec2(maps[6].r, maps[7].r);
     vec2 thickness = unpackUnorm2x16(third.z) * 1e4;
+    // A frame that is short of draws gives this shader to plain surfaces too, which have no more texels.
+    bool more = (slotTexel(slot, 0).w & 0x100000u) != 0u;
+    uint rest = 10u + 2u * first.y;
+    vec4 volume = more ? uintBitsToFloat(runTexel(first.x, rest)) : vec4(0.0);
+    vec4 optics = more ? uintBitsToFloat(runTexel(first.x, rest + 1u)) : vec4(0.0);
+    vec4 diffuse = has(kTranslucent) ? uintBitsToFloat(runTexel(first.x, rest + 2u)) * vec4(linearOf(maps[14].rgb), maps[13].a) : vec4(0.0);
+    vec2 grain = normalize(maps[12].xy * 2.0 - 1.0 + vec2(1e-9, 0.0)) * maps[12].z;
     return Coats(maps[0].r, clearcoat.x, clearcoat.y, (maps[3].xyz * 2.0 - 1.0) * vec3(vec2(uintBitsToFloat(third.w)), 1.0),
                  sheen.rgb, sheen.a, shares.x, shares.y, mix(thickness.x, thickness.y, maps[8].g), uintBitsToFloat(third.y),
                  uintBitsToFloat(third.x), vec4(unpackUnorm2x16(second.z), unpackUnorm2x16(second.w)) * vec4(linearOf(maps[10].rgb), 1.0),
-                 uintBitsToFloat(slotTexel(slot, 1).w) * maps[9].a);
+                 uintBitsToFloat(slotTexel(slot, 1).w) * maps[9].a, optics.z, volume.w * maps[11].g, volume.rgb, optics.w,
+                 mat2(optics.xy, -optics.y, optics.x) * grain, diffuse);
 }
 
 // What a film over a base that reflects `f0` does, by Airy's sum at one wavelength for each channel. A

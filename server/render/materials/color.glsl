@@ -6,12 +6,6 @@ vec3 srgbOf(vec3 light) {
     return mix(light * 12.92, 1.055 * pow(max(light, 1e-9), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light));
 }
 
-// Filament's post effects leave sRGB levels, multiplied by alpha.
-vec4 decoded(vec4 texel) {
-    float cover = max(max(texel.a, max3(texel.rgb)), 1e-6);
-    return vec4(linearOf(texel.rgb / cover) * cover, texel.a);
-}
-
 // A unit vector as a point of the square from -1 to 1, by way of an octahedron.
 vec2 foldNormal(vec3 normal) {
     vec2 point = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));

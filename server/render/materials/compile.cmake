@@ -9,7 +9,8 @@ set(material_blobs "")
 # A template takes in tables.glsl as @tables@, and so on. Those may use its settings, and the snippets
 # before them.
 set(snippets parameters.txt maps.txt screen.txt screen_vertex.glsl color.glsl tables.glsl pull.glsl
-             features.glsl tone_map.glsl fog.glsl shadows.glsl lighting.glsl shade.glsl box_vertex.glsl box_fragment.glsl
+             features.glsl tone_map.glsl fog.glsl shadows.glsl lighting.glsl reflectance.glsl surroundings.glsl
+             refraction.glsl shade.glsl box_vertex.glsl box_fragment.glsl depth_buffer.glsl
              deform.glsl mapping.glsl coats.glsl grain.glsl clock.glsl hooks.glsl near_vertex.glsl)
 foreach(snippet IN LISTS snippets)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS materials/${snippet})
@@ -43,6 +44,7 @@ endmacro()
 set(TAILORED 0)
 set(HOOKED 0)
 set(IDENTITY 0)
+set(COATED 0)
 foreach(TEXTURED 0 1)
   foreach(BLENDING opaque masked transparent)
     foreach(RICH 0 1)
@@ -58,12 +60,14 @@ endforeach()
 foreach(PANEL 0 1)
   scenecast_material(layer_${PANEL} layer.mat.in)
 endforeach()
-foreach(name clear_depth expose matte accumulate blur atlas_image atlas_probe nv12)
+set(FOG 1)
+foreach(name clear_depth restore_depth layer_bounds behind floor_heights floor_occlusion floor_shadow
+             accumulate bloom blur fxaa atlas_image atlas_probe nv12)
   scenecast_material(${name} ${name}.mat.in)
 endforeach()
 
 set(TAILORED 1)
-foreach(name finish effect tone_map)
+foreach(name finish effect tone_map depth_of_field)
   scenecast_material(${name} ${name}.mat.in)
 endforeach()
 foreach(FOG 0 1)
@@ -71,7 +75,7 @@ foreach(FOG 0 1)
 endforeach()
 
 # A software rasteriser pays for every sampler and for both sides of every branch. So textures and
-# fog are compiled in only where they are used. passes/scene_pass.cc picks among these names.
+# fog are compiled in only where they are used. passes/draw_material.cc picks among these names.
 foreach(SHADING lit unlit)
   foreach(TEXTURED 0 1)
     foreach(BLENDING opaque masked transparent multiply)
@@ -85,11 +89,14 @@ foreach(SHADING lit unlit)
       # The rich ones are dear anyway, so they always have fog. An unlit one needs its coats only to
       # filter what it transmits.
       set(FOG 1)
-      foreach(COATED 0 1)
-        if(NOT COATED OR SHADING STREQUAL lit OR BLENDING STREQUAL multiply)
-          scenecast_material(rich_${SHADING}_${BLENDING}_${TEXTURED}_${COATED} rich.mat.in)
-        endif()
-      endforeach()
+      scenecast_material(rich_${SHADING}_${BLENDING}_${TEXTURED}_0 rich.mat.in)
+      if(SHADING STREQUAL lit OR BLENDING STREQUAL multiply)
+        set(COATED 1)
+        set(UNLIT_NORMALS ", \"tangents\"")
+        scenecast_material(rich_${SHADING}_${BLENDING}_${TEXTURED}_1 rich.mat.in)
+        set(COATED 0)
+        set(UNLIT_NORMALS "")
+      endif()
     endforeach()
   endforeach()
   # It samples its one texture by itself.
@@ -102,8 +109,7 @@ foreach(SHADING lit unlit)
 endforeach()
 
 set(HOOKED 1)
-set(HOOKED_NORMALS ", \"tangents\"")
-set(COATED 0)
+set(UNLIT_NORMALS ", \"tangents\"")
 set(FOG 1)
 foreach(TEXTURED 0 1)
   foreach(BLENDING opaque masked transparent multiply)

@@ -9,23 +9,24 @@ struct Extras {
     float layer;
     float sky;
     float wind;
+    float thickness;
     bool ownTangents;
 };
 
 Extras extrasOf(Vertex vertex) {
     bool ownTangents = (vertex.kinds & 16u) != 0u;
     if ((vertex.kinds & 2u) == 0u) {
-        return Extras(vertex.uv, vec4(1.0, 1.0, 0.0, 0.0), vec3(0.0), 0.0, 1.0, 0.0, ownTangents);
+        return Extras(vertex.uv, vec4(1.0, 1.0, 0.0, 0.0), vec3(0.0), 0.0, 1.0, 0.0, 1.0, ownTangents);
     }
     uvec4 first = heapTexel(vertex.extras);
     uvec4 second = heapTexel(vertex.extras + 1u);
     if ((vertex.kinds & 32u) != 0u) {
-        return Extras(uintBitsToFloat(first.xy), uintBitsToFloat(uvec4(first.zw, second.xy)), vec3(0.0), -1.0, 1.0, 0.0,
+        return Extras(uintBitsToFloat(first.xy), uintBitsToFloat(uvec4(first.zw, second.xy)), vec3(0.0), -1.0, 1.0, 0.0, 1.0,
                 ownTangents);
     }
-    return Extras(uintBitsToFloat(first.xy), vec4(unpackUnorm2x16(first.z), unpackUnorm2x16(first.w)),
+    return Extras(uintBitsToFloat(first.xy), vec4(unpackUnorm2x16(first.z).x, unpackUnorm4x8(first.z).z, unpackUnorm2x16(first.w)),
                   uintBitsToFloat(second.xyz), float(second.w & 255u), unpackUnorm4x8(second.w).y,
-                  unpackUnorm2x16(second.w).y, ownTangents);
+                  unpackUnorm2x16(second.w).y, unpackUnorm4x8(first.z).w, ownTangents);
 }
 
 // `run` is the slot of the item's joints and morph weights.

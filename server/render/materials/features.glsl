@@ -1,4 +1,4 @@
-// What a draw uses, as batch::Feature, scene_pass.cc and ToneMapping have the bits. shader_package.cc replaces the
+// What a draw uses, as batch::Feature, draw_material.cc and ToneMapping have the bits. shader_package.cc replaces the
 // first line, so that the rest is compiled out. They are macros, and come after a client's code, so that none
 // takes a name from it. Functions that are new to such code start with light_, which is reserved.
 const uint kFeatures = 0xffffffffu;
@@ -16,6 +16,17 @@ const uint kFeatures = 0xffffffffu;
 // And one more for each MapSlot after it.
 #define kFirstMap 2048u
 #define kToneMapped 65536u
-#define kToneMapper ((kFeatures >> 17u) & 3u)
-#define kPanorama 524288u
+#define kFadedShadows (1u << 17u)
+#define kTraced (1u << 18u)
+#define kPanorama (1u << 19u)
+#define kToneMapper ((kFeatures >> 20u) & 7u)
+#define kClipped (1u << 23u)
+#define kFindsLayer (1u << 24u)
+#define kRefracts (1u << 25u)
+#define kDisperses (1u << 26u)
+#define kAnisotropic (1u << 27u)
+#define kTranslucent (1u << 28u)
+#define kOccluder (1u << 29u)
+#define kUnevenAtlas (1u << 30u)
+#define kBlurs (1u << 31u)
 #define has(feature) ((kFeatures & feature) != 0u)

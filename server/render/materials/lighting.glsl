@@ -80,7 +80,7 @@ vec3 light_main(out vec3 toLight) {
 
 // Filament's code comes after ours, and calls this if it thinks that there is a directional light.
 #define HAS_DIRECTIONAL_LIGHTING
-#define light_add(arriving, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : vec3(0.0); }
+#define light_add(arriving, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : light_fromBehind(light.l, light.colorIntensity.rgb); }
 #define evaluateDirectionalLight(inputs, pixel, color) if (has(kMainLight)) light_add(light_main(light.l), pixel, color) if (has(kOwnLights)) for (uint i = has(kMainLight) ? 1u : 0u; i < materialParams.lighting.y; ++i) light_add(ownLight(i, light.l), pixel, color)
 
 // `far` is what the surroundings show that way, before Filament scales it. Later probes cover earlier ones.

@@ -1,7 +1,21 @@
-@features@
 @tone_map@
+@refraction@
 #if !defined(SHADING_MODEL_UNLIT)
+@reflectance@
 @lighting@
+@surroundings@
+#endif
+
+// Some passes draw blended and cut-out surfaces with the opaque material, since they must not blend.
+#if defined(BLEND_MODE_OPAQUE)
+#define kBlends (has(kFindsLayer) || has(kRefracts))
+#define kCuts (kBlends || has(kOccluder))
+#elif defined(BLEND_MODE_MASKED)
+#define kBlends false
+#define kCuts true
+#else
+#define kBlends true
+#define kCuts true
 #endif
 
 // A texel of the base colour map, with straight alpha.
@@ -9,36 +23,29 @@ vec4 straighten(vec4 texel) {
     return materialParams.premultiplied ? vec4(min(texel.rgb / max(texel.a, 1e-6), 1.0), texel.a) : texel;
 }
 
-// Filament's own way to rotate its cube map turns the whole world, which our vertices would not follow.
-// Its lighting code comes after ours, so this reaches into it.
-vec4 readTurned(samplerCube map, vec3 way, float level) {
-    vec2 turn = materialParams.turn;
-    vec4 texel = textureLod(map, vec3(turn.x * way.x - turn.y * way.z, way.y, turn.y * way.x + turn.x * way.z), level);
-#if !defined(SHADING_MODEL_UNLIT)
-    texel.rgb = withProbes(texel.rgb, way, level);
-#endif
-    return texel;
-}
-vec4 readTurned(sampler2D map, vec2 uv, float level) {
-    return textureLod(map, uv, level);
-}
-#define textureLod readTurned
-
 // A fully rough surface of ours is matte: with no sheen, ambient 1 shows exactly its colour.
 float reflectanceOf(float roughness, Finish finish) {
     return 0.5 * (1.0 - (has(kMatte) ? 1.0 : 1.0 - finish.reflectsWhenRough) * smoothstep(0.9, 1.0, roughness));
+}
+
+// The neutral tone mapper takes off what a non-metal reflects. A surface that reflects nothing needs that added, or its
+// dark colours would turn black.
+vec3 light_beforeNeutral(vec3 color) {
+    float least = clamp(min3(color), 0.0, 0.04);
+    return color + 0.4 * sqrt(least) - least;
 }
 
 // glTF's metallic-roughness surface. The material defines READ(map, its MapSlot), which samples a map, and
 // READ_OCCLUSION. matc sees what a function sets in `material` only if the call is a statement.
 #define readOrWhite(map, index) (has(kFirstMap << index) ? READ(map, index) : vec4(1.0))
 void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
+    light_unevenAtlas = has(kUnevenAtlas);
     color = finish.color;
 #if @TEXTURED@
     vec4 texel = straighten(readOrWhite(materialParams_baseColorMap, 0u));
-#if !defined(BLEND_MODE_OPAQUE)
-    light_readCutout(texel.a, finish.cutoff, finish.usesAlpha, readOrWhite(materialParams_baseColorMap, 0u))
-#endif
+    if (kCuts) {
+        light_readCutout(texel.a, finish.cutoff, finish.usesAlpha, readOrWhite(materialParams_baseColorMap, 0u))
+    }
     color *= texel;
 #endif
 #if !defined(SHADING_MODEL_UNLIT)
@@ -57,6 +64,14 @@ void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
     material.normal.xy *= finish.normalScale;
 #endif
     material.reflectance = reflectanceOf(material.roughness, finish);
+    float dull = (1.0 - 4.0 * sq(material.reflectance)) * (1.0 - material.metallic);
+#else
+    float dull = 1.0;
+#endif
+#if !defined(BLEND_MODE_MULTIPLY)
+    if (kToneMapper == 4u) {
+        color.rgb = mix(color.rgb, light_beforeNeutral(color.rgb), dull);
+    }
 #endif
 }
 
@@ -66,6 +81,24 @@ void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
 #if @HOOKED@
 Surface surface;
 #endif
+
+// What a surface that refracts lets by, and how much it has faded in.
+vec4 light_passing;
+
+// The last steps for every surface. `color` is its light and its cover.
+vec4 light_output(vec4 color) {
+    if (has(kRefracts)) {
+        color = light_overBehind(color, light_passing.rgb, light_passing.a);
+    }
+    if (has(kToneMapped)) {
+        color.rgb = light_toneMapped(color.rgb * materialParams.gain, kToneMapper);
+    }
+    if (has(kOccluder)) {
+        color = min(vec4(color.rgb, dot(getWorldPosition() - materialParams.occluders.xyz, materialParams.depthPlane.xyz) / materialParams.occluders.w), 6e4);
+    }
+    return color;
+}
+
 #if !defined(SHADING_MODEL_UNLIT)
 // What is kept of the lit colour and how much it covers, and what is added to it.
 vec4 afterLighting;
@@ -86,10 +119,7 @@ void finishLighting(inout vec4 color) {
         finishColor(surface, color.rgb);
     }
 #endif
-    color = vec4(throughAir(color.rgb) * afterLighting.rgb + addedAfterLighting, afterLighting.a);
-    if (has(kToneMapped)) {
-        color.rgb = light_toneMapped(color.rgb * materialParams.gain, kToneMapper);
-    }
+    color = light_output(vec4(throughAir(color.rgb) * afterLighting.rgb + addedAfterLighting, afterLighting.a));
     if (light_discarded && (@HOOKED@ == 1 || has(kSpotTextures))) {
         discard;
     }
@@ -100,32 +130,48 @@ void light_discard() {
 }
 #endif
 
-// Our blending and fog. A surface that transmits is drawn twice: it first multiplies what is behind it
-// by `through`, and then adds its own light.
+// The bounds of the next blended layer, as layer_bounds.mat.in lays them out, if it ends at this fragment.
+vec4 light_endLayer(float cover, float alpha) {
+    // Closer than this, surfaces are in one layer and keep their sorted order.
+    const float kTie = 5e-7;
+    vec4 behind = texelFetch(materialParams_receivers, ivec2(gl_FragCoord.xy), 0);
+    bool farthest = materialParams.layer.x > 0.0;
+    float z = farthest ? 1.0 - gl_FragCoord.z : gl_FragCoord.z;
+    if (z < max(behind.z, behind.y - kTie) || alpha < 0.5 / 255.0 || cover < materialParams.layer.y) {
+        light_discard();
+    }
+    return vec4(behind.xy, farthest ? z + kTie : max(z - kTie, behind.z), behind.z);
+}
+
+// Our blending and fog. Unless it refracts, a surface that transmits is drawn twice: it first multiplies what is
+// behind it by `through`, and then adds its own light.
 void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 through) {
 #if !defined(SHADING_MODEL_UNLIT)
-    shading_view = materialParams.orthographic ? materialParams.eyeAxes[2] : shading_view;
+    shading_view = has(kOccluder) ? -materialParams.depthPlane.xyz : materialParams.orthographic ? materialParams.eyeAxes[2] : shading_view;
+#if !@COATED@
+    light_dielectricF0 = vec3(0.16 * sq(material.reflectance));
+    light_metallic = material.metallic;
+#endif
 #endif
     prepareMaterial(material);
 #if @HOOKED@ && defined(SHADING_MODEL_UNLIT)
     finishColor(surface, color.rgb);
 #endif
-#if !defined(BLEND_MODE_OPAQUE)
     // Filament's own mask softens the edge for multisampling, which lets the threshold drift.
-    if (color.a < finish.cutoff) {
+    if (kCuts && color.a < finish.cutoff) {
         light_discard();
     }
-#endif
+    if (has(kClipped)) {
+        vec2 ends = texelFetch(materialParams_receivers, ivec2(gl_FragCoord.xy), 0).zw;
+        if (gl_FragCoord.z >= ends.x || gl_FragCoord.z < ends.y) {
+            light_discard();
+        }
+    }
 
     // The output is the lit colour times `kept`, plus `added`, and hides `cover` of what is behind.
     float fog = fogShare(getWorldPosition()) * finish.fogged;
-#if defined(BLEND_MODE_OPAQUE) || defined(BLEND_MODE_MASKED)
-    float alpha = 1.0;
-    float cover = 1.0;
-#else
-    float alpha = mix(1.0, color.a, finish.usesAlpha) * finish.opacity;
-    float cover = alpha * (1.0 - finish.additive);
-#endif
+    float alpha = kBlends ? mix(1.0, color.a, finish.usesAlpha) * finish.opacity : 1.0;
+    float cover = kBlends ? alpha * (1.0 - finish.additive) : 1.0;
     float kept = alpha * (1.0 - fog);
 #if defined(BLEND_MODE_MULTIPLY)
     vec3 added = mix(vec3(1.0 - kept), mix(vec3(1.0), through, alpha), finish.transmits);
@@ -134,6 +180,7 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
 #else
     vec3 added = materialParams.fogColor.rgb * (fog * cover) * (1.0 - through);
     cover *= 1.0 - finish.transmits;
+    light_passing = finish.transmits > 0.0 ? vec4(mix(vec3(1.0), through, alpha), alpha) : vec4(vec3(1.0 - cover), finish.opacity);
     added = GLOWS_ONLY ? vec3(0.0) : added;
 #if defined(SHADING_MODEL_UNLIT)
     kept = GLOWS_ONLY ? 0.0 : kept;
@@ -141,10 +188,7 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
 #endif
 
 #if defined(SHADING_MODEL_UNLIT)
-    material.baseColor = vec4(color.rgb * kept + added, cover);
-    if (has(kToneMapped)) {
-        material.baseColor.rgb = light_toneMapped(material.baseColor.rgb * materialParams.gain, kToneMapper);
-    }
+    material.baseColor = has(kFindsLayer) ? light_endLayer(cover, alpha) : light_output(vec4(color.rgb * kept + added, cover));
 #else
     material.baseColor = vec4(color.rgb, 1.0);
     afterLighting = vec4(vec3(kept), cover);

@@ -18,7 +18,7 @@ InMap seenInMap(mat4 map, bool perspective, float lift, vec3 toLight) {
     vec4 across = map[0];
     vec4 up = map[1];
     vec4 along = map[2];
-    vec3 normal = shading_geometricNormal;
+    vec3 normal = has(kTranslucent) ? faceforward(shading_geometricNormal, -toLight, shading_geometricNormal) : shading_geometricNormal;
     float scale = length(across.xyz);
     InMap seen;
     seen.tile = map[3];
@@ -45,11 +45,18 @@ vec4 gapsAt(InMap seen, vec2 offset, float bias, out vec4 weights) {
     vec2 corner = round(place);
     vec4 share = vec4(place - corner + 0.5, corner - place + 0.5);
     weights = share.zxxz * share.yyww;
-    vec4 casters = textureGather(materialParams_shadows,
-                                 vec3((seen.tile.xy + corner) / float(textureSize(materialParams_shadows, 0).x), seen.tile.w));
-    vec4 gaps = seen.depth + dot(seen.slope, corner - seen.place) + seen.slope.x * vec4(-0.5, 0.5, 0.5, -0.5) +
-                seen.slope.y * vec4(0.5, 0.5, -0.5, -0.5) - casters;
-    return gaps * step(bias + 0.25 * seen.texel + 2e-6 * seen.depth, gaps) * sign(casters);
+    vec3 at = vec3((seen.tile.xy + corner) / float(textureSize(materialParams_shadows, 0).x), seen.tile.w);
+    vec4 depths = seen.depth + dot(seen.slope, corner - seen.place) + seen.slope.x * vec4(-0.5, 0.5, 0.5, -0.5) +
+                  seen.slope.y * vec4(0.5, 0.5, -0.5, -0.5);
+    float least = bias + 0.25 * seen.texel + 2e-6 * seen.depth;
+    vec4 casters = textureGather(materialParams_shadows, at);
+    vec4 gaps = (depths - casters) * step(least, depths - casters) * sign(casters);
+    if (has(kFadedShadows)) {
+        casters = textureGather(materialParams_shadows, at + vec3(0.0, 0.0, 1.0));
+        weights *= mix(vec4(floatBitsToUint(casters) & 63u) / 63.0, vec4(1.0), sign(gaps));
+        gaps = mix((depths - casters) * step(least + 1e-5 * seen.depth, depths - casters) * sign(casters), gaps, sign(gaps));
+    }
+    return gaps;
 }
 
 // They cover the unit disc evenly. Each pixel turns them another way, which hides their bands.

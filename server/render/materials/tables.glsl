@@ -30,8 +30,6 @@ vec3 alongSight(vec3 point, float share) {
     return materialParams.orthographic ? point + back * dot(point, back) * (share - 1.0) : point * share;
 }
 
-
-
 struct Marks {
     vec4 tint;
     uint flags;
@@ -103,11 +101,15 @@ vec2 framedUv(vec2 uv, uint detail, vec2 textureScale, out vec4 frame) {
 // While this is in a pixel, readInside takes one sample of the full image there, and filters over nothing else.
 vec2 light_sampleAt = vec2(2.0);
 
+// A material sets this for an atlas whose frames share the texels of its mipmaps.
+bool light_unevenAtlas = false;
+
 // Filters in nothing from outside the corners of `frame`. `uv` has the coordinates, and how they change
 // to the next pixel across and up.
 vec4 readInside(sampler2DArray map, mat3x2 uv, vec4 frame, float layer) {
     vec2 size = vec2(textureSize(map, 0).xy);
     vec2 extent = frame.zw - frame.xy;
+    uv = mat3x2(uv[0], uv[1] * materialParams.detail.z, uv[2] * materialParams.detail.z);
     float texels = max(max(length(uv[1] * size), length(uv[2] * size)), 1e-6);
     if (light_sampleAt.x < 1.0) {
         // Near by, the pixel's middle gives the cleanest edge. Far off, it would beat with the image's pattern.
@@ -117,6 +119,18 @@ vec4 readInside(sampler2DArray map, mat3x2 uv, vec4 frame, float layer) {
     }
     // No texel of the mipmaps that are read may be larger than the frame.
     float allowed = min(texels, max(min(extent.x * size.x, extent.y * size.y), 1.0));
+    if (light_unevenAtlas) {
+        // Many samples of a finer level, each far enough inside for its texels to lie in the frame.
+        float level = max(floor(log2(allowed / 4.0)), 0.0);
+        vec2 inset = min((level > 0.0 ? 2.0 * exp2(level) : 0.5) / size, extent * 0.5);
+        int side = int(clamp(ceil(allowed / exp2(level) / 2.0), 1.0, 4.0));
+        vec4 sum = vec4(0.0);
+        for (int i = 0; i < side * side; ++i) {
+            vec2 offset = ((vec2(i % side, i / side) + 0.5) / float(side) - 0.5) * (allowed / texels);
+            sum += textureLod(map, vec3(min(max(uv[0] + uv[1] * offset.x + uv[2] * offset.y, frame.xy + inset), frame.zw - inset), layer), level);
+        }
+        return sum / float(side * side);
+    }
     vec2 margin = min(exp2(ceil(log2(max(allowed, 1.0)))) / size, extent) * 0.5;
     return textureGrad(map, vec3(min(max(uv[0], frame.xy + margin), frame.zw - margin), layer),
                        uv[1] * (allowed / texels), uv[2] * (allowed / texels));
@@ -144,4 +158,9 @@ uint joinSlot(vec2 halves) {
 vec4 identityOf(uint slot, vec3 point, vec3 normal) {
     vec2 folded = round(foldNormal(normal) * 2047.0) + 2047.0;
     return vec4(dot(materialParams.depthPlane, vec4(point, 1.0)), slot + 1u, folded.x * 4096.0 + folded.y, 1.0);
+}
+
+// A faded caster keeps its opacity in the low bits of its depth.
+float light_withOpacity(float depth, float opacity) {
+    return opacity < 1.0 ? uintBitsToFloat(floatBitsToUint(depth) & ~63u | uint(opacity * 63.0 + 0.5)) : depth;
 }

@@ -1,7 +1,7 @@
 // From the scene's light to the display's, both linear. passes/tone_mapping.cc compiles this as C++ too.
 
 // The Academy's reference rendering transform and its sRGB output transform, with a rational function for
-// their two curves. It follows the one in Filament's colour table, which other post effects bring.
+// their two curves.
 vec3 light_aces(vec3 light) {
     const mat3 kAp0FromSrgb = mat3(0.439633f, 0.089776f, 0.017541f, 0.382989f, 0.813439f, 0.111547f, 0.177378f, 0.096784f, 0.870912f);
     const mat3 kAp1FromAp0 = mat3(1.451439f, -0.076554f, 0.008316f, -0.236511f, 1.176230f, -0.006032f, -0.214929f, -0.099676f, 0.997716f);
@@ -31,11 +31,29 @@ vec3 light_aces(vec3 light) {
     return kSrgbFromAp1 * mix(vec3(dot(c, kLuminance)), c, 0.93f);
 }
 
+// Khronos PBR Neutral. It takes off the 4% that a non-metal reflects, and leaves the rest alone below a peak of 0.76.
+vec3 light_neutral(vec3 light) {
+    float least = min(min(light.x, light.y), min(light.z, 0.08f));
+    vec3 c = light - least * (1.0f - 6.25f * least);
+    float peak = max(max(c.x, c.y), max(c.z, 0.76f));
+    float compressed = 1.0f - 0.0576f / (peak - 0.52f);
+    return mix(vec3(compressed), c * (compressed / peak), 1.0f / (1.0f + 0.15f * (peak - compressed)));
+}
+
+// Contrast turns about a mid grey on ARRI's LogC curve.
+vec3 light_graded(vec3 light, float contrast, float saturation) {
+    vec3 c = (1.296692f * pow((5.555556f * max(light, 0.0f) + 0.047996f) / 1.296692f, vec3(contrast)) - 0.047996f) / 5.555556f;
+    return max(mix(vec3(dot(c, vec3(0.2126f, 0.7152f, 0.0722f))), c, saturation), 0.0f);
+}
+
 // `mapper` is a Post::Grading::ToneMapper.
 vec3 light_toneMapped(vec3 light, uint mapper) {
     light = clamp(light, 0.0f, 6e4f);
     if (mapper == 1u) {
         return light_aces(light);
+    }
+    if (mapper == 4u) {
+        return light_neutral(light);
     }
     if (mapper == 2u) {
         return light * (2.51f * light + 0.03f) / (light * (2.43f * light + 0.59f) + 0.14f);

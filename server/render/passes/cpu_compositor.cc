@@ -35,7 +35,7 @@ void Enlarge(std::vector<Pixel>& pixels, image::Size from, image::Size to) {
 
 std::vector<ReadbackRing::Read> ReadsOf(const ViewImage& image, Readback& pixels) {
   const ViewTargets& targets = image.targets;
-  std::vector reads = {ReadbackRing::Into(*targets.color.target, pixels.rgba)};
+  std::vector reads = {ReadbackRing::Into(*targets.color, pixels.rgba)};
   if (targets.depth != nullptr) reads.push_back(ReadbackRing::Into(*targets.depth, pixels.depth));
   if (targets.identities != nullptr)
     reads.push_back(ReadbackRing::Into(*targets.identities, pixels.identities));
@@ -44,7 +44,7 @@ std::vector<ReadbackRing::Read> ReadsOf(const ViewImage& image, Readback& pixels
 
 image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transparent,
                          overlay::Typesetter& typesetter) {
-  image::Bitmap color{image.targets.color.target->size, std::move(pixels.rgba)};
+  image::Bitmap color{image.targets.color->size, std::move(pixels.rgba)};
   if (transparent) {
     overlay::Straighten(color);
   } else if (image.stray_alpha) {

@@ -11,7 +11,7 @@ namespace scenecast::render {
 // What is drawn for one camera, before labels and highlights. The last two are null unless they are
 // needed.
 struct ViewTargets {
-  ColorTarget color;
+  TargetRef color;
   // As Pass::kReceivers and Pass::kIdentity write them.
   TargetRef depth;
   TargetRef identities;

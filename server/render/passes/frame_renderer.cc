@@ -2,6 +2,7 @@
 
 #include "server/assets/srgb.h"
 #include "server/render/passes/cpu_compositor.h"
+#include "server/render/passes/hdr_effects.h"
 #include "server/replica/viewpoint.h"
 
 namespace scenecast::render {
@@ -9,10 +10,26 @@ namespace {
 
 // A shot's patches could otherwise ask for hundreds.
 constexpr size_t kMostFeeds = 64;
+// In times white. Small highlights keep most of their light, and bright edges stay smooth.
+constexpr float kBrightestSample = 4;
 
 bool AnyEffect(const scene::Post& post, bool assets::ShaderCode::*trait) {
   return std::ranges::any_of(post.effects,
                              [&](const assets::ShaderUse& use) { return (*use.code).*trait; });
+}
+
+// A sky's is known once it has been updated for a camera.
+scene::EnvironmentLight EnvironmentLightOf(ResidentScene& resident) {
+  const scene::EnvironmentLight& own = resident.replica().settings().environment_light;
+  return own.panorama != nullptr ? own : resident.sky().environment_light();
+}
+
+// A tone mapper would turn white to grey. But the background must match fog that fades to it.
+bool KeepsBackground(const scene::Viewpoint& viewpoint, const scene::Settings& settings,
+                     const ToneMapping& mapping) {
+  const std::optional<scene::FrameFog> fog = scene::FogOf(viewpoint, settings);
+  return mapping.mapper != scene::Post::Grading::ToneMapper::kNone &&
+         !(fog && fog->color == settings.background);
 }
 
 // To the nearest 8-bit level, so that every way of clearing a target gives the same one.
@@ -27,15 +44,12 @@ glm::vec4 ClearColorOf(const glm::vec3& light) {
 }  // namespace
 
 FrameRenderer::FrameRenderer(RenderResources& resources, ResidentScene& resident,
-                             scene::Quality quality, const Detail& detail, bool wants_lods,
-                             UploadBudget& budget)
+                             const Effort& effort, UploadBudget& budget)
     : resources_(resources),
       resident_(resident),
-      quality_(quality),
-      detail_(detail),
-      wants_lods_(wants_lods),
+      effort_(effort),
       budget_(budget),
-      lights_(batch::LightsOf(resident.replica(), quality)),
+      lights_(batch::LightsOf(resident.replica(), effort.quality)),
       probes_(ProbesOf(resident.replica())) {
   resources.scene_pass.Begin(resident);
   std::set<const assets::Image*> images;
@@ -65,9 +79,7 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool f
       for_probe ? batch::LightsOf(resident_.replica(), scene::Quality::kDraft) : lights_;
   SkySystem& sky = resident_.sky();
   sky.Update(settings.sky, viewpoint, lights.shining, for_probe, budget_);
-  const scene::EnvironmentLight environment_light = settings.environment_light.panorama != nullptr
-                                                        ? settings.environment_light
-                                                        : sky.environment_light();
+  const scene::EnvironmentLight environment_light = EnvironmentLightOf(resident_);
   const bool by_default = !lights.any && !settings.ambient && environment_light.panorama == nullptr;
   if (by_default) lights.shining.push_back(DefaultLight(viewpoint));
 
@@ -81,6 +93,7 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool f
                                                   resources_.executor, budget_);
   setup_.features = batch::FeaturesOf(lights.shining) | (probes_.empty() ? 0U : batch::kProbes) |
                     (sky.air() ? batch::kAerialPerspective : 0U) |
+                    (setup_.shadows.faded ? batch::kFadedShadows : 0U) |
                     (environment_light.panorama != nullptr ? batch::kPanorama : 0U);
   setup_.table = TableOf(plan.own,
                          resident_.atlas().PlaceImages(plan.own, resources_.executor,
@@ -88,10 +101,9 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool f
                          setup_.shadows, std::span(probes_).first(for_probe ? 0 : probes_.size()),
                          sky.air().value_or(FogParameters()), viewpoint.position);
 
-  const batch::FramePlan& planned = resources_.scene_pass.Prepare(
-      view, view,
-      {setup_.features, setup_.table, resident_.shadows().texture(), environment_light.radians},
-      budget_);
+  lighting_ = {setup_.features, setup_.table, resident_.shadows().texture(),
+               environment_light.radians};
+  const batch::FramePlan& planned = resources_.scene_pass.Prepare(view, view, lighting_, budget_);
   needs_receivers_ = (setup_.features & batch::kContactShadows) != 0 || planned.Projects();
   const bool sways =
       planned.sways || std::ranges::any_of(setup_.shadows.maps, &batch::ShadowMap::sways);
@@ -102,14 +114,41 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool f
   return budget_.backlog() == 0 ? &planned : nullptr;
 }
 
-Viewport FrameRenderer::Open(TargetRef& target, const Area& area, Format format, bool with_depth,
-                             const glm::vec4& clear) {
+void FrameRenderer::Occlude(OccluderMaps& occluders, size_t set) {
+  // Filament's lights work only for the camera that they were sorted for, so the brightest become
+  // ours.
+  const batch::LightPlan& plan = setup_.lights;
+  std::vector<batch::PlacedLight> lights = plan.own;
+  lights.insert(lights.end(), plan.clustered.begin(),
+                plan.clustered.begin() +
+                    std::min<ptrdiff_t>(std::ssize(plan.clustered), batch::kMostOwnLocalLights));
+  const glm::dvec3& eye = setup_.view.viewpoint.position;
+  UploadBudget unlimited(resources_.executor.engine(), {});
+  Lighting lighting = lighting_;
+  lighting.features &= ~(batch::kContactShadows | batch::kProbes | batch::kAerialPerspective);
+  lighting.features |= plan.clustered.empty() ? 0U : batch::kOwnLights;
+  lighting.table =
+      TableOf(lights,
+              resident_.atlas().PlaceImages(lights, resources_.executor,
+                                            resources_.scene_pass.textures(), unlimited),
+              setup_.shadows, {}, {}, eye);
+  resident_.lights().Show({}, eye);
+  occluders.Draw(set, std::move(lighting), resources_.scene_pass, resources_.executor);
+  resident_.lights().Show(plan.clustered, eye);
+
+  lighting = lighting_;
+  occluders.AddTo(lighting);
+  resources_.scene_pass.Prepare(setup_.view, setup_.view, std::move(lighting), unlimited);
+}
+
+Viewport FrameRenderer::Open(TargetRef& target, const Area& area, Format format,
+                             const glm::vec4& clear, uint8_t samples) {
   if (area && target != nullptr) {
     resources_.executor.ClearRectangle(*target->target, *area, clear);
     return {target->target.get(), target->size, {0, 0}, std::nullopt};
   }
   target = nullptr;
-  target = resources_.executor.targets().Take(setup_.view.size, format, with_depth);
+  target = resources_.executor.TakeMultisampled(setup_.view.size, format, samples);
   return ViewportOf(*target, clear);
 }
 
@@ -118,7 +157,7 @@ bool FrameRenderer::CaptureProbes(bool still) {
     if (SetUp(CullViewOf(viewpoint, viewport.size), /*for_probe=*/true) == nullptr) return false;
     TargetRef receivers;
     if (needs_receivers_)
-      resources_.scene_pass.Draw(Pass::kReceivers, Open(receivers, {}, Format::RGBA32F, true));
+      resources_.scene_pass.Draw(Pass::kReceivers, Open(receivers, {}, Format::RGBA32F));
     viewport.clear = glm::vec4(resident_.replica().settings().background, 1);
     resources_.scene_pass.Draw(Pass::kColor, viewport, {.receivers = TextureOf(receivers)});
     return true;
@@ -143,8 +182,8 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
       if (image == nullptr || !image->feed || feeds.contains(image) || feeds.size() == kMostFeeds)
         continue;
       const scene::Pane pane{.size = image->feed->size, .camera = image->feed->camera};
-      const scene::Viewpoint viewpoint = scene::ChooseViewpoint(
-          resident_.replica(), pane, [&] { return resident_.FramedBounds(); });
+      const scene::Viewpoint viewpoint =
+          scene::ChooseViewpoint(resident_.replica(), pane, resident_.content());
       const std::optional<ViewImage> drawn =
           DrawCamera({scene::Shaken(viewpoint, resident_.replica().position().tick), pane});
       if (!drawn) return false;
@@ -163,58 +202,81 @@ void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2&
                              ViewTargets& targets) {
   ScenePass& pass = resources_.scene_pass;
   if (depth || needs_receivers_)
-    pass.Draw(Pass::kReceivers, Open(targets.depth, area, Format::RGBA32F, true),
-              {.jitter = jitter});
-
-  const bool transparent = job.request.transparent;
-  const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
-  const bool maps_later = tone_mapping && job.blends;
-  const auto draw = [&](const scene::Post& effects, bool with_alpha, ColorTarget& color) {
-    color.encoded = NeedsFilamentPost(effects);
-    const glm::vec3& light = resident_.replica().settings().background;
-    glm::vec4 background(light, 1);
-    Format format = color.encoded ? Format::RGBA8 : Format::RGBA16F;
-    if (!color.encoded && !maps_later) {
-      background = ClearColorOf(tone_mapping ? tone_mapping->Apply(light) : light);
-      format = Format::SRGB8_A8;
-    }
-    pass.Draw(
-        Pass::kColor,
-        Open(color.target, area, format, !color.encoded, transparent ? glm::vec4(0) : background),
-        {TextureOf(targets.depth), jitter, &effects, with_alpha, transparent,
-         maps_later ? std::nullopt : tone_mapping});
-  };
+    pass.Draw(Pass::kReceivers, Open(targets.depth, area, Format::RGBA32F), {.jitter = jitter});
 
   const scene::Post& post = job.post.rest;
-  // These two spread light and not alpha.
-  const bool needs_matte = transparent && (post.focus || post.bloom);
-  draw(post, transparent && !needs_matte, targets.color);
-  if (needs_matte) {
-    ColorTarget cover;
-    draw({.fxaa = post.fxaa, .msaa = post.msaa}, true, cover);
-    targets.color = {resources_.post_processor.Matte(*targets.color.target, *cover.target)};
+  const scene::Camera& lens = job.request.viewpoint.lens;
+  const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
+  const scene::Settings& settings = resident_.replica().settings();
+  const bool transparent = job.request.transparent;
+  const bool keeps_background =
+      !transparent && KeepsBackground(job.request.viewpoint, settings, mapping);
+  glm::vec4 clear =
+      ClearColorOf(keeps_background ? settings.background : mapping.Apply(settings.background));
+  if (job.hdr)
+    clear = keeps_background ? glm::vec4(settings.background / mapping.gain, 0)
+                             : glm::vec4(settings.background, 1);
+  if (transparent) clear = glm::vec4(0);
+
+  const Viewport viewport =
+      Open(targets.color, area, job.hdr ? Format::RGBA16F : Format::SRGB8_A8, clear, post.msaa);
+  const PassOptions options{TextureOf(targets.depth),
+                            jitter,
+                            post.occlusion,
+                            mapping,
+                            !job.hdr && job.post.tone_mapping,
+                            job.floor,
+                            1 / std::sqrt(static_cast<float>(post.supersampling))};
+  if (job.plan.layered) {
+    const bool in_order = resources_.blended_layers.Draw(
+        {job.plan, lens, *targets.color, clear, options, effort_.quick});
+    (effort_.quick ? draw_stats_.reduced : draw_stats_.coarse) |= !in_order;
+    draw_stats_.refined |= !effort_.quick && job.plan.layered->overlap;
+  } else {
+    pass.Draw(Pass::kColor, viewport, options);
   }
-  if (maps_later)
-    targets.color = {resources_.post_processor.ToneMap(*targets.color.target, *tone_mapping)};
+  targets.color->ResolveColor();
+  if (!job.averages_light) targets.color = ToDisplay(job, std::move(targets.color));
+}
+
+TargetRef FrameRenderer::ToDisplay(const Job& job, TargetRef color) {
+  const scene::Settings& settings = resident_.replica().settings();
+  const Request& request = job.request;
+  if (job.hdr) {
+    const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
+    HdrPicture picture{color, request.viewpoint.lens, request.transparent};
+    if (!request.transparent && KeepsBackground(request.viewpoint, settings, mapping))
+      picture.background = settings.background;
+    color = ApplyHdrEffects(resources_.executor, picture, job.post.rest, mapping);
+  }
+  return job.post.rest.fxaa ? resources_.post_processor.Fxaa(*color) : color;
 }
 
 void FrameRenderer::DrawSmoothly(const Job& job, bool depth, ViewTargets& targets) {
-  History* history = job.request.history;
+  const scene::Post& post = job.post.rest;
+  History* history = post.taa ? job.request.history : nullptr;
   const scene::Viewpoint& viewpoint = job.request.viewpoint;
   TargetRef mixed;
   if (history != nullptr && history->picture != nullptr && history->picture->size == job.size) {
     DrawOnce(job, {}, JitterOf(history->frames), /*depth=*/true, targets);
-    mixed = resources_.post_processor.Continue(*history, targets.color, viewpoint, *targets.depth);
+    mixed = resources_.post_processor.Continue(*history, *targets.color, viewpoint, *targets.depth);
     draw_stats_.unsettled = true;
   } else {
-    // The last is the nearest to the middle of the pixel, and leaves its depth.
-    for (size_t count = 1; count <= kJitters; ++count) {
-      DrawOnce(job, {}, JitterOf(count), depth && count == kJitters, targets);
-      mixed = resources_.post_processor.Average(mixed, targets.color, count);
+    const size_t samples = post.supersampling > 1 ? post.supersampling : kJitters;
+    const size_t sets = job.occluders != nullptr ? job.occluders->sets() : 0;
+    const float brightest =
+        job.averages_light ? kBrightestSample / job.post.tone_mapping.value_or(ToneMapping()).gain
+                           : 1;
+    // Of eight, the last is the nearest to the middle of the pixel. It leaves its depth.
+    for (size_t count = 1, set = 0; count <= samples; ++count) {
+      if (set < sets && set * samples <= (count - 1) * sets) Occlude(*job.occluders, set++);
+      DrawOnce(job, {}, JitterOf(count, samples), depth && count == samples, targets);
+      mixed = resources_.post_processor.Average(mixed, *targets.color, count, brightest);
     }
+    draw_stats_.refined |= post.supersampling > 1;
   }
   if (history != nullptr) *history = {mixed, viewpoint, history->frames + 1};
-  targets.color = {mixed};
+  targets.color = job.averages_light ? ToDisplay(job, mixed) : mixed;
 }
 
 void FrameRenderer::DrawPasses(const Job& job, const Area& area, ViewTargets& targets) {
@@ -222,25 +284,26 @@ void FrameRenderer::DrawPasses(const Job& job, const Area& area, ViewTargets& ta
   const scene::Post& post = job.post.rest;
   if (area) pass.Focus(*area);
   const bool depth = job.with_depth || AnyEffect(post, &assets::ShaderCode::reads_depth);
-  post.taa ? DrawSmoothly(job, depth, targets) : DrawOnce(job, area, {}, depth, targets);
+  post.taa || post.supersampling > 1 ? DrawSmoothly(job, depth, targets)
+                                     : DrawOnce(job, area, {}, depth, targets);
   const PassOptions options{.receivers = TextureOf(targets.depth)};
   TargetRef emissive;
-  if (post.glow) pass.Draw(Pass::kGlow, Open(emissive, {}, Format::RGBA16F, true), options);
-  targets.color = resources_.post_processor.Finish(std::move(targets.color), post, emissive,
-                                                   targets.depth, job.request.transparent,
-                                                   resident_.replica().position().tick);
+  if (post.glow) pass.Draw(Pass::kGlow, Open(emissive, {}, Format::RGBA16F), options);
+  targets.color = resources_.post_processor.Finish(
+      std::move(targets.color), post, emissive, targets.depth, resident_.replica().position().tick);
   if (job.request.identities)
-    pass.Draw(Pass::kIdentity, Open(targets.identities, area, Format::RG32F, true), options);
+    pass.Draw(Pass::kIdentity, Open(targets.identities, area, Format::RG32F), options);
   if (!job.with_depth) targets.depth = nullptr;
 }
 
-ViewTargets FrameRenderer::DrawChanges(const Job& job, const batch::FramePlan& plan) {
+ViewTargets FrameRenderer::DrawChanges(const Job& job) {
+  const batch::FramePlan& plan = job.plan;
   const Request& request = job.request;
   const batch::ItemStore& items = resident_.items();
   const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
   std::optional<FrameCacheKey> key;
-  if (request.cached != nullptr && detail_.error == 0 && !HasEffects(job.post.rest) &&
-      !(tone_mapping && job.blends))
+  if (request.cached != nullptr && effort_.detail.error == 0 && !HasEffects(job.post.rest) &&
+      !job.hdr && !plan.layered)
     key = FrameCacheKeyOf(setup_, plan, resident_.replica(), items.palette());
   if (!key) {
     if (request.cached != nullptr) *request.cached = nullptr;
@@ -248,7 +311,8 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job, const batch::FramePlan& p
     DrawPasses(job, std::nullopt, targets);
     return targets;
   }
-  AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth);
+  AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth,
+              job.floor ? resident_.floor_shadow().version() : 0);
   if (tone_mapping) AppendBytes(key->bytes, tone_mapping->gain, tone_mapping->mapper);
   *request.cached = resident_.frames().For(*std::move(key));
   CachedFrame& cached = **request.cached;
@@ -272,25 +336,55 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job, const batch::FramePlan& p
   return cached.targets;
 }
 
+scene::Post FrameRenderer::PostOf(const Request& request, bool traced) {
+  scene::Post post = scene::AtQuality(request.viewpoint.lens.post.get(), effort_.quality);
+  // Its history has another size, or finer meshes.
+  draw_stats_.reduced |= effort_.detail.error > 0 && post.taa;
+  post.taa = post.taa && effort_.detail.error == 0;
+  if (!post.taa && request.history != nullptr) *request.history = {};
+  if (traced) {
+    post.supersampling = std::max<uint8_t>(post.supersampling, kJitters);
+    post.msaa = 1;
+    post.occlusion.reset();
+  }
+  if (effort_.quick && post.supersampling > 1 && !post.taa) {
+    draw_stats_.reduced = true;
+    post.supersampling = 1;
+    post.fxaa = true;
+  }
+  return post;
+}
+
 std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   const scene::Viewpoint& viewpoint = request.viewpoint;
+  const Detail& detail = effort_.detail;
   const auto scaled = [&](uint32_t side) {
-    return static_cast<uint32_t>(std::ceil(static_cast<float>(side) * detail_.scale - 0.01F));
+    return static_cast<uint32_t>(std::ceil(static_cast<float>(side) * detail.scale - 0.01F));
   };
   const image::Size size{scaled(request.pane.size.width), scaled(request.pane.size.height)};
-  scene::Post post = scene::AtQuality(viewpoint.lens.post.get(), quality_);
-  // Its history has another size, or finer meshes.
-  draw_stats_.reduced |= size != request.pane.size || (detail_.error > 0 && post.taa);
-  post.taa = post.taa && detail_.error == 0;
-  if (!post.taa && request.history != nullptr) *request.history = {};
+  draw_stats_.reduced |= size != request.pane.size;
+  scene::Post post = PostOf(request, /*traced=*/false);
 
   batch::CullView view = CullViewOf(viewpoint, size);
-  view.supersampled = post.taa || post.msaa > 1 || post.occlusion;
-  view.error = detail_.error;
-  view.scale = detail_.scale;
-  view.lods = wants_lods_ ? &resources_.lods : nullptr;
+  view.layered = true;
+  view.transparent = request.transparent;
+  view.supersampled = post.taa || post.supersampling > 1 || post.msaa > 1 || post.occlusion;
+  view.error = detail.error;
+  view.scale = detail.scale;
+  view.lods = effort_.wants_lods ? &resources_.lods : nullptr;
+  if (resident_.replica().settings().floor_shadow) resident_.Face(viewpoint.position);
+  const std::optional<FloorSquare> floor =
+      resident_.floor_shadow().Update(resident_, view, effort_.quick, resources_, budget_);
+  draw_stats_.reduced |= floor && resident_.floor_shadow().coarse();
   const batch::FramePlan* plan = SetUp(view, /*for_probe=*/false);
   if (plan == nullptr) return std::nullopt;
+  std::optional<OccluderMaps> occluders;
+  if (const scene::EnvironmentLight light = EnvironmentLightOf(resident_);
+      request.traced && light.panorama != nullptr)
+    occluders = OccluderMaps::Plan(resident_.items(), view, light);
+  if (occluders) post = PostOf(request, /*traced=*/true);
+
+  draw_stats_.dropped_lights += setup_.lights.dropped;
   draw_stats_.draws += plan->draws.size();
   draw_stats_.items += plan->items;
   draw_stats_.simplifiable += plan->simplifiable;
@@ -301,11 +395,23 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
 
   std::vector<overlay::PlacedPanel> labels = overlay::LabelsOf(
       resident_.replica(), viewpoint, request.pane.size, resident_.replica().pixel_ratio());
+  const PostRoute route = RouteOf(post, request.transparent, resources_.gpu_path);
+  // Blending and blurring must come before light is compressed or clipped.
+  const bool averages_light = occluders && !post.focus && !post.bloom;
+  const bool hdr = averages_light || HasHdrEffects(post) ||
+                   (plan->layered && plan->layered->blur) ||
+                   (route.tone_mapping && std::ranges::any_of(plan->draws, &batch::Draw::ordered));
   const Job job{
-      request, size, RouteOf(post, request.transparent, resources_.gpu_path),
-      std::ranges::any_of(plan->draws, &batch::Draw::ordered),
-      std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; })};
-  return ViewImage{DrawChanges(job, *plan),
+      request,
+      size,
+      route,
+      *plan,
+      hdr,
+      std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; }),
+      floor,
+      occluders ? &*occluders : nullptr,
+      averages_light};
+  return ViewImage{DrawChanges(job),
                    request.pane,
                    job.post.fxaa,
                    std::move(labels),

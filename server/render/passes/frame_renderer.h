@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/render/detail.h"
+#include "server/render/passes/occluder_maps.h"
 #include "server/render/passes/render_resources.h"
 #include "server/render/passes/view_image.h"
 #include "server/render/redraw_costs.h"
@@ -24,6 +25,8 @@ class FrameRenderer {
     std::shared_ptr<CachedFrame>* cached = nullptr;
     // Null to draw as little as that allows.
     RedrawCosts* costs = nullptr;
+    // It is a still at high quality, in which a panorama casts shadows.
+    bool traced = false;
   };
   // Of all that it has drawn.
   struct DrawStats {
@@ -32,6 +35,8 @@ class FrameRenderer {
     bool coarse = false;
     bool thinned = false;
     bool reduced = false;
+    // It took passes that a quick frame leaves out.
+    bool refined = false;
     // Some of it comes from earlier frames.
     bool unsettled = false;
     // Set if some of it did not have to be drawn.
@@ -41,11 +46,21 @@ class FrameRenderer {
     size_t items = 0;
     uint64_t simplifiable = 0;
     double dropped_share = 0;
+    uint32_t dropped_lights = 0;
   };
 
-  // With `wants_lods`, levels of detail are built even if this frame is exact.
-  FrameRenderer(RenderResources& resources, ResidentScene& resident, scene::Quality quality,
-                const Detail& detail, bool wants_lods, UploadBudget& budget);
+  struct Effort {
+    scene::Quality quality{};
+    Detail detail;
+    // Levels of detail are built even if this frame is exact.
+    bool wants_lods = false;
+    // It may be reduced to one sample in a pixel, two blended layers and a coarse shadow on the
+    // floor.
+    bool quick = false;
+  };
+
+  FrameRenderer(RenderResources& resources, ResidentScene& resident, const Effort& effort,
+                UploadBudget& budget);
 
   // First.
   bool CaptureProbes(bool still);
@@ -59,41 +74,52 @@ class FrameRenderer {
     const Request& request;
     image::Size size;
     PostRoute post;
-    // Surfaces blend, so tone mapping must follow as a pass.
-    bool blends = false;
+    const batch::FramePlan& plan;
+    // It is drawn in half floats, and tone mapping follows as a pass.
+    bool hdr = false;
     bool with_depth = false;
+    std::optional<FloorSquare> floor;
+    // Null for none.
+    OccluderMaps* occluders = nullptr;
+    // Jittered pictures are averaged before the tone mapper, as on film.
+    bool averages_light = false;
   };
   using Area = std::optional<batch::Rectangle>;
 
   batch::CullView CullViewOf(const scene::Viewpoint& viewpoint, image::Size size) const;
   // Lights a camera's picture, and has the scene pass plan it. With `for_probe` it is a rough one.
   const batch::FramePlan* SetUp(const batch::CullView& view, bool for_probe);
+  // Draws a set of the maps, and has the scene pass plan the picture again with them.
+  void Occlude(OccluderMaps& occluders, size_t set);
+  // What a camera's effects come to in this frame.
+  scene::Post PostOf(const Request& request, bool traced);
   bool DrawFeeds(const Request& request);
   std::optional<ViewImage> DrawCamera(const Request& request);
 
   // Both draw the picture that is set up. The first draws only what its cached frame lacks, if it
   // can. With an `area`, the second draws into the targets that it is given.
-  ViewTargets DrawChanges(const Job& job, const batch::FramePlan& plan);
+  ViewTargets DrawChanges(const Job& job);
   void DrawPasses(const Job& job, const Area& area, ViewTargets& targets);
   // Readies `target` for a pass: with an `area` it clears that, and otherwise it takes a new one.
-  Viewport Open(TargetRef& target, const Area& area, Format format, bool with_depth,
-                const glm::vec4& clear = glm::vec4(0));
+  Viewport Open(TargetRef& target, const Area& area, Format format,
+                const glm::vec4& clear = glm::vec4(0), uint8_t samples = 1);
   // These two leave their last pass's receivers in `targets.depth`, if the plan or `depth` needs
   // them.
   void DrawOnce(const Job& job, const Area& area, const glm::dvec2& jitter, bool depth,
                 ViewTargets& targets);
+  // From what a colour pass drew to bytes of sRGB.
+  TargetRef ToDisplay(const Job& job, TargetRef color);
   void DrawSmoothly(const Job& job, bool depth, ViewTargets& targets);
 
   RenderResources& resources_;
   ResidentScene& resident_;
-  const scene::Quality quality_{};
-  const Detail detail_{};
-  const bool wants_lods_{};
+  const Effort effort_{};
   UploadBudget& budget_;
   const batch::SceneLights lights_{};
   const std::vector<PlacedProbe> probes_{};
   // Of the picture that was last set up.
   FrameSetup setup_;
+  Lighting lighting_;
   bool needs_receivers_ = false;
   DrawStats draw_stats_;
 };

@@ -27,9 +27,9 @@ glm::vec4 SharesOf(const batch::Rectangle& area, image::Size whole) {
 
 }  // namespace
 
-ColorTarget GpuCompositor::Composite(std::span<const ViewImage> images,
-                                     std::span<const overlay::PlacedPanel> overlays,
-                                     image::Size size, std::vector<overlay::Button>& buttons) {
+TargetRef GpuCompositor::Composite(std::span<const ViewImage> images,
+                                   std::span<const overlay::PlacedPanel> overlays, image::Size size,
+                                   std::vector<overlay::Button>& buttons) {
   UploadBudget unlimited(executor_.engine(), {});
   std::vector<Layer> layers;
   const auto add_panel = [&](const overlay::PlacedPanel& placed, const scene::Pane& pane,
@@ -55,7 +55,7 @@ ColorTarget GpuCompositor::Composite(std::span<const ViewImage> images,
   for (const overlay::PlacedPanel& placed : overlays) add_panel(placed, {.size = size}, images[0]);
 
   const ViewImage& first = images[0];
-  if (layers.size() == 1 && first.targets.color.target->size == size && !first.stray_alpha)
+  if (layers.size() == 1 && first.targets.color->size == size && !first.stray_alpha)
     return first.targets.color;
   std::vector<DrawPool::Request> requests;
   requests.reserve(layers.size());
@@ -72,27 +72,24 @@ ColorTarget GpuCompositor::Composite(std::span<const ViewImage> images,
         const Layer& layer = layers[i];
         const ViewTargets& targets = layer.image->targets;
         const scene::Pane& pane = layer.image->pane;
-        const Texture* color = TextureOf(targets.color.target);
+        const Texture* color = TextureOf(targets.color);
         parameters.Set("area", SharesOf(layer.area, size));
         parameters.Set("tint", layer.tint);
         parameters.Set("hiddenBefore", layer.hidden_before);
         parameters.Set("depthArea", SharesOf(AreaOf(pane.corner, pane.size, size), size));
-        parameters.Set("encoded", targets.color.encoded);
-        parameters.Set("pane", color,
-                       targets.color.target->size == pane.size ? Sampler() : kSmooth);
+        parameters.Set("pane", color, targets.color->size == pane.size ? Sampler() : kSmooth);
         parameters.Set("depth", targets.depth != nullptr ? TextureOf(targets.depth) : color);
         parameters.Set("panel", layer.panel != nullptr ? layer.panel->get() : textures_.white());
       });
-  return {whole};
+  return whole;
 }
 
-TargetRef GpuCompositor::ToNv12(const ColorTarget& picture) {
-  const image::Size size = picture.target->size;
+TargetRef GpuCompositor::ToNv12(const TargetRef& picture) {
+  const image::Size size = picture->size;
   TargetRef planes = executor_.targets().Take(
       {size.width + size.width % 2, (size.height + 1) / 2 * 3}, Format::R8);
   executor_.Filter({"nv12"}, ViewportOf(*planes), [&](MaterialParameters& parameters) {
-    parameters.Set("encoded", picture.encoded);
-    parameters.Set("source", TextureOf(picture.target));
+    parameters.Set("source", TextureOf(picture));
   });
   return planes;
 }

@@ -17,11 +17,11 @@ class GpuCompositor {
 
   // Scales the panes to their places, and lays their labels, their fades and the overlays on them.
   // The result is opaque. It adds the buttons that it drew.
-  ColorTarget Composite(std::span<const ViewImage> images,
-                        std::span<const overlay::PlacedPanel> overlays, image::Size size,
-                        std::vector<overlay::Button>& buttons);
+  TargetRef Composite(std::span<const ViewImage> images,
+                      std::span<const overlay::PlacedPanel> overlays, image::Size size,
+                      std::vector<overlay::Button>& buttons);
   // As nv12.mat.in gives it.
-  TargetRef ToNv12(const ColorTarget& picture);
+  TargetRef ToNv12(const TargetRef& picture);
 
   void Trim() { panels_.Trim(); }
 

@@ -60,9 +60,9 @@ bool PictureReadback::SuitsGpu() const {
 
 void PictureReadback::StartOnGpu(bool video) {
   GpuCompositor& compositor = resources_.compositor;
-  const ColorTarget whole =
+  const TargetRef whole =
       compositor.Composite(parts_.images, overlays_, parts_.shot->size, picture_->buttons);
-  const TargetRef source = video ? compositor.ToNv12(whole) : whole.target;
+  const TargetRef source = video ? compositor.ToNv12(whole) : whole;
   std::vector reads = {ReadbackRing::Into(*source, video ? picture_->nv12 : picture_->color.rgba)};
   for (size_t i = 0; i < pixels_.size() && extras_ != Extras::kNone; ++i)
     reads.push_back(

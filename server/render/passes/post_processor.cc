@@ -1,11 +1,12 @@
 #include "server/render/passes/post_processor.h"
 
+#include "server/render/passes/hdr_effects.h"
+
 namespace scenecast::render {
 namespace {
 
 // As finish.mat.in has them.
 enum FinishFeature : uint32_t {
-  kEncoded = 1,
   kGlow = 2,
   kAberration = 4,
   kSharpen = 8,
@@ -29,40 +30,42 @@ uint32_t FeaturesOf(const scene::Post& post) {
 }  // namespace
 
 bool HasEffects(const scene::Post& post) {
-  return NeedsFilamentPost(post) || post.occlusion || post.taa || FeaturesOf(post) != 0 ||
-         !post.effects.empty();
+  return HasHdrEffects(post) || post.fxaa || post.msaa > 1 || post.supersampling > 1 ||
+         post.occlusion || post.taa || FeaturesOf(post) != 0 || !post.effects.empty();
 }
 
 PostRoute RouteOf(const scene::Post& post, bool transparent, bool gpu_path) {
   PostRoute route{post};
-  scene::Post& rest = route.rest;
-  rest.exposure = 0;
-  rest.grading.tone_mapper = scene::Post::Grading::ToneMapper::kNone;
-  rest.fxaa = false;
-  const bool fxaa_is_last = !post.taa && FeaturesOf(post) == 0 && post.effects.empty();
-  if (transparent || NeedsFilamentPost(rest) || (post.fxaa && (gpu_path || !fxaa_is_last)))
-    return {post};
-  if (post.exposure != 0 || post.grading != rest.grading)
+  if (post.exposure != 0 || post.grading.tone_mapper != scene::Post::Grading::ToneMapper::kNone)
     route.tone_mapping = {std::exp2(post.exposure), post.grading.tone_mapper};
-  route.fxaa = post.fxaa;
+  const bool fxaa_is_last = !post.taa && FeaturesOf(post) == 0 && post.effects.empty();
+  route.fxaa = post.fxaa && fxaa_is_last && !transparent && !gpu_path;
+  route.rest.fxaa = post.fxaa && !route.fxaa;
   return route;
 }
 
-glm::dvec2 JitterOf(size_t number) {
+glm::dvec2 JitterOf(size_t number, size_t count) {
+  if (count != kJitters) {
+    // Columns in turn, and rows by the golden ratio. They come in opposite pairs, so that their
+    // mean is the middle.
+    const double place = static_cast<double>(number % count) - static_cast<double>(count - 1) / 2;
+    return {place / static_cast<double>(count), std::remainder(place * 0.618034, 1)};
+  }
   // Each has a column and a row of its own, and lies far from the one before.
   constexpr std::array<glm::dvec2, kJitters> kSixteenths = {
       {{1, -3}, {-1, 3}, {5, 1}, {-3, -5}, {-5, 5}, {7, -7}, {-7, -1}, {3, 7}}};
   return kSixteenths[number % kJitters] / 16.0;
 }
 
-TargetRef PostProcessor::Accumulate(const ColorTarget& next, const Target& history, float share,
+TargetRef PostProcessor::Accumulate(const Target& next, const Target& history, float share,
+                                    float brightest,
                                     const std::function<void(MaterialParameters&)>& set_motion) {
-  TargetRef mixed = executor_.targets().Take(next.target->size, Format::RGBA16F);
+  TargetRef mixed = executor_.targets().Take(next.size, Format::RGBA16F);
   executor_.Filter({"accumulate"}, ViewportOf(*mixed), [&](MaterialParameters& parameters) {
     parameters.Set("share", share);
-    parameters.Set("encoded", next.encoded);
+    parameters.Set("brightest", brightest);
     parameters.Set("moved", set_motion != nullptr);
-    parameters.Set("source", next.target->color.get());
+    parameters.Set("source", next.color.get());
     parameters.Set("history", history.color.get(), kSmooth);
     parameters.Set("depth", history.color.get());
     if (set_motion) set_motion(parameters);
@@ -70,48 +73,36 @@ TargetRef PostProcessor::Accumulate(const ColorTarget& next, const Target& histo
   return mixed;
 }
 
-TargetRef PostProcessor::Average(const TargetRef& others, const ColorTarget& next, size_t count) {
-  return Accumulate(next, others != nullptr ? *others : *next.target, 1 / static_cast<float>(count),
-                    nullptr);
+TargetRef PostProcessor::Average(const TargetRef& others, const Target& next, size_t count,
+                                 float brightest) {
+  return Accumulate(next, others != nullptr ? *others : next, 1 / static_cast<float>(count),
+                    brightest, nullptr);
 }
 
-TargetRef PostProcessor::Continue(const History& history, const ColorTarget& next,
+TargetRef PostProcessor::Continue(const History& history, const Target& next,
                                   const scene::Viewpoint& viewpoint, const Target& depth) {
-  const image::Size size = next.target->size;
+  const image::Size size = next.size;
   const scene::Viewpoint& then = history.viewpoint;
   const glm::dmat4 history_from_camera =
       then.clip_from_camera(size) * glm::mat4_cast(glm::inverse(then.rotation)) *
       glm::translate(glm::dmat4(1), viewpoint.position - then.position) *
       glm::mat4_cast(viewpoint.rotation);
   const glm::dvec2 half = viewpoint.lens.HalfExtentAt(0, size);
-  return Accumulate(next, *history.picture, kShareOfNewFrame, [&](MaterialParameters& parameters) {
-    parameters.Set("historyFromCamera", history_from_camera);
-    parameters.Set("extent", glm::vec4(half, viewpoint.lens.HalfExtentAt(1, size) - half));
-    parameters.Set("farthest", static_cast<float>(viewpoint.lens.far));
-    parameters.Set("depth", depth.color.get());
-  });
+  return Accumulate(
+      next, *history.picture, kShareOfNewFrame, 1, [&](MaterialParameters& parameters) {
+        parameters.Set("historyFromCamera", history_from_camera);
+        parameters.Set("extent", glm::vec4(half, viewpoint.lens.HalfExtentAt(1, size) - half));
+        parameters.Set("farthest", static_cast<float>(viewpoint.lens.far));
+        parameters.Set("depth", depth.color.get());
+      });
 }
 
-TargetRef PostProcessor::ToneMap(const Target& light, const ToneMapping& mapping) {
-  TargetRef mapped = executor_.targets().Take(light.size, Format::SRGB8_A8);
-  executor_.Filter({"tone_map", mapping.features()}, ViewportOf(*mapped),
-                   [&](MaterialParameters& parameters) {
-                     parameters.Set("gain", mapping.gain);
-                     parameters.Set("source", light.color.get());
-                   });
-  return mapped;
+TargetRef PostProcessor::Fxaa(const Target& picture) {
+  return executor_.Filter(
+      {"fxaa"}, picture.size, Format::SRGB8_A8,
+      [&](MaterialParameters& parameters) { parameters.Set("source", picture.color.get()); });
 }
 
-TargetRef PostProcessor::Matte(const Target& light, const Target& cover) {
-  TargetRef joined = executor_.targets().Take(light.size, Format::SRGB8_A8);
-  executor_.Filter({"matte"}, ViewportOf(*joined), [&](MaterialParameters& parameters) {
-    parameters.Set("light", light.color.get());
-    parameters.Set("cover", cover.color.get());
-  });
-  return joined;
-}
-
-// `deviation` is in pixels.
 TargetRef PostProcessor::Blur(TargetRef source, float deviation) {
   const auto pass = [&](image::Size size, const glm::vec2& stride, int taps) {
     TargetRef next = executor_.targets().Take(size, Format::RGBA16F);
@@ -130,12 +121,11 @@ TargetRef PostProcessor::Blur(TargetRef source, float deviation) {
   return source;
 }
 
-TargetRef PostProcessor::Grade(const ColorTarget& color, const scene::Post& post,
+TargetRef PostProcessor::Grade(const TargetRef& color, const scene::Post& post,
                                const TargetRef& emissive, uint32_t features, uint64_t tick) {
-  const image::Size size = color.target->size;
-  const TargetRef glow = post.glow
-                             ? Blur(emissive, post.glow->radius * static_cast<float>(size.height))
-                             : color.target;
+  const image::Size size = color->size;
+  const TargetRef glow =
+      post.glow ? Blur(emissive, post.glow->radius * static_cast<float>(size.height)) : color;
   UploadBudget unlimited(executor_.engine(), {});
   const auto table = [&](const assets::ImageRef& image) {
     const uint32_t layers =
@@ -145,31 +135,23 @@ TargetRef PostProcessor::Grade(const ColorTarget& color, const scene::Post& post
   const GpuTextures::Ref curves = table(post.curves);
   const GpuTextures::Ref lut = table(post.lut);
   TargetRef graded = executor_.targets().Take(size, Format::SRGB8_A8);
-  executor_.Filter({"finish", features | (color.encoded ? kEncoded : 0U)}, ViewportOf(*graded),
-                   [&](MaterialParameters& parameters) {
-                     parameters.Set("tick", static_cast<uint32_t>(tick));
-                     parameters.Set("amounts",
-                                    glm::vec4(post.glow ? post.glow->strength : 0,
-                                              post.chromatic_aberration, post.sharpen, post.grain));
-                     parameters.Set("source", color.target->color.get(), kSmooth);
-                     parameters.Set("glow", glow->color.get(), kSmooth);
-                     parameters.Set("curves", curves->get(), kSmooth);
-                     parameters.Set("lut", lut->get(), kSmooth);
-                   });
+  executor_.Filter({"finish", features}, ViewportOf(*graded), [&](MaterialParameters& parameters) {
+    parameters.Set("tick", static_cast<uint32_t>(tick));
+    parameters.Set("amounts", glm::vec4(post.glow ? post.glow->strength : 0,
+                                        post.chromatic_aberration, post.sharpen, post.grain));
+    parameters.Set("source", color->color.get(), kSmooth);
+    parameters.Set("glow", glow->color.get(), kSmooth);
+    parameters.Set("curves", curves->get(), kSmooth);
+    parameters.Set("lut", lut->get(), kSmooth);
+  });
   return graded;
 }
 
-ColorTarget PostProcessor::Finish(ColorTarget color, const scene::Post& post,
-                                  const TargetRef& emissive, const TargetRef& depth,
-                                  bool transparent, uint64_t tick) {
+TargetRef PostProcessor::Finish(TargetRef picture, const scene::Post& post,
+                                const TargetRef& emissive, const TargetRef& depth, uint64_t tick) {
   const uint32_t features = FeaturesOf(post);
-  const bool usable =
-      color.encoded ? !transparent && post.effects.empty()
-                    : color.target->color->getFormat() == Format::SRGB8_A8 || !post.effects.empty();
-  TargetRef picture =
-      features == 0 && usable ? color.target : Grade(color, post, emissive, features, tick);
-  const bool encoded = color.encoded && picture == color.target;
-  color = {};
+  const bool usable = picture->color->getFormat() == Format::SRGB8_A8 || !post.effects.empty();
+  if (features != 0 || !usable) picture = Grade(picture, post, emissive, features, tick);
   for (const assets::ShaderUse& effect : post.effects) {
     TargetRef next = executor_.targets().Take(picture->size, Format::SRGB8_A8);
     executor_.Filter({"effect", 0, effect.code.get()}, ViewportOf(*next),
@@ -183,7 +165,7 @@ ColorTarget PostProcessor::Finish(ColorTarget color, const scene::Post& post,
                      });
     picture = std::move(next);
   }
-  return {picture, encoded};
+  return picture;
 }
 
 }  // namespace scenecast::render

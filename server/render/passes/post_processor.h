@@ -1,5 +1,4 @@
-// The post effects that Filament lacks, and temporal anti-aliasing, since its own would need a
-// camera that leaves the origin.
+// The post effects that follow tone mapping, and the averaging of jittered pictures.
 #pragma once
 
 #include "server/render/filament/gpu_textures.h"
@@ -8,13 +7,6 @@
 #include "server/replica/shot.h"
 
 namespace scenecast::render {
-
-// A picture on its way.
-struct ColorTarget {
-  TargetRef target;
-  // Sampling it gives sRGB levels, and not linear light.
-  bool encoded = false;
-};
 
 // What one camera of a view showed last.
 struct History {
@@ -26,15 +18,14 @@ struct History {
 
 // In pixels. Together they cover one evenly.
 inline constexpr size_t kJitters = 8;
-glm::dvec2 JitterOf(size_t number);
+glm::dvec2 JitterOf(size_t number, size_t count = kJitters);
 
-// Whether any is on, of Filament's or ours.
+// Whether any is on, but for exposure and the tone mapper.
 bool HasEffects(const scene::Post& post);
 
-// Filament's effects cost a software rasteriser two more passes over the picture. So the commonest
-// are done in other ways, if no other of Filament's is on.
+// A pass over the picture costs a software rasteriser much, so the commonest effects avoid one.
 struct PostRoute {
-  // What is left for Filament and the PostProcessor.
+  // What is left for passes.
   scene::Post rest;
   std::optional<ToneMapping> tone_mapping;
   // On the processor, once the picture is read back.
@@ -47,26 +38,26 @@ class PostProcessor {
   PostProcessor(PassExecutor& executor, GpuTextures& textures)
       : executor_(executor), textures_(textures) {}
 
-  // The mean of `count` pictures of one state, from that of the others, which is null for none.
-  TargetRef Average(const TargetRef& others, const ColorTarget& next, size_t count);
+  // The mean of `count` pictures of one state, from that of the others, which is null for none. A
+  // sample counts for no more light than `brightest`.
+  TargetRef Average(const TargetRef& others, const Target& next, size_t count, float brightest);
   // `depth` is the receivers of `next`.
-  TargetRef Continue(const History& history, const ColorTarget& next,
-                     const scene::Viewpoint& viewpoint, const Target& depth);
+  TargetRef Continue(const History& history, const Target& next, const scene::Viewpoint& viewpoint,
+                     const Target& depth);
 
-  TargetRef ToneMap(const Target& light, const ToneMapping& mapping);
-  // `light` is encoded, and lies over black.
-  TargetRef Matte(const Target& light, const Target& cover);
+  TargetRef Fxaa(const Target& picture);
+  // `deviation` is in pixels. The result is opaque.
+  TargetRef Blur(TargetRef source, float deviation);
 
   // `emissive` is null with no glow, and `depth` if no effect reads it. The result has bytes of
-  // sRGB, multiplied by alpha in linear light if it is `transparent`.
-  ColorTarget Finish(ColorTarget color, const scene::Post& post, const TargetRef& emissive,
-                     const TargetRef& depth, bool transparent, uint64_t tick);
+  // sRGB, multiplied by alpha in linear light if it has no background.
+  TargetRef Finish(TargetRef picture, const scene::Post& post, const TargetRef& emissive,
+                   const TargetRef& depth, uint64_t tick);
 
  private:
-  TargetRef Accumulate(const ColorTarget& next, const Target& history, float share,
+  TargetRef Accumulate(const Target& next, const Target& history, float share, float brightest,
                        const std::function<void(MaterialParameters&)>& set_motion);
-  TargetRef Blur(TargetRef source, float deviation);
-  TargetRef Grade(const ColorTarget& color, const scene::Post& post, const TargetRef& emissive,
+  TargetRef Grade(const TargetRef& color, const scene::Post& post, const TargetRef& emissive,
                   uint32_t features, uint64_t tick);
 
   PassExecutor& executor_;

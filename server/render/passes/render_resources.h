@@ -3,6 +3,7 @@
 
 #include "server/batch/lod_cache.h"
 #include "server/render/filament/readback_ring.h"
+#include "server/render/passes/blended_layers.h"
 #include "server/render/passes/gpu_compositor.h"
 #include "server/render/passes/post_processor.h"
 #include "server/render/passes/scene_pass.h"
@@ -23,6 +24,7 @@ struct RenderResources {
   batch::LodCache lods;
   PassExecutor executor;
   ScenePass scene_pass{executor};
+  BlendedLayers blended_layers{executor, scene_pass};
   PostProcessor post_processor{executor, scene_pass.textures()};
   overlay::Typesetter typesetter;
   GpuCompositor compositor{executor, scene_pass.textures(), typesetter};

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "server/model/scene_clock.h"
+#include "server/render/passes/draw_material.h"
 #include "server/replica/frame_fog.h"
 
 namespace scenecast::render {
 namespace {
 
-using batch::Compositing;
 using batch::Role;
 
 // In the order of MapSlot.
@@ -16,38 +16,13 @@ constexpr std::array<const char*, assets::kMaps> kMapNames = {
     "baseColorMap", "metallicRoughnessMap", "normalMap", "occlusionMap", "emissiveMap"};
 constexpr size_t kEntriesInATexel = 2;
 
-// The bits of features.glsl that batch::Feature and ToneMapping leave.
-constexpr uint32_t kAmbientOcclusion = 512;
-constexpr uint32_t kMatte = 1024;
-constexpr uint32_t kFirstMap = 2048;
-
-bool IsShaded(Pass pass) { return pass == Pass::kColor || pass == Pass::kGlow; }
-
-bool IsIn(Pass pass, const batch::Draw& draw) {
-  if (pass == Pass::kReceivers) return !draw.ordered();
-  return IsShaded(pass) || draw.state.role == Role::kSurface;
-}
-
 void SetRasterState(const batch::DrawState& state, Pass pass, MaterialParameters& parameters) {
   if (state.role != Role::kSurface) return;
   if (IsShaded(pass) || state.code != nullptr) parameters.SetDoubleSided(state.both_sides);
   parameters.SetCulling(!state.both_sides);
   parameters.SetDepthTest(state.depth_test);
   // The depth and ID images show the nearest surface, though it be blended.
-  parameters.SetDepthWrite(state.solid() || pass == Pass::kIdentity);
-}
-
-uint32_t MapFeaturesOf(const batch::DrawState& state) {
-  uint32_t features = 0;
-  // A particle's shader has one map, and always reads it.
-  for (size_t slot = 0;
-       state.textured != nullptr && state.role != Role::kParticles && slot < assets::kMaps; ++slot)
-    features |= state.textured->maps[slot].image != nullptr ? kFirstMap << slot : 0;
-  return features;
-}
-
-uint32_t ToneFeaturesOf(const PassOptions& options) {
-  return options.tone_mapping ? options.tone_mapping->features() : 0;
+  parameters.SetDepthWrite(state.solid() || pass == Pass::kIdentity || pass == Pass::kLayerEnd);
 }
 
 }  // namespace
@@ -134,51 +109,24 @@ void ScenePass::UploadList() {
   list_.Write(first / kEntriesInATexel, std::as_bytes(std::span(list).subspan(first, end - first)));
 }
 
-MaterialKey ScenePass::MaterialOf(const batch::Draw& draw, Pass pass,
-                                  const PassOptions& options) const {
-  const batch::DrawState& state = draw.state;
-  const char* blending = state.compositing == Compositing::kCutout ? "masked" : "opaque";
-  if (draw.ordered()) blending = "transparent";
-  if (IsShaded(pass) && state.compositing == Compositing::kMultiply) blending = "multiply";
-  const char* shading = state.lit ? "lit" : "unlit";
-  const bool textured = state.textured != nullptr;
-  const bool rich = state.shader != batch::Shader::kPlain;
-  uint32_t features = MapFeaturesOf(state) | ToneFeaturesOf(options);
-  if (state.lit && IsShaded(pass)) {
-    const bool occluded = options.post != nullptr && options.post->occlusion;
-    features |=
-        lighting_.features | (occluded ? kAmbientOcclusion : 0) | (state.matte ? kMatte : 0);
-  }
-  if (state.code != nullptr)
-    return {
-        fmt::format("hooked_{}_{}_{:d}", IsShaded(pass) ? shading : "identity", blending, textured),
-        features, state.code};
-  if (!IsShaded(pass)) return {fmt::format("identity_{}_{:d}_{:d}", blending, textured, rich)};
-  if (batch::IsShadow(state.role))
-    return {fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog_.has_value())};
-  if (state.role == Role::kParticles)
-    return {fmt::format("particle_{}_{:d}_{:d}", shading, state.soft, fog_.has_value()), features};
-  const char* kind = state.role == Role::kDecal ? "decal" : "surface";
-  return {fmt::format("{}_{}_{}_{:d}_{:d}", rich ? "rich" : kind, shading, blending, textured,
-                      rich ? state.shader == batch::Shader::kCoated : fog_.has_value()),
-          features};
-}
-
 PassCamera ScenePass::PassCameraOf(Pass pass, const PassOptions& options) const {
   const scene::Viewpoint& eye = view_.viewpoint;
   const glm::dvec2 shift = 2.0 * options.jitter / glm::dvec2(view_.size.width, view_.size.height);
   // Filament's camera stays at the origin, so a light's own place goes into its projection.
   const glm::dvec3 offset =
       glm::inverse(eye.rotation) * (camera_.viewpoint.position - eye.position);
-  return {glm::translate(glm::dmat4(1), glm::dvec3(shift, 0)) *
-              glm::translate(eye.clip_from_camera(view_.size), offset),
-          eye.rotation,
-          eye.lens.near,
-          eye.lens.far,
-          IsShaded(pass) ? resident_->filament_scene().scene.get() : nullptr,
-          pass == Pass::kGlow,
-          options.post,
-          options.transparent};
+  const bool keeps_farthest =
+      pass == Pass::kOccluders || (pass == Pass::kLayerEnd && !options.layer->least_cover);
+  return {
+      glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(shift, 0)),
+                 {1, 1, keeps_farthest ? -1 : 1}) *
+          glm::translate(eye.clip_from_camera(view_.size), offset),
+      eye.rotation,
+      eye.lens.near,
+      eye.lens.far,
+      IsShaded(pass) && pass != Pass::kLayerEnd ? resident_->filament_scene().scene.get() : nullptr,
+      pass == Pass::kGlow,
+      options.occlusion};
 }
 
 void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& options) {
@@ -193,49 +141,68 @@ void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& opt
     requests.push_back({std::move(material), executor_.triangle(), 3});
     sources.push_back(nullptr);
   };
+  if (pass == Pass::kColor && options.layer) cover({"restore_depth"});
+  // Blended ones keep their order, so this lies under them all.
+  for (int i = 0; options.floor && i < 2; ++i) cover({"floor_shadow"});
   bool depth_is_stale = false;
-  for (const batch::Draw& source : plan_.draws) {
+  for (size_t i = options.first_draw; i < std::min(options.end_draw, plan_.draws.size()); ++i) {
+    const batch::Draw& source = plan_.draws[i];
     // A group's first draw may be one that this pass leaves out.
     depth_is_stale = depth_is_stale || source.clears_depth;
-    if (!IsIn(pass, source)) continue;
+    if (!IsIn(pass, source, options)) continue;
     if (std::exchange(depth_is_stale, false)) cover({"clear_depth"});
     const DrawIndices indices = indices_.Of(source);
-    requests.push_back({MaterialOf(source, pass, options), indices.buffer, indices.count,
-                        indices.first, source.state.point_size > 0});
+    requests.push_back({MaterialOf(source, pass, options, lighting_, fog_.has_value()),
+                        indices.buffer, indices.count, indices.first, source.state.point_size > 0});
     sources.push_back(&source);
   }
   // It is opaque, so it comes straight after the other opaque ones.
   const SkySystem& sky = resident_->sky();
-  if (pass == Pass::kColor && sky.visible() && !options.hides_sky)
-    cover({fmt::format("sky_{:d}", fog_ && sky.fogged()), ToneFeaturesOf(options)});
-  // The exposure of Filament's camera would leave unlit and emissive surfaces alone, and its colour
-  // table covers too few stops.
-  float gain = options.tone_mapping ? options.tone_mapping->gain : 1;
-  if (options.post != nullptr && options.post->exposure != 0) {
-    gain = std::exp2(options.post->exposure);
-    cover({"expose"});
-  }
-  for (DrawPool::Request& request : requests) request.scissor = focus_;
+  if (pass == Pass::kColor && sky.visible() && !view_.transparent && !options.layer)
+    cover({fmt::format("sky_{:d}", fog_ && sky.fogged()),
+           options.maps_tones ? options.tone_mapping.features() : 0});
+  for (DrawPool::Request& request : requests)
+    request.scissor = options.layer ? options.layer->pixels : focus_;
 
   const auto set_up = [&](size_t i, MaterialParameters& parameters) {
-    const std::string& material = requests[i].material.name;
     SetCamera(parameters);
-    if (material != "clear_depth") parameters.Set("gain", gain);
-    if (material.starts_with("sky")) {
-      SetFog(parameters);
-      sky.SetParameters(parameters);
-    }
-    if (sources[i] == nullptr) return;
+    if (sources[i] == nullptr)
+      return SetCover(requests[i].material.name, i % 2 == 1, options, parameters);
     const batch::DrawState& state = sources[i]->state;
+    parameters.Set("gain", options.tone_mapping.gain);
     SetFog(parameters);
+    parameters.Set("detail", glm::vec3(view_.error, view_.scale, options.footprint));
     SetTables(*sources[i], parameters);
     SetLighting(state, options, parameters);
+    SetPictures(state, options, parameters);
     SetMaps(state, (IsShaded(pass) && state.role != Role::kParticles) || state.code != nullptr,
             parameters);
     SetRasterState(state, pass, parameters);
     if (state.role == Role::kParticles) parameters.Set("sprites", resident_->sprites());
   };
   executor_.Draw(PassCameraOf(pass, options), viewport, requests, set_up);
+}
+
+// For what is no draw of the plan. `second` tells the floor's two triangles apart.
+void ScenePass::SetCover(const std::string& material, bool second, const PassOptions& options,
+                         MaterialParameters& parameters) const {
+  if (material == "restore_depth") {
+    parameters.Set("bounds", options.layer->bounds);
+    // A pixel's samples lie on both sides of its middle, which is what the layers go by.
+    parameters.Set("toFarEnd", options.layer->clipped && !options.layer->multisampled);
+  } else if (material == "floor_shadow") {
+    SetFog(parameters);
+    const FloorSquare& floor = *options.floor;
+    parameters.Set("square", glm::vec4(floor.middle - camera_.viewpoint.position,
+                                       second ? -floor.width : floor.width));
+    parameters.Set("opacity", floor.opacity);
+    parameters.Set("fadesOut", view_.transparent);
+    parameters.Set("occlusion", floor.occlusion, kSmooth);
+  } else if (material.starts_with("sky")) {
+    parameters.Set("gain", options.tone_mapping.gain);
+    SetFog(parameters);
+    resident_->sky().SetParameters(parameters);
+  }
 }
 
 void ScenePass::SetCamera(MaterialParameters& parameters) const {
@@ -255,7 +222,6 @@ void ScenePass::SetFog(MaterialParameters& parameters) const {
 void ScenePass::SetTables(const batch::Draw& draw, MaterialParameters& parameters) const {
   parameters.Set("draw", glm::uvec3(draw.first_entry, draw.span,
                                     draw.kind == batch::Draw::Kind::kMixed ? 0 : 1));
-  parameters.Set("detail", glm::vec2(view_.error, view_.scale));
   parameters.Set("pointSize", draw.state.point_size > 0
                                   ? std::max(1.0F, draw.state.point_size * view_.scale)
                                   : 0);
@@ -290,6 +256,25 @@ void ScenePass::SetLighting(const batch::DrawState& state, const PassOptions& op
   const Texture* atlas = resident_->atlas().texture();
   parameters.Set("shadows", lighting_.shadows != nullptr ? lighting_.shadows : textures_.white());
   parameters.Set("atlas", atlas != nullptr ? atlas : textures_.white(), kMipmapped);
+}
+
+void ScenePass::SetPictures(const batch::DrawState& state, const PassOptions& options,
+                            MaterialParameters& parameters) const {
+  const std::optional<LayerOptions>& layer = options.layer;
+  if (layer) {
+    parameters.Set("layer", glm::vec4(layer->least_cover ? 0 : 1, layer->least_cover.value_or(0),
+                                      layer->unit_depth, view_.transparent ? 1 : 0));
+  }
+  if (lighting_.occluder_texel > 0) {
+    parameters.Set("occluders", lighting_.occluder_sphere);
+    parameters.Set("occluderTexel", lighting_.occluder_texel);
+  }
+  if (state.refracts && layer && layer->behind != nullptr) {
+    parameters.Set("pictures", layer->behind, kMipmapped);
+  } else {
+    parameters.Set("pictures",
+                   lighting_.occluders != nullptr ? lighting_.occluders : textures_.white());
+  }
 }
 
 // Without `all`, only the base colour's.

@@ -3,46 +3,11 @@
 
 #include "server/render/filament/index_buffers.h"
 #include "server/render/filament/pass_executor.h"
-#include "server/render/passes/tone_mapping.h"
+#include "server/render/passes/pass_options.h"
 #include "server/render/resident_scene.h"
 #include "server/replica/frame_fog.h"
 
 namespace scenecast::render {
-
-enum class Pass {
-  // What identity.mat.in writes, for the opaque surfaces of group 0.
-  kReceivers,
-  kColor,
-  // Only the light that surfaces give off.
-  kGlow,
-  // As the first, for all surfaces.
-  kIdentity,
-};
-
-// What the colour pass of a plan is lit with, beside the lights in the scene's stage.
-struct Lighting {
-  // Of batch::Feature.
-  uint32_t features = 0;
-  LightTable table;
-  // Null for none.
-  const Texture* shadows = nullptr;
-  // The rotation of the surroundings.
-  float radians = 0;
-};
-
-struct PassOptions {
-  // What the first pass drew. The colour and glow passes need it if the plan projects.
-  const Texture* receivers = nullptr;
-  // In pixels.
-  glm::dvec2 jitter{0};
-  // For the colour pass. Null for none.
-  const scene::Post* post = nullptr;
-  // Filament's post effects keep its alpha.
-  bool transparent = false;
-  bool hides_sky = false;
-  // For the colour pass of a plan that blends nothing.
-  std::optional<ToneMapping> tone_mapping;
-};
 
 class ScenePass {
  public:
@@ -76,12 +41,15 @@ class ScenePass {
   GpuTextures::Ref TextureOf(const batch::DrawState& state, assets::MapSlot slot,
                              UploadBudget& budget);
   void UploadList();
-  MaterialKey MaterialOf(const batch::Draw& draw, Pass pass, const PassOptions& options) const;
   PassCamera PassCameraOf(Pass pass, const PassOptions& options) const;
+  void SetCover(const std::string& material, bool second, const PassOptions& options,
+                MaterialParameters& parameters) const;
   void SetCamera(MaterialParameters& parameters) const;
   void SetFog(MaterialParameters& parameters) const;
   void SetTables(const batch::Draw& draw, MaterialParameters& parameters) const;
   void SetLighting(const batch::DrawState& state, const PassOptions& options,
+                   MaterialParameters& parameters) const;
+  void SetPictures(const batch::DrawState& state, const PassOptions& options,
                    MaterialParameters& parameters) const;
   void SetMaps(const batch::DrawState& state, bool all, MaterialParameters& parameters);
 

@@ -10,7 +10,7 @@ std::string ShadowMaps::KeyOf(const batch::ShadowMap& map) const {
   if (map.empty || map.unsteady || items_.palette().has_feeds()) return key;
   AppendView(key, map.view);
   AppendBytes(key, map.layer, map.corner, map.view.sun.value_or(glm::dvec3(0)));
-  AppendBytes(key, map.sways);
+  AppendBytes(key, map.sways, *map.view.casters);
   if (replica_.settings().wind.frequency > 0 && map.sways)
     AppendBytes(key, replica_.position().tick);
   return key;
@@ -28,14 +28,20 @@ bool ShadowMaps::Draw(const batch::ShadowPlan& plan, const batch::CullView& came
         NewAttachment(engine_, size, Format::R32F, Texture::Sampler::SAMPLER_2D_ARRAY, plan.layers);
     depth_ = NewAttachment(engine_, size, Format::DEPTH32F);
   }
+  std::vector<batch::ShadowMap> maps = plan.maps;
+  for (size_t i = 0; plan.faded && i < plan.maps.size(); ++i) {
+    batch::ShadowMap& faded = maps.emplace_back(plan.maps[i]);
+    faded.view.casters = batch::Casters::kFaded;
+    ++faded.layer;
+  }
   // First, since a new map may lie over any that is forgotten.
-  kept_.resize(plan.maps.size());
+  kept_.resize(maps.size());
   for (size_t i = 0; i < kept_.size(); ++i) {
-    if (kept_[i].key != KeyOf(plan.maps[i]) || kept_[i].error > camera.error) kept_[i] = {};
+    if (kept_[i].key != KeyOf(maps[i]) || kept_[i].error > camera.error) kept_[i] = {};
   }
   bool reduced = false;
   for (size_t i = 0; i < kept_.size() && budget.backlog() == 0; ++i) {
-    if (!plan.maps[i].empty) Update(plan.maps[i], camera, scene_pass, executor, budget, kept_[i]);
+    if (!maps[i].empty) Update(maps[i], camera, scene_pass, executor, budget, kept_[i]);
     reduced = reduced || kept_[i].error > 0;
   }
   return reduced;

@@ -47,7 +47,7 @@ class ShadowMaps {
   const batch::ItemStore& items_;
   Engine::Owned<Texture> maps_;
   Engine::Owned<Texture> depth_;
-  // One for each map of the last plan.
+  // One for each map of the last plan, and then for those of its faded casters.
   std::vector<Kept> kept_;
   uint64_t drawn_ = 0;
 };

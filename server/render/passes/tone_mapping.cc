@@ -16,4 +16,8 @@ glm::vec3 ToneMapping::Apply(const glm::vec3& light) const {
   return glsl::light_toneMapped(light * gain, static_cast<uint32_t>(mapper));
 }
 
+glm::vec3 Graded(const glm::vec3& light, const scene::Post::Grading& grading) {
+  return glsl::light_graded(light, grading.contrast, grading.saturation);
+}
+
 }  // namespace scenecast::render

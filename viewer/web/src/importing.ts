@@ -3,6 +3,7 @@ import {
   type ApplyOptions,
   Edit,
   type FileSet,
+  look,
   MODEL_FILE,
   type RemoteScene,
   ScenecastError,
@@ -79,11 +80,13 @@ async function addModel(
     stemOf(path)
       .replace(/\p{Cc}/gu, "")
       .slice(0, 60) || "model";
+  // As with `scenecast import`, a scene that has never been changed gets the studio look.
+  const isNew = (await scene.read({ ids: ["camera"] })).position.revision === 0n;
   for (let copy = 1; ; copy++) {
     try {
       return (
         await scene.commit(
-          new Edit().createNode(copy === 1 ? stem : `${stem} ${copy}`, {
+          new Edit().setScene(look(isNew ? "studio" : "none")).createNode(copy === 1 ? stem : `${stem} ${copy}`, {
             position,
             model: { asset },
           }),

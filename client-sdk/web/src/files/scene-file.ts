@@ -6,6 +6,7 @@ import { Edit } from "../edit.js";
 import { ScenecastError } from "../errors.js";
 import { JsonText } from "../json/json-text.js";
 import { fromShorthand, type Path, ShorthandError } from "../json/reader.js";
+import { addLook } from "../looks.js";
 import type { FileSet } from "./file-set.js";
 import { missingFile, type Uploader } from "./upload.js";
 
@@ -17,6 +18,14 @@ function textOf(file: Blob): Promise<string> {
     reader.onerror = () => reject(reader.error ?? new Error("cannot read the file"));
     reader.readAsText(file);
   });
+}
+
+/** At the top of a file, `look` is no field, but stands for the values of a look. */
+function splitLook(file: unknown): [look: unknown, fields: unknown] {
+  if (typeof file !== "object" || file === null) return [undefined, file];
+  const entries: [string, unknown][] = Object.entries(file);
+  const look = entries.find(([key]) => key.toLowerCase() === "look");
+  return look ? [look[1], Object.fromEntries(entries.filter((entry) => entry !== look))] : [undefined, file];
 }
 
 /** Adds what sets the scene's settings, materials and nodes. */
@@ -74,7 +83,9 @@ export async function applySceneFile(
   };
   let scene: Scene;
   try {
-    scene = fromShorthand(SceneSchema, text.value, onFile);
+    const [look, fields] = splitLook(text.value);
+    scene = fromShorthand(SceneSchema, fields, onFile);
+    addLook(look ?? "none", scene);
   } catch (error) {
     throw error instanceof ShorthandError
       ? error.reworded(`${text.placeOf(error.path)}: ${error.message}`)

@@ -82,7 +82,7 @@ export class Camera {
     const depth = info && (await this.#subjectDepth(info).catch(() => undefined));
     if (this.#waiting !== waiting) return;
     // A picture that was framed automatically turns about the middle of its content.
-    this.#start(info?.lens ? depth : undefined, depth ?? 10);
+    this.#start(info?.lens && !info.lens.fit ? depth : undefined, depth ?? 10);
     for (const input of waiting) this.host.steer(input);
   }
 

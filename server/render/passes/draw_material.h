@@ -1,0 +1,14 @@
+// Chooses the material of a draw in a pass, and the features that it is compiled with.
+#pragma once
+
+#include "server/batch/frame_plan.h"
+#include "server/render/filament/material_cache.h"
+#include "server/render/passes/pass_options.h"
+
+namespace scenecast::render {
+
+bool IsIn(Pass pass, const batch::Draw& draw, const PassOptions& options);
+MaterialKey MaterialOf(const batch::Draw& draw, Pass pass, const PassOptions& options,
+                       const Lighting& lighting, bool fog);
+
+}  // namespace scenecast::render
