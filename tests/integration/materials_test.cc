@@ -16,7 +16,7 @@ class Materials : public SightTest {
               "nodes": {"camera": {"camera": {"orthographicHeight": 10}}}})");
   }
   void AddWall() const { Commit(Edit().SetNode("wall", Card("white", {10, 0, -3}, 20))); }
-  Sight Through(Material glass, Node node = Card("it", {}, 8)) const {
+  Sight Through(Material glass, const Node& node = Card("it", {}, 8)) const {
     glass.transmission = 1;
     glass.roughness = glass.roughness.value_or(0);
     glass.specular = glass.specular.value_or(0);

@@ -65,7 +65,7 @@ TargetRef GpuCompositor::Composite(std::span<const ViewImage> images,
                         .index_count = 3,
                         .scissor = layer.area});
   }
-  const TargetRef whole = executor_.targets().Take(size, Format::SRGB8_A8);
+  TargetRef whole = executor_.targets().Take(size, Format::SRGB8_A8);
   executor_.Draw(
       {}, ViewportOf(*whole, {0, 0, 0, 1}), requests,
       [&](size_t i, MaterialParameters& parameters) {

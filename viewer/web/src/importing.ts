@@ -86,10 +86,12 @@ async function addModel(
     try {
       return (
         await scene.commit(
-          new Edit().setScene(look(isNew ? "studio" : "none")).createNode(copy === 1 ? stem : `${stem} ${copy}`, {
-            position,
-            model: { asset },
-          }),
+          new Edit()
+            .setScene(look(isNew ? "studio" : "none"))
+            .createNode(copy === 1 ? stem : `${stem} ${copy}`, {
+              position,
+              model: { asset },
+            }),
         )
       ).warnings;
     } catch (error) {

@@ -25,7 +25,9 @@ function splitLook(file: unknown): [look: unknown, fields: unknown] {
   if (typeof file !== "object" || file === null) return [undefined, file];
   const entries: [string, unknown][] = Object.entries(file);
   const look = entries.find(([key]) => key.toLowerCase() === "look");
-  return look ? [look[1], Object.fromEntries(entries.filter((entry) => entry !== look))] : [undefined, file];
+  return look
+    ? [look[1], Object.fromEntries(entries.filter((entry) => entry !== look))]
+    : [undefined, file];
 }
 
 /** Adds what sets the scene's settings, materials and nodes. */
