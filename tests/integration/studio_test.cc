@@ -79,6 +79,9 @@ TEST_F(Studio, AColourStaysItself) {
   EXPECT_PIXEL(Render(), 32, 32, 0x202830, 1);
   Apply(R"({"nodes": {"camera": {"camera": {"post": {"bloom": {}}}}}})");
   EXPECT_PIXEL(Render(), 32, 32, 0x202830, 1) << "mapped in a pass of its own";
+  Apply(
+      R"({"nodes": {"ring": {"opacity": 0.5, "mesh": {"torus": {}}}, "ball": {"drawGroup": 1}}})");
+  EXPECT_PIXEL(Render(), 32, 32, 0x202830, 1) << "after blended layers";
 }
 
 TEST_F(Studio, AModelCalledCameraStaysAModel) {

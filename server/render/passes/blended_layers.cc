@@ -39,6 +39,7 @@ PassOptions OptionsOfLayer(const BlendedLayers::Job& job, const Target& bounds) 
   const batch::LayeredDraws& layered = *job.plan.layered;
   return {.receivers = bounds.color.get(),
           .jitter = job.options.jitter,
+          .tone_mapping = job.options.tone_mapping,
           .footprint = job.options.footprint,
           .first_draw = layered.first,
           .end_draw = layered.end,
@@ -154,6 +155,7 @@ bool BlendedLayers::Draw(const Job& job) {
     scene_pass_.Draw(Pass::kColor, OverWhatIsIn(job.target),
                      {.receivers = job.options.receivers,
                       .jitter = job.options.jitter,
+                      .tone_mapping = job.options.tone_mapping,
                       .footprint = job.options.footprint,
                       .first_draw = layered.end,
                       .layer = LayerOptions{TextureOf(opaque)}});
