@@ -82,11 +82,11 @@ class Planner {
   void ExtendLayered(size_t first, const DrawState& state, bool overlaps) {
     if (!plan_.layered) plan_.layered = {first, first, {glm::uvec2(UINT32_MAX)}};
     LayeredDraws& layered = *plan_.layered;
+    const glm::dmat4 pixels_from_eye = view_.PixelsFromEye();
+    // With room for a jitter, and for lines and points.
+    const auto margin = static_cast<uint32_t>(2 + plan_.widest_stroke);
     for (; layered.end < plan_.draws.size(); ++layered.end) {
-      const Rectangle pixels =
-          RectangleOf(plan_.draws[layered.end].bounds, view_, view_.PixelsFromEye());
-      // With room for a jitter, and for lines and points.
-      const auto margin = static_cast<uint32_t>(2 + plan_.widest_stroke);
+      const Rectangle pixels = RectangleOf(plan_.draws[layered.end].bounds, view_, pixels_from_eye);
       layered.pixels = {
           glm::min(layered.pixels.low, glm::max(pixels.low, margin) - margin),
           glm::max(layered.pixels.high,

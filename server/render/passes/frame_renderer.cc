@@ -25,10 +25,10 @@ scene::EnvironmentLight EnvironmentLightOf(ResidentScene& resident) {
 }
 
 // A tone mapper would turn white to grey. But the background must match fog that fades to it.
-bool KeepsBackground(const scene::Viewpoint& viewpoint, const scene::Settings& settings,
+bool KeepsBackground(const FrameRenderer::Request& request, const scene::Settings& settings,
                      const ToneMapping& mapping) {
-  const std::optional<scene::FrameFog> fog = scene::FogOf(viewpoint, settings);
-  return mapping.mapper != scene::Post::Grading::ToneMapper::kNone &&
+  const std::optional<scene::FrameFog> fog = scene::FogOf(request.viewpoint, settings);
+  return !request.transparent && mapping.mapper != scene::Post::Grading::ToneMapper::kNone &&
          !(fog && fog->color == settings.background);
 }
 
@@ -208,15 +208,13 @@ void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2&
   const scene::Camera& lens = job.request.viewpoint.lens;
   const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
   const scene::Settings& settings = resident_.replica().settings();
-  const bool transparent = job.request.transparent;
-  const bool keeps_background =
-      !transparent && KeepsBackground(job.request.viewpoint, settings, mapping);
+  const bool keeps_background = KeepsBackground(job.request, settings, mapping);
   glm::vec4 clear =
       ClearColorOf(keeps_background ? settings.background : mapping.Apply(settings.background));
   if (job.hdr)
     clear = keeps_background ? glm::vec4(settings.background / mapping.gain, 0)
                              : glm::vec4(settings.background, 1);
-  if (transparent) clear = glm::vec4(0);
+  if (job.request.transparent) clear = glm::vec4(0);
 
   const Viewport viewport =
       Open(targets.color, area, job.hdr ? Format::RGBA16F : Format::SRGB8_A8, clear, post.msaa);
@@ -245,8 +243,7 @@ TargetRef FrameRenderer::ToDisplay(const Job& job, TargetRef color) {
   if (job.hdr) {
     const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
     HdrPicture picture{color, request.viewpoint.lens, request.transparent};
-    if (!request.transparent && KeepsBackground(request.viewpoint, settings, mapping))
-      picture.background = settings.background;
+    if (KeepsBackground(request, settings, mapping)) picture.background = settings.background;
     color = ApplyHdrEffects(resources_.executor, picture, job.post.rest, mapping);
   }
   return job.post.rest.fxaa ? resources_.post_processor.Fxaa(*color) : color;

@@ -60,17 +60,16 @@ glm::dvec2 JitterOf(size_t number, size_t count) {
 TargetRef PostProcessor::Accumulate(const Target& next, const Target& history, float share,
                                     float brightest,
                                     const std::function<void(MaterialParameters&)>& set_motion) {
-  TargetRef mixed = executor_.targets().Take(next.size, Format::RGBA16F);
-  executor_.Filter({"accumulate"}, ViewportOf(*mixed), [&](MaterialParameters& parameters) {
-    parameters.Set("share", share);
-    parameters.Set("brightest", brightest);
-    parameters.Set("moved", set_motion != nullptr);
-    parameters.Set("source", next.color.get());
-    parameters.Set("history", history.color.get(), kSmooth);
-    parameters.Set("depth", history.color.get());
-    if (set_motion) set_motion(parameters);
-  });
-  return mixed;
+  return executor_.Filter({"accumulate"}, next.size, Format::RGBA16F,
+                          [&](MaterialParameters& parameters) {
+                            parameters.Set("share", share);
+                            parameters.Set("brightest", brightest);
+                            parameters.Set("moved", set_motion != nullptr);
+                            parameters.Set("source", next.color.get());
+                            parameters.Set("history", history.color.get(), kSmooth);
+                            parameters.Set("depth", history.color.get());
+                            if (set_motion) set_motion(parameters);
+                          });
 }
 
 TargetRef PostProcessor::Average(const TargetRef& others, const Target& next, size_t count,
@@ -105,13 +104,11 @@ TargetRef PostProcessor::Fxaa(const Target& picture) {
 
 TargetRef PostProcessor::Blur(TargetRef source, float deviation) {
   const auto pass = [&](image::Size size, const glm::vec2& stride, int taps) {
-    TargetRef next = executor_.targets().Take(size, Format::RGBA16F);
-    executor_.Filter({"blur"}, ViewportOf(*next), [&](MaterialParameters& parameters) {
+    source = executor_.Filter({"blur"}, size, Format::RGBA16F, [&](MaterialParameters& parameters) {
       parameters.Set("stride", glm::vec2(stride.x, stride.y));
       parameters.Set("taps", taps);
       parameters.Set("source", source->color.get(), kSmooth);
     });
-    source = std::move(next);
   };
   const glm::vec2 stride = deviation / 2 / glm::vec2(source->size.width, source->size.height);
   while (stride.y * static_cast<float>(source->size.height) > 1.5F)
@@ -134,17 +131,16 @@ TargetRef PostProcessor::Grade(const TargetRef& color, const scene::Post& post,
   };
   const GpuTextures::Ref curves = table(post.curves);
   const GpuTextures::Ref lut = table(post.lut);
-  TargetRef graded = executor_.targets().Take(size, Format::SRGB8_A8);
-  executor_.Filter({"finish", features}, ViewportOf(*graded), [&](MaterialParameters& parameters) {
-    parameters.Set("tick", static_cast<uint32_t>(tick));
-    parameters.Set("amounts", glm::vec4(post.glow ? post.glow->strength : 0,
-                                        post.chromatic_aberration, post.sharpen, post.grain));
-    parameters.Set("source", color->color.get(), kSmooth);
-    parameters.Set("glow", glow->color.get(), kSmooth);
-    parameters.Set("curves", curves->get(), kSmooth);
-    parameters.Set("lut", lut->get(), kSmooth);
-  });
-  return graded;
+  return executor_.Filter(
+      {"finish", features}, size, Format::SRGB8_A8, [&](MaterialParameters& parameters) {
+        parameters.Set("tick", static_cast<uint32_t>(tick));
+        parameters.Set("amounts", glm::vec4(post.glow ? post.glow->strength : 0,
+                                            post.chromatic_aberration, post.sharpen, post.grain));
+        parameters.Set("source", color->color.get(), kSmooth);
+        parameters.Set("glow", glow->color.get(), kSmooth);
+        parameters.Set("curves", curves->get(), kSmooth);
+        parameters.Set("lut", lut->get(), kSmooth);
+      });
 }
 
 TargetRef PostProcessor::Finish(TargetRef picture, const scene::Post& post,
@@ -153,17 +149,16 @@ TargetRef PostProcessor::Finish(TargetRef picture, const scene::Post& post,
   const bool usable = picture->color->getFormat() == Format::SRGB8_A8 || !post.effects.empty();
   if (features != 0 || !usable) picture = Grade(picture, post, emissive, features, tick);
   for (const assets::ShaderUse& effect : post.effects) {
-    TargetRef next = executor_.targets().Take(picture->size, Format::SRGB8_A8);
-    executor_.Filter({"effect", 0, effect.code.get()}, ViewportOf(*next),
-                     [&](MaterialParameters& parameters) {
-                       std::array<glm::vec4, assets::ShaderCode::kMostParameters> values{};
-                       std::ranges::copy(effect.values, values.begin());
-                       parameters.Set("tick", static_cast<uint32_t>(tick));
-                       parameters.Set("values", values);
-                       parameters.Set("source", picture->color.get(), kSmooth);
-                       parameters.Set("depth", (depth != nullptr ? depth : picture)->color.get());
-                     });
-    picture = std::move(next);
+    picture = executor_.Filter(
+        {"effect", 0, effect.code.get()}, picture->size, Format::SRGB8_A8,
+        [&](MaterialParameters& parameters) {
+          std::array<glm::vec4, assets::ShaderCode::kMostParameters> values{};
+          std::ranges::copy(effect.values, values.begin());
+          parameters.Set("tick", static_cast<uint32_t>(tick));
+          parameters.Set("values", values);
+          parameters.Set("source", picture->color.get(), kSmooth);
+          parameters.Set("depth", (depth != nullptr ? depth : picture)->color.get());
+        });
   }
   return picture;
 }
