@@ -13,7 +13,7 @@
 #include "server/base/telemetry/log.h"
 #include "server/fleet/migration.h"
 #include "server/ipc/channel.h"
-#include "server/render/filament/stdout_guard.h"
+#include "server/render/filament/gl/stdout_guard.h"
 #include "server/render/shader_trial.h"
 #include "server/worker/worker.h"
 

@@ -5,8 +5,8 @@
 #include "server/app/start_backend.h"
 #include "server/encode/encoder_list.h"
 #include "server/encode/video_encoder.h"
-#include "server/render/filament/driver_compiler.h"
-#include "server/render/filament/egl_context.h"
+#include "server/render/filament/gl/driver_compiler.h"
+#include "server/render/filament/gl/egl_context.h"
 #include "server/stream/still.h"
 #include "wire/status/status_macros.h"
 

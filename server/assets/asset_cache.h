@@ -5,11 +5,11 @@
 #include <mutex>
 
 #include "scenecast/v1/values.pb.h"
-#include "server/assets/backdrop.h"
 #include "server/assets/conversion/asset_files.h"
 #include "server/assets/font.h"
+#include "server/assets/lighting/backdrop.h"
+#include "server/assets/lighting/panorama.h"
 #include "server/assets/model.h"
-#include "server/assets/panorama.h"
 #include "server/store/blob_store.h"
 #include "wire/status/status_macros.h"
 

@@ -10,7 +10,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "server/assets/geometry.h"
+#include "server/assets/geometry/geometry.h"
 #include "server/assets/surface.h"
 #include "server/sim/keyframes.h"
 

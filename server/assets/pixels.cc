@@ -1,7 +1,7 @@
 #include "server/assets/pixels.h"
 
 #include "server/assets/ktx2/container.h"
-#include "server/assets/radiance.h"
+#include "server/assets/lighting/radiance.h"
 #include "wire/files/formats.h"
 
 namespace scenecast::assets {

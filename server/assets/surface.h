@@ -15,7 +15,7 @@
 #include <glm/vec4.hpp>
 
 #include "image/bitmap.h"
-#include "server/assets/shader_code.h"
+#include "server/assets/shaders/shader_code.h"
 #include "server/base/limits/memory_budget.h"
 
 namespace scenecast::assets {

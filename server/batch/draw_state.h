@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/assets/surface.h"
-#include "server/batch/draw_item.h"
+#include "server/batch/items/draw_item.h"
 
 namespace scenecast::batch {
 

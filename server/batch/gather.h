@@ -3,7 +3,7 @@
 
 #include "server/batch/cull_view.h"
 #include "server/batch/draw_state.h"
-#include "server/batch/item_store.h"
+#include "server/batch/items/item_store.h"
 
 namespace scenecast::batch {
 

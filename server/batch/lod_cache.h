@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "server/assets/lod.h"
+#include "server/assets/geometry/lod.h"
 #include "server/base/time/time_source.h"
 
 namespace scenecast::batch {

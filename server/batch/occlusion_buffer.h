@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "server/assets/geometry.h"
+#include "server/assets/geometry/geometry.h"
 #include "server/batch/cull_view.h"
 
 namespace scenecast::batch {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "server/assets/cube_map.h"
+#include "server/assets/lighting/cube_map.h"
 
 namespace scenecast::batch {
 namespace {

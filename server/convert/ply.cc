@@ -6,7 +6,7 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
-#include "server/assets/local_origin.h"
+#include "server/assets/geometry/local_origin.h"
 #include "server/assets/obj/polygon.h"
 #include "server/assets/srgb.h"
 #include "wire/files/obj_text.h"

@@ -19,7 +19,7 @@
 
 #include "server/assets/conversion/extensions.h"
 #include "server/assets/conversion/message.h"
-#include "server/assets/local_origin.h"
+#include "server/assets/geometry/local_origin.h"
 #include "server/convert/glb_writer.h"
 #include "wire/status/errors.h"
 

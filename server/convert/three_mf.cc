@@ -8,7 +8,7 @@
 #include <pugixml.hpp>
 
 #include "server/assets/conversion/extensions.h"
-#include "server/assets/local_origin.h"
+#include "server/assets/geometry/local_origin.h"
 #include "server/assets/srgb.h"
 #include "server/convert/glb_writer.h"
 #include "wire/files/formats.h"

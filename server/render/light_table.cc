@@ -2,8 +2,8 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "server/assets/atmosphere.h"
 #include "server/assets/float_bits.h"
+#include "server/assets/lighting/atmosphere.h"
 
 namespace scenecast::render {
 namespace {

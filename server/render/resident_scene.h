@@ -1,7 +1,7 @@
 // The renderer's copy of one scene. It is a cache: dropping it loses nothing.
 #pragma once
 
-#include "server/batch/batcher.h"
+#include "server/batch/items/batcher.h"
 #include "server/render/filament/data_texture.h"
 #include "server/render/filament/geometry_heap.h"
 #include "server/render/filament/light_system.h"

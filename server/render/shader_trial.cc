@@ -18,8 +18,8 @@
 
 #include "server/base/call/call_scope.h"
 #include "server/base/time/time_source.h"
-#include "server/render/filament/driver_compiler.h"
-#include "server/render/filament/egl_context.h"
+#include "server/render/filament/gl/driver_compiler.h"
+#include "server/render/filament/gl/egl_context.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::render {

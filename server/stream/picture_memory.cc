@@ -18,10 +18,9 @@ constexpr uint64_t kSmallPixels = uint64_t{1920} * 1080;
 
 uint64_t BytesOfAPixel(const scene::Shot& shot, const scene::Lookup& scene) {
   if (shot.size.pixels() <= kSmallPixels) return kPlainBytes;
-  const scene::Post post = scene::PostOf(shot, scene);
-  const bool passes = post.msaa > 1 || post.supersampling > 1 || post.taa || post.occlusion ||
-                      post.focus || post.bloom || post.glow || post.vignette ||
-                      !post.effects.empty();
+  // At `high`, a still averages pictures whatever its camera asks for.
+  const bool passes =
+      HasEffects(scene::PostOf(shot, scene)) || shot.quality == scene::Quality::kHigh;
   return kPlainBytes + (passes ? kEffectsBytes : 0);
 }
 

@@ -11,7 +11,7 @@
 #include "server/base/telemetry/log.h"
 #include "server/ipc/scene_reader.h"
 #include "server/ipc/structs.h"
-#include "server/render/filament/stdout_guard.h"
+#include "server/render/filament/gl/stdout_guard.h"
 #include "server/worker/queries.h"
 #include "server/worker/remote_blobs.h"
 #include "server/worker/still_job.h"

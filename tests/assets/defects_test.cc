@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "server/assets/geometry_finisher.h"
+#include "server/assets/geometry/geometry_finisher.h"
 #include "tests/assets/importing.h"
 
 namespace scenecast::test {

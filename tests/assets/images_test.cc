@@ -2,8 +2,8 @@
 
 #include <glm/gtc/packing.hpp>
 
-#include "server/assets/cube_map.h"
-#include "server/assets/light_samples.h"
+#include "server/assets/lighting/cube_map.h"
+#include "server/assets/lighting/light_samples.h"
 #include "tests/assets/importing.h"
 
 namespace scenecast::test {

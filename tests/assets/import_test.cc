@@ -3,7 +3,7 @@
 #include <absl/strings/escaping.h>
 
 #include "image/jpeg.h"
-#include "server/assets/shapes.h"
+#include "server/assets/geometry/shapes.h"
 #include "tests/assets/importing.h"
 
 namespace scenecast::test {

@@ -1,4 +1,4 @@
-#include "server/assets/lod.h"
+#include "server/assets/geometry/lod.h"
 
 #include <map>
 #include <random>

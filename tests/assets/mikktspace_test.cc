@@ -1,6 +1,6 @@
 // Tangents as MikkTSpace makes them.
 
-#include "server/assets/mikktspace.h"
+#include "server/assets/geometry/mikktspace.h"
 
 #include <cmath>
 #include <numbers>

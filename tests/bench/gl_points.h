@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/bitmap.h"
-#include "server/render/filament/egl_context.h"
+#include "server/render/filament/gl/egl_context.h"
 #include "tests/support/heavy_models.h"
 
 namespace scenecast::bench {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "server/render/filament/stdout_guard.h"
+#include "server/render/filament/gl/stdout_guard.h"
 #include "tests/bench/assets.h"
 #include "tests/bench/commits.h"
 #include "tests/bench/effects.h"

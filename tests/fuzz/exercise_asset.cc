@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "image/png.h"
-#include "server/assets/radiance.h"
-#include "server/batch/deformation.h"
+#include "server/assets/lighting/radiance.h"
+#include "server/batch/items/deformation.h"
 #include "server/components/animation/playback.h"
 #include "tests/fuzz/exercise.h"
 #include "wire/files/formats.h"

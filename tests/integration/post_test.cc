@@ -79,11 +79,21 @@ TEST_F(Effects, AToneMapperLeavesTheBackgroundAlone) {
                       .ShowsAt({}, background));
     }
   }
-  const Post aces{.tone_mapper = ToneMapper::kAces};
+}
+
+TEST_F(Effects, WhatIsLostInFogIsAsWhiteAsTheBackground) {
   Apply(R"({"environment": {"background": "white", "fog": {"near": 0, "far": 1}}})");
-  Commit(Edit().SetNode("card", Card("red")));
-  EXPECT_EQ(With(aces).LightAt({}), With(aces).LightAt({4, 4, 0}))
-      << "but what is lost in fog must match it";
+  int materials = 0;
+  for (const char* material :
+       {R"({})", R"({"unlit": true})", R"({"alphaCutoff": 0.5})", R"({"baseColor": "#0008"})",
+        R"({"unlit": true, "alphaCutoff": 0.5})", R"({"transmission": 1, "thickness": 1})"}) {
+    const std::string id = "m" + std::to_string(materials++);
+    Apply(R"({"materials": {")" + id + "\": " + material + "}}");
+    Commit(Edit().SetNode("card", Card(id)));
+    const Sight sight = With({.exposure = -1, .tone_mapper = ToneMapper::kNeutral});
+    EXPECT_TRUE(sight.ShowsAt({}, 0xffffff, 1)) << material;
+    EXPECT_TRUE(sight.ShowsAt({4, 4, 0}, 0xffffff, 0)) << material;
+  }
 }
 
 TEST_F(Effects, TheNeutralToneMapperFollowsItsSpecification) {

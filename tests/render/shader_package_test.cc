@@ -1,6 +1,6 @@
 // Tailoring a compiled material.
 
-#include "server/render/filament/shader_package.h"
+#include "server/render/filament/shaders/shader_package.h"
 
 #include <gmock/gmock.h>
 #include <scenecast/must.h>

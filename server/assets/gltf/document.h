@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "server/assets/geometry_finisher.h"
+#include "server/assets/geometry/geometry_finisher.h"
 #include "server/assets/gltf/item.h"
 #include "server/assets/importing.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "server/assets/backed_faces.h"
+#include "server/assets/geometry/backed_faces.h"
 #include "server/assets/gltf/accessor.h"
 #include "server/assets/gltf/animation.h"
 #include "server/assets/gltf/material.h"

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "server/assets/geometry/repair.h"
 #include "server/assets/gltf/draco.h"
-#include "server/assets/repair.h"
 
 namespace scenecast::assets::gltf {
 namespace {

@@ -3,13 +3,13 @@
 #include <charconv>
 #include <set>
 
-#include "server/assets/backed_faces.h"
-#include "server/assets/geometry_finisher.h"
-#include "server/assets/local_origin.h"
+#include "server/assets/geometry/backed_faces.h"
+#include "server/assets/geometry/geometry_finisher.h"
+#include "server/assets/geometry/local_origin.h"
+#include "server/assets/geometry/repair.h"
 #include "server/assets/obj/material.h"
 #include "server/assets/obj/numbers.h"
 #include "server/assets/obj/polygon.h"
-#include "server/assets/repair.h"
 #include "server/assets/srgb.h"
 #include "server/base/call/call_scope.h"
 #include "wire/files/obj_text.h"

@@ -124,4 +124,11 @@ Post AtQuality(const Post* post, Quality quality) {
   return shown;
 }
 
+bool HasEffects(const Post& post) {
+  return post.fxaa || post.msaa > 1 || post.taa || post.supersampling > 1 || post.occlusion ||
+         post.focus || post.bloom || post.grading.contrast != 1 || post.grading.saturation != 1 ||
+         post.vignette || post.glow || post.chromatic_aberration > 0 || post.sharpen > 0 ||
+         post.curves != nullptr || post.lut != nullptr || post.grain > 0 || !post.effects.empty();
+}
+
 }  // namespace scenecast::scene

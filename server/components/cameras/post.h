@@ -67,6 +67,9 @@ struct Post {
 
 absl::StatusOr<Post> CompilePost(const v1::Post& message, assets::AssetCache& cache);
 
+// Whether any is on, but for exposure and the tone mapper.
+bool HasEffects(const Post& post);
+
 // `post` may be null.
 Post AtQuality(const Post* post, Quality quality);
 

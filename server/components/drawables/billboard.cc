@@ -3,7 +3,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "scenecast/v1/billboard.pb.h"
-#include "server/assets/shapes.h"
+#include "server/assets/geometry/shapes.h"
 #include "server/model/values.h"
 
 namespace scenecast::scene {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "scenecast/v1/decal.pb.h"
-#include "server/assets/shapes.h"
+#include "server/assets/geometry/shapes.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
 

@@ -3,7 +3,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "server/assets/conversion/extensions.h"
-#include "server/assets/shapes.h"
+#include "server/assets/geometry/shapes.h"
 #include "server/components/drawables/mesh_data.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"

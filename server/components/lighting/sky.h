@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/assets/asset_cache.h"
-#include "server/assets/atmosphere.h"
+#include "server/assets/lighting/atmosphere.h"
 
 namespace scenecast::v1 {
 class Sky;

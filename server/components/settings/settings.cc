@@ -1,7 +1,7 @@
 #include "server/components/settings/settings.h"
 
 #include "scenecast/v1/scene.pb.h"
-#include "server/assets/studio_light.h"
+#include "server/assets/lighting/studio_light.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
 

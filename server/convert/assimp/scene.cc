@@ -5,7 +5,7 @@
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 
-#include "server/assets/local_origin.h"
+#include "server/assets/geometry/local_origin.h"
 #include "server/convert/assimp/animation.h"
 #include "server/convert/assimp/material.h"
 #include "server/convert/assimp/mesh.h"

@@ -14,7 +14,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <pugixml.hpp>
 
-#include "server/assets/local_origin.h"
+#include "server/assets/geometry/local_origin.h"
 #include "wire/files/gltf_container.h"
 #include "wire/files/obj_text.h"
 #include "wire/status/errors.h"

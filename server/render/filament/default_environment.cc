@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "server/assets/cube_map.h"
+#include "server/assets/lighting/cube_map.h"
 
 namespace scenecast::render {
 namespace {

@@ -12,7 +12,7 @@
 #include <filament/VertexBuffer.h>
 
 #include "server/batch/rectangle.h"
-#include "server/render/filament/material_cache.h"
+#include "server/render/filament/shaders/material_cache.h"
 
 namespace scenecast::render {
 

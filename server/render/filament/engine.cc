@@ -9,9 +9,9 @@
 #include <utils/Log.h>
 
 #include "server/base/telemetry/log.h"
-#include "server/render/filament/egl_platform.h"
-#include "server/render/filament/gl_calls.h"
-#include "server/render/filament/sanitizer_ordering.h"
+#include "server/render/filament/gl/egl_platform.h"
+#include "server/render/filament/gl/gl_calls.h"
+#include "server/render/filament/gl/sanitizer_ordering.h"
 #include "wire/status/errors.h"
 #include "wire/status/status_macros.h"
 

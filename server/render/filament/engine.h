@@ -18,7 +18,7 @@
 #include <math/mat4.h>
 #include <utils/Entity.h>
 
-#include "server/render/filament/egl_context.h"
+#include "server/render/filament/gl/egl_context.h"
 #include "server/render/filament/warm_memory.h"
 
 namespace scenecast::render {

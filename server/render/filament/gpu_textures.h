@@ -6,7 +6,7 @@
 #include <filament/Texture.h>
 #include <filament/TextureSampler.h>
 
-#include "server/assets/panorama.h"
+#include "server/assets/lighting/panorama.h"
 #include "server/render/filament/mip_chain.h"
 #include "server/render/filament/upload_budget.h"
 

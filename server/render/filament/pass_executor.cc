@@ -3,7 +3,7 @@
 #include <filament/Camera.h>
 #include <filament/Viewport.h>
 
-#include "server/render/filament/gl_calls.h"
+#include "server/render/filament/gl/gl_calls.h"
 
 namespace scenecast::render {
 

@@ -9,8 +9,8 @@
 
 #include "server/components/cameras/post.h"
 #include "server/render/filament/draw_pool.h"
-#include "server/render/filament/material_parameters.h"
 #include "server/render/filament/render_target.h"
+#include "server/render/filament/shaders/material_parameters.h"
 
 namespace scenecast::render {
 

@@ -9,7 +9,7 @@
 
 #include "image/bitmap.h"
 #include "server/render/filament/engine.h"
-#include "server/render/filament/sample_buffers.h"
+#include "server/render/filament/gl/sample_buffers.h"
 
 namespace scenecast::render {
 

@@ -4,7 +4,7 @@
 #include <filament/MaterialInstance.h>
 #include <filament/Texture.h>
 
-#include "server/render/filament/material_parameters.h"
+#include "server/render/filament/shaders/material_parameters.h"
 #include "server/render/filament/upload_budget.h"
 #include "server/render/light_table.h"
 

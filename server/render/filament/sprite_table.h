@@ -1,7 +1,7 @@
 // The sprites of one scene's particles, on the GPU.
 #pragma once
 
-#include "server/batch/item_store.h"
+#include "server/batch/items/item_store.h"
 #include "server/render/filament/data_texture.h"
 
 namespace scenecast::render {

@@ -13,7 +13,7 @@ set(snippets parameters.txt maps.txt screen.txt screen_vertex.glsl color.glsl ta
              refraction.glsl shade.glsl box_vertex.glsl box_fragment.glsl depth_buffer.glsl
              deform.glsl mapping.glsl coats.glsl grain.glsl clock.glsl hooks.glsl near_vertex.glsl)
 foreach(snippet IN LISTS snippets)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS materials/${snippet})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS materials/snippets/${snippet})
 endforeach()
 
 # With TAILORED, it keeps its text, for shader_package.cc to change. lighting.glsl takes the place of
@@ -26,7 +26,7 @@ macro(scenecast_material name template)
   endif()
   foreach(snippet IN LISTS snippets)
     get_filename_component(variable ${snippet} NAME_WE)
-    file(READ materials/${snippet} text)
+    file(READ materials/snippets/${snippet} text)
     string(CONFIGURE "${text}" ${variable} @ONLY)
   endforeach()
   configure_file(materials/${template} ${material_dir}/${name}.mat @ONLY)

@@ -35,19 +35,27 @@ Viewport OverWhatIsIn(const Target& target) {
   return {target.target.get(), target.size, {0, 0}, std::nullopt};
 }
 
-PassOptions OptionsOfLayer(const BlendedLayers::Job& job, const Target& bounds) {
-  const batch::LayeredDraws& layered = *job.plan.layered;
-  return {.receivers = bounds.color.get(),
+// For the passes that follow that of the opaque surfaces.
+PassOptions LaterOptions(const BlendedLayers::Job& job, size_t first_draw) {
+  return {.receivers = job.options.receivers,
           .jitter = job.options.jitter,
           .tone_mapping = job.options.tone_mapping,
           .footprint = job.options.footprint,
-          .first_draw = layered.first,
-          .end_draw = layered.end,
-          .layer = LayerOptions{.bounds = bounds.color.get(),
-                                .clipped = layered.overlap,
-                                .multisampled = job.target.samples > 1,
-                                .unit_depth = UnitDepthOf(job.lens),
-                                .pixels = layered.pixels}};
+          .first_draw = first_draw,
+          .fog_is_background = job.options.fog_is_background};
+}
+
+PassOptions OptionsOfLayer(const BlendedLayers::Job& job, const Target& bounds) {
+  const batch::LayeredDraws& layered = *job.plan.layered;
+  PassOptions options = LaterOptions(job, layered.first);
+  options.receivers = bounds.color.get();
+  options.end_draw = layered.end;
+  options.layer = {.bounds = bounds.color.get(),
+                   .clipped = layered.overlap,
+                   .multisampled = job.target.samples > 1,
+                   .unit_depth = UnitDepthOf(job.lens),
+                   .pixels = layered.pixels};
+  return options;
 }
 
 }  // namespace
@@ -91,6 +99,7 @@ void BlendedLayers::CopyBehind(const Job& job, const Target& source, uint32_t la
   executor_.Filter({"behind"}, {NewRenderTarget(engine, behind_.get(), nullptr, layer).get(), size},
                    [&](MaterialParameters& parameters) {
                      parameters.Set("unitDepth", layer == 0 ? 0 : UnitDepthOf(job.lens));
+                     parameters.Set("sky", job.sky ? 1.0F : 0.0F);
                      parameters.Set("source", source.color.get());
                    });
   if (layer == 0 && levels > 1) behind_->generateMipmaps(*engine);
@@ -152,13 +161,9 @@ bool BlendedLayers::Draw(const Job& job) {
     DrawLayer(job, *StartLayer(job, rest, kBeyondNearPlane), /*last=*/true);
   }
   if (layered.end < job.plan.draws.size()) {
-    scene_pass_.Draw(Pass::kColor, OverWhatIsIn(job.target),
-                     {.receivers = job.options.receivers,
-                      .jitter = job.options.jitter,
-                      .tone_mapping = job.options.tone_mapping,
-                      .footprint = job.options.footprint,
-                      .first_draw = layered.end,
-                      .layer = LayerOptions{TextureOf(opaque)}});
+    options = LaterOptions(job, layered.end);
+    options.layer = {TextureOf(opaque)};
+    scene_pass_.Draw(Pass::kColor, OverWhatIsIn(job.target), options);
   }
   return in_order;
 }

@@ -25,6 +25,7 @@ class BlendedLayers {
     PassOptions options;
     // Only the nearest surface is put in order, and nothing waits for the device.
     bool quick = false;
+    bool sky = false;
   };
   // Returns whether every pixel is known to be in order.
   bool Draw(const Job& job);

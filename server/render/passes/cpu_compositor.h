@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/overlay/typesetter.h"
-#include "server/render/filament/readback_ring.h"
+#include "server/render/filament/gl/readback_ring.h"
 #include "server/render/passes/view_image.h"
 
 namespace scenecast::render {

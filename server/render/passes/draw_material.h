@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/batch/frame_plan.h"
-#include "server/render/filament/material_cache.h"
+#include "server/render/filament/shaders/material_cache.h"
 #include "server/render/passes/pass_options.h"
 
 namespace scenecast::render {

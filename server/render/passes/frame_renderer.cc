@@ -24,12 +24,17 @@ scene::EnvironmentLight EnvironmentLightOf(ResidentScene& resident) {
   return own.panorama != nullptr ? own : resident.sky().environment_light();
 }
 
-// A tone mapper would turn white to grey. But the background must match fog that fades to it.
-bool KeepsBackground(const FrameRenderer::Request& request, const scene::Settings& settings,
+// A tone mapper would turn white to grey.
+bool KeepsBackground(const FrameRenderer::Request& request, const ToneMapping& mapping) {
+  return !request.transparent && mapping.mapper != scene::Post::Grading::ToneMapper::kNone;
+}
+
+bool FogIsBackground(const FrameRenderer::Request& request, ResidentScene& resident,
                      const ToneMapping& mapping) {
+  const scene::Settings& settings = resident.replica().settings();
   const std::optional<scene::FrameFog> fog = scene::FogOf(request.viewpoint, settings);
-  return !request.transparent && mapping.mapper != scene::Post::Grading::ToneMapper::kNone &&
-         !(fog && fog->color == settings.background);
+  return KeepsBackground(request, mapping) && fog && fog->color == settings.background &&
+         !resident.sky().visible();
 }
 
 // To the nearest 8-bit level, so that every way of clearing a target gives the same one.
@@ -208,7 +213,7 @@ void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2&
   const scene::Camera& lens = job.request.viewpoint.lens;
   const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
   const scene::Settings& settings = resident_.replica().settings();
-  const bool keeps_background = KeepsBackground(job.request, settings, mapping);
+  const bool keeps_background = KeepsBackground(job.request, mapping);
   glm::vec4 clear =
       ClearColorOf(keeps_background ? settings.background : mapping.Apply(settings.background));
   if (job.hdr)
@@ -218,16 +223,17 @@ void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2&
 
   const Viewport viewport =
       Open(targets.color, area, job.hdr ? Format::RGBA16F : Format::SRGB8_A8, clear, post.msaa);
-  const PassOptions options{TextureOf(targets.depth),
-                            jitter,
-                            post.occlusion,
-                            mapping,
-                            !job.hdr && job.post.tone_mapping,
-                            job.floor,
-                            1 / std::sqrt(static_cast<float>(post.supersampling))};
+  const PassOptions options{.receivers = TextureOf(targets.depth),
+                            .jitter = jitter,
+                            .occlusion = post.occlusion,
+                            .tone_mapping = mapping,
+                            .maps_tones = !job.hdr && job.post.tone_mapping,
+                            .floor = job.floor,
+                            .footprint = 1 / std::sqrt(static_cast<float>(post.supersampling)),
+                            .fog_is_background = FogIsBackground(job.request, resident_, mapping)};
   if (job.plan.layered) {
     const bool in_order = resources_.blended_layers.Draw(
-        {job.plan, lens, *targets.color, clear, options, effort_.quick});
+        {job.plan, lens, *targets.color, clear, options, effort_.quick, resident_.sky().visible()});
     (effort_.quick ? draw_stats_.reduced : draw_stats_.coarse) |= !in_order;
     draw_stats_.refined |= !effort_.quick && job.plan.layered->overlap;
   } else {
@@ -243,7 +249,7 @@ TargetRef FrameRenderer::ToDisplay(const Job& job, TargetRef color) {
   if (job.hdr) {
     const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
     HdrPicture picture{color, request.viewpoint.lens, request.transparent};
-    if (KeepsBackground(request, settings, mapping)) picture.background = settings.background;
+    if (KeepsBackground(request, mapping)) picture.background = settings.background;
     color = ApplyHdrEffects(resources_.executor, picture, job.post.rest, mapping);
   }
   return job.post.rest.fxaa ? resources_.post_processor.Fxaa(*color) : color;
@@ -395,9 +401,10 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   const PostRoute route = RouteOf(post, request.transparent, resources_.gpu_path);
   // Blending and blurring must come before light is compressed or clipped.
   const bool averages_light = occluders && !post.focus && !post.bloom;
-  const bool hdr = averages_light || HasHdrEffects(post) ||
-                   (plan->layered && plan->layered->blur) ||
-                   (route.tone_mapping && std::ranges::any_of(plan->draws, &batch::Draw::ordered));
+  const bool hdr =
+      averages_light || HasHdrEffects(post) || (plan->layered && plan->layered->blur) ||
+      (route.tone_mapping && (std::ranges::any_of(plan->draws, &batch::Draw::ordered) ||
+                              FogIsBackground(request, resident_, *route.tone_mapping)));
   const Job job{
       request,
       size,

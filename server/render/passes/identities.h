@@ -1,7 +1,7 @@
 // Uses of the identity pass, which has each pixel's depth, and its slot plus 1.
 #pragma once
 
-#include "server/batch/batcher.h"
+#include "server/batch/items/batcher.h"
 #include "server/render/picture.h"
 
 namespace scenecast::render {

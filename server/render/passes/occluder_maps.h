@@ -7,7 +7,7 @@
 // picture takes one.
 #pragma once
 
-#include "server/assets/light_samples.h"
+#include "server/assets/lighting/light_samples.h"
 #include "server/render/passes/scene_pass.h"
 
 namespace scenecast::render {

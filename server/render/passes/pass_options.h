@@ -84,6 +84,9 @@ struct PassOptions {
   size_t first_draw = 0;
   size_t end_draw = SIZE_MAX;
   std::optional<LayerOptions> layer;
+  // The fog has the colour of a background that the tone mapper is to leave alone. Alpha is then
+  // the share that is neither.
+  bool fog_is_background = false;
 };
 
 }  // namespace scenecast::render

@@ -29,11 +29,6 @@ uint32_t FeaturesOf(const scene::Post& post) {
 
 }  // namespace
 
-bool HasEffects(const scene::Post& post) {
-  return HasHdrEffects(post) || post.fxaa || post.msaa > 1 || post.supersampling > 1 ||
-         post.occlusion || post.taa || FeaturesOf(post) != 0 || !post.effects.empty();
-}
-
 PostRoute RouteOf(const scene::Post& post, bool transparent, bool gpu_path) {
   PostRoute route{post};
   if (post.exposure != 0 || post.grading.tone_mapper != scene::Post::Grading::ToneMapper::kNone)

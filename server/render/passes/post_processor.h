@@ -20,9 +20,6 @@ struct History {
 inline constexpr size_t kJitters = 8;
 glm::dvec2 JitterOf(size_t number, size_t count = kJitters);
 
-// Whether any is on, but for exposure and the tone mapper.
-bool HasEffects(const scene::Post& post);
-
 // A pass over the picture costs a software rasteriser much, so the commonest effects avoid one.
 struct PostRoute {
   // What is left for passes.

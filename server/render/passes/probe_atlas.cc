@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "server/assets/cube_map.h"
+#include "server/assets/lighting/cube_map.h"
 
 namespace scenecast::render {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/batch/lod_cache.h"
-#include "server/render/filament/readback_ring.h"
+#include "server/render/filament/gl/readback_ring.h"
 #include "server/render/passes/blended_layers.h"
 #include "server/render/passes/gpu_compositor.h"
 #include "server/render/passes/post_processor.h"

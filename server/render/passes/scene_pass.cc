@@ -170,7 +170,7 @@ void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& opt
       return SetCover(requests[i].material.name, i % 2 == 1, options, parameters);
     const batch::DrawState& state = sources[i]->state;
     parameters.Set("gain", options.tone_mapping.gain);
-    SetFog(parameters);
+    SetFog(options, parameters);
     parameters.Set("detail", glm::vec3(view_.error, view_.scale, options.footprint));
     SetTables(*sources[i], parameters);
     SetLighting(state, options, parameters);
@@ -191,7 +191,7 @@ void ScenePass::SetCover(const std::string& material, bool second, const PassOpt
     // A pixel's samples lie on both sides of its middle, which is what the layers go by.
     parameters.Set("toFarEnd", options.layer->clipped && !options.layer->multisampled);
   } else if (material == "floor_shadow") {
-    SetFog(parameters);
+    SetFog(options, parameters);
     const FloorSquare& floor = *options.floor;
     parameters.Set("square", glm::vec4(floor.middle - camera_.viewpoint.position,
                                        second ? -floor.width : floor.width));
@@ -200,7 +200,7 @@ void ScenePass::SetCover(const std::string& material, bool second, const PassOpt
     parameters.Set("occlusion", floor.occlusion, kSmooth);
   } else if (material.starts_with("sky")) {
     parameters.Set("gain", options.tone_mapping.gain);
-    SetFog(parameters);
+    SetFog(options, parameters);
     resident_->sky().SetParameters(parameters);
   }
 }
@@ -212,10 +212,13 @@ void ScenePass::SetCamera(MaterialParameters& parameters) const {
   parameters.Set("nearCorner", glm::vec3(viewpoint.lens.HalfExtentAt(near, camera_.size), -near));
 }
 
-void ScenePass::SetFog(MaterialParameters& parameters) const {
+void ScenePass::SetFog(const PassOptions& options, MaterialParameters& parameters) const {
   parameters.Set("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
   const scene::FrameFog fog = fog_.value_or(scene::FrameFog());
-  parameters.Set("fogColor", glm::vec4(fog.color, static_cast<float>(fog.mode)));
+  // The background does not follow the exposure.
+  const float gain = options.fog_is_background ? options.tone_mapping.gain : 1;
+  parameters.Set("fogColor", glm::vec4(fog.color / gain, static_cast<float>(fog.mode)));
+  parameters.Set("fogIsBackground", options.fog_is_background ? 1.0F : 0.0F);
   parameters.Set("fogShape", glm::vec4(fog.start, fog.rate, fog.thickening, fog.falloff));
 }
 

@@ -45,7 +45,7 @@ class ScenePass {
   void SetCover(const std::string& material, bool second, const PassOptions& options,
                 MaterialParameters& parameters) const;
   void SetCamera(MaterialParameters& parameters) const;
-  void SetFog(MaterialParameters& parameters) const;
+  void SetFog(const PassOptions& options, MaterialParameters& parameters) const;
   void SetTables(const batch::Draw& draw, MaterialParameters& parameters) const;
   void SetLighting(const batch::DrawState& state, const PassOptions& options,
                    MaterialParameters& parameters) const;

@@ -8,7 +8,7 @@ namespace glsl {
 using glm::abs, glm::clamp, glm::dot, glm::mat3, glm::max, glm::min, glm::mix, glm::pow,
     glm::smoothstep, glm::sqrt, glm::uint, glm::vec3;
 
-#include "server/render/materials/tone_map.glsl"
+#include "server/render/materials/snippets/tone_map.glsl"
 
 }  // namespace glsl
 

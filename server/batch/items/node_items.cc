@@ -1,0 +1,235 @@
+#include "server/batch/items/node_items.h"
+
+#include <glm/packing.hpp>
+
+#include "server/assets/geometry/shapes.h"
+#include "server/assets/srgb.h"
+#include "server/components/drawables/decal.h"
+#include "server/components/lighting/light.h"
+#include "server/components/node/placement.h"
+
+namespace scenecast::batch {
+namespace {
+
+using scene::Drawable;
+using scene::Facing;
+
+glm::dvec3 ScaleOf(const glm::dmat4& transform) {
+  return {glm::length(transform[0]), glm::length(transform[1]), glm::length(transform[2])};
+}
+
+// As DrawItem::world_from_item is for a card that faces the camera. Of the node's transform it
+// takes the position, the scale in X and Y, and a mirroring, which flips it left to right.
+glm::dmat4 FacingTransform(const glm::dmat4& world_from_node, const glm::dmat4& node_from_card) {
+  glm::dvec4 scale(glm::dvec2(ScaleOf(world_from_node)), 0, 0);
+  if (glm::determinant(glm::dmat3(world_from_node)) < 0) scale.x = -scale.x;
+  return {node_from_card[0] * scale, node_from_card[1] * scale, node_from_card[3] * scale,
+          world_from_node[3]};
+}
+
+uint32_t AtlasFrame(const scene::Billboard& billboard, uint32_t added) {
+  const uint32_t frame = (billboard.frame + added) % (billboard.columns * billboard.rows);
+  return (billboard.columns - 1) | (billboard.rows - 1) << 8 | frame % billboard.columns << 16 |
+         frame / billboard.columns << 24;
+}
+
+}  // namespace
+
+DrawItem ItemOf(const scene::Replica::Node& node) {
+  const scene::Traits& traits = *node.record->core<scene::Placement>().traits;
+  DrawItem item;
+  // Unlike Abseil's hash, this one is the same in every run.
+  item.kind.rank = std::hash<std::string>()(node.id) << kCountBits;
+  item.kind.node = node.number;
+  item.kind.layers = node.layers;
+  item.kind.draw_group = node.draw_group;
+  item.kind.force_opaque = traits.force_opaque;
+  item.kind.casts_shadows = traits.casts_shadows;
+  item.kind.receives_shadows = traits.receives_shadows;
+  item.tint = traits.tint * glm::vec4(1, 1, 1, node.opacity);
+  return item;
+}
+
+std::string_view PartOfItem(const scene::Record& node, size_t index) {
+  for (const auto& component : node.components) {
+    const auto* drawable = dynamic_cast<const Drawable*>(component.get());
+    if (drawable == nullptr) continue;
+    const assets::Model& model = *drawable->model;
+    if (index < model.primitives.size()) return model.parts[model.primitives[index].part].name;
+    index -= model.primitives.size();
+  }
+  return {};
+}
+
+NodeItems::NodeItems(const scene::Replica& replica, const scene::Replica::Node& node,
+                     Palette& palette)
+    : replica_(replica),
+      node_(node),
+      instances_(node.record->Find<scene::InstanceSet>()),
+      common_(ItemOf(node)) {
+  for (const auto& component : node.record->components) {
+    if (const auto* drawable = dynamic_cast<const Drawable*>(component.get()))
+      AddParts(*drawable, palette);
+  }
+  if (!body_.empty()) ChooseShadow();
+}
+
+void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
+  Part shared{common_};
+  ItemKind& kind = shared.item.kind;
+  shared.item.fog = drawable.fog;
+  shared.item.sway = glm::length(replica_.settings().wind.sway);
+  if (drawable.type == Drawable::Type::kDecal) {
+    const auto& decal = static_cast<const scene::Decal&>(drawable);
+    kind.role = Role::kDecal;
+    kind.order = decal.order;
+    kind.force_opaque = false;
+    kind.draw_group = 0;
+    shared.item.receivers = decal.layer_mask;
+    shared.item.detail =
+        glm::packUnorm2x16(glm::vec2(decal.fade_start, decal.fade_end) / glm::pi<float>());
+  } else {
+    if (drawable.type == Drawable::Type::kBillboard) {
+      shared.billboard = &static_cast<const scene::Billboard&>(drawable);
+      shared.item.facing = shared.billboard->facing;
+      kind.double_sided = true;
+    }
+    kind.framed = !enveloped();
+    kind.box = drawable.model == assets::UnitBox();
+
+    body_turns_ = body_turns_ && shared.item.facing != Facing::kFixed;
+  }
+  AddPrimitives(drawable, shared, palette);
+}
+
+void NodeItems::AddPrimitives(const Drawable& drawable, const Part& shared, Palette& palette) {
+  const scene::Record& record = *node_.record;
+  const glm::dmat4 node_from_model = drawable.node_from_model();
+  std::vector<scene::PosedPart> poses;
+  std::optional<scene::Poser> poser;
+  if (scene::Poser::IsNeeded(record, drawable))
+    poses = poser.emplace(record, drawable, replica_.position().tick).All();
+  // So that primitives go on sharing a material that a clip changes.
+  absl::flat_hash_map<const assets::Surface*, assets::SurfaceRef> played;
+  const auto own_surface = [&](const assets::Primitive& primitive) -> const assets::SurfaceRef& {
+    const assets::SurfaceRef& rest = replica_.OwnSurfaceOf(node_, drawable, primitive);
+    if (!poser || drawable.model->animated_surfaces.empty()) return rest;
+    assets::SurfaceRef& surface = played[rest.get()];
+    if (surface == nullptr) surface = poser->SurfaceOf(rest);
+    return surface;
+  };
+
+  for (const assets::Primitive& primitive : drawable.model->primitives) {
+    Part& part = parts_.emplace_back(shared);
+    DrawItem& item = part.item;
+    const std::string* own_material = &drawable.material;
+    item.bounds = &primitive.geometry->bounds;
+    item.world_from_item = node_from_model * primitive.model_from_primitive;
+    if (!poses.empty()) {
+      const scene::PosedPart& pose = poses[primitive.part];
+      part.posed = &posed_.emplace_front(Pose(*drawable.model, primitive, poses));
+      part.hidden = !pose.visible;
+      item.kind.double_sided = item.kind.double_sided || part.posed->mirrored_joints;
+      item.bounds = &part.posed->bounds;
+      item.world_from_item = node_from_model * part.posed->model_from_item;
+
+      if (pose.material != nullptr) own_material = pose.material;
+    }
+    const std::string& material = replica_.MaterialOf(node_, *own_material);
+    item.kind.geometry = &primitive.geometry;
+    item.kind.material = palette.Find(
+        material, material.empty() ? own_surface(primitive) : replica_.SurfaceOf(material));
+    if (item.kind.role == Role::kSurface && !part.hidden)
+      body_.Add(*item.bounds, item.world_from_item);
+  }
+}
+
+std::vector<SlotTable::Span> NodeItems::StoreDeformations(SlotTable& table) {
+  std::vector<SlotTable::Span> spans;
+  const std::vector<glm::uvec4>* last = nullptr;
+  for (Part& part : parts_) {
+    if (part.posed == nullptr || part.posed->texels.empty() || part.hidden) continue;
+    // The primitives of one mesh mostly have the same.
+    if (last == nullptr || *last != part.posed->texels)
+      spans.push_back(table.AddSpan(part.posed->texels));
+    last = &part.posed->texels;
+    part.item.kind.deformed = true;
+    part.item.detail = spans.back().first;
+  }
+  return spans;
+}
+
+void NodeItems::ChooseShadow() {
+  const std::optional<scene::ShadowStyle>& fallback = replica_.settings().ground_shadow;
+  const auto* own = node_.record->Find<scene::GroundShadow>();
+  shadow_by_default_ = own == nullptr;
+  shadow_ = own == nullptr ? fallback : own->style.Over(fallback.value_or(scene::ShadowStyle()));
+  if (shadow_ && !shadow_->enabled) shadow_.reset();
+  if (!shadow_ || !shadow_->aim) return;
+  shadow_source_.direction = shadow_->aim->direction;
+  if (const scene::Replica::Node* light = replica_.Find(shadow_->aim->light)) {
+    shadow_source_.direction = replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1);
+    if (light->record->Find<scene::Light>()->type != scene::Light::Type::kDirectional) {
+      shadow_source_.point = light->world_from_node[3];
+    }
+  }
+}
+
+Caster NodeItems::CasterAt(const glm::dmat4& world_from_copy) const {
+  const glm::dvec3 half_size = body_.half_size();
+  if (!body_turns_) {
+    const glm::dmat3 axes(world_from_copy);
+    return {world_from_copy * glm::dvec4(body_.center(), 1),
+            {axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z}};
+  }
+  // It is as deep as it is wide, since it shows that width to every side.
+  const glm::dvec3 scale = ScaleOf(world_from_copy);
+  Caster caster{glm::dvec3(world_from_copy[3]) + glm::dvec3(0, body_.center().y * scale.y, 0),
+                glm::dmat3(half_size.x * scale.x)};
+  caster.half_axes[1].y = half_size.y * scale.y;
+  return caster;
+}
+
+void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store) const {
+  if (instances_ != nullptr && !instances_->Shows(copy)) {
+    for (const Slot slot : slots) store.Hide(slot);
+    return;
+  }
+  glm::dmat4 world_from_copy(node_.world_from_node);
+  glm::vec4 tint = common_.tint;
+  uint32_t frame = 0;
+  if (instances_ != nullptr) {
+    const scene::Instance& instance = (*instances_)[copy];
+    world_from_copy *= instance.node_from_instance();
+    if (instance.color != glm::vec4(1)) tint *= assets::LinearFromSrgb(instance.color);
+    frame = instance.frame;
+  }
+  const auto show = [&](size_t index, DrawItem& item) {
+    item.kind.rank += copy * slots.size() + index;
+    item.owner = slots[0];
+    store.Show(slots[index], item);
+  };
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    DrawItem item = parts_[i].item;
+    item.tint = parts_[i].hidden ? glm::vec4(0) : tint;
+    item.world_from_item = item.facing == Facing::kFixed
+                               ? world_from_copy * item.world_from_item
+                               : FacingTransform(world_from_copy, item.world_from_item);
+    if (parts_[i].billboard != nullptr) {
+      item.detail = AtlasFrame(*parts_[i].billboard, frame);
+      item.kind.atlas = item.detail != 0;
+    }
+    show(i, item);
+  }
+  if (!shadow_) return;
+  const Caster caster = CasterAt(world_from_copy);
+  DrawItem item = common_;
+  item.kind.draw_group = 0;
+  item.tint = {0, 0, 0, tint.a > 0 && common_.kind.force_opaque ? 1 : tint.a};
+  if (shadow_by_default_ && LiesFlat(caster, *shadow_)) item.tint.a = 0;
+  if (shadow_by_default_) item.kind.material = parts_[0].item.kind.material;
+  ShapeShadow(caster, *shadow_, node_.world_from_node[3], shadow_source_, item);
+  show(parts_.size(), item);
+}
+
+}  // namespace scenecast::batch

@@ -1,0 +1,58 @@
+// The materials, and the instances of each that passes borrow.
+#pragma once
+
+#include <map>
+
+#include <filament/Material.h>
+
+#include "server/assets/shaders/shader_code.h"
+#include "server/render/filament/engine.h"
+
+namespace scenecast::render {
+
+struct MaterialKey {
+  // As compile.cmake names it.
+  std::string name;
+  // One that can be is tailored to these, the first time that it is asked for.
+  uint32_t features = 0;
+  const assets::ShaderCode* code = nullptr;
+};
+
+class MaterialCache {
+ public:
+  explicit MaterialCache(Engine& engine);
+  MaterialCache(const MaterialCache&) = delete;
+
+  // A different instance for each key, with the settings of some earlier draw. They last until the
+  // next call.
+  std::vector<filament::MaterialInstance*> Lend(const std::vector<const MaterialKey*>& keys);
+  const filament::Material& any() const {
+    return *families_.begin()->second.members.begin()->second.material;
+  }
+  void DropTailored() { families_.erase(std::next(families_.begin()), families_.end()); }
+
+ private:
+  struct Member {
+    Engine::Owned<filament::Material> material;
+    std::vector<Engine::Owned<filament::MaterialInstance>> instances;
+    size_t wanted = 0;
+  };
+  // Those that are tailored alike.
+  struct Family {
+    assets::ShaderCodeRef code;
+    std::map<std::string, Member, std::less<>> members;
+    uint64_t last_used = 0;
+  };
+
+  Engine::Owned<filament::Material> Build(const MaterialKey& key);
+  Member& Find(const MaterialKey& key);
+  void DropOldFamilies();
+  void FitInstances();
+
+  Engine& engine_;
+  // By features and code. The first has those that cannot be tailored.
+  std::map<std::pair<uint32_t, const assets::ShaderCode*>, Family> families_;
+  uint64_t passes_ = 0;
+};
+
+}  // namespace scenecast::render
