@@ -1,6 +1,7 @@
+file(GLOB viewer_sources CONFIGURE_DEPENDS *.cc review/*.cc)
+list(FILTER viewer_sources EXCLUDE REGEX "/main.cc$")
 scenecast_library(scenecast_viewer
-  SOURCES dropped_file.cc frame_feed.cc gui.cc heads_up.cc input_events.cc inspector.cc meter.cc
-          outline.cc panels.cc session.cc steering.cc subject.cc viewer.cc window.cc worker.cc
+  SOURCES ${viewer_sources}
   PUBLIC scenecast::decode SDL2::SDL2
   PRIVATE PkgConfig::imgui fmt::fmt scenecast_wire)
 

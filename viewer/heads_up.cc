@@ -18,6 +18,9 @@ constexpr std::pair<const char*, const char*> kHelp[] = {
     {"R", "Return to the scene's camera"},
     {"Tab or F2", "Scenes, nodes and inspector"},
     {"F3, F4", "Quality, colliders"},
+    {"F5", "Review: sections, measuring, notes"},
+    {"Z, H, I, U", "Focus, hide, isolate, show all"},
+    {"1 to 7", "Standard views"},
     {"O, P", "Overlay, pause"},
     {"F11, F12 or S", "Full screen, screenshot"},
     {"Drop a file", "Add a model or a scene file"},
@@ -26,8 +29,8 @@ constexpr std::pair<const char*, const char*> kHelp[] = {
 
 }  // namespace
 
-void DrawStatus(const std::string& text, const std::string& hint) {
-  ImGui::SetNextWindowPos({8, 8});
+void DrawStatus(const std::string& text, const std::string& hint, float left) {
+  ImGui::SetNextWindowPos({left + 8, 8});
   ImGui::SetNextWindowBgAlpha(0.65F);
   ImGui::Begin("status", nullptr, kPlain);
   ImGui::TextUnformatted(text.c_str());
@@ -45,10 +48,25 @@ void DrawHelp() {
   ImGui::End();
 }
 
+Color ColorOf(const Member& member) {
+  const ImVec4 color = ImColor::HSV(static_cast<float>(member.client % 360) / 360, 0.6F, 1);
+  return {color.x, color.y, color.z};
+}
+
 void DrawCameras(const std::vector<Member>& members, const Projection& projection,
                  const Placement& placement) {
   ImDrawList& canvas = *ImGui::GetBackgroundDrawList();
   for (const Member& member : members) {
+    const Color own = ColorOf(member);
+    const ImU32 color = ImColor(own.r, own.g, own.b);
+    const auto pointed = member.awareness && member.awareness->pointer
+                             ? projection.ToScreen(*member.awareness->pointer)
+                             : std::nullopt;
+    if (pointed) {
+      const glm::vec2 at = placement.PointAt(*pointed);
+      canvas.AddCircleFilled({at.x, at.y}, 5, color);
+      canvas.AddText({at.x + 8, at.y}, color, member.name.c_str());
+    }
     const glm::dvec3 eye = member.camera->position.value_or(glm::dvec3(0));
     const glm::dquat rotation =
         glm::normalize(member.camera->rotation.value_or(glm::dquat(1, 0, 0, 0)));
@@ -60,7 +78,6 @@ void DrawCameras(const std::vector<Member>& members, const Projection& projectio
           projection.ToScreen(eye + rotation * local * (0.05 * apex->z)).value_or(*apex));
       return ImVec2(at.x, at.y);
     };
-    const ImU32 color = ImColor::HSV(static_cast<float>(member.client % 360) / 360, 0.6F, 1);
     const std::array<ImVec2, 4> corners = {point({-0.7, -0.4, -1}), point({0.7, -0.4, -1}),
                                            point({0.7, 0.4, -1}), point({-0.7, 0.4, -1})};
     for (size_t i = 0; i < corners.size(); ++i) {

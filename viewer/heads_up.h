@@ -6,9 +6,12 @@
 namespace scenecast::viewer {
 
 // `hint` is fainter, and goes below.
-void DrawStatus(const std::string& text, const std::string& hint);
+void DrawStatus(const std::string& text, const std::string& hint, float left);
 void DrawHelp();
-// Each as a small pyramid with its owner's name.
+// The same in every viewer.
+Color ColorOf(const Member& member);
+
+// Each as a small pyramid with its owner's name, and a dot where they point.
 void DrawCameras(const std::vector<Member>& members, const Projection& projection,
                  const Placement& placement);
 

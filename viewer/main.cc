@@ -71,6 +71,14 @@ int Main(int argc, char** argv) {
   app.add_flag("--fullscreen", viewer.full_screen, "Start on the whole screen");
   app.add_flag("--locked", viewer.locked,
                "Fill the screen, with no keys or panels of its own; Ctrl+Shift+Q quits");
+  app.add_option("--viewpoint", options.shot.saved_viewpoint, "Start at a saved viewpoint")
+      ->type_name("NODE");
+  app.add_flag("--within-content,!--anywhere", viewer.limits.within_content,
+               "Keep the content in sight; default only with --locked");
+  app.add_option("--home-after", viewer.limits.home_after_seconds,
+                 "Fly back to the start when left alone; default 60 with --locked, and else never")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.1, 1e6).description(""));
   app.add_option("--ui-scale", viewer.ui_scale, "Multiplies the size of its text; default 1")
       ->type_name("N")
       ->check(CLI::Range(0.5, 8.0).description(""));
@@ -79,6 +87,11 @@ int Main(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
+  }
+  viewer.author = client.author;
+  if (viewer.locked) {
+    viewer.limits.within_content = viewer.limits.within_content.value_or(true);
+    viewer.limits.home_after_seconds = viewer.limits.home_after_seconds.value_or(60);
   }
   const Shot sized = *ParseSize(size);
   options.shot.width = sized.width;

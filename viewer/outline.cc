@@ -37,12 +37,23 @@ void Outline::Apply(const Change& change, uint64_t revision) {
     tree_.children.erase(entry.parent);
   if (change.deleted) {
     tree_.nodes.erase(id);
+    tree_.reviews.erase(id);
     return;
   }
   if (change.whole || std::ranges::count(change.fields, "parent") > 0) {
     const std::string parent = change.node ? change.node->parent.value_or("") : "";
     entry.parent = parent.substr(0, parent.find('/'));
   }
+  static const Node kEmpty;
+  const Node& node = change.node ? *change.node : kEmpty;
+  const auto wrote = [&](const char* field) {
+    return change.whole || std::ranges::count(change.fields, field) > 0;
+  };
+  if (wrote("model")) entry.model = node.model ? revision : 0;
+  Node& review = tree_.reviews[id];
+  if (wrote("note")) review.note = node.note;
+  if (wrote("viewpoint")) review.viewpoint = node.viewpoint;
+  if (!review.note && !review.viewpoint) tree_.reviews.erase(id);
   entry.revision = revision;
   tree_.children[entry.parent].insert(id);
 }

@@ -16,11 +16,15 @@ class Outline {
     std::string parent;
     // Of the last change to it.
     uint64_t revision = 0;
+    // The revision that last wrote its model, or 0 if it has none.
+    uint64_t model = 0;
   };
   struct Tree {
     std::map<std::string, Entry> nodes;
     // By the parent's ID, which is empty for the roots.
     std::map<std::string, std::set<std::string>> children;
+    // By ID: those with a note or a viewpoint.
+    std::map<std::string, Node> reviews;
   };
 
   // `wake` is called on its thread after each change.

@@ -4,6 +4,7 @@
 
 #include "viewer/inspector.h"
 #include "viewer/outline.h"
+#include "viewer/review/part_tree.h"
 
 namespace scenecast::viewer {
 
@@ -13,7 +14,7 @@ class Panels {
   static constexpr float kWidth = 300;
 
   Panels(Client client, Worker& worker, const Notify& notify)
-      : client_(std::move(client)), worker_(worker), inspector_(worker, notify) {}
+      : client_(std::move(client)), worker_(worker), inspector_(worker, notify), parts_(worker) {}
 
   bool shown() const { return outline_.has_value(); }
   // Also for another scene.
@@ -25,11 +26,15 @@ class Panels {
 
  private:
   std::optional<std::string> DrawScenes(const Session& session);
-  void DrawNodes(const Outline::Tree& tree, std::string& selected);
+  void DrawNodes(const Outline::Tree& tree, Session& session);
+  // `open` are the nodes to unfold, and to scroll to.
+  void DrawBranch(const Outline::Tree& tree, const std::string& parent,
+                  const std::set<std::string>& open, Session& session);
 
   const Client client_;
   Worker& worker_;
   Inspector inspector_;
+  PartTree parts_;
   std::optional<Outline> outline_;
   std::vector<std::string> scenes_;
   std::array<char, 128> search_{};

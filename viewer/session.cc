@@ -4,17 +4,25 @@
 #include <scenecast/color.h>
 #include <scenecast/errors.h>
 
+#include "viewer/heads_up.h"
 #include "viewer/subject.h"
 
 namespace scenecast::viewer {
+namespace {
+
+// To the point that a camera with no controller would orbit, in metres.
+constexpr double kUnknownDistance = 10;
+
+}  // namespace
 
 Session::Session(const Client& client, RemoteScene scene, View view, const ViewOptions& options,
-                 Window& window, Notify notify)
+                 Controller limits, Window& window, Notify notify)
     : choices{.quality = options.shot.quality},
       scene_(std::move(scene)),
       window_(window),
       notify_(std::move(notify)),
       home_(options.shot),
+      limits_(std::move(limits)),
       max_side_(static_cast<double>(client.info().limits.at("max_video_side"))),
       shot_(options.shot),
       stream_(options.stream),
@@ -30,6 +38,10 @@ void Session::Take(Input input, bool editing) {
   auto* pointer = std::get_if<PointerInput>(&input.kind);
   if (pointer != nullptr) {
     pointer->frame = frame_number_;
+    if (!others_.empty() && pointer->phase == PointerPhase::kMove && steering_.idle())
+      Pick("pointer", *pointer->pixel, /*snap=*/false, [this](const Hit& hit) {
+        pointer_ = hit.point ? std::optional(*hit.point) : std::nullopt;
+      });
     if (pointer->phase == PointerPhase::kDown && (SDL_GetModState() & KMOD_CTRL) != 0)
       pointer->drag = DragMode::kCamera;
     if (pointer->phase == PointerPhase::kDown && (SDL_GetModState() & KMOD_SHIFT) != 0)
@@ -43,21 +55,19 @@ void Session::Take(Input input, bool editing) {
 }
 
 absl::StatusOr<bool> Session::Update() {
+  const bool picked = picker_.RunSequels();
+  Follow();
   SendChanges();
   FrameFeed::Delivery delivery = feed_.Take();
   if (delivery.ended) return delivery.problem;
-  if (!delivery.problem.ok()) {
-    // Then the shot was refused because the selected node has gone.
-    const bool deleted =
-        !choices.selected.empty() && ErrorReason(delivery.problem) == "NODE_NOT_FOUND";
-    deleted ? choices.selected.clear() : notify_(std::string(delivery.problem.message()));
-  }
+  if (!delivery.problem.ok()) notify_(std::string(delivery.problem.message()));
   if (delivery.frame) Show(delivery);
   if (const bool now = feed_.view().reconnecting(); std::exchange(reconnecting_, now) != now) {
     notify_(reconnecting_ ? "reconnecting" : "connected again");
     steering_ = {};
   }
-  return LookAround() || delivery.frame.has_value();
+  Announce();
+  return LookAround() || delivery.frame.has_value() || picked;
 }
 
 void Session::SendChanges() {
@@ -68,6 +78,9 @@ void Session::SendChanges() {
       std::chrono::duration<double>(Clock::now() - std::exchange(last_update_, Clock::now()))
           .count();
   ViewChange change{.input = steering_.TakeCameraInput(std::min(seconds, 0.05))};
+  if (change.input) choices.following = 0;
+  if (flight_ && !change.input) change.input = {.fly_to = flight_};
+  flight_.reset();
   if (change.input && !TakeCamera()) change.input.reset();
   if (const ControllerMode mode = choices.fly ? ControllerMode::kFly : ControllerMode::kOrbit;
       controller_ && controller_->mode != mode) {
@@ -96,7 +109,9 @@ bool Session::TakeCamera() {
     return false;
   }
   const std::optional<double> depth = still.ok() ? SubjectDepth(*still) : std::nullopt;
-  controller_ = {.distance = depth, .move_speed = std::min(depth.value_or(10) / 2, 1e9)};
+  controller_ = limits_;
+  controller_->distance = depth;
+  controller_->move_speed = std::min(depth.value_or(10) / 2, 1e9);
   return true;
 }
 
@@ -109,8 +124,62 @@ void Session::ReturnToCamera() {
   returned_at_ = last_sequence_;
 }
 
+void Session::Fly(const FlyTo& flight) {
+  choices.following = 0;
+  flight_ = flight;
+}
+
+void Session::Focus() {
+  picker_.Post("focus", [this, name = choices.selected, shot = shot_]() -> Worker::Sequel {
+    const absl::StatusOr<WorldBounds> bounds = scene_.GetBounds(name, {.shot = shot});
+    return [this, bounds] {
+      if (!bounds.ok()) return notify_(std::string(bounds.status().message()));
+      if (const std::optional<FlyTo> flight = FlightTo(*bounds)) Fly(*flight);
+    };
+  });
+}
+
+void Session::Pick(const std::string& name, const glm::dvec2& pixel, bool snap,
+                   std::function<void(const Hit&)> take) {
+  picker_.Post(
+      name, [this, frame = frame_number_, pixel, snap, take = std::move(take)]() -> Worker::Sequel {
+        View& view = feed_.view();
+        return [take,
+                hit = (snap ? view.Snap(frame, pixel) : view.Pick(frame, pixel)).value_or(Hit())] {
+          take(hit);
+        };
+      });
+}
+
+ControllerPose Session::Pose() {
+  if (pose_) return *pose_;
+  TakeCamera();
+  const glm::dmat4& camera = info_.world_from_camera;
+  return {glm::dvec3(camera[3]), glm::quat_cast(camera),
+          controller_.value_or(Controller()).distance.value_or(kUnknownDistance)};
+}
+
+void Session::Follow() {
+  const auto leader = std::ranges::find(others_, choices.following, &Member::client);
+  if (leader == others_.end() || !leader->awareness || !leader->awareness->pose) {
+    followed_.reset();
+  } else if (std::exchange(followed_, leader->awareness->pose) != leader->awareness->pose) {
+    flight_ = FlightTo(*followed_, 0);
+  }
+}
+
+void Session::Announce() {
+  if (!presence_.ok() || frame_number_ == 0) return;
+  const glm::dmat4& camera = info_.world_from_camera;
+  Awareness awareness{info_.controller.value_or(
+      ControllerPose{glm::dvec3(camera[3]), glm::quat_cast(camera), kUnknownDistance})};
+  if (pointer_) awareness.pointer = *pointer_;
+  if (!choices.selected.empty()) awareness.selection = {choices.selected};
+  if (std::exchange(announced_, awareness) != awareness) presence_->SetAwareness(awareness);
+}
+
 Shot Session::CurrentShot() const {
-  Shot shot = home_;
+  Shot shot = WithViewpoint(home_, choices.look);
   const glm::dvec2 size = window_.pixels();
   const glm::uvec2 allowed =
       glm::max(glm::round(size * std::min(1.0, max_side_ / std::max(size.x, size.y))), 1.0);
@@ -119,6 +188,11 @@ Shot Session::CurrentShot() const {
   shot.controller = controller_;
   shot.quality = choices.quality;
   shot.show_colliders = choices.colliders;
+  shot.show_notes = choices.notes && reads();
+  for (const Member& member : others_) {
+    for (const std::string& name : member.awareness.value_or(Awareness()).selection)
+      shot.nodes[name].highlight = ColorOf(member);
+  }
   if (!choices.selected.empty()) shot.nodes[choices.selected].highlight = Rgb(0xffa020);
   return shot;
 }

@@ -7,6 +7,7 @@
 #include "viewer/meter.h"
 #include "viewer/steering.h"
 #include "viewer/window.h"
+#include "viewer/worker.h"
 
 namespace scenecast::viewer {
 
@@ -19,8 +20,19 @@ struct Choices {
   bool paused = false;
   bool colliders = false;
   bool others = true;
-  // Empty for none.
+  bool notes = true;
+  // A node, or a part such as "car/door". Empty for none.
   std::string selected;
+  // The sections, overrides and style that only this viewer sees.
+  SavedViewpoint look{};
+  // The client whose camera it follows, or 0.
+  uint64_t following = 0;
+
+  // Drops the overrides.
+  void ShowAll() {
+    look = {.sections = look.sections, .section_box = look.section_box, .style = look.style};
+  }
+  std::string selected_node() const { return selected.substr(0, selected.find('/')); }
 
   bool operator==(const Choices&) const = default;
 };
@@ -28,8 +40,9 @@ struct Choices {
 // For the main thread.
 class Session {
  public:
+  // `limits` is what its controller starts from.
   Session(const Client& client, RemoteScene scene, View view, const ViewOptions& options,
-          Window& window, Notify notify);
+          Controller limits, Window& window, Notify notify);
 
   // While `editing`, a click selects a body and does not tap it.
   void Take(Input input, bool editing);
@@ -40,6 +53,15 @@ class Session {
   bool busy() const { return steering_.busy(); }
 
   void ReturnToCamera();
+  void Fly(const FlyTo& flight);
+  // On the selection, or with none on all that shows.
+  void Focus();
+  // Of the frame on the screen. `take` is called by a later Update, unless a later pick of the same
+  // name takes its place first.
+  void Pick(const std::string& name, const glm::dvec2& pixel, bool snap,
+            std::function<void(const Hit&)> take);
+  // Where the camera is, also before the user has moved it.
+  ControllerPose Pose();
   void SaveScreenshot() const;
   // What a click met, once.
   std::optional<Touch> TakeClick() { return steering_.TakeClick(); }
@@ -49,6 +71,8 @@ class Session {
   const FrameInfo& info() const { return info_; }
   // Those who have a camera.
   const std::vector<Member>& others() const { return others_; }
+  // It has a token that reads the scene.
+  bool reads() const { return presence_.ok(); }
   bool reconnecting() const { return reconnecting_; }
   std::string Figures();
 
@@ -63,11 +87,14 @@ class Session {
   void Send(const ViewChange& change);
   void Show(FrameFeed::Delivery& delivery);
   bool LookAround();
+  void Follow();
+  void Announce();
 
   const RemoteScene scene_;
   Window& window_;
   const Notify notify_;
   const Shot home_;
+  const Controller limits_;
   const double max_side_{};
   // As the server was last told.
   Shot shot_;
@@ -91,6 +118,12 @@ class Session {
   Clock::time_point last_input_;
   Clock::time_point last_update_ = Clock::now();
   bool reconnecting_ = false;
+  std::optional<FlyTo> flight_;
+  std::optional<ControllerPose> followed_;
+  std::optional<glm::dvec3> pointer_;
+  Awareness announced_;
+  // Its jobs use the feed, so it stops first.
+  Worker picker_{Window::Wake};
 };
 
 }  // namespace scenecast::viewer

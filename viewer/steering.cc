@@ -77,8 +77,10 @@ void Steering::Answer(const Touch& touch) {
 
 std::optional<CameraInput> Steering::TakeCameraInput(double seconds) {
   for (Drag& drag : drags_) {
-    if (drag.free() && drag.travelled > kWidestClick)
+    if (drag.free() && drag.travelled > kWidestClick) {
       AddTo(drag.pans ? input_.pan : input_.turn, std::exchange(drag.unspent, {}));
+      if (!drag.pans && drag.touch->hit) input_.turn_about = drag.touch->hit->point;
+    }
     if (drag.touch && !drag.down && drag.button == 0 && drag.travelled <= kWidestClick)
       click_ = drag.touch;
   }

@@ -26,6 +26,7 @@ class Steering {
 
   // Whether a pointer's main button is down, and has not moved far.
   bool IsClicking(uint32_t pointer) const;
+  bool idle() const { return drags_.empty(); }
   // It has more to say with no more input: an answer is due, or a stick is held.
   bool busy() const;
 

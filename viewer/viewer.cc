@@ -7,6 +7,7 @@
 #include "viewer/heads_up.h"
 #include "viewer/input_events.h"
 #include "viewer/panels.h"
+#include "viewer/review/review_panel.h"
 
 namespace scenecast::viewer {
 namespace {
@@ -27,7 +28,8 @@ class Viewer {
         gui_(window, options_.ui_scale),
         overlay_shown_(!options_.locked) {
     window.SetFullScreen(options_.full_screen || options_.locked);
-    session_.emplace(client, scene, std::move(view), options_.view, window, notify_);
+    session_.emplace(client, scene, std::move(view), options_.view, options_.limits, window,
+                     notify_);
   }
 
   absl::Status Run() {
@@ -53,15 +55,17 @@ class Viewer {
  private:
   bool WantsCapture() const {
     const std::optional<Seat>& seat = session_->info().seat;
-    return seat && seat->capture_pointer == true && !panels_.shown();
+    return seat && seat->capture_pointer == true && !Editing();
   }
+
+  bool Editing() const { return panels_.shown() || review_.shown(); }
   float PanelWidth() const {
     return std::min(Panels::kWidth * options_.ui_scale, static_cast<float>(window_.points().x));
   }
 
   void Handle(const SDL_Event& event) {
     Gui::Take(event);
-    if (panels_.shown() || event.type == SDL_WINDOWEVENT || event.type == SDL_KEYDOWN)
+    if (Editing() || event.type == SDL_WINDOWEVENT || event.type == SDL_KEYDOWN)
       draws_due_ = kDrawsToSettle;
     if (event.type == SDL_QUIT) quit_ = true;
     if (event.type == SDL_CONTROLLERDEVICEADDED) SDL_GameControllerOpen(event.cdevice.which);
@@ -75,8 +79,9 @@ class Viewer {
     if (event.type == SDL_KEYDOWN && event.key.repeat == 0) HandleKey(event.key.keysym);
     std::optional<Input> input = InputOf(event, window_.placement(), window_.points());
     auto* pointer = input ? std::get_if<PointerInput>(&input->kind) : nullptr;
-    if (input && (pointer == nullptr || IsForTheScene(*pointer)))
-      session_->Take(*input, panels_.shown());
+    if (input && (pointer == nullptr ||
+                  (IsForTheScene(*pointer) && !review_.tools().TakePointer(*session_, *pointer))))
+      session_->Take(*input, Editing());
   }
 
   // A captured mouse points at the middle of the picture.
@@ -88,11 +93,11 @@ class Viewer {
       return pointer.phase == PointerPhase::kDown ? SDL_SetRelativeMouseMode(SDL_TRUE) != 0
                                                   : pointer.phase == PointerPhase::kUp;
     }
+    const double x = window_.placement().PointAt(*pointer.pixel).x;
     const bool over_panels =
-        Gui::WantsMouse() || window_.placement().PointAt(*pointer.pixel).x >=
-                                 static_cast<float>(window_.points().x) - PanelWidth();
-    return !panels_.shown() || !over_panels ||
-           (pointer.phase != PointerPhase::kDown && !pointer.wheel);
+        Gui::WantsMouse() || (review_.shown() && x < PanelWidth()) ||
+        (panels_.shown() && x >= static_cast<float>(window_.points().x) - PanelWidth());
+    return !Editing() || !over_panels || (pointer.phase != PointerPhase::kDown && !pointer.wheel);
   }
 
   void HandleKey(const SDL_Keysym& key) {
@@ -105,6 +110,7 @@ class Viewer {
     if (key.sym == SDLK_F2) TogglePanels();
     if (key.sym == SDLK_F3) NextQuality();
     if (key.sym == SDLK_F4) choices.colliders = !choices.colliders;
+    if (key.sym == SDLK_F5) review_.shown() ? review_.Hide() : review_.Show(session_->scene());
     if (key.sym == SDLK_F11) window_.SetFullScreen(!window_.full_screen());
     if (key.sym == SDLK_F12) session_->SaveScreenshot();
     if (key.sym == SDLK_ESCAPE) Escape();
@@ -117,11 +123,24 @@ class Viewer {
     if (key.sym == SDLK_s && !choices.fly) session_->SaveScreenshot();
     if (key.sym == SDLK_f)
       notify_((choices.fly = !choices.fly) ? "flying, with W A S D E C" : "orbiting");
+    HandleReviewKey(key.sym);
+  }
+
+  void HandleReviewKey(SDL_Keycode key) {
+    Choices& choices = session_->choices;
+    if (key == SDLK_z) session_->Focus();
+    if (key >= SDLK_1 && key <= SDLK_7)
+      session_->Fly({.seconds = 0.4, .side = static_cast<Side>(key - SDLK_0)});
+    if (key == SDLK_u) choices.ShowAll();
+    if (choices.selected.empty()) return;
+    if (key == SDLK_i) choices.look.nodes[choices.selected].isolate = true;
+    if (key == SDLK_h) choices.look.nodes[std::exchange(choices.selected, "")].visible = false;
   }
 
   void Escape() {
     if (std::exchange(help_shown_, false)) return;
     if (panels_.shown()) return panels_.Hide();
+    if (review_.shown()) return review_.Hide();
     if (!std::exchange(session_->choices.selected, "").empty()) return;
     SDL_SetRelativeMouseMode(SDL_FALSE);
     quit_ = !session_->info().seat;
@@ -137,11 +156,17 @@ class Viewer {
   }
 
   void Select(const Touch& click) {
-    if (options_.locked || !click.button.empty() || (!click.held.empty() && !panels_.shown()))
+    if (options_.locked || !click.button.empty() || (!click.held.empty() && !Editing()) ||
+        review_.tools().TakeClick(*session_, click))
       return;
-    const std::string node = click.hit ? click.hit->node : "";
+    const Hit hit = click.hit.value_or(Hit());
     std::string& selected = session_->choices.selected;
-    selected = node == selected && !panels_.shown() ? "" : node;
+    // A second click on a part takes its whole model.
+    if (!hit.part.empty()) {
+      selected = selected == NameOf(hit) ? hit.node : NameOf(hit);
+    } else {
+      selected = hit.node == selected && !Editing() ? "" : hit.node;
+    }
     draws_due_ = kDrawsToSettle;
   }
 
@@ -164,12 +189,14 @@ class Viewer {
   void Switch(const std::string& name) {
     ViewOptions options = options_.view;
     options.shot.viewpoint = {};
+    options.shot.saved_viewpoint.clear();
     options.shot.quality = session_->choices.quality;
     const absl::StatusOr<RemoteScene> scene = client_.GetScene(name);
     absl::StatusOr<View> view = scene.ok() ? scene->OpenView(options) : scene.status();
     if (!view.ok()) return notify_(std::string(view.status().message()));
-    session_.emplace(client_, *scene, *std::move(view), options, window_, notify_);
+    session_.emplace(client_, *scene, *std::move(view), options, options_.limits, window_, notify_);
     panels_.Show(*scene);
+    if (review_.shown()) review_.Show(*scene);
   }
 
   void Draw() {
@@ -187,9 +214,13 @@ class Viewer {
         DrawCameras(session_->others(), session_->info().projection(), window_.placement());
       const bool clicks = WantsCapture() && SDL_GetRelativeMouseMode() == SDL_FALSE;
       if (!text.empty())
-        DrawStatus(text, options_.locked ? ""
-                         : clicks        ? "Click to play   F1: help"
-                                         : "F1: help   F2: panels");
+        DrawStatus(text,
+                   options_.locked ? ""
+                   : clicks        ? "Click to play   F1: help"
+                                   : "F1: help   F2: panels   F5: review",
+                   review_.shown() ? PanelWidth() : 0);
+      review_.tools().Draw(*session_, window_.placement());
+      if (review_.shown()) review_.Draw(*session_, PanelWidth());
       if (help_shown_) DrawHelp();
       if (panels_.shown()) chosen = panels_.Draw(*session_, PanelWidth());
     });
@@ -208,6 +239,7 @@ class Viewer {
   };
   std::optional<Session> session_;
   Panels panels_{client_, worker_, notify_};
+  ReviewPanel review_{worker_, notify_, options_.author};
   // Its jobs use the panels, so it stops first.
   Worker worker_{Window::Wake};
 

@@ -11,6 +11,9 @@ struct ViewerOptions {
   bool full_screen = false;
   // It fills the screen and has no keys, panels or selection of its own, for a kiosk.
   bool locked = false;
+  // What holds its camera, and sends it home.
+  Controller limits{};
+  std::string author{};
   // Multiplies the size of its text.
   float ui_scale = 1;
 };

@@ -19,6 +19,8 @@ struct Arguments {
   std::string root;
   std::optional<std::string> look;
   std::string camera;
+  std::string viewpoint;
+  PartFilter where;
   std::string depth;
   std::string ids;
   std::string checkpoint;

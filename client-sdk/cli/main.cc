@@ -250,9 +250,29 @@ class CommandLine {
 
     AddFilter(AddForScene("get", Get, "Print a scene as a file that apply accepts"));
 
-    CLI::App& parts =
-        AddForScene("parts", Parts, "List the parts, clips, variants and scenes of a node's model");
+    CLI::App& parts = AddForScene(
+        "parts", Parts, "List the parts, materials, clips and variants of a node's model");
     parts.add_option("NODE", arguments_.node, "The node's ID")->required()->type_name("");
+    parts
+        .add_option("--name", arguments_.where.pattern,
+                    "Only parts whose names match, as in \"wheel-*\"")
+        ->type_name("PATTERN");
+    const auto set_properties = [this](const std::vector<std::string>& pairs) {
+      for (const std::string& pair : pairs) {
+        const size_t equals = pair.find('=');
+        arguments_.where.properties[pair.substr(0, equals)] =
+            equals == std::string::npos ? "*" : pair.substr(equals + 1);
+      }
+    };
+    parts
+        .add_option_function<std::vector<std::string>>(
+            "--property", set_properties, "Only parts that have this property; it may be repeated")
+        ->type_name("NAME[=PATTERN]")
+        ->allow_extra_args(false);
+    parts
+        .add_option("--search", arguments_.where.search,
+                    "Only parts with this in a name or a property")
+        ->type_name("TEXT");
     AddFlagJson(parts);
 
     AddFlagJson(AddForScene("particles", Particles, "Count the living particles of each emitter"));
@@ -282,6 +302,9 @@ class CommandLine {
         ->type_name("WxH");
     app.add_option("--camera", arguments_.camera,
                    "A node with a camera, or NODE/PART; default the scene's")
+        ->type_name("NODE");
+    app.add_option("--viewpoint", arguments_.viewpoint,
+                   "A saved viewpoint, with its pose, sections and overrides")
         ->type_name("NODE");
     const auto set_quality = [this](const std::string& name) {
       arguments_.quality = name == "draft"  ? Quality::kDraft

@@ -11,7 +11,13 @@ nlohmann::json JsonOf(const PartInfo& part) {
   const glm::dvec3 position = part.position.value_or(glm::dvec3(0));
   const glm::dquat rotation = part.rotation.value_or(glm::dquat(1, 0, 0, 0));
   const glm::dvec3 scale = part.scale.value_or(glm::dvec3(1));
+  const auto corner = [](const auto& point) {
+    return point ? nlohmann::json{point->x, point->y, point->z} : nlohmann::json();
+  };
   return {{"name", part.name},
+          {"min", corner(part.min)},
+          {"max", corner(part.max)},
+          {"properties", part.properties},
           {"parent", part.parent},
           {"position", {position.x, position.y, position.z}},
           {"rotation", {rotation.x, rotation.y, rotation.z, rotation.w}},
@@ -39,11 +45,9 @@ nlohmann::json JsonOf(const JointInfo& joint) {
 }
 
 void PrintJson(const ModelInfo& info) {
-  nlohmann::json all = {{"parts", nlohmann::json::array()},
-                        {"clips", nlohmann::json::array()},
-                        {"joints", nlohmann::json::array()},
-                        {"variants", info.variants},
-                        {"scenes", info.scenes}};
+  nlohmann::json all = {{"parts", nlohmann::json::array()},  {"clips", nlohmann::json::array()},
+                        {"joints", nlohmann::json::array()}, {"variants", info.variants},
+                        {"materials", info.materials},       {"scenes", info.scenes}};
   for (const PartInfo& part : info.parts) all["parts"].push_back(JsonOf(part));
   for (const ClipInfo& clip : info.clips)
     all["clips"].push_back({{"name", clip.name}, {"seconds", clip.seconds}});
@@ -60,6 +64,8 @@ std::string NotesOn(const PartInfo& part) {
   if (part.camera) notes.emplace_back("camera");
   if (part.light) notes.emplace_back("light");
   if (!part.visible) notes.emplace_back("hidden");
+  for (const auto& [name, value] : part.properties)
+    notes.push_back(nlohmann::json(name + "=" + value).dump());
   return notes.empty() ? "" : fmt::format("  ({})", fmt::join(notes, ", "));
 }
 
@@ -67,16 +73,20 @@ std::string NotesOn(const PartInfo& part) {
 
 absl::Status Parts(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const ModelInfo info, scene.DescribeModel(arguments.node));
+  ASSIGN_OR_RETURN(const ModelInfo info,
+                   scene.DescribeModel(arguments.node, {.where = arguments.where}));
   if (arguments.json) {
     PrintJson(info);
     return absl::OkStatus();
   }
   std::map<std::string, size_t> indents;
   for (const PartInfo& part : info.parts) {
-    const size_t indent = indents[part.name] = part.parent.empty() ? 0 : indents[part.parent] + 2;
+    const size_t indent = indents[part.name] =
+        indents.contains(part.parent) ? indents[part.parent] + 2 : 0;
     fmt::print("{:{}}{}{}\n", "", indent, part.name, NotesOn(part));
   }
+  if (arguments.where != PartFilter()) return absl::OkStatus();
+  for (const std::string& material : info.materials) fmt::print("material {}\n", material);
   for (const ClipInfo& clip : info.clips)
     fmt::print("clip {}  ({:.3g} s)\n", clip.name, clip.seconds);
   for (const JointInfo& joint : info.joints) {

@@ -18,7 +18,8 @@ Shot ShotOf(const Arguments& arguments) {
   Shot shot{.width = arguments.width,
             .height = arguments.height,
             .quality = arguments.quality,
-            .show_colliders = arguments.colliders};
+            .show_colliders = arguments.colliders,
+            .saved_viewpoint = arguments.viewpoint};
   if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
   return shot;
 }

@@ -49,6 +49,12 @@ class Presence::Stream {
     duplex_.Send(request_, {});
   }
 
+  void SetAwareness(const Awareness& awareness) {
+    const std::lock_guard lock(mutex_);
+    *request_.mutable_awareness() = Converted<v1::Awareness>(awareness);
+    duplex_.Send(request_, {});
+  }
+
   Roster roster() const {
     const std::lock_guard lock(mutex_);
     return Converted<Roster>(roster_);
@@ -106,6 +112,7 @@ Presence::~Presence() = default;
 
 uint64_t Presence::client() const { return stream_->client(); }
 void Presence::SetCamera(const FreeCamera& camera) { stream_->SetCamera(camera); }
+void Presence::SetAwareness(const Awareness& awareness) { stream_->SetAwareness(awareness); }
 Roster Presence::roster() const { return stream_->roster(); }
 absl::StatusOr<Roster> Presence::Next(Timeout timeout) { return stream_->Next(timeout); }
 

@@ -41,9 +41,12 @@ absl::StatusOr<Overlaps> RemoteScene::FindOverlaps(const Volume& volume) const {
   return Query<Overlaps>(*connection_, &Stub::FindOverlaps, std::move(request));
 }
 
-absl::StatusOr<WorldBounds> RemoteScene::GetBounds(const std::string& node) const {
+absl::StatusOr<WorldBounds> RemoteScene::GetBounds(const std::string& node,
+                                                   const BoundsOptions& options) const {
   v1::GetBoundsRequest request;
   request.set_node(node);
+  if (options.where) Convert(*options.where, *request.mutable_where());
+  if (options.shot) Convert(*options.shot, *request.mutable_shot());
   return Query<WorldBounds>(*connection_, &Stub::GetBounds, std::move(request));
 }
 

@@ -4,6 +4,7 @@
 #include <scenecast/remote_scene.h>
 
 #include "client-sdk/src/connection.h"
+#include "client-sdk/src/text_check.h"
 #include "conversions.h"
 
 namespace scenecast {
@@ -32,16 +33,23 @@ absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
   return snapshot;
 }
 
-absl::StatusOr<ModelInfo> RemoteScene::DescribeModel(const std::string& node) const {
+absl::StatusOr<ModelInfo> RemoteScene::DescribeModel(const std::string& node,
+                                                     const PartQuery& query) const {
   v1::DescribeModelRequest request;
   request.set_scene(name());
   request.set_node(node);
   ModelInfo info;
-  for (bool more = true; more; request.set_first_part(info.parts.size())) {
+  if (query.where) Convert(*query.where, *request.mutable_where());
+  if (query.parent) request.set_parent(*query.parent);
+  RETURN_IF_ERROR(CheckText(request));
+  for (bool more = true; more;) {
+    request.set_first_part(query.first_part + info.parts.size());
+    request.set_max_parts(query.max_parts - info.parts.size());
     ASSIGN_OR_RETURN(const v1::ModelInfo page,
                      connection_->transport()->Call(&Stub::DescribeModel, name(), request));
     Convert(page, info);
-    more = !page.parts().empty() && info.parts.size() < info.part_count;
+    more = !page.parts().empty() && info.parts.size() < query.max_parts &&
+           query.first_part + info.parts.size() < info.part_count;
   }
   return info;
 }

@@ -129,11 +129,13 @@ class View::Stream {
     return absl::DeadlineExceededError("the server is not taking the view's updates");
   }
 
-  absl::StatusOr<Hit> Pick(uint64_t frame, const glm::dvec2& pixel, uint32_t layer_mask) {
+  absl::StatusOr<Hit> Pick(uint64_t frame, const glm::dvec2& pixel, uint32_t layer_mask,
+                           std::optional<double> snap = {}) {
     const Deadline deadline = transport_->DeadlineAfter();
     v1::ViewRequest request;
     Convert(pixel, *request.mutable_pick()->mutable_pixel());
     request.mutable_pick()->set_layer_mask(layer_mask);
+    if (snap) request.mutable_pick()->set_snap_pixels(*snap);
     std::unique_lock sending(input_mutex_);
     if (frame != 0 && frame <= earlier_frames_) return Forgotten();
     request.mutable_pick()->set_frame(frame == 0 ? 0 : frame - earlier_frames_);
@@ -284,6 +286,9 @@ absl::StatusOr<Packet> View::Next(Timeout timeout) {
 absl::StatusOr<uint64_t> View::Update(const ViewChange& change) { return stream_->Update(change); }
 absl::StatusOr<Hit> View::Pick(uint64_t frame, const glm::dvec2& pixel, uint32_t layer_mask) {
   return stream_->Pick(frame, pixel, layer_mask);
+}
+absl::StatusOr<Hit> View::Snap(uint64_t frame, const glm::dvec2& pixel, double radius) {
+  return stream_->Pick(frame, pixel, UINT32_MAX, radius);
 }
 absl::Status View::Send(const Input& input) { return stream_->Send(input); }
 absl::StatusOr<Touch> View::NextTouch(Timeout timeout) {

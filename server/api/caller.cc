@@ -1,6 +1,7 @@
 #include "server/api/caller.h"
 
 #include "server/api/pixels_role.h"
+#include "server/replica/saved_viewpoints.h"
 #include "server/transaction/edit_scope.h"
 #include "wire/protocol/changes.h"
 #include "wire/status/errors.h"
@@ -29,7 +30,11 @@ absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool r
     RETURN_IF_ERROR(CheckShotForPixelsRole(shot, scene.lookup(), resume));
     shot.set_as_visitor(true);
   }
-  return CheckAssets(shot, scene);
+  RETURN_IF_ERROR(CheckAssets(shot, scene));
+  const absl::Status applied =
+      scene::ApplySavedViewpoint(scene.lookup(), scene.services().assets, shot);
+  if (resume) shot.clear_saved_viewpoint();
+  return resume ? absl::OkStatus() : applied;
 }
 
 bool Caller::MayUse(const std::string& digest, const scene::Scene& scene) const {

@@ -82,15 +82,31 @@ absl::Status CheckOverrides(const v1::Shot& shot, const scene::Lookup& scene, bo
     const scene::Key key{scene::Kind::kMaterial, id};
     return resume || scene.find(key) != nullptr ? absl::OkStatus() : scene::Missing(field, key, "");
   };
-  for (const auto& [id, change] : shot.nodes()) {
+  const auto check_change = [&](const std::string& field, const std::string& id,
+                                const v1::NodeOverride& change) {
     RETURN_IF_ERROR(
-        wire::InField("nodes", AllowOnly({"visible", "material", "variant", "highlight"}, change)));
-    if (change.visible()) return Denied("nodes.visible");
+        wire::InField(field, AllowOnly({"visible", "material", "variant", "highlight", "tint",
+                                        "opacity", "ghost", "isolate", "materials", "explode"},
+                                       change)));
+    if (change.visible()) return Denied(field + ".visible");
     if (!resume && !IsShownToAll(id, scene))
-      return scene::Missing("nodes", {scene::Kind::kNode, id}, "");
-    if (!change.material().empty())
-      RETURN_IF_ERROR(check_material("nodes.material", change.material()));
+      return scene::Missing(field, {scene::Kind::kNode, id}, "");
+    if (HasCameraTexture(change)) return Denied(field + ".materials.camera");
+    return change.material().empty()
+               ? absl::OkStatus()
+               : check_material((field + ".material").c_str(), change.material());
+  };
+  for (const auto& [key, change] : shot.nodes())
+    RETURN_IF_ERROR(check_change("nodes", scene::NodeOrPart(key).node, change));
+  for (const v1::PartRule& rule : shot.parts()) {
+    // A picture would tell the values of properties.
+    RETURN_IF_ERROR(wire::InField("parts.where", AllowOnly({"names", "pattern"}, rule.where())));
+    RETURN_IF_ERROR(check_change("parts", rule.node(), rule.apply()));
   }
+  if (const std::string& id = shot.saved_viewpoint();
+      !id.empty() && !IsShownToAll(id, scene) &&
+      (!resume || scene.find({scene::Kind::kNode, id}) != nullptr))
+    return scene::Missing("saved_viewpoint", {scene::Kind::kNode, id}, "");
   for (const auto& entry : shot.overlays()) {
     // A program could not tell a press of it from that of a hidden node with the same name.
     if (entry.second.button()) return Denied("overlays.button");
@@ -109,10 +125,11 @@ absl::Status CheckShotForPixelsRole(const v1::Shot& shot, const scene::Lookup& s
   // the scene's.
   absl::Status status =
       AllowOnly({"width", "height", "camera", "nodes", "materials", "quality", "controller", "area",
-                 "insets", "overlays", "pixel_ratio", "as_visitor"},
+                 "insets", "overlays", "pixel_ratio", "as_visitor", "parts", "ghost_others",
+                 "sections", "section_box", "style", "saved_viewpoint", "ignore_missing"},
                 shot);
   if (status.ok()) status = CheckViewpoints(shot, scene);
-  if (status.ok()) status = CheckOverrides(shot, scene, resume);
+  if (status.ok()) status = CheckOverrides(shot, scene, resume || shot.ignore_missing());
   return wire::InField("shot", status);
 }
 

@@ -43,6 +43,27 @@ void PlaceAtRest(Model& model) {
   }
 }
 
+void Index(Model& model) {
+  const size_t parts = model.parts.size();
+  model.children = {parts, 1, parts, [&](size_t i) { return model.parts[i].parent; }};
+  model.primitives_of = {parts, 0, model.primitives.size(),
+                         [&](size_t i) { return model.primitives[i].part; }};
+  for (const ModelPart& part : model.parts) {
+    for (const auto& property : part.properties) model.property_names.insert(property.first);
+  }
+  absl::flat_hash_set<const void*> seen;
+  const auto add = [&](const SurfaceRef& surface) {
+    if (!surface->name.empty() && seen.insert(surface.get()).second)
+      model.materials.emplace(surface->name, surface);
+  };
+  for (const Primitive& primitive : model.primitives) {
+    add(primitive.surface);
+    if (primitive.variant_surfaces != nullptr &&
+        seen.insert(primitive.variant_surfaces.get()).second)
+      std::ranges::for_each(*primitive.variant_surfaces, add);
+  }
+}
+
 void CountCosts(Model& model) {
   absl::flat_hash_set<const void*> counted;
   const auto count = [&](const Surface& surface) {
@@ -99,6 +120,7 @@ std::shared_ptr<const Model> Share(Model model) {
   model.parts_by_name = NameUniquely(model.parts, 1);
   NameUniquely(model.clips, 0);
   PlaceAtRest(model);
+  Index(model);
   CountCosts(model);
   model.needs_posing =
       model.deformers > 0 || !model.lights.empty() || model.scenes.size() > 1 ||

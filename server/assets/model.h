@@ -11,6 +11,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "server/assets/geometry/geometry.h"
+#include "server/assets/grouped_indices.h"
 #include "server/assets/surface.h"
 #include "server/sim/keyframes.h"
 
@@ -95,6 +96,9 @@ struct Joint {
 
 using JointPositions = std::map<std::string, double>;
 
+// Names and values, in order of name.
+using Properties = std::vector<std::pair<std::string, std::string>>;
+
 // A node of the model's own hierarchy.
 struct ModelPart {
   std::string name;
@@ -112,6 +116,7 @@ struct ModelPart {
   std::optional<size_t> joint;
   // If the file gave a matrix. It may have a shear, which `rest` leaves out.
   std::optional<glm::dmat4> parent_from_part;
+  Properties properties{};
 
   glm::dmat4 MatrixAt(const sim::Pose& pose) const {
     return parent_from_part && pose == rest.pose ? *parent_from_part : pose.matrix();
@@ -162,6 +167,12 @@ struct Model {
 
   // The rest is set by Share.
   absl::flat_hash_map<std::string, size_t> parts_by_name;
+  // By part.
+  GroupedIndices children;
+  GroupedIndices primitives_of;
+  // Those of its variants too, by name. A file may give several one name.
+  std::multimap<std::string, SurfaceRef> materials;
+  std::set<std::string> property_names;
   // The parts that have one.
   std::vector<size_t> lights;
   // Drawing it takes more than its primitives at rest.
@@ -178,6 +189,13 @@ struct Model {
 
   // As Node.joint_positions says.
   double PositionOf(const Joint& joint, const JointPositions& given) const;
+  // Calls `visit` for the part and each below it, parents first.
+  template <typename Visit>
+  void VisitSubtree(size_t part, const Visit& visit) const {
+    visit(part);
+    for (const uint32_t child : children[part]) VisitSubtree(child, visit);
+  }
+
   // False for a child of the root that the scene leaves out.
   bool SceneAllows(size_t scene, size_t part) const {
     return scenes.empty() || part == 0 || parts[part].parent != 0 ||

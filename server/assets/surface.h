@@ -211,6 +211,18 @@ struct Surface {
   bool blurs() const { return transmits() && roughness > 0.03F && more.ior != 1; }
   bool bends() const { return transmits() && more.thickness > 0 && more.ior != 1; }
 
+  // The two cover the same pixels and let the same light by, whatever their colours.
+  bool CoversAs(const Surface& other) const {
+    const auto cover = [](const Surface& surface) {
+      return std::tie(surface.base_color.a, surface.alpha, surface.alpha_cutoff, surface.blend_mode,
+                      surface.depth_test, surface.double_sided, surface.unlit,
+                      surface.maps[kBaseColorMap], surface.texture_scale,
+                      surface.more.mappings[kBaseColorMap], surface.more.transmission,
+                      surface.more.thickness, surface.more.ior);
+    };
+    return cover(*this) == cover(other) && shader.code == nullptr && other.shader.code == nullptr;
+  }
+
   bool IsSrgb(MapSlot slot) const {
     return maps.at(slot).srgb.value_or(slot == kBaseColorMap || slot == kEmissiveMap);
   }

@@ -29,6 +29,8 @@ struct CullView {
   // Its blended surfaces can be drawn in layers, which orders them for each pixel and lets glass
   // refract.
   bool layered = false;
+  // It has only surfaces, and draws them all as ghosts that can be picked.
+  bool see_through = false;
   // Its picture has no background.
   bool transparent = false;
 
@@ -45,6 +47,12 @@ struct CullView {
   // Where levels of detail come from. An exact view of a heavy scene only has them built. May be
   // null.
   LodCache* lods = nullptr;
+
+  // For a map that serves a camera, so that it has only what the camera has.
+  void SeeContentOf(const CullView& camera) {
+    viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
+    viewpoint.lens.sections = camera.viewpoint.lens.sections;
+  }
 
   // From a point relative to the camera to x and y in pixels, both times w, and to its depth in z.
   glm::dmat4 PixelsFromEye() const;

@@ -27,6 +27,12 @@ struct DrawState {
   bool translucent = false;
   // Its items show frames of an atlas that mipmaps do not divide evenly.
   bool uneven_atlas = false;
+  // Its items reach past a section, so their fragments are tested against those.
+  bool cut = false;
+  // It is solid but for that.
+  bool opaque_until_cut = false;
+  // A ghost that the depth and ID images have.
+  bool identified = false;
   // In a map, for a caster whose node is faded.
   bool faded = false;
   // Blended items never need it: each side of theirs is drawn in its turn.
@@ -69,9 +75,9 @@ struct DrawState {
 
   auto Settings() const {
     return std::tie(role, compositing, shader, lit, transmits, refracts, blurs, disperses,
-                    anisotropic, translucent, uneven_atlas, faded, both_sides, depth_test,
-                    casts_shadows, receives_shadows, premultiplied, soft, matte, point_size, group,
-                    code);
+                    anisotropic, translucent, uneven_atlas, cut, opaque_until_cut, identified,
+                    faded, both_sides, depth_test, casts_shadows, receives_shadows, premultiplied,
+                    soft, matte, point_size, group, code);
   }
 
   bool operator==(const DrawState& other) const {

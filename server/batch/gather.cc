@@ -4,6 +4,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "server/batch/items/section_caps.h"
+
 namespace scenecast::batch {
 namespace {
 
@@ -169,6 +171,16 @@ class Gatherer {
         seen.wholly ? Frustum::kInside
                     : frustum_.Judge(exact_center, glm::dvec3(stored.half_size) + seen.slack);
     if (verdict == Frustum::kOutside) return;
+    const bool ghost = stored.kind.ghost || view_.see_through;
+    if (ghost && (stored.kind.role != Role::kSurface || view_.casters)) return;
+    const std::vector<scene::Section>& sections = view_.viewpoint.lens.sections;
+    const Cutting cutting =
+        sections.empty() || stored.kind.cap
+            ? Cutting::kKept
+            : CuttingOf(sections, seen.chunk->origin, stored.center,
+                        glm::dvec3(stored.half_size) + double{reach_}, seen.chunk->slack());
+    if (cutting == Cutting::kRemoved) return;
+    if (ghost) return AddGhost(slot, {exact_center, stored.half_size}, cutting == Cutting::kCut);
     // What adds light, or only filters it, gets no shadow by default.
     if (stored.kind.material != kNoSlot && IsShadow(stored.kind.role) &&
         store_.palette()[stored.kind.material].blend_mode != assets::BlendMode::kNormal) {
@@ -177,7 +189,9 @@ class Gatherer {
     const bool uneven_atlas =
         stored.kind.atlas && !thrifty_ &&
         IsUnevenAtlas(store_.palette()[stored.kind.material], store_.table().AtlasGrid(slot));
-    VisibleItem item = ItemFor(stored, uneven_atlas);
+    VisibleItem item =
+        ItemFor(stored, uneven_atlas,
+                cutting == Cutting::kCut || (thrifty_ && !sections.empty() && !stored.kind.cap));
     item.slot = slot;
     item.mirrored = stored.kind.mirrored;
     const DrawState& state = gathered_.batches[item.state].state;
@@ -208,6 +222,24 @@ class Gatherer {
                                  static_cast<uint16_t>(state.group << 8 | static_cast<int>(role)),
                                  place, stored.kind.rank});
     if (state.transmits) AddFilter(box);
+  }
+
+  void AddGhost(Slot slot, const Box& box, bool cut) {
+    const ItemKind& kind = store_[slot].kind;
+    const assets::Geometry& shape = **kind.geometry;
+    const bool two_sides = kind.double_sided || store_.palette()[kind.material].double_sided;
+    const DrawState state{.role = Role::kGhost,
+                          .compositing = Compositing::kBlend,
+                          .shader = shape.rich() ? Shader::kRich : Shader::kPlain,
+                          .cut = cut,
+                          .identified = !kind.ghost,
+                          .both_sides = view_.see_through || (two_sides && !shape.backed),
+                          .group = static_cast<uint8_t>(thrifty_ ? 0 : kind.draw_group)};
+    const VisibleItem item{slot, IndexOf(kind.geometry), IndexOf(state), kind.mirrored};
+    Add(item, box);
+    gathered_.blended.push_back(
+        {item, static_cast<uint16_t>(state.group << 8 | static_cast<int>(Role::kGhost)),
+         static_cast<float>(item.state), kind.rank});
   }
 
   float DistanceTo(const glm::vec3& point) const {
@@ -296,21 +328,17 @@ class Gatherer {
   }
 
   // With its geometry and its state.
-  VisibleItem ItemFor(const StoredItem& stored, bool uneven_atlas) {
+  VisibleItem ItemFor(const StoredItem& stored, bool uneven_atlas, bool cut) {
     const ItemKind& kind = stored.kind;
-    const uint32_t flags = kind.draw_group << 7 | (uneven_atlas ? 64 : 0) |
-                           (kind.casts_shadows ? 32 : 0) | (kind.receives_shadows ? 16 : 0) |
-                           (kind.soft ? 8 : 0) | (kind.faded ? 4 : 0) |
-                           (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
+    const uint32_t flags =
+        kind.draw_group << 9 | (cut ? 256 : 0) | (kind.cap ? 128 : 0) | (uneven_atlas ? 64 : 0) |
+        (kind.casts_shadows ? 32 : 0) | (kind.receives_shadows ? 16 : 0) | (kind.soft ? 8 : 0) |
+        (kind.faded ? 4 : 0) | (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
     const auto [choice, is_new] = choices_.try_emplace(
         {kind.geometry->get(), kind.material, flags << 3 | static_cast<uint32_t>(kind.role)});
     VisibleItem& item = choice->second;
     if (!is_new) return item;
-    const auto [geometry, is_new_geometry] =
-        geometries_.try_emplace(kind.geometry->get(), geometries_.size());
-    if (is_new_geometry) gathered_.geometries.push_back(kind.geometry);
-    item.geometry = geometry->second;
-
+    item.geometry = IndexOf(kind.geometry);
     DrawState state{
         .role = kind.role, .compositing = Compositing::kBlend, .uneven_atlas = uneven_atlas};
     if (!IsShadow(kind.role)) {
@@ -318,6 +346,10 @@ class Gatherer {
       state.compositing = CompositingOf(stored, surface, kind.faded);
       if (view_.casters && kind.role == Role::kSurface && !state.solid())
         SolidifyCaster(stored, surface, state);
+      state.cut = cut && kind.role >= Role::kSurface;
+      // Only the shaders of cutouts can discard, and put one cap over another.
+      state.opaque_until_cut = (state.cut || kind.cap) && state.compositing == Compositing::kOpaque;
+      if (state.opaque_until_cut) state.compositing = Compositing::kCutout;
       const assets::Geometry& shape = **kind.geometry;
       state.lit = !surface.unlit && (thrifty_ || !shape.unlit);
       if (surface.map_count() > 0) state.textured = &surface;
@@ -332,7 +364,10 @@ class Gatherer {
       }
       if (kind.role >= Role::kSurface) {
         // Lines and points always face the camera.
-        const bool two_sides = surface.double_sided && !shape.backed && !surface.bends();
+        // A cut shows the inside of what has no cap.
+        const bool two_sides =
+            (surface.double_sided || (state.cut && state.solid() && !thrifty_)) && !shape.backed &&
+            !surface.bends();
         const bool double_sided = (two_sides || kind.double_sided) && !shape.strokes();
         state.both_sides = (thrifty_ ? two_sides : double_sided) && state.solid();
         item.twice = double_sided && !state.both_sides;
@@ -392,6 +427,12 @@ class Gatherer {
     state.matte = state.lit && state.shader == Shader::kPlain && surface.matte_when_rough &&
                   surface.roughness == 1 && surface.metallic == 0 &&
                   surface.maps[assets::kMetallicRoughnessMap].image == nullptr;
+  }
+
+  uint32_t IndexOf(const assets::GeometryRef* geometry) {
+    const auto [found, is_new] = geometries_.try_emplace(geometry->get(), geometries_.size());
+    if (is_new) gathered_.geometries.push_back(geometry);
+    return found->second;
   }
 
   uint32_t IndexOf(const DrawState& state) {

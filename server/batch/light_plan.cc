@@ -44,11 +44,11 @@ void LimitLights(std::span<PlacedLight> lights, const assets::Bounds& model, flo
 
 void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& node,
                     const scene::Drawable& body, std::vector<PlacedLight>& lights) {
-  const scene::Poser poser(*node.record, body, replica.position().tick);
+  const scene::Poser poser = replica.PoserOf(node, body);
   const size_t first = lights.size();
   for (const size_t part : body.model->lights) {
     const scene::PosedPart posed = poser.One(part);
-    const glm::dmat4 world = glm::dmat4(node.world_from_node) * posed.model_from_part;
+    const glm::dmat4 world = scene::Replica::WorldFromPart(node, posed);
     if (posed.visible && assets::IsWithinReach(world))
       lights.push_back(
           {poser.LightOf(part), nullptr, world[3], replica.WorldRotationOf(node) * posed.rotation});

@@ -152,7 +152,7 @@ ShadowPlan PlanShadows(const std::vector<PlacedLight>& lights, const ItemStore& 
                    .size = {side, side},
                    .casters = Casters::kSolidAndFaded,
                    .software = camera.software}};
-    map.view.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
+    map.view.SeeContentOf(camera);
     light.directional() ? AddCascades(light, content, camera, map, plan.maps)
                         : AddFaces(light, map, plan.maps);
   }

@@ -5,6 +5,7 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include "server/assets/geometry/slice.h"
 #include "server/batch/lod_cache.h"
 #include "server/batch/occlusion_buffer.h"
 
@@ -45,9 +46,15 @@ class VisibilitySelector {
         gathered_.batches[item.state].items.push_back(*kept);
     }
     if (!clouds_.empty()) KeepNearestPoints();
-    // Their places in the list must stay, and they hide nothing.
-    for (SortedItem& sorted : gathered_.blended)
-      sorted.item = Select(sorted.item).value_or(sorted.item);
+    // They hide nothing, and but for the ghosts they must keep their places.
+    std::vector<SortedItem> blended;
+    for (SortedItem sorted : gathered_.blended) {
+      const std::optional<VisibleItem> kept = Select(sorted.item);
+      sorted.item = kept.value_or(sorted.item);
+      if (kept || gathered_.batches[sorted.item.state].state.role != Role::kGhost)
+        blended.push_back(sorted);
+    }
+    gathered_.blended = std::move(blended);
   }
 
  private:
@@ -103,7 +110,8 @@ class VisibilitySelector {
     const Geometry& geometry = **gathered_.geometries[item.geometry];
     const StoredItem& stored = store_[item.slot];
     // Nothing says where a shader puts its vertices.
-    if (state.role != Role::kSurface || state.code != nullptr) return item;
+    const bool ghost = state.role == Role::kGhost && state.group == 0;
+    if ((state.role != Role::kSurface && !ghost) || state.code != nullptr) return item;
     const Lod* lod = geometry.strokes() && state.point_size == 0 ? nullptr : lods_[item.geometry];
     if (lod != nullptr) gathered_.simplifiable += geometry.triangles();
     const glm::vec3 center = CenterOf(stored);
@@ -118,7 +126,7 @@ class VisibilitySelector {
       return std::nullopt;
     }
     std::optional<OcclusionBuffer::Footprint> footprint;
-    if (occlusion_ && state.solid()) {
+    if (occlusion_ && (state.solid() || ghost)) {
       footprint = occlusion_->FootprintOf(
           center, {half_size.x, 0, 0, 0, half_size.y, 0, 0, 0, half_size.z}, MarginOf(geometry));
       if (occlusion_->Hides(*footprint)) {
@@ -133,10 +141,14 @@ class VisibilitySelector {
     gathered_.reduced = true;
     item.first_range = gathered_.ranges.size();
     const Walk walk{item, state, geometry, *lod, TransformOf(item)};
-    if (state.point_size > 0 && occlusion_) clouds_.push_back(item);
+    if (IsSplatted(state)) clouds_.push_back(item);
     Visit(walk, lod->nodes.back(), footprint);
     item.ranges = gathered_.ranges.size() - item.first_range;
     return item.ranges > 0 ? std::optional(item) : std::nullopt;
+  }
+
+  bool IsSplatted(const DrawState& state) const {
+    return state.point_size > 0 && occlusion_ && !state.cut;
   }
 
   float MarginOf(const Geometry& geometry) const {
@@ -177,7 +189,7 @@ class VisibilitySelector {
   void Take(const Walk& walk, const Lod::Node& node,
             const std::optional<OcclusionBuffer::Footprint>& footprint) {
     const std::span<const uint32_t> indices = walk.lod.IndicesOf(node);
-    if (walk.state.point_size > 0 && occlusion_) {
+    if (IsSplatted(walk.state)) {
       return occlusion_->AddPoints(
           walk.eye_from_geometry,
           std::span(walk.lod.positions).subspan(node.first_index, node.index_count), indices,
@@ -213,12 +225,29 @@ class VisibilitySelector {
     const auto triangles = static_cast<int64_t>(indices.size() / 3);
     const int64_t each = kLeastAreaPerTriangle * (indices.size() / 3 > kFreeTriangles ? 16 : 1);
     if (footprint.area() < std::max(kLeastOccluderArea, triangles * each) ||
-        state.compositing != Compositing::kOpaque || geometry.strokes() || geometry.deforms() ||
-        geometry.sways || store_.table().FacesCamera(item.slot))
+        (state.compositing != Compositing::kOpaque && !state.opaque_until_cut) ||
+        geometry.strokes() || geometry.deforms() || geometry.sways ||
+        store_.table().FacesCamera(item.slot))
       return;
-    const int facing = item.mirrored ? -1 : 1;
-    occlusion_->AddTriangles(TransformOf(item), geometry.positions, indices,
-                             state.both_sides ? 0 : facing);
+    const int sign = item.mirrored ? -1 : 1;
+    const int facing = state.both_sides ? 0 : sign;
+    if (!state.cut)
+      return occlusion_->AddTriangles(TransformOf(item), geometry.positions, indices, facing);
+    const glm::dmat4 transform = TransformOf(item);
+    std::vector<glm::vec3> corners;
+    std::vector<uint32_t> kept;
+    for (size_t i = 0; i < indices.size(); i += 3) {
+      assets::ConvexPolygon piece;
+      for (const uint32_t index : indices.subspan(i, 3))
+        piece.emplace_back(geometry.positions[index]);
+      for (const scene::Section& section : view_.viewpoint.lens.sections)
+        piece = assets::ClipPolygon(piece, section.From(view_.viewpoint.position) * transform);
+      const auto first = static_cast<uint32_t>(corners.size());
+      corners.insert(corners.end(), piece.begin(), piece.end());
+      for (uint32_t k = 2; k < piece.size(); ++k)
+        kept.insert(kept.end(), {first, first + k - 1, first + k});
+    }
+    occlusion_->AddTriangles(transform, corners, kept, facing);
   }
 
   // Of each cloud, only the points that are nearest at some sample are drawn.

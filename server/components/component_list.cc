@@ -17,6 +17,8 @@
 #include "server/components/node/placement.h"
 #include "server/components/particles/emitter_design.h"
 #include "server/components/physics/collider.h"
+#include "server/components/review/note.h"
+#include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
 
 namespace scenecast::scene {
@@ -59,10 +61,12 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileMesh),
       Entry(CompileModel),
       Entry(CompileMotion),
+      Entry(CompileNote),
       Entry(CompileOverlay),
       Entry(CompilePlacement),
       Entry(CompilePlayEffect),
       Entry(CompileProbe),
+      Entry(CompileSavedViewpoint),
       Entry(CompileSeat),
       Entry(CompileSettings),
       Entry(CompileSpin),

@@ -103,18 +103,28 @@ bool EndsGlide(const std::string& path) {
   return path == "position" || path == "rotation" || path == "scale" || path == "parent";
 }
 
-// As ApplyPatch, but it merges into each of a node's parts, and a clip without a time clears the
-// time.
-std::vector<std::string> PatchNode(const v1::Node& patch, v1::Node& node) {
-  std::map<std::string, v1::PartEdit> parts;
-  for (const auto& [name, edit] : patch.parts()) {
-    const auto found = node.parts().find(name);
-    if (found != node.parts().end()) ApplyPatch(edit, parts[name] = found->second);
+// Adds to each entry of `patch` what the entry that it replaces has beside it.
+template <typename Entries>
+void MergeIntoEntries(const Entries& held, Entries& patch) {
+  for (auto& [name, entry] : patch) {
+    const auto found = held.find(name);
+    if (found == held.end()) continue;
+    auto merged = found->second;
+    ApplyPatch(entry, merged);
+    entry = std::move(merged);
   }
+}
+
+// As ApplyPatch, but it merges into each of a node's parts and each of its model's materials, and a
+// clip without a time clears the time.
+std::vector<std::string> PatchNode(const v1::Node& patch, v1::Node& node) {
   if (patch.animation().has_clip() && node.has_animation()) node.mutable_animation()->clear_time();
-  std::vector<std::string> written = ApplyPatch(patch, node);
-  for (auto& [name, edit] : parts) (*node.mutable_parts())[name] = std::move(edit);
-  return written;
+  if (patch.parts().empty() && patch.model().materials().empty()) return ApplyPatch(patch, node);
+  v1::Node whole = patch;
+  MergeIntoEntries(node.parts(), *whole.mutable_parts());
+  if (patch.has_model())
+    MergeIntoEntries(node.model().materials(), *whole.mutable_model()->mutable_materials());
+  return ApplyPatch(whole, node);
 }
 
 // The patch's look_at or basis becomes a rotation, and is recorded as a write of one.

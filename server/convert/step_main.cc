@@ -116,7 +116,11 @@ void WriteAssembly(const Handle(TDocStd_Document) & document, GlbWriter& writer)
     above.push_back(writer.AddNode(
         above.empty() ? std::nullopt : std::optional(above.back()), NameOf(node.RefLabel),
         glm::translate(MatrixOf(node.LocalTrsf.Transformation()), part.origin)));
-    if (part.mesh) writer.node(above.back())["mesh"] = *part.mesh;
+    nlohmann::json& written = writer.node(above.back());
+    if (part.mesh) written["mesh"] = *part.mesh;
+    // Each use of a product is a part with a name of its own.
+    written["extras"]["product"] = NameOf(node.RefLabel);
+    if (node.Label != node.RefLabel) written["extras"]["instance"] = NameOf(node.Label);
   }
 }
 

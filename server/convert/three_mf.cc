@@ -133,6 +133,12 @@ class ThreeMfReader {
         writer_.AddNode(parent, object.attribute("name").as_string(("object " + id).c_str()),
                         glm::translate(TransformOfItem(item), origin));
     if (mesh) writer_.node(node)["mesh"] = *mesh;
+    for (const pugi::xml_node holder : {object, item}) {
+      if (const pugi::xml_attribute number = holder.attribute("partnumber"))
+        writer_.node(node)["extras"]["partnumber"] = number.value();
+      for (const pugi::xml_node entry : holder.child("metadatagroup").children("metadata"))
+        writer_.node(node)["extras"][entry.attribute("name").value()] = entry.text().get();
+    }
     for (const pugi::xml_node component : object.child("components").children("component"))
       AddItem(path, component, node);
   }

@@ -103,6 +103,8 @@ class RobotWriter {
         parent, link.name,
         joint == nullptr ? glm::dmat4(1) : MatrixOfUrdf(joint->parent_to_joint_origin_transform));
     if (joint != nullptr) AddJoint(*joint, node);
+    if (joint != nullptr) writer_.node(node)["extras"]["joint"] = joint->name;
+    if (link.inertial != nullptr) writer_.node(node)["extras"]["mass"] = link.inertial->mass;
     std::vector<Mesh> meshes;
     for (const urdf::VisualSharedPtr& visual : link.visual_array) {
       for (Mesh& mesh : MeshesOfVisual(link, *visual))

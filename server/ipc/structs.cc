@@ -4,10 +4,12 @@ namespace scenecast::ipc {
 
 Camera CameraOf(const scene::Viewpoint& viewpoint) {
   const scene::Camera& lens = viewpoint.lens;
-  return {viewpoint.position, viewpoint.rotation,
-          lens.fov_degrees,   lens.orthographic_height.value_or(0),
-          lens.near,          lens.far,
-          lens.layer_mask};
+  Camera camera{viewpoint.position, viewpoint.rotation,
+                lens.fov_degrees,   lens.orthographic_height.value_or(0),
+                lens.near,          lens.far,
+                lens.layer_mask,    lens.sections.size()};
+  std::ranges::copy(lens.sections, camera.sections.begin());
+  return camera;
 }
 
 scene::Viewpoint ViewpointOf(const Camera& camera) {
@@ -18,6 +20,8 @@ scene::Viewpoint ViewpointOf(const Camera& camera) {
   viewpoint.lens.near = camera.near;
   viewpoint.lens.far = camera.far;
   viewpoint.lens.layer_mask = static_cast<uint32_t>(camera.layer_mask);
+  std::copy_n(camera.sections.begin(), std::min<size_t>(camera.section_count, scene::kMostSections),
+              std::back_inserter(viewpoint.lens.sections));
   return viewpoint;
 }
 

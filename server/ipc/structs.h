@@ -76,6 +76,8 @@ struct Camera {
   double near = 0;
   double far = 0;
   uint64_t layer_mask = 0;
+  uint64_t section_count = 0;
+  std::array<scene::Section, scene::kMostSections> sections{};
 };
 Camera CameraOf(const scene::Viewpoint& viewpoint);
 scene::Viewpoint ViewpointOf(const Camera& camera);

@@ -64,6 +64,12 @@ inline absl::Status AtMost(int most, const std::string& list, int count) {
                           fmt::format("has {}; it must have at most {}", count, most));
 }
 
+inline absl::Status AtMostBytes(size_t most, const std::string& field, const std::string& text) {
+  if (text.size() <= most) return absl::OkStatus();
+  return wire::FieldError(v1::REASON_OUT_OF_RANGE, field,
+                          fmt::format("has {} bytes; it must have at most {}", text.size(), most));
+}
+
 }  // namespace scenecast::scene
 
 // A field of a message, or what its absence means.

@@ -5,11 +5,14 @@
 
 namespace scenecast::overlay {
 
-// The colour of the highlight of the node or its nearest ancestor that has one. Null for none.
-const v1::Color* HighlightOf(const scene::Shot& shot, const scene::Replica::Node& node);
+// The colour of the highlight of a node's part, or of what is nearest above it and has one. `part`
+// may be empty. Alpha is 0 for none.
+glm::vec4 HighlightOf(const scene::Replica& replica, const scene::Replica::Node& node,
+                      const std::string& part);
 
 // Tints each pixel that has a highlight, and draws a line around them.
-void DrawHighlights(std::span<const v1::Color* const> pixels, image::Bitmap& picture);
+// Equal colours have one address.
+void DrawHighlights(std::span<const glm::vec4* const> pixels, image::Bitmap& picture);
 
 // As lines, through whatever is in front of them.
 void DrawColliders(const scene::Replica& replica, const scene::Viewpoint& viewpoint,

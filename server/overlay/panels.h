@@ -25,7 +25,7 @@ struct PlacedPanel {
 
 // Both are in the order that they are drawn in.
 std::vector<PlacedPanel> LabelsOf(const scene::Replica& replica, const scene::Viewpoint& viewpoint,
-                                  image::Size size, float pixel_ratio);
+                                  image::Size size, float pixel_ratio, bool notes);
 std::vector<PlacedPanel> OverlaysOf(const scene::Replica& replica,
                                     const std::shared_ptr<const scene::Shot>& shot,
                                     uint32_t layer_mask, const std::string& viewer);

@@ -99,7 +99,7 @@ class FilamentRenderer final : public Renderer {
 
   void UploadItems(const SyncedScene& scene) override {
     scene.resident.Face(
-        scene::ChooseViewpoint(scene.replica, scene.shot->panes.front(), scene.content).position);
+        scene::ChooseViewpoint(scene.replica, scene.shot->panes.front(), scene.content));
   }
 
   absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
@@ -125,16 +125,9 @@ class FilamentRenderer final : public Renderer {
   }
 
   std::pair<scene::Position, assets::Bounds> Measure(const SceneRef& scene, const ShotRef& shot,
-                                                     const std::string& node) override {
+                                                     const v1::GetBoundsRequest& request) override {
     const ResidentScene& resident = scenes_.Synchronized(scene, shot);
-    assets::Bounds bounds;
-    if (const auto* root = resident.replica().Find(node))
-      resident.batcher().AddBounds(*root, bounds);
-    for (const auto* any : node.empty() ? resident.replica().AllNodes()
-                                        : std::vector<const scene::Replica::Node*>()) {
-      if (any->parent == nullptr) resident.batcher().AddBounds(*any, bounds);
-    }
-    return {resident.replica().position(), bounds};
+    return {resident.replica().position(), resident.batcher().BoundsOf(request)};
   }
 
   void Trim() override {
@@ -190,7 +183,9 @@ class FilamentRenderer final : public Renderer {
                                     size_t pane, Purpose purpose) const {
     const RenderOptions& options = attempt.options;
     FrameRenderer::Request request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
-                                   HasHighlights(*key.shot) || options.extras != Extras::kNone};
+                                   key.shot->has_highlights || options.extras != Extras::kNone};
+    request.style = key.shot->style;
+    request.notes = key.shot->authored.show_notes();
     request.traced = attempt.view == nullptr && key.shot->quality == scene::Quality::kHigh;
     if (attempt.view == nullptr || purpose == Purpose::kTrial) return request;
     ViewState::Pane& kept = attempt.view->panes[pane];

@@ -123,10 +123,9 @@ class Renderer {
   virtual absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
                                                          std::optional<uint64_t> moment,
                                                          std::span<const scene::PickRay> lines) = 0;
-  // The bounds of a node and all below it, or with none of the whole scene.
-  virtual std::pair<scene::Position, assets::Bounds> Measure(const SceneRef& scene,
-                                                             const ShotRef& shot,
-                                                             const std::string& node) = 0;
+  // The request's own shot is not read.
+  virtual std::pair<scene::Position, assets::Bounds> Measure(
+      const SceneRef& scene, const ShotRef& shot, const v1::GetBoundsRequest& request) = 0;
   // Uploads the items that have changed, and draws nothing. Submit does that too.
   virtual void UploadItems(const SyncedScene& scene) = 0;
   // Drops the scenes that are closed. It returns when the driver thread has caught up.

@@ -50,8 +50,9 @@ std::shared_ptr<SceneFeed> ResidentScene::FeedAt(uint64_t moment) {
   return feed->Seek(replica_, history_, moment) ? feed : nullptr;
 }
 
-bool ResidentScene::Face(const glm::dvec3& eye) {
-  const bool trails_show = batcher_.FaceTrails(eye);
+bool ResidentScene::Face(const scene::Viewpoint& camera) {
+  const bool trails_show = batcher_.FaceTrails(camera.position);
+  batcher_.Cut(camera.lens.sections);
   SlotTable& table = batcher_.store().table();
   const bool grows = table.pages() * kTexelsInAPage > slots_.capacity();
   if (grows)

@@ -29,7 +29,7 @@ class ResidentScene {
   std::shared_ptr<SceneFeed> FeedAt(uint64_t moment);
   scene::ReplicaHistory& history() { return history_; }
   // Then this readies it for one camera. Returns whether any trail shows.
-  bool Face(const glm::dvec3& eye);
+  bool Face(const scene::Viewpoint& camera);
   scene::Content content() {
     return {[this] { return batcher_.FramedBounds(); },
             [this] { return batcher_.FramedOutline(); }};

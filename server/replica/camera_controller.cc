@@ -33,7 +33,8 @@ double HeadingOf(const glm::dquat& rotation) {
 CameraController::CameraController(std::shared_ptr<const Shot> shot,
                                    const std::optional<ControllerPose>& reached)
     : shot_(std::move(shot)),
-      start_pose_(reached ? reached : settings().start),
+      start_pose_(settings().start),
+      reached_(reached),
       start_distance_(settings().distance) {}
 
 bool CameraController::Continues(const Shot& before, const Shot& after) {
@@ -51,6 +52,7 @@ bool CameraController::Continues(const Shot& before, const Shot& after) {
 void CameraController::Feed(const Gesture& gesture) {
   left_.amounts += gesture.amounts;
   if (gesture.amounts[2].x != 0) left_.cursor = gesture.cursor;
+  if (gesture.amounts[0] != glm::dvec2(0)) left_.turn_about = gesture.turn_about;
   if (gesture.move) left_.move = gesture.move;
   flight_.reset();
   if (gesture.flight) flight_ = {*gesture.flight};
@@ -71,11 +73,12 @@ glm::dvec3 CameraController::Up() const {
 }
 
 double CameraController::Allowed(double distance) const {
+  const glm::dvec2 range =
+      first_distance_ * (settings().within_content ? glm::dvec2(0.05, 4) : glm::dvec2(0.001, 1000));
   const double most = settings().max_distance.value_or(
-      std::max(std::min(first_distance_ * 1000, 1e12), settings().min_distance.value_or(0)));
-  return std::min(
-      std::max(distance, settings().min_distance.value_or(std::max(first_distance_ / 1000, 1e-6))),
-      most);
+      std::max(std::min(range.y, 1e12), settings().min_distance.value_or(0)));
+  return std::min(std::max(distance, settings().min_distance.value_or(std::max(range.x, 1e-6))),
+                  most);
 }
 
 Viewpoint CameraController::ViewOf(const SceneInputs& inputs) const {
@@ -132,9 +135,12 @@ void CameraController::Start(const SceneInputs& inputs) {
     Aim(base.position, Center() + inputs.followed.value_or(sim::Pose()).position);
   }
   first_distance_ = state_->distance = std::max(start_distance_.value_or(state_->distance), 1e-6);
-  if (const std::optional<ControllerPose>& start = start_pose_)
-    state_ = {start->position + start->rotation * kAhead * start->distance, start->rotation,
-              start->distance};
+  const auto state_of = [](const ControllerPose& pose) {
+    return State{pose.position + pose.rotation * kAhead * pose.distance, pose.rotation,
+                 pose.distance};
+  };
+  home_ = start_pose_ ? state_of(*start_pose_) : *state_;
+  state_ = reached_ ? state_of(*reached_) : home_;
 }
 
 void CameraController::Follow(const sim::Pose& followed, double share) {
@@ -154,6 +160,7 @@ void CameraController::Follow(const sim::Pose& followed, double share) {
 void CameraController::Turn(const glm::dvec2& radians, double roll) {
   const glm::dvec3 eye = pose().position;
   glm::dquat& rotation = state_->rotation;
+  const glm::dquat before = rotation;
   if (settings().lock_roll) {
     const glm::dvec3 up = Up();
     const glm::dvec3 ahead = rotation * kAhead;
@@ -162,7 +169,14 @@ void CameraController::Turn(const glm::dvec2& radians, double roll) {
     glm::dvec3 right = glm::length(side) > 1e-5 ? side : rotation * glm::dvec3(1, 0, 0);
     right = glm::normalize(right - up * glm::dot(right, up));
     const double pitch = std::atan2(glm::dot(ahead, up), glm::length(side)) - radians.y;
-    rotation = glm::angleAxis(-radians.x, up) *
+    double yaw = -radians.x;
+    if (const std::optional<glm::dvec2>& limits = settings().yaw) {
+      const double half = (limits->y - limits->x) / 2;
+      const double from_middle =
+          std::remainder(std::atan2(-right.z, right.x) - limits->x - half, 2 * kPi);
+      if (half < kPi) yaw = std::clamp(from_middle + yaw, -half, half) - from_middle;
+    }
+    rotation = glm::angleAxis(yaw, up) *
                glm::quat_cast(glm::dmat3(right, up, glm::cross(right, up))) *
                glm::angleAxis(std::clamp(pitch, settings().min_pitch, settings().max_pitch),
                               glm::dvec3(1, 0, 0));
@@ -171,6 +185,9 @@ void CameraController::Turn(const glm::dvec2& radians, double roll) {
   }
   rotation = glm::normalize(rotation);
   if (Is(Mode::kFly)) state_->pivot = eye + rotation * kAhead * state_->distance;
+  if (const std::optional<glm::dvec3>& about = left_.turn_about;
+      about && Is(Mode::kOrbit) && radians != glm::dvec2(0))
+    state_->pivot = *about + rotation * (glm::inverse(before) * (state_->pivot - *about));
 }
 
 void CameraController::Revolve(const glm::dquat& rotation) {
@@ -204,8 +221,37 @@ void CameraController::Zoom(double steps, const SceneInputs& inputs) {
   }
 }
 
+void CameraController::TakeOff(const SceneInputs& inputs) {
+  flight_->from = state_;
+  Gesture::Flight& plan = flight_->plan;
+  if (plan.home) plan = {home_.pivot, home_.distance, std::nullopt, home_.rotation, plan.seconds};
+  if (!plan.target) plan.target = state_->pivot;
+  if (!plan.radius) return;
+  constexpr double kMargin = 1.1;
+  const Camera& lens = inputs.base.lens;
+  const glm::dvec2 half = lens.HalfExtentAt(1, inputs.size);
+  const double least = std::min(half.x, half.y);
+  plan.distance = kMargin * *plan.radius / least *
+                  (lens.orthographic_height ? first_distance_ : std::hypot(1, least));
+}
+
+void CameraController::HoldWithinLimits(const SceneInputs& inputs) {
+  state_->distance = Allowed(state_->distance);
+  if (Is(Mode::kGlobe)) return;
+  const glm::dvec3 point = Is(Mode::kFly) ? pose().position : state_->pivot;
+  glm::dvec3 held = point;
+  if (const assets::Bounds content =
+          settings().within_content ? inputs.content() : assets::Bounds();
+      !content.empty()) {
+    // A camera that flies must be able to stand back from it.
+    const double room = Is(Mode::kFly) ? 4 * first_distance_ : 0;
+    held = glm::clamp(held, content.min - room, content.max + room);
+  }
+  state_->pivot +=
+      glm::clamp(held, settings().target_limits.min, settings().target_limits.max) - point;
+}
+
 void CameraController::Fly(double seconds) {
-  if (!flight_->from) flight_->from = state_;
   const Gesture::Flight& plan = flight_->plan;
   const State& from = *flight_->from;
   flight_->flown += seconds;
@@ -216,7 +262,7 @@ void CameraController::Fly(double seconds) {
       std::pow(Allowed(plan.distance.value_or(from.distance)) / from.distance, share);
   const glm::dvec3 up = Up();
   const glm::dvec3 last_up =
-      Is(Mode::kGlobe) ? sim::UnitOr(plan.target - Center(), up, kShortestVector) : up;
+      Is(Mode::kGlobe) ? sim::UnitOr(*plan.target - Center(), up, kShortestVector) : up;
   const glm::dvec3 right = from.rotation * glm::dvec3(1, 0, 0);
   const glm::dquat whole = Between(up, last_up, right);
   if (plan.rotation)
@@ -225,7 +271,7 @@ void CameraController::Fly(double seconds) {
     Revolve(Between(up, last_up, right, share));
     state_->distance += 2 * share * (1 - share) * glm::distance(up, last_up) * settings().radius;
   } else {
-    state_->pivot = glm::mix(from.pivot, plan.target, share);
+    state_->pivot = glm::mix(from.pivot, *plan.target, share);
   }
   if (lands) flight_.reset();
 }
@@ -237,6 +283,7 @@ Viewpoint CameraController::Steer(const SceneInputs& inputs) {
   const double share = inertia > 0 ? 1 - std::exp(-seconds / inertia) : 1;
   lagging_ = false;
   if (inputs.followed) Follow(*inputs.followed, share);
+  if (flight_ && !flight_->from) TakeOff(inputs);
   if (flight_) Fly(seconds);
 
   double left = 0;
@@ -251,7 +298,7 @@ Viewpoint CameraController::Steer(const SceneInputs& inputs) {
       glm::distance(velocity_, wanted) < kNegligible ? wanted : glm::mix(velocity_, wanted, share);
   Travel(glm::dvec3(-step[1].x, step[1].y, 0) * height + moved * settings().move_speed);
   if (step[2].x != 0) Zoom(step[2].x, inputs);
-  state_->distance = Allowed(state_->distance);
+  HoldWithinLimits(inputs);
   return ViewOf(inputs);
 }
 

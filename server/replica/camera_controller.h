@@ -16,7 +16,7 @@ class CameraController {
     // The shot's camera.
     Viewpoint base;
     image::Size size;
-    // Called at the start alone.
+    // Called at the start, and by a controller that stays within it.
     std::function<assets::Bounds()> content;
     // Of the node to follow, while that exists.
     std::optional<sim::Pose> followed;
@@ -70,13 +70,18 @@ class CameraController {
   void Travel(const glm::dvec3& way);
   void Revolve(const glm::dquat& rotation);
   void Zoom(double steps, const SceneInputs& inputs);
+  // Works out what its plan leaves open.
+  void TakeOff(const SceneInputs& inputs);
   void Fly(double seconds);
+  void HoldWithinLimits(const SceneInputs& inputs);
 
   std::shared_ptr<const Shot> shot_;
   // As its first shot had them.
   std::optional<ControllerPose> start_pose_;
+  std::optional<ControllerPose> reached_;
   std::optional<double> start_distance_;
   std::optional<State> state_;
+  State home_;
   double first_distance_ = 1;
   double seconds_ = 0;
   // What inertia has yet to apply.

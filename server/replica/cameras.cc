@@ -42,6 +42,7 @@ Cameras ChooseCameras(const Replica& replica, const std::shared_ptr<const Shot>&
           {viewpoint, pane.size, content.bounds, PoseToFollow(replica, shot->controller->node)});
       cameras.controller = controller->pose();
     }
+    std::ranges::copy(shot->sections, std::back_inserter(viewpoint.lens.sections));
     cameras.viewpoints.push_back(Shaken(viewpoint, replica.position().tick));
   }
   return cameras;

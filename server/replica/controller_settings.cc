@@ -1,6 +1,7 @@
 #include "server/replica/controller_settings.h"
 
 #include "scenecast/v1/controller.pb.h"
+#include "server/components/node/placement.h"
 #include "server/model/field_rules.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
@@ -9,6 +10,20 @@ namespace scenecast::scene {
 namespace {
 
 using Mode = ControllerSettings::Mode;
+
+Gesture::Flight FlightOf(const v1::FlyTo& fly) {
+  // From the content to the camera, in the order of Side.
+  constexpr std::array<glm::dvec3, 7> kSides = {
+      {{0, 0, 1}, {0, 0, -1}, {-1, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {1, 1, 1}}};
+  Gesture::Flight flight{.seconds = FIELD_OR(fly, seconds, 1), .home = fly.home()};
+  if (fly.has_target()) flight.target = ToGlm(fly.target());
+  if (fly.has_distance()) flight.distance = fly.distance();
+  if (fly.has_radius()) flight.radius = fly.radius();
+  if (fly.has_rotation()) flight.rotation = ToRotation(fly.rotation());
+  if (fly.side() != v1::SIDE_UNSPECIFIED)
+    flight.rotation = FacingRotation(-kSides.at(fly.side() - 1));
+  return flight;
+}
 
 absl::Status CheckTogether(const v1::Controller& message, const ControllerSettings& settings) {
   const bool follows = settings.mode == Mode::kFollow;
@@ -21,7 +36,17 @@ absl::Status CheckTogether(const v1::Controller& message, const ControllerSettin
       {settings.min_pitch > settings.max_pitch, "min_pitch_degrees",
        "must not be above max_pitch_degrees"},
       {settings.min_distance.value_or(0) > settings.max_distance.value_or(HUGE_VAL), "min_distance",
-       "must not be above max_distance"}};
+       "must not be above max_distance"},
+      {glm::any(glm::greaterThan(settings.target_limits.min, settings.target_limits.max)),
+       "min_target", "must not be above max_target"},
+      {globe && (message.has_min_target() || message.has_max_target() || settings.within_content ||
+                 settings.yaw),
+       "mode", "is globe, which takes no limits on its target or its yaw"},
+      {message.has_min_yaw_degrees() != message.has_max_yaw_degrees() ||
+           message.min_yaw_degrees() > message.max_yaw_degrees(),
+       "min_yaw_degrees", "must be given with max_yaw_degrees, and not be above it"},
+      {settings.yaw && !settings.lock_roll, "lock_roll",
+       "is false; limits on the yaw need a level horizon"}};
   for (const auto& [fault, field, problem] : faults) {
     if (fault) return wire::FieldError(v1::REASON_INVALID_VALUE, field, problem);
   }
@@ -58,6 +83,12 @@ absl::StatusOr<ControllerSettings> CompileController(const v1::Controller& messa
   if (message.has_min_distance()) settings.min_distance = message.min_distance();
   if (message.has_max_distance()) settings.max_distance = message.max_distance();
   if (message.has_start()) settings.start = ToControllerPose(message.start());
+  if (message.has_min_target()) settings.target_limits.min = ToGlm(message.min_target());
+  if (message.has_max_target()) settings.target_limits.max = ToGlm(message.max_target());
+  settings.within_content = message.within_content();
+  if (message.has_min_yaw_degrees())
+    settings.yaw = glm::radians(glm::dvec2(message.min_yaw_degrees(), message.max_yaw_degrees()));
+  if (message.has_home_after_seconds()) settings.home_after_seconds = message.home_after_seconds();
   RETURN_IF_ERROR(CheckTogether(message, settings));
   return settings;
 }
@@ -67,18 +98,18 @@ absl::Status Gesture::Add(const v1::CameraInput& input, const ControllerSettings
   if (input.roll_degrees() != 0 && settings.lock_roll)
     return wire::FieldError(v1::REASON_INVALID_VALUE, "roll_degrees",
                             "is set; the controller locks its roll");
-  if (input.has_fly_to() && !input.fly_to().has_target()) return Required("fly_to.target");
+  if (const v1::FlyTo& fly = input.fly_to();
+      input.has_fly_to() && !fly.has_target() && fly.side() == v1::SIDE_UNSPECIFIED && !fly.home())
+    return Required("fly_to.target");
+  if (input.has_turn())
+    turn_about = input.has_turn_about() ? std::optional(ToGlm(input.turn_about())) : std::nullopt;
   amounts += glm::dmat3x2(ToGlm(input.turn()) * settings.turn_speed,
                           ToGlm(input.pan()) * settings.pan_speed,
                           {input.zoom() * settings.zoom_speed, glm::radians(input.roll_degrees())});
   if (input.zoom() != 0) cursor = input.has_cursor() ? ToGlm(input.cursor()) : glm::dvec2(0.5);
   if (input.has_move()) move = ToGlm(input.move());
   flight.reset();
-  if (const v1::FlyTo& fly = input.fly_to(); input.has_fly_to()) {
-    flight = {.target = ToGlm(fly.target()), .seconds = FIELD_OR(fly, seconds, 1)};
-    if (fly.has_distance()) flight->distance = fly.distance();
-    if (fly.has_rotation()) flight->rotation = ToRotation(fly.rotation());
-  }
+  if (input.has_fly_to()) flight = FlightOf(input.fly_to());
   return absl::OkStatus();
 }
 

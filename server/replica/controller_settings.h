@@ -6,6 +6,8 @@
 #include <absl/status/statusor.h>
 #include <glm/gtc/quaternion.hpp>
 
+#include "server/assets/bounds.h"
+
 namespace scenecast::v1 {
 class CameraInput;
 class Controller;
@@ -43,6 +45,11 @@ struct ControllerSettings {
   double inertia_seconds = 0;
   bool lock_roll = true;
   std::optional<ControllerPose> start;
+  assets::Bounds target_limits{glm::dvec3(-1e12), glm::dvec3(1e12)};
+  bool within_content = false;
+  // The least and the most.
+  std::optional<glm::dvec2> yaw;
+  std::optional<double> home_after_seconds;
 };
 
 // Its fields have been checked.
@@ -52,15 +59,19 @@ absl::StatusOr<ControllerSettings> CompileController(const v1::Controller& messa
 // Inputs, summed.
 struct Gesture {
   struct Flight {
-    glm::dvec3 target{0};
+    std::optional<glm::dvec3> target;
     std::optional<double> distance;
+    std::optional<double> radius;
     std::optional<glm::dquat> rotation;
     double seconds = 1;
+    bool home = false;
   };
 
   // Turn, pan, and then zoom and roll.
   glm::dmat3x2 amounts{0};
   glm::dvec2 cursor{0.5};
+  // Of the last turn.
+  std::optional<glm::dvec3> turn_about;
   std::optional<glm::dvec3> move;
   std::optional<Flight> flight;
 

@@ -42,6 +42,12 @@ v1::Hit HitOf(const PickHit& pick_hit) {
   Write(pick_hit.point, *hit.mutable_point());
   Write(pick_hit.normal, *hit.mutable_normal());
   hit.set_distance(pick_hit.distance);
+  if (pick_hit.local_point) Write(*pick_hit.local_point, *hit.mutable_local_point());
+  hit.set_snap(pick_hit.snap);
+  if (pick_hit.snap == v1::SNAP_EDGE) {
+    Write(pick_hit.edge[0], *hit.mutable_edge_start());
+    Write(pick_hit.edge[1], *hit.mutable_edge_end());
+  }
   return hit;
 }
 

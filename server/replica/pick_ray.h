@@ -11,6 +11,8 @@ struct PickRay {
   // What billboards and lines face.
   Viewpoint camera;
   Viewpoint ray;
+  // How many of its pixels away a vertex or an edge may be to be snapped to. 0 for no snapping.
+  double snap = 0;
 
   glm::dvec3 direction() const { return ray.rotation * glm::dvec3(0, 0, -1); }
 };
@@ -33,6 +35,10 @@ struct PickHit {
   // The dynamic body that the node is or hangs on, if any, and the point in that one's frame.
   std::string body;
   glm::dvec3 in_body{0};
+  // Nothing for a collider's.
+  std::optional<glm::dvec3> local_point{};
+  v1::Snap snap = v1::SNAP_UNSPECIFIED;
+  std::array<glm::dvec3, 2> edge{};
 };
 
 v1::Hit HitOf(const PickHit& pick_hit);

@@ -26,6 +26,21 @@ std::vector<std::string> Differences(const Map& before, const Map& after) {
   return keys;
 }
 
+bool NamesAnyOf(const ResolvedOverrides& resolved,
+                const absl::flat_hash_set<std::string>& materials) {
+  const auto names = [&](const Override& change) {
+    return change.material && materials.contains(*change.material);
+  };
+  return names(resolved.own) || std::ranges::any_of(resolved.parts.by_part, [&](const auto& entry) {
+           return names(entry.second);
+         });
+}
+
+const ResolvedOverrides& NoOverrides() {
+  static const ResolvedOverrides kNone;
+  return kNone;
+}
+
 // `parent` may be null.
 void SetParent(Replica::Node& node, Replica::Node* parent) {
   if (node.parent == parent) return;
@@ -60,17 +75,23 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
       changes.materials.insert(key.id);
     } else if (record != nullptr) {
       Node& node = FindOrAdd(key.id);
-      node.record = std::move(record);
-      nodes.insert(&node);
+      const RecordRef before = std::exchange(node.record, std::move(record));
+      std::optional<PartChange> edited =
+          before == nullptr ? std::nullopt : EditedParts(*before, *node.record);
+      if (nodes.insert(&node).second && edited) {
+        changes.restyled[&node] = *std::move(edited);
+      } else {
+        changes.restyled.erase(&node);
+      }
     }
   }
   SwitchShot(std::move(shot), nodes, changes);
   for (const std::string& id : changes.materials) UpdateMaterial(id);
   // An override that names a material holds only while that material exists.
-  for (const auto& [id, change] : shot_->authored.nodes()) {
-    if (changes.materials.contains(change.material())) NoteOverride(id, nodes, changes);
+  for (const auto& [id, resolved] : overrides_) {
+    if (!changes.materials.empty() && NamesAnyOf(*resolved, changes.materials))
+      NoteOverride(id, {.all = true}, nodes, changes);
   }
-
   UpdateNodes(nodes, changes);
   return changes;
 }
@@ -130,26 +151,62 @@ void Replica::AddDeletions(Delta& delta) const {
 }
 
 void Replica::SwitchShot(std::shared_ptr<const Shot> shot, NodeSet& nodes, Changes& changes) {
-  if (shot == shot_) return;
+  if (shot == shot_) {
+    if (!nodes.empty() || !changes.removed_nodes.empty())
+      ResolveOverrides(overrides_, nodes, changes);
+    return;
+  }
   const v1::Shot& before = shot_ == nullptr ? v1::Shot::default_instance() : shot_->authored;
-  for (const std::string& id : Differences(before.nodes(), shot->authored.nodes())) {
-    NoteOverride(id, nodes, changes);
-  }
-  if (before.as_visitor() != shot->authored.as_visitor()) {
-    for (const auto& entry : shot->authored.nodes()) NoteOverride(entry.first, nodes, changes);
-  }
-  for (const std::string& id : Differences(before.materials(), shot->authored.materials())) {
+  for (const std::string& id : Differences(before.materials(), shot->authored.materials()))
     changes.materials.insert(id);
+  if (before.as_visitor() != shot->authored.as_visitor()) {
+    for (const auto& entry : shot->overrides)
+      NoteOverride(entry.first, {.all = true}, nodes, changes);
   }
+  if (!overrides_.empty()) other_overrides_[shot_] = overrides_;
   shot_ = std::move(shot);
+  const auto kept = other_overrides_.extract(shot_);
+  ResolveOverrides(kept.empty() ? OverrideTable() : kept.mapped(), nodes, changes);
+  std::erase_if(other_overrides_, [](const auto& entry) { return entry.first.expired(); });
 }
 
-void Replica::NoteOverride(const std::string& id, NodeSet& nodes, Changes& changes) const {
-  // An override may name a node that is gone.
-  if (Node* node = FindMutable(id)) {
-    nodes.insert(node);
-    changes.overridden.insert(node);
+void Replica::ResolveOverrides(OverrideTable table, NodeSet& nodes, Changes& changes) {
+  bool isolates = false;
+  for (const auto& [id, overrides] : shot_->overrides) {
+    const Node* node = Find(id);
+    if (node == nullptr) {
+      table.erase(id);
+      continue;
+    }
+    auto& resolved = table[id];
+    if (resolved == nullptr || resolved->body.get() != BodyOf(*node->record))
+      resolved =
+          std::make_shared<const ResolvedOverrides>(Resolve(overrides, node->record, cache_));
+    isolates |= resolved->isolates;
+    const ResolvedOverrides& before = OverridesOf(*node);
+    if (&before == resolved.get()) continue;
+    if (const auto change = Difference(before, *resolved))
+      NoteOverride(id, *change, nodes, changes);
   }
+  for (const auto& [id, before] : overrides_) {
+    const auto change = table.contains(id) ? std::nullopt : Difference(*before, NoOverrides());
+    if (change) NoteOverride(id, *change, nodes, changes);
+  }
+  overrides_ = std::move(table);
+  const Others others = shot_->authored.ghost_others() ? Others::kGhosted : Others::kHidden;
+  if (const Others now = isolates ? others : Others::kShown; std::exchange(others_, now) != now) {
+    for (const Node* node : by_id_) NoteOverride(node->id, {.all = true}, nodes, changes);
+  }
+}
+
+void Replica::NoteOverride(const std::string& id, const PartChange& change, NodeSet& nodes,
+                           Changes& changes) const {
+  Node* node = FindMutable(id);
+  // An override may name a node that is gone.
+  if (node == nullptr) return;
+  changes.overridden.insert(node);
+  if (nodes.insert(node).second || changes.restyled.contains(node))
+    changes.restyled[node].Add(change);
 }
 
 void Replica::RemoveNode(const std::string& id, Changes& changes) {
@@ -212,18 +269,31 @@ void Replica::Place(Node& node, Changes& changes) {
   static const Node kAboveRoots;
   const Node& parent = node.parent != nullptr ? *node.parent : kAboveRoots;
   const Traits& traits = *node.record->core<Placement>().traits;
-  const v1::NodeOverride& change = OverrideOf(node);
-  const Placed local = PlaceIn(parent.record.get(), *node.record, position_.tick);
+  const Override& change = OverridesOf(node).own;
+  const auto inherited = [&] {
+    return std::tuple(node.world_from_node, node.visible, node.animated, node.layers,
+                      node.draw_group, node.opacity, node.ghost, node.isolated);
+  };
+  const auto before = inherited();
+  Placed local = PlaceIn(parent.record.get(), *node.record, position_.tick);
+  PosedPart holder;
+  if (traits.parent_part && !local.simulated) {
+    holder = PartOf(parent, *traits.parent_part);
+    local.matrix[3] += glm::dvec4(holder.offset, 0);
+    local.visible = holder.visible;
+  }
   node.world_from_node = node.parent != nullptr && !local.simulated
                              ? glm::dmat4(parent.world_from_node) * local.matrix
                              : local.matrix;
-  node.visible =
-      parent.visible && local.visible && (change.has_visible() ? change.visible() : traits.visible);
+  node.visible = parent.visible && local.visible && change.visible.value_or(traits.visible);
+  node.ghost = change.ghost.value_or(holder.shot.ghost.value_or(parent.ghost));
+  node.isolated = change.isolate.value_or(holder.shot.isolate.value_or(parent.isolated));
   node.animated = parent.animated || node.record->playback != nullptr;
-  node.opacity = parent.opacity * traits.opacity;
+  node.opacity = parent.opacity * holder.opacity * traits.opacity * change.opacity.value_or(1);
   node.layers = traits.layers.value_or(parent.layers_of_children);
   node.layers_of_children = traits.pass_layers_down ? node.layers : parent.layers_of_children;
   node.draw_group = traits.draw_group.value_or(parent.draw_group);
+  if (!changes.restyled.empty() && inherited() != before) changes.restyled.erase(&node);
   changes.nodes.push_back(&node);
   for (Node* child = node.first_child; child != nullptr; child = child->next_sibling)
     Place(*child, changes);
@@ -238,21 +308,38 @@ glm::dquat Replica::WorldRotationOf(const Node& node) const {
              : WorldRotationOf(*node.parent) * own;
 }
 
-const v1::NodeOverride& Replica::OverrideOf(const Node& node) const {
-  const auto& overrides = shot_->authored.nodes();
-  const auto found = overrides.empty() ? overrides.end() : overrides.find(node.id);
-  return found == overrides.end() ? v1::NodeOverride::default_instance() : found->second;
+const ResolvedOverrides& Replica::OverridesOf(const Node& node) const {
+  const auto found = overrides_.empty() ? overrides_.end() : overrides_.find(node.id);
+  return found == overrides_.end() ? NoOverrides() : *found->second;
 }
 
-const std::string& Replica::MaterialOf(const Node& node, const std::string& own) const {
-  const v1::NodeOverride& change = OverrideOf(node);
-  if (!change.has_material()) return own;
-  if (change.material().empty()) return change.material();
-  const auto found = materials_.find(change.material());
+Poser Replica::PoserOf(const Node& node, const Drawable& drawable) const {
+  const ResolvedOverrides& overrides = OverridesOf(node);
+  return {*node.record, drawable, position_.tick,
+          overrides.body.get() == &drawable ? &overrides.parts : nullptr};
+}
+
+PosedPart Replica::PartOf(const Node& node, const std::string& name) const {
+  if (name.empty()) return {};
+  const Drawable& body = *BodyOf(*node.record);
+  return PoserOf(node, body).One(body.model->parts_by_name.at(name));
+}
+
+glm::dmat4 Replica::WorldFromPart(const Node& node, const PosedPart& part) {
+  return glm::translate(glm::dmat4(node.world_from_node), part.offset) * part.model_from_part;
+}
+
+const std::string& Replica::MaterialOf(const Node& node, const std::string& own,
+                                       const Override& of_part) const {
+  const std::optional<std::string>& wanted =
+      of_part.material ? of_part.material : OverridesOf(node).own.material;
+  if (!wanted) return own;
+  if (wanted->empty()) return *wanted;
+  const auto found = materials_.find(*wanted);
   if (found == materials_.end()) return own;
   // A material refers to a node only through a camera texture.
   const bool shows_camera = !found->second.record->core<Material>().source->references.empty();
-  return shows_camera && shot_->authored.as_visitor() ? own : change.material();
+  return shows_camera && shot_->authored.as_visitor() ? own : *wanted;
 }
 
 std::shared_ptr<const assets::Surface> Replica::SurfaceOf(const std::string& material) const {
@@ -260,10 +347,22 @@ std::shared_ptr<const assets::Surface> Replica::SurfaceOf(const std::string& mat
   return found == materials_.end() ? nullptr : found->second.surface;
 }
 
-const std::shared_ptr<const assets::Surface>& Replica::OwnSurfaceOf(
-    const Node& node, const Drawable& drawable, const assets::Primitive& primitive) const {
-  const v1::NodeOverride& change = OverrideOf(node);
-  const std::string& variant = change.has_variant() ? change.variant() : drawable.variant;
+assets::SurfaceRef Replica::OwnSurfaceOf(const Node& node, const Drawable& drawable,
+                                         const assets::SurfaceRef& rest, const Poser* poser) const {
+  const ResolvedOverrides& overrides = OverridesOf(node);
+  const ModelMaterials* patches =
+      (overrides.materials != nullptr && overrides.body.get() == &drawable ? overrides.materials
+                                                                           : drawable.materials)
+          .get();
+  assets::SurfaceRef played = poser != nullptr ? poser->SurfaceOf(rest) : rest;
+  if (patches == nullptr) return played;
+  return played == rest ? patches->Of(rest) : patches->OfPlayed(played, cache_);
+}
+
+const assets::SurfaceRef& Replica::RestSurfaceOf(const Node& node, const Drawable& drawable,
+                                                 const assets::Primitive& primitive) const {
+  const std::optional<std::string>& chosen = OverridesOf(node).variant;
+  const std::string& variant = chosen ? *chosen : drawable.variant;
   const auto& variants = drawable.model->variants;
   const auto index = static_cast<size_t>(std::ranges::find(variants, variant) - variants.begin());
   const auto& surfaces = primitive.variant_surfaces;

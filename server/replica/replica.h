@@ -7,8 +7,10 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "server/components/animation/poser.h"
 #include "server/components/drawables/drawable.h"
 #include "server/components/settings/settings.h"
+#include "server/replica/resolved_overrides.h"
 #include "server/replica/shot.h"
 #include "server/simulation/delta.h"
 #include "server/transaction/revision.h"
@@ -37,6 +39,9 @@ class Replica {
     bool visible = true;
     // By an animation, a motion or a spin.
     bool animated = false;
+    // By the shot.
+    bool ghost = false;
+    bool isolated = false;
   };
 
   struct Changes {
@@ -44,6 +49,8 @@ class Replica {
     std::vector<const Node*> nodes;
     // Those of them that the shot overrides, or did, in a way that may have changed.
     absl::flat_hash_set<const Node*> overridden;
+    // Those of them that differ only in how some of their parts show.
+    absl::flat_hash_map<const Node*, PartChange> restyled;
     // Their numbers, which some of `nodes` may have taken over.
     std::vector<uint32_t> removed_nodes;
     // Added, edited or removed.
@@ -84,14 +91,30 @@ class Replica {
   // The rotations of a node and its ancestors, free of their scales.
   glm::dquat WorldRotationOf(const Node& node) const;
 
-  // The scene material that a component of `node` shows in place of `own`. Either may be empty.
-  const std::string& MaterialOf(const Node& node, const std::string& own) const;
+  // Empty if the shot has none for it.
+  const ResolvedOverrides& OverridesOf(const Node& node) const;
+  // With the shot's overrides. It lasts until the next update.
+  Poser PoserOf(const Node& node, const Drawable& drawable) const;
+  // For a part that it has, or with an empty name for the node itself.
+  PosedPart PartOf(const Node& node, const std::string& name) const;
+  static glm::dmat4 WorldFromPart(const Node& node, const PosedPart& part);
+  // What the shot makes of a surface that is not isolated.
+  enum class Others { kShown, kGhosted, kHidden };
+  Others others() const { return others_; }
+  // The scene material that is shown in place of `own`, by an override of the node or of its part.
+  // Either may be empty.
+  const std::string& MaterialOf(const Node& node, const std::string& own,
+                                const Override& of_part = {}) const;
   float pixel_ratio() const { return shot_ == nullptr ? 1 : shot_->pixel_ratio; }
   // With the shot's patch. Null if the scene has no such material.
   std::shared_ptr<const assets::Surface> SurfaceOf(const std::string& material) const;
-  // What a primitive of a drawable of `node` shows if it has no scene material.
-  const std::shared_ptr<const assets::Surface>& OwnSurfaceOf(
-      const Node& node, const Drawable& drawable, const assets::Primitive& primitive) const;
+  // What a primitive of a drawable of `node` shows if it has no scene material. `poser` is null for
+  // a model at rest. A material that a clip changes is a new object each time.
+  assets::SurfaceRef OwnSurfaceOf(const Node& node, const Drawable& drawable,
+                                  const assets::SurfaceRef& rest, const Poser* poser) const;
+  // Its material in the file, by the variant.
+  const assets::SurfaceRef& RestSurfaceOf(const Node& node, const Drawable& drawable,
+                                          const assets::Primitive& primitive) const;
 
  private:
   struct MaterialEntry {
@@ -113,18 +136,27 @@ class Replica {
   Node* FindMutable(std::string_view id) const;
   Node& FindOrAdd(const std::string& id);
   void AddDeletions(Delta& delta) const;
+  // By node ID.
+  using OverrideTable = absl::flat_hash_map<std::string, std::shared_ptr<const ResolvedOverrides>>;
+
   void SwitchShot(std::shared_ptr<const Shot> shot, NodeSet& nodes, Changes& changes);
-  void NoteOverride(const std::string& id, NodeSet& nodes, Changes& changes) const;
+  // Looks up those of the shot's overrides that `table` lacks, or has for another model.
+  void ResolveOverrides(OverrideTable table, NodeSet& nodes, Changes& changes);
+  void NoteOverride(const std::string& id, const PartChange& change, NodeSet& nodes,
+                    Changes& changes) const;
   void RemoveNode(const std::string& id, Changes& changes);
   void UpdateMaterial(const std::string& id);
   void UpdateNodes(const NodeSet& nodes, Changes& changes);
   void Place(Node& node, Changes& changes);
-  const v1::NodeOverride& OverrideOf(const Node& node) const;
 
   assets::AssetCache& cache_;
   Position position_;
   RecordRef settings_;
   std::shared_ptr<const Shot> shot_;
+  OverrideTable overrides_;
+  // Those of the other shots that are in use, since views take turns.
+  std::map<std::weak_ptr<const Shot>, OverrideTable, std::owner_less<>> other_overrides_;
+  Others others_ = Others::kShown;
   TrailPaths trails_;
   std::shared_ptr<const ParticleView> particles_;
   // By number.

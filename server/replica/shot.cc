@@ -112,6 +112,29 @@ absl::Status AddInsetsAndOverlays(Shot& shot, const Services& services) {
   return absl::OkStatus();
 }
 
+absl::Status AddOverrides(Shot& shot, const Limits& limits) {
+  const v1::Shot& authored = shot.authored;
+  RETURN_IF_ERROR(
+      CheckLimit(limits, &Limits::max_part_rules, authored.parts_size(), "entries of parts"));
+  size_t patches = authored.materials_size();
+  for (const auto& entry : authored.nodes()) {
+    patches += entry.second.materials_size();
+    shot.has_highlights |= entry.second.has_highlight();
+  }
+  for (const v1::PartRule& rule : authored.parts())
+    shot.has_highlights |= rule.apply().has_highlight();
+  RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_shot_materials, patches, "material patches"));
+  ASSIGN_OR_RETURN(shot.overrides, CompileOverrides(authored));
+  return absl::OkStatus();
+}
+
+Style StyleOf(const v1::Style& message) {
+  Style style{static_cast<Style::Shading>(std::max<int>(message.shading(), 1) - 1), message.edges(),
+              message.outlines()};
+  if (message.has_color()) style.color = ToLinear(message.color());
+  return style;
+}
+
 absl::StatusOr<Shot> Compile(const v1::Shot& given, LimitField side_limit, const Services& services,
                              Origin origin) {
   RETURN_IF_ERROR(CheckFields(given));
@@ -132,27 +155,30 @@ absl::StatusOr<Shot> Compile(const v1::Shot& given, LimitField side_limit, const
   ASSIGN_OR_RETURN(shot.panes.emplace_back(), CompilePane(authored, shot.size, services.assets));
   if (authored.has_controller()) RETURN_IF_ERROR(wire::InField("controller", AddController(shot)));
   RETURN_IF_ERROR(AddInsetsAndOverlays(shot, services));
+  RETURN_IF_ERROR(AddOverrides(shot, services.limits));
+  ASSIGN_OR_RETURN(shot.sections, SectionsOf(authored));
+  shot.style = StyleOf(authored.style());
   for (Pane& pane : shot.panes) pane.shown_cameras_only = authored.as_visitor();
   return shot;
 }
 
-absl::Status CheckOverride(const v1::NodeOverride& change, const Record& node,
-                           const Lookup& scene) {
-  if (!change.material().empty()) {
-    RETURN_IF_ERROR(scene.Require("material", {Kind::kMaterial, change.material()}).status());
-    if (node.Find<Drawable>() == nullptr && !node.HasComponent("trail")) {
-      return wire::FieldError(v1::REASON_MISSING_COMPONENT, "material",
-                              "is set, but the node has no mesh, model, billboard, decal or trail");
-    }
+absl::Status CheckOverridesOf(const v1::Shot& shot, const OverrideChecker& checker) {
+  const bool strict = !shot.ignore_missing();
+  const auto unless_missing = [&](const absl::Status& status) {
+    const bool missing =
+        absl::IsNotFound(status) ||
+        (!status.ok() && wire::ToError(status).reason() == v1::REASON_MISSING_COMPONENT);
+    return strict || !missing ? status : absl::OkStatus();
+  };
+  for (const auto& [key, change] : shot.nodes()) {
+    if (strict || checker.Exists(key))
+      RETURN_IF_ERROR(unless_missing(checker.CheckEntry(key, change)));
   }
-  if (change.variant().empty()) return absl::OkStatus();
-  for (const auto& component : node.components) {
-    if (component->field != nullptr && component->field->name() == "model") {
-      return CheckVariant(*static_cast<const Drawable&>(*component).model, change.variant());
-    }
-  }
-  return wire::FieldError(v1::REASON_MISSING_COMPONENT, "variant",
-                          "is set, but the node has no model");
+  for (int i = 0; strict && i < shot.parts_size(); ++i)
+    RETURN_IF_ERROR(checker.CheckRule(i, shot.parts(i)));
+  for (const auto& [id, patch] : shot.materials())
+    RETURN_IF_ERROR(unless_missing(checker.CheckMaterial(id, patch)));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -197,23 +223,8 @@ absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::Ass
     RETURN_IF_ERROR(RequirePlace(scene, "shot." + reference.path, reference.target, reference.part,
                                  RuleOf(reference.field).needs()));
   }
-  for (const auto& [id, change] : shot.authored.nodes()) {
-    ASSIGN_OR_RETURN(const RecordRef node, scene.Require("shot.nodes", {Kind::kNode, id}));
-    RETURN_IF_ERROR(wire::InField(fmt::format("shot.nodes[{}]", wire::Quoted(id)),
-                                  CheckOverride(change, *node, scene)));
-  }
-  for (const auto& [id, patch] : shot.authored.materials()) {
-    ASSIGN_OR_RETURN(const RecordRef material,
-                     scene.Require("shot.materials", {Kind::kMaterial, id}));
-    RETURN_IF_ERROR(wire::InField(fmt::format("shot.materials[{}]", wire::Quoted(id)),
-                                  PatchedMaterial(*material, patch, cache).status()));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<RecordRef> PatchedMaterial(const Record& material, const v1::Material& patch,
-                                          assets::AssetCache& cache) {
-  return BuildRecord(&material, {.patch = patch}, cache);
+  return wire::InField("shot",
+                       CheckOverridesOf(shot.authored, {scene, cache, shot.authored.as_visitor()}));
 }
 
 Post PostOf(const Shot& shot, const Lookup& scene) {

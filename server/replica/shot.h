@@ -10,6 +10,7 @@
 #include "server/components/drawables/panel.h"
 #include "server/model/field_rules.h"
 #include "server/replica/controller_settings.h"
+#include "server/replica/overrides.h"
 
 namespace scenecast::scene {
 
@@ -44,8 +45,20 @@ struct Pane {
   bool shown_cameras_only = false;
 };
 
+// As in shot.proto.
+struct Style {
+  enum class Shading { kShaded, kWireframe, kXray };
+
+  Shading shading = Shading::kShaded;
+  bool edges = false;
+  bool outlines = false;
+  // Linear, with straight alpha.
+  std::optional<glm::vec4> color;
+
+  bool has_lines() const { return edges || outlines; }
+};
+
 struct Shot {
-  // The overrides are read from here.
   v1::Shot authored;
   image::Size size;
   // Its own, and then its insets.
@@ -58,6 +71,11 @@ struct Shot {
   // Keeps what the material patches name.
   std::vector<assets::LoadedAsset> assets;
   std::vector<Reference> references;
+  ShotOverrides overrides;
+  bool has_highlights = false;
+  // For every pane, beside its camera's.
+  std::vector<Section> sections;
+  Style style;
 };
 
 // `side_limit` bounds the width and the height. An error's field starts with "shot".
@@ -70,9 +88,5 @@ absl::Status CheckShotAgainst(const Shot& shot, const Lookup& scene, assets::Ass
 
 // Those of its first pane's camera, at its quality.
 Post PostOf(const Shot& shot, const Lookup& scene);
-
-// A material with a shot's patch over it.
-absl::StatusOr<RecordRef> PatchedMaterial(const Record& material, const v1::Material& patch,
-                                          assets::AssetCache& cache);
 
 }  // namespace scenecast::scene

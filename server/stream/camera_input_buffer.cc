@@ -24,11 +24,13 @@ absl::Status CameraInputBuffer::Take(const v1::OpenView& request,
   }
   shot_ = shot;
   if (shot->controller) steering_ = {shot, reached};
+  if (reached && shot->controller->home_after_seconds)
+    home_at_ = After(SteadyNow(), *shot->controller->home_after_seconds);
   return absl::OkStatus();
 }
 
 absl::Status CameraInputBuffer::Take(const v1::ViewUpdate& update,
-                                     const std::shared_ptr<const scene::Shot>& shot) {
+                                     const std::shared_ptr<const scene::Shot>& shot, Instant now) {
   const bool continues = scene::CameraController::Continues(*shot_, *shot);
   std::optional<scene::Gesture> gesture = continues ? steering_.gesture : std::nullopt;
   if (update.has_input()) {
@@ -43,7 +45,20 @@ absl::Status CameraInputBuffer::Take(const v1::ViewUpdate& update,
   }
   steering_.gesture = gesture;
   if (gesture && gesture->move) held_move_ = gesture->move;
+  if (!continues || !shot->controller->home_after_seconds ||
+      held_move_.value_or(glm::dvec3(0)) != glm::dvec3(0)) {
+    home_at_.reset();
+  } else if (update.has_input() || (update.has_shot() && last_pose_)) {
+    home_at_ = After(now, *shot->controller->home_after_seconds);
+  }
   return absl::OkStatus();
+}
+
+bool CameraInputBuffer::GoHomeIfIdle(Instant now) {
+  if (!home_at_ || now < *home_at_) return false;
+  home_at_.reset();
+  steering_.gesture = {.flight = scene::Gesture::Flight{.home = true}};
+  return true;
 }
 
 void CameraInputBuffer::Resume(const std::shared_ptr<const scene::Shot>& shot,

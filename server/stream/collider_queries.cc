@@ -16,6 +16,15 @@ absl::StatusOr<std::vector<scene::PickRay>> PickRaysOf(const v1::CastRaysRequest
     lines.push_back(scene::PickRayAlong(
         scene::ToGlm(ray.origin()), scene::Normalized(scene::ToGlm(ray.direction())),
         FIELD_OR(ray, max_distance, 1000), FIELD_OR(ray, layer_mask, UINT32_MAX)));
+    if (!ray.has_snap_distance()) continue;
+    if (request.target() == v1::RAY_TARGET_COLLIDERS)
+      return wire::FieldError(v1::REASON_INVALID_VALUE,
+                              fmt::format("rays[{}].snap_distance", lines.size() - 1),
+                              "is set; only surfaces have vertices to snap to");
+    scene::PickRay& line = lines.back();
+    line.snap = 16;
+    line.camera.lens.orthographic_height = line.ray.lens.orthographic_height =
+        ray.snap_distance() / line.snap;
   }
   return lines;
 }

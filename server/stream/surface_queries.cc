@@ -1,5 +1,7 @@
 #include "server/stream/surface_queries.h"
 
+#include "server/components/drawables/part_checks.h"
+#include "server/components/parts/part_filter.h"
 #include "server/ipc/structs.h"
 #include "server/scheduler/job_group.h"
 #include "server/stream/collider_queries.h"
@@ -20,8 +22,10 @@ absl::StatusOr<ipc::Reply> Ask(const std::shared_ptr<scene::Scene>& scene, const
 ipc::Job PickJob(std::span<const scene::PickRay> lines) {
   ipc::Job job;
   std::string& packed = *job.mutable_pick()->mutable_lines();
-  for (const scene::PickRay& line : lines)
+  for (const scene::PickRay& line : lines) {
     packed += ipc::Pack(ipc::CameraOf(line.camera)) + ipc::Pack(ipc::CameraOf(line.ray));
+    job.mutable_pick()->add_snaps(line.snap);
+  }
   return job;
 }
 
@@ -40,10 +44,27 @@ absl::StatusOr<v1::Hits> CastAtSurfaces(const std::shared_ptr<scene::Scene>& sce
 absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& scene,
                                           const v1::GetBoundsRequest& request,
                                           scheduler::RenderPool& pool) {
-  if (!request.node().empty())
-    RETURN_IF_ERROR(scene->lookup().Require("node", {scene::Kind::kNode, request.node()}).status());
+  const scene::Lookup lookup = scene->lookup();
+  const scene::NodeOrPart target(request.node());
+  if (request.has_where()) {
+    ASSIGN_OR_RETURN(const scene::RecordRef node,
+                     lookup.Require("node", {scene::Kind::kNode, request.node()}, "model"));
+    RETURN_IF_ERROR(
+        wire::InField("where", scene::CheckFilter(*scene::BodyOf(*node)->model, request.where())));
+  } else if (!request.node().empty()) {
+    RETURN_IF_ERROR(
+        scene::RequirePlace(lookup, "node", {scene::Kind::kNode, target.node}, target.part, ""));
+  }
   ipc::Job job;
-  job.set_measure(request.node());
+  *job.mutable_measure() = request;
+  if (request.has_shot()) {
+    ASSIGN_OR_RETURN(const auto shot,
+                     scene::CompileShot(request.shot(), &Limits::max_still_side, scene->services(),
+                                        scene::Origin::kClient));
+    RETURN_IF_ERROR(scene::CheckShotAgainst(*shot, lookup, scene->services().assets));
+    *job.mutable_shot() = shot->authored;
+    job.mutable_measure()->clear_shot();
+  }
   ASSIGN_OR_RETURN(const ipc::Reply reply, Ask(scene, job, pool));
   return reply.bounds();
 }

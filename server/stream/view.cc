@@ -2,6 +2,7 @@
 
 #include "server/ipc/structs.h"
 #include "server/model/field_rules.h"
+#include "server/model/values.h"
 #include "server/stream/picture_memory.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
@@ -39,8 +40,7 @@ View::View(std::shared_ptr<scene::Scene> scene, ViewServices& services, ViewClie
 absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(place_.Resize(1));
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
-  if (request.name().size() > 256)
-    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "name", "must have at most 256 bytes");
+  RETURN_IF_ERROR(scene::AtMostBytes(256, "name", request.name()));
   viewer_ = request.client_key().empty()
                 ? wire::RandomHex(8)
                 : wire::DigestOf(client_.name + '\0' + request.client_key()).substr(0, 16);
@@ -192,13 +192,16 @@ void View::Advance() {
   if (closing_ || !ended_.ok()) return;
   if (const auto change = std::exchange(change_, std::nullopt)) pacer_.SceneChanged(*change);
   const scene::Position position = scene_->position();
+  if (camera_input_.GoHomeIfIdle(SteadyNow())) pacer_.CameraMoved();
   const Pacer::Decision decision = pacer_.Decide(position, SteadyNow());
   if (decision.action != Pacer::Action::kWait) {
     asked_at_ = position;
     tick_at_rest_ = pacer_.Needed(position).tick;
     Post(std::make_shared<Frame>(Frame{decision.action}));
   }
-  if (std::exchange(alarm_, decision.until) != decision.until) wake_.notify_all();
+  std::optional<Instant> alarm = camera_input_.home_at();
+  if (decision.until) alarm = std::min(*decision.until, alarm.value_or(*decision.until));
+  if (std::exchange(alarm_, alarm) != alarm) wake_.notify_all();
 }
 
 void View::Post(const FrameRef& frame) {

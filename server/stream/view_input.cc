@@ -155,6 +155,7 @@ absl::Status ViewInput::Answer(const v1::Pick& pick, v1::Picked& picked) {
   if (!pane) return absl::OkStatus();
   scene::PickRay line = frame->Through(*pane, pixel);
   line.ray.lens.layer_mask &= FIELD_OR(pick, layer_mask, UINT32_MAX);
+  line.snap = pick.snap_pixels();
   ASSIGN_OR_RETURN(const auto pick_hit, CastPickRay(*frame, When::kAtFrame, line));
   if (!pick_hit) return forgotten();
   *picked.mutable_hit() = pick_hit->hit();

@@ -3,6 +3,7 @@
 #include "server/components/animation/poser.h"
 #include "server/components/drawables/part_checks.h"
 #include "server/components/node/placement.h"
+#include "server/components/review/note.h"
 #include "server/model/field_rules.h"
 #include "wire/status/errors.h"
 
@@ -22,6 +23,7 @@ absl::Status CheckReferencesFrom(const Transaction& transaction, const Key& key,
   for (const auto& component : record.components) {
     for (const Reference& reference : component->source->references) {
       if (Satisfies(transaction.Find(reference.target).get(), reference)) continue;
+      if (RuleOf(reference.field).weak() && record.Find<Note>()->orphaned) continue;
       constexpr std::array kHolders = {"scene.", "material.", "node."};
       const std::string field =
           kHolders.at(static_cast<size_t>(key.kind)) + component->PathOf(reference);
@@ -52,7 +54,9 @@ absl::Status CheckReferencesTo(const Transaction& transaction, const Key& key,
     if (transaction.Find(user) == nullptr) continue;
     for (const auto& component : transaction.Find(user)->components) {
       for (const Reference& reference : component->source->references) {
-        if (reference.target != key || Satisfies(staged.after.get(), reference)) continue;
+        if (reference.target != key || RuleOf(reference.field).weak() ||
+            Satisfies(staged.after.get(), reference))
+          continue;
         return wire::Error(
             v1::REASON_IN_USE,
             fmt::format(

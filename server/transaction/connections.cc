@@ -192,6 +192,7 @@ void Connections::Leave(uint64_t client, bool meant) {
     if (found.attending == 0 || --found.attending > 0) return;
     if (meant) {
       found.camera = nullptr;
+      found.awareness = nullptr;
     } else {
       found.absent_since = now_();
     }
@@ -200,6 +201,10 @@ void Connections::Leave(uint64_t client, bool meant) {
 
 void Connections::SetCamera(uint64_t client, std::shared_ptr<const v1::FreeCamera> camera) {
   Update(client, [&](Client& found) { found.camera = std::move(camera); });
+}
+
+void Connections::SetAwareness(uint64_t client, std::shared_ptr<const v1::Awareness> awareness) {
+  Update(client, [&](Client& found) { found.awareness = std::move(awareness); });
 }
 
 void Connections::RosterChanged() {
@@ -219,6 +224,7 @@ uint64_t Connections::AwaitRoster(uint64_t known, Seconds wait, v1::Roster& rost
     member.set_author(client.author);
     member.set_attending(client.attending > 0 || client.absent_since.has_value());
     if (client.camera != nullptr) *member.mutable_camera() = *client.camera;
+    if (client.awareness != nullptr) *member.mutable_awareness() = *client.awareness;
   }
   return roster_version_;
 }

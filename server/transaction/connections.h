@@ -16,6 +16,7 @@
 #include "server/base/limits/limits.h"
 
 namespace scenecast::v1 {
+class Awareness;
 class FreeCamera;
 class Roster;
 class StoredConnection;
@@ -86,6 +87,7 @@ class Connections {
   void Leave(uint64_t client, bool meant);
   // Null for none.
   void SetCamera(uint64_t client, std::shared_ptr<const v1::FreeCamera> camera);
+  void SetAwareness(uint64_t client, std::shared_ptr<const v1::Awareness> awareness);
 
   // Waits, up to `wait`, for the roster to be of another version than `known`. If it is, this
   // writes it. Versions count from 1.
@@ -101,6 +103,7 @@ class Connections {
     std::optional<Instant> absent_since{};
     bool lapsed = false;
     std::shared_ptr<const v1::FreeCamera> camera{};
+    std::shared_ptr<const v1::Awareness> awareness{};
   };
 
   // These need `mutex_`.

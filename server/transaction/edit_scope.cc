@@ -57,7 +57,8 @@ absl::Status CheckWithin(const std::string& root, const v1::CommitRequest& reque
       return refuse(i, "particles that are of no node in it");
   }
   for (const auto& [key, staged] : transaction.staged()) {
-    if (!Allows(root, key, staged, transaction)) return refuse(staged.operation, Describe(key));
+    if (!staged.consequence && !Allows(root, key, staged, transaction))
+      return refuse(staged.operation, Describe(key));
   }
   return absl::OkStatus();
 }

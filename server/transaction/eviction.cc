@@ -1,6 +1,7 @@
 #include "server/transaction/eviction.h"
 
 #include "server/components/node/placement.h"
+#include "server/model/field_rules.h"
 
 namespace scenecast::scene {
 namespace {
@@ -9,7 +10,7 @@ void ClearReferences(const Key& user, const Record& record, const std::string& t
                      v1::CommitRequest& request) {
   for (const auto& component : record.components) {
     for (const Reference& reference : component->source->references) {
-      if (reference.target != Key{Kind::kNode, target}) continue;
+      if (reference.target != Key{Kind::kNode, target} || RuleOf(reference.field).weak()) continue;
       v1::Operation& operation = *request.add_operations();
       if (user.kind == Kind::kSettings) {
         operation.mutable_update_scene()->add_clear(component->PathOf(reference));

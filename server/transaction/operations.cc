@@ -3,6 +3,7 @@
 #include "server/base/call/call_scope.h"
 #include "server/components/settings/settings.h"
 #include "server/transaction/checks.h"
+#include "server/transaction/notes.h"
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/prepared_commit.h"
 #include "server/transaction/record_operations.h"
@@ -33,6 +34,9 @@ class OperationRunner {
       transaction_.BeginOperation(i);
       RETURN_IF_ERROR(InOperation(request_, i, Apply(request_.operations(i))));
     }
+    RETURN_IF_ERROR(MarkNotes(transaction_, /*strict=*/!undoes() && !restores_,
+                              context_.services.assets, results_.warnings));
+    results_.warnings.resize(std::min<size_t>(results_.warnings.size(), kMaxWarnings));
     RETURN_IF_ERROR(CheckTotals(transaction_, context_.services.limits));
     transaction_.UpdatePlayback();
     RETURN_IF_ERROR(CheckWrittenRecords());
@@ -71,6 +75,7 @@ class OperationRunner {
         return absl::OkStatus();
       }
       case v1::Operation::kRestoreCheckpoint:
+        restores_ = true;
         return RestoreCheckpoint(operation.restore_checkpoint().name(), transaction_, context_);
       default:
         return WriteRecords(operation, transaction_, context_.services);
@@ -99,6 +104,7 @@ class OperationRunner {
     });
     for (const auto* entry : written) {
       const auto& [key, staged] = *entry;
+      if (staged.consequence) continue;
       RETURN_IF_ERROR(
           InOperation(request_, staged.operation, CheckLock(key, staged.before.get(), context_)));
       absl::Status checked = CheckRecord(transaction_, context_.services.limits, key, staged);
@@ -123,6 +129,7 @@ class OperationRunner {
   const OperationContext& context_;
   OperationResults results_;
   double stepped_seconds_ = 0;
+  bool restores_ = false;
 };
 
 }  // namespace

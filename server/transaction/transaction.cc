@@ -19,6 +19,14 @@ void Transaction::Stage(const Key& key, RecordRef record) {
   staged.operation = operation_;
 }
 
+void Transaction::StageConsequence(const Key& key, RecordRef record) {
+  const auto written = staged_.find(key);
+  const bool is_new = written == staged_.end();
+  if (!is_new) operation_ = written->second.operation;
+  Stage(key, std::move(record));
+  staged_[key].consequence = is_new;
+}
+
 void Transaction::UpdatePlayback() {
   for (auto& [key, staged] : staged_) {
     if (staged.after != nullptr)

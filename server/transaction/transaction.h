@@ -19,6 +19,8 @@ class Transaction {
     RecordRef after;
     // The last operation that wrote it.
     int operation = 0;
+    // No operation wrote it, so neither a lock nor a token's subtree stands in its way.
+    bool consequence = false;
   };
   using StagedTable = absl::flat_hash_map<Key, Staged>;
 
@@ -32,6 +34,8 @@ class Transaction {
   void BeginOperation(int number) { operation_ = number; }
   // With no checks. A null record is deleted.
   void Stage(const Key& key, RecordRef record);
+  // For a change that follows from those of the operations.
+  void StageConsequence(const Key& key, RecordRef record);
   // Starts the clips, tracks and spins that the staged records newly ask for.
   void UpdatePlayback();
   std::vector<RecordChange> Accept();

@@ -11,7 +11,8 @@ void Pick(const Job& job, render::Renderer& renderer, ipc::Picked& picked) {
   const std::vector<ipc::Camera> cameras = ipc::UnpackAll<ipc::Camera>(pick.lines());
   std::vector<scene::PickRay> lines;
   for (size_t i = 0; i + 1 < cameras.size(); i += 2)
-    lines.push_back({ipc::ViewpointOf(cameras[i]), ipc::ViewpointOf(cameras[i + 1])});
+    lines.push_back({ipc::ViewpointOf(cameras[i]), ipc::ViewpointOf(cameras[i + 1]),
+                     pick.snaps(static_cast<int>(i / 2))});
   picked.set_at_moment(pick.has_moment() && pick.drawn_for() == job.request.view());
   // An error is the renderer's, and ends the worker.
   const std::optional<render::PickResult> result =

@@ -56,7 +56,7 @@ async function residentMegabytes(browser) {
 
 async function measureMemory(browser) {
   const { page } = await openPage(browser, { width: 800, height: 400 });
-  await page.getByRole("button", { name: "Nodes, checkpoints and people" }).click();
+  await page.getByRole("button", { name: "Side panel" }).click();
   await page.getByRole("treeitem").first().click();
   await page.evaluate(async () => {
     const { Edit } = await import("/scenecast.js");

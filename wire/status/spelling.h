@@ -19,7 +19,7 @@ class NearestName {
   std::string best_;
   size_t best_distance_ = SIZE_MAX;
   // Comparing with every ID of a huge scene would make one error slow.
-  size_t work_left_ = 20'000'000;
+  size_t work_left_ = 60'000'000;
 };
 
 }  // namespace scenecast::wire

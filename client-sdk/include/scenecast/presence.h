@@ -21,8 +21,9 @@ class Presence {
 
   // This client's number, as in Member, Claim and WatchEvent.
   uint64_t client() const;
-  // Does not wait for the server.
+  // Neither waits for the server.
   void SetCamera(const FreeCamera& camera);
+  void SetAwareness(const Awareness& awareness);
 
   Roster roster() const;
   // Waits for one that is newer than the last that this returned.

@@ -42,6 +42,22 @@ struct ApplyOptions {
   Progress progress{};
 };
 
+// Which of a model's parts to list. By default it is all of them.
+struct PartQuery {
+  std::optional<PartFilter> where{};
+  // Only this part's children or, if it is empty, the root parts.
+  std::optional<std::string> parent{};
+  uint32_t first_part = 0;
+  uint32_t max_parts = UINT32_MAX;
+};
+
+struct BoundsOptions {
+  // Only these parts of the node's model.
+  std::optional<PartFilter> where{};
+  // As this shot shows it, with its hidden parts and its exploded view.
+  std::optional<Shot> shot{};
+};
+
 struct SharedLink {
   Link link;
   // For a browser. It holds the secret.
@@ -61,8 +77,9 @@ class RemoteScene {
   absl::StatusOr<SceneInfo> Info() const;
   // What was authored, with the nodes that `filter` selects.
   absl::StatusOr<Snapshot> Read(const NodeFilter& filter = {}) const;
-  // All the parts of a node's model or mesh as they now show, with its clips, variants and scenes.
-  absl::StatusOr<ModelInfo> DescribeModel(const std::string& node) const;
+  // The parts of a node's model or mesh as they now show, with its clips, variants and scenes.
+  absl::StatusOr<ModelInfo> DescribeModel(const std::string& node,
+                                          const PartQuery& query = {}) const;
 
   // Applies the edit at most once. A broken connection is retried, safely.
   absl::StatusOr<CommitResponse> Commit(const Edit& edit) const;
@@ -120,8 +137,9 @@ class RemoteScene {
   absl::StatusOr<Hits> CastRays(std::span<const RayCast> rays,
                                 RayTarget target = RayTarget::kSurfaces) const;
   absl::StatusOr<Overlaps> FindOverlaps(const Volume& volume) const;
-  // Of a node and all below it, or with none of the whole scene.
-  absl::StatusOr<WorldBounds> GetBounds(const std::string& node = "") const;
+  // Of a node or a part such as "car/door", and all below it. With none, of the whole scene.
+  absl::StatusOr<WorldBounds> GetBounds(const std::string& node = "",
+                                        const BoundsOptions& options = {}) const;
   // Where nodes now show, or with none every dynamic body.
   absl::StatusOr<NodePoses> GetPoses(const std::vector<std::string>& ids = {}) const;
 

@@ -4,7 +4,9 @@
 #include <scenecast/client.h>
 #include <scenecast/color.h>
 #include <scenecast/errors.h>
+#include <scenecast/handles.h>
 #include <scenecast/looks.h>
 #include <scenecast/mesh_builder.h>
 #include <scenecast/remote_scene.h>
+#include <scenecast/review.h>
 #include <scenecast/scene_file.h>

@@ -61,6 +61,9 @@ class View {
   // The middle of the first pixel is (0.5, 0.5).
   absl::StatusOr<Hit> Pick(uint64_t frame, const glm::dvec2& pixel,
                            uint32_t layer_mask = UINT32_MAX);
+  // The same, snapped to a vertex or an edge within `radius` pixels, for measuring.
+  absl::StatusOr<Hit> Snap(uint64_t frame, const glm::dvec2& pixel, double radius = 12);
+
   // Does not wait for the server. Input is dropped while the view reconnects, and Next reports what
   // the server refuses.
   absl::Status Send(const Input& input);

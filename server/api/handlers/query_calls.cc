@@ -58,8 +58,10 @@ absl::Status FindOverlaps(Context& context, const v1::FindOverlapsRequest& reque
   return context.call.Reply(stream::FindOverlaps(*context.scene, request));
 }
 
-absl::Status GetBounds(Context& context, const v1::GetBoundsRequest& request) {
+absl::Status GetBounds(Context& context, v1::GetBoundsRequest& request) {
   RETURN_IF_ERROR(scene::CheckFields(request));
+  if (request.has_shot())
+    RETURN_IF_ERROR(context.caller.AdmitShot(*request.mutable_shot(), *context.scene));
   return context.call.Reply(stream::GetBounds(context.scene, request, *context.backend.pool));
 }
 

@@ -12,7 +12,7 @@ absl::Status WatchContacts(Context& context, v1::WatchContactsRequest& request);
 absl::Status WatchInput(Context& context, v1::WatchInputRequest& request);
 absl::Status CastRays(Context& context, const v1::CastRaysRequest& request);
 absl::Status FindOverlaps(Context& context, const v1::FindOverlapsRequest& request);
-absl::Status GetBounds(Context& context, const v1::GetBoundsRequest& request);
+absl::Status GetBounds(Context& context, v1::GetBoundsRequest& request);
 absl::Status GetPoses(Context& context, const v1::GetPosesRequest& request);
 
 }  // namespace scenecast::api

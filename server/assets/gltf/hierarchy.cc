@@ -4,6 +4,7 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
+#include "server/assets/gltf/properties.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::assets::gltf {
@@ -60,6 +61,7 @@ void ReadNodes(Document& document, Hierarchy& hierarchy) {
   std::vector<glm::dmat4> model_from_part(1, glm::dmat4(1));
   std::vector<uint64_t> depths(1, 0);
   hierarchy.parts.resize(nodes.size());
+  PropertyReader properties(document);
   while (!pending.empty()) {
     const auto [index, parent] = pending.back();
     pending.pop_back();
@@ -67,6 +69,8 @@ void ReadNodes(Document& document, Hierarchy& hierarchy) {
     hierarchy.parts[index] = parts.size();
     ModelPart& part = parts.emplace_back(ComponentOf(document, node, index));
     part.parent = parent;
+    document.Tolerate("its properties are left out",
+                      [&] { part.properties = properties.Of(node); });
     model_from_part.push_back(model_from_part[parent] * part.MatrixAt(part.rest.pose));
     if (!IsWithinReach(model_from_part.back())) node.Fail(": its transform is too large");
     node.Check(CheckLimit(document.services.limits, &Limits::max_hierarchy_depth,

@@ -113,6 +113,10 @@ uint64_t UvSetOf(const Item& info) {
 
 void ReadFactors(const Item& material, Surface& surface) {
   surface.name = material["name"].Name();
+  if (const size_t open = material.path().find('[');
+      surface.name.empty() && open != std::string::npos)
+    surface.name =
+        fmt::format("#{}", material.path().substr(open + 1, material.path().find(']') - open - 1));
   surface.unlit = static_cast<bool>(material.Extension("KHR_materials_unlit"));
   surface.double_sided = material["doubleSided"].Flag();
   surface.alpha = material["alphaMode"].Text() == "BLEND" ? Alpha::kBlended : Alpha::kIgnored;

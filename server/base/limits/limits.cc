@@ -114,6 +114,7 @@ constexpr LimitInfo kLimits[] = {
           INT64_MAX, "a quarter of the memory"),
     LIMIT(max_video_side, "Pixels along a side of a view", 8192),
     LIMIT(max_shot_materials, "Material patches in a still or a view", 64),
+    LIMIT(max_part_rules, "Entries of `parts` in a still or a view", 1024),
     LIMIT(max_view_memory_bytes, "Estimated bytes of the open views' targets and encoders",
           INT64_MAX, "a quarter of the memory"),
     LIMIT(max_frame_seconds,

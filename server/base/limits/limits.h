@@ -75,6 +75,7 @@ struct Limits {
   uint64_t max_still_memory_bytes = QuarterOfMemory();
   uint64_t max_video_side = 4096;
   uint64_t max_shot_materials = 64;
+  uint64_t max_part_rules = 64;
   uint64_t max_view_memory_bytes = QuarterOfMemory();
   uint64_t max_frame_seconds = 300;
   uint64_t max_render_workers = std::clamp<uint64_t>(MemoryAllowed() >> 30, 3, 16);

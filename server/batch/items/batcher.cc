@@ -3,6 +3,7 @@
 #include "server/batch/items/outline.h"
 #include "server/batch/items/ribbon.h"
 #include "server/components/node/placement.h"
+#include "server/components/parts/part_filter.h"
 
 namespace scenecast::batch {
 namespace {
@@ -12,7 +13,8 @@ using Node = scene::Replica::Node;
 // Whether the two differ in their instances at most.
 bool DrawsAlike(const Node& a, const Node& b) {
   const auto inherited = [](const Node& node) {
-    return std::tie(node.world_from_node, node.layers, node.opacity, node.draw_group);
+    return std::tie(node.world_from_node, node.layers, node.opacity, node.draw_group, node.ghost,
+                    node.isolated);
   };
   const auto alike = [](const auto& one, const auto& other) {
     if (one->field != other->field) return false;
@@ -27,17 +29,20 @@ bool DrawsAlike(const Node& a, const Node& b) {
 }  // namespace
 
 void Batcher::Update(const scene::Replica::Changes& changes) {
-  if (std::exchange(settings_, &replica_.settings()) != &replica_.settings() ||
-      !changes.materials.empty())
+  if (std::exchange(settings_, &replica_.settings()) != &replica_.settings())
     store_.changes().AddEverything();
   for (const uint32_t number : changes.removed_nodes) {
     Hide(number);
   }
   for (const std::string& id : changes.materials) {
-    if (const auto surface = replica_.SurfaceOf(id)) store_.palette().Update(id, surface);
+    const auto surface = replica_.SurfaceOf(id);
+    store_.changes().AddEverything(/*recoloured=*/surface == nullptr ||
+                                   store_.palette().Update(id, surface));
   }
   // Slots have 24 bits, so large nodes give theirs up before any takes more.
-  for (const Node* node : changes.nodes) Shrink(*node);
+  for (const Node* node : changes.nodes) {
+    if (!changes.restyled.contains(node)) Shrink(*node);
+  }
   const auto& default_shadow = replica_.settings().ground_shadow;
   const bool wind_changed =
       std::exchange(sway_, replica_.settings().wind.sway) != replica_.settings().wind.sway;
@@ -50,7 +55,12 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
       if (found != followers_.end()) following.insert(found->second.begin(), found->second.end());
     }
     for (const Node* node : changes.nodes) {
-      if (!following.contains(node->number)) Show(*node, changes.overridden.contains(node));
+      const auto restyled = changes.restyled.find(node);
+      if (restyled != changes.restyled.end() && NodeItems::HasSeparateParts(replica_, *node)) {
+        Restyle(*node, restyled->second);
+      } else if (!following.contains(node->number)) {
+        Show(*node, changes.overridden.contains(node));
+      }
     }
     for (const uint32_t number : following) Show(replica_.NodeNumbered(number), /*whole=*/true);
   }
@@ -71,7 +81,7 @@ assets::Bounds Batcher::FramedBounds() {
 }
 
 std::span<const glm::dvec3> Batcher::FramedOutline() {
-  if (std::exchange(outlined_at_, store_.changes().end()) == store_.changes().end())
+  if (std::exchange(outlined_at_, store_.changes().shapes()) == store_.changes().shapes())
     return outline_;
   const assets::Bounds all = FramedBounds();
   outline_ = OutlineOf(store_);
@@ -109,15 +119,59 @@ std::string Batcher::NameOf(Slot slot, bool part) const {
                                       : source.node->id + "/" + std::string(source.part);
 }
 
+void Batcher::AddItemBounds(Slot slot, assets::Bounds& bounds) const {
+  const StoredItem& item = store_[slot];
+  if (item.chunk == nullptr || item.kind.role != Role::kSurface) return;
+  bounds.Add(item.chunk->origin + glm::dvec3(item.center - item.half_size));
+  bounds.Add(item.chunk->origin + glm::dvec3(item.center + item.half_size));
+}
+
 void Batcher::AddBounds(const Node& node, assets::Bounds& bounds) const {
-  for (const Slot slot : shown_[node.number].slots) {
-    const StoredItem& item = store_[slot];
-    if (item.chunk == nullptr || item.kind.role != Role::kSurface) continue;
-    bounds.Add(item.chunk->origin + glm::dvec3(item.center - item.half_size));
-    bounds.Add(item.chunk->origin + glm::dvec3(item.center + item.half_size));
-  }
+  for (const Slot slot : shown_[node.number].slots) AddItemBounds(slot, bounds);
   for (const Node* child = node.first_child; child != nullptr; child = child->next_sibling)
     AddBounds(*child, bounds);
+}
+
+void Batcher::AddPartBounds(const Node& node, const v1::PartFilter& filter,
+                            assets::Bounds& bounds) const {
+  const scene::Drawable* body = scene::BodyOf(*node.record);
+  if (body == nullptr) return;
+  const assets::Model& model = *body->model;
+  std::vector<bool> chosen(model.parts.size());
+  for (const size_t part : scene::ChooseParts(model, filter)) {
+    if (!chosen[part]) model.VisitSubtree(part, [&](size_t below) { chosen[below] = true; });
+  }
+  for (const Slot slot : shown_[node.number].slots) {
+    if (store_[slot].chunk == nullptr) continue;
+    const auto part = model.parts_by_name.find(std::string(SourceOf(slot).part));
+    if (part != model.parts_by_name.end() && chosen[part->second]) AddItemBounds(slot, bounds);
+  }
+}
+
+assets::Bounds Batcher::BoundsOf(const v1::GetBoundsRequest& request) const {
+  assets::Bounds bounds;
+  const scene::NodeOrPart target(request.node());
+  v1::PartFilter filter = request.where();
+  if (target.part) filter.add_names(*target.part);
+  if (const Node* node = replica_.Find(target.node))
+    target.part || request.has_where() ? AddPartBounds(*node, filter, bounds)
+                                       : AddBounds(*node, bounds);
+  for (const Node* any :
+       request.node().empty() ? replica_.AllNodes() : std::vector<const Node*>()) {
+    if (any->parent == nullptr) AddBounds(*any, bounds);
+  }
+  return bounds;
+}
+
+void Batcher::Restyle(const Node& node, const scene::PartChange& change) {
+  if (!node.visible) return;
+  Shown& shown = shown_[node.number];
+  const NodeItems items(replica_, node, store_.palette(), &change);
+  for (size_t copy = 0; copy < items.copies(); ++copy) {
+    const size_t each = shown.slots.size() / items.copies();
+    items.Show(copy, std::span<const Slot>(shown.slots).subspan(copy * each, each), store_);
+  }
+  if (shown.memory != nullptr) shown.memory->node = node;
 }
 
 void Batcher::Hide(uint32_t node) {
@@ -212,7 +266,7 @@ bool Batcher::FaceTrails(const glm::dvec3& eye) {
       continue;
     }
     const std::string& material = replica_.MaterialOf(node, trail.material);
-    DrawItem item = ItemOf(node);
+    DrawItem item = ItemOf(replica_, node);
     item.kind.geometry = &ribbon.geometry;
     item.kind.material = store_.palette().Find(
         material, material.empty() ? kUnlitWhite : replica_.SurfaceOf(material));

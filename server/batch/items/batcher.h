@@ -1,8 +1,10 @@
 // Keeps the items of a scene up to date with its replica.
 #pragma once
 
+#include "scenecast/v1/query.pb.h"
 #include "server/batch/items/node_items.h"
 #include "server/batch/items/particle_items.h"
+#include "server/batch/items/section_caps.h"
 
 namespace scenecast::batch {
 
@@ -15,6 +17,8 @@ class Batcher {
   void Update(const scene::Replica::Changes& changes);
   // Call it after Update, for each frame. Returns whether any trail shows.
   bool FaceTrails(const glm::dvec3& eye);
+  // And then this, with the sections of the camera.
+  void Cut(std::span<const scene::Section> sections) { caps_.Update(sections, store_); }
 
   // What automatic framing takes in. Particles count only if there is nothing else, since they
   // would keep the camera moving.
@@ -32,8 +36,10 @@ class Batcher {
   // The slot that a pixel of the ID image names. Nothing for none, and for a number that is no
   // surface's: a device may give any.
   std::optional<Slot> SlotOf(float pixel) const;
-  // Of the surfaces of a node and all below it.
-  void AddBounds(const scene::Replica::Node& node, assets::Bounds& bounds) const;
+  // As query.proto says, but that the shot is the replica's.
+  assets::Bounds BoundsOf(const v1::GetBoundsRequest& request) const;
+  // The item that a cap was cut from. Any other gives itself.
+  Slot UncutSlotOf(Slot slot) const { return caps_.SourceOf(slot); }
   // The ID of the node that a surface belongs to. With `part`, its part's name follows if it has
   // one.
   std::string NameOf(Slot slot, bool part) const;
@@ -68,7 +74,12 @@ class Batcher {
 
   // With `whole`, all its items are worked out again even if only some instances changed.
   void Show(const Node& node, bool whole);
+  void Restyle(const Node& node, const scene::PartChange& change);
   void Shrink(const Node& node);
+  void AddItemBounds(Slot slot, assets::Bounds& bounds) const;
+  // Of its surfaces and all below it.
+  void AddBounds(const Node& node, assets::Bounds& bounds) const;
+  void AddPartBounds(const Node& node, const v1::PartFilter& filter, assets::Bounds& bounds) const;
   void Resize(Shown& shown, size_t slots);
   void Hide(uint32_t node);
   // Returns what it had kept.
@@ -77,6 +88,7 @@ class Batcher {
   const scene::Replica& replica_;
   ItemStore store_;
   ParticleItems particles_;
+  SectionCaps caps_;
   // By the node's number.
   std::deque<Shown> shown_;
   // Only to tell that the replica has others.
@@ -86,7 +98,7 @@ class Batcher {
   // By the node's number.
   absl::flat_hash_map<uint32_t, Envelope> envelopes_;
   std::vector<glm::dvec3> outline_;
-  // The end of the ChangeLog when it was worked out.
+  // The shapes of the ChangeLog when it was worked out.
   std::optional<uint64_t> outlined_at_;
   // The numbers of the nodes whose shadows follow each light.
   absl::flat_hash_map<std::string, absl::flat_hash_set<uint32_t>> followers_;

@@ -15,11 +15,21 @@ class ChangeLog {
     assets::Bounds bounds;
     uint32_t layers = 0;
     bool may_cast_shadows = false;
+    // It only changed its colours.
+    bool recoloured = false;
   };
 
-  void Add(const Change& change) { ring_[end_++ % kKept] = change; }
-  void AddEverything() { end_ += kKept + 1; }
+  void Add(const Change& change) {
+    ring_[end_++ % kKept] = change;
+    shapes_ += change.recoloured ? 0 : 1;
+  }
+  void AddEverything(bool recoloured = false) {
+    end_ += kKept + 1;
+    shapes_ += recoloured ? 0 : 1;
+  }
 
+  // It rises with each change that shadows and outlines may have to follow.
+  uint64_t shapes() const { return shapes_; }
   uint64_t end() const { return end_; }
   // From an earlier end. Nothing if there were too many to keep.
   std::optional<std::vector<Change>> Since(uint64_t start) const {
@@ -34,6 +44,7 @@ class ChangeLog {
 
   std::array<Change, kKept> ring_{};
   uint64_t end_ = 0;
+  uint64_t shapes_ = 0;
 };
 
 }  // namespace scenecast::batch

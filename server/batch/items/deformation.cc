@@ -109,6 +109,14 @@ glm::vec3 DeformedPosition(const assets::Geometry& geometry, size_t vertex, cons
   return skinned;
 }
 
+std::vector<glm::vec3> PositionsOf(const assets::Geometry& geometry, bool deformed,
+                                   const SlotTable& table, Slot slot) {
+  std::vector<glm::vec3> positions = geometry.positions;
+  for (size_t i = 0; deformed && i < positions.size(); ++i)
+    positions[i] = DeformedPosition(geometry, i, table, slot);
+  return positions;
+}
+
 assets::Bounds EnvelopeOf(const scene::AncestorChain& chain) {
   // A huge model gets fewer poses, so that they take about as long as one frame of it.
   const scene::Drawable* body = scene::BodyOf(chain.node());

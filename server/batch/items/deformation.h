@@ -26,6 +26,10 @@ PosedPrimitive Pose(const assets::Model& model, const assets::Primitive& primiti
 glm::vec3 DeformedPosition(const assets::Geometry& geometry, size_t vertex, const SlotTable& table,
                            Slot slot);
 
+// All of them, for any item.
+std::vector<glm::vec3> PositionsOf(const assets::Geometry& geometry, bool deformed,
+                                   const SlotTable& table, Slot slot);
+
 // Of a node's surfaces in the world, all through what it and its ancestors play. Automatic framing
 // takes it, and so stands still.
 assets::Bounds EnvelopeOf(const scene::AncestorChain& chain);

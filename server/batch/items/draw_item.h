@@ -17,6 +17,9 @@ enum class Role : uint8_t {
   kDrapedShadow,
   // A card that lies on a floor.
   kFlatShadow,
+  // Only a DrawState has this. It is for surfaces that are drawn in one faint colour, which needs
+  // no order.
+  kGhost,
   kSurface,
   // All the sprites of an emitter. They are sorted among the blended surfaces as one.
   kParticles,
@@ -55,6 +58,9 @@ struct ItemKind {
   bool atlas : 1 = false;
   bool casts_shadows : 1 = true;
   bool receives_shadows : 1 = true;
+  bool ghost : 1 = false;
+  // It fills a cut. Its `detail` says how many of the caps that it overlaps it lies over.
+  bool cap : 1 = false;
   // The store sets these two.
   bool faded : 1 = false;
   bool mirrored : 1 = false;

@@ -41,13 +41,14 @@ void ItemStore::Remove(Slot slot) {
   table_.Remove(slot);
 }
 
-void ItemStore::NoteChange(const StoredItem& item) {
+void ItemStore::NoteChange(const StoredItem& item, bool recoloured) {
   if (item.chunk == nullptr) return;
   const glm::dvec3 center = item.chunk->origin + glm::dvec3(item.center);
   const glm::dvec3 half_size = glm::dvec3(item.half_size) + item.chunk->slack();
   changes_.Add({{center - half_size, center + half_size},
                 item.kind.layers,
-                item.kind.role == Role::kSurface});
+                item.kind.role == Role::kSurface && !recoloured,
+                recoloured});
 }
 
 void ItemStore::Hide(Slot slot) {
@@ -84,6 +85,24 @@ void ItemStore::Show(Slot slot, const DrawItem& item) {
   chunk.bounds.Add(stored.center - stored.half_size);
   chunk.bounds.Add(stored.center + stored.half_size);
   MarkStale(chunk);
+}
+
+void ItemStore::Restyle(Slot slot, const DrawItem& item) {
+  using Likeness = SlotTable::Likeness;
+  ItemKind& kind = items_[slot].kind;
+  const Likeness likeness =
+      items_[slot].chunk == nullptr || kind.ghost != item.kind.ghost || kind.rank != item.kind.rank
+          ? Likeness::kOther
+          : table_.Compare(slot, item, kind.mirrored);
+  if (likeness == Likeness::kSame) return;
+  if (likeness == Likeness::kOther ||
+      (kind.material != item.kind.material &&
+       !palette_[kind.material].CoversAs(palette_[item.kind.material])))
+    return Show(slot, item);
+  palette_.Hold(item.kind.material);
+  palette_.Release(std::exchange(kind.material, item.kind.material));
+  table_.Write(slot, item, kind.mirrored);
+  NoteChange(items_[slot], /*recoloured=*/true);
 }
 
 Chunk& ItemStore::ChunkFor(const glm::dvec3& center, double size) {

@@ -51,6 +51,8 @@ class ItemStore {
   void Remove(Slot slot);
   // An item that is faded to nothing, or that floats cannot draw, is hidden.
   void Show(Slot slot, const DrawItem& item);
+  // The same, for an item whose geometry is as it was. It logs no more than has changed.
+  void Restyle(Slot slot, const DrawItem& item);
   void Hide(Slot slot);
   // Over time it costs a constant for each change, however full the chunks are.
   void Settle();
@@ -81,7 +83,7 @@ class ItemStore {
  private:
   Chunk& ChunkFor(const glm::dvec3& center, double size);
   // If it is shown.
-  void NoteChange(const StoredItem& item);
+  void NoteChange(const StoredItem& item, bool recoloured = false);
   void Leave(Slot slot);
   void Enter(Slot slot, Chunk& chunk);
   // Where the slot is, or belongs, in a chunk that is worth keeping in order. Nothing for any

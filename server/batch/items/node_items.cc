@@ -27,6 +27,42 @@ glm::dmat4 FacingTransform(const glm::dmat4& world_from_node, const glm::dmat4& 
           world_from_node[3]};
 }
 
+// Sets its tint, and whether it is a ghost. `part` may be null.
+void ApplyLook(const scene::Replica& replica, const scene::Replica::Node& node,
+               const scene::PosedPart* part, DrawItem& item) {
+  using Others = scene::Replica::Others;
+  item.tint = node.record->core<scene::Placement>().traits->tint *
+              glm::vec4(1, 1, 1, node.opacity) *
+              replica.OverridesOf(node).own.tint.value_or(glm::vec4(1));
+  bool ghost = node.ghost;
+  bool isolated = node.isolated;
+  if (part != nullptr) {
+    item.tint *= part->tint * part->shot.tint.value_or(glm::vec4(1));
+    item.tint.a *= part->visible ? part->opacity : 0;
+    ghost = part->shot.ghost.value_or(ghost);
+    isolated = part->shot.isolate.value_or(isolated);
+  }
+  item.kind.ghost = ghost || (!isolated && replica.others() == Others::kGhosted);
+  if (!isolated && replica.others() == Others::kHidden) item.tint.a = 0;
+}
+
+// Calls `visit` with each of the parts and of those below them, once, and with its pose.
+template <typename Visit>
+void VisitPoses(const assets::Model& model, const scene::Poser& poser, std::vector<size_t> roots,
+                const Visit& visit) {
+  // Parents come before their children.
+  std::ranges::sort(roots);
+  absl::flat_hash_set<size_t> done;
+  const auto descend = [&](const auto& self, size_t part, const scene::PosedPart& pose) -> void {
+    done.insert(part);
+    visit(part, pose);
+    for (const uint32_t child : model.children[part]) self(self, child, poser.Below(pose, child));
+  };
+  for (const size_t root : roots) {
+    if (!done.contains(root)) descend(descend, root, poser.One(root));
+  }
+}
+
 uint32_t AtlasFrame(const scene::Billboard& billboard, uint32_t added) {
   const uint32_t frame = (billboard.frame + added) % (billboard.columns * billboard.rows);
   return (billboard.columns - 1) | (billboard.rows - 1) << 8 | frame % billboard.columns << 16 |
@@ -35,7 +71,7 @@ uint32_t AtlasFrame(const scene::Billboard& billboard, uint32_t added) {
 
 }  // namespace
 
-DrawItem ItemOf(const scene::Replica::Node& node) {
+DrawItem ItemOf(const scene::Replica& replica, const scene::Replica::Node& node) {
   const scene::Traits& traits = *node.record->core<scene::Placement>().traits;
   DrawItem item;
   // Unlike Abseil's hash, this one is the same in every run.
@@ -46,7 +82,7 @@ DrawItem ItemOf(const scene::Replica::Node& node) {
   item.kind.force_opaque = traits.force_opaque;
   item.kind.casts_shadows = traits.casts_shadows;
   item.kind.receives_shadows = traits.receives_shadows;
-  item.tint = traits.tint * glm::vec4(1, 1, 1, node.opacity);
+  ApplyLook(replica, node, nullptr, item);
   return item;
 }
 
@@ -62,16 +98,29 @@ std::string_view PartOfItem(const scene::Record& node, size_t index) {
 }
 
 NodeItems::NodeItems(const scene::Replica& replica, const scene::Replica::Node& node,
-                     Palette& palette)
+                     Palette& palette, const scene::PartChange* only)
     : replica_(replica),
       node_(node),
       instances_(node.record->Find<scene::InstanceSet>()),
-      common_(ItemOf(node)) {
+      common_(ItemOf(replica, node)),
+      only_(only) {
   for (const auto& component : node.record->components) {
     if (const auto* drawable = dynamic_cast<const Drawable*>(component.get()))
       AddParts(*drawable, palette);
   }
   if (!body_.empty()) ChooseShadow();
+}
+
+bool NodeItems::HasSeparateParts(const scene::Replica& replica, const scene::Replica::Node& node) {
+  const scene::Record& record = *node.record;
+  const Drawable* body = scene::BodyOf(record);
+  const auto draws = [](const auto& component) {
+    return dynamic_cast<const Drawable*>(component.get()) != nullptr;
+  };
+  // A ground shadow follows all the parts.
+  return body != nullptr && body->model->deformers == 0 && record.playback == nullptr &&
+         std::ranges::count_if(record.components, draws) == 1 &&
+         !replica.settings().ground_shadow && record.Find<scene::GroundShadow>() == nullptr;
 }
 
 void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
@@ -103,52 +152,80 @@ void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
 }
 
 void NodeItems::AddPrimitives(const Drawable& drawable, const Part& shared, Palette& palette) {
-  const scene::Record& record = *node_.record;
-  const glm::dmat4 node_from_model = drawable.node_from_model();
-  std::vector<scene::PosedPart> poses;
-  std::optional<scene::Poser> poser;
-  if (scene::Poser::IsNeeded(record, drawable))
-    poses = poser.emplace(record, drawable, replica_.position().tick).All();
-  // So that primitives go on sharing a material that a clip changes.
-  absl::flat_hash_map<const assets::Surface*, assets::SurfaceRef> played;
-  const auto own_surface = [&](const assets::Primitive& primitive) -> const assets::SurfaceRef& {
-    const assets::SurfaceRef& rest = replica_.OwnSurfaceOf(node_, drawable, primitive);
-    if (!poser || drawable.model->animated_surfaces.empty()) return rest;
-    assets::SurfaceRef& surface = played[rest.get()];
-    if (surface == nullptr) surface = poser->SurfaceOf(rest);
-    return surface;
-  };
+  const assets::Model& model = *drawable.model;
+  const scene::PartOverrides& overrides = replica_.OverridesOf(node_).parts;
+  const bool some = only_ != nullptr && !only_->all;
+  if (!some && overrides.by_part.empty() && overrides.explode == 0 &&
+      !scene::Poser::IsNeeded(*node_.record, drawable)) {
+    for (size_t i = 0; i < model.primitives.size(); ++i)
+      AddPrimitive(drawable, i, shared, palette, nullptr, nullptr);
+    return;
+  }
+  const scene::Poser poser = replica_.PoserOf(node_, drawable);
+  if (some) {
+    return VisitPoses(model, poser, only_->parts, [&](size_t part, const scene::PosedPart& pose) {
+      for (const uint32_t i : model.primitives_of[part])
+        AddPrimitive(drawable, i, shared, palette, &poser, &pose);
+    });
+  }
+  const std::vector<scene::PosedPart> poses = poser.All();
+  for (size_t i = 0; i < model.primitives.size(); ++i) {
+    const assets::Primitive& primitive = model.primitives[i];
+    Part part = shared;
+    if (primitive.geometry->deforms())
+      part.posed = &posed_.emplace_front(Pose(model, primitive, poses));
+    AddPrimitive(drawable, i, part, palette, &poser, &poses[primitive.part]);
+  }
+}
 
-  for (const assets::Primitive& primitive : drawable.model->primitives) {
-    Part& part = parts_.emplace_back(shared);
-    DrawItem& item = part.item;
-    const std::string* own_material = &drawable.material;
-    item.bounds = &primitive.geometry->bounds;
-    item.world_from_item = node_from_model * primitive.model_from_primitive;
-    if (!poses.empty()) {
-      const scene::PosedPart& pose = poses[primitive.part];
-      part.posed = &posed_.emplace_front(Pose(*drawable.model, primitive, poses));
-      part.hidden = !pose.visible;
+void NodeItems::AddPrimitive(const Drawable& drawable, size_t number, Part part, Palette& palette,
+                             const scene::Poser* poser, const scene::PosedPart* pose) {
+  static const scene::PosedPart kAtRest;
+  const assets::Primitive& primitive = drawable.model->primitives[number];
+  part.number = only_ != nullptr ? number : parts_.size();
+  DrawItem& item = part.item;
+  item.kind.geometry = &primitive.geometry;
+  item.bounds = &primitive.geometry->bounds;
+  glm::dmat4 model_from_item = primitive.model_from_primitive;
+  if (pose != nullptr) {
+    has_poses_ = true;
+    model_from_item = pose->model_from_part * primitive.part_from_primitive;
+    if (part.posed != nullptr) {
+      model_from_item = part.posed->model_from_item;
       item.kind.double_sided = item.kind.double_sided || part.posed->mirrored_joints;
       item.bounds = &part.posed->bounds;
-      item.world_from_item = node_from_model * part.posed->model_from_item;
-
-      if (pose.material != nullptr) own_material = pose.material;
     }
-    const std::string& material = replica_.MaterialOf(node_, *own_material);
-    item.kind.geometry = &primitive.geometry;
-    item.kind.material = palette.Find(
-        material, material.empty() ? own_surface(primitive) : replica_.SurfaceOf(material));
-    if (item.kind.role == Role::kSurface && !part.hidden)
-      body_.Add(*item.bounds, item.world_from_item);
+    model_from_item[3] += glm::dvec4(pose->offset, 0);
+    ApplyLook(replica_, node_, pose, item);
   }
+  item.world_from_item = drawable.node_from_model() * model_from_item;
+
+  const scene::PosedPart& look = pose != nullptr ? *pose : kAtRest;
+  const std::string& material = replica_.MaterialOf(
+      node_, look.material != nullptr ? *look.material : drawable.material, look.shot);
+  const assets::SurfaceRef& rest = replica_.RestSurfaceOf(node_, drawable, primitive);
+  const auto own = [&] {
+    if (poser == nullptr || drawable.model->animated_surfaces.empty())
+      return replica_.OwnSurfaceOf(node_, drawable, rest, nullptr);
+    assets::SurfaceRef& played = played_[rest.get()];
+    if (played == nullptr) played = replica_.OwnSurfaceOf(node_, drawable, rest, poser);
+    return played;
+  };
+  item.kind.material =
+      palette.Find(material, material.empty() ? own() : replica_.SurfaceOf(material));
+  if (item.kind.role == Role::kSurface && look.visible &&
+      (pose == nullptr || (item.tint.a > 0 && !item.kind.ghost))) {
+    body_.Add(*item.bounds, item.world_from_item);
+    shadow_opacity_ = std::max(shadow_opacity_, item.kind.ghost ? 0 : item.tint.a);
+  }
+  parts_.push_back(part);
 }
 
 std::vector<SlotTable::Span> NodeItems::StoreDeformations(SlotTable& table) {
   std::vector<SlotTable::Span> spans;
   const std::vector<glm::uvec4>* last = nullptr;
   for (Part& part : parts_) {
-    if (part.posed == nullptr || part.posed->texels.empty() || part.hidden) continue;
+    if (part.posed == nullptr || part.posed->texels.empty() || part.item.tint.a <= 0) continue;
     // The primitives of one mesh mostly have the same.
     if (last == nullptr || *last != part.posed->texels)
       spans.push_back(table.AddSpan(part.posed->texels));
@@ -196,7 +273,7 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
     return;
   }
   glm::dmat4 world_from_copy(node_.world_from_node);
-  glm::vec4 tint = common_.tint;
+  glm::vec4 tint(1);
   uint32_t frame = 0;
   if (instances_ != nullptr) {
     const scene::Instance& instance = (*instances_)[copy];
@@ -207,11 +284,11 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
   const auto show = [&](size_t index, DrawItem& item) {
     item.kind.rank += copy * slots.size() + index;
     item.owner = slots[0];
-    store.Show(slots[index], item);
+    only_ != nullptr ? store.Restyle(slots[index], item) : store.Show(slots[index], item);
   };
   for (size_t i = 0; i < parts_.size(); ++i) {
     DrawItem item = parts_[i].item;
-    item.tint = parts_[i].hidden ? glm::vec4(0) : tint;
+    item.tint *= tint;
     item.world_from_item = item.facing == Facing::kFixed
                                ? world_from_copy * item.world_from_item
                                : FacingTransform(world_from_copy, item.world_from_item);
@@ -219,13 +296,15 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
       item.detail = AtlasFrame(*parts_[i].billboard, frame);
       item.kind.atlas = item.detail != 0;
     }
-    show(i, item);
+    show(parts_[i].number, item);
   }
   if (!shadow_) return;
   const Caster caster = CasterAt(world_from_copy);
   DrawItem item = common_;
   item.kind.draw_group = 0;
-  item.tint = {0, 0, 0, tint.a > 0 && common_.kind.force_opaque ? 1 : tint.a};
+  item.kind.ghost = false;
+  const float opacity = shadow_opacity_ * tint.a;
+  item.tint = {0, 0, 0, opacity > 0 && common_.kind.force_opaque ? 1 : opacity};
   if (shadow_by_default_ && LiesFlat(caster, *shadow_)) item.tint.a = 0;
   if (shadow_by_default_) item.kind.material = parts_[0].item.kind.material;
   ShapeShadow(caster, *shadow_, node_.world_from_node[3], shadow_source_, item);

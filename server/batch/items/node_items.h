@@ -12,7 +12,7 @@
 namespace scenecast::batch {
 
 // An item with all that a node gives to each of its own.
-DrawItem ItemOf(const scene::Replica::Node& node);
+DrawItem ItemOf(const scene::Replica& replica, const scene::Replica::Node& node);
 
 // The name of the part that item number `index` of a copy draws. Empty if it is of none.
 std::string_view PartOfItem(const scene::Record& node, size_t index);
@@ -24,7 +24,12 @@ inline constexpr int kCountBits = 24;
 // its instances, and each copy has the same number of items.
 class NodeItems {
  public:
-  NodeItems(const scene::Replica& replica, const scene::Replica::Node& node, Palette& palette);
+  // With `only`, it has just the items of those parts, and costs no more than they do.
+  NodeItems(const scene::Replica& replica, const scene::Replica::Node& node, Palette& palette,
+            const scene::PartChange* only = nullptr);
+
+  // Whether some of a node's parts can be shown again without the rest.
+  static bool HasSeparateParts(const scene::Replica& replica, const scene::Replica::Node& node);
 
   size_t copies() const { return instances_ != nullptr ? instances_->size() : 1; }
   size_t items_per_copy() const { return parts_.size() + (shadow_ ? 1 : 0); }
@@ -34,7 +39,7 @@ class NodeItems {
   std::string followed_light() const { return shadow_ && shadow_->aim ? shadow_->aim->light : ""; }
 
   // Whether any of its parts is not simply at rest.
-  bool posed() const { return !posed_.empty(); }
+  bool posed() const { return has_poses_; }
   // Automatic framing takes its envelope, and not its items.
   bool enveloped() const { return node_.animated && instances_ == nullptr; }
   // Call it before Show. The items need the spans for as long as they show.
@@ -49,13 +54,17 @@ class NodeItems {
     DrawItem item;
     // Null for any other kind.
     const scene::Billboard* billboard = nullptr;
-    // Null for one at rest.
+    // Null unless it deforms.
     const PosedPrimitive* posed = nullptr;
-    bool hidden = false;
+    // Among the items of a copy.
+    size_t number = 0;
   };
 
   void AddParts(const scene::Drawable& drawable, Palette& palette);
   void AddPrimitives(const scene::Drawable& drawable, const Part& shared, Palette& palette);
+  // The last two are null for a model at rest.
+  void AddPrimitive(const scene::Drawable& drawable, size_t number, Part part, Palette& palette,
+                    const scene::Poser* poser, const scene::PosedPart* pose);
   void ChooseShadow();
   Caster CasterAt(const glm::dmat4& world_from_copy) const;
 
@@ -63,8 +72,14 @@ class NodeItems {
   const scene::Replica::Node& node_;
   const scene::InstanceSet* const instances_{};
   const DrawItem common_{};
+  const scene::PartChange* const only_{};
+  // By the surface at rest, so that primitives go on sharing one that a clip changes.
+  absl::flat_hash_map<const assets::Surface*, assets::SurfaceRef> played_;
   absl::InlinedVector<Part, 1> parts_;
   std::forward_list<PosedPrimitive> posed_;
+  bool has_poses_ = false;
+  // That of its most solid part.
+  float shadow_opacity_ = 0;
 
   // Of what casts the shadow, in the node's space.
   assets::Bounds body_;

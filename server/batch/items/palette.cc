@@ -33,9 +33,12 @@ void Palette::DropUnused() {
   }
 }
 
-void Palette::Update(const std::string& id, const SurfaceRef& surface) {
+bool Palette::Update(const std::string& id, const SurfaceRef& surface) {
   const auto found = slots_.find(Name(id, nullptr));
-  if (found != slots_.end()) Write(found->second, surface);
+  if (found == slots_.end()) return true;
+  const bool recoloured = (*this)[found->second].CoversAs(*surface);
+  Write(found->second, surface);
+  return recoloured;
 }
 
 void Palette::Write(Slot slot, const SurfaceRef& surface) {

@@ -23,8 +23,8 @@ class Palette {
   void Release(Slot slot);
   void DropUnused();
 
-  // Does nothing if no item shows that material.
-  void Update(const std::string& id, const SurfaceRef& surface);
+  // Does nothing if no item shows that material. Returns whether only colours have changed.
+  bool Update(const std::string& id, const SurfaceRef& surface);
 
   const assets::Surface& operator[](Slot slot) const { return *entries_.at(slot).surface; }
 

@@ -21,7 +21,7 @@ void ParticleItems::Update(const scene::Replica& replica, ItemStore& store) {
     const Slot slot = slots_[used++];
     const scene::EmitterDesign& design = *emitter.design;
     DrawItem item;
-    if (node != nullptr) item = ItemOf(*node);
+    if (node != nullptr) item = ItemOf(replica, *node);
     item.kind.role = Role::kParticles;
     item.kind.rank = used;
     item.kind.force_opaque = false;

@@ -96,18 +96,38 @@ Slot SlotTable::Add() {
 }
 
 void SlotTable::Write(Slot slot, const DrawItem& item, bool mirrored) {
+  Write(slot, RecordFor(item, mirrored));
+}
+
+SlotTable::Likeness SlotTable::Compare(Slot slot, const DrawItem& item, bool mirrored) const {
+  const Record& held = RecordOf(slot);
+  Record wanted = RecordFor(item, mirrored);
+  if (wanted == held) return Likeness::kSame;
+  wanted[3].w = held[3].w;
+  wanted[5].x = held[5].x;
+  wanted[5].y = (wanted[5].y & 0xffff0000) | (held[5].y & 0xffff);
+  return wanted == held ? Likeness::kRecoloured : Likeness::kOther;
+}
+
+glm::vec4 SlotTable::TintOf(Slot slot) const {
+  const glm::uvec4& texel = RecordOf(slot)[5];
+  return {glm::unpackUnorm2x16(texel.x), glm::unpackUnorm2x16(texel.y)};
+}
+
+SlotTable::Record SlotTable::RecordFor(const DrawItem& item, bool mirrored) {
   const glm::mat3 axes(item.world_from_item);
   const FixedPoint origin = ToFixedPoint(item.world_from_item[3]);
   const uint32_t flags = static_cast<uint32_t>(item.facing) | (item.fog ? 4 : 0) |
                          (item.kind.force_opaque ? 8 : 0) | (mirrored ? 16 : 0) |
-                         (item.kind.deformed ? 32 : 0);
-  Write(slot,
-        Record{Bits({axes[0], origin.rest.x}), Bits({axes[1], origin.rest.y}),
-               Bits({axes[2], origin.rest.z}), glm::uvec4(origin.high, item.kind.material),
-               glm::uvec4(origin.low, item.detail),
-               glm::uvec4(Pack(item.tint.r, item.tint.g), Pack(item.tint.b, item.tint.a),
-                          flags | item.owner << 8,
-                          item.kind.role == Role::kSurface ? item.kind.layers : item.receivers)});
+                         (item.kind.deformed ? 32 : 0) | (item.kind.cap ? 64 : 0);
+  return Record{Bits({axes[0], origin.rest.x}),
+                Bits({axes[1], origin.rest.y}),
+                Bits({axes[2], origin.rest.z}),
+                glm::uvec4(origin.high, item.kind.material),
+                glm::uvec4(origin.low, item.detail),
+                glm::uvec4(Pack(item.tint.r, item.tint.g), Pack(item.tint.b, item.tint.a),
+                           flags | item.owner << 8,
+                           item.kind.role == Role::kSurface ? item.kind.layers : item.receivers)};
 }
 
 glm::dmat4 SlotTable::EyeFromItem(Slot slot, const glm::dvec3& eye) const {

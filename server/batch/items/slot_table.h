@@ -37,9 +37,16 @@ class SlotTable {
   // `mappings` is the span that its maps' went to.
   void Write(Slot slot, const assets::Surface& surface, Slot mappings);
 
+  // How an item differs from the one in a slot. To recolour it is to change only its material, or
+  // the red, green and blue of its tint.
+  enum class Likeness { kSame, kRecoloured, kOther };
+  Likeness Compare(Slot slot, const DrawItem& item, bool mirrored) const;
+
   // Of a slot that holds an item. The first is for one that does not face the camera.
   glm::dmat4 EyeFromItem(Slot slot, const glm::dvec3& eye) const;
   bool FacesCamera(Slot slot) const { return (RecordOf(slot)[5].z & 3) != 0; }
+  glm::vec4 TintOf(Slot slot) const;
+  bool IsFogged(Slot slot) const { return (RecordOf(slot)[5].z & 4) != 0; }
   // One of the PosedPrimitive::texels of an item that deforms.
   const glm::uvec4& DeformationTexel(Slot slot, uint32_t texel) const {
     return RecordOf(RecordOf(slot)[4].w + texel / kTexelsPerSlot)[texel % kTexelsPerSlot];
@@ -79,6 +86,7 @@ class SlotTable {
   const Record& RecordOf(Slot slot) const {
     return pages_[slot / kSlotsPerPage]->records[slot % kSlotsPerPage];
   }
+  static Record RecordFor(const DrawItem& item, bool mirrored);
   Slot Grow(uint32_t slots);
   void Write(Slot slot, const Record& record);
 

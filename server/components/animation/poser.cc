@@ -17,17 +17,21 @@ void ApplyEdit(const PartEdits::Edit& edit, PosedPart& part) {
   SetWeights(edit.weights, part.stance.weights);
   part.stance.visible = edit.visible.value_or(part.stance.visible);
   if (!edit.material.empty()) part.material = &edit.material;
+  part.tint = edit.tint.value_or(part.tint);
+  part.opacity *= edit.opacity;
 }
 
 }  // namespace
 
-Poser::Poser(const Record& node, const Drawable& drawable, uint64_t tick)
+Poser::Poser(const Record& node, const Drawable& drawable, uint64_t tick,
+             const PartOverrides* overrides)
     : node_(node),
       drawable_(drawable),
       model_(*drawable.model),
       tick_(tick),
       edits_(node.core<Placement>().traits->part_edits.get()),
-      motion_(node.Find<Motion>()) {
+      motion_(node.Find<Motion>()),
+      overrides_(overrides) {
   for (size_t i = 0; node.playback != nullptr && i < node.playback->layers.size(); ++i)
     clips_.push_back(ClipsNamed(model_, node.playback->layers[i].clip));
 }
@@ -60,7 +64,11 @@ PosedPart Poser::Below(const PosedPart& parent, size_t part) const {
   const assets::ModelPart& own = model_.parts[part];
   PosedPart posed{.stance = Played(own.rest, own.channels),
                   .visible = parent.visible && model_.SceneAllows(drawable_.scene, part),
-                  .material = parent.material};
+                  .material = parent.material,
+                  .tint = parent.tint,
+                  .opacity = parent.opacity,
+                  .shot = parent.shot,
+                  .offset = parent.offset};
   if (edits_ != nullptr) SetWeights(edits_->weights, posed.stance.weights);
   ApplyTracks("", /*weights_only=*/true, posed.stance);
   if (own.joint && edits_ != nullptr) {
@@ -72,10 +80,32 @@ PosedPart Poser::Below(const PosedPart& parent, size_t part) const {
     if (const auto edit = edits_->by_name.find(own.name); edit != edits_->by_name.end())
       ApplyEdit(edit->second, posed);
   }
+  if (overrides_ != nullptr) ApplyOverrides(part, posed);
   posed.visible = posed.visible && posed.stance.visible;
   posed.model_from_part = parent.model_from_part * own.MatrixAt(posed.stance.pose);
   posed.rotation = parent.rotation * posed.stance.pose.rotation;
+  if (overrides_ != nullptr && overrides_->explode > 0) posed.offset = ExplodedBy(part, posed);
   return posed;
+}
+
+void Poser::ApplyOverrides(size_t part, PosedPart& posed) const {
+  const auto found = overrides_->by_part.find(part);
+  if (found == overrides_->by_part.end()) return;
+  posed.shot.Merge(found->second);
+  posed.stance.visible = found->second.visible.value_or(posed.stance.visible);
+  posed.opacity *= found->second.opacity.value_or(1);
+}
+
+glm::dvec3 Poser::ExplodedBy(size_t part, const PosedPart& posed) const {
+  assets::Bounds bounds;
+  for (const uint32_t number : model_.primitives_of[part]) {
+    const assets::Primitive& primitive = model_.primitives[number];
+    bounds.Add(primitive.geometry->bounds,
+               primitive.skin ? primitive.model_from_primitive
+                              : posed.model_from_part * primitive.part_from_primitive);
+  }
+  return bounds.empty() ? posed.offset
+                        : (bounds.center() - model_.bounds.center()) * double{overrides_->explode};
 }
 
 sim::AnimatedPose Poser::Played(const sim::AnimatedPose& rest,

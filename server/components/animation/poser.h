@@ -4,6 +4,7 @@
 #include "server/components/animation/motion.h"
 #include "server/components/drawables/drawable.h"
 #include "server/components/node/placement.h"
+#include "server/components/parts/override.h"
 
 namespace scenecast::scene {
 
@@ -16,12 +17,21 @@ struct PosedPart {
   bool visible = true;
   // The ID of a scene material that it shows. Null for none.
   const std::string* material = nullptr;
+  // Linear, with straight alpha.
+  glm::vec4 tint{1};
+  float opacity = 1;
+  // What a shot gives it and the parts above it. Its `visible` and `opacity` are in those above.
+  Override shot{};
+  // How far an exploded view moves it, in the model's space. The parts below it have their own.
+  glm::dvec3 offset{0};
 };
 
 // It lasts as long as the record. What the record names but the model lacks has no effect.
 class Poser {
  public:
-  Poser(const Record& node, const Drawable& drawable, uint64_t tick);
+  // `overrides` may be null, and must last as long too.
+  Poser(const Record& node, const Drawable& drawable, uint64_t tick,
+        const PartOverrides* overrides = nullptr);
 
   // Whether the model shows as anything but its primitives at rest.
   static bool IsNeeded(const Record& node, const Drawable& drawable);
@@ -29,6 +39,7 @@ class Poser {
   // They agree to the bit.
   PosedPart One(size_t part) const;
   std::vector<PosedPart> All() const;
+  PosedPart Below(const PosedPart& parent, size_t part) const;
 
   // With what the clips do to them. The part has a light or a camera.
   assets::Light LightOf(size_t part) const;
@@ -37,7 +48,8 @@ class Poser {
   assets::SurfaceRef SurfaceOf(const assets::SurfaceRef& rest) const;
 
  private:
-  PosedPart Below(const PosedPart& parent, size_t part) const;
+  void ApplyOverrides(size_t part, PosedPart& posed) const;
+  glm::dvec3 ExplodedBy(size_t part, const PosedPart& posed) const;
   sim::AnimatedPose Played(const sim::AnimatedPose& rest,
                            const std::vector<assets::Channel>& channels) const;
   // `animated` may be null.
@@ -51,6 +63,7 @@ class Poser {
   const uint64_t tick_{};
   const PartEdits* const edits_{};
   const Motion* const motion_{};
+  const PartOverrides* const overrides_{};
   // For each layer of the playback, as ClipsNamed gives them.
   std::vector<std::pair<size_t, size_t>> clips_;
 };

@@ -36,6 +36,7 @@ absl::StatusOr<Camera> CompileProjection(const v1::Camera& camera) {
   }
   if (camera.has_layer_mask()) lens.layer_mask = camera.layer_mask();
   lens.fit = camera.fit();
+  ASSIGN_OR_RETURN(lens.sections, SectionsOf(camera));
   if (camera.has_fog()) {
     absl::StatusOr<Fog> fog = CompileFog(camera.fog());
     RETURN_IF_ERROR(wire::InField("fog", fog.ok() ? CheckAgainstPlanes(*fog, lens) : fog.status()));

@@ -3,6 +3,7 @@
 
 #include "server/components/cameras/fog.h"
 #include "server/components/cameras/post.h"
+#include "server/components/cameras/section.h"
 #include "server/model/record.h"
 
 namespace scenecast::v1 {
@@ -36,6 +37,7 @@ struct Camera : Component {
   bool fit = false;
   std::optional<Fog> fog;
   uint32_t layer_mask = UINT32_MAX;
+  std::vector<Section> sections;
   // Null for none.
   std::shared_ptr<const Post> post;
   std::optional<Shake> shake;

@@ -5,6 +5,7 @@
 #include "server/assets/conversion/extensions.h"
 #include "server/assets/geometry/shapes.h"
 #include "server/components/drawables/mesh_data.h"
+#include "server/components/materials/model_materials.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
@@ -47,6 +48,7 @@ Footprint Drawable::footprint() const {
   return {.parts = model->primitives.size(),
           .triangles = model->triangles,
           .deformers = model->deformers,
+          .textures = materials != nullptr ? materials->textures() : 0,
           .fixture = lights,
           .model = model.get()};
 }
@@ -121,6 +123,10 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
   drawable.unit_unused = model.unit() != v1::LENGTH_UNIT_UNSPECIFIED && loaded.model->declares_unit;
   drawable.TakeCommonFields(model);
   drawable.variant = model.variant();
+  if (!model.materials().empty()) {
+    ASSIGN_OR_RETURN(drawable.materials,
+                     ModelMaterials::Build(*drawable.model, model.materials(), nullptr, cache));
+  }
 
   drawable.scene = model.has_scene() ? model.scene() : loaded.model->default_scene;
   if (const size_t scenes = std::max<size_t>(1, loaded.model->scenes.size());

@@ -11,6 +11,8 @@ class Model;
 
 namespace scenecast::scene {
 
+class ModelMaterials;
+
 struct Drawable : Component {
   enum class Type : uint8_t { kSolid, kBillboard, kDecal };
 
@@ -30,6 +32,8 @@ struct Drawable : Component {
   std::string material;
   // One of the model's variants, or empty.
   std::string variant;
+  // The patches to the model's own materials. Null for none.
+  std::shared_ptr<const ModelMaterials> materials;
 
   Footprint footprint() const override;
   virtual glm::dmat4 node_from_model() const;

@@ -89,10 +89,14 @@ absl::Status CheckPart(const std::string& field, const Record& node, const std::
   for (size_t i = 1; body != nullptr && i < body->model->parts.size(); ++i) {
     if (!camera || body->model->parts[i].camera) nearest.Consider(body->model->parts[i].name);
   }
-  return wire::FieldError(
-      v1::REASON_PART_NOT_FOUND, field,
-      fmt::format("names the part {}, but the node has no such {}{}", wire::Quoted(name),
-                  camera ? "camera" : "part", nearest.Hint()));
+  return NoSuchPart(field, name, camera ? "camera" : "part", nearest);
+}
+
+absl::Status NoSuchPart(const std::string& field, const std::string& name, const char* kind,
+                        const wire::NearestName& nearest) {
+  return wire::FieldError(v1::REASON_PART_NOT_FOUND, field,
+                          fmt::format("names the part {}, but the node has no such {}{}",
+                                      wire::Quoted(name), kind, nearest.Hint()));
 }
 
 absl::Status RequirePlace(const Lookup& scene, const std::string& field, const Key& key,

@@ -3,8 +3,13 @@
 
 #include "server/model/lookup.h"
 #include "server/model/record.h"
+#include "wire/status/spelling.h"
 
 namespace scenecast::scene {
+
+// `kind` is "part", or what the part had to be.
+absl::Status NoSuchPart(const std::string& field, const std::string& name, const char* kind,
+                        const wire::NearestName& nearest);
 
 // PART_NOT_FOUND on `field`, with the nearest name. With `camera`, the part must have one.
 absl::Status CheckPart(const std::string& field, const Record& node, const std::string& name,

@@ -8,16 +8,19 @@
 namespace scenecast::scene {
 namespace {
 
-void CompileTransparency(const v1::Material& material, assets::Surface& surface) {
+void ApplyTransparency(const v1::Material& material, assets::Surface& surface) {
   v1::AlphaMode mode = material.alpha_mode();
   if (mode == v1::ALPHA_MODE_UNSPECIFIED && material.has_alpha_cutoff()) mode = v1::ALPHA_MODE_MASK;
   if (mode != v1::ALPHA_MODE_UNSPECIFIED) {
     surface.alpha =
         mode == v1::ALPHA_MODE_BLEND ? assets::Alpha::kBlended : assets::Alpha::kIgnored;
+    surface.alpha_cutoff = mode == v1::ALPHA_MODE_MASK ? 0.5 : 0;
+  } else if (material.base_color().has_a() && material.base_color().a() < 1) {
+    surface.alpha = assets::Alpha::kAutomatic;
   }
-  if (mode == v1::ALPHA_MODE_MASK) surface.alpha_cutoff = 0.5;
   if (mode != v1::ALPHA_MODE_OPAQUE && material.has_alpha_cutoff())
     surface.alpha_cutoff = material.alpha_cutoff();
+  if (material.has_blend_mode()) surface.blend_mode = assets::BlendMode::kNormal;
   if (material.blend_mode() == v1::BLEND_MODE_ADDITIVE)
     surface.blend_mode = assets::BlendMode::kAdditive;
   if (material.blend_mode() == v1::BLEND_MODE_MULTIPLY)
@@ -25,26 +28,30 @@ void CompileTransparency(const v1::Material& material, assets::Surface& surface)
   if (material.has_depth_test()) surface.depth_test = material.depth_test();
 }
 
-void CompileCoats(const v1::Material& material, assets::SurfaceExtensions& more) {
-  more.clearcoat = material.clearcoat();
-  more.clearcoat_roughness = material.clearcoat_roughness();
-  more.sheen_color = ToLinear(material.sheen_color());
-  more.sheen_roughness = material.sheen_roughness();
-  more.transmission = material.transmission();
-  if (material.has_ior()) more.ior = material.ior();
-  more.iridescence = material.iridescence();
-  if (material.has_iridescence_thickness())
-    more.film_thickness.y = material.iridescence_thickness();
-  more.thickness = material.thickness();
-  if (material.has_attenuation_color())
-    more.absorption = assets::AbsorptionOf(ToLinear(material.attenuation_color()),
-                                           FIELD_OR(material, attenuation_distance, 1));
-  more.dispersion = material.dispersion();
-  more.anisotropy = material.anisotropy();
-  more.anisotropy_radians = glm::radians(material.anisotropy_rotation_degrees());
-  more.diffuse_transmission = material.diffuse_transmission();
+void ApplyCoats(const v1::Material& material, assets::SurfaceExtensions& more) {
+  more.clearcoat = FIELD_OR(material, clearcoat, more.clearcoat);
+  more.clearcoat_roughness = FIELD_OR(material, clearcoat_roughness, more.clearcoat_roughness);
+  more.sheen_roughness = FIELD_OR(material, sheen_roughness, more.sheen_roughness);
+  more.transmission = FIELD_OR(material, transmission, more.transmission);
+  more.ior = FIELD_OR(material, ior, more.ior);
+  more.specular = FIELD_OR(material, specular, more.specular);
+  more.iridescence = FIELD_OR(material, iridescence, more.iridescence);
+  more.thickness = FIELD_OR(material, thickness, more.thickness);
+  more.dispersion = FIELD_OR(material, dispersion, more.dispersion);
+  more.anisotropy = FIELD_OR(material, anisotropy, more.anisotropy);
+  more.diffuse_transmission = FIELD_OR(material, diffuse_transmission, more.diffuse_transmission);
+  more.film_thickness.y = FIELD_OR(material, iridescence_thickness, more.film_thickness.y);
+  if (material.has_sheen_color()) more.sheen_color = ToLinear(material.sheen_color());
+  if (material.has_specular_color()) more.specular_color = ToLinear(material.specular_color());
   if (material.has_diffuse_transmission_color())
     more.diffuse_transmission_color = ToLinear(material.diffuse_transmission_color());
+  // Without a colour, the distance is that at which light has the colour that it had after a metre.
+  const float distance = FIELD_OR(material, attenuation_distance, 1);
+  more.absorption = material.has_attenuation_color()
+                        ? assets::AbsorptionOf(ToLinear(material.attenuation_color()), distance)
+                        : glm::min(more.absorption / std::max(distance, 1e-20F), 1e20F);
+  if (material.has_anisotropy_rotation_degrees())
+    more.anisotropy_radians = glm::radians(material.anisotropy_rotation_degrees());
 }
 
 assets::Wrap WrapOf(v1::TextureWrap wrap) {
@@ -132,23 +139,29 @@ assets::UvMapping MappingOf(const v1::Texture& texture) {
                                texture.uv_set() == 1);
 }
 
-absl::StatusOr<Material> CompileMaterial(const v1::Material& material, assets::AssetCache& cache) {
-  assets::Surface surface{.metallic = material.metallic(),
-                          .unlit = material.unlit(),
-                          .double_sided = material.double_sided()};
+absl::StatusOr<assets::Surface> Patched(assets::Surface surface, const v1::Material& material,
+                                        assets::AssetCache& cache) {
+  // A specular-glossiness material has no metal, and its map means something else.
+  if (surface.more.gloss_color &&
+      (material.has_metallic() || material.has_metallic_roughness_texture())) {
+    surface.more.gloss_color.reset();
+    surface.maps[assets::kMetallicRoughnessMap] = {};
+  }
+  if (!surface.more.stack.empty() && material.has_occlusion_texture())
+    return wire::FieldError(
+        v1::REASON_INVALID_VALUE, "occlusion_texture",
+        "is set, but the model's material has the textures of glTF's extensions");
+  surface.metallic = FIELD_OR(material, metallic, surface.metallic);
+  surface.roughness = FIELD_OR(material, roughness, surface.roughness);
+  surface.unlit = FIELD_OR(material, unlit, surface.unlit);
+  surface.double_sided = FIELD_OR(material, double_sided, surface.double_sided);
   if (material.has_base_color()) surface.base_color = ToLinear(material.base_color());
-  if (material.has_roughness()) surface.roughness = material.roughness();
   if (material.has_emissive_texture()) surface.emissive = glm::vec3(1);
   if (material.has_emissive()) surface.emissive = ToLinear(material.emissive());
   if (material.has_emissive_intensity()) surface.emissive *= material.emissive_intensity();
-  CompileTransparency(material, surface);
-  CompileCoats(material, surface.more);
-  if (material.has_specular() || material.has_specular_color()) {
-    surface.matte_when_rough = false;
-    surface.more.specular = FIELD_OR(material, specular, 1);
-    if (material.has_specular_color())
-      surface.more.specular_color = ToLinear(material.specular_color());
-  }
+  ApplyTransparency(material, surface);
+  ApplyCoats(material, surface.more);
+  if (material.has_specular() || material.has_specular_color()) surface.matte_when_rough = false;
   RETURN_IF_ERROR(CompileShading(material, cache, surface));
   if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
 
@@ -167,6 +180,11 @@ absl::StatusOr<Material> CompileMaterial(const v1::Material& material, assets::A
     surface.maps[slot] = *std::move(map);
     surface.more.mappings[slot] = MappingOf(texture);
   }
+  return surface;
+}
+
+absl::StatusOr<Material> CompileMaterial(const v1::Material& material, assets::AssetCache& cache) {
+  ASSIGN_OR_RETURN(assets::Surface surface, Patched({}, material, cache));
   Material compiled;
   compiled.cutoff_unused =
       material.has_alpha_cutoff() && material.alpha_mode() == v1::ALPHA_MODE_OPAQUE;

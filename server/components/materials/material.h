@@ -25,6 +25,10 @@ struct Material : Component {
 absl::StatusOr<assets::TextureMap> CompileTexture(const v1::Texture& texture,
                                                   assets::AssetCache& cache);
 assets::UvMapping MappingOf(const v1::Texture& texture);
+// With the fields that `material` gives in place of its own.
+absl::StatusOr<assets::Surface> Patched(assets::Surface surface, const v1::Material& material,
+                                        assets::AssetCache& cache);
+
 absl::StatusOr<Material> CompileMaterial(const v1::Material& material, assets::AssetCache& cache);
 
 }  // namespace scenecast::scene

@@ -23,6 +23,8 @@ std::shared_ptr<const PartEdits> PartEditsOf(const v1::Node& node) {
     if (part.has_rotation()) edit.rotation = ToRotation(part.rotation());
     if (part.has_scale()) edit.scale = ToGlm(part.scale());
     edit.material = part.material();
+    if (part.has_tint()) edit.tint = ToLinear(part.tint());
+    edit.opacity = FIELD_OR(part, opacity, 1);
     edit.weights.assign(part.morph_weights().begin(), part.morph_weights().end());
   }
   return std::make_shared<const PartEdits>(std::move(edits));

@@ -22,6 +22,10 @@ struct PartEdits {
     std::optional<glm::dvec3> scale;
     std::string material;
     std::vector<float> weights;
+    std::optional<glm::vec4> tint;
+    float opacity = 1;
+
+    bool operator==(const Edit&) const = default;
   };
 
   std::map<std::string, Edit> by_name;

@@ -14,6 +14,32 @@
 namespace scenecast::convert {
 namespace {
 
+void AddProperties(const aiMetadata& metadata, nlohmann::json& node) {
+  // Assimp gives these to every node of an FBX file.
+  static const std::set<std::string> kItsOwn = {
+      "UserProperties", "IsNull",         "DefaultAttributeIndex",
+      "InheritType",    "RotationActive", "RotationOrder",
+      "ScalingMax",     "ScalingMin",     "currentUVSet",
+      "Collada_id",     "Collada_sid"};
+  for (unsigned i = 0; i < metadata.mNumProperties; ++i) {
+    const std::string name = metadata.mKeys[i].C_Str();
+    const auto add = [&]<typename Value>(Value value) {
+      if (!metadata.Get(i, value)) return;
+      if constexpr (std::is_same_v<Value, aiString>) {
+        node["extras"][name] = value.C_Str();
+      } else if constexpr (std::is_same_v<Value, float>) {
+        // With the digits that it was written with.
+        node["extras"][name] = fmt::format("{}", value);
+      } else {
+        node["extras"][name] = value;
+      }
+    };
+    if (!kItsOwn.contains(name))
+      std::apply([&](auto... kinds) { (add(kinds), ...); },
+                 std::tuple<bool, int32_t, uint64_t, float, double, aiString>());
+  }
+}
+
 class SceneWriter {
  public:
   SceneWriter(const AssimpSource& source, GlbWriter& writer)
@@ -47,6 +73,7 @@ class SceneWriter {
     if (moves || node.mNumMeshes > 0 || !absl::StrContains(name, kPivotMark)) {
       parent = writer_.AddNode(parent, PartNameOf(name), std::exchange(transform, glm::dmat4(1)));
       nodes_.emplace(name, *parent);
+      if (node.mMetaData != nullptr) AddProperties(*node.mMetaData, writer_.node(*parent));
       if (node.mNumMeshes > 0) drawn_.emplace_back(&node, *parent);
     }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))

@@ -42,7 +42,8 @@ PassOptions LaterOptions(const BlendedLayers::Job& job, size_t first_draw) {
           .tone_mapping = job.options.tone_mapping,
           .footprint = job.options.footprint,
           .first_draw = first_draw,
-          .fog_is_background = job.options.fog_is_background};
+          .fog_is_background = job.options.fog_is_background,
+          .lines = {.ghost_color = job.options.lines.ghost_color}};
 }
 
 PassOptions OptionsOfLayer(const BlendedLayers::Job& job, const Target& bounds) {

@@ -53,6 +53,8 @@ uint32_t LightFeaturesOf(const batch::DrawState& state, Pass pass, const PassOpt
 
 bool IsIn(Pass pass, const batch::Draw& draw, const PassOptions& options) {
   const batch::DrawState& state = draw.state;
+  if (state.role == batch::Role::kGhost)
+    return pass == Pass::kColor || (state.identified && !IsShaded(pass));
   if (pass == Pass::kReceivers || pass == Pass::kOccluders) return !draw.ordered();
   if (pass == Pass::kLayerEnd) return state.role == batch::Role::kSurface && state.depth_test;
   // Its shader cannot be clipped to a layer.
@@ -80,6 +82,7 @@ MaterialKey MaterialOf(const batch::Draw& draw, Pass pass, const PassOptions& op
         fmt::format("hooked_{}_{}_{:d}", IsShaded(pass) ? shading : "identity", blending, textured),
         features, state.code};
   if (!IsShaded(pass)) return {fmt::format("identity_{}_{:d}_{:d}", blending, textured, rich)};
+  if (state.role == Role::kGhost) return {fmt::format("ghost_{:d}_{:d}", rich, fog)};
   if (batch::IsShadow(state.role))
     return {fmt::format("shadow_{:d}_{:d}", state.role == Role::kDrapedShadow, fog)};
   if (state.role == Role::kParticles)

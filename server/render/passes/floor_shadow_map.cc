@@ -28,7 +28,9 @@ std::optional<FloorSquare> FloorShadowMap::Update(ResidentScene& resident,
   const bool follows_clock =
       settings.wind.frequency > 0 || resident.items().palette().has_shaders();
   std::string key;
-  AppendBytes(key, resident.items().changes().end(), camera.viewpoint.lens.layer_mask,
+  for (const scene::Section& section : camera.viewpoint.lens.sections)
+    AppendBytes(key, section.normal, section.offset);
+  AppendBytes(key, resident.items().changes().shapes(), camera.viewpoint.lens.layer_mask,
               follows_clock ? resident.replica().position().tick : 0);
   if (key == key_ && (quick || !coarse_)) return square_;
 
@@ -59,7 +61,7 @@ std::optional<FloorSquare> FloorShadowMap::Update(ResidentScene& resident,
     view.viewpoint.lens.orthographic_height = square.width;
     view.viewpoint.lens.near = margin;
     view.viewpoint.lens.far = cameras[0] - cameras[1];
-    view.viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
+    view.SeeContentOf(camera);
     resources.scene_pass.Prepare(view, view, {}, budget);
     if (budget.backlog() > 0) return std::nullopt;
     views.at(i) = resources.executor.targets().Take(view.size, Format::RG32F, /*with_depth=*/true);

@@ -36,7 +36,10 @@ batch::ShadingLight ShadowOf(const batch::PlacedLight& light, const batch::CullV
 void AppendView(std::string& bytes, const batch::CullView& view) {
   const scene::Camera& lens = view.viewpoint.lens;
   AppendBytes(bytes, view.size, view.viewpoint.position, view.viewpoint.rotation, lens.fov_degrees,
-              lens.orthographic_height.value_or(0), lens.near, lens.far, lens.layer_mask);
+              lens.orthographic_height.value_or(0), lens.near, lens.far, lens.layer_mask,
+              lens.sections.size());
+  for (const scene::Section& section : lens.sections)
+    AppendBytes(bytes, section.normal, section.offset);
 }
 
 std::optional<FrameCacheKey> FrameCacheKeyOf(const FrameSetup& setup, const batch::FramePlan& plan,

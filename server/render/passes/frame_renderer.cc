@@ -37,6 +37,22 @@ bool FogIsBackground(const FrameRenderer::Request& request, ResidentScene& resid
          !resident.sky().visible();
 }
 
+LineOptions LinesOf(const scene::Style& style, ResidentScene& resident, bool transparent,
+                    float scale) {
+  constexpr glm::vec4 kDark(0.012, 0.016, 0.024, 0.9);
+  constexpr glm::vec4 kLight(0.6, 0.68, 0.8, 0.9);
+  const glm::vec3& background = resident.replica().settings().background;
+  const bool on_dark = !transparent && !resident.sky().visible() &&
+                       glm::dot(background, glm::vec3(0.2, 0.7, 0.1)) < 0.1;
+  const glm::vec4 ghost = style.color.value_or(on_dark ? kLight : kDark);
+  return {style.shading == scene::Style::Shading::kShaded ? style.color.value_or(kDark) : ghost,
+          ghost,
+          style.shading,
+          style.edges,
+          style.outlines,
+          std::max(1, static_cast<int>(scale * resident.replica().pixel_ratio() + 0.25F))};
+}
+
 // To the nearest 8-bit level, so that every way of clearing a target gives the same one.
 glm::vec4 ClearColorOf(const glm::vec3& light) {
   glm::vec4 color(1);
@@ -77,7 +93,7 @@ batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
 const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool for_probe) {
   const scene::Settings& settings = resident_.replica().settings();
   const scene::Viewpoint& viewpoint = view.viewpoint;
-  draw_stats_.moving |= resident_.Face(viewpoint.position);
+  draw_stats_.moving |= resident_.Face(viewpoint);
 
   // A capture is kept for views of any quality.
   batch::SceneLights lights =
@@ -178,7 +194,7 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
   if (!resident_.items().palette().has_feeds()) return true;
   // Those of earlier cameras are put aside, so that none shows in another.
   ScenePass::Feeds feeds = std::exchange(resources_.scene_pass.feeds(), {});
-  resident_.Face(request.viewpoint.position);
+  resident_.Face(request.viewpoint);
   const batch::Gathered seen = batch::Gather(
       resident_.items(), CullViewOf(request.viewpoint, request.pane.size), /*thrifty=*/false);
   for (const batch::Gathered::Batch& batch : seen.batches) {
@@ -206,7 +222,8 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
 void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2& jitter, bool depth,
                              ViewTargets& targets) {
   ScenePass& pass = resources_.scene_pass;
-  if (depth || needs_receivers_)
+  const scene::Style& style = job.request.style;
+  if (depth || needs_receivers_ || style.has_lines())
     pass.Draw(Pass::kReceivers, Open(targets.depth, area, Format::RGBA32F), {.jitter = jitter});
 
   const scene::Post& post = job.post.rest;
@@ -223,15 +240,18 @@ void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2&
 
   const Viewport viewport =
       Open(targets.color, area, job.hdr ? Format::RGBA16F : Format::SRGB8_A8, clear, post.msaa);
-  const PassOptions options{.receivers = TextureOf(targets.depth),
-                            .jitter = jitter,
-                            .occlusion = post.occlusion,
-                            .tone_mapping = mapping,
-                            .maps_tones = !job.hdr && job.post.tone_mapping,
-                            .floor = job.floor,
-                            .footprint = 1 / std::sqrt(static_cast<float>(post.supersampling)),
-                            .fog_is_background = FogIsBackground(job.request, resident_, mapping)};
-  if (job.plan.layered) {
+  PassOptions options{.receivers = TextureOf(targets.depth),
+                      .jitter = jitter,
+                      .occlusion = post.occlusion,
+                      .tone_mapping = mapping,
+                      .maps_tones = !job.hdr && job.post.tone_mapping,
+                      .floor = job.floor,
+                      .footprint = 1 / std::sqrt(static_cast<float>(post.supersampling)),
+                      .fog_is_background = FogIsBackground(job.request, resident_, mapping)};
+  options.lines = LinesOf(style, resident_, job.request.transparent, setup_.view.scale);
+  if (style.shading == scene::Style::Shading::kWireframe) {
+    pass.DrawWireframe(viewport, options);
+  } else if (job.plan.layered) {
     const bool in_order = resources_.blended_layers.Draw(
         {job.plan, lens, *targets.color, clear, options, effort_.quick, resident_.sky().visible()});
     (effort_.quick ? draw_stats_.reduced : draw_stats_.coarse) |= !in_order;
@@ -306,7 +326,7 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
   std::optional<FrameCacheKey> key;
   if (request.cached != nullptr && effort_.detail.error == 0 && !HasEffects(job.post.rest) &&
-      !job.hdr && !plan.layered)
+      !job.hdr && !plan.layered && !request.style.has_lines())
     key = FrameCacheKeyOf(setup_, plan, resident_.replica(), items.palette());
   if (!key) {
     if (request.cached != nullptr) *request.cached = nullptr;
@@ -316,6 +336,7 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   }
   AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth,
               job.floor ? resident_.floor_shadow().version() : 0);
+  AppendBytes(key->bytes, request.style.shading, request.style.color.value_or(glm::vec4(-1)));
   if (tone_mapping) AppendBytes(key->bytes, tone_mapping->gain, tone_mapping->mapper);
   *request.cached = resident_.frames().For(*std::move(key));
   CachedFrame& cached = **request.cached;
@@ -371,11 +392,12 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   batch::CullView view = CullViewOf(viewpoint, size);
   view.layered = true;
   view.transparent = request.transparent;
+  view.see_through = request.style.shading != scene::Style::Shading::kShaded;
   view.supersampled = post.taa || post.supersampling > 1 || post.msaa > 1 || post.occlusion;
   view.error = detail.error;
   view.scale = detail.scale;
   view.lods = effort_.wants_lods ? &resources_.lods : nullptr;
-  if (resident_.replica().settings().floor_shadow) resident_.Face(viewpoint.position);
+  if (resident_.replica().settings().floor_shadow) resident_.Face(viewpoint);
   const std::optional<FloorSquare> floor =
       resident_.floor_shadow().Update(resident_, view, effort_.quick, resources_, budget_);
   draw_stats_.reduced |= floor && resident_.floor_shadow().coarse();
@@ -396,15 +418,17 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   draw_stats_.moving |=
       scene::ShakesOrFadesAfter(viewpoint, tick) || AnyEffect(post, &assets::ShaderCode::animated);
 
-  std::vector<overlay::PlacedPanel> labels = overlay::LabelsOf(
-      resident_.replica(), viewpoint, request.pane.size, resident_.replica().pixel_ratio());
+  std::vector<overlay::PlacedPanel> labels =
+      overlay::LabelsOf(resident_.replica(), viewpoint, request.pane.size,
+                        resident_.replica().pixel_ratio(), request.notes);
   const PostRoute route = RouteOf(post, request.transparent, resources_.gpu_path);
   // Blending and blurring must come before light is compressed or clipped.
   const bool averages_light = occluders && !post.focus && !post.bloom;
   const bool hdr =
       averages_light || HasHdrEffects(post) || (plan->layered && plan->layered->blur) ||
-      (route.tone_mapping && (std::ranges::any_of(plan->draws, &batch::Draw::ordered) ||
-                              FogIsBackground(request, resident_, *route.tone_mapping)));
+      (route.tone_mapping &&
+       (request.style.has_lines() || std::ranges::any_of(plan->draws, &batch::Draw::ordered) ||
+        FogIsBackground(request, resident_, *route.tone_mapping)));
   const Job job{
       request,
       size,

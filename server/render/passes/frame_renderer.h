@@ -27,6 +27,8 @@ class FrameRenderer {
     RedrawCosts* costs = nullptr;
     // It is a still at high quality, in which a panorama casts shadows.
     bool traced = false;
+    scene::Style style{};
+    bool notes = false;
   };
   // Of all that it has drawn.
   struct DrawStats {

@@ -10,8 +10,7 @@ namespace scenecast::render {
 void ReadIdentities(const std::vector<glm::vec2>& pixels, const batch::Batcher& batcher, bool parts,
                     Picture& picture);
 
-bool HasHighlights(const scene::Shot& shot);
-void Highlight(const scene::Shot& shot, const batch::Batcher& batcher,
+void Highlight(const scene::Replica& replica, const batch::Batcher& batcher,
                const std::vector<glm::vec2>& pixels, image::Bitmap& picture);
 
 }  // namespace scenecast::render

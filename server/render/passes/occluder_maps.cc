@@ -46,7 +46,7 @@ batch::CullView OccluderMaps::ViewToward(const glm::dvec3& direction) const {
   lens.orthographic_height = 2 * radius_;
   lens.near = reach_ / 2;
   lens.far = 3.5 * reach_;
-  lens.layer_mask = camera_.viewpoint.lens.layer_mask;
+  view.SeeContentOf(camera_);
   return view;
 }
 

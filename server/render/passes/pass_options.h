@@ -5,6 +5,7 @@
 #include "server/render/filament/render_target.h"
 #include "server/render/light_table.h"
 #include "server/render/passes/tone_mapping.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::render {
 
@@ -67,6 +68,17 @@ struct FloorSquare {
   float opacity = 0;
 };
 
+// How ghosts, edges and wireframes are drawn. Colours are linear, with straight alpha.
+struct LineOptions {
+  glm::vec4 edge_color{0};
+  glm::vec4 ghost_color{0.3, 0.3, 0.3, 1};
+  scene::Style::Shading shading{};
+  bool edges = false;
+  bool outlines = false;
+  // In pixels.
+  int width = 1;
+};
+
 struct PassOptions {
   // What the first pass drew. The colour and glow passes need it if the plan projects.
   const Texture* receivers = nullptr;
@@ -87,6 +99,7 @@ struct PassOptions {
   // The fog has the colour of a background that the tone mapper is to leave alone. Alpha is then
   // the share that is neither.
   bool fog_is_background = false;
+  LineOptions lines{};
 };
 
 }  // namespace scenecast::render

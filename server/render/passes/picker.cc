@@ -1,5 +1,7 @@
 #include "server/render/passes/picker.h"
 
+#include "server/batch/snap.h"
+
 namespace scenecast::render {
 namespace {
 
@@ -12,39 +14,75 @@ glm::dvec3 NormalOf(float code) {
       glm::dvec3(point - std::max(-z, 0.0) * (glm::step(0.0, point) * 2.0 - 1.0), z));
 }
 
-scene::Viewpoint Widened(scene::Viewpoint ray) {
-  constexpr double kWidestLine = 256;
-  if (ray.lens.orthographic_height) *ray.lens.orthographic_height *= kWidestLine;
+scene::Viewpoint Widened(scene::Viewpoint ray, double factor) {
+  if (ray.lens.orthographic_height) *ray.lens.orthographic_height *= factor;
   ray.lens.fov_degrees =
-      std::min(ray.lens.fov_degrees * kWidestLine, std::max(ray.lens.fov_degrees, 170.0));
+      glm::degrees(2 * std::atan(factor * std::tan(glm::radians(ray.lens.fov_degrees) / 2)));
   return ray;
+}
+
+// The identity pass's texels of a square around the ray. None if the engine has failed.
+std::vector<glm::vec4> DrawAround(const scene::PickRay& line, const batch::CullView& square,
+                                  ResidentScene& resident, RenderResources& resources) {
+  // Lines and points reach beyond their bounds, so it plans for more than it draws.
+  constexpr double kWidestLine = 256;
+  UploadBudget unlimited(resources.executor.engine(), {});
+  resident.Face(line.camera);
+  resources.scene_pass.Begin(resident);
+  resources.scene_pass.Prepare({Widened(line.camera, square.size.width), square.size},
+                               {Widened(line.ray, kWidestLine + square.size.width), square.size},
+                               {}, unlimited);
+  resources.scene_pass.Narrow(square);
+  const TargetRef target =
+      resources.executor.targets().Take(square.size, Format::RGBA32F, /*with_depth=*/true);
+  resources.scene_pass.Draw(Pass::kIdentity, ViewportOf(*target));
+  std::vector<glm::vec4> texels;
+  if (!resources.readback.Start({ReadbackRing::Into(*target, texels)}).get().status.ok())
+    texels.clear();
+  return texels;
+}
+
+std::optional<batch::Snapped> SnapAmong(std::span<const glm::vec4> texels, batch::SnapPatch patch,
+                                        const batch::Batcher& batcher) {
+  for (const glm::vec4& texel : texels) {
+    const std::optional<batch::Slot> slot = batcher.SlotOf(texel.y);
+    patch.depths.push_back(slot ? texel.x : 0);
+    patch.slots.push_back(slot && batcher.store()[*slot].kind.cap ? batcher.UncutSlotOf(*slot)
+                                                                  : slot.value_or(batch::kNoSlot));
+  }
+  return batch::SnapIn(patch, batcher.store());
 }
 
 }  // namespace
 
 scene::PickHit CastPickRay(const scene::PickRay& line, ResidentScene& resident,
                            RenderResources& resources) {
-  constexpr image::Size kOnePixel{1, 1};
-  UploadBudget unlimited(resources.executor.engine(), {});
-  resident.Face(line.camera.position);
-  resources.scene_pass.Begin(resident);
-  // Lines and points reach beyond their bounds, so it plans for more than it draws.
-  resources.scene_pass.Prepare({line.camera, kOnePixel}, {Widened(line.ray), kOnePixel}, {},
-                               unlimited);
-  resources.scene_pass.Narrow({line.ray, kOnePixel});
-  const TargetRef target =
-      resources.executor.targets().Take(kOnePixel, Format::RGBA32F, /*with_depth=*/true);
-  resources.scene_pass.Draw(Pass::kIdentity, ViewportOf(*target));
-  std::vector<glm::vec4> texels;
-  if (!resources.readback.Start({ReadbackRing::Into(*target, texels)}).get().status.ok()) return {};
-  const glm::vec4& texel = texels.front();
-  const std::optional<batch::Slot> slot = resident.batcher().SlotOf(texel.y);
-  if (!slot) return {};
-
-  const batch::Batcher::Source source = resident.batcher().SourceOf(*slot);
-  scene::PickHit pick_hit{source.node->id,   std::string(source.part),
-                          source.instance,   line.ray.position + line.direction() * double{texel.x},
-                          NormalOf(texel.z), texel.x};
+  const uint32_t side = line.snap > 0 ? 2 * static_cast<uint32_t>(line.snap + 2) + 1 : 1;
+  const batch::CullView square{Widened(line.ray, side), {side, side}};
+  const std::vector<glm::vec4> texels = DrawAround(line, square, resident, resources);
+  if (texels.empty()) return {};
+  const glm::vec4& texel = texels[texels.size() / 2];
+  const batch::Batcher& batcher = resident.batcher();
+  const batch::Snapped under{v1::SNAP_SURFACE, batcher.SlotOf(texel.y).value_or(batch::kNoSlot),
+                             line.ray.position + line.direction() * double{texel.x}};
+  const batch::Snapped found =
+      line.snap > 0 ? SnapAmong(texels, {square, line.snap}, batcher).value_or(under) : under;
+  if (found.slot == batch::kNoSlot) return {};
+  const batch::Batcher::Source source = batcher.SourceOf(found.slot);
+  scene::PickHit pick_hit{source.node->id,
+                          std::string(source.part),
+                          source.instance,
+                          found.point,
+                          found.kind == v1::SNAP_SURFACE ? NormalOf(texel.z) : found.normal,
+                          line.snap > 0 ? glm::distance(found.point, line.ray.position) : texel.x};
+  if (line.snap > 0) pick_hit.snap = found.kind;
+  pick_hit.edge = found.edge;
+  const glm::dvec3 local =
+      glm::inverse(scene::Replica::WorldFromPart(
+          *source.node, resident.replica().PartOf(*source.node, pick_hit.part))) *
+      glm::dvec4(found.point, 1);
+  // A scale of zero has no inverse.
+  pick_hit.local_point = std::isfinite(glm::length(local)) ? local : glm::dvec3(0);
   for (const scene::Replica::Node* node = source.node; node != nullptr && pick_hit.body.empty();
        node = node->parent) {
     if (const auto& pose = node->record->simulated) {

@@ -54,7 +54,7 @@ PictureReadback::~PictureReadback() {
 bool PictureReadback::SuitsGpu() const {
   size_t panels = overlays_.size();
   for (const ViewImage& image : parts_.images) panels += image.labels.size();
-  return resources_.gpu_path && !transparent_ && !HasHighlights(*parts_.shot) &&
+  return resources_.gpu_path && !transparent_ && !parts_.shot->has_highlights &&
          !parts_.shot->authored.show_colliders() && panels <= GpuCompositor::kMostPanels;
 }
 
@@ -79,7 +79,8 @@ void PictureReadback::CompositeOnCpu() {
   for (size_t i = 0; i < pixels_.size(); ++i) {
     const ViewImage& image = parts_.images[i];
     image::Bitmap color = FinishPane(image, pixels_[i], transparent_, resources_.typesetter);
-    if (HasHighlights(shot)) Highlight(shot, resident_->batcher(), pixels_[i].identities, color);
+    if (shot.has_highlights)
+      Highlight(resident_->replica(), resident_->batcher(), pixels_[i].identities, color);
     if (shot.authored.show_colliders())
       overlay::DrawColliders(resident_->replica(), picture_->viewpoints[i],
                              resident_->source().assets(), color);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "server/assets/float_bits.h"
 #include "server/model/scene_clock.h"
+#include "server/render/filament/gl/gl_calls.h"
 #include "server/render/passes/draw_material.h"
 #include "server/replica/frame_fog.h"
 
@@ -16,13 +18,23 @@ constexpr std::array<const char*, assets::kMaps> kMapNames = {
     "baseColorMap", "metallicRoughnessMap", "normalMap", "occlusionMap", "emissiveMap"};
 constexpr size_t kEntriesInATexel = 2;
 
+// How much a ghost hides where it faces the camera, and how much more where it is seen edge on.
+glm::vec2 GhostCoverOf(const batch::DrawState& state, scene::Style::Shading shading) {
+  if (shading == scene::Style::Shading::kWireframe) return {state.identified ? 0.8F : 0.1F, 0};
+  // An x-ray has many more layers than a ghosted part does.
+  if (shading == scene::Style::Shading::kXray)
+    return glm::vec2(0.06, 0.3) * (state.identified ? 1 : 0.25F);
+  return {0.1, 0.25};
+}
+
 void SetRasterState(const batch::DrawState& state, Pass pass, MaterialParameters& parameters) {
-  if (state.role != Role::kSurface) return;
-  if (IsShaded(pass) || state.code != nullptr) parameters.SetDoubleSided(state.both_sides);
+  if (state.role != Role::kSurface && state.role != Role::kGhost) return;
+  if (state.role == Role::kSurface && (IsShaded(pass) || state.code != nullptr))
+    parameters.SetDoubleSided(state.both_sides);
   parameters.SetCulling(!state.both_sides);
   parameters.SetDepthTest(state.depth_test);
   // The depth and ID images show the nearest surface, though it be blended.
-  parameters.SetDepthWrite(state.solid() || pass == Pass::kIdentity || pass == Pass::kLayerEnd);
+  parameters.SetDepthWrite(state.solid() || !IsShaded(pass) || pass == Pass::kLayerEnd);
 }
 
 }  // namespace
@@ -92,14 +104,18 @@ void ScenePass::UploadList() {
   std::vector<batch::ListEntry>& list = listed_;
   if (list.size() % kEntriesInATexel != 0) list.push_back({});
   table_texel_ = list.size() / kEntriesInATexel;
-  for (const glm::uvec4& texel : lighting_.table.texels) {
+  std::vector<glm::uvec4> texels = lighting_.table.texels;
+  section_texel_ = table_texel_ + texels.size();
+  for (const scene::Section& section : view_.viewpoint.lens.sections)
+    texels.push_back(BitsOf(glm::vec4(section.From(camera_.viewpoint.position))));
+  for (const glm::uvec4& texel : texels) {
     const auto entries = std::bit_cast<std::array<batch::ListEntry, kEntriesInATexel>>(texel);
     list.insert(list.end(), entries.begin(), entries.end());
   }
   size_t first = 0;
   size_t end = list.size();
-  if (const size_t texels = list.size() / kEntriesInATexel; texels > list_.capacity()) {
-    list_.Allocate(texels + texels / 4);
+  if (const size_t needed = list.size() / kEntriesInATexel; needed > list_.capacity()) {
+    list_.Allocate(needed + needed / 4);
   } else {
     first = std::ranges::mismatch(list, earlier).in1 - list.begin();
     while (end > first && end <= earlier.size() && list[end - 1] == earlier[end - 1]) --end;
@@ -130,6 +146,21 @@ PassCamera ScenePass::PassCameraOf(Pass pass, const PassOptions& options) const 
 }
 
 void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& options) {
+  DrawPlan(pass, viewport, options, /*covers=*/true);
+}
+
+void ScenePass::DrawWireframe(Viewport viewport, PassOptions options) {
+  options.end_draw = 0;
+  DrawPlan(Pass::kColor, viewport, options, /*covers=*/true);
+  options.end_draw = SIZE_MAX;
+  viewport.clear.reset();
+  executor_.engine().OnDriverThread([] { DrawTrianglesAsLines(true); });
+  DrawPlan(Pass::kColor, viewport, options, /*covers=*/false);
+  executor_.engine().OnDriverThread([] { DrawTrianglesAsLines(false); });
+}
+
+void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions& options,
+                         bool covers) {
   if (std::exchange(list_is_stale_, false)) {
     indices_.UploadRanges(plan_);
     UploadList();
@@ -138,12 +169,14 @@ void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& opt
   // Null for those that cover the whole picture.
   std::vector<const batch::Draw*> sources;
   const auto cover = [&](MaterialKey material) {
+    if (!covers) return;
     requests.push_back({std::move(material), executor_.triangle(), 3});
     sources.push_back(nullptr);
   };
   if (pass == Pass::kColor && options.layer) cover({"restore_depth"});
   // Blended ones keep their order, so this lies under them all.
   for (int i = 0; options.floor && i < 2; ++i) cover({"floor_shadow"});
+  if (options.lines.edges || options.lines.outlines) cover({"edges"});
   bool depth_is_stale = false;
   for (size_t i = options.first_draw; i < std::min(options.end_draw, plan_.draws.size()); ++i) {
     const batch::Draw& source = plan_.draws[i];
@@ -179,6 +212,10 @@ void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& opt
             parameters);
     SetRasterState(state, pass, parameters);
     if (state.role == Role::kParticles) parameters.Set("sprites", resident_->sprites());
+    if (state.role == Role::kGhost && pass == Pass::kColor) {
+      parameters.Set("color", options.lines.ghost_color);
+      parameters.Set("cover", GhostCoverOf(state, options.lines.shading));
+    }
   };
   executor_.Draw(PassCameraOf(pass, options), viewport, requests, set_up);
 }
@@ -198,6 +235,12 @@ void ScenePass::SetCover(const std::string& material, bool second, const PassOpt
     parameters.Set("opacity", floor.opacity);
     parameters.Set("fadesOut", view_.transparent);
     parameters.Set("occlusion", floor.occlusion, kSmooth);
+  } else if (material == "edges") {
+    SetFog(options, parameters);
+    parameters.Set("receivers", options.receivers);
+    parameters.Set("color", options.lines.edge_color);
+    parameters.Set("lines",
+                   glm::vec3(options.lines.edges, options.lines.outlines, options.lines.width));
   } else if (material.starts_with("sky")) {
     parameters.Set("gain", options.tone_mapping.gain);
     SetFog(options, parameters);
@@ -229,6 +272,9 @@ void ScenePass::SetTables(const batch::Draw& draw, MaterialParameters& parameter
                                   ? std::max(1.0F, draw.state.point_size * view_.scale)
                                   : 0);
   parameters.Set("premultiplied", draw.state.premultiplied);
+  parameters.Set("firstSection", section_texel_);
+  parameters.Set("sections",
+                 static_cast<uint32_t>(draw.state.cut ? view_.viewpoint.lens.sections.size() : 0));
   const glm::dvec3& position = camera_.viewpoint.position;
   const batch::FixedPoint eye = batch::ToFixedPoint(position);
   parameters.Set("eyeHigh", eye.high);

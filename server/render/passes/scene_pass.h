@@ -27,6 +27,8 @@ class ScenePass {
   // Until the next plan, passes need be right only there.
   void Focus(const batch::Rectangle& rectangle) { focus_ = rectangle; }
   void Draw(Pass pass, const Viewport& viewport, const PassOptions& options = {});
+  // The colour pass, with the sides of each triangle in place of its area.
+  void DrawWireframe(Viewport viewport, PassOptions options);
 
   // What stands in for each image that has a feed. The others are black.
   using Feeds = std::map<const assets::Image*, assets::ImageRef>;
@@ -45,6 +47,8 @@ class ScenePass {
   void SetCover(const std::string& material, bool second, const PassOptions& options,
                 MaterialParameters& parameters) const;
   void SetCamera(MaterialParameters& parameters) const;
+  // `covers` is false to leave out what is no draw of the plan.
+  void DrawPlan(Pass pass, const Viewport& viewport, const PassOptions& options, bool covers);
   void SetFog(const PassOptions& options, MaterialParameters& parameters) const;
   void SetTables(const batch::Draw& draw, MaterialParameters& parameters) const;
   void SetLighting(const batch::DrawState& state, const PassOptions& options,
@@ -69,6 +73,7 @@ class ScenePass {
   batch::CullView view_;
   Lighting lighting_;
   uint32_t table_texel_ = 0;
+  uint32_t section_texel_ = 0;
   std::optional<scene::FrameFog> fog_;
   batch::FramePlan plan_;
   bool list_is_stale_ = false;

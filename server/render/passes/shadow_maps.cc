@@ -50,8 +50,11 @@ bool ShadowMaps::Draw(const batch::ShadowPlan& plan, const batch::CullView& came
 void ShadowMaps::Update(const batch::ShadowMap& map, const batch::CullView& camera,
                         ScenePass& scene_pass, PassExecutor& executor, UploadBudget& budget,
                         Kept& kept) {
+  if (!kept.key.empty() && kept.shapes == items_.changes().shapes()) {
+    kept.drawn_at = items_.changes().end();
+    return;
+  }
   const auto changes = kept.key.empty() ? std::nullopt : items_.changes().Since(kept.drawn_at);
-  if (changes && changes->empty()) return;
   batch::CullView view = map.view;
   view.error = camera.error;
   view.lods = camera.lods;
@@ -63,7 +66,7 @@ void ShadowMaps::Update(const batch::ShadowMap& map, const batch::CullView& came
   std::optional<batch::Region> region;
   if (changes && plan.choices == kept.choices && map.corner == glm::uvec2(0))
     region = batch::DamageOf(*changes, plan, view, {});
-  kept = {KeyOf(map), plan.choices, items_.changes().end(),
+  kept = {KeyOf(map), plan.choices, items_.changes().end(), items_.changes().shapes(),
           std::max(region ? kept.error : 0, plan.reduced ? view.error : 0)};
   if (region && region->empty()) return;
 

@@ -32,8 +32,9 @@ class ShadowMaps {
     std::string key;
     // As in its FramePlan.
     uint64_t choices = 0;
-    // The end of the scene's ChangeLog when it was drawn.
+    // The end and the shapes of the scene's ChangeLog when it was drawn.
     uint64_t drawn_at = 0;
+    uint64_t shapes = 0;
     // The error that it was drawn with, if that made it coarser.
     float error = 0;
   };

@@ -3,7 +3,9 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "server/components/animation/poser.h"
+#include "server/components/drawables/part_checks.h"
 #include "server/components/node/placement.h"
+#include "server/components/parts/part_filter.h"
 #include "server/model/values.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
@@ -22,10 +24,11 @@ void WritePose(const PosedPart& part, const glm::dmat4& world_from_model, v1::Pa
 }
 
 // `material` is the ID of the scene's that takes the place of their own, or empty.
-void WriteContent(const std::vector<const assets::Primitive*>& primitives,
-                  const std::string& material, v1::PartInfo& info) {
+void WriteContent(const assets::Model& model, size_t part, const std::string& material,
+                  v1::PartInfo& info) {
   std::set<std::string> materials;
-  for (const assets::Primitive* primitive : primitives) {
+  for (const uint32_t number : model.primitives_of[part]) {
+    const assets::Primitive* primitive = &model.primitives[number];
     info.set_triangles(info.triangles() + primitive->geometry->triangles());
     materials.insert(material.empty() ? primitive->surface->name : material);
     const auto& targets = primitive->geometry->morph_targets;
@@ -59,6 +62,59 @@ void WriteLists(const assets::Model& model, v1::ModelInfo& info) {
   }
   info.mutable_variants()->Add(model.variants.begin(), model.variants.end());
   for (const assets::ModelScene& scene : model.scenes) info.add_scenes(scene.name);
+  for (auto entry = model.materials.begin(); entry != model.materials.end();
+       entry = model.materials.upper_bound(entry->first))
+    info.add_materials(entry->first);
+  for (const std::string& name : model.property_names) {
+    if (info.property_names_size() < 1000) info.add_property_names(name);
+  }
+}
+
+// Of each part with those below it, in the world.
+std::vector<assets::Bounds> BoundsOfParts(const assets::Model& model,
+                                          std::span<const PosedPart> posed,
+                                          const glm::dmat4& world_from_model) {
+  std::vector<assets::Bounds> bounds(posed.size());
+  for (const assets::Primitive& primitive : model.primitives) {
+    const PosedPart& part = posed[primitive.part];
+    assets::Bounds& own = bounds[primitive.part];
+    if (!part.visible) continue;
+    if (!primitive.skin)
+      own.Add(primitive.geometry->bounds,
+              world_from_model * part.model_from_part * primitive.part_from_primitive);
+    for (size_t i = 0; primitive.skin && i < primitive.geometry->joint_bounds.size(); ++i) {
+      const assets::Skin& skin = model.skins[*primitive.skin];
+      own.Add(primitive.geometry->joint_bounds[i],
+              world_from_model * posed[skin.joints[i]].model_from_part * skin.joint_from_mesh[i]);
+    }
+  }
+  for (size_t i = bounds.size(); i-- > 1;)
+    bounds[model.parts[i].parent].Add(bounds[i], glm::dmat4(1));
+  return bounds;
+}
+
+absl::StatusOr<std::vector<size_t>> PartsAskedFor(const v1::DescribeModelRequest& request,
+                                                  const Record& node) {
+  const assets::Model& model = *BodyOf(node)->model;
+  RETURN_IF_ERROR(wire::InField("where", CheckFilter(model, request.where())));
+  std::vector<size_t> parts = ChooseParts(model, request.where());
+  if (!request.has_parent()) return parts;
+  if (!request.parent().empty()) RETURN_IF_ERROR(CheckPart("parent", node, request.parent()));
+  const size_t parent = request.parent().empty() ? 0 : model.parts_by_name.at(request.parent());
+  std::erase_if(parts, [&](size_t part) { return model.parts[part].parent != parent; });
+  return parts;
+}
+
+void WritePlace(const assets::Model& model, size_t part, const assets::Bounds& bounds,
+                v1::PartInfo& info) {
+  const size_t parent = model.parts[part].parent;
+  info.set_parent(model.parts[parent].name);
+  info.set_child_count(model.children[part].size());
+  const std::span<const uint32_t> siblings = model.children[parent];
+  info.set_sibling_index(std::ranges::lower_bound(siblings, part) - siblings.begin());
+  if (bounds.empty()) return;
+  Write(bounds.min, *info.mutable_min());
+  Write(bounds.max, *info.mutable_max());
 }
 
 }  // namespace
@@ -78,30 +134,32 @@ absl::StatusOr<v1::ModelInfo> DescribeModel(const Scene& scene,
   const assets::Model& model = *body->model;
   v1::ModelInfo info;
   *info.mutable_position() = ToProto(position);
-  info.set_part_count(model.parts.size() - 1);
+  ASSIGN_OR_RETURN(const std::vector<size_t> listed, PartsAskedFor(request, chain.node()));
+  info.set_part_count(listed.size());
   if (request.first_part() == 0) {
     WriteLists(model, info);
     WriteJoints(chain.node(), model, info);
   }
 
-  std::vector<std::vector<const assets::Primitive*>> primitives(model.parts.size());
-  for (const assets::Primitive& primitive : model.primitives)
-    primitives[primitive.part].push_back(&primitive);
+  const size_t end = std::min<size_t>(
+      listed.size(), size_t{request.first_part()} + FIELD_OR(request, max_parts, UINT32_MAX));
+  if (request.first_part() >= end) return info;
   std::set<size_t> joints;
   for (const assets::Skin& skin : model.skins)
     joints.insert(skin.joints.begin(), skin.joints.end());
   const std::vector<PosedPart> posed = Poser(chain.node(), *body, position.tick).All();
   const glm::dmat4 world_from_model = chain.MatrixAt(position.tick);
+  const std::vector<assets::Bounds> bounds = BoundsOfParts(model, posed, world_from_model);
   size_t bytes = 0;
-  for (size_t i = size_t{1} + request.first_part();
-       i < model.parts.size() && bytes < wire::kChunkBytes; ++i) {
+  for (size_t place = request.first_part(); place < end && bytes < wire::kChunkBytes; ++place) {
+    const size_t i = listed[place];
     const assets::ModelPart& part = model.parts[i];
     v1::PartInfo& out = *info.add_parts();
     out.set_name(part.name);
-    out.set_parent(model.parts[part.parent].name);
+    WritePlace(model, i, bounds[i], out);
     WritePose(posed[i], world_from_model, out);
-    WriteContent(primitives[i], posed[i].material != nullptr ? *posed[i].material : body->material,
-                 out);
+    WriteContent(model, i, posed[i].material != nullptr ? *posed[i].material : body->material, out);
+    for (const auto& [name, value] : part.properties) (*out.mutable_properties())[name] = value;
     out.set_joint(joints.contains(i));
     out.set_camera(part.camera.has_value());
     out.set_light(part.light.has_value());

@@ -127,6 +127,10 @@ void ResolveSamples(uint32_t buffer, uint32_t texture, image::Size size, bool de
   if (scissored) glEnable(GL_SCISSOR_TEST);
 }
 
+void DrawTrianglesAsLines(bool lines) {
+  glPolygonMode(GL_FRONT_AND_BACK, lines ? GL_LINE : GL_FILL);
+}
+
 uint32_t BeginFragmentQuery() {
   GLuint query = 0;
   glGenQueries(1, &query);

@@ -36,6 +36,9 @@ void ResolveSamples(uint32_t buffer, uint32_t texture, image::Size size, bool de
 uint32_t BeginFragmentQuery();
 bool EndFragmentQuery(uint32_t query);
 
+// Unlike the rest, it leaves that state changed.
+void DrawTrianglesAsLines(bool lines);
+
 struct PixelFormat {
   int channels = 4;
   // Otherwise bytes.

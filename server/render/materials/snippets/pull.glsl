@@ -175,3 +175,10 @@ Corner pullCorner() {
     corner.position = materialParams.pointSize > 0.0 ? point : corner.position;
     return corner;
 }
+
+// Moves a cap in front of those that it overlaps, in the depth buffer alone. Nothing else is just in front of one.
+mat4 light_liftCap(Corner corner) {
+    const uint kCap = 64u;
+    float lift = (corner.marks.flags & kCap) != 0u ? 3e-4 * float(corner.detail) : 0.0;
+    return mat4(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0 + lift, 0.0, 0.0, 0.0, -lift, 1.0);
+}

@@ -158,7 +158,7 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
     finishColor(surface, color.rgb);
 #endif
     // Filament's own mask softens the edge for multisampling, which lets the threshold drift.
-    if (kCuts && color.a < finish.cutoff) {
+    if (kCuts && (color.a < finish.cutoff || light_isCutAway(getWorldPosition()))) {
         light_discard();
     }
     if (has(kClipped)) {

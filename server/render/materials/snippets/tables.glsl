@@ -30,6 +30,17 @@ vec3 alongSight(vec3 point, float share) {
     return materialParams.orthographic ? point + back * dot(point, back) * (share - 1.0) : point * share;
 }
 
+// Whether a section removes a point. A face that lies in the plane stays, whatever the rounding.
+bool light_isCutAway(vec3 point) {
+    bool cut = false;
+    for (uint i = 0u; i < materialParams.sections; ++i) {
+        uint texel = materialParams.firstSection + i;
+        vec4 plane = uintBitsToFloat(texelFetch(materialParams_list, ivec2(texel & 8191u, texel >> 13u), 0));
+        cut = cut || dot(plane, vec4(point, 1.0)) > 2e-6 * length(point);
+    }
+    return cut;
+}
+
 struct Marks {
     vec4 tint;
     uint flags;

@@ -1,0 +1,11 @@
+// A cube that shows which way the camera faces.
+#pragma once
+
+#include <scenecast/scenecast.h>
+
+namespace scenecast::viewer {
+
+// While the Gui draws, at its cursor. Returns the side that was clicked.
+std::optional<Side> DrawOrientationCube(const glm::dmat4& world_from_camera, float size);
+
+}  // namespace scenecast::viewer
