@@ -57,7 +57,7 @@ scenecast_program(scenecast-bench
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
           bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/formats.cc bench/neighbours.cc
-          bench/fidelity.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
+          bench/fidelity.cc bench/review.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
@@ -111,7 +111,7 @@ gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST
 
 # A GPU's code path, on whatever device there is.
 gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST TEST_PREFIX GpuPath.
-  TEST_FILTER Picture.*:Views.*:Cameras.*:Effects.*:Billboards.*:Picking.*:Reduced.*
+  TEST_FILTER Picture.*:Views.*:Cameras.*:Effects.*:Billboards.*:Picking.*:Reduced.*:Sections.*:Styles.*
   PROPERTIES TIMEOUT 300 LABELS integration ENVIRONMENT SCENECAST_FRAME_PATH=gpu)
 
 add_test(NAME Protocol.HasNoBreakingChange

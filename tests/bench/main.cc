@@ -17,6 +17,7 @@
 #include "tests/bench/peers.h"
 #include "tests/bench/physics.h"
 #include "tests/bench/pipeline.h"
+#include "tests/bench/review.h"
 #include "tests/bench/scale.h"
 #include "tests/bench/soak.h"
 #include "tests/bench/stalls.h"
@@ -51,6 +52,7 @@ Json MeasureAll(CLI::App& app, const std::string& device) {
 int main(int argc, char** argv) {
   namespace bench = scenecast::bench;
   bench::OrbitOptions orbit;
+  bench::ReviewOptions review;
   bench::PipelineOptions pipeline;
   bench::NeighbourOptions neighbours;
   bench::LatencyOptions latency;
@@ -74,6 +76,14 @@ int main(int argc, char** argv) {
   app.require_subcommand(0, 1)->fallthrough();
   app.add_flag("--json", json, "Print JSON");
   app.add_option("--device", device, "As for scenecast-server")->capture_default_str();
+  CLI::App& reviewing =
+      *app.add_subcommand("review", "Overrides of parts and sections, on a building");
+  reviewing.add_option("--frames", review.frames, "How many changes to time in each turn")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
+  reviewing.add_option("--storeys", review.storeys, "Each has 501 parts")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10));
   CLI::App& orbiting = *app.add_subcommand("orbit", "Heavy models under a moving camera");
   orbiting.add_option("--frames", orbit.frames, "How many moves to time")
       ->capture_default_str()
@@ -218,7 +228,7 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   neighbours.device = latency.device = scale.device = viewers.device = assets.device =
-      formats.device = effects.device = fidelity.device = device;
+      formats.device = effects.device = fidelity.device = review.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
       web.device = device;
   const bool all = app.get_subcommands().empty();
@@ -238,6 +248,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
   if (app.got_subcommand("formats")) figures = bench::MeasureFormats(formats);
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
+  if (app.got_subcommand("review")) figures = bench::MeasureReview(review);
   if (app.got_subcommand("fidelity")) figures = bench::MeasureFidelity(fidelity);
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);

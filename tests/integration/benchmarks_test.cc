@@ -57,6 +57,12 @@ TEST(Benchmarks, OrbitHasEachModelAndSkipsAMissingPeer) {
   EXPECT_THAT(table, ContainsRegex("still.skipped +there is no MuJoCo"));
 }
 
+TEST(Benchmarks, ReviewHasItsTargets) {
+  const std::string table = Table({"review", "--storeys", "1", "--frames", "1"});
+  ExpectVerdict(table, "section_and_ghost_over_plain", "at most 1.5");
+  ExpectVerdict(table, "override_all_over_plain", "at most 2");
+}
+
 TEST(Benchmarks, PlainPointsCoverThePixelsThatOursDo) {
   const nlohmann::json figures =
       Figures({"orbit", "--size", "0.02", "--frames", "1", "--only", "exact_cloud"});

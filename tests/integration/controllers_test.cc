@@ -48,6 +48,36 @@ TEST_F(Controllers, AnOrbitTurnsPansAndZoomsWithinItsLimits) {
   EXPECT_EQ(Must(scene.Info()).position.revision, info.position.revision);
 }
 
+TEST_F(Controllers, APointThatIsTurnedAboutStaysInItsPixel) {
+  Open({.target = {0, 0, 0}});
+  const glm::dvec3 point(2, 1, -1);
+  const glm::dvec3 pixel = *info.projection().ToScreen(point);
+  EXPECT_LT(Send({.turn = {0.2, 0.1}, .turn_about = point}).x, -1);
+  EXPECT_AT(*info.projection().ToScreen(point), pixel);
+}
+
+TEST_F(Controllers, FlightsGoToStandardViewsAndFitASphere) {
+  constexpr double kMargin = 1.1;
+  Open({.target = {0, 0, 0}});
+  EXPECT_AT(Send({.fly_to = FlyTo{.seconds = 0, .side = Side::kLeft}}), -5, 0, 0);
+  EXPECT_AT(Send({.fly_to = FlyTo{.seconds = 0, .side = Side::kTop}}), 0, 5, 0);
+  EXPECT_AT(info.world_from_camera[1], 0, 0, -1);
+  EXPECT_AT(Send({.fly_to = FlyTo{.target = {1, 0, 0}, .seconds = 0, .radius = 1}}), 1,
+            kMargin * std::sqrt(2), 0);
+  EXPECT_AT(Send({.fly_to = FlyTo{.seconds = 0, .home = true}}), 0, 0, 5);
+}
+
+TEST_F(Controllers, AKioskStaysOnItsContentAndReturnsHome) {
+  Commit(Edit().SetNode("card", Card("red")));
+  Open({.target = {0, 0, 0}, .within_content = true, .min_yaw_degrees = -90, .max_yaw_degrees = 0});
+  EXPECT_AT(Send({.pan = {9, 0}}), -1, 0, 5);
+  EXPECT_AT(Send({.turn = {0.9, 0}}), -6, 0, 0);
+  EXPECT_AT(Send({.zoom = -99}), -21, 0, 0);
+  Open({.target = {0, 0, 0}, .home_after_seconds = 0.5});
+  EXPECT_LT(Send({.pan = {9, 0}}).x, -1);
+  PathTo({0, 0, 5});
+}
+
 TEST_F(Controllers, InertiaSpreadsAnInputOverFrames) {
   Open({.target = {0, 0, 0}, .inertia_seconds = 0.1});
   EXPECT_GT(Send({.turn = {0.5, 0}}).z, 4);

@@ -6,6 +6,7 @@
 #include "tests/support/fleet_test.h"
 #include "tests/support/live_server.h"
 #include "tests/support/programs.h"
+#include "tests/support/samples.h"
 
 namespace scenecast::test {
 namespace {
@@ -85,6 +86,12 @@ TEST_F(Links, OneShowsNothingThatTheSceneHides) {
       {{.viewpoint = FreeCamera{}}, "PERMISSION_DENIED"},
       {{.insets = {{.area = Area{0, 0, 4, 4}, .viewpoint = FreeCamera{}}}}, "PERMISSION_DENIED"},
       {{.show_colliders = true}, "PERMISSION_DENIED"},
+      {{.show_notes = true}, "PERMISSION_DENIED"},
+      {{.nodes = {{"car/door", {.visible = true}}}}, "PERMISSION_DENIED"},
+      {{.parts = {{"car", PartFilter{.search = "price"}}}}, "PERMISSION_DENIED"},
+      {{.parts = {{"car", {}, NodeOverride{.visible = true}}}}, "PERMISSION_DENIED"},
+      {{.parts = {{"prototype"}}}, "NODE_NOT_FOUND"},
+      {{.saved_viewpoint = "vault"}, "NODE_NOT_FOUND"},
       {{.overlays = {{"reset", {.button = true}}}}, "PERMISSION_DENIED"},
       {{.materials = {{"paint", screen}}}, "PERMISSION_DENIED"},
       {{.controller = Controller{.node = "prototype"}}, "PERMISSION_DENIED"},
@@ -107,6 +114,27 @@ TEST_F(Links, OneShowsNothingThatTheSceneHides) {
   }
   EXPECT_FAILS(guest.Render({.shot = {8, 8}, .depth = true}), "PERMISSION_DENIED", "a viewer");
   EXPECT_FAILS(guest.Render({.shot = {8, 8}, .ids = true}), "PERMISSION_DENIED", "a viewer");
+}
+
+TEST_F(Links, NeitherIsolatingNorASavedViewpointShowsAHiddenPart) {
+  const Asset asset = Must(scene.Upload(SampleGltf().With("/nodes/0/name", R"("secret")").Glb()));
+  const NodeOverride shown{.visible = true, .isolate = true};
+  ASSERT_OK(scene.Commit(
+      Edit()
+          .SetNode("eye", {.position = {0, 0, 5}, .camera = Camera{}})
+          .SetNode("car", {.model = Model{asset}})
+          .SetPart("car", "secret", {.visible = false})
+          .SetNode("open", {.viewpoint = SavedViewpoint{.nodes = {{"car/secret", shown}}}})));
+  const RemoteScene guest = Must(With(Must(scene.Share()).token));
+  const std::string empty = Must(guest.Render({{16, 16}})).data;
+  const Shot saved{.width = 16, .height = 16, .saved_viewpoint = "open"};
+  EXPECT_FALSE(Must(scene.Render({saved})).data == empty);
+  EXPECT_TRUE(Must(guest.Render({saved})).data == empty);
+  Shot shot{.width = 16, .height = 16, .parts = {{"car", {}, NodeOverride{.isolate = true}}}};
+  EXPECT_TRUE(Must(guest.Render({shot})).data == empty);
+  shot.nodes["car/secre"].ghost = true;
+  EXPECT_THAT(guest.Render({shot}).status().ToString(),
+              testing::AllOf(HasSubstr("secre"), testing::Not(HasSubstr("secret"))));
 }
 
 TEST_F(Links, AHiddenCameraShowsNeitherByDefaultNorThroughItsMaterial) {

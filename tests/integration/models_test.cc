@@ -218,7 +218,7 @@ TEST_F(Models, PartsAreMovedPaintedHiddenAndToldApart) {
   Commit(Edit().SetPart("m", "right", {.visible = false}));
   EXPECT_THAT(Must(scene.Render(parts)).nodes, ElementsAre("m/left"));
   EXPECT_EQ(Cli({"parts", "test", "m"}),
-            "car\n  left  (2 triangles)\n  right  (2 triangles, hidden)\n");
+            "car\n  left  (2 triangles)\n  right  (2 triangles, hidden)\nmaterial #0\n");
   EXPECT_EQ(nlohmann::json::parse(Cli({"parts", "test", "m", "--json"}))["parts"][1]["position"][1],
             2);
 }

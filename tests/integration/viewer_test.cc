@@ -122,7 +122,7 @@ TEST_F(Viewer, DragsABallThatASecondViewerSeesMove) {
   Do({"mousemove", "150", "200", "mousedown", "1", "mousemove", "180", "230", "mousemove", "210",
       "290"});
   EXPECT_TRUE(ScreenShows(510, 290, 0xff0000)) << dragging->Log();
-  EXPECT_TRUE(ScreenShows(450, 200, 0));
+  EXPECT_TRUE(ScreenShows(438, 208, 0));
   EXPECT_TRUE(ScreenShows(210, 290, 0xff0000)) << "the drag did not turn the camera";
   Do({"mouseup", "1"});
   EXPECT_TRUE(Eventually([&] { return Must(scene.GetPoses()).poses.at(0).held_by.empty(); }));
@@ -151,6 +151,37 @@ TEST_F(Viewer, SelectsInspectsAndFlies) {
   Do({"mousemove", "315", "346", "sleep", "0.2", "click", "1"});
   EXPECT_TRUE(
       Eventually([&] { return Must(scene.Read()).scene.nodes.at("card").visible == false; }));
+}
+
+TEST_F(Viewer, SelectsAndHidesAPartForItselfAndGoesToAStandardView) {
+  SetStage();
+  const Asset asset = Must(scene.Upload(SampleGltf().With("/nodes/0/name", R"("door")").Glb()));
+  Commit(Edit().SetNode("car", {.model = Model{asset}}));
+  const Presence colleague = Must(scene.Join());
+  const Process viewer(
+      {{Program("scenecast-viewer"), "--server", server.address(), "--size", "600x400"},
+       {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
+  const auto others_see = [&](const std::function<bool(const Awareness&)>& condition) {
+    return Eventually([&] {
+      return std::ranges::any_of(Must(scene.GetRoster()).members, [&](const Member& member) {
+        return member.awareness && condition(*member.awareness);
+      });
+    });
+  };
+  ASSERT_TRUE(ScreenShows(280, 180, 0xff0000)) << viewer.Log();
+  Do({"mousemove", "280", "180", "search", "--name", "Scenecast", "windowfocus", "--sync", "click",
+      "1"});
+  EXPECT_TRUE(others_see([](const Awareness& seen) {
+    return seen.selection == std::vector<std::string>{"car/door"} && seen.pointer;
+  }));
+  Do({"key", "h"});
+  EXPECT_TRUE(ScreenShows(280, 180, 0));
+  EXPECT_PIXEL(Render({600, 400}), 280, 180, 0xff0000);
+  Do({"key", "u"});
+  EXPECT_TRUE(ScreenShows(280, 180, 0xff0000));
+  Do({"key", "5"});
+  EXPECT_TRUE(
+      others_see([](const Awareness& seen) { return seen.pose && seen.pose->position->y > 4.9; }));
 }
 
 TEST_F(Viewer, KeepsItsPictureWhileItReconnects) {

@@ -25,6 +25,7 @@ struct Part {
   std::string name;
   Paint paint = kConcrete;
   glm::vec3 place{0};
+  int storey = 0;
 };
 
 // The standard's distributions differ between libraries.
@@ -76,7 +77,9 @@ Part PipePart(float radius, float bend) {
 
 std::vector<Part> BuildingParts(int storeys) {
   std::vector<Part> parts;
+  int storey = 0;
   const auto add = [&](Part part, const char* name, Paint paint, const glm::vec3& place) {
+    part.storey = storey;
     part.name = name + std::to_string(parts.size());
     part.paint = paint;
     part.place = place;
@@ -84,7 +87,7 @@ std::vector<Part> BuildingParts(int storeys) {
   };
   // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp): the model is to be the same every time.
   std::mt19937 random(1);
-  for (int storey = 0; storey < storeys; ++storey) {
+  for (; storey < storeys; ++storey) {
     const double y = 3.0 * storey - 1.5 * storeys;
     add(BoxPart({42, 0.3, 42}), "slab-", kConcrete, {0, y, 0});
     for (int i = 0; i < 100; ++i) {
@@ -114,6 +117,7 @@ class GlbWriter {
            {"NORMAL", Accessor(part.normals, "VEC3", kFloat)}}},
          {"indices", Accessor(part.indices, "SCALAR", kUnsignedInt)},
          {"material", static_cast<int>(part.paint)}});
+    file_["nodes"].back()["extras"]["storey"] = part.storey;
   }
 
   void Add(const PointCloud& cloud) {

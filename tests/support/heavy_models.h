@@ -10,7 +10,8 @@
 namespace scenecast::test {
 
 // Storeys of 42 by 42 by 3 metres, about the origin. Each has a slab, 200 walls and 300 pipes of
-// 1,000 triangles, and each part has a mesh of its own, as in an export from CAD.
+// 1,000 triangles, and each part has a mesh of its own, as in an export from CAD. Each has the
+// property "storey".
 std::string BuildingGlb(int storeys = 10);
 
 // Of radius 1, with about this many triangles.

@@ -1,15 +1,17 @@
 // Editing a scene from the page, alone and with others.
 import assert from "node:assert/strict";
 import {
+  colorAt,
   drag,
   eventually,
   middleOf,
+  near,
   showsColor,
   showsRevision,
   webTest,
 } from "./support/fixture.mjs";
 
-const NODES = { name: "Nodes, checkpoints and people" };
+const NODES = { name: "Side panel" };
 
 webTest(
   "two pages see each other and each other's edits, and each undoes its own",
@@ -45,7 +47,11 @@ webTest(
     await second.getByRole("treeitem", { name: "barrel" }).click();
     await second.getByLabel("Position X").fill("0");
     await second.keyboard.press("Enter");
-    await showsColor(first, [0, 255, 0]);
+    // It is tinted, as the other's selection.
+    await eventually(async () => {
+      const color = await colorAt(first);
+      return color[1] > 200 && !near(color, [0, 255, 0]);
+    });
 
     await first.keyboard.press("Control+z");
     await eventually(

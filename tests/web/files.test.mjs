@@ -46,7 +46,10 @@ webTest("a robot's dropped package opens as the robot", {}, async ({ server, ope
   await drop(page, `${server.folder}/arm-main`);
   await page.waitForURL("**/s/arm");
   await showsRevision(page, 1);
-  assert.match(await server.cli("parts", "arm", "arm"), /boom {2}\(1 triangles\)/);
+  assert.match(
+    await server.cli("parts", "arm", "arm"),
+    /boom {2}\(1 triangles, "joint=shoulder"\)/,
+  );
 });
 
 webTest(

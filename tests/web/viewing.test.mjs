@@ -204,12 +204,17 @@ webTest(
     // From the keyboard alone.
     await page.keyboard.press("n");
     await page.getByRole("treeitem").first().waitFor();
-    for (let presses = 0; presses < 3; presses++) await page.keyboard.press("Tab");
+    for (let presses = 0; presses < 9; presses++) await page.keyboard.press("Tab");
     await page.keyboard.press("ArrowDown");
     await page.getByRole("heading", { name }).waitFor();
     await page.getByLabel("Position X").waitFor();
     assert.equal(await unlabelled(), null);
     await page.getByRole("tab", { name: "Nodes" }).focus();
+    for (const heading of ["For you alone", "Viewpoints"]) {
+      await page.keyboard.press("ArrowRight");
+      await page.getByText(heading).waitFor();
+      assert.equal(await unlabelled(), null);
+    }
     for (const list of ["Checkpoints", "Others who are here"]) {
       await page.keyboard.press("ArrowRight");
       await page.getByRole("list", { name: list }).locator("strong").getByText(name).waitFor();

@@ -6,6 +6,7 @@ import {
   type Node,
   type Operation,
   OperationSchema,
+  type PartEdit,
   type Position,
   PreconditionSchema,
   type Scene,
@@ -47,6 +48,16 @@ export class Edit {
   /** Fails if it is missing. */
   updateNode(id: string, node: Shorthand<Node>, clear: string[] = []): this {
     return this.add({ updateNode: { id, node, clear } });
+  }
+
+  /** Patches one part of the node's model. */
+  setPart(id: string, part: string, patch: Shorthand<PartEdit>): this {
+    return this.updateNode(id, { parts: { [part]: patch } });
+  }
+
+  /** Other clients cannot change the node for that long. 0 unlocks it. */
+  lockNode(id: string, seconds: number): this {
+    return this.add({ lockNode: { id, seconds } });
   }
 
   /** Fails if it has children. */

@@ -14,14 +14,21 @@ export { colorToHex } from "./json/colors.js";
 export { parseJson } from "./json/json-text.js";
 export type { Shorthand } from "./json/shorthand.js";
 export { toShorthand } from "./json/writer.js";
+export { latest } from "./latest.js";
 export { parseLink, pathOfScene } from "./links.js";
 export { look } from "./looks.js";
 export type { Presence } from "./presence.js";
-export { type ApplyOptions, RemoteScene, type SharedLink } from "./remote-scene.js";
+export { type ApplyOptions, type PartQuery, RemoteScene, type SharedLink } from "./remote-scene.js";
+export { type Handle, type HandleMode, Handles } from "./review/handles.js";
+export { HandleDrag, type Movable, readMovable, worldFromLocal } from "./review/movable.js";
+export { nameOf, splitName } from "./review/names.js";
+export { ViewPresence } from "./review/view-presence.js";
+export * as vectors from "./vectors.js";
+export type { Vector } from "./vectors.js";
 export type { Still, StillOptions } from "./still.js";
 export type { PointerClaim } from "./view/steering.js";
 export type { Overrides } from "./view/player.js";
-export { type Ray, rayThrough } from "./view/projection.js";
+export { type Point, type Ray, rayThrough, toScreen } from "./view/projection.js";
 export { ScenecastView };
 
 // A page may load the SDK twice, and a program that renders pages on a server has no elements.

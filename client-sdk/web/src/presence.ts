@@ -1,5 +1,7 @@
 import {
   type AttendRequestSchema,
+  type Awareness,
+  AwarenessSchema,
   type FreeCamera,
   FreeCameraSchema,
   type Member,
@@ -19,6 +21,7 @@ export class Presence {
   readonly ended: Promise<unknown>;
   #call: Call<typeof AttendRequestSchema, typeof RosterSchema> | undefined;
   #camera: FreeCamera | undefined;
+  #awareness: Awareness | undefined;
   #left = false;
 
   constructor(
@@ -32,6 +35,12 @@ export class Presence {
   setCamera(camera: Shorthand<FreeCamera>): void {
     this.#camera = fromShorthand(FreeCameraSchema, camera);
     this.#call?.send({ camera: this.#camera });
+  }
+
+  /** The pose that others can follow, and this client's pointer and selection. */
+  setAwareness(awareness: Shorthand<Awareness>): void {
+    this.#awareness = fromShorthand(AwarenessSchema, awareness);
+    this.#call?.send({ awareness: this.#awareness });
   }
 
   leave(): void {
@@ -55,7 +64,7 @@ export class Presence {
     if (this.#left) return;
     this.#call = transport
       .start(methods.attend, this.connection.options())
-      .send({ scene, token, camera: this.#camera });
+      .send({ scene, token, camera: this.#camera, awareness: this.#awareness });
     try {
       for await (const roster of this.#call) {
         backoff.reset();

@@ -31,6 +31,9 @@ export interface ApplyOptions extends UploadOptions {
   replace?: boolean;
 }
 
+/** Which parts to list. Default all. */
+export type PartQuery = Omit<Shorthand<v1.DescribeModelRequest>, "scene" | "node">;
+
 export interface SharedLink {
   link: v1.Link;
   /** For a browser. It holds the secret. */
@@ -128,19 +131,29 @@ export class RemoteScene {
     return renderStill(this.connection, options);
   }
 
-  /** Of a node and all below it, or of the whole scene. */
-  bounds(node = ""): Promise<v1.WorldBounds> {
-    return this.#call(methods.getBounds, { scene: this.name, node });
+  /** Of a node or a part and all below it, or of the whole scene. */
+  bounds(
+    node = "",
+    options: Pick<Shorthand<v1.GetBoundsRequest>, "where" | "shot"> = {},
+  ): Promise<v1.WorldBounds> {
+    const request = fromShorthand(v1.GetBoundsRequestSchema, options);
+    return this.#call(methods.getBounds, { ...request, scene: this.name, node });
   }
 
-  /** All the parts of a node's model as they now show, with its clips and variants. */
-  async describeModel(node: string): Promise<v1.ModelInfo> {
-    const info = await this.#call(methods.describeModel, { scene: this.name, node });
-    while (info.parts.length < info.partCount) {
+  /** The parts of a node's model as they now show, with its materials, clips and variants. */
+  async describeModel(node: string, query: PartQuery = {}): Promise<v1.ModelInfo> {
+    const request = {
+      ...fromShorthand(v1.DescribeModelRequestSchema, query),
+      scene: this.name,
+      node,
+    };
+    const info = await this.#call(methods.describeModel, request);
+    const wanted = Math.min(info.partCount - request.firstPart, request.maxParts ?? Infinity);
+    while (info.parts.length < wanted) {
       const page = await this.#call(methods.describeModel, {
-        scene: this.name,
-        node,
-        firstPart: info.parts.length,
+        ...request,
+        firstPart: request.firstPart + info.parts.length,
+        maxParts: wanted - info.parts.length,
       });
       if (page.parts.length === 0) break;
       info.parts = info.parts.concat(page.parts);

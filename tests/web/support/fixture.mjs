@@ -1,9 +1,10 @@
 // What the tests in Chromium share.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "node:test";
 import { launchChromium } from "./browser.mjs";
-import { Server, tokenOf } from "./server.mjs";
+import { ROOT, Server, tokenOf } from "./server.mjs";
 
 export const PHONE = {
   viewport: { width: 390, height: 780 },
@@ -156,6 +157,29 @@ export async function drop(page, ...files) {
     return false;
   });
   await session.send("Input.dispatchDragEvent", { ...event, type: "drop" });
+}
+
+/** Where in the window a point of the world shows. */
+export function placeOf(page, [x, y, z]) {
+  return withSdk(
+    page,
+    ({ toScreen }, point) => {
+      const view = document.querySelector("scenecast-view");
+      const box = view.getBoundingClientRect();
+      const pixel = toScreen(view.frame.info, point);
+      return { x: box.x + pixel.x, y: box.y + pixel.y };
+    },
+    { x, y, z },
+  );
+}
+
+/** Writes the examples' models, and returns the path of one. */
+export function exampleModel(server, name) {
+  execFileSync("/usr/bin/python3", [
+    `${ROOT}/client-sdk/examples/web/make_models.py`,
+    server.folder,
+  ]);
+  return `${server.folder}/${name}.glb`;
 }
 
 /** Runs `body` in a page, with the SDK's exports and `argument`. */

@@ -8,6 +8,12 @@ export function megabytes(bytes: number): string {
   return (bytes / 1e6).toFixed(1);
 }
 
+/** Such as "2.5 m" or "12.25 mm". */
+export function length(metres: number): string {
+  const [size, unit] = metres < 1 ? [metres * 1000, "mm"] : [metres, "m"];
+  return `${Number(size.toFixed(unit === "m" ? 3 : 2))} ${unit}`;
+}
+
 const UNITS = [
   ["year", 31_557_600],
   ["month", 2_629_800],

@@ -31,8 +31,8 @@ function stored(
 export const accessToken = stored("sessionStorage", "token");
 export const ownName = stored("localStorage", "name");
 
-/** The scene that the page's address names, if it names one, with the secret of a link. */
-export function addressed(): { scene: string; token: string } | undefined {
+/** The scene that the page's address names, if it names one, with the secret of a link and the place to open at. */
+export function addressed(): ReturnType<typeof parseLink> | undefined {
   return location.pathname === "/" ? undefined : parseLink(location.href);
 }
 

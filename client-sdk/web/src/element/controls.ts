@@ -1,6 +1,6 @@
 // Passes an element's input to the server, and moves the camera by what the scene does not take.
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { InputSchema, PointerPhase, TouchSchema } from "../../gen/index.js";
+import { type CameraInput, InputSchema, PointerPhase, TouchSchema } from "../../gen/index.js";
 import { listenToGamepads } from "../input/gamepads.js";
 import { listenToGyro } from "../input/gyro.js";
 import { listenToKeyboard } from "../input/keyboard.js";
@@ -24,7 +24,7 @@ export class Controls {
   constructor(
     private readonly element: HTMLElement,
     private readonly player: Player,
-    private readonly listener: SteeringListener,
+    private readonly listener: SteeringListener & { steered(input: CameraInput): void },
     private readonly signal: AbortSignal,
   ) {
     this.steering = new Steering(listener);
@@ -110,7 +110,10 @@ export class Controls {
       this.#ticking ? Math.min(now - this.#flushedAt, 100) / 1000 : 0,
     );
     this.#flushedAt = now;
-    if (input && !this.#seated) this.player.camera.steer(input);
+    if (input && !this.#seated) {
+      this.player.camera.steer(input);
+      this.listener.steered(input);
+    }
     if (this.#ticking || !this.steering.busy) return;
     this.#ticking = true;
     requestAnimationFrame(this.#tick);

@@ -1,4 +1,4 @@
-import type { Frame, Touch } from "../../gen/index.js";
+import type { CameraInput, Frame, Touch } from "../../gen/index.js";
 import type { Point } from "../view/projection.js";
 import type { PointerClaim } from "../view/steering.js";
 
@@ -25,6 +25,8 @@ export interface ScenecastViewEvents {
   pick: CustomEvent<Touch>;
   /** The main button or a finger has gone down, and no overlay button or body took it. */
   press: CustomEvent<PressDetail>;
+  /** The user has moved the camera. */
+  steer: CustomEvent<CameraInput>;
   connection: CustomEvent<ConnectionDetail>;
   /** The server has refused a size or an input, and the view goes on as it was. */
   refusal: CustomEvent<unknown>;

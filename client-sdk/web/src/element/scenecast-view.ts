@@ -1,13 +1,16 @@
 import { create } from "@bufbuild/protobuf";
 import * as v1 from "../../gen/index.js";
-import { Client } from "../client.js";
-import { Code, hasCode, hasReason, invalid, ScenecastError, sentenceOf } from "../errors.js";
-import { parseLink } from "../links.js";
+import type { Client } from "../client.js";
+import { Code, hasCode, hasReason, ScenecastError, sentenceOf } from "../errors.js";
+import { fromShorthand } from "../json/reader.js";
+import type { Shorthand } from "../json/shorthand.js";
 import type { RemoteScene } from "../remote-scene.js";
 import type { Still, StillOptions } from "../still.js";
-import { type Overrides, Player, type PlayerOptions } from "../view/player.js";
+import { flightSeconds, flightTo } from "../view/camera.js";
+import { type Overrides, Player } from "../view/player.js";
 import type { Point } from "../view/projection.js";
 import type { PointerClaim } from "../view/steering.js";
+import { ATTRIBUTES, settingsOf } from "./attributes.js";
 import { Controls, type InputKind } from "./controls.js";
 import type { ConnectionDetail, ScenecastViewEvents } from "./events.js";
 import { buildShadow } from "./shadow.js";
@@ -17,8 +20,6 @@ import { followViewport, viewportOf } from "./viewport.js";
 const Base =
   (globalThis as Partial<typeof globalThis>).HTMLElement ??
   (Object as unknown as typeof HTMLElement);
-
-const CODECS: Partial<Record<string, v1.Codec>> = { jpeg: v1.Codec.JPEG, png: v1.Codec.PNG };
 
 type AllEvents = ScenecastViewEvents & HTMLElementEventMap;
 
@@ -31,19 +32,7 @@ interface Session {
 
 /** `<scenecast-view scene="NAME">` shows a live view of a scene. docs/guides/web-sdk.md has its attributes. */
 export class ScenecastView extends Base {
-  static readonly observedAttributes = [
-    "scene",
-    "server",
-    "token",
-    "link",
-    "name",
-    "mode",
-    "codec",
-    "exact",
-    "replica",
-    "max-density",
-    "no-input",
-  ];
+  static readonly observedAttributes = ATTRIBUTES;
 
   readonly #shadow = buildShadow(this);
   #givenClient: Client | undefined;
@@ -86,10 +75,16 @@ export class ScenecastView extends Base {
     await this.#current().player.override(overrides);
   }
 
-  /** What the picture shows at a place in the window, such as an event's `clientX` and `clientY`. */
-  async pick(client: Point): Promise<v1.Hit> {
-    const { player, controls } = this.#current();
-    return player.pick(controls.pixelAt(client));
+  /** What the picture shows at a place in the window, such as an event's `clientX` and `clientY`. It snaps to a vertex or an edge within `snap` CSS pixels. */
+  async pick(client: Point, { snap }: { snap?: number } = {}): Promise<v1.Hit> {
+    const { player } = this.#current();
+    const snapPixels = snap && Math.min(Math.max(snap * (player.shot.pixelRatio ?? 1), 1), 64);
+    return player.pick(this.pixelAt(client), snapPixels);
+  }
+
+  /** The frame's pixel at a place in the window. */
+  pixelAt(client: Point): Point {
+    return this.#current().controls.pixelAt(client);
   }
 
   /** A still from this view's camera, with its overrides. Default the view's size. With only one side, it keeps the view's shape. */
@@ -109,15 +104,36 @@ export class ScenecastView extends Base {
     return remote.render({ ...options, shot: { ...shot, ...size, pixelRatio } });
   }
 
-  /** Flies to where all of a node shows, or all of the scene. A link, which cannot ask for bounds, returns to the scene's camera. */
+  /** Flies to where all of a node or a part shows, or all of the scene. A link, which cannot ask for bounds, returns to the scene's camera. */
   async fit(node = ""): Promise<void> {
     const { remote, player } = this.#current();
     try {
-      player.camera.fit(await remote.bounds(node));
+      player.camera.fit(await remote.bounds(node, { shot: player.shot }));
     } catch (error) {
       if (!hasCode(error, Code.PermissionDenied)) throw error;
       player.camera.reset();
     }
+  }
+
+  /** Such as `{side: "top"}`. By default the flight is short. */
+  flyTo(flight: Shorthand<v1.FlyTo> | v1.FlyTo): void {
+    const flyTo = { seconds: flightSeconds(), ...fromShorthand(v1.FlyToSchema, flight) };
+    this.#current().player.camera.steer(create(v1.CameraInputSchema, { flyTo }));
+  }
+
+  /** Flies to a pose, such as a saved viewpoint's. */
+  flyToPose(pose: v1.ControllerPose, seconds = flightSeconds()): void {
+    this.flyTo(flightTo(pose, seconds));
+  }
+
+  /** The camera's pose, to save in a viewpoint. The view then no longer follows the scene's camera. */
+  async pose(): Promise<v1.ControllerPose | undefined> {
+    return this.#current().player.pose();
+  }
+
+  /** Holds the camera to limits such as `{maxPitchDegrees: 0}`, in place of earlier ones, and returns to the scene's camera. */
+  limitCamera(limits: Shorthand<v1.Controller>): void {
+    this.#current().player.camera.limit(fromShorthand(v1.ControllerSchema, limits));
   }
 
   /** Returns to the scene's camera. */
@@ -186,50 +202,14 @@ export class ScenecastView extends Base {
     this.#session = undefined;
   }
 
-  #remoteOfAttributes(): RemoteScene {
-    const link = this.getAttribute("link");
-    const linked = link === null ? undefined : parseLink(link.trim());
-    const given = (name: "scene" | "server" | "token"): string | undefined =>
-      this.getAttribute(name) ?? linked?.[name];
-    const scene = given("scene");
-    if (!scene) throw invalid("the view needs the attribute scene or link");
-    return (
-      this.#givenClient ??
-      new Client({
-        server: given("server"),
-        token: given("token"),
-        author: this.getAttribute("name") ?? "",
-      })
-    ).scene(scene);
-  }
-
-  #numberAttribute(name: string, absent: number): number {
-    const text = this.getAttribute(name);
-    if (text === null) return absent;
-    if (Number(text) > 0 || (text === "0" && absent === 0)) return Number(text);
-    throw invalid(`the attribute ${name} is "${text}"; it must be a number above 0`);
-  }
-
-  #playerOptions(): PlayerOptions {
-    const name = this.getAttribute("codec");
-    if (name !== null && !Object.hasOwn(CODECS, name))
-      throw invalid(`the attribute codec is "${name}"; it must be jpeg or png`);
-    return {
-      codec: CODECS[name ?? ""],
-      exact: this.hasAttribute("exact"),
-      replica: this.#numberAttribute("replica", 0),
-    };
-  }
-
   #start(): Session {
-    const remote = this.#remoteOfAttributes();
-    const mostDensity = this.#numberAttribute("max-density", Infinity);
+    const { remote, mostDensity, limits, ...options } = settingsOf(this, this.#givenClient);
     const closing = new AbortController();
     const player = new Player(
       remote.connection,
       this.#shadow.canvas,
       viewportOf(this, mostDensity),
-      this.#playerOptions(),
+      options,
       {
         painted: (frame) => {
           this.setAttribute("data-revision", String(frame.info?.position?.revision ?? 0));
@@ -259,6 +239,7 @@ export class ScenecastView extends Base {
         },
       },
     );
+    player.camera.limit(limits);
     const controls = new Controls(
       this,
       player,
@@ -269,6 +250,7 @@ export class ScenecastView extends Base {
           return claimed;
         },
         clicked: (touch) => this.#emit("pick", touch),
+        steered: (input) => this.#emit("steer", input),
       },
       closing.signal,
     );

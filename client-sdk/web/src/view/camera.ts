@@ -1,7 +1,8 @@
 // A view's camera controller. The view follows the scene's camera until the user first moves it.
 import { create } from "@bufbuild/protobuf";
 import * as v1 from "../../gen/index.js";
-import { depthOf, distanceToFit, type Point } from "./projection.js";
+import { distance, middleOf, plus, matrixOf, ORIGIN, transformDirection } from "../vectors.js";
+import { depthOf, type Point } from "./projection.js";
 
 export interface CameraHost {
   /** Of the frame on the screen. */
@@ -15,9 +16,28 @@ export interface CameraHost {
 // As shares of the picture, for when nothing is in its middle.
 const AROUND_THE_MIDDLE = [0.3, 0.5, 0.7].flatMap((y) => [0.3, 0.5, 0.7].map((x) => ({ x, y })));
 
+/** Of a short flight. */
+export function flightSeconds(): number {
+  return matchMedia("(prefers-reduced-motion)").matches ? 0 : 0.4;
+}
+
+/** A flight that ends at a pose. */
+export function flightTo(pose: v1.ControllerPose, seconds: number): v1.FlyTo {
+  const { position = ORIGIN, rotation = create(v1.QuatSchema, { w: 1 }), distance } = pose;
+  const back = transformDirection(matrixOf(rotation), { ...ORIGIN, z: 1 });
+  return create(v1.FlyToSchema, {
+    target: plus(position, back, -distance),
+    rotation,
+    distance,
+    seconds,
+  });
+}
+
 export class Camera {
   controller: v1.Controller | undefined;
   #mode = v1.ControllerMode.ORBIT;
+  #limits = create(v1.ControllerSchema);
+  #takingOver: Promise<void> | undefined;
   /** What waits while the point to orbit is being found. */
   #waiting: v1.CameraInput[] | undefined;
 
@@ -29,18 +49,25 @@ export class Camera {
     this.#mode = mode;
     if (!this.controller) return;
     const start = this.host.info()?.controller;
-    this.controller = create(v1.ControllerSchema, {
-      mode,
-      start,
-      moveSpeed: Math.min((start?.distance ?? 10) / 2, 1e9),
-    });
-    this.host.reshoot();
+    this.#start({ start }, start?.distance ?? 10);
+  }
+
+  /** It returns to the scene's camera, which is then its home. */
+  limit(limits: v1.Controller): void {
+    this.#limits = limits;
+    this.reset();
   }
 
   steer(input: v1.CameraInput): void {
     if (this.controller) this.host.steer(input);
     else if (this.#waiting) this.#waiting.push(input);
-    else void this.#takeOver((this.#waiting = [input]));
+    else this.#takingOver = this.#takeOver((this.#waiting = [input]));
+  }
+
+  /** Stops following the scene's camera, and stays where it is. */
+  async hold(): Promise<void> {
+    this.steer(create(v1.CameraInputSchema));
+    await this.#takingOver;
   }
 
   /** Back to the scene's camera. */
@@ -55,25 +82,18 @@ export class Camera {
   fit({ min, max }: v1.WorldBounds): void {
     const info = this.host.info();
     if (!info || !min || !max) return;
-    const target = { x: (min.x + max.x) / 2, y: (min.y + max.y) / 2, z: (min.z + max.z) / 2 };
-    const radius = Math.max(Math.hypot(max.x - min.x, max.y - min.y, max.z - min.z) / 2, 1e-3);
+    const target = middleOf(min, max);
+    const radius = Math.max(distance(min, max) / 2, 1e-3);
     const present = info.controller?.distance ?? Math.max(depthOf(info, target), radius);
-    if (!this.controller) this.#start(present, present);
-    const seconds = matchMedia("(prefers-reduced-motion)").matches ? 0 : 0.4;
-    this.host.steer(
-      create(v1.CameraInputSchema, {
-        flyTo: { target, distance: distanceToFit(info, radius, present), seconds },
-      }),
-    );
+    if (!this.controller) this.#start({ distance: present }, present);
+    const flyTo = { target, radius, seconds: flightSeconds() };
+    this.host.steer(create(v1.CameraInputSchema, { flyTo }));
   }
 
-  #start(distance: number | undefined, scale: number): void {
+  #start(from: Pick<v1.Controller, "start" | "distance">, scale: number): void {
     this.#waiting = undefined;
-    this.controller = create(v1.ControllerSchema, {
-      mode: this.#mode,
-      distance,
-      moveSpeed: Math.min(scale / 2, 1e9),
-    });
+    const moveSpeed = Math.min(scale / 2, 1e9);
+    this.controller = { mode: this.#mode, moveSpeed, ...from, ...this.#limits };
     this.host.reshoot();
   }
 
@@ -82,7 +102,7 @@ export class Camera {
     const depth = info && (await this.#subjectDepth(info).catch(() => undefined));
     if (this.#waiting !== waiting) return;
     // A picture that was framed automatically turns about the middle of its content.
-    this.#start(info?.lens && !info.lens.fit ? depth : undefined, depth ?? 10);
+    this.#start({ distance: info?.lens && !info.lens.fit ? depth : undefined }, depth ?? 10);
     for (const input of waiting) this.host.steer(input);
   }
 

@@ -28,6 +28,8 @@ export interface PlayerOptions {
   codec: v1.Codec | undefined;
   exact: boolean;
   replica: number;
+  /** The ID of a saved viewpoint to start from, or empty. */
+  viewpoint: string;
 }
 
 export interface PlayerListener {
@@ -128,8 +130,17 @@ export class Player {
     );
   }
 
-  async pick(pixel: Point): Promise<v1.Hit> {
-    return (await this.#started).pick({ x: pixel.x, y: pixel.y });
+  async pick(pixel: Point, snapPixels?: number): Promise<v1.Hit> {
+    return (await this.#started).pick({ x: pixel.x, y: pixel.y }, snapPixels);
+  }
+
+  async pose(): Promise<v1.ControllerPose | undefined> {
+    const stream = await this.#started;
+    if (!this.frame?.info?.controller) {
+      await this.camera.hold();
+      await this.#unpaused(() => stream.update({}));
+    }
+    return this.frame?.info?.controller;
   }
 
   /** False if it was dropped. */
@@ -218,6 +229,7 @@ export class Player {
       height: Math.max(1, Math.round(height * scale)),
       pixelRatio: Math.min(Math.max(density * scale, 0.125), 8),
       controller: this.camera.controller,
+      savedViewpoint: overrides.savedViewpoint || this.options.viewpoint,
     };
   }
 

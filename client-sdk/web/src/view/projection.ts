@@ -1,5 +1,6 @@
 // Between a frame's pixels and the world.
 import type { FrameInfo } from "../../gen/index.js";
+import type { Vector } from "../vectors.js";
 
 export interface Point {
   x: number;
@@ -12,9 +13,13 @@ export interface Ray {
   direction: DOMPointReadOnly;
 }
 
+function areaOf({ area, width, height }: FrameInfo): Point & { width: number; height: number } {
+  return area ?? { x: 0, y: 0, width, height };
+}
+
 /** The ray through a pixel of the frame's main camera. The middle of the first pixel is (0.5, 0.5). */
 export function rayThrough(info: FrameInfo, pixel: Point): Ray {
-  const area = info.area ?? { x: 0, y: 0, width: info.width, height: info.height };
+  const area = areaOf(info);
   const clip = new DOMMatrixReadOnly(info.clipFromCamera);
   const world = new DOMMatrixReadOnly(info.worldFromCamera);
   const x = ((2 * (pixel.x - area.x)) / area.width - 1) / clip.m11;
@@ -30,16 +35,20 @@ export function rayThrough(info: FrameInfo, pixel: Point): Ray {
 }
 
 /** How far a point of the world is along the view axis. */
-export function depthOf(info: FrameInfo, { x, y, z }: Point & { z: number }): number {
+export function depthOf(info: FrameInfo, { x, y, z }: Vector): number {
   return -new DOMMatrixReadOnly(info.worldFromCamera).inverse().transformPoint({ x, y, z }).z;
 }
 
-/** The distance from which the frame's camera would see all of a sphere. */
-export function distanceToFit(info: FrameInfo, radius: number, presentDistance: number): number {
-  const clip = new DOMMatrixReadOnly(info.clipFromCamera);
-  const halfExtent = 1 / Math.max(clip.m11, clip.m22);
-  // An orthographic camera sees more in proportion to its controller's distance.
-  return clip.m44 === 1
-    ? (presentDistance * radius) / halfExtent
-    : radius / Math.sin(Math.atan(halfExtent));
+/** The frame's pixel that shows a point of the world. Undefined if it is behind the camera. */
+export function toScreen(info: FrameInfo, { x, y, z }: Vector): Point | undefined {
+  const area = areaOf(info);
+  const clip = new DOMMatrixReadOnly(info.worldFromCamera)
+    .inverse()
+    .transformPoint({ x, y, z })
+    .matrixTransform(new DOMMatrixReadOnly(info.clipFromCamera));
+  if (clip.w <= 0) return undefined;
+  return {
+    x: area.x + (area.width * (1 + clip.x / clip.w)) / 2,
+    y: area.y + (area.height * (1 - clip.y / clip.w)) / 2,
+  };
 }

@@ -64,6 +64,7 @@ export class Steering {
   #drags: Drag[] = [];
   readonly #held = new Map<string, number>();
   #turn = { x: 0, y: 0 };
+  #turnAbout: CameraInput["turnAbout"];
   #pan = { x: 0, y: 0 };
   #zoom = 0;
   #cursor: Point | undefined;
@@ -123,6 +124,7 @@ export class Steering {
       x || y ? { x: clamp(x), y: clamp(y) } : undefined;
     const input = create(CameraInputSchema, {
       turn: unlessZero(this.#turn),
+      turnAbout: this.#turnAbout,
       pan: unlessZero(this.#pan),
       zoom: zoom ? clamp(zoom) : undefined,
       cursor: zoom ? this.#cursor : undefined,
@@ -134,7 +136,7 @@ export class Steering {
     this.#turn = { x: 0, y: 0 };
     this.#pan = { x: 0, y: 0 };
     this.#zoom = 0;
-    this.#cursor = undefined;
+    this.#cursor = this.#turnAbout = undefined;
     this.#move = move;
     return (input.turn ?? input.pan ?? input.zoom ?? input.move) === undefined ? undefined : input;
   }
@@ -237,6 +239,7 @@ export class Steering {
         const sum = drag.pans ? this.#pan : this.#turn;
         sum.x += drag.unspent.x;
         sum.y += drag.unspent.y;
+        if (!drag.pans && !this.flying) this.#turnAbout = drag.touch.hit?.point;
         drag.unspent = { x: 0, y: 0 };
       }
       if (drag.down) continue;

@@ -94,10 +94,12 @@ export class ViewStream {
   }
 
   /** What the frame on the screen shows at a pixel. */
-  pick(pixel: MessageInitShape<typeof v1.Vec2Schema>): Promise<v1.Hit> {
+  pick(pixel: MessageInitShape<typeof v1.Vec2Schema>, snapPixels?: number): Promise<v1.Hit> {
     if (this.#shown === 0n) return Promise.reject(forgotten());
     const request = ++this.#pickCount;
-    this.#call?.send({ kind: { case: "pick", value: { request, frame: this.#shown, pixel } } });
+    this.#call?.send({
+      kind: { case: "pick", value: { request, frame: this.#shown, pixel, snapPixels } },
+    });
     return new Promise((resolve, reject) => this.#picks.set(request, { resolve, reject }));
   }
 

@@ -7,7 +7,7 @@ import { report } from "../components/notices.js";
 interface FieldProps<Shown, Given = Shown> {
   label: string;
   value: Shown;
-  onChange: (value: Given) => Promise<void>;
+  onChange: (value: Given) => Promise<void> | void;
 }
 
 /** What is being typed must not jump when the scene changes. */
@@ -29,7 +29,7 @@ function DraftInput({
   const settle = ({ currentTarget: input }: TargetedEvent<HTMLInputElement>): void => {
     setDraft(input.value === "" ? undefined : { text: input.value, over: value });
     if (input.value === "") return;
-    onChange(input.value).catch((error: unknown) => {
+    Promise.resolve(onChange(input.value)).catch((error: unknown) => {
       setDraft(undefined);
       report(error);
     });
@@ -61,7 +61,7 @@ export function VectorField({ label, value, onChange }: FieldProps<number[]>): J
   const change = (index: number, text: string): Promise<void> => {
     const next = (sent?.over === value.join() ? sent.value : value).with(index, Number(text));
     setSent({ value: next, over: value.join() });
-    return onChange(next).catch((error: unknown) => {
+    return Promise.resolve(onChange(next)).catch((error: unknown) => {
       setSent(undefined);
       throw error;
     });
@@ -107,6 +107,27 @@ export function NumberField({
   );
 }
 
+/** It reports each value on the way, so it is for what is not committed. */
+export function Slider({
+  label,
+  onChange,
+  ...range
+}: FieldProps<number> & { min: number; max: number }): JSX.Element {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        type="range"
+        step="any"
+        min={range.min}
+        max={range.max}
+        value={range.value}
+        onInput={(event) => void onChange(event.currentTarget.valueAsNumber)}
+      />
+    </label>
+  );
+}
+
 /** It keeps the colour's alpha. */
 export function ColorField({
   label,
@@ -132,7 +153,7 @@ export function ColorField({
 
 export function SwitchField({ label, value, onChange }: FieldProps<boolean>): JSX.Element {
   const change = ({ currentTarget: input }: TargetedEvent<HTMLInputElement>): void => {
-    onChange(input.checked).catch((error: unknown) => {
+    Promise.resolve(onChange(input.checked)).catch((error: unknown) => {
       input.checked = value;
       report(error);
     });

@@ -11,19 +11,21 @@ const ROLES: Partial<Record<v1.Role, string>> = {
   [v1.Role.ADMIN]: "an admin",
 };
 
-function nameOf({ name, author }: v1.Member): string {
+export function displayName({ name, author }: v1.Member): string {
   return name || author || "Someone";
 }
 
+// White text is legible on each, and none is the orange of one's own selection.
+const COLORS = ["#1f6fd6", "#0c8050", "#b62d88", "#7147d8", "#0b7c8c", "#c2352f"];
+
+export function colorOf({ client }: v1.Member): string {
+  return COLORS[Number(client % BigInt(COLORS.length))] ?? "";
+}
+
 export function Avatar({ member }: { member: v1.Member }): JSX.Element {
-  const name = nameOf(member);
+  const name = displayName(member);
   return (
-    <span
-      class="avatar"
-      title={name}
-      aria-hidden="true"
-      style={{ background: `hsl(${member.client % 360n} 55% 34%)` }}
-    >
+    <span class="avatar" title={name} aria-hidden="true" style={{ background: colorOf(member) }}>
       {Array.from(name)[0]?.toUpperCase()}
     </span>
   );
@@ -33,6 +35,7 @@ export function People({ state }: { state: SceneState }): JSX.Element {
   const { caller, role } = state.session.server;
   const [name, setName] = useState(ownName.get());
   const others = state.others.value;
+  const following = state.following.value;
   // Under another name this is another client.
   const rename = (event: Event): void => {
     event.preventDefault();
@@ -62,11 +65,20 @@ export function People({ state }: { state: SceneState }): JSX.Element {
           <li key={member.client}>
             <Avatar member={member} />
             <div>
-              <strong>{nameOf(member)}</strong>
-              {member.author !== nameOf(member) && member.author && (
+              <strong>{displayName(member)}</strong>
+              {member.author !== displayName(member) && member.author && (
                 <small>Signed in as {member.author}</small>
               )}
             </div>
+            <button
+              aria-label={`Follow ${displayName(member)}`}
+              aria-pressed={member.client === following}
+              onClick={() =>
+                state.presence?.follow(member.client === following ? undefined : member.client)
+              }
+            >
+              {member.client === following ? "Following" : "Follow"}
+            </button>
           </li>
         ))}
       </ul>

@@ -1,4 +1,6 @@
 import type { JSX, TargetedKeyboardEvent } from "preact";
+import { NotesPanel } from "../review/notes-panel.js";
+import { ReviewPanel } from "../review/review-panel.js";
 import type { PanelName, SceneState } from "../scene/scene-state.js";
 import { Checkpoints } from "./checkpoints.js";
 import { Inspector } from "./inspector.js";
@@ -7,6 +9,8 @@ import { Tree } from "./tree.js";
 
 const TABS: [PanelName, string][] = [
   ["nodes", "Nodes"],
+  ["review", "Review"],
+  ["notes", "Notes"],
   ["checkpoints", "Checkpoints"],
   ["people", "People"],
 ];
@@ -44,8 +48,10 @@ export function SidePanel({ state }: { state: SceneState }): JSX.Element {
       >
         {panel.value === "nodes" && <Tree state={state} />}
         {panel.value === "nodes" && selected && (
-          <Inspector key={selected} state={state} id={selected} />
+          <Inspector key={selected} state={state} name={selected} />
         )}
+        {panel.value === "review" && <ReviewPanel state={state} />}
+        {panel.value === "notes" && <NotesPanel state={state} />}
         {panel.value === "checkpoints" && <Checkpoints state={state} />}
         {panel.value === "people" && <People state={state} />}
       </div>

@@ -1,11 +1,12 @@
-// The nodes of a scene. Only the rows that are in sight are rendered.
+// The nodes of a scene, and the parts of its models. Only the rows that are in sight are rendered.
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { Edit } from "scenecast";
+import { Edit, splitName } from "scenecast";
 import { Icon } from "../components/icon.js";
 import { attempt } from "../components/notices.js";
 import type { SceneState } from "../scene/scene-state.js";
-import { Outline, type Row } from "./outline.js";
+import { MOST_SEARCHED_MODELS, Outline, type Row } from "./outline.js";
+import { PartLists } from "./part-lists.js";
 import { useWatch } from "./use-watch.js";
 
 const ROW_HEIGHT = matchMedia("(pointer: coarse)").matches ? 40 : 30;
@@ -20,7 +21,15 @@ interface RowProps {
 }
 
 function TreeRow({ state, row, index, expand }: RowProps): JSX.Element {
-  const { id, depth, icon, visible, expanded } = row;
+  const { id, label, depth, icon, visible, expanded } = row;
+  useEffect(() => void row.list?.need(row.index ?? 0), [row]);
+  const toggle = (): void => {
+    const { node, part } = splitName(id);
+    const patch = { visible: !visible };
+    attempt(
+      state.commit(part ? new Edit().setPart(node, part, patch) : new Edit().updateNode(id, patch)),
+    );
+  };
   const only = (action: () => void) => (event: Event) => {
     event.stopPropagation();
     action();
@@ -31,7 +40,7 @@ function TreeRow({ state, row, index, expand }: RowProps): JSX.Element {
       role="treeitem"
       class={visible ? undefined : "hidden-node"}
       aria-level={depth + 1}
-      aria-selected={id === state.selected.value}
+      aria-selected={id !== "" && id === state.selected.value}
       aria-expanded={expanded}
       aria-description={visible ? undefined : "Hidden"}
       style={{
@@ -49,15 +58,13 @@ function TreeRow({ state, row, index, expand }: RowProps): JSX.Element {
         {expanded !== undefined && <Icon name="chevron" />}
       </span>
       <Icon name={icon} />
-      <span class="name">{id}</span>
-      {state.edits && (
+      <span class="name">{label}</span>
+      {state.edits && id && (
         <span
           class="eye"
           title={visible ? "Hide it for everyone" : "Show it"}
           aria-hidden="true"
-          onClick={only(() =>
-            attempt(state.commit(new Edit().updateNode(id, { visible: !visible }))),
-          )}
+          onClick={only(toggle)}
         >
           <Icon name={visible ? "eye" : "eyeOff"} />
         </span>
@@ -67,25 +74,36 @@ function TreeRow({ state, row, index, expand }: RowProps): JSX.Element {
 }
 
 export function Tree({ state }: { state: SceneState }): JSX.Element {
-  const outline = useMemo(() => new Outline(), []);
   const [version, setVersion] = useState(0);
+  const parts = useMemo(
+    () => new PartLists(state.remote, () => setVersion((before) => before + 1)),
+    [state],
+  );
+  const outline = useMemo(() => new Outline(parts), [parts]);
   const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set());
   const [search, setSearch] = useState("");
   const [scrolled, setScrolled] = useState(0);
   const list = useRef<HTMLDivElement>(null);
-  useWatch(state, undefined, (event) => {
+  useWatch(state, {}, (event) => {
     if (outline.apply(event)) setVersion((before) => before + 1);
   });
   const rows = useMemo(() => outline.rows(expanded, search), [outline, version, expanded, search]);
   const selected = state.selected.value;
-  const current = useMemo(() => rows.findIndex(({ id }) => id === selected), [rows, selected]);
+  const current = useMemo(
+    () => (selected ? rows.findIndex(({ id }) => id === selected) : -1),
+    [rows, selected],
+  );
 
-  // A node that is picked in the picture shows in the tree.
+  // What is picked in the picture shows in the tree.
   useEffect(() => {
-    const above = new Set(expanded);
-    for (let id = outline.parentOf(selected); id; id = outline.parentOf(id)) above.add(id);
-    if (above.size > expanded.size) setExpanded(above);
-  }, [selected, version > 0]);
+    const reveal = (above: string[]): void => {
+      for (let id = splitName(selected).node; (id = outline.parentOf(id)); ) above.push(id);
+      setExpanded((before) =>
+        above.every((id) => before.has(id)) ? before : new Set([...before, ...above]),
+      );
+    };
+    if (current < 0) parts.ancestorsOf(selected).then(reveal, () => undefined);
+  }, [selected, version > 0, search === ""]);
   useEffect(() => {
     const box = list.current;
     if (box && current >= 0)
@@ -93,10 +111,17 @@ export function Tree({ state }: { state: SceneState }): JSX.Element {
         Math.max(box.scrollTop, (current + 1) * ROW_HEIGHT - box.clientHeight),
         current * ROW_HEIGHT,
       );
-  }, [selected, current >= 0]);
+  }, [selected, current >= 0, search === ""]);
 
   const expand = (id: string, open: boolean): void =>
     setExpanded(new Set(open ? [...expanded, id] : [...expanded].filter((other) => other !== id)));
+  const select = async (row: Row | undefined): Promise<void> => {
+    if (!row) return;
+    const { list, index = 0 } = row;
+    if (!row.id) await list?.need(index);
+    const part = list?.parts[index];
+    state.selected.value = part ? `${list.node}/${part.name}` : row.id;
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = rows[current];
     const places: Partial<Record<string, number>> = {
@@ -106,11 +131,13 @@ export function Tree({ state }: { state: SceneState }): JSX.Element {
       End: rows.length - 1,
     };
     const place = event.key === "ArrowRight" && row?.expanded ? current + 1 : places[event.key];
-    if (place !== undefined) state.selected.value = rows[place]?.id ?? selected;
+    if (place !== undefined) void select(rows[place]);
     else if (event.key === "ArrowRight" && row?.expanded === false) expand(selected, true);
     else if (event.key === "ArrowLeft" && row?.expanded) expand(selected, false);
     else if (event.key === "ArrowLeft")
-      state.selected.value = outline.parentOf(selected) || selected;
+      state.selected.value =
+        rows.findLast(({ depth }, index) => index < current && depth < (row?.depth ?? 0))?.id ??
+        selected;
     else return;
     event.preventDefault();
   };
@@ -121,15 +148,18 @@ export function Tree({ state }: { state: SceneState }): JSX.Element {
     <section class="tree">
       <input
         type="search"
-        aria-label="Search nodes"
-        placeholder="Search nodes"
+        aria-label="Search nodes and parts"
+        placeholder="Search nodes, parts and properties"
         value={search}
         onInput={(event) => setSearch(event.currentTarget.value)}
       />
       {version > 0 && rows.length === 0 && (
         <p class="hint" role="status">
-          {search ? "No node has that in its name." : "The scene has no nodes."}
+          {search ? "No name or property has that in it." : "The scene has no nodes."}
         </p>
+      )}
+      {search && outline.models().length > MOST_SEARCHED_MODELS && (
+        <p class="hint">Only the parts of the first {MOST_SEARCHED_MODELS} models are searched.</p>
       )}
       <div
         ref={list}
@@ -143,7 +173,7 @@ export function Tree({ state }: { state: SceneState }): JSX.Element {
         <div role="none" style={{ height: rows.length * ROW_HEIGHT }}>
           {shown.map((row, offset) => (
             <TreeRow
-              key={row.id}
+              key={row.id || first + offset}
               state={state}
               row={row}
               index={first + offset}

@@ -3,7 +3,8 @@ import { v1 } from "scenecast";
 import { chooseFiles } from "../components/file-inputs.js";
 import type { IconName } from "../components/icon.js";
 import { attempt } from "../components/notices.js";
-import type { SceneState } from "./scene-state.js";
+import { SIDES } from "../review/orientation-cube.js";
+import type { SceneState, Tool } from "./scene-state.js";
 
 export interface Command {
   label: string;
@@ -12,7 +13,7 @@ export interface Command {
   /** Such as "F" or "Ctrl+Z". The first is the one that is shown. */
   keys?: string[];
   /** Buttons of one group stand together. */
-  group: "camera" | "edit" | "page";
+  group: "camera" | "edit" | "page" | "tool";
   /** For a switch. */
   pressed?: boolean;
   run: () => void;
@@ -26,11 +27,41 @@ function toggleFullScreen(): void {
   );
 }
 
+function reviewCommandsOf(state: SceneState): (Command | false)[] {
+  const tool = (name: Tool, icon: IconName, label: string, key: string): Command => ({
+    group: "tool",
+    icon,
+    label,
+    keys: [key],
+    pressed: state.tool.value === name,
+    run: () => state.chooseTool(name),
+  });
+  const key = (label: string, name: string, run: () => void): Command => ({
+    group: "tool",
+    label,
+    keys: [name],
+    run,
+  });
+  return [
+    tool("select", "select", "Select", "Q"),
+    state.edits && tool("move", "move", "Move handles", "G"),
+    state.edits && tool("turn", "turn", "Turn handles", "T"),
+    state.edits && tool("scale", "scale", "Scale handles", "Y"),
+    tool("measure", "ruler", "Measure", "M"),
+    state.edits && tool("note", "note", "Pin a note", "Shift+N"),
+    key("Hide the selection, for you", "H", () => state.overrideSelection({ visible: false })),
+    key("Isolate the selection", "I", () => state.overrideSelection({ isolate: true })),
+    key("Show all", "U", () => state.choices.showAll()),
+    ...[...SIDES, "Isometric"].map((side, index) =>
+      key(`${side} view`, String(index + 1), () => state.lookFrom(side)),
+    ),
+  ];
+}
+
 /** Only those that this viewer's role and device allow. */
 export function commandsOf(state: SceneState): Command[] {
-  const { session, flying, edits } = state;
+  const { session, flying, edits, reads } = state;
   const steers = !state.seated.value;
-  const reads = session.may(v1.Role.VIEWER);
   const hasGyro =
     isSecureContext &&
     "DeviceOrientationEvent" in window &&
@@ -96,7 +127,10 @@ export function commandsOf(state: SceneState): Command[] {
       group: "edit",
       label: "Select nothing",
       keys: ["Escape"],
-      run: () => (state.selected.value = ""),
+      run: () => {
+        state.selected.value = "";
+        state.chooseTool("select");
+      },
     },
     {
       group: "page",
@@ -118,6 +152,7 @@ export function commandsOf(state: SceneState): Command[] {
       keys: ["N"],
       run: () => state.togglePanel("nodes"),
     },
+    ...(steers ? reviewCommandsOf(state) : []),
     {
       group: "page",
       label: "Help",

@@ -92,7 +92,7 @@ export function Actions({ state }: { state: SceneState }): JSX.Element {
       {session.may(v1.Role.VIEWER) && (
         <IconButton
           icon="panel"
-          label="Nodes, checkpoints and people"
+          label="Side panel"
           shortcut="N"
           pressed={panel.value !== undefined}
           onClick={() => (panel.value = panel.value ? undefined : "nodes")}

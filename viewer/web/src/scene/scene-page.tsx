@@ -28,7 +28,7 @@ export function ScenePage({ session, name }: { session: Session; name: string })
   return (
     <div class="scene-page">
       <Title state={state} />
-      <Toolbar state={state} />
+      <Toolbar state={state} class="tools" label="Tools" groups={["camera", "edit", "page"]} />
       <Actions state={state} />
       <Stage state={state} />
       {state.panel.value && <SidePanel state={state} />}

@@ -1,20 +1,34 @@
 // What the parts of a scene's page share, and what they can do.
-import { effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import {
   type ConnectionDetail,
   Edit,
   type FileSet,
-  rayThrough,
+  Code,
+  type HandleMode,
+  latest,
+  type Movable,
+  nameOf,
+  type Point,
+  readMovable,
   type RemoteScene,
   ScenecastError,
+  splitName,
   v1,
+  ViewPresence,
 } from "scenecast";
 import { attempt, notify, report } from "../components/notices.js";
 import { importFiles, mainFilesOf, showWarnings } from "../importing.js";
-import type { Session } from "../session.js";
+import { colorOf } from "../panels/people.js";
+import { Choices, type Override } from "../review/choices.js";
+import { Measurement } from "../review/measurement.js";
+import { goTo } from "../review/places.js";
+import { addressed, type Session } from "../session.js";
 import { NodeDrag } from "./node-drag.js";
 
-export type PanelName = "nodes" | "checkpoints" | "people";
+export type PanelName = "nodes" | "review" | "notes" | "checkpoints" | "people";
+/** What a click or a drag in the picture does, beside moving the camera. */
+export type Tool = "select" | HandleMode | "measure" | "note";
 
 const HIGHLIGHT = "#ffa020";
 
@@ -25,9 +39,25 @@ export class SceneState {
   readonly revision = signal<bigint | undefined>(undefined);
   /** An application has this viewer's camera and keys. */
   readonly seated = signal(false);
-  /** A node's ID, or empty. */
+  /** Of the frame on the screen. */
+  readonly frame = signal<v1.FrameInfo | undefined>(undefined);
+  /** The name of a node or a part, or empty. */
   readonly selected = signal("");
+  /** Where the selection is, for its handles. */
+  readonly subject = signal<Movable | undefined>(undefined);
+  readonly choices = new Choices();
+  readonly tool = signal<Tool>("select");
+  readonly measurement = new Measurement(this.view);
+  /** Where the next note is to go. */
+  readonly pin = signal<v1.Hit | undefined>(undefined);
+  /** The ID of the note that was last gone to. */
+  readonly note = signal("");
+  presence: ViewPresence | undefined;
+  /** It changes whenever one of their cameras or pointers moves. */
+  readonly members = signal<v1.Member[]>([]);
+  /** The same, but it changes only when one comes or goes. */
   readonly others = signal<v1.Member[]>([]);
+  readonly following = signal<bigint | undefined>(undefined);
   readonly flying = signal(false);
   readonly gyro = signal(false);
   readonly panel = signal<PanelName | undefined>(undefined);
@@ -41,20 +71,25 @@ export class SceneState {
     this.remote = session.client.scene(name);
     view.client = session.client;
     view.setAttribute("scene", name);
+    // A visitor cannot read it, so the server applies it.
+    const viewpoint = addressed()?.viewpoint;
+    if (viewpoint && !this.reads) view.setAttribute("viewpoint", viewpoint);
     view.addEventListener("connection", ({ detail }) => (this.connection.value = detail));
     view.addEventListener("refusal", ({ detail }) => report(detail));
     view.addEventListener("frame", ({ detail: { info } }) => {
+      this.frame.value = info;
       this.revision.value = info?.position?.revision;
       this.seated.value = info?.seat !== undefined;
     });
-    view.addEventListener("pick", ({ detail }) => {
-      // A tap on a body tosses it, unless the nodes are being looked at.
-      if (!detail.button && (!detail.held || this.panel.value === "nodes"))
-        this.selected.value = detail.hit?.node ?? "";
+    let pointer: Point = { x: 0, y: 0 };
+    view.addEventListener("pointerdown", ({ x, y }) => (pointer = { x, y }));
+    view.addEventListener("pointermove", ({ x, y, buttons }) => {
+      if (this.tool.value === "measure" && buttons === 0) void this.measurement.hover({ x, y });
     });
+    view.addEventListener("pick", ({ detail }) => this.#click(detail, pointer));
     view.addEventListener("press", ({ detail }) => {
       const { node, point } = detail.touch.hit ?? {};
-      if (this.edits && node && point && node === this.selected.value)
+      if (this.dragsSelection && point && node === this.selected.value)
         detail.claim(new NodeDrag(view, node, point));
     });
     effect(() => view.setAttribute("mode", this.flying.value ? "fly" : "orbit"));
@@ -63,6 +98,32 @@ export class SceneState {
 
   get edits(): boolean {
     return this.session.may(v1.Role.CONTRIBUTOR);
+  }
+
+  get reads(): boolean {
+    return this.session.may(v1.Role.VIEWER);
+  }
+
+  /** A part moves only by its handles, since a drag that starts on one is mostly meant to orbit. */
+  get dragsSelection(): boolean {
+    return this.edits && this.tool.value === "select" && !splitName(this.selected.value).part;
+  }
+
+  chooseTool(tool: Tool): void {
+    this.tool.value = tool;
+    this.pin.value = undefined;
+    this.measurement.points.value = [];
+  }
+
+  /** For this viewer alone. */
+  overrideSelection(change: Override): void {
+    this.choices.override(this.selected.value, change);
+  }
+
+  /** Such as "top". */
+  lookFrom(side: string): void {
+    this.presence?.follow(undefined);
+    this.view.flyTo({ side });
   }
 
   commit(edit: Edit): Promise<void> {
@@ -89,6 +150,12 @@ export class SceneState {
   deleteSelected(): void {
     const id = this.selected.value;
     if (!id) return;
+    if (splitName(id).part) {
+      notify({
+        text: "A part cannot be deleted, only hidden. Click it again to select its model.",
+      });
+      return;
+    }
     attempt(
       this.commit(new Edit().deleteSubtree(id)).then(() => {
         this.selected.value = "";
@@ -98,6 +165,7 @@ export class SceneState {
   }
 
   fit(): void {
+    this.presence?.follow(undefined);
     attempt(this.view.fit(this.selected.value));
   }
 
@@ -135,44 +203,88 @@ export class SceneState {
     return hit?.point && [hit.point.x, hit.point.y, hit.point.z];
   }
 
+  #click({ hit, button, held }: v1.Touch, place: Point): void {
+    // A tap on a body tosses it, unless the nodes are being looked at.
+    if (button || (held && this.panel.value !== "nodes")) return;
+    const name = nameOf(hit);
+    if (this.tool.value === "measure") {
+      attempt(this.measurement.click(place));
+    } else if (this.tool.value === "note") {
+      this.pin.value = name ? hit : undefined;
+      this.panel.value = "notes";
+    } else {
+      // A second click on a part selects its model.
+      this.selected.value = name === this.selected.value ? splitName(name).node : name;
+    }
+  }
+
   // All this waits for the first frame, so that it does not delay that.
   #start(): void {
-    let highlighted = "";
+    this.#showChoices();
+    if (!this.reads) return;
+    this.#join();
+    this.#trackSelection();
+    const { viewpoint, note } = addressed() ?? {};
+    if (viewpoint) attempt(goTo(this, "viewpoint", viewpoint));
+    if (note) attempt(goTo(this, "note", note).then(() => (this.panel.value = "notes")));
+  }
+
+  #showChoices(): void {
+    const { choices } = this;
+    // As text, so that it changes only when a selection does.
+    const highlights = computed(() =>
+      JSON.stringify([
+        ...this.members.value.flatMap((member) =>
+          (member.awareness?.selection ?? []).map((name) => [name, colorOf(member)]),
+        ),
+        [this.selected.value, HIGHLIGHT],
+      ]),
+    );
+    let accepted = choices.chosen.peek();
     effect(() => {
-      const id = this.selected.value;
-      if (id === highlighted) return;
-      highlighted = id;
-      this.view.override({ nodes: id ? { [id]: { highlight: HIGHLIGHT } } : {} }).catch(() => {
-        // It has been deleted.
-        if (this.selected.value === id) this.selected.value = "";
-      });
+      const chosen = choices.chosen.value;
+      const nodes = { ...chosen.nodes };
+      for (const [name, highlight] of JSON.parse(highlights.value) as [string, string][])
+        if (name) nodes[name] = { ...choices.of(name), highlight };
+      this.view.override({ ...chosen, nodes, showNotes: this.reads, ignoreMissing: true }).then(
+        () => (accepted = chosen),
+        (error: unknown) => {
+          if (this.connection.peek().state === "ended") return;
+          report(error);
+          if (choices.chosen.peek() === chosen) choices.chosen.value = accepted;
+        },
+      );
     });
-    if (this.session.may(v1.Role.VIEWER)) this.#join();
+  }
+
+  /** Keeps `subject` current, and clears a selection that is gone. */
+  #trackSelection(): void {
+    const read = latest(async (name: string) => {
+      const subject = await readMovable(this.remote, name).catch((error: unknown) => {
+        const gone = error instanceof ScenecastError && error.code !== Code.Unavailable;
+        if (gone && this.selected.peek() === name) this.selected.value = "";
+        return undefined;
+      });
+      if (this.selected.peek() === name) this.subject.value = subject;
+      await new Promise((resolve) => setTimeout(resolve, this.tool.peek() === "select" ? 500 : 30));
+    });
+    effect(() => {
+      const name = this.selected.value;
+      if (name !== this.subject.peek()?.name) this.subject.value = undefined;
+      if (name && this.revision.value !== undefined) void read(name);
+    });
   }
 
   #join(): void {
-    const presence = this.remote.join((others) => {
-      const here = others.filter(({ attending }) => attending);
-      // The roster comes again whenever a camera moves.
-      const names = (members: v1.Member[]): string => members.map(({ client }) => client).join();
-      if (names(here) !== names(this.others.peek())) this.others.value = here;
+    const clients = (members: v1.Member[]): string => members.map(({ client }) => client).join();
+    const presence = (this.presence = new ViewPresence(this.view, () => {
+      const { others, following } = presence;
+      this.members.value = others;
+      this.following.value = following;
+      if (clients(others) !== clients(this.others.peek())) this.others.value = others;
+    }));
+    effect(() => {
+      presence.selection = this.selected.value ? [this.selected.value] : [];
     });
-    addEventListener("pagehide", () => presence.leave());
-    let told = "";
-    const tellCamera = (): void => {
-      const info = this.view.frame?.info;
-      if (!info || told === info.worldFromCamera.join()) return;
-      told = info.worldFromCamera.join();
-      const { origin, direction } = rayThrough(info, { x: info.width / 2, y: info.height / 2 });
-      presence.setCamera({
-        position: [origin.x, origin.y, origin.z],
-        basis: {
-          forward: [direction.x, direction.y, direction.z],
-          up: info.worldFromCamera.slice(4, 7),
-        },
-      });
-    };
-    tellCamera();
-    setInterval(tellCamera, 200);
   }
 }

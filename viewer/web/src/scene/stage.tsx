@@ -4,8 +4,12 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { v1 } from "scenecast";
 import { chooseFiles } from "../components/file-inputs.js";
 import { Icon, IconButton } from "../components/icon.js";
+import { displayName } from "../panels/people.js";
+import { Markup } from "../review/markup.js";
+import { OrientationCube } from "../review/orientation-cube.js";
 import type { SceneState } from "./scene-state.js";
 import { Thumbstick } from "./thumbstick.js";
+import { Toolbar } from "./toolbar.js";
 
 function Ended({ state }: { state: SceneState }): JSX.Element {
   const { linked } = state.session;
@@ -64,8 +68,8 @@ function Selection({ state }: { state: SceneState }): JSX.Element {
       {id && (
         <>
           <strong>{id}</strong>
-          {state.edits && <span>Drag it to move it</span>}
-          {state.session.may(v1.Role.VIEWER) && state.panel.value !== "nodes" && (
+          {state.dragsSelection && <span>Drag it to move it</span>}
+          {state.reads && state.panel.value !== "nodes" && (
             <button class="plain" onClick={() => state.togglePanel("nodes")}>
               Inspect
             </button>
@@ -78,6 +82,21 @@ function Selection({ state }: { state: SceneState }): JSX.Element {
           />
         </>
       )}
+    </div>
+  );
+}
+
+function Following({ state }: { state: SceneState }): JSX.Element | null {
+  const member = state.others.value.find(({ client }) => client === state.following.value);
+  if (!member) return null;
+  return (
+    <div class="selection following" role="status">
+      <strong>Following {displayName(member)}</strong>
+      <IconButton
+        icon="close"
+        label="Stop following"
+        onClick={() => state.presence?.follow(undefined)}
+      />
     </div>
   );
 }
@@ -99,6 +118,14 @@ export function Stage({ state }: { state: SceneState }): JSX.Element {
   return (
     <main class="stage">
       <div class="view-holder" ref={holder} />
+      {connection === "live" && !state.seated.value && (
+        <>
+          <Markup state={state} />
+          <Toolbar state={state} class="pointer-tools" label="Pointer tools" groups={["tool"]} />
+          <OrientationCube state={state} />
+          <Following state={state} />
+        </>
+      )}
       {connection === "ended" ? <Ended state={state} /> : <Selection state={state} />}
       {connection === "live" && state.session.may(v1.Role.EDITOR) && <Invitation state={state} />}
       {state.flying.value && !state.seated.value && <Thumbstick view={state.view} />}

@@ -1,13 +1,20 @@
 import type { JSX } from "preact";
 import { IconButton } from "../components/icon.js";
-import { commandsOf } from "./commands.js";
+import { type Command, commandsOf } from "./commands.js";
 import type { SceneState } from "./scene-state.js";
 
-export function Toolbar({ state }: { state: SceneState }): JSX.Element {
+interface Props {
+  state: SceneState;
+  class: string;
+  label: string;
+  groups: Command["group"][];
+}
+
+export function Toolbar({ state, class: kind, label, groups }: Props): JSX.Element {
   const commands = commandsOf(state);
   return (
-    <nav class="tools" aria-label="Tools">
-      {["camera", "edit", "page"].map((name) => (
+    <nav class={kind} aria-label={label}>
+      {groups.map((name) => (
         <div key={name} class="group">
           {commands.map(
             ({ group, icon, label, keys, pressed, run }) =>
