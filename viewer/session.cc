@@ -17,7 +17,7 @@ constexpr double kUnknownDistance = 10;
 
 Session::Session(const Client& client, RemoteScene scene, View view, const ViewOptions& options,
                  Controller limits, Window& window, Notify notify)
-    : choices{.quality = options.shot.quality},
+    : choices{.quality = options.shot.quality, .first_viewpoint = options.shot.saved_viewpoint},
       scene_(std::move(scene)),
       window_(window),
       notify_(std::move(notify)),
@@ -185,6 +185,7 @@ Shot Session::CurrentShot() const {
       glm::max(glm::round(size * std::min(1.0, max_side_ / std::max(size.x, size.y))), 1.0);
   shot.width = allowed.x;
   shot.height = allowed.y;
+  shot.saved_viewpoint = choices.first_viewpoint;
   shot.controller = controller_;
   shot.quality = choices.quality;
   shot.show_colliders = choices.colliders;

@@ -25,11 +25,14 @@ struct Choices {
   std::string selected;
   // The sections, overrides and style that only this viewer sees.
   SavedViewpoint look{};
+  // The ID of the saved viewpoint that it started at, which lies under `look`.
+  std::string first_viewpoint{};
   // The client whose camera it follows, or 0.
   uint64_t following = 0;
 
   // Drops the overrides.
   void ShowAll() {
+    first_viewpoint.clear();
     look = {.sections = look.sections, .section_box = look.section_box, .style = look.style};
   }
   std::string selected_node() const { return selected.substr(0, selected.find('/')); }

@@ -52,12 +52,21 @@ absl::StatusOr<Movable> ReadPlace(const RemoteScene& scene, const std::string& n
 
 }  // namespace
 
-absl::StatusOr<Movable> Movable::Read(const RemoteScene& scene, const std::string& name) {
+absl::StatusOr<Movable> Movable::Read(const RemoteScene& scene, const std::string& name,
+                                      double explode) {
   ASSIGN_OR_RETURN(const WorldBounds bounds, scene.GetBounds(name));
   ASSIGN_OR_RETURN(Movable movable, ReadPlace(scene, name));
   movable.center = bounds.min
                        ? (*bounds.min + *bounds.max) / 2.0
                        : glm::dvec3(movable.world_from_parent * glm::dvec4(movable.position, 1));
+  if (explode == 0) return movable;
+  Shot exploded{.width = 1, .height = 1};
+  exploded.nodes[movable.node].explode = explode;
+  ASSIGN_OR_RETURN(const WorldBounds shown, scene.GetBounds(name, {.shot = exploded}));
+  const glm::dvec3 way =
+      shown.min ? (*shown.min + *shown.max) / 2.0 - movable.center : glm::dvec3(0);
+  movable.center += way;
+  movable.world_from_parent[3] += glm::dvec4(way, 0);
   return movable;
 }
 

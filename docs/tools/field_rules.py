@@ -22,6 +22,7 @@ PHRASES = {
     "refers_to": "a {}'s ID",
     "needs": "with the component `{}`",
     "or_part": "or `NODE/PART`",
+    "weak": "which may be deleted later",
     "component": "",  # It restricts no value, so the page shows it with the type.
 }
 

@@ -33,6 +33,7 @@ absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool r
   RETURN_IF_ERROR(CheckAssets(shot, scene));
   const absl::Status applied =
       scene::ApplySavedViewpoint(scene.lookup(), scene.services().assets, shot);
+  if (!reads()) DropOverridesOfHiddenNodes(shot, scene.lookup());
   if (resume) shot.clear_saved_viewpoint();
   return resume ? absl::OkStatus() : applied;
 }

@@ -133,4 +133,17 @@ absl::Status CheckShotForPixelsRole(const v1::Shot& shot, const scene::Lookup& s
   return wire::InField("shot", status);
 }
 
+void DropOverridesOfHiddenNodes(v1::Shot& shot, const scene::Lookup& scene) {
+  const auto is_hidden = [&](const std::string& id) {
+    return scene.find({scene::Kind::kNode, id}) != nullptr && !IsShownToAll(id, scene);
+  };
+  auto& nodes = *shot.mutable_nodes();
+  for (auto entry = nodes.begin(); entry != nodes.end();)
+    entry = is_hidden(scene::NodeOrPart(entry->first).node) ? nodes.erase(entry) : std::next(entry);
+  auto& rules = *shot.mutable_parts();
+  rules.erase(std::remove_if(rules.begin(), rules.end(),
+                             [&](const v1::PartRule& rule) { return is_hidden(rule.node()); }),
+              rules.end());
+}
+
 }  // namespace scenecast::api

@@ -12,4 +12,7 @@ namespace scenecast::api {
 // With `resume`, the shot's overrides may name what is gone.
 absl::Status CheckShotForPixelsRole(const v1::Shot& shot, const scene::Lookup& scene, bool resume);
 
+// Where missing nodes are passed over, a hidden one must not be told from them by its effect.
+void DropOverridesOfHiddenNodes(v1::Shot& shot, const scene::Lookup& scene);
+
 }  // namespace scenecast::api

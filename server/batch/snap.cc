@@ -41,7 +41,8 @@ class Snapper {
       outside.push_back(SidesBeyond(points.emplace_back(transform * glm::dvec4(position, 1))));
     const auto each = static_cast<size_t>(geometry.topology);
     edges_.clear();
-    for (const glm::dvec4& plane : planes_) OfferSurface(plane.w / plane.z);
+    faces_.clear();
+    std::vector<ConvexPolygon> strokes;
     for (size_t i = 0; i + each <= geometry.indices.size(); i += each) {
       ConvexPolygon corners;
       uint8_t beyond = 15;
@@ -50,9 +51,12 @@ class Snapper {
         beyond &= outside[index];
       }
       if (beyond != 0) continue;
-      each == 3 ? AddTriangle({corners[0], corners[1], corners[2]})
-                : OfferEdge(corners, {0, 0, 1}, /*has_corners=*/true);
+      each == 3 ? faces_.push_back({corners[0], corners[1], corners[2]})
+                : strokes.push_back(corners);
     }
+    for (const glm::dvec4& plane : planes_) OfferSurface(plane.w / plane.z);
+    for (const ConvexPolygon& stroke : strokes) OfferEdge(stroke, {0, 0, 1}, /*has_corners=*/true);
+    for (const Face& face : faces_) AddTriangle(face);
     for (const auto& [key, edge] : edges_) {
       if (edge.faces != 2 || edge.creased)
         OfferEdge({edge.ends[0], edge.ends[1]}, edge.normal, /*has_corners=*/true);
@@ -74,6 +78,7 @@ class Snapper {
  private:
   enum Tier { kCorner, kEdge, kAnyVertex, kSurface };
   using Cell = std::array<double, 3>;
+  using Face = std::array<glm::dvec3, 3>;
   struct MeshEdge {
     assets::Segment ends;
     // Of the face that is turned most to the camera.
@@ -105,6 +110,26 @@ class Snapper {
     return false;
   }
 
+  // Beside a silhouette, the pixels cannot tell the near corner of a wall from the far one.
+  bool IsBehindItsItem(const glm::dvec3& point) const {
+    constexpr double kEdgeSlack = 1e-9;
+    const glm::dvec3 back = pixel_per_metre_ == 0 ? glm::dvec3(0, 0, 1) : glm::normalize(-point);
+    // Through the faces that a section removes, the ray may have entered a cap.
+    int entered = 0;
+    for (const Face& face : faces_) {
+      const glm::dmat3 sides(face[1] - face[0], face[2] - face[0], -back);
+      const double facing = -glm::determinant(sides);
+      if (std::abs(facing) <= kEdgeSlack * glm::length(sides[0]) * glm::length(sides[1])) continue;
+      const glm::dvec3 met = glm::inverse(sides) * (point - face[0]);
+      if (std::min({met.x, met.y, 1 - met.x - met.y}) < -kEdgeSlack || met.z <= slack_ ||
+          -(point + met.z * back).z < eye_.lens.near)
+        continue;
+      if (!Kept({point + met.z * back}).empty()) return true;
+      entered += facing > 0 ? 1 : -1;
+    }
+    return entered != 0 && !Kept({point + PixelAt(point) * back}).empty();
+  }
+
   ConvexPolygon Kept(ConvexPolygon polygon) const {
     for (const glm::dvec4& plane : planes_)
       polygon = assets::ClipPolygon(polygon, plane - glm::dvec4(0, 0, 0, 1e-3 * slack_));
@@ -115,7 +140,7 @@ class Snapper {
              const assets::Segment& edge = {}) {
     const double pixels = glm::length(glm::dvec2(point)) / PixelAt(point);
     if (!(-point.z >= eye_.lens.near && pixels <= patch_.radius) ||
-        std::pair(tier, pixels) >= rank_ || !Shows(point))
+        std::pair(tier, pixels) >= rank_ || !Shows(point) || IsBehindItsItem(point))
       return;
     rank_ = {tier, pixels};
     best_ = {tier == kEdge ? v1::SNAP_EDGE : v1::SNAP_VERTEX, slot_, point,
@@ -145,7 +170,7 @@ class Snapper {
     best_ = {v1::SNAP_SURFACE, slot_, point};
   }
 
-  void AddTriangle(const std::array<glm::dvec3, 3>& corners) {
+  void AddTriangle(const Face& corners) {
     const glm::dvec3 normal =
         glm::normalize(glm::cross(corners[1] - corners[0], corners[2] - corners[0]));
     if (!std::isfinite(normal.x)) return;
@@ -191,6 +216,7 @@ class Snapper {
   // Of the item that is being searched.
   Slot slot_ = kNoSlot;
   double slack_ = 0;
+  std::vector<Face> faces_;
   std::map<std::pair<Cell, Cell>, MeshEdge> edges_;
   Snapped best_;
   std::pair<Tier, double> rank_{kSurface, HUGE_VAL};

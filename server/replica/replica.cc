@@ -180,8 +180,8 @@ void Replica::ResolveOverrides(OverrideTable table, NodeSet& nodes, Changes& cha
     }
     auto& resolved = table[id];
     if (resolved == nullptr || resolved->body.get() != BodyOf(*node->record))
-      resolved =
-          std::make_shared<const ResolvedOverrides>(Resolve(overrides, node->record, cache_));
+      resolved = std::make_shared<const ResolvedOverrides>(
+          Resolve(overrides, node->record, shot_->authored.as_visitor(), cache_));
     isolates |= resolved->isolates;
     const ResolvedOverrides& before = OverridesOf(*node);
     if (&before == resolved.get()) continue;

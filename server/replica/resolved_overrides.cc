@@ -1,5 +1,6 @@
 #include "server/replica/resolved_overrides.h"
 
+#include "server/components/animation/poser.h"
 #include "server/components/node/placement.h"
 #include "server/components/parts/part_filter.h"
 
@@ -30,7 +31,7 @@ void VisitDifferences(const Map& before, const Map& after, const Equal& equal, c
 
 }  // namespace
 
-ResolvedOverrides Resolve(const NodeOverrides& overrides, const RecordRef& node,
+ResolvedOverrides Resolve(const NodeOverrides& overrides, const RecordRef& node, bool visitor,
                           assets::AssetCache& cache) {
   ResolvedOverrides resolved{overrides.own, overrides.variant};
   resolved.isolates = overrides.own.isolate.value_or(false);
@@ -46,7 +47,12 @@ ResolvedOverrides Resolve(const NodeOverrides& overrides, const RecordRef& node,
     if (const auto found = model.parts_by_name.find(name); found != model.parts_by_name.end())
       by_part[found->second].Merge(change);
   }
-  for (const auto& entry : by_part) resolved.isolates |= entry.second.isolate.value_or(false);
+  std::vector<PosedPart> posed;
+  for (const auto& [part, change] : by_part) {
+    if (!change.isolate.value_or(false)) continue;
+    if (visitor && posed.empty()) posed = Poser(*node, *body, 0).All();
+    resolved.isolates |= !visitor || posed[part].visible;
+  }
   resolved.parts.explode = overrides.explode;
   if (!overrides.materials.empty())
     resolved.materials = ModelMaterials::Build(model, overrides.materials, body->materials.get(),

@@ -29,7 +29,8 @@ struct ResolvedOverrides {
   bool isolates = false;
 };
 
-ResolvedOverrides Resolve(const NodeOverrides& overrides, const RecordRef& node,
+// For a visitor, isolating a part that the scene hides does nothing, as for one that is missing.
+ResolvedOverrides Resolve(const NodeOverrides& overrides, const RecordRef& node, bool visitor,
                           assets::AssetCache& cache);
 
 // It costs as much as they have overrides. Nothing if they draw the same.

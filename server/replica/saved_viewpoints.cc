@@ -22,6 +22,25 @@ v1::NodeOverride AllowedIn(const v1::Shot& shot, v1::NodeOverride change) {
   return change;
 }
 
+// Without the materials and the variant that the scene or the model no longer has.
+v1::NodeOverride WhatApplies(const std::string& key, v1::NodeOverride change,
+                             const OverrideChecker& checker) {
+  const auto applies = [&](const auto& set) {
+    v1::NodeOverride alone;
+    set(alone);
+    return checker.CheckEntry(key, alone).ok();
+  };
+  if (!applies([&](auto& alone) { alone.set_material(change.material()); }))
+    change.clear_material();
+  if (!applies([&](auto& alone) { alone.set_variant(change.variant()); })) change.clear_variant();
+  auto& patches = *change.mutable_materials();
+  for (auto patch = patches.begin(); patch != patches.end();) {
+    const bool kept = applies([&](auto& alone) { alone.mutable_materials()->insert(*patch); });
+    patch = kept ? std::next(patch) : patches.erase(patch);
+  }
+  return change;
+}
+
 void AddRules(const v1::SavedViewpoint& saved, const Lookup& scene, const OverrideChecker& checker,
               v1::Shot& shot) {
   google::protobuf::RepeatedPtrField<v1::PartRule> rules;
@@ -52,8 +71,9 @@ absl::Status ApplySavedViewpoint(const Lookup& scene, assets::AssetCache& cache,
   const v1::SavedViewpoint& saved = *node->Find<SavedViewpoint>()->written;
   const OverrideChecker checker(scene, cache, shot.as_visitor());
   for (const auto& [key, change] : saved.nodes()) {
-    if (checker.Exists(key) && checker.CheckEntry(key, change).ok())
-      PutUnder(AllowedIn(shot, change), (*shot.mutable_nodes())[key]);
+    if (!checker.Exists(key)) continue;
+    const v1::NodeOverride kept = WhatApplies(key, AllowedIn(shot, change), checker);
+    if (checker.CheckEntry(key, kept).ok()) PutUnder(kept, (*shot.mutable_nodes())[key]);
   }
   for (const auto& [id, patch] : saved.materials()) {
     if (checker.CheckMaterial(id, patch).ok()) PutUnder(patch, (*shot.mutable_materials())[id]);

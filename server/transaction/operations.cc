@@ -1,6 +1,7 @@
 #include "server/transaction/operations.h"
 
 #include "server/base/call/call_scope.h"
+#include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
 #include "server/transaction/checks.h"
 #include "server/transaction/notes.h"
@@ -8,6 +9,7 @@
 #include "server/transaction/prepared_commit.h"
 #include "server/transaction/record_operations.h"
 #include "server/transaction/sharing_operations.h"
+#include "server/transaction/viewpoint_warnings.h"
 #include "server/transaction/warnings.h"
 #include "wire/status/errors.h"
 
@@ -78,7 +80,7 @@ class OperationRunner {
         restores_ = true;
         return RestoreCheckpoint(operation.restore_checkpoint().name(), transaction_, context_);
       default:
-        return WriteRecords(operation, transaction_, context_.services);
+        return WriteRecords(operation, transaction_, context_.services, results_.warnings);
     }
   }
 
@@ -122,6 +124,12 @@ class OperationRunner {
     std::ranges::move(NewWarnings(key, {before, *transaction_.head().Find(Key{})},
                                   {transaction_.Find(key).get(), *transaction_.Find(Key{})}),
                       std::back_inserter(results_.warnings));
+    if (key.kind != Kind::kNode || transaction_.Find(key) == nullptr ||
+        transaction_.Find(key)->Find<SavedViewpoint>() == nullptr)
+      return;
+    for (const std::string& text : ViewpointWarnings(
+             *transaction_.Find(key), before, transaction_.lookup(), context_.services.assets))
+      results_.warnings.push_back(Describe(key) + ": " + text);
   }
 
   const v1::CommitRequest& request_;

@@ -5,6 +5,7 @@
 #include "server/components/node/packed_edits.h"
 #include "server/components/record_builder.h"
 #include "server/components/settings/settings.h"
+#include "server/transaction/replaced_models.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -14,8 +15,12 @@ using google::protobuf::Message;
 
 class RecordWriter {
  public:
-  RecordWriter(Transaction& transaction, const Services& services)
-      : transaction_(transaction), limits_(services.limits), cache_(services.assets) {}
+  RecordWriter(Transaction& transaction, const Services& services,
+               std::vector<std::string>& warnings)
+      : transaction_(transaction),
+        limits_(services.limits),
+        cache_(services.assets),
+        warnings_(warnings) {}
 
   absl::Status Apply(const v1::Operation& operation) {
     switch (operation.kind_case()) {
@@ -65,7 +70,19 @@ class RecordWriter {
   absl::Status Write(const v1::NodePatch& patch, Existence existence) {
     RETURN_IF_ERROR(CheckId(patch.id()));
     const Key key{Kind::kNode, patch.id()};
-    RETURN_IF_ERROR(Write(key, "node", patch.node(), patch.clear(), existence));
+    Paths clear = patch.clear();
+    if (const Record* before = transaction_.Find(key).get()) {
+      for (std::string& path : OutdatedEdits(*before, patch.node(), cache_)) {
+        const auto holds_it = [&](const std::string& given) {
+          return (path + ".").starts_with(given + ".");
+        };
+        if (std::ranges::any_of(patch.clear(), holds_it)) continue;
+        warnings_.push_back(fmt::format("{}: {} is dropped, since the new model lacks it",
+                                        Describe(key), wire::Quoted(path)));
+        clear.Add(std::move(path));
+      }
+    }
+    RETURN_IF_ERROR(Write(key, "node", patch.node(), clear, existence));
     return CheckLimit(limits_, &Limits::max_node_data_bytes,
                       transaction_.Find(key)->components.front()->source->bytes.size(),
                       "bytes of data in the node");
@@ -174,13 +191,14 @@ class RecordWriter {
   Transaction& transaction_;
   const Limits& limits_;
   assets::AssetCache& cache_;
+  std::vector<std::string>& warnings_;
 };
 
 }  // namespace
 
 absl::Status WriteRecords(const v1::Operation& operation, Transaction& transaction,
-                          const Services& services) {
-  return RecordWriter(transaction, services).Apply(operation);
+                          const Services& services, std::vector<std::string>& warnings) {
+  return RecordWriter(transaction, services, warnings).Apply(operation);
 }
 
 }  // namespace scenecast::scene

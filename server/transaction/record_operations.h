@@ -9,6 +9,6 @@ namespace scenecast::scene {
 
 // It does nothing for an operation of another kind.
 absl::Status WriteRecords(const v1::Operation& operation, Transaction& transaction,
-                          const Services& services);
+                          const Services& services, std::vector<std::string>& warnings);
 
 }  // namespace scenecast::scene

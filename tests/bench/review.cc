@@ -35,12 +35,14 @@ absl::StatusOr<RemoteScene> CreateReviewed(const Client& client, const std::stri
   return scene;
 }
 
-// The median time from a change to its frame.
+// The median time from a change to its frame. Exact frames are never reduced.
 absl::StatusOr<double> TimeChanges(const RemoteScene& scene, const Shot& shot, int frames,
-                                   const ChangeOfFrame& change) {
-  constexpr int kUntimed = 6;
-  ASSIGN_OR_RETURN(View view,
-                   scene.OpenView({.shot = shot, .stream = {.max_fps = 1000, .sharpen = false}}));
+                                   const ChangeOfFrame& change, bool exact) {
+  constexpr int kUntimed = 4;
+  ASSIGN_OR_RETURN(
+      View view,
+      scene.OpenView(
+          {.shot = shot, .stream = {.max_fps = 1000, .sharpen = false, .on_request = exact}}));
   std::vector<double> times;
   for (int frame = 0; frame < frames + kUntimed; ++frame) {
     const ViewChange next = change(frame);
@@ -66,13 +68,23 @@ ChangeOfFrame Tinting(const std::vector<std::string>& names) {
   };
 }
 
-// With all of the model out of sight, so that only the override is timed.
+// The server's median time for a frame. All of the model is out of sight, so that only the override
+// is timed.
 absl::StatusOr<double> TimeOnePart(const RemoteScene& scene, int frames) {
-  Shot shot{.width = 64, .height = 64, .viewpoint = FreeCamera{.position = glm::dvec3(0, 0, -500)}};
-  return TimeChanges(scene, shot, 5 * frames, [&](int frame) {
+  Shot shot{.width = 16, .height = 16, .viewpoint = FreeCamera{.position = glm::dvec3(0, 0, -500)}};
+  ASSIGN_OR_RETURN(
+      View view,
+      scene.OpenView({.shot = shot,
+                      .stream = {.codecs = {Codec::kRaw}, .max_fps = 1000, .on_request = true}}));
+  RETURN_IF_ERROR(view.Next().status());
+  std::vector<double> times;
+  for (int frame = 0; frame < 5 * frames; ++frame) {
     shot.nodes["m/slab-0"].tint = Rgb(frame);
-    return ViewChange{.shot = shot};
-  });
+    RETURN_IF_ERROR(view.Update({.shot = shot}).status());
+    ASSIGN_OR_RETURN(const Packet packet, view.Next());
+    times.push_back(Seconds(packet.render_time).count() * 1000);
+  }
+  return Median(times);
 }
 
 // The median time for 200 of the root parts, which is what a tree asks for.
@@ -114,12 +126,18 @@ absl::StatusOr<nlohmann::ordered_json> MeasureReview(const ReviewOptions& option
   std::map<std::string, std::vector<double>> times;
   for (int turn = 0; turn < 3; ++turn) {
     const int frames = options.frames;
-    ASSIGN_OR_RETURN(times["plain"].emplace_back(),
-                     TimeChanges(scene, ReviewShot(), frames, TurnALittle));
-    ASSIGN_OR_RETURN(times["reviewed"].emplace_back(),
-                     TimeChanges(scene, reviewed, frames, TurnALittle));
-    ASSIGN_OR_RETURN(times["all"].emplace_back(),
-                     TimeChanges(scene, ReviewShot(), frames, Tinting(names)));
+    for (const bool exact : {false, true}) {
+      const auto time = [&](const std::string& name, const Shot& shot,
+                            const ChangeOfFrame& change) {
+        const absl::StatusOr<double> median =
+            TimeChanges(scene, shot, exact ? (frames + 5) / 6 : frames, change, exact);
+        times[exact ? "exact_" + name : name].push_back(median.value_or(0));
+        return median.status();
+      };
+      RETURN_IF_ERROR(time("plain", ReviewShot(), TurnALittle));
+      RETURN_IF_ERROR(time("reviewed", reviewed, TurnALittle));
+      RETURN_IF_ERROR(time("all", ReviewShot(), Tinting(names)));
+    }
     ASSIGN_OR_RETURN(times["one"].emplace_back(), TimeOnePart(scene, frames));
     ASSIGN_OR_RETURN(times["one_of_few"].emplace_back(), TimeOnePart(storey, frames));
   }
@@ -131,6 +149,10 @@ absl::StatusOr<nlohmann::ordered_json> MeasureReview(const ReviewOptions& option
       {"plain_orbit_ms", Rounded(ms("plain"))},
       {"section_and_ghost_over_plain", Rounded(ms("reviewed") / ms("plain"))},
       {"override_all_over_plain", Rounded(ms("all") / ms("plain"))},
+      {"exact",
+       {{"plain_orbit_ms", Rounded(ms("exact_plain"))},
+        {"section_and_ghost_over_plain", Rounded(ms("exact_reviewed") / ms("exact_plain"))},
+        {"override_all_over_plain", Rounded(ms("exact_all") / ms("exact_plain"))}}},
       {"override_one_ms", Rounded(ms("one"))},
       {"override_one_building_over_storey", Rounded(ms("one") / ms("one_of_few"))},
       {"tree_page_ms", Rounded(page)}};

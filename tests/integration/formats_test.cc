@@ -84,6 +84,26 @@ TEST_F(Files, UpAndUnitApplyWhereAFileDeclaresNone) {
   EXPECT_EQ(Import("grid.STL", {"--unit", "ell"}).exit_code, 2);
 }
 
+TEST_F(Files, TheirPropertiesBecomeThoseOfParts) {
+  const auto properties_of = [&](const std::string& file) {
+    Commit(Put(file));
+    std::map<std::string, std::string> all;
+    for (PartInfo& part : Must(scene.DescribeModel("m")).parts) all.merge(part.properties);
+    return all;
+  };
+  std::string fbx = GridFile("fbx", 1);
+  fbx.insert(fbx.find("Version: 232"),
+             "Properties70: {\nP: \"Mass\", \"Number\", \"\", \"A+U\",2.3\n}\n");
+  EXPECT_THAT(properties_of(fbx), ElementsAre(testing::Pair("Mass", "2.3")));
+  EXPECT_THAT(properties_of(GridFile("step", 1)), ElementsAre(testing::Pair("product", "grid")));
+  EXPECT_THAT(properties_of(ThreeMfOf(R"(<model><resources><object id="1" partnumber="A-7">
+    <metadatagroup><metadata name="Finish">matte</metadata></metadatagroup><mesh><vertices>
+    <vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/><vertex x="0" y="1" z="0"/></vertices>
+    <triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources>
+    <build><item objectid="1"/></build></model>)")),
+              ElementsAre(testing::Pair("Finish", "matte"), testing::Pair("partnumber", "A-7")));
+}
+
 TEST_F(Files, ColladaAndFbxKeepTheirSkinsAndClips) {
   for (const char* name : {"rig.dae", "rig.fbx"}) {
     Commit(Edit().ClearScene());

@@ -132,6 +132,14 @@ TEST_F(Links, NeitherIsolatingNorASavedViewpointShowsAHiddenPart) {
   EXPECT_TRUE(Must(guest.Render({saved})).data == empty);
   Shot shot{.width = 16, .height = 16, .parts = {{"car", {}, NodeOverride{.isolate = true}}}};
   EXPECT_TRUE(Must(guest.Render({shot})).data == empty);
+  ASSERT_OK(scene.Commit(
+      Edit().SetNode("floor", {.mesh = Mesh{Box{}}}).SetNode("vault", {.visible = false})));
+  const std::string whole = Must(guest.Render({{16, 16}})).data;
+  ASSERT_FALSE(whole == empty);
+  shot.ignore_missing = true;
+  shot.nodes["vault"] = {.variant = "any", .isolate = true};
+  EXPECT_TRUE(Must(guest.Render({shot})).data == whole) << "it is as if they were missing";
+  shot = {16, 16};
   shot.nodes["car/secre"].ghost = true;
   EXPECT_THAT(guest.Render({shot}).status().ToString(),
               testing::AllOf(HasSubstr("secre"), testing::Not(HasSubstr("secret"))));

@@ -61,6 +61,11 @@ TEST_F(PartOverrides, AHighlightIsOnItsPartAlone) {
   ASSERT_FALSE(green.empty());
   EXPECT_NEAR(green.front(), 40, 4);
   EXPECT_NEAR(green.back(), 60, 4);
+  Apply(
+      R"({"nodes": {"sign": {"label": {"text": "x", "padding": 20, "background": "red", "depthTest": false, "pivot": [0.5, 0.5]}}}})");
+  EXPECT_PIXEL(See({.nodes = {{"m/middle", {.highlight = Rgb(0x00ff00)}}}}).image, green.front(),
+               50, 0xff0000)
+      << "a label lies over it";
 }
 
 TEST_F(PartOverrides, TheSceneTintsAndFadesParts) {
@@ -118,6 +123,7 @@ TEST_F(PartOverrides, WhatIsMissingIsNamedWithItsNearestMatch) {
   };
   refused({.nodes = {{"m/rigth", {.ghost = true}}}}, "rigth", "right");
   refused(Rule({.names = {"left", "midle"}}, {.ghost = true}), "midle", "middle");
+  refused(Rule({.pattern = "rihgt-*"}, {.ghost = true}), "rihgt-*", "right");
   refused(Rule({.properties = {{"story", "1"}}}, {.ghost = true}), "story", "storey");
   refused({.nodes = {{"m", {.materials = {{"pant", {}}}}}}}, "pant", "paint");
 }

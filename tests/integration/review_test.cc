@@ -65,6 +65,31 @@ TEST_F(Review, ANoteWhosePartIsGoneIsKeptAndMarked) {
   EXPECT_NE(TheNote().orphaned, true);
 }
 
+TEST_F(Review, AnotherModelDropsTheEditsThatItHasNoPlaceFor) {
+  Commit(Edit()
+             .SetPart("m", "left", {.visible = false})
+             .SetPart("m", "right", {.visible = false})
+             .UpdateNode("m", {.model = Model{.materials = {{"paint", {.roughness = 0.5}}}}}));
+  const Node before = Must(scene.Read()).scene.nodes.at("m");
+  EXPECT_THAT(Must(scene.Commit(Put(SampleGltf().With("/nodes/0/name", R"("left")")))).warnings,
+              testing::ElementsAre(testing::HasSubstr("model.materials.paint"),
+                                   testing::HasSubstr("parts.right")));
+  EXPECT_THAT(Must(scene.Read()).scene.nodes.at("m").parts,
+              testing::ElementsAre(testing::Key("left")));
+  Commit(Edit().Undo());
+  EXPECT_EQ(Must(scene.Read()).scene.nodes.at("m"), before);
+}
+
+TEST_F(Review, AViewpointWarnsOfWhatIsMissingAndAppliesTheRest) {
+  const SavedViewpoint saved{
+      .nodes = {{"m", {.materials = {{"paint", {.base_color = Rgb(0x00ff00)}}, {"pant", {}}}}}},
+      .parts = {{"m", PartFilter{.properties = {{"stry", "1"}}}, NodeOverride{.ghost = true}}}};
+  EXPECT_THAT(Must(scene.Commit(Edit().SetNode("saved", {.viewpoint = saved}))).warnings,
+              testing::ElementsAre(testing::HasSubstr(R"(did you mean "paint")"),
+                                   testing::HasSubstr(R"(did you mean "storey")")));
+  EXPECT_TRUE(See({.saved_viewpoint = "saved"}).ShowsAt(kMiddle, 0x00ff00));
+}
+
 TEST_F(Review, AViewpointKeepsTheCameraSectionsAndOverrides) {
   const Shot shot{.nodes = {{"m/right", {.tint = Rgb(0xff0000)}}},
                   .controller = Controller{},
@@ -94,6 +119,7 @@ TEST_F(Review, ADragOfAHandleIsOneUndoStepAndRespectsLocks) {
   Commit(Edit().Undo());
   Commit(Edit().Undo());
   EXPECT_AT(*bounds().max, 1, 1, 0);
+  EXPECT_AT(Must(Movable::Read(scene, "m/right", /*explode=*/1)).center, 6, 0, -1);
   const RemoteScene colleague = Colleague();
   Must(colleague.Commit(Edit().LockNode("m", 60)));
   EXPECT_FAILS(Drag("m/middle", HandleMode::kMove, {50, 35}, {50, 25}), "NODE_CLAIMED", "");

@@ -11,7 +11,7 @@ using Sections = PartsTest;
 using Snapping = PartsTest;
 using Styles = PartsTest;
 
-// A cap is a little darker by its direction.
+// The stage has no lights, so it gets the default ones.
 constexpr int kCapShading = 30;
 
 Section FrontCutAt(double z) { return {glm::dvec3(0, 0, z), glm::dvec3(0, 0, 1), Rgb(0xff0000)}; }
@@ -62,6 +62,17 @@ TEST_F(Sections, WhatIsCutAwayCastsNoShadow) {
   EXPECT_LT(cut.LightAt({0, -2, 0}).g, 0.7 * lit);
 }
 
+TEST_F(Sections, CapsAndCutoutsAreOpaqueInATransparentStill) {
+  Apply(R"({"materials": {"leaf": {"baseColor": "#204020", "alphaMode": "mask"}},
+    "nodes": {"leaf": {"position": [0, 3, -1], "mesh": {"box": {}, "material": "leaf"}}}})");
+  for (const Shot& shot :
+       {Shot(), Shot{.sections = {{glm::dvec3(0, 0, -1), glm::dvec3(0, 0, 1)}}}}) {
+    const Sight sight(Must(scene.Render({.shot = Sized(shot), .transparent = true})));
+    for (const glm::dvec3& point : {kMiddle, glm::dvec3(0, 3, -1)})
+      EXPECT_EQ(sight.image.At(sight.PixelOf(point).x, sight.PixelOf(point).y).a, 255);
+  }
+}
+
 TEST_F(Sections, BadOnesAreRefused) {
   EXPECT_FAILS(Refusal({.sections = {Section{}}}), "INVALID_VALUE", "normal");
   EXPECT_FAILS(Refusal({.sections = std::vector(7, FrontCutAt(0))}), "OUT_OF_RANGE", "at most 6");
@@ -94,6 +105,17 @@ TEST_F(Snapping, FindsTheCornerOfASectionAndNothingHidden) {
   EXPECT_EQ(Must(whole.Snap(Must(whole.Next()).number, behind, 1.5)).snap, Snap::kSurface);
 }
 
+TEST_F(Snapping, PassesOverTheFarCornerOfAThinWall) {
+  Commit(Edit().SetPart("m", "left", {.scale = glm::dvec3(1, 1, 0.1)}));
+  const Shot cut{.sections = {FrontCutAt(-0.95)}};
+  for (const auto& [shot, front] : {std::pair(Shot(), -0.9), std::pair(cut, -0.95)}) {
+    View view = Open(shot);
+    const uint64_t frame = Must(view.Next()).number;
+    EXPECT_AT(*Must(view.Snap(frame, {56.5, 43.5}, 4)).point, 1, 1, front);
+    EXPECT_NEAR(Must(view.Snap(frame, {56.5, 50}, 4)).point->z, front, 1e-6);
+  }
+}
+
 TEST_F(Styles, DrawEdgesWiresAndInsidesWithoutChangingDepth) {
   Commit(Edit().SetNode("inside", Card("red", {0, 0, -1}, 1)));
   const auto reds = [](const Sight& sight) {
@@ -111,7 +133,7 @@ TEST_F(Styles, DrawEdgesWiresAndInsidesWithoutChangingDepth) {
             reds(edges).size());
   const Sight wires = See({.style = Style{.shading = Shading::kWireframe, .color = Rgb(0xff0000)}});
   EXPECT_THAT(reds(wires), testing::Contains(testing::AnyOf(55, 56))) << "the diagonal";
-  EXPECT_PIXEL(wires.image, 50, 45, 0);
+  EXPECT_LT(reds(wires).size(), 16) << "the faces are not filled";
   const Sight xray = See({.style = Style{.shading = Shading::kXray}});
   EXPECT_GT(xray.LightAt({0.2, 0, -1}).g, xray.LightAt({0.65, 0, -1}).g + 0.01);
   for (const Sight* sight : {&edges, &wires, &xray})

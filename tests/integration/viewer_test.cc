@@ -157,7 +157,7 @@ TEST_F(Viewer, SelectsAndHidesAPartForItselfAndGoesToAStandardView) {
   SetStage();
   const Asset asset = Must(scene.Upload(SampleGltf().With("/nodes/0/name", R"("door")").Glb()));
   Commit(Edit().SetNode("car", {.model = Model{asset}}));
-  const Presence colleague = Must(scene.Join());
+  const Presence colleague = Must(scene.Join(FreeCamera{.position = glm::dvec3(0, 0, 50)}));
   const Process viewer(
       {{Program("scenecast-viewer"), "--server", server.address(), "--size", "600x400"},
        {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});

@@ -112,6 +112,9 @@ webTest(
       await cameraComes(visitor, ({ x }) => x > 20);
       await shows(visitor, [1.5, 4.5, 4], "building/wall-1-8");
     }
+    const stray = await open(`${server.url}/s/site?viewpoint=gone${secret}`);
+    await stray.getByRole("alert").getByText("gone").waitFor();
+    await shows(stray, [8, 1.5, 4.1], "building/wall-0-14");
     const reader = await open(note, editor);
     await reader.locator(".selection").getByText("building/wall-0-14").waitFor();
     await cameraComes(reader, ({ x }) => Math.abs(x - 8) < 0.1);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import {
+  cameraComes,
   colorAt,
   eventually,
   near,
@@ -211,5 +212,25 @@ webTest(
       "N or more bytes in a message is over the limit max_message_bytes of 6000000",
       3n,
     ]);
+  },
+);
+
+webTest(
+  "a kiosk keeps its content in sight, and returns home",
+  EMBEDDED,
+  async ({ server, open }) => {
+    const page = await open(embed(server, 'scene="room" within-content home-after="3"'));
+    await showsRevision(page, 1);
+    await page.evaluate(() =>
+      document.querySelector("scenecast-view").flyTo({ target: [90, 0, 0] }),
+    );
+    await cameraComes(page, ({ x }) => Math.abs(x - 3.5) < 1e-3);
+    await cameraComes(page, ({ x }) => Math.abs(x) < 1e-3);
+    await page.evaluate(() => {
+      const view = document.querySelector("scenecast-view");
+      view.limitCamera({ minPitchDegrees: -30 });
+      view.flyTo({ side: "top" });
+    });
+    await cameraComes(page, ({ y }) => Math.abs(y - 4.5) < 0.01);
   },
 );

@@ -51,6 +51,7 @@ void GoTo(const Node& node, Session& session) {
   if (node.note && node.note->orphaned != true)
     session.choices.selected = node.note->target.value_or("");
   if (!node.viewpoint) return session.Focus();
+  session.choices.first_viewpoint.clear();
   session.choices.look = *node.viewpoint;
   if (node.viewpoint->pose) session.Fly(FlightTo(*node.viewpoint->pose));
 }

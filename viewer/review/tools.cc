@@ -34,17 +34,22 @@ std::optional<Handles> Tools::HandlesIn(const Session& session) const {
 }
 
 void Tools::LoadSubject(const Session& session) {
-  const std::pair wanted(session.choices.selected, session.info().position.revision);
+  const auto& overrides = session.choices.look.nodes;
+  const auto found = overrides.find(session.choices.selected_node());
+  const double explode = found == overrides.end() ? 0 : found->second.explode.value_or(0);
+  const std::pair wanted(session.choices.selected,
+                         std::pair(session.info().position.revision, explode));
   if (wanted.first != loaded_.first) subject_.reset();
   if (drag_ || tool_ < Tool::kMove || tool_ > Tool::kScale ||
       std::exchange(loaded_, wanted) == wanted || wanted.first.empty())
     return;
-  worker_.Post("subject", [this, scene = session.scene(), name = wanted.first]() -> Worker::Sequel {
-    return [this, name, read = Movable::Read(scene, name)] {
-      if (name == loaded_.first && !drag_)
-        subject_ = read.ok() ? std::optional(*read) : std::nullopt;
-    };
-  });
+  worker_.Post("subject",
+               [this, scene = session.scene(), name = wanted.first, explode]() -> Worker::Sequel {
+                 return [this, name, read = Movable::Read(scene, name, explode)] {
+                   if (name == loaded_.first && !drag_)
+                     subject_ = read.ok() ? std::optional(*read) : std::nullopt;
+                 };
+               });
 }
 
 void Tools::Post(const std::string& name, const std::function<absl::Status()>& commit) {

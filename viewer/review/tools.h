@@ -42,8 +42,8 @@ class Tools {
   const Notify notify_;
   Tool tool_ = Tool::kSelect;
   glm::dvec2 pixel_{0};
-  // The selection and the revision that `subject_` was asked for at.
-  std::pair<std::string, uint64_t> loaded_;
+  // The selection that `subject_` was asked for, with the revision and how far it was exploded.
+  std::pair<std::string, std::pair<uint64_t, double>> loaded_;
   std::optional<Movable> subject_;
   std::optional<Drag> drag_;
   uint64_t drags_ = 0;

@@ -8,8 +8,9 @@ namespace scenecast {
 
 // A node or a part, and where it is.
 struct Movable {
-  // For a name such as "crate" or "car/door".
-  static absl::StatusOr<Movable> Read(const RemoteScene& scene, const std::string& name);
+  // For a name such as "crate" or "car/door". In an exploded view, pass its node's `explode`.
+  static absl::StatusOr<Movable> Read(const RemoteScene& scene, const std::string& name,
+                                      double explode = 0);
 
   std::string node;
   // Empty for the node itself.

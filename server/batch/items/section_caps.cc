@@ -54,6 +54,7 @@ DrawItem CapItemOf(const ItemStore& store, Slot source, const scene::Section& se
   item.tint *= glm::vec4(glm::vec3(surface.base_color) * kCapShade,
                          surface.alpha == assets::Alpha::kIgnored ? 1 : surface.base_color.a);
   if (surface.transmits()) item.tint.a *= 1 - surface.more.transmission / 2;
+  item.kind.casts_shadows = item.kind.casts_shadows && item.tint.a == 1;
   if (section.cap_color.a > 0) item.tint = {glm::vec3(section.cap_color), item.tint.a};
   item.fog = store.table().IsFogged(source);
   item.owner = source;

@@ -18,6 +18,22 @@ const std::string* PropertyOf(const assets::ModelPart& part, const std::string& 
   return found != part.properties.end() && found->first == name ? &found->second : nullptr;
 }
 
+// For a pattern such as "weel-*", among the first words of the names.
+std::string NearestWord(const assets::Model& model, std::string_view pattern) {
+  const auto first_word = [](std::string_view text) {
+    return std::string(text.substr(0, text.find_first_of("*?-_ .0123456789")));
+  };
+  const std::string word = first_word(pattern);
+  if (word.empty()) return "";
+  wire::NearestName nearest(word);
+  for (size_t i = 1; i < model.parts.size(); ++i) {
+    if (first_word(model.parts[i].name) == word)
+      return fmt::format("; did you mean {}?", wire::Quoted(model.parts[i].name));
+    nearest.Consider(first_word(model.parts[i].name));
+  }
+  return nearest.Hint();
+}
+
 std::string NearestPart(const assets::Model& model, const std::string& name) {
   wire::NearestName nearest(name);
   for (size_t i = 1; i < model.parts.size(); ++i) nearest.Consider(model.parts[i].name);
@@ -143,7 +159,7 @@ absl::Status CheckChoosesAny(const assets::Model& model, const v1::PartFilter& f
   if (text.empty()) return wire::Error(v1::REASON_PART_NOT_FOUND, "no part meets all of it");
   return wire::FieldError(
       v1::REASON_PART_NOT_FOUND, searches ? "search" : "pattern",
-      fmt::format("is {}, and chooses no part{}", wire::Quoted(text), NearestPart(model, text)));
+      fmt::format("is {}, and chooses no part{}", wire::Quoted(text), NearestWord(model, text)));
 }
 
 }  // namespace scenecast::scene

@@ -11,9 +11,7 @@ using filament::VertexAttribute;
 constexpr auto kTriangles = RenderableManager::PrimitiveType::TRIANGLES;
 
 bool IsBlended(const filament::MaterialInstance& instance) {
-  const filament::Material& material = *instance.getMaterial();
-  return material.getBlendingMode() != filament::BlendingMode::OPAQUE &&
-         material.getBlendingMode() != filament::BlendingMode::MASKED;
+  return instance.getMaterial()->getBlendingMode() != filament::BlendingMode::OPAQUE;
 }
 
 // Filament sorts opaque draws by their priority, then by the top ten bits of their distance, and

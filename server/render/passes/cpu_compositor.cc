@@ -43,7 +43,8 @@ std::vector<ReadbackRing::Read> ReadsOf(const ViewImage& image, Readback& pixels
 }
 
 image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transparent,
-                         overlay::Typesetter& typesetter) {
+                         overlay::Typesetter& typesetter,
+                         const std::function<void(image::Bitmap&)>& draw_under_labels) {
   image::Bitmap color{image.targets.color->size, std::move(pixels.rgba)};
   if (transparent) {
     overlay::Straighten(color);
@@ -56,6 +57,7 @@ image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transpar
     Enlarge(pixels.depth, drawn, color.size);
     Enlarge(pixels.identities, drawn, color.size);
   }
+  if (draw_under_labels) draw_under_labels(color);
   overlay::DrawPanels(image.labels, pixels.depth, typesetter, color);
   overlay::Cover(image.fade, color);
   return color;

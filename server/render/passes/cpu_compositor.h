@@ -18,6 +18,7 @@ std::vector<ReadbackRing::Read> ReadsOf(const ViewImage& image, Readback& pixels
 
 // It takes the colours, and scales the rest up to the pane's size. It needs nothing of the scene.
 image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transparent,
-                         overlay::Typesetter& typesetter);
+                         overlay::Typesetter& typesetter,
+                         const std::function<void(image::Bitmap&)>& draw_under_labels = {});
 
 }  // namespace scenecast::render

@@ -78,9 +78,12 @@ void PictureReadback::CompositeOnCpu() {
   const scene::Shot& shot = *parts_.shot;
   for (size_t i = 0; i < pixels_.size(); ++i) {
     const ViewImage& image = parts_.images[i];
-    image::Bitmap color = FinishPane(image, pixels_[i], transparent_, resources_.typesetter);
-    if (shot.has_highlights)
-      Highlight(resident_->replica(), resident_->batcher(), pixels_[i].identities, color);
+    const auto highlight = [&](image::Bitmap& pane) {
+      if (shot.has_highlights)
+        Highlight(resident_->replica(), resident_->batcher(), pixels_[i].identities, pane);
+    };
+    image::Bitmap color =
+        FinishPane(image, pixels_[i], transparent_, resources_.typesetter, highlight);
     if (shot.authored.show_colliders())
       overlay::DrawColliders(resident_->replica(), picture_->viewpoints[i],
                              resident_->source().assets(), color);

@@ -78,7 +78,9 @@ export class ScenecastView extends Base {
   /** What the picture shows at a place in the window, such as an event's `clientX` and `clientY`. It snaps to a vertex or an edge within `snap` CSS pixels. */
   async pick(client: Point, { snap }: { snap?: number } = {}): Promise<v1.Hit> {
     const { player } = this.#current();
-    const snapPixels = snap && Math.min(Math.max(snap * (player.shot.pixelRatio ?? 1), 1), 64);
+    const snapPixels = snap
+      ? Math.min(Math.max(snap * (player.shot.pixelRatio ?? 1), 1), 64)
+      : undefined;
     return player.pick(this.pixelAt(client), snapPixels);
   }
 

@@ -1,5 +1,5 @@
 // What handles read from a scene, and write to it.
-import type { Node, PartEdit, PartInfo } from "../../gen/index.js";
+import type { Node, PartEdit, PartInfo, Shot } from "../../gen/index.js";
 import { Edit } from "../edit.js";
 import { Code, ScenecastError } from "../errors.js";
 import type { Shorthand } from "../json/shorthand.js";
@@ -11,6 +11,7 @@ import {
   middleOf,
   NO_ROTATION,
   ORIGIN,
+  plus,
   type Quaternion,
   transformPoint,
   type Vector,
@@ -71,11 +72,26 @@ async function readPlace(remote: RemoteScene, name: string): Promise<Omit<Movabl
   return { name, ...pose, worldFromParent };
 }
 
-/** For a name such as "crate" or "car/door". */
-export async function readMovable(remote: RemoteScene, name: string): Promise<Movable> {
-  const [{ min, max }, place] = await Promise.all([remote.bounds(name), readPlace(remote, name)]);
-  const center = min && max ? middleOf(min, max) : transformPoint(worldFromLocal(place), ORIGIN);
-  return { ...place, center };
+/** For a name such as "crate" or "car/door". In an exploded view, pass its node's `explode`. */
+export async function readMovable(
+  remote: RemoteScene,
+  name: string,
+  explode = 0,
+): Promise<Movable> {
+  const place = await readPlace(remote, name);
+  const centerIn = async (shot?: Shorthand<Shot>): Promise<Vector> => {
+    const { min, max } = await remote.bounds(name, { shot });
+    return min && max ? middleOf(min, max) : transformPoint(worldFromLocal(place), ORIGIN);
+  };
+  const own = await centerIn();
+  const exploded = { width: 1, height: 1, nodes: { [splitName(name).node]: { explode } } };
+  const center = explode > 0 ? await centerIn(exploded) : own;
+  const { x, y, z } = plus(center, own, -1);
+  return {
+    ...place,
+    center,
+    worldFromParent: new DOMMatrix().translate(x, y, z).multiply(place.worldFromParent),
+  };
 }
 
 /**

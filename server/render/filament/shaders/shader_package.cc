@@ -121,10 +121,6 @@ absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint32_t feat
     for (const auto& [start, text] : kLightingLines)
       RETURN_IF_ERROR(ReplaceLine(start, text, package));
   }
-  // Our cutouts discard for themselves, and their alpha means what any other surface's does.
-  if (name.find("_unlit_masked") != std::string_view::npos) {
-    RETURN_IF_ERROR(ReplaceLine("color.a = computeMaskedAlpha(", "", package));
-  }
   if (code != nullptr && code->counts_loops) {
     RETURN_IF_ERROR(ReplaceLine(
         "#version ", "#version 410 core\n#extension GL_ARB_shader_storage_buffer_object : require",

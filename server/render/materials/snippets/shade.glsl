@@ -7,10 +7,10 @@
 #endif
 
 // Some passes draw blended and cut-out surfaces with the opaque material, since they must not blend.
-#if defined(BLEND_MODE_OPAQUE)
+#if defined(BLEND_MODE_OPAQUE) && !@MASKED@
 #define kBlends (has(kFindsLayer) || has(kRefracts))
 #define kCuts (kBlends || has(kOccluder))
-#elif defined(BLEND_MODE_MASKED)
+#elif @MASKED@
 #define kBlends false
 #define kCuts true
 #else

@@ -10,6 +10,8 @@ export interface Plane {
 }
 
 export interface Chosen {
+  /** For a visitor: the ID of a viewpoint that lies under the rest. */
+  savedViewpoint?: string;
   nodes?: Record<string, Override>;
   parts?: Shorthand<v1.PartRule>[];
   ghostOthers?: boolean;
@@ -47,7 +49,7 @@ export class Choices {
 
   /** Sections and the style stay. */
   showAll(): void {
-    this.set({ nodes: {}, parts: [] });
+    this.set({ nodes: {}, parts: [], savedViewpoint: undefined });
   }
 
   load(viewpoint: v1.SavedViewpoint): void {

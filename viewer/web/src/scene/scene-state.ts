@@ -71,9 +71,6 @@ export class SceneState {
     this.remote = session.client.scene(name);
     view.client = session.client;
     view.setAttribute("scene", name);
-    // A visitor cannot read it, so the server applies it.
-    const viewpoint = addressed()?.viewpoint;
-    if (viewpoint && !this.reads) view.setAttribute("viewpoint", viewpoint);
     view.addEventListener("connection", ({ detail }) => (this.connection.value = detail));
     view.addEventListener("refusal", ({ detail }) => report(detail));
     view.addEventListener("frame", ({ detail: { info } }) => {
@@ -221,10 +218,14 @@ export class SceneState {
   // All this waits for the first frame, so that it does not delay that.
   #start(): void {
     this.#showChoices();
-    if (!this.reads) return;
+    const { viewpoint, note } = addressed() ?? {};
+    if (!this.reads) {
+      // A visitor cannot read it, so the server applies it.
+      if (viewpoint) this.choices.set({ savedViewpoint: viewpoint });
+      return;
+    }
     this.#join();
     this.#trackSelection();
-    const { viewpoint, note } = addressed() ?? {};
     if (viewpoint) attempt(goTo(this, "viewpoint", viewpoint));
     if (note) attempt(goTo(this, "note", note).then(() => (this.panel.value = "notes")));
   }
@@ -259,8 +260,8 @@ export class SceneState {
 
   /** Keeps `subject` current, and clears a selection that is gone. */
   #trackSelection(): void {
-    const read = latest(async (name: string) => {
-      const subject = await readMovable(this.remote, name).catch((error: unknown) => {
+    const read = latest(async (name: string, explode?: number) => {
+      const subject = await readMovable(this.remote, name, explode).catch((error: unknown) => {
         const gone = error instanceof ScenecastError && error.code !== Code.Unavailable;
         if (gone && this.selected.peek() === name) this.selected.value = "";
         return undefined;
@@ -271,7 +272,8 @@ export class SceneState {
     effect(() => {
       const name = this.selected.value;
       if (name !== this.subject.peek()?.name) this.subject.value = undefined;
-      if (name && this.revision.value !== undefined) void read(name);
+      if (name && this.revision.value !== undefined)
+        void read(name, this.choices.of(splitName(name).node).explode);
     });
   }
 
