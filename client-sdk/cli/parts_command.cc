@@ -65,7 +65,7 @@ std::string NotesOn(const PartInfo& part) {
   if (part.light) notes.emplace_back("light");
   if (!part.visible) notes.emplace_back("hidden");
   for (const auto& [name, value] : part.properties)
-    notes.push_back(nlohmann::json(name + "=" + value).dump());
+    notes.push_back(nlohmann::json(fmt::format("{}={}", name, value)).dump());
   return notes.empty() ? "" : fmt::format("  ({})", fmt::join(notes, ", "));
 }
 
