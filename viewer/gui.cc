@@ -65,7 +65,7 @@ Gui::~Gui() {
 
 void Gui::Take(const SDL_Event& event) { ImGui_ImplSDL2_ProcessEvent(&event); }
 bool Gui::WantsKeys() { return ImGui::GetIO().WantTextInput; }
-bool Gui::WantsMouse() { return ImGui::GetIO().WantCaptureMouse; }
+bool Gui::HasPopup() { return ImGui::IsPopupOpen(nullptr, ImGuiPopupFlags_AnyPopup); }
 
 void Gui::Draw(const std::function<void()>& build) {
   ImGui_ImplSDL2_NewFrame();

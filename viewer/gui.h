@@ -15,9 +15,10 @@ class Gui {
   ~Gui();
 
   static void Take(const SDL_Event& event);
-  // Whether it has a use for keys, or for the mouse, as of the last time that it was drawn.
+  // Whether it has a use for keys, as of the last time that it was drawn.
   static bool WantsKeys();
-  static bool WantsMouse();
+  // Such as a menu, which takes the next click wherever that is.
+  static bool HasPopup();
 
   // `build` makes ImGui's calls.
   void Draw(const std::function<void()>& build);

@@ -94,8 +94,9 @@ class Viewer {
                                                   : pointer.phase == PointerPhase::kUp;
     }
     const double x = window_.placement().PointAt(*pointer.pixel).x;
+    // ImGui knows only where the pointer was at its last frame, and a finger comes from nowhere.
     const bool over_panels =
-        Gui::WantsMouse() || (review_.shown() && x < PanelWidth()) ||
+        Gui::HasPopup() || (review_.shown() && x < PanelWidth()) ||
         (panels_.shown() && x >= static_cast<float>(window_.points().x) - PanelWidth());
     return !Editing() || !over_panels || (pointer.phase != PointerPhase::kDown && !pointer.wheel);
   }

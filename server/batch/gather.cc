@@ -180,6 +180,9 @@ class Gatherer {
             : CuttingOf(sections, seen.chunk->origin, stored.center,
                         glm::dvec3(stored.half_size) + double{reach_}, seen.chunk->slack());
     if (cutting == Cutting::kRemoved) return;
+    if (!sections.empty() && IsShadow(stored.kind.role) &&
+        !KeptOwners().contains(store_.table().OwnerOf(slot)))
+      return;
     if (ghost) return AddGhost(slot, {exact_center, stored.half_size}, cutting == Cutting::kCut);
     // What adds light, or only filters it, gets no shadow by default.
     if (stored.kind.material != kNoSlot && IsShadow(stored.kind.role) &&
@@ -222,6 +225,22 @@ class Gatherer {
                                  static_cast<uint16_t>(state.group << 8 | static_cast<int>(role)),
                                  place, stored.kind.rank});
     if (state.transmits) AddFilter(box);
+  }
+
+  // The nodes and instances that the sections leave some surface of.
+  const absl::flat_hash_set<Slot>& KeptOwners() {
+    if (kept_owners_) return *kept_owners_;
+    kept_owners_.emplace();
+    for (const auto& [cell, chunk] : store_.chunks()) {
+      for (const Slot slot : chunk.slots) {
+        const StoredItem& item = store_[slot];
+        if (item.kind.role == Role::kSurface &&
+            CuttingOf(view_.viewpoint.lens.sections, chunk.origin, item.center, item.half_size,
+                      chunk.slack()) != Cutting::kRemoved)
+          kept_owners_->insert(store_.table().OwnerOf(slot));
+      }
+    }
+    return *kept_owners_;
   }
 
   void AddGhost(Slot slot, const Box& box, bool cut) {
@@ -339,14 +358,16 @@ class Gatherer {
     VisibleItem& item = choice->second;
     if (!is_new) return item;
     item.geometry = IndexOf(kind.geometry);
-    DrawState state{
-        .role = kind.role, .compositing = Compositing::kBlend, .uneven_atlas = uneven_atlas};
+    DrawState state{.role = kind.role,
+                    .compositing = Compositing::kBlend,
+                    .uneven_atlas = uneven_atlas,
+                    // Decals and draped shadows lie on surfaces that are cut already.
+                    .cut = cut && kind.role >= Role::kFlatShadow};
     if (!IsShadow(kind.role)) {
       const assets::Surface& surface = store_.palette()[kind.material];
       state.compositing = CompositingOf(stored, surface, kind.faded);
       if (view_.casters && kind.role == Role::kSurface && !state.solid())
         SolidifyCaster(stored, surface, state);
-      state.cut = cut && kind.role >= Role::kSurface;
       // Only the shaders of cutouts can discard, and put one cap over another.
       state.opaque_until_cut = (state.cut || kind.cap) && state.compositing == Compositing::kOpaque;
       if (state.opaque_until_cut) state.compositing = Compositing::kCutout;
@@ -451,6 +472,7 @@ class Gatherer {
   absl::flat_hash_map<std::tuple<const void*, Slot, uint32_t>, VisibleItem> choices_;
   absl::flat_hash_map<const void*, uint32_t> geometries_;
   absl::flat_hash_map<DrawState, uint32_t> states_;
+  std::optional<absl::flat_hash_set<Slot>> kept_owners_;
   std::vector<Slab> slabs_;
   std::vector<Blended> flat_shadows_;
   std::vector<Blended> blended_floors_;

@@ -1,7 +1,6 @@
 #include "server/transaction/operations.h"
 
 #include "server/base/call/call_scope.h"
-#include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
 #include "server/transaction/checks.h"
 #include "server/transaction/notes.h"
@@ -124,9 +123,7 @@ class OperationRunner {
     std::ranges::move(NewWarnings(key, {before, *transaction_.head().Find(Key{})},
                                   {transaction_.Find(key).get(), *transaction_.Find(Key{})}),
                       std::back_inserter(results_.warnings));
-    if (key.kind != Kind::kNode || transaction_.Find(key) == nullptr ||
-        transaction_.Find(key)->Find<SavedViewpoint>() == nullptr)
-      return;
+    if (key.kind != Kind::kNode || transaction_.Find(key) == nullptr) return;
     for (const std::string& text : ViewpointWarnings(
              *transaction_.Find(key), before, transaction_.lookup(), context_.services.assets))
       results_.warnings.push_back(Describe(key) + ": " + text);

@@ -95,7 +95,6 @@ TEST_F(Files, TheirPropertiesBecomeThoseOfParts) {
   fbx.insert(fbx.find("Version: 232"),
              "Properties70: {\nP: \"Mass\", \"Number\", \"\", \"A+U\",2.3\n}\n");
   EXPECT_THAT(properties_of(fbx), ElementsAre(testing::Pair("Mass", "2.3")));
-  EXPECT_THAT(properties_of(GridFile("step", 1)), ElementsAre(testing::Pair("product", "grid")));
   EXPECT_THAT(properties_of(ThreeMfOf(R"(<model><resources><object id="1" partnumber="A-7">
     <metadatagroup><metadata name="Finish">matte</metadata></metadatagroup><mesh><vertices>
     <vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/><vertex x="0" y="1" z="0"/></vertices>
@@ -241,6 +240,18 @@ TEST(Conversions, ACrashFailsThatCallWithTheFilesName) {
       Must(Must(Client::Connect({.address = server.address()})).OpenScene("b"));
   EXPECT_OK(
       scene.Commit(Edit().SetNode("m", {.model = Model{Must(scene.Upload(GridFile("step", 1)))}})));
+}
+
+// With a process of its own, since the image leaves out the converter of STEP files.
+TEST(Conversions, AStepFilesPartsHaveTheirProducts) {
+  const TestServer server = Must(StartProcess());
+  const RemoteScene scene =
+      Must(Must(Client::Connect({.address = server.address()})).OpenScene("a"));
+  ASSERT_OK(
+      scene.Commit(Edit().SetNode("m", {.model = Model{Must(scene.Upload(GridFile("step", 1)))}})));
+  std::map<std::string, std::string> all;
+  for (PartInfo& part : Must(scene.DescribeModel("m")).parts) all.merge(part.properties);
+  EXPECT_THAT(all, ElementsAre(testing::Pair("product", "grid")));
 }
 
 TEST(Conversions, AStoredSceneAndItsExportOpenWithNoConverter) {

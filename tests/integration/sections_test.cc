@@ -62,6 +62,18 @@ TEST_F(Sections, WhatIsCutAwayCastsNoShadow) {
   EXPECT_LT(cut.LightAt({0, -2, 0}).g, 0.7 * lit);
 }
 
+TEST_F(Sections, AGroundShadowEndsAtTheCutAndGoesWithItsCaster) {
+  Apply(R"({"environment": {"background": "#ffffff"}, "nodes": {"m": {"visible": false},
+    "ball": {"position": [0, 0, 3], "mesh": {"sphere": {"radius": 0.2}},
+             "groundShadow": {"scale": 15, "opacity": 1, "fadeHeight": 1000, "groundNormal": [0, 0, 1],
+                              "groundPoint": [0, 0, 0]}}}})");
+  EXPECT_LT(See().LightAt({1.4, 0, 0}).g, 0.1);
+  const Sight halved = See({.sections = {{glm::dvec3(0), glm::dvec3(1, 0, 0)}}});
+  EXPECT_LT(halved.LightAt({-1.4, 0, 0}).g, 0.1);
+  EXPECT_TRUE(halved.ShowsAt({1.4, 0, 0}, 0xffffff));
+  EXPECT_TRUE(See({.sections = {FrontCutAt(1)}}).ShowsAt({-1.4, 0, 0}, 0xffffff));
+}
+
 TEST_F(Sections, CapsAndCutoutsAreOpaqueInATransparentStill) {
   Apply(R"({"materials": {"leaf": {"baseColor": "#204020", "alphaMode": "mask"}},
     "nodes": {"leaf": {"position": [0, 3, -1], "mesh": {"box": {}, "material": "leaf"}}}})");

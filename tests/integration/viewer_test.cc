@@ -184,6 +184,123 @@ TEST_F(Viewer, SelectsAndHidesAPartForItselfAndGoesToAStandardView) {
       others_see([](const Awareness& seen) { return seen.pose && seen.pose->position->y > 4.9; }));
 }
 
+// The review panel covers the left half of the screen. The front of a red crate goes from (380,
+// 160) to (460, 240).
+class ViewerReview : public Viewer {
+ protected:
+  void SetUp() override {
+    SetStage();
+    Commit(
+        Edit().SetNode("crate", {.position = {3, 0, -1}, .mesh = Mesh{Box{glm::dvec3(2)}, "red"}}));
+  }
+  void Open(std::vector<std::string> words = {}) {
+    words.insert(words.begin(),
+                 {Program("scenecast-viewer"), "--server", server.address(), "--size", "600x400"});
+    viewer.emplace(Command{words, {"DISPLAY=" + display, "WAYLAND_DISPLAY"}});
+    ASSERT_TRUE(ScreenShows(400, 200, 0xff0000)) << viewer->Log();
+    Do({"mousemove", "550", "350", "search", "--name", "Scenecast", "windowfocus", "--sync", "key",
+        "F5"});
+    ASSERT_TRUE(IsLit(124, 18));
+  }
+  void Click(int x, int y) const {
+    Do({"mousemove", std::to_string(x), std::to_string(y), "click", "1"});
+  }
+  // A chosen radio button's middle.
+  bool IsLit(uint32_t x, uint32_t y) const {
+    return ScreenShows([&](const Image& screen) { return screen.At(x, y).b > 240; });
+  }
+  void Choose(int x, int y) const {
+    Click(x, y);
+    ASSERT_TRUE(IsLit(x, y));
+  }
+  // Types into the text box at that height, until the scene has a node with the component.
+  Node Enter(int y, const std::string& component) const {
+    std::map<std::string, Node> found;
+    EXPECT_TRUE(Eventually([&] {
+      Click(200, y);
+      Do({"sleep", "0.3", "key", "b", "sleep", "0.3", "key", "Return", "sleep", "0.3"});
+      return !(found = Must(scene.Read({.component = component})).scene.nodes).empty();
+    }));
+    return found.empty() ? Node() : found.begin()->second;
+  }
+  bool CameraComes(const std::function<bool(const glm::dvec3&)>& condition) const {
+    return Eventually([&] {
+      return std::ranges::any_of(Must(scene.GetRoster()).members, [&](const Member& member) {
+        return member.name != "leader" && member.camera && condition(*member.camera->position);
+      });
+    });
+  }
+
+  std::optional<Process> viewer;
+};
+
+TEST_F(ViewerReview, MeasuresBetweenCornersAndPinsANote) {
+  Open();
+  Choose(124, 64);
+  Click(383, 163);
+  ASSERT_TRUE(ScreenShows(380, 160, 0xff3ca0));
+  Click(457, 237);
+  EXPECT_TRUE(Eventually([&] { return viewer->Log().find("2.8284 m") != std::string::npos; }));
+  Choose(214, 64);
+  Click(420, 200);
+  ASSERT_TRUE(ScreenShows([](const Image& screen) { return screen.At(426, 200).b > 60; }));
+  const Note note = Enter(214, "note").note.value_or(Note());
+  EXPECT_EQ(note.target, "crate");
+  EXPECT_LT(glm::distance(note.point.value_or(glm::dvec3(9)), glm::dvec3(0, 0, 1)), 0.05);
+}
+
+TEST_F(ViewerReview, DragsAHandleAndThenFreesTheNode) {
+  Open();
+  Click(420, 220);
+  ASSERT_TRUE(ScreenShows([](const Image& screen) { return screen.At(420, 220).g > 20; }));
+  Choose(214, 18);
+  ASSERT_TRUE(ScreenShows(400, 150, 0x50d250));
+  Do({"mousemove", "400", "150", "mousedown", "1", "mousemove", "410", "130", "mousemove", "400",
+      "100", "mouseup", "1"});
+  EXPECT_TRUE(Eventually([&] {
+    const glm::dvec3 place = *Must(scene.Read({.ids = {"crate"}})).scene.nodes.at("crate").position;
+    return glm::distance(place, glm::dvec3(3, 1.5, -1)) < 0.15;
+  }));
+  EXPECT_TRUE(Eventually([&] { return scene.Commit(Edit().LockNode("crate", 1)).ok(); }));
+}
+
+TEST_F(ViewerReview, SavesAViewpointWithItsSectionAndOpensAtOne) {
+  Commit(
+      Edit()
+          .SetNode("card", Card("blue", {3, -3, 0}))
+          .SetNode("bare", {.viewpoint = SavedViewpoint{.nodes = {{"card", {.visible = false}}}}}));
+  Open({"--viewpoint", "bare"});
+  EXPECT_TRUE(ScreenShows(420, 320, 0));
+  Click(198, 87);
+  EXPECT_TRUE(ScreenShows(420, 320, 0x0000ff)) << "Show all";
+  Commit(Edit().DeleteNode("bare"));
+  Click(18, 167);
+  ASSERT_TRUE(ScreenShows(440, 200, 0));
+  const SavedViewpoint saved = Enter(238, "viewpoint").viewpoint.value_or(SavedViewpoint());
+  EXPECT_EQ(saved.sections.size(), 1);
+  EXPECT_EQ(saved.pose.value().position->z, 5);
+  Click(15, 187);
+  ASSERT_TRUE(ScreenShows(440, 200, 0xff0000));
+  Click(42, 257);
+  EXPECT_TRUE(ScreenShows(440, 200, 0)) << "back at the viewpoint";
+}
+
+TEST_F(ViewerReview, FollowsAnothersCamera) {
+  const RemoteScene theirs = Must(
+      Must(Client::Connect({.address = server.address(), .author = "leader"})).OpenScene("test"));
+  Presence leader = Must(theirs.Join(FreeCamera{.position = glm::dvec3(0, 0, 50)}));
+  const auto go_to = [&](double x) {
+    leader.SetAwareness({ControllerPose{glm::dvec3(x, 0, 9), glm::dquat(1, 0, 0, 0), 9}});
+  };
+  go_to(-2);
+  Open();
+  ASSERT_TRUE(ScreenShows([](const Image& screen) { return screen.At(17, 261).b > 50; }));
+  Click(17, 261);
+  EXPECT_TRUE(CameraComes([](const glm::dvec3& eye) { return std::abs(eye.x + 2) < 1e-3; }));
+  go_to(4);
+  EXPECT_TRUE(CameraComes([](const glm::dvec3& eye) { return std::abs(eye.x - 4) < 1e-3; }));
+}
+
 TEST_F(Viewer, KeepsItsPictureWhileItReconnects) {
   SetStage();
   Commit(Edit().SetNode("front", Card("red")));

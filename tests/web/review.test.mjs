@@ -30,10 +30,10 @@ async function openTab(page, name) {
 async function shows(page, point, name) {
   const pick = ({ nameOf }, place) =>
     document.querySelector("scenecast-view").pick(place).then(nameOf);
-  await eventually(
-    async () => (await withSdk(page, pick, await placeOf(page, point))) === name,
-    name,
-  );
+  await eventually(async () => {
+    const found = await withSdk(page, pick, await placeOf(page, point));
+    return name instanceof RegExp ? name.test(found) : found === name;
+  }, name);
 }
 
 async function importBuilding(server) {
@@ -111,6 +111,9 @@ webTest(
       await showsRevision(visitor, 4);
       await cameraComes(visitor, ({ x }) => x > 20);
       await shows(visitor, [1.5, 4.5, 4], "building/wall-1-8");
+      await shows(visitor, [1.5, 1.5, 3.5], "");
+      await visitor.keyboard.press("u");
+      await shows(visitor, [1.5, 1.5, 3.5], /^building/);
     }
     const stray = await open(`${server.url}/s/site?viewpoint=gone${secret}`);
     await stray.getByRole("alert").getByText("gone").waitFor();

@@ -226,6 +226,14 @@ webTest(
     );
     await cameraComes(page, ({ x }) => Math.abs(x - 3.5) < 1e-3);
     await cameraComes(page, ({ x }) => Math.abs(x) < 1e-3);
+    await page.evaluate(async () => {
+      const view = document.querySelector("scenecast-view");
+      view.limitCamera({ minPitchDegrees: -300 });
+      view.flyTo({ side: "left" });
+      await new Promise((resolve) => view.addEventListener("refusal", resolve));
+      view.flyTo({ side: "right" });
+    });
+    await cameraComes(page, ({ x }) => x > 8);
     await page.evaluate(() => {
       const view = document.querySelector("scenecast-view");
       view.limitCamera({ minPitchDegrees: -30 });

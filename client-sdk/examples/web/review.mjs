@@ -16,6 +16,7 @@ const presence = new ViewPresence(view, showPeople);
 const { cut, storey } = $("#look").elements;
 let picked;
 let shown;
+let listed;
 const { min, max } = await view.remote.bounds("building");
 Object.assign(cut, { min: min.y, max: max.y, value: max.y });
 
@@ -37,7 +38,7 @@ function showLook() {
 
 function showPeople() {
   const { others } = presence;
-  if (others.length !== $("#people").children.length)
+  if (listed !== (listed = others.map(({ client }) => client).join()))
     $("#people").replaceChildren(
       ...others.map(({ name, client }) => button(name, () => presence.follow(client))),
     );

@@ -46,6 +46,7 @@ class SlotTable {
   glm::dmat4 EyeFromItem(Slot slot, const glm::dvec3& eye) const;
   bool FacesCamera(Slot slot) const { return (RecordOf(slot)[5].z & 3) != 0; }
   glm::vec4 TintOf(Slot slot) const;
+  Slot OwnerOf(Slot slot) const { return RecordOf(slot)[5].z >> 8; }
   bool IsFogged(Slot slot) const { return (RecordOf(slot)[5].z & 4) != 0; }
   // One of the PosedPrimitive::texels of an item that deforms.
   const glm::uvec4& DeformationTexel(Slot slot, uint32_t texel) const {

@@ -58,6 +58,11 @@ export class Camera {
     this.reset();
   }
 
+  /** For when the server has refused them. The next input starts the controller again. */
+  dropLimits(): void {
+    this.limit(create(v1.ControllerSchema));
+  }
+
   steer(input: v1.CameraInput): void {
     if (this.controller) this.host.steer(input);
     else if (this.#waiting) this.#waiting.push(input);

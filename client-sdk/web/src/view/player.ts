@@ -246,6 +246,8 @@ export class Player {
       },
       (error: unknown) => {
         if (this.#failure) return;
+        if (error instanceof ScenecastError && error.field.startsWith("shot.controller"))
+          this.camera.dropLimits();
         // The overrides name something that has been deleted since, which must not freeze the size and the camera.
         const outdated = hasCode(error, Code.NotFound) || hasReason(error, "MISSING_COMPONENT");
         if (change.shot && outdated) this.#stream?.reopen(this.#shotWith(this.#accepted));

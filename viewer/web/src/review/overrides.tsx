@@ -23,7 +23,7 @@ function Actions({
   target: Target | undefined;
 }): JSX.Element {
   const apply = (change: Override): void => state.choices.override(target ?? "", change);
-  // No node has both, so this reads only the materials.
+  // No node has an empty ID, so this reads only the materials.
   const { answer } = useAnswer(() => state.remote.read({ ids: [""] }), []);
   const materials = Object.keys(answer?.scene.materials ?? {}).sort();
   return (

@@ -262,7 +262,7 @@ export class SceneState {
   #trackSelection(): void {
     const read = latest(async (name: string, explode?: number) => {
       const subject = await readMovable(this.remote, name, explode).catch((error: unknown) => {
-        const gone = error instanceof ScenecastError && error.code !== Code.Unavailable;
+        const gone = error instanceof ScenecastError && error.code === Code.NotFound;
         if (gone && this.selected.peek() === name) this.selected.value = "";
         return undefined;
       });
