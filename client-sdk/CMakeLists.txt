@@ -12,7 +12,7 @@ add_custom_command(
           Scene Shot StreamSettings NodeFilter CommitResponse SceneInfo ServerInfo Poses InstanceRange
           Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
           VertexRange ModelInfo CameraInput Push ContactFilter ContactEvents InputFilter InputEvents
-          CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses Link
+          CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses Link Lidar SeenObject
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 file(READ looks/studio.json STUDIO_LOOK)
@@ -26,7 +26,7 @@ scenecast_library(scenecast_client
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
           src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc
-          src/handle_drag.cc src/handles.cc src/review.cc
+          src/handle_drag.cc src/handles.cc src/review.cc src/channels.cc src/trace_rays.cc
           src/looks.cc ${generated}/look_files.cc ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
   PRIVATE PkgConfig::scenecast_icu PkgConfig::scenecast_pugixml scenecast_wire scenecast_service

@@ -40,6 +40,7 @@ pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 # Not through pkg-config: Debian 13's draco.pc gives relative paths.
 find_library(SCENECAST_DRACO draco REQUIRED)
 find_package(meshoptimizer REQUIRED)
+find_library(SCENECAST_EMBREE NAMES embree4 embree3 REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet-float64)
 pkg_check_modules(fonts REQUIRED IMPORTED_TARGET freetype2 fribidi harfbuzz)

@@ -9,7 +9,7 @@ namespace scenecast::viewer {
 namespace {
 
 absl::Status Show(const ClientOptions& client_options, std::string name,
-                  const ViewerOptions& options) {
+                  ViewerOptions options) {
   const absl::StatusOr<Client> client = Client::Connect(client_options);
   if (!client.ok()) return client.status();
   if (name.empty()) {
@@ -20,6 +20,7 @@ absl::Status Show(const ClientOptions& client_options, std::string name,
           "the server has no scenes; make one with scenecast apply or import");
     name = scenes->front().name;
   }
+  options.subtree = client->info().subtree;
   const absl::StatusOr<RemoteScene> scene = client->GetScene(name);
   return scene.ok() ? RunViewer(*client, *scene, options) : scene.status();
 }

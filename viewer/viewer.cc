@@ -240,7 +240,7 @@ class Viewer {
   };
   std::optional<Session> session_;
   Panels panels_{client_, worker_, notify_};
-  ReviewPanel review_{worker_, notify_, options_.author};
+  ReviewPanel review_{worker_, notify_, options_.author, options_.subtree};
   // Its jobs use the panels, so it stops first.
   Worker worker_{Window::Wake};
 

@@ -14,6 +14,8 @@ struct ViewerOptions {
   // What holds its camera, and sends it home.
   Controller limits{};
   std::string author{};
+  // As in ServerInfo.
+  std::string subtree{};
   // Multiplies the size of its text.
   float ui_scale = 1;
 };

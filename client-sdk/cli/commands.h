@@ -22,6 +22,7 @@ struct Arguments {
   std::string viewpoint;
   PartFilter where;
   std::string depth;
+  std::string normals;
   std::string ids;
   std::string checkpoint;
   std::string epoch;

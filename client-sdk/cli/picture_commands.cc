@@ -10,6 +10,7 @@
 #include "client-sdk/cli/progress_bar.h"
 #include "client-sdk/src/files.h"
 #include "wire/status/status_macros.h"
+#include <unordered_map>
 
 namespace scenecast::cli {
 namespace {
@@ -46,29 +47,32 @@ void RemoveOnInterrupt(const std::string& path) {
 }
 
 // A Portable Float Map runs from the bottom row up, and a negative scale means little-endian.
-absl::Status SaveDepth(const Still& still, const std::string& path) {
-  std::string file = fmt::format("Pf\n{} {}\n-1.0\n", still.info.width, still.info.height);
-  const size_t width = still.info.width;
-  for (size_t end = still.depth.size(); end >= width; end -= width) {
-    file.append(reinterpret_cast<const char*>(&still.depth[end - width]), width * sizeof(float));
-  }
+template <typename Pixel>
+absl::Status SaveFloats(const std::vector<Pixel>& pixels, const FrameInfo& info, const std::string& path) {
+  if (path.empty()) return absl::OkStatus();
+  std::string file = fmt::format("P{}\n{} {}\n-1.0\n", sizeof(Pixel) == sizeof(float) ? 'f' : 'F', info.width, info.height);
+  for (size_t end = pixels.size(); end >= info.width; end -= info.width)
+    file.append(reinterpret_cast<const char*>(&pixels[end - info.width]), info.width * sizeof(Pixel));
   return WriteFile(path, file);
 }
 
 // Each node gets a colour of its own, and a table beside the image says which.
 absl::Status SaveIds(const Still& still, const std::filesystem::path& path) {
-  // An odd factor maps 24-bit numbers one to one, keeps 0 black, and sets neighbours far apart.
-  const auto color_of = [](uint32_t id) { return (id * 0x9e3779U) & 0xffffffU; };
+  std::unordered_map<uint32_t, uint32_t> colors;
+  nlohmann::json table = nlohmann::json::object();
+  for (const SeenObject& object : still.channels.objects) {
+    // An odd factor maps 24-bit numbers one to one, keeps 0 black, and sets neighbours far apart.
+    const uint32_t color = ((colors.size() + 1) * 0x9e3779U) & 0xffffffU;
+    colors[object.id] = color;
+    table[fmt::format("#{:06x}", color)] = object.part.empty() ? object.node : object.node + "/" + object.part;
+  }
   Image image{still.info.width, still.info.height};
-  image.rgba.reserve(still.ids.size() * 4);
-  for (const uint32_t id : still.ids) {
-    for (const int shift : {16, 8, 0})
-      image.rgba.push_back(static_cast<uint8_t>(color_of(id) >> shift));
+  image.rgba.reserve(still.channels.ids.size() * 4);
+  for (const uint32_t id : still.channels.ids) {
+    const uint32_t color = colors[id];
+    for (const int shift : {16, 8, 0}) image.rgba.push_back(static_cast<uint8_t>(color >> shift));
     image.rgba.push_back(255);
   }
-  nlohmann::json table = nlohmann::json::object();
-  for (uint32_t i = 0; i < still.nodes.size(); ++i)
-    table[fmt::format("#{:06x}", color_of(i + 1))] = still.nodes[i];
   RETURN_IF_ERROR(image.SavePng(path));
   return WriteFile(path.string() + ".json", table.dump(2) + "\n");
 }
@@ -81,24 +85,25 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
   if (!jpeg) RETURN_IF_ERROR(CheckExtension(arguments.output, ".png"));
   RETURN_IF_ERROR(CheckExtension(arguments.depth, ".pfm"));
   RETURN_IF_ERROR(CheckExtension(arguments.ids, ".png"));
-  if (std::filesystem::path(arguments.ids).lexically_normal() ==
-      std::filesystem::path(arguments.output).lexically_normal()) {
+  RETURN_IF_ERROR(CheckExtension(arguments.normals, ".pfm"));
+  const auto same = [](const std::filesystem::path& a, const std::filesystem::path& b) { return !a.empty() && a.lexically_normal() == b.lexically_normal(); };
+  if (same(arguments.ids, arguments.output))
     return absl::InvalidArgumentError("--ids and --output name the same file");
-  }
+  if (same(arguments.normals, arguments.depth))
+    return absl::InvalidArgumentError("--normals and --depth name the same file");
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   ASSIGN_OR_RETURN(const Still still, scene.Render({.shot = ShotOf(arguments),
                                                     .codec = jpeg ? Codec::kJpeg : Codec::kPng,
-                                                    .depth = !arguments.depth.empty(),
-                                                    .ids = !arguments.ids.empty(),
-                                                    .part_ids = arguments.part_ids,
-                                                    .transparent = arguments.transparent}));
+                                                    .transparent = arguments.transparent,
+ .channels = {.depth = !arguments.depth.empty(), .ids = !arguments.ids.empty(), .part_ids = arguments.part_ids, .normals = !arguments.normals.empty()}}));
   if (still.info.dropped_lights > 0)
     fmt::print(stderr,
                "scenecast: warning: the picture has too many lights, so {} were left out or lost "
                "their shadows\n",
                still.info.dropped_lights);
   RETURN_IF_ERROR(still.Save(arguments.output));
-  if (!arguments.depth.empty()) RETURN_IF_ERROR(SaveDepth(still, arguments.depth));
+  RETURN_IF_ERROR(SaveFloats(still.channels.depth, still.info, arguments.depth));
+  RETURN_IF_ERROR(SaveFloats(still.channels.normals, still.info, arguments.normals));
   return arguments.ids.empty() ? absl::OkStatus() : SaveIds(still, arguments.ids);
 }
 

@@ -15,6 +15,7 @@ bool SendInPieces(const v1::CommitRequest& header, const v1::CommitRequest& cont
   *piece.mutable_preconditions() = content.preconditions();
   piece.set_is_volatile(content.is_volatile());
   piece.set_merge_undo(content.merge_undo());
+  if (content.has_timestamp()) *piece.mutable_timestamp() = content.timestamp();
   size_t bytes = 0;
   for (const v1::Operation& operation : content.operations()) {
     const size_t size = operation.ByteSizeLong();

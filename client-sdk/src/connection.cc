@@ -88,15 +88,24 @@ void Connection::Forget(const std::string& token) {
 
 absl::Status Connection::Deliver(v1::CommitRequest& request, Deadline deadline,
                                  const std::function<absl::Status()>& attempt) {
-  RETURN_IF_ERROR(Stamp(request));
+  Delivery commit{this, &request};
+  return DeliverAll(*transport_, {&commit, 1}, deadline, attempt);
+}
+
+absl::Status DeliverAll(const Transport& transport, std::span<Delivery> commits, Deadline deadline, const std::function<absl::Status()>& attempt) {
+  if (commits.empty()) return transport.Retry(deadline, attempt);
+  for (const Delivery& commit : commits) RETURN_IF_ERROR(commit.connection->Stamp(*commit.request));
   // Once an attempt has gone unanswered it may have been applied, so it must keep its token and
   // number.
   bool in_doubt = false;
-  const absl::Status status = transport_->Retry(deadline, [&] {
+  const absl::Status status = transport.Retry(deadline, [&] {
     absl::Status outcome = attempt();
     if (TokenRefused(outcome) && !in_doubt) {
-      Forget(request.token());
-      RETURN_IF_ERROR(Stamp(request));
+      for (const auto& [connection, request, applied] : commits) {
+        if (applied) continue;
+        connection->Forget(request->token());
+        RETURN_IF_ERROR(connection->Stamp(*request));
+      }
       outcome = attempt();
     }
     in_doubt = in_doubt || absl::IsUnavailable(outcome);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "client-sdk/src/transport.h"
+#include <span>
 
 namespace scenecast {
 
@@ -51,5 +52,15 @@ class Connection {
   std::string token_;
   uint64_t sequence_ = 0;
 };
+
+struct Delivery {
+  Connection* connection;
+  v1::CommitRequest* request;
+  // The attempt sets it, for a commit that was answered in a call that went on to fail.
+  bool applied = false;
+};
+
+// As Connection::Deliver, for a call that has any number of commits.
+absl::Status DeliverAll(const Transport& transport, std::span<Delivery> commits, Deadline deadline, const std::function<absl::Status()>& attempt);
 
 }  // namespace scenecast

@@ -259,6 +259,11 @@ Edit& Edit::MergeUndo() {
   return *this;
 }
 
+Edit& Edit::Timestamp(std::chrono::system_clock::time_point time) {
+  Convert(time, *request_->mutable_timestamp());
+  return *this;
+}
+
 Edit& Edit::Volatile() {
   request_->set_is_volatile(true);
   return *this;

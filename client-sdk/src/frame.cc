@@ -40,6 +40,8 @@ FrameInfo FrameInfoOf(const v1::FrameInfo& message) {
     info.insets.push_back({Converted<Area>(inset.area()), matrix(inset.world_from_camera()),
                            matrix(inset.clip_from_camera())});
   info.dropped_lights = message.dropped_lights();
+  if (message.has_timestamp()) Convert(message.timestamp(), info.timestamp.emplace());
+  if (message.up() == v1::UP_AXIS_Z) info.up = UpAxis::kZ;
   if (message.has_controller()) info.controller = Converted<ControllerPose>(message.controller());
   if (message.has_seat()) info.seat = Converted<Seat>(message.seat());
   return info;

@@ -7,6 +7,8 @@
 #include "client-sdk/src/view_recipe.h"
 #include "conversions.h"
 #include "wire/status/errors.h"
+#include "client-sdk/src/channel_images.h"
+#include "wire/protocol/pieces.h"
 
 namespace scenecast {
 namespace {
@@ -228,9 +230,12 @@ class View::Stream {
                   std::chrono::microseconds(frame.encode_microseconds()),
                   std::move(*frame.mutable_data()),
                   frame.reduced()};
+      partial_channels_.Swap(frame.mutable_channels());
     } else {
       partial_.data += frame.data();
+      wire::AppendPiece(frame.channels(), partial_channels_);
     }
+    if (!frame.more()) partial_.channels = ChannelImagesOf(partial_channels_);
     return !frame.more();
   }
 
@@ -247,6 +252,7 @@ class View::Stream {
   std::optional<Position> shown_;
   // For the stream's thread.
   Packet partial_;
+  v1::ChannelData partial_channels_;
   uint64_t latest_frame_ = 0;
 
   // Taken before `mutex_`.

@@ -18,6 +18,7 @@ PHRASES = {
     "stride": "in groups of {}",
     "direction": "not zero",
     "opaque": "alpha must be 1",
+    "or_nan": "or NaN",
     "content": "{} asset",
     "refers_to": "a {}'s ID",
     "needs": "with the component `{}`",

@@ -5,6 +5,8 @@
 #include "server/transaction/edit_scope.h"
 #include "wire/protocol/changes.h"
 #include "wire/status/errors.h"
+#include "server/components/node/upright.h"
+#include "server/components/settings/settings.h"
 
 namespace scenecast::api {
 
@@ -31,6 +33,12 @@ absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool r
     shot.set_as_visitor(true);
   }
   RETURN_IF_ERROR(CheckAssets(shot, scene));
+  if (scene.lookup().find({})->core<scene::Settings>().up.z) {
+    if (shot.has_free_camera()) scene::AimWithZUp(*shot.mutable_free_camera());
+    for (v1::Inset& inset : *shot.mutable_insets()) {
+      if (inset.has_free_camera()) scene::AimWithZUp(*inset.mutable_free_camera());
+    }
+  }
   const absl::Status applied =
       scene::ApplySavedViewpoint(scene.lookup(), scene.services().assets, shot);
   if (!reads()) DropOverridesOfHiddenNodes(shot, scene.lookup());

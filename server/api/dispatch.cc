@@ -23,6 +23,19 @@ absl::Status RunHandler(const Method& method, Context& context, Message& first) 
   return method.handler(context, first);
 }
 
+absl::Status ReadAndRoute(const Method& method, Context& context) {
+  const std::unique_ptr<Message> first(method.prototype.New());
+  const bool read = context.call.Read(*first);
+  if (!read && method.policy.shape == StreamShape::kSingle)
+    return wire::Error(v1::REASON_INVALID_VALUE, "the call has no request");
+  ASSIGN_OR_RETURN(const std::string name, method.scene_name(*first));
+  if (!read) return absl::OkStatus();
+  return method.policy.routing == Routing::kLocal ? RunHandler(method, context, *first)
+                                                  : RouteToScene(method, context, *first, name);
+}
+
+}  // namespace
+
 absl::Status RouteToScene(const Method& method, Context& context, Message& first,
                           const std::string& name) {
   if (const std::optional<std::string> header = context.call.Header(wire::kSceneHeader);
@@ -53,19 +66,6 @@ absl::Status RouteToScene(const Method& method, Context& context, Message& first
   return fleet == nullptr ? attempt({context.caller.scope()})
                           : fleet::Route(*fleet, call, context.caller.scope(), attempt);
 }
-
-absl::Status ReadAndRoute(const Method& method, Context& context) {
-  const std::unique_ptr<Message> first(method.prototype.New());
-  const bool read = context.call.Read(*first);
-  if (!read && method.policy.shape == StreamShape::kSingle)
-    return wire::Error(v1::REASON_INVALID_VALUE, "the call has no request");
-  ASSIGN_OR_RETURN(const std::string name, method.scene_name(*first));
-  if (!read) return absl::OkStatus();
-  return method.policy.routing == Routing::kLocal ? RunHandler(method, context, *first)
-                                                  : RouteToScene(method, context, *first, name);
-}
-
-}  // namespace
 
 absl::Status Dispatch(Backend& backend, const Method& method, Call& call) {
   ASSIGN_OR_RETURN(const std::shared_ptr<const Caller> caller,

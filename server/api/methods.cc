@@ -7,6 +7,7 @@
 #include "server/api/handlers/render_calls.h"
 #include "server/api/handlers/scene_calls.h"
 #include "server/api/handlers/server_calls.h"
+#include "server/api/handlers/render_many.h"
 
 namespace scenecast::api {
 namespace {
@@ -75,6 +76,8 @@ const std::vector<Method>& AllMethods() {
       Bind("ListModelFiles", ListModelFiles, {kContributor, kScene}),
       Bind("DownloadAsset", DownloadAsset, {kEditor, kScene}),
       Bind("Render", Render, {kPixels, kScene}),
+      // It routes each of its scenes by itself.
+      Bind("RenderMany", RenderMany, {kPixels, kLocal}),
       Bind("View", View, {kPixels, kSceneOrFollower, kOpening, kOpenEnded, Quota::kView}),
       Bind("CountParticles", CountParticles, {kViewer, kScene}),
       Bind("WatchParticles", WatchParticles,
@@ -82,6 +85,7 @@ const std::vector<Method>& AllMethods() {
       Bind("WatchContacts", WatchContacts, {kViewer, kScene, kLockstep, kOpenEnded, Quota::kWatch}),
       Bind("WatchInput", WatchInput, {kEditor, kScene, kLockstep, kOpenEnded, Quota::kWatch}),
       Bind("CastRays", CastRays, {kViewer, kScene}),
+      Bind("TraceRays", TraceRays, {kViewer, kScene}),
       Bind("FindOverlaps", FindOverlaps, {kViewer, kScene}),
       Bind("GetBounds", GetBounds, {kViewer, kScene}),
       Bind("GetPoses", GetPoses, {kViewer, kScene}),

@@ -35,7 +35,7 @@ absl::StatusOr<image::Bitmap> RenderBox(api::Backend& backend) {
     return true;
   };
   RETURN_IF_ERROR(stream::RenderStill(scene, request, *backend.pool, backend.still_memory,
-                                      {take, [] { return false; }}));
+                                      {[] { return false; }}, take));
   color.rgba.resize(4 * kSize.pixels());
   // The white box is in the middle, on a dark background.
   if (color.rgba[(kSize.pixels() + kSize.width) / 2 * 4] > color.rgba[0] + 32) return color;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/replica/shot.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::batch {
 
@@ -47,11 +48,13 @@ struct CullView {
   // Where levels of detail come from. An exact view of a heavy scene only has them built. May be
   // null.
   LodCache* lods = nullptr;
+  scene::UpAxis up{};
 
   // For a map that serves a camera, so that it has only what the camera has.
   void SeeContentOf(const CullView& camera) {
     viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
     viewpoint.lens.sections = camera.viewpoint.lens.sections;
+    up = camera.up;
   }
 
   // From a point relative to the camera to x and y in pixels, both times w, and to its depth in z.

@@ -46,7 +46,7 @@ class Planner {
       triangles_.push_back((*geometry)->triangles());
       plan.sways = plan.sways || (*geometry)->sways;
       if ((*geometry)->strokes())
-        plan.widest_stroke = std::max(plan.widest_stroke, (*geometry)->width);
+        plan.widest_stroke = std::max(plan.widest_stroke, (*geometry)->reach_in_pixels());
     }
   }
 

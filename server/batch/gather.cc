@@ -131,9 +131,13 @@ class Gatherer {
     glm::vec3 center{0};
     glm::vec3 half_size{0};
 
-    float top() const { return center.y + half_size.y; }
-    float bottom() const { return center.y - half_size.y; }
-    float width() const { return 2 * std::max(half_size.x, half_size.z); }
+    bool z_up = false;
+
+    // With the height in y.
+    glm::vec3 Upright(const glm::vec3& v) const { return z_up ? glm::vec3(v.x, v.z, v.y) : v; }
+    float top() const { return Upright(center + half_size).y; }
+    float bottom() const { return Upright(center - half_size).y; }
+    float width() const { return 2 * std::max(half_size.x, Upright(half_size).z); }
   };
   // An item that may be a floor.
   struct Slab : Box {
@@ -171,6 +175,7 @@ class Gatherer {
         seen.wholly ? Frustum::kInside
                     : frustum_.Judge(exact_center, glm::dvec3(stored.half_size) + seen.slack);
     if (verdict == Frustum::kOutside) return;
+    if (stored.kind.frustum && glm::length(glm::dvec3(store_.table().EyeFromItem(slot, view_.viewpoint.position)[3])) < 1e-4) return;
     const bool ghost = stored.kind.ghost || view_.see_through;
     if (ghost && (stored.kind.role != Role::kSurface || view_.casters)) return;
     const std::vector<scene::Section>& sections = view_.viewpoint.lens.sections;
@@ -201,8 +206,8 @@ class Gatherer {
     if (state.casts_shadows && stored.kind.double_sided && store_.table().FacesCamera(slot))
       gathered_.casters_turn = true;
 
-    const Box box{exact_center, stored.half_size};
-    const glm::vec3& half = box.half_size;
+    const Box box{exact_center, stored.half_size, view_.up.z};
+    const glm::vec3 half = box.Upright(box.half_size);
     const bool surface = stored.kind.role == Role::kSurface;
     const bool level = half.y <= 1e-6F * half.x;
     if (surface) lowest_top_ = std::min(lowest_top_, box.top());
@@ -309,9 +314,9 @@ class Gatherer {
     for (const Blended& shadow : flat_shadows_) {
       const auto floor = std::ranges::find_if(blended_floors_, [&](const Box& box) {
         const glm::vec3 beyond =
-            glm::abs(shadow.center - box.center) - box.half_size - shadow.half_size;
+            box.Upright(glm::abs(shadow.center - box.center) - box.half_size - shadow.half_size);
         return beyond.x < 0 && beyond.z < 0 &&
-               std::abs(shadow.center.y - box.top()) < shadow.width() / 20;
+               std::abs(box.Upright(shadow.center).y - box.top()) < shadow.width() / 20;
       });
       if (floor == blended_floors_.end()) continue;
       SortedItem& moved = gathered_.blended[shadow.index];
@@ -330,7 +335,7 @@ class Gatherer {
       // Sloping ground can reach both above a slab and under it.
       const bool over_ground =
           widest_.width() > slab.width() / 2 && widest_.bottom() < slab.bottom() - rounding;
-      if (view_.sun->y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
+      if (view_.up.ToUpright(*view_.sun).y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
           (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
         floors.insert(slab.item.state);
         NoteChoice(slab.item.slot, kNoSlot);
@@ -440,7 +445,7 @@ class Gatherer {
                   DrawState& state) const {
     if (view_.drawn_whole && shape.topology == assets::Topology::kPoints &&
         shape.indices.size() >= std::max(kFewestNativePoints, shape.positions.size()) &&
-        shape.width <= kWidestNativePoint && !shape.deforms() && shape.finishes.empty() &&
+        shape.width <= kWidestNativePoint && shape.world_width == 0 && !shape.deforms() && shape.finishes.empty() &&
         !surface.rich()) {
       state.shader = Shader::kPlain;
       state.point_size = shape.width;

@@ -152,7 +152,7 @@ class VisibilitySelector {
   }
 
   float MarginOf(const Geometry& geometry) const {
-    return geometry.strokes() ? geometry.width * view_.scale / 2 : 0;
+    return geometry.strokes() ? geometry.reach_in_pixels() * view_.scale / 2 : 0;
   }
   glm::dmat4 TransformOf(const VisibleItem& item) const {
     return store_.table().EyeFromItem(item.slot, view_.viewpoint.position);
@@ -226,7 +226,7 @@ class VisibilitySelector {
     const int64_t each = kLeastAreaPerTriangle * (indices.size() / 3 > kFreeTriangles ? 16 : 1);
     if (footprint.area() < std::max(kLeastOccluderArea, triangles * each) ||
         (state.compositing != Compositing::kOpaque && !state.opaque_until_cut) ||
-        geometry.strokes() || geometry.deforms() || geometry.sways ||
+        geometry.strokes() || geometry.deforms() || geometry.sways || !store_[item.slot].kind.sensed ||
         store_.table().FacesCamera(item.slot))
       return;
     const int sign = item.mirrored ? -1 : 1;

@@ -20,6 +20,9 @@
 #include "server/components/review/note.h"
 #include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
+#include "server/components/markers/arrows.h"
+#include "server/components/markers/lines.h"
+#include "server/components/markers/point_cloud.h"
 
 namespace scenecast::scene {
 namespace {
@@ -47,12 +50,16 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
   static const absl::flat_hash_map<const Descriptor*, Compiler> kCompilers = {
       // clang-format off
       Entry(CompileAnimation),
+      Entry(CompileArrows),
+      Entry(CompileAxes),
       Entry(CompileBillboard),
       Entry(CompileBody),
       Entry(CompileCamera),
       Entry(CompileCollider),
       Entry(CompileDecal),
       Entry(CompileEmitter),
+      Entry(CompileFrustum),
+      Entry(CompileGrid),
       Entry(CompileGroundShadow),
       Entry(CompileInstances),
       Entry(CompileLabel),
@@ -65,6 +72,8 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileOverlay),
       Entry(CompilePlacement),
       Entry(CompilePlayEffect),
+      Entry(CompilePointCloud),
+      Entry(CompilePolyline),
       Entry(CompileProbe),
       Entry(CompileSavedViewpoint),
       Entry(CompileSeat),

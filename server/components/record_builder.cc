@@ -6,6 +6,7 @@
 #include "server/model/field_rules.h"
 #include "server/model/patch.h"
 #include "wire/status/errors.h"
+#include "server/components/cameras/camera.h"
 
 namespace scenecast::scene {
 namespace {
@@ -128,7 +129,8 @@ std::vector<std::string> PatchNode(const v1::Node& patch, v1::Node& node) {
 }
 
 // The patch's look_at or basis becomes a rotation, and is recorded as a write of one.
-absl::Status FinishNode(const v1::Node& patch, v1::Node& node, std::vector<std::string>& written) {
+// `camera` is the one that the node keeps, if any.
+absl::Status FinishNode(const v1::Node& patch, const Camera* camera, v1::Node& node, std::vector<std::string>& written) {
   if (patch.has_up() && !patch.has_look_at())
     return wire::FieldError(v1::REASON_INVALID_VALUE, "up", "is set; it needs look_at");
   if (!patch.has_look_at() && !patch.has_basis()) return absl::OkStatus();
@@ -138,7 +140,7 @@ absl::Status FinishNode(const v1::Node& patch, v1::Node& node, std::vector<std::
         fmt::format("is set with {}; give only one", patch.has_rotation() ? "rotation" : "basis"));
   }
   written.emplace_back("rotation");
-  return ResolveFacing(node);
+  return ResolveFacing(node, camera != nullptr ? camera->node_from_camera : NodeFromCamera(node.camera()));
 }
 
 }  // namespace
@@ -165,7 +167,9 @@ absl::StatusOr<RecordRef> BuildRecord(const Record* base, const RecordEdit& edit
   if (auto* node = dynamic_cast<v1::Node*>(merged.get())) {
     const auto& patch = static_cast<const v1::Node&>(edit.patch);
     written = PatchNode(patch, *node);
-    RETURN_IF_ERROR(FinishNode(patch, *node, written));
+    const Camera* camera = record.Find<Camera>();
+    if (camera != nullptr && std::ranges::count(touched, camera->field) > 0) camera = nullptr;
+    RETURN_IF_ERROR(FinishNode(patch, camera, *node, written));
   } else {
     written = ApplyPatch(edit.patch, *merged);
   }

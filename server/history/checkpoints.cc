@@ -1,9 +1,8 @@
 #include "server/history/checkpoints.h"
 
-#include <google/protobuf/util/time_util.h>
-
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
+#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 
@@ -38,7 +37,7 @@ absl::StatusOr<v1::Checkpoint> Checkpoints::Create(const std::string& name) {
   v1::Checkpoint info;
   info.set_name(name);
   *info.mutable_position() = ToProto(snapshot.position);
-  *info.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
+  *info.mutable_time() = WallTime();
   info.set_nodes(totals.nodes);
   checkpoint.info = info;
   RETURN_IF_ERROR(store_(name, &checkpoint));

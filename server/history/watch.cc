@@ -85,6 +85,7 @@ class Watch {
     event.set_author(last.author());
     event.set_client(revisions.back()->client);
     *event.mutable_time() = last.time();
+    WriteTimestamp(TimestampOf(last), event);
     std::vector<RecordChange> changes = Filtered(Merged(std::exchange(revisions, {})));
     return Send(v1::WATCH_EVENT_KIND_TRANSACTION, std::move(changes), std::move(event));
   }

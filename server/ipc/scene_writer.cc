@@ -105,6 +105,7 @@ bool SceneWriter::Write(Channel& channel) {
   *end.mutable_position() = scene::ToProto(delta.position);
   end.set_geometry_bytes(scene_->published().totals().geometry_bytes);
   end.set_observed(scene_->published().viewed());
+  scene::WriteTimestamp(delta.timestamp, end);
   for (const auto& [id, path] : delta.trails) (*end.mutable_trails())[id] = PackAll(path.points());
   end.set_new_particles(delta.particles != particles_);
   const Clouds clouds = end.new_particles() && delta.particles != nullptr

@@ -66,7 +66,7 @@ struct EmitterNumbers {
   glm::vec3 max{0};
 };
 
-// What a pick needs of a scene::Viewpoint.
+// What a pick and optical flow need of a scene::Viewpoint.
 struct Camera {
   glm::dvec3 position{0};
   glm::dquat rotation{1, 0, 0, 0};
@@ -78,9 +78,13 @@ struct Camera {
   uint64_t layer_mask = 0;
   uint64_t section_count = 0;
   std::array<scene::Section, scene::kMostSections> sections{};
+  uint64_t has_intrinsics = 0;
+  wire::LensModel intrinsics{};
 };
 Camera CameraOf(const scene::Viewpoint& viewpoint);
 scene::Viewpoint ViewpointOf(const Camera& camera);
+std::string PackCameras(const std::vector<scene::Viewpoint>& viewpoints);
+std::vector<scene::Viewpoint> UnpackCameras(const std::string& bytes);
 
 // How a view's frame is to be made.
 struct FrameOrder {
@@ -99,6 +103,8 @@ struct FrameOrder {
   // For the controller.
   double seconds_since_last = 0;
   std::optional<scene::Gesture> gesture;
+  // Another view's picture may have channels that this one did not ask for.
+  bool with_channels = false;
 };
 
 }  // namespace scenecast::ipc

@@ -5,6 +5,7 @@
 #include <google/protobuf/reflection.h>
 
 #include "wire/status/errors.h"
+#include <google/protobuf/timestamp.pb.h>
 
 namespace scenecast::scene {
 namespace {
@@ -108,6 +109,7 @@ absl::Status CheckNumber(const Message& message, const FieldDescriptor* field, i
     return wire::FieldError(reason, PathOf(message, field, index),
                             fmt::format("is {}; it must be {}", shown, allowed));
   };
+  if (rule.or_nan() && std::isnan(value)) return absl::OkStatus();
   if (!std::isfinite(value)) return refuse(v1::REASON_NOT_FINITE, "finite");
   if (!(is_float ? InBounds(static_cast<float>(value), rule) : InBounds(value, rule)))
     return refuse(v1::REASON_OUT_OF_RANGE, DescribeBounds(rule));
@@ -129,7 +131,7 @@ int CountGoodNumbers(const Message& message, const FieldDescriptor* field, const
   int good = 0;
   for (; good < count; ++good) {
     const std::conditional_t<std::is_integral_v<Number>, double, Number> value = numbers.Get(good);
-    if (!std::isfinite(value) || !InBounds(value, rule)) break;
+    if ((!std::isfinite(value) || !InBounds(value, rule)) && !(rule.or_nan() && std::isnan(value))) break;
   }
   return good;
 }
@@ -163,6 +165,13 @@ std::string ProblemWithValue(const Message& value, const v1::Rule& rule) {
   } else if (const auto* color = dynamic_cast<const v1::Color*>(&value)) {
     if (rule.opaque() && color->has_a() && color->a() != 1) {
       return fmt::format("has an alpha of {}; it must be opaque", color->a());
+    }
+  } else if (const auto* time = dynamic_cast<const google::protobuf::Timestamp*>(&value)) {
+    // What 64 bits of nanoseconds can hold.
+    constexpr int64_t kMostSeconds = 9'000'000'000;
+    if (time->seconds() < -kMostSeconds || time->seconds() > kMostSeconds || time->nanos() < 0 || time->nanos() > 999'999'999) {
+      return fmt::format("has {} seconds and {} nanos; it must be within {} seconds of 1970, with nanos below a second",
+                         time->seconds(), time->nanos(), kMostSeconds);
     }
   }
   return "";

@@ -5,6 +5,8 @@
 
 #include "scenecast/v1/position.pb.h"
 #include "wire/protocol/conventions.h"
+#include <optional>
+#include <google/protobuf/timestamp.pb.h>
 
 namespace scenecast::scene {
 
@@ -27,6 +29,19 @@ inline v1::Position ToProto(const Position& position) {
   message.set_revision(position.revision);
   message.set_tick(position.tick);
   return message;
+}
+
+// The `timestamp` of the latest commit that had one.
+using CommitTimestamp = std::optional<google::protobuf::Timestamp>;
+
+template <typename Message>
+CommitTimestamp TimestampOf(const Message& message) {
+  return message.has_timestamp() ? CommitTimestamp(message.timestamp()) : std::nullopt;
+}
+
+template <typename Message>
+void WriteTimestamp(const CommitTimestamp& timestamp, Message& message) {
+  if (timestamp) *message.mutable_timestamp() = *timestamp;
 }
 
 }  // namespace scenecast::scene

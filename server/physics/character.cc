@@ -44,8 +44,13 @@ class Walker {
       : world_(world),
         body_(body),
         walking_(*body.settings().dynamics->walking),
+        up_(walking_.up.x, walking_.up.y, walking_.up.z),
         place_(body.bullet().getWorldTransform()) {}
 
+  const btVector3& up() const { return up_; }
+  double Height(const btVector3& point) const { return point.dot(up_); }
+  btVector3 Level(const btVector3& way) const { return way - up_ * Height(way); }
+  double height() const { return Height(position()); }
   const btVector3& position() const { return place_.getOrigin(); }
 
   // As far as it can go.
@@ -71,7 +76,7 @@ class Walker {
       const std::optional<Obstacle> obstacle = Move(way);
       if (!obstacle) return;
       btVector3 normal = obstacle->normal;
-      if (normal.y() < walking_.flattest) normal.setY(0);
+      if (Height(normal) < walking_.flattest) normal = Level(normal);
       normal.safeNormalize();
       way = goal - position();
       way -= normal * way.dot(normal);
@@ -81,23 +86,24 @@ class Walker {
   // A round foot meets the edge of a step at a slant, so this looks at the face just beyond the
   // point.
   bool IsGround(const Obstacle& obstacle, double highest) const {
-    if (obstacle.normal.y() >= walking_.flattest) return true;
-    if (obstacle.point.y() > highest) return false;
+    if (Height(obstacle.normal) >= walking_.flattest) return true;
+    if (Height(obstacle.point) > highest) return false;
     const btVector3 beyond =
-        obstacle.point - btVector3(obstacle.normal.x(), 0, obstacle.normal.z()) * 0.01;
-    const btTransform from(btMatrix3x3::getIdentity(), beyond + btVector3(0, 0.05, 0));
-    const btTransform to(btMatrix3x3::getIdentity(), beyond - btVector3(0, 0.05, 0));
+        obstacle.point - Level(obstacle.normal) * 0.01;
+    const btTransform from(btMatrix3x3::getIdentity(), beyond + up_ * 0.05);
+    const btTransform to(btMatrix3x3::getIdentity(), beyond - up_ * 0.05);
     btCollisionWorld::ClosestRayResultCallback ray(from.getOrigin(), to.getOrigin());
     btCollisionWorld::rayTestSingle(from, to, const_cast<btCollisionObject*>(obstacle.object),
                                     obstacle.object->getCollisionShape(),
                                     obstacle.object->getWorldTransform(), ray);
-    return ray.hasHit() && ray.m_hitNormalWorld.y() >= walking_.flattest;
+    return ray.hasHit() && Height(ray.m_hitNormalWorld) >= walking_.flattest;
   }
 
  private:
   const btCollisionWorld& world_;
   const RigidBody& body_;
   const Walking& walking_;
+  const btVector3 up_;
   btTransform place_;
 };
 
@@ -106,17 +112,21 @@ class Walker {
 btVector3 Walk(const btCollisionWorld& world, const RigidBody& body, double seconds,
                btVector3& flight, bool& grounded) {
   const Walking& walking = *body.settings().dynamics->walking;
-  const btVector3 up(0, 1, 0);
+  const Walker standing(world, body);
+  const btVector3& up = standing.up();
+  const btVector3 second(0, up.z(), up.y());
   const btVector3 along =
-      btVector3(walking.velocity.x + flight.x(), 0, walking.velocity.y + flight.z()) * seconds;
-  const double rise = flight.y() * seconds;
-  const double start = body.bullet().getWorldTransform().getOrigin().y();
-  const double highest = start - body.settings().shape.HalfExtent().y + walking.step_height + kSkin;
+      (btVector3(walking.velocity.x, 0, 0) + second * walking.velocity.y + standing.Level(flight)) * seconds;
+  const double rise = standing.Height(flight) * seconds;
+  const double start = standing.height();
+  const btVector3 own_up = (up * body.bullet().getWorldTransform().getBasis()).absolute();
+  const double half_height = glm::dot(body.settings().shape.HalfExtent(), glm::dvec3(own_up.x(), own_up.y(), own_up.z()));
+  const double highest = start - half_height + walking.step_height + kSkin;
   const double step = std::exchange(grounded, false) && rise <= 0 ? walking.step_height : 0;
   for (double lift = step;; lift = 0) {
     Walker walker(world, body);
-    if (walker.Move(up * (lift + std::max(rise, 0.0))) && rise > 0) flight.setY(0);
-    const double lifted = rise > 0 ? 0 : walker.position().y() - start;
+    if (walker.Move(up * (lift + std::max(rise, 0.0))) && rise > 0) flight = standing.Level(flight);
+    const double lifted = rise > 0 ? 0 : walker.height() - start;
     walker.Slide(along);
     if (rise > 0) return walker.position();
     const btVector3 aloft = walker.position();
@@ -124,24 +134,24 @@ btVector3 Walk(const btCollisionWorld& world, const RigidBody& body, double seco
     const std::optional<Obstacle> below = walker.Move(-up * (lifted - rise + step), true);
     if (below && walker.IsGround(*below, highest)) {
       grounded = true;
-      flight = btVector3(flight.x(), 0, flight.z()) * kSlideKept;
+      flight = standing.Level(flight) * kSlideKept;
       const btRigidBody& ground = *btRigidBody::upcast(below->object);
       // What is lighter than it does not carry it, but is pushed along.
       if (ground.isActive() && ground.getInvMass() < body.bullet().getInvMass()) {
         const btVector3 carried =
             ground.getVelocityInLocalPoint(below->point - ground.getCenterOfMassPosition());
-        walker.Slide(btVector3(carried.x(), 0, carried.z()) * seconds);
+        walker.Slide(standing.Level(carried) * seconds);
       }
       return walker.position();
     }
-    if (!below || walker.position().y() < landing.y()) return landing;
+    if (!below || walker.height() < standing.Height(landing)) return landing;
     // It may not climb this, so it tries again with its feet down.
     if (lift > 0) continue;
     const btVector3 rest = landing - walker.position();
-    const double before = walker.position().y();
+    const double before = walker.height();
     walker.Move(rest - below->normal * rest.dot(below->normal), true);
     // Wedged between slopes, it gathers no speed.
-    if (before - walker.position().y() < 0.01 * rest.length()) flight.setY(0);
+    if (before - walker.height() < 0.01 * rest.length()) flight = standing.Level(flight);
     return walker.position();
   }
 }

@@ -11,11 +11,13 @@ namespace scenecast::physics {
 inline constexpr double kFastest = 1000;
 
 struct Walking {
-  // Along X and Z.
+  // Along X and the other level axis.
   glm::dvec2 velocity{0};
   double step_height = 0.3;
-  // The least Y of the normal of ground.
+  // The least upward part of the normal of ground.
   double flattest = 0.707;
+  // +Y or +Z.
+  glm::dvec3 up{0, 1, 0};
 
   bool operator==(const Walking&) const = default;
 };

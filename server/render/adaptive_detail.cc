@@ -27,7 +27,7 @@ constexpr double kTrialShare = 0.03;
 
 bool SeesTheSame(const scene::Viewpoint& a, const scene::Viewpoint& b) {
   return a.position == b.position && a.rotation == b.rotation &&
-         a.lens.fov_degrees == b.lens.fov_degrees &&
+         a.lens.fov_degrees == b.lens.fov_degrees && a.lens.intrinsics == b.lens.intrinsics &&
          a.lens.orthographic_height == b.lens.orthographic_height &&
          a.lens.sections == b.lens.sections;
 }

@@ -9,8 +9,18 @@
 #include "server/model/position.h"
 #include "server/overlay/button.h"
 #include "server/replica/camera_controller.h"
+#include "scenecast/v1/channels.pb.h"
+#include "server/batch/sensors/item_poses.h"
 
 namespace scenecast::render {
+
+// An earlier state, as a picture's optical flow needs it.
+struct FlowOrigin {
+  scene::Position position;
+  std::shared_ptr<const batch::ItemPoses> items;
+  // One for each pane.
+  std::vector<scene::Viewpoint> viewpoints;
+};
 
 // All of it comes from one state of the scene.
 struct Picture {
@@ -42,10 +52,13 @@ struct Picture {
   std::vector<std::string> seated;
   std::optional<scene::Seat> seat;
 
-  // The rest is filled in on request. still.proto defines the values.
-  std::vector<float> depth;
-  std::vector<uint32_t> ids;
-  std::vector<std::string> nodes;
+  scene::CommitTimestamp timestamp;
+  scene::UpAxis up;
+
+  // Those that were asked for.
+  v1::ChannelData channels{};
+  // For the flow of a view's next picture. Null unless this one has flow.
+  std::shared_ptr<const FlowOrigin> flow_origin{};
 };
 
 // A picture that the device is drawing. It belongs to the renderer's thread, and must go before the
@@ -54,7 +67,7 @@ class PendingPicture {
  public:
   virtual ~PendingPicture() = default;
 
-  // Its pixels, buttons, IDs and `too_coarse` come with Finish. Any thread may then keep it.
+  // Its pixels, buttons, channels and `too_coarse` come with Finish. Any thread may then keep it.
   virtual std::shared_ptr<const Picture> picture() const = 0;
   // Whether Finish would not wait.
   virtual bool ready() const = 0;

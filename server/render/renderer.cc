@@ -3,12 +3,12 @@
 #include "server/base/time/thread_time.h"
 #include "server/render/adaptive_detail.h"
 #include "server/render/passes/frame_renderer.h"
-#include "server/render/passes/identities.h"
 #include "server/render/passes/picker.h"
 #include "server/render/resident_scenes.h"
 #include "server/render/warm_up.h"
 #include "server/replica/viewpoint.h"
 #include "wire/status/status_macros.h"
+#include "server/replica/channels.h"
 
 namespace scenecast::render {
 namespace {
@@ -23,19 +23,16 @@ Picture HeaderOf(const SyncedScene& scene, scene::Cameras cameras) {
           .color = {scene.shot->size},
           .moment = scene.resident.history().moment(),
           .seated = std::move(cameras.seated),
-          .seat = std::move(cameras.seat)};
+          .seat = std::move(cameras.seat),
+ .timestamp = scene.replica.timestamp(),
+ .up = scene.replica.settings().up};
 }
 
 // What a view's frames leave to its later ones.
 struct ViewState {
-  struct Pane {
-    History history;
-    std::shared_ptr<CachedFrame> cached;
-  };
-
   RedrawCosts costs;
   AdaptiveDetail detail;
-  std::map<size_t, Pane> panes;
+  std::map<size_t, FrameRenderer::CameraState> panes;
   // As its last picture was.
   bool moving = false;
 };
@@ -61,6 +58,24 @@ class FilamentRenderer final : public Renderer {
     return {resident, shot, resident.replica(), resident.content(), start};
   }
 
+  SyncedScene SwitchShot(const SyncedScene& scene, const ShotRef& shot) override {
+    if (!scene.shot->overrides.empty() || !shot->overrides.empty()) scenes_.FinishPicturesOf(scene.resident);
+    scene.resident.SwitchShot(shot);
+    return {scene.resident, shot, scene.replica, scene.content, SteadyNow()};
+  }
+
+  FlowOrigin OriginOf(const SyncedScene& scene, const scene::Cameras& cameras) override {
+    return {scene.replica.position(), scene.resident.ItemPoses(), cameras.viewpoints};
+  }
+
+  absl::StatusOr<v1::RayHits> Trace(const SyncedScene& scene, const v1::TraceRaysRequest& request) override {
+    ASSIGN_OR_RETURN(const scene::RayBatch rays, scene::RayBatchOf(request, scene.replica));
+    v1::RayHits hits = scene.resident.UseRayTracer().Trace(rays, request);
+    *hits.mutable_position() = scene::ToProto(scene.replica.position());
+    scene::WriteTimestamp(scene.replica.timestamp(), hits);
+    return hits;
+  }
+
   absl::StatusOr<PendingRef> Submit(const SyncedScene& scene, scene::Cameras cameras,
                                     const RenderOptions& options) override {
     RETURN_IF_ERROR(status());
@@ -71,8 +86,13 @@ class FilamentRenderer final : public Renderer {
     UploadBudget budget(
         *engine_, progress == nullptr ? std::nullopt : std::optional(slice * progress->stretch));
     const std::shared_ptr<ViewState> view = StateOf(options.view);
-    Attempt attempt{resident, options, HeaderOf(scene, std::move(cameras)),
-                    view,     budget,  scene.start};
+    // Caps take the slots that earlier pictures may name.
+    const auto cuts = [](const scene::Viewpoint& camera) { return !camera.lens.sections.empty(); };
+    if (resident.batcher().is_cut() || std::ranges::any_of(cameras.viewpoints, cuts)) scenes_.FinishPicturesOf(resident);
+    std::shared_ptr<const FlowOrigin> origin;
+    if (options.channels.flow() && view != nullptr) origin = std::make_shared<const FlowOrigin>(OriginOf(scene, cameras));
+    Attempt attempt{resident, options, HeaderOf(scene, std::move(cameras)), view, budget, scene.start};
+    attempt.header.flow_origin = std::move(origin);
     const AdaptiveDetail::FrameKey key{scene.shot, attempt.header.viewpoints, resident.version(),
                                        resources_.lods.bytes()};
     const auto draw = [&](const AdaptiveDetail::FrameKey& drawn, int level, Purpose purpose) {
@@ -183,15 +203,18 @@ class FilamentRenderer final : public Renderer {
                                     size_t pane, Purpose purpose) const {
     const RenderOptions& options = attempt.options;
     FrameRenderer::Request request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
-                                   key.shot->has_highlights || options.extras != Extras::kNone};
+                                   key.shot->has_highlights};
+    if (scene::WantsAny(options.channels))
+ request.sensor = {scene::LeastOpacityOf(options.channels), options.channels.normals()};
     request.style = key.shot->style;
     request.notes = key.shot->authored.show_notes();
     request.traced = attempt.view == nullptr && key.shot->quality == scene::Quality::kHigh;
     if (attempt.view == nullptr || purpose == Purpose::kTrial) return request;
-    ViewState::Pane& kept = attempt.view->panes[pane];
-    if (options.afresh) kept.history = {};
-    request.history = &kept.history;
-    if (redraw_ != Redraw::kFull) request.cached = &kept.cached;
+    request.state = &attempt.view->panes[pane];
+    if (options.afresh) {
+      for (FrameRenderer::FaceState& face : *request.state) face.history = {};
+    }
+    request.caches = redraw_ != Redraw::kFull;
     if (redraw_ == Redraw::kCheapest) request.costs = &attempt.view->costs;
     return request;
   }
@@ -207,7 +230,7 @@ class FilamentRenderer final : public Renderer {
                         attempt.budget);
     if (!frame.CaptureProbes(/*still=*/view == nullptr)) return {};
     for (size_t pane = 0; pane < key.viewpoints.size(); ++pane) {
-      std::optional<ViewImage> image = frame.Draw(RequestFor(attempt, key, pane, purpose));
+      std::optional<CameraImage> image = frame.Draw(RequestFor(attempt, key, pane, purpose));
       if (!image) return {};
       parts.images.push_back(*std::move(image));
     }

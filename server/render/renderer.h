@@ -11,11 +11,9 @@
 #include "server/render/settings.h"
 #include "server/replica/cameras.h"
 #include "server/replica/pick_ray.h"
+#include "scenecast/v1/rays.pb.h"
 
 namespace scenecast::render {
-
-// What a picture comes with, beside its colour.
-enum class Extras { kNone, kDepthAndIds, kDepthAndPartIds };
 
 // What the attempts at one frame have in common. Start each frame with a new one.
 struct UploadProgress {
@@ -26,7 +24,7 @@ struct UploadProgress {
 
 // What a picture is for.
 struct RenderOptions {
-  Extras extras = Extras::kNone;
+  v1::Channels channels{};
   bool transparent = false;
   // With it, an attempt uploads for one slice of time at most. If that is not enough it draws
   // nothing, and a later one goes on from there.
@@ -43,6 +41,8 @@ struct RenderOptions {
   bool video = false;
   // Empty for a still.
   std::string viewer;
+  // For flow. A view's first frame has none.
+  std::shared_ptr<const FlowOrigin> flow_origin{};
 };
 
 class ResidentScene;
@@ -108,11 +108,14 @@ class Renderer {
   virtual uint32_t overrun_shader() const = 0;
 
   // A picture takes these two steps, and its cameras are chosen between them. The second starts it
-  // on
-  // the device, and gives null if its uploads need another attempt.
+  // on the device, and gives null if its uploads need another attempt.
   virtual SyncedScene Synchronize(const SceneRef& scene, const ShotRef& shot) = 0;
   virtual absl::StatusOr<PendingRef> Submit(const SyncedScene& scene, scene::Cameras cameras,
                                             const RenderOptions& options) = 0;
+  // In place of the first, for another picture of the state that the last one had.
+  virtual SyncedScene SwitchShot(const SyncedScene& scene, const ShotRef& shot) = 0;
+  // In place of the second, to draw nothing.
+  virtual FlowOrigin OriginOf(const SyncedScene& scene, const scene::Cameras& cameras) = 0;
   // Both steps, for a picture that has no view's controller.
   absl::StatusOr<PendingRef> Submit(const SceneRef& scene, const ShotRef& shot,
                                     const RenderOptions& options);
@@ -123,6 +126,7 @@ class Renderer {
   virtual absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
                                                          std::optional<uint64_t> moment,
                                                          std::span<const scene::PickRay> lines) = 0;
+  virtual absl::StatusOr<v1::RayHits> Trace(const SyncedScene& scene, const v1::TraceRaysRequest& request) = 0;
   // The request's own shot is not read.
   virtual std::pair<scene::Position, assets::Bounds> Measure(
       const SceneRef& scene, const ShotRef& shot, const v1::GetBoundsRequest& request) = 0;

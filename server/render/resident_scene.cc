@@ -44,6 +44,31 @@ size_t ResidentScene::Sync(const std::shared_ptr<const scene::Shot>& shot) {
   return changes.nodes.size() + changes.removed_nodes.size();
 }
 
+void ResidentScene::SwitchShot(const std::shared_ptr<const scene::Shot>& shot) {
+  const scene::Replica::Changes changes = replica_.Update(shot);
+  if (changes.nodes.empty() && changes.materials.empty()) return;
+  batcher_.Update(changes);
+  sprites_.Update(items().clouds());
+  ++version_;
+}
+
+std::shared_ptr<const batch::ItemPoses> ResidentScene::ItemPoses() {
+  std::shared_ptr<const batch::ItemPoses> poses = item_poses_.lock();
+  if (std::exchange(posed_at_, items().changes().end()) != items().changes().end() || poses == nullptr)
+    item_poses_ = poses = std::make_shared<const batch::ItemPoses>(batch::ItemPoses::Of(batcher_));
+  return poses;
+}
+
+batch::RayTracer& ResidentScene::UseRayTracer() {
+  traced_at_ = SteadyNow();
+  return ray_tracer_ ? *ray_tracer_ : ray_tracer_.emplace(batcher_);
+}
+
+void ResidentScene::Trim(Instant now) {
+  history_.Trim(now);
+  if (now > traced_at_ + std::chrono::minutes(1)) ray_tracer_.reset();
+}
+
 std::shared_ptr<SceneFeed> ResidentScene::FeedAt(uint64_t moment) {
   std::shared_ptr<HistoryFeed> feed = history_feed_.lock();
   if (feed == nullptr) history_feed_ = feed = std::make_shared<HistoryFeed>(source_);

@@ -15,6 +15,8 @@
 #include "server/render/scene_feed.h"
 #include "server/replica/framing.h"
 #include "server/replica/replica_history.h"
+#include "server/batch/sensors/item_poses.h"
+#include "server/batch/sensors/ray_tracer.h"
 
 namespace scenecast::render {
 
@@ -25,6 +27,8 @@ class ResidentScene {
   // Brings the copy up to the scene's present state, as `shot` sees it. Returns how many nodes had
   // to be looked at.
   size_t Sync(const std::shared_ptr<const scene::Shot>& shot);
+  // The same state, as another shot sees it.
+  void SwitchShot(const std::shared_ptr<const scene::Shot>& shot);
   // A feed of the scene at an earlier moment, to synchronise at once. Null if that is forgotten.
   std::shared_ptr<SceneFeed> FeedAt(uint64_t moment);
   scene::ReplicaHistory& history() { return history_; }
@@ -51,6 +55,11 @@ class ResidentScene {
   ShadowMaps& shadows() { return shadows_; }
   FloorShadowMap& floor_shadow() { return floor_shadow_; }
   FrameCache& frames() { return frames_; }
+  // It gives the same one until the items change, if that is still held.
+  std::shared_ptr<const batch::ItemPoses> ItemPoses();
+  batch::RayTracer& UseRayTracer();
+  // Lets go of what has not been used for a while.
+  void Trim(Instant now);
   // Those of its last frame. Holding them keeps them on the GPU.
   std::vector<GpuTextures::Ref>& textures() { return textures_; }
   // The one that its last frame drew from, or null.
@@ -78,6 +87,10 @@ class ResidentScene {
   std::vector<GpuTextures::Ref> textures_;
   GeometryHeaps::Ref heap_;
   uint64_t version_ = 0;
+  std::weak_ptr<const batch::ItemPoses> item_poses_;
+  uint64_t posed_at_ = 0;
+  std::optional<batch::RayTracer> ray_tracer_;
+  Instant traced_at_;
 };
 
 }  // namespace scenecast::render

@@ -83,7 +83,7 @@ void ResidentScenes::Trim() {
   const size_t dropped =
       DropIf([](const ResidentScene& resident) { return !resident.source().open(); });
   for (ResidentScene& resident : scenes_) {
-    resident.history().Trim(SteadyNow());
+    resident.Trim(SteadyNow());
     if (resident.heap() != nullptr && resident.heap()->Wasteful(resident.source().geometry_bytes()))
       resident.heap() = nullptr;
   }
@@ -95,6 +95,7 @@ void ResidentScenes::Trim() {
   resources_.blended_layers.Trim();
   resources_.executor.Clear();
   resources_.typesetter.Clear();
+  resources_.lens_maps.Clear();
 }
 
 }  // namespace scenecast::render

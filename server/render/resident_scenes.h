@@ -29,9 +29,10 @@ class ResidentScenes {
 
   size_t size() const { return scenes_.size(); }
   uint64_t nodes_synced() const { return nodes_synced_; }
+  // Before its items change.
+  void FinishPicturesOf(const ResidentScene& resident);
 
  private:
-  void FinishPicturesOf(const ResidentScene& resident);
   size_t DropIf(absl::FunctionRef<bool(const ResidentScene&)> unwanted);
   void DropOldest();
   void MakeRoomInPool();

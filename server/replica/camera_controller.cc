@@ -23,9 +23,9 @@ glm::dquat Between(const glm::dvec3& from, const glm::dvec3& to, const glm::dvec
                         sim::UnitOr(normal, axis, kShortestVector));
 }
 
-double HeadingOf(const glm::dquat& rotation) {
-  const glm::dvec3 right = rotation * glm::dvec3(1, 0, 0);
-  return std::atan2(-right.z, right.x);
+// Of what has that way to its right.
+double HeadingOf(const glm::dvec3& right, UpAxis up) {
+  return std::atan2(-up.ToUpright(right).z, right.x);
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ bool CameraController::moving() const {
 
 glm::dvec3 CameraController::Up() const {
   return Is(Mode::kGlobe) ? sim::UnitOr(state_->pivot - Center(), {0, 0, 1}, kShortestVector)
-                          : glm::dvec3(0, 1, 0);
+                          : up_.direction();
 }
 
 double CameraController::Allowed(double distance) const {
@@ -144,7 +144,7 @@ void CameraController::Start(const SceneInputs& inputs) {
 }
 
 void CameraController::Follow(const sim::Pose& followed, double share) {
-  const glm::dvec4 wanted(followed.position, HeadingOf(followed.rotation));
+  const glm::dvec4 wanted(followed.position, HeadingOf(followed.rotation * glm::dvec3(1, 0, 0), up_));
   if (!anchor_) anchor_ = wanted;
   glm::dvec4 step = wanted - *anchor_;
   step.w = settings().turn_with_node ? std::remainder(step.w, 2 * kPi) : 0;
@@ -173,7 +173,7 @@ void CameraController::Turn(const glm::dvec2& radians, double roll) {
     if (const std::optional<glm::dvec2>& limits = settings().yaw) {
       const double half = (limits->y - limits->x) / 2;
       const double from_middle =
-          std::remainder(std::atan2(-right.z, right.x) - limits->x - half, 2 * kPi);
+          std::remainder(HeadingOf(right, up_) - limits->x - half, 2 * kPi);
       if (half < kPi) yaw = std::clamp(from_middle + yaw, -half, half) - from_middle;
     }
     rotation = glm::angleAxis(yaw, up) *
@@ -225,6 +225,7 @@ void CameraController::TakeOff(const SceneInputs& inputs) {
   flight_->from = state_;
   Gesture::Flight& plan = flight_->plan;
   if (plan.home) plan = {home_.pivot, home_.distance, std::nullopt, home_.rotation, plan.seconds};
+  if (std::exchange(plan.upright, false)) plan.rotation = up_.rotation() * *plan.rotation;
   if (!plan.target) plan.target = state_->pivot;
   if (!plan.radius) return;
   constexpr double kMargin = 1.1;
@@ -277,6 +278,7 @@ void CameraController::Fly(double seconds) {
 }
 
 Viewpoint CameraController::Steer(const SceneInputs& inputs) {
+  up_ = inputs.up;
   if (!state_) Start(inputs);
   const double seconds = std::exchange(seconds_, 0);
   const double inertia = settings().inertia_seconds;

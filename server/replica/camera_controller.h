@@ -5,6 +5,7 @@
 
 #include "server/replica/shot.h"
 #include "server/sim/pose.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::scene {
 
@@ -20,6 +21,7 @@ class CameraController {
     std::function<assets::Bounds()> content;
     // Of the node to follow, while that exists.
     std::optional<sim::Pose> followed;
+    UpAxis up{};
   };
 
   // `shot` has a controller. `reached` takes the place of its start.
@@ -91,6 +93,7 @@ class CameraController {
   // Where it takes the followed node to be, and how that is turned about +Y.
   std::optional<glm::dvec4> anchor_;
   bool lagging_ = false;
+  UpAxis up_;
 };
 
 }  // namespace scenecast::scene

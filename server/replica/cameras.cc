@@ -39,7 +39,7 @@ Cameras ChooseCameras(const Replica& replica, const std::shared_ptr<const Shot>&
     Viewpoint viewpoint = ChooseViewpoint(replica, pane, content);
     if (first && shot->controller) {
       viewpoint = controller->Steer(
-          {viewpoint, pane.size, content.bounds, PoseToFollow(replica, shot->controller->node)});
+          {viewpoint, pane.size, content.bounds, PoseToFollow(replica, shot->controller->node), replica.settings().up});
       cameras.controller = controller->pose();
     }
     std::ranges::copy(shot->sections, std::back_inserter(viewpoint.lens.sections));

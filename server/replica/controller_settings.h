@@ -65,6 +65,8 @@ struct Gesture {
     std::optional<glm::dquat> rotation;
     double seconds = 1;
     bool home = false;
+    // Its rotation is in upright axes.
+    bool upright = false;
   };
 
   // Turn, pan, and then zoom and roll.

@@ -10,7 +10,7 @@ constexpr glm::dvec3 kAutomaticBack(0.7, 0.5, 1);
 
 }  // namespace
 
-Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
+Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size, UpAxis up) {
   constexpr double kFill = 0.9;
   assets::Bounds box = bounds;
   if (box.empty()) box.Add(glm::dvec3(0));
@@ -18,7 +18,7 @@ Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
 
   Viewpoint viewpoint;
   const glm::dvec3 back = glm::normalize(kAutomaticBack);
-  viewpoint.rotation = FacingRotation(-back);
+  viewpoint.rotation = up.rotation() * FacingRotation(-back);
   const double slope_y = kFill * std::tan(glm::radians(viewpoint.lens.fov_degrees) / 2);
   const double slope_x = slope_y * size.width / size.height;
   const double radius = glm::length(box.half_size());
@@ -28,19 +28,19 @@ Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size) {
     const glm::dvec3 p = glm::inverse(viewpoint.rotation) * (corner - box.center());
     distance = std::max({distance, p.z + std::abs(p.x) / slope_x, p.z + std::abs(p.y) / slope_y});
   }
-  viewpoint.position = box.center() + back * distance;
+  viewpoint.position = box.center() + up.FromUpright(back) * distance;
   viewpoint.lens.near = (distance - radius) / 2;
   viewpoint.lens.far = distance + 2 * radius;
   return viewpoint;
 }
 
-Viewpoint Fitted(Viewpoint viewpoint, const Content& content, image::Size size) {
+Viewpoint Fitted(Viewpoint viewpoint, const Content& content, image::Size size, UpAxis up) {
   // It leaves room for a shadow on the floor.
   constexpr double kFill = 0.86;
   Camera& lens = viewpoint.lens;
   if (!lens.fit) return viewpoint;
-  if (viewpoint.position == glm::dvec3(0) && viewpoint.rotation == glm::dquat(1, 0, 0, 0))
-    viewpoint.rotation = FacingRotation(-glm::normalize(kAutomaticBack));
+  if (viewpoint.position == glm::dvec3(0) && viewpoint.rotation == lens.node_from_camera)
+    viewpoint.rotation = up.rotation() * FacingRotation(-glm::normalize(kAutomaticBack));
   const glm::dvec2 aspect(static_cast<double>(size.width) / size.height, 1);
   const glm::dvec2 slope =
       lens.orthographic_height ? glm::dvec2(0) : kFill * lens.HalfExtentAt(1, size);

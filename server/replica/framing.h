@@ -6,6 +6,7 @@
 
 #include "server/assets/bounds.h"
 #include "server/replica/shot.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::scene {
 
@@ -17,9 +18,9 @@ struct Content {
 };
 
 // Looks at `bounds` from the front, above and the right, with clip planes that fit.
-Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size);
+Viewpoint FrameBounds(const assets::Bounds& bounds, image::Size size, UpAxis up = {});
 
 // Moves a camera that has `fit`, as camera.proto says. Any other stays as it is.
-Viewpoint Fitted(Viewpoint viewpoint, const Content& content, image::Size size);
+Viewpoint Fitted(Viewpoint viewpoint, const Content& content, image::Size size, UpAxis up);
 
 }  // namespace scenecast::scene

@@ -11,10 +11,17 @@ PickRay PickRayThrough(const Viewpoint& viewpoint, image::Size size, const glm::
   if (lens.orthographic_height) *lens.orthographic_height /= size.height;
   lens.fov_degrees =
       glm::degrees(2 * std::atan(std::tan(glm::radians(lens.fov_degrees) / 2) / size.height));
+  lens.intrinsics.reset();
   line.ray.lens = lens;
   const glm::dvec2 share = pixel / glm::dvec2(size.width, size.height);
   const glm::dvec3 start = viewpoint.PointAt(share, 0, size);
-  const glm::dvec3 way = viewpoint.PointAt(share, 1, size) - start;
+  glm::dvec3 way = viewpoint.PointAt(share, 1, size) - start;
+  if (const auto& model = viewpoint.lens.intrinsics; model && model->distorts()) {
+    const std::optional<glm::dvec3> seen = model->Unproject(share * model->size);
+    // Beside a fisheye's circle there is nothing.
+    if (!seen) line.ray.lens.layer_mask = 0;
+    if (seen) way = viewpoint.rotation * (*seen * glm::dvec3(1, -1, -1)) / std::max(seen->z, 0.5);
+  }
   line.ray.position += start;
   line.ray.rotation = FacingRotation(way);
   line.ray.lens.near *= glm::length(way);

@@ -61,6 +61,7 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
   const bool ticked = std::exchange(position_, delta.position).tick != delta.position.tick;
   trails_ = std::move(delta.trails);
   particles_ = std::move(delta.particles);
+  timestamp_ = std::move(delta.timestamp);
   if (delta.everything) AddDeletions(delta);
   Changes changes;
   for (const auto& [key, record] : delta.changes) {
@@ -94,6 +95,11 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
   }
   UpdateNodes(nodes, changes);
   return changes;
+}
+
+Replica::Changes Replica::Update(std::shared_ptr<const Shot> shot) {
+  return Update({.position = position_, .trails = std::move(trails_), .particles = particles_, .timestamp = timestamp_},
+                std::move(shot));
 }
 
 RecordRef Replica::RecordOf(const Key& key) const {
@@ -272,7 +278,7 @@ void Replica::Place(Node& node, Changes& changes) {
   const Override& change = OverridesOf(node).own;
   const auto inherited = [&] {
     return std::tuple(node.world_from_node, node.visible, node.animated, node.layers,
-                      node.draw_group, node.opacity, node.ghost, node.isolated);
+                      node.draw_group, node.opacity, node.ghost, node.isolated, node.sensed);
   };
   const auto before = inherited();
   Placed local = PlaceIn(parent.record.get(), *node.record, position_.tick);
@@ -289,6 +295,7 @@ void Replica::Place(Node& node, Changes& changes) {
   node.ghost = change.ghost.value_or(holder.shot.ghost.value_or(parent.ghost));
   node.isolated = change.isolate.value_or(holder.shot.isolate.value_or(parent.isolated));
   node.animated = parent.animated || node.record->playback != nullptr;
+  node.sensed = parent.sensed && traits.sensed;
   node.opacity = parent.opacity * holder.opacity * traits.opacity * change.opacity.value_or(1);
   node.layers = traits.layers.value_or(parent.layers_of_children);
   node.layers_of_children = traits.pass_layers_down ? node.layers : parent.layers_of_children;
@@ -327,6 +334,19 @@ PosedPart Replica::PartOf(const Node& node, const std::string& name) const {
 
 glm::dmat4 Replica::WorldFromPart(const Node& node, const PosedPart& part) {
   return glm::translate(glm::dmat4(node.world_from_node), part.offset) * part.model_from_part;
+}
+
+std::string Replica::CategoryOf(const Node& node, const std::string& part) {
+  const Traits& traits = *node.record->core<Placement>().traits;
+  if (!part.empty() && traits.part_edits != nullptr) {
+    const assets::Model& model = *BodyOf(*node.record)->model;
+    for (size_t i = model.parts_by_name.at(part); i != 0; i = model.parts[i].parent) {
+      const auto edit = traits.part_edits->by_name.find(model.parts[i].name);
+      if (edit != traits.part_edits->by_name.end() && edit->second.category) return *edit->second.category;
+    }
+  }
+  if (traits.category || node.parent == nullptr) return traits.category.value_or("");
+  return CategoryOf(*node.parent, traits.parent_part.value_or(""));
 }
 
 const std::string& Replica::MaterialOf(const Node& node, const std::string& own,

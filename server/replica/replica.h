@@ -37,6 +37,7 @@ class Replica {
     float opacity = 1;
     uint8_t draw_group = 0;
     bool visible = true;
+    bool sensed = true;
     // By an animation, a motion or a spin.
     bool animated = false;
     // By the shot.
@@ -61,6 +62,8 @@ class Replica {
   Replica(const Replica&) = delete;
 
   Changes Update(Delta delta, std::shared_ptr<const Shot> shot);
+  // The same state, as another shot sees it.
+  Changes Update(std::shared_ptr<const Shot> shot);
 
   // The rest needs one update first.
   // What an update that is not everything would replace, and what its tick would move.
@@ -70,6 +73,7 @@ class Replica {
   Records AllRecords() const;
 
   const Position& position() const { return position_; }
+  const CommitTimestamp& timestamp() const { return timestamp_; }
   const Settings& settings() const { return settings_->core<Settings>(); }
   const TrailPaths& trails() const { return trails_; }
   // They last until the next update.
@@ -98,6 +102,8 @@ class Replica {
   // For a part that it has, or with an empty name for the node itself.
   PosedPart PartOf(const Node& node, const std::string& name) const;
   static glm::dmat4 WorldFromPart(const Node& node, const PosedPart& part);
+  // What the part, or with an empty name the node, has or inherits. Empty for none.
+  static std::string CategoryOf(const Node& node, const std::string& part);
   // What the shot makes of a surface that is not isolated.
   enum class Others { kShown, kGhosted, kHidden };
   Others others() const { return others_; }
@@ -151,6 +157,7 @@ class Replica {
 
   assets::AssetCache& cache_;
   Position position_;
+  CommitTimestamp timestamp_;
   RecordRef settings_;
   std::shared_ptr<const Shot> shot_;
   OverrideTable overrides_;

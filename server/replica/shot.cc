@@ -29,7 +29,8 @@ absl::StatusOr<Viewpoint> CompileFreeCamera(const v1::FreeCamera& camera,
   absl::StatusOr<Camera> lens = CompileCamera(camera.lens(), cache);
   if (!lens.ok()) return wire::InField("lens", lens.status());
   const sim::Pose pose = record->core<Placement>().pose();
-  return Viewpoint{pose.position, pose.rotation, *std::move(lens)};
+  const bool aimed = camera.has_look_at() || camera.has_basis();
+  return Viewpoint{pose.position, aimed ? pose.rotation : pose.rotation * lens->node_from_camera, *std::move(lens)};
 }
 
 // Of a Shot or an Inset.
@@ -192,13 +193,23 @@ glm::dmat4 Viewpoint::clip_from_camera(image::Size size) const {
     const glm::dvec2 half = lens.HalfExtentAt(0, size);
     return glm::ortho(-half.x, half.x, -half.y, half.y, lens.near, lens.far);
   }
-  return glm::perspective(glm::radians(lens.fov_degrees),
-                          static_cast<double>(size.width) / size.height, lens.near, lens.far);
+  const glm::dvec2 pixels(size.width, size.height);
+  glm::dmat4 clip = glm::perspective(glm::radians(lens.fov_degrees), pixels.x / pixels.y * lens.pixel_aspect, lens.near, lens.far);
+  glm::dvec2 shift = lens.shift / pixels;
+  if (const std::optional<wire::LensModel>& model = lens.intrinsics) {
+    clip[0].x = 2 * model->focal_length.x / model->size.x;
+    clip[1].y = 2 * model->focal_length.y / model->size.y;
+    shift = model->principal_point / model->size - 0.5;
+  }
+  clip[2] += glm::dvec4(shift * glm::dvec2(-2, 2), 0, 0);
+  return clip;
 }
 
 glm::dvec3 Viewpoint::PointAt(const glm::dvec2& share, double depth, image::Size size) const {
-  return rotation *
-         glm::dvec3(lens.HalfExtentAt(depth, size) * (share - 0.5) * glm::dvec2(2, -2), -depth);
+  const std::optional<wire::LensModel>& model = lens.intrinsics;
+  const glm::dvec2 across = model ? (share * model->size - model->principal_point) / model->focal_length * depth
+                                  : lens.HalfExtentAt(depth, size) * (share - 0.5) * 2.0;
+  return rotation * glm::dvec3(across.x, -across.y, -depth);
 }
 
 absl::StatusOr<std::shared_ptr<const Shot>> CompileShot(const v1::Shot& shot, LimitField side_limit,

@@ -29,7 +29,7 @@ struct Viewpoint {
   glm::dmat4 world_from_camera() const;
   glm::dmat4 clip_from_camera(image::Size size) const;
   // Relative to the camera: what shows at a point of the picture, from (0, 0) at its top left to
-  // (1, 1).
+  // (1, 1). Both leave out a lens's distortion.
   glm::dvec3 PointAt(const glm::dvec2& share, double depth, image::Size size) const;
 };
 

@@ -18,9 +18,11 @@ std::optional<Viewpoint> ViewpointOf(const Replica& replica, const NodeOrPart& n
   if (!name.part) {
     const Camera* lens = record.Find<Camera>();
     if (lens == nullptr) return std::nullopt;
-    if (record.playback == nullptr) return Viewpoint{node->world_from_node[3], rotation, *lens};
-    return Viewpoint{node->world_from_node[3], rotation, *lens, record.playback->shake_since,
-                     record.playback->fade_since};
+    Viewpoint viewpoint{node->world_from_node[3], rotation * lens->node_from_camera, *lens};
+    if (record.playback == nullptr) return viewpoint;
+    viewpoint.shake_since = record.playback->shake_since;
+    viewpoint.fade_since = record.playback->fade_since;
+    return viewpoint;
   }
   const assets::ModelPart* part = FindPart(record, *name.part);
   if (part == nullptr || !part->camera) return std::nullopt;
@@ -41,7 +43,8 @@ bool IsHidden(const Replica::Node* node) {
 }  // namespace
 
 Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane, const Content& content) {
-  if (pane.free_camera) return Fitted(*pane.free_camera, content, pane.size);
+  const UpAxis up = replica.settings().up;
+  if (pane.free_camera) return Fitted(*pane.free_camera, content, pane.size, up);
   const auto usable = [&](const std::string& name) {
     return !pane.shown_cameras_only || !IsHidden(replica.Find(NodeOrPart(name).node));
   };
@@ -55,10 +58,10 @@ Viewpoint ChooseViewpoint(const Replica& replica, const Pane& pane, const Conten
     const std::optional<Viewpoint> viewpoint = ViewpointOf(replica, NodeOrPart(name));
     if (!viewpoint) continue;
     if (assets::IsWithinReach(viewpoint->world_from_camera()))
-      return Fitted(*viewpoint, content, pane.size);
+      return Fitted(*viewpoint, content, pane.size, up);
     break;
   }
-  Viewpoint framed = FrameBounds(content.bounds(), pane.size);
+  Viewpoint framed = FrameBounds(content.bounds(), pane.size, up);
   if (pane.shown_cameras_only && !cameras.empty())
     framed.lens.layer_mask = replica.Find(*cameras.begin())->record->Find<Camera>()->layer_mask;
   return framed;

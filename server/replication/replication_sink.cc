@@ -43,6 +43,7 @@ absl::Status ReplicationSink::AdvanceTo(uint64_t tick, const ReplicationStep& st
                       .totals = state_.index.totals(),
                       .replicated = true};
   *commit.response.mutable_position() = ToProto(reached);
+  WriteTimestamp(step.timestamp, commit.response);
   if (reached.tick > start.tick) commit.steps = {SecondsBetween(start.tick, reached.tick)};
   ASSIGN_OR_RETURN(commit.plan, state_.simulation.Plan({.request = step.simulation.effects,
                                                         .transaction = transaction,

@@ -23,7 +23,8 @@ absl::StatusOr<std::shared_ptr<ReplicationStream>> ReplicationSource::Open() {
                .simulation = state_.simulation.ReplicateAll(),
                .start = now.tick,
                .reached = now,
-               .assets = {assets.begin(), assets.end()}});
+               .assets = {assets.begin(), assets.end()},
+ .timestamp = TimestampOf(state_.published.last_edit())});
   streams_.push_back(stream);
   return stream;
 }
@@ -36,7 +37,8 @@ void ReplicationSource::OnPublish(const Publication& publication) {
                            publication.plan != nullptr ? *publication.plan : none),
                        .start = publication.start,
                        .reached = publication.reached,
-                       .assets = {publication.uploads.begin(), publication.uploads.end()}};
+                       .assets = {publication.uploads.begin(), publication.uploads.end()},
+ .timestamp = TimestampOf(state_.published.last_edit())};
   if (publication.revision != nullptr) step.revisions.push_back(publication.revision);
   for (const auto& weak : streams_) {
     if (const std::shared_ptr<ReplicationStream> stream = weak.lock()) stream->Add(step);

@@ -14,6 +14,7 @@ struct ReplicationStep {
   uint64_t start = 0;
   Position reached{};
   std::vector<std::string> assets{};
+  CommitTimestamp timestamp{};
 };
 
 }  // namespace scenecast::scene

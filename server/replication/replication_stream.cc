@@ -22,6 +22,7 @@ void ReplicationStream::Add(ReplicationStep step) {
     last.revisions.insert(last.revisions.end(), step.revisions.begin(), step.revisions.end());
     last.simulation.effects.MergeFrom(step.simulation.effects);
     last.reached = step.reached;
+    last.timestamp = step.timestamp;
     last.simulation.bodies = std::move(step.simulation.bodies);
     last.assets.insert(last.assets.end(), step.assets.begin(), step.assets.end());
   }

@@ -36,6 +36,7 @@ bool StepWriter::Write(const ReplicationStep& step, Instant now,
   end.set_start(step.start);
   *end.mutable_reached() = ToProto(step.reached);
   *end.mutable_effects() = step.simulation.effects;
+  WriteTimestamp(step.timestamp, end);
   end.mutable_assets()->Add(step.assets.begin(), step.assets.end());
   if (step.simulation.bodies != nullptr && step.simulation.bodies != bodies_)
     WriteBodies(*std::exchange(bodies_, step.simulation.bodies), *step.simulation.bodies,
@@ -47,6 +48,7 @@ absl::Status StepReader::Take(const v1::FollowEvent& event) {
   if (event.has_piece()) return TakePiece(event.piece());
   if (!event.has_step()) return absl::OkStatus();
   ASSIGN_OR_RETURN(ReplicationStep step, Finish(event.step()));
+  step.timestamp = TimestampOf(event.step());
   return leader_ == nullptr ? sink_.Apply(step)
                             : sink_.Start(std::exchange(leader_, nullptr), std::move(step));
 }

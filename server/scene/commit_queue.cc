@@ -1,12 +1,11 @@
 #include "server/scene/commit_queue.h"
 
-#include <google/protobuf/util/time_util.h>
-
 #include "server/base/telemetry/timings.h"
 #include "server/transaction/operations.h"
 #include "server/transaction/precondition.h"
 #include "server/transaction/prepared_commit.h"
 #include "wire/status/errors.h"
+#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 namespace {
@@ -242,7 +241,9 @@ absl::StatusOr<std::optional<StagedCommit>> CommitQueue::Apply(const Job& job, b
   v1::CommitResponse& response = commit.response;
   *response.mutable_position() = ToProto(position);
   if (job.connection != nullptr) response.set_author(job.connection->author());
-  *response.mutable_time() = google::protobuf::util::TimeUtil::GetCurrentTime();
+  *response.mutable_time() = WallTime();
+  if (request.has_timestamp()) *state_.last_edit.mutable_timestamp() = request.timestamp();
+  if (state_.last_edit.has_timestamp()) *response.mutable_timestamp() = state_.last_edit.timestamp();
   if (commit.edits) state_.last_edit = response;
   AddWarnings(results.warnings, response);
   for (const auto& plan : commit.plan.systems) {
@@ -269,7 +270,7 @@ void CommitQueue::Flush(Batch& batch) {
         for (const store::BlobRef& blob : asset.blobs) assets_.AddUsed(blob->digest);
       }
       state_.Publish(*job->applied);
-      changed = changed || !job->request->operations().empty();
+      changed = changed || !job->request->operations().empty() || job->request->has_timestamp();
     }
     if (job->tried && job->connection != nullptr)
       job->connection->Remember(job->request->sequence(), *job->answer);

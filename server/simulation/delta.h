@@ -21,6 +21,8 @@ struct Delta {
   TrailPaths trails;
   // For a follower. Null if there are no emitters.
   std::shared_ptr<const ParticleView> particles;
+  // For a follower.
+  CommitTimestamp timestamp{};
 };
 
 }  // namespace scenecast::scene

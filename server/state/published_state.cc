@@ -102,6 +102,7 @@ Delta PublishedState::Take(Follower& follower) {
   const std::lock_guard lock(mutex_);
   Follower taken = std::exchange(follower, {.everything = false, .simulation = simulation_});
   Delta delta = taken.everything ? SnapshotLocked() : Delta{.position = PositionLocked()};
+  delta.timestamp = TimestampOf(last_edit_);
   for (const SystemSnapshotRef& system : simulation_.systems)
     system->AddTo(delta, [this](const Key& key) { return Shown(key); });
   for (auto& [key, record] : delta.changes) record = simulation_.Shown(key, record);
@@ -238,6 +239,8 @@ PublishedState::Published PublishedState::Publish(Update update, Publication pub
     revision_ = publication.revision->number();
     last_edit_ = publication.revision->commit;
   }
+  if (update.commit != nullptr && update.commit->commit.has_timestamp())
+    *last_edit_.mutable_timestamp() = update.commit->commit.timestamp();
   for (const double seconds : update.steps) clock_.Step(seconds);
   if (update.simulated_ticks > 0) clock_.Pay(update.simulated_ticks, update.forgiven_ticks);
   stepping_ = stepping_ && update.steps.empty();

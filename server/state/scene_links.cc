@@ -1,14 +1,13 @@
 #include "server/state/scene_links.h"
 
-#include <google/protobuf/util/time_util.h>
-
 #include "wire/status/errors.h"
+#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 namespace {
 
 bool HasExpired(const LinkTable::value_type& entry) {
-  return entry.second.expires() <= google::protobuf::util::TimeUtil::GetCurrentTime();
+  return entry.second.expires() <= WallTime();
 }
 
 absl::Status Revoked() {

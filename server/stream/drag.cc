@@ -15,18 +15,18 @@ constexpr double kReach = 5;
 
 }  // namespace
 
-Drag::Drag(const scene::Grabbing& grab_settings, const scene::PickRay& line,
+Drag::Drag(const scene::Grabbing& grab_settings, const glm::dvec3& up, const scene::PickRay& line,
            const glm::dvec3& point, const glm::dvec2& place, double seconds)
     : grab_settings_(grab_settings),
       point_(point),
-      normal_(0, 1, 0),
-      lift_(0, grab_settings.lift, 0),
+      normal_(up),
+      lift_(up * grab_settings.lift),
       reach_(kReach * glm::distance(line.ray.position, point)),
       first_place_(place),
       began_(seconds),
       path_{{seconds, point}} {
   // A floor that is seen nearly edge on is no use.
-  if (grab_settings.mode == scene::Grabbing::Mode::kCamera || std::abs(line.direction().y) < 0.05) {
+  if (grab_settings.mode == scene::Grabbing::Mode::kCamera || std::abs(glm::dot(line.direction(), up)) < 0.05) {
     normal_ = line.camera.rotation * glm::dvec3(0, 0, 1);
     lift_ = glm::dvec3(0);
   }

@@ -9,6 +9,8 @@ namespace {
 // target, the readback, and the picture before and after encoding.
 constexpr uint64_t kPlainBytes = 24;
 constexpr uint64_t kDepthAndIdsBytes = 44;
+constexpr uint64_t kNormalBytes = 64;
+constexpr uint64_t kFlowBytes = 24;
 constexpr uint64_t kEffectsBytes = 60;
 // An encoder's own pictures, and the frame that is sent while the next is drawn.
 constexpr uint64_t kStreamBytes = 12;
@@ -24,14 +26,18 @@ uint64_t BytesOfAPixel(const scene::Shot& shot, const scene::Lookup& scene) {
   return kPlainBytes + (passes ? kEffectsBytes : 0);
 }
 
-}  // namespace
-
-uint64_t BytesOfStill(const scene::Shot& shot, bool depth_or_ids, const scene::Lookup& scene) {
-  return shot.size.pixels() * (BytesOfAPixel(shot, scene) + (depth_or_ids ? kDepthAndIdsBytes : 0));
+uint64_t BytesOfChannels(const v1::Channels& channels) {
+  return (scene::WantsAny(channels) ? kDepthAndIdsBytes : 0) + (channels.normals() ? kNormalBytes : 0) + (channels.flow() ? kFlowBytes : 0);
 }
 
-uint64_t BytesOfView(const scene::Shot& shot, const scene::Lookup& scene) {
-  return shot.size.pixels() * (BytesOfAPixel(shot, scene) + kStreamBytes);
+}  // namespace
+
+uint64_t BytesOfStill(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene) {
+  return shot.size.pixels() * (BytesOfAPixel(shot, scene) + BytesOfChannels(channels));
+}
+
+uint64_t BytesOfView(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene) {
+  return BytesOfStill(shot, channels, scene) + shot.size.pixels() * kStreamBytes;
 }
 
 }  // namespace scenecast::stream

@@ -4,10 +4,11 @@
 
 #include "server/model/lookup.h"
 #include "server/replica/shot.h"
+#include "server/replica/channels.h"
 
 namespace scenecast::stream {
 
-uint64_t BytesOfStill(const scene::Shot& shot, bool depth_or_ids, const scene::Lookup& scene);
-uint64_t BytesOfView(const scene::Shot& shot, const scene::Lookup& scene);
+uint64_t BytesOfStill(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene);
+uint64_t BytesOfView(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene);
 
 }  // namespace scenecast::stream

@@ -6,6 +6,7 @@
 #include "server/stream/picture_memory.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
+#include "wire/protocol/pieces.h"
 
 namespace scenecast::stream {
 namespace {
@@ -41,6 +42,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   RETURN_IF_ERROR(place_.Resize(1));
   RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));
   RETURN_IF_ERROR(scene::AtMostBytes(256, "name", request.name()));
+  RETURN_IF_ERROR(Admit(request.stream()));
   viewer_ = request.client_key().empty()
                 ? wire::RandomHex(8)
                 : wire::DigestOf(client_.name + '\0' + request.client_key()).substr(0, 16);
@@ -66,6 +68,15 @@ absl::Status View::Start(const v1::OpenView& request) {
   return absl::OkStatus();
 }
 
+absl::Status View::Admit(const v1::StreamSettings& stream) const {
+  if (client_.reads || !scene::WantsAny(stream.channels())) return absl::OkStatus();
+  return wire::FieldError(v1::REASON_PERMISSION_DENIED, "stream.channels", "is set; it needs the viewer role");
+}
+
+absl::Status View::ReserveFor(const ViewConfig& config) {
+  return memory_.Resize(BytesOfView(*config.shot, config.delivery.channels, scene_->lookup()));
+}
+
 absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
   v1::ViewUpdate first;
   *first.mutable_shot() = request.shot();
@@ -73,7 +84,7 @@ absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
   *first.mutable_min_position() = request.min_position();
   std::vector<v1::Codec> codecs = services_.codecs;
   ASSIGN_OR_RETURN(config_, Updated({}, first, *scene_, codecs, request.resume()));
-  RETURN_IF_ERROR(memory_.Resize(BytesOfView(*config_.shot, scene_->lookup())));
+  RETURN_IF_ERROR(ReserveFor(config_));
   while (true) {
     ipc::Job job;
     job.set_open_encoder(ipc::Pack(config_.encoder_settings()));
@@ -102,6 +113,7 @@ View::~View() {
 void View::Update(v1::ViewUpdate& update) {
   absl::Status allowed =
       update.has_shot() ? client_.admit_shot(*update.mutable_shot()) : absl::OkStatus();
+  allowed.Update(Admit(update.stream()));
   if (update.input_sequence() <= last_input_) {
     allowed = wire::FieldError(
         v1::REASON_OUT_OF_RANGE, "input_sequence",
@@ -110,9 +122,9 @@ void View::Update(v1::ViewUpdate& update) {
   absl::StatusOr<ViewConfig> config =
       allowed.ok() ? Updated(config_, update, *scene_, services_.codecs) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
-  const bool resizes = config.ok() && config->shot->size != config_.shot->size;
+  const bool resizes = config.ok() && (config->shot->size != config_.shot->size || update.has_stream());
   if (resizes) {
-    if (const absl::Status fits = memory_.Resize(BytesOfView(*config->shot, scene_->lookup()));
+    if (const absl::Status fits = ReserveFor(*config);
         !fits.ok())
       config = fits;
   }
@@ -123,7 +135,7 @@ void View::Update(v1::ViewUpdate& update) {
   }
   if (!config.ok()) {
     lock.unlock();
-    if (resizes) memory_.Resize(BytesOfView(*config_.shot, scene_->lookup())).IgnoreError();
+    if (resizes) ReserveFor(config_).IgnoreError();
     return Reject(update.input_sequence(), config.status());
   }
   config_ = *std::move(config);
@@ -217,6 +229,7 @@ void View::Post(const FrameRef& frame) {
   const auto on_reply = [this, frame](ipc::Reply& reply, std::string& attachment) {
     const std::lock_guard lock(mutex_);
     if (reply.has_frame() && frame->bound && !frame->drawn) TakeDrawn(frame, reply);
+    if (reply.has_channels()) wire::AppendPiece(reply.channels(), frame->channels);
     if (reply.has_encoded()) frame->encoded = reply.encoded();
     frame->data = std::move(attachment);
   };
@@ -252,6 +265,7 @@ bool View::Bind(Frame& frame) {
 void View::WriteJob(Frame& frame, ipc::Job& job) {
   const ViewConfig& config = frame.bound->config;
   frame.drawn_for = job.view();
+  frame.channels.Clear();
   if (std::exchange(sent_to_, job.view()) != job.view()) {
     sent_shot_ = nullptr;
     camera_input_.Resume(config.shot, frame.steering);
@@ -271,7 +285,10 @@ void View::WriteJob(Frame& frame, ipc::Job& job) {
                  std::max(asked_at_.tick, least.tick)},
       .tick_at_rest = std::max(tick_at_rest_, least.tick),
       .seconds_since_last = Seconds(now - std::exchange(steered_at_, now)).count(),
-      .gesture = frame.steering.gesture};
+      .gesture = frame.steering.gesture,
+ .with_channels = scene::WantsAny(config.delivery.channels)};
+  // The last picture has the channels that were asked for then, and its own flow.
+  order.reuse &= !order.with_channels;
   if (config.delivery.reducible) {
     order.frame_time = std::max<Seconds>(
         std::chrono::microseconds(scene_->services().limits.target_frame_microseconds),
@@ -280,6 +297,7 @@ void View::WriteJob(Frame& frame, ipc::Job& job) {
   ipc::DrawFrame& wanted = *job.mutable_frame();
   wanted.set_order(ipc::Pack(order));
   wanted.set_viewer(viewer_);
+  *wanted.mutable_channels() = config.delivery.channels;
   if (frame.steering.first_shot == nullptr) return;
   *wanted.mutable_restart()->mutable_controller() =
       frame.steering.first_shot->authored.controller();
@@ -352,8 +370,7 @@ absl::Status View::SendFrame(Frame& made, uint64_t number) {
   ++services_.frames_sent;
   services_.bytes_sent += made.data.size();
 
-  v1::ViewEvent event;
-  v1::Frame& frame = *event.mutable_frame();
+  v1::Frame frame;
   frame.mutable_info()->Swap(made.drawn->mutable_info());
   if (!client_.reads && frame.info().has_lens()) frame.mutable_info()->mutable_lens()->Clear();
   frame.set_input_sequence(config.input_sequence);
@@ -362,16 +379,18 @@ absl::Status View::SendFrame(Frame& made, uint64_t number) {
   frame.set_reduced(made.drawn->reduced());
   frame.set_render_microseconds(Microseconds(made.render_time));
   frame.set_encode_microseconds(Microseconds(encode_time));
+  frame.set_data(std::move(made.data));
+  if (scene::WantsAny(config.delivery.channels)) frame.mutable_channels()->Swap(&made.channels);
   // No other event may come between the pieces of a frame.
   const std::lock_guard lock(send_mutex_);
-  for (size_t offset = 0; offset < made.data.size(); offset += wire::kChunkBytes) {
-    frame.set_number(number);
-    frame.mutable_data()->assign(made.data, offset, wire::kChunkBytes);
-    frame.set_more(offset + wire::kChunkBytes < made.data.size());
-    if (!client_.send(event)) return absl::CancelledError("the client went away");
-    frame.Clear();
-  }
-  return absl::OkStatus();
+  const bool sent = wire::ForEachPiece(std::move(frame), [&](v1::Frame& piece, bool last) {
+    piece.set_number(number);
+    piece.set_more(!last);
+    v1::ViewEvent event;
+    event.mutable_frame()->Swap(&piece);
+    return client_.send(event);
+  });
+  return sent ? absl::OkStatus() : absl::CancelledError("the client went away");
 }
 
 bool View::Send(const v1::ViewEvent& event) {

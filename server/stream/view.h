@@ -44,7 +44,7 @@ struct ViewClient {
   std::string name;
   // It may edit the whole scene.
   bool edits = false;
-  // It may know the camera's settings.
+  // It may know the camera's settings, and have channels.
   bool reads = true;
 };
 
@@ -84,11 +84,14 @@ class View {
     // Nothing if it ended without.
     std::optional<ipc::EncodedFrame> encoded{};
     std::string data{};
+    v1::ChannelData channels{};
     bool ended = false;
   };
   using FrameRef = std::shared_ptr<Frame>;
 
   absl::Status Start(const v1::OpenView& request);
+  absl::Status Admit(const v1::StreamSettings& stream) const;
+  absl::Status ReserveFor(const ViewConfig& config);
   // Takes the first of the codecs for which an encoder opens, and returns its name.
   absl::StatusOr<std::string> Configure(const v1::OpenView& request);
   // On the scene's writer's thread.

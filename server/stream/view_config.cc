@@ -4,6 +4,7 @@
 
 #include "server/model/field_rules.h"
 #include "wire/status/errors.h"
+#include "server/replica/channels.h"
 
 namespace scenecast::stream {
 namespace {
@@ -27,6 +28,8 @@ absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings,
                     .paused = settings.paused()};
   settings.clear_codecs();
   RETURN_IF_ERROR(scene::CheckFields(settings));
+  RETURN_IF_ERROR(scene::CheckChannels(settings.channels()));
+  delivery.channels = settings.channels();
   if (settings.h264_profile() != v1::H264_PROFILE_UNSPECIFIED)
     delivery.profile = settings.h264_profile();
   if (settings.has_max_fps()) delivery.max_fps = settings.max_fps();
@@ -36,7 +39,7 @@ absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings,
     delivery.max_frames_in_flight = settings.max_frames_in_flight();
   delivery.sharpen =
       encode::IsLossy(delivery.codec) && (!settings.has_sharpen() || settings.sharpen());
-  delivery.reducible = encode::IsLossy(delivery.codec) && !settings.exact() && !delivery.on_request;
+  delivery.reducible = encode::IsLossy(delivery.codec) && !settings.exact() && !delivery.on_request && !scene::WantsAny(delivery.channels);
   return delivery;
 }
 

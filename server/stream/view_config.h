@@ -21,6 +21,7 @@ struct Delivery {
   bool paused = false;
   // Whether its frames may be reduced.
   bool reducible = false;
+  v1::Channels channels{};
 };
 
 struct ViewConfig {

@@ -78,8 +78,7 @@ void ViewInput::NoteFrame(uint64_t number, std::shared_ptr<const scene::Shot> sh
   auto frame = std::make_shared<SeenFrame>(
       SeenFrame{number, std::move(shot), drawn.moment(), drawn_for,
                 scene::PositionOf(drawn.info().position()), drawn.moving()});
-  for (const ipc::Camera& camera : ipc::UnpackAll<ipc::Camera>(drawn.cameras()))
-    frame->viewpoints.push_back(ipc::ViewpointOf(camera));
+  frame->viewpoints = ipc::UnpackCameras(drawn.cameras());
   frame->viewpoints.resize(frame->shot->panes.size());
   for (const ipc::DrawnFrame::Button& button : drawn.buttons())
     frame->buttons.push_back(
@@ -235,7 +234,8 @@ absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& inpu
   *pointer.touch.mutable_hit() = pick_hit->hit();
 
   using Mode = scene::Grabbing::Mode;
-  scene::Grabbing grab_settings = scene_->lookup().find({})->core<scene::Settings>().physics.grab;
+  const scene::PhysicsSettings physics = scene_->lookup().find({})->core<scene::Settings>().physics;
+  scene::Grabbing grab_settings = physics.grab;
   if (grab_settings.mode != Mode::kNone && input.drag() != v1::DRAG_MODE_UNSPECIFIED)
     grab_settings.mode = static_cast<Mode>(input.drag());
   if (input.button() != 0 || pick_hit->body().empty() || grab_settings.mode == Mode::kNone ||
@@ -245,7 +245,7 @@ absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& inpu
       scene::GrabBody(*scene_, pick_hit->body(), viewer_.id, scene::ToGlm(pick_hit->in_body()));
   if (!pointer.grip) return pointer;
   pointer.touch.set_held(pick_hit->body());
-  pointer.drag.emplace(grab_settings, line, scene::ToGlm(pick_hit->hit().point()),
+  pointer.drag.emplace(grab_settings, physics.up.direction(), line, scene::ToGlm(pick_hit->hit().point()),
                        pixel / static_cast<double>(frame.shot->size.height), SecondsOf(input));
   return pointer;
 }

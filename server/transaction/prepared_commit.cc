@@ -45,6 +45,11 @@ absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, c
   RETURN_IF_ERROR(CheckLimit(limits, &Limits::max_operations,
                              request.operations_size() + request.preconditions_size(),
                              "operations in the commit"));
+  if (request.has_timestamp()) {
+    v1::CommitRequest stamped;
+    *stamped.mutable_timestamp() = request.timestamp();
+    RETURN_IF_ERROR(CheckFields(stamped));
+  }
   for (int i = 0; i < request.preconditions_size(); ++i) {
     if (const absl::Status status = CheckFields(request.preconditions(i)); !status.ok()) {
       return wire::InField(fmt::format("preconditions[{}]", i), status);

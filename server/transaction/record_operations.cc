@@ -7,6 +7,7 @@
 #include "server/components/settings/settings.h"
 #include "server/transaction/replaced_models.h"
 #include "wire/status/errors.h"
+#include "server/components/node/upright.h"
 
 namespace scenecast::scene {
 namespace {
@@ -82,7 +83,9 @@ class RecordWriter {
         clear.Add(std::move(path));
       }
     }
-    RETURN_IF_ERROR(Write(key, "node", patch.node(), clear, existence));
+    const std::optional<v1::Node> upright =
+        transaction_.Find(Key{})->core<Settings>().up.z ? WithZUp(patch.node()) : std::nullopt;
+    RETURN_IF_ERROR(Write(key, "node", upright ? *upright : patch.node(), clear, existence));
     return CheckLimit(limits_, &Limits::max_node_data_bytes,
                       transaction_.Find(key)->components.front()->source->bytes.size(),
                       "bytes of data in the node");

@@ -47,6 +47,8 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, const scene::Shot& sho
   info.set_coarse_order(picture.coarse_order);
   info.set_thinned_particles(picture.thinned_particles);
   info.set_dropped_lights(picture.dropped_lights);
+  scene::WriteTimestamp(picture.timestamp, info);
+  info.set_up(picture.up.z ? v1::UP_AXIS_Z : v1::UP_AXIS_Y);
   return info;
 }
 

@@ -2,6 +2,7 @@
 
 #include "server/ipc/structs.h"
 #include "server/model/values.h"
+#include "wire/protocol/pieces.h"
 
 namespace scenecast::worker {
 namespace {
@@ -38,11 +39,31 @@ void Measure(const Job& job, render::Renderer& renderer, v1::WorldBounds& writte
   scene::Write(bounds.max, *written.mutable_max());
 }
 
+void Trace(const Job& job, render::Renderer& renderer, Replies& replies) {
+  const Instant start = SteadyNow();
+  absl::StatusOr<v1::RayHits> hits = renderer.Trace(renderer.Synchronize(job.scene, job.shot), job.request.trace());
+  replies.Send(DrawnReply(job.request.id(), renderer, SteadyNow() - start));
+  const absl::Status status = hits.status();
+  if (status.ok())
+    wire::ForEachPiece(*std::move(hits), [&](v1::RayHits& piece, bool /*last*/) {
+      ipc::Reply reply;
+      reply.set_job(job.request.id());
+      reply.mutable_ray_hits()->Swap(&piece);
+      replies.Send(std::move(reply));
+      return true;
+    });
+  replies.End(job.request.id(), status);
+}
+
 }  // namespace
 
 void StartQuery(Job job, WorkerServices& services) {
   services.render_thread.Post(
       [job = std::move(job), &services](render::Renderer& renderer) -> RenderThread::Started {
+        if (job.request.has_trace()) {
+ Trace(job, renderer, services.replies);
+ return {};
+ }
         ipc::Reply answer;
         job.request.has_pick() ? Pick(job, renderer, *answer.mutable_picked())
                                : Measure(job, renderer, *answer.mutable_bounds());

@@ -3,6 +3,7 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "wire/status/status_macros.h"
+#include "server/replica/channels.h"
 
 namespace scenecast::worker {
 namespace {
@@ -29,8 +30,8 @@ SharedPictures::Found SharedPictures::Find(const render::SceneFeed& scene, const
                                            const scene::Position& position, uint64_t tick_at_rest,
                                            const render::RenderOptions& options) {
   std::erase_if(pictures_, [](const Entry& entry) { return entry.drawn.expired(); });
-  // Each view's controller goes its own way.
-  if (shot.controller) return {};
+  // Each view's controller goes its own way, and its flow starts from its own last frame.
+  if (shot.controller || scene::WantsAny(options.channels)) return {};
   for (size_t i = pictures_.size(); i-- > 0;) {
     std::shared_ptr<Drawn> drawn = pictures_[i].drawn.lock();
     if (drawn == nullptr || drawn->scene.get() != &scene) continue;

@@ -1,10 +1,11 @@
-// Draws one picture, encodes it, and sends it to the server.
+// Draws, encodes and sends the stills of one state of a scene.
 #pragma once
 
 #include "server/worker/job.h"
 
 namespace scenecast::worker {
 
-void StartStill(Job job, WorkerServices& services);
+// `shots` are those of its request.
+void StartStills(Job job, std::vector<std::shared_ptr<const scene::Shot>> shots, WorkerServices& services);
 
 }  // namespace scenecast::worker

@@ -3,6 +3,7 @@
 #include "server/model/scene_clock.h"
 #include "server/worker/frame_info.h"
 #include "wire/status/status_macros.h"
+#include "wire/protocol/pieces.h"
 
 namespace scenecast::worker {
 namespace {
@@ -20,8 +21,7 @@ void Describe(const Drawn& drawn, v1::Codec codec, ipc::DrawnFrame& frame) {
   frame.set_reduced(picture.reduced);
   frame.set_nv12(!picture.nv12.empty());
   frame.set_moment(picture.moment);
-  for (const scene::Viewpoint& viewpoint : picture.viewpoints)
-    frame.mutable_cameras()->append(ipc::Pack(ipc::CameraOf(viewpoint)));
+  frame.set_cameras(ipc::PackCameras(picture.viewpoints));
   if (picture.controller) frame.set_controller(ipc::Pack(*picture.controller));
   for (const overlay::Button& button : picture.buttons) {
     ipc::DrawnFrame::Button& written = *frame.add_buttons();
@@ -91,14 +91,15 @@ void ViewSession::PostAttempt(const FrameRef& frame) {
 }
 
 render::RenderOptions ViewSession::OptionsOf(Frame& frame) {
-  return {.progress = &frame.progress,
+  return {.channels = frame.job.request.frame().channels(),
+ .progress = &frame.progress,
           .view = key_,
           .afresh = frame.order.afresh,
           .frame_time = frame.rejected < kMostRejected ? frame.order.frame_time : std::nullopt,
           .behind = frame.order.behind,
           .video = encode::IsVideo(frame.order.encoder.codec),
-
-          .viewer = frame.job.request.frame().viewer()};
+          .viewer = frame.job.request.frame().viewer(),
+          .flow_origin = last_picture_ == nullptr ? nullptr : last_picture_->picture->flow_origin};
 }
 
 RenderThread::Started ViewSession::Attempt(render::Renderer& renderer, const FrameRef& frame) {
@@ -148,6 +149,14 @@ void ViewSession::Encode(uint64_t job, const ipc::FrameOrder& order, const Drawn
   const absl::StatusOr<encode::StreamEncoder::Result> encoded = encoder_.Encode(
       {drawn.picture->color, drawn.picture->nv12}, drawn.packets, order.encoder, order.options);
   if (!encoded.ok()) return services_.replies.End(job, encoded.status());
+  if (order.with_channels)
+    wire::ForEachPiece(drawn.picture->channels, [&](v1::ChannelData& piece, bool /*last*/) {
+      ipc::Reply reply;
+      reply.set_job(job);
+      reply.mutable_channels()->Swap(&piece);
+      services_.replies.Send(std::move(reply));
+      return true;
+    });
   ipc::Reply reply;
   reply.set_job(job);
   reply.set_last(true);

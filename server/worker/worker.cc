@@ -88,8 +88,12 @@ class RequestReader {
     if (job.request.has_frame()) {
       ViewSession& session = SessionOf(job.request.view());
       session.StartFrame(std::move(job));
-    } else if (job.request.has_still()) {
-      StartStill(std::move(job), services_);
+    } else if (job.request.has_stills()) {
+      std::vector<std::shared_ptr<const scene::Shot>> shots;
+      for (const v1::Shot& shot : job.request.stills().wanted().shots()) {
+        ASSIGN_OR_RETURN(shots.emplace_back(), scene::CompileShot(shot, &Limits::max_still_side, scene_services_));
+      }
+      StartStills(std::move(job), std::move(shots), services_);
     } else {
       StartQuery(std::move(job), services_);
     }

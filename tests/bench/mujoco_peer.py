@@ -16,13 +16,25 @@ import time
 from typing import Any
 
 WIDTH, HEIGHT = 1280, 720
+ENVIRONMENT = {
+    "MUJOCO_GL": "egl", "PYOPENGL_PLATFORM": "egl",
+    # A conda environment would look for EGL's drivers only within itself.
+    "__EGL_VENDOR_LIBRARY_DIRS": os.environ.get("__EGL_VENDOR_LIBRARY_DIRS",
+                                                "/usr/share/glvnd/egl_vendor.d")}
 
 
 def z_up(vector: list[float], factor: float = 1) -> str:
     return f"{vector[0] * factor} {-vector[2] * factor} {vector[1] * factor}"
 
 
-def model_of(nodes: dict[str, Any]) -> str:
+def visual_of(size: tuple[int, int]) -> str:
+    return f"""<visual>
+        <global offwidth="{size[0]}" offheight="{size[1]}"/>
+        <quality offsamples="0" shadowsize="0" numquads="1"/>
+      </visual>"""
+
+
+def model_of(nodes: dict[str, Any], size: tuple[int, int] = (WIDTH, HEIGHT), more: str = "") -> str:
     geoms = []
     for name, node in nodes.items():
         if "mesh" in node:
@@ -32,24 +44,19 @@ def model_of(nodes: dict[str, Any]) -> str:
                          f'pos="{z_up(node["position"])}" contype="0" conaffinity="0"/>')
     camera = nodes["camera"]
     return f"""<mujoco>
-      <visual>
-        <global offwidth="{WIDTH}" offheight="{HEIGHT}"/>
-        <quality offsamples="0" shadowsize="0" numquads="1"/>
-      </visual>
+      {visual_of(size)}
       <worldbody>
         <light directional="true" castshadow="false" dir="{z_up(nodes["sun"]["position"], -1)}"/>
         <camera name="camera" pos="{z_up(camera["position"])}"
                 zaxis="{z_up(camera["position"])}" fovy="{camera["camera"]["fovDegrees"]}"/>
-        {"".join(geoms)}
+        {"".join(geoms)}{more}
       </worldbody>
     </mujoco>"""
 
 
 def main() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
-    os.environ.update(MUJOCO_GL="egl", PYOPENGL_PLATFORM="egl")
-    # A conda environment would look for EGL's drivers only within itself.
-    os.environ.setdefault("__EGL_VENDOR_LIBRARY_DIRS", "/usr/share/glvnd/egl_vendor.d")
+    os.environ.update(ENVIRONMENT)
     mujoco = importlib.import_module("mujoco")
     with open(sys.argv[1], encoding="utf-8") as scene:
         model = mujoco.MjModel.from_xml_string(model_of(json.load(scene)["nodes"]))

@@ -7,6 +7,17 @@
 #include "server/render/renderer.h"
 
 namespace scenecast::fuzz {
+namespace {
+
+bool ListsEveryPixel(const v1::ChannelData& channels) {
+  size_t unlisted = 0;
+  for (size_t at = 0; at < channels.ids().size(); at += 4)
+    unlisted += channels.ids().find_first_not_of('\0', at) < at + 4 ? 1 : 0;
+  for (const v1::SeenObject& object : channels.objects()) unlisted -= object.pixels();
+  return unlisted == 0;
+}
+
+}  // namespace
 
 WorkerCopy::WorkerCopy(const std::shared_ptr<scene::Scene>& scene)
     : services_(scene->services()),
@@ -36,16 +47,21 @@ std::string WorkerCopy::Draw() const {
   wanted.set_width(24);
   wanted.set_height(16);
   const auto shot = scene::CompileShot(wanted, &Limits::max_still_side, services_).value();
+  v1::Channels channels;
+  channels.set_depth(true);
+  channels.set_ids(true);
+  channels.set_part_ids(true);
+  channels.set_instance_ids(true);
+  channels.set_normals(true);
   std::string problem;
   {
     const absl::StatusOr<render::PendingRef> pending =
-        kRenderer->Submit(reader_, shot, {render::Extras::kDepthAndPartIds});
+        kRenderer->Submit(reader_, shot, {.channels = channels});
     if (const absl::Status drawn = pending.ok() ? (*pending)->Finish() : pending.status();
         !drawn.ok()) {
       problem = drawn.ToString();
-    } else if (const auto picture = (*pending)->picture();
-               std::ranges::max(picture->ids) > picture->nodes.size()) {
-      problem = "an ID is not in the table";
+    } else if (!ListsEveryPixel((*pending)->picture()->channels)) {
+      problem = "the objects do not add up to the pixels that have an ID";
     }
   }
   reader_->Close();

@@ -57,7 +57,7 @@ TEST_F(ConcurrencyOfWorkers, ViewsAndStillsGoOnWhileWorkersAreKilled) {
                       .SetNode("box", {.position = {done[2] % 3, 0, 0}, .mesh = Mesh{Box{}}})
                       .Step(0.02)));
       EXPECT_OK(stream::RenderStill(subject, request, *pool, still_memory,
-                                    {[](const auto&) { return true; }, [] { return false; }}));
+                                    {[] { return false; }}, [](const auto&) { return true; }));
     }
   });
 

@@ -4,7 +4,7 @@
 
 namespace scenecast::viewer {
 
-std::optional<Side> DrawOrientationCube(const glm::dmat4& world_from_camera, float size) {
+std::optional<Side> DrawOrientationCube(const FrameInfo& frame, float size) {
   struct Face {
     Side side;
     const char* name;
@@ -19,7 +19,8 @@ std::optional<Side> DrawOrientationCube(const glm::dmat4& world_from_camera, flo
   const glm::vec2 middle =
       glm::vec2(ImGui::GetCursorScreenPos().x, ImGui::GetCursorScreenPos().y) + size / 2;
   const bool clicked = ImGui::InvisibleButton("cube", {size, size});
-  const glm::mat3 axes(world_from_camera);
+  glm::mat3 axes(frame.world_from_camera);
+  if (frame.up == UpAxis::kZ) axes = glm::mat3(1, 0, 0, 0, 0, -1, 0, 1, 0) * axes;
   const auto flat = [&](const glm::vec3& way) {
     return glm::vec2(way * axes) * glm::vec2(0.28F, -0.28F) * size;
   };

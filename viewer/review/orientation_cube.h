@@ -6,6 +6,6 @@
 namespace scenecast::viewer {
 
 // While the Gui draws, at its cursor. Returns the side that was clicked.
-std::optional<Side> DrawOrientationCube(const glm::dmat4& world_from_camera, float size);
+std::optional<Side> DrawOrientationCube(const FrameInfo& frame, float size);
 
 }  // namespace scenecast::viewer

@@ -109,6 +109,7 @@ void ReviewPanel::DrawSections(Session& session) {
 void ReviewPanel::Save(Session& session) {
   Node node{.viewpoint = session.choices.look};
   node.viewpoint->pose = session.Pose();
+  if (!parent_.empty()) node.parent = parent_;
   node.viewpoint->title = tools_.pin ? "" : text_.data();
   if (tools_.pin) {
     node.note = NoteAt(*tools_.pin, text_.data());
@@ -150,7 +151,7 @@ void ReviewPanel::Draw(Session& session, float width) {
   ImGui::SetNextWindowSize({width, ImGui::GetIO().DisplaySize.y});
   ImGui::Begin("review", nullptr,
                ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-  if (const auto side = DrawOrientationCube(session.info().world_from_camera, 0.33F * width))
+  if (const auto side = DrawOrientationCube(session.info(), 0.33F * width))
     session.Fly({.seconds = 0.4, .side = side});
   ImGui::SameLine();
   ImGui::BeginGroup();

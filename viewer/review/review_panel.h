@@ -10,10 +10,11 @@ namespace scenecast::viewer {
 // It must outlive the sequels that the worker runs.
 class ReviewPanel {
  public:
-  // `author` signs the notes.
-  ReviewPanel(Worker& worker, const Notify& notify, std::string author)
+  // `author` signs the notes, and `parent` gets them as children unless it is empty.
+  ReviewPanel(Worker& worker, const Notify& notify, std::string author, std::string parent)
       : worker_(worker),
         author_(std::move(author)),
+parent_(std::move(parent)),
         inspector_(worker, notify),
         parts_(worker),
         tools_(worker, notify) {}
@@ -34,6 +35,7 @@ class ReviewPanel {
 
   Worker& worker_;
   const std::string author_;
+  const std::string parent_;
   Inspector inspector_;
   PartPanel parts_;
   Tools tools_;

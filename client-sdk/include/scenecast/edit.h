@@ -106,6 +106,8 @@ class Edit {
   Edit& Volatile();
   // One undo then takes back this edit together with the client's previous one, as for a drag.
   Edit& MergeUndo();
+  // A time of your own, such as when the data was measured. Frames repeat it.
+  Edit& Timestamp(std::chrono::system_clock::time_point time);
 
   // Conditions, checked before the first operation. A mismatch is ABORTED.
   Edit& RequireExists(const Subject& subject);

@@ -5,6 +5,7 @@
 
 #include <absl/status/statusor.h>
 #include <scenecast/projection.h>
+#include <scenecast/channels.h>
 
 namespace scenecast {
 
@@ -38,8 +39,11 @@ struct FrameInfo {
   std::optional<Seat> seat{};
   // Lights that were left out or lost their shadows, because a picture can have only so many.
   uint32_t dropped_lights = 0;
+  // That of the latest edit that had one.
+  std::optional<std::chrono::system_clock::time_point> timestamp{};
+  UpAxis up = UpAxis::kY;
 
-  Projection projection() const { return {area, world_from_camera, clip_from_camera}; }
+  Projection projection() const { return {area, world_from_camera, clip_from_camera, lens.intrinsics}; }
 };
 
 // One frame of a view, encoded.
@@ -58,6 +62,8 @@ struct Packet {
   std::string data;
   // It was drawn with less detail, to keep up with what moves. An exact one follows at rest.
   bool reduced = false;
+  // Those that StreamSettings asks for.
+  ChannelImages channels{};
 };
 
 struct Still {
@@ -69,6 +75,8 @@ struct Still {
   std::vector<float> depth;
   std::vector<uint32_t> ids;
   std::vector<std::string> nodes;
+  // Those that RenderOptions::channels asks for.
+  ChannelImages channels{};
 
   // The node at a pixel. Empty if there is none, or if IDs were not asked for.
   std::string NodeAt(uint32_t x, uint32_t y) const;

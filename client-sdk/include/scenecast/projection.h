@@ -18,11 +18,13 @@ struct Projection {
   Area area{};
   glm::dmat4 world_from_camera{1};
   glm::dmat4 clip_from_camera{1};
+  // For its distortion.
+  std::optional<Intrinsics> intrinsics{};
 
   // The pixel, which may lie outside the area, and the depth. Nothing for a point behind the
-  // camera.
+  // camera, unless a fisheye sees it.
   std::optional<glm::dvec3> ToScreen(const glm::dvec3& point) const;
-  // It starts at a depth of 0.
+  // It starts at a depth of 0. Its direction is NaN where a lens shows nothing.
   Ray RayAt(const glm::dvec2& pixel) const;
 };
 

@@ -5,6 +5,9 @@
 
 namespace scenecast {
 
+// Says on standard error how many frames were dropped, and how to get them all.
+void WarnOfDroppedFrames(uint64_t dropped, uint64_t frames);
+
 struct RecordOptions {
   // H.264 needs even sides, so the file is a pixel larger than an odd one.
   Shot shot{.width = 1280, .height = 720};
@@ -14,11 +17,13 @@ struct RecordOptions {
   std::function<Edit(double seconds)> animate{};
   // In frames.
   Progress progress{};
+  // Called at the end, if any of the frames were dropped.
+  std::function<void(uint64_t dropped, uint64_t frames)> on_dropped = WarnOfDroppedFrames;
 };
 
 // The file is always `seconds` long, and is named PATH.partial until all has gone well. A manual
 // clock is stepped by that much, a frame at a time. A realtime scene is watched for that long, and
-// a frame that the server is too slow to make is left out.
+// a frame that the server is too slow to make is dropped: the one before it stays up instead.
 absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
                     const RecordOptions& options);
 

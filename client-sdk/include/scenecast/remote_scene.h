@@ -33,7 +33,21 @@ struct RenderOptions {
   bool part_ids = false;
   // Leave out the background and the sky. It needs PNG or raw.
   bool transparent = false;
+  // In place of `depth` and `ids`: these with IDs that stay the same, normals and flow.
+  Channels channels{};
 };
+
+// As RenderOptions, for several shots of one state.
+struct RenderManyOptions {
+  std::vector<Shot> shots{};
+  Codec codec = Codec::kPng;
+  Position min_position{};
+  std::optional<Edit> edit{};
+  Channels channels{};
+  bool transparent = false;
+};
+
+struct SceneStills;
 
 struct ApplyOptions {
   // Also remove what the file leaves out.
@@ -124,6 +138,10 @@ class RemoteScene {
   absl::Status RevokeLink(const std::string& id) const;
 
   absl::StatusOr<Still> Render(const RenderOptions& options = {}) const;
+  // A still for each shot, in order.
+  absl::StatusOr<std::vector<Still>> RenderMany(const RenderManyOptions& options, Timeout timeout = {}) const;
+  // The same for several scenes of one client. Each edit is a transaction of its own.
+  static absl::StatusOr<std::vector<std::vector<Still>>> RenderMany(std::span<const SceneStills> scenes, Timeout timeout = {});
   absl::StatusOr<View> OpenView(const ViewOptions& options) const;
 
   absl::StatusOr<ParticleCounts> CountParticles() const;
@@ -136,6 +154,8 @@ class RemoteScene {
   absl::StatusOr<Hit> CastRay(const RayCast& ray, RayTarget target = RayTarget::kSurfaces) const;
   absl::StatusOr<Hits> CastRays(std::span<const RayCast> rays,
                                 RayTarget target = RayTarget::kSurfaces) const;
+  // For a lidar, and other rays by the thousand.
+  absl::StatusOr<RayHits> TraceRays(const TraceOptions& options) const;
   absl::StatusOr<Overlaps> FindOverlaps(const Volume& volume) const;
   // Of a node or a part such as "car/door", and all below it. With none, of the whole scene.
   absl::StatusOr<WorldBounds> GetBounds(const std::string& node = "",
@@ -145,6 +165,11 @@ class RemoteScene {
 
  private:
   std::shared_ptr<Connection> connection_;
+};
+
+struct SceneStills {
+  RemoteScene scene;
+  RenderManyOptions options;
 };
 
 }  // namespace scenecast

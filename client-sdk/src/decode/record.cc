@@ -30,6 +30,10 @@ absl::Status Advance(const RemoteScene& scene, const RecordOptions& options, dou
 
 }  // namespace
 
+void WarnOfDroppedFrames(uint64_t dropped, uint64_t frames) {
+  fmt::print(stderr, "scenecast: warning: {} of {} frames were dropped, because the server could not keep up with the scene's realtime clock; a manual clock gives every frame\n", dropped, frames);
+}
+
 absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
                     const RecordOptions& options) {
   RETURN_IF_ERROR(CheckRange("seconds", options.seconds, 0.001, 86'400));
@@ -55,6 +59,7 @@ absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
   };
   const Clock::time_point start = Clock::now();
   double last_keyframe = 0;
+  uint64_t dropped = 0;
   for (uint64_t frame = 0, next = 1; frame < frames; frame = next++) {
     if (manual) {
       RETURN_IF_ERROR(Advance(scene, options, time_of(frame), time_of(next)));
@@ -64,6 +69,7 @@ absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
       std::this_thread::sleep_until(start + Seconds(time_of(next)));
     }
     RETURN_IF_ERROR(writer.Write(packet, time_of(frame), time_of(next)));
+    dropped += next - frame - 1;
     if (options.progress) options.progress(next, frames);
     if (next == frames) break;
     if (packet.keyframe) last_keyframe = time_of(frame);
@@ -72,7 +78,9 @@ absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
             .status());
     ASSIGN_OR_RETURN(packet, view.Next());
   }
-  return writer.Finish();
+  RETURN_IF_ERROR(writer.Finish());
+  if (dropped > 0 && options.on_dropped) options.on_dropped(dropped, frames);
+  return absl::OkStatus();
 }
 
 }  // namespace scenecast

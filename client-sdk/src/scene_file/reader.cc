@@ -150,11 +150,21 @@ class Reader {
   absl::Status ReadNumber(const Json& value, const std::string& path, const FieldDescriptor* field,
                           Message& message) const {
     using R = google::protobuf::Reflection;
+    if (field->type() == FieldDescriptor::TYPE_FIXED32 && value.type == Type::kString && !absl::ascii_isdigit(value.text[0])) {
+      ASSIGN_OR_RETURN(const Color color, ReadColor(value, path));
+      const auto byte = [](float channel) { return static_cast<uint32_t>(std::lround(channel * 255)); };
+      return Put(message, field, byte(color.r) << 16 | byte(color.g) << 8 | byte(color.b), &R::SetUInt32, &R::AddUInt32);
+    }
     // Protobuf's JSON lets a number be a string.
     double number = 0;
-    if (!absl::SimpleAtod(value.text, &number)) return Wrong(value, path, "a number");
+    const bool may_be_missing = field->options().GetExtension(v1::rule).or_nan();
+    if (may_be_missing && value.type == Type::kNull) {
+      number = NAN;
+    } else if (!absl::SimpleAtod(value.text, &number)) {
+      return Wrong(value, path, "a number");
+    }
     const bool single = field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT;
-    if (!std::isfinite(single ? static_cast<float>(number) : number))
+    if (!std::isfinite(single ? static_cast<float>(number) : number) && !(may_be_missing && std::isnan(number)))
       return Wrong(value, path, "finite");
     if (single) return Put(message, field, static_cast<float>(number), &R::SetFloat, &R::AddFloat);
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE)
@@ -191,6 +201,12 @@ class Reader {
     return Wrong(value, path, "one of " + names + nearest.Hint());
   }
 
+  absl::StatusOr<Color> ReadColor(const Json& value, const std::string& path) const {
+    absl::StatusOr<Color> parsed = ParseColor(value.text);
+    if (parsed.ok()) return parsed;
+    return source_.ErrorAt(value.offset, path + ": " + std::string(parsed.status().message()));
+  }
+
   absl::Status ReadMessage(const Json& value, const std::string& path, Message& message) {
     if (auto* asset = dynamic_cast<v1::Asset*>(&message);
         asset != nullptr && value.type != Type::kObject) {
@@ -211,10 +227,8 @@ class Reader {
     }
     auto* color = dynamic_cast<v1::Color*>(&message);
     if (color != nullptr && value.type == Type::kString) {
-      const absl::StatusOr<Color> parsed = ParseColor(value.text);
-      if (!parsed.ok())
-        return source_.ErrorAt(value.offset, path + ": " + std::string(parsed.status().message()));
-      Convert(*parsed, *color);
+      ASSIGN_OR_RETURN(const Color parsed, ReadColor(value, path));
+      Convert(parsed, *color);
       return absl::OkStatus();
     }
     const bool as_list = value.type != Type::kObject && IsListOfNumbers(message.GetDescriptor());

@@ -71,9 +71,10 @@ std::string FormatValue(const Message& message, const FieldDescriptor* field, in
     case FieldDescriptor::CPPTYPE_ENUM:
       return String(wire::ShortName(single ? r.GetEnum(message, field)
                                            : r.GetRepeatedEnum(message, field, index)));
-    case FieldDescriptor::CPPTYPE_FLOAT:
-      return fmt::to_string(single ? r.GetFloat(message, field)
-                                   : r.GetRepeatedFloat(message, field, index));
+    case FieldDescriptor::CPPTYPE_FLOAT: {
+      const float number = single ? r.GetFloat(message, field) : r.GetRepeatedFloat(message, field, index);
+      return std::isnan(number) ? "null" : fmt::to_string(number);
+    }
     case FieldDescriptor::CPPTYPE_DOUBLE:
       return fmt::to_string(single ? r.GetDouble(message, field)
                                    : r.GetRepeatedDouble(message, field, index));

@@ -1,4 +1,5 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
 import {
   type CommitRequest,
   CommitRequestSchema,
@@ -116,6 +117,12 @@ export class Edit {
   /** One undo then takes back this edit together with the client's previous one, as for a drag. */
   mergeUndo(): this {
     this.request.mergeUndo = true;
+    return this;
+  }
+
+  /** A time of your own, such as when the data was measured. Frames repeat it. */
+  timestamp(time: Date | Timestamp): this {
+    this.request.timestamp = time instanceof Date ? timestampFromDate(time) : time;
     return this;
   }
 

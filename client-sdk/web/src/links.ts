@@ -22,7 +22,7 @@ export function pathOfScene(name: string, place: Place = {}): string {
 export function parseLink(link: string): { server: string; scene: string; token: string } & Place {
   try {
     const url = new URL(link);
-    const name = /^\/s\/([^/]*)\/?$/.exec(url.pathname)?.[1];
+    const name = /^\/(?:s|embed)\/([^/]*)\/?$/.exec(url.pathname)?.[1];
     if (name !== undefined) {
       const { viewpoint, note } = Object.fromEntries(url.searchParams);
       return {

@@ -110,6 +110,7 @@ absl::StatusOr<v1::ListModelFilesResponse> FilesNamedBy(const v1::Asset& asset,
     listed.set_key(file.key);
     for (const std::string& path : wire::SearchPathsOf(file)) listed.add_paths(path);
     listed.set_required(file.required);
+    listed.set_may_be_embedded(file.may_be_embedded);
     listed_bytes += listed.ByteSizeLong();
     RETURN_IF_ERROR(CheckLimit(context.backend.limits, &Limits::max_message_bytes, listed_bytes,
                                "bytes of names in the model"));

@@ -10,6 +10,7 @@ absl::Status GetServerInfo(Context& context, const v1::GetServerInfoRequest& /*r
   static_assert(static_cast<int>(access::Role::kAdmin) + 1 == v1::ROLE_ADMIN);
   info.set_role(static_cast<v1::Role>(static_cast<int>(grant.role) + 1));
   info.set_caller(grant.name);
+  info.set_subtree(grant.subtree);
   return context.call.Reply(info);
 }
 

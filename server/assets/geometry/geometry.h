@@ -72,6 +72,10 @@ struct Geometry {
   Topology topology = Topology::kTriangles;
   // Of lines and points, in pixels. 0 takes the default.
   float width = 0;
+  // In metres. If it is above 0, they have this width wherever that is the wider.
+  float world_width = 0;
+  // It is lines, and each vertex's tangent is the direction of the line that goes on from there.
+  bool mitred = false;
   MemoryBudget::Lease lease;
 
   // Finish sets these.
@@ -95,6 +99,8 @@ struct Geometry {
 
   size_t influences_each() const { return influences.size() / positions.size(); }
   bool strokes() const { return topology != Topology::kTriangles; }
+  // Of its strokes from side to side, with the longest mitre.
+  float reach_in_pixels() const { return width * (mitred ? 4.0F : 1.0F); }
   // As it is drawn, with two for a line or a point.
   size_t triangles() const {
     return indices.size() / static_cast<size_t>(topology) * (strokes() ? 2 : 1);

@@ -127,7 +127,7 @@ absl::Status CompleteFrames(Geometry& geometry, const FinishOptions& options) {
     RETURN_IF_ERROR(GenerateMikkTangents(geometry, options));
   const bool mikktspace = !given && !geometry.tangents.empty();
   if (geometry.tangents.empty()) GenerateTangents(geometry);
-  for (size_t i = 0; i < geometry.tangents.size(); ++i)
+  for (size_t i = 0; !geometry.mitred && i < geometry.tangents.size(); ++i)
     geometry.tangents[i] = SquaredUp(geometry.tangents[i], geometry.normals[i]);
   const bool turn =
       given && std::ranges::any_of(geometry.morph_targets, [](const MorphTarget& target) {

@@ -95,7 +95,9 @@ bool ReadDefault(std::span<const Token> tokens, ShaderCode::Parameter& parameter
 
 class ShaderReader {
  public:
-  explicit ShaderReader(std::string_view text) : text_(text) {}
+  enum class Author : uint8_t { kUser, kServer };
+
+  ShaderReader(std::string_view text, Author author) : text_(text), author_(author) {}
 
   absl::StatusOr<ShaderCode> Read() && {
     ASSIGN_OR_RETURN(const std::vector<Token> tokens, Tokenize(text_));
@@ -120,7 +122,7 @@ class ShaderReader {
   absl::Status NoteWord(const Token& token, bool starts_statement) {
     const std::string_view word = token.text;
     // The tables behind these hold what other scenes show.
-    if (word.starts_with("materialParams") || word.starts_with("light_") ||
+    if (word.starts_with("materialParams") || (word.starts_with("light_") && author_ == Author::kUser) ||
         word.starts_with("scenecast_") || word == "layout" ||
         (word == "uniform" && !starts_statement))
       return ErrorAtLine(token.line, wire::Quoted(word) + " is reserved here");
@@ -218,6 +220,7 @@ class ShaderReader {
   }
 
   std::string text_;
+  Author author_;
   ShaderCode code_;
   std::set<std::string> functions_;
   std::set<std::string> repeated_;
@@ -231,11 +234,11 @@ int ShaderCode::Parameter::numbers() const {
 }
 
 absl::StatusOr<ShaderCode> ReadOwnShader(std::string_view text) {
-  return ShaderReader(WithLineFeeds(text)).Read();
+  return ShaderReader(WithLineFeeds(text), ShaderReader::Author::kServer).Read();
 }
 
 absl::StatusOr<ShaderCode> ReadShader(std::string_view text) {
-  ASSIGN_OR_RETURN(ShaderCode code, ReadOwnShader(text));
+  ASSIGN_OR_RETURN(ShaderCode code, ShaderReader(WithLineFeeds(text), ShaderReader::Author::kUser).Read());
   code.id = std::max<uint32_t>(1, std::stoul(wire::DigestOf(text).substr(0, 8), nullptr, 16));
   RETURN_IF_ERROR(BoundLoops(code));
   return code;

@@ -112,6 +112,8 @@ constexpr LimitInfo kLimits[] = {
     LIMIT(max_still_side, "Pixels along a side of a still", 16384),
     LIMIT(max_still_memory_bytes, "Estimated bytes of the stills in progress on the server",
           INT64_MAX, "a quarter of the memory"),
+    LIMIT(max_batch_stills, "Stills that one RenderMany call asks for, over all its scenes", 65536),
+    LIMIT(max_rays, "Rays that one TraceRays call casts", 50'000'000),
     LIMIT(max_video_side, "Pixels along a side of a view", 8192),
     LIMIT(max_shot_materials, "Material patches in a still or a view", 64),
     LIMIT(max_part_rules, "Entries of `parts` in a still or a view", 1024),

@@ -73,6 +73,8 @@ struct Limits {
   uint64_t asset_retention_seconds = 3600;
   uint64_t max_still_side = 8192;
   uint64_t max_still_memory_bytes = QuarterOfMemory();
+  uint64_t max_batch_stills = 1024;
+  uint64_t max_rays = 4'000'000;
   uint64_t max_video_side = 4096;
   uint64_t max_shot_materials = 64;
   uint64_t max_part_rules = 64;

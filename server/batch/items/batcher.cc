@@ -14,7 +14,7 @@ using Node = scene::Replica::Node;
 bool DrawsAlike(const Node& a, const Node& b) {
   const auto inherited = [](const Node& node) {
     return std::tie(node.world_from_node, node.layers, node.opacity, node.draw_group, node.ghost,
-                    node.isolated);
+                    node.isolated, node.sensed);
   };
   const auto alike = [](const auto& one, const auto& other) {
     if (one->field != other->field) return false;
@@ -46,7 +46,8 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
   const auto& default_shadow = replica_.settings().ground_shadow;
   const bool wind_changed =
       std::exchange(sway_, replica_.settings().wind.sway) != replica_.settings().wind.sway;
-  if (std::exchange(default_shadow_, default_shadow) != default_shadow || wind_changed) {
+  const bool up_changed = std::exchange(up_, replica_.settings().up) != replica_.settings().up;
+  if (std::exchange(default_shadow_, default_shadow) != default_shadow || wind_changed || up_changed) {
     for (const Node* node : replica_.AllNodes()) Show(*node, /*whole=*/true);
   } else {
     absl::flat_hash_set<uint32_t> following;
@@ -113,10 +114,14 @@ std::optional<Slot> Batcher::SlotOf(float pixel) const {
                                                                    : std::nullopt;
 }
 
-std::string Batcher::NameOf(Slot slot, bool part) const {
-  const Source source = SourceOf(slot);
-  return !part || source.part.empty() ? source.node->id
-                                      : source.node->id + "/" + std::string(source.part);
+std::vector<Slot> Batcher::Surfaces() const {
+  std::vector<Slot> surfaces;
+  for (const Shown& shown : shown_) {
+    std::ranges::copy_if(shown.slots, std::back_inserter(surfaces), [&](Slot slot) {
+      return store_[slot].chunk != nullptr && store_[slot].kind.role == Role::kSurface;
+    });
+  }
+  return surfaces;
 }
 
 void Batcher::AddItemBounds(Slot slot, assets::Bounds& bounds) const {

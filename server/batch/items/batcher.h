@@ -40,9 +40,9 @@ class Batcher {
   assets::Bounds BoundsOf(const v1::GetBoundsRequest& request) const;
   // The item that a cap was cut from. Any other gives itself.
   Slot UncutSlotOf(Slot slot) const { return caps_.SourceOf(slot); }
-  // The ID of the node that a surface belongs to. With `part`, its part's name follows if it has
-  // one.
-  std::string NameOf(Slot slot, bool part) const;
+  bool is_cut() const { return caps_.cuts(); }
+  // Those that show, but for caps and trails.
+  std::vector<Slot> Surfaces() const;
 
   ItemStore& store() { return store_; }
   const ItemStore& store() const { return store_; }
@@ -95,6 +95,7 @@ class Batcher {
   const scene::Settings* settings_ = nullptr;
   std::optional<scene::ShadowStyle> default_shadow_;
   glm::vec3 sway_{0};
+  scene::UpAxis up_;
   // By the node's number.
   absl::flat_hash_map<uint32_t, Envelope> envelopes_;
   std::vector<glm::dvec3> outline_;

@@ -33,7 +33,7 @@ constexpr uint64_t kLastTick = uint64_t{1} << 52;
 
 void AddBounds(const scene::Record& node, const scene::Drawable& drawable,
                const glm::dmat4& world_from_node, assets::Bounds& bounds) {
-  const glm::dmat4 world_from_model = world_from_node * drawable.node_from_model();
+  const glm::dmat4 world_from_model = world_from_node * drawable.NodeFromModel(node);
   if (!scene::Poser::IsNeeded(node, drawable)) {
     bounds.Add(drawable.model->bounds, world_from_model);
     return;

@@ -59,6 +59,10 @@ struct ItemKind {
   bool casts_shadows : 1 = true;
   bool receives_shadows : 1 = true;
   bool ghost : 1 = false;
+  // As a node's `visible_to_sensors`.
+  bool sensed : 1 = true;
+  // A camera at its origin leaves it out.
+  bool frustum : 1 = false;
   // It fills a cut. Its `detail` says how many of the caps that it overlaps it lies over.
   bool cap : 1 = false;
   // The store sets these two.
@@ -78,6 +82,8 @@ struct DrawItem {
   // How far the wind may carry it beyond them, in metres.
   float sway = 0;
   scene::Facing facing = scene::Facing::kFixed;
+  // What one that faces the camera stays upright along.
+  scene::UpAxis up{};
   // Linear. Alpha is the opacity.
   glm::vec4 tint{1};
   bool fog = true;

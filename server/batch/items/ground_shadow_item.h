@@ -6,7 +6,7 @@
 
 namespace scenecast::batch {
 
-// The ellipsoid that fits a caster's box, in the world.
+// The ellipsoid that fits a caster's box. All here is in upright axes.
 struct Caster {
   glm::dvec3 center{0};
   // From the centre to three faces of the box.

@@ -7,6 +7,7 @@
 #include "server/components/drawables/decal.h"
 #include "server/components/lighting/light.h"
 #include "server/components/node/placement.h"
+#include "server/components/markers/lines.h"
 
 namespace scenecast::batch {
 namespace {
@@ -82,6 +83,8 @@ DrawItem ItemOf(const scene::Replica& replica, const scene::Replica::Node& node)
   item.kind.force_opaque = traits.force_opaque;
   item.kind.casts_shadows = traits.casts_shadows;
   item.kind.receives_shadows = traits.receives_shadows;
+  item.kind.sensed = node.sensed;
+  item.up = replica.settings().up;
   ApplyLook(replica, node, nullptr, item);
   return item;
 }
@@ -145,8 +148,12 @@ void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
     }
     kind.framed = !enveloped();
     kind.box = drawable.model == assets::UnitBox();
-
-    body_turns_ = body_turns_ && shared.item.facing != Facing::kFixed;
+    if (drawable.type == Drawable::Type::kMarker) {
+      kind.casts_shadows = false;
+      kind.frustum = dynamic_cast<const scene::Frustum*>(&drawable) != nullptr;
+    } else {
+      body_turns_ = body_turns_ && shared.item.facing != Facing::kFixed;
+    }
   }
   AddPrimitives(drawable, shared, palette);
 }
@@ -198,7 +205,7 @@ void NodeItems::AddPrimitive(const Drawable& drawable, size_t number, Part part,
     model_from_item[3] += glm::dvec4(pose->offset, 0);
     ApplyLook(replica_, node_, pose, item);
   }
-  item.world_from_item = drawable.node_from_model() * model_from_item;
+  item.world_from_item = drawable.NodeFromModel(*node_.record) * model_from_item;
 
   const scene::PosedPart& look = pose != nullptr ? *pose : kAtRest;
   const std::string& material = replica_.MaterialOf(
@@ -213,7 +220,7 @@ void NodeItems::AddPrimitive(const Drawable& drawable, size_t number, Part part,
   };
   item.kind.material =
       palette.Find(material, material.empty() ? own() : replica_.SurfaceOf(material));
-  if (item.kind.role == Role::kSurface && look.visible &&
+  if (item.kind.role == Role::kSurface && drawable.type != Drawable::Type::kMarker && look.visible &&
       (pose == nullptr || (item.tint.a > 0 && !item.kind.ghost))) {
     body_.Add(*item.bounds, item.world_from_item);
     shadow_opacity_ = std::max(shadow_opacity_, item.kind.ghost ? 0 : item.tint.a);
@@ -242,26 +249,33 @@ void NodeItems::ChooseShadow() {
   shadow_by_default_ = own == nullptr;
   shadow_ = own == nullptr ? fallback : own->style.Over(fallback.value_or(scene::ShadowStyle()));
   if (shadow_ && !shadow_->enabled) shadow_.reset();
-  if (!shadow_ || !shadow_->aim) return;
-  shadow_source_.direction = shadow_->aim->direction;
+  if (!shadow_) return;
+  const scene::UpAxis& up = common_.up;
+  if (shadow_->normal) shadow_->normal = up.ToUpright(*shadow_->normal);
+  if (shadow_->floor && shadow_->floor->kind == scene::ShadowStyle::Floor::Kind::kPoint)
+    shadow_->floor->point = up.ToUpright(shadow_->floor->point);
+  if (!shadow_->aim) return;
+  shadow_source_.direction = up.ToUpright(shadow_->aim->direction);
   if (const scene::Replica::Node* light = replica_.Find(shadow_->aim->light)) {
-    shadow_source_.direction = replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1);
+    shadow_source_.direction = up.ToUpright(replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1));
     if (light->record->Find<scene::Light>()->type != scene::Light::Type::kDirectional) {
-      shadow_source_.point = light->world_from_node[3];
+      shadow_source_.point = up.ToUpright(light->world_from_node[3]);
     }
   }
 }
 
 Caster NodeItems::CasterAt(const glm::dmat4& world_from_copy) const {
   const glm::dvec3 half_size = body_.half_size();
+  const glm::dmat4 upright_from_copy = glm::dmat4(glm::transpose(common_.up.matrix())) * world_from_copy;
   if (!body_turns_) {
-    const glm::dmat3 axes(world_from_copy);
-    return {world_from_copy * glm::dvec4(body_.center(), 1),
-            {axes[0] * half_size.x, axes[1] * half_size.y, axes[2] * half_size.z}};
+    const glm::dmat3 axes(upright_from_copy * glm::dmat4(common_.up.matrix()));
+    const glm::dvec3 half = glm::abs(common_.up.ToUpright(half_size));
+    return {upright_from_copy * glm::dvec4(body_.center(), 1),
+            {axes[0] * half.x, axes[1] * half.y, axes[2] * half.z}};
   }
   // It is as deep as it is wide, since it shows that width to every side.
   const glm::dvec3 scale = ScaleOf(world_from_copy);
-  Caster caster{glm::dvec3(world_from_copy[3]) + glm::dvec3(0, body_.center().y * scale.y, 0),
+  Caster caster{glm::dvec3(upright_from_copy[3]) + glm::dvec3(0, body_.center().y * scale.y, 0),
                 glm::dmat3(half_size.x * scale.x)};
   caster.half_axes[1].y = half_size.y * scale.y;
   return caster;
@@ -307,7 +321,8 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
   item.tint = {0, 0, 0, opacity > 0 && common_.kind.force_opaque ? 1 : opacity};
   if (shadow_by_default_ && LiesFlat(caster, *shadow_)) item.tint.a = 0;
   if (shadow_by_default_) item.kind.material = parts_[0].item.kind.material;
-  ShapeShadow(caster, *shadow_, node_.world_from_node[3], shadow_source_, item);
+  ShapeShadow(caster, *shadow_, item.up.ToUpright(node_.world_from_node[3]), shadow_source_, item);
+  item.world_from_item = glm::dmat4(item.up.matrix()) * item.world_from_item;
   show(parts_.size(), item);
 }
 

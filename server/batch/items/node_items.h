@@ -66,6 +66,7 @@ class NodeItems {
   void AddPrimitive(const scene::Drawable& drawable, size_t number, Part part, Palette& palette,
                     const scene::Poser* poser, const scene::PosedPart* pose);
   void ChooseShadow();
+  // In upright axes, as the shadow's style and source are.
   Caster CasterAt(const glm::dmat4& world_from_copy) const;
 
   const scene::Replica& replica_;

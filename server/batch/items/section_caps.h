@@ -22,6 +22,7 @@ class SectionCaps {
 
   // The item that a cap was cut from. Any other slot gives itself.
   Slot SourceOf(Slot slot) const;
+  bool cuts() const { return !sections_.empty(); }
 
  private:
   struct Cap {

@@ -23,10 +23,45 @@ absl::Status CheckAgainstPlanes(const Fog& fog, const Camera& lens) {
       fmt::format("is {}; it must be below the camera's far, {}", *fog.near, lens.far));
 }
 
+absl::StatusOr<wire::LensModel> CompileIntrinsics(const v1::Intrinsics& in) {
+  const wire::LensModel lens = wire::LensModelOf({in.width(), in.height()}, {in.fx(), in.fy()},
+                                                 {in.cx(), in.cy()}, in.distortion(), in.fisheye());
+  const auto refuse = [](const char* field, const std::string& problem) {
+    return wire::FieldError(v1::REASON_INVALID_VALUE, field, problem);
+  };
+  for (int i = 0; i < 2; ++i) {
+    const double center = lens.principal_point[i];
+    if (center < 0 || center > lens.size[i])
+      return refuse(i == 0 ? "cx" : "cy", fmt::format("is {}; it must lie within the picture, from -0.5 to {}",
+                                                      center - 0.5, lens.size[i] - 0.5));
+    if (lens.focal_length[i] < lens.size[i] / 100)
+      return refuse(i == 0 ? "fx" : "fy", fmt::format("is {}; it must be in pixels, and at least {}",
+                                                      lens.focal_length[i], lens.size[i] / 100));
+  }
+  if (!in.fisheye().empty() && !in.distortion().empty())
+    return refuse("fisheye", "is set with distortion; give only one");
+  if (!in.fisheye().empty() && in.fisheye_size() != 4)
+    return refuse("fisheye", fmt::format("has {} numbers; it must have 4", in.fisheye_size()));
+  for (int i = 12; i < in.distortion_size(); ++i) {
+    if (in.distortion(i) != 0)
+      return refuse("distortion", "tilts the sensor; numbers after the first 12 must be 0");
+  }
+  return lens;
+}
+
 absl::StatusOr<Camera> CompileProjection(const v1::Camera& camera) {
   Camera lens;
   if (camera.has_fov_degrees()) lens.fov_degrees = camera.fov_degrees();
   if (camera.has_orthographic_height()) lens.orthographic_height = camera.orthographic_height();
+  if (camera.has_intrinsics()) {
+    if (lens.orthographic_height)
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "intrinsics", "is set with orthographic_height; give only one");
+    const absl::StatusOr<wire::LensModel> model = CompileIntrinsics(camera.intrinsics());
+    if (!model.ok()) return wire::InField("intrinsics", model.status());
+    lens.intrinsics = *model;
+    lens.fov_degrees = glm::degrees(2 * std::atan2(model->size.y / 2, model->focal_length.y));
+  }
+  lens.node_from_camera = NodeFromCamera(camera);
   if (camera.has_near()) lens.near = camera.near();
   if (camera.has_far()) lens.far = camera.far();
   // The renderer works in floats, where two nearly equal planes would be one.
@@ -51,7 +86,12 @@ absl::StatusOr<Camera> CompileProjection(const v1::Camera& camera) {
 glm::dvec2 Camera::HalfExtentAt(double depth, image::Size size) const {
   const double top = orthographic_height ? *orthographic_height / 2
                                          : depth * std::tan(glm::radians(fov_degrees) / 2);
-  return {top * size.width / size.height, top};
+  return {top * size.width / size.height * pixel_aspect, top};
+}
+
+glm::dquat NodeFromCamera(const v1::Camera& camera) {
+  if (camera.axes() == v1::CAMERA_AXES_OPENCV) return {0, 1, 0, 0};
+  return camera.axes() == v1::CAMERA_AXES_ROS ? glm::dquat(0.5, 0.5, -0.5, -0.5) : glm::dquat(1, 0, 0, 0);
 }
 
 Camera CameraOfModel(const assets::ModelCamera& camera) {

@@ -5,6 +5,8 @@
 #include "server/components/cameras/post.h"
 #include "server/components/cameras/section.h"
 #include "server/model/record.h"
+#include "wire/lens/lens_model.h"
+#include <glm/gtc/quaternion.hpp>
 
 namespace scenecast::v1 {
 class Camera;
@@ -32,6 +34,14 @@ struct Camera : Component {
   double fov_degrees = 50;
   // In its place.
   std::optional<double> orthographic_height;
+  // In place of both. `fov_degrees` is then about right for it.
+  std::optional<wire::LensModel> intrinsics;
+  // These two are for the pictures that a LensMap draws such a lens from: a pixel's width over its
+  // height, and how far right and down of the middle the axis is, in pixels. That is under one.
+  double pixel_aspect = 1;
+  glm::dvec2 shift{0};
+  // From OpenGL's axes of a camera.
+  glm::dquat node_from_camera{1, 0, 0, 0};
   double near = 0.1;
   double far = 1000;
   bool fit = false;
@@ -53,5 +63,6 @@ struct Camera : Component {
 
 absl::StatusOr<Camera> CompileCamera(const v1::Camera& camera, assets::AssetCache& cache);
 Camera CameraOfModel(const assets::ModelCamera& camera);
+glm::dquat NodeFromCamera(const v1::Camera& camera);
 
 }  // namespace scenecast::scene

@@ -8,7 +8,7 @@
 
 namespace scenecast::scene {
 
-glm::dmat4 Billboard::node_from_model() const {
+glm::dmat4 Billboard::NodeFromModel(const Record& /*node*/) const {
   const glm::dmat4 rolled = glm::rotate(glm::dmat4(1), roll, glm::dvec3(0, 0, 1));
   return glm::translate(glm::scale(rolled, size), glm::dvec3(0.5 - pivot, 0));
 }

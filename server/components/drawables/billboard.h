@@ -22,7 +22,7 @@ struct Billboard : Drawable {
   uint32_t frame = 0;
 
   // Into the node's XY.
-  glm::dmat4 node_from_model() const override;
+  glm::dmat4 NodeFromModel(const Record& node) const override;
 };
 
 absl::StatusOr<Billboard> CompileBillboard(const v1::Billboard& message);

@@ -1,7 +1,9 @@
-// The components that draw a model: meshes and models, and the base of billboards and decals.
+// The components that draw a model: meshes and models, and the base of billboards, decals and
+// markers.
 #pragma once
 
 #include "server/model/record.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::v1 {
 class Mesh;
@@ -14,7 +16,7 @@ namespace scenecast::scene {
 class ModelMaterials;
 
 struct Drawable : Component {
-  enum class Type : uint8_t { kSolid, kBillboard, kDecal };
+  enum class Type : uint8_t { kSolid, kBillboard, kDecal, kMarker };
 
   Type type = Type::kSolid;
   bool fog = true;
@@ -28,6 +30,8 @@ struct Drawable : Component {
   std::shared_ptr<const assets::Model> model;
   // Scales a unit shape to the size that was asked for.
   glm::dvec3 size{1};
+  // And then turns it.
+  UpAxis upright;
   // A scene material to use for every part, or empty.
   std::string material;
   // One of the model's variants, or empty.
@@ -36,7 +40,7 @@ struct Drawable : Component {
   std::shared_ptr<const ModelMaterials> materials;
 
   Footprint footprint() const override;
-  virtual glm::dmat4 node_from_model() const;
+  virtual glm::dmat4 NodeFromModel(const Record& node) const;
 
   // Takes the fields that every such component has.
   template <typename Message>

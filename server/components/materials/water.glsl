@@ -25,21 +25,21 @@ vec3 swell(vec2 place, float detail, int count) {
 }
 
 void moveVertex(inout MeshVertex vertex) {
-    vertex.offset.y += swell(vertex.position.xz, 0.0, 3).z;
+    vertex.offset += light_fromUpright(vec3(0.0, 1.0, 0.0)) * swell(light_upright(vertex.position).xz, 0.0, 3).z;
 }
 
 void shadeSurface(inout Surface surface) {
-    vec2 place = surface.position.xz;
+    vec2 place = light_upright(surface.position).xz;
     float detail = max(length(dFdx(place)), length(dFdy(place)));
     vec3 wave = swell(place, detail, 9);
-    surface.normal = normalize(surface.normal - vec3(wave.x, 0.0, wave.y) * sign(surface.normal.y));
+    surface.normal = normalize(surface.normal - light_fromUpright(vec3(wave.x, 0.0, wave.y)) * sign(light_upright(surface.normal).y));
 
     float through = max(sceneDepth() - surface.depth, 0.0) * surface.distance / surface.depth;
     vec4 water = mix(shallow, deep, smoothstep(0.0, 1.0, sqrt(min(through / depths.x, 1.0))));
     // At a glancing angle it mirrors the sky, and hides its bed.
     water.a = mix(water.a, 1.0, pow(1.0 - abs(dot(surface.normal, surface.view)), 5.0));
 
-    float shore = 1.0 - min(through * abs(surface.view.y) / max(depths.y, 1e-9), 1.0);
+    float shore = 1.0 - min(through * abs(light_upright(surface.view).y) / max(depths.y, 1e-9), 1.0);
     vec2 drift = place * (20.0 / waves.y) + wave.xy * 6.0;
     float lace = noise(vec3(drift, 0.0)) * 0.6 + noise(vec3(drift * 2.7, 5.0)) * 0.4;
     float foam = depths.y > 0.0 ? smoothstep(0.0, 0.25, shore * 1.25 - lace) * foamColor.a : 0.0;

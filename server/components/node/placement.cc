@@ -6,6 +6,7 @@
 #include "server/model/values.h"
 #include "server/sim/glide.h"
 #include "wire/status/errors.h"
+#include "server/model/field_rules.h"
 
 namespace scenecast::scene {
 namespace {
@@ -25,6 +26,7 @@ std::shared_ptr<const PartEdits> PartEditsOf(const v1::Node& node) {
     edit.material = part.material();
     if (part.has_tint()) edit.tint = ToLinear(part.tint());
     edit.opacity = FIELD_OR(part, opacity, 1);
+    if (part.has_category()) edit.category = part.category();
     edit.weights.assign(part.morph_weights().begin(), part.morph_weights().end());
   }
   return std::make_shared<const PartEdits>(std::move(edits));
@@ -37,7 +39,9 @@ std::shared_ptr<const Traits> TraitsOf(const v1::Node& node) {
                 .part_edits = PartEditsOf(node),
                 .force_opaque = node.force_opaque(),
                 .casts_shadows = FIELD_OR(node, cast_shadows, true),
-                .receives_shadows = FIELD_OR(node, receive_shadows, true)};
+                .receives_shadows = FIELD_OR(node, receive_shadows, true),
+ .sensed = FIELD_OR(node, visible_to_sensors, true)};
+  if (node.has_category()) traits.category = node.category();
   if (node.has_visible()) traits.visible = node.visible();
   if (node.has_tint()) traits.tint = ToLinear(node.tint());
   if (node.has_opacity()) traits.opacity = node.opacity();
@@ -123,6 +127,9 @@ absl::StatusOr<Placement> CompilePlacement(const v1::Node& node) {
                               fmt::format("joint_positions[{}]", wire::Quoted(name)),
                               fmt::format("is {}; it must be finite", position));
   }
+  RETURN_IF_ERROR(AtMostBytes(256, "category", node.category()));
+  for (const auto& [name, part] : node.parts())
+    RETURN_IF_ERROR(wire::InField(fmt::format("parts[{}]", wire::Quoted(name)), AtMostBytes(256, "category", part.category())));
   Placement placement;
   placement.traits = TraitsOf(node);
   return placement;
@@ -153,11 +160,11 @@ glm::dquat FacingRotation(const glm::dvec3& direction) {
   return glm::angleAxis(yaw, glm::dvec3(0, 1, 0)) * glm::angleAxis(pitch, glm::dvec3(1, 0, 0));
 }
 
-absl::Status ResolveFacing(v1::Node& node) {
+absl::Status ResolveFacing(v1::Node& node, const glm::dquat& node_from_aimed) {
   ASSIGN_OR_RETURN(const glm::dquat rotation,
                    node.has_basis() ? RotationOf(node.basis()) : LookingRotation(node));
   // Adding zero turns -0 into 0, which reads better in a scene file.
-  Write(rotation + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
+  Write(rotation * glm::conjugate(node_from_aimed) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
   node.clear_look_at();
   node.clear_up();
   node.clear_basis();

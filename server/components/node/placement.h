@@ -24,6 +24,7 @@ struct PartEdits {
     std::vector<float> weights;
     std::optional<glm::vec4> tint;
     float opacity = 1;
+    std::optional<std::string> category;
 
     bool operator==(const Edit&) const = default;
   };
@@ -50,6 +51,8 @@ struct Traits {
   std::optional<uint8_t> draw_group;
   bool casts_shadows = true;
   bool receives_shadows = true;
+  bool sensed = true;
+  std::optional<std::string> category{};
 
   bool operator==(const Traits&) const = default;
 };
@@ -88,7 +91,8 @@ bool MovesAfter(const Record& node, uint64_t tick);
 // be. Straight down has -Z at the top of the picture, and straight up has +Z there.
 glm::dquat FacingRotation(const glm::dvec3& direction);
 
-// Replaces the node's look_at and up, or its basis, with the rotation that they stand for.
-absl::Status ResolveFacing(v1::Node& node);
+// Replaces the node's look_at and up, or its basis, with the rotation that they stand for. They aim
+// axes that lie in the node as `node_from_aimed` says.
+absl::Status ResolveFacing(v1::Node& node, const glm::dquat& node_from_aimed);
 
 }  // namespace scenecast::scene

@@ -9,6 +9,7 @@
 #include "server/components/animation/motion.h"
 #include "server/components/drawables/drawable.h"
 #include "server/model/values.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::scene {
 namespace {
@@ -145,6 +146,8 @@ absl::StatusOr<Collider> CompileCollider(const v1::Collider& message) {
   }
   collider.placement.position = ToGlm(message.offset());
   if (message.has_rotation()) collider.placement.rotation = ToRotation(message.rotation());
+  if (message.upright() == v1::UP_AXIS_Z && (message.has_plane() || message.has_capsule()))
+    collider.placement.rotation *= UpAxis::Of(message.upright()).rotation();
   collider.friction = FIELD_OR(message, friction, 0.5);
   collider.bounciness = message.bounciness();
   collider.trigger = message.trigger();
@@ -223,7 +226,7 @@ absl::StatusOr<Solid> SolidOf(const Record& node, const glm::dvec3& scale,
   if (collider.borrows != Collider::Borrows::kNothing) {
     ASSIGN_OR_RETURN(shape.mesh,
                      Borrowed(*BodyOf(node), collider.borrows == Collider::Borrows::kHull, cache));
-    matrix *= BodyOf(node)->node_from_model();
+    matrix *= BodyOf(node)->NodeFromModel(node);
   }
   if (shape.mesh != nullptr) matrix = glm::translate(matrix, shape.mesh->center());
   const sim::Pose pose = sim::Pose::Nearest(matrix);

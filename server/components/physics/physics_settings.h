@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glm/vec3.hpp>
+#include "server/model/up_axis.h"
 
 namespace scenecast::v1 {
 class Physics;
@@ -25,8 +26,9 @@ struct PhysicsSettings {
   glm::dvec3 gravity{0};
   double max_fall = 0;
   Grabbing grab;
+  UpAxis up{};
 };
 
-PhysicsSettings CompilePhysicsSettings(const v1::Physics& message);
+PhysicsSettings CompilePhysicsSettings(const v1::Physics& message, UpAxis up);
 
 }  // namespace scenecast::scene

@@ -17,7 +17,8 @@ absl::StatusOr<Settings> CompileAllButAssets(const v1::Scene& scene) {
   Settings settings;
   settings.manual_clock = scene.clock() == v1::CLOCK_MODE_MANUAL;
   settings.active_camera = scene.active_camera();
-  settings.physics = CompilePhysicsSettings(scene.physics());
+  settings.up = UpAxis::Of(scene.up());
+  settings.physics = CompilePhysicsSettings(scene.physics(), settings.up);
   const v1::Environment& environment = scene.environment();
   settings.background = COLOR_OR(environment, background, 0x30343cff);
   if (environment.has_ambient()) {

@@ -9,6 +9,7 @@
 #include "server/components/particles/effect_library.h"
 #include "server/components/physics/physics_settings.h"
 #include "server/model/record.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::v1 {
 class Scene;
@@ -39,6 +40,7 @@ struct FloorShadow {
 
 struct Settings : Component {
   bool manual_clock = false;
+  UpAxis up;
   // Linear.
   glm::vec3 background{0};
   // Linear, times its intensity.

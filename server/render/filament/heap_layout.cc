@@ -79,7 +79,7 @@ void HeapWriter::WriteVertices(const Geometry& geometry, size_t base, size_t fir
   const size_t each = ExtraTexelsOfAVertex(geometry);
   const uint32_t layout = (geometry.has_finish_texels() ? 2 : 0) |
                           (geometry.influences_each() + 3) / 4 << 2 |
-                          (geometry.own_tangents ? 16 : 0) | (geometry.more_uvs.empty() ? 0 : 32);
+                          (geometry.own_tangents ? 16 : 0) | (geometry.more_uvs.empty() ? 0 : 32) | (geometry.mitred ? 64 : 0);
   Seek(base + 3 * first);
   for (size_t i = first; i < end; ++i) {
     const glm::vec4 color = geometry.colors.empty() ? glm::vec4(1) : geometry.colors[i];
@@ -87,7 +87,7 @@ void HeapWriter::WriteVertices(const Geometry& geometry, size_t base, size_t fir
     texels_.emplace_back(BitsOf(UvOf(geometry, i)), Pack(color.r, color.g), Pack(color.b, color.a));
     texels_.emplace_back(FoldNormal(geometry.tangents[i]),
                          layout | (geometry.tangents[i].w < 0 ? 1 : 0), extras + i * each,
-                         BitsOf(geometry.width));
+                         BitsOf(geometry.world_width > 0 ? -geometry.world_width : geometry.width));
   }
   if (each > 0) Seek(extras + first * each);
   for (size_t i = first; i < end && each > 0; ++i) AddExtras(geometry, i, texels_);

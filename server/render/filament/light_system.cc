@@ -19,10 +19,10 @@ constexpr float kFaintReflections = 0.3F;
 
 }  // namespace
 
-batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint) {
+batch::PlacedLight DefaultLight(const glm::dquat& camera_rotation) {
   // From over the viewer's left shoulder.
   batch::PlacedLight light{.rotation =
-                               viewpoint.rotation * scene::FacingRotation({0.45, -0.55, -0.7})};
+                               camera_rotation * scene::FacingRotation({0.45, -0.55, -0.7})};
   light.type = Light::Type::kDirectional;
   light.intensity = kDefaultLux;
   return light;

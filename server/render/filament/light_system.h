@@ -13,7 +13,7 @@
 namespace scenecast::render {
 
 // For a scene that has no light of any kind.
-batch::PlacedLight DefaultLight(const scene::Viewpoint& viewpoint);
+batch::PlacedLight DefaultLight(const glm::dquat& camera_rotation);
 
 class LightSystem {
  public:

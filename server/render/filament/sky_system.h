@@ -17,7 +17,7 @@ class SkySystem {
   // An atmosphere dims the sun among `lights`. The picture is whole if the budget allowed all that
   // it was asked. `sky` may be null.
   // With `mirrored` it is for a probe, which shows a hidden sky as other reflections do.
-  void Update(const std::shared_ptr<const scene::Sky>& sky, const scene::Viewpoint& viewpoint,
+  void Update(const scene::Settings& settings, const scene::Viewpoint& viewpoint,
               std::vector<batch::PlacedLight>& lights, bool mirrored, UploadBudget& budget);
 
   bool visible() const { return visible_; }

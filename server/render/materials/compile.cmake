@@ -8,8 +8,8 @@ set(material_blobs "")
 
 # A template takes in tables.glsl as @tables@, and so on. Those may use its settings, and the snippets
 # before them.
-set(snippets parameters.txt maps.txt screen.txt screen_vertex.glsl color.glsl tables.glsl pull.glsl
-             features.glsl tone_map.glsl fog.glsl shadows.glsl lighting.glsl reflectance.glsl surroundings.glsl
+set(snippets parameters.txt maps.txt screen.txt screen_vertex.glsl color.glsl upright.glsl tables.glsl
+             pull.glsl features.glsl tone_map.glsl fog.glsl shadows.glsl lighting.glsl reflectance.glsl surroundings.glsl
              refraction.glsl shade.glsl box_vertex.glsl box_fragment.glsl depth_buffer.glsl
              deform.glsl mapping.glsl coats.glsl grain.glsl clock.glsl hooks.glsl near_vertex.glsl)
 foreach(snippet IN LISTS snippets)

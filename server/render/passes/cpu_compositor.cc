@@ -31,20 +31,7 @@ void Enlarge(std::vector<Pixel>& pixels, image::Size from, image::Size to) {
   pixels = std::move(large);
 }
 
-}  // namespace
-
-std::vector<ReadbackRing::Read> ReadsOf(const ViewImage& image, Readback& pixels) {
-  const ViewTargets& targets = image.targets;
-  std::vector reads = {ReadbackRing::Into(*targets.color, pixels.rgba)};
-  if (targets.depth != nullptr) reads.push_back(ReadbackRing::Into(*targets.depth, pixels.depth));
-  if (targets.identities != nullptr)
-    reads.push_back(ReadbackRing::Into(*targets.identities, pixels.identities));
-  return reads;
-}
-
-image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transparent,
-                         overlay::Typesetter& typesetter,
-                         const std::function<void(image::Bitmap&)>& draw_under_labels) {
+image::Bitmap FinishFace(const ViewImage& image, Readback& pixels, bool transparent, overlay::Typesetter& typesetter, const FaceMarks& marks) {
   image::Bitmap color{image.targets.color->size, std::move(pixels.rgba)};
   if (transparent) {
     overlay::Straighten(color);
@@ -57,10 +44,44 @@ image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transpar
     Enlarge(pixels.depth, drawn, color.size);
     Enlarge(pixels.identities, drawn, color.size);
   }
-  if (draw_under_labels) draw_under_labels(color);
+  if (marks.under_labels) marks.under_labels(pixels, color);
   overlay::DrawPanels(image.labels, pixels.depth, typesetter, color);
   overlay::Cover(image.fade, color);
+  if (marks.on_top) marks.on_top(image, color);
   return color;
+}
+
+}  // namespace
+
+std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Readback>& pixels, bool color) {
+  std::vector<ReadbackRing::Read> reads;
+  const auto read = [&](bool wanted, const TargetRef& target, auto& into) {
+    if (wanted && target != nullptr) reads.push_back(ReadbackRing::Into(*target, into));
+  };
+  pixels.resize(image.faces.size());
+  for (size_t i = 0; i < pixels.size(); ++i) {
+    const ViewTargets& targets = image.faces[i].targets;
+    read(color, targets.color, pixels[i].rgba);
+    read(color, targets.depth, pixels[i].depth);
+    read(color, targets.identities, pixels[i].identities);
+    read(true, targets.surfaces, pixels[i].surfaces.samples);
+    read(targets.surfaces != nullptr && targets.surfaces->color->getFormat() == Format::RGBA32F, targets.surfaces, pixels[i].surfaces.with_normals);
+  }
+  return reads;
+}
+
+image::Bitmap FinishPane(const CameraImage& image, std::vector<Readback>& pixels, bool transparent,
+                         overlay::Typesetter& typesetter, const FaceMarks& marks) {
+  std::vector<image::Bitmap> faces;
+  for (size_t i = 0; i < pixels.size(); ++i) faces.push_back(FinishFace(image.faces[i], pixels[i], transparent, typesetter, marks));
+  return image.lens != nullptr ? image.lens->Resample(faces, transparent) : std::move(faces[0]);
+}
+
+SurfaceImage SurfacesOf(const CameraImage& image, std::vector<Readback>& pixels) {
+  std::vector<SurfaceImage> faces;
+  faces.reserve(pixels.size());
+  for (Readback& face : pixels) faces.push_back(std::move(face.surfaces));
+  return image.lens != nullptr ? image.lens->Resample(faces) : std::move(faces[0]);
 }
 
 }  // namespace scenecast::render

@@ -12,13 +12,22 @@ struct Readback {
   std::vector<uint8_t> rgba;
   std::vector<float> depth;
   std::vector<glm::vec2> identities;
+  SurfaceImage surfaces;
 };
 
-std::vector<ReadbackRing::Read> ReadsOf(const ViewImage& image, Readback& pixels);
+// `pixels` gets one for each face. Without `color`, only what a sensor needs is read.
+std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Readback>& pixels, bool color = true);
 
-// It takes the colours, and scales the rest up to the pane's size. It needs nothing of the scene.
-image::Bitmap FinishPane(const ViewImage& image, Readback& pixels, bool transparent,
-                         overlay::Typesetter& typesetter,
-                         const std::function<void(image::Bitmap&)>& draw_under_labels = {});
+// The first is called with a face's picture before its labels are drawn, and the second after.
+struct FaceMarks {
+  std::function<void(const Readback&, image::Bitmap&)> under_labels;
+  std::function<void(const ViewImage&, image::Bitmap&)> on_top;
+};
+
+// The camera's finished picture, with the size of its pane.
+image::Bitmap FinishPane(const CameraImage& image, std::vector<Readback>& pixels, bool transparent,
+                         overlay::Typesetter& typesetter, const FaceMarks& marks = {});
+
+SurfaceImage SurfacesOf(const CameraImage& image, std::vector<Readback>& pixels);
 
 }  // namespace scenecast::render

@@ -30,19 +30,21 @@ std::optional<FloorSquare> FloorShadowMap::Update(ResidentScene& resident,
   std::string key;
   for (const scene::Section& section : camera.viewpoint.lens.sections)
     AppendBytes(key, section.normal, section.offset);
-  AppendBytes(key, resident.items().changes().shapes(), camera.viewpoint.lens.layer_mask,
+  const scene::UpAxis& up = settings.up;
+  AppendBytes(key, up.z, resident.items().changes().shapes(), camera.viewpoint.lens.layer_mask,
               follows_clock ? resident.replica().position().tick : 0);
   if (key == key_ && (quick || !coarse_)) return square_;
 
+  // In upright axes.
   assets::Bounds content;
-  for (const glm::dvec3& point : resident.content().outline()) content.Add(point);
+  for (const glm::dvec3& point : resident.content().outline()) content.Add(up.ToUpright(point));
   const double height = settings.floor_shadow->height.value_or(content.min.y);
   if (content.empty() || content.min == content.max || content.max.y < height) return std::nullopt;
   // The shadow spreads about as far as its casters are high, unless they are slender.
   const double footprint = 2 * std::max(content.half_size().x, content.half_size().z);
   const double tall = content.max.y - height;
   const FloorSquare square{nullptr,
-                           {content.center().x, height, content.center().z},
+                           up.FromUpright({content.center().x, height, content.center().z}),
                            1.25 * footprint + std::min(2 * tall, 1.5 * footprint + tall / 4),
                            settings.floor_shadow->opacity};
   const FloorDetail detail = quick && !key_.empty() ? kCoarseFloor : kFineFloor;
@@ -53,8 +55,8 @@ std::optional<FloorSquare> FloorShadowMap::Update(ResidentScene& resident,
   std::array<TargetRef, 2> views;
   for (int i = 0; i < 2; ++i) {
     batch::CullView view{
-        .viewpoint = {square.middle + glm::dvec3(0, cameras[i], 0),
-                      glm::quatLookAt(glm::dvec3(0, i == 0 ? -1 : 1, 0), {0, 0, -1})},
+        .viewpoint = {square.middle + up.direction() * cameras[i],
+ up.rotation() * glm::quatLookAt(glm::dvec3(0, i == 0 ? -1 : 1, 0), {0, 0, -1})},
         .size = detail.size,
         .casters = batch::Casters::kAll,
         .software = camera.software};

@@ -8,13 +8,15 @@
 
 namespace scenecast::render {
 
-// What is drawn for one camera, before labels and highlights. The last two are null unless they are
-// needed.
+// What is drawn for one camera, before labels and highlights. All but the first are null unless
+// they are needed.
 struct ViewTargets {
   TargetRef color;
   // As Pass::kReceivers and Pass::kIdentity write them.
   TargetRef depth;
   TargetRef identities;
+  // As the second writes it for a sensor.
+  TargetRef surfaces;
 };
 
 struct CachedFrame {

@@ -37,7 +37,7 @@ void AppendView(std::string& bytes, const batch::CullView& view) {
   const scene::Camera& lens = view.viewpoint.lens;
   AppendBytes(bytes, view.size, view.viewpoint.position, view.viewpoint.rotation, lens.fov_degrees,
               lens.orthographic_height.value_or(0), lens.near, lens.far, lens.layer_mask,
-              lens.sections.size());
+              lens.sections.size(), lens.pixel_aspect, lens.shift);
   for (const scene::Section& section : lens.sections)
     AppendBytes(bytes, section.normal, section.offset);
 }

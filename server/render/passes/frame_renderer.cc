@@ -87,10 +87,11 @@ batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
           .size = size,
           .particle_overdraw = static_cast<double>(overdraw),
           .software = !resources_.gpu_path,
-          .drawn_whole = true};
+          .drawn_whole = true,
+ .up = resident_.replica().settings().up};
 }
 
-const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool for_probe) {
+const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, const glm::dquat& camera_rotation, bool for_probe) {
   const scene::Settings& settings = resident_.replica().settings();
   const scene::Viewpoint& viewpoint = view.viewpoint;
   draw_stats_.moving |= resident_.Face(viewpoint);
@@ -99,10 +100,10 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, bool f
   batch::SceneLights lights =
       for_probe ? batch::LightsOf(resident_.replica(), scene::Quality::kDraft) : lights_;
   SkySystem& sky = resident_.sky();
-  sky.Update(settings.sky, viewpoint, lights.shining, for_probe, budget_);
+  sky.Update(settings, viewpoint, lights.shining, for_probe, budget_);
   const scene::EnvironmentLight environment_light = EnvironmentLightOf(resident_);
   const bool by_default = !lights.any && !settings.ambient && environment_light.panorama == nullptr;
-  if (by_default) lights.shining.push_back(DefaultLight(viewpoint));
+  if (by_default) lights.shining.push_back(DefaultLight(camera_rotation));
 
   setup_ = {view, batch::PlanLights(lights.shining, viewpoint, view.size)};
   const batch::LightPlan& plan = setup_.lights;
@@ -175,7 +176,7 @@ Viewport FrameRenderer::Open(TargetRef& target, const Area& area, Format format,
 
 bool FrameRenderer::CaptureProbes(bool still) {
   const auto draw = [&](const scene::Viewpoint& viewpoint, Viewport viewport) {
-    if (SetUp(CullViewOf(viewpoint, viewport.size), /*for_probe=*/true) == nullptr) return false;
+    if (SetUp(CullViewOf(viewpoint, viewport.size), viewpoint.rotation, /*for_probe=*/true) == nullptr) return false;
     TargetRef receivers;
     if (needs_receivers_)
       resources_.scene_pass.Draw(Pass::kReceivers, Open(receivers, {}, Format::RGBA32F));
@@ -195,9 +196,17 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
   // Those of earlier cameras are put aside, so that none shows in another.
   ScenePass::Feeds feeds = std::exchange(resources_.scene_pass.feeds(), {});
   resident_.Face(request.viewpoint);
-  const batch::Gathered seen = batch::Gather(
-      resident_.items(), CullViewOf(request.viewpoint, request.pane.size), /*thrifty=*/false);
-  for (const batch::Gathered::Batch& batch : seen.batches) {
+  std::vector<batch::CullView> views = {CullViewOf(request.viewpoint, request.pane.size)};
+  if (const std::optional<wire::LensModel>& model = request.viewpoint.lens.intrinsics) {
+    const auto lens = resources_.lens_maps.For(*model, request.pane.size);
+    views.clear();
+    for (const LensMap::Face& face : lens->faces())
+      views.push_back(CullViewOf(LensMap::ViewpointOf(face, request.viewpoint), face.size));
+  }
+  std::vector<batch::Gathered::Batch> batches;
+  for (const batch::CullView& view : views)
+    std::ranges::move(batch::Gather(resident_.items(), view, /*thrifty=*/false).batches, std::back_inserter(batches));
+  for (const batch::Gathered::Batch& batch : batches) {
     for (size_t slot = 0; batch.state.textured != nullptr && slot < assets::kMaps; ++slot) {
       const assets::Image* image = batch.state.textured->maps[slot].image.get();
       if (image == nullptr || !image->feed || feeds.contains(image) || feeds.size() == kMostFeeds)
@@ -205,11 +214,11 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
       const scene::Pane pane{.size = image->feed->size, .camera = image->feed->camera};
       const scene::Viewpoint viewpoint =
           scene::ChooseViewpoint(resident_.replica(), pane, resident_.content());
-      const std::optional<ViewImage> drawn =
+      const std::optional<CameraImage> drawn =
           DrawCamera({scene::Shaken(viewpoint, resident_.replica().position().tick), pane});
       if (!drawn) return false;
       // After a failure the black one stands in, and the picture that has it fails too.
-      Readback pixels;
+      std::vector<Readback> pixels;
       if (resources_.readback.Start(ReadsOf(*drawn, pixels)).get().status.ok())
         feeds[image] = std::make_shared<const assets::Image>(assets::Image{
             FinishPane(*drawn, pixels, /*transparent=*/false, resources_.typesetter)});
@@ -316,12 +325,16 @@ void FrameRenderer::DrawPasses(const Job& job, const Area& area, ViewTargets& ta
       std::move(targets.color), post, emissive, targets.depth, resident_.replica().position().tick);
   if (job.request.identities)
     pass.Draw(Pass::kIdentity, Open(targets.identities, area, Format::RG32F), options);
+  if (const std::optional<Sensor>& sensor = job.request.sensor) {
+    pass.Draw(Pass::kIdentity, Open(targets.surfaces, area, sensor->normals ? Format::RGBA32F : Format::RG32F),
+              {.receivers = options.receivers, .least_opacity = sensor->least_opacity});
+  }
   if (!job.with_depth) targets.depth = nullptr;
 }
 
 ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   const batch::FramePlan& plan = job.plan;
-  const Request& request = job.request;
+  const FaceRequest& request = job.request;
   const batch::ItemStore& items = resident_.items();
   const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
   std::optional<FrameCacheKey> key;
@@ -336,6 +349,8 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   }
   AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth,
               job.floor ? resident_.floor_shadow().version() : 0);
+  if (request.sensor) AppendBytes(key->bytes, request.sensor->least_opacity, request.sensor->normals);
+  AppendBytes(key->bytes, request.oversampling);
   AppendBytes(key->bytes, request.style.shading, request.style.color.value_or(glm::vec4(-1)));
   if (tone_mapping) AppendBytes(key->bytes, tone_mapping->gain, tone_mapping->mapper);
   *request.cached = resident_.frames().For(*std::move(key));
@@ -360,7 +375,7 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   return cached.targets;
 }
 
-scene::Post FrameRenderer::PostOf(const Request& request, bool traced) {
+scene::Post FrameRenderer::PostOf(const FaceRequest& request, bool traced) {
   scene::Post post = scene::AtQuality(request.viewpoint.lens.post.get(), effort_.quality);
   // Its history has another size, or finer meshes.
   draw_stats_.reduced |= effort_.detail.error > 0 && post.taa;
@@ -379,7 +394,7 @@ scene::Post FrameRenderer::PostOf(const Request& request, bool traced) {
   return post;
 }
 
-std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
+std::optional<ViewImage> FrameRenderer::DrawFace(const FaceRequest& request) {
   const scene::Viewpoint& viewpoint = request.viewpoint;
   const Detail& detail = effort_.detail;
   const auto scaled = [&](uint32_t side) {
@@ -395,13 +410,13 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
   view.see_through = request.style.shading != scene::Style::Shading::kShaded;
   view.supersampled = post.taa || post.supersampling > 1 || post.msaa > 1 || post.occlusion;
   view.error = detail.error;
-  view.scale = detail.scale;
+  view.scale = detail.scale * request.oversampling;
   view.lods = effort_.wants_lods ? &resources_.lods : nullptr;
   if (resident_.replica().settings().floor_shadow) resident_.Face(viewpoint);
   const std::optional<FloorSquare> floor =
       resident_.floor_shadow().Update(resident_, view, effort_.quick, resources_, budget_);
   draw_stats_.reduced |= floor && resident_.floor_shadow().coarse();
-  const batch::FramePlan* plan = SetUp(view, /*for_probe=*/false);
+  const batch::FramePlan* plan = SetUp(view, request.camera_rotation, /*for_probe=*/false);
   if (plan == nullptr) return std::nullopt;
   std::optional<OccluderMaps> occluders;
   if (const scene::EnvironmentLight light = EnvironmentLightOf(resident_);
@@ -420,7 +435,7 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
 
   std::vector<overlay::PlacedPanel> labels =
       overlay::LabelsOf(resident_.replica(), viewpoint, request.pane.size,
-                        resident_.replica().pixel_ratio(), request.notes);
+                        resident_.replica().pixel_ratio() * request.oversampling, request.notes);
   const PostRoute route = RouteOf(post, request.transparent, resources_.gpu_path);
   // Blending and blurring must come before light is compressed or clipped.
   const bool averages_light = occluders && !post.focus && !post.bloom;
@@ -440,14 +455,34 @@ std::optional<ViewImage> FrameRenderer::DrawCamera(const Request& request) {
       occluders ? &*occluders : nullptr,
       averages_light};
   return ViewImage{DrawChanges(job),
-                   request.pane,
+                   request.pane, viewpoint,
                    job.post.fxaa,
                    std::move(labels),
                    scene::FadeAt(viewpoint, tick),
                    HasEffects(job.post.rest)};
 }
 
-std::optional<ViewImage> FrameRenderer::Draw(const Request& request) {
+std::optional<CameraImage> FrameRenderer::DrawCamera(const Request& request) {
+  CameraImage image{request.pane};
+  if (const std::optional<wire::LensModel>& model = request.viewpoint.lens.intrinsics)
+    image.lens = resources_.lens_maps.For(*model, request.pane.size);
+  for (size_t i = 0; i < (image.lens != nullptr ? image.lens->faces().size() : 1); ++i) {
+    FaceRequest face{request, request.viewpoint.rotation};
+    if (image.lens != nullptr) {
+      face.viewpoint = LensMap::ViewpointOf(image.lens->faces()[i], request.viewpoint);
+      face.pane.size = image.lens->faces()[i].size;
+      face.oversampling = image.lens->oversampling();
+    }
+    if (request.state != nullptr) face.history = &request.state->at(i).history;
+    if (request.caches) face.cached = &request.state->at(i).cached;
+    std::optional<ViewImage> drawn = DrawFace(face);
+    if (!drawn) return std::nullopt;
+    image.faces.push_back(*std::move(drawn));
+  }
+  return image;
+}
+
+std::optional<CameraImage> FrameRenderer::Draw(const Request& request) {
   return DrawFeeds(request) ? DrawCamera(request) : std::nullopt;
 }
 

@@ -14,15 +14,28 @@ namespace scenecast::render {
 // asked.
 class FrameRenderer {
  public:
+  // What a view's picture from one camera leaves to its next, for each face of its lens.
+  struct FaceState {
+    History history;
+    std::shared_ptr<CachedFrame> cached;
+  };
+  using CameraState = std::array<FaceState, 6>;
+  struct Sensor {
+    // As in PassOptions.
+    float least_opacity = 0;
+    bool normals = false;
+  };
   struct Request {
     scene::Viewpoint viewpoint;
     scene::Pane pane;
     bool transparent = false;
+    // For highlights.
     bool identities = false;
+    std::optional<Sensor> sensor{};
     // Null for a still.
-    History* history = nullptr;
-    // Where a view holds its last picture. Null to draw everything.
-    std::shared_ptr<CachedFrame>* cached = nullptr;
+    CameraState* state = nullptr;
+    // A view may draw only what has changed.
+    bool caches = false;
     // Null to draw as little as that allows.
     RedrawCosts* costs = nullptr;
     // It is a still at high quality, in which a panorama casts shadows.
@@ -66,14 +79,23 @@ class FrameRenderer {
 
   // First.
   bool CaptureProbes(bool still);
-  std::optional<ViewImage> Draw(const Request& request);
+  std::optional<CameraImage> Draw(const Request& request);
 
   const DrawStats& draw_stats() const { return draw_stats_; }
 
  private:
+  // For one face of a camera's lens, with that face's viewpoint and size.
+  struct FaceRequest : Request {
+    // The default light follows the camera's own.
+    glm::dquat camera_rotation{1, 0, 0, 0};
+    float oversampling = 1;
+    // Both are null unless it is for a view.
+    History* history = nullptr;
+    std::shared_ptr<CachedFrame>* cached = nullptr;
+  };
   // How the passes of one camera go.
   struct Job {
-    const Request& request;
+    const FaceRequest& request;
     image::Size size;
     PostRoute post;
     const batch::FramePlan& plan;
@@ -90,13 +112,14 @@ class FrameRenderer {
 
   batch::CullView CullViewOf(const scene::Viewpoint& viewpoint, image::Size size) const;
   // Lights a camera's picture, and has the scene pass plan it. With `for_probe` it is a rough one.
-  const batch::FramePlan* SetUp(const batch::CullView& view, bool for_probe);
+  const batch::FramePlan* SetUp(const batch::CullView& view, const glm::dquat& camera_rotation, bool for_probe);
   // Draws a set of the maps, and has the scene pass plan the picture again with them.
   void Occlude(OccluderMaps& occluders, size_t set);
   // What a camera's effects come to in this frame.
-  scene::Post PostOf(const Request& request, bool traced);
+  scene::Post PostOf(const FaceRequest& request, bool traced);
   bool DrawFeeds(const Request& request);
-  std::optional<ViewImage> DrawCamera(const Request& request);
+  std::optional<CameraImage> DrawCamera(const Request& request);
+  std::optional<ViewImage> DrawFace(const FaceRequest& request);
 
   // Both draw the picture that is set up. The first draws only what its cached frame lacks, if it
   // can. With an `area`, the second draws into the targets that it is given.

@@ -82,6 +82,9 @@ struct LineOptions {
 struct PassOptions {
   // What the first pass drew. The colour and glow passes need it if the plan projects.
   const Texture* receivers = nullptr;
+  // Above 0 for a sensor's identity pass, which leaves out what is less opaque, and what is not
+  // sensed.
+  float least_opacity = 0;
   // In pixels.
   glm::dvec2 jitter{0};
   // The rest is for the colour pass.

@@ -1,18 +1,10 @@
 #include "server/render/passes/picker.h"
 
 #include "server/batch/snap.h"
+#include "server/render/channel_reader.h"
 
 namespace scenecast::render {
 namespace {
-
-// As identityOf in tables.glsl folds it.
-glm::dvec3 NormalOf(float code) {
-  const auto word = static_cast<uint32_t>(code);
-  const glm::dvec2 point = glm::dvec2(word >> 12, word & 4095) / 2047.0 - 1.0;
-  const double z = 1 - std::abs(point.x) - std::abs(point.y);
-  return glm::normalize(
-      glm::dvec3(point - std::max(-z, 0.0) * (glm::step(0.0, point) * 2.0 - 1.0), z));
-}
 
 scene::Viewpoint Widened(scene::Viewpoint ray, double factor) {
   if (ray.lens.orthographic_height) *ray.lens.orthographic_height *= factor;
@@ -73,7 +65,7 @@ scene::PickHit CastPickRay(const scene::PickRay& line, ResidentScene& resident,
                           std::string(source.part),
                           source.instance,
                           found.point,
-                          found.kind == v1::SNAP_SURFACE ? NormalOf(texel.z) : found.normal,
+                          found.kind == v1::SNAP_SURFACE ? glm::dvec3(NormalOfCode(texel.z)) : found.normal,
                           line.snap > 0 ? glm::distance(found.point, line.ray.position) : texel.x};
   if (line.snap > 0) pick_hit.snap = found.kind;
   pick_hit.edge = found.edge;

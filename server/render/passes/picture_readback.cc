@@ -2,24 +2,23 @@
 
 #include "server/overlay/compositor.h"
 #include "server/overlay/marks.h"
-#include "server/render/passes/identities.h"
+#include "server/render/channel_reader.h"
+#include "server/render/passes/highlight.h"
+#include "server/replica/channels.h"
 
 namespace scenecast::render {
 namespace {
 
-// What no pane covers is `blank`, which is one pixel.
-template <typename Value>
-void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
-           std::initializer_list<Value> blank, std::vector<Value>& whole) {
-  if (part.empty() || pane.size == size) {
-    whole = std::move(part);
+// What no pane covers is black, with that alpha.
+void Paste(image::Bitmap part, const scene::Pane& pane, uint8_t alpha, image::Bitmap& whole) {
+  if (pane.size == whole.size) {
+    whole.rgba = std::move(part.rgba);
     return;
   }
-  while (whole.size() < size.pixels() * blank.size()) whole.insert(whole.end(), blank);
-  const size_t row = pane.size.width * blank.size();
+  while (whole.rgba.size() < 4 * whole.size.pixels()) whole.rgba.insert(whole.rgba.end(), {0, 0, 0, alpha});
+  const size_t row = size_t{4} * pane.size.width;
   for (size_t y = 0; y < pane.size.height; ++y)
-    std::copy_n(&part[y * row], row,
-                &whole[((pane.corner.y + y) * size.width + pane.corner.x) * blank.size()]);
+    std::copy_n(&part.rgba[y * row], row, &whole.rgba[4 * ((pane.corner.y + y) * whole.size.width + pane.corner.x)]);
 }
 
 }  // namespace
@@ -27,7 +26,8 @@ void Paste(std::vector<Value> part, const scene::Pane& pane, image::Size size,
 PictureReadback::PictureReadback(RenderResources& resources, const ResidentScene& resident,
                                  const RenderOptions& options, Parts parts)
     : resources_(resources),
-      extras_(options.extras),
+      channels_(options.channels),
+      flow_origin_(options.flow_origin),
       transparent_(options.transparent),
       parts_(std::move(parts)),
       picture_(std::make_shared<Picture>(std::move(parts_.picture))),
@@ -35,7 +35,7 @@ PictureReadback::PictureReadback(RenderResources& resources, const ResidentScene
                                     picture_->viewpoints[0].lens.layer_mask, options.viewer)),
       on_gpu_(SuitsGpu()),
       pixels_(parts_.images.size()) {
-  if (parts_.images[0].targets.identities != nullptr || parts_.shot->authored.show_colliders())
+  if (scene::WantsAny(channels_) || parts_.shot->has_highlights || parts_.shot->authored.show_colliders())
     resident_ = &resident;
   if (on_gpu_) {
     StartOnGpu(options.video);
@@ -53,20 +53,24 @@ PictureReadback::~PictureReadback() {
 
 bool PictureReadback::SuitsGpu() const {
   size_t panels = overlays_.size();
-  for (const ViewImage& image : parts_.images) panels += image.labels.size();
+  for (const CameraImage& image : parts_.images) {
+ if (image.lens != nullptr) return false;
+ panels += image.faces[0].labels.size();
+ }
   return resources_.gpu_path && !transparent_ && !parts_.shot->has_highlights &&
          !parts_.shot->authored.show_colliders() && panels <= GpuCompositor::kMostPanels;
 }
 
 void PictureReadback::StartOnGpu(bool video) {
   GpuCompositor& compositor = resources_.compositor;
+  std::vector<ViewImage> panes;
+  for (const CameraImage& image : parts_.images) panes.push_back(image.faces[0]);
   const TargetRef whole =
-      compositor.Composite(parts_.images, overlays_, parts_.shot->size, picture_->buttons);
+      compositor.Composite(panes, overlays_, parts_.shot->size, picture_->buttons);
   const TargetRef source = video ? compositor.ToNv12(whole) : whole;
   std::vector reads = {ReadbackRing::Into(*source, video ? picture_->nv12 : picture_->color.rgba)};
-  for (size_t i = 0; i < pixels_.size() && extras_ != Extras::kNone; ++i)
-    reads.push_back(
-        ReadbackRing::Into(*parts_.images[i].targets.identities, pixels_[i].identities));
+  for (size_t i = 0; i < pixels_.size(); ++i)
+    std::ranges::move(ReadsOf(parts_.images[i], pixels_[i], /*color=*/false), std::back_inserter(reads));
   result_ = resources_.readback.Start(std::move(reads));
 }
 
@@ -76,20 +80,18 @@ bool PictureReadback::ready() const {
 
 void PictureReadback::CompositeOnCpu() {
   const scene::Shot& shot = *parts_.shot;
-  for (size_t i = 0; i < pixels_.size(); ++i) {
-    const ViewImage& image = parts_.images[i];
-    const auto highlight = [&](image::Bitmap& pane) {
-      if (shot.has_highlights)
-        Highlight(resident_->replica(), resident_->batcher(), pixels_[i].identities, pane);
+  FaceMarks marks;
+  if (shot.has_highlights)
+    marks.under_labels = [&](const Readback& pixels, image::Bitmap& face) {
+      Highlight(resident_->replica(), resident_->batcher(), pixels.identities, face);
     };
-    image::Bitmap color =
-        FinishPane(image, pixels_[i], transparent_, resources_.typesetter, highlight);
-    if (shot.authored.show_colliders())
-      overlay::DrawColliders(resident_->replica(), picture_->viewpoints[i],
-                             resident_->source().assets(), color);
-    const uint8_t alpha = transparent_ ? 0 : 255;
-    Paste<uint8_t>(std::move(color.rgba), image.pane, shot.size, {0, 0, 0, alpha},
-                   picture_->color.rgba);
+  if (shot.authored.show_colliders())
+    marks.on_top = [&](const ViewImage& image, image::Bitmap& face) {
+      overlay::DrawColliders(resident_->replica(), image.viewpoint, resident_->source().assets(), face);
+    };
+  for (size_t i = 0; i < pixels_.size(); ++i) {
+    const CameraImage& image = parts_.images[i];
+    Paste(FinishPane(image, pixels_[i], transparent_, resources_.typesetter, marks), image.pane, transparent_ ? 0 : 255, picture_->color);
   }
   picture_->buttons = overlay::DrawPanels(overlays_, {}, resources_.typesetter, picture_->color);
 }
@@ -100,17 +102,18 @@ absl::Status PictureReadback::Finish() {
   const Instant start = SteadyNow();
   status_ = result.status;
   if (status_.ok() && !on_gpu_) CompositeOnCpu();
-  if (status_.ok() && extras_ != Extras::kNone) {
-    std::vector<glm::vec2> identities;
-    for (size_t i = 0; i < pixels_.size(); ++i)
-      Paste(std::move(pixels_[i].identities), parts_.images[i].pane, parts_.shot->size,
-            {glm::vec2(0)}, identities);
-    ReadIdentities(identities, resident_->batcher(), extras_ == Extras::kDepthAndPartIds,
-                   *picture_);
+  if (status_.ok() && scene::WantsAny(channels_)) {
+    std::vector<PaneSurfaces> panes;
+    for (size_t i = 0; i < pixels_.size(); ++i) {
+      const CameraImage& image = parts_.images[i];
+      panes.push_back({image.pane, image.lens.get(), SurfacesOf(image, pixels_[i])});
+    }
+    ReadChannels(panes, resident_->batcher(), channels_, flow_origin_.get(), *picture_);
   }
   time_ = result.at - std::max(parts_.start, result.previous) + (SteadyNow() - start);
   if (status_.ok() && parts_.on_finished) parts_.on_finished(picture_, time_);
   resident_ = nullptr;
+  flow_origin_ = nullptr;
   overlays_ = {};
   parts_ = {};
   pixels_ = {};

@@ -14,7 +14,7 @@ class PictureReadback final : public PendingPicture {
     Picture picture;
     std::shared_ptr<const scene::Shot> shot;
     // One for each pane.
-    std::vector<ViewImage> images;
+    std::vector<CameraImage> images;
     // When its planning began.
     Instant start;
     // Called by a Finish that succeeds.
@@ -30,7 +30,7 @@ class PictureReadback final : public PendingPicture {
   absl::Status Finish() override;
   Seconds time() const override { return time_; }
 
-  // IDs, highlights and colliders are worked out from the scene, so that must not change or go
+  // Channels, highlights and colliders are worked out from the scene, so that must not change or go
   // before Finish. Null for any other picture, and once it is finished.
   const ResidentScene* needed_scene() const { return resident_; }
 
@@ -41,14 +41,15 @@ class PictureReadback final : public PendingPicture {
 
   RenderResources& resources_;
   const ResidentScene* resident_ = nullptr;
-  const Extras extras_{};
+  const v1::Channels channels_;
+  std::shared_ptr<const FlowOrigin> flow_origin_;
   const bool transparent_{};
   Parts parts_;
   const std::shared_ptr<Picture> picture_;
   std::vector<overlay::PlacedPanel> overlays_;
   bool on_gpu_ = false;
-  // One for each pane.
-  std::vector<Readback> pixels_;
+  // For each pane, one for each face.
+  std::vector<std::vector<Readback>> pixels_;
   // Invalid once it is finished.
   std::future<ReadbackRing::Result> result_;
   absl::Status status_;

@@ -8,6 +8,7 @@
 #include "server/render/passes/post_processor.h"
 #include "server/render/passes/scene_pass.h"
 #include "server/render/settings.h"
+#include "server/render/lens_map.h"
 
 namespace scenecast::render {
 
@@ -22,6 +23,7 @@ struct RenderResources {
   const bool gpu_path;
   ReadbackRing& readback;
   batch::LodCache lods;
+  LensMaps lens_maps;
   PassExecutor executor;
   ScenePass scene_pass{executor};
   BlendedLayers blended_layers{executor, scene_pass};

@@ -205,6 +205,7 @@ void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions&
     parameters.Set("gain", options.tone_mapping.gain);
     SetFog(options, parameters);
     parameters.Set("detail", glm::vec3(view_.error, view_.scale, options.footprint));
+    parameters.Set("leastOpacity", options.least_opacity);
     SetTables(*sources[i], parameters);
     SetLighting(state, options, parameters);
     SetPictures(state, options, parameters);
@@ -251,6 +252,7 @@ void ScenePass::SetCover(const std::string& material, bool second, const PassOpt
 void ScenePass::SetCamera(MaterialParameters& parameters) const {
   const scene::Viewpoint& viewpoint = camera_.viewpoint;
   const double near = viewpoint.lens.near;
+  parameters.Set("zUp", resident_->replica().settings().up.z);
   parameters.Set("eyeAxes", glm::mat3(glm::mat3_cast(viewpoint.rotation)));
   parameters.Set("nearCorner", glm::vec3(viewpoint.lens.HalfExtentAt(near, camera_.size), -near));
 }

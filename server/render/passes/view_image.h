@@ -3,6 +3,7 @@
 
 #include "server/overlay/panels.h"
 #include "server/render/passes/frame_cache.h"
+#include "server/render/lens_map.h"
 
 namespace scenecast::render {
 
@@ -10,6 +11,7 @@ struct ViewImage {
   // They may have fewer pixels than the pane that they are for.
   ViewTargets targets;
   scene::Pane pane;
+  scene::Viewpoint viewpoint;
   // In this order.
   bool needs_fxaa = false;
   std::vector<overlay::PlacedPanel> labels;
@@ -17,6 +19,13 @@ struct ViewImage {
   glm::vec4 fade{0};
   // Effects may have left anything in its alpha.
   bool stray_alpha = false;
+};
+
+struct CameraImage {
+  scene::Pane pane;
+  // Null unless the camera has intrinsics. Without it there is one face.
+  std::shared_ptr<const LensMap> lens;
+  std::vector<ViewImage> faces;
 };
 
 }  // namespace scenecast::render

@@ -9,6 +9,7 @@
 #include "server/model/values.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
+#include "server/assets/srgb.h"
 
 namespace scenecast::scene {
 namespace {
@@ -63,8 +64,15 @@ void WriteLists(const assets::Model& model, v1::ModelInfo& info) {
   info.mutable_variants()->Add(model.variants.begin(), model.variants.end());
   for (const assets::ModelScene& scene : model.scenes) info.add_scenes(scene.name);
   for (auto entry = model.materials.begin(); entry != model.materials.end();
-       entry = model.materials.upper_bound(entry->first))
+       entry = model.materials.upper_bound(entry->first)) {
     info.add_materials(entry->first);
+    const glm::vec4 linear = glm::clamp(entry->second->base_color, 0.0F, 1.0F);
+    v1::Color& color = (*info.mutable_material_colors())[entry->first];
+    color.set_r(assets::SrgbFromLinear(linear.r));
+    color.set_g(assets::SrgbFromLinear(linear.g));
+    color.set_b(assets::SrgbFromLinear(linear.b));
+    if (linear.a < 1) color.set_a(linear.a);
+  }
   for (const std::string& name : model.property_names) {
     if (info.property_names_size() < 1000) info.add_property_names(name);
   }

@@ -6,6 +6,7 @@
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/operations.h"
 #include "server/transaction/transaction.h"
+#include "server/components/settings/settings.h"
 
 namespace scenecast::scene {
 namespace {
@@ -63,6 +64,8 @@ absl::StatusOr<BodyDesign> DesignOf(const std::string& id, const Record& node, c
                      .mask = collider.layer_mask,
                      .kinematic = moves && !dynamic,
                      .dynamics = body == nullptr ? std::nullopt : body->dynamics};
+  if (auto& dynamics = design.settings.dynamics; dynamics && dynamics->walking)
+    dynamics->walking->up = find(Key{})->core<Settings>().up.direction();
   return design;
 }
 

@@ -19,10 +19,11 @@ physics::State Moving(const BodyState& state, const physics::Frame& node_from_sh
           state.flight};
 }
 
-// Only its turn about Y.
-glm::dquat Upright(const glm::dquat& rotation) {
-  const double length = std::hypot(rotation.w, rotation.y);
-  return length < 1e-9 ? glm::dquat(1, 0, 0, 0) : glm::dquat(rotation.w, 0, rotation.y, 0) / length;
+// Only its turn about the axis.
+glm::dquat Upright(const glm::dquat& rotation, const glm::dvec3& up) {
+  const double sine = glm::dot(glm::dvec3(rotation.x, rotation.y, rotation.z), up);
+  const double length = std::hypot(rotation.w, sine);
+  return length < 1e-9 ? glm::dquat(1, 0, 0, 0) : glm::dquat(rotation.w, up * sine) / length;
 }
 
 }  // namespace
@@ -152,7 +153,7 @@ void BodyWorld::TakeWrites(const std::string& id, Entry& entry, const Finder& fi
     state.grounded = false;
   }
   if (turned) state.pose.rotation = WrittenFrame(id, find, tick).rotation;
-  if (walks) state.pose.rotation = Upright(state.pose.rotation);
+  if (walks) state.pose.rotation = Upright(state.pose.rotation, physics_settings_.up.direction());
   if (placed || written("body.velocity")) state.velocity = state.flight = body.velocity;
   if (placed || written("body.angular_velocity")) state.spin = body.spin;
   world_->Teleport(entry.number, Moving(state, entry.design.node_from_shape));

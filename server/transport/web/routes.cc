@@ -10,6 +10,9 @@
 namespace scenecast::transport {
 namespace {
 
+// The page there opens only with a link's secret.
+constexpr std::string_view kEmbedPath = "/embed/";
+
 HttpResponse PlainText(unsigned status, std::string_view text) {
   return {status, {{"Content-Type", "text/plain; charset=utf-8"}}, text};
 }
@@ -78,7 +81,7 @@ std::variant<HttpResponse, SocketRoute> RouteByPath(const HttpRequest& request,
       absl::StrSplit(request.target, absl::MaxSplits('?', 1));
   const std::string& path = parts.first;
   if (path == "/rpc") return RouteToSocket(request, parts.second, policy);
-  const std::string wanted = path == "/" || path.starts_with("/s/") ? "/index.html" : path;
+  const std::string wanted = path == "/" || path.starts_with("/s/") || path.starts_with(kEmbedPath) ? "/index.html" : path;
   const auto file = std::ranges::find_if(
       files, [&](const PageFile& one) { return "/" + std::string(one.name) == wanted; });
   return file == files.end()
@@ -93,7 +96,7 @@ std::variant<HttpResponse, SocketRoute> RouteOf(const HttpRequest& request,
                                                 std::span<const PageFile> files) {
   std::variant<HttpResponse, SocketRoute> route = RouteByPath(request, policy, files);
   if (auto* response = std::get_if<HttpResponse>(&route)) {
-    response->headers.insert({{"Content-Security-Policy", policy.ContentSecurityPolicy()},
+    response->headers.insert({{"Content-Security-Policy", policy.ContentSecurityPolicy(/*any_site_may_frame=*/request.target.starts_with(kEmbedPath))},
                               {"Referrer-Policy", "no-referrer"},
                               {"X-Content-Type-Options", "nosniff"}});
   }

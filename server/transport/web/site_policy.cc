@@ -86,11 +86,13 @@ bool SitePolicy::AllowsOrigin(const std::optional<std::string>& origin,
          (!given.empty() && given == options_.url) || std::ranges::any_of(options_.origins, listed);
 }
 
-std::string SitePolicy::ContentSecurityPolicy() const {
+std::string SitePolicy::ContentSecurityPolicy(bool any_site_may_frame) const {
   std::string policy =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
       "connect-src 'self'; base-uri 'none'; form-action 'none'; "
-      "require-trusted-types-for 'script'; frame-ancestors 'self'";
+      "require-trusted-types-for 'script'";
+  if (any_site_may_frame) return policy;
+  policy += "; frame-ancestors 'self'";
   for (const std::string& origin : options_.origins) policy += " " + origin;
   return policy;
 }

@@ -35,7 +35,7 @@ class SitePolicy {
   // These take the values of headers. A program other than a browser sends no origin.
   bool AllowsHost(std::string_view host) const;
   bool AllowsOrigin(const std::optional<std::string>& origin, std::string_view host) const;
-  std::string ContentSecurityPolicy() const;
+  std::string ContentSecurityPolicy(bool any_site_may_frame = false) const;
 
  private:
   SiteOptions options_;

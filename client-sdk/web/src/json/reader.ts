@@ -40,6 +40,7 @@ const DIGEST_PREFIX = "sha256:";
 const WHOLE_NUMBERS: Partial<Record<ScalarType, [number, number]>> = {
   [ScalarType.INT32]: [-(2 ** 31), 2 ** 31 - 1],
   [ScalarType.UINT32]: [0, 2 ** 32 - 1],
+  [ScalarType.FIXED32]: [0, 2 ** 32 - 1],
   [ScalarType.UINT64]: [0, Number.MAX_SAFE_INTEGER],
   [ScalarType.FIXED64]: [0, Number.MAX_SAFE_INTEGER],
 };
@@ -52,6 +53,10 @@ function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+function isMissing(value: unknown): boolean {
+  return value === null || value === "NaN" || Number.isNaN(value);
+}
+
 function wrong(value: unknown, path: Path, wanted: string): ShorthandError {
   const text = typeof value === "string" ? JSON.stringify(value.slice(0, 60)) : undefined;
   const shown = Array.isArray(value)
@@ -60,6 +65,12 @@ function wrong(value: unknown, path: Path, wanted: string): ShorthandError {
       ? "an object"
       : (text ?? String(value));
   return new ShorthandError(path, `is ${shown}; it must be ${wanted}`);
+}
+
+function readColor(css: string, path: Path): number[] {
+  const channels = parseColor(css);
+  if (typeof channels !== "string") return channels;
+  throw new ShorthandError(path, `is ${JSON.stringify(css.slice(0, 60))}, which is not a colour${channels}`);
 }
 
 function readScalar(type: ScalarType, value: unknown, path: Path): unknown {
@@ -73,6 +84,8 @@ function readScalar(type: ScalarType, value: unknown, path: Path): unknown {
   }
   const long = type === ScalarType.UINT64 || type === ScalarType.FIXED64;
   if (long && typeof value === "bigint") return value;
+  if (type === ScalarType.FIXED32 && typeof value === "string" && !/^\d/.test(value))
+    return readColor(value, path).slice(0, 3).reduce((packed, channel) => packed * 256 + Math.round(channel * 255), 0);
   // Protobuf's JSON lets a number be a string.
   const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
   if (typeof number !== "number" || Number.isNaN(number)) throw wrong(value, path, "a number");
@@ -119,15 +132,7 @@ class Reader {
     let value = plain(given);
     if (isMessage(value, type)) return reflect(type, value);
     if (type === AssetSchema && !isObject(value)) return reflect(type, this.#asset(value, path));
-    if (type === ColorSchema && typeof value === "string") {
-      const channels = parseColor(value);
-      if (typeof channels === "string")
-        throw new ShorthandError(
-          path,
-          `is ${JSON.stringify(value.slice(0, 60))}, which is not a colour${channels}`,
-        );
-      value = channels;
-    }
+    if (type === ColorSchema && typeof value === "string") value = readColor(value, path);
     const object = isObject(value) ? value : expanded(type, value);
     if (object === undefined) throw wrong(value, path, formsOf(type));
     const message = reflect(type);
@@ -159,13 +164,13 @@ class Reader {
     } else if (field.fieldKind === "list") {
       if (!Array.isArray(value)) throw wrong(value, path, "a list");
       const list = message.get(field);
-      const { stride } = getOption(field, rule);
+      const { stride, orNan } = getOption(field, rule);
       for (const [index, given] of value.entries()) {
         const item = plain(given);
         const group: unknown[] = stride > 0 && Array.isArray(item) ? item : [item];
         if (group === item && group.length !== stride)
           throw wrong(item, [...path, index], `a list of ${stride}`);
-        for (const one of group) list.add(this.#value(field, one, [...path, index]));
+        for (const one of group) list.add(orNan && isMissing(one) ? NaN : this.#value(field, one, [...path, index]));
       }
     } else {
       message.set(field, this.#value(field, value, path));

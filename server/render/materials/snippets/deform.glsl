@@ -85,6 +85,12 @@ Corner deformedCorner(Pick pick, out Extras extras) {
     return corner;
 }
 
+// The unit vector in the picture that is across a line. Both are in the camera's space.
+vec2 light_across(vec3 point, vec3 along) {
+    vec2 across = cross(materialParams.orthographic ? vec3(0.0, 0.0, 1.0) : -point / max3(abs(point)), along).xy;
+    return normalize(across / max(max(abs(across.x), abs(across.y)), 1e-30) + 1e-9);
+}
+
 Corner pullRichCorner(out Extras extras) {
     Pick pick = pickVertex();
     uint stroke = pick.word >> 30u;
@@ -109,9 +115,15 @@ Corner pullRichCorner(out Extras extras) {
     // An end behind the camera moves up to it, since a width in pixels means nothing there.
     float behind = here.z - 0.5 * materialParams.nearCorner.z;
     here -= stroke == 1u && behind > 0.0 && abs(along.z) > behind && along.z * side.x > 0.0 ? along * (behind / along.z) : vec3(0.0);
-    vec2 across = cross(materialParams.orthographic ? vec3(0.0, 0.0, 1.0) : -here / max3(abs(here)), along).xy;
-    vec2 offset = stroke == 1u ? side.y * normalize(across / max(max(abs(across.x), abs(across.y)), 1e-30) + 1e-9) : side;
+    Vertex vertex = readVertex(pick.word & 0x7ffffffu);
+    vec2 across = light_across(here, along);
+    vec2 next = light_across(here, (corner.back ? -corner.tangent.xyz : corner.tangent.xyz) * materialParams.eyeAxes);
+    // As in SVG, a mitre that would be over four widths long is cut off.
+    float agreement = 1.0 + dot(across, next);
+    across = (vertex.kinds & 64u) != 0u && agreement > 0.125 ? (across + next) / agreement : across;
+    vec2 offset = stroke == 1u ? side.y * across : side;
     float halfPixel = materialParams.nearCorner.y / getResolution().y * (materialParams.orthographic ? 1.0 : here.z / materialParams.nearCorner.z);
-    corner.position = materialParams.eyeAxes * (here + vec3(offset * readVertex(pick.word & 0x7ffffffu).width * materialParams.detail.y * halfPixel, 0.0));
+    float halfWidth = max(-vertex.width / 2.0, (vertex.width < 0.0 ? 1.0 : vertex.width) * materialParams.detail.y * halfPixel);
+    corner.position = materialParams.eyeAxes * (here + vec3(offset * halfWidth, 0.0));
     return corner;
 }

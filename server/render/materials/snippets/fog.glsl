@@ -3,7 +3,7 @@ float fogShare(vec3 point) {
 #if @FOG@
     vec4 shape = materialParams.fogShape;
     // The mean of an exponential along the ray, in a form that neither overflows nor cancels.
-    float rise = shape.w * point.y;
+    float rise = shape.w * (materialParams.zUp ? point.z : point.y);
     float range = abs(rise);
     float mean = range < 0.01 ? 1.0 - range / 2.0 : (1.0 - exp(-range)) / range;
     float weight = exp(min(shape.z + max(-rise, 0.0), 40.0)) * mean;

@@ -115,7 +115,7 @@ vec3 throughAir(vec3 color) {
     // The extinction of air and haze at the camera; the way to the sun, and how fast both thin out.
     vec4 extinction = tableNumbers(first);
     vec4 air = tableNumbers(first + 1u);
-    vec3 point = getWorldPosition();
+    vec3 point = light_upright(getWorldPosition());
     vec2 rise = clamp(point.y * air.zw, -20.0, 80.0);
     vec2 mean = mix(1.0 - rise / 2.0, (1.0 - exp(-rise)) / (rise + 1e-20), step(0.01, abs(rise)));
     vec3 kept = exp(-length(point) * (extinction.rgb * mean.x + extinction.a * mean.y));

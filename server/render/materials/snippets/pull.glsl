@@ -39,13 +39,15 @@ vec3 fromEye(uvec3 high, uvec3 low) {
 
 // It uses our own copy of the camera, since in a shadow pass Filament's is the light.
 mat3 facingRotation(uint facing, vec3 origin) {
-    vec3 sight = towardEye(origin);
+    vec3 sight = light_upright(towardEye(origin));
+    vec3 right = light_upright(materialParams.eyeAxes[0]);
     vec2 toEye = sight.xz;
     if (dot(toEye, toEye) <= 1e-10 * sight.y * sight.y) {
-        toEye = vec2(-materialParams.eyeAxes[0].z, materialParams.eyeAxes[0].x) + vec2(0.0, 1e-9);
+        toEye = vec2(-right.z, right.x) + vec2(0.0, 1e-9);
     }
     toEye = normalize(toEye);
-    mat3 upright = mat3(toEye.y, 0.0, -toEye.x, 0.0, 1.0, 0.0, toEye.x, 0.0, toEye.y);
+    mat3 upright = mat3(light_fromUpright(vec3(toEye.y, 0.0, -toEye.x)), light_fromUpright(vec3(0.0, 1.0, 0.0)),
+                        light_fromUpright(vec3(toEye.x, 0.0, toEye.y)));
     return facing == kSpherical ? materialParams.eyeAxes : upright;
 }
 
@@ -91,6 +93,7 @@ struct Vertex {
     vec2 uv;
     vec4 color;
     // The rest is for deform.glsl: which extras it has, where, and the width of a line or a point.
+    // That is in pixels or, if it is negative, in metres.
     uint kinds;
     uint extras;
     float width;

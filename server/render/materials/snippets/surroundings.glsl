@@ -3,6 +3,7 @@
 // Filament's own way to rotate its cube map turns the whole world, which our vertices would not follow.
 vec3 light_panorama(vec3 way, float level) {
     vec2 turn = materialParams.turn;
+    way = light_upright(way);
     return textureLod(light_iblSpecular, vec3(turn.x * way.x - turn.y * way.z, way.y, turn.y * way.x + turn.x * way.z), level).rgb;
 }
 

@@ -2,6 +2,7 @@
 // world space is the scene's, relative to the camera.
 
 @color@
+@upright@
 
 const uint kFacingBits = 3u;
 const uint kSpherical = 2u;
@@ -9,6 +10,9 @@ const uint kFogged = 4u;
 const uint kForcedOpaque = 8u;
 const uint kMirrored = 16u;
 const uint kDeformed = 32u;
+
+// Whether the pass is a sensor's, and the item stays out of those.
+#define light_isUnsensed(marks) (materialParams.leastOpacity > 0.0 && (marks.flags & 128u) != 0u)
 
 uvec4 slotTexel(uint slot, int texel) {
     return texelFetch(materialParams_slots, ivec2(int(slot & 1023u) * 6 + texel, slot >> 10u), 0);

@@ -30,7 +30,7 @@ export function ModelMaterials({ state, name, patches, onChange }: Props): JSX.E
         <ColorField
           key={material}
           label={material}
-          value={patches?.[material]?.baseColor}
+          value={patches?.[material]?.baseColor ?? answer?.materialColors[material]}
           onChange={(color) => onChange(material, color)}
         />
       ))}

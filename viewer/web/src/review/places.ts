@@ -21,7 +21,9 @@ export function linkTo(state: SceneState, kind: PlaceKind, id: string): string {
 export function addPlace(state: SceneState, node: Shorthand<v1.Node>): Promise<void> {
   const [number = 0] = crypto.getRandomValues(new Uint32Array(1));
   const id = `${node.note ? "note" : "viewpoint"}-${number.toString(36)}`;
-  return state.commit(new Edit().createNode(id, node));
+  // A contributor may add nodes only there.
+  const parent = state.session.server.subtree || undefined;
+  return state.commit(new Edit().createNode(id, { ...node, parent }));
 }
 
 async function goToNote(

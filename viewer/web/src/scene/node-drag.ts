@@ -8,7 +8,7 @@ import {
   rayThrough,
   readMovable,
   type ScenecastView,
-  type v1,
+  v1,
   type Vector,
   vectors,
 } from "scenecast";
@@ -57,8 +57,8 @@ export class NodeDrag implements PointerClaim {
 
   #offsetAlong({ origin, direction }: Ray, info: v1.FrameInfo): Vector {
     const back = new DOMMatrix(info.worldFromCamera).transformPoint({ z: 1, w: 0 });
-    const normal = (this.#normal ??=
-      Math.abs(direction.y) < LEAST_SLOPE ? back : { x: 0, y: 1, z: 0 });
+    const up = info.up === v1.UpAxis.Z ? { x: 0, y: 0, z: 1 } : { x: 0, y: 1, z: 0 };
+    const normal = (this.#normal ??= Math.abs(dot(direction, up)) < LEAST_SLOPE ? back : up);
     const toGrabbed = plus(this.grabbed, origin, -1);
     const farthest = REACH * distance(toGrabbed);
     const along = dot(normal, toGrabbed) / dot(normal, direction);

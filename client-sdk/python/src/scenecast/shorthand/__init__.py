@@ -1,0 +1,1 @@
+"""Messages as plain values, in the short forms that a scene file has."""
