@@ -1,6 +1,6 @@
 scenecast_library(scenecast_batch
   PUBLIC scenecast_replica
   PRIVATE ${SCENECAST_EMBREE})
-# Its loops over samples and points rely on the vectoriser.
-set_source_files_properties(occlusion_buffer.cc PROPERTIES
+# Their loops over samples, points and corners rely on the vectoriser and on unrolling.
+set_source_files_properties(occlusion_buffer.cc triangle_filter.cc PROPERTIES
   COMPILE_OPTIONS "-O3;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)

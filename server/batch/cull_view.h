@@ -1,8 +1,8 @@
 // What a frame is planned for: a camera or a light, and how much detail it needs.
 #pragma once
 
-#include "server/replica/shot.h"
 #include "server/model/up_axis.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::batch {
 
@@ -55,6 +55,11 @@ struct CullView {
     viewpoint.lens.layer_mask = camera.viewpoint.lens.layer_mask;
     viewpoint.lens.sections = camera.viewpoint.lens.sections;
     up = camera.up;
+  }
+
+  // Whether its plan is to go through CullTriangles.
+  bool CullsTriangles() const {
+    return software && drawn_whole && layered && !see_through && error == 0;
   }
 
   // From a point relative to the camera to x and y in pixels, both times w, and to its depth in z.

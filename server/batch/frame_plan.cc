@@ -16,9 +16,6 @@ constexpr uint64_t kFewestRepeatedIndices = 6144;
 // What ListEntry::last_triangle can count.
 constexpr uint64_t kMostTrianglesInAnEntry = 128;
 
-// A vertex's number must fit a signed integer.
-constexpr uint64_t kMostVertexNumbers = 1 << 30;
-
 // Repeated and indexed draws number every vertex of every entry, so unused ones could take them
 // past 32 bits. The quads of lines and points share no corners.
 bool CanShareVertices(const assets::Geometry& geometry, const DrawState& state) {
@@ -43,6 +40,7 @@ class Planner {
         sprite_budget_(store, gathered, view) {
     plan.thinned = sprite_budget_.thins();
     for (const assets::GeometryRef* geometry : gathered.geometries) {
+      if (view.CullsTriangles()) plan.addresses[geometry->get()] = addresses_[triangles_.size()];
       triangles_.push_back((*geometry)->triangles());
       plan.sways = plan.sways || (*geometry)->sways;
       if ((*geometry)->strokes())

@@ -7,6 +7,8 @@
 
 #include <functional>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "server/batch/gather.h"
 #include "server/batch/rectangle.h"
 
@@ -19,6 +21,8 @@ inline constexpr uint32_t kMostMixedIndices = 3 << 20;
 inline constexpr uint32_t kMostRepeatedIndices = 3 << 18;
 // A frame lists this many indices by choice. Points and levels of detail may need more.
 inline constexpr uint64_t kMostListedIndices = 12 << 20;
+// A vertex's number must fit a signed integer.
+inline constexpr uint64_t kMostVertexNumbers = 1 << 30;
 // A frame has at most this many repeated geometries.
 inline constexpr size_t kMostRepeated = 256;
 
@@ -92,6 +96,9 @@ struct FramePlan {
   std::vector<ListEntry> list;
   // They last until the next Trim of the view's levels of detail.
   std::vector<IndexRange> ranges;
+  // For CullTriangles, and from it.
+  absl::flat_hash_map<const assets::Geometry*, GeometryAddress> addresses;
+  std::vector<std::shared_ptr<uint32_t[]>> kept_triangles;
   // These four are as in Gathered.
   std::vector<std::vector<uint32_t>> kept_points;
   bool reduced = false;

@@ -110,6 +110,31 @@ TargetRef PassExecutor::TakeMultisampled(image::Size size, Format format, uint8_
   return target;
 }
 
+void PassExecutor::DrawIntoBoth(const Target& first, const Target& second,
+                                absl::FunctionRef<void()> draw) {
+  if (first.framebuffer == nullptr) {
+    first.framebuffer = std::make_shared<uint32_t>();
+    // A pass leaves its framebuffer bound.
+    Draw({}, ViewportOf(first), {}, nullptr);
+    engine_.OnDriverThread(
+        [&engine = engine_, name = first.framebuffer, color = first.color.get()] {
+          *name = FramebufferOf(engine.NameOf(color));
+          if (*name == 0)
+            engine.Fail(absl::InternalError("a target cannot be given a second texture"));
+        });
+  }
+  const auto attach = [&](const Texture* texture) {
+    engine_.OnDriverThread([&engine = engine_, name = first.framebuffer, texture] {
+      if (*name != 0) SetSecondAttachment(*name, texture != nullptr ? engine.NameOf(texture) : 0);
+    });
+  };
+  ClearRectangle(*second.target, {glm::uvec2(0), {second.size.width, second.size.height}},
+                 glm::vec4(0));
+  attach(second.color.get());
+  draw();
+  attach(nullptr);
+}
+
 bool PassExecutor::DrawsAny(absl::FunctionRef<void()> draw) {
   uint32_t query = 0;
   bool any = false;

@@ -57,6 +57,9 @@ class PassExecutor {
                    const SetUpFilter& set_up);
   // One with a depth, that nobody holds.
   TargetRef TakeMultisampled(image::Size size, Format format, uint8_t samples);
+  // What the passes of `draw` write to their second output goes to `second`, which starts as zeros.
+  // Both have a depth, and one sample.
+  void DrawIntoBoth(const Target& first, const Target& second, absl::FunctionRef<void()> draw);
   // Whether the passes of `draw` draw any fragment. It waits for the device.
   bool DrawsAny(absl::FunctionRef<void()> draw);
 

@@ -41,6 +41,8 @@ struct Target {
   uint8_t samples = 1;
   std::unique_ptr<SampleBuffers> sample_buffers;
   Engine::Owned<filament::RenderTarget> target;
+  // OpenGL's name for that, on the driver thread. Null until PassExecutor::DrawIntoBoth needs it.
+  mutable std::shared_ptr<uint32_t> framebuffer{};
 
   void ResolveColor() const {
     if (samples > 1) sample_buffers->Resolve(/*depth=*/false);

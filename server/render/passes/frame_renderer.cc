@@ -53,6 +53,21 @@ LineOptions LinesOf(const scene::Style& style, ResidentScene& resident, bool tra
           std::max(1, static_cast<int>(scale * resident.replica().pixel_ratio() + 0.25F))};
 }
 
+// Whether a sensor sees just the surfaces that the colour pass draws.
+bool SensesAllOf(const batch::FramePlan& plan, const batch::ItemStore& items) {
+  const auto plain = [](const batch::Draw& draw) {
+    return !draw.ordered() && draw.state.role == batch::Role::kSurface &&
+           draw.state.code == nullptr && draw.state.depth_test;
+  };
+  return std::ranges::all_of(plan.draws, plain) &&
+         std::ranges::all_of(plan.list,
+                             [&](const auto& entry) { return items[entry.slot].kind.sensed; });
+}
+
+Format FormatOf(const FrameRenderer::Sensor& sensor) {
+  return sensor.normals ? Format::RGBA32F : Format::RG32F;
+}
+
 // To the nearest 8-bit level, so that every way of clearing a target gives the same one.
 glm::vec4 ClearColorOf(const glm::vec3& light) {
   glm::vec4 color(1);
@@ -88,10 +103,11 @@ batch::CullView FrameRenderer::CullViewOf(const scene::Viewpoint& viewpoint,
           .particle_overdraw = static_cast<double>(overdraw),
           .software = !resources_.gpu_path,
           .drawn_whole = true,
- .up = resident_.replica().settings().up};
+          .up = resident_.replica().settings().up};
 }
 
-const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view, const glm::dquat& camera_rotation, bool for_probe) {
+const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view,
+                                             const glm::dquat& camera_rotation, bool for_probe) {
   const scene::Settings& settings = resident_.replica().settings();
   const scene::Viewpoint& viewpoint = view.viewpoint;
   draw_stats_.moving |= resident_.Face(viewpoint);
@@ -176,7 +192,9 @@ Viewport FrameRenderer::Open(TargetRef& target, const Area& area, Format format,
 
 bool FrameRenderer::CaptureProbes(bool still) {
   const auto draw = [&](const scene::Viewpoint& viewpoint, Viewport viewport) {
-    if (SetUp(CullViewOf(viewpoint, viewport.size), viewpoint.rotation, /*for_probe=*/true) == nullptr) return false;
+    if (SetUp(CullViewOf(viewpoint, viewport.size), viewpoint.rotation, /*for_probe=*/true) ==
+        nullptr)
+      return false;
     TargetRef receivers;
     if (needs_receivers_)
       resources_.scene_pass.Draw(Pass::kReceivers, Open(receivers, {}, Format::RGBA32F));
@@ -205,7 +223,8 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
   }
   std::vector<batch::Gathered::Batch> batches;
   for (const batch::CullView& view : views)
-    std::ranges::move(batch::Gather(resident_.items(), view, /*thrifty=*/false).batches, std::back_inserter(batches));
+    std::ranges::move(batch::Gather(resident_.items(), view, /*thrifty=*/false).batches,
+                      std::back_inserter(batches));
   for (const batch::Gathered::Batch& batch : batches) {
     for (size_t slot = 0; batch.state.textured != nullptr && slot < assets::kMaps; ++slot) {
       const assets::Image* image = batch.state.textured->maps[slot].image.get();
@@ -265,6 +284,11 @@ void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2&
         {job.plan, lens, *targets.color, clear, options, effort_.quick, resident_.sky().visible()});
     (effort_.quick ? draw_stats_.reduced : draw_stats_.coarse) |= !in_order;
     draw_stats_.refined |= !effort_.quick && job.plan.layered->overlap;
+  } else if (job.senses_in_color && !area) {
+    options.with_identity = true;
+    Open(targets.surfaces, {}, FormatOf(*job.request.sensor));
+    resources_.executor.DrawIntoBoth(*targets.color, *targets.surfaces,
+                                     [&] { pass.Draw(Pass::kColor, viewport, options); });
   } else {
     pass.Draw(Pass::kColor, viewport, options);
   }
@@ -325,8 +349,9 @@ void FrameRenderer::DrawPasses(const Job& job, const Area& area, ViewTargets& ta
       std::move(targets.color), post, emissive, targets.depth, resident_.replica().position().tick);
   if (job.request.identities)
     pass.Draw(Pass::kIdentity, Open(targets.identities, area, Format::RG32F), options);
-  if (const std::optional<Sensor>& sensor = job.request.sensor) {
-    pass.Draw(Pass::kIdentity, Open(targets.surfaces, area, sensor->normals ? Format::RGBA32F : Format::RG32F),
+  if (const std::optional<Sensor>& sensor = job.request.sensor;
+      sensor && (area || !job.senses_in_color)) {
+    pass.Draw(Pass::kIdentity, Open(targets.surfaces, area, FormatOf(*sensor)),
               {.receivers = options.receivers, .least_opacity = sensor->least_opacity});
   }
   if (!job.with_depth) targets.depth = nullptr;
@@ -349,7 +374,8 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   }
   AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth,
               job.floor ? resident_.floor_shadow().version() : 0);
-  if (request.sensor) AppendBytes(key->bytes, request.sensor->least_opacity, request.sensor->normals);
+  if (request.sensor)
+    AppendBytes(key->bytes, request.sensor->least_opacity, request.sensor->normals);
   AppendBytes(key->bytes, request.oversampling);
   AppendBytes(key->bytes, request.style.shading, request.style.color.value_or(glm::vec4(-1)));
   if (tone_mapping) AppendBytes(key->bytes, tone_mapping->gain, tone_mapping->mapper);
@@ -453,9 +479,12 @@ std::optional<ViewImage> FrameRenderer::DrawFace(const FaceRequest& request) {
       std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; }),
       floor,
       occluders ? &*occluders : nullptr,
-      averages_light};
+      averages_light,
+      request.sensor && !view.supersampled && !view.see_through && !floor &&
+          !request.style.has_lines() && SensesAllOf(*plan, resident_.items())};
   return ViewImage{DrawChanges(job),
-                   request.pane, viewpoint,
+                   request.pane,
+                   viewpoint,
                    job.post.fxaa,
                    std::move(labels),
                    scene::FadeAt(viewpoint, tick),

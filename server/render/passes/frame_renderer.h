@@ -107,12 +107,15 @@ class FrameRenderer {
     OccluderMaps* occluders = nullptr;
     // Jittered pictures are averaged before the tone mapper, as on film.
     bool averages_light = false;
+    // The colour pass of the whole picture can write the sensor's image too, which saves a pass.
+    bool senses_in_color = false;
   };
   using Area = std::optional<batch::Rectangle>;
 
   batch::CullView CullViewOf(const scene::Viewpoint& viewpoint, image::Size size) const;
   // Lights a camera's picture, and has the scene pass plan it. With `for_probe` it is a rough one.
-  const batch::FramePlan* SetUp(const batch::CullView& view, const glm::dquat& camera_rotation, bool for_probe);
+  const batch::FramePlan* SetUp(const batch::CullView& view, const glm::dquat& camera_rotation,
+                                bool for_probe);
   // Draws a set of the maps, and has the scene pass plan the picture again with them.
   void Occlude(OccluderMaps& occluders, size_t set);
   // What a camera's effects come to in this frame.

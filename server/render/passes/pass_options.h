@@ -88,6 +88,8 @@ struct PassOptions {
   // In pixels.
   glm::dvec2 jitter{0};
   // The rest is for the colour pass.
+  // It has a second attachment, for what a sensor's identity pass would write.
+  bool with_identity = false;
   std::optional<scene::Post::Occlusion> occlusion;
   ToneMapping tone_mapping;
   // Each surface applies it, which is right only for a plan that blends nothing.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/assets/float_bits.h"
+#include "server/batch/triangle_culling.h"
 #include "server/model/scene_clock.h"
 #include "server/render/filament/gl/gl_calls.h"
 #include "server/render/passes/draw_material.h"
@@ -162,6 +163,7 @@ void ScenePass::DrawWireframe(Viewport viewport, PassOptions options) {
 void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions& options,
                          bool covers) {
   if (std::exchange(list_is_stale_, false)) {
+    if (view_.CullsTriangles()) batch::CullTriangles(resident_->items(), view_, plan_);
     indices_.UploadRanges(plan_);
     UploadList();
   }
@@ -182,7 +184,7 @@ void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions&
     const batch::Draw& source = plan_.draws[i];
     // A group's first draw may be one that this pass leaves out.
     depth_is_stale = depth_is_stale || source.clears_depth;
-    if (!IsIn(pass, source, options)) continue;
+    if (source.entries == 0 || !IsIn(pass, source, options)) continue;
     if (std::exchange(depth_is_stale, false)) cover({"clear_depth"});
     const DrawIndices indices = indices_.Of(source);
     requests.push_back({MaterialOf(source, pass, options, lighting_, fog_.has_value()),
@@ -194,8 +196,10 @@ void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions&
   if (pass == Pass::kColor && sky.visible() && !view_.transparent && !options.layer)
     cover({fmt::format("sky_{:d}", fog_ && sky.fogged()),
            options.maps_tones ? options.tone_mapping.features() : 0});
-  for (DrawPool::Request& request : requests)
+  for (DrawPool::Request& request : requests) {
     request.scissor = options.layer ? options.layer->pixels : focus_;
+    request.material.with_identity = options.with_identity;
+  }
 
   const auto set_up = [&](size_t i, MaterialParameters& parameters) {
     SetCamera(parameters);

@@ -101,11 +101,24 @@ uint32_t NewSampleBuffer(image::Size size, SampleFormat format, int samples) {
 
 void DeleteSampleBuffer(uint32_t buffer) { glDeleteRenderbuffers(1, &buffer); }
 
-bool ReplaceAttachments(uint32_t texture, uint32_t color_buffer, uint32_t depth_buffer) {
+uint32_t FramebufferOf(uint32_t texture) {
   GLint attached = 0;
   glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
                                         GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, &attached);
-  if (attached != static_cast<GLint>(texture)) return false;
+  return attached == static_cast<GLint>(texture) ? Integer(GL_DRAW_FRAMEBUFFER_BINDING) : 0;
+}
+
+void SetSecondAttachment(uint32_t framebuffer, uint32_t texture) {
+  constexpr std::array<GLenum, 2> kBuffers = {GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+  const GLint before = Integer(GL_DRAW_FRAMEBUFFER_BINDING);
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
+  glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, texture, 0);
+  glDrawBuffers(texture != 0 ? 2 : 1, kBuffers.data());
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, before);
+}
+
+bool ReplaceAttachments(uint32_t texture, uint32_t color_buffer, uint32_t depth_buffer) {
+  if (FramebufferOf(texture) == 0) return false;
   glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                             color_buffer);
   glFramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER,

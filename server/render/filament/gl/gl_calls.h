@@ -27,6 +27,10 @@ void DeleteSampleBuffer(uint32_t buffer);
 // Of the bound framebuffer, which keeps them. False unless it drew into `texture`, and is now
 // complete.
 bool ReplaceAttachments(uint32_t texture, uint32_t color_buffer, uint32_t depth_buffer);
+// The bound framebuffer, or 0 unless it draws into `texture`.
+uint32_t FramebufferOf(uint32_t texture);
+// Has the framebuffer's next passes draw into `texture` too, or with 0 no longer.
+void SetSecondAttachment(uint32_t framebuffer, uint32_t texture);
 // Into a texture of the same format. Colours are averaged in linear light, and depth takes one
 // sample.
 void ResolveSamples(uint32_t buffer, uint32_t texture, image::Size size, bool depth);

@@ -16,6 +16,7 @@ MaterialCache::MaterialCache(Engine& engine) : engine_(engine) { Find({"clear_de
 
 Engine::Owned<filament::Material> MaterialCache::Build(const MaterialKey& key) {
   absl::StatusOr<std::string> package = TailoredPackage(key.name, key.features, key.code);
+  if (package.ok() && key.with_identity) engine_.Fail(AddIdentityOutput(key.name, *package));
   if (!package.ok()) {
     // The pass goes on with it as it was compiled, and its picture is an error.
     engine_.Fail(package.status());
@@ -28,7 +29,7 @@ Engine::Owned<filament::Material> MaterialCache::Build(const MaterialKey& key) {
 }
 
 MaterialCache::Member& MaterialCache::Find(const MaterialKey& key) {
-  Family& family = families_[{key.features, key.code}];
+  Family& family = families_[{key.features, key.code, key.with_identity}];
   family.last_used = passes_;
   if (key.code != nullptr && family.code == nullptr) family.code = key.code->shared_from_this();
   Member& member = family.members[key.name];

@@ -16,6 +16,7 @@ struct MaterialKey {
   // One that can be is tailored to these, the first time that it is asked for.
   uint32_t features = 0;
   const assets::ShaderCode* code = nullptr;
+  bool with_identity = false;
 };
 
 class MaterialCache {
@@ -50,8 +51,8 @@ class MaterialCache {
   void FitInstances();
 
   Engine& engine_;
-  // By features and code. The first has those that cannot be tailored.
-  std::map<std::pair<uint32_t, const assets::ShaderCode*>, Family> families_;
+  // By all of a key but its name. The first has those that cannot be tailored.
+  std::map<std::tuple<uint32_t, const assets::ShaderCode*, bool>, Family> families_;
   uint64_t passes_ = 0;
 };
 

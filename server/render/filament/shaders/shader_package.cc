@@ -93,7 +93,30 @@ constexpr std::pair<const char*, const char*> kLightingLines[] = {
      "light.colorIntensity.w * light.attenuation);"},
 };
 
+// These write what identity.mat.in would to a second attachment.
+constexpr std::pair<const char*, const char*> kIdentityLines[] = {
+    {"void light_passIdentity(",
+     "flat out uint light_slot; out vec3 light_normal;"
+     "void light_passIdentity(uint slot, vec3 normal) { light_slot = slot; light_normal = normal; "
+     "}"},
+    {"void light_writeIdentity(",
+     "flat in uint light_slot; in vec3 light_normal; layout(location = 1) out vec4 light_identity;"
+     "void light_writeIdentity() { light_identity = identityOf(light_slot, getWorldPosition(), "
+     "gl_FrontFacing ? light_normal : -light_normal); }"},
+};
+
 }  // namespace
+
+absl::Status AddIdentityOutput(std::string_view name, std::string& package) {
+  if (name.starts_with("sky_"))
+    return ReplaceLine("void light_writeNoIdentity(",
+                       "layout(location = 1) out vec4 light_identity;"
+                       "void light_writeNoIdentity() { light_identity = vec4(0.0); }",
+                       package);
+  for (const auto& [start, text] : kIdentityLines)
+    RETURN_IF_ERROR(ReplaceLine(start, text, package));
+  return absl::OkStatus();
+}
 
 absl::Status ReplaceLine(std::string_view start, const std::string& text, std::string& package) {
   const size_t lines = ChunkOf(package, filamat::DictionaryText);

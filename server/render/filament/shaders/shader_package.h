@@ -21,6 +21,9 @@ absl::Status ReplaceLine(std::string_view start, const std::string& text, std::s
 absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint32_t features,
                                             const assets::ShaderCode* code);
 
+// For a surface's material or the sky's, in a colour pass that writes identities too.
+absl::Status AddIdentityOutput(std::string_view name, std::string& package);
+
 struct ProgramText {
   std::string vertex;
   std::string fragment;

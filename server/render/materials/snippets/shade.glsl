@@ -143,6 +143,9 @@ vec4 light_endLayer(float cover, float alpha) {
     return vec4(behind.xy, farthest ? z + kTie : max(z - kTie, behind.z), behind.z);
 }
 
+// shader_package.cc fills this in, for a colour pass that writes identities too.
+void light_writeIdentity() {}
+
 // Our blending and fog. Unless it refracts, a surface that transmits is drawn twice: it first multiplies what is
 // behind it by `through`, and then adds its own light.
 void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 through) {
@@ -154,6 +157,7 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
 #endif
 #endif
     prepareMaterial(material);
+    light_writeIdentity();
 #if @HOOKED@ && defined(SHADING_MODEL_UNLIT)
     finishColor(surface, color.rgb);
 #endif
