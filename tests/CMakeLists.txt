@@ -57,7 +57,7 @@ scenecast_program(scenecast-bench
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
           bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/formats.cc bench/neighbours.cc
-          bench/fidelity.cc bench/review.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
+          bench/fidelity.cc bench/review.cc bench/sensors.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
   PRIVATE scenecast::decode scenecast_render scenecast_encode scenecast_local_fleet CLI11::CLI11
           scenecast_plain_particles scenecast_samples scenecast_service PkgConfig::bullet
@@ -111,7 +111,7 @@ gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST
 
 # A GPU's code path, on whatever device there is.
 gtest_discover_tests(scenecast-integration-tests DISCOVERY_MODE PRE_TEST TEST_PREFIX GpuPath.
-  TEST_FILTER Picture.*:Views.*:Cameras.*:Effects.*:Billboards.*:Picking.*:Reduced.*:Sections.*:Styles.*
+  TEST_FILTER Picture.*:Views.*:Cameras.*:Effects.*:Billboards.*:Picking.*:Reduced.*:Sections.*:Styles.*:Sensors.*
   PROPERTIES TIMEOUT 300 LABELS integration ENVIRONMENT SCENECAST_FRAME_PATH=gpu)
 
 add_test(NAME Protocol.HasNoBreakingChange
@@ -134,6 +134,21 @@ set_tests_properties(Docs.Tutorials PROPERTIES LABELS integration)
 add_test(NAME Docs.TheReferenceIsUpToDate
   COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/docs/generate_reference.py
           ${SCENECAST_DESCRIPTORS} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --check)
+
+add_test(NAME Python.GeneratedFilesAreUpToDate
+  COMMAND /usr/bin/python3 -B ${PROJECT_SOURCE_DIR}/client-sdk/python/generate.py ${SCENECAST_DESCRIPTORS} --check)
+# Each file is a test, under pytest. tests/packages.sh tries the package as it is installed.
+file(GLOB python_tests CONFIGURE_DEPENDS python/*_test.py)
+foreach(file IN LISTS python_tests)
+  get_filename_component(name ${file} NAME_WE)
+  string(REPLACE _test "" name ${name})
+  add_test(NAME Python.${name}
+    COMMAND /usr/bin/python3 -B -m pytest -p scenecast.pytest_plugin -p no:cacheprovider ${file})
+  set(environment PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONPATH=${PROJECT_SOURCE_DIR}/client-sdk/python/src
+    SCENECAST_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    SCENECAST_TEST_SERVER=process:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scenecast-server)
+  set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+endforeach()
 
 # Each file is a test, in Chromium.
 file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.mjs)

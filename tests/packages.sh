@@ -45,6 +45,19 @@ for build in installed fetched; do
 done
 scenecast compare "$scratch"/{installed,fetched}/room.png
 
+echo "== The Python package, from its wheel, its folder and git, each in a fresh environment"
+cp -r client-sdk/python "$scratch/python"
+cp -r client-sdk/examples/python "$scratch/examples"
+for source in "$scratch/python" "git+file://$checkout#subdirectory=client-sdk/python" "$checkout"/build/packages/*.whl; do
+  # Debian's packages stand in for an index.
+  /usr/bin/python3 -m venv --clear --system-site-packages --without-pip "$scratch/venv"
+  "$scratch/venv/bin/python" -m pip install --quiet --no-index --no-build-isolation "$source"
+  (cd "$scratch/examples" && SCENECAST_TEST_SERVER=process ../venv/bin/python -m pytest --quiet)
+done
+for example in arm dataset; do
+  (cd "$scratch/examples" && ../venv/bin/python $example.py | tail -n 1)
+done
+
 echo "== The web SDK's package, in a strict TypeScript project"
 mkdir -p "$scratch/site/node_modules/scenecast"
 tar --extract --strip-components 1 --file build/packages/scenecast-*.tgz --directory "$scratch/site/node_modules/scenecast"

@@ -19,6 +19,7 @@
 #include "tests/bench/pipeline.h"
 #include "tests/bench/review.h"
 #include "tests/bench/scale.h"
+#include "tests/bench/sensors.h"
 #include "tests/bench/soak.h"
 #include "tests/bench/stalls.h"
 #include "tests/bench/table.h"
@@ -53,6 +54,8 @@ int main(int argc, char** argv) {
   namespace bench = scenecast::bench;
   bench::OrbitOptions orbit;
   bench::ReviewOptions review;
+  bench::SensorOptions sensors{scenecast::test::SourcePath(
+      "../shared/formats/robots/example-robot-data/robots/panda_description/urdf/panda.urdf")};
   bench::PipelineOptions pipeline;
   bench::NeighbourOptions neighbours;
   bench::LatencyOptions latency;
@@ -84,6 +87,15 @@ int main(int argc, char** argv) {
   reviewing.add_option("--storeys", review.storeys, "Each has 501 parts")
       ->capture_default_str()
       ->check(CLI::Range(1, 10));
+  CLI::App& sensing = *app.add_subcommand(
+      "sensors", "Many small cameras, an arm and rays, from Python, beside MuJoCo");
+  sensing.add_option("--rounds", sensors.rounds, "How many to time")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
+  sensing.add_option("--storeys", sensors.storeys, "Of the building")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10));
+  sensing.add_option("--panda", sensors.panda, "The path of example-robot-data's panda.urdf");
   CLI::App& orbiting = *app.add_subcommand("orbit", "Heavy models under a moving camera");
   orbiting.add_option("--frames", orbit.frames, "How many moves to time")
       ->capture_default_str()
@@ -228,7 +240,7 @@ int main(int argc, char** argv) {
 
   std::FILE* out = scenecast::render::TakeStdout();
   neighbours.device = latency.device = scale.device = viewers.device = assets.device =
-      formats.device = effects.device = fidelity.device = review.device = device;
+      formats.device = effects.device = fidelity.device = review.device = sensors.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
       web.device = device;
   const bool all = app.get_subcommands().empty();
@@ -249,6 +261,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("formats")) figures = bench::MeasureFormats(formats);
   if (app.got_subcommand("effects")) figures = bench::MeasureEffects(effects);
   if (app.got_subcommand("review")) figures = bench::MeasureReview(review);
+  if (app.got_subcommand("sensors")) figures = bench::MeasureSensors(sensors);
   if (app.got_subcommand("fidelity")) figures = bench::MeasureFidelity(fidelity);
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);

@@ -199,7 +199,7 @@ def rays(client, rounds):
     hits = {}
 
     def trace(number):
-        scene.commit(scenecast.Edit().set_part(("m", "slab-0"), position=[0, number / 100, 0]))
+        scene.commit(scenecast.Edit().set_part(("model0", "slab-0"), position=[0, number / 100, 0]))
         hits["share"] = np.isfinite(scene.trace_rays(origins, directions).distances).mean()
 
     start = time.perf_counter()

@@ -63,6 +63,14 @@ TEST(Benchmarks, ReviewHasItsTargets) {
   ExpectVerdict(table, "override_all_over_plain", "at most 2");
 }
 
+TEST(Benchmarks, SensorsHasItsTargets) {
+  const std::string table =
+      Table({"sensors", "--storeys", "1", "--rounds", "1", "--panda", "absent"},
+            {"SCENECAST_MUJOCO_PYTHON"});
+  ExpectVerdict(table, "in_orbit_frames", "at most 5");
+  EXPECT_THAT(table, ContainsRegex("together_pictures_a_second +[1-9]"));
+}
+
 TEST(Benchmarks, PlainPointsCoverThePixelsThatOursDo) {
   const nlohmann::json figures =
       Figures({"orbit", "--size", "0.02", "--frames", "1", "--only", "exact_cloud"});

@@ -37,6 +37,32 @@ class FleetFollowers : public FleetTest {
   std::optional<RemoteScene> scene;
 };
 
+TEST_F(FleetFollowers, RepeatTimestampsAndServeStillsOfScenesThatOthersOwn) {
+  const auto at = [](int seconds) {
+    return std::chrono::system_clock::time_point(std::chrono::seconds(seconds));
+  };
+  Commit(Edit().SetNode("box", {.mesh = Mesh{Box{}}}).Timestamp(at(1)));
+  View follower = OpenOnRequest(1);
+  EXPECT_EQ(Must(follower.Next()).info.timestamp, at(1));
+  const Position moved = Commit(Edit().SetNode("box", {.position = {0, 0, -3}}).Timestamp(at(2)));
+  EXPECT_EQ(FrameAfter(follower, {.min_position = moved}).info.timestamp, at(2));
+
+  const Client other = At(1);
+  const RenderManyOptions options{.shots = {{8, 8}, {700, 700}},
+                                  .edit = Edit().SetNode("ball", {.mesh = Mesh{Sphere{}}}),
+                                  .channels = {.ids = true}};
+  const std::vector<SceneStills> scenes = {{Must(other.OpenScene("test")), options},
+                                           {Must(other.OpenScene("own")), options}};
+  const auto stills = Must(RemoteScene::RenderMany(scenes));
+  EXPECT_EQ(stills[0][1].info.timestamp, at(2));
+  EXPECT_EQ(stills[0][1].channels.objects.size(), 2);
+  EXPECT_EQ(stills[1][1].channels.objects.size(), 1);
+  EXPECT_FLOAT_EQ(
+      Must(scenes[0].scene.TraceRays({.origins = {{0, 0, -9}}, .directions = {{0, 0, 1}}}))
+          .distances.at(0),
+      5.5);
+}
+
 TEST_F(FleetFollowers, ShowWhatTheOwnerShowsThroughEveryKindOfEdit) {
   const Asset model = Must(scene->Upload(RiggedGltf().Glb()));
   Commit(Edit()

@@ -108,6 +108,25 @@ TEST_F(Programs, RenderWritesColourDepthAndIds) {
   EXPECT_PIXEL(Load("c.JPG"), 8, 12, 0xff0000, 4);
 }
 
+TEST_F(Programs, RecordSaysHowManyFramesItDropped) {
+  Cli({"apply", "test", hello});
+  // No machine draws and encodes these at this rate.
+  const Outcome outcome = Try({"record", "test", "-o", "a.mp4", "--size", "4096x4096", "--seconds",
+                               "0.25", "--fps", "240"});
+  const int kept = std::stoi(Probe("a.mp4").at("nb_read_frames").get<std::string>());
+  EXPECT_THAT(outcome.err, HasSubstr(std::to_string(60 - kept) + " of 60 frames were dropped"));
+}
+
+TEST_F(Programs, RenderWritesNormals) {
+  SetStage();
+  Commit(Edit().SetNode("card", Card("red", {0, -5, 0}, 10)));
+  Cli({"render", "test", "-o", "a.png", "--size", "2x2", "--normals", "n.pfm"});
+  const std::array<float, 12> rows = {0, 0, 1, 0, 0, 1};
+  EXPECT_EQ(
+      scratch.Read("n.pfm"),
+      "PF\n2 2\n-1.0\n" + std::string(reinterpret_cast<const char*>(rows.data()), sizeof(rows)));
+}
+
 TEST_F(Programs, RecordIsAlwaysAsLongAsAsked) {
   Cli({"apply", "test", hello});
   Cli({"record", "test", "-o", "real.mp4", "--size", "160x90", "--seconds", "0.75"});

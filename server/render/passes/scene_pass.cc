@@ -256,12 +256,12 @@ void ScenePass::SetCover(const std::string& material, bool second, const PassOpt
 void ScenePass::SetCamera(MaterialParameters& parameters) const {
   const scene::Viewpoint& viewpoint = camera_.viewpoint;
   const double near = viewpoint.lens.near;
-  parameters.Set("zUp", resident_->replica().settings().up.z);
   parameters.Set("eyeAxes", glm::mat3(glm::mat3_cast(viewpoint.rotation)));
   parameters.Set("nearCorner", glm::vec3(viewpoint.lens.HalfExtentAt(near, camera_.size), -near));
 }
 
 void ScenePass::SetFog(const PassOptions& options, MaterialParameters& parameters) const {
+  parameters.Set("zUp", resident_->replica().settings().up.z);
   parameters.Set("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
   const scene::FrameFog fog = fog_.value_or(scene::FrameFog());
   // The background does not follow the exposure.
