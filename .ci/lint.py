@@ -26,7 +26,9 @@ def main() -> int:
     fix = parser.parse_args().fix
     formatting = ["-i"] if fix else ["--dry-run", "--Werror"]
     scripts = our_files("*.py")
-    sources = [name for name in scripts if not name.startswith("tests/")]
+    # A module that has a stub is known by that.
+    sources = [name for name in scripts
+               if not name.startswith("tests/") and not (ROOT / f"{name}i").exists()]
     results = [
         passes(["clang-format", *formatting, *our_files("*.cc", "*.h")]),
         passes(["shellcheck", "run", ".ci/run", *our_files("*.sh")]),

@@ -5,6 +5,7 @@ They are committed, so that pip needs no protoc. Use ./run reference.
 
 import argparse
 import json
+import keyword
 import re
 import sys
 from pathlib import Path
@@ -53,15 +54,16 @@ def stub_lines(files: Any) -> Iterator[str]:
         for message in file.message_type:
             entries = {one.name: one for one in message.nested_type if one.options.map_entry}
             yield f"class {message.name}(Message):" + ("" if message.field else " ...")
-            yield from (f"    {field.name}: {type_of(field, entries)}" for field in message.field)
+            yield from (f"    {field.name}: {type_of(field, entries)}" for field in message.field
+                        if not keyword.iskeyword(field.name))
 
 
-STUB_START = '''from typing import Any, MutableMapping, MutableSequence, TypeVar
+STUB_START = '''from typing import Any, MutableMapping, TypeVar
 
 _T = TypeVar("_T")
 _M = TypeVar("_M", bound=Message)
 
-class Repeated(MutableSequence[_T]):
+class Repeated(list[_T]):
     def add(self, **fields: Any) -> _T: ...
 
 class Message:

@@ -31,10 +31,11 @@ Authenticator::Authenticator(const Limits& limits, std::unique_ptr<access::Token
 
 absl::StatusOr<std::shared_ptr<const access::Grant>> Authenticator::GrantOf(
     const std::string& token, const std::string& digest) const {
-  if (tokens_ == nullptr) return anyone_;
-  if (auto grant = tokens_->Find(digest)) return grant;
+  if (auto grant = tokens_ != nullptr ? tokens_->Find(digest) : nullptr) return grant;
+  // With no tokens too, since any site may frame a link's page.
   if (access::LinkTokens::IsLink(token))
     return links_.Verify(token, std::chrono::system_clock::now());
+  if (tokens_ == nullptr) return anyone_;
   return wire::Error(v1::REASON_UNAUTHENTICATED,
                      token.empty()
                          ? "the server needs an access token; clients take it from $SCENECAST_TOKEN"
@@ -42,7 +43,7 @@ absl::StatusOr<std::shared_ptr<const access::Grant>> Authenticator::GrantOf(
 }
 
 absl::StatusOr<std::shared_ptr<const Caller>> Authenticator::Enter(const Call& call, Span span) {
-  const std::string token = tokens_ == nullptr ? "" : TokenOf(call);
+  const std::string token = TokenOf(call);
   std::string digest = token.empty() ? "" : wire::DigestOf(token);
   OpenCall open{{anyone_}, &call, span, std::move(digest)};
   // Under the lock, so that a token cannot be withdrawn between being found and being listed.

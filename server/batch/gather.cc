@@ -175,7 +175,9 @@ class Gatherer {
         seen.wholly ? Frustum::kInside
                     : frustum_.Judge(exact_center, glm::dvec3(stored.half_size) + seen.slack);
     if (verdict == Frustum::kOutside) return;
-    if (stored.kind.frustum && glm::length(glm::dvec3(store_.table().EyeFromItem(slot, view_.viewpoint.position)[3])) < 1e-4) return;
+    if (stored.kind.marks_origin && glm::length(glm::dvec3(store_.table().EyeFromItem(
+                                        slot, view_.viewpoint.position)[3])) < kAtOrigin)
+      return;
     const bool ghost = stored.kind.ghost || view_.see_through;
     if (ghost && (stored.kind.role != Role::kSurface || view_.casters)) return;
     const std::vector<scene::Section>& sections = view_.viewpoint.lens.sections;
@@ -335,8 +337,8 @@ class Gatherer {
       // Sloping ground can reach both above a slab and under it.
       const bool over_ground =
           widest_.width() > slab.width() / 2 && widest_.bottom() < slab.bottom() - rounding;
-      if (view_.up.ToUpright(*view_.sun).y < 0 && slab.top() <= lowest_top_ + rounding && !over_ground &&
-          (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
+      if (view_.up.ToUpright(*view_.sun).y < 0 && slab.top() <= lowest_top_ + rounding &&
+          !over_ground && (floors.size() < kMostFloors || floors.contains(slab.item.state))) {
         floors.insert(slab.item.state);
         NoteChoice(slab.item.slot, kNoSlot);
         DrawState state = gathered_.batches[slab.item.state].state;
@@ -445,8 +447,8 @@ class Gatherer {
                   DrawState& state) const {
     if (view_.drawn_whole && shape.topology == assets::Topology::kPoints &&
         shape.indices.size() >= std::max(kFewestNativePoints, shape.positions.size()) &&
-        shape.width <= kWidestNativePoint && shape.world_width == 0 && !shape.deforms() && shape.finishes.empty() &&
-        !surface.rich()) {
+        shape.width <= kWidestNativePoint && shape.world_width == 0 && !shape.deforms() &&
+        shape.finishes.empty() && !surface.rich()) {
       state.shader = Shader::kPlain;
       state.point_size = shape.width;
     }

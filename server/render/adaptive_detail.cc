@@ -17,6 +17,8 @@ constexpr double kFinerShare = 0.7;
 constexpr double kLeastActivity = 4;
 // Trials hold until there is this many times as much to get wrong.
 constexpr double kMostGrowth = 2;
+// A larger change of activity comes from a cut, and not from another resolution.
+constexpr double kMostChangeByScale = 3;
 constexpr uint64_t kFewTriangles = 10'000;
 // Even white on black, this share of a picture costs under a third of the promised error.
 constexpr double kFewDropped = 0.0005;
@@ -145,7 +147,8 @@ void AdaptiveDetail::Finished(const FrameKey& key, int level, Purpose purpose, b
   // Fewer pixels have less activity by themselves.
   const bool comparable = kDetailLevels.at(std::exchange(calibration_->last_level, level)).scale ==
                           kDetailLevels.at(level).scale;
-  const double change = comparable ? (activity + kLeastActivity) / (before + kLeastActivity) : 1;
+  double change = (activity + kLeastActivity) / (before + kLeastActivity);
+  if (!comparable && change < kMostChangeByScale && change > 1 / kMostChangeByScale) change = 1;
   calibration_->growth *= change;
   // After a cut to something else, less activity does not mean less error.
   const bool stale = change < 1 / kMostGrowth || calibration_->growth > kMostGrowth;

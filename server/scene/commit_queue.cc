@@ -1,11 +1,11 @@
 #include "server/scene/commit_queue.h"
 
 #include "server/base/telemetry/timings.h"
+#include "server/base/time/wall_time.h"
 #include "server/transaction/operations.h"
 #include "server/transaction/precondition.h"
 #include "server/transaction/prepared_commit.h"
 #include "wire/status/errors.h"
-#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 namespace {
@@ -242,8 +242,8 @@ absl::StatusOr<std::optional<StagedCommit>> CommitQueue::Apply(const Job& job, b
   *response.mutable_position() = ToProto(position);
   if (job.connection != nullptr) response.set_author(job.connection->author());
   *response.mutable_time() = WallTime();
-  if (request.has_timestamp()) *state_.last_edit.mutable_timestamp() = request.timestamp();
-  if (state_.last_edit.has_timestamp()) *response.mutable_timestamp() = state_.last_edit.timestamp();
+  WriteTimestamp(request.has_timestamp() ? TimestampOf(request) : TimestampOf(state_.last_edit),
+                 response);
   if (commit.edits) state_.last_edit = response;
   AddWarnings(results.warnings, response);
   for (const auto& plan : commit.plan.systems) {

@@ -239,8 +239,8 @@ PublishedState::Published PublishedState::Publish(Update update, Publication pub
     revision_ = publication.revision->number();
     last_edit_ = publication.revision->commit;
   }
-  if (update.commit != nullptr && update.commit->commit.has_timestamp())
-    *last_edit_.mutable_timestamp() = update.commit->commit.timestamp();
+  // A follower's first step makes no revision.
+  if (update.commit != nullptr) WriteTimestamp(TimestampOf(update.commit->commit), last_edit_);
   for (const double seconds : update.steps) clock_.Step(seconds);
   if (update.simulated_ticks > 0) clock_.Pay(update.simulated_ticks, update.forgiven_ticks);
   stepping_ = stepping_ && update.steps.empty();

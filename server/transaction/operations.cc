@@ -30,6 +30,7 @@ class OperationRunner {
       : request_(request), transaction_(transaction), context_(context) {}
 
   absl::StatusOr<OperationResults> Run() && {
+    results_.edits = request_.has_timestamp();
     for (int i = 0; i < request_.operations_size(); ++i) {
       RETURN_IF_ERROR(CheckCancelled());
       transaction_.BeginOperation(i);

@@ -124,7 +124,8 @@ def arm_for_mujoco(urdf, trimesh):
         for joint in robot.findall(f"joint/parent[@link='{link}']/.."):
             hinge = "" if joint.get("type") != "revolute" else (
                 f'<joint name="{joint.get("name")}" axis="{joint.find("axis").get("xyz")}"/>')
-            text += f'<body {placement(joint)}>{hinge}{body(joint.find("child").get("link"))}</body>'
+            child = body(joint.find("child").get("link"))
+            text += f"<body {placement(joint)}>{hinge}{child}</body>"
         return text
 
     arm = body("panda_link0")

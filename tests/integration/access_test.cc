@@ -49,6 +49,7 @@ class Access : public testing::Test {
       if (const auto* field = method->input_type()->FindFieldByName(name))
         holder = request->GetReflection()->MutableMessage(holder, field);
     }
+    if (auto* many = dynamic_cast<v1::RenderManyRequest*>(holder)) holder = many->add_scenes();
     if (const auto* field = holder->GetDescriptor()->FindFieldByName("scene"))
       holder->GetReflection()->SetString(holder, field, scene);
 
@@ -121,10 +122,10 @@ INSTANTIATE_TEST_SUITE_P(, AccessOnEachTransport, testing::Bool(),
 TEST_P(AccessOnEachTransport, EveryCallWithEveryRoleAndWithNoToken) {
   const std::vector<std::string> roles = {"wall", "viewer", "gardener", "editor", "admin"};
   const std::vector<std::vector<std::string>> added_by_role = {
-      {"GetServerInfo", "GetSceneInfo", "Render", "View"},
+      {"GetServerInfo", "GetSceneInfo", "Render", "RenderMany", "View"},
       {"Echo", "ListScenes", "ReadScene", "DescribeModel", "Watch", "ListCheckpoints", "Connect",
        "Disconnect", "GetRoster", "Attend", "CountParticles", "WatchParticles", "WatchContacts",
-       "CastRays", "FindOverlaps", "GetBounds", "GetPoses"},
+       "CastRays", "TraceRays", "FindOverlaps", "GetBounds", "GetPoses"},
       {"Commit", "CommitStream", "FindMissingAssets", "UploadAsset", "ListModelFiles"},
       {"CreateScene", "CreateCheckpoint", "CreateLink", "ListLinks", "RevokeLink", "DownloadAsset",
        "WatchInput"},

@@ -107,10 +107,10 @@ TEST(TriangleCulling, ChangesNoPixel) {
         Must(Must(Client::Connect({.address = server.address()})).CreateScene("a"));
     const Model sphere{Must(scene.Upload(BumpySphereGlb(18'000)))};
     Must(scene.Commit(Edit().SetNode("a", {.position = {1e6, 0, 0}, .model = sphere})));
+    const double radius = Must(scene.GetBounds()).max->y;
     for (int i = 0; i < 24; ++i) {
       const glm::dvec3 scale(i % 2 == 0 ? 1 : -1, i % 3 == 0 ? 0.02 : 1, 1);
-      const double reach =
-          glm::length(*Must(scene.GetBounds()).max - glm::dvec3(1e6, 0, 0)) * (0.5 + 0.2 * (i % 8));
+      const double reach = radius * (1.05 + 0.4 * (i % 8));
       const FreeCamera camera{
           .position = glm::dvec3(1e6, 0, 0) + reach * glm::dvec3(std::sin(i), 0.3, std::cos(i)),
           .look_at = {1e6, 0.1 * reach, 0},

@@ -71,6 +71,10 @@ def test_names_with_slashes_and_pairs_for_parts(scene):
     frame = scene.render((64, 64), "/r1/arm/eye", part_ids=True)
     assert frame.mask(("/r1/arm", "hand"))[32, 32] and frame.labels(["tool"])[32, 32] == 1
     assert ("/r1/arm", "hand") in [one.name for one in frame.objects]
+    coarse = scene.render((64, 64), "/r1/arm/eye", ids=True)
+    assert np.array_equal(coarse.labels(["tool"]), frame.labels(["tool"]))
+    with pytest.raises(scenecast.InvalidArgument, match="part_ids=True"):
+        coarse.mask(("/r1/arm", "base"))
     assert scene.bounds(("/r1/arm", "base"))[0] == pytest.approx([-0.12, -0.12, 0], abs=1e-3)
     assert [joint.name for joint in scene.describe_model("/r1/arm").joints][:1] == ["waist"]
     # As in a file, where the dict itself has the model.
@@ -88,6 +92,23 @@ def test_commit_times_have_microseconds_and_frames_repeat_a_timestamp(scene):
     assert scene.render((8, 8)).timestamp_ns == 1_700_000_000_123_456_789
     assert scene.render((8, 8), edit=Edit().step(1).timestamp(start)).timestamp == start.timestamp()
     assert scene.render((8, 8), edit=Edit().step(1).timestamp(0)).timestamp == 0
+
+
+def test_views_and_watches_get_a_timestamp_that_comes_alone(scene):
+    with scene.view((8, 8)) as view, scene.watch() as watch:
+        watch.next()
+        for time in (1, 2, 3):
+            commit = scene.commit(Edit().step(0.001).timestamp(time))
+            assert view.wait_for(commit).timestamp == watch.next().timestamp == time
+    assert scene.render((8, 8), min_position=commit).timestamp == 3
+
+
+def test_a_forked_child_gets_an_error_and_does_not_hang(scene, monkeypatch):
+    with monkeypatch.context() as child:
+        child.setattr(os, "getpid", lambda: 1)
+        for call in (scene.render, lambda: scenecast.connect(scene.connection.transport.address)):
+            with pytest.raises(scenecast.Error, match="spawn"):
+                call()
 
 
 def test_a_view_picks_and_changes(stage, card):
@@ -152,7 +173,8 @@ def test_roles_and_addresses(tmp_path):
     (tmp_path / "tokens.json").write_text(
         '[{"name": "a", "role": "admin", "token": "admin-0123456789abcdef"},'
         ' {"name": "v", "role": "viewer", "token": "viewer-0123456789abcdef", "scenes": ["a"]}]')
-    with scenecast.start_server(SERVER, flags=["--tokens", str(tmp_path / "tokens.json")]) as server:
+    with scenecast.start_server(SERVER,
+                                flags=["--tokens", str(tmp_path / "tokens.json")]) as server:
         with pytest.raises(scenecast.Unauthenticated):
             server.connect()
         admin = server.connect(token="admin-0123456789abcdef")
@@ -161,7 +183,7 @@ def test_roles_and_addresses(tmp_path):
         viewer = server.connect(token="viewer-0123456789abcdef")
         scene = viewer.scene("a")
         assert scene._repr_html_() is None and scene.lidar().distances.shape == (1, 1024)
-        visitor = server.connect(token=link.partition("#")[2]).scene("a", create=False)
+        visitor = server.connect(token=link.partition("#")[2]).scene("a")
         assert visitor.render_many([None], (8, 8))[0].shape == (8, 8)
         other = scenecast.Scene(scenecast.connection.Connection(
             scene.connection.transport, "b", "", ""), "")
@@ -180,6 +202,8 @@ def test_a_notebook_shows_a_frame_and_a_page_that_any_site_may_frame(scene):
     assert scene.render((8, 8))._repr_png_().startswith(b"\x89PNG")
     address = re.search('src="(.*?)"', scene._repr_html_())[1]
     assert address in scene._repr_html_() and len(scene.call("ListLinks")["links"]) == 1
+    visitor = scenecast.connect(scene.connection.transport.address, token=address.partition("#")[2])
+    assert visitor.info.role == scenecast.proto.ROLE_PIXELS
     fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
     for page, limited in ((address, False), (scene.share(), True)):
         with fetch(page) as response:

@@ -18,7 +18,8 @@ def test_case(scenecast_client, tmp_path, case):
     scene = scenecast_client.scene(case["name"])
 
     def apply(file):
-        (tmp_path / "scene.json").write_text(file if isinstance(file, str) else json.dumps(file), "utf-8")
+        (tmp_path / "scene.json").write_text(file if isinstance(file, str) else json.dumps(file),
+                                             "utf-8")
         scene.apply(tmp_path / "scene.json")
 
     for file in case.get("files", []):

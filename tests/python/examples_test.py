@@ -14,8 +14,10 @@ EXAMPLES = ROOT / "client-sdk/examples/python"
 
 
 def run(server, *words, **environment):
-    return subprocess.run([sys.executable, "-B", *words], check=True, stdout=subprocess.PIPE, text=True,
-                          env={**os.environ, "SCENECAST_SERVER": server.address, **environment}).stdout
+    return subprocess.run([sys.executable, "-B", *words], check=True, stdout=subprocess.PIPE,
+                          text=True,
+                          env={**os.environ, "SCENECAST_SERVER": server.address,
+                               **environment}).stdout
 
 
 def test_the_arm_follows_its_recording(scenecast_server, tmp_path):

@@ -24,7 +24,8 @@ def project(lens, points):
         bent = angle * np.polyval([*lens["fisheye"][::-1], 1], angle**2) / np.hypot(x, y)
         u, v = x * bent, y * bent
     else:
-        k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = (lens.get("distortion", []) + [0] * 12)[:12]
+        k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4 = (lens.get("distortion",
+                                                                   []) + [0] * 12)[:12]
         x, y = x / z, y / z
         r2 = x * x + y * y
         radial = np.polyval([k3, k2, k1, 1], r2) / np.polyval([k6, k5, k4, 1], r2)
@@ -81,10 +82,13 @@ def test_each_pixels_depth_is_that_of_its_own_ray(stage, name):
         corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * 100.0
         corners[:, 2] = 4 - corners[:, axis] / 4
         stage.apply({"materials": {"white": {"double_sided": True}}, "nodes": {"wall": {"mesh": {
-            "triangles": {"positions": corners, "indices": [0, 1, 2, 0, 2, 3]}, "material": "white"}}}})
+            "triangles": {"positions": corners, "indices": [0, 1, 2, 0, 2, 3]},
+            "material": "white"}}}})
         depth = stage.render((320, 240), depth=True).depth.astype(float)
         slopes.append(16 / np.where((depth > 1) & (depth < 12), depth, np.nan) - 4)
-    pixels = project(lens, np.dstack([*slopes, np.ones((240, 320))]))
+    # Beyond this lies the wall's outline.
+    ahead = np.where(np.hypot(*slopes) < 5, 1, np.nan)
+    pixels = project(lens, np.dstack([*slopes, ahead]))
     error = np.linalg.norm(pixels - np.dstack(np.indices((240, 320))[::-1]), axis=2)
     assert np.isfinite(error).mean() > (0.5 if name == "fisheye" else 0.999)
     assert np.nanmax(error) < 0.1
@@ -99,7 +103,8 @@ def test_a_frame_gives_opencvs_matrices_at_its_own_size(stage):
 
 
 @pytest.mark.parametrize("axes, forward, up", [
-    ("opengl", [0, 0, -1], [0, 1, 0]), ("opencv", [0, 0, 1], [0, -1, 0]), ("ros", [1, 0, 0], [0, 0, 1])])
+    ("opengl", [0, 0, -1], [0, 1, 0]), ("opencv", [0, 0, 1], [0, -1, 0]),
+    ("ros", [1, 0, 0], [0, 0, 1])])
 def test_poses_in_each_convention(scene, axes, forward, up):
     scene.apply({"nodes": {"camera": {"camera": {"axes": axes}}}})
     pose = scene.render((8, 8)).world_from_camera
@@ -115,6 +120,21 @@ def test_poses_in_each_convention(scene, axes, forward, up):
 def test_a_bad_calibration_is_refused(stage, change, words):
     with pytest.raises(scenecast.InvalidArgument, match=words):
         look_through(stage, {**BASE, **change})
+
+
+def test_a_calibration_is_neither_stretched_nor_ignored_in_silence(stage):
+    look_through(stage, {**BASE, "width": 400})
+    with pytest.warns(scenecast.SceneWarning, match="400x240"):
+        stage.render()
+    with pytest.raises(scenecast.InvalidArgument, match="fov_degrees"):
+        stage.apply({"nodes": {"camera": {"camera": {"fov_degrees": 10}}}})
+
+
+def test_what_was_written_before_up_changed_reads_back_the_same(scene):
+    scene.apply({"nodes": {"post": {"mesh": {"cylinder": {"height": 4}}}}})
+    scene.apply({"up": "z"})
+    scene.apply(scene.read(), replace=True)
+    assert scene.bounds()[1] == pytest.approx([0.5, 2, 0.5], abs=1e-3)
 
 
 def test_a_scene_whose_up_is_z_looks_as_one_whose_up_is_y(scenecast_client):

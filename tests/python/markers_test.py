@@ -24,7 +24,8 @@ def test_points_have_sizes_in_pixels_or_metres_and_nan_is_missing(stage):
                           equal_nan=True)
 
 
-@pytest.mark.parametrize("empty", [np.zeros((0, 3)), [], np.full((5, 3), NAN)])
+@pytest.mark.parametrize("empty", [np.zeros((0, 3)), [], np.full((5, 3), NAN),
+                                   np.array([[0, 0, np.inf]])])
 def test_an_empty_scan_clears_the_cloud(stage, empty):
     assert picture(stage, points={"positions": [[0, 0, 0]]}).any()
     assert not picture(stage, points={"positions": empty}).any()
@@ -47,13 +48,15 @@ def test_a_point_takes_16_bytes():
 
 def test_a_polyline_has_clean_joins_and_breaks_at_nan(stage):
     square = [[-3, -3, 0], [3, -3, 0], [3, 3, 0], [-3, 3, 0]]
-    color = picture(stage, polyline={"positions": square, "closed": True, "pixels": 10}, opacity=0.5)
+    color = picture(stage, polyline={"positions": square, "closed": True, "pixels": 10},
+                    opacity=0.5)
     wanted = np.zeros((100, 100), bool)
     wanted[15:85, 15:85], wanted[25:75, 25:75] = True, False
     assert np.array_equal(color.any(axis=2), wanted)
     # No pixel is blended twice.
     assert len(np.unique(color[wanted])) == 1
-    color = picture(stage, polyline={"positions": [*square[:2], [NAN] * 3, *square[2:]], "metres": 1})
+    color = picture(stage,
+                    polyline={"positions": [*square[:2], [NAN] * 3, *square[2:]], "metres": 1})
     assert color.any(axis=2).sum() == 2 * 600
 
 
@@ -74,7 +77,8 @@ def test_a_grid_has_a_line_at_each_step(stage):
 
 
 def test_a_frustum_outlines_what_its_camera_sees_and_is_hidden_from_that(stage):
-    color = picture(stage, camera={"fov_degrees": 90}, frustum={"length": 2, "aspect": 2, "pixels": 2})
+    color = picture(stage, camera={"fov_degrees": 90},
+                    frustum={"length": 2, "aspect": 2, "pixels": 2})
     rows, columns = np.nonzero(color.any(axis=2))
     assert (columns.min(), columns.max(), rows.max()) == pytest.approx((9, 90, 70), abs=1)
     assert rows.min() < 28
@@ -83,10 +87,17 @@ def test_a_frustum_outlines_what_its_camera_sees_and_is_hidden_from_that(stage):
         stage.apply({"nodes": {"other": {"frustum": {}}}})
 
 
+def test_a_sensor_does_not_see_its_own_axes(stage):
+    stage.apply({"nodes": {"eye": {"camera": {"axes": "opencv"}, "axes": {"length": 0.3}}}})
+    assert not stage.render((64, 64), "eye").color.any()
+    assert np.isnan(stage.lidar("eye", columns=8, elevations=[-45, 0, 45]).distances).all()
+    assert stage.trace_rays([0.1, 0, 1], [0, 0, -1]).distances < 1
+
+
 @pytest.mark.parametrize("marker, words", [
     ({"points": {"positions": np.ones((2, 3)), "values": [1]}}, "values"),
     ({"points": {"positions": np.ones((2, 4))}}, "rows of 3"),
-    ({"points": {"positions": np.array([[0, 0, np.inf]])}}, r"positions\[0\]\[2\] is inf"),
+    ({"points": {"positions": np.ones((1, 3)), "colors": [[255, 0, 0]]}}, "NumPy"),
     ({"points": {"positions": np.ones((1, 3)), "colors": np.array([[255, 0, 0]])}}, "uint8"),
     ({"polyline": {"positions": np.ones((3, 3)), "colors": ["red"] * 2}}, "colors"),
     ({"arrows": {"vectors": np.ones((3, 3)), "origins": np.ones((2, 3))}}, "origins")])

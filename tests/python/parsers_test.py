@@ -55,9 +55,11 @@ def test_what_is_written_reads_back_the_same(path):
 def test_a_damaged_scene_file_gives_an_error_of_ours(tmp_path):
     chance, file, loaded = random.Random(1), tmp_path / "scene.json", 0
     for _ in range(ROUNDS):
-        words = re.split(rb'("[^"]*"|[-\d.]+|\[[^][]*\])', chance.choice(SCENES).read_bytes()[:9000])
+        words = re.split(rb'("[^"]*"|[-\d.]+|\[[^][]*\])',
+                         chance.choice(SCENES).read_bytes()[:9000])
         for _ in range(chance.randrange(1, 3)):
-            words[chance.randrange(1, len(words), 2)] = chance.choice(chance.choice([TOKENS, words]))
+            words[chance.randrange(1, len(words),
+                                   2)] = chance.choice(chance.choice([TOKENS, words]))
         file.write_bytes(b"".join(words))
         with suppress(scenecast.InvalidArgument):
             loaded += load_scene(file).scene.ByteSize() > 0
@@ -80,7 +82,8 @@ def test_pngs_of_the_server_decode_to_its_raw_pixels(scene):
 def png_of(header, rows):
     chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND"]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(one) - 4) + one + struct.pack(">I", zlib.crc32(one)) for one in chunks)
+        struct.pack(">I", len(one) - 4) + one + struct.pack(">I", zlib.crc32(one))
+        for one in chunks)
 
 
 def test_each_png_filter():
@@ -97,5 +100,6 @@ def test_a_damaged_png_gives_an_error_of_ours():
         part[chance.randrange(len(part))] = chance.choice([0, 1, 4, 6, 16, 255])
         file = png_of(*map(bytes, parts))
         with suppress(scenecast.InvalidArgument):
-            decoded += decode_png(file[:chance.choice([999, chance.randrange(70)])], "")[0].ndim == 3
+            decoded += decode_png(file[:chance.choice([999, chance.randrange(70)])],
+                                  "")[0].ndim == 3
     assert 0 < decoded < ROUNDS

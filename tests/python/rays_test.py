@@ -10,10 +10,12 @@ from scenecast import Edit
 def test_rays_meet_what_the_depth_image_shows(stage):
     holes = np.full((4, 4, 4), 255, np.uint8)
     holes[::2, ::2, 3] = 0
-    stage.apply({"materials": {"fence": {"base_color_texture": {"asset": holes, "filter": "nearest"},
+    stage.apply({"materials": {"fence": {"base_color_texture": {"asset": holes,
+                                                                "filter": "nearest"},
                                          "alpha_cutoff": 0.5}}, "nodes": {
         "torus": {"mesh": {"torus": {}}, "scale": [4, -3, 2], "rotation": [0.5, 0.1, 0, 0.86]},
-        "fence": {"position": [2, -2, 3], "mesh": {"box": {"size": [4, 4, 0.1]}, "material": "fence"}},
+        "fence": {"position": [2, -2, 3],
+                  "mesh": {"box": {"size": [4, 4, 0.1]}, "material": "fence"}},
         "balls": {"mesh": {"sphere": {}}, "instances": {"positions": [[-4, 4, 0], [4, 4, 1]]}},
         "hidden": {"mesh": {"box": {}}, "position": [0, 0, 4], "visible": False}}})
     frame = stage.render((100, 100), depth=True, instance_ids=True)

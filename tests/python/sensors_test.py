@@ -74,10 +74,22 @@ def test_flow_is_the_motion_of_things_and_of_the_camera(stage, card):
 
 
 def test_flow_follows_a_turn_that_the_clock_makes(stage, card):
-    stage.apply({"nodes": {"wheel": card(side=8, spin={"axis": [0, 0, 1], "degrees_per_second": 90})}})
+    stage.apply({"nodes": {"wheel": card(side=8,
+                                         spin={"axis": [0, 0, 1], "degrees_per_second": 90})}})
     flow = stage.render(SIZE, flow=True, edit=Edit().step(1)).flow
     # The pixel is 20.5 to the right of the middle and 0.5 below it, and was a quarter turn back.
     assert flow[50, 70] == pytest.approx([21, -20], abs=0.01)
+
+
+@pytest.mark.parametrize("lens", [{}, {"intrinsics": {
+    "fx": 100, "fy": 100, "cx": 49.5, "cy": 49.5, "width": 100, "height": 100,
+    "fisheye": [0] * 4}}])
+def test_flow_follows_vertices_out_to_the_outline(stage, lens):
+    corners = np.array([[-1, -0.7, 0], [1.1, -1, 0], [0.2, 1, 0]])
+    stage.apply({"nodes": {"a": {"mesh": {"triangles": {"positions": corners}}}}})
+    frame = stage.render(SIZE, {"position": [0, 0, 5], "lens": lens}, flow=True, ids=True,
+                         edit=Edit().write_vertices("a", positions=corners + [0.25, 0, 0]))
+    assert np.abs(frame.flow[frame.ids > 0] - [frame.camera_matrix[0, 0] / 20, 0]).max() < 0.4
 
 
 def test_a_view_has_exact_channels_of_the_same_state_as_its_colour(stage, card):
@@ -104,7 +116,8 @@ def test_a_large_video_frame_has_whole_channels(stage, card):
 
 
 def test_many_cameras_give_what_each_gives_alone(stage, card):
-    stage.apply({"nodes": {"a": card("red"), "ball": {"position": [1, 1, 1], "mesh": {"sphere": {}}}}})
+    stage.apply({"nodes": {"a": card("red"),
+                           "ball": {"position": [1, 1, 1], "mesh": {"sphere": {}}}}})
     cameras = ["camera", None] + [{"position": [x, 1, 6], "look_at": [0, 0, 0]} for x in range(70)]
     frames = stage.render_many(cameras, (48, 32), depth=True, ids=True,
                                edit=Edit().update_node("a", position=[0, 1, 0]))
@@ -123,6 +136,8 @@ def test_many_scenes_in_one_call(scenecast_client, stage, card):
     results = scenecast_client.render_many(scenes, edits=edits, cameras=["camera"] * 2, size=(8, 8),
                                            depth=True)
     assert [round(frames[1].depth[4, 4]) for frames in results] == [5, 6, 7, 8, 9, 0]
+    with pytest.raises(scenecast.InvalidArgument, match="edits"):
+        scenecast_client.render_many(scenes, edit=Edit())
     with pytest.raises(scenecast.InvalidArgument, match="twice"):
         scenecast_client.render_many(scenes[:1] * 2)
 

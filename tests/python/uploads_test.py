@@ -50,7 +50,8 @@ def test_a_robot_finds_its_package(scene, tmp_path):
     write(tmp_path / "renamed/package.xml", "<package><name> arm </name></package>")
     write(tmp_path / "renamed/data/link.obj", TRIANGLE)
     urdf = write(tmp_path / "renamed/robots/v2/arm.urdf", """<robot name="a"><link name="l"><visual>
-        <geometry><mesh filename="package://arm/data/link.obj"/></geometry></visual></link></robot>""")
+        <geometry><mesh filename="package://arm/data/link.obj"/></geometry>
+        </visual></link></robot>""")
     assert list(scene.upload(urdf).files) == ["package://arm/data/link.obj"]
 
 

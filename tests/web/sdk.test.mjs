@@ -63,13 +63,24 @@ webTest(
   },
 );
 
-webTest("any site may frame a link's embed page, which opens with nothing less", {}, async ({ server, open }) => {
-  const link = (await server.share("room")).replace("/s/", "/embed/");
-  const framed = async (address) => (await open(`http://localhost:${port}/?${encodeURIComponent(`<iframe src="${address}" width="600" height="400"></iframe>`)}`)).frameLocator("iframe");
-  await (await framed(link)).locator('scenecast-view[data-state="live"]').waitFor();
-  await (await framed(link.replace(/#.*/, ""))).getByText("This page needs a link").waitFor();
-  await (await framed(link.replace(/#.*/, "#link.room"))).getByText("This link does not open").waitFor();
-});
+webTest(
+  "any site may frame a link's embed page, which opens with nothing less",
+  {},
+  async ({ server, open }) => {
+    const link = (await server.share("room")).replace("/s/", "/embed/");
+    const framed = async (address) =>
+      (
+        await open(
+          `http://localhost:${port}/?${encodeURIComponent(`<iframe src="${address}" width="600" height="400"></iframe>`)}`,
+        )
+      ).frameLocator("iframe");
+    await (await framed(link)).locator('scenecast-view[data-state="live"]').waitFor();
+    await (await framed(link.replace(/#.*/, ""))).getByText("This page needs a link").waitFor();
+    await (await framed(link.replace(/#.*/, "#link.room")))
+      .getByText("This link does not open")
+      .waitFor();
+  },
+);
 
 webTest(
   "overrides are private, work through a link, and survive the loss of what they name",

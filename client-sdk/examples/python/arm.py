@@ -15,7 +15,8 @@ scene.apply({"up": "z", "look": "studio", "nodes": {
     "/robot": {"model": {"asset": HERE / "arm.urdf"}},
     "/robot/tool": {"parent": ("/robot", "hand"), "axes": {"length": 0.15}},
     "/grid": {"grid": {"spacing": 0.2}},
-    "/camera": {"position": [1.7, -1.1, 1.1], "look_at": [0.2, 0, 0.4], "camera": {"fov_degrees": 35}},
+    "/camera": {"position": [1.7, -1.1, 1.1], "look_at": [0.2, 0, 0.4],
+                "camera": {"fov_degrees": 35}},
 }}, replace=True)
 
 path = []
@@ -28,4 +29,5 @@ with open(HERE / "arm_angles.csv", newline="", encoding="utf-8-sig") as recordin
         trace = scenecast.Edit().set_node("/path", polyline={"positions": path}, tint="crimson")
         frame = scene.render(size=(640, 480), part_ids=True, edit=trace)
         frame.save(output / f"{number:03}.png")
-        print(f"{frame.timestamp:.1f} s: the hand covers {frame.mask(('/robot', 'hand')).sum()} pixels")
+        hand = frame.mask(("/robot", "hand"))
+        print(f"{frame.timestamp:.1f} s: the hand covers {hand.sum()} pixels")

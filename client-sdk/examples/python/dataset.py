@@ -31,12 +31,14 @@ for _ in range(3):
         kind = random.choice(list(SHAPES))
         edit.set_node(f"thing{i}", mesh=SHAPES[kind], category=kind, tint=random.uniform(0.2, 1, 3),
                       position=[1.3 * (cell % 5 - 2), 1.3 * (cell // 5 - 2), 0.5])
-    cameras = [{"position": [7 * np.cos(turn), 7 * np.sin(turn), 4], "look_at": [0, 0, 0], "lens": lens}
+    cameras = [{"position": [7 * np.cos(turn), 7 * np.sin(turn), 4], "look_at": [0, 0, 0],
+                "lens": lens}
                for turn in random.uniform(0, 2 * np.pi, 4)]
     for frame in scene.render_many(cameras, size=(640, 480), ids=True, edit=edit):
         image = len(coco["images"]) + 1
         frame.save(output / f"{image}.png")
-        coco["images"].append({"id": image, "file_name": f"{image}.png", "width": 640, "height": 480})
+        coco["images"].append({"id": image, "file_name": f"{image}.png", "width": 640,
+                               "height": 480})
         for thing in (one for one in frame.objects if one.category):
             # COCO gives a mask as the lengths of its runs, down each column.
             changes = np.flatnonzero(np.diff((frame.ids == thing.id).T.ravel(), prepend=False))

@@ -61,8 +61,8 @@ struct ItemKind {
   bool ghost : 1 = false;
   // As a node's `visible_to_sensors`.
   bool sensed : 1 = true;
-  // A camera at its origin leaves it out.
-  bool frustum : 1 = false;
+  // As in Drawable.
+  bool marks_origin : 1 = false;
   // It fills a cut. Its `detail` says how many of the caps that it overlaps it lies over.
   bool cap : 1 = false;
   // The store sets these two.
@@ -94,5 +94,8 @@ struct DrawItem {
   // By its role, as tables.glsl reads it: an atlas frame, a decal's angles, or a shadow's fade.
   uint32_t detail = 0;
 };
+
+// In metres. What starts this near to an item's origin starts there.
+inline constexpr double kAtOrigin = 1e-4;
 
 }  // namespace scenecast::batch

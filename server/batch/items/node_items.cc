@@ -7,7 +7,6 @@
 #include "server/components/drawables/decal.h"
 #include "server/components/lighting/light.h"
 #include "server/components/node/placement.h"
-#include "server/components/markers/lines.h"
 
 namespace scenecast::batch {
 namespace {
@@ -150,7 +149,7 @@ void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
     kind.box = drawable.model == assets::UnitBox();
     if (drawable.type == Drawable::Type::kMarker) {
       kind.casts_shadows = false;
-      kind.frustum = dynamic_cast<const scene::Frustum*>(&drawable) != nullptr;
+      kind.marks_origin = drawable.marks_origin;
     } else {
       body_turns_ = body_turns_ && shared.item.facing != Facing::kFixed;
     }
@@ -220,8 +219,8 @@ void NodeItems::AddPrimitive(const Drawable& drawable, size_t number, Part part,
   };
   item.kind.material =
       palette.Find(material, material.empty() ? own() : replica_.SurfaceOf(material));
-  if (item.kind.role == Role::kSurface && drawable.type != Drawable::Type::kMarker && look.visible &&
-      (pose == nullptr || (item.tint.a > 0 && !item.kind.ghost))) {
+  if (item.kind.role == Role::kSurface && drawable.type != Drawable::Type::kMarker &&
+      look.visible && (pose == nullptr || (item.tint.a > 0 && !item.kind.ghost))) {
     body_.Add(*item.bounds, item.world_from_item);
     shadow_opacity_ = std::max(shadow_opacity_, item.kind.ghost ? 0 : item.tint.a);
   }
@@ -257,7 +256,8 @@ void NodeItems::ChooseShadow() {
   if (!shadow_->aim) return;
   shadow_source_.direction = up.ToUpright(shadow_->aim->direction);
   if (const scene::Replica::Node* light = replica_.Find(shadow_->aim->light)) {
-    shadow_source_.direction = up.ToUpright(replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1));
+    shadow_source_.direction =
+        up.ToUpright(replica_.WorldRotationOf(*light) * glm::dvec3(0, 0, -1));
     if (light->record->Find<scene::Light>()->type != scene::Light::Type::kDirectional) {
       shadow_source_.point = up.ToUpright(light->world_from_node[3]);
     }
@@ -266,7 +266,8 @@ void NodeItems::ChooseShadow() {
 
 Caster NodeItems::CasterAt(const glm::dmat4& world_from_copy) const {
   const glm::dvec3 half_size = body_.half_size();
-  const glm::dmat4 upright_from_copy = glm::dmat4(glm::transpose(common_.up.matrix())) * world_from_copy;
+  const glm::dmat4 upright_from_copy =
+      glm::dmat4(glm::transpose(common_.up.matrix())) * world_from_copy;
   if (!body_turns_) {
     const glm::dmat3 axes(upright_from_copy * glm::dmat4(common_.up.matrix()));
     const glm::dvec3 half = glm::abs(common_.up.ToUpright(half_size));

@@ -1,6 +1,5 @@
 #include "server/batch/sensors/object_ids.h"
 
-
 namespace scenecast::batch {
 namespace {
 
@@ -67,7 +66,10 @@ void WriteObjectIds(std::span<const Slot> pixels, size_t width, const Batcher& b
     Coverage*& object = by_slot[pixel];
     if (object == nullptr) {
       const Batcher::Source source = batcher.SourceOf(pixel - 1);
-      object = &objects[{source.node->id, channels.part_ids() ? source.part : "",
+      const bool apart = channels.part_ids() ||
+                         scene::Replica::CategoryOf(*source.node, std::string(source.part)) !=
+                             scene::Replica::CategoryOf(*source.node, "");
+      object = &objects[{source.node->id, apart ? source.part : "",
                          channels.instance_ids() ? source.instance : std::nullopt}];
       object->node = source.node;
     }

@@ -1,6 +1,7 @@
 #include "server/batch/sensors/ray_tracer.h"
 
 #include <future>
+
 #include "server/batch/sensors/object_ids.h"
 #include "server/model/values.h"
 #include "server/replica/channels.h"
@@ -29,8 +30,10 @@ void OnAllCores(size_t count, size_t share, const Work& work) {
 // What is squashed flat gets a little thickness.
 glm::dmat4 Invertible(glm::dmat4 transform) {
   for (int i = 0; i < 3; ++i) {
-    const glm::dvec3 across = glm::cross(glm::dvec3(transform[(i + 1) % 3]), glm::dvec3(transform[(i + 2) % 3]));
-    if (transform[i] == glm::dvec4(0)) transform[i] = {1e-4 * across / std::sqrt(glm::length(across)), 0};
+    const glm::dvec3 across =
+        glm::cross(glm::dvec3(transform[(i + 1) % 3]), glm::dvec3(transform[(i + 2) % 3]));
+    if (transform[i] == glm::dvec4(0))
+      transform[i] = {1e-4 * across / std::sqrt(glm::length(across)), 0};
   }
   return transform;
 }
@@ -38,13 +41,18 @@ glm::dmat4 Invertible(glm::dmat4 transform) {
 uint32_t TexelAt(float place, uint32_t texels, assets::Wrap wrap) {
   if (wrap == assets::Wrap::kMirror) place = 1 - std::abs(glm::mod(place, 2.0F) - 1);
   if (wrap == assets::Wrap::kRepeat) place = glm::fract(place);
-  return place > 0 ? std::min(static_cast<uint32_t>(std::min(place, 1.0F) * static_cast<float>(texels)), texels - 1) : 0;
+  return place > 0
+             ? std::min(static_cast<uint32_t>(std::min(place, 1.0F) * static_cast<float>(texels)),
+                        texels - 1)
+             : 0;
 }
 
-float AlphaAt(const Bvh::Hit& hit, const assets::Geometry& geometry, const assets::Surface& surface) {
+float AlphaAt(const Bvh::Hit& hit, const assets::Geometry& geometry,
+              const assets::Surface& surface) {
   const uint32_t* corners = &geometry.indices[size_t{3} * hit.triangle];
   const auto mixed = [&](const auto& values) {
-    return values[corners[0]] * hit.weights[0] + values[corners[1]] * hit.weights[1] + values[corners[2]] * hit.weights[2];
+    return values[corners[0]] * hit.weights[0] + values[corners[1]] * hit.weights[1] +
+           values[corners[2]] * hit.weights[2];
   };
   const float alpha = surface.base_color.a * (geometry.translucent ? mixed(geometry.colors).a : 1);
   const assets::TextureMap& map = surface.maps[assets::kBaseColorMap];
@@ -59,9 +67,14 @@ float AlphaAt(const Bvh::Hit& hit, const assets::Geometry& geometry, const asset
   uv = mapping.image_from_uv * glm::vec3(uv * surface.texture_scale, 1);
   const image::Bitmap& bitmap = map.image->bitmap;
   const uint32_t rows = bitmap.size.height / map.layers;
-  const uint32_t layer = geometry.finishes.empty() ? 0 : std::min(geometry.finishes[corners[0]].layer, map.layers - 1);
+  const uint32_t layer =
+      geometry.finishes.empty() ? 0 : std::min(geometry.finishes[corners[0]].layer, map.layers - 1);
   const size_t row = size_t{layer} * rows + TexelAt(uv.y, rows, map.wrap_v);
-  return alpha * static_cast<float>(bitmap.rgba[4 * (row * bitmap.size.width + TexelAt(uv.x, bitmap.size.width, map.wrap_u)) + 3]) / 255;
+  return alpha *
+         static_cast<float>(bitmap.rgba[4 * (row * bitmap.size.width +
+                                             TexelAt(uv.x, bitmap.size.width, map.wrap_u)) +
+                                        3]) /
+         255;
 }
 
 }  // namespace
@@ -83,17 +96,21 @@ void RayTracer::Build(const glm::dvec3& origin) {
     if (is_new) unbuilt.emplace_back(slot, &mesh->second);
     placed.emplace_back(&mesh->second, transform);
     const assets::Surface& surface = store.palette()[kind.material];
-    instances_.push_back({slot, glm::transpose(glm::inverse(glm::dmat3(transform))), kind.double_sided || surface.double_sided,
-                          surface.alpha_cutoff > 0 || kind.faded || surface.alpha != assets::Alpha::kIgnored});
+    instances_.push_back(
+        {slot, glm::transpose(glm::inverse(glm::dmat3(transform))),
+         kind.double_sided || surface.double_sided,
+         surface.alpha_cutoff > 0 || kind.faded || surface.alpha != assets::Alpha::kIgnored});
   }
   earlier.clear();
   OnAllCores(unbuilt.size(), 1, [&](size_t i) {
     const auto& [slot, mesh] = unbuilt[i];
-    mesh->bvh.emplace(PositionsOf(*mesh->geometry, store[slot].kind.deformed, store.table(), slot), mesh->geometry->indices);
+    mesh->bvh.emplace(PositionsOf(*mesh->geometry, store[slot].kind.deformed, store.table(), slot),
+                      mesh->geometry->indices);
   });
   std::vector<Bvh::Instance> instances;
   instances.reserve(placed.size());
-  for (const auto& [mesh, transform] : placed) instances.push_back({&*mesh->bvh, glm::mat4x3(glm::mat4(transform))});
+  for (const auto& [mesh, transform] : placed)
+    instances.push_back({&*mesh->bvh, glm::mat4x3(glm::mat4(transform))});
   all_.emplace(instances);
   origin_ = origin;
   built_at_ = store.changes().end();
@@ -108,44 +125,57 @@ bool RayTracer::IsSolidAt(const Bvh::Hit& hit, float least_opacity) const {
   const float alpha = AlphaAt(hit, **kind.geometry, surface);
   if (alpha < surface.alpha_cutoff) return false;
   return kind.force_opaque ||
-         (surface.alpha == assets::Alpha::kIgnored ? 1 : alpha) * store.table().TintOf(slot).a >= least_opacity;
+         (surface.alpha == assets::Alpha::kIgnored ? 1 : alpha) * store.table().TintOf(slot).a >=
+             least_opacity;
 }
 
 v1::RayHits RayTracer::Trace(const scene::RayBatch& rays, const v1::TraceRaysRequest& request) {
   const glm::dvec3 first = rays.position + rays.rotation * glm::dvec3(rays.origins[0]);
-  if (!all_ || built_at_ != batcher_.store().changes().end() || glm::distance(first, origin_) > kFarthestFromOrigin)
+  if (!all_ || built_at_ != batcher_.store().changes().end() ||
+      glm::distance(first, origin_) > kFarthestFromOrigin)
     Build(glm::round(first / kFarthestFromOrigin) * kFarthestFromOrigin);
 
   const size_t count = rays.directions.size();
   const v1::Channels& channels = request.channels();
   v1::RayHits hits;
   const std::span distances = ValuesIn<float>(*hits.mutable_distances(), count);
-  const std::span points = ValuesIn<glm::vec3>(*hits.mutable_points(), request.points() ? count : 0);
-  const std::span normals = ValuesIn<glm::vec3>(*hits.mutable_channels()->mutable_normals(), channels.normals() ? count : 0);
+  const std::span points =
+      ValuesIn<glm::vec3>(*hits.mutable_points(), request.points() ? count : 0);
+  const std::span normals = ValuesIn<glm::vec3>(*hits.mutable_channels()->mutable_normals(),
+                                                channels.normals() ? count : 0);
   std::vector<Slot> slots(count);
 
   const glm::dmat3 axes = glm::mat3_cast(rays.rotation);
   const uint32_t layers = FIELD_OR(request, layer_mask, UINT32_MAX);
   const float length = FIELD_OR(request, max_distance, scene::kDefaultRayLength);
   const float least_opacity = scene::LeastOpacityOf(channels);
-  const auto accepts = [&](const Bvh::Hit& hit) {
+  const auto accepts = [&](const Bvh::Hit& hit, const glm::dvec3& start) {
     const Instance& instance = instances_[hit.instance];
-    return (hit.front || instance.two_sided) && (batcher_.store()[instance.slot].kind.layers & layers) != 0 &&
+    const ItemStore& store = batcher_.store();
+    const ItemKind& kind = store[instance.slot].kind;
+    if (kind.marks_origin &&
+        glm::length(glm::dvec3(store.table().EyeFromItem(instance.slot, start)[3])) < kAtOrigin)
+      return false;
+    return (hit.front || instance.two_sided) && (kind.layers & layers) != 0 &&
            (!instance.has_alpha || IsSolidAt(hit, least_opacity));
   };
   OnAllCores(count, 1024, [&](size_t i) {
+    const glm::dvec3 start = rays.position + axes * glm::dvec3(rays.OriginOf(i));
     const std::optional<Bvh::Hit> hit = all_->Cast(
-        {rays.position - origin_ + axes * glm::dvec3(rays.OriginOf(i)), axes * glm::dvec3(rays.directions[i]), request.min_distance(), length},
-        accepts);
+        {start - origin_, axes * glm::dvec3(rays.directions[i]), request.min_distance(), length},
+        [&](const Bvh::Hit& candidate) { return accepts(candidate, start); });
     distances[i] = hit ? hit->distance : NAN;
     if (!points.empty()) points[i] = rays.OriginOf(i) + rays.directions[i] * distances[i];
     if (!hit) return;
     const Instance& instance = instances_[hit->instance];
     slots[i] = instance.slot + 1;
     if (!normals.empty())
-      normals[i] = glm::normalize(glm::dmat3(instance.world_from_normal) * glm::dvec3(hit->normal) * axes) * (hit->front ? 1.0 : -1.0);
+      normals[i] =
+          glm::normalize(glm::dmat3(instance.world_from_normal) * glm::dvec3(hit->normal) * axes) *
+          (hit->front ? 1.0 : -1.0);
   });
-  if (channels.ids()) WriteObjectIds(slots, rays.columns, batcher_, channels, *hits.mutable_channels());
+  if (channels.ids())
+    WriteObjectIds(slots, rays.columns, batcher_, channels, *hits.mutable_channels());
   return hits;
 }
 

@@ -32,11 +32,13 @@ absl::StatusOr<wire::LensModel> CompileIntrinsics(const v1::Intrinsics& in) {
   for (int i = 0; i < 2; ++i) {
     const double center = lens.principal_point[i];
     if (center < 0 || center > lens.size[i])
-      return refuse(i == 0 ? "cx" : "cy", fmt::format("is {}; it must lie within the picture, from -0.5 to {}",
-                                                      center - 0.5, lens.size[i] - 0.5));
+      return refuse(i == 0 ? "cx" : "cy",
+                    fmt::format("is {}; it must lie within the picture, from -0.5 to {}",
+                                center - 0.5, lens.size[i] - 0.5));
     if (lens.focal_length[i] < lens.size[i] / 100)
-      return refuse(i == 0 ? "fx" : "fy", fmt::format("is {}; it must be in pixels, and at least {}",
-                                                      lens.focal_length[i], lens.size[i] / 100));
+      return refuse(i == 0 ? "fx" : "fy",
+                    fmt::format("is {}; it must be in pixels, and at least {}",
+                                lens.focal_length[i], lens.size[i] / 100));
   }
   if (!in.fisheye().empty() && !in.distortion().empty())
     return refuse("fisheye", "is set with distortion; give only one");
@@ -55,7 +57,11 @@ absl::StatusOr<Camera> CompileProjection(const v1::Camera& camera) {
   if (camera.has_orthographic_height()) lens.orthographic_height = camera.orthographic_height();
   if (camera.has_intrinsics()) {
     if (lens.orthographic_height)
-      return wire::FieldError(v1::REASON_INVALID_VALUE, "intrinsics", "is set with orthographic_height; give only one");
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "intrinsics",
+                              "is set with orthographic_height; give only one");
+    if (camera.has_fov_degrees())
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "intrinsics",
+                              "is set with fov_degrees; give only one, or clear the other");
     const absl::StatusOr<wire::LensModel> model = CompileIntrinsics(camera.intrinsics());
     if (!model.ok()) return wire::InField("intrinsics", model.status());
     lens.intrinsics = *model;
@@ -91,7 +97,8 @@ glm::dvec2 Camera::HalfExtentAt(double depth, image::Size size) const {
 
 glm::dquat NodeFromCamera(const v1::Camera& camera) {
   if (camera.axes() == v1::CAMERA_AXES_OPENCV) return {0, 1, 0, 0};
-  return camera.axes() == v1::CAMERA_AXES_ROS ? glm::dquat(0.5, 0.5, -0.5, -0.5) : glm::dquat(1, 0, 0, 0);
+  return camera.axes() == v1::CAMERA_AXES_ROS ? glm::dquat(0.5, 0.5, -0.5, -0.5)
+                                              : glm::dquat(1, 0, 0, 0);
 }
 
 Camera CameraOfModel(const assets::ModelCamera& camera) {

@@ -20,6 +20,8 @@ struct Drawable : Component {
 
   Type type = Type::kSolid;
   bool fog = true;
+  // It shows where its node is, so a camera or a ray that starts there does not see it.
+  bool marks_origin = false;
   // Its model has some of its own, and they shine.
   bool lights = false;
   // It has the field, and its file declares its own.

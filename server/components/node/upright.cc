@@ -1,24 +1,45 @@
 #include "server/components/node/upright.h"
 
-
 namespace scenecast::scene {
+namespace {
+
+// The components of a node that stand along an axis, and do not say which.
+struct Unstated {
+  explicit Unstated(const v1::Node& node)
+      : shape(!node.mesh().has_upright() &&
+              (node.mesh().has_plane() || node.mesh().has_cylinder() || node.mesh().has_cone() ||
+               node.mesh().has_capsule() || node.mesh().has_torus())),
+        model(node.model().has_asset() && !node.model().has_upright()),
+        solid(!node.collider().has_upright() &&
+              (node.collider().has_plane() || node.collider().has_capsule())),
+        grid(node.has_grid() && !node.grid().has_upright()) {}
+
+  void State(v1::UpAxis axis, v1::Node& node) const {
+    if (shape) node.mutable_mesh()->set_upright(axis);
+    if (model) node.mutable_model()->set_upright(axis);
+    if (solid) node.mutable_collider()->set_upright(axis);
+    if (grid) node.mutable_grid()->set_upright(axis);
+  }
+
+  bool shape;
+  bool model;
+  bool solid;
+  bool grid;
+};
+
+}  // namespace
 
 std::optional<v1::Node> WithZUp(const v1::Node& patch) {
-  const v1::Mesh& mesh = patch.mesh();
-  const v1::Collider& collider = patch.collider();
-  const bool shape = !mesh.has_upright() && (mesh.has_plane() || mesh.has_cylinder() || mesh.has_cone() ||
-                                             mesh.has_capsule() || mesh.has_torus());
-  const bool model = patch.model().has_asset() && !patch.model().has_upright();
-  const bool solid = !collider.has_upright() && (collider.has_plane() || collider.has_capsule());
-  const bool grid = patch.has_grid() && !patch.grid().has_upright();
-  if (!shape && !model && !solid && !grid && !patch.has_look_at()) return std::nullopt;
+  const Unstated unstated(patch);
+  if (!unstated.shape && !unstated.model && !unstated.solid && !unstated.grid &&
+      !patch.has_look_at())
+    return std::nullopt;
   v1::Node node = patch;
-  if (shape) node.mutable_mesh()->set_upright(v1::UP_AXIS_Z);
-  if (model) node.mutable_model()->set_upright(v1::UP_AXIS_Z);
-  if (solid) node.mutable_collider()->set_upright(v1::UP_AXIS_Z);
-  if (grid) node.mutable_grid()->set_upright(v1::UP_AXIS_Z);
+  unstated.State(v1::UP_AXIS_Z, node);
   AimWithZUp(node);
   return node;
 }
+
+void StateYUp(v1::Node& stored) { Unstated(stored).State(v1::UP_AXIS_Y, stored); }
 
 }  // namespace scenecast::scene

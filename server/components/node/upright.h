@@ -1,14 +1,18 @@
-// What a scene whose up is +Z adds to the nodes that are written to it. So a record means the same in
-// any scene, and changing a scene's up turns nothing.
+// What a scene whose up is +Z adds to the nodes that are written to it. So a record means the same
+// in any scene, and changing a scene's up turns nothing.
 #pragma once
 
 #include <optional>
+
 #include "scenecast/v1/scene.pb.h"
 
 namespace scenecast::scene {
 
 // Nothing if the patch lacks none of it.
 std::optional<v1::Node> WithZUp(const v1::Node& patch);
+
+// For a node that is read from such a scene, so that writing it back does not turn it.
+void StateYUp(v1::Node& stored);
 
 // Of a Node or a FreeCamera.
 template <typename Aimed>

@@ -79,7 +79,10 @@ void IndexBuffers::UploadRanges(const batch::FramePlan& plan) {
     range_starts_.push_back(range_starts_.back() + range.size());
   const size_t count = range_starts_.back();
   if (count == 0) return;
-  if (listed_.count < count) listed_ = NewBuffer(count + count / 4);
+  if (listed_.count < count) {
+    listed_ = NewBuffer(count + count / 4);
+    uploaded_ = {};
+  }
   const std::shared_ptr<uint32_t[]> indices = std::make_unique_for_overwrite<uint32_t[]>(count);
   for (const batch::Draw& draw : plan.draws) {
     for (uint32_t i = 0; draw.kind == batch::Draw::Kind::kIndexed && i < draw.entries; ++i) {
@@ -91,6 +94,9 @@ void IndexBuffers::UploadRanges(const batch::FramePlan& plan) {
         std::swap(out[first], out[first + 2]);
     }
   }
+  // With a still camera, most edits leave them as they were.
+  if (std::ranges::equal(uploaded_.indices, std::span(indices.get(), count))) return;
+  uploaded_ = {indices, {indices.get(), count}};
   listed_.indices->setBuffer(*engine_, Lend(std::span(indices.get(), count), indices));
   engine_.NoteUpload(count * sizeof(uint32_t));
 }
@@ -110,6 +116,7 @@ DrawIndices IndexBuffers::Of(const batch::Draw& draw) const {
 void IndexBuffers::Clear() {
   counting_ = {};
   listed_ = {};
+  uploaded_ = {};
   repeated_.clear();
 }
 

@@ -52,6 +52,11 @@ class IndexBuffers {
   Engine& engine_;
   Buffer counting_;
   Buffer listed_;
+  // What that starts with.
+  struct {
+    std::shared_ptr<const uint32_t[]> storage;
+    std::span<const uint32_t> indices;
+  } uploaded_;
   // Where each of the plan's ranges starts in that, and then where the last ends.
   std::vector<size_t> range_starts_;
   // By family, and whether it is flipped.

@@ -1,5 +1,6 @@
 #include "server/scene/queries/read_scene.h"
 
+#include "server/components/node/upright.h"
 #include "server/history/selection.h"
 #include "wire/status/errors.h"
 
@@ -24,6 +25,8 @@ absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
   v1::ReadSceneResponse piece;
   *piece.mutable_position() = ToProto(snapshot.position);
   size_t bytes = 0;
+  // The settings come first.
+  bool z_up = false;
   for (const auto* entry : selected) {
     const auto& [key, record] = *entry;
     if (bytes >= wire::kChunkBytes) {
@@ -36,6 +39,8 @@ absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
     if (key.kind == Kind::kMaterial) message = &(*part.mutable_materials())[key.id];
     if (key.kind == Kind::kNode) message = &(*part.mutable_nodes())[key.id];
     record->WriteTo(*message);
+    if (key.kind == Kind::kSettings) z_up = part.up() == v1::UP_AXIS_Z;
+    if (key.kind == Kind::kNode && z_up) StateYUp(part.mutable_nodes()->at(key.id));
     bytes += key.id.size() + 8 + message->ByteSizeLong();
   }
   send(piece);

@@ -78,7 +78,9 @@ function Connecting(): JSX.Element | null {
 export function App(): JSX.Element {
   // Any site may frame this address, so it must give no more than a link does.
   if (location.pathname.startsWith("/embed/") && !location.hash.startsWith("#link.")) {
-    return <MessagePage title="This page needs a link" text="Its address must end in a link's secret." />;
+    return (
+      <MessagePage title="This page needs a link" text="Its address must end in a link's secret." />
+    );
   }
   return (
     <>

@@ -14,6 +14,7 @@ from .rays import RayHits
 from .results import Commit, Hit, Position, SeenObject
 from .scene import Scene
 from .server import Server, start_server
+from .stream import Closed
 from .transport import Tls
 from .view import View
 from .watch import Change, Watch, WatchEvent
@@ -22,9 +23,9 @@ from .watch import Change, Watch, WatchEvent
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
-    "Aborted", "AlreadyExists", "Change", "Client", "Commit", "Comparison", "DeadlineExceeded",
-    "Edit", "Error", "FailedPrecondition", "Frame", "Hit", "InvalidArgument", "Name", "NotFound",
-    "PermissionDenied", "Position", "RayHits", "ResourceExhausted", "Scene", "SceneWarning",
-    "SeenObject", "Server", "Tls", "Tolerance", "Unauthenticated", "Unavailable", "View", "Watch",
-    "WatchEvent", "compare", "connect", "escape", "start_server", "unescape",
+    "Aborted", "AlreadyExists", "Change", "Client", "Closed", "Commit", "Comparison",
+    "DeadlineExceeded", "Edit", "Error", "FailedPrecondition", "Frame", "Hit", "InvalidArgument",
+    "Name", "NotFound", "PermissionDenied", "Position", "RayHits", "ResourceExhausted", "Scene",
+    "SceneWarning", "SeenObject", "Server", "Tls", "Tolerance", "Unauthenticated", "Unavailable",
+    "View", "Watch", "WatchEvent", "compare", "connect", "escape", "start_server", "unescape",
 ]

@@ -36,6 +36,7 @@ def joined(pieces: Iterable[bytes], dtype: str, shape: tuple[int, ...], name: st
 class Measurement(SceneState):
     #: Rows and columns or, for a list of rays, their number.
     shape: tuple[int, ...]
+    _asked: proto.Channels = field(repr=False)
     _channels: list[proto.ChannelData] = field(repr=False)
 
     def _channel(self, name: str, dtype: str, *numbers: int) -> NDArray[Any]:
@@ -60,14 +61,20 @@ class Measurement(SceneState):
         return [SeenObject.of(one) for piece in self._channels for one in piece.objects]
 
     def mask(self, name: Name, instance: int | None = None) -> NDArray[np.bool_]:
-        """Where a node shows, or one of its parts or instances."""
+        """Where a node's own surfaces show, or one of its parts or instances."""
         node, part = (name, None) if isinstance(name, str) else (name[0], part_name(name[1]))
+        for needed, option in ((part, "part_ids"), (instance, "instance_ids")):
+            if needed is not None and not getattr(self._asked, option):
+                raise InvalidArgument(f"it has no {option}; ask with {option}=True")
         return np.isin(self.ids, [one.id for one in self.objects if one.node == node
-                                  and part in (None, one.part) and instance in (None, one.instance)])
+                                  and part in (None, one.part)
+                                  and instance in (None, one.instance)])
 
     def labels(self, categories: Sequence[str]) -> NDArray[np.int32]:
         """The place of each pixel's category in `categories`, counted from 1, or else 0."""
+        if isinstance(categories, str):
+            raise InvalidArgument(f'categories is "{categories}"; it must be a list')
         numbers = {category: index + 1 for index, category in enumerate(categories)}
         table = np.array(sorted([(0, 0)] + [(one.id, numbers.get(one.category, 0))
                                             for one in self.objects]), np.int32)
-        return table[np.searchsorted(table[:, 0], self.ids), 1]
+        return np.asarray(table[np.searchsorted(table[:, 0], self.ids), 1])

@@ -8,7 +8,7 @@ from typing import Any
 from . import proto
 from .connection import Connection
 from .edit import Edit
-from .errors import Unavailable
+from .errors import InvalidArgument, Unavailable
 from .frame import Frame
 from .links import web_url_of
 from .scene import Scene
@@ -41,6 +41,7 @@ class Client:
 
         `options` then apply: `ephemeral`, `expire_after_seconds`, `copy_of` and `checkpoint`.
         """
+        create = create and self.info.role != proto.ROLE_PIXELS
         request = (proto.CreateSceneRequest(allow_existing=True) if create
                    else proto.GetSceneInfoRequest())
         Reader().read(request, {"scene": name, **options})
@@ -63,7 +64,11 @@ class Client:
 
     def render_many(self, scenes: Sequence[Scene], *, edits: Sequence[Edit | None] | None = None,
                     **options: Any) -> list[list[Frame]]:
-        """`Scene.render_many` for each scene, in one call. Each edit is a transaction of its own."""
+        """`Scene.render_many` for each scene, in one call. Each edit is its own transaction."""
+        if "edit" in options:
+            raise InvalidArgument("many scenes take `edits`, a list, in place of `edit`")
+        if not all(isinstance(scene, Scene) for scene in scenes):
+            raise wrong(scenes, "scenes", "a list of what `scene` returns")
         if edits is not None and len(edits) != len(scenes):
             raise wrong(edits, "edits", f"a list of {len(scenes)}, with one for each scene")
         return render_stills([(scene.connection, {**options, "edit": edits[i] if edits else None})

@@ -52,7 +52,8 @@ def _appearance(rgba: NDArray[np.uint8]) -> NDArray[Any]:
     srgb, alpha = rgba[..., :3] / 255, rgba[..., 3] / 255
     linear = np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
     share = linear * alpha[..., None] @ _XYZ_FROM_RGB.T
-    x, y, z = np.moveaxis(np.where(share > 0.008856, np.cbrt(share), 7.787 * share + 16 / 116), 2, 0)
+    x, y, z = np.moveaxis(np.where(share > 0.008856, np.cbrt(share), 7.787 * share + 16 / 116), 2,
+                          0)
     return np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z), 100 * alpha])
 
 
@@ -61,7 +62,8 @@ def _distance_around(wanted: NDArray[Any], image: NDArray[Any], shift: int) -> N
     padded = np.pad(image, [(shift, shift), (shift, shift), (0, 0)], "edge")
     least = np.full((height, width), np.inf)
     for y, x in product(range(2 * shift + 1), repeat=2):
-        least = np.minimum(least, np.linalg.norm(wanted - padded[y:y + height, x:x + width], axis=2))
+        least = np.minimum(least,
+                           np.linalg.norm(wanted - padded[y:y + height, x:x + width], axis=2))
     return least
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import proto
 from .names import part_name
-from .results import UNIX_EPOCH, Position, position_message
+from .results import UNIX_EPOCH, Moment, position_message
 from .shorthand.reader import PendingAsset, Reader
 from .shorthand.scalars import wrong
 
@@ -44,7 +44,8 @@ class Edit:
 
     def _patch(self, operation: str, id: str | None, values: Fields, clear: Sequence[str],
                fields: dict[str, Any]) -> "Edit":
-        patch = {operation.partition("_")[2]: {**(values or {}), **fields}, "clear": clear}
+        patch: dict[str, Any] = {operation.partition("_")[2]: {**(values or {}), **fields},
+                                 "clear": clear}
         return self.add(**{operation: patch if id is None else {"id": id, **patch}})
 
     def set_node(self, id: str, node: Fields = None, /, *, clear: Sequence[str] = (),
@@ -117,7 +118,7 @@ class Edit:
         return self.add(redo={})
 
     def require(self, *, node: str | None = None, material: str | None = None, field: str = "",
-                exists: bool | None = None, unchanged_since: Position | None = None) -> "Edit":
+                exists: bool | None = None, unchanged_since: Moment | None = None) -> "Edit":
         """A condition on a node, a material or the settings. If it fails, Aborted is raised."""
         self.request.preconditions.append(Reader().read(proto.Precondition(), {
             "node": node, "material": material, "field": field, "exists": exists,

@@ -29,10 +29,11 @@ class Frame(Measurement):
     number: int = 0
 
     @staticmethod
-    def of(info: proto.FrameInfo, color: list[bytes], channels: list[proto.ChannelData],
-           transparent: bool = False, number: int = 0) -> "Frame":
-        return Frame(*state_of(info), (info.height, info.width), channels, info, color, transparent,
-                     number)
+    def of(info: proto.FrameInfo, asked: proto.Channels, color: list[bytes],
+           channels: list[proto.ChannelData], transparent: bool = False,
+           number: int = 0) -> "Frame":
+        return Frame(*state_of(info), (info.height, info.width), asked, channels, info, color,
+                     transparent, number)
 
     @property
     def encoded(self) -> bytes:
@@ -71,7 +72,7 @@ class Frame(Measurement):
     @property
     def opencv_from_world(self) -> NDArray[np.float64]:
         """OpenCV's extrinsics as a 4x4 matrix. Its axes are right, down and forward."""
-        return np.diag([1.0, -1, -1, 1]) @ np.linalg.inv(self.world_from_camera)
+        return np.asarray(np.diag([1.0, -1, -1, 1]) @ np.linalg.inv(self.world_from_camera))
 
     @property
     def camera_matrix(self) -> NDArray[np.float64]:

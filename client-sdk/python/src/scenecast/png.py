@@ -27,7 +27,8 @@ def encode_png(pixels: NDArray[np.uint8], renderer: str = "") -> bytes:
     filtered = np.hstack([np.full((height, 1), 2, np.uint8),
                           np.vstack([rows[:1], rows[1:] - rows[:-1]])])
     return b"".join([
-        _SIGNATURE, _chunk(b"IHDR", _HEADER.pack(width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)),
+        _SIGNATURE,
+        _chunk(b"IHDR", _HEADER.pack(width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)),
         _chunk(b"tEXt", b"Source\0" + renderer.encode("latin-1", "replace")) if renderer else b"",
         _chunk(b"IDAT", zlib.compress(filtered.tobytes())), _chunk(b"IEND", b"")])
 

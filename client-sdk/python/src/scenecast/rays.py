@@ -31,12 +31,15 @@ class RayHits(Measurement):
         return joined((one.points for one in self._pieces), "<f4", (*self.shape, 3), "points")
 
 
-def trace(connection: Connection, shape: tuple[int, ...], fields: dict[str, Any]) -> RayHits:
-    """`fields` are those of a TraceRaysRequest and of its channels."""
+def trace(connection: Connection, fields: dict[str, Any], shape: tuple[int, ...] = ()) -> RayHits:
+    """`fields` are those of a TraceRaysRequest and of its channels. A lidar has its own shape."""
     channels = channels_of(fields)
     position = fields.pop("min_position", None)
     request = Reader().read(proto.TraceRaysRequest(scene=connection.scene), {
         "points": True, "channels": channels,
         "min_position": position and position_message(position), **fields})
     pieces = connection.transport.query("TraceRays", connection.scene, request)
-    return RayHits(*state_of(pieces[0]), shape, [one.channels for one in pieces], pieces)
+    if request.HasField("lidar"):
+        shape = (len(request.lidar.elevations_degrees) or 1, request.lidar.columns)
+    return RayHits(*state_of(pieces[0]), shape, request.channels,
+                   [one.channels for one in pieces], pieces)

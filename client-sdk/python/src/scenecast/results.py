@@ -30,10 +30,6 @@ class Position:
                 and self.tick >= other.tick)
 
 
-def position_message(position: Position | None) -> proto.Position:
-    return proto.Position(**asdict(position or Position()))
-
-
 def time_of(timestamp: Any) -> datetime:
     return UNIX_EPOCH + timedelta(seconds=timestamp.seconds, microseconds=timestamp.nanos // 1000)
 
@@ -58,6 +54,18 @@ class SceneState:
     def timestamp(self) -> float | None:
         """`timestamp_ns` in seconds."""
         return None if self.timestamp_ns is None else self.timestamp_ns / 10**9
+
+
+#: A position, or anything that has one, such as a commit or a frame.
+Moment = Position | SceneState
+
+
+def position_of(moment: Moment) -> Position:
+    return moment.position if isinstance(moment, SceneState) else moment
+
+
+def position_message(moment: Moment) -> proto.Position:
+    return proto.Position(**asdict(position_of(moment)))
 
 
 def state_of(message: Any) -> tuple[Position, int | None]:

@@ -18,7 +18,7 @@ from .frame import Frame
 from .links import Links
 from .names import Name
 from .rays import RayHits, trace
-from .results import Commit, Position, position_message
+from .results import Commit, Moment, Position, position_message
 from .scene_file import Source, load_scene, operations_of
 from .schema import METHODS, class_of, fields_of
 from .shorthand.reader import Reader
@@ -70,7 +70,8 @@ class Scene:
         except Error as error:
             raise error.within(str(file.path)) if file.path else error from None
 
-    def commit(self, edit: Edit, *, progress: Progress | None = None, root: Folder = None) -> Commit:
+    def commit(self, edit: Edit, *, progress: Progress | None = None,
+               root: Folder = None) -> Commit:
         """Applies an edit at most once, even if the connection breaks."""
         return self.connection.commit(
             ready_request(edit, self.connection, progress=progress, root=root))
@@ -106,7 +107,7 @@ class Scene:
     def position(self) -> Position:
         return Position(**self.call("GetSceneInfo")["position"])
 
-    def watch(self, *, resume_from: Position | None = None, max_rate: float | None = None,
+    def watch(self, *, resume_from: Moment | None = None, max_rate: float | None = None,
               **node_filter: Any) -> Watch:
         """Starts with a snapshot, unless it resumes. Other keywords are a NodeFilter's fields."""
         return Watch(self.connection, Reader().read(proto.WatchRequest(scene=self.name), {
@@ -159,9 +160,9 @@ class Scene:
             shape = ()
         if starts.shape[-1:] != (3,) or ways.shape[-1:] != (3,) or not shape:
             raise wrong(ways, "directions", f"rows of 3 that go with origins of {starts.shape}")
-        return trace(self.connection, shape[:-1], {
+        return trace(self.connection, {
             "origins": starts if starts.size == 3 else np.broadcast_to(starts, shape),
-            "directions": np.broadcast_to(ways, shape), "frame": frame, **options})
+            "directions": np.broadcast_to(ways, shape), "frame": frame, **options}, shape[:-1])
 
     def lidar(self, frame: Name | None = None, *, columns: int = 1024, elevations: ArrayLike = (0,),
               azimuths: tuple[float, float] = (-180, 180), axis: str | None = None,
@@ -170,9 +171,8 @@ class Scene:
 
         `options` are as in `trace_rays`.
         """
-        rows = np.ravel(elevations)
-        return trace(self.connection, (max(len(rows), 1), columns), {"frame": frame, "lidar": {
-            "columns": columns, "elevations_degrees": rows, "axis": axis,
+        return trace(self.connection, {"frame": frame, "lidar": {
+            "columns": columns, "elevations_degrees": np.ravel(elevations), "axis": axis,
             "min_azimuth_degrees": azimuths[0], "max_azimuth_degrees": azimuths[1]}, **options})
 
     def bounds(self, name: Name = "") -> NDArray[np.float64] | None:
@@ -203,6 +203,6 @@ class Scene:
         if "scene" in fields_of(request.DESCRIPTOR.name):
             fields["scene"] = self.name
         Reader().read(request, fields)
-        changes = method.startswith(("Create", "Delete", "Revoke", "Connect"))
-        send = self._transport.call if changes else self._transport.query
-        return to_dict(send(method, self.name, request))
+        if method.startswith(("Create", "Delete", "Revoke", "Connect")):
+            return to_dict(self._transport.call(method, self.name, request))
+        return to_dict(self._transport.query(method, self.name, request))

@@ -61,7 +61,8 @@ def _read(value: Any, reader: Reader) -> proto.Scene:
 def _ids_in(scene: Mapping[str, Any]) -> Callable[[str], str]:
     """As in a file, "car/door" is a part where the dict has the node "car" and no "car/door"."""
     def table(name: str) -> Mapping[str, Any]:
-        return scene[name] if isinstance(scene.get(name), Mapping) else {}
+        entries = scene.get(name)
+        return entries if isinstance(entries, Mapping) else {}
 
     def wire_id(name: str) -> str:
         node, slash, part = name.partition("/")

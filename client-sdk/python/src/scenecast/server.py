@@ -58,7 +58,7 @@ class Server:
             command.append("--in-memory")
         environment = {key: value for key, value in os.environ.items()
                        if key not in ("DISPLAY", "SCENECAST_STORE")}
-        self._log = tempfile.TemporaryFile("a+b")
+        self._log, self._text = tempfile.TemporaryFile("a+b"), ""
         # In a session of its own, it outlives the interrupt of a notebook's cell.
         self._process = subprocess.Popen(
             [*command, "--stop-with-stdin", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -89,7 +89,8 @@ class Server:
     def connect(self, **options: Any) -> Client:
         """As `scenecast.connect`, but a token must be given here, and not in the environment."""
         web_url = f"http://{self._published(_WEB_PORT)}" if self._engine else ""
-        return connect(self.address, **{"token": "", "web_url": web_url, **options})
+        options = {"token": "", "web_url": web_url, **options}
+        return connect(self.address, **options)
 
     @property
     def running(self) -> bool:
@@ -97,8 +98,10 @@ class Server:
 
     @property
     def log(self) -> str:
-        self._log.seek(0)
-        return self._log.read().decode(errors="replace")
+        if not self._log.closed:
+            self._log.seek(0)
+            self._text = self._log.read().decode(errors="replace")
+        return self._text
 
     def stop(self) -> None:
         """It may be called again."""
@@ -109,6 +112,8 @@ class Server:
             subprocess.run([*self._engine, "rm", "--force", self._container], capture_output=True)
         self._process.kill()
         self._process.wait()
+        self._text = self.log
+        self._log.close()
 
     def __enter__(self) -> "Server":
         return self

@@ -25,7 +25,8 @@ def read_shot(shot: proto.Shot, connection: Connection, size: Size, camera: Came
         raise wrong(size, "size", "(width, height)")
     reader = Reader()
     reader.read(shot, {"width": size[0], "height": size[1],
-                       "free_camera" if isinstance(camera, Mapping) else "camera": camera, **fields})
+                       "free_camera" if isinstance(camera, Mapping) else "camera": camera,
+                       **fields})
     if reader.pending:
         Uploader(connection).fill_in(reader.pending)
     return shot

@@ -1,5 +1,6 @@
 """Renders stills, of one scene or of many."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,9 +9,9 @@ from . import proto
 from .channels import channels_of
 from .connection import Connection, Delivery, announce, deliver
 from .edit import Edit
-from .errors import InvalidArgument
+from .errors import InvalidArgument, SceneWarning
 from .frame import Frame
-from .results import Position, position_message
+from .results import Moment, position_message
 from .shorthand.abbreviations import is_list
 from .shorthand.reader import Reader
 from .shorthand.scalars import wrong
@@ -21,7 +22,9 @@ from .upload import Uploader
 def _fill_in(request: proto.SceneStills, connection: Connection, /,
              cameras: Sequence[Camera] = (None,), size: Size = DEFAULT_SIZE,
              edit: Edit | None = None, transparent: bool = False, codec: str = "raw",
-             min_position: Position | None = None, **options: Any) -> None:
+             min_position: Moment | None = None, **options: Any) -> None:
+    if "camera" in options:
+        raise InvalidArgument("many stills take `cameras`, a list, in place of `camera`")
     if not is_list(cameras):
         raise wrong(cameras, "cameras", "a list")
     Reader().read(request, {
@@ -71,7 +74,19 @@ def render_stills(scenes: Sequence[tuple[Connection, Mapping[str, Any]]]) -> lis
     pieces = deliver(transport, list(commits.values()), deadline, attempt)
     for name in commits:
         announce(pieces[name, None][0].committed)
-    return [[Frame.of(own[0].info, [one.color for one in own], [one.channels for one in own],
-                      share.transparent)
-             for own in (pieces[share.scene, shot] for shot in range(len(share.shots)))]
-            for share in request.scenes]
+    frames = [[Frame.of(own[0].info, share.channels, [one.color for one in own],
+                        [one.channels for one in own], share.transparent)
+               for own in (pieces[share.scene, shot] for shot in range(len(share.shots)))]
+              for share in request.scenes]
+    for (_, options), stills in zip(scenes, frames):
+        if options.get("size", DEFAULT_SIZE) is DEFAULT_SIZE:
+            _warn_if_stretched(stills)
+    return frames
+
+
+def _warn_if_stretched(frames: list[Frame]) -> None:
+    for frame in frames:
+        lens = frame.info.lens.intrinsics
+        if lens.width * frame.info.height != lens.height * frame.info.width:
+            warnings.warn(f"the camera is calibrated for {lens.width}x{lens.height}, so the "
+                          "default size stretches its picture; give `size`", SceneWarning)

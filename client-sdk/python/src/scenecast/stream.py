@@ -30,7 +30,8 @@ class Stream(Generic[T]):
         self._ended: Error | None = None
         self._call: Any = None
 
-    def _start(self, open_call: Callable[[], Any], read: Callable[[Any], Iterator[T | None]]) -> None:
+    def _start(self, open_call: Callable[[], Any],
+               read: Callable[[Any], Iterator[T | None]]) -> None:
         """Returns once `read` has yielded. A None from it only shows that the call works."""
         threading.Thread(target=self._run, args=(open_call, read), daemon=True).start()
         if not self._opened.wait(self._transport.timeout):

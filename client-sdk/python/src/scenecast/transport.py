@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ from .schema import METHODS, class_of
 CHUNK_BYTES = 1 << 20
 
 T = TypeVar("T")
+
+_USED_BY: dict[str, int] = {}
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,13 @@ def _new_channel(address: str, tls: Tls | None) -> Any:
     return grpc.secure_channel(address, _credentials(tls), options)
 
 
+def _check_not_forked() -> None:
+    """gRPC hangs in the child of a process that has used it, and can hang the parent too."""
+    if _USED_BY.setdefault("process", os.getpid()) != os.getpid():
+        raise Error("gRPC does not work in a process that was forked after a connection was made; "
+                    'start workers with "spawn" or "forkserver", or connect only after the fork')
+
+
 class Backoff:
     """Waits between attempts, and gives up once they have failed for `patience` seconds."""
 
@@ -86,6 +96,7 @@ class Backoff:
 class Transport:
     def __init__(self, address: str, token: str, tls: Tls | None, timeout: float,
                  reconnect_for: float) -> None:
+        _check_not_forked()
         # gRPC would quietly take port 443.
         if not re.fullmatch(r"[^/]+:[0-9]+", address):
             raise InvalidArgument(f'the server\'s address is "{address}"; it must be HOST:PORT')
@@ -103,8 +114,9 @@ class Transport:
 
     def close(self) -> None:
         self._closed = True
-        self._channel.close()
-        self._upload_channel.close()
+        if _USED_BY["process"] == os.getpid():
+            self._channel.close()
+            self._upload_channel.close()
 
     def deadline(self, timeout: float | None = None) -> float:
         return time.monotonic() + min(self.timeout if timeout is None else timeout, 1e8)
@@ -112,6 +124,7 @@ class Transport:
     def start(self, method: str, scene: str, request: proto.Message | Iterator[proto.Message],
               deadline: float | None) -> Any:
         """Gives the response, or gRPC's iterator of them. Use it within `translating`."""
+        _check_not_forked()
         if self._closed:
             raise Error("the client has been closed")
         if method not in self._callables:
@@ -123,7 +136,8 @@ class Transport:
                 f"/scenecast.v1.Scenecast/{method}", lambda message: message.SerializeToString(),
                 class_of(described.output_type).FromString)
         # The server refuses any other name in the request itself.
-        routing = [("scenecast-scene", scene)] if re.fullmatch(r"[\w.-]{1,128}", scene, re.A) else []
+        routing = [("scenecast-scene", scene)] if re.fullmatch(r"[\w.-]{1,128}", scene,
+                                                               re.A) else []
         return self._callables[method](request, metadata=self._metadata + routing,
                                        timeout=deadline and deadline - time.monotonic())
 
@@ -152,7 +166,7 @@ class Transport:
     def query(self, method: str, scene: str, request: proto.Message) -> Any:
         """For a call that does no harm if it arrives twice."""
         deadline = self.deadline()
-        return self.retry(lambda: self.call(method, scene, request, deadline), deadline)
+        return self.retry(partial(self.call, method, scene, request, deadline), deadline)
 
     def _error_of(self, failure: Any) -> Error:
         code, details = failure.code(), failure.details() or ""

@@ -28,7 +28,7 @@ _SLOWEST_BYTES_A_SECOND = 100_000
 
 
 def _image_file(pixels: NDArray[Any]) -> bytes:
-    image = np.atleast_3d(pixels)
+    image: NDArray[Any] = np.atleast_3d(pixels)
     if pixels.dtype != np.uint8 or pixels.ndim not in (2, 3) or image.shape[2] > 4:
         raise wrong(pixels, "the image", "rows of uint8 pixels with 1 to 4 channels")
     height, width, depth = image.shape
@@ -82,8 +82,9 @@ class Uploader:
                 raise error.within(one.path) from None
 
     def upload(self, source: AssetSource) -> proto.Asset:
-        if isinstance(source, (bytes, np.ndarray)):
-            blob = _Blob.of(source if isinstance(source, bytes) else _image_file(source))
+        if isinstance(source, (bytes, bytearray, memoryview, np.ndarray)):
+            is_image = isinstance(source, np.ndarray)
+            blob = _Blob.of(_image_file(np.asarray(source)) if is_image else bytes(source))
             self._send_missing([blob])
             return proto.Asset(sha256=blob.digest)
         path = self._folder / os.fspath(source).replace("\\", "/")
@@ -103,8 +104,8 @@ class Uploader:
         root, asked = ModelRoot(path, self._root), set[str]()
         # A file that it names can name more.
         while blobs:
-            named = self._transport.query("ListModelFiles", self._scene, proto.ListModelFilesRequest(
-                scene=self._scene, asset=asset)).files
+            request = proto.ListModelFilesRequest(scene=self._scene, asset=asset)
+            named = self._transport.query("ListModelFiles", self._scene, request).files
             found = {file.key: _Blob.of(place) for file in named
                      if file.key not in asked and (place := root.find(file))}
             asked.update(file.key for file in named)
@@ -114,8 +115,9 @@ class Uploader:
         return asset
 
     def _find_missing(self, digests: list[str], upload_id: str = "") -> Any:
-        return self._transport.query("FindMissingAssets", self._scene, proto.FindMissingAssetsRequest(
-            scene=self._scene, sha256=digests, upload_id=upload_id))
+        request = proto.FindMissingAssetsRequest(scene=self._scene, sha256=digests,
+                                                 upload_id=upload_id)
+        return self._transport.query("FindMissingAssets", self._scene, request)
 
     def _send_missing(self, blobs: list[_Blob]) -> None:
         by_digest = {blob.digest: blob for blob in blobs}

@@ -12,7 +12,7 @@ from . import proto
 from .connection import Connection
 from .errors import DeadlineExceeded, Error, FailedPrecondition, error_from
 from .frame import Frame
-from .results import Hit, Position, SceneState
+from .results import Hit, Moment, position_of
 from .shots import Camera, Size, read_shot
 from .stream import Stream
 
@@ -51,9 +51,9 @@ class View(Stream[Frame]):
                 self._send(acknowledge=frame.number - self._earlier_frames)
         return frame
 
-    def wait_for(self, state: SceneState | Position, timeout: float | None = None) -> Frame:
+    def wait_for(self, moment: Moment, timeout: float | None = None) -> Frame:
         """The first frame that includes a commit, or the last one if it did."""
-        position = state.position if isinstance(state, SceneState) else state
+        position = position_of(moment)
         deadline = self._transport.deadline(timeout)
         frame = self._latest or self.next(timeout)
         if position.epoch not in (0, frame.position.epoch):
@@ -166,5 +166,5 @@ class View(Stream[Frame]):
             if update.HasField("shot"):
                 self._open.shot.CopyFrom(update.shot)
             shown_in.set_result(self._frames)
-        return Frame.of(first.info, [one.data for one in pieces], [one.channels for one in pieces],
-                        number=self._frames)
+        return Frame.of(first.info, self._open.stream.channels, [one.data for one in pieces],
+                        [one.channels for one in pieces], number=self._frames)

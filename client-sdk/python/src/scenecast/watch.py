@@ -52,7 +52,8 @@ class Watch(Stream[WatchEvent]):
     def __init__(self, connection: Connection, request: proto.WatchRequest) -> None:
         super().__init__(connection.transport)
         self._request = request
-        self._start(lambda: self._transport.start("Watch", request.scene, request, None), self._read)
+        self._start(lambda: self._transport.start("Watch", request.scene, request, None),
+                    self._read)
 
     def _read(self, call: Any) -> Iterator[WatchEvent | None]:
         changes: list[Change] = []

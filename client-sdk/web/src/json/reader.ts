@@ -70,7 +70,10 @@ function wrong(value: unknown, path: Path, wanted: string): ShorthandError {
 function readColor(css: string, path: Path): number[] {
   const channels = parseColor(css);
   if (typeof channels !== "string") return channels;
-  throw new ShorthandError(path, `is ${JSON.stringify(css.slice(0, 60))}, which is not a colour${channels}`);
+  throw new ShorthandError(
+    path,
+    `is ${JSON.stringify(css.slice(0, 60))}, which is not a colour${channels}`,
+  );
 }
 
 function readScalar(type: ScalarType, value: unknown, path: Path): unknown {
@@ -85,7 +88,9 @@ function readScalar(type: ScalarType, value: unknown, path: Path): unknown {
   const long = type === ScalarType.UINT64 || type === ScalarType.FIXED64;
   if (long && typeof value === "bigint") return value;
   if (type === ScalarType.FIXED32 && typeof value === "string" && !/^\d/.test(value))
-    return readColor(value, path).slice(0, 3).reduce((packed, channel) => packed * 256 + Math.round(channel * 255), 0);
+    return readColor(value, path)
+      .slice(0, 3)
+      .reduce((packed, channel) => packed * 256 + Math.round(channel * 255), 0);
   // Protobuf's JSON lets a number be a string.
   const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
   if (typeof number !== "number" || Number.isNaN(number)) throw wrong(value, path, "a number");
@@ -170,7 +175,8 @@ class Reader {
         const group: unknown[] = stride > 0 && Array.isArray(item) ? item : [item];
         if (group === item && group.length !== stride)
           throw wrong(item, [...path, index], `a list of ${stride}`);
-        for (const one of group) list.add(orNan && isMissing(one) ? NaN : this.#value(field, one, [...path, index]));
+        for (const one of group)
+          list.add(orNan && isMissing(one) ? NaN : this.#value(field, one, [...path, index]));
       }
     } else {
       message.set(field, this.#value(field, value, path));

@@ -26,7 +26,10 @@ export function rayThrough(info: FrameInfo, pixel: Point): Ray {
   const [across, down] = [(pixel.x - area.x) / area.width, (pixel.y - area.y) / area.height];
   if (info.lens?.intrinsics) {
     const { x, y, z } = unproject(info.lens.intrinsics, [across, down]);
-    return { origin: world.transformPoint({}), direction: world.transformPoint({ x, y: -y, z: -z, w: 0 }) };
+    return {
+      origin: world.transformPoint({}),
+      direction: world.transformPoint({ x, y: -y, z: -z, w: 0 }),
+    };
   }
   const x = (2 * across - 1 + clip.m31) / clip.m11;
   const y = (1 - 2 * down + clip.m32) / clip.m22;

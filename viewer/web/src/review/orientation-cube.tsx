@@ -12,7 +12,12 @@ export function OrientationCube({ state }: { state: SceneState }): JSX.Element {
   );
   const zUp = state.frame.value?.up === v1.UpAxis.Z;
   // A page's Y points down.
-  const transform = new DOMMatrix().scale(1, -1).multiply(cameraFromWorld).rotate(zUp ? 90 : 0, 0, 0).scale(1, -1).toString();
+  const transform = new DOMMatrix()
+    .scale(1, -1)
+    .multiply(cameraFromWorld)
+    .rotate(zUp ? 90 : 0, 0, 0)
+    .scale(1, -1)
+    .toString();
   return (
     <div class="cube" role="group" aria-label="Standard views" style={{ transform }}>
       {SIDES.map((side) => (

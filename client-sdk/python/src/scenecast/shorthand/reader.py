@@ -126,7 +126,7 @@ class Reader:
     def _read_asset(self, asset: proto.Asset, value: Any, path: str) -> None:
         if isinstance(value, str) and value.startswith(DIGEST_PREFIX):
             asset.sha256 = read_text(value, path).removeprefix(DIGEST_PREFIX)
-        elif isinstance(value, (str, os.PathLike, bytes, np.ndarray)):
+        elif isinstance(value, (str, os.PathLike, bytes, bytearray, memoryview, np.ndarray)):
             self.pending.append(PendingAsset(value, asset, path))
         else:
             raise wrong(value, path, "a file's path")

@@ -65,6 +65,8 @@ def _read_enum(field: Field, value: Any, path: str) -> int:
 def _read_number(field: Field, value: Any, path: str) -> float:
     if field.kind == "fixed32" and isinstance(value, str) and not value[:1].isdigit():
         return int(_packed_colors(np.array([read_color(value, path)]))[0])
+    if field.kind == "fixed32" and is_list(value):
+        raise wrong(value, path, "a CSS colour or 0xRRGGBB; give rows of RGB as a NumPy array")
     try:
         if isinstance(value, (bool, np.bool_, bytes)) or is_list(value):
             raise TypeError
@@ -79,8 +81,9 @@ def _read_number(field: Field, value: Any, path: str) -> float:
         if not (least <= whole <= most and whole % 1 == 0):
             raise wrong(value, path, f"a whole number from {least} to {most}")
         return int(whole)
-    if abs(number) < (_FLOAT_OVERFLOW if field.kind == "float" else math.inf) or (
-            math.isnan(number) and field.rule.or_nan):
+    if field.rule.or_nan and not math.isfinite(number):
+        return math.nan
+    if abs(number) < (_FLOAT_OVERFLOW if field.kind == "float" else math.inf):
         return float(np.float32(number)) if abs(number) > 3e38 and field.kind == "float" else number
     raise wrong(value, path, "finite")
 
@@ -95,7 +98,7 @@ def read_scalar(field: Field, value: Any, path: str) -> Any:
     return (_read_enum if field.kind == "enum" else _read_number)(field, value, path)
 
 
-def _packed_colors(colors: NDArray[Any]) -> NDArray[np.uint32]:
+def _packed_colors(colors: NDArray[Any]) -> NDArray[Any]:
     levels = (colors if colors.dtype == np.uint8 else colors * 255 + 0.5).astype(np.uint32)
     return levels[:, 0] << 16 | levels[:, 1] << 8 | levels[:, 2]
 
@@ -113,10 +116,10 @@ def read_array(field: Field, array: NDArray[Any], path: str) -> NDArray[Any]:
         raise wrong(array, path, f"rows of {stride}")
     with np.errstate(all="ignore"):
         values = array.astype(DTYPES[field.kind], copy=False)
-    if values.dtype.kind == "u":
-        good = values == array
-    else:
-        good = ~np.isinf(values) if field.rule.or_nan else np.isfinite(values)
+    if field.rule.or_nan:
+        # ROS gives an infinity for a reading that is out of range.
+        return np.where(np.isinf(values), np.float32("nan"), values)
+    good = values == array if values.dtype.kind == "u" else np.isfinite(values)
     if not good.all():
         place = np.unravel_index(good.argmin(), good.shape)
         _read_number(field, array[place].item(), path + "".join(f"[{index}]" for index in place))
