@@ -8,8 +8,7 @@
 namespace scenecast::viewer {
 namespace {
 
-absl::Status Show(const ClientOptions& client_options, std::string name,
-                  ViewerOptions options) {
+absl::Status Show(const ClientOptions& client_options, std::string name, ViewerOptions options) {
   const absl::StatusOr<Client> client = Client::Connect(client_options);
   if (!client.ok()) return client.status();
   if (name.empty()) {

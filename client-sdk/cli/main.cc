@@ -324,7 +324,10 @@ class CommandLine {
         .add_option("--depth", arguments_.depth,
                     "Also write depth in metres along the view axis; 0 where nothing shows")
         ->type_name("OUT.pfm");
-    render.add_option("--normals", arguments_.normals, "Also write unit normals in world space; 0 where nothing shows")->type_name("OUT.pfm");
+    render
+        .add_option("--normals", arguments_.normals,
+                    "Also write unit normals in world space; 0 where nothing shows")
+        ->type_name("OUT.pfm");
     render
         .add_option("--ids", arguments_.ids, "Also write a colour for each node, and OUT.png.json")
         ->type_name("OUT.png");

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <unordered_map>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -10,7 +11,6 @@
 #include "client-sdk/cli/progress_bar.h"
 #include "client-sdk/src/files.h"
 #include "wire/status/status_macros.h"
-#include <unordered_map>
 
 namespace scenecast::cli {
 namespace {
@@ -48,11 +48,14 @@ void RemoveOnInterrupt(const std::string& path) {
 
 // A Portable Float Map runs from the bottom row up, and a negative scale means little-endian.
 template <typename Pixel>
-absl::Status SaveFloats(const std::vector<Pixel>& pixels, const FrameInfo& info, const std::string& path) {
+absl::Status SaveFloats(const std::vector<Pixel>& pixels, const FrameInfo& info,
+                        const std::string& path) {
   if (path.empty()) return absl::OkStatus();
-  std::string file = fmt::format("P{}\n{} {}\n-1.0\n", sizeof(Pixel) == sizeof(float) ? 'f' : 'F', info.width, info.height);
+  std::string file = fmt::format("P{}\n{} {}\n-1.0\n", sizeof(Pixel) == sizeof(float) ? 'f' : 'F',
+                                 info.width, info.height);
   for (size_t end = pixels.size(); end >= info.width; end -= info.width)
-    file.append(reinterpret_cast<const char*>(&pixels[end - info.width]), info.width * sizeof(Pixel));
+    file.append(reinterpret_cast<const char*>(&pixels[end - info.width]),
+                info.width * sizeof(Pixel));
   return WriteFile(path, file);
 }
 
@@ -64,7 +67,8 @@ absl::Status SaveIds(const Still& still, const std::filesystem::path& path) {
     // An odd factor maps 24-bit numbers one to one, keeps 0 black, and sets neighbours far apart.
     const uint32_t color = ((colors.size() + 1) * 0x9e3779U) & 0xffffffU;
     colors[object.id] = color;
-    table[fmt::format("#{:06x}", color)] = object.part.empty() ? object.node : object.node + "/" + object.part;
+    table[fmt::format("#{:06x}", color)] =
+        object.part.empty() ? object.node : object.node + "/" + object.part;
   }
   Image image{still.info.width, still.info.height};
   image.rgba.reserve(still.channels.ids.size() * 4);
@@ -86,16 +90,22 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
   RETURN_IF_ERROR(CheckExtension(arguments.depth, ".pfm"));
   RETURN_IF_ERROR(CheckExtension(arguments.ids, ".png"));
   RETURN_IF_ERROR(CheckExtension(arguments.normals, ".pfm"));
-  const auto same = [](const std::filesystem::path& a, const std::filesystem::path& b) { return !a.empty() && a.lexically_normal() == b.lexically_normal(); };
+  const auto same = [](const std::filesystem::path& a, const std::filesystem::path& b) {
+    return !a.empty() && a.lexically_normal() == b.lexically_normal();
+  };
   if (same(arguments.ids, arguments.output))
     return absl::InvalidArgumentError("--ids and --output name the same file");
   if (same(arguments.normals, arguments.depth))
     return absl::InvalidArgumentError("--normals and --depth name the same file");
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const Still still, scene.Render({.shot = ShotOf(arguments),
-                                                    .codec = jpeg ? Codec::kJpeg : Codec::kPng,
-                                                    .transparent = arguments.transparent,
- .channels = {.depth = !arguments.depth.empty(), .ids = !arguments.ids.empty(), .part_ids = arguments.part_ids, .normals = !arguments.normals.empty()}}));
+  ASSIGN_OR_RETURN(const Still still,
+                   scene.Render({.shot = ShotOf(arguments),
+                                 .codec = jpeg ? Codec::kJpeg : Codec::kPng,
+                                 .transparent = arguments.transparent,
+                                 .channels = {.depth = !arguments.depth.empty(),
+                                              .ids = !arguments.ids.empty(),
+                                              .part_ids = arguments.part_ids,
+                                              .normals = !arguments.normals.empty()}}));
   if (still.info.dropped_lights > 0)
     fmt::print(stderr,
                "scenecast: warning: the picture has too many lights, so {} were left out or lost "

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstring>
+
 #include <scenecast/channels.h>
+
 #include "scenecast/v1/channels.pb.h"
 
 namespace scenecast {
@@ -10,7 +12,8 @@ namespace scenecast {
 template <typename T>
 std::vector<T> ValuesOf(const std::string& bytes) {
   std::vector<T> values(bytes.size() / sizeof(T));
-  if (!values.empty()) std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(T));
+  if (!values.empty())
+    std::memcpy(static_cast<void*>(values.data()), bytes.data(), values.size() * sizeof(T));
   return values;
 }
 

@@ -13,7 +13,8 @@ const SeenObject* ChannelImages::Find(uint32_t id) const {
 ChannelImages ChannelImagesOf(const v1::ChannelData& whole) {
   ChannelImages images{ValuesOf<float>(whole.depth()), ValuesOf<uint32_t>(whole.ids()),
                        ValuesOf<glm::vec3>(whole.normals()), ValuesOf<glm::vec2>(whole.flow())};
-  for (const v1::SeenObject& object : whole.objects()) Convert(object, images.objects.emplace_back());
+  for (const v1::SeenObject& object : whole.objects())
+    Convert(object, images.objects.emplace_back());
   Convert(whole.flow_from(), images.flow_from);
   return images;
 }

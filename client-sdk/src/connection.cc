@@ -92,7 +92,8 @@ absl::Status Connection::Deliver(v1::CommitRequest& request, Deadline deadline,
   return DeliverAll(*transport_, {&commit, 1}, deadline, attempt);
 }
 
-absl::Status DeliverAll(const Transport& transport, std::span<Delivery> commits, Deadline deadline, const std::function<absl::Status()>& attempt) {
+absl::Status DeliverAll(const Transport& transport, std::span<Delivery> commits, Deadline deadline,
+                        const std::function<absl::Status()>& attempt) {
   if (commits.empty()) return transport.Retry(deadline, attempt);
   for (const Delivery& commit : commits) RETURN_IF_ERROR(commit.connection->Stamp(*commit.request));
   // Once an attempt has gone unanswered it may have been applied, so it must keep its token and

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 
 #include "client-sdk/src/transport.h"
-#include <span>
 
 namespace scenecast {
 
@@ -61,6 +61,7 @@ struct Delivery {
 };
 
 // As Connection::Deliver, for a call that has any number of commits.
-absl::Status DeliverAll(const Transport& transport, std::span<Delivery> commits, Deadline deadline, const std::function<absl::Status()>& attempt);
+absl::Status DeliverAll(const Transport& transport, std::span<Delivery> commits, Deadline deadline,
+                        const std::function<absl::Status()>& attempt);
 
 }  // namespace scenecast

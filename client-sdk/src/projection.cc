@@ -11,7 +11,9 @@ constexpr glm::dvec3 kFlipToOpenCv(1, -1, -1);
 std::optional<wire::LensModel> DistortionOf(const Projection& projection) {
   if (!projection.intrinsics) return std::nullopt;
   const Intrinsics& given = *projection.intrinsics;
-  const wire::LensModel lens = wire::LensModelOf({given.width, given.height}, {given.fx, given.fy}, {given.cx, given.cy}, given.distortion, given.fisheye);
+  const wire::LensModel lens =
+      wire::LensModelOf({given.width, given.height}, {given.fx, given.fy}, {given.cx, given.cy},
+                        given.distortion, given.fisheye);
   if (!lens.distorts()) return std::nullopt;
   return lens.Resized({projection.area.width, projection.area.height});
 }

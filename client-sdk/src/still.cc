@@ -2,12 +2,12 @@
 
 #include <scenecast/remote_scene.h>
 
+#include "client-sdk/src/channel_images.h"
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/frame_info.h"
 #include "conversions.h"
-#include "wire/status/status_macros.h"
-#include "client-sdk/src/channel_images.h"
 #include "wire/protocol/pieces.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {
@@ -49,8 +49,11 @@ void Convert(const RenderManyOptions& options, v1::SceneStills& request) {
   request.set_transparent(options.transparent);
 }
 
-absl::Status FetchMany(const Transport& transport, const v1::RenderManyRequest& request, Deadline deadline, std::span<Delivery> commits, std::vector<std::vector<Still>>& stills) {
-  const auto context = transport.NewContext(request.scenes_size() == 1 ? request.scenes(0).scene() : "", deadline);
+absl::Status FetchMany(const Transport& transport, const v1::RenderManyRequest& request,
+                       Deadline deadline, std::span<Delivery> commits,
+                       std::vector<std::vector<Still>>& stills) {
+  const auto context =
+      transport.NewContext(request.scenes_size() == 1 ? request.scenes(0).scene() : "", deadline);
   const auto reader = transport.stub().RenderMany(context.get(), request);
   std::map<std::pair<std::string, uint32_t>, v1::StillPiece> wholes;
   for (v1::RenderManyResponse response; reader->Read(&response);) {
@@ -71,7 +74,9 @@ absl::Status FetchMany(const Transport& transport, const v1::RenderManyRequest& 
     stills.emplace_back();
     for (int shot = 0; shot < scene.shots_size(); ++shot) {
       v1::StillPiece whole = std::move(wholes[{scene.scene(), shot}]);
-      stills.back().push_back({.info = FrameInfoOf(whole.info()), .data = std::move(*whole.mutable_color()), .channels = ChannelImagesOf(whole.channels())});
+      stills.back().push_back({.info = FrameInfoOf(whole.info()),
+                               .data = std::move(*whole.mutable_color()),
+                               .channels = ChannelImagesOf(whole.channels())});
     }
   }
   return transport.StatusOf(reader->Finish(), *context);
@@ -102,12 +107,14 @@ absl::StatusOr<Still> RemoteScene::Render(const RenderOptions& options) const {
   return still;
 }
 
-absl::StatusOr<std::vector<Still>> RemoteScene::RenderMany(const RenderManyOptions& options, Timeout timeout) const {
+absl::StatusOr<std::vector<Still>> RemoteScene::RenderMany(const RenderManyOptions& options,
+                                                           Timeout timeout) const {
   ASSIGN_OR_RETURN(auto stills, RenderMany(std::array{SceneStills{*this, options}}, timeout));
   return std::move(stills.front());
 }
 
-absl::StatusOr<std::vector<std::vector<Still>>> RemoteScene::RenderMany(std::span<const SceneStills> scenes, Timeout timeout) {
+absl::StatusOr<std::vector<std::vector<Still>>> RemoteScene::RenderMany(
+    std::span<const SceneStills> scenes, Timeout timeout) {
   std::vector<std::vector<Still>> stills;
   if (scenes.empty()) return stills;
   const Transport& transport = *scenes.front().scene.connection_->transport();
@@ -123,7 +130,9 @@ absl::StatusOr<std::vector<std::vector<Still>>> RemoteScene::RenderMany(std::spa
   }
   RETURN_IF_ERROR(CheckText(request));
   const Deadline deadline = transport.DeadlineAfter(timeout);
-  RETURN_IF_ERROR(DeliverAll(transport, commits, deadline, [&] { return FetchMany(transport, request, deadline, commits, stills); }));
+  RETURN_IF_ERROR(DeliverAll(transport, commits, deadline, [&] {
+    return FetchMany(transport, request, deadline, commits, stills);
+  }));
   return stills;
 }
 

@@ -14,8 +14,9 @@ absl::StatusOr<RayHits> RemoteScene::TraceRays(const TraceOptions& options) cons
   v1::TraceRaysRequest request;
   request.set_scene(name());
   request.set_frame(options.frame);
-  for (const auto& [vectors, field] : {std::pair(&options.origins, request.mutable_origins()),
-                                       std::pair(&options.directions, request.mutable_directions())}) {
+  for (const auto& [vectors, field] :
+       {std::pair(&options.origins, request.mutable_origins()),
+        std::pair(&options.directions, request.mutable_directions())}) {
     for (const glm::vec3& vector : *vectors) field->Add(&vector.x, &vector.x + 3);
   }
   if (options.lidar) Convert(*options.lidar, *request.mutable_lidar());

@@ -1,14 +1,14 @@
 #include <scenecast/view.h>
 
+#include "client-sdk/src/channel_images.h"
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/duplex.h"
 #include "client-sdk/src/frame_info.h"
 #include "client-sdk/src/view_answers.h"
 #include "client-sdk/src/view_recipe.h"
 #include "conversions.h"
-#include "wire/status/errors.h"
-#include "client-sdk/src/channel_images.h"
 #include "wire/protocol/pieces.h"
+#include "wire/status/errors.h"
 
 namespace scenecast {
 namespace {

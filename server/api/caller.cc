@@ -1,12 +1,12 @@
 #include "server/api/caller.h"
 
 #include "server/api/pixels_role.h"
+#include "server/components/node/upright.h"
+#include "server/components/settings/settings.h"
 #include "server/replica/saved_viewpoints.h"
 #include "server/transaction/edit_scope.h"
 #include "wire/protocol/changes.h"
 #include "wire/status/errors.h"
-#include "server/components/node/upright.h"
-#include "server/components/settings/settings.h"
 
 namespace scenecast::api {
 

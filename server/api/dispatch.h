@@ -10,6 +10,7 @@ namespace scenecast::api {
 absl::Status Dispatch(Backend& backend, const Method& method, Call& call);
 
 // The part of that which follows the reading of the first request, for a call about one scene.
-absl::Status RouteToScene(const Method& method, Context& context, google::protobuf::Message& first, const std::string& name);
+absl::Status RouteToScene(const Method& method, Context& context, google::protobuf::Message& first,
+                          const std::string& name);
 
 }  // namespace scenecast::api

@@ -5,9 +5,9 @@
 #include "server/api/handlers/link_calls.h"
 #include "server/api/handlers/query_calls.h"
 #include "server/api/handlers/render_calls.h"
+#include "server/api/handlers/render_many.h"
 #include "server/api/handlers/scene_calls.h"
 #include "server/api/handlers/server_calls.h"
-#include "server/api/handlers/render_many.h"
 
 namespace scenecast::api {
 namespace {

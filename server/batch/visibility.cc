@@ -226,8 +226,8 @@ class VisibilitySelector {
     const int64_t each = kLeastAreaPerTriangle * (indices.size() / 3 > kFreeTriangles ? 16 : 1);
     if (footprint.area() < std::max(kLeastOccluderArea, triangles * each) ||
         (state.compositing != Compositing::kOpaque && !state.opaque_until_cut) ||
-        geometry.strokes() || geometry.deforms() || geometry.sways || !store_[item.slot].kind.sensed ||
-        store_.table().FacesCamera(item.slot))
+        geometry.strokes() || geometry.deforms() || geometry.sways ||
+        !store_[item.slot].kind.sensed || store_.table().FacesCamera(item.slot))
       return;
     const int sign = item.mirrored ? -1 : 1;
     const int facing = state.both_sides ? 0 : sign;

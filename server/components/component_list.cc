@@ -13,6 +13,9 @@
 #include "server/components/drawables/trail.h"
 #include "server/components/lighting/light.h"
 #include "server/components/lighting/probe.h"
+#include "server/components/markers/arrows.h"
+#include "server/components/markers/lines.h"
+#include "server/components/markers/point_cloud.h"
 #include "server/components/materials/material.h"
 #include "server/components/node/placement.h"
 #include "server/components/particles/emitter_design.h"
@@ -20,9 +23,6 @@
 #include "server/components/review/note.h"
 #include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
-#include "server/components/markers/arrows.h"
-#include "server/components/markers/lines.h"
-#include "server/components/markers/point_cloud.h"
 
 namespace scenecast::scene {
 namespace {

@@ -1,12 +1,12 @@
 #include "server/components/record_builder.h"
 
 #include "scenecast/v1/scene.pb.h"
+#include "server/components/cameras/camera.h"
 #include "server/components/component_list.h"
 #include "server/components/node/placement.h"
 #include "server/model/field_rules.h"
 #include "server/model/patch.h"
 #include "wire/status/errors.h"
-#include "server/components/cameras/camera.h"
 
 namespace scenecast::scene {
 namespace {
@@ -130,7 +130,8 @@ std::vector<std::string> PatchNode(const v1::Node& patch, v1::Node& node) {
 
 // The patch's look_at or basis becomes a rotation, and is recorded as a write of one.
 // `camera` is the one that the node keeps, if any.
-absl::Status FinishNode(const v1::Node& patch, const Camera* camera, v1::Node& node, std::vector<std::string>& written) {
+absl::Status FinishNode(const v1::Node& patch, const Camera* camera, v1::Node& node,
+                        std::vector<std::string>& written) {
   if (patch.has_up() && !patch.has_look_at())
     return wire::FieldError(v1::REASON_INVALID_VALUE, "up", "is set; it needs look_at");
   if (!patch.has_look_at() && !patch.has_basis()) return absl::OkStatus();
@@ -140,7 +141,8 @@ absl::Status FinishNode(const v1::Node& patch, const Camera* camera, v1::Node& n
         fmt::format("is set with {}; give only one", patch.has_rotation() ? "rotation" : "basis"));
   }
   written.emplace_back("rotation");
-  return ResolveFacing(node, camera != nullptr ? camera->node_from_camera : NodeFromCamera(node.camera()));
+  return ResolveFacing(
+      node, camera != nullptr ? camera->node_from_camera : NodeFromCamera(node.camera()));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "server/history/checkpoints.h"
 
+#include "server/base/time/wall_time.h"
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
-#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 

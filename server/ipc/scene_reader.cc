@@ -109,7 +109,9 @@ absl::Status SceneReader::Take(const SceneUpdate& update, const Channel& channel
   RETURN_IF_ERROR(TakeRecords(update));
   if (!update.has_end()) return absl::OkStatus();
   const SceneUpdate::End& end = update.end();
-  scene::Delta next{.position = scene::PositionOf(end.position()), .particles = latest_.particles, .timestamp = scene::TimestampOf(end)};
+  scene::Delta next{.position = scene::PositionOf(end.position()),
+                    .particles = latest_.particles,
+                    .timestamp = scene::TimestampOf(end)};
   for (const auto& [id, points] : end.trails())
     next.trails.emplace(id, UnpackAll<sim::TrailPath::Point>(points));
   if (end.new_particles()) {

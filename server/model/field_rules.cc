@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include <google/protobuf/reflection.h>
+#include <google/protobuf/timestamp.pb.h>
 
 #include "wire/status/errors.h"
-#include <google/protobuf/timestamp.pb.h>
 
 namespace scenecast::scene {
 namespace {
@@ -131,7 +131,8 @@ int CountGoodNumbers(const Message& message, const FieldDescriptor* field, const
   int good = 0;
   for (; good < count; ++good) {
     const std::conditional_t<std::is_integral_v<Number>, double, Number> value = numbers.Get(good);
-    if ((!std::isfinite(value) || !InBounds(value, rule)) && !(rule.or_nan() && std::isnan(value))) break;
+    if ((!std::isfinite(value) || !InBounds(value, rule)) && !(rule.or_nan() && std::isnan(value)))
+      break;
   }
   return good;
 }
@@ -169,9 +170,12 @@ std::string ProblemWithValue(const Message& value, const v1::Rule& rule) {
   } else if (const auto* time = dynamic_cast<const google::protobuf::Timestamp*>(&value)) {
     // What 64 bits of nanoseconds can hold.
     constexpr int64_t kMostSeconds = 9'000'000'000;
-    if (time->seconds() < -kMostSeconds || time->seconds() > kMostSeconds || time->nanos() < 0 || time->nanos() > 999'999'999) {
-      return fmt::format("has {} seconds and {} nanos; it must be within {} seconds of 1970, with nanos below a second",
-                         time->seconds(), time->nanos(), kMostSeconds);
+    if (time->seconds() < -kMostSeconds || time->seconds() > kMostSeconds || time->nanos() < 0 ||
+        time->nanos() > 999'999'999) {
+      return fmt::format(
+          "has {} seconds and {} nanos; it must be within {} seconds of 1970, with nanos below a "
+          "second",
+          time->seconds(), time->nanos(), kMostSeconds);
     }
   }
   return "";

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+
+#include <google/protobuf/timestamp.pb.h>
 
 #include "scenecast/v1/position.pb.h"
 #include "wire/protocol/conventions.h"
-#include <optional>
-#include <google/protobuf/timestamp.pb.h>
 
 namespace scenecast::scene {
 

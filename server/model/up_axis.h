@@ -2,7 +2,9 @@
 #pragma once
 
 #include <numbers>
+
 #include <glm/gtc/quaternion.hpp>
+
 #include "scenecast/v1/values.pb.h"
 
 namespace scenecast::scene {

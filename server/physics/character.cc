@@ -88,8 +88,7 @@ class Walker {
   bool IsGround(const Obstacle& obstacle, double highest) const {
     if (Height(obstacle.normal) >= walking_.flattest) return true;
     if (Height(obstacle.point) > highest) return false;
-    const btVector3 beyond =
-        obstacle.point - Level(obstacle.normal) * 0.01;
+    const btVector3 beyond = obstacle.point - Level(obstacle.normal) * 0.01;
     const btTransform from(btMatrix3x3::getIdentity(), beyond + up_ * 0.05);
     const btTransform to(btMatrix3x3::getIdentity(), beyond - up_ * 0.05);
     btCollisionWorld::ClosestRayResultCallback ray(from.getOrigin(), to.getOrigin());
@@ -116,11 +115,13 @@ btVector3 Walk(const btCollisionWorld& world, const RigidBody& body, double seco
   const btVector3& up = standing.up();
   const btVector3 second(0, up.z(), up.y());
   const btVector3 along =
-      (btVector3(walking.velocity.x, 0, 0) + second * walking.velocity.y + standing.Level(flight)) * seconds;
+      (btVector3(walking.velocity.x, 0, 0) + second * walking.velocity.y + standing.Level(flight)) *
+      seconds;
   const double rise = standing.Height(flight) * seconds;
   const double start = standing.height();
   const btVector3 own_up = (up * body.bullet().getWorldTransform().getBasis()).absolute();
-  const double half_height = glm::dot(body.settings().shape.HalfExtent(), glm::dvec3(own_up.x(), own_up.y(), own_up.z()));
+  const double half_height =
+      glm::dot(body.settings().shape.HalfExtent(), glm::dvec3(own_up.x(), own_up.y(), own_up.z()));
   const double highest = start - half_height + walking.step_height + kSkin;
   const double step = std::exchange(grounded, false) && rise <= 0 ? walking.step_height : 0;
   for (double lift = step;; lift = 0) {

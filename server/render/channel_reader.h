@@ -16,8 +16,8 @@ struct PaneSurfaces {
 
 // For a picture that has its size and its viewpoints. With flow, it needs `earlier` or else a
 // `flow_origin` of its own, from which nothing has moved.
-void ReadChannels(std::span<const PaneSurfaces> panes, const batch::Batcher& batcher, const v1::Channels& channels,
-                  const FlowOrigin* earlier, Picture& picture);
+void ReadChannels(std::span<const PaneSurfaces> panes, const batch::Batcher& batcher,
+                  const v1::Channels& channels, const FlowOrigin* earlier, Picture& picture);
 
 // From the third number that identityOf in tables.glsl gives.
 glm::vec3 NormalOfCode(float code);

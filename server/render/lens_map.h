@@ -4,6 +4,7 @@
 #pragma once
 
 #include <list>
+
 #include "server/replica/shot.h"
 
 namespace scenecast::render {

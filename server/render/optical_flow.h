@@ -12,8 +12,9 @@ namespace scenecast::render {
 class OpticalFlow {
  public:
   // `lens` is null unless the camera has intrinsics. Everything must outlast it.
-  OpticalFlow(const batch::Batcher& batcher, const batch::ItemPoses& earlier_items, const scene::Viewpoint& earlier_camera,
-              const scene::Viewpoint& camera, const LensMap* lens, image::Size size);
+  OpticalFlow(const batch::Batcher& batcher, const batch::ItemPoses& earlier_items,
+              const scene::Viewpoint& earlier_camera, const scene::Viewpoint& camera,
+              const LensMap* lens, image::Size size);
 
   // `slot` is kNoSlot for the background, which is infinitely far away.
   glm::vec2 At(glm::uvec2 pixel, batch::Slot slot, float depth);

@@ -4,13 +4,13 @@
 #include <memory>
 
 #include "image/bitmap.h"
+#include "scenecast/v1/channels.pb.h"
 #include "server/base/time/time_source.h"
+#include "server/batch/sensors/item_poses.h"
 #include "server/components/cameras/seat.h"
 #include "server/model/position.h"
 #include "server/overlay/button.h"
 #include "server/replica/camera_controller.h"
-#include "scenecast/v1/channels.pb.h"
-#include "server/batch/sensors/item_poses.h"
 
 namespace scenecast::render {
 

@@ -6,9 +6,9 @@
 #include "server/render/passes/picker.h"
 #include "server/render/resident_scenes.h"
 #include "server/render/warm_up.h"
+#include "server/replica/channels.h"
 #include "server/replica/viewpoint.h"
 #include "wire/status/status_macros.h"
-#include "server/replica/channels.h"
 
 namespace scenecast::render {
 namespace {
@@ -24,8 +24,8 @@ Picture HeaderOf(const SyncedScene& scene, scene::Cameras cameras) {
           .moment = scene.resident.history().moment(),
           .seated = std::move(cameras.seated),
           .seat = std::move(cameras.seat),
- .timestamp = scene.replica.timestamp(),
- .up = scene.replica.settings().up};
+          .timestamp = scene.replica.timestamp(),
+          .up = scene.replica.settings().up};
 }
 
 // What a view's frames leave to its later ones.
@@ -59,7 +59,8 @@ class FilamentRenderer final : public Renderer {
   }
 
   SyncedScene SwitchShot(const SyncedScene& scene, const ShotRef& shot) override {
-    if (!scene.shot->overrides.empty() || !shot->overrides.empty()) scenes_.FinishPicturesOf(scene.resident);
+    if (!scene.shot->overrides.empty() || !shot->overrides.empty())
+      scenes_.FinishPicturesOf(scene.resident);
     scene.resident.SwitchShot(shot);
     return {scene.resident, shot, scene.replica, scene.content, SteadyNow()};
   }
@@ -68,7 +69,8 @@ class FilamentRenderer final : public Renderer {
     return {scene.replica.position(), scene.resident.ItemPoses(), cameras.viewpoints};
   }
 
-  absl::StatusOr<v1::RayHits> Trace(const SyncedScene& scene, const v1::TraceRaysRequest& request) override {
+  absl::StatusOr<v1::RayHits> Trace(const SyncedScene& scene,
+                                    const v1::TraceRaysRequest& request) override {
     ASSIGN_OR_RETURN(const scene::RayBatch rays, scene::RayBatchOf(request, scene.replica));
     v1::RayHits hits = scene.resident.UseRayTracer().Trace(rays, request);
     *hits.mutable_position() = scene::ToProto(scene.replica.position());
@@ -88,10 +90,13 @@ class FilamentRenderer final : public Renderer {
     const std::shared_ptr<ViewState> view = StateOf(options.view);
     // Caps take the slots that earlier pictures may name.
     const auto cuts = [](const scene::Viewpoint& camera) { return !camera.lens.sections.empty(); };
-    if (resident.batcher().is_cut() || std::ranges::any_of(cameras.viewpoints, cuts)) scenes_.FinishPicturesOf(resident);
+    if (resident.batcher().is_cut() || std::ranges::any_of(cameras.viewpoints, cuts))
+      scenes_.FinishPicturesOf(resident);
     std::shared_ptr<const FlowOrigin> origin;
-    if (options.channels.flow() && view != nullptr) origin = std::make_shared<const FlowOrigin>(OriginOf(scene, cameras));
-    Attempt attempt{resident, options, HeaderOf(scene, std::move(cameras)), view, budget, scene.start};
+    if (options.channels.flow() && view != nullptr)
+      origin = std::make_shared<const FlowOrigin>(OriginOf(scene, cameras));
+    Attempt attempt{resident, options, HeaderOf(scene, std::move(cameras)),
+                    view,     budget,  scene.start};
     attempt.header.flow_origin = std::move(origin);
     const AdaptiveDetail::FrameKey key{scene.shot, attempt.header.viewpoints, resident.version(),
                                        resources_.lods.bytes()};
@@ -205,7 +210,7 @@ class FilamentRenderer final : public Renderer {
     FrameRenderer::Request request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
                                    key.shot->has_highlights};
     if (scene::WantsAny(options.channels))
- request.sensor = {scene::LeastOpacityOf(options.channels), options.channels.normals()};
+      request.sensor = {scene::LeastOpacityOf(options.channels), options.channels.normals()};
     request.style = key.shot->style;
     request.notes = key.shot->authored.show_notes();
     request.traced = attempt.view == nullptr && key.shot->quality == scene::Quality::kHigh;

@@ -5,13 +5,13 @@
 // view's encodes it.
 #pragma once
 
+#include "scenecast/v1/rays.pb.h"
 #include "server/render/device.h"
 #include "server/render/picture.h"
 #include "server/render/scene_feed.h"
 #include "server/render/settings.h"
 #include "server/replica/cameras.h"
 #include "server/replica/pick_ray.h"
-#include "scenecast/v1/rays.pb.h"
 
 namespace scenecast::render {
 
@@ -126,7 +126,8 @@ class Renderer {
   virtual absl::StatusOr<std::optional<PickResult>> Pick(const SceneRef& scene, const ShotRef& shot,
                                                          std::optional<uint64_t> moment,
                                                          std::span<const scene::PickRay> lines) = 0;
-  virtual absl::StatusOr<v1::RayHits> Trace(const SyncedScene& scene, const v1::TraceRaysRequest& request) = 0;
+  virtual absl::StatusOr<v1::RayHits> Trace(const SyncedScene& scene,
+                                            const v1::TraceRaysRequest& request) = 0;
   // The request's own shot is not read.
   virtual std::pair<scene::Position, assets::Bounds> Measure(
       const SceneRef& scene, const ShotRef& shot, const v1::GetBoundsRequest& request) = 0;

@@ -54,7 +54,8 @@ void ResidentScene::SwitchShot(const std::shared_ptr<const scene::Shot>& shot) {
 
 std::shared_ptr<const batch::ItemPoses> ResidentScene::ItemPoses() {
   std::shared_ptr<const batch::ItemPoses> poses = item_poses_.lock();
-  if (std::exchange(posed_at_, items().changes().end()) != items().changes().end() || poses == nullptr)
+  if (std::exchange(posed_at_, items().changes().end()) != items().changes().end() ||
+      poses == nullptr)
     item_poses_ = poses = std::make_shared<const batch::ItemPoses>(batch::ItemPoses::Of(batcher_));
   return poses;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "server/batch/items/batcher.h"
+#include "server/batch/sensors/item_poses.h"
+#include "server/batch/sensors/ray_tracer.h"
 #include "server/render/filament/data_texture.h"
 #include "server/render/filament/geometry_heap.h"
 #include "server/render/filament/light_system.h"
@@ -15,8 +17,6 @@
 #include "server/render/scene_feed.h"
 #include "server/replica/framing.h"
 #include "server/replica/replica_history.h"
-#include "server/batch/sensors/item_poses.h"
-#include "server/batch/sensors/ray_tracer.h"
 
 namespace scenecast::render {
 

@@ -144,7 +144,8 @@ void CameraController::Start(const SceneInputs& inputs) {
 }
 
 void CameraController::Follow(const sim::Pose& followed, double share) {
-  const glm::dvec4 wanted(followed.position, HeadingOf(followed.rotation * glm::dvec3(1, 0, 0), up_));
+  const glm::dvec4 wanted(followed.position,
+                          HeadingOf(followed.rotation * glm::dvec3(1, 0, 0), up_));
   if (!anchor_) anchor_ = wanted;
   glm::dvec4 step = wanted - *anchor_;
   step.w = settings().turn_with_node ? std::remainder(step.w, 2 * kPi) : 0;
@@ -172,8 +173,7 @@ void CameraController::Turn(const glm::dvec2& radians, double roll) {
     double yaw = -radians.x;
     if (const std::optional<glm::dvec2>& limits = settings().yaw) {
       const double half = (limits->y - limits->x) / 2;
-      const double from_middle =
-          std::remainder(HeadingOf(right, up_) - limits->x - half, 2 * kPi);
+      const double from_middle = std::remainder(HeadingOf(right, up_) - limits->x - half, 2 * kPi);
       if (half < kPi) yaw = std::clamp(from_middle + yaw, -half, half) - from_middle;
     }
     rotation = glm::angleAxis(yaw, up) *

@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "server/model/up_axis.h"
 #include "server/replica/shot.h"
 #include "server/sim/pose.h"
-#include "server/model/up_axis.h"
 
 namespace scenecast::scene {
 

@@ -38,8 +38,9 @@ Cameras ChooseCameras(const Replica& replica, const std::shared_ptr<const Shot>&
     if (first) TakeSeat(replica, viewer, pane, cameras);
     Viewpoint viewpoint = ChooseViewpoint(replica, pane, content);
     if (first && shot->controller) {
-      viewpoint = controller->Steer(
-          {viewpoint, pane.size, content.bounds, PoseToFollow(replica, shot->controller->node), replica.settings().up});
+      viewpoint =
+          controller->Steer({viewpoint, pane.size, content.bounds,
+                             PoseToFollow(replica, shot->controller->node), replica.settings().up});
       cameras.controller = controller->pose();
     }
     std::ranges::copy(shot->sections, std::back_inserter(viewpoint.lens.sections));

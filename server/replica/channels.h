@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/status/status.h>
+
 #include "scenecast/v1/channels.pb.h"
 
 namespace scenecast::scene {

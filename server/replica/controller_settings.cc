@@ -21,8 +21,7 @@ Gesture::Flight FlightOf(const v1::FlyTo& fly) {
   if (fly.has_radius()) flight.radius = fly.radius();
   if (fly.has_rotation()) flight.rotation = ToRotation(fly.rotation());
   flight.upright = fly.side() != v1::SIDE_UNSPECIFIED;
-  if (flight.upright)
-    flight.rotation = FacingRotation(-kSides.at(fly.side() - 1));
+  if (flight.upright) flight.rotation = FacingRotation(-kSides.at(fly.side() - 1));
   return flight;
 }
 

@@ -8,7 +8,8 @@ std::optional<FrameFog> FogOf(const Viewpoint& viewpoint, const Settings& settin
   if (!fog || !fog->enabled) return std::nullopt;
   FrameFog frame{.mode = fog->mode,
                  .color = fog->color.value_or(settings.background),
-                 .thickening = fog->height_falloff * (fog->height - settings.up.ToUpright(viewpoint.position).y),
+                 .thickening = fog->height_falloff *
+                               (fog->height - settings.up.ToUpright(viewpoint.position).y),
                  .falloff = fog->height_falloff};
   const double far = std::max(fog->far.value_or(lens.far), 1e-9);
   if (fog->mode == Fog::Mode::kLinear) {

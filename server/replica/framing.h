@@ -5,8 +5,8 @@
 #include <span>
 
 #include "server/assets/bounds.h"
-#include "server/replica/shot.h"
 #include "server/model/up_axis.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::scene {
 

@@ -98,7 +98,10 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
 }
 
 Replica::Changes Replica::Update(std::shared_ptr<const Shot> shot) {
-  return Update({.position = position_, .trails = std::move(trails_), .particles = particles_, .timestamp = timestamp_},
+  return Update({.position = position_,
+                 .trails = std::move(trails_),
+                 .particles = particles_,
+                 .timestamp = timestamp_},
                 std::move(shot));
 }
 
@@ -342,7 +345,8 @@ std::string Replica::CategoryOf(const Node& node, const std::string& part) {
     const assets::Model& model = *BodyOf(*node.record)->model;
     for (size_t i = model.parts_by_name.at(part); i != 0; i = model.parts[i].parent) {
       const auto edit = traits.part_edits->by_name.find(model.parts[i].name);
-      if (edit != traits.part_edits->by_name.end() && edit->second.category) return *edit->second.category;
+      if (edit != traits.part_edits->by_name.end() && edit->second.category)
+        return *edit->second.category;
     }
   }
   if (traits.category || node.parent == nullptr) return traits.category.value_or("");

@@ -30,7 +30,8 @@ absl::StatusOr<Viewpoint> CompileFreeCamera(const v1::FreeCamera& camera,
   if (!lens.ok()) return wire::InField("lens", lens.status());
   const sim::Pose pose = record->core<Placement>().pose();
   const bool aimed = camera.has_look_at() || camera.has_basis();
-  return Viewpoint{pose.position, aimed ? pose.rotation : pose.rotation * lens->node_from_camera, *std::move(lens)};
+  return Viewpoint{pose.position, aimed ? pose.rotation : pose.rotation * lens->node_from_camera,
+                   *std::move(lens)};
 }
 
 // Of a Shot or an Inset.
@@ -194,7 +195,8 @@ glm::dmat4 Viewpoint::clip_from_camera(image::Size size) const {
     return glm::ortho(-half.x, half.x, -half.y, half.y, lens.near, lens.far);
   }
   const glm::dvec2 pixels(size.width, size.height);
-  glm::dmat4 clip = glm::perspective(glm::radians(lens.fov_degrees), pixels.x / pixels.y * lens.pixel_aspect, lens.near, lens.far);
+  glm::dmat4 clip = glm::perspective(glm::radians(lens.fov_degrees),
+                                     pixels.x / pixels.y * lens.pixel_aspect, lens.near, lens.far);
   glm::dvec2 shift = lens.shift / pixels;
   if (const std::optional<wire::LensModel>& model = lens.intrinsics) {
     clip[0].x = 2 * model->focal_length.x / model->size.x;
@@ -207,8 +209,9 @@ glm::dmat4 Viewpoint::clip_from_camera(image::Size size) const {
 
 glm::dvec3 Viewpoint::PointAt(const glm::dvec2& share, double depth, image::Size size) const {
   const std::optional<wire::LensModel>& model = lens.intrinsics;
-  const glm::dvec2 across = model ? (share * model->size - model->principal_point) / model->focal_length * depth
-                                  : lens.HalfExtentAt(depth, size) * (share - 0.5) * 2.0;
+  const glm::dvec2 across =
+      model ? (share * model->size - model->principal_point) / model->focal_length * depth
+            : lens.HalfExtentAt(depth, size) * (share - 0.5) * 2.0;
   return rotation * glm::dvec3(across.x, -across.y, -depth);
 }
 

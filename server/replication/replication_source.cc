@@ -24,7 +24,7 @@ absl::StatusOr<std::shared_ptr<ReplicationStream>> ReplicationSource::Open() {
                .start = now.tick,
                .reached = now,
                .assets = {assets.begin(), assets.end()},
- .timestamp = TimestampOf(state_.published.last_edit())});
+               .timestamp = TimestampOf(state_.published.last_edit())});
   streams_.push_back(stream);
   return stream;
 }
@@ -38,7 +38,7 @@ void ReplicationSource::OnPublish(const Publication& publication) {
                        .start = publication.start,
                        .reached = publication.reached,
                        .assets = {publication.uploads.begin(), publication.uploads.end()},
- .timestamp = TimestampOf(state_.published.last_edit())};
+                       .timestamp = TimestampOf(state_.published.last_edit())};
   if (publication.revision != nullptr) step.revisions.push_back(publication.revision);
   for (const auto& weak : streams_) {
     if (const std::shared_ptr<ReplicationStream> stream = weak.lock()) stream->Add(step);

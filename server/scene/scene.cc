@@ -5,12 +5,12 @@
 #include <absl/cleanup/cleanup.h>
 
 #include "server/base/telemetry/log.h"
+#include "server/base/time/wall_time.h"
 #include "server/persistence/stored_change.h"
 #include "server/transaction/eviction.h"
 #include "server/transaction/precondition.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
-#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 
@@ -99,8 +99,7 @@ absl::StatusOr<v1::Link> Scene::CreateLink(const std::string& author, double sec
   link.set_id(wire::RandomHex(8));
   link.set_author(author);
   // Rounded up, since a token has whole seconds.
-  link.mutable_expires()->set_seconds(WallTime().seconds() +
-                                      1 + whole);
+  link.mutable_expires()->set_seconds(WallTime().seconds() + 1 + whole);
   const std::lock_guard lock(state_.mutex);
   RETURN_IF_ERROR(
       CheckLimit(services_.limits, &Limits::max_links, links_.All().size() + 1, "links"));

@@ -1,14 +1,12 @@
 #include "server/state/scene_links.h"
 
-#include "wire/status/errors.h"
 #include "server/base/time/wall_time.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene {
 namespace {
 
-bool HasExpired(const LinkTable::value_type& entry) {
-  return entry.second.expires() <= WallTime();
-}
+bool HasExpired(const LinkTable::value_type& entry) { return entry.second.expires() <= WallTime(); }
 
 absl::Status Revoked() {
   return wire::Error(v1::REASON_UNAUTHENTICATED, "this link has been revoked");

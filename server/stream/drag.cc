@@ -26,7 +26,8 @@ Drag::Drag(const scene::Grabbing& grab_settings, const glm::dvec3& up, const sce
       began_(seconds),
       path_{{seconds, point}} {
   // A floor that is seen nearly edge on is no use.
-  if (grab_settings.mode == scene::Grabbing::Mode::kCamera || std::abs(glm::dot(line.direction(), up)) < 0.05) {
+  if (grab_settings.mode == scene::Grabbing::Mode::kCamera ||
+      std::abs(glm::dot(line.direction(), up)) < 0.05) {
     normal_ = line.camera.rotation * glm::dvec3(0, 0, 1);
     lift_ = glm::dvec3(0);
   }

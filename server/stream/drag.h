@@ -12,8 +12,8 @@ namespace scenecast::stream {
 class Drag {
  public:
   // `point` is what `line` met.
-  Drag(const scene::Grabbing& grab_settings, const glm::dvec3& up, const scene::PickRay& line, const glm::dvec3& point,
-       const glm::dvec2& place, double seconds);
+  Drag(const scene::Grabbing& grab_settings, const glm::dvec3& up, const scene::PickRay& line,
+       const glm::dvec3& point, const glm::dvec2& place, double seconds);
 
   void Move(const scene::PickRay& line, const glm::dvec2& place, double seconds);
   // For the point that was grabbed.

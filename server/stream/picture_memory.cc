@@ -27,16 +27,19 @@ uint64_t BytesOfAPixel(const scene::Shot& shot, const scene::Lookup& scene) {
 }
 
 uint64_t BytesOfChannels(const v1::Channels& channels) {
-  return (scene::WantsAny(channels) ? kDepthAndIdsBytes : 0) + (channels.normals() ? kNormalBytes : 0) + (channels.flow() ? kFlowBytes : 0);
+  return (scene::WantsAny(channels) ? kDepthAndIdsBytes : 0) +
+         (channels.normals() ? kNormalBytes : 0) + (channels.flow() ? kFlowBytes : 0);
 }
 
 }  // namespace
 
-uint64_t BytesOfStill(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene) {
+uint64_t BytesOfStill(const scene::Shot& shot, const v1::Channels& channels,
+                      const scene::Lookup& scene) {
   return shot.size.pixels() * (BytesOfAPixel(shot, scene) + BytesOfChannels(channels));
 }
 
-uint64_t BytesOfView(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene) {
+uint64_t BytesOfView(const scene::Shot& shot, const v1::Channels& channels,
+                     const scene::Lookup& scene) {
   return BytesOfStill(shot, channels, scene) + shot.size.pixels() * kStreamBytes;
 }
 

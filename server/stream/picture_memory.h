@@ -3,12 +3,14 @@
 #pragma once
 
 #include "server/model/lookup.h"
-#include "server/replica/shot.h"
 #include "server/replica/channels.h"
+#include "server/replica/shot.h"
 
 namespace scenecast::stream {
 
-uint64_t BytesOfStill(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene);
-uint64_t BytesOfView(const scene::Shot& shot, const v1::Channels& channels, const scene::Lookup& scene);
+uint64_t BytesOfStill(const scene::Shot& shot, const v1::Channels& channels,
+                      const scene::Lookup& scene);
+uint64_t BytesOfView(const scene::Shot& shot, const v1::Channels& channels,
+                     const scene::Lookup& scene);
 
 }  // namespace scenecast::stream

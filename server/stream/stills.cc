@@ -20,18 +20,22 @@ absl::Status CheckRequest(const v1::SceneStills& request) {
   if (request.shots().empty()) return scene::Required("shots");
   if (encode::IsVideo(request.codec()) || !v1::Codec_IsValid(request.codec()))
     return refuse("codec", "must be PNG, JPEG or raw for a still");
-  if (request.transparent() && request.codec() == v1::CODEC_JPEG) return refuse("transparent", "is set; it needs PNG or raw");
-  if (request.has_commit() && (request.commit().scene() != request.scene() || request.commit().more()))
+  if (request.transparent() && request.codec() == v1::CODEC_JPEG)
+    return refuse("transparent", "is set; it needs PNG or raw");
+  if (request.has_commit() &&
+      (request.commit().scene() != request.scene() || request.commit().more()))
     return refuse("commit", "must be one whole commit to the same scene");
   if (request.channels().flow() && !request.has_commit())
-    return refuse("channels.flow", "is set; a still's flow is the motion that its commit makes, so give it an edit or a step");
+    return refuse(
+        "channels.flow",
+        "is set; a still's flow is the motion that its commit makes, so give it an edit or a step");
   return absl::OkStatus();
 }
 
 class StillsCall {
  public:
-  StillsCall(const std::shared_ptr<scene::Scene>& scene, v1::SceneStills request, scheduler::RenderPool& pool,
-             MemoryBudget& memory, const StillCaller& caller)
+  StillsCall(const std::shared_ptr<scene::Scene>& scene, v1::SceneStills request,
+             scheduler::RenderPool& pool, MemoryBudget& memory, const StillCaller& caller)
       : scene_(scene), pool_(pool), caller_(caller), loan_(memory, caller.end) {
     *job_.mutable_stills()->mutable_wanted() = std::move(request);
   }
@@ -40,7 +44,8 @@ class StillsCall {
   absl::Status Prepare() {
     v1::SceneStills& wanted = *job_.mutable_stills()->mutable_wanted();
     for (v1::Shot& given : *wanted.mutable_shots()) {
-      const auto shot = scene::CompileShot(given, &Limits::max_still_side, scene_->services(), scene::Origin::kClient);
+      const auto shot = scene::CompileShot(given, &Limits::max_still_side, scene_->services(),
+                                           scene::Origin::kClient);
       RETURN_IF_ERROR(InShot(shots_.size(), shot.status()));
       given = shots_.emplace_back(*shot)->authored;
     }
@@ -49,7 +54,8 @@ class StillsCall {
 
   absl::Status CheckShots(const scene::Lookup& lookup) {
     for (size_t i = 0; i < shots_.size(); ++i)
-      RETURN_IF_ERROR(InShot(i, scene::CheckShotAgainst(*shots_[i], lookup, scene_->services().assets)));
+      RETURN_IF_ERROR(
+          InShot(i, scene::CheckShotAgainst(*shots_[i], lookup, scene_->services().assets)));
     return Reserve(lookup);
   }
 
@@ -58,7 +64,8 @@ class StillsCall {
     // A retry gets its first answer with no check, and so must be counted here.
     RETURN_IF_ERROR(Reserve(scene_->lookup()));
     if (job_.stills().wanted().channels().flow()) RETURN_IF_ERROR(FetchFlowOrigin());
-    const auto check = [&](const v1::CommitRequest& request, const scene::Transaction& transaction) {
+    const auto check = [&](const v1::CommitRequest& request,
+                           const scene::Transaction& transaction) {
       if (caller_.guard.check) RETURN_IF_ERROR(caller_.guard.check(request, transaction));
       return CheckShots(transaction.lookup());
     };
@@ -66,10 +73,12 @@ class StillsCall {
   }
 
   absl::StatusOr<std::vector<scheduler::JobGroup::Answer>> Run() const {
-    const CallInfo call{CurrentCall().client, [&] {
-                          return caller_.giving_up() ? absl::DeadlineExceededError("the picture was not ready by the deadline")
-                                                     : absl::OkStatus();
-                        }};
+    const CallInfo call{
+        CurrentCall().client, [&] {
+          return caller_.giving_up()
+                     ? absl::DeadlineExceededError("the picture was not ready by the deadline")
+                     : absl::OkStatus();
+        }};
     const CallScope scope(call);
     uint64_t pixels = 0;
     for (const auto& shot : shots_) pixels += job_.stills().only_origin() ? 0 : shot->size.pixels();
@@ -78,12 +87,15 @@ class StillsCall {
 
  private:
   absl::Status InShot(size_t number, const absl::Status& status) const {
-    return status.ok() || job_.stills().wanted().shots_size() == 1 ? status : wire::InContext(fmt::format("shots[{}]", number), status);
+    return status.ok() || job_.stills().wanted().shots_size() == 1
+               ? status
+               : wire::InContext(fmt::format("shots[{}]", number), status);
   }
 
   absl::Status Reserve(const scene::Lookup& lookup) {
     uint64_t bytes = 0;
-    for (const auto& shot : shots_) bytes += BytesOfStill(*shot, job_.stills().wanted().channels(), lookup);
+    for (const auto& shot : shots_)
+      bytes += BytesOfStill(*shot, job_.stills().wanted().channels(), lookup);
     return loan_.Resize(bytes + job_.stills().origin().ByteSizeLong());
   }
 
@@ -108,8 +120,9 @@ class StillsCall {
 
 }  // namespace
 
-absl::Status RenderStills(const std::shared_ptr<scene::Scene>& scene, v1::SceneStills request, scheduler::RenderPool& pool,
-                          MemoryBudget& memory, const StillCaller& caller, const TakeStills& take) {
+absl::Status RenderStills(const std::shared_ptr<scene::Scene>& scene, v1::SceneStills request,
+                          scheduler::RenderPool& pool, MemoryBudget& memory,
+                          const StillCaller& caller, const TakeStills& take) {
   RETURN_IF_ERROR(CheckRequest(request));
   if (request.codec() == v1::CODEC_UNSPECIFIED) request.set_codec(v1::CODEC_PNG);
   std::optional<v1::CommitRequest> commit;

@@ -21,7 +21,8 @@ struct StillCaller {
 using TakeStills = std::function<bool(v1::RenderManyResponse& response, bool last)>;
 
 // Blocks the calling thread.
-absl::Status RenderStills(const std::shared_ptr<scene::Scene>& scene, v1::SceneStills request, scheduler::RenderPool& pool,
-                          MemoryBudget& memory, const StillCaller& caller, const TakeStills& take);
+absl::Status RenderStills(const std::shared_ptr<scene::Scene>& scene, v1::SceneStills request,
+                          scheduler::RenderPool& pool, MemoryBudget& memory,
+                          const StillCaller& caller, const TakeStills& take);
 
 }  // namespace scenecast::stream

@@ -3,10 +3,10 @@
 #include "server/components/drawables/part_checks.h"
 #include "server/components/parts/part_filter.h"
 #include "server/ipc/structs.h"
+#include "server/replica/ray_batch.h"
 #include "server/scheduler/job_group.h"
 #include "server/stream/collider_queries.h"
 #include "wire/status/status_macros.h"
-#include "server/replica/ray_batch.h"
 
 namespace scenecast::stream {
 namespace {
@@ -70,22 +70,29 @@ absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& s
   return reply.bounds();
 }
 
-absl::Status TraceRays(const std::shared_ptr<scene::Scene>& scene, v1::TraceRaysRequest request, scheduler::RenderPool& pool,
-                       MemoryBudget& memory, const StillCaller& caller, const std::function<bool(const v1::RayHits&)>& send) {
+absl::Status TraceRays(const std::shared_ptr<scene::Scene>& scene, v1::TraceRaysRequest request,
+                       scheduler::RenderPool& pool, MemoryBudget& memory, const StillCaller& caller,
+                       const std::function<bool(const v1::RayHits&)>& send) {
   // The rays and all that may be asked of them, in the server and in the worker.
   constexpr uint64_t kBytesOfARay = 128;
   ASSIGN_OR_RETURN(const uint64_t rays, scene::CountRays(request));
-  RETURN_IF_ERROR(CheckLimit(scene->services().limits, &Limits::max_rays, rays, "rays in the call"));
-  RETURN_IF_ERROR(scene->published().WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
+  RETURN_IF_ERROR(
+      CheckLimit(scene->services().limits, &Limits::max_rays, rays, "rays in the call"));
+  RETURN_IF_ERROR(
+      scene->published().WaitFor(scene::PositionOf(request.min_position()), caller.giving_up));
   if (const scene::NodeOrPart frame(request.frame()); !request.frame().empty())
-    RETURN_IF_ERROR(scene::RequirePlace(scene->lookup(), "frame", {scene::Kind::kNode, frame.node}, frame.part, ""));
+    RETURN_IF_ERROR(scene::RequirePlace(scene->lookup(), "frame", {scene::Kind::kNode, frame.node},
+                                        frame.part, ""));
   MemoryBudget::Loan loan(memory, caller.end);
   RETURN_IF_ERROR(loan.Resize(rays * kBytesOfARay));
   ipc::Job job;
   *job.mutable_trace() = std::move(request);
   // For the scheduler, a ray costs about what 16 pixels do.
-  ASSIGN_OR_RETURN(const auto answers, scheduler::JobGroup(pool, scene, scheduler::JobGroup::Use::kCall).Run(job, 16 * rays + 1));
-  const bool sent = std::ranges::all_of(answers, [&](const auto& answer) { return send(answer.reply.ray_hits()); });
+  ASSIGN_OR_RETURN(
+      const auto answers,
+      scheduler::JobGroup(pool, scene, scheduler::JobGroup::Use::kCall).Run(job, 16 * rays + 1));
+  const bool sent = std::ranges::all_of(
+      answers, [&](const auto& answer) { return send(answer.reply.ray_hits()); });
   return sent ? absl::OkStatus() : absl::CancelledError("the client went away");
 }
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "scenecast/v1/query.pb.h"
+#include "scenecast/v1/rays.pb.h"
 #include "server/replica/pick_ray.h"
 #include "server/scheduler/render_pool.h"
-#include "scenecast/v1/rays.pb.h"
 #include "server/stream/stills.h"
 
 namespace scenecast::stream {
@@ -20,7 +20,8 @@ absl::StatusOr<v1::WorldBounds> GetBounds(const std::shared_ptr<scene::Scene>& s
 ipc::Job PickJob(std::span<const scene::PickRay> lines);
 
 // `send` returns false if the client has gone.
-absl::Status TraceRays(const std::shared_ptr<scene::Scene>& scene, v1::TraceRaysRequest request, scheduler::RenderPool& pool,
-                       MemoryBudget& memory, const StillCaller& caller, const std::function<bool(const v1::RayHits&)>& send);
+absl::Status TraceRays(const std::shared_ptr<scene::Scene>& scene, v1::TraceRaysRequest request,
+                       scheduler::RenderPool& pool, MemoryBudget& memory, const StillCaller& caller,
+                       const std::function<bool(const v1::RayHits&)>& send);
 
 }  // namespace scenecast::stream

@@ -5,8 +5,8 @@
 #include "server/model/values.h"
 #include "server/stream/picture_memory.h"
 #include "wire/protocol/digest.h"
-#include "wire/status/errors.h"
 #include "wire/protocol/pieces.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::stream {
 namespace {
@@ -70,7 +70,8 @@ absl::Status View::Start(const v1::OpenView& request) {
 
 absl::Status View::Admit(const v1::StreamSettings& stream) const {
   if (client_.reads || !scene::WantsAny(stream.channels())) return absl::OkStatus();
-  return wire::FieldError(v1::REASON_PERMISSION_DENIED, "stream.channels", "is set; it needs the viewer role");
+  return wire::FieldError(v1::REASON_PERMISSION_DENIED, "stream.channels",
+                          "is set; it needs the viewer role");
 }
 
 absl::Status View::ReserveFor(const ViewConfig& config) {
@@ -122,11 +123,10 @@ void View::Update(v1::ViewUpdate& update) {
   absl::StatusOr<ViewConfig> config =
       allowed.ok() ? Updated(config_, update, *scene_, services_.codecs) : allowed;
   last_input_ = std::max(last_input_, update.input_sequence());
-  const bool resizes = config.ok() && (config->shot->size != config_.shot->size || update.has_stream());
+  const bool resizes =
+      config.ok() && (config->shot->size != config_.shot->size || update.has_stream());
   if (resizes) {
-    if (const absl::Status fits = ReserveFor(*config);
-        !fits.ok())
-      config = fits;
+    if (const absl::Status fits = ReserveFor(*config); !fits.ok()) config = fits;
   }
   std::unique_lock lock(mutex_);
   if (config.ok()) {
@@ -286,7 +286,7 @@ void View::WriteJob(Frame& frame, ipc::Job& job) {
       .tick_at_rest = std::max(tick_at_rest_, least.tick),
       .seconds_since_last = Seconds(now - std::exchange(steered_at_, now)).count(),
       .gesture = frame.steering.gesture,
- .with_channels = scene::WantsAny(config.delivery.channels)};
+      .with_channels = scene::WantsAny(config.delivery.channels)};
   // The last picture has the channels that were asked for then, and its own flow.
   order.reuse &= !order.with_channels;
   if (config.delivery.reducible) {

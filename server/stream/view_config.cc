@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "server/model/field_rules.h"
-#include "wire/status/errors.h"
 #include "server/replica/channels.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::stream {
 namespace {
@@ -39,7 +39,8 @@ absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings,
     delivery.max_frames_in_flight = settings.max_frames_in_flight();
   delivery.sharpen =
       encode::IsLossy(delivery.codec) && (!settings.has_sharpen() || settings.sharpen());
-  delivery.reducible = encode::IsLossy(delivery.codec) && !settings.exact() && !delivery.on_request && !scene::WantsAny(delivery.channels);
+  delivery.reducible = encode::IsLossy(delivery.codec) && !settings.exact() &&
+                       !delivery.on_request && !scene::WantsAny(delivery.channels);
   return delivery;
 }
 

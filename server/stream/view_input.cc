@@ -245,7 +245,8 @@ absl::StatusOr<ViewInput::Pointer> ViewInput::Press(const v1::PointerInput& inpu
       scene::GrabBody(*scene_, pick_hit->body(), viewer_.id, scene::ToGlm(pick_hit->in_body()));
   if (!pointer.grip) return pointer;
   pointer.touch.set_held(pick_hit->body());
-  pointer.drag.emplace(grab_settings, physics.up.direction(), line, scene::ToGlm(pick_hit->hit().point()),
+  pointer.drag.emplace(grab_settings, physics.up.direction(), line,
+                       scene::ToGlm(pick_hit->hit().point()),
                        pixel / static_cast<double>(frame.shot->size.height), SecondsOf(input));
   return pointer;
 }

@@ -3,10 +3,10 @@
 #include <google/protobuf/util/message_differencer.h>
 #include <google/protobuf/util/time_util.h>
 
+#include "server/base/time/wall_time.h"
 #include "server/components/drawables/instance_set.h"
 #include "server/components/drawables/mesh_data.h"
 #include "server/components/node/placement.h"
-#include "server/base/time/wall_time.h"
 
 namespace scenecast::scene {
 namespace {
@@ -80,8 +80,8 @@ void WriteClaim(const Claim& claim, Instant now, v1::Claim& out) {
   out.set_owner(claim.owner);
   out.set_locked_by(claim.locked_by);
   if (claim.locked_by == 0) return;
-  *out.mutable_locked_until() = WallTime() +
-                                TimeUtil::NanosecondsToDuration((claim.locked_until - now).count());
+  *out.mutable_locked_until() =
+      WallTime() + TimeUtil::NanosecondsToDuration((claim.locked_until - now).count());
 }
 
 Message& ValueOf(Kind kind, v1::Change& change) {
@@ -117,8 +117,7 @@ Key KeyOf(const v1::Change& change) {
 
 std::shared_ptr<const Claim> ClaimOf(const v1::Claim& claim, Instant now) {
   if (claim.owner() == 0 && claim.locked_by() == 0) return nullptr;
-  const int64_t left =
-      TimeUtil::DurationToMilliseconds(claim.locked_until() - WallTime());
+  const int64_t left = TimeUtil::DurationToMilliseconds(claim.locked_until() - WallTime());
   return std::make_shared<const Claim>(
       Claim{claim.owner(), claim.locked_by(), now + std::chrono::milliseconds(left)});
 }

@@ -3,11 +3,11 @@
 #include "server/components/drawables/instance_set.h"
 #include "server/components/drawables/mesh_data.h"
 #include "server/components/node/packed_edits.h"
+#include "server/components/node/upright.h"
 #include "server/components/record_builder.h"
 #include "server/components/settings/settings.h"
 #include "server/transaction/replaced_models.h"
 #include "wire/status/errors.h"
-#include "server/components/node/upright.h"
 
 namespace scenecast::scene {
 namespace {

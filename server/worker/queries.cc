@@ -41,7 +41,8 @@ void Measure(const Job& job, render::Renderer& renderer, v1::WorldBounds& writte
 
 void Trace(const Job& job, render::Renderer& renderer, Replies& replies) {
   const Instant start = SteadyNow();
-  absl::StatusOr<v1::RayHits> hits = renderer.Trace(renderer.Synchronize(job.scene, job.shot), job.request.trace());
+  absl::StatusOr<v1::RayHits> hits =
+      renderer.Trace(renderer.Synchronize(job.scene, job.shot), job.request.trace());
   replies.Send(DrawnReply(job.request.id(), renderer, SteadyNow() - start));
   const absl::Status status = hits.status();
   if (status.ok())
@@ -61,9 +62,9 @@ void StartQuery(Job job, WorkerServices& services) {
   services.render_thread.Post(
       [job = std::move(job), &services](render::Renderer& renderer) -> RenderThread::Started {
         if (job.request.has_trace()) {
- Trace(job, renderer, services.replies);
- return {};
- }
+          Trace(job, renderer, services.replies);
+          return {};
+        }
         ipc::Reply answer;
         job.request.has_pick() ? Pick(job, renderer, *answer.mutable_picked())
                                : Measure(job, renderer, *answer.mutable_bounds());

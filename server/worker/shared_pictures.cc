@@ -2,8 +2,8 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
-#include "wire/status/status_macros.h"
 #include "server/replica/channels.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {

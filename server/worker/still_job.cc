@@ -1,12 +1,12 @@
 #include "server/worker/still_job.h"
 
 #include "server/ipc/structs.h"
+#include "server/replica/channels.h"
 #include "server/worker/frame_info.h"
 #include "wire/protocol/conventions.h"
 #include "wire/protocol/pieces.h"
-#include "wire/status/status_macros.h"
-#include "server/replica/channels.h"
 #include "wire/status/errors.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {
@@ -18,10 +18,11 @@ Origins OriginsOf(const ipc::FlowOrigin& message) {
   std::shared_ptr<const batch::ItemPoses> items;
   for (const ipc::FlowOrigin::OfShot& shot : message.shots()) {
     if (shot.has_items())
-      items = std::make_shared<const batch::ItemPoses>(batch::ItemPoses{
-          ipc::UnpackAll<batch::ItemPoses::Item>(shot.items()), ipc::UnpackAll<glm::vec3>(shot.vertices())});
-    origins.push_back(std::make_shared<const render::FlowOrigin>(
-        render::FlowOrigin{scene::PositionOf(message.position()), items, ipc::UnpackCameras(shot.cameras())}));
+      items = std::make_shared<const batch::ItemPoses>(
+          batch::ItemPoses{ipc::UnpackAll<batch::ItemPoses::Item>(shot.items()),
+                           ipc::UnpackAll<glm::vec3>(shot.vertices())});
+    origins.push_back(std::make_shared<const render::FlowOrigin>(render::FlowOrigin{
+        scene::PositionOf(message.position()), items, ipc::UnpackCameras(shot.cameras())}));
   }
   return origins;
 }
@@ -29,12 +30,16 @@ Origins OriginsOf(const ipc::FlowOrigin& message) {
 class StillJob : public std::enable_shared_from_this<StillJob> {
  public:
   StillJob(Job job, std::vector<std::shared_ptr<const scene::Shot>> shots, WorkerServices& services)
-      : job_(std::move(job)), shots_(std::move(shots)), origins_(OriginsOf(job_.request.stills().origin())), services_(services) {}
+      : job_(std::move(job)),
+        shots_(std::move(shots)),
+        origins_(OriginsOf(job_.request.stills().origin())),
+        services_(services) {}
 
   // Other jobs go between its attempts, but not between its stills, which must show one state.
   void PostAttempt() {
     services_.render_thread.Post([self = shared_from_this()](render::Renderer& renderer) {
-      return self->job_.request.stills().only_origin() ? self->SendOrigin(renderer) : self->Attempt(renderer);
+      return self->job_.request.stills().only_origin() ? self->SendOrigin(renderer)
+                                                       : self->Attempt(renderer);
     });
   }
 
@@ -43,12 +48,14 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
 
   const v1::SceneStills& wanted() const { return job_.request.stills().wanted(); }
 
-  // Calls `visit` with the scene as each shot sees it and with its cameras, until that returns false.
+  // Calls `visit` with the scene as each shot sees it and with its cameras, until that returns
+  // false.
   template <typename Visit>
   void ForEachShot(render::Renderer& renderer, const Visit& visit) const {
     std::optional<render::SyncedScene> synced;
     for (const std::shared_ptr<const scene::Shot>& shot : shots_) {
-      synced.emplace(synced ? renderer.SwitchShot(*synced, shot) : renderer.Synchronize(job_.scene, shot));
+      synced.emplace(synced ? renderer.SwitchShot(*synced, shot)
+                            : renderer.Synchronize(job_.scene, shot));
       if (!visit(*synced, scene::ChooseCameras(synced->replica, shot, synced->content, ""))) return;
     }
   }
@@ -71,7 +78,10 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
     if (reply.ByteSizeLong() <= kMostBytes) {
       services_.replies.Send(std::move(reply));
     } else {
-      services_.replies.End(job_.request.id(), wire::Error(v1::REASON_LIMIT_EXCEEDED, "the scene's items and vertices take over 256 MiB, which is too much for a still's flow"));
+      services_.replies.End(job_.request.id(),
+                            wire::Error(v1::REASON_LIMIT_EXCEEDED,
+                                        "the scene's items and vertices take over 256 MiB, which "
+                                        "is too much for a still's flow"));
     }
     return {};
   }
@@ -87,7 +97,8 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
       // Starting again would waste those that are drawn, so only the first uploads in slices.
       const absl::StatusOr<render::PendingRef> next =
           renderer.Submit(synced, std::move(cameras),
-                          {.channels = wanted().channels(), .transparent = wanted().transparent(),
+                          {.channels = wanted().channels(),
+                           .transparent = wanted().transparent(),
                            .progress = number == 0 ? &progress_ : nullptr,
                            .flow_origin = origins_.empty() ? nullptr : origins_.at(number)});
       status = next.status();
@@ -96,12 +107,14 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
       if (number >= kMostPending) status = pending[number - kMostPending]->Finish();
       return status.ok();
     });
-    return {pending.empty() ? nullptr : pending.back(), [self = shared_from_this(), pending, status, start, &renderer] {
+    return {pending.empty() ? nullptr : pending.back(),
+            [self = shared_from_this(), pending, status, start, &renderer] {
               self->Finish(renderer, pending, status, start);
             }};
   }
 
-  void Finish(const render::Renderer& renderer, const std::vector<render::PendingRef>& pending, absl::Status status, Instant start) {
+  void Finish(const render::Renderer& renderer, const std::vector<render::PendingRef>& pending,
+              absl::Status status, Instant start) {
     Pictures pictures;
     for (const render::PendingRef& one : pending) {
       status.Update(one->Finish());
@@ -109,14 +122,17 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
     }
     if (!status.ok()) return services_.replies.End(job_.request.id(), status);
     if (pictures.size() < shots_.size()) return PostAttempt();
-    services_.replies.Send(DrawnReply(job_.request.id(), renderer, pending.size() == 1 ? pending[0]->time() : SteadyNow() - start));
+    services_.replies.Send(
+        DrawnReply(job_.request.id(), renderer,
+                   pending.size() == 1 ? pending[0]->time() : SteadyNow() - start));
     // The server's budget for stills bounds these threads, and the process never waits for them.
     std::thread([self = shared_from_this(), pictures = std::move(pictures)] {
       self->services_.replies.End(self->job_.request.id(), self->EncodeAndSend(pictures));
     }).detach();
   }
 
-  absl::StatusOr<v1::StillPiece> Encode(const render::Picture& picture, const scene::Shot& shot) const {
+  absl::StatusOr<v1::StillPiece> Encode(const render::Picture& picture,
+                                        const scene::Shot& shot) const {
     v1::StillPiece still;
     *still.mutable_info() = FrameInfoOf(picture, shot, wanted().codec());
     if (scene::WantsAny(wanted().channels())) *still.mutable_channels() = picture.channels;
@@ -124,7 +140,9 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
       still.set_color(picture.color.rgba.data(), picture.color.rgba.size());
       return still;
     }
-    ASSIGN_OR_RETURN(const encode::Packet packet, encode::OpenPictureEncoder(wanted().codec())->Encode({picture.color}, {.sharp = true}));
+    ASSIGN_OR_RETURN(
+        const encode::Packet packet,
+        encode::OpenPictureEncoder(wanted().codec())->Encode({picture.color}, {.sharp = true}));
     still.set_color(packet.data.data(), packet.data.size());
     return still;
   }
@@ -161,7 +179,8 @@ class StillJob : public std::enable_shared_from_this<StillJob> {
 
 }  // namespace
 
-void StartStills(Job job, std::vector<std::shared_ptr<const scene::Shot>> shots, WorkerServices& services) {
+void StartStills(Job job, std::vector<std::shared_ptr<const scene::Shot>> shots,
+                 WorkerServices& services) {
   std::make_shared<StillJob>(std::move(job), std::move(shots), services)->PostAttempt();
 }
 

@@ -6,6 +6,7 @@
 namespace scenecast::worker {
 
 // `shots` are those of its request.
-void StartStills(Job job, std::vector<std::shared_ptr<const scene::Shot>> shots, WorkerServices& services);
+void StartStills(Job job, std::vector<std::shared_ptr<const scene::Shot>> shots,
+                 WorkerServices& services);
 
 }  // namespace scenecast::worker

@@ -2,8 +2,8 @@
 
 #include "server/model/scene_clock.h"
 #include "server/worker/frame_info.h"
-#include "wire/status/status_macros.h"
 #include "wire/protocol/pieces.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::worker {
 namespace {
@@ -92,7 +92,7 @@ void ViewSession::PostAttempt(const FrameRef& frame) {
 
 render::RenderOptions ViewSession::OptionsOf(Frame& frame) {
   return {.channels = frame.job.request.frame().channels(),
- .progress = &frame.progress,
+          .progress = &frame.progress,
           .view = key_,
           .afresh = frame.order.afresh,
           .frame_time = frame.rejected < kMostRejected ? frame.order.frame_time : std::nullopt,

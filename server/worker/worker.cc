@@ -91,7 +91,8 @@ class RequestReader {
     } else if (job.request.has_stills()) {
       std::vector<std::shared_ptr<const scene::Shot>> shots;
       for (const v1::Shot& shot : job.request.stills().wanted().shots()) {
-        ASSIGN_OR_RETURN(shots.emplace_back(), scene::CompileShot(shot, &Limits::max_still_side, scene_services_));
+        ASSIGN_OR_RETURN(shots.emplace_back(),
+                         scene::CompileShot(shot, &Limits::max_still_side, scene_services_));
       }
       StartStills(std::move(job), std::move(shots), services_);
     } else {

@@ -56,8 +56,8 @@ TEST_F(ConcurrencyOfWorkers, ViewsAndStillsGoOnWhileWorkersAreKilled) {
       Must(Commit(Edit()
                       .SetNode("box", {.position = {done[2] % 3, 0, 0}, .mesh = Mesh{Box{}}})
                       .Step(0.02)));
-      EXPECT_OK(stream::RenderStill(subject, request, *pool, still_memory,
-                                    {[] { return false; }}, [](const auto&) { return true; }));
+      EXPECT_OK(stream::RenderStill(subject, request, *pool, still_memory, {[] { return false; }},
+                                    [](const auto&) { return true; }));
     }
   });
 

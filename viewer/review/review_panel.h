@@ -14,7 +14,7 @@ class ReviewPanel {
   ReviewPanel(Worker& worker, const Notify& notify, std::string author, std::string parent)
       : worker_(worker),
         author_(std::move(author)),
-parent_(std::move(parent)),
+        parent_(std::move(parent)),
         inspector_(worker, notify),
         parts_(worker),
         tools_(worker, notify) {}

@@ -17,8 +17,8 @@ glm::dvec2 Distorted(const Coefficients& coefficients, const glm::dvec2& p) {
   const double r2 = glm::dot(p, p);
   const double radial =
       (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)));
-  return p * radial + 2 * p.x * p.y * glm::dvec2(p1, p2) +
-         glm::dvec2(p2, p1) * (r2 + 2.0 * p * p) + r2 * (glm::dvec2(s1, s3) + r2 * glm::dvec2(s2, s4));
+  return p * radial + 2 * p.x * p.y * glm::dvec2(p1, p2) + glm::dvec2(p2, p1) * (r2 + 2.0 * p * p) +
+         r2 * (glm::dvec2(s1, s3) + r2 * glm::dvec2(s2, s4));
 }
 
 // Newton's method. It goes out from the middle in short steps, so that it stays on the branch that
@@ -42,7 +42,8 @@ std::optional<glm::dvec2> Inverse(const Function& function, const glm::dvec2& wa
 }  // namespace
 
 LensModel LensModel::Resized(const glm::dvec2& pixels) const {
-  return {pixels, focal_length * pixels / size, principal_point * pixels / size, coefficients, fisheye};
+  return {pixels, focal_length * pixels / size, principal_point * pixels / size, coefficients,
+          fisheye};
 }
 
 std::optional<glm::dvec2> LensModel::Project(const glm::dvec3& point) const {
@@ -60,12 +61,13 @@ std::optional<glm::dvec3> LensModel::Unproject(const glm::dvec2& pixel) const {
   const glm::dvec2 seen = (pixel - principal_point) / focal_length;
   if (!distorts() || seen == glm::dvec2(0)) return glm::normalize(glm::dvec3(seen, 1));
   if (fisheye == 0) {
-    const auto point = Inverse([&](const glm::dvec2& p) { return Distorted(coefficients, p); }, seen);
+    const auto point =
+        Inverse([&](const glm::dvec2& p) { return Distorted(coefficients, p); }, seen);
     return point ? std::optional(glm::normalize(glm::dvec3(*point, 1))) : std::nullopt;
   }
-  const auto angle = Inverse(
-      [&](const glm::dvec2& p) { return glm::dvec2(BentAngle(coefficients, p.x), p.y); },
-      {glm::length(seen), 0});
+  const auto angle =
+      Inverse([&](const glm::dvec2& p) { return glm::dvec2(BentAngle(coefficients, p.x), p.y); },
+              {glm::length(seen), 0});
   if (!angle || angle->x > std::numbers::pi) return std::nullopt;
   return glm::dvec3(glm::normalize(seen) * std::sin(angle->x), std::cos(angle->x));
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+
 #include <glm/glm.hpp>
 
 namespace scenecast::wire {

@@ -12,7 +12,8 @@ using google::protobuf::Message;
 std::vector<const FieldDescriptor*> BytesFieldsOf(const Message& message) {
   std::vector<const FieldDescriptor*> fields;
   message.GetReflection()->ListFields(message, &fields);
-  std::erase_if(fields, [](const auto* field) { return field->type() != FieldDescriptor::TYPE_BYTES; });
+  std::erase_if(fields,
+                [](const auto* field) { return field->type() != FieldDescriptor::TYPE_BYTES; });
   return fields;
 }
 
@@ -45,7 +46,8 @@ bool SplitIntoPieces(Message& whole, absl::FunctionRef<bool(Message& piece, bool
   };
   for (const Message* source : std::initializer_list<const Message*>{bulk.get(), &channels}) {
     for (const FieldDescriptor* field : BytesFieldsOf(*source)) {
-      const std::string& bytes = source->GetReflection()->GetStringReference(*source, field, nullptr);
+      const std::string& bytes =
+          source->GetReflection()->GetStringReference(*source, field, nullptr);
       for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
         if (!next()) return false;
         Message& holder = source == &channels ? *ChannelsIn(whole, /*add=*/true) : whole;

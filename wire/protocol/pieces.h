@@ -1,8 +1,10 @@
-// Splits a message whose bulk is in fields of bytes, and in its `channels`, and joins the pieces again.
+// Splits a message whose bulk is in fields of bytes, and in its `channels`, and joins the pieces
+// again.
 #pragma once
 
 #include <absl/functional/function_ref.h>
 #include <google/protobuf/message.h>
+
 #include "scenecast/v1/channels.pb.h"
 
 namespace scenecast::wire {

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include <absl/status/statusor.h>
-#include <scenecast/projection.h>
 #include <scenecast/channels.h>
+#include <scenecast/projection.h>
 
 namespace scenecast {
 
@@ -43,7 +43,9 @@ struct FrameInfo {
   std::optional<std::chrono::system_clock::time_point> timestamp{};
   UpAxis up = UpAxis::kY;
 
-  Projection projection() const { return {area, world_from_camera, clip_from_camera, lens.intrinsics}; }
+  Projection projection() const {
+    return {area, world_from_camera, clip_from_camera, lens.intrinsics};
+  }
 };
 
 // One frame of a view, encoded.

@@ -139,9 +139,11 @@ class RemoteScene {
 
   absl::StatusOr<Still> Render(const RenderOptions& options = {}) const;
   // A still for each shot, in order.
-  absl::StatusOr<std::vector<Still>> RenderMany(const RenderManyOptions& options, Timeout timeout = {}) const;
+  absl::StatusOr<std::vector<Still>> RenderMany(const RenderManyOptions& options,
+                                                Timeout timeout = {}) const;
   // The same for several scenes of one client. Each edit is a transaction of its own.
-  static absl::StatusOr<std::vector<std::vector<Still>>> RenderMany(std::span<const SceneStills> scenes, Timeout timeout = {});
+  static absl::StatusOr<std::vector<std::vector<Still>>> RenderMany(
+      std::span<const SceneStills> scenes, Timeout timeout = {});
   absl::StatusOr<View> OpenView(const ViewOptions& options) const;
 
   absl::StatusOr<ParticleCounts> CountParticles() const;

@@ -31,7 +31,10 @@ absl::Status Advance(const RemoteScene& scene, const RecordOptions& options, dou
 }  // namespace
 
 void WarnOfDroppedFrames(uint64_t dropped, uint64_t frames) {
-  fmt::print(stderr, "scenecast: warning: {} of {} frames were dropped, because the server could not keep up with the scene's realtime clock; a manual clock gives every frame\n", dropped, frames);
+  fmt::print(stderr,
+             "scenecast: warning: {} of {} frames were dropped, because the server could not keep "
+             "up with the scene's realtime clock; a manual clock gives every frame\n",
+             dropped, frames);
 }
 
 absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,

@@ -150,10 +150,14 @@ class Reader {
   absl::Status ReadNumber(const Json& value, const std::string& path, const FieldDescriptor* field,
                           Message& message) const {
     using R = google::protobuf::Reflection;
-    if (field->type() == FieldDescriptor::TYPE_FIXED32 && value.type == Type::kString && !absl::ascii_isdigit(value.text[0])) {
+    if (field->type() == FieldDescriptor::TYPE_FIXED32 && value.type == Type::kString &&
+        !absl::ascii_isdigit(value.text[0])) {
       ASSIGN_OR_RETURN(const Color color, ReadColor(value, path));
-      const auto byte = [](float channel) { return static_cast<uint32_t>(std::lround(channel * 255)); };
-      return Put(message, field, byte(color.r) << 16 | byte(color.g) << 8 | byte(color.b), &R::SetUInt32, &R::AddUInt32);
+      const auto byte = [](float channel) {
+        return static_cast<uint32_t>(std::lround(channel * 255));
+      };
+      return Put(message, field, byte(color.r) << 16 | byte(color.g) << 8 | byte(color.b),
+                 &R::SetUInt32, &R::AddUInt32);
     }
     // Protobuf's JSON lets a number be a string.
     double number = 0;
@@ -164,7 +168,8 @@ class Reader {
       return Wrong(value, path, "a number");
     }
     const bool single = field->cpp_type() == FieldDescriptor::CPPTYPE_FLOAT;
-    if (!std::isfinite(single ? static_cast<float>(number) : number) && !(may_be_missing && std::isnan(number)))
+    if (!std::isfinite(single ? static_cast<float>(number) : number) &&
+        !(may_be_missing && std::isnan(number)))
       return Wrong(value, path, "finite");
     if (single) return Put(message, field, static_cast<float>(number), &R::SetFloat, &R::AddFloat);
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_DOUBLE)

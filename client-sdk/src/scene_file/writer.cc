@@ -72,7 +72,8 @@ std::string FormatValue(const Message& message, const FieldDescriptor* field, in
       return String(wire::ShortName(single ? r.GetEnum(message, field)
                                            : r.GetRepeatedEnum(message, field, index)));
     case FieldDescriptor::CPPTYPE_FLOAT: {
-      const float number = single ? r.GetFloat(message, field) : r.GetRepeatedFloat(message, field, index);
+      const float number =
+          single ? r.GetFloat(message, field) : r.GetRepeatedFloat(message, field, index);
       return std::isnan(number) ? "null" : fmt::to_string(number);
     }
     case FieldDescriptor::CPPTYPE_DOUBLE:

@@ -1,8 +1,8 @@
 #include "server/api/handlers/render_calls.h"
 
 #include "server/model/field_rules.h"
-#include "server/stream/still.h"
 #include "server/replica/channels.h"
+#include "server/stream/still.h"
 #include "server/stream/surface_queries.h"
 
 namespace scenecast::api {
@@ -12,7 +12,8 @@ stream::StillCaller StillCallerOf(const Context& context) {
   Call& call = context.call;
   // Giving up a little early lets our reason reach the client before its own deadline does.
   const auto giving_up = [&call] {
-    return call.cancelled() || std::chrono::system_clock::now() + std::chrono::milliseconds(50) > call.deadline();
+    return call.cancelled() ||
+           std::chrono::system_clock::now() + std::chrono::milliseconds(50) > call.deadline();
   };
   return {giving_up, context.caller.GuardFor(*context.scene), call.Ender(), context.caller.reads()};
 }
@@ -25,23 +26,32 @@ absl::Status RequireRoles(const Caller& caller, bool commits, bool senses) {
 }  // namespace
 
 absl::Status Render(Context& context, v1::RenderRequest& request) {
-  RETURN_IF_ERROR(RequireRoles(context.caller, request.has_commit(), request.depth() || request.ids() || scene::WantsAny(request.channels())));
+  RETURN_IF_ERROR(
+      RequireRoles(context.caller, request.has_commit(),
+                   request.depth() || request.ids() || scene::WantsAny(request.channels())));
   RETURN_IF_ERROR(context.caller.AdmitShot(*request.mutable_shot(), *context.scene));
-  return stream::RenderStill(context.scene, request, *context.backend.pool, context.backend.still_memory,
-                             StillCallerOf(context), context.call.Sender());
+  return stream::RenderStill(context.scene, request, *context.backend.pool,
+                             context.backend.still_memory, StillCallerOf(context),
+                             context.call.Sender());
 }
 
 absl::Status RenderOneScene(Context& context, v1::RenderManyRequest& request) {
   v1::SceneStills stills = request.scenes(0);
-  RETURN_IF_ERROR(RequireRoles(context.caller, stills.has_commit(), scene::WantsAny(stills.channels())));
-  for (v1::Shot& shot : *stills.mutable_shots()) RETURN_IF_ERROR(context.caller.AdmitShot(shot, *context.scene));
-  return stream::RenderStills(context.scene, std::move(stills), *context.backend.pool, context.backend.still_memory, StillCallerOf(context),
-                              [&](v1::RenderManyResponse& response, bool /*last*/) { return context.call.Write(response); });
+  RETURN_IF_ERROR(
+      RequireRoles(context.caller, stills.has_commit(), scene::WantsAny(stills.channels())));
+  for (v1::Shot& shot : *stills.mutable_shots())
+    RETURN_IF_ERROR(context.caller.AdmitShot(shot, *context.scene));
+  return stream::RenderStills(context.scene, std::move(stills), *context.backend.pool,
+                              context.backend.still_memory, StillCallerOf(context),
+                              [&](v1::RenderManyResponse& response, bool /*last*/) {
+                                return context.call.Write(response);
+                              });
 }
 
 absl::Status TraceRays(Context& context, v1::TraceRaysRequest& request) {
-  return stream::TraceRays(context.scene, std::move(request), *context.backend.pool, context.backend.still_memory,
-                           StillCallerOf(context), context.call.Sender());
+  return stream::TraceRays(context.scene, std::move(request), *context.backend.pool,
+                           context.backend.still_memory, StillCallerOf(context),
+                           context.call.Sender());
 }
 
 absl::Status View(Context& context, v1::ViewRequest& request) {

@@ -1,6 +1,7 @@
 #include "server/api/handlers/render_many.h"
 
 #include <future>
+
 #include "server/api/dispatch.h"
 #include "server/api/handlers/render_calls.h"
 #include "server/model/field_rules.h"
@@ -41,8 +42,9 @@ absl::Status CheckBatch(const v1::RenderManyRequest& request, const Limits& limi
   for (const v1::SceneStills& scene : request.scenes()) {
     stills += scene.shots_size();
     if (!names.insert(scene.scene()).second)
-      return wire::FieldError(v1::REASON_INVALID_VALUE, "scenes",
-                              fmt::format("has {} twice; give it all its shots at once", wire::Quoted(scene.scene())));
+      return wire::FieldError(
+          v1::REASON_INVALID_VALUE, "scenes",
+          fmt::format("has {} twice; give it all its shots at once", wire::Quoted(scene.scene())));
   }
   return CheckLimit(limits, &Limits::max_batch_stills, stills, "stills in the call");
 }
@@ -51,8 +53,11 @@ absl::Status CheckBatch(const v1::RenderManyRequest& request, const Limits& limi
 
 absl::Status RenderMany(Context& context, v1::RenderManyRequest& request) {
   RETURN_IF_ERROR(CheckBatch(request, context.backend.limits));
-  const Method one_scene{*google::protobuf::DescriptorPool::generated_pool()->FindMethodByName("scenecast.v1.Scenecast.RenderMany"),
-                         {.routing = Routing::kScene}, request, nullptr,
+  const Method one_scene{*google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+                             "scenecast.v1.Scenecast.RenderMany"),
+                         {.routing = Routing::kScene},
+                         request,
+                         nullptr,
                          [](Context& inner, google::protobuf::Message& share) {
                            return RenderOneScene(inner, static_cast<v1::RenderManyRequest&>(share));
                          }};
@@ -67,7 +72,9 @@ absl::Status RenderMany(Context& context, v1::RenderManyRequest& request) {
       absl::Status status = RouteToScene(one_scene, inner, share, share.scenes(0).scene());
       if (status.ok()) continue;
       next = request.scenes_size();
-      return request.scenes_size() == 1 ? status : wire::InContext("scene " + wire::Quoted(share.scenes(0).scene()), status);
+      return request.scenes_size() == 1
+                 ? status
+                 : wire::InContext("scene " + wire::Quoted(share.scenes(0).scene()), status);
     }
     return absl::OkStatus();
   };

@@ -122,7 +122,8 @@ class ShaderReader {
   absl::Status NoteWord(const Token& token, bool starts_statement) {
     const std::string_view word = token.text;
     // The tables behind these hold what other scenes show.
-    if (word.starts_with("materialParams") || (word.starts_with("light_") && author_ == Author::kUser) ||
+    if (word.starts_with("materialParams") ||
+        (word.starts_with("light_") && author_ == Author::kUser) ||
         word.starts_with("scenecast_") || word == "layout" ||
         (word == "uniform" && !starts_statement))
       return ErrorAtLine(token.line, wire::Quoted(word) + " is reserved here");
@@ -238,7 +239,8 @@ absl::StatusOr<ShaderCode> ReadOwnShader(std::string_view text) {
 }
 
 absl::StatusOr<ShaderCode> ReadShader(std::string_view text) {
-  ASSIGN_OR_RETURN(ShaderCode code, ShaderReader(WithLineFeeds(text), ShaderReader::Author::kUser).Read());
+  ASSIGN_OR_RETURN(ShaderCode code,
+                   ShaderReader(WithLineFeeds(text), ShaderReader::Author::kUser).Read());
   code.id = std::max<uint32_t>(1, std::stoul(wire::DigestOf(text).substr(0, 8), nullptr, 16));
   RETURN_IF_ERROR(BoundLoops(code));
   return code;

@@ -47,7 +47,8 @@ void Batcher::Update(const scene::Replica::Changes& changes) {
   const bool wind_changed =
       std::exchange(sway_, replica_.settings().wind.sway) != replica_.settings().wind.sway;
   const bool up_changed = std::exchange(up_, replica_.settings().up) != replica_.settings().up;
-  if (std::exchange(default_shadow_, default_shadow) != default_shadow || wind_changed || up_changed) {
+  if (std::exchange(default_shadow_, default_shadow) != default_shadow || wind_changed ||
+      up_changed) {
     for (const Node* node : replica_.AllNodes()) Show(*node, /*whole=*/true);
   } else {
     absl::flat_hash_set<uint32_t> following;

@@ -16,7 +16,8 @@ Extent ExtentOf(const DrawItem& item) {
     const assets::Geometry& geometry = **item.kind.geometry;
     const assets::Bounds& bounds = item.bounds != nullptr ? *item.bounds : geometry.bounds;
     // A lone point has no size, and still shows.
-    const double margin = (geometry.sways ? item.sway : 0) + (geometry.strokes() ? 1e-6 : 0) + 2 * geometry.world_width;
+    const double margin = (geometry.sways ? item.sway : 0) + (geometry.strokes() ? 1e-6 : 0) +
+                          2 * geometry.world_width;
     return {world * glm::dvec4(bounds.center(), 1), bounds.HalfSizeAfter(world) + margin};
   }
   const glm::dvec3 middle = world[2];
@@ -25,7 +26,8 @@ Extent ExtentOf(const DrawItem& item) {
     return {world[3], glm::dvec3(glm::length(glm::abs(middle) + reach))};
   }
   const double around = std::abs(middle.x) + reach.x;
-  return {glm::dvec3(world[3]) + item.up.direction() * middle.y, glm::abs(item.up.FromUpright({around, reach.y, around}))};
+  return {glm::dvec3(world[3]) + item.up.direction() * middle.y,
+          glm::abs(item.up.FromUpright({around, reach.y, around}))};
 }
 
 }  // namespace

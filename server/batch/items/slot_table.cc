@@ -119,7 +119,8 @@ SlotTable::Record SlotTable::RecordFor(const DrawItem& item, bool mirrored) {
   const FixedPoint origin = ToFixedPoint(item.world_from_item[3]);
   const uint32_t flags = static_cast<uint32_t>(item.facing) | (item.fog ? 4 : 0) |
                          (item.kind.force_opaque ? 8 : 0) | (mirrored ? 16 : 0) |
-                         (item.kind.deformed ? 32 : 0) | (item.kind.cap ? 64 : 0) | (item.kind.sensed ? 0 : 128);
+                         (item.kind.deformed ? 32 : 0) | (item.kind.cap ? 64 : 0) |
+                         (item.kind.sensed ? 0 : 128);
   return Record{Bits({axes[0], origin.rest.x}),
                 Bits({axes[1], origin.rest.y}),
                 Bits({axes[2], origin.rest.z}),

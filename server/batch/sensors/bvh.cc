@@ -46,8 +46,12 @@ void OnCandidate(const RTCFilterFunctionNArguments* arguments) {
   const RTCRay ray = rtcGetRayFromRayN(arguments->ray, 1, 0);
   const RTCHit found = rtcGetHitFromHitN(arguments->hit, 1, 0);
   const glm::vec3 normal(found.Ng_x, found.Ng_y, found.Ng_z);
-  const Bvh::Hit hit{found.instID[0], found.primID, {1 - found.u - found.v, found.u, found.v}, normal,
-                     glm::dot(normal, glm::vec3(ray.dir_x, ray.dir_y, ray.dir_z)) < 0, ray.tfar};
+  const Bvh::Hit hit{found.instID[0],
+                     found.primID,
+                     {1 - found.u - found.v, found.u, found.v},
+                     normal,
+                     glm::dot(normal, glm::vec3(ray.dir_x, ray.dir_y, ray.dir_z)) < 0,
+                     ray.tfar};
   if (query.accepts(hit)) {
     query.nearest = hit;
   } else {
@@ -86,12 +90,15 @@ void Attach(RTCGeometry geometry, uint32_t number, RTCScene scene) {
 
 }  // namespace
 
-Bvh::Bvh(std::span<const glm::vec3> positions, std::span<const uint32_t> indices) : scene_(NewEmbreeScene()) {
+Bvh::Bvh(std::span<const glm::vec3> positions, std::span<const uint32_t> indices)
+    : scene_(NewEmbreeScene()) {
   RTCGeometry mesh = rtcNewGeometry(EmbreeDevice(), RTC_GEOMETRY_TYPE_TRIANGLE);
   std::ranges::copy(positions, static_cast<glm::vec3*>(rtcSetNewGeometryBuffer(
-      mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(glm::vec3), positions.size())));
+                                   mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
+                                   sizeof(glm::vec3), positions.size())));
   std::ranges::copy(indices, static_cast<uint32_t*>(rtcSetNewGeometryBuffer(
-      mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(glm::uvec3), indices.size() / 3)));
+                                 mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                                 sizeof(glm::uvec3), indices.size() / 3)));
   rtcSetGeometryIntersectFilterFunction(mesh, OnCandidate);
   Attach(mesh, 0, static_cast<RTCScene>(scene_.get()));
   rtcCommitScene(static_cast<RTCScene>(scene_.get()));
@@ -102,7 +109,8 @@ Bvh::Bvh(std::span<const Instance> instances) : scene_(NewEmbreeScene()) {
   for (uint32_t i = 0; i < instances.size(); ++i) {
     RTCGeometry instance = rtcNewGeometry(EmbreeDevice(), RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(instance, static_cast<RTCScene>(instances[i].mesh->scene_.get()));
-    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, glm::value_ptr(instances[i].transform));
+    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR,
+                            glm::value_ptr(instances[i].transform));
     Attach(instance, i, scene);
   }
   rtcCommitScene(scene);
@@ -110,7 +118,9 @@ Bvh::Bvh(std::span<const Instance> instances) : scene_(NewEmbreeScene()) {
 
 std::optional<Bvh::Hit> Bvh::Cast(const Ray& ray, Filter accepts) const {
   RayQuery query{{}, accepts, {}};
-  RTCRayHit cast{{ray.origin.x, ray.origin.y, ray.origin.z, ray.near, ray.direction.x, ray.direction.y, ray.direction.z, 0, ray.far, UINT32_MAX, 0, 0}, {}};
+  RTCRayHit cast{{ray.origin.x, ray.origin.y, ray.origin.z, ray.near, ray.direction.x,
+                  ray.direction.y, ray.direction.z, 0, ray.far, UINT32_MAX, 0, 0},
+                 {}};
   cast.hit.geomID = cast.hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
   Intersect(static_cast<RTCScene>(scene_.get()), query, cast);
   return query.nearest;

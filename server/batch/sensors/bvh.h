@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+
 #include <absl/functional/function_ref.h>
 #include <glm/glm.hpp>
 

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <vector>
+
 #include <glm/glm.hpp>
 
 namespace scenecast::batch {

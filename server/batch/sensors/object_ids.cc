@@ -10,6 +10,7 @@ struct ObjectName {
   std::string_view part;
   std::optional<uint32_t> instance;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   auto operator<=>(const ObjectName&) const = default;
 };
 

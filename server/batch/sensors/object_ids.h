@@ -1,9 +1,10 @@
 // Names the objects that pixels or rays show.
 #pragma once
 
+#include <bit>
+
 #include "scenecast/v1/channels.pb.h"
 #include "server/batch/items/batcher.h"
-#include <bit>
 
 namespace scenecast::batch {
 
@@ -14,7 +15,8 @@ void WriteObjectIds(std::span<const Slot> pixels, size_t width, const Batcher& b
 // Sizes a field of bytes for that many values, all zero.
 template <typename Value>
 std::span<Value> ValuesIn(std::string& bytes, size_t count) {
-  static_assert(std::endian::native == std::endian::little, "channels are sent as they lie in memory");
+  static_assert(std::endian::native == std::endian::little,
+                "channels are sent as they lie in memory");
   bytes.assign(count * sizeof(Value), '\0');
   return {reinterpret_cast<Value*>(bytes.data()), count};
 }

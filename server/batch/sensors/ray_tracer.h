@@ -7,7 +7,8 @@
 
 namespace scenecast::batch {
 
-// It keeps a hierarchy for each mesh, and builds the one over them again when the items have changed.
+// It keeps a hierarchy for each mesh, and builds the one over them again when the items have
+// changed.
 class RayTracer {
  public:
   explicit RayTracer(const Batcher& batcher) : batcher_(batcher) {}

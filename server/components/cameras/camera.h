@@ -1,12 +1,13 @@
 // The camera component.
 #pragma once
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "server/components/cameras/fog.h"
 #include "server/components/cameras/post.h"
 #include "server/components/cameras/section.h"
 #include "server/model/record.h"
 #include "wire/lens/lens_model.h"
-#include <glm/gtc/quaternion.hpp>
 
 namespace scenecast::v1 {
 class Camera;

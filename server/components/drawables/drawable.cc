@@ -34,7 +34,8 @@ absl::StatusOr<std::shared_ptr<const assets::Model>> OrientedAs(
     root.rotation = fields.up() == v1::UP_AXIS_Z ? assets::kFromZUp : glm::dquat(1, 0, 0, 0);
   // A file that says nothing of its up axis is taken as it is.
   if (fields.upright() == v1::UP_AXIS_Z &&
-      (model->declares_up || fields.up() != v1::UP_AXIS_UNSPECIFIED || root.rotation != glm::dquat(1, 0, 0, 0)))
+      (model->declares_up || fields.up() != v1::UP_AXIS_UNSPECIFIED ||
+       root.rotation != glm::dquat(1, 0, 0, 0)))
     root.rotation = UpAxis::Of(fields.upright()).rotation() * root.rotation;
   if (fields.unit() != v1::LENGTH_UNIT_UNSPECIFIED && !model->declares_unit)
     root.scale = glm::dvec3(kMetres.at(fields.unit()));
@@ -57,7 +58,9 @@ Footprint Drawable::footprint() const {
           .model = model.get()};
 }
 
-glm::dmat4 Drawable::NodeFromModel(const Record& /*node*/) const { return glm::scale(glm::dmat4(upright.matrix()), size); }
+glm::dmat4 Drawable::NodeFromModel(const Record& /*node*/) const {
+  return glm::scale(glm::dmat4(upright.matrix()), size);
+}
 
 const Drawable* BodyOf(const Record& node) {
   // The components are in order, with the model after the mesh.
@@ -74,7 +77,8 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
   if (!mesh.skeleton().empty() && !mesh.has_triangles() && !mesh.has_merged())
     return wire::FieldError(v1::REASON_INVALID_VALUE, "skeleton",
                             "is set; it needs triangles or merged shapes");
-  if (!mesh.has_box() && !mesh.has_sphere() && !mesh.has_quad() && !mesh.has_triangles() && !mesh.has_merged())
+  if (!mesh.has_box() && !mesh.has_sphere() && !mesh.has_quad() && !mesh.has_triangles() &&
+      !mesh.has_merged())
     drawable.upright = UpAxis::Of(mesh.upright());
   const auto merge = [&]() -> absl::StatusOr<Drawable> {
     ASSIGN_OR_RETURN(

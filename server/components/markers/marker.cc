@@ -6,7 +6,8 @@
 namespace scenecast::scene {
 
 absl::StatusOr<Drawable> MarkerOf(assets::Geometry geometry) {
-  static const auto kUnlit = std::make_shared<const assets::Surface>(assets::Surface{.unlit = true});
+  static const auto kUnlit =
+      std::make_shared<const assets::Surface>(assets::Surface{.unlit = true});
   assets::Model model;
   if (!geometry.positions.empty()) {
     ASSIGN_OR_RETURN(assets::GeometryRef finished, assets::Finish(std::move(geometry)));
@@ -18,10 +19,13 @@ absl::StatusOr<Drawable> MarkerOf(assets::Geometry geometry) {
   return marker;
 }
 
-absl::StatusOr<assets::Geometry> ReserveMarker(assets::Topology topology, const assets::GeometrySize& size, assets::AssetCache& cache) {
+absl::StatusOr<assets::Geometry> ReserveMarker(assets::Topology topology,
+                                               const assets::GeometrySize& size,
+                                               assets::AssetCache& cache) {
   assets::Geometry geometry;
   geometry.topology = topology;
-  ASSIGN_OR_RETURN(geometry.lease, assets::GeometryTally(cache.limits(), cache.memory()).Reserve(size));
+  ASSIGN_OR_RETURN(geometry.lease,
+                   assets::GeometryTally(cache.limits(), cache.memory()).Reserve(size));
   geometry.positions.reserve(size.vertices);
   return geometry;
 }
@@ -31,7 +35,8 @@ glm::vec4 UnpackColor(uint32_t rgb) {
   return {levels.at(rgb >> 16 & 255), levels.at(rgb >> 8 & 255), levels.at(rgb & 255), 1};
 }
 
-std::optional<glm::vec3> VectorAt(const google::protobuf::RepeatedField<float>& numbers, int index) {
+std::optional<glm::vec3> VectorAt(const google::protobuf::RepeatedField<float>& numbers,
+                                  int index) {
   const glm::vec3 vector(numbers[3 * index], numbers[3 * index + 1], numbers[3 * index + 2]);
   return glm::any(glm::isnan(vector)) ? std::nullopt : std::optional(vector);
 }

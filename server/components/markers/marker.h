@@ -10,7 +10,9 @@ namespace scenecast::scene {
 absl::StatusOr<Drawable> MarkerOf(assets::Geometry geometry);
 
 // Empty, with the memory for that many vertices and indices.
-absl::StatusOr<assets::Geometry> ReserveMarker(assets::Topology topology, const assets::GeometrySize& size, assets::AssetCache& cache);
+absl::StatusOr<assets::Geometry> ReserveMarker(assets::Topology topology,
+                                               const assets::GeometrySize& size,
+                                               assets::AssetCache& cache);
 
 // Linear, from 0xRRGGBB.
 glm::vec4 UnpackColor(uint32_t rgb);

@@ -3,10 +3,10 @@
 #include "scenecast/v1/scene.pb.h"
 #include "server/components/animation/motion.h"
 #include "server/components/animation/playback.h"
+#include "server/model/field_rules.h"
 #include "server/model/values.h"
 #include "server/sim/glide.h"
 #include "wire/status/errors.h"
-#include "server/model/field_rules.h"
 
 namespace scenecast::scene {
 namespace {
@@ -40,7 +40,7 @@ std::shared_ptr<const Traits> TraitsOf(const v1::Node& node) {
                 .force_opaque = node.force_opaque(),
                 .casts_shadows = FIELD_OR(node, cast_shadows, true),
                 .receives_shadows = FIELD_OR(node, receive_shadows, true),
- .sensed = FIELD_OR(node, visible_to_sensors, true)};
+                .sensed = FIELD_OR(node, visible_to_sensors, true)};
   if (node.has_category()) traits.category = node.category();
   if (node.has_visible()) traits.visible = node.visible();
   if (node.has_tint()) traits.tint = ToLinear(node.tint());
@@ -129,7 +129,8 @@ absl::StatusOr<Placement> CompilePlacement(const v1::Node& node) {
   }
   RETURN_IF_ERROR(AtMostBytes(256, "category", node.category()));
   for (const auto& [name, part] : node.parts())
-    RETURN_IF_ERROR(wire::InField(fmt::format("parts[{}]", wire::Quoted(name)), AtMostBytes(256, "category", part.category())));
+    RETURN_IF_ERROR(wire::InField(fmt::format("parts[{}]", wire::Quoted(name)),
+                                  AtMostBytes(256, "category", part.category())));
   Placement placement;
   placement.traits = TraitsOf(node);
   return placement;
@@ -164,7 +165,8 @@ absl::Status ResolveFacing(v1::Node& node, const glm::dquat& node_from_aimed) {
   ASSIGN_OR_RETURN(const glm::dquat rotation,
                    node.has_basis() ? RotationOf(node.basis()) : LookingRotation(node));
   // Adding zero turns -0 into 0, which reads better in a scene file.
-  Write(rotation * glm::conjugate(node_from_aimed) + glm::dquat(0, 0, 0, 0), *node.mutable_rotation());
+  Write(rotation * glm::conjugate(node_from_aimed) + glm::dquat(0, 0, 0, 0),
+        *node.mutable_rotation());
   node.clear_look_at();
   node.clear_up();
   node.clear_basis();

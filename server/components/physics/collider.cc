@@ -8,8 +8,8 @@
 #include "scenecast/v1/query.pb.h"
 #include "server/components/animation/motion.h"
 #include "server/components/drawables/drawable.h"
-#include "server/model/values.h"
 #include "server/model/up_axis.h"
+#include "server/model/values.h"
 
 namespace scenecast::scene {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glm/vec3.hpp>
+
 #include "server/model/up_axis.h"
 
 namespace scenecast::v1 {

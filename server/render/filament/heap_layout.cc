@@ -79,7 +79,8 @@ void HeapWriter::WriteVertices(const Geometry& geometry, size_t base, size_t fir
   const size_t each = ExtraTexelsOfAVertex(geometry);
   const uint32_t layout = (geometry.has_finish_texels() ? 2 : 0) |
                           (geometry.influences_each() + 3) / 4 << 2 |
-                          (geometry.own_tangents ? 16 : 0) | (geometry.more_uvs.empty() ? 0 : 32) | (geometry.mitred ? 64 : 0);
+                          (geometry.own_tangents ? 16 : 0) | (geometry.more_uvs.empty() ? 0 : 32) |
+                          (geometry.mitred ? 64 : 0);
   Seek(base + 3 * first);
   for (size_t i = first; i < end; ++i) {
     const glm::vec4 color = geometry.colors.empty() ? glm::vec4(1) : geometry.colors[i];

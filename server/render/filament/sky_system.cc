@@ -110,9 +110,9 @@ void SkySystem::PassThroughAir(double altitude, batch::PlacedLight& sun) {
                          [&](const glm::vec3& light) { return light * intensity_; });
 }
 
-void SkySystem::Update(const scene::Settings& settings,
-                       const scene::Viewpoint& viewpoint, std::vector<batch::PlacedLight>& lights,
-                       bool mirrored, UploadBudget& budget) {
+void SkySystem::Update(const scene::Settings& settings, const scene::Viewpoint& viewpoint,
+                       std::vector<batch::PlacedLight>& lights, bool mirrored,
+                       UploadBudget& budget) {
   const std::shared_ptr<const scene::Sky>& sky = sky_ = settings.sky;
   visible_ = sky != nullptr && (sky->visible || (mirrored && sky->lights));
   air_.reset();
@@ -132,12 +132,14 @@ void SkySystem::Update(const scene::Settings& settings,
              (sky->sun.empty() || (light.node != nullptr && light.node->id == sky->sun));
     });
     // With no sun, the air is lit as by daylight from halfway up.
-    batch::PlacedLight unseen{.rotation = settings.up.rotation() * glm::angleAxis(-0.8, glm::dvec3(1, 0, 0))};
+    batch::PlacedLight unseen{.rotation = settings.up.rotation() *
+                                          glm::angleAxis(-0.8, glm::dvec3(1, 0, 0))};
     unseen.intensity = 3;
     batch::PlacedLight& sun = found == lights.end() ? unseen : *found;
     toward_sun_ = settings.up.ToUpright(-sun.axis());
     radians_ = std::atan2(-toward_sun_.x, -toward_sun_.z);
-    const double altitude = std::clamp(settings.up.ToUpright(viewpoint.position).y + sky->altitude, 1.0, 1e9);
+    const double altitude =
+        std::clamp(settings.up.ToUpright(viewpoint.position).y + sky->altitude, 1.0, 1e9);
     Parameters recipe{sky->gradient};
     // The altitude goes in steps, so that a moving camera seldom needs it painted again.
     if (sky->atmosphere != nullptr)

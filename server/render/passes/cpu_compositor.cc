@@ -31,7 +31,8 @@ void Enlarge(std::vector<Pixel>& pixels, image::Size from, image::Size to) {
   pixels = std::move(large);
 }
 
-image::Bitmap FinishFace(const ViewImage& image, Readback& pixels, bool transparent, overlay::Typesetter& typesetter, const FaceMarks& marks) {
+image::Bitmap FinishFace(const ViewImage& image, Readback& pixels, bool transparent,
+                         overlay::Typesetter& typesetter, const FaceMarks& marks) {
   image::Bitmap color{image.targets.color->size, std::move(pixels.rgba)};
   if (transparent) {
     overlay::Straighten(color);
@@ -53,7 +54,8 @@ image::Bitmap FinishFace(const ViewImage& image, Readback& pixels, bool transpar
 
 }  // namespace
 
-std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Readback>& pixels, bool color) {
+std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Readback>& pixels,
+                                        bool color) {
   std::vector<ReadbackRing::Read> reads;
   const auto read = [&](bool wanted, const TargetRef& target, auto& into) {
     if (wanted && target != nullptr) reads.push_back(ReadbackRing::Into(*target, into));
@@ -65,7 +67,8 @@ std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Re
     read(color, targets.depth, pixels[i].depth);
     read(color, targets.identities, pixels[i].identities);
     read(true, targets.surfaces, pixels[i].surfaces.samples);
-    read(targets.surfaces != nullptr && targets.surfaces->color->getFormat() == Format::RGBA32F, targets.surfaces, pixels[i].surfaces.with_normals);
+    read(targets.surfaces != nullptr && targets.surfaces->color->getFormat() == Format::RGBA32F,
+         targets.surfaces, pixels[i].surfaces.with_normals);
   }
   return reads;
 }
@@ -73,7 +76,8 @@ std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Re
 image::Bitmap FinishPane(const CameraImage& image, std::vector<Readback>& pixels, bool transparent,
                          overlay::Typesetter& typesetter, const FaceMarks& marks) {
   std::vector<image::Bitmap> faces;
-  for (size_t i = 0; i < pixels.size(); ++i) faces.push_back(FinishFace(image.faces[i], pixels[i], transparent, typesetter, marks));
+  for (size_t i = 0; i < pixels.size(); ++i)
+    faces.push_back(FinishFace(image.faces[i], pixels[i], transparent, typesetter, marks));
   return image.lens != nullptr ? image.lens->Resample(faces, transparent) : std::move(faces[0]);
 }
 

@@ -16,7 +16,8 @@ struct Readback {
 };
 
 // `pixels` gets one for each face. Without `color`, only what a sensor needs is read.
-std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Readback>& pixels, bool color = true);
+std::vector<ReadbackRing::Read> ReadsOf(const CameraImage& image, std::vector<Readback>& pixels,
+                                        bool color = true);
 
 // The first is called with a face's picture before its labels are drawn, and the second after.
 struct FaceMarks {

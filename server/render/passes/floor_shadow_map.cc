@@ -56,7 +56,8 @@ std::optional<FloorSquare> FloorShadowMap::Update(ResidentScene& resident,
   for (int i = 0; i < 2; ++i) {
     batch::CullView view{
         .viewpoint = {square.middle + up.direction() * cameras[i],
- up.rotation() * glm::quatLookAt(glm::dvec3(0, i == 0 ? -1 : 1, 0), {0, 0, -1})},
+                      up.rotation() *
+                          glm::quatLookAt(glm::dvec3(0, i == 0 ? -1 : 1, 0), {0, 0, -1})},
         .size = detail.size,
         .casters = batch::Casters::kAll,
         .software = camera.software};

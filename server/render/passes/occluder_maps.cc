@@ -80,8 +80,9 @@ std::optional<OccluderMaps> OccluderMaps::Plan(const batch::ItemStore& items,
   const auto sets = static_cast<float>(maps.sets_);
   for (assets::LightSample& sample : maps.samples_)
     // Each set stands for the whole sphere, in the units of the prefiltered levels.
-    sample = {camera.up.FromUpright(glm::angleAxis(light.radians, glm::vec3(0, 1, 0)) * sample.direction),
-              sample.solid_angle * sets, sample.light * (sets / light.panorama->scale)};
+    sample = {
+        camera.up.FromUpright(glm::angleAxis(light.radians, glm::vec3(0, 1, 0)) * sample.direction),
+        sample.solid_angle * sets, sample.light * (sets / light.panorama->scale)};
   return maps;
 }
 

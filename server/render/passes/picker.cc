@@ -61,12 +61,13 @@ scene::PickHit CastPickRay(const scene::PickRay& line, ResidentScene& resident,
       line.snap > 0 ? SnapAmong(texels, {square, line.snap}, batcher).value_or(under) : under;
   if (found.slot == batch::kNoSlot) return {};
   const batch::Batcher::Source source = batcher.SourceOf(found.slot);
-  scene::PickHit pick_hit{source.node->id,
-                          std::string(source.part),
-                          source.instance,
-                          found.point,
-                          found.kind == v1::SNAP_SURFACE ? glm::dvec3(NormalOfCode(texel.z)) : found.normal,
-                          line.snap > 0 ? glm::distance(found.point, line.ray.position) : texel.x};
+  scene::PickHit pick_hit{
+      source.node->id,
+      std::string(source.part),
+      source.instance,
+      found.point,
+      found.kind == v1::SNAP_SURFACE ? glm::dvec3(NormalOfCode(texel.z)) : found.normal,
+      line.snap > 0 ? glm::distance(found.point, line.ray.position) : texel.x};
   if (line.snap > 0) pick_hit.snap = found.kind;
   pick_hit.edge = found.edge;
   const glm::dvec3 local =

@@ -15,10 +15,12 @@ void Paste(image::Bitmap part, const scene::Pane& pane, uint8_t alpha, image::Bi
     whole.rgba = std::move(part.rgba);
     return;
   }
-  while (whole.rgba.size() < 4 * whole.size.pixels()) whole.rgba.insert(whole.rgba.end(), {0, 0, 0, alpha});
+  while (whole.rgba.size() < 4 * whole.size.pixels())
+    whole.rgba.insert(whole.rgba.end(), {0, 0, 0, alpha});
   const size_t row = size_t{4} * pane.size.width;
   for (size_t y = 0; y < pane.size.height; ++y)
-    std::copy_n(&part.rgba[y * row], row, &whole.rgba[4 * ((pane.corner.y + y) * whole.size.width + pane.corner.x)]);
+    std::copy_n(&part.rgba[y * row], row,
+                &whole.rgba[4 * ((pane.corner.y + y) * whole.size.width + pane.corner.x)]);
 }
 
 }  // namespace
@@ -35,7 +37,8 @@ PictureReadback::PictureReadback(RenderResources& resources, const ResidentScene
                                     picture_->viewpoints[0].lens.layer_mask, options.viewer)),
       on_gpu_(SuitsGpu()),
       pixels_(parts_.images.size()) {
-  if (scene::WantsAny(channels_) || parts_.shot->has_highlights || parts_.shot->authored.show_colliders())
+  if (scene::WantsAny(channels_) || parts_.shot->has_highlights ||
+      parts_.shot->authored.show_colliders())
     resident_ = &resident;
   if (on_gpu_) {
     StartOnGpu(options.video);
@@ -54,9 +57,9 @@ PictureReadback::~PictureReadback() {
 bool PictureReadback::SuitsGpu() const {
   size_t panels = overlays_.size();
   for (const CameraImage& image : parts_.images) {
- if (image.lens != nullptr) return false;
- panels += image.faces[0].labels.size();
- }
+    if (image.lens != nullptr) return false;
+    panels += image.faces[0].labels.size();
+  }
   return resources_.gpu_path && !transparent_ && !parts_.shot->has_highlights &&
          !parts_.shot->authored.show_colliders() && panels <= GpuCompositor::kMostPanels;
 }
@@ -70,7 +73,8 @@ void PictureReadback::StartOnGpu(bool video) {
   const TargetRef source = video ? compositor.ToNv12(whole) : whole;
   std::vector reads = {ReadbackRing::Into(*source, video ? picture_->nv12 : picture_->color.rgba)};
   for (size_t i = 0; i < pixels_.size(); ++i)
-    std::ranges::move(ReadsOf(parts_.images[i], pixels_[i], /*color=*/false), std::back_inserter(reads));
+    std::ranges::move(ReadsOf(parts_.images[i], pixels_[i], /*color=*/false),
+                      std::back_inserter(reads));
   result_ = resources_.readback.Start(std::move(reads));
 }
 
@@ -87,11 +91,13 @@ void PictureReadback::CompositeOnCpu() {
     };
   if (shot.authored.show_colliders())
     marks.on_top = [&](const ViewImage& image, image::Bitmap& face) {
-      overlay::DrawColliders(resident_->replica(), image.viewpoint, resident_->source().assets(), face);
+      overlay::DrawColliders(resident_->replica(), image.viewpoint, resident_->source().assets(),
+                             face);
     };
   for (size_t i = 0; i < pixels_.size(); ++i) {
     const CameraImage& image = parts_.images[i];
-    Paste(FinishPane(image, pixels_[i], transparent_, resources_.typesetter, marks), image.pane, transparent_ ? 0 : 255, picture_->color);
+    Paste(FinishPane(image, pixels_[i], transparent_, resources_.typesetter, marks), image.pane,
+          transparent_ ? 0 : 255, picture_->color);
   }
   picture_->buttons = overlay::DrawPanels(overlays_, {}, resources_.typesetter, picture_->color);
 }

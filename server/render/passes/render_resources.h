@@ -3,12 +3,12 @@
 
 #include "server/batch/lod_cache.h"
 #include "server/render/filament/gl/readback_ring.h"
+#include "server/render/lens_map.h"
 #include "server/render/passes/blended_layers.h"
 #include "server/render/passes/gpu_compositor.h"
 #include "server/render/passes/post_processor.h"
 #include "server/render/passes/scene_pass.h"
 #include "server/render/settings.h"
-#include "server/render/lens_map.h"
 
 namespace scenecast::render {
 

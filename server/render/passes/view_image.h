@@ -2,8 +2,8 @@
 #pragma once
 
 #include "server/overlay/panels.h"
-#include "server/render/passes/frame_cache.h"
 #include "server/render/lens_map.h"
+#include "server/render/passes/frame_cache.h"
 
 namespace scenecast::render {
 

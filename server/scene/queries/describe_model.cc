@@ -2,6 +2,7 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
+#include "server/assets/srgb.h"
 #include "server/components/animation/poser.h"
 #include "server/components/drawables/part_checks.h"
 #include "server/components/node/placement.h"
@@ -9,7 +10,6 @@
 #include "server/model/values.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
-#include "server/assets/srgb.h"
 
 namespace scenecast::scene {
 namespace {

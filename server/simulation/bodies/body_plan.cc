@@ -2,11 +2,11 @@
 
 #include "server/components/animation/motion.h"
 #include "server/components/node/placement.h"
+#include "server/components/settings/settings.h"
 #include "server/simulation/bodies/body_world.h"
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/operations.h"
 #include "server/transaction/transaction.h"
-#include "server/components/settings/settings.h"
 
 namespace scenecast::scene {
 namespace {

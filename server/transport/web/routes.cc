@@ -81,7 +81,8 @@ std::variant<HttpResponse, SocketRoute> RouteByPath(const HttpRequest& request,
       absl::StrSplit(request.target, absl::MaxSplits('?', 1));
   const std::string& path = parts.first;
   if (path == "/rpc") return RouteToSocket(request, parts.second, policy);
-  const std::string wanted = path == "/" || path.starts_with("/s/") || path.starts_with(kEmbedPath) ? "/index.html" : path;
+  const std::string wanted =
+      path == "/" || path.starts_with("/s/") || path.starts_with(kEmbedPath) ? "/index.html" : path;
   const auto file = std::ranges::find_if(
       files, [&](const PageFile& one) { return "/" + std::string(one.name) == wanted; });
   return file == files.end()
@@ -96,7 +97,9 @@ std::variant<HttpResponse, SocketRoute> RouteOf(const HttpRequest& request,
                                                 std::span<const PageFile> files) {
   std::variant<HttpResponse, SocketRoute> route = RouteByPath(request, policy, files);
   if (auto* response = std::get_if<HttpResponse>(&route)) {
-    response->headers.insert({{"Content-Security-Policy", policy.ContentSecurityPolicy(/*any_site_may_frame=*/request.target.starts_with(kEmbedPath))},
+    response->headers.insert({{"Content-Security-Policy",
+                               policy.ContentSecurityPolicy(
+                                   /*any_site_may_frame=*/request.target.starts_with(kEmbedPath))},
                               {"Referrer-Policy", "no-referrer"},
                               {"X-Content-Type-Options", "nosniff"}});
   }
