@@ -6,6 +6,7 @@
 #include "server/replica/ray_batch.h"
 #include "server/scheduler/job_group.h"
 #include "server/stream/collider_queries.h"
+#include "wire/status/errors.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast::stream {
