@@ -9,7 +9,7 @@ ARG PACKAGES=source
 FROM ${BASE} AS source
 WORKDIR /src
 COPY run packages.txt ./
-RUN ./run install compile client decode tools server convert fonts mesa package
+RUN ./run install compile client decode tools server convert fonts mesa package wheel
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/ccache ./run packages
 
