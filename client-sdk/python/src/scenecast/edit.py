@@ -122,7 +122,7 @@ class Edit:
         """A condition on a node, a material or the settings. If it fails, Aborted is raised."""
         self.request.preconditions.append(Reader().read(proto.Precondition(), {
             "node": node, "material": material, "field": field, "exists": exists,
-            "unchanged_since": unchanged_since and position_message(unchanged_since)}))
+            "unchanged_since": position_message(unchanged_since)}))
         return self
 
     def volatile(self) -> "Edit":

@@ -26,8 +26,7 @@ _PARTS = {"DescribeModelRequest.parent", "Node.joint_positions", "Node.parts", "
 
 def escape(name: str) -> str:
     """The ID that the server, and so other clients, see for a name. "/" becomes "%2F"."""
-    return re.sub("%(?=(25)*2F)", "%25", name).replace("/", "%2F") if "%" in name or "/" in name \
-        else name
+    return re.sub("%(?=(25)*2F)", "%25", name).replace("/", "%2F")
 
 
 def unescape(wire_id: str) -> str:

@@ -34,10 +34,9 @@ class RayHits(Measurement):
 def trace(connection: Connection, fields: dict[str, Any], shape: tuple[int, ...] = ()) -> RayHits:
     """`fields` are those of a TraceRaysRequest and of its channels. A lidar has its own shape."""
     channels = channels_of(fields)
-    position = fields.pop("min_position", None)
+    position = position_message(fields.pop("min_position", None))
     request = Reader().read(proto.TraceRaysRequest(scene=connection.scene), {
-        "points": True, "channels": channels,
-        "min_position": position and position_message(position), **fields})
+        "points": True, "channels": channels, "min_position": position, **fields})
     pieces = connection.transport.query("TraceRays", connection.scene, request)
     if request.HasField("lidar"):
         shape = (len(request.lidar.elevations_degrees) or 1, request.lidar.columns)

@@ -64,8 +64,8 @@ def position_of(moment: Moment) -> Position:
     return moment.position if isinstance(moment, SceneState) else moment
 
 
-def position_message(moment: Moment) -> proto.Position:
-    return proto.Position(**asdict(position_of(moment)))
+def position_message(moment: Moment | None) -> proto.Position | None:
+    return None if moment is None else proto.Position(**asdict(position_of(moment)))
 
 
 def state_of(message: Any) -> tuple[Position, int | None]:

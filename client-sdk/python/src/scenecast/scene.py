@@ -112,7 +112,7 @@ class Scene:
         """Starts with a snapshot, unless it resumes. Other keywords are a NodeFilter's fields."""
         return Watch(self.connection, Reader().read(proto.WatchRequest(scene=self.name), {
             "filter": node_filter, "max_rate": max_rate,
-            "resume_from": resume_from and position_message(resume_from)}))
+            "resume_from": position_message(resume_from)}))
 
     def render(self, size: Size = DEFAULT_SIZE, camera: Camera = None, *, depth: bool = False,
                ids: bool = False, normals: bool = False, flow: bool = False,

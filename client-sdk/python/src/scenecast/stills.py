@@ -30,7 +30,7 @@ def _fill_in(request: proto.SceneStills, connection: Connection, /,
     Reader().read(request, {
         "scene": connection.scene, "codec": codec, "transparent": transparent,
         "channels": channels_of(options),
-        "min_position": min_position and position_message(min_position)})
+        "min_position": position_message(min_position)})
     for camera in cameras:
         read_shot(request.shots.add(), connection, size, camera, options)
     if edit is not None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,8 +22,6 @@ from .schema import METHODS, class_of
 CHUNK_BYTES = 1 << 20
 
 T = TypeVar("T")
-
-_USED_BY: dict[str, int] = {}
 
 
 @dataclass(frozen=True)
@@ -63,9 +61,15 @@ def _new_channel(address: str, tls: Tls | None) -> Any:
     return grpc.secure_channel(address, _credentials(tls), options)
 
 
+@cache
+def _first_process() -> int:
+    """The one that first used gRPC. A forked child inherits the answer."""
+    return os.getpid()
+
+
 def _check_not_forked() -> None:
     """gRPC hangs in the child of a process that has used it, and can hang the parent too."""
-    if _USED_BY.setdefault("process", os.getpid()) != os.getpid():
+    if _first_process() != os.getpid():
         raise Error("gRPC does not work in a process that was forked after a connection was made; "
                     'start workers with "spawn" or "forkserver", or connect only after the fork')
 
@@ -114,7 +118,7 @@ class Transport:
 
     def close(self) -> None:
         self._closed = True
-        if _USED_BY["process"] == os.getpid():
+        if _first_process() == os.getpid():
             self._channel.close()
             self._upload_channel.close()
 
