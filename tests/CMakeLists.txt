@@ -23,7 +23,7 @@ scenecast_library(scenecast_fuzzing
   PUBLIC scenecast_ipc scenecast_render scenecast_batch scenecast_encode scenecast::client
          scenecast_access scenecast_web_routes)
 if(SCENECAST_SANITIZE STREQUAL "fuzz")
-  foreach(input asset commit scene_file shader sps web)
+  foreach(input asset commit live_state scene_file shader sps web)
     scenecast_program(scenecast-fuzz-${input} SOURCES fuzz/${input}_fuzzer.cc PRIVATE scenecast_fuzzing)
     target_link_options(scenecast-fuzz-${input} PRIVATE -fsanitize=fuzzer)
   endforeach()
@@ -34,7 +34,7 @@ else()
   # So that they are compiled and linted with the rest.
   add_library(scenecast_fuzzers OBJECT
     fuzz/asset_fuzzer.cc fuzz/commit_fuzzer.cc fuzz/convert_fuzzer.cc
-    fuzz/scene_file_fuzzer.cc fuzz/shader_fuzzer.cc
+    fuzz/live_state_fuzzer.cc fuzz/scene_file_fuzzer.cc fuzz/shader_fuzzer.cc
     fuzz/sps_fuzzer.cc fuzz/web_fuzzer.cc)
   scenecast_configure(scenecast_fuzzers)
   target_link_libraries(scenecast_fuzzers PRIVATE scenecast_convert)
@@ -56,6 +56,7 @@ scenecast_program(scenecast-bench
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
+          bench/particle_steps.cc
           bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/formats.cc bench/neighbours.cc
           bench/fidelity.cc bench/review.cc bench/sensors.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc

@@ -41,6 +41,7 @@ struct Arguments {
   bool remove = false;
   bool list = false;
   bool ephemeral = false;
+  bool live = false;
   bool json = false;
   bool part_ids = false;
   bool transparent = false;
@@ -83,5 +84,7 @@ absl::Status Particles(const Client& client, const Arguments& arguments);
 absl::Status PrintPoses(const Client& client, const Arguments& arguments);
 absl::Status Stats(const Client& client, const Arguments& arguments);
 absl::Status Info(const Client& client, const Arguments& arguments);
+
+void PrintWarnings(const CommitResponse& answer);
 
 }  // namespace scenecast::cli

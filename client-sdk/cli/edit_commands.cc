@@ -30,8 +30,7 @@ absl::Status ChangeScene(const Client& client, const std::string& name, const Ed
     if (created) client.DeleteScene(name, Position()).IgnoreError();
     return answer.status();
   }
-  for (const std::string& warning : answer->warnings)
-    fmt::print(stderr, "scenecast: warning: {}\n", warning);
+  PrintWarnings(*answer);
   fmt::print("{} is at revision {}{}\n", name, answer->position.revision, remark);
   return absl::OkStatus();
 }
@@ -133,10 +132,16 @@ absl::Status Get(const Client& client, const Arguments& arguments) {
 absl::Status Step(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   ASSIGN_OR_RETURN(const CommitResponse answer, scene.Commit(Edit().Step(arguments.seconds)));
+  PrintWarnings(answer);
   const uint64_t tick = answer.position.tick;
   fmt::print("{} is at tick {} ({:.3f} s)\n", arguments.scene, tick,
              static_cast<double>(tick) / 60);
   return absl::OkStatus();
+}
+
+void PrintWarnings(const CommitResponse& answer) {
+  for (const std::string& warning : answer.warnings)
+    fmt::print(stderr, "scenecast: warning: {}\n", warning);
 }
 
 }  // namespace scenecast::cli

@@ -96,6 +96,11 @@ class CommandLine {
     return app;
   }
 
+  CLI::Option* AddFlagLive(CLI::App& command) {
+    return command.add_flag("--live", arguments_.live,
+                            "Also keep the tick, bodies' poses, particles, trails and glides");
+  }
+
   void AddFlagJson(CLI::App& app) { app.add_flag("--json", arguments_.json, "Print JSON"); }
 
   void AddFilter(CLI::App& app) {
@@ -135,6 +140,7 @@ class CommandLine {
         checkpoint.add_option("NAME", arguments_.checkpoint, "The checkpoint's name")
             ->type_name("");
     checkpoint.add_flag("--delete", arguments_.remove, "Delete the checkpoint")->needs(name);
+    AddFlagLive(checkpoint)->needs(name)->excludes("--delete");
     AddForScene("restore", Restore, "Return a scene to a checkpoint, as one commit")
         .add_option("NAME", arguments_.checkpoint, "The checkpoint's name")
         ->required()
@@ -147,10 +153,12 @@ class CommandLine {
     create.add_option("--checkpoint", arguments_.checkpoint, "Copy this checkpoint of that scene")
         ->type_name("NAME")
         ->needs(source);
-    AddForScene("export", Export, "Write a scene with its assets as one file, for import")
-        .add_option("-o,--output", arguments_.output, "The file to write")
+    CLI::App& save =
+        AddForScene("export", Export, "Write a scene with its assets as one file, for import");
+    save.add_option("-o,--output", arguments_.output, "The file to write")
         ->required()
         ->type_name("OUT.scenecast");
+    AddFlagLive(save);
   }
 
   void AddLinkCommand() {

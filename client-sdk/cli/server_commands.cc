@@ -87,10 +87,14 @@ absl::Status Particles(const Client& client, const Arguments& arguments) {
                  count.emitting ? "" : ", not emitting");
   }
   if (arguments.json) {
-    fmt::print("{}\n",
-               nlohmann::json{
-                   {"tick", counts.position.tick}, {"alive", counts.alive}, {"emitters", emitters}}
-                   .dump(2));
+    fmt::print("{}\n", nlohmann::json{{"tick", counts.position.tick},
+                                      {"alive", counts.alive},
+                                      {"emitters", emitters},
+                                      {"skipped_sub_effects", counts.skipped_sub_effects}}
+                           .dump(2));
+  } else if (counts.skipped_sub_effects > 0) {
+    fmt::print("{} sub-effects were skipped, at the limit max_sub_emitters or max_particles\n",
+               counts.skipped_sub_effects);
   }
   return absl::OkStatus();
 }

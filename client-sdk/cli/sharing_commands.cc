@@ -64,6 +64,12 @@ Json JsonOf(const WatchEvent& event) {
   return out;
 }
 
+void WarnOfLeftOutState() {
+  fmt::print(stderr,
+             "scenecast: warning: this left out simulated state, such as particles and the poses "
+             "of bodies; --live keeps it\n");
+}
+
 }  // namespace
 
 absl::Status WatchScene(const Client& client, const Arguments& arguments) {
@@ -112,11 +118,14 @@ absl::Status Checkpoints(const Client& client, const Arguments& arguments) {
   if (arguments.checkpoint.empty()) {
     ASSIGN_OR_RETURN(checkpoints, scene.ListCheckpoints());
   } else {
-    ASSIGN_OR_RETURN(checkpoints[0], scene.CreateCheckpoint(arguments.checkpoint));
+    ASSIGN_OR_RETURN(checkpoints[0],
+                     scene.CreateCheckpoint(arguments.checkpoint, {arguments.live}));
+    if (checkpoints[0].left_out_live_state) WarnOfLeftOutState();
   }
   for (const Checkpoint& checkpoint : checkpoints) {
-    fmt::print("{}  revision {}, nodes {}, {}\n", checkpoint.name, checkpoint.position.revision,
-               checkpoint.nodes, TimeOf(checkpoint.time));
+    fmt::print("{}  revision {}, nodes {}, {}{}\n", checkpoint.name, checkpoint.position.revision,
+               checkpoint.nodes, TimeOf(checkpoint.time),
+               checkpoint.live ? fmt::format(", live at tick {}", checkpoint.position.tick) : "");
   }
   return absl::OkStatus();
 }
@@ -125,6 +134,7 @@ absl::Status Restore(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   ASSIGN_OR_RETURN(const CommitResponse answer,
                    scene.Commit(Edit().RestoreCheckpoint(arguments.checkpoint)));
+  PrintWarnings(answer);
   fmt::print("{} is at revision {}\n", arguments.scene, answer.position.revision);
   return absl::OkStatus();
 }
@@ -138,7 +148,9 @@ absl::Status Create(const Client& client, const Arguments& arguments) {
 
 absl::Status Export(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  return scene.Export(arguments.output);
+  ASSIGN_OR_RETURN(const Exported exported, scene.Export(arguments.output, {arguments.live}));
+  if (exported.left_out_live_state) WarnOfLeftOutState();
+  return absl::OkStatus();
 }
 
 }  // namespace scenecast::cli

@@ -47,13 +47,22 @@ class ArchiveWriter {
   wire::Hasher hasher_;
 };
 
-absl::Status WriteArchive(const Connection& connection, ArchiveWriter& writer) {
+absl::Status WriteArchive(const Connection& connection, const SaveOptions& options,
+                          ArchiveWriter& writer, Exported& exported) {
   const Transport& transport = *connection.transport();
   std::set<std::string> digests;
   v1::ArchivePiece piece;
-  RETURN_IF_ERROR(connection.Read({}, [&](v1::ReadSceneResponse& response) {
+  v1::ReadSceneRequest read;
+  read.set_live(options.live);
+  RETURN_IF_ERROR(connection.Read(read, [&](v1::ReadSceneResponse& response) {
+    exported.left_out_live_state = response.left_out_live_state();
     wire::CollectDigests(response.part(), digests);
-    piece.mutable_part()->Swap(response.mutable_part());
+    digests.insert(response.live_assets().begin(), response.live_assets().end());
+    if (response.live_state().empty()) {
+      piece.mutable_part()->Swap(response.mutable_part());
+    } else {
+      piece.mutable_live_state()->swap(*response.mutable_live_state());
+    }
     writer.Add(piece);
   }));
   for (const std::string& digest : digests) {
@@ -127,16 +136,23 @@ void AddOperations(v1::Scene& part, v1::CommitRequest& request) {
 }  // namespace
 
 absl::Status RemoteScene::Export(const std::filesystem::path& path) const {
+  return Export(path, {}).status();
+}
+
+absl::StatusOr<Exported> RemoteScene::Export(const std::filesystem::path& path,
+                                             const SaveOptions& options) const {
+  Exported exported;
   const std::filesystem::path partial = path.string() + "." + wire::RandomHex(4) + ".partial";
   absl::Status status = connection_->transport()->Retry(Deadline::max(), [&] {
     ArchiveWriter writer(partial);
-    if (writer.good()) RETURN_IF_ERROR(WriteArchive(*connection_, writer));
+    if (writer.good()) RETURN_IF_ERROR(WriteArchive(*connection_, options, writer, exported));
     if (writer.good() && std::rename(partial.c_str(), path.c_str()) == 0) return absl::OkStatus();
     return absl::ErrnoToStatus(errno == 0 ? EIO : errno, "cannot write " + path.string());
   });
   std::error_code ignored;
   std::filesystem::remove(partial, ignored);
-  return status;
+  RETURN_IF_ERROR(status);
+  return exported;
 }
 
 absl::StatusOr<CommitResponse> RemoteScene::Import(const std::filesystem::path& path,
@@ -147,6 +163,8 @@ absl::StatusOr<CommitResponse> RemoteScene::Import(const std::filesystem::path& 
   // All of it is checked before anything is sent.
   RETURN_IF_ERROR(ReadArchive(path, [&](v1::ArchivePiece& piece) {
     if (piece.has_part()) AddOperations(*piece.mutable_part(), request);
+    if (piece.has_live_state())
+      request.add_operations()->mutable_restore_live_state()->set_data(piece.live_state());
     total += piece.data().size();
     return absl::OkStatus();
   }));

@@ -134,11 +134,9 @@ absl::StatusOr<CommitResponse> Connection::Commit(const v1::CommitRequest& conte
   return Converted<CommitResponse>(response);
 }
 
-absl::Status Connection::Read(const v1::NodeFilter& filter,
+absl::Status Connection::Read(v1::ReadSceneRequest request,
                               const std::function<void(v1::ReadSceneResponse&)>& take) const {
-  v1::ReadSceneRequest request;
   request.set_scene(scene_);
-  *request.mutable_filter() = filter;
   RETURN_IF_ERROR(CheckText(request));
   const auto context = transport_->NewContext(scene_, transport_->DeadlineAfter());
   const auto reader = transport_->stub().ReadScene(context.get(), request);

@@ -37,8 +37,8 @@ class Connection {
                        const std::function<absl::Status()>& attempt);
   absl::StatusOr<CommitResponse> Commit(const v1::CommitRequest& content);
 
-  // One attempt.
-  absl::Status Read(const v1::NodeFilter& filter,
+  // One attempt. It fills in the scene.
+  absl::Status Read(v1::ReadSceneRequest request,
                     const std::function<void(v1::ReadSceneResponse&)>& take) const;
 
  private:

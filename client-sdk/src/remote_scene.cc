@@ -24,11 +24,12 @@ absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
   Snapshot snapshot;
   RETURN_IF_ERROR(transport.Retry(transport.DeadlineAfter(), [&] {
     snapshot = {};
-    return connection_->Read(Converted<v1::NodeFilter>(filter),
-                             [&](const v1::ReadSceneResponse& piece) {
-                               Convert(piece.position(), snapshot.position);
-                               Convert(piece.part(), snapshot.scene);
-                             });
+    v1::ReadSceneRequest request;
+    Convert(filter, *request.mutable_filter());
+    return connection_->Read(request, [&](const v1::ReadSceneResponse& piece) {
+      Convert(piece.position(), snapshot.position);
+      Convert(piece.part(), snapshot.scene);
+    });
   }));
   return snapshot;
 }
@@ -58,8 +59,10 @@ absl::StatusOr<CommitResponse> RemoteScene::Commit(const Edit& edit) const {
   return connection_->Commit(edit.request());
 }
 
-absl::StatusOr<Checkpoint> RemoteScene::CreateCheckpoint(const std::string& checkpoint) const {
+absl::StatusOr<Checkpoint> RemoteScene::CreateCheckpoint(const std::string& checkpoint,
+                                                         const SaveOptions& options) const {
   v1::CreateCheckpointRequest request;
+  request.set_live(options.live);
   request.set_scene(name());
   request.set_name(checkpoint);
   ASSIGN_OR_RETURN(const v1::Checkpoint made,

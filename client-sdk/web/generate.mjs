@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 const protos = fileURLToPath(new URL("../../proto", import.meta.url));
 const out = fileURLToPath(new URL("gen", import.meta.url));
 // No client sees these.
-const internal = ["fleet", "stored"];
+const internal = ["fleet", "stored", "stored_particles"];
 const names = readdirSync(`${protos}/scenecast/v1`)
   .map((file) => file.replace(/\.proto$/, ""))
   .filter((name) => !internal.includes(name));

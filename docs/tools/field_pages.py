@@ -10,7 +10,7 @@ from tools.field_rules import GRPC_CODES, Options, range_of
 from tools.markdown import anchor, code_block, escape, page, paragraph, table
 
 PACKAGE = "scenecast.v1"
-INTERNAL = {"fleet", "options", "stored"}
+INTERNAL = {"fleet", "options", "stored", "stored_particles"}
 
 # Where an element is in its file: field numbers of descriptor.proto, each followed by an index.
 Location = tuple[int, ...]

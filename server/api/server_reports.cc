@@ -69,6 +69,7 @@ std::vector<telemetry::Reading> ReadingsOf(const Backend& backend) {
       {"frames_shared", backend.views->frames_shared, kCounter},
       {"packets_shared", backend.views->packets_shared, kCounter},
       {"shadow_maps_drawn", renderer.shadow_maps_drawn, kCounter},
+      {"shadow_images_drawn", renderer.shadow_images_drawn, kCounter},
       {"workers_lost", workers.workers_lost, kCounter},
       {"views_moved", workers.views_moved, kCounter},
       {"planning_cpu_microseconds", WholeMicroseconds(renderer.planning), kCounter},

@@ -7,3 +7,6 @@ scenecast_library(scenecast_assets
 find_file(SCENECAST_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts
   PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF)
 set_source_files_properties(font.cc PROPERTIES COMPILE_DEFINITIONS SCENECAST_FONT="${SCENECAST_FONT}")
+
+# The converter compiles it too, and the tests link both.
+set_source_files_properties(obj/polygon.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

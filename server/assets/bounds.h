@@ -19,6 +19,12 @@ struct Bounds {
   glm::dvec3 center() const { return (min + max) / 2.0; }
   glm::dvec3 half_size() const { return (max - min) / 2.0; }
 
+  bool Overlaps(const Bounds& other) const {
+    return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y &&
+           other.min.y <= max.y && min.z <= other.max.z && other.min.z <= max.z;
+  }
+  Bounds Grown(double margin) const { return {min - margin, max + margin}; }
+
   std::array<glm::dvec3, 8> corners() const {
     std::array<glm::dvec3, 8> points;
     for (int i = 0; i < 8; ++i) points[i] = glm::mix(min, max, glm::bvec3(i & 1, i & 2, i & 4));

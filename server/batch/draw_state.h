@@ -47,6 +47,11 @@ struct DrawState {
   bool soft = false;
   // It is fully rough and no metal, so it reflects nothing.
   bool matte = false;
+  // Its particles are shaded as smoke.
+  bool volume = false;
+  // As in ItemKind.
+  uint8_t decal_channels = 0;
+  bool stuck = false;
   // In pixels, if it is drawn as OpenGL's points. Otherwise 0.
   float point_size = 0;
   uint8_t group = 0;
@@ -77,7 +82,7 @@ struct DrawState {
     return std::tie(role, compositing, shader, lit, transmits, refracts, blurs, disperses,
                     anisotropic, translucent, uneven_atlas, cut, opaque_until_cut, identified,
                     faded, both_sides, depth_test, casts_shadows, receives_shadows, premultiplied,
-                    soft, matte, point_size, group, code);
+                    soft, matte, volume, decal_channels, stuck, point_size, group, code);
   }
 
   bool operator==(const DrawState& other) const {

@@ -269,6 +269,12 @@ bool FramePlan::Projects() const {
   return false;
 }
 
+uint8_t FramePlan::DecalChannels() const {
+  uint8_t channels = 0;
+  for (const Draw& draw : draws) channels |= draw.state.decal_channels;
+  return channels;
+}
+
 FramePlan PlanFrame(const ItemStore& store, const CullView& view, const PlaceGeometries& place) {
   FramePlan plan;
   Gathered gathered = Gather(store, view, /*thrifty=*/false);

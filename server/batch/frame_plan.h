@@ -120,6 +120,8 @@ struct FramePlan {
 
   // Whether any draw does, but for the layered ones, which bring their own depth.
   bool Projects() const;
+  // Of all its decals.
+  uint8_t DecalChannels() const;
 };
 
 // Makes sure that the heap has all these geometries, and returns where.

@@ -357,6 +357,7 @@ class Gatherer {
   VisibleItem ItemFor(const StoredItem& stored, bool uneven_atlas, bool cut) {
     const ItemKind& kind = stored.kind;
     const uint32_t flags =
+        kind.decal_channels << 14 | (kind.stuck ? 1 << 13 : 0) | (kind.volume ? 1 << 12 : 0) |
         kind.draw_group << 9 | (cut ? 256 : 0) | (kind.cap ? 128 : 0) | (uneven_atlas ? 64 : 0) |
         (kind.casts_shadows ? 32 : 0) | (kind.receives_shadows ? 16 : 0) | (kind.soft ? 8 : 0) |
         (kind.faded ? 4 : 0) | (kind.force_opaque ? 2 : 0) | (kind.double_sided ? 1 : 0);
@@ -369,7 +370,10 @@ class Gatherer {
                     .compositing = Compositing::kBlend,
                     .uneven_atlas = uneven_atlas,
                     // Decals and draped shadows lie on surfaces that are cut already.
-                    .cut = cut && kind.role >= Role::kFlatShadow};
+                    .cut = cut && kind.role >= Role::kFlatShadow,
+                    .volume = kind.volume,
+                    .decal_channels = kind.decal_channels,
+                    .stuck = kind.stuck};
     if (!IsShadow(kind.role)) {
       const assets::Surface& surface = store_.palette()[kind.material];
       state.compositing = CompositingOf(stored, surface, kind.faded);
@@ -492,6 +496,13 @@ class Gatherer {
 
 Gathered Gather(const ItemStore& store, const CullView& view, bool thrifty) {
   return Gatherer(store, view, thrifty).Run();
+}
+
+bool IsReceiver(const ItemStore& store, Slot slot) {
+  const StoredItem& item = store[slot];
+  const ItemKind& kind = item.kind;
+  return kind.role == Role::kSurface && !kind.ghost && kind.draw_group == 0 &&
+         CompositingOf(item, store.palette()[kind.material], kind.faded) <= Compositing::kCutout;
 }
 
 }  // namespace scenecast::batch

@@ -74,4 +74,7 @@ struct Gathered {
 // tints and bends nothing, and all cast and receive shadows.
 Gathered Gather(const ItemStore& store, const CullView& view, bool thrifty);
 
+// Whether an item that shows is an opaque surface, which decals and draped shadows land on.
+bool IsReceiver(const ItemStore& store, Slot slot);
+
 }  // namespace scenecast::batch

@@ -1,6 +1,8 @@
 #include "server/batch/light_plan.h"
 
+#include "server/assets/srgb.h"
 #include "server/components/animation/poser.h"
+#include "server/components/particles/emitter_design.h"
 
 namespace scenecast::batch {
 namespace {
@@ -60,6 +62,35 @@ void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& n
     LimitLights(std::span(lights).subspan(first), bounds, *limit);
 }
 
+void AddEmitterLight(const scene::Replica& replica, const scene::EmitterView& emitter,
+                     Quality quality, std::vector<PlacedLight>& lights) {
+  const scene::Replica::Node* node = replica.Find(emitter.node);
+  if (node != nullptr && !node->visible) return;
+  glm::dvec3 place(0);
+  glm::dvec3 color(0);
+  double total = 0;
+  for (const sim::Sprite& sprite : emitter.cloud->sprites) {
+    const auto channel = [&](int shift) {
+      return assets::LinearLevels()[sprite.color >> shift & 255];
+    };
+    place += sprite.position * sprite.alpha;
+    color += glm::vec3(channel(0), channel(8), channel(16)) * sprite.alpha;
+    total += sprite.alpha;
+  }
+  const glm::vec4 tint = node == nullptr ? glm::vec4(1)
+                                         : node->record->core<scene::Placement>().traits->tint *
+                                               glm::vec4(1, 1, 1, node->opacity);
+  const scene::ParticleLight& design = *emitter.design->light;
+  PlacedLight light{
+      {.color = design.color.value_or(glm::vec3(color / total) * glm::vec3(tint)),
+       .intensity = std::min(design.intensity * static_cast<float>(total) * tint.a, 1e9F),
+       .range = design.range},
+      nullptr,
+      emitter.origin + place / total};
+  if (design.casts_shadows) light.shadow = AtQuality({.map_size = 512}, quality);
+  if (light.intensity > 0) lights.push_back(std::move(light));
+}
+
 bool NeedsOwnShading(const PlacedLight& light) {
   return light.directional() || light.layer_mask != UINT32_MAX || light.texture != nullptr ||
          light.shadow;
@@ -111,9 +142,13 @@ SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
     lights.shining.push_back(
         {*own_light, node, node->world_from_node[3], replica.WorldRotationOf(*node),
          own_light->shadow ? std::optional(AtQuality(*own_light->shadow, quality)) : std::nullopt,
-         own_light->layer_mask, own_light->texture});
+         own_light->layer_mask, own_light->texture, own_light->fog_intensity});
   }
   std::ranges::move(of_models, std::back_inserter(lights.shining));
+  for (const scene::EmitterView& emitter : replica.particles()) {
+    if (emitter.cloud != nullptr && emitter.design->light)
+      AddEmitterLight(replica, emitter, quality, lights.shining);
+  }
   return lights;
 }
 

@@ -29,13 +29,14 @@ enum Feature : uint32_t {
 inline constexpr size_t kMostOwnLocalLights = 16;
 
 struct PlacedLight : assets::Light {
-  // Null for a model's.
+  // Null for a model's or an emitter's.
   const scene::Replica::Node* node = nullptr;
   glm::dvec3 position{0};
   glm::dquat rotation{1, 0, 0, 0};
   std::optional<scene::ShadowSettings> shadow;
   uint32_t layer_mask = UINT32_MAX;
   assets::ImageRef texture;
+  float fog_intensity = 1;
 
   bool directional() const { return type == Type::kDirectional; }
   // The way that it shines.
@@ -43,9 +44,9 @@ struct PlacedLight : assets::Light {
 };
 
 struct SceneLights {
-  // Those that shine: the scene's own by ID, and then its models'.
+  // Those that shine: the scene's own by ID, and then its models' and its emitters'.
   std::vector<PlacedLight> shining;
-  // Hidden ones count too.
+  // Hidden ones count too. Those of emitters do not, since they come and go.
   bool any = false;
 };
 

@@ -11,6 +11,7 @@
 #include "server/components/drawables/instance_set.h"
 #include "server/components/drawables/panel.h"
 #include "server/components/drawables/trail.h"
+#include "server/components/lighting/fog_volume.h"
 #include "server/components/lighting/light.h"
 #include "server/components/lighting/probe.h"
 #include "server/components/markers/arrows.h"
@@ -58,6 +59,7 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileCollider),
       Entry(CompileDecal),
       Entry(CompileEmitter),
+      Entry(CompileFogVolume),
       Entry(CompileFrustum),
       Entry(CompileGrid),
       Entry(CompileGroundShadow),

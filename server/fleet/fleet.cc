@@ -28,7 +28,7 @@ absl::StatusOr<v1::CreateSceneResponse> Fleet::Create(const v1::CreateSceneReque
   if (!absl::IsNotFound(found.status())) return found.status();
   RETURN_IF_ERROR(may_create);
   ASSIGN_OR_RETURN(const SceneRef scene, scene::NewScene(request, services_, [&] {
-                     return RecordsToCopy(request, routing.scope);
+                     return ContentToCopy(request, routing.scope);
                    }));
   RETURN_IF_ERROR(ownership_.Add(scene, request.ephemeral()));
   v1::CreateSceneResponse response;
@@ -37,10 +37,10 @@ absl::StatusOr<v1::CreateSceneResponse> Fleet::Create(const v1::CreateSceneReque
   return response;
 }
 
-absl::StatusOr<scene::Records> Fleet::RecordsToCopy(const v1::CreateSceneRequest& request,
-                                                    const scene::Scope& scope) {
+absl::StatusOr<scene::Checkpoint> Fleet::ContentToCopy(const v1::CreateSceneRequest& request,
+                                                       const scene::Scope& scope) {
   const absl::StatusOr<SceneRef> source = ownership_.Find(request.copy_of(), {scope});
-  if (source.ok()) return scene::RecordsToCopy(**source, request.checkpoint());
+  if (source.ok()) return scene::ContentToCopy(**source, request.checkpoint());
   const std::optional<store::Member> owner = OwnerIn(source.status());
   if (!owner) return source.status();
 
@@ -49,14 +49,13 @@ absl::StatusOr<scene::Records> Fleet::RecordsToCopy(const v1::CreateSceneRequest
   wanted.set_scene(request.copy_of());
   wanted.set_checkpoint(request.checkpoint());
   const auto reader = v1::Fleet::NewStub(call->channel)->CopyScene(call->context.get(), wanted);
-  store::StoredScene stored;
+  store::Pieces pieces;
   for (v1::CopySceneResponse response; reader->Read(&response);)
-    stored.snapshot.push_back(std::move(*response.mutable_piece()));
+    pieces.push_back(std::move(*response.mutable_piece()));
   const absl::Status status = call->StatusOf(reader->Finish());
   RETURN_IF_ERROR(absl::IsUnavailable(status) ? Moved(request.copy_of(), "is changing hands")
                                               : status);
-  ASSIGN_OR_RETURN(scene::SceneState state, scene::Decode(stored, services_));
-  return std::move(state.records);
+  return scene::DecodeCheckpoint(pieces, services_);
 }
 
 absl::StatusOr<SceneRef> Fleet::Find(const std::string& name,

@@ -41,8 +41,8 @@ class Fleet final : public scene::Catalog {
   absl::Status CloseAll() override;
 
  private:
-  absl::StatusOr<scene::Records> RecordsToCopy(const v1::CreateSceneRequest& request,
-                                               const scene::Scope& scope);
+  absl::StatusOr<scene::Checkpoint> ContentToCopy(const v1::CreateSceneRequest& request,
+                                                  const scene::Scope& scope);
   absl::StatusOr<SceneRef> Follow(const std::string& name, const store::Member& owner);
   v1::SceneInfo InfoOf(const store::Leases::Listed& listed) const;
   // With `all`, even those that have views.

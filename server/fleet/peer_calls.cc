@@ -19,9 +19,9 @@ absl::Status CopyScene(Fleet& fleet, Call& call) {
   v1::CopySceneRequest request;
   if (!call.Read(request)) return call.refusal();
   ASSIGN_OR_RETURN(const SceneRef scene, fleet.Find(request.scene(), {.forwarded = true}));
-  scene::SceneState state;
-  ASSIGN_OR_RETURN(state.records, scene::RecordsToCopy(*scene, request.checkpoint()));
-  store::Run run = scene::Encode(state, scene->services().now());
+  ASSIGN_OR_RETURN(const scene::Checkpoint content,
+                   scene::ContentToCopy(*scene, request.checkpoint()));
+  store::Run run = scene::Encode(content, scene->services().now());
   v1::CopySceneResponse response;
   for (std::string& piece : run.pieces) {
     response.set_piece(std::move(piece));

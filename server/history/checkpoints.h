@@ -1,7 +1,7 @@
 // A scene's checkpoints, by name.
 #pragma once
 
-#include "server/state/published_state.h"
+#include "server/state/working_state.h"
 
 namespace scenecast::scene {
 
@@ -11,12 +11,13 @@ class Checkpoints final : public CheckpointSource {
   // Stores one, or with null deletes the stored one.
   using Store = std::function<absl::Status(const std::string& name, const Checkpoint*)>;
 
-  Checkpoints(const Services& services, const PublishedState& published, Store store)
-      : services_(services), published_(published), store_(std::move(store)) {}
+  Checkpoints(const Services& services, WorkingState& state, Store store)
+      : services_(services), state_(state), store_(std::move(store)) {}
 
   // For a loaded scene.
   void Restore(Checkpoint checkpoint);
-  absl::StatusOr<v1::Checkpoint> Create(const std::string& name);
+  // A live one takes the commit lock for a moment.
+  absl::StatusOr<v1::Checkpoint> Create(const std::string& name, bool live = false);
   absl::Status Delete(const std::string& name);
 
   absl::StatusOr<CheckpointRef> Find(const char* field, const std::string& name) const override;
@@ -24,9 +25,10 @@ class Checkpoints final : public CheckpointSource {
 
  private:
   void Add(Checkpoint checkpoint);
+  void HoldLiveBlobs(Checkpoint& checkpoint) const;
 
   const Services& services_;
-  const PublishedState& published_;
+  WorkingState& state_;
   const Store store_;
   // Held, before `mutex_`, while one is made or deleted, so that finding another does not wait.
   std::mutex writing_mutex_;

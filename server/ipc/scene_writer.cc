@@ -44,7 +44,6 @@ size_t SceneWriter::AddRecord(const scene::Key& key, scene::RecordRef record, Sc
   scene::WriteStoredChange(key, before.get(), after, {}, *written.mutable_change());
   written.mutable_change()->clear_writes();
   written.mutable_change()->mutable_change()->clear_claim();
-  if (after != nullptr) scene::WriteGlide(*after, *written.mutable_change());
   if (after != nullptr && after->simulated != nullptr)
     written.set_simulated(Pack(*after->simulated));
   return written.ByteSizeLong();

@@ -5,6 +5,10 @@
 #include "server/base/limits/memory_budget.h"
 #include "server/model/record.h"
 
+namespace scenecast::v1 {
+class StoredLiveState;
+}
+
 namespace scenecast::scene {
 
 struct Checkpoint {
@@ -12,6 +16,9 @@ struct Checkpoint {
   Records records;
   // As if it shared nothing.
   std::shared_ptr<MemoryBudget::Account> memory{};
+  // Null unless it is live. It comes with the uploads that only it may name.
+  std::shared_ptr<const v1::StoredLiveState> live_state{};
+  std::vector<store::BlobRef> live_blobs{};
 };
 using CheckpointRef = std::shared_ptr<const Checkpoint>;
 

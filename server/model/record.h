@@ -56,7 +56,7 @@ struct Footprint {
   uint64_t deformers = 0;
   uint64_t textures = 0;
   bool camera = false;
-  // It is a light, a probe, a panel or a seat, which every frame looks at.
+  // It is a light, a probe, a fog volume, a panel or a seat, which every frame looks at.
   bool fixture = false;
   // It counts once, however many materials have it.
   const assets::ShaderCode* shader = nullptr;

@@ -31,6 +31,15 @@ void SceneClock::Step(double seconds) {
   if (held_at_) held_at_ = tick_;
 }
 
+std::array<double, 2> SceneClock::StepsTo(uint64_t tick, int64_t remainder) const {
+  const uint64_t ticks = tick - TickAt({});
+  const uint64_t whole_seconds = (ticks - 1) / kTicksPerSecond;
+  return {static_cast<double>(whole_seconds),
+          (static_cast<double>(ticks - whole_seconds * kTicksPerSecond) +
+           static_cast<double>(remainder - remainder_) / kPartsPerTick) /
+              kTicksPerSecond};
+}
+
 void SceneClock::Accrue(double seconds) {
   const double whole_seconds = std::floor(seconds);
   remainder_ += std::llround((seconds - whole_seconds) * kTicksPerSecond * kPartsPerTick);

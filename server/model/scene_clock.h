@@ -1,6 +1,7 @@
 // A scene's time, in whole ticks.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -29,6 +30,8 @@ class SceneClock {
   void SetRunning(bool running, Instant now);
   // For a clock that is not running. What falls short of a tick carries over.
   void Step(double seconds);
+  // The steps that take it to exactly that later tick and remainder, however far off that is.
+  std::array<double, 2> StepsTo(uint64_t tick, int64_t remainder) const;
 
   // While it is held, the ticks that the wall clock brings are owed, and count only once they are
   // paid. So it never shows a tick that has not been simulated.

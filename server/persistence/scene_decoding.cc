@@ -63,7 +63,10 @@ class Reader {
     last.clear_connections();
     last.clear_uploads();
     last.clear_links();
+    if (std::ranges::any_of(last.particles(), &v1::StoredParticles::has_state))
+      extras.simulation.clear_particles();
     extras.simulation.MergeFrom(last);
+    extras.simulation.clear_live_state();
     extras.simulation.clear_head();
     extras.simulation.clear_checkpoint();
   }
@@ -175,11 +178,10 @@ absl::StatusOr<SceneState> DecodeFrom(size_t history, const store::StoredScene& 
   }
   state.extras = std::move(reader.extras);
   for (const auto& [name, pieces] : stored.checkpoints) {
-    Reader saved(services.now());
-    const absl::Status read = saved.Read(pieces);
-    absl::StatusOr<Records> records = read.ok() ? saved.Compile(services.assets) : read;
-    if (!records.ok()) return wire::InContext("checkpoint " + wire::Quoted(name), records.status());
-    state.checkpoints.push_back({saved.last.checkpoint(), *std::move(records)});
+    absl::StatusOr<Checkpoint> checkpoint = DecodeCheckpoint(pieces, services);
+    if (!checkpoint.ok())
+      return wire::InContext("checkpoint " + wire::Quoted(name), checkpoint.status());
+    state.checkpoints.push_back(*std::move(checkpoint));
   }
   return state;
 }
@@ -196,6 +198,16 @@ absl::StatusOr<SceneState> DecodeWithHistory(const store::StoredScene& stored,
       DecodeFrom(StartOfHistory(stored.log, services.limits), stored, services);
   return state.ok() || absl::IsUnavailable(state.status()) ? std::move(state)
                                                            : Decode(stored, services);
+}
+
+absl::StatusOr<Checkpoint> DecodeCheckpoint(const store::Pieces& pieces, const Services& services) {
+  const assets::AssetCache::Accepted accepted;
+  Reader reader(services.now());
+  RETURN_IF_ERROR(reader.Read(pieces));
+  Checkpoint checkpoint{reader.last.checkpoint()};
+  ASSIGN_OR_RETURN(checkpoint.records, reader.Compile(services.assets));
+  if (reader.last.has_live_state()) checkpoint.live_state.reset(reader.last.release_live_state());
+  return checkpoint;
 }
 
 }  // namespace scenecast::scene

@@ -11,4 +11,6 @@ absl::StatusOr<SceneState> Decode(const store::StoredScene& stored, const Servic
 absl::StatusOr<SceneState> DecodeWithHistory(const store::StoredScene& stored,
                                              const Services& services);
 
+absl::StatusOr<Checkpoint> DecodeCheckpoint(const store::Pieces& pieces, const Services& services);
+
 }  // namespace scenecast::scene

@@ -1,6 +1,7 @@
 #include "server/persistence/scene_encoding.h"
 
 #include "server/persistence/stored_change.h"
+#include "server/transaction/live_state.h"
 #include "wire/protocol/conventions.h"
 
 namespace scenecast::scene {
@@ -21,7 +22,6 @@ void PieceWriter::Add(const Key& key, const Record* stored, const Record* record
   v1::StoredChange& change = *piece_.add_changes();
   WriteStoredChange(key, stored, record, now_, change);
   if (record != nullptr) AddDigests(*record, stored, run_.assets);
-  if (record != nullptr && glides_) WriteGlide(*record, change);
   open_ = true;
   Count(change.ByteSizeLong());
 }
@@ -42,6 +42,7 @@ void PieceWriter::Add(const Extras& extras) {
     Count(connection.ByteSizeLong());
   }
   piece_.MergeFrom(extras.simulation);
+  run_.assets.merge(AssetsOf(extras.simulation));
   Count(extras.simulation.ByteSizeLong());
   piece_.mutable_uploads()->Add(extras.uploads.begin(), extras.uploads.end());
   piece_.mutable_links()->insert(extras.links.begin(), extras.links.end());
@@ -64,8 +65,12 @@ store::Run PieceWriter::Finish(const v1::StoredHead& head) && {
   return std::move(*this).Finish();
 }
 
-store::Run PieceWriter::Finish(const v1::Checkpoint& checkpoint) && {
-  *piece_.mutable_checkpoint() = checkpoint;
+store::Run PieceWriter::Finish(const Checkpoint& checkpoint) && {
+  *piece_.mutable_checkpoint() = checkpoint.info;
+  if (checkpoint.live_state != nullptr) {
+    *piece_.mutable_live_state() = *checkpoint.live_state;
+    run_.assets.merge(AssetsOf(checkpoint.live_state->simulation()));
+  }
   return std::move(*this).Finish();
 }
 
@@ -79,7 +84,7 @@ store::Run Encode(const SceneState& state, Instant now) {
 store::Run Encode(const Checkpoint& checkpoint, Instant now) {
   PieceWriter writer(now);
   for (const auto& [key, record] : checkpoint.records) writer.Add(key, nullptr, record.get());
-  return std::move(writer).Finish(checkpoint.info);
+  return std::move(writer).Finish(checkpoint);
 }
 
 }  // namespace scenecast::scene

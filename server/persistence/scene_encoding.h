@@ -37,7 +37,7 @@ struct SceneState {
 // Makes one run of pieces, each of about a chunk.
 class PieceWriter {
  public:
-  explicit PieceWriter(Instant now, bool glides = false) : now_(now), glides_(glides) {}
+  explicit PieceWriter(Instant now) : now_(now) {}
 
   // `stored` is the version that the store has. Either may be null.
   void Add(const Key& key, const Record* stored, const Record* record);
@@ -47,13 +47,12 @@ class PieceWriter {
 
   store::Run Finish() &&;
   store::Run Finish(const v1::StoredHead& head) &&;
-  store::Run Finish(const v1::Checkpoint& checkpoint) &&;
+  store::Run Finish(const Checkpoint& checkpoint) &&;
 
  private:
   void Count(size_t bytes);
 
   const Instant now_;
-  const bool glides_;
   // There have been changes since the last revision ended.
   bool open_ = false;
   store::Run run_;

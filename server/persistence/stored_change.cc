@@ -1,10 +1,9 @@
 #include "server/persistence/stored_change.h"
 
-#include "server/components/animation/playback.h"
+#include "server/components/animation/stored_motion.h"
 #include "server/components/drawables/instance_set.h"
 #include "server/components/drawables/mesh_data.h"
 #include "server/components/record_builder.h"
-#include "server/sim/glide.h"
 #include "server/store/disk.h"
 #include "server/transaction/record_difference.h"
 #include "wire/status/errors.h"
@@ -40,16 +39,6 @@ absl::Status ChangeInstances(const v1::Change& change, Record& node) {
   return absl::OkStatus();
 }
 
-std::shared_ptr<const sim::Glide> GlideOf(const google::protobuf::RepeatedField<double>& numbers) {
-  std::shared_ptr<sim::Glide> glide;
-  for (int i = 0; i + kNumbersOfAPose < numbers.size(); i += 1 + kNumbersOfAPose) {
-    const sim::Pose pose = PoseAt(&numbers[i + 1]);
-    if (glide == nullptr) glide = std::make_shared<sim::Glide>(pose, numbers[i]);
-    glide->Add(numbers[i], pose);
-  }
-  return glide;
-}
-
 }  // namespace
 
 void WriteStoredChange(const Key& key, const Record* before, const Record* after, Instant now,
@@ -57,21 +46,13 @@ void WriteStoredChange(const Key& key, const Record* before, const Record* after
   WriteChange(key, before, after, now, *stored.mutable_change());
   if (after == nullptr) return;
   stored.set_created(after->history.created());
-  if (after->playback != nullptr) WritePlayback(*after->playback, *stored.mutable_playback());
+  WriteMotion(*after, stored);
   const uint64_t known = before == nullptr ? 0 : before->history.LastWrite("");
   for (const EditHistory::Write& write : after->history.writes()) {
     if (write.revision <= known) continue;
     v1::StoredChange::Write& out = *stored.add_writes();
     out.set_path(write.path);
     out.set_revision(write.revision);
-  }
-}
-
-void WriteGlide(const Record& record, v1::StoredChange& stored) {
-  if (record.glide == nullptr) return;
-  for (const sim::Glide::Key& key : record.glide->keys()) {
-    stored.add_glide(key.tick);
-    AddPose(key.pose, *stored.mutable_glide());
   }
 }
 
@@ -100,8 +81,7 @@ void TakeNotes(const v1::StoredChange& stored, Instant now, Record& record) {
   if (record.history.created() != stored.created()) record.history = EditHistory(stored.created());
   for (const auto& write : stored.writes())
     record.history.NoteWrite(write.path(), write.revision());
-  record.playback = stored.has_playback() ? PlaybackOf(stored.playback()) : nullptr;
-  record.glide = GlideOf(stored.glide());
+  TakeMotion(stored, record);
   if (stored.change().has_claim()) record.claim = ClaimOf(stored.change().claim(), now);
 }
 
@@ -122,19 +102,6 @@ absl::StatusOr<RecordRef> Changed(const RecordRef& before, const v1::StoredChang
     RETURN_IF_ERROR(ChangeInstances(change, record));
   TakeNotes(stored, services.now(), record);
   return std::make_shared<const Record>(std::move(record));
-}
-
-void AddPose(const sim::Pose& pose, google::protobuf::RepeatedField<double>& numbers) {
-  for (int axis = 0; axis < 3; ++axis) numbers.Add(pose.position[axis]);
-  for (const double number : {pose.rotation.x, pose.rotation.y, pose.rotation.z, pose.rotation.w})
-    numbers.Add(number);
-  for (int axis = 0; axis < 3; ++axis) numbers.Add(pose.scale[axis]);
-}
-
-sim::Pose PoseAt(const double* numbers) {
-  return {{numbers[0], numbers[1], numbers[2]},
-          {numbers[6], numbers[3], numbers[4], numbers[5]},
-          {numbers[7], numbers[8], numbers[9]}};
 }
 
 }  // namespace scenecast::scene

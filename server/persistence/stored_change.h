@@ -6,14 +6,12 @@
 #include "scenecast/v1/stored.pb.h"
 #include "server/model/record.h"
 #include "server/model/services.h"
-#include "server/sim/pose.h"
 
 namespace scenecast::scene {
 
 // Either record may be null, but not both.
 void WriteStoredChange(const Key& key, const Record* before, const Record* after, Instant now,
                        v1::StoredChange& stored);
-void WriteGlide(const Record& record, v1::StoredChange& stored);
 // Of the blobs that `record` uses, but perhaps not those that `known` does. That may be null.
 void AddDigests(const Record& record, const Record* known, std::set<std::string>& digests);
 
@@ -25,10 +23,5 @@ void TakeNotes(const v1::StoredChange& stored, Instant now, Record& record);
 // It shares the components that did not change. Null if it is deleted.
 absl::StatusOr<RecordRef> Changed(const RecordRef& before, const v1::StoredChange& stored,
                                   const Services& services);
-
-// As in BodyPoses.
-inline constexpr int kNumbersOfAPose = 10;
-void AddPose(const sim::Pose& pose, google::protobuf::RepeatedField<double>& numbers);
-sim::Pose PoseAt(const double* numbers);
 
 }  // namespace scenecast::scene

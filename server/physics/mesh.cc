@@ -48,6 +48,17 @@ std::vector<glm::vec3> Outermost(const std::vector<glm::vec3>& points,
   return kept;
 }
 
+// Of the face that an edge goes counter-clockwise around.
+glm::dvec4 PlaneOf(const btConvexHullComputer::Edge& first, const std::vector<glm::vec3>& points) {
+  const glm::dvec3 corner = points[first.getSourceVertex()];
+  glm::dvec3 normal(0);
+  for (const auto* edge = first.getNextEdgeOfFace(); edge != &first;
+       edge = edge->getNextEdgeOfFace())
+    normal += glm::cross(glm::dvec3(points[edge->getSourceVertex()]) - corner,
+                         glm::dvec3(points[edge->getTargetVertex()]) - corner);
+  return {normal, -glm::dot(normal, corner)};
+}
+
 }  // namespace
 
 Mesh::Mesh(std::vector<glm::vec3> points, std::shared_ptr<const void> source)
@@ -86,6 +97,8 @@ absl::StatusOr<std::shared_ptr<const Mesh>> Mesh::Hull(std::vector<glm::vec3> po
     const glm::uvec2 ends(hull.edges[i].getSourceVertex(), hull.edges[i].getTargetVertex());
     if (ends.x < ends.y) mesh->indices_.insert(mesh->indices_.end(), {ends.x, ends.y});
   }
+  for (int i = 0; i < hull.faces.size(); ++i)
+    mesh->planes_.push_back(PlaneOf(hull.edges[hull.faces[i]], mesh->points_));
   return mesh;
 }
 

@@ -7,6 +7,7 @@
 #include <absl/status/statusor.h>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 
 class btBvhTriangleMeshShape;
 class btTriangleIndexVertexArray;
@@ -35,12 +36,15 @@ class Mesh {
   const std::vector<glm::vec3>& points() const { return points_; }
   // A hull's come in pairs, for its edges, and a shell's in threes.
   const std::vector<uint32_t>& indices() const { return indices_; }
+  // Of a hull's faces. Each gives a number above 0 for a point outside it, and is of any length.
+  const std::vector<glm::dvec4>& planes() const { return planes_; }
   // Bullet only reads it.
   btBvhTriangleMeshShape* tree() const { return tree_.get(); }
 
  private:
   std::vector<glm::vec3> points_;
   std::vector<uint32_t> indices_;
+  std::vector<glm::dvec4> planes_;
   glm::dvec3 center_{0};
   glm::dvec3 half_extent_{0};
   std::shared_ptr<const void> source_;

@@ -23,9 +23,6 @@ void AddLight(const batch::PlacedLight& light, uint32_t texture_layer,
               Texels& texels) {
   const scene::ShadowSettings shadow = light.shadow.value_or(scene::ShadowSettings{.darkness = 0});
   const float reach = scene::ReachOf(light);
-  const bool spot = light.type == assets::Light::Type::kSpot;
-  const float steepness =
-      spot ? 1 / std::max(std::cos(light.inner_cone) - std::cos(light.outer_cone), 1 / 1024.0F) : 0;
   glm::vec4 reaches(HUGE_VALF);
   for (int i = 0; light.directional() && i < std::ssize(maps); ++i)
     reaches[i] = static_cast<float>(maps[i].reach);
@@ -36,11 +33,9 @@ void AddLight(const batch::PlacedLight& light, uint32_t texture_layer,
       texels.end(),
       {Bits({light.position - eye, 1 / (reach * reach)}),
        Bits(light.color * light.intensity, light.layer_mask), Bits(light.axis(), bits),
-       Bits({steepness, spot ? -std::cos(light.outer_cone) * steepness : 1, shadow.darkness,
-             shadow.contact}),
+       Bits({ConeOf(light), shadow.darkness, shadow.contact}),
        Bits({shadow.bias, shadow.normal_bias, shadow.softness, std::min(shadow.distance, 1e30)}),
-       Bits(reaches),
-       Bits(light.rotation * glm::dvec3(1 / std::tan(std::min(light.outer_cone, 1.5F)), 0, 0), 0)});
+       Bits(reaches), Bits(TextureRightOf(light), 0)});
 }
 
 void AddProbe(const PlacedProbe& placed, const glm::dvec3& eye, Texels& texels) {
@@ -54,17 +49,32 @@ void AddProbe(const PlacedProbe& placed, const glm::dvec3& eye, Texels& texels) 
 }
 
 void AddMap(const batch::ShadowMap& map, const glm::dvec3& eye, Texels& texels) {
-  const scene::Viewpoint& light = map.view.viewpoint;
-  const double side = map.view.size.width;
-  const double scale = side / (2 * light.lens.HalfExtentAt(1, map.view.size).x);
-  for (const glm::dvec3& axis :
-       {glm::dvec3(scale, 0, 0), glm::dvec3(0, scale, 0), glm::dvec3(0, 0, -1)})
-    texels.push_back(
-        Bits({light.rotation * axis, glm::dot(light.rotation * axis, eye - light.position)}));
-  texels.push_back(Bits({map.corner, map.empty ? 0 : side, map.layer}));
+  for (const glm::vec4& row : RowsOf(map, eye)) texels.push_back(Bits(row));
 }
 
 }  // namespace
+
+std::array<glm::vec4, 4> RowsOf(const batch::ShadowMap& map, const glm::dvec3& eye) {
+  const scene::Viewpoint& light = map.view.viewpoint;
+  const double side = map.view.size.width;
+  const double scale = side / (2 * light.lens.HalfExtentAt(1, map.view.size).x);
+  const auto row = [&](const glm::dvec3& axis) {
+    return glm::vec4(light.rotation * axis, glm::dot(light.rotation * axis, eye - light.position));
+  };
+  return {row({scale, 0, 0}), row({0, scale, 0}), row({0, 0, -1}),
+          glm::vec4(map.corner, map.empty ? 0 : side, map.layer)};
+}
+
+glm::vec2 ConeOf(const assets::Light& light) {
+  if (light.type != assets::Light::Type::kSpot) return {0, 1};
+  const float steepness =
+      1 / std::max(std::cos(light.inner_cone) - std::cos(light.outer_cone), 1 / 1024.0F);
+  return {steepness, -std::cos(light.outer_cone) * steepness};
+}
+
+glm::vec3 TextureRightOf(const batch::PlacedLight& light) {
+  return light.rotation * glm::dvec3(1 / std::tan(std::min(light.outer_cone, 1.5F)), 0, 0);
+}
 
 std::vector<PlacedProbe> ProbesOf(const scene::Replica& replica) {
   std::vector<PlacedProbe> probes;

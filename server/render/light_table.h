@@ -34,7 +34,22 @@ struct LightTable {
   uint32_t probes = 0;
   // The first light again, as parameters.txt has it.
   std::array<glm::vec4, 7> main_light{};
+  // Where the maps of DrawSmokeMaps start, or 0 if there are none.
+  uint32_t smoke = 0;
+
+  void AddSmoke(std::span<const glm::uvec4> maps) {
+    smoke = maps.empty() ? 0 : texels.size();
+    texels.insert(texels.end(), maps.begin(), maps.end());
+  }
 };
+
+// As shadows.glsl reads them.
+std::array<glm::vec4, 4> RowsOf(const batch::ShadowMap& map, const glm::dvec3& eye);
+// The share of a spot's light is the square of the second, plus the first times the cosine to its
+// axis.
+glm::vec2 ConeOf(const assets::Light& light);
+// From a spot's axis to the right side of its texture, over the depth along that axis.
+glm::vec3 TextureRightOf(const batch::PlacedLight& light);
 
 // `texture_layers` has one for each light: that of its texture in the atlas, if it has one.
 LightTable TableOf(const std::vector<batch::PlacedLight>& lights,

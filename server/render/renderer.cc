@@ -32,7 +32,7 @@ Picture HeaderOf(const SyncedScene& scene, scene::Cameras cameras) {
 struct ViewState {
   RedrawCosts costs;
   AdaptiveDetail detail;
-  std::map<size_t, FrameRenderer::CameraState> panes;
+  std::map<size_t, CameraState> panes;
   // As its last picture was.
   bool moving = false;
 };
@@ -114,6 +114,7 @@ class FilamentRenderer final : public Renderer {
     }
     Count(pending, attempt.draw_stats);
     stats_.shadow_maps_drawn += resident.shadows().TakeDrawCount();
+    stats_.shadow_images_drawn += resident.shadow_images().TakeDrawCount();
     // A scene that brings new data faster than it is uploaded must still get its frame.
     if (pending == nullptr && progress != nullptr &&
         budget.backlog() >= std::exchange(progress->backlog, budget.backlog()))
@@ -194,7 +195,7 @@ class FilamentRenderer final : public Renderer {
     // A picture's time counts from this, or from when the one before it came back.
     Instant start;
     // Of the last picture that is to be shown.
-    FrameRenderer::DrawStats draw_stats;
+    DrawStats draw_stats;
   };
 
   std::shared_ptr<ViewState> StateOf(const std::shared_ptr<const void>& view) {
@@ -204,11 +205,11 @@ class FilamentRenderer final : public Renderer {
     return state;
   }
 
-  FrameRenderer::Request RequestFor(const Attempt& attempt, const AdaptiveDetail::FrameKey& key,
-                                    size_t pane, Purpose purpose) const {
+  CameraRequest RequestFor(const Attempt& attempt, const AdaptiveDetail::FrameKey& key, size_t pane,
+                           Purpose purpose) const {
     const RenderOptions& options = attempt.options;
-    FrameRenderer::Request request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
-                                   key.shot->has_highlights};
+    CameraRequest request{key.viewpoints[pane], key.shot->panes[pane], options.transparent,
+                          key.shot->has_highlights};
     if (scene::WantsAny(options.channels))
       request.sensor = {scene::LeastOpacityOf(options.channels), options.channels.normals()};
     request.style = key.shot->style;
@@ -217,7 +218,7 @@ class FilamentRenderer final : public Renderer {
     if (attempt.view == nullptr || purpose == Purpose::kTrial) return request;
     request.state = &attempt.view->panes[pane];
     if (options.afresh) {
-      for (FrameRenderer::FaceState& face : *request.state) face.history = {};
+      for (FaceState& face : *request.state) face.history = {};
     }
     request.caches = redraw_ != Redraw::kFull;
     if (redraw_ == Redraw::kCheapest) request.costs = &attempt.view->costs;
@@ -240,7 +241,7 @@ class FilamentRenderer final : public Renderer {
       parts.images.push_back(*std::move(image));
     }
 
-    const FrameRenderer::DrawStats& draw_stats = frame.draw_stats();
+    const DrawStats& draw_stats = frame.draw_stats();
     Picture& picture = parts.picture;
     picture.viewpoints = key.viewpoints;
     picture.moving = draw_stats.moving && !attempt.resident.replica().settings().manual_clock;
@@ -266,7 +267,7 @@ class FilamentRenderer final : public Renderer {
     return {std::move(pending), draw_stats.simplifiable, draw_stats.dropped_share};
   }
 
-  void Count(const PendingRef& pending, const FrameRenderer::DrawStats& draw_stats) {
+  void Count(const PendingRef& pending, const DrawStats& draw_stats) {
     ++(pending != nullptr ? stats_.frames : stats_.upload_slices);
     if (pending == nullptr) return;
     stats_.partial_frames += draw_stats.partial ? 1 : 0;

@@ -69,6 +69,7 @@ struct RendererStats {
   uint64_t partial_frames = 0;
   uint64_t reduced_frames = 0;
   uint64_t shadow_maps_drawn = 0;
+  uint64_t shadow_images_drawn = 0;
   uint64_t nodes_synced = 0;
   uint64_t resident_scenes = 0;
   uint64_t engine_objects = 0;

@@ -79,6 +79,7 @@ std::shared_ptr<SceneFeed> ResidentScene::FeedAt(uint64_t moment) {
 bool ResidentScene::Face(const scene::Viewpoint& camera) {
   const bool trails_show = batcher_.FaceTrails(camera.position);
   batcher_.Cut(camera.lens.sections);
+  shadow_images_.Update(batcher_.store(), camera.lens.layer_mask);
   SlotTable& table = batcher_.store().table();
   const bool grows = table.pages() * kTexelsInAPage > slots_.capacity();
   if (grows)

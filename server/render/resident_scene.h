@@ -4,6 +4,7 @@
 #include "server/batch/items/batcher.h"
 #include "server/batch/sensors/item_poses.h"
 #include "server/batch/sensors/ray_tracer.h"
+#include "server/batch/shadows/shadow_image_cache.h"
 #include "server/render/filament/data_texture.h"
 #include "server/render/filament/geometry_heap.h"
 #include "server/render/filament/light_system.h"
@@ -53,6 +54,7 @@ class ResidentScene {
   SkySystem& sky() { return sky_; }
   ProbeAtlas& atlas() { return atlas_; }
   ShadowMaps& shadows() { return shadows_; }
+  batch::ShadowImageCache& shadow_images() { return shadow_images_; }
   FloorShadowMap& floor_shadow() { return floor_shadow_; }
   FrameCache& frames() { return frames_; }
   // It gives the same one until the items change, if that is still held.
@@ -73,6 +75,7 @@ class ResidentScene {
   // Its own copy holds it.
   std::weak_ptr<HistoryFeed> history_feed_;
   batch::Batcher batcher_;
+  batch::ShadowImageCache shadow_images_;
   FilamentScene filament_scene_;
   // For the slots, the heap, the reflections, the sky, the atlas and the shadow maps.
   Engine::Reservation reservation_;

@@ -10,7 +10,9 @@ std::optional<FrameFog> FogOf(const Viewpoint& viewpoint, const Settings& settin
                  .color = fog->color.value_or(settings.background),
                  .thickening = fog->height_falloff *
                                (fog->height - settings.up.ToUpright(viewpoint.position).y),
-                 .falloff = fog->height_falloff};
+                 .falloff = fog->height_falloff,
+                 .scattering = fog->scattering,
+                 .anisotropy = fog->anisotropy.value_or(0.3F)};
   const double far = std::max(fog->far.value_or(lens.far), 1e-9);
   if (fog->mode == Fog::Mode::kLinear) {
     // A scene's default can meet a camera whose planes lie on the wrong side of it.

@@ -16,6 +16,8 @@ struct FrameFog {
   // The weight of a point that is y above the camera is exp(thickening - falloff * y).
   double thickening = 0;
   double falloff = 0;
+  float scattering = 0;
+  float anisotropy = 0;
 };
 
 // Nothing if the frame has no fog.

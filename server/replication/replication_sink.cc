@@ -12,7 +12,8 @@ absl::Status ReplicationSink::Start(std::shared_ptr<Leader> leader, ReplicationS
   for (const std::string& digest : DigestsOf(records)) assets_.AddUsed(digest);
   v1::StoredHead head;
   *head.mutable_position() = ToProto(first.reached);
-  RETURN_IF_ERROR(state_.Load(head, records, {}, &first.simulation));
+  RETURN_IF_ERROR(state_.Load(head, records, first.simulation.changes, &first.simulation));
+  first.simulation.changes.Clear();
   return Apply(first);
 }
 
@@ -44,10 +45,15 @@ absl::Status ReplicationSink::AdvanceTo(uint64_t tick, const ReplicationStep& st
                       .replicated = true};
   *commit.response.mutable_position() = ToProto(reached);
   WriteTimestamp(step.timestamp, commit.response);
-  if (reached.tick > start.tick) commit.steps = {SecondsBetween(start.tick, reached.tick)};
-  ASSIGN_OR_RETURN(commit.plan, state_.simulation.Plan({.request = step.simulation.effects,
-                                                        .transaction = transaction,
-                                                        .leader = &step.simulation}));
+  if (reached.tick > start.tick) {
+    const auto steps = SceneClock(start.tick).StepsTo(reached.tick, 0);
+    commit.steps.assign(steps.begin(), steps.end());
+  }
+  ASSIGN_OR_RETURN(commit.plan,
+                   state_.simulation.Plan({.request = v1::CommitRequest::default_instance(),
+                                           .transaction = transaction,
+                                           .leader = &step.simulation,
+                                           .saved = &step.simulation.changes}));
   commit.changes = transaction.Accept();
   state_.Publish(commit);
   state_.RecountMemory();

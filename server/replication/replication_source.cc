@@ -20,7 +20,7 @@ absl::StatusOr<std::shared_ptr<ReplicationStream>> ReplicationSource::Open() {
   const Position now = state_.published.position();
   const std::set<std::string> assets = assets_.All();
   stream->Add({.revisions = {std::make_shared<const Revision>(std::move(all))},
-               .simulation = state_.simulation.ReplicateAll(),
+               .simulation = state_.simulation.Replicate(/*everything=*/true),
                .start = now.tick,
                .reached = now,
                .assets = {assets.begin(), assets.end()},
@@ -32,9 +32,7 @@ absl::StatusOr<std::shared_ptr<ReplicationStream>> ReplicationSource::Open() {
 void ReplicationSource::OnPublish(const Publication& publication) {
   std::erase_if(streams_, [](const auto& stream) { return stream.expired(); });
   if (streams_.empty()) return;
-  const SimulationPlan none;
-  ReplicationStep step{.simulation = state_.simulation.Replicate(
-                           publication.plan != nullptr ? *publication.plan : none),
+  ReplicationStep step{.simulation = state_.simulation.Replicate(/*everything=*/false),
                        .start = publication.start,
                        .reached = publication.reached,
                        .assets = {publication.uploads.begin(), publication.uploads.end()},

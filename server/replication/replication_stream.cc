@@ -11,7 +11,7 @@ void ReplicationStream::Add(ReplicationStep step) {
   const std::lock_guard lock(mutex_);
   // One commit may be of any size.
   const bool counts = steps_.size() >= kMostApart;
-  if (counts) bytes_ += step.simulation.effects.ByteSizeLong();
+  if (counts) bytes_ += step.simulation.changes.ByteSizeLong();
   for (const RevisionRef& revision : step.revisions) bytes_ += counts ? revision->bytes : 0;
   if (bytes_ > most_bytes_) {
     steps_.clear();
@@ -20,7 +20,7 @@ void ReplicationStream::Add(ReplicationStep step) {
   } else {
     ReplicationStep& last = steps_.back();
     last.revisions.insert(last.revisions.end(), step.revisions.begin(), step.revisions.end());
-    last.simulation.effects.MergeFrom(step.simulation.effects);
+    last.simulation.changes.MergeFrom(step.simulation.changes);
     last.reached = step.reached;
     last.timestamp = step.timestamp;
     last.simulation.bodies = std::move(step.simulation.bodies);

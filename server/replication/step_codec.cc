@@ -1,5 +1,6 @@
 #include "server/replication/step_codec.h"
 
+#include "server/components/animation/stored_motion.h"
 #include "server/persistence/scene_encoding.h"
 #include "server/persistence/stored_change.h"
 #include "server/transaction/record_difference.h"
@@ -24,7 +25,7 @@ bool StepWriter::Write(const ReplicationStep& step, Instant now,
                        const std::function<bool(const v1::FollowEvent&)>& send) {
   v1::FollowEvent event;
   if (!step.revisions.empty()) {
-    PieceWriter writer(now, /*glides=*/true);
+    PieceWriter writer(now);
     for (const RecordChange& change : Merged(step.revisions))
       writer.Add(change.key, change.before.get(), change.after.get());
     for (std::string& piece : std::move(writer).Finish().pieces) {
@@ -35,7 +36,7 @@ bool StepWriter::Write(const ReplicationStep& step, Instant now,
   v1::FollowStep& end = *event.mutable_step();
   end.set_start(step.start);
   *end.mutable_reached() = ToProto(step.reached);
-  *end.mutable_effects() = step.simulation.effects;
+  *end.mutable_simulation() = step.simulation.changes;
   WriteTimestamp(step.timestamp, end);
   end.mutable_assets()->Add(step.assets.begin(), step.assets.end());
   if (step.simulation.bodies != nullptr && step.simulation.bodies != bodies_)
@@ -83,7 +84,7 @@ absl::StatusOr<ReplicationStep> StepReader::Finish(const v1::FollowStep& step) {
     bodies_ = std::make_shared<const BodyView>(std::move(view));
   }
   return ReplicationStep{
-      {},           std::exchange(changes_, {}), {step.effects(), bodies_},
+      {},           std::exchange(changes_, {}), {step.simulation(), bodies_},
       step.start(), PositionOf(step.reached()),  {step.assets().begin(), step.assets().end()}};
 }
 

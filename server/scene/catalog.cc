@@ -4,6 +4,7 @@
 #include "server/components/animation/playback.h"
 #include "server/persistence/journal.h"
 #include "server/persistence/scene_decoding.h"
+#include "server/transaction/live_state.h"
 #include "server/transaction/revert.h"
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
@@ -24,6 +25,20 @@ absl::StatusOr<std::shared_ptr<Scene>> Open(const std::string& name,
   RETURN_IF_ERROR(scene->Load(std::move(state)));
   RETURN_IF_ERROR(scene->persistence().Resume(std::move(journal)));
   return scene;
+}
+
+// For a copy, whose records are all written at its one revision.
+void StartFrom(v1::StoredLiveState live, SceneState& state) {
+  Rebase(PositionOf(state.head.position()), live);
+  state.head.mutable_position()->set_tick(live.tick());
+  state.head.set_clock_remainder(live.clock_remainder());
+  RecordTable records(state.records.begin(), state.records.end());
+  for (const v1::StoredChange& motion : live.motions()) {
+    RecordRef& node = records.at({Kind::kNode, motion.change().node_id()});
+    node = WithMotion(*node, motion);
+  }
+  state.records.assign(records.begin(), records.end());
+  state.extras.simulation.Swap(live.mutable_simulation());
 }
 
 }  // namespace
@@ -100,25 +115,26 @@ absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
       fmt::format("the stored scene {} does not open: {}", wire::Quoted(name), cause));
 }
 
-absl::StatusOr<Records> RecordsToCopy(Scene& source, const std::string& checkpoint) {
-  if (checkpoint.empty()) return source.published().Snapshot().changes;
+absl::StatusOr<Checkpoint> ContentToCopy(Scene& source, const std::string& checkpoint) {
+  if (checkpoint.empty()) return Checkpoint{.records = source.published().Snapshot().changes};
   ASSIGN_OR_RETURN(const auto found, source.checkpoints().Find("checkpoint", checkpoint));
-  return found->records;
+  return *found;
 }
 
 absl::StatusOr<std::shared_ptr<Scene>> NewScene(
     const v1::CreateSceneRequest& request, const Services& services,
-    const std::function<absl::StatusOr<Records>()>& source) {
+    const std::function<absl::StatusOr<Checkpoint>()>& source) {
   auto scene = std::make_shared<Scene>(request.scene(), request.expire_after_seconds(), services);
   if (request.copy_of().empty() && request.checkpoint().empty()) return scene;
-  absl::StatusOr<Records> records = source();
-  if (!records.ok()) return wire::InContext("copy_of", records.status());
-  SceneState state{.records = *std::move(records)};
+  absl::StatusOr<Checkpoint> content = source();
+  if (!content.ok()) return wire::InContext("copy_of", content.status());
+  SceneState state{.records = std::move(content->records)};
   RETURN_IF_ERROR(MemoryBudget::Account(services.scene_memory)
                       .Resize(TotalsOf(state.records).EstimatedBytes()));
   state.head.mutable_position()->set_revision(1);
   for (auto& entry : state.records)
     entry.second = WithPlayback(nullptr, Reinstated(*entry.second, nullptr, 1), {.revision = 1});
+  if (content->live_state != nullptr) StartFrom(*content->live_state, state);
   RETURN_IF_ERROR(scene->Load(std::move(state)));
   return scene;
 }

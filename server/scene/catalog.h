@@ -77,11 +77,11 @@ absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
                                                   const Services& services);
 
 // What a copy of `source`, or of its checkpoint of that name, starts with.
-absl::StatusOr<Records> RecordsToCopy(Scene& source, const std::string& checkpoint);
+absl::StatusOr<Checkpoint> ContentToCopy(Scene& source, const std::string& checkpoint);
 // In memory alone, and empty unless `source` is given. That is asked only if `request` wants a
 // copy.
 absl::StatusOr<std::shared_ptr<Scene>> NewScene(
     const v1::CreateSceneRequest& request, const Services& services,
-    const std::function<absl::StatusOr<Records>()>& source);
+    const std::function<absl::StatusOr<Checkpoint>()>& source);
 
 }  // namespace scenecast::scene

@@ -220,8 +220,21 @@ absl::StatusOr<std::optional<StagedCommit>> CommitQueue::Apply(const Job& job, b
   const auto tick_after_steps = [&] {
     return state_.published.ClockAfter(commit.steps).TickAt({});
   };
-  const uint64_t ticks = commit.steps.empty() ? 0 : tick_after_steps() - position.tick;
-  ASSIGN_OR_RETURN(commit.plan, state_.simulation.Plan({request, transaction, ticks}));
+  const v1::StoredLiveState* live = (commit.live_state = transaction.live_state()).get();
+  if (live != nullptr) {
+    const SceneClock clock = state_.published.ClockAfter({});
+    if (live->tick() > clock.TickAt({})) {
+      const auto jump = clock.StepsTo(commit.jumps_to = live->tick(), live->clock_remainder());
+      commit.steps.insert(commit.steps.begin(), jump.begin(), jump.end());
+    }
+  }
+  const uint64_t ticks =
+      commit.steps.empty() ? 0 : tick_after_steps() - std::max(position.tick, commit.jumps_to);
+  ASSIGN_OR_RETURN(commit.plan, state_.simulation.Plan(
+                                    {.request = request,
+                                     .transaction = transaction,
+                                     .ticks = ticks,
+                                     .saved = live != nullptr ? &live->simulation() : nullptr}));
   const bool lengthy = commit.plan.Any(&SystemPlan::lengthy);
   commit.tentative =
       lengthy || (persistence_.durable() && commit.plan.Any(&SystemPlan::changes_saved_state));
@@ -270,6 +283,7 @@ void CommitQueue::Flush(Batch& batch) {
         for (const store::BlobRef& blob : asset.blobs) assets_.AddUsed(blob->digest);
       }
       state_.Publish(*job->applied);
+      if (job->connection != nullptr) AddWarnings(state_.simulation.TakeWarnings(), **job->answer);
       changed = changed || !job->request->operations().empty() || job->request->has_timestamp();
     }
     if (job->tried && job->connection != nullptr)

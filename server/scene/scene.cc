@@ -8,6 +8,7 @@
 #include "server/base/time/wall_time.h"
 #include "server/persistence/stored_change.h"
 #include "server/transaction/eviction.h"
+#include "server/transaction/live_state.h"
 #include "server/transaction/precondition.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
@@ -24,9 +25,13 @@ absl::Status Scene::Load(SceneState state) {
     connections_.Restore(token, connection);
   for (const auto& [id, link] : state.extras.links) links_.Set(id, link);
   for (const std::string& digest : state.extras.uploads) assets_.AddStored(digest);
+  for (const std::string& digest : AssetsOf(state.extras.simulation)) assets_.AddStored(digest);
   for (const std::string& digest : DigestsOf(state.records)) assets_.AddUsed(digest);
   for (Checkpoint& checkpoint : state.checkpoints) {
     for (const std::string& digest : DigestsOf(checkpoint.records)) assets_.Add(digest);
+    if (const auto& live = checkpoint.live_state) {
+      for (const std::string& digest : AssetsOf(live->simulation())) assets_.AddStored(digest);
+    }
     checkpoints_.Restore(std::move(checkpoint));
   }
   RETURN_IF_ERROR(state_.Load(state.head, state.records, state.extras.simulation, nullptr));

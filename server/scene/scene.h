@@ -25,6 +25,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   Position position() const { return published().position(); }
   Lookup lookup() const { return published().lookup(); }
   absl::Status status() const { return published().status(); }
+  auto SnapshotWithLiveState() { return state_.SnapshotWithLiveState(); }
 
   // To open and close a connection so that the store knows of it, use Connect and Disconnect.
   Connections& connections() { return connections_; }
@@ -92,7 +93,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
   InputHub inputs_{[this] { return position(); }};
   History history_{services_, state_.published};
   Persistence persistence_{name_, expire_after_seconds_, state_, connections_, assets_, links_};
-  Checkpoints checkpoints_{services_, state_.published,
+  Checkpoints checkpoints_{services_, state_,
                            std::bind_front(&Persistence::SaveCheckpoint, &persistence_)};
   ReplicationSource replication_source_{state_, assets_};
   ReplicationSink replication_sink_{state_, assets_};

@@ -92,9 +92,9 @@ absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSc
   if (auto answer = early_answer()) return *std::move(answer);
 
   // A copy can take long, so others are made meanwhile.
-  const auto source = [&]() -> absl::StatusOr<Records> {
+  const auto source = [&]() -> absl::StatusOr<Checkpoint> {
     ASSIGN_OR_RETURN(const auto original, Find(request.copy_of(), routing));
-    return RecordsToCopy(*original, request.checkpoint());
+    return ContentToCopy(*original, request.checkpoint());
   };
   ASSIGN_OR_RETURN(const std::shared_ptr<Scene> scene, NewScene(request, services_, source));
   const std::lock_guard creating(creating_mutex_);

@@ -17,9 +17,9 @@ struct PoolStats {
 
 inline void AddCounters(const render::RendererStats& more, render::RendererStats& sum) {
   using Stats = render::RendererStats;
-  for (const auto count :
-       {&Stats::frames, &Stats::partial_frames, &Stats::reduced_frames, &Stats::shadow_maps_drawn,
-        &Stats::nodes_synced, &Stats::uploaded_bytes, &Stats::upload_slices})
+  for (const auto count : {&Stats::frames, &Stats::partial_frames, &Stats::reduced_frames,
+                           &Stats::shadow_maps_drawn, &Stats::shadow_images_drawn,
+                           &Stats::nodes_synced, &Stats::uploaded_bytes, &Stats::upload_slices})
     sum.*count += more.*count;
   for (const auto time : {&Stats::planning, &Stats::submitting, &Stats::reading, &Stats::waiting})
     sum.*time += more.*time;

@@ -41,6 +41,8 @@ struct Launch {
   Zone zone;
   Fill fill = Fill::kVolume;
   bool radial = false;
+  // They are born on a BirthSurface, in place of the zone.
+  bool on_surface = false;
   // How many places an ordered edge has, or 0, and the share of it from one to the next.
   uint32_t places = 0;
   double place_step = 0;
@@ -69,6 +71,16 @@ struct DriftingField {
   float speed = 0;
 };
 
+struct Collision {
+  enum class Response { kDie, kBounce, kStick };
+
+  Response response = Response::kDie;
+  float bounciness = 0.5F;
+  float friction = 0.3F;
+  float radius = 0;
+  uint32_t layer_mask = UINT32_MAX;
+};
+
 // How they move and die.
 struct Physics {
   bool local = false;
@@ -87,6 +99,7 @@ struct Physics {
   std::optional<Zone> death_zone;
   glm::vec3 death_zone_position{0};
   bool dies_inside = true;
+  std::optional<Collision> collision;
 };
 
 // What sprites need beyond an Appearance.
@@ -102,6 +115,8 @@ struct SpriteRules {
 };
 
 struct EmitterRules {
+  // Its angles, round zones, sway and floor go by +Z, and not by +Y.
+  bool z_up = false;
   Emission emission;
   Launch launch;
   Physics physics;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "server/sim/particle_collider.h"
 #include "server/sim/sprites.h"
 
 // Highway compiles the rest of this file once for each instruction set, and picks one at run time.
@@ -63,7 +64,59 @@ HWY_INLINE void StoreVectors(const Vectors& vectors, float* x, size_t stride) {
   hn::Store(vectors.z, kFloats, x + 2 * stride);
 }
 
-size_t Move(const Motion& given, const Pool& pool) {
+using Mask = decltype(All(0) < All(0));
+
+HWY_INLINE Vectors Where(Mask mask, const Vectors& yes, const Vectors& no) {
+  return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y),
+          hn::IfThenElse(mask, yes.z, no.z)};
+}
+
+// A bit for each lane.
+HWY_INLINE uint32_t LanesOf(Mask mask) {
+  std::array<uint8_t, 8> bytes{};
+  hn::StoreMaskBits(kFloats, mask, bytes.data());
+  return bytes[0] | bytes[1] << 8;
+}
+
+HWY_INLINE Mask MayHit(const CollisionFilter& filter, const Vectors& from, const Vectors& to) {
+  Mask known = All(0) == All(0);
+  const auto groups = [&](int axis, Floats start, Floats end) HWY_ATTR {
+    const Floats slab =
+        ((start + end) * All(0.5F) - All(filter.low[axis])) * All(filter.slabs_per_metre[axis]);
+    constexpr float kHalf = CollisionFilter::kSlabs / 2.0F;
+    known = hn::And(known, hn::And(hn::Abs(slab - All(kHalf)) < All(kHalf),
+                                   hn::Abs(end - start) <= All(filter.longest_step[axis])));
+    return hn::GatherIndex(kWords, filter.groups[axis].data(),
+                           hn::ConvertTo(kInts, hn::IfThenElseZero(known, slab)));
+  };
+  Words shared = groups(0, from.x, to.x);
+  shared = shared & groups(1, from.y, to.y);
+  shared = shared & groups(2, from.z, to.z);
+  return hn::Not(hn::And(known, hn::RebindMask(kFloats, shared == hn::Zero(kWords))));
+}
+
+// For the particles from `first` on, which the pool has moved freely from `position` and
+// `velocity`. Returns the lanes that a collision kills.
+HWY_INLINE uint32_t CollideLanes(const ParticleCollider& collider, uint32_t lanes, size_t first,
+                                 const Vectors& position, const Vectors& velocity, Floats seconds) {
+  constexpr size_t kStride = Pool::kMostLanes;
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing it takes as long as the rest.
+  HWY_ALIGN std::array<float, 7 * kStride> columns;
+  StoreVectors(position, columns.data(), kStride);
+  StoreVectors(velocity, &columns[3 * kStride], kStride);
+  hn::Store(seconds, kFloats, &columns[6 * kStride]);
+  uint32_t killed = 0;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    const auto at = [&](size_t column) { return columns[column * kStride + lane]; };
+    if (collider.Collide(first + lane, {at(0), at(1), at(2)}, {at(3), at(4), at(5)}, at(6)))
+      killed |= 1U << lane;
+  }
+  return killed;
+}
+
+template <bool kCollides>
+HWY_INLINE size_t MoveAll(const Motion& given, const Pool& pool) {
   // Copies, which the compiler knows that our stores leave alone.
   const Motion motion = given;
   const size_t count = pool.size();
@@ -76,9 +129,15 @@ size_t Move(const Motion& given, const Pool& pool) {
   size_t doomed = 0;
   for (size_t i = 0; i < count; i += hn::Lanes(kFloats)) {
     const Floats age = hn::Load(kFloats, ages + i) + All(motion.seconds);
-    const Floats seconds = hn::Min(age, All(motion.seconds));
+    Floats seconds = hn::Min(age, All(motion.seconds));
+    const Mask free = kCollides
+                          ? hn::RebindMask(kFloats, hn::Load(kWords, pool[Pool::kSupport] + i) ==
+                                                        hn::Zero(kWords))
+                          : All(0) == All(0);
+    if (kCollides) seconds = hn::IfThenElseZero(free, seconds);
     const Floats life = age * hn::Load(kFloats, inverse_lifespans + i);
-    Vectors position = LoadVectors(positions + i, stride);
+    const Vectors start = LoadVectors(positions + i, stride);
+    Vectors position = start;
     Vectors velocity = LoadVectors(velocities + i, stride);
     Vectors push = All(motion.acceleration);
     for (const Field& field : motion.fields) {
@@ -92,7 +151,7 @@ size_t Move(const Motion& given, const Pool& pool) {
       const Words seeds = hn::Load(kWords, pool[Pool::kSeed] + i);
       const Floats turns = age * All(motion.sway_frequency);
       push.x += All(motion.sway) * SineOfTurns(turns + UnitsOf(seeds, Draw::kSwayX));
-      push.z +=
+      (motion.z_up ? push.y : push.z) +=
           All(motion.sway) * SineOfTurns(turns * All(kSwayRatio) + UnitsOf(seeds, Draw::kSwayZ));
     }
     Vectors next =
@@ -103,6 +162,7 @@ size_t Move(const Motion& given, const Pool& pool) {
     }
     // By the mean of the two velocities, which is exact under a constant push.
     position = Sum(position, Scaled(Sum(velocity, next), seconds * All(0.5F)));
+    if (kCollides) position = Where(free, position, start);
     StoreVectors(position, positions + i, stride);
     StoreVectors(next, velocities + i, stride);
     hn::Store(age, kFloats, ages + i);
@@ -113,16 +173,28 @@ size_t Move(const Motion& given, const Pool& pool) {
                 kFloats, turned);
     }
 
-    const auto dies = hn::Or(life >= All(1), position.y < All(motion.floor));
-    if (hn::AllFalse(kFloats, dies)) continue;
-    std::array<uint8_t, 8> bytes{};
-    hn::StoreMaskBits(kFloats, dies, bytes.data());
-    for (uint32_t bits = bytes[0] | bytes[1] << 8; bits != 0; bits &= bits - 1) {
+    uint32_t killed = 0;
+    if constexpr (kCollides) {
+      const Mask near = hn::And(hn::And(free, hn::FirstN(kFloats, count - i)),
+                                MayHit(motion.collider->filter(), start, position));
+      if (!hn::AllFalse(kFloats, near)) {
+        killed = CollideLanes(*motion.collider, LanesOf(near), i, start, velocity, seconds);
+        position = LoadVectors(positions + i, stride);
+      }
+    }
+    const auto dies =
+        hn::Or(life >= All(1), (motion.z_up ? position.z : position.y) < All(motion.floor));
+    if (killed == 0 && hn::AllFalse(kFloats, dies)) continue;
+    for (uint32_t bits = killed | LanesOf(dies); bits != 0; bits &= bits - 1) {
       if (const size_t index = i + std::countr_zero(bits); index < count)
         pool[Pool::kDoomed][doomed++] = index;
     }
   }
   return doomed;
+}
+
+size_t Move(const Motion& motion, const Pool& pool) {
+  return motion.collider != nullptr ? MoveAll<true>(motion, pool) : MoveAll<false>(motion, pool);
 }
 
 // It adds up the rises between stops, which for a few of them is quicker than gathering.
@@ -209,11 +281,6 @@ HWY_INLINE Words FramesAndHuesOf(const SpriteRules& rules, const Pool& pool, siz
   return hn::Load(kWords, words.data());
 }
 
-HWY_INLINE Vectors Where(decltype(All(0) < All(0)) mask, const Vectors& yes, const Vectors& no) {
-  return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y),
-          hn::IfThenElse(mask, yes.z, no.z)};
-}
-
 void Pack(const Emitter& emitter, SpriteCloud& cloud) {
   // More than the caches would keep.
   constexpr size_t kStreamFrom = 100'000;
@@ -256,9 +323,7 @@ void Pack(const Emitter& emitter, SpriteCloud& cloud) {
         shows,
         {hn::Max(max.x, at.x + reach), hn::Max(max.y, at.y + reach), hn::Max(max.z, at.z + reach)},
         max);
-    std::array<uint8_t, 8> bytes{};
-    hn::StoreMaskBits(kFloats, shows, bytes.data());
-    for (uint32_t bits = bytes[0] | bytes[1] << 8; bits != 0; bits &= bits - 1)
+    for (uint32_t bits = LanesOf(shows); bits != 0; bits &= bits - 1)
       rows.Write(std::countr_zero(bits), count >= kStreamFrom, *next++);
   }
   hwy::FlushStream();

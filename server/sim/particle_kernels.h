@@ -29,6 +29,8 @@ inline constexpr std::array<uint32_t, 3> kNoiseStrides = {1, 1 << 10, 1 << 20};
 // Sway's Z goes this much slower than its X.
 inline constexpr float kSwayRatio = 0.73F;
 
+class ParticleCollider;
+
 // One step.
 struct Motion {
   float seconds = 0;
@@ -44,10 +46,14 @@ struct Motion {
   std::span<const Field> fields;
   // Null for none.
   const Curve* spin = nullptr;
+  // The floor is along Z, and they sway along X and Y.
+  bool z_up = false;
+  // Null for none.
+  const ParticleCollider* collider = nullptr;
 };
 
-// Moves and ages each particle. It lists in kDoomed, in rising order, those that are too old or too
-// low, and returns how many.
+// Moves and ages each particle. It lists in kDoomed, in rising order, those that are too old, too
+// low or killed by a collision, and returns how many.
 size_t MoveParticles(const Motion& motion, const ParticlePool& pool);
 
 // MakeSprites works out each particle's width, height, roll, alpha and colour from it.

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include <glm/glm.hpp>
 #include <hwy/aligned_allocator.h>
@@ -32,6 +34,8 @@ class ParticlePool {
     kSeed,
     // Its place in the order of birth.
     kNumber,
+    // The obstacle that it rests on, or 0. It does not move by itself while it has one.
+    kSupport,
     // Not by particle: a list of those that are to go.
     kDoomed,
     kWords
@@ -66,6 +70,11 @@ class ParticlePool {
   // The last particle takes its place.
   void Remove(size_t index);
   void Clear() { size_ = 0; }
+
+  // As StoredEmitter's `particles`.
+  std::string ToBytes() const;
+  // False if they do not fit, or if no emitter could have made them.
+  bool FromBytes(std::string_view bytes);
 
  private:
   hwy::AlignedFreeUniquePtr<float[]> numbers_;

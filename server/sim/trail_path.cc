@@ -23,4 +23,9 @@ void TrailPath::StartAt(uint64_t tick) {
   points_.front().tick = tick;
 }
 
+void TrailPath::ReplaceFrom(uint64_t tick, std::span<const Point> points) {
+  points_.erase(std::ranges::lower_bound(points_, tick, {}, &Point::tick), points_.end());
+  points_.insert(points_.end(), points.begin(), points.end());
+}
+
 }  // namespace scenecast::sim

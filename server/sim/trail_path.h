@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <glm/glm.hpp>
@@ -24,6 +25,8 @@ class TrailPath {
   void Add(uint64_t tick, const glm::dvec3& position, double jump_distance);
   // Forgets all that came before `tick`.
   void StartAt(uint64_t tick);
+  // Puts `points` in place of those from `tick` on.
+  void ReplaceFrom(uint64_t tick, std::span<const Point> points);
 
   // Oldest first.
   const std::vector<Point>& points() const { return points_; }

@@ -30,11 +30,9 @@ void Simulation::ForEachSystem(const Span& span,
   for (size_t i = 0; i < systems_.size(); ++i) visit(i, context);
 }
 
-void Simulation::Apply(const SimulationPlan& plan, const Span& span, const v1::StoredPiece* saved) {
-  ForEachSystem(span, [&](size_t i, const StepContext& context) {
-    systems_[i]->Apply(plan.Of(i), context);
-    if (saved != nullptr) systems_[i]->Load(*saved, context);
-  });
+void Simulation::Apply(const SimulationPlan& plan, const Span& span) {
+  ForEachSystem(
+      span, [&](size_t i, const StepContext& context) { systems_[i]->Apply(plan.Of(i), context); });
 }
 
 void Simulation::Step(const Span& span) {
@@ -75,20 +73,20 @@ void Simulation::MarkSaved() {
   for (const auto& system : systems_) system->MarkSaved();
 }
 
-ReplicatedSimulation Simulation::Replicate(const SimulationPlan& plan) {
+ReplicatedSimulation Simulation::Replicate(bool everything) {
   ReplicatedSimulation out;
-  for (size_t i = 0; i < systems_.size(); ++i) systems_[i]->Replicate(plan.Of(i), out);
+  for (const auto& system : systems_) system->Replicate(everything, out);
   return out;
 }
 
-ReplicatedSimulation Simulation::ReplicateAll() {
-  ReplicatedSimulation out;
-  for (const auto& system : systems_) system->ReplicateAll(out);
-  return out;
+void Simulation::NotePublished(const Position& position) {
+  for (const auto& system : systems_) system->NotePublished(position);
 }
 
-void Simulation::PublishEvents(const Position& position) {
-  for (const auto& system : systems_) system->PublishEvents(position);
+std::vector<std::string> Simulation::TakeWarnings() {
+  std::vector<std::string> warnings;
+  for (const auto& system : systems_) system->TakeWarnings(warnings);
+  return warnings;
 }
 
 uint64_t Simulation::BytesWith(const SimulationPlan& plan) const {

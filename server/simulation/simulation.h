@@ -44,8 +44,7 @@ class Simulation {
   }
 
   absl::StatusOr<SimulationPlan> Plan(const PlanContext& context) const;
-  // With `saved`, each system then loads that.
-  void Apply(const SimulationPlan& plan, const Span& span, const v1::StoredPiece* saved = nullptr);
+  void Apply(const SimulationPlan& plan, const Span& span);
   // It stops early once no system is active, or if the call is cancelled.
   void Step(const Span& span);
   bool active() const;
@@ -55,9 +54,9 @@ class Simulation {
   bool unsaved();
   v1::StoredPiece Save(bool everything, uint64_t revision);
   void MarkSaved();
-  ReplicatedSimulation Replicate(const SimulationPlan& plan);
-  ReplicatedSimulation ReplicateAll();
-  void PublishEvents(const Position& position);
+  ReplicatedSimulation Replicate(bool everything);
+  void NotePublished(const Position& position);
+  std::vector<std::string> TakeWarnings();
 
   // The systems' memory, with that of the plans that were reserved for, and of this one.
   uint64_t BytesWith(const SimulationPlan& plan) const;

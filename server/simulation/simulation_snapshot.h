@@ -38,6 +38,11 @@ struct SimulationSnapshot {
     });
   }
 
+  bool HasLiveState(uint64_t tick) const {
+    return std::ranges::any_of(systems,
+                               [&](const auto& system) { return system->HasLiveState(tick); });
+  }
+
   // In the order of the systems.
   absl::InlinedVector<SystemSnapshotRef, 4> systems;
 };

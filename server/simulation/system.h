@@ -11,11 +11,10 @@ namespace scenecast::scene {
 
 struct BodyView;
 
-// What a leader sends its followers besides the records. A system that adds nothing to it runs on
-// each follower by itself.
+// What a leader sends its followers besides the records. They work nothing out by themselves.
 struct ReplicatedSimulation {
-  // The spawns and controls of particles.
-  v1::CommitRequest effects;
+  // As Save would write it. Those of several steps can be merged.
+  v1::StoredPiece changes;
   // Null if they are as before.
   std::shared_ptr<const BodyView> bodies;
 };
@@ -31,6 +30,9 @@ struct PlanContext {
   bool loading = false;
   // Null unless the scene is a follower.
   const ReplicatedSimulation* leader = nullptr;
+  // What Save wrote, for the systems to go on from: the stored state, the leader's changes, or a
+  // live state that the commit restores. It lasts until the plan is applied. Null for none.
+  const v1::StoredPiece* saved = nullptr;
 };
 
 // What a commit will do to one system. Each derives its own.
@@ -41,7 +43,7 @@ struct SystemPlan {
   bool changes_state = false;
   // It takes over about 0.1 seconds, and so is worth a backup that lets it be cancelled.
   bool lengthy = false;
-  // Its steps change what Save writes, which must be stored together with their tick.
+  // It changes what Save writes, which must be stored together with its revision and its tick.
   bool changes_saved_state = false;
   // As System::memory_bytes will then be, if that may change.
   std::optional<uint64_t> memory_bytes;
@@ -80,6 +82,8 @@ class SystemSnapshot {
   virtual void AddTo(Delta& /*delta*/, const Finder& /*shown*/) const {}
   // Whether views need a new frame.
   virtual bool LooksDifferentFrom(const SystemSnapshot& earlier) const { return this != &earlier; }
+  // Whether it has anything that the records alone would not give back.
+  virtual bool HasLiveState(uint64_t /*tick*/) const { return false; }
 };
 using SystemSnapshotRef = std::shared_ptr<const SystemSnapshot>;
 
@@ -108,18 +112,18 @@ class System {
   virtual Revert BackUp(const SystemPlan* plan) = 0;
 
   // For a system whose state outlives a restart. Save writes what has changed since MarkSaved, or
-  // everything, as it is at `revision`. Load follows the first Apply.
+  // everything, as it is at `revision`. It comes back in a PlanContext.
   virtual bool unsaved() { return false; }
   virtual void Save(bool /*everything*/, uint64_t /*revision*/, v1::StoredPiece& /*piece*/) {}
   virtual void MarkSaved() {}
-  virtual void Load(const v1::StoredPiece& /*piece*/, const StepContext& /*context*/) {}
 
-  // What a follower needs after a plan, which may be null, and what a new follower needs.
-  virtual void Replicate(const SystemPlan* /*plan*/, ReplicatedSimulation& /*out*/) {}
-  virtual void ReplicateAll(ReplicatedSimulation& out) { Replicate(nullptr, out); }
+  // What a follower needs since the last publication, or everything for a new one.
+  virtual void Replicate(bool /*everything*/, ReplicatedSimulation& /*out*/) {}
 
-  // Lets watches take the events up to here, now that readers see `position`.
-  virtual void PublishEvents(const Position& /*position*/) {}
+  // Readers and followers now have `position`, so watches may take the events up to there.
+  virtual void NotePublished(const Position& /*position*/) {}
+  // Adds what it has had to leave out of its steps, for the next commit's answer.
+  virtual void TakeWarnings(std::vector<std::string>& /*warnings*/) {}
   // What it holds beyond what its components' amounts count.
   virtual uint64_t memory_bytes() { return 0; }
 };

@@ -8,8 +8,10 @@ namespace scenecast::scene {
 
 std::vector<std::unique_ptr<System>> NewSystems(const Services& services) {
   std::vector<std::unique_ptr<System>> systems;
-  systems.push_back(std::make_unique<BodySystem>(services));
-  systems.push_back(std::make_unique<ParticleSystem>(services));
+  auto bodies = std::make_unique<BodySystem>(services);
+  auto particles = std::make_unique<ParticleSystem>(services, bodies->world());
+  systems.push_back(std::move(bodies));
+  systems.push_back(std::move(particles));
   systems.push_back(std::make_unique<TrailSystem>());
   return systems;
 }

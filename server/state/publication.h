@@ -12,8 +12,6 @@ struct Publication {
   UndoStep undo_step = UndoStep::kNone;
   // The scene is a follower, and this came from its leader.
   bool replicated = false;
-  // Null unless it is a commit.
-  const SimulationPlan* plan = nullptr;
   // The digests of new uploads.
   std::span<const std::string> uploads{};
   // The tick before it, and where it leaves the scene.

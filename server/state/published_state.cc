@@ -1,6 +1,7 @@
 #include "server/state/published_state.h"
 
 #include "server/components/settings/settings.h"
+#include "server/sim/glide.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 
@@ -66,6 +67,16 @@ Delta PublishedState::SnapshotLocked() const {
 Delta PublishedState::Snapshot() const {
   const std::lock_guard lock(mutex_);
   return SnapshotLocked();
+}
+
+bool PublishedState::HasLiveState() const {
+  const std::lock_guard lock(mutex_);
+  const uint64_t tick = PositionLocked().tick;
+  return simulation_.HasLiveState(tick) || std::ranges::any_of(records_, [&](const auto& entry) {
+           const Record& record = *entry.second;
+           return (record.playback != nullptr && tick > 0) ||
+                  (record.glide != nullptr && record.glide->MovesAfter(static_cast<double>(tick)));
+         });
 }
 
 RecordRef PublishedState::Shown(const Key& key) const {

@@ -27,6 +27,8 @@ class PublishedState {
   Lookup lookup() const;
   // Every record as it was written, at one position.
   Delta Snapshot() const;
+  // Whether it has anything that those would not give back.
+  bool HasLiveState() const;
 
   struct Nodes {
     Position position;

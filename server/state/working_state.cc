@@ -1,6 +1,7 @@
 #include "server/state/working_state.h"
 
 #include "server/base/call/call_scope.h"
+#include "server/components/animation/stored_motion.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast::scene {
@@ -24,16 +25,15 @@ absl::Status WorkingState::Load(const v1::StoredHead& stored, const Records& rec
   for (const auto& [key, record] : records) transaction.Stage(key, record);
   StagedCommit commit{.totals = index.totals(), .response = last_edit};
   ASSIGN_OR_RETURN(commit.plan,
-                   simulation.Plan({request, transaction, 0, /*loading=*/true, leader}));
+                   simulation.Plan({request, transaction, 0, /*loading=*/true, leader, &saved}));
   commit.changes = transaction.Accept();
-  RETURN_IF_ERROR(Simulate(commit, &saved));
+  RETURN_IF_ERROR(Simulate(commit));
   Publish(commit);
-  simulation.MarkSaved();
   RecountMemory();
   return absl::OkStatus();
 }
 
-absl::Status WorkingState::Simulate(StagedCommit& commit, const v1::StoredPiece* saved) {
+absl::Status WorkingState::Simulate(StagedCommit& commit) {
   absl::flat_hash_map<Key, const RecordRef*> written;
   const Finder find = [&](const Key& key) {
     // Most scenes simulate nothing, and never ask.
@@ -49,10 +49,10 @@ absl::Status WorkingState::Simulate(StagedCommit& commit, const v1::StoredPiece*
                               start.revision,
                               end.revision(),
                               commit.changes,
-                              start.tick,
+                              std::max(start.tick, commit.jumps_to),
                               commit.steps.empty() ? start.tick : end.tick()};
   commit.simulated = true;
-  simulation.Apply(commit.plan, span, saved);
+  simulation.Apply(commit.plan, span);
   simulation.Step(span);
   return CheckCancelled();
 }
@@ -77,19 +77,15 @@ void WorkingState::Publish(StagedCommit& commit) {
   made->commit.clear_warnings();
   const PublishedState::Published result = published.Publish(
       {simulation.Snapshot(), simulation.active(), made.get(), &commit.totals, commit.steps},
-      {commit.edits ? made : nullptr,
-       commit.undo_step,
-       commit.replicated,
-       &commit.plan,
-       {},
-       start});
-  simulation.PublishEvents(result.position);
+      {commit.edits ? made : nullptr, commit.undo_step, commit.replicated, {}, start});
+  simulation.NotePublished(result.position);
 }
 
 void WorkingState::Republish(std::span<const std::string> uploads) {
   const uint64_t start = published.position().tick;
   const auto [position, changed] = published.Publish({simulation.Snapshot(), simulation.active()},
                                                      {.uploads = uploads, .start = start});
+  simulation.NotePublished(position);
   if (changed && published.status().ok()) published.observers().Notify(position);
 }
 
@@ -114,9 +110,25 @@ std::optional<double> WorkingState::RunDueTicks() {
                                                       .simulated_ticks = done,
                                                       .forgiven_ticks = *owed - done},
                                                      {.start = start.tick});
-  simulation.PublishEvents(position);
+  simulation.NotePublished(position);
   if (changed) published.observers().Notify(position);
   return published.SecondsToNextTick();
+}
+
+std::pair<Delta, v1::StoredLiveState> WorkingState::SnapshotWithLiveState() {
+  const std::lock_guard lock(mutex);
+  Delta snapshot = published.Snapshot();
+  v1::StoredLiveState live;
+  live.set_tick(snapshot.position.tick);
+  live.set_clock_remainder(published.ClockAfter({}).remainder());
+  for (const auto& [key, record] : snapshot.changes) {
+    if (record->playback == nullptr && record->glide == nullptr) continue;
+    v1::StoredChange& motion = *live.add_motions();
+    motion.mutable_change()->set_node_id(key.id);
+    WriteMotion(*record, motion);
+  }
+  *live.mutable_simulation() = simulation.Save(/*everything=*/true, snapshot.position.revision);
+  return {std::move(snapshot), std::move(live)};
 }
 
 void WorkingState::RecountMemory() {

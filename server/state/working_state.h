@@ -12,6 +12,10 @@ struct StagedCommit {
   UndoStep undo_step = UndoStep::kNone;
   // In seconds.
   std::vector<double> steps{};
+  // The clock jumps to this tick, by the first of those, with nothing simulated on the way.
+  uint64_t jumps_to = 0;
+  // The plan points into it. May be null.
+  Transaction::LiveStateRef live_state{};
   SimulationPlan plan{};
   Totals totals{};
   v1::CommitResponse response{};
@@ -36,8 +40,8 @@ struct WorkingState {
                     const v1::StoredPiece& saved, const ReplicatedSimulation* leader);
 
   // Takes the systems through a commit and its steps. If the call is cancelled, it leaves them half
-  // way. `saved` is as for Simulation::Apply.
-  absl::Status Simulate(StagedCommit& commit, const v1::StoredPiece* saved = nullptr);
+  // way.
+  absl::Status Simulate(StagedCommit& commit);
   // Returns a function that puts the systems back as they are now.
   std::function<void()> BackUp(const SimulationPlan& plan);
   // It simulates the commit first, unless that is done. It does not tell the observers.
@@ -49,6 +53,9 @@ struct WorkingState {
   // are due. It takes the lock itself. It returns the seconds until there is more to do, or nothing
   // if that takes a commit or a new view.
   std::optional<double> RunDueTicks();
+
+  // The published records, and their live state. It takes the lock itself.
+  std::pair<Delta, v1::StoredLiveState> SnapshotWithLiveState();
 
   // Counts the memory of what is published, and forgets that of any commit that was undone.
   void RecountMemory();

@@ -1,9 +1,13 @@
 #include "server/transaction/checks.h"
 
 #include "server/components/animation/poser.h"
+#include "server/components/drawables/decal.h"
+#include "server/components/drawables/ground_shadow.h"
+#include "server/components/drawables/instance_set.h"
 #include "server/components/drawables/part_checks.h"
 #include "server/components/node/placement.h"
 #include "server/components/review/note.h"
+#include "server/components/settings/settings.h"
 #include "server/model/field_rules.h"
 #include "wire/status/errors.h"
 
@@ -103,6 +107,60 @@ absl::Status CheckHierarchy(const Transaction& transaction, const Limits& limits
   return CheckLimit(limits, &Limits::max_hierarchy_depth, depth, "levels of nodes");
 }
 
+// `node` may be null.
+uint64_t SilhouettesOf(const Record* node, const Record& settings) {
+  if (node == nullptr || node->components.size() == 1) return 0;
+  const std::optional<ShadowStyle> style =
+      ShadowStyleOf(*node, settings.core<Settings>().ground_shadow);
+  if (!style || !style->silhouette.value_or(false) ||
+      (BodyOf(*node) == nullptr && !node->HasComponent("billboard")))
+    return 0;
+  const auto* instances = node->Find<InstanceSet>();
+  return instances != nullptr ? instances->size() : 1;
+}
+
+// They depend on the scene's default, so no total is kept. Only a commit that adds some counts
+// them.
+absl::Status CheckSilhouettes(const Transaction& transaction, const Limits& limits) {
+  const Record& old_settings = *transaction.head().Find(Key{});
+  const Record& settings = *transaction.Find(Key{});
+  const auto by_default = [](const Record& of) {
+    const std::optional<ShadowStyle>& style = of.core<Settings>().ground_shadow;
+    return style ? std::pair(style->enabled, style->silhouette.value_or(false))
+                 : std::pair(false, false);
+  };
+  const auto adds = [&](const auto& entry) {
+    const auto& [key, staged] = entry;
+    if (key.kind != Kind::kNode || staged.after == nullptr) return false;
+    const auto& after = staged.after->components;
+    const bool only_moved =
+        staged.before != nullptr &&
+        std::equal(after.begin() + 1, after.end(), staged.before->components.begin() + 1,
+                   staged.before->components.end());
+    return !only_moved && SilhouettesOf(staged.after.get(), settings) >
+                              SilhouettesOf(staged.before.get(), old_settings);
+  };
+  if (!(by_default(settings).second && by_default(settings) != by_default(old_settings)) &&
+      std::ranges::none_of(transaction.staged(), adds))
+    return absl::OkStatus();
+  uint64_t count = 0;
+  for (const Key& key : transaction.lookup().keys())
+    count += key.kind == Kind::kNode ? SilhouettesOf(transaction.Find(key).get(), settings) : 0;
+  return CheckLimit(limits, &Limits::max_silhouettes, count, "silhouettes in the scene");
+}
+
+// A parent that loses its surface later leaves the decal with nothing to show on.
+absl::Status CheckStuckDecal(const Transaction& transaction, const Transaction::Staged& staged) {
+  const auto* decal = staged.after->Find<Decal>();
+  if (decal == nullptr || !decal->stick ||
+      (staged.before != nullptr && staged.before->Find<Decal>() == decal))
+    return absl::OkStatus();
+  const Record& parent = *transaction.Find({Kind::kNode, staged.after->core<Placement>().parent()});
+  if (BodyOf(parent) != nullptr && !parent.HasComponent("instances")) return absl::OkStatus();
+  return wire::FieldError(v1::REASON_MISSING_COMPONENT, "node.decal.stick",
+                          "is set; the parent must have a mesh or a model, and no instances");
+}
+
 }  // namespace
 
 absl::Status CheckTotals(const Transaction& transaction, const Limits& limits) {
@@ -126,7 +184,7 @@ absl::Status CheckTotals(const Transaction& transaction, const Limits& limits) {
     RETURN_IF_ERROR(check(quantity, before.*count, after.*count));
   for (const auto& [quantity, amount] : after.amounts.entries())
     RETURN_IF_ERROR(check(*quantity, before.amounts.Of(*quantity), amount));
-  return absl::OkStatus();
+  return CheckSilhouettes(transaction, limits);
 }
 
 absl::Status CheckRecord(const Transaction& transaction, const Limits& limits, const Key& key,
@@ -137,7 +195,9 @@ absl::Status CheckRecord(const Transaction& transaction, const Limits& limits, c
   RETURN_IF_ERROR(CheckHierarchy(transaction, limits, key, staged));
   for (const auto& component : staged.after->components)
     RETURN_IF_ERROR(component->CheckNode(*staged.after));
-  return key.kind == Kind::kNode ? CheckUseOfParts(*staged.after) : absl::OkStatus();
+  if (key.kind != Kind::kNode) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckStuckDecal(transaction, staged));
+  return CheckUseOfParts(*staged.after);
 }
 
 }  // namespace scenecast::scene

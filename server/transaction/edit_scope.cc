@@ -48,6 +48,9 @@ absl::Status CheckWithin(const std::string& root, const v1::CommitRequest& reque
   for (int i = 0; i < request.operations_size(); ++i) {
     const v1::Operation& operation = request.operations(i);
     if (operation.has_step()) return refuse(i, "the clock");
+    if (operation.has_restore_live_state() ||
+        (operation.has_restore_checkpoint() && transaction.live_state() != nullptr))
+      return refuse(i, "the scene's live state");
     if (operation.has_push() && !IsWithin(root, operation.push().id(), transaction.lookup().find))
       return refuse(i, Describe({Kind::kNode, operation.push().id()}));
     const std::string& node = operation.has_spawn_effect() ? operation.spawn_effect().follow()

@@ -3,6 +3,7 @@
 #include "server/base/call/call_scope.h"
 #include "server/components/settings/settings.h"
 #include "server/transaction/checks.h"
+#include "server/transaction/live_state.h"
 #include "server/transaction/notes.h"
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/prepared_commit.h"
@@ -41,6 +42,7 @@ class OperationRunner {
     results_.warnings.resize(std::min<size_t>(results_.warnings.size(), kMaxWarnings));
     RETURN_IF_ERROR(CheckTotals(transaction_, context_.services.limits));
     transaction_.UpdatePlayback();
+    RETURN_IF_ERROR(RestoreLiveState());
     RETURN_IF_ERROR(CheckWrittenRecords());
     // The default fog is each camera's too.
     if (transaction_.staged().contains(Key{})) {
@@ -76,12 +78,39 @@ class OperationRunner {
                          Undo(request_, operation.has_redo(), transaction_, context_));
         return absl::OkStatus();
       }
-      case v1::Operation::kRestoreCheckpoint:
+      case v1::Operation::kRestoreCheckpoint: {
         restores_ = true;
-        return RestoreCheckpoint(operation.restore_checkpoint().name(), transaction_, context_);
+        ASSIGN_OR_RETURN(checkpoint_,
+                         context_.checkpoints.Find("name", operation.restore_checkpoint().name()));
+        RestoreCheckpoint(*checkpoint_, transaction_);
+        return absl::OkStatus();
+      }
+      case v1::Operation::kClearScene:
+        checkpoint_ = nullptr;
+        [[fallthrough]];
       default:
         return WriteRecords(operation, transaction_, context_.services, results_.warnings);
     }
+  }
+
+  absl::Status RestoreLiveState() {
+    const std::vector<int> parts =
+        OperationsSinceClear(request_, {v1::Operation::kRestoreLiveState});
+    if (parts.empty() && (checkpoint_ == nullptr || checkpoint_->live_state == nullptr))
+      return absl::OkStatus();
+    std::string bytes;
+    for (const int part : parts) bytes += request_.operations(part).restore_live_state().data();
+    absl::StatusOr<v1::StoredLiveState> state =
+        parts.empty() ? *checkpoint_->live_state : ParseLiveState(bytes, context_.services.limits);
+    if (!state.ok()) return InOperation(request_, parts.back(), state.status());
+    if (const uint64_t tick = transaction_.position().tick; tick > state->tick()) {
+      results_.warnings.push_back(
+          fmt::format("the live state is from tick {}, and goes on from tick {}, since a clock "
+                      "never goes back; a new scene would take its tick",
+                      state->tick(), tick));
+    }
+    StageLiveState(*std::move(state), transaction_);
+    return absl::OkStatus();
   }
 
   absl::Status Step(double seconds) {
@@ -136,6 +165,8 @@ class OperationRunner {
   OperationResults results_;
   double stepped_seconds_ = 0;
   bool restores_ = false;
+  // The last that it has restored, since any clear.
+  CheckpointRef checkpoint_;
 };
 
 }  // namespace

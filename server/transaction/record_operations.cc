@@ -43,8 +43,7 @@ class RecordWriter {
       case v1::Operation::kDeleteMaterial:
         return Delete({Kind::kMaterial, operation.delete_material().id()}, false);
       case v1::Operation::kUpdateScene:
-        return Write(Key{}, "scene", operation.update_scene().scene(),
-                     operation.update_scene().clear(), Existence::kEither);
+        return Write(operation.update_scene());
       case v1::Operation::kClearScene:
         Clear();
         return absl::OkStatus();
@@ -89,6 +88,13 @@ class RecordWriter {
     return CheckLimit(limits_, &Limits::max_node_data_bytes,
                       transaction_.Find(key)->components.front()->source->bytes.size(),
                       "bytes of data in the node");
+  }
+
+  absl::Status Write(const v1::ScenePatch& patch) {
+    v1::Scene scene = patch.scene();
+    if (scene.has_up() ? UpAxis::Of(scene.up()).z : transaction_.Find(Key{})->core<Settings>().up.z)
+      StateUpOfEffects(v1::UP_AXIS_Z, scene);
+    return Write(Key{}, "scene", scene, patch.clear(), Existence::kEither);
   }
 
   absl::Status Write(const v1::MaterialPatch& patch, Existence existence) {

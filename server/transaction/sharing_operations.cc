@@ -88,19 +88,17 @@ absl::StatusOr<UndoStep> Undo(const v1::CommitRequest& request, bool redo, Trans
   return redo ? UndoStep::kRedo : UndoStep::kUndo;
 }
 
-absl::Status RestoreCheckpoint(const std::string& name, Transaction& transaction,
-                               const OperationContext& context) {
-  ASSIGN_OR_RETURN(const auto checkpoint, context.checkpoints.Find("name", name));
+void RestoreCheckpoint(const Checkpoint& checkpoint, Transaction& transaction) {
   const std::vector<Key> keys = transaction.lookup().keys();
   absl::flat_hash_set<Key> unwanted(keys.begin(), keys.end());
-  for (const auto& [key, record] : checkpoint->records) {
+  for (const auto& [key, record] : checkpoint.records) {
     unwanted.erase(key);
     const Record* current = transaction.Find(key).get();
-    if (current == nullptr || !SameContent(key.kind, *record, *current))
+    if (current == nullptr || !SameContent(key.kind, *record, *current) ||
+        (checkpoint.live_state != nullptr && current->glide != nullptr))
       transaction.Stage(key, Reinstated(*record, current, transaction.position().revision));
   }
   for (const Key& key : unwanted) transaction.Stage(key, nullptr);
-  return absl::OkStatus();
 }
 
 }  // namespace scenecast::scene

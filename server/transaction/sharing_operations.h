@@ -17,7 +17,7 @@ absl::Status CheckLock(const Key& key, const Record* record, const OperationCont
 // For a request whose operation is an undo or a redo.
 absl::StatusOr<UndoStep> Undo(const v1::CommitRequest& request, bool redo, Transaction& transaction,
                               const OperationContext& context);
-absl::Status RestoreCheckpoint(const std::string& name, Transaction& transaction,
-                               const OperationContext& context);
+// Its records alone.
+void RestoreCheckpoint(const Checkpoint& checkpoint, Transaction& transaction);
 
 }  // namespace scenecast::scene

@@ -7,6 +7,10 @@
 #include "server/transaction/revision.h"
 #include "server/transaction/scene_index.h"
 
+namespace scenecast::v1 {
+class StoredLiveState;
+}
+
 namespace scenecast::scene {
 
 // The caller keeps other writers out. The index follows each change, and is put back unless Accept
@@ -54,6 +58,11 @@ class Transaction {
   const StagedTable& staged() const { return staged_; }
   const Position& position() const { return position_; }
 
+  // The one that the commit restores, at the tick before its steps. Null for none.
+  using LiveStateRef = std::shared_ptr<const v1::StoredLiveState>;
+  const LiveStateRef& live_state() const { return live_state_; }
+  void set_live_state(LiveStateRef state) { live_state_ = std::move(state); }
+
  private:
   const Head& head_;
   SceneIndex& index_;
@@ -61,6 +70,7 @@ class Transaction {
   const Position position_;
   int operation_ = 0;
   StagedTable staged_;
+  LiveStateRef live_state_;
 };
 
 }  // namespace scenecast::scene

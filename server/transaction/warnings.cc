@@ -21,9 +21,21 @@ void WarnOfFog(const std::optional<Fog>& fog, Warnings& warnings) {
   if (!linear && (fog->near || (fog->far && fog->density))) {
     warnings.emplace_back("exp and exp2 fog take either density or far, and not near");
   }
+  if (fog->anisotropy && fog->scattering == 0)
+    warnings.emplace_back("the fog's anisotropy has no effect without scattering");
   if (fog->height != 0 && fog->height_falloff == 0) {
     warnings.emplace_back("the fog's height has no effect without a height_falloff");
   }
+}
+
+// `own` is as it was written, and `silhouette` is its shape with the scene's default.
+void WarnOfShadow(const ShadowStyle& own, bool silhouette, Warnings& warnings) {
+  if (silhouette && (own.offset || own.stretch))
+    warnings.emplace_back(
+        "offset and stretch have no effect on a silhouette; give it a direction or a light");
+  if (!silhouette && (own.softness || own.resolution))
+    warnings.emplace_back(
+        "softness and resolution have no effect unless the shadow's shape is silhouette");
 }
 
 void WarnOfCamera(const Camera& lens, const Settings& settings, Warnings& warnings) {
@@ -107,6 +119,11 @@ Warnings WarningsOn(const Key& key, const InScene& subject) {
   if (key.kind != Kind::kNode) return warnings;
   if (const auto* lens = record.Find<Camera>())
     WarnOfCamera(*lens, subject.settings.core<Settings>(), warnings);
+  if (const auto* shadow = record.Find<GroundShadow>();
+      shadow != nullptr && shadow->style.enabled) {
+    const auto style = ShadowStyleOf(record, subject.settings.core<Settings>().ground_shadow);
+    WarnOfShadow(shadow->style, style->silhouette.value_or(false), warnings);
+  }
   WarnOfNode(record, warnings);
   return warnings;
 }

@@ -18,8 +18,8 @@ struct Case {
   // A scene file that is merged into the boxes. It may name the assets that Open uploads.
   std::string patch;
   Quality quality = Quality::kUnspecified;
-  // The camera moves from frame to frame, and no box does.
-  bool casters_rest = false;
+  // From frame to frame. If none does, the camera moves.
+  int boxes_moving = 1;
 };
 
 std::string Nodes(const std::string& nodes) { return R"({"nodes": {)" + nodes + "}}"; }
@@ -47,18 +47,49 @@ std::string ManyLights() {
   return Nodes(nodes);
 }
 
+std::string LitFog(const std::string& light) {
+  std::string nodes = R"("camera": {"camera": {"fog": {"density": 0.03, "scattering": 1}}},
+                         "sun": {"light": {)" +
+                      light + "}}";
+  for (int i = 0; i < 4; ++i) {
+    nodes +=
+        fmt::format(R"(, "spot{0}": {{"position": [{1}, 6, {2}], "lookAt": [{1}, 0, 0], "light":
+                             {{"type": "spot", "intensity": 200, "outerConeDegrees": 25, {3}}}}})",
+                    i, 3 * i - 4.5, i % 2 * 6 - 3, light);
+  }
+  return Nodes(nodes);
+}
+
+std::string Silhouettes(const std::string& shadow) {
+  std::string nodes;
+  for (int i = 0; i < 100; ++i) {
+    nodes += fmt::format(R"({}"box{}": {{"groundShadow": {{"shape": "silhouette"{}}}}})",
+                         i == 0 ? "" : ",", i, shadow);
+  }
+  return Nodes(nodes);
+}
+
 std::vector<Case> Cases() {
   return {
       {"200_point_lights", ManyLights()},
       {"second_sun", Lamp(R"("type": "directional")")},
       {"spot_texture", Lamp(R"("type": "spot", "texture": "IMAGE")")},
       {"sun_shadow", Sun(R"("castShadows": true)")},
-      {"kept_sun_shadow", Sun(R"("castShadows": true)"), Quality::kUnspecified, true},
+      {"kept_sun_shadow", Sun(R"("castShadows": true)"), Quality::kUnspecified, 0},
       {"four_cascades", Sun(R"("shadow": {"cascades": 4})")},
       {"soft_shadow", Sun(R"("shadow": {"filter": "soft"})")},
       {"contact_shadow", Sun(R"("shadow": {"contact": 0.3})")},
       {"spot_shadow", Lamp(R"("type": "spot", "castShadows": true)")},
       {"point_shadow", Lamp(R"("castShadows": true)")},
+      {"lit_fog_sun_and_four_spots", LitFog(R"("castShadows": false)")},
+      {"lit_fog_with_their_shadows", LitFog(R"("castShadows": true)")},
+      {"fog_volume",
+       Nodes(R"("mist": {"fogVolume": {"size": [20, 3, 20], "density": 0.2, "noise": {}}})")},
+      {"100_silhouettes", Silhouettes(R"(, "groundY": 0, "light": "sun")"), Quality::kUnspecified,
+       5},
+      {"100_draped_silhouettes", Silhouettes(R"(, "light": "sun")"), Quality::kUnspecified, 5},
+      {"wet_decal", R"({"materials": {"wet": {"roughness": 0.1}}, "nodes": {"puddle": {"decal":
+           {"size": [8, 0.1, 8], "material": "wet", "color": false, "roughness": true}}}})"},
       {"skybox", Sky(R"("box": {"asset": "IMAGE"})")},
       {"gradient_sky", Sky("")},
       {"atmosphere", Sky(R"("atmosphere": {})")},
@@ -116,10 +147,12 @@ absl::StatusOr<Watched> Open(const Client& client, const Case& subject) {
   return Watched{scene, std::move(view)};
 }
 
-absl::Status AddFrame(Watched& watched, bool casters_rest, std::vector<double>& milliseconds) {
+absl::Status AddFrame(Watched& watched, int boxes_moving, std::vector<double>& milliseconds) {
   const double height = 1.5 + 0.1 * static_cast<double>(milliseconds.size());
-  const Edit move = casters_rest ? Edit().UpdateNode("camera", {.position = {height - 1.5, 5, 12}})
-                                 : Edit().UpdateNode("box55", {.position = {0, height, 0}});
+  Edit move;
+  if (boxes_moving == 0) move.UpdateNode("camera", {.position = {height - 1.5, 5, 12}});
+  for (int i = 0; i < boxes_moving; ++i)
+    move.UpdateNode(fmt::format("box{}", 55 + i), {.position = {1.2 * i, height, 0}});
   ASSIGN_OR_RETURN(const CommitResponse moved, watched.scene.Commit(move));
   return watched.view.WaitFor(moved.position, [&](const Packet& packet) {
     milliseconds.push_back(Seconds(packet.render_time).count() * 1000);
@@ -143,8 +176,8 @@ absl::StatusOr<nlohmann::ordered_json> MeasureEffects(const EffectOptions& optio
     std::vector<double> without;
     // In turn, so that a noisy machine slows both alike.
     for (int i = 0; i < options.frames; ++i) {
-      RETURN_IF_ERROR(AddFrame(watched, subject.casters_rest, with));
-      RETURN_IF_ERROR(AddFrame(plain, subject.casters_rest, without));
+      RETURN_IF_ERROR(AddFrame(watched, subject.boxes_moving, with));
+      RETURN_IF_ERROR(AddFrame(plain, subject.boxes_moving, without));
     }
     figures["over_plain"][subject.name] = Rounded(Median(with) / Median(without));
     all_plain.push_back(Median(without));

@@ -2,8 +2,9 @@
 
 namespace scenecast::bench {
 
-LocalScene::LocalScene()
-    : scene_(std::make_shared<scene::Scene>("local", 0, scene::Services{limits_, assets_})),
+LocalScene::LocalScene(store::Store* store)
+    : scene_(std::make_shared<scene::Scene>("local", 0,
+                                            scene::Services{limits_, assets_, SteadyNow, store})),
       token_(scene_->connections().Open("").value()) {
   v1::Shot shot;
   shot.set_width(kFrameSize.width);

@@ -15,7 +15,8 @@ inline constexpr image::Size kFrameSize{1280, 720};
 // A renderer that has drawn it must go first, or be trimmed after Close.
 class LocalScene {
  public:
-  LocalScene();
+  // With a store, it is durable.
+  explicit LocalScene(store::Store* store = nullptr);
   LocalScene(const LocalScene&) = delete;
 
   // Apart from Commit, so that copying the edit is not timed.

@@ -156,10 +156,14 @@ int main(int argc, char** argv) {
       ->add_option("--nodes", scale.nodes, "The nodes of the largest scene")
       ->capture_default_str()
       ->check(CLI::Range(100, 400'000));
-  app.add_subcommand("particles", "A step of many particles, in vectors and plainly")
-      ->add_option("--particles", particles.particles, "How many")
+  CLI::App& stepping = *app.add_subcommand(
+      "particles", "A step of many particles: in vectors and plainly, colliding, and stored");
+  stepping.add_option("--particles", particles.particles, "How many")
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000'000));
+  stepping.add_option("--ticks", particles.ticks, "How many steps of each scene")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000));
   app.add_subcommand("commits", "Pipelined commits a second, beside an echo on the same channel")
       ->add_option("--commits", commits.commits, "How many in each round")
       ->capture_default_str()

@@ -3,7 +3,9 @@
 #include "server/base/telemetry/heap_bytes.h"
 #include "server/sim/sprites.h"
 #include "tests/bench/figures.h"
+#include "tests/bench/particle_steps.h"
 #include "tests/support/plain_particles.h"
+#include "wire/status/status_macros.h"
 
 namespace scenecast::bench {
 namespace {
@@ -20,7 +22,7 @@ sim::Emitter NewCloud(int particles) {
   rules->launch.lifespan = sim::Curve::Constant(100);
   rules->appearance.color.stops = {{1, 0.9, 0.5, 1}, {1, 0.4, 0.1, 1}, {0.25, 0.06, 0, 1}};
   sim::Emitter emitter(rules, {}, glm::dvec3(0), glm::dquat(1, 0, 0, 0));
-  emitter.Burst(particles, nullptr);
+  emitter.Burst(particles, {});
   sim::Random random(1);
   for (int i = 0; i < particles; ++i) emitter.pool()[sim::ParticlePool::kAge][i] = 95 * random();
   return emitter;
@@ -51,7 +53,7 @@ nlohmann::ordered_json Compare(const sim::Motion& motion, int particles) {
 
 }  // namespace
 
-nlohmann::ordered_json MeasureParticles(const ParticleOptions& options) {
+absl::StatusOr<nlohmann::ordered_json> MeasureParticles(const ParticleOptions& options) {
   nlohmann::ordered_json figures = {{"instruction_set", sim::ParticleInstructionSet()},
                                     {"particles", options.particles}};
   {
@@ -67,6 +69,8 @@ nlohmann::ordered_json MeasureParticles(const ParticleOptions& options) {
       {{.kind = sim::Field::Kind::kCurl, .strength = 2, .per_metre = 0.5F}}};
   motion.fields = curl;
   figures["with_curl_noise"] = Compare(motion, options.particles);
+  ASSIGN_OR_RETURN(figures["scene"],
+                   MeasureParticleSteps((options.particles + 9) / 10, options.ticks));
   return figures;
 }
 

@@ -12,6 +12,7 @@
 #include "tests/fuzz/follower_copy.h"
 #include "tests/fuzz/random_message.h"
 #include "tests/fuzz/worker_copy.h"
+#include "tests/support/busy_scene.h"
 #include "wire/protocol/changes.h"
 
 namespace scenecast::fuzz {
@@ -68,6 +69,8 @@ class Subject {
 
   void Checkpoint(const std::string& name) { scene_->checkpoints().Create(name).IgnoreError(); }
 
+  std::string LiveState() { return scene_->SnapshotWithLiveState().second.SerializeAsString(); }
+
   void CheckStoredForm() {
     scene::SceneState state{.records = scene_->published().Snapshot().changes};
     const auto loaded =
@@ -109,6 +112,9 @@ class Subject {
     Expect(ContentOf(follower_.scene().published().Snapshot().changes), "the follower differs");
     if (outcome.problem.empty() && follower_.scene().position() != scene_->position())
       outcome.problem = "the follower is elsewhere";
+    if (outcome.problem.empty() &&
+        test::ParticleBytes(follower_.scene()) != test::ParticleBytes(*scene_))
+      outcome.problem = "the follower has other particles";
   }
 
   void CheckWorker() {
@@ -209,6 +215,27 @@ Outcome ExerciseSceneFile(std::string_view text) {
     return {"it does not read back as it was printed"};
   subject.Commit(Edit().Step(0.1).request());
   subject.Draw();
+  subject.CheckStoredForm();
+  return subject.outcome;
+}
+
+Outcome ExerciseLiveState(std::string_view bytes, bool draw) {
+  Subject subject;
+  subject.Commit(test::BusyScene().request());
+  subject.Commit(test::BusyStart().request());
+  std::string state = subject.LiveState();
+  while (!bytes.empty()) {
+    const size_t high = TakeByte(bytes);
+    const size_t place = (high << 8 | TakeByte(bytes)) % state.size();
+    state[place] = static_cast<char>(TakeByte(bytes));
+  }
+  subject.outcome.accepted = 0;
+  v1::CommitRequest request;
+  request.add_operations()->mutable_restore_live_state()->set_data(state);
+  subject.Commit(request);
+  if (subject.outcome.accepted == 0) return subject.outcome;
+  subject.Commit(Edit().Step(0.3).request());
+  if (draw) subject.Draw();
   subject.CheckStoredForm();
   return subject.outcome;
 }

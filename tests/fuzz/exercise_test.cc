@@ -33,6 +33,20 @@ TEST(RandomCommits, TheExampleScenesPassTheSceneFileChecks) {
   }
 }
 
+TEST(RandomCommits, ADamagedLiveStateIsRefusedOrRuns) {
+  std::mt19937 random(3);
+  int refused = 0;
+  for (int round = 0; round < 300; ++round) {
+    std::string bytes(round == 0 ? 0 : 6, '\0');
+    for (char& byte : bytes) byte = static_cast<char>(random());
+    const fuzz::Outcome outcome = fuzz::ExerciseLiveState(bytes, /*draw=*/round % 30 == 0);
+    ASSERT_EQ(outcome.problem, "") << "round " << round;
+    refused += outcome.accepted == 0 ? 1 : 0;
+  }
+  EXPECT_GT(refused, 20);
+  EXPECT_LT(refused, 280);
+}
+
 TEST(RandomWebRequests, NoOtherSiteGetsASocket) {
   std::mt19937 random(7);
   int accepted = 0;

@@ -46,7 +46,7 @@ class FollowerCopy {
         scene_(std::make_shared<scene::Scene>("follower", 0, leader.services())),
         reader_(scene_->replication_sink(), std::make_shared<Unreachable>()) {}
 
-  const scene::Scene& scene() const { return *scene_; }
+  scene::Scene& scene() const { return *scene_; }
 
   absl::Status CatchUp() {
     absl::Status status;

@@ -105,6 +105,56 @@ TEST_F(Decals, InstancesRepeatItAndBlendedSurfacesCoverIt) {
   EXPECT_TRUE(sight.ShowsAt({2, 0, 0}, Srgb({0, 0.5, 0.5})));
 }
 
+TEST_F(Decals, ASurfaceIsLitAsIfItHadTheDecalsRoughnessOrNormals) {
+  Apply(R"({"nodes": {"floor": {"mesh": {"material": "own"}},
+                      "sun": {"lookAt": [0.2, -1, 0], "light": {"type": "directional", "intensity": 1}}},
+            "materials": {"own": {}}})");
+  const Material dull{.base_color = Rgb(0xa06040), .roughness = 0.9};
+  const Material both{.base_color = Rgb(0x00ff00),
+                      .roughness = 0.4,
+                      .normal_texture = TextureOf(Png(1, {0xb090e0ff}))};
+  const auto with_floor = [&](const Material& material, Edit edit = Edit()) {
+    return OnEvent(edit.SetMaterial("own", material, {"normal_texture"})).LightAt({-0.5, 0, 0.5});
+  };
+  const glm::dvec3 plain = with_floor(dull, Edit().SetMaterial("both", both));
+  for (const bool normals : {false, true}) {
+    Material changed = dull;
+    if (normals) changed.normal_texture = both.normal_texture;
+    if (!normals) changed.roughness = both.roughness;
+    const glm::dvec3 wanted = with_floor(changed);
+    ASSERT_GT(glm::distance(wanted, plain), 0.03);
+    const Decal decal{.size = {4, 1, 4},
+                      .material = "both",
+                      .color = false,
+                      .normals = normals,
+                      .roughness = !normals};
+    EXPECT_LT(glm::distance(with_floor(dull, Put(decal)), wanted), 0.015) << normals;
+    EXPECT_EQ(with_floor(dull, Edit().UpdateNode("decal", {.position = {3, 0, 0}})), plain);
+    Commit(Edit().DeleteNode("decal"));
+  }
+}
+
+TEST_F(Decals, OneThatSticksBendsWithItsParentAndSparesTheRest) {
+  Commit(LookFrom({0, 0, 5})
+             .SetScene({.clock = ClockMode::kManual})
+             .DeleteNode("floor")
+             .SetNode("behind", Card("white", {0, 0, -0.1}, 20))
+             .SetNode("flag", {.model = Model{Must(scene.Upload(RiggedGltf().Glb()))}})
+             .SetMaterial("black", {.base_color = Rgb(0), .unlit = true})
+             .SetNode("stripe",
+                      {.parent = "flag",
+                       .rotation = glm::dquat(1, 1, 0, 0),
+                       .decal = Decal{.size = {0.6, 1, 8}, .material = "black", .stick = true}}));
+  const Sight rest = OnEvent();
+  EXPECT_TRUE(rest.ShowsAt({0, 0.8, 0}, 0));
+  EXPECT_TRUE(rest.ShowsAt({0, 2, -0.1}, 0xffffff));
+  const Sight bent =
+      OnEvent(Edit().UpdateNode("flag", {.position = {0, 1, 0}}).Play("flag", "slide").Step(0.5));
+  EXPECT_TRUE(bent.ShowsAt({0.9, 1.8, 0}, 0));
+  EXPECT_TRUE(bent.ShowsAt({0.1, 0.2, 0}, 0));
+  EXPECT_TRUE(bent.ShowsAt({0.2, 1.8, 0}, 0xff0000));
+}
+
 }  // namespace
 
 }  // namespace scenecast::test

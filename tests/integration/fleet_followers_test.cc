@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "tests/support/busy_scene.h"
 #include "tests/support/fleet_test.h"
 #include "tests/support/frame_after.h"
 #include "tests/support/live_server.h"
@@ -120,6 +121,18 @@ TEST_F(FleetFollowers, ShowWhatTheOwnerShowsThroughEveryKindOfEdit) {
   EXPECT_GT(pictures.size(), 50);
   EXPECT_EQ(Stat(1, "followed_scenes"), 1);
   EXPECT_GT(Stat(1, "frames_rendered"), 50);
+}
+
+TEST_F(FleetFollowers, ShowTheSameLiveStateWhenTheyJoinLateAndWhenTheyTakeOver) {
+  Commit(BusyScene());
+  Position position = Commit(BusyStart());
+  View owner = OpenOnRequest(0);
+  View follower = OpenOnRequest(1);
+  for (int i = 0; i < 3; ++i, position = Commit(Edit().Step(0.2)))
+    EXPECT_TRUE(PictureAt(follower, position) == PictureAt(owner, position)) << i;
+  const std::string before = Must(scene->Render({.shot = {200, 200}})).data;
+  fleet->server(0).Stop(SIGKILL);
+  EXPECT_TRUE(Must(Enter(1).Render({.shot = {200, 200}})).data == before);
 }
 
 TEST_F(FleetFollowers, OpenOnAllThatWasCommittedAndWaitForAMinimum) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "image/bitmap.h"
+#include "tests/support/busy_scene.h"
 #include "tests/support/live_server.h"
 #include "tests/support/samples.h"
 
@@ -338,6 +339,32 @@ TEST_F(Programs, AnExportedSceneOpensWholeOnAnotherServerOrNotAtAll) {
   EXPECT_EQ(Cli({"-s", other.address(), "get", "test"}), Cli({"get", "test"}));
 }
 
+TEST_F(Programs, OnlyWithLiveDoCheckpointsAndExportsKeepTheSimulationAndOtherwiseTheySaySo) {
+  EXPECT_EQ(Try({"export", "test", "-o", "empty.scenecast"}).err, "");
+  Commit(BusyScene());
+  Commit(BusyStart());
+  EXPECT_THAT(Try({"export", "test", "-o", "written.scenecast"}).err, HasSubstr("--live"));
+  EXPECT_THAT(Try({"checkpoint", "test", "written"}).err, HasSubstr("--live"));
+  EXPECT_EQ(Try({"export", "test", "-o", "live.scenecast", "--live"}).err, "");
+  EXPECT_EQ(Try({"checkpoint", "test", "live", "--live"}).err, "");
+  Cli({"import", "imported", "live.scenecast"});
+  Cli({"import", "plain", "written.scenecast"});
+  Cli({"create", "copy", "--copy-of", "test", "--checkpoint", "live"});
+  const auto picture = [&](const std::string& name) {
+    Cli({"render", name, "--size", "200x200", "-o", "now.png"});
+    return scratch.Read("now.png");
+  };
+  const std::string then = picture("test");
+  EXPECT_TRUE(picture("imported") == then);
+  EXPECT_TRUE(picture("copy") == then);
+  EXPECT_FALSE(picture("plain") == then);
+  EXPECT_THAT(Cli({"step", "imported", "1"}), HasSubstr("tick 90"));
+  Cli({"step", "test", "1"});
+  EXPECT_TRUE(picture("imported") == picture("test"));
+  Cli({"restore", "test", "live"});
+  EXPECT_TRUE(picture("test") == then);
+}
+
 TEST_F(Programs, TheDemoAnimatesItsScene) {
   const RemoteScene demo = Must(client.CreateScene("demo"));
   const Process process({{Program("scenecast-demo")}, {"SCENECAST_SERVER=" + server.address()}});
@@ -354,11 +381,15 @@ TEST_F(Programs, ParticlesAreCountedAndBenchmarked) {
   Cli({"step", "test", "0.5"});
   EXPECT_EQ(Execute({Program("scenecast"), "particles", "test"}).out,
             "201 alive at tick 30\n        1  flare, not emitting\n      200  fountain\n");
-  const nlohmann::json figures = nlohmann::json::parse(
-      Execute({Program("scenecast-bench"), "particles", "--json", "--particles", "5000"}).out);
+  const nlohmann::json figures =
+      nlohmann::json::parse(Execute({Program("scenecast-bench"), "particles", "--json",
+                                     "--particles", "5000", "--ticks", "3"})
+                                .out);
   for (const char* key : {"gravity_drag_ramp", "with_curl_noise"})
     EXPECT_GT(figures.at(key).at("speedup"), 0);
   EXPECT_GT(figures.at("state_bytes_each"), 0);
+  for (const char* key : {"colliding_over_free", "stored_over_unstored"})
+    EXPECT_GT(figures.at("scene").at(key), 0);
 }
 
 TEST_F(Programs, TheForestHasItsTreesInAFewDraws) {

@@ -81,7 +81,7 @@ class EveryInstructionSet : public testing::Test {
   static void CompareSprites(const std::shared_ptr<EmitterRules>& rules, uint32_t count) {
     rules->emission.capacity = rules->emission.max_alive = count;
     Emitter emitter(rules, {.scale = 1.5F}, glm::dvec3(0), glm::dquat(1, 0, 0, 0));
-    emitter.Burst(count, nullptr);
+    emitter.Burst(count, {});
     const Pool random = RandomPool(count);
     for (int column = 0; column < Pool::kNumbers; ++column) {
       const auto number = static_cast<Pool::Number>(column);

@@ -20,11 +20,12 @@ v1::CommitRequest LocalSceneTest::Stamp(const Edit& edit) {
 
 Scene LocalSceneTest::Read(const NodeFilter& filter) const {
   Scene content;
-  EXPECT_OK(scene::ReadSnapshot(*subject, Converted<v1::NodeFilter>(filter),
-                                [&](const v1::ReadSceneResponse& piece) {
-                                  Convert(piece.part(), content);
-                                  return true;
-                                }));
+  v1::ReadSceneRequest request;
+  Convert(filter, *request.mutable_filter());
+  EXPECT_OK(scene::ReadSnapshot(*subject, request, [&](const v1::ReadSceneResponse& piece) {
+    Convert(piece.part(), content);
+    return true;
+  }));
   return content;
 }
 

@@ -56,11 +56,12 @@ Writer StoredScenesTest::Connect(const std::string& name, const std::string& key
 
 Scene StoredScenesTest::Read(const std::string& name, const NodeFilter& filter) const {
   Scene content;
-  EXPECT_OK(scene::ReadSnapshot(*Subject(name), Converted<v1::NodeFilter>(filter),
-                                [&](const v1::ReadSceneResponse& piece) {
-                                  Convert(piece.part(), content);
-                                  return true;
-                                }));
+  v1::ReadSceneRequest request;
+  Convert(filter, *request.mutable_filter());
+  EXPECT_OK(scene::ReadSnapshot(*Subject(name), request, [&](const v1::ReadSceneResponse& piece) {
+    Convert(piece.part(), content);
+    return true;
+  }));
   return content;
 }
 

@@ -56,6 +56,18 @@ struct ApplyOptions {
   Progress progress{};
 };
 
+// For a checkpoint or an export.
+struct SaveOptions {
+  // Also keep the scene's live state: the tick, the bodies' poses and velocities, particles,
+  // spawned effects, trails, glides and the progress of animations.
+  bool live = false;
+};
+
+struct Exported {
+  // The export is not live, and the scene had live state.
+  bool left_out_live_state = false;
+};
+
 // Which of a model's parts to list. By default it is all of them.
 struct PartQuery {
   std::optional<PartFilter> where{};
@@ -116,6 +128,8 @@ class RemoteScene {
 
   // The scene and its assets as one file, which Import takes as Apply takes a scene file.
   absl::Status Export(const std::filesystem::path& path) const;
+  absl::StatusOr<Exported> Export(const std::filesystem::path& path,
+                                  const SaveOptions& options) const;
   absl::StatusOr<CommitResponse> Import(const std::filesystem::path& path,
                                         const ApplyOptions& options = {}) const;
 
@@ -127,7 +141,8 @@ class RemoteScene {
   absl::StatusOr<Roster> GetRoster() const;
 
   // Edit::RestoreCheckpoint and SceneOptions::checkpoint use these.
-  absl::StatusOr<Checkpoint> CreateCheckpoint(const std::string& checkpoint) const;
+  absl::StatusOr<Checkpoint> CreateCheckpoint(const std::string& checkpoint,
+                                              const SaveOptions& options = {}) const;
   absl::StatusOr<std::vector<Checkpoint>> ListCheckpoints() const;
   absl::Status DeleteCheckpoint(const std::string& checkpoint) const;
 

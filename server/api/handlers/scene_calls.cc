@@ -44,10 +44,9 @@ absl::Status DeleteScene(Context& context, const v1::DeleteSceneRequest& request
 }
 
 absl::Status ReadScene(Context& context, const v1::ReadSceneRequest& request) {
-  return scene::ReadSnapshot(*context.scene, request.filter(),
-                             [&](const v1::ReadSceneResponse& piece) {
-                               return wire::WriteInFragments(piece, context.call.Sender());
-                             });
+  return scene::ReadSnapshot(*context.scene, request, [&](const v1::ReadSceneResponse& piece) {
+    return wire::WriteInFragments(piece, context.call.Sender());
+  });
 }
 
 absl::Status DescribeModel(Context& context, const v1::DescribeModelRequest& request) {
@@ -63,7 +62,7 @@ absl::Status Watch(Context& context, const v1::WatchRequest& request) {
 }
 
 absl::Status CreateCheckpoint(Context& context, const v1::CreateCheckpointRequest& request) {
-  return context.call.Reply(context.scene->checkpoints().Create(request.name()));
+  return context.call.Reply(context.scene->checkpoints().Create(request.name(), request.live()));
 }
 
 absl::Status ListCheckpoints(Context& context, const v1::ListCheckpointsRequest& /*request*/) {

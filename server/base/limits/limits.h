@@ -49,6 +49,10 @@ struct Limits {
   uint64_t max_directional_lights = 8;
   uint64_t max_local_lights = 4096;
   uint64_t max_probes = 8;
+  uint64_t max_fog_volumes = 64;
+  uint64_t max_silhouettes = 1024;
+  uint64_t max_stuck_decals = 256;
+  uint64_t max_lighting_emitters = 64;
   uint64_t max_camera_textures = 16;
   uint64_t max_overlays = 4096;
   uint64_t max_shaders = 16;

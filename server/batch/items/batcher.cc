@@ -184,6 +184,7 @@ void Batcher::Hide(uint32_t node) {
   Resize(shown_[node], 0);
   Forget(node);
   envelopes_.erase(node);
+  stuck_decals_.erase(node);
 }
 
 void Batcher::Shrink(const Node& node) {
@@ -202,7 +203,14 @@ void Batcher::Show(const Node& node, bool whole) {
     Hide(node.number);
     return;
   }
-  NodeItems items(replica_, node, store_.palette());
+  const auto* decal = node.record->Find<scene::Decal>();
+  StuckDecal* stuck = decal != nullptr && decal->stick ? &stuck_decals_[node.number] : nullptr;
+  if (stuck != nullptr) {
+    stuck->Update(node, *decal);
+  } else if (!stuck_decals_.empty()) {
+    stuck_decals_.erase(node.number);
+  }
+  NodeItems items(replica_, node, store_.palette(), nullptr, stuck);
   const std::unique_ptr<Memory> before = Forget(node.number);
   std::vector<SlotTable::Span> deformations = items.StoreDeformations(store_.table());
   const size_t each = items.items_per_copy();
@@ -223,11 +231,11 @@ void Batcher::Show(const Node& node, bool whole) {
   } else {
     envelopes_.erase(node.number);
   }
-  std::string light = items.followed_light();
-  if (!light.empty()) followers_[light].insert(node.number);
-  if (items.instances() != nullptr || !light.empty() || !deformations.empty()) {
+  std::vector<std::string> followed = items.followed();
+  for (const std::string& id : followed) followers_[id].insert(node.number);
+  if (items.instances() != nullptr || !followed.empty() || !deformations.empty()) {
     shown.memory =
-        std::make_unique<Memory>(Memory{node, std::move(light), std::move(deformations)});
+        std::make_unique<Memory>(Memory{node, std::move(followed), std::move(deformations)});
   }
 }
 
@@ -243,10 +251,11 @@ std::unique_ptr<Batcher::Memory> Batcher::Forget(uint32_t node) {
   // Backward, so that the node gets the same ones again, and what has not changed is not uploaded.
   for (size_t i = memory->deformations.size(); i-- > 0;)
     store_.table().Remove(memory->deformations[i]);
-  if (memory->followed_light.empty()) return memory;
-  const auto found = followers_.find(memory->followed_light);
-  found->second.erase(node);
-  if (found->second.empty()) followers_.erase(found);
+  for (const std::string& id : memory->followed) {
+    const auto found = followers_.find(id);
+    found->second.erase(node);
+    if (found->second.empty()) followers_.erase(found);
+  }
   return memory;
 }
 

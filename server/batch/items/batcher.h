@@ -9,7 +9,7 @@
 namespace scenecast::batch {
 
 // An update costs what changed. That is all of a set's instances if their node changed, and all the
-// shadows that follow a light if it did.
+// shadows and decals that follow a node if it did.
 class Batcher {
  public:
   explicit Batcher(const scene::Replica& replica) : replica_(replica) {}
@@ -54,7 +54,7 @@ class Batcher {
   struct Memory {
     // The node as it was shown, to tell which of its instances have changed since.
     Node node;
-    std::string followed_light;
+    std::vector<std::string> followed;
     std::vector<SlotTable::Span> deformations;
   };
   // Worked out when it is first asked for.
@@ -101,7 +101,9 @@ class Batcher {
   std::vector<glm::dvec3> outline_;
   // The shapes of the ChangeLog when it was worked out.
   std::optional<uint64_t> outlined_at_;
-  // The numbers of the nodes whose shadows follow each light.
+  // By the node's number.
+  absl::node_hash_map<uint32_t, StuckDecal> stuck_decals_;
+  // By a node's ID, the numbers of those whose items follow it.
   absl::flat_hash_map<std::string, absl::flat_hash_set<uint32_t>> followers_;
   // By the node's ID.
   absl::node_hash_map<std::string, Ribbon> ribbons_;

@@ -52,6 +52,8 @@ struct ItemKind {
   bool box : 1 = false;
   // Its particles fade as they near what is behind them.
   bool soft : 1 = false;
+  // Its particles are shaded as smoke.
+  bool volume : 1 = false;
   // Its `detail` is the first slot of its joints and morph weights.
   bool deformed : 1 = false;
   // Its `detail` starts with the columns and the rows of an atlas, each less 1.
@@ -65,9 +67,23 @@ struct ItemKind {
   bool marks_origin : 1 = false;
   // It fills a cut. Its `detail` says how many of the caps that it overlaps it lies over.
   bool cap : 1 = false;
+  // For a decal: its scene::DecalChannel bits, and whether its geometry is that of a surface that
+  // it sticks to, and not the box.
+  uint8_t decal_channels : 3 = 0;
+  bool stuck : 1 = false;
   // The store sets these two.
   bool faded : 1 = false;
   bool mirrored : 1 = false;
+};
+
+// What a silhouette is drawn from. Its item's transform takes in the shadow's direction.
+struct Silhouette {
+  // The items of its node or instance.
+  std::vector<Slot> casters;
+  // As in GroundShadow.
+  float softness = 0;
+  float scale = 1;
+  uint32_t resolution = 0;
 };
 
 struct DrawItem {
@@ -93,6 +109,8 @@ struct DrawItem {
   uint32_t receivers = 0;
   // By its role, as tables.glsl reads it: an atlas frame, a decal's angles, or a shadow's fade.
   uint32_t detail = 0;
+  // Null unless it is the shadow of one.
+  const Silhouette* silhouette = nullptr;
 };
 
 // In metres. What starts this near to an item's origin starts there.

@@ -1,5 +1,7 @@
 #include "server/batch/items/ground_shadow_item.h"
 
+#include <array>
+
 #include <glm/packing.hpp>
 
 #include "server/assets/float_bits.h"
@@ -74,6 +76,36 @@ double Pull(const scene::ShadowStyle& style, const glm::dvec3& direction, const 
   return 1 / std::sqrt(stretch);
 }
 
+// How far a silhouette moves along the floor for each metre that it falls.
+glm::dvec3 SlantOf(const glm::dvec3& direction, const glm::dvec3& up) {
+  // The cotangent of 15 degrees.
+  constexpr double kLongest = 3.732;
+  const double fall = -glm::dot(direction, up);
+  const glm::dvec3 level = direction + up * fall;
+  return level / std::max({fall, glm::length(level) / kLongest, 1e-9});
+}
+
+// The rectangle that holds the caster's box as it falls by `slant`, and its blur after `drop` more
+// metres. It is level with the caster's centre, and its axes are whole sides.
+std::array<glm::dvec3, 2> FrameOfSilhouette(const Caster& caster, const Silhouette& silhouette,
+                                            const glm::dvec3& up, const glm::dvec3& slant,
+                                            double drop) {
+  const glm::dvec3 along =
+      glm::length(slant) > 1e-3
+          ? glm::normalize(slant)
+          : glm::normalize(
+                glm::cross(up, std::abs(up.z) < 0.9 ? glm::dvec3(0, 0, 1) : glm::dvec3(1, 0, 0)));
+  const double blur = silhouette.softness * drop * std::hypot(1, glm::length(slant));
+  std::array<glm::dvec3, 2> sides = {along, glm::cross(up, along)};
+  for (glm::dvec3& side : sides) {
+    const glm::dvec3 reach = glm::abs((side + up * glm::dot(slant, side)) * caster.half_axes);
+    side *=
+        2.1 * (std::max(reach.x + reach.y + reach.z, LongestRadius(caster) / 8) * silhouette.scale +
+               blur);
+  }
+  return sides;
+}
+
 }  // namespace
 
 bool LiesFlat(const Caster& caster, const scene::ShadowStyle& style) {
@@ -105,33 +137,49 @@ void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const gl
   ellipse.second *= style.scale.value_or(1);
   const glm::dvec3 direction =
       source.point ? glm::normalize(caster.center - *source.point) : source.direction;
-  double strength = style.opacity.value_or(0.5F) * Pull(style, direction, up, ellipse);
   const double fade_height = style.fade_height.value_or(8 * LongestRadius(caster));
-  const glm::dvec4 first(ellipse.first * kSideInRadii, 0);
-  const glm::dvec4 second(ellipse.second * kSideInRadii, 0);
+  // Of the caster's centre, over a named floor.
+  const double height = glm::dot(caster.center - anchor, up);
+  double strength = style.opacity.value_or(0.5F);
+  glm::dvec3 slant(0);
+  std::array<glm::dvec3, 2> sides{};
+  if (item.silhouette != nullptr) {
+    if (style.aim && glm::length(direction) > 0) slant = SlantOf(direction, up);
+    const double drop =
+        drapes ? std::min(fade_height, 8 * LongestRadius(caster)) + half_height : height;
+    sides = FrameOfSilhouette(caster, *item.silhouette, up, slant, drop + half_height);
+  } else {
+    strength *= Pull(style, direction, up, ellipse);
+    sides = {ellipse.first * kSideInRadii, ellipse.second * kSideInRadii};
+  }
+  const glm::dvec4 first(sides[0], 0);
+  const glm::dvec4 second(sides[1], 0);
+  // For each metre of height.
+  const glm::dvec3 rise = up - slant;
 
   if (drapes) {
     // The box goes from where the shadow has faded to above the caster's foot, for rising ground.
     const double above_foot = std::max({half_height, 2 * sunk, glm::length(ellipse.first) / 2});
-    const double height = fade_height + above_foot;
-    const glm::dvec3 middle = caster.center + up * (above_foot - half_height - height / 2);
+    const double tall = fade_height + above_foot;
+    const glm::dvec3 middle = caster.center + rise * (above_foot - half_height - tall / 2);
     item.kind.role = Role::kDrapedShadow;
     item.kind.geometry = &assets::UnitBox()->primitives[0].geometry;
-    item.world_from_item = {second, glm::dvec4(up * height, 0), first,
+    item.world_from_item = {second, glm::dvec4(rise * tall, 0), first,
                             glm::dvec4(middle + ellipse.shift, 1)};
     item.receivers = floor.layer_mask;
-    item.detail = BitsOf(static_cast<float>(height / fade_height));
-    if (!(glm::length(first) > 0)) strength = 0;
+    item.detail = BitsOf(static_cast<float>(tall / fade_height));
   } else {
-    const double height = glm::dot(caster.center - anchor, up);
-    const bool plumb =
-        floor.kind == Floor::Kind::kHeight && std::abs(up.y) >= scene::kSteepestHeightFloor;
-    const glm::dvec3 foot = caster.center - (plumb ? glm::dvec3(0, height / up.y, 0) : up * height);
+    const bool plumb = floor.kind == Floor::Kind::kHeight && item.silhouette == nullptr &&
+                       std::abs(up.y) >= scene::kSteepestHeightFloor;
+    const glm::dvec3 foot =
+        caster.center - (plumb ? glm::dvec3(0, height / up.y, 0) : rise * height);
     strength *= std::clamp(1 - (height - half_height) / fade_height, 0.0, 1.0);
     item.kind.role = Role::kFlatShadow;
     item.kind.geometry = &assets::UnitCard()->primitives[0].geometry;
-    item.world_from_item = {first, second, glm::dvec4(up, 0), glm::dvec4(foot + ellipse.shift, 1)};
+    item.world_from_item = {first, second, glm::dvec4(rise, 0),
+                            glm::dvec4(foot + ellipse.shift, 1)};
   }
+  if (!(glm::length(first) > 0)) strength = 0;
   item.tint.a *= static_cast<float>(strength);
 }
 

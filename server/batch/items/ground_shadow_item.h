@@ -24,7 +24,7 @@ struct ShadowSource {
 bool LiesFlat(const Caster& caster, const scene::ShadowStyle& style);
 
 // Sets the item's role, geometry, transform, receivers and detail, and multiplies its opacity.
-// `origin` is that of the caster's node.
+// `origin` is that of the caster's node. The item has its `silhouette` already, if it is one.
 void ShapeShadow(const Caster& caster, const scene::ShadowStyle& style, const glm::dvec3& origin,
                  const ShadowSource& source, DrawItem& item);
 

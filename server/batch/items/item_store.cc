@@ -53,7 +53,20 @@ void ItemStore::NoteChange(const StoredItem& item, bool recoloured) {
                 recoloured});
 }
 
+const Silhouette* ItemStore::SilhouetteOf(Slot slot) const {
+  const auto found = silhouettes_.find(slot);
+  return found == silhouettes_.end() ? nullptr : &found->second;
+}
+
+void ItemStore::ForgetShadow(Slot slot) {
+  const StoredItem& item = items_[slot];
+  if (item.chunk != nullptr && IsShadow(item.kind.role) &&
+      (silhouettes_.erase(slot) > 0 || item.kind.role == Role::kDrapedShadow))
+    changed_shadows_.insert(slot);
+}
+
 void ItemStore::Hide(Slot slot) {
+  ForgetShadow(slot);
   NoteChange(items_[slot]);
   Leave(slot);
   palette_.Release(std::exchange(items_[slot].kind.material, kNoSlot));
@@ -67,6 +80,10 @@ void ItemStore::Show(Slot slot, const DrawItem& item) {
     Hide(slot);
     return;
   }
+  ForgetShadow(slot);
+  if (item.silhouette != nullptr) silhouettes_[slot] = *item.silhouette;
+  if (item.silhouette != nullptr || item.kind.role == Role::kDrapedShadow)
+    changed_shadows_.insert(slot);
   StoredItem& stored = items_[slot];
   NoteChange(stored);
   Chunk& chunk = ChunkFor(extent.center, size);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
 #include "server/batch/items/change_log.h"
@@ -72,6 +73,13 @@ class ItemStore {
   Clouds& clouds() { return clouds_; }
   const Clouds& clouds() const { return clouds_; }
 
+  // Null unless it is the shadow of one.
+  const Silhouette* SilhouetteOf(Slot slot) const;
+  // The draped shadows and the silhouettes that were shown or hidden since the last call.
+  absl::flat_hash_set<Slot> TakeChangedShadows() { return std::exchange(changed_shadows_, {}); }
+  // It looks different, though it has not moved.
+  void NoteRecoloured(Slot slot) { NoteChange(items_[slot], /*recoloured=*/true); }
+
   ChangeLog& changes() { return changes_; }
   const ChangeLog& changes() const { return changes_; }
   SlotTable& table() { return table_; }
@@ -84,6 +92,8 @@ class ItemStore {
   Chunk& ChunkFor(const glm::dvec3& center, double size);
   // If it is shown.
   void NoteChange(const StoredItem& item, bool recoloured = false);
+  // Before it is hidden, or shown anew.
+  void ForgetShadow(Slot slot);
   void Leave(Slot slot);
   void Enter(Slot slot, Chunk& chunk);
   // Where the slot is, or belongs, in a chunk that is worth keeping in order. Nothing for any
@@ -100,6 +110,8 @@ class ItemStore {
   absl::node_hash_map<Cell, Chunk> chunks_;
   std::vector<Chunk*> stale_;
   Clouds clouds_;
+  absl::flat_hash_map<Slot, Silhouette> silhouettes_;
+  absl::flat_hash_set<Slot> changed_shadows_;
   ChangeLog changes_;
   mutable HullCache hulls_;
 };

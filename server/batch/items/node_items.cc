@@ -100,12 +100,13 @@ std::string_view PartOfItem(const scene::Record& node, size_t index) {
 }
 
 NodeItems::NodeItems(const scene::Replica& replica, const scene::Replica::Node& node,
-                     Palette& palette, const scene::PartChange* only)
+                     Palette& palette, const scene::PartChange* only, const StuckDecal* stuck)
     : replica_(replica),
       node_(node),
       instances_(node.record->Find<scene::InstanceSet>()),
       common_(ItemOf(replica, node)),
-      only_(only) {
+      only_(only),
+      stuck_(stuck) {
   for (const auto& component : node.record->components) {
     if (const auto* drawable = dynamic_cast<const Drawable*>(component.get()))
       AddParts(*drawable, palette);
@@ -139,6 +140,9 @@ void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
     shared.item.receivers = decal.layer_mask;
     shared.item.detail =
         glm::packUnorm2x16(glm::vec2(decal.fade_start, decal.fade_end) / glm::pi<float>());
+    kind.decal_channels = decal.channels;
+    kind.stuck = decal.stick;
+    if (decal.stick) return AddPatches(decal, shared, palette);
   } else {
     if (drawable.type == Drawable::Type::kBillboard) {
       shared.billboard = &static_cast<const scene::Billboard&>(drawable);
@@ -155,6 +159,35 @@ void NodeItems::AddParts(const Drawable& drawable, Palette& palette) {
     }
   }
   AddPrimitives(drawable, shared, palette);
+}
+
+void NodeItems::AddPatches(const scene::Drawable& decal, const Part& shared, Palette& palette) {
+  if (stuck_ == nullptr || stuck_->patches().empty()) return;
+  const scene::Replica::Node& parent = *node_.parent;
+  const Drawable& body = *scene::BodyOf(*parent.record);
+  const glm::dmat4 world_from_model =
+      glm::dmat4(parent.world_from_node) * body.NodeFromModel(*parent.record);
+  const std::vector<scene::PosedPart> poses = replica_.PoserOf(parent, body).All();
+  for (const StuckDecal::Patch& patch : stuck_->patches()) {
+    AddPrimitive(decal, 0, shared, palette, nullptr, nullptr);
+    Part& part = parts_.back();
+    const assets::Primitive& primitive = body.model->primitives[patch.primitive];
+    part.posed = &posed_.emplace_front(Pose(*body.model, primitive, poses));
+    glm::dmat4 model_from_item = part.posed->model_from_item;
+    model_from_item[3] += glm::dvec4(poses[primitive.part].offset, 0);
+    part.item.world_from_item = world_from_model * model_from_item;
+    part.item.kind.geometry = &patch.geometry;
+    part.item.bounds = patch.geometry->deforms() ? &part.posed->bounds : &patch.geometry->bounds;
+    if (!poses[primitive.part].visible) part.item.tint.a = 0;
+  }
+}
+
+std::vector<std::string> NodeItems::followed() const {
+  std::vector<std::string> ids;
+  if (shadow_ && shadow_->aim && !shadow_->aim->light.empty()) ids.push_back(shadow_->aim->light);
+  if (stuck_ != nullptr && std::ranges::count(ids, node_.parent->id) == 0)
+    ids.push_back(node_.parent->id);
+  return ids;
 }
 
 void NodeItems::AddPrimitives(const Drawable& drawable, const Part& shared, Palette& palette) {
@@ -243,12 +276,9 @@ std::vector<SlotTable::Span> NodeItems::StoreDeformations(SlotTable& table) {
 }
 
 void NodeItems::ChooseShadow() {
-  const std::optional<scene::ShadowStyle>& fallback = replica_.settings().ground_shadow;
-  const auto* own = node_.record->Find<scene::GroundShadow>();
-  shadow_by_default_ = own == nullptr;
-  shadow_ = own == nullptr ? fallback : own->style.Over(fallback.value_or(scene::ShadowStyle()));
-  if (shadow_ && !shadow_->enabled) shadow_.reset();
+  shadow_ = scene::ShadowStyleOf(*node_.record, replica_.settings().ground_shadow);
   if (!shadow_) return;
+  shadow_by_default_ = node_.record->Find<scene::GroundShadow>() == nullptr;
   const scene::UpAxis& up = common_.up;
   if (shadow_->normal) shadow_->normal = up.ToUpright(*shadow_->normal);
   if (shadow_->floor && shadow_->floor->kind == scene::ShadowStyle::Floor::Kind::kPoint)
@@ -304,9 +334,11 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
   for (size_t i = 0; i < parts_.size(); ++i) {
     DrawItem item = parts_[i].item;
     item.tint *= tint;
-    item.world_from_item = item.facing == Facing::kFixed
-                               ? world_from_copy * item.world_from_item
-                               : FacingTransform(world_from_copy, item.world_from_item);
+    if (item.facing != Facing::kFixed) {
+      item.world_from_item = FacingTransform(world_from_copy, item.world_from_item);
+    } else if (!item.kind.stuck) {
+      item.world_from_item = world_from_copy * item.world_from_item;
+    }
     if (parts_[i].billboard != nullptr) {
       item.detail = AtlasFrame(*parts_[i].billboard, frame);
       item.kind.atlas = item.detail != 0;
@@ -322,6 +354,14 @@ void NodeItems::Show(size_t copy, std::span<const Slot> slots, ItemStore& store)
   item.tint = {0, 0, 0, opacity > 0 && common_.kind.force_opaque ? 1 : opacity};
   if (shadow_by_default_ && LiesFlat(caster, *shadow_)) item.tint.a = 0;
   if (shadow_by_default_) item.kind.material = parts_[0].item.kind.material;
+  Silhouette silhouette;
+  if (shadow_->silhouette.value_or(false) && !body_turns_) {
+    silhouette = {{slots.begin(), slots.end() - 1},
+                  shadow_->softness.value_or(0.1F),
+                  shadow_->scale.value_or(1),
+                  shadow_->resolution.value_or(128)};
+    item.silhouette = &silhouette;
+  }
   ShapeShadow(caster, *shadow_, item.up.ToUpright(node_.world_from_node[3]), shadow_source_, item);
   item.world_from_item = glm::dmat4(item.up.matrix()) * item.world_from_item;
   show(parts_.size(), item);

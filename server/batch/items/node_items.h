@@ -6,6 +6,7 @@
 #include "server/batch/items/deformation.h"
 #include "server/batch/items/ground_shadow_item.h"
 #include "server/batch/items/item_store.h"
+#include "server/batch/items/stuck_decal.h"
 #include "server/components/drawables/instance_set.h"
 #include "server/replica/replica.h"
 
@@ -24,9 +25,10 @@ inline constexpr int kCountBits = 24;
 // its instances, and each copy has the same number of items.
 class NodeItems {
  public:
-  // With `only`, it has just the items of those parts, and costs no more than they do.
+  // With `only`, it has just the items of those parts, and costs no more than they do. A decal that
+  // sticks has no items without `stuck`.
   NodeItems(const scene::Replica& replica, const scene::Replica::Node& node, Palette& palette,
-            const scene::PartChange* only = nullptr);
+            const scene::PartChange* only = nullptr, const StuckDecal* stuck = nullptr);
 
   // Whether some of a node's parts can be shown again without the rest.
   static bool HasSeparateParts(const scene::Replica& replica, const scene::Replica::Node& node);
@@ -35,8 +37,8 @@ class NodeItems {
   size_t items_per_copy() const { return parts_.size() + (shadow_ ? 1 : 0); }
   // Null if it has none.
   const scene::InstanceSet* instances() const { return instances_; }
-  // The light that its shadow follows, or empty.
-  std::string followed_light() const { return shadow_ && shadow_->aim ? shadow_->aim->light : ""; }
+  // The other nodes that its items depend on: its shadow's light, and what its decal sticks to.
+  std::vector<std::string> followed() const;
 
   // Whether any of its parts is not simply at rest.
   bool posed() const { return has_poses_; }
@@ -50,7 +52,7 @@ class NodeItems {
 
  private:
   struct Part {
-    // Its transform is to the node's space.
+    // Its transform is to the node's space, or for a decal that sticks to the world.
     DrawItem item;
     // Null for any other kind.
     const scene::Billboard* billboard = nullptr;
@@ -65,6 +67,7 @@ class NodeItems {
   // The last two are null for a model at rest.
   void AddPrimitive(const scene::Drawable& drawable, size_t number, Part part, Palette& palette,
                     const scene::Poser* poser, const scene::PosedPart* pose);
+  void AddPatches(const scene::Drawable& decal, const Part& shared, Palette& palette);
   void ChooseShadow();
   // In upright axes, as the shadow's style and source are.
   Caster CasterAt(const glm::dmat4& world_from_copy) const;
@@ -74,6 +77,7 @@ class NodeItems {
   const scene::InstanceSet* const instances_{};
   const DrawItem common_{};
   const scene::PartChange* const only_{};
+  const StuckDecal* const stuck_{};
   // By the surface at rest, so that primitives go on sharing one that a clip changes.
   absl::flat_hash_map<const assets::Surface*, assets::SurfaceRef> played_;
   absl::InlinedVector<Part, 1> parts_;

@@ -29,7 +29,10 @@ void ParticleItems::Update(const scene::Replica& replica, ItemStore& store) {
     item.kind.geometry = &assets::UnitCard()->primitives[0].geometry;
     item.kind.material = store.palette().Find("", design.surface);
     item.kind.soft = design.soft > 0;
-    item.world_from_item = sim::Pose{emitter.origin, emitter.rotation}.matrix();
+    item.kind.volume = design.volume_density.has_value();
+    item.world_from_item =
+        sim::Pose{emitter.origin, emitter.rotation * scene::UpAxis{design.z_up}.rotation()}
+            .matrix();
     item.world_bounds = &emitter.bounds;
     item.fog = design.fog;
     // The softness is the top of a float.

@@ -99,6 +99,12 @@ void SlotTable::Write(Slot slot, const DrawItem& item, bool mirrored) {
   Write(slot, RecordFor(item, mirrored));
 }
 
+void SlotTable::SetImages(Slot shadow, Slot first) {
+  Record record = RecordOf(shadow);
+  record[3].w = first;
+  Write(shadow, record);
+}
+
 SlotTable::Likeness SlotTable::Compare(Slot slot, const DrawItem& item, bool mirrored) const {
   const Record& held = RecordOf(slot);
   Record wanted = RecordFor(item, mirrored);
@@ -124,7 +130,7 @@ SlotTable::Record SlotTable::RecordFor(const DrawItem& item, bool mirrored) {
   return Record{Bits({axes[0], origin.rest.x}),
                 Bits({axes[1], origin.rest.y}),
                 Bits({axes[2], origin.rest.z}),
-                glm::uvec4(origin.high, item.kind.material),
+                glm::uvec4(origin.high, IsShadow(item.kind.role) ? kNoSlot : item.kind.material),
                 glm::uvec4(origin.low, item.detail),
                 glm::uvec4(Pack(item.tint.r, item.tint.g), Pack(item.tint.b, item.tint.a),
                            flags | item.owner << 8,

@@ -36,6 +36,9 @@ class SlotTable {
   void Write(Slot slot, const DrawItem& item, bool mirrored);
   // `mappings` is the span that its maps' went to.
   void Write(Slot slot, const assets::Surface& surface, Slot mappings);
+  // Gives a ground shadow the span that has its ShadowImages, or kNoSlot. Writing it takes that
+  // away.
+  void SetImages(Slot shadow, Slot first);
 
   // How an item differs from the one in a slot. To recolour it is to change only its material, or
   // the red, green and blue of its tint.
@@ -47,6 +50,9 @@ class SlotTable {
   bool FacesCamera(Slot slot) const { return (RecordOf(slot)[5].z & 3) != 0; }
   glm::vec4 TintOf(Slot slot) const;
   Slot OwnerOf(Slot slot) const { return RecordOf(slot)[5].z >> 8; }
+  // As in DrawItem.
+  uint32_t DetailOf(Slot slot) const { return RecordOf(slot)[4].w; }
+  uint32_t ReceiversOf(Slot slot) const { return RecordOf(slot)[5].w; }
   bool IsFogged(Slot slot) const { return (RecordOf(slot)[5].z & 4) != 0; }
   // One of the PosedPrimitive::texels of an item that deforms.
   const glm::uvec4& DeformationTexel(Slot slot, uint32_t texel) const {

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "server/assets/surface_alpha.h"
 #include "server/batch/sensors/object_ids.h"
 #include "server/model/values.h"
 #include "server/replica/channels.h"
@@ -36,45 +37,6 @@ glm::dmat4 Invertible(glm::dmat4 transform) {
       transform[i] = {1e-4 * across / std::sqrt(glm::length(across)), 0};
   }
   return transform;
-}
-
-uint32_t TexelAt(float place, uint32_t texels, assets::Wrap wrap) {
-  if (wrap == assets::Wrap::kMirror) place = 1 - std::abs(glm::mod(place, 2.0F) - 1);
-  if (wrap == assets::Wrap::kRepeat) place = glm::fract(place);
-  return place > 0
-             ? std::min(static_cast<uint32_t>(std::min(place, 1.0F) * static_cast<float>(texels)),
-                        texels - 1)
-             : 0;
-}
-
-float AlphaAt(const Bvh::Hit& hit, const assets::Geometry& geometry,
-              const assets::Surface& surface) {
-  const uint32_t* corners = &geometry.indices[size_t{3} * hit.triangle];
-  const auto mixed = [&](const auto& values) {
-    return values[corners[0]] * hit.weights[0] + values[corners[1]] * hit.weights[1] +
-           values[corners[2]] * hit.weights[2];
-  };
-  const float alpha = surface.base_color.a * (geometry.translucent ? mixed(geometry.colors).a : 1);
-  const assets::TextureMap& map = surface.maps[assets::kBaseColorMap];
-  if (map.image == nullptr || !map.image->translucent) return alpha;
-  const assets::UvMapping& mapping = surface.more.mappings[assets::kBaseColorMap];
-  glm::vec2 uv = geometry.uvs.empty() ? glm::vec2(0) : mixed(geometry.uvs);
-  if (mapping.set == 1 && !geometry.uvs2.empty()) uv = mixed(geometry.uvs2);
-  if (mapping.set > 1 && !geometry.more_uvs.empty()) {
-    const glm::vec4 both = mixed(geometry.more_uvs);
-    uv = mapping.set == 2 ? glm::vec2(both) : glm::vec2(both.z, both.w);
-  }
-  uv = mapping.image_from_uv * glm::vec3(uv * surface.texture_scale, 1);
-  const image::Bitmap& bitmap = map.image->bitmap;
-  const uint32_t rows = bitmap.size.height / map.layers;
-  const uint32_t layer =
-      geometry.finishes.empty() ? 0 : std::min(geometry.finishes[corners[0]].layer, map.layers - 1);
-  const size_t row = size_t{layer} * rows + TexelAt(uv.y, rows, map.wrap_v);
-  return alpha *
-         static_cast<float>(bitmap.rgba[4 * (row * bitmap.size.width +
-                                             TexelAt(uv.x, bitmap.size.width, map.wrap_u)) +
-                                        3]) /
-         255;
 }
 
 }  // namespace
@@ -122,7 +84,7 @@ bool RayTracer::IsSolidAt(const Bvh::Hit& hit, float least_opacity) const {
   const Slot slot = instances_[hit.instance].slot;
   const ItemKind& kind = store[slot].kind;
   const assets::Surface& surface = store.palette()[kind.material];
-  const float alpha = AlphaAt(hit, **kind.geometry, surface);
+  const float alpha = assets::AlphaAt(**kind.geometry, surface, hit.triangle, hit.weights);
   if (alpha < surface.alpha_cutoff) return false;
   return kind.force_opaque ||
          (surface.alpha == assets::Alpha::kIgnored ? 1 : alpha) * store.table().TintOf(slot).a >=

@@ -16,7 +16,9 @@ absl::StatusOr<Fog> CompileFog(const v1::Fog& message) {
   }
   Fog fog{.enabled = !message.has_enabled() || message.enabled(),
           .height = message.height(),
-          .height_falloff = message.height_falloff()};
+          .height_falloff = message.height_falloff(),
+          .scattering = message.scattering()};
+  if (message.has_anisotropy()) fog.anisotropy = message.anisotropy();
   if (message.mode() == v1::FOG_MODE_EXP ||
       (message.mode() == v1::FOG_MODE_UNSPECIFIED && message.has_density())) {
     fog.mode = Fog::Mode::kExp;

@@ -25,6 +25,9 @@ struct Fog {
   std::optional<glm::vec3> color;
   double height = 0;
   double height_falloff = 0;
+  float scattering = 0;
+  // Empty if it was left out.
+  std::optional<float> anisotropy{};
 };
 
 absl::StatusOr<Fog> CompileFog(const v1::Fog& message);

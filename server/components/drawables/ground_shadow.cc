@@ -9,15 +9,20 @@ namespace scenecast::scene {
 
 ShadowStyle ShadowStyle::Over(const ShadowStyle& fallback) const {
   const auto either = [&](auto field) { return this->*field ? this->*field : fallback.*field; };
-  return {either(&ShadowStyle::floor),
-          either(&ShadowStyle::normal),
-          either(&ShadowStyle::opacity),
-          either(&ShadowStyle::scale),
-          either(&ShadowStyle::aim),
-          either(&ShadowStyle::offset),
-          either(&ShadowStyle::stretch),
-          either(&ShadowStyle::fade_height),
-          enabled};
+  return {either(&ShadowStyle::floor),      either(&ShadowStyle::normal),
+          either(&ShadowStyle::opacity),    either(&ShadowStyle::scale),
+          either(&ShadowStyle::aim),        either(&ShadowStyle::offset),
+          either(&ShadowStyle::stretch),    either(&ShadowStyle::fade_height),
+          either(&ShadowStyle::silhouette), either(&ShadowStyle::softness),
+          either(&ShadowStyle::resolution), enabled};
+}
+
+std::optional<ShadowStyle> ShadowStyleOf(const Record& node,
+                                         const std::optional<ShadowStyle>& fallback) {
+  const auto* own = node.Find<GroundShadow>();
+  std::optional<ShadowStyle> style =
+      own == nullptr ? fallback : own->style.Over(fallback.value_or(ShadowStyle()));
+  return style && style->enabled ? style : std::nullopt;
 }
 
 absl::Status GroundShadow::CheckNode(const Record& node) const {
@@ -51,6 +56,10 @@ absl::StatusOr<GroundShadow> CompileGroundShadow(const v1::GroundShadow& message
   if (message.has_offset()) style.offset = message.offset();
   if (message.has_stretch()) style.stretch = message.stretch();
   if (message.has_fade_height()) style.fade_height = message.fade_height();
+  if (message.shape() != v1::GROUND_SHADOW_SHAPE_UNSPECIFIED)
+    style.silhouette = message.shape() == v1::GROUND_SHADOW_SHAPE_SILHOUETTE;
+  if (message.has_softness()) style.softness = message.softness();
+  if (message.has_resolution()) style.resolution = message.resolution();
   style.enabled = !message.has_enabled() || message.enabled();
   return shadow;
 }

@@ -42,6 +42,9 @@ struct ShadowStyle {
   std::optional<float> offset;
   std::optional<float> stretch;
   std::optional<double> fade_height;
+  std::optional<bool> silhouette;
+  std::optional<float> softness;
+  std::optional<uint32_t> resolution;
   // Never taken from a default: a node that asks for a shadow gets one.
   bool enabled = true;
 
@@ -57,6 +60,10 @@ struct GroundShadow : Component {
   ShadowStyle style;
   absl::Status CheckNode(const Record& node) const override;
 };
+
+// Of a node, in a scene with that default.
+std::optional<ShadowStyle> ShadowStyleOf(const Record& node,
+                                         const std::optional<ShadowStyle>& fallback);
 
 absl::StatusOr<GroundShadow> CompileGroundShadow(const v1::GroundShadow& message);
 

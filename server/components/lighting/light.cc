@@ -51,6 +51,7 @@ absl::StatusOr<Light> CompileLight(const v1::Light& message, assets::AssetCache&
   if (message.has_color()) light.color = ToLinear(message.color());
   if (message.has_intensity()) light.intensity = message.intensity();
   light.range = message.range();
+  light.fog_intensity = FIELD_OR(message, fog_intensity, 1);
 
   const float outer = message.has_outer_cone_degrees() ? message.outer_cone_degrees() : 45;
   if (message.inner_cone_degrees() >= outer) {

@@ -37,6 +37,7 @@ struct Light : Component, assets::Light {
   uint32_t layer_mask = UINT32_MAX;
   // May be null.
   assets::ImageRef texture;
+  float fog_intensity = 1;
 
   Footprint footprint() const override { return {.fixture = true}; }
   void AddAmounts(const Record& /*record*/, Amounts& amounts) const override {

@@ -13,6 +13,8 @@ std::optional<v1::Node> WithZUp(const v1::Node& patch);
 
 // For a node that is read from such a scene, so that writing it back does not turn it.
 void StateYUp(v1::Node& stored);
+// Both of those, for the emitters of a scene's effects.
+void StateUpOfEffects(v1::UpAxis axis, v1::Scene& scene);
 
 // Of a Node or a FreeCamera.
 template <typename Aimed>

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "server/components/particles/emitter_design.h"
+#include "server/model/up_axis.h"
 
 namespace scenecast::v1 {
 class Scene;
@@ -16,7 +17,7 @@ using Effect = std::vector<DesignRef>;
 using Effects = std::map<std::string, Effect>;
 
 // The effects that every scene has, unless it gives another of that name.
-const Effects& Presets();
+const Effects& Presets(UpAxis up = {});
 
 // Whether all its emitters stop by themselves.
 bool Ends(const Effect& effect);
@@ -35,11 +36,14 @@ class EffectLibrary {
 
   // Without the presets.
   const Effects& own() const { return own_; }
+  UpAxis up() const { return up_; }
+  bool operator==(const EffectLibrary&) const = default;
 
  private:
   absl::Status CheckForCycles() const;
 
   Effects own_;
+  UpAxis up_;
 };
 
 }  // namespace scenecast::scene

@@ -8,7 +8,10 @@
 #include "server/components/particles/amounts.h"
 #include "server/components/particles/zones.h"
 #include "server/model/field_rules.h"
+#include "server/model/up_axis.h"
 #include "server/model/values.h"
+#include "server/sim/particle_event.h"
+#include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
 
@@ -42,6 +45,7 @@ class EmitterCompiler {
 
   absl::Status Run() {
     out_.name = in_.name();
+    out_.z_up = up_.z;
     out_.pose.position = ToGlm(in_.offset());
     if (in_.has_rotation()) out_.pose.rotation = ToRotation(in_.rotation());
     if (in_.has_seed()) out_.seed = in_.seed();
@@ -52,13 +56,17 @@ class EmitterCompiler {
     RETURN_IF_ERROR(Appearance());
     RETURN_IF_ERROR(Drawing());
     RETURN_IF_ERROR(Frames());
-    if (in_.has_on_birth()) RETURN_IF_ERROR(Sub("on_birth", in_.on_birth(), out_.on_birth));
-    if (in_.has_on_death()) RETURN_IF_ERROR(Sub("on_death", in_.on_death(), out_.on_death));
+    RETURN_IF_ERROR(Collision());
+    RETURN_IF_ERROR(Lighting());
+    if (in_.has_on_birth()) RETURN_IF_ERROR(Sub(Event::kBirth, in_.on_birth()));
+    if (in_.has_on_death()) RETURN_IF_ERROR(Sub(Event::kDeath, in_.on_death()));
+    if (in_.has_on_collision()) RETURN_IF_ERROR(Sub(Event::kCollision, in_.on_collision()));
     Advise();
     return absl::OkStatus();
   }
 
  private:
+  using Event = sim::ParticleEvent::Kind;
   using Curves = std::initializer_list<std::pair<const char*, sim::Curve*>>;
 
   absl::Status Read(const std::string& field, const v1::Amount& amount, bool at_birth,
@@ -126,7 +134,7 @@ class EmitterCompiler {
   absl::Status Launch() {
     sim::Launch& launch = out_.launch;
     RETURN_IF_ERROR(wire::InField("emit_zone", CompileEmitZone(in_.emit_zone(), cache_, launch)));
-    if (in_.has_spread()) launch.axis = glm::vec3(0, 1, 0);
+    if (in_.has_spread()) launch.axis = up_.direction();
     if (in_.has_direction()) launch.axis = Normalized(ToGlm(in_.direction()));
     launch.cone_cosine = std::cos(glm::radians(in_.spread() / 2));
     launch.inherit_velocity = in_.inherit_velocity();
@@ -154,7 +162,7 @@ class EmitterCompiler {
     RETURN_IF_ERROR(CheckCount("forces", in_.forces_size(), sim::kMostForces));
     for (int i = 0; i < in_.forces_size(); ++i)
       RETURN_IF_ERROR(
-          wire::InField(fmt::format("forces[{}]", i), AddForce(in_.forces(i), physics)));
+          wire::InField(fmt::format("forces[{}]", i), AddForce(in_.forces(i), up_, physics)));
     return in_.has_spin() ? Read("spin", in_.spin(), /*at_birth=*/false, physics.spin.emplace())
                           : absl::OkStatus();
   }
@@ -246,11 +254,42 @@ class EmitterCompiler {
     return absl::OkStatus();
   }
 
-  static absl::Status Sub(const std::string& field, const v1::SubEmitter& message,
-                          std::optional<SubEmitter>& sub) {
-    if (message.effect().empty()) return Invalid(field + ".effect", "is missing; it is required");
-    sub = {message.effect(), message.has_chance() ? message.chance() : 1,
-           message.inherit_velocity(), message.has_scale() ? message.scale() : 1};
+  absl::Status Collision() {
+    if (!in_.has_collision()) {
+      return in_.has_on_collision() ? Invalid("on_collision", "is set; it needs collision")
+                                    : absl::OkStatus();
+    }
+    const v1::ParticleCollision& given = in_.collision();
+    sim::Collision& collision = out_.physics.collision.emplace();
+    collision = {static_cast<sim::Collision::Response>(
+                     std::max(given.response() - v1::COLLISION_RESPONSE_DIE, 0)),
+                 FIELD_OR(given, bounciness, collision.bounciness),
+                 FIELD_OR(given, friction, collision.friction), given.radius(),
+                 FIELD_OR(given, layer_mask, collision.layer_mask)};
+    if (!out_.physics.local || collision.response == sim::Collision::Response::kDie)
+      return absl::OkStatus();
+    return Invalid("collision.response",
+                   "must be die for particles in local space, which the emitter carries along");
+  }
+
+  absl::Status Lighting() {
+    if (const v1::ParticleLight& light = in_.light(); in_.has_light()) {
+      out_.light = {FIELD_OR(light, intensity, 0.1F), std::nullopt, light.range(),
+                    light.cast_shadows()};
+      if (light.has_color()) out_.light->color = ToLinear(light.color());
+    }
+    if (!in_.has_volume()) return absl::OkStatus();
+    out_.volume_density = FIELD_OR(in_.volume(), density, 1);
+    if (!out_.surface->unlit && in_.blend() != v1::PARTICLE_BLEND_ADD) return absl::OkStatus();
+    return Invalid("volume", "is set; it needs particles that are lit, with the normal blend");
+  }
+
+  absl::Status Sub(Event event, const v1::SubEmitter& message) {
+    const auto index = static_cast<size_t>(event);
+    if (message.effect().empty())
+      return Required(fmt::format("{}.effect", kSubEmitterFields[index]));
+    out_.sub_emitters[index] = {message.effect(), FIELD_OR(message, chance, 1),
+                                message.inherit_velocity(), FIELD_OR(message, scale, 1)};
     return absl::OkStatus();
   }
 
@@ -268,6 +307,9 @@ class EmitterCompiler {
            "the way of a launch has no effect without a speed");
     advise(in_.stretch() > 0 && out_.facing != ParticleFacing::kVelocity,
            "stretch has no effect unless the facing is velocity");
+    advise((in_.collision().has_bounciness() || in_.collision().has_friction()) &&
+               in_.collision().response() != v1::COLLISION_RESPONSE_BOUNCE,
+           "bounciness and friction have no effect unless the collision's response is bounce");
     advise(in_.loop() && in_.duration() == 0, "loop has no effect without a duration");
     advise(!in_.has_max() && !in_.has_max_alive() && Demand() > 1.1 * emission.capacity,
            "it asks for more than the 500 particles that max allows by default");
@@ -290,6 +332,7 @@ class EmitterCompiler {
   }
 
   const v1::Emitter& in_;
+  const UpAxis up_ = UpAxis::Of(in_.upright());
   assets::AssetCache* const cache_{};
   EmitterDesign& out_;
 };
@@ -302,6 +345,11 @@ absl::StatusOr<DesignRef> CompileDesign(const v1::Emitter& message, assets::Asse
   design->source.bytes = message.SerializeAsString();
   if (cache != nullptr) RETURN_IF_ERROR(CollectDependencies(message, *cache, design->source));
   return design;
+}
+
+absl::StatusOr<DesignRef> SharedDesign(const v1::Emitter& message, assets::AssetCache& cache) {
+  return cache.FindOrMake<EmitterDesign>("emitter " + wire::DigestOf(message.SerializeAsString()),
+                                         [&] { return CompileDesign(message, &cache); });
 }
 
 absl::StatusOr<EmitterComponent> CompileEmitter(const v1::Emitter& message,

@@ -21,6 +21,19 @@ struct SubEmitter {
   float scale = 1;
 };
 
+inline constexpr std::array<const char*, 3> kSubEmitterFields = {"on_birth", "on_death",
+                                                                 "on_collision"};
+
+struct ParticleLight {
+  // For each particle.
+  float intensity = 0;
+  // Linear.
+  std::optional<glm::vec3> color;
+  // 0 is no limit.
+  float range = 0;
+  bool casts_shadows = false;
+};
+
 struct EmitterDesign : sim::EmitterRules {
   std::string name;
   // From its node or its effect.
@@ -34,19 +47,28 @@ struct EmitterDesign : sim::EmitterRules {
   ParticleFacing facing = ParticleFacing::kCamera;
   float soft = 0.5F;
   bool fog = true;
+  // Set if it is shaded as a volume.
+  std::optional<float> volume_density;
+  std::optional<ParticleLight> light;
 
-  std::optional<SubEmitter> on_birth;
-  std::optional<SubEmitter> on_death;
+  // By ParticleEvent::Kind, with kSubEmitterFields for their names.
+  std::array<std::optional<SubEmitter>, 3> sub_emitters;
   // About settings that have no effect.
   std::vector<std::string_view> warnings;
   // The v1::Emitter and its uploads, from which a render worker makes it again.
   Source source;
+
+  bool has_sub_emitters() const {
+    return std::ranges::any_of(sub_emitters, [](const auto& sub) { return sub.has_value(); });
+  }
 };
 
 using DesignRef = std::shared_ptr<const EmitterDesign>;
 
 // Only a texture or a mesh needs the cache. An error names the field.
 absl::StatusOr<DesignRef> CompileDesign(const v1::Emitter& message, assets::AssetCache* cache);
+// The same object for the same message, for as long as one is held.
+absl::StatusOr<DesignRef> SharedDesign(const v1::Emitter& message, assets::AssetCache& cache);
 
 struct EmitterComponent : Component {
   DesignRef design;

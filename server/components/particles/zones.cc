@@ -166,6 +166,9 @@ absl::Status CompileEmitZone(const v1::EmitZone& message, assets::AssetCache* ca
   if (message.fill() == v1::FILL_EDGE || (message.fill() == v1::FILL_UNSPECIFIED && ordered))
     launch.fill = sim::Fill::kEdge;
   launch.radial = message.radial();
+  launch.on_surface = message.has_surface();
+  if (launch.on_surface && message.fill() == v1::FILL_EDGE)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "fill", "is edge; a surface has none");
   ASSIGN_OR_RETURN(launch.zone, CompileSolid(message));
   if (message.has_line() || message.has_path()) launch.zone.pieces = PiecesOfLines(message);
   if (message.has_mesh()) {
@@ -203,7 +206,7 @@ absl::Status CompileDeathZone(const v1::DeathZone& message, sim::Physics& physic
   return absl::OkStatus();
 }
 
-absl::Status AddForce(const v1::Force& force, sim::Physics& physics) {
+absl::Status AddForce(const v1::Force& force, UpAxis up, sim::Physics& physics) {
   using Kind = sim::Field::Kind;
   sim::Field field;
   switch (force.kind_case()) {
@@ -226,12 +229,14 @@ absl::Status AddForce(const v1::Force& force, sim::Physics& physics) {
     case v1::Force::kVortex:
       field = FieldAround(Kind::kVortex, force.vortex());
       if (force.vortex().has_radius()) field.per_metre = 1 / force.vortex().radius();
-      if (force.vortex().has_axis()) field.axis = Normalized(ToGlm(force.vortex().axis()));
+      field.axis =
+          force.vortex().has_axis() ? Normalized(ToGlm(force.vortex().axis())) : up.direction();
       physics.fields.push_back({field});
       break;
     case v1::Force::kOrbit:
       field = FieldAround(Kind::kOrbit, force.orbit());
-      if (force.orbit().has_axis()) field.axis = Normalized(ToGlm(force.orbit().axis()));
+      field.axis =
+          force.orbit().has_axis() ? Normalized(ToGlm(force.orbit().axis())) : up.direction();
       physics.fields.push_back({field});
       break;
     case v1::Force::kNoise:

@@ -4,6 +4,7 @@
 #include "scenecast/v1/force.pb.h"
 #include "scenecast/v1/zone.pb.h"
 #include "server/assets/asset_cache.h"
+#include "server/model/up_axis.h"
 #include "server/sim/emitter_rules.h"
 
 namespace scenecast::scene {
@@ -12,6 +13,6 @@ namespace scenecast::scene {
 absl::Status CompileEmitZone(const v1::EmitZone& message, assets::AssetCache* cache,
                              sim::Launch& launch);
 absl::Status CompileDeathZone(const v1::DeathZone& message, sim::Physics& physics);
-absl::Status AddForce(const v1::Force& force, sim::Physics& physics);
+absl::Status AddForce(const v1::Force& force, UpAxis up, sim::Physics& physics);
 
 }  // namespace scenecast::scene

@@ -218,16 +218,20 @@ absl::Status Collider::CheckNode(const Record& node) const {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::shared_ptr<const physics::Mesh>> MeshOfCollider(const Record& node,
+                                                                    assets::AssetCache& cache) {
+  const Collider& collider = *node.Find<Collider>();
+  if (collider.borrows == Collider::Borrows::kNothing) return collider.shape.mesh;
+  return Borrowed(*BodyOf(node), collider.borrows == Collider::Borrows::kHull, cache);
+}
+
 absl::StatusOr<Solid> SolidOf(const Record& node, const glm::dvec3& scale,
                               assets::AssetCache& cache) {
   const Collider& collider = *node.Find<Collider>();
   physics::Shape shape = collider.shape;
   glm::dmat4 matrix = glm::scale(glm::dmat4(1), scale) * collider.placement.matrix();
-  if (collider.borrows != Collider::Borrows::kNothing) {
-    ASSIGN_OR_RETURN(shape.mesh,
-                     Borrowed(*BodyOf(node), collider.borrows == Collider::Borrows::kHull, cache));
-    matrix *= BodyOf(node)->NodeFromModel(node);
-  }
+  ASSIGN_OR_RETURN(shape.mesh, MeshOfCollider(node, cache));
+  if (collider.borrows != Collider::Borrows::kNothing) matrix *= BodyOf(node)->NodeFromModel(node);
   if (shape.mesh != nullptr) matrix = glm::translate(matrix, shape.mesh->center());
   const sim::Pose pose = sim::Pose::Nearest(matrix);
   Solid solid{shape.Scaled(pose.scale), {pose.position, pose.rotation}};

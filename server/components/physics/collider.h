@@ -68,6 +68,9 @@ struct Solid {
   bool operator==(const Solid&) const = default;
 };
 
+// For a node that has a collider. Null if that is no hull and no shell.
+absl::StatusOr<std::shared_ptr<const physics::Mesh>> MeshOfCollider(const Record& node,
+                                                                    assets::AssetCache& cache);
 // For a node that has a collider, and this scale in the world. An error names the field.
 absl::StatusOr<Solid> SolidOf(const Record& node, const glm::dvec3& scale,
                               assets::AssetCache& cache);

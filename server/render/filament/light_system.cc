@@ -25,6 +25,7 @@ batch::PlacedLight DefaultLight(const glm::dquat& camera_rotation) {
                                camera_rotation * scene::FacingRotation({0.45, -0.55, -0.7})};
   light.type = Light::Type::kDirectional;
   light.intensity = kDefaultLux;
+  light.fog_intensity = 0;
   return light;
 }
 

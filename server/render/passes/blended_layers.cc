@@ -43,7 +43,8 @@ PassOptions LaterOptions(const BlendedLayers::Job& job, size_t first_draw) {
           .footprint = job.options.footprint,
           .first_draw = first_draw,
           .fog_is_background = job.options.fog_is_background,
-          .lines = {.ghost_color = job.options.lines.ghost_color}};
+          .lines = {.ghost_color = job.options.lines.ghost_color},
+          .lit_fog = job.options.lit_fog};
 }
 
 PassOptions OptionsOfLayer(const BlendedLayers::Job& job, const Target& bounds) {

@@ -7,6 +7,8 @@
 
 namespace scenecast::render {
 
+// Its shader reads them in place of the receivers.
+bool TakesDecalFinishes(const batch::Draw& draw, const PassOptions& options);
 bool IsIn(Pass pass, const batch::Draw& draw, const PassOptions& options);
 MaterialKey MaterialOf(const batch::Draw& draw, Pass pass, const PassOptions& options,
                        const Lighting& lighting, bool fog);

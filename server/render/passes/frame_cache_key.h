@@ -15,6 +15,8 @@ struct FrameSetup {
   // Of batch::Feature.
   uint32_t features = 0;
   LightTable table;
+  // As for TableOf.
+  std::vector<uint32_t> texture_layers;
 };
 
 struct FrameCacheKey {

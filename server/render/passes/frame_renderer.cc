@@ -1,6 +1,7 @@
 #include "server/render/passes/frame_renderer.h"
 
-#include "server/assets/srgb.h"
+#include "server/batch/shadows/smoke_maps.h"
+#include "server/components/drawables/decal.h"
 #include "server/render/passes/cpu_compositor.h"
 #include "server/render/passes/hdr_effects.h"
 #include "server/replica/viewpoint.h"
@@ -10,47 +11,11 @@ namespace {
 
 // A shot's patches could otherwise ask for hundreds.
 constexpr size_t kMostFeeds = 64;
-// In times white. Small highlights keep most of their light, and bright edges stay smooth.
-constexpr float kBrightestSample = 4;
-
-bool AnyEffect(const scene::Post& post, bool assets::ShaderCode::*trait) {
-  return std::ranges::any_of(post.effects,
-                             [&](const assets::ShaderUse& use) { return (*use.code).*trait; });
-}
 
 // A sky's is known once it has been updated for a camera.
 scene::EnvironmentLight EnvironmentLightOf(ResidentScene& resident) {
   const scene::EnvironmentLight& own = resident.replica().settings().environment_light;
   return own.panorama != nullptr ? own : resident.sky().environment_light();
-}
-
-// A tone mapper would turn white to grey.
-bool KeepsBackground(const FrameRenderer::Request& request, const ToneMapping& mapping) {
-  return !request.transparent && mapping.mapper != scene::Post::Grading::ToneMapper::kNone;
-}
-
-bool FogIsBackground(const FrameRenderer::Request& request, ResidentScene& resident,
-                     const ToneMapping& mapping) {
-  const scene::Settings& settings = resident.replica().settings();
-  const std::optional<scene::FrameFog> fog = scene::FogOf(request.viewpoint, settings);
-  return KeepsBackground(request, mapping) && fog && fog->color == settings.background &&
-         !resident.sky().visible();
-}
-
-LineOptions LinesOf(const scene::Style& style, ResidentScene& resident, bool transparent,
-                    float scale) {
-  constexpr glm::vec4 kDark(0.012, 0.016, 0.024, 0.9);
-  constexpr glm::vec4 kLight(0.6, 0.68, 0.8, 0.9);
-  const glm::vec3& background = resident.replica().settings().background;
-  const bool on_dark = !transparent && !resident.sky().visible() &&
-                       glm::dot(background, glm::vec3(0.2, 0.7, 0.1)) < 0.1;
-  const glm::vec4 ghost = style.color.value_or(on_dark ? kLight : kDark);
-  return {style.shading == scene::Style::Shading::kShaded ? style.color.value_or(kDark) : ghost,
-          ghost,
-          style.shading,
-          style.edges,
-          style.outlines,
-          std::max(1, static_cast<int>(scale * resident.replica().pixel_ratio() + 0.25F))};
 }
 
 // Whether a sensor sees just the surfaces that the colour pass draws.
@@ -62,19 +27,6 @@ bool SensesAllOf(const batch::FramePlan& plan, const batch::ItemStore& items) {
   return std::ranges::all_of(plan.draws, plain) &&
          std::ranges::all_of(plan.list,
                              [&](const auto& entry) { return items[entry.slot].kind.sensed; });
-}
-
-Format FormatOf(const FrameRenderer::Sensor& sensor) {
-  return sensor.normals ? Format::RGBA32F : Format::RG32F;
-}
-
-// To the nearest 8-bit level, so that every way of clearing a target gives the same one.
-glm::vec4 ClearColorOf(const glm::vec3& light) {
-  glm::vec4 color(1);
-  for (int i = 0; i < 3; ++i)
-    color[i] = assets::LinearLevels().at(
-        std::lround(255 * assets::SrgbFromLinear(std::clamp(light[i], 0.0F, 1.0F))));
-  return color;
 }
 
 }  // namespace
@@ -133,16 +85,16 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view,
                     (sky.air() ? batch::kAerialPerspective : 0U) |
                     (setup_.shadows.faded ? batch::kFadedShadows : 0U) |
                     (environment_light.panorama != nullptr ? batch::kPanorama : 0U);
-  setup_.table = TableOf(plan.own,
-                         resident_.atlas().PlaceImages(plan.own, resources_.executor,
-                                                       resources_.scene_pass.textures(), budget_),
-                         setup_.shadows, std::span(probes_).first(for_probe ? 0 : probes_.size()),
+  setup_.texture_layers = resident_.atlas().PlaceImages(plan.own, resources_.executor,
+                                                        resources_.scene_pass.textures(), budget_);
+  setup_.table = TableOf(plan.own, setup_.texture_layers, setup_.shadows,
+                         std::span(probes_).first(for_probe ? 0 : probes_.size()),
                          sky.air().value_or(FogParameters()), viewpoint.position);
+  setup_.table.AddSmoke(batch::DrawSmokeMaps(resident_.items(), plan.own, view));
 
   lighting_ = {setup_.features, setup_.table, resident_.shadows().texture(),
                environment_light.radians};
   const batch::FramePlan& planned = resources_.scene_pass.Prepare(view, view, lighting_, budget_);
-  needs_receivers_ = (setup_.features & batch::kContactShadows) != 0 || planned.Projects();
   const bool sways =
       planned.sways || std::ranges::any_of(setup_.shadows.maps, &batch::ShadowMap::sways);
   draw_stats_.moving |= planned.animated || (sways && settings.wind.frequency > 0);
@@ -179,25 +131,16 @@ void FrameRenderer::Occlude(OccluderMaps& occluders, size_t set) {
   resources_.scene_pass.Prepare(setup_.view, setup_.view, std::move(lighting), unlimited);
 }
 
-Viewport FrameRenderer::Open(TargetRef& target, const Area& area, Format format,
-                             const glm::vec4& clear, uint8_t samples) {
-  if (area && target != nullptr) {
-    resources_.executor.ClearRectangle(*target->target, *area, clear);
-    return {target->target.get(), target->size, {0, 0}, std::nullopt};
-  }
-  target = nullptr;
-  target = resources_.executor.TakeMultisampled(setup_.view.size, format, samples);
-  return ViewportOf(*target, clear);
-}
-
 bool FrameRenderer::CaptureProbes(bool still) {
   const auto draw = [&](const scene::Viewpoint& viewpoint, Viewport viewport) {
-    if (SetUp(CullViewOf(viewpoint, viewport.size), viewpoint.rotation, /*for_probe=*/true) ==
-        nullptr)
-      return false;
+    const batch::FramePlan* plan =
+        SetUp(CullViewOf(viewpoint, viewport.size), viewpoint.rotation, /*for_probe=*/true);
+    if (plan == nullptr) return false;
     TargetRef receivers;
-    if (needs_receivers_)
-      resources_.scene_pass.Draw(Pass::kReceivers, Open(receivers, {}, Format::RGBA32F));
+    if (plan->Projects()) {
+      receivers = resources_.executor.TakeMultisampled(viewport.size, Format::RGBA32F, 1);
+      resources_.scene_pass.Draw(Pass::kReceivers, ViewportOf(*receivers));
+    }
     viewport.clear = glm::vec4(resident_.replica().settings().background, 1);
     resources_.scene_pass.Draw(Pass::kColor, viewport, {.receivers = TextureOf(receivers)});
     return true;
@@ -209,7 +152,7 @@ bool FrameRenderer::CaptureProbes(bool still) {
   });
 }
 
-bool FrameRenderer::DrawFeeds(const Request& request) {
+bool FrameRenderer::DrawFeeds(const CameraRequest& request) {
   if (!resident_.items().palette().has_feeds()) return true;
   // Those of earlier cameras are put aside, so that none shows in another.
   ScenePass::Feeds feeds = std::exchange(resources_.scene_pass.feeds(), {});
@@ -247,129 +190,21 @@ bool FrameRenderer::DrawFeeds(const Request& request) {
   return true;
 }
 
-void FrameRenderer::DrawOnce(const Job& job, const Area& area, const glm::dvec2& jitter, bool depth,
-                             ViewTargets& targets) {
-  ScenePass& pass = resources_.scene_pass;
-  const scene::Style& style = job.request.style;
-  if (depth || needs_receivers_ || style.has_lines())
-    pass.Draw(Pass::kReceivers, Open(targets.depth, area, Format::RGBA32F), {.jitter = jitter});
-
-  const scene::Post& post = job.post.rest;
-  const scene::Camera& lens = job.request.viewpoint.lens;
-  const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
-  const scene::Settings& settings = resident_.replica().settings();
-  const bool keeps_background = KeepsBackground(job.request, mapping);
-  glm::vec4 clear =
-      ClearColorOf(keeps_background ? settings.background : mapping.Apply(settings.background));
-  if (job.hdr)
-    clear = keeps_background ? glm::vec4(settings.background / mapping.gain, 0)
-                             : glm::vec4(settings.background, 1);
-  if (job.request.transparent) clear = glm::vec4(0);
-
-  const Viewport viewport =
-      Open(targets.color, area, job.hdr ? Format::RGBA16F : Format::SRGB8_A8, clear, post.msaa);
-  PassOptions options{.receivers = TextureOf(targets.depth),
-                      .jitter = jitter,
-                      .occlusion = post.occlusion,
-                      .tone_mapping = mapping,
-                      .maps_tones = !job.hdr && job.post.tone_mapping,
-                      .floor = job.floor,
-                      .footprint = 1 / std::sqrt(static_cast<float>(post.supersampling)),
-                      .fog_is_background = FogIsBackground(job.request, resident_, mapping)};
-  options.lines = LinesOf(style, resident_, job.request.transparent, setup_.view.scale);
-  if (style.shading == scene::Style::Shading::kWireframe) {
-    pass.DrawWireframe(viewport, options);
-  } else if (job.plan.layered) {
-    const bool in_order = resources_.blended_layers.Draw(
-        {job.plan, lens, *targets.color, clear, options, effort_.quick, resident_.sky().visible()});
-    (effort_.quick ? draw_stats_.reduced : draw_stats_.coarse) |= !in_order;
-    draw_stats_.refined |= !effort_.quick && job.plan.layered->overlap;
-  } else if (job.senses_in_color && !area) {
-    options.with_identity = true;
-    Open(targets.surfaces, {}, FormatOf(*job.request.sensor));
-    resources_.executor.DrawIntoBoth(*targets.color, *targets.surfaces,
-                                     [&] { pass.Draw(Pass::kColor, viewport, options); });
-  } else {
-    pass.Draw(Pass::kColor, viewport, options);
-  }
-  targets.color->ResolveColor();
-  if (!job.averages_light) targets.color = ToDisplay(job, std::move(targets.color));
-}
-
-TargetRef FrameRenderer::ToDisplay(const Job& job, TargetRef color) {
-  const scene::Settings& settings = resident_.replica().settings();
-  const Request& request = job.request;
-  if (job.hdr) {
-    const ToneMapping mapping = job.post.tone_mapping.value_or(ToneMapping());
-    HdrPicture picture{color, request.viewpoint.lens, request.transparent};
-    if (KeepsBackground(request, mapping)) picture.background = settings.background;
-    color = ApplyHdrEffects(resources_.executor, picture, job.post.rest, mapping);
-  }
-  return job.post.rest.fxaa ? resources_.post_processor.Fxaa(*color) : color;
-}
-
-void FrameRenderer::DrawSmoothly(const Job& job, bool depth, ViewTargets& targets) {
-  const scene::Post& post = job.post.rest;
-  History* history = post.taa ? job.request.history : nullptr;
-  const scene::Viewpoint& viewpoint = job.request.viewpoint;
-  TargetRef mixed;
-  if (history != nullptr && history->picture != nullptr && history->picture->size == job.size) {
-    DrawOnce(job, {}, JitterOf(history->frames), /*depth=*/true, targets);
-    mixed = resources_.post_processor.Continue(*history, *targets.color, viewpoint, *targets.depth);
-    draw_stats_.unsettled = true;
-  } else {
-    const size_t samples = post.supersampling > 1 ? post.supersampling : kJitters;
-    const size_t sets = job.occluders != nullptr ? job.occluders->sets() : 0;
-    const float brightest =
-        job.averages_light ? kBrightestSample / job.post.tone_mapping.value_or(ToneMapping()).gain
-                           : 1;
-    // Of eight, the last is the nearest to the middle of the pixel. It leaves its depth.
-    for (size_t count = 1, set = 0; count <= samples; ++count) {
-      if (set < sets && set * samples <= (count - 1) * sets) Occlude(*job.occluders, set++);
-      DrawOnce(job, {}, JitterOf(count, samples), depth && count == samples, targets);
-      mixed = resources_.post_processor.Average(mixed, *targets.color, count, brightest);
-    }
-    draw_stats_.refined |= post.supersampling > 1;
-  }
-  if (history != nullptr) *history = {mixed, viewpoint, history->frames + 1};
-  targets.color = job.averages_light ? ToDisplay(job, mixed) : mixed;
-}
-
-void FrameRenderer::DrawPasses(const Job& job, const Area& area, ViewTargets& targets) {
-  ScenePass& pass = resources_.scene_pass;
-  const scene::Post& post = job.post.rest;
-  if (area) pass.Focus(*area);
-  const bool depth = job.with_depth || AnyEffect(post, &assets::ShaderCode::reads_depth);
-  post.taa || post.supersampling > 1 ? DrawSmoothly(job, depth, targets)
-                                     : DrawOnce(job, area, {}, depth, targets);
-  const PassOptions options{.receivers = TextureOf(targets.depth)};
-  TargetRef emissive;
-  if (post.glow) pass.Draw(Pass::kGlow, Open(emissive, {}, Format::RGBA16F), options);
-  targets.color = resources_.post_processor.Finish(
-      std::move(targets.color), post, emissive, targets.depth, resident_.replica().position().tick);
-  if (job.request.identities)
-    pass.Draw(Pass::kIdentity, Open(targets.identities, area, Format::RG32F), options);
-  if (const std::optional<Sensor>& sensor = job.request.sensor;
-      sensor && (area || !job.senses_in_color)) {
-    pass.Draw(Pass::kIdentity, Open(targets.surfaces, area, FormatOf(*sensor)),
-              {.receivers = options.receivers, .least_opacity = sensor->least_opacity});
-  }
-  if (!job.with_depth) targets.depth = nullptr;
-}
-
-ViewTargets FrameRenderer::DrawChanges(const Job& job) {
+ViewTargets FrameRenderer::DrawChanges(const PicturePasses::Job& job) {
   const batch::FramePlan& plan = job.plan;
   const FaceRequest& request = job.request;
   const batch::ItemStore& items = resident_.items();
   const std::optional<ToneMapping>& tone_mapping = job.post.tone_mapping;
+  PicturePasses passes(resources_, resident_, job, draw_stats_);
   std::optional<FrameCacheKey> key;
   if (request.cached != nullptr && effort_.detail.error == 0 && !HasEffects(job.post.rest) &&
-      !job.hdr && !plan.layered && !request.style.has_lines())
+      !job.hdr && !job.lit_fog && (plan.DecalChannels() & ~scene::kDecalColor) == 0 &&
+      !plan.layered && !request.style.has_lines())
     key = FrameCacheKeyOf(setup_, plan, resident_.replica(), items.palette());
   if (!key) {
     if (request.cached != nullptr) *request.cached = nullptr;
     ViewTargets targets;
-    DrawPasses(job, std::nullopt, targets);
+    passes.Draw(std::nullopt, targets);
     return targets;
   }
   AppendBytes(key->bytes, request.transparent, request.identities, job.with_depth,
@@ -392,10 +227,9 @@ ViewTargets FrameRenderer::DrawChanges(const Job& job) {
   if (region && (request.costs == nullptr || request.costs->PrefersPartial(work))) {
     draw_stats_.partial = work;
     resources_.scene_pass.Confine(*region);
-    needs_receivers_ = plan.Projects();
-    for (const batch::Rectangle& part : *region) DrawPasses(job, part, cached.targets);
+    for (const batch::Rectangle& part : *region) passes.Draw(part, cached.targets);
   } else {
-    DrawPasses(job, std::nullopt, cached.targets);
+    passes.Draw(std::nullopt, cached.targets);
   }
   cached.drawn_at = items.changes().end();
   return cached.targets;
@@ -463,14 +297,18 @@ std::optional<ViewImage> FrameRenderer::DrawFace(const FaceRequest& request) {
       overlay::LabelsOf(resident_.replica(), viewpoint, request.pane.size,
                         resident_.replica().pixel_ratio() * request.oversampling, request.notes);
   const PostRoute route = RouteOf(post, request.transparent, resources_.gpu_path);
+  const std::optional<batch::FogPlan> fog =
+      view.see_through ? std::nullopt
+                       : batch::PlanFog(resident_.replica(), view, effort_.quality, setup_.lights,
+                                        setup_.shadows);
   // Blending and blurring must come before light is compressed or clipped.
   const bool averages_light = occluders && !post.focus && !post.bloom;
   const bool hdr =
       averages_light || HasHdrEffects(post) || (plan->layered && plan->layered->blur) ||
-      (route.tone_mapping &&
-       (request.style.has_lines() || std::ranges::any_of(plan->draws, &batch::Draw::ordered) ||
-        FogIsBackground(request, resident_, *route.tone_mapping)));
-  const Job job{
+      (route.tone_mapping && (fog || request.style.has_lines() ||
+                              std::ranges::any_of(plan->draws, &batch::Draw::ordered) ||
+                              FogIsBackground(request, resident_, *route.tone_mapping)));
+  PicturePasses::Job job{
       request,
       size,
       route,
@@ -478,10 +316,21 @@ std::optional<ViewImage> FrameRenderer::DrawFace(const FaceRequest& request) {
       hdr,
       std::ranges::any_of(labels, [](const auto& label) { return label.panel->depth_test; }),
       floor,
-      occluders ? &*occluders : nullptr,
+      occluders ? occluders->sets() : 0,
+      [&](size_t set) { Occlude(*occluders, set); },
       averages_light,
-      request.sensor && !view.supersampled && !view.see_through && !floor &&
-          !request.style.has_lines() && SensesAllOf(*plan, resident_.items())};
+      request.sensor && !view.supersampled && !view.see_through && !floor && !fog &&
+          !request.style.has_lines() && SensesAllOf(*plan, resident_.items()),
+      (setup_.features & batch::kContactShadows) != 0,
+      view.scale,
+      effort_.quick};
+  if (fog) {
+    const ToneMapping mapping = route.tone_mapping.value_or(ToneMapping());
+    job.lit_fog = resources_.fog_pass.Draw(
+        *fog, setup_, resident_, FogIsBackground(request, resident_, mapping) ? mapping.gain : 1);
+    draw_stats_.moving |= fog->drifts;
+    draw_stats_.dropped_lights += fog->dropped_lights;
+  }
   return ViewImage{DrawChanges(job),
                    request.pane,
                    viewpoint,
@@ -491,7 +340,7 @@ std::optional<ViewImage> FrameRenderer::DrawFace(const FaceRequest& request) {
                    HasEffects(job.post.rest)};
 }
 
-std::optional<CameraImage> FrameRenderer::DrawCamera(const Request& request) {
+std::optional<CameraImage> FrameRenderer::DrawCamera(const CameraRequest& request) {
   CameraImage image{request.pane};
   if (const std::optional<wire::LensModel>& model = request.viewpoint.lens.intrinsics)
     image.lens = resources_.lens_maps.For(*model, request.pane.size);
@@ -511,7 +360,7 @@ std::optional<CameraImage> FrameRenderer::DrawCamera(const Request& request) {
   return image;
 }
 
-std::optional<CameraImage> FrameRenderer::Draw(const Request& request) {
+std::optional<CameraImage> FrameRenderer::Draw(const CameraRequest& request) {
   return DrawFeeds(request) ? DrawCamera(request) : std::nullopt;
 }
 

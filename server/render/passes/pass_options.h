@@ -1,6 +1,7 @@
 // The passes that a plan can be drawn in, and their settings.
 #pragma once
 
+#include "server/batch/fog_plan.h"
 #include "server/batch/rectangle.h"
 #include "server/render/filament/render_target.h"
 #include "server/render/light_table.h"
@@ -21,6 +22,9 @@ enum class Pass {
   kLayerEnd,
   // One of the OccluderMaps.
   kOccluders,
+  // What decals give the opaque surfaces, each weighted by its alpha.
+  kDecalNormals,
+  kDecalRoughness,
 };
 
 inline bool IsShaded(Pass pass) { return pass != Pass::kReceivers && pass != Pass::kIdentity; }
@@ -79,6 +83,12 @@ struct LineOptions {
   int width = 1;
 };
 
+// What the FogPass drew for a picture. lit_fog.glsl says what it holds.
+struct LitFog {
+  TargetRef froxels;
+  batch::FroxelGrid grid;
+};
+
 struct PassOptions {
   // What the first pass drew. The colour and glow passes need it if the plan projects.
   const Texture* receivers = nullptr;
@@ -105,6 +115,9 @@ struct PassOptions {
   // the share that is neither.
   bool fog_is_background = false;
   LineOptions lines{};
+  // Both may be null. The second is as decal_finishes.mat.in writes it.
+  const LitFog* lit_fog = nullptr;
+  const Texture* decal_finishes = nullptr;
 };
 
 }  // namespace scenecast::render

@@ -5,6 +5,7 @@
 #include "server/render/filament/gl/readback_ring.h"
 #include "server/render/lens_map.h"
 #include "server/render/passes/blended_layers.h"
+#include "server/render/passes/fog_pass.h"
 #include "server/render/passes/gpu_compositor.h"
 #include "server/render/passes/post_processor.h"
 #include "server/render/passes/scene_pass.h"
@@ -27,6 +28,7 @@ struct RenderResources {
   PassExecutor executor;
   ScenePass scene_pass{executor};
   BlendedLayers blended_layers{executor, scene_pass};
+  FogPass fog_pass{executor, scene_pass};
   PostProcessor post_processor{executor, scene_pass.textures()};
   overlay::Typesetter typesetter;
   GpuCompositor compositor{executor, scene_pass.textures(), typesetter};

@@ -7,6 +7,7 @@
 #include "server/model/scene_clock.h"
 #include "server/render/filament/gl/gl_calls.h"
 #include "server/render/passes/draw_material.h"
+#include "server/render/passes/fog_parameters.h"
 #include "server/replica/frame_fog.h"
 
 namespace scenecast::render {
@@ -134,16 +135,17 @@ PassCamera ScenePass::PassCameraOf(Pass pass, const PassOptions& options) const 
       glm::inverse(eye.rotation) * (camera_.viewpoint.position - eye.position);
   const bool keeps_farthest =
       pass == Pass::kOccluders || (pass == Pass::kLayerEnd && !options.layer->least_cover);
-  return {
-      glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(shift, 0)),
-                 {1, 1, keeps_farthest ? -1 : 1}) *
-          glm::translate(eye.clip_from_camera(view_.size), offset),
-      eye.rotation,
-      eye.lens.near,
-      eye.lens.far,
-      IsShaded(pass) && pass != Pass::kLayerEnd ? resident_->filament_scene().scene.get() : nullptr,
-      pass == Pass::kGlow,
-      options.occlusion};
+  return {glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(shift, 0)),
+                     {1, 1, keeps_farthest ? -1 : 1}) *
+              glm::translate(eye.clip_from_camera(view_.size), offset),
+          eye.rotation,
+          eye.lens.near,
+          eye.lens.far,
+          pass == Pass::kColor || pass == Pass::kGlow || pass == Pass::kOccluders
+              ? resident_->filament_scene().scene.get()
+              : nullptr,
+          pass == Pass::kGlow,
+          options.occlusion};
 }
 
 void ScenePass::Draw(Pass pass, const Viewport& viewport, const PassOptions& options) {
@@ -178,6 +180,8 @@ void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions&
   if (pass == Pass::kColor && options.layer) cover({"restore_depth"});
   // Blended ones keep their order, so this lies under them all.
   for (int i = 0; options.floor && i < 2; ++i) cover({"floor_shadow"});
+  if (pass == Pass::kColor && options.lit_fog != nullptr && !options.layer)
+    cover({"fog_background"});
   if (options.lines.edges || options.lines.outlines) cover({"edges"});
   bool depth_is_stale = false;
   for (size_t i = options.first_draw; i < std::min(options.end_draw, plan_.draws.size()); ++i) {
@@ -187,8 +191,9 @@ void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions&
     if (source.entries == 0 || !IsIn(pass, source, options)) continue;
     if (std::exchange(depth_is_stale, false)) cover({"clear_depth"});
     const DrawIndices indices = indices_.Of(source);
-    requests.push_back({MaterialOf(source, pass, options, lighting_, fog_.has_value()),
-                        indices.buffer, indices.count, indices.first, source.state.point_size > 0});
+    requests.push_back(
+        {MaterialOf(source, pass, options, lighting_, fog_ || options.lit_fog != nullptr),
+         indices.buffer, indices.count, indices.first, source.state.point_size > 0});
     sources.push_back(&source);
   }
   // It is opaque, so it comes straight after the other opaque ones.
@@ -211,11 +216,13 @@ void ScenePass::DrawPlan(Pass pass, const Viewport& viewport, const PassOptions&
     parameters.Set("detail", glm::vec3(view_.error, view_.scale, options.footprint));
     parameters.Set("leastOpacity", options.least_opacity);
     SetTables(*sources[i], parameters);
-    SetLighting(state, options, parameters);
+    SetLighting(*sources[i], options, parameters);
     SetPictures(state, options, parameters);
     SetMaps(state, (IsShaded(pass) && state.role != Role::kParticles) || state.code != nullptr,
             parameters);
     SetRasterState(state, pass, parameters);
+    if (pass == Pass::kDecalNormals || pass == Pass::kDecalRoughness)
+      parameters.Set("writesNormals", pass == Pass::kDecalNormals);
     if (state.role == Role::kParticles) parameters.Set("sprites", resident_->sprites());
     if (state.role == Role::kGhost && pass == Pass::kColor) {
       parameters.Set("color", options.lines.ghost_color);
@@ -240,6 +247,8 @@ void ScenePass::SetCover(const std::string& material, bool second, const PassOpt
     parameters.Set("opacity", floor.opacity);
     parameters.Set("fadesOut", view_.transparent);
     parameters.Set("occlusion", floor.occlusion, kSmooth);
+  } else if (material == "fog_background") {
+    SetFog(options, parameters);
   } else if (material == "edges") {
     SetFog(options, parameters);
     parameters.Set("receivers", options.receivers);
@@ -261,14 +270,16 @@ void ScenePass::SetCamera(MaterialParameters& parameters) const {
 }
 
 void ScenePass::SetFog(const PassOptions& options, MaterialParameters& parameters) const {
-  parameters.Set("zUp", resident_->replica().settings().up.z);
-  parameters.Set("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
-  const scene::FrameFog fog = fog_.value_or(scene::FrameFog());
   // The background does not follow the exposure.
-  const float gain = options.fog_is_background ? options.tone_mapping.gain : 1;
-  parameters.Set("fogColor", glm::vec4(fog.color / gain, static_cast<float>(fog.mode)));
+  SetFogFormula(fog_.value_or(scene::FrameFog()),
+                options.fog_is_background ? options.tone_mapping.gain : 1,
+                resident_->replica().settings().up, parameters);
+  parameters.Set("orthographic", camera_.viewpoint.lens.orthographic_height.has_value());
   parameters.Set("fogIsBackground", options.fog_is_background ? 1.0F : 0.0F);
-  parameters.Set("fogShape", glm::vec4(fog.start, fog.rate, fog.thickening, fog.falloff));
+  const LitFog* lit = options.lit_fog;
+  if (lit != nullptr) SetFroxelGrid(lit->grid, parameters);
+  parameters.Set("froxels", lit != nullptr ? lit->froxels->color.get() : no_receivers_.get(),
+                 kSmooth);
 }
 
 void ScenePass::SetTables(const batch::Draw& draw, MaterialParameters& parameters) const {
@@ -300,11 +311,14 @@ void ScenePass::SetTables(const batch::Draw& draw, MaterialParameters& parameter
   parameters.Set("list", list_.get());
 }
 
-void ScenePass::SetLighting(const batch::DrawState& state, const PassOptions& options,
+void ScenePass::SetLighting(const batch::Draw& draw, const PassOptions& options,
                             MaterialParameters& parameters) const {
+  const batch::DrawState& state = draw.state;
+  const Texture* receivers =
+      TakesDecalFinishes(draw, options) ? options.decal_finishes : options.receivers;
   parameters.Set("turn", glm::vec2(std::cos(lighting_.radians), std::sin(lighting_.radians)));
-  parameters.Set("receivers",
-                 options.receivers != nullptr ? options.receivers : no_receivers_.get());
+  parameters.Set("receivers", receivers != nullptr ? receivers : no_receivers_.get());
+  parameters.Set("smokeTexel", lighting_.table.smoke);
   parameters.Set("lighting", glm::uvec4(table_texel_, lighting_.table.lights,
                                         lighting_.table.probes, state.receives_shadows ? 1 : 0));
   parameters.Set("mainLight", lighting_.table.main_light);

@@ -51,7 +51,7 @@ class ScenePass {
   void DrawPlan(Pass pass, const Viewport& viewport, const PassOptions& options, bool covers);
   void SetFog(const PassOptions& options, MaterialParameters& parameters) const;
   void SetTables(const batch::Draw& draw, MaterialParameters& parameters) const;
-  void SetLighting(const batch::DrawState& state, const PassOptions& options,
+  void SetLighting(const batch::Draw& draw, const PassOptions& options,
                    MaterialParameters& parameters) const;
   void SetPictures(const batch::DrawState& state, const PassOptions& options,
                    MaterialParameters& parameters) const;

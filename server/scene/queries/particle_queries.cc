@@ -7,8 +7,11 @@ namespace scenecast::scene {
 
 v1::ParticleCounts CountParticles(const Scene& scene) {
   const PublishedState::Nodes now = scene.published().ReadNodes("", {}).value();
-  const ParticleView* view = now.simulation.Get<ParticleSnapshot>().view.get();
-  return view != nullptr ? CountsOf(*view, now.position) : CountsOf({}, now.position);
+  const auto& particles = now.simulation.Get<ParticleSnapshot>();
+  v1::ParticleCounts counts = particles.view != nullptr ? CountsOf(*particles.view, now.position)
+                                                        : CountsOf({}, now.position);
+  counts.set_skipped_sub_effects(particles.skipped_sub_effects);
+  return counts;
 }
 
 absl::StatusOr<std::shared_ptr<ParticleWatch>> WatchParticles(Scene& scene,

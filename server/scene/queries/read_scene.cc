@@ -2,14 +2,22 @@
 
 #include "server/components/node/upright.h"
 #include "server/history/selection.h"
+#include "server/transaction/live_state.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
 
-absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
+absl::Status ReadSnapshot(Scene& scene, const v1::ReadSceneRequest& request,
                           const std::function<bool(const v1::ReadSceneResponse&)>& send) {
+  const v1::NodeFilter& filter = request.filter();
   RETURN_IF_ERROR(CheckFilter(filter));
-  const Delta snapshot = scene.published().Snapshot();
+  const bool whole = filter.ByteSizeLong() == 0;
+  if (request.live() && !whole)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "live",
+                            "is set with a filter; give only one");
+  const auto [snapshot, live_state] =
+      request.live() ? scene.SnapshotWithLiveState()
+                     : std::pair(scene.published().Snapshot(), v1::StoredLiveState());
   Selection selection(filter);
   for (const auto& [key, record] : snapshot.changes) selection.Note(key, record);
   const Key root{Kind::kNode, filter.subtree()};
@@ -24,6 +32,7 @@ absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
 
   v1::ReadSceneResponse piece;
   *piece.mutable_position() = ToProto(snapshot.position);
+  piece.set_left_out_live_state(whole && !request.live() && scene.published().HasLiveState());
   size_t bytes = 0;
   // The settings come first.
   bool z_up = false;
@@ -40,10 +49,17 @@ absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
     if (key.kind == Kind::kNode) message = &(*part.mutable_nodes())[key.id];
     record->WriteTo(*message);
     if (key.kind == Kind::kSettings) z_up = part.up() == v1::UP_AXIS_Z;
+    if (key.kind == Kind::kSettings && z_up) StateUpOfEffects(v1::UP_AXIS_Y, part);
     if (key.kind == Kind::kNode && z_up) StateYUp(part.mutable_nodes()->at(key.id));
     bytes += key.id.size() + 8 + message->ByteSizeLong();
   }
-  send(piece);
+  for (const std::string& digest : AssetsOf(live_state.simulation())) piece.add_live_assets(digest);
+  const std::string live_bytes = live_state.SerializeAsString();
+  for (size_t sent = 0; send(piece) && sent < live_bytes.size(); sent += wire::kChunkBytes) {
+    piece.clear_part();
+    piece.clear_live_assets();
+    piece.set_live_state(live_bytes.substr(sent, wire::kChunkBytes));
+  }
   return absl::OkStatus();
 }
 

@@ -6,7 +6,7 @@
 namespace scenecast::scene {
 
 // Calls `send` with each piece of one snapshot, until it returns false.
-absl::Status ReadSnapshot(const Scene& scene, const v1::NodeFilter& filter,
+absl::Status ReadSnapshot(Scene& scene, const v1::ReadSceneRequest& request,
                           const std::function<bool(const v1::ReadSceneResponse&)>& send);
 
 }  // namespace scenecast::scene

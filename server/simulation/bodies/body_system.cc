@@ -11,6 +11,9 @@ constexpr uint64_t kBriefPhysicsWork = 5000;
 struct BodySystemPlan : SystemPlan {
   BodyPlan bodies;
   const ReplicatedSimulation* leader = nullptr;
+  // As in PlanContext.
+  const v1::StoredPiece* saved = nullptr;
+  bool loading = false;
 };
 
 void WriteBody(const BodyState& state, uint64_t revision, v1::StoredBody& out) {
@@ -39,6 +42,8 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> BodySystem::Plan(const PlanContext& 
   auto plan = std::make_unique<BodySystemPlan>();
   plan->leader = context.leader;
   if (context.leader != nullptr) return plan;
+  plan->saved = context.saved;
+  plan->loading = context.loading;
   const Amounts& amounts = context.transaction.totals().amounts;
   const uint64_t work =
       amounts.Of(kDynamicBodies) == 0 ? 0 : context.ticks * amounts.Of(kColliders);
@@ -46,11 +51,11 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> BodySystem::Plan(const PlanContext& 
                              "colliders times the ticks that the commit steps"));
   ASSIGN_OR_RETURN(plan->bodies,
                    PlanBodies(context.request, context.transaction, world_, services_.assets));
-  plan->changes_state = !plan->bodies.empty();
+  plan->changes_state = !plan->bodies.empty() || context.saved != nullptr;
   // Colliders that move by the clock take time too, with no dynamic body.
   const bool simulates = work > 0 || world_.active() || !plan->bodies.empty();
   plan->lengthy = simulates && context.ticks * amounts.Of(kColliders) > kBriefPhysicsWork;
-  plan->changes_saved_state = work > 0;
+  plan->changes_saved_state = work > 0 || context.saved != nullptr;
   return plan;
 }
 
@@ -59,6 +64,9 @@ void BodySystem::Apply(const SystemPlan* plan, const StepContext& context) {
   if (own.leader != nullptr)
     world_.ShowLeader(own.leader->bodies != nullptr ? own.leader->bodies : world_.View());
   world_.Apply(own.bodies, context.written, context.tick, context.last_revision);
+  if (own.saved != nullptr) Load(*own.saved, context);
+  if (own.loading) MarkSaved();
+  for (const v1::Push* push : own.bodies.pushes) world_.Push(*push);
 }
 
 void BodySystem::Step(StepContext& context) {

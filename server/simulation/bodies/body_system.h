@@ -26,14 +26,15 @@ class BodySystem final : public System {
   bool unsaved() override { return saved_ != world_.View(); }
   void Save(bool everything, uint64_t revision, v1::StoredPiece& piece) override;
   void MarkSaved() override { saved_ = world_.View(); }
-  void Load(const v1::StoredPiece& piece, const StepContext& context) override;
 
-  void Replicate(const SystemPlan* /*plan*/, ReplicatedSimulation& out) override {
+  void Replicate(bool /*everything*/, ReplicatedSimulation& out) override {
     out.bodies = world_.View();
   }
-  void PublishEvents(const Position& position) override { world_.contacts().Publish(position); }
+  void NotePublished(const Position& position) override { world_.contacts().Publish(position); }
 
  private:
+  void Load(const v1::StoredPiece& piece, const StepContext& context);
+
   const Services& services_;
   BodyWorld world_;
   std::shared_ptr<const BodyView> saved_ = world_.View();

@@ -41,6 +41,7 @@ struct BodyView final : SystemSnapshot {
   RecordRef Shown(const Key& key, const RecordRef& record) const override;
   void AddChangedKeys(const SystemSnapshot& earlier, absl::flat_hash_set<Key>& keys) const override;
   bool LooksDifferentFrom(const SystemSnapshot& earlier) const override;
+  bool HasLiveState(uint64_t tick) const override { return tick > 0 && !states.empty(); }
   // Calls `visit` for each body that differs, with null where it is not there.
   using Visit =
       std::function<void(const std::string& id, const BodyState* before, const BodyState* after)>;

@@ -61,11 +61,14 @@ void BodyWorld::Apply(const BodyPlan& plan, const Finder& find, uint64_t tick, u
       TakeWrites(entry.first, entries_.at(entry.first), find, tick, 0);
     for (const std::string& id : carried_) Follow(id, find, tick);
   }
-  for (const v1::Push* push : plan.pushes) {
-    world_->Push(entries_.at(push->id()).number, ToGlm(push->impulse()),
-                 push->has_at() ? std::optional(ToGlm(push->at())) : std::nullopt,
-                 ToGlm(push->angular_impulse()));
-  }
+  ++edits_;
+  NoteChange();
+}
+
+void BodyWorld::Push(const v1::Push& push) {
+  world_->Push(entries_.at(push.id()).number, ToGlm(push.impulse()),
+               push.has_at() ? std::optional(ToGlm(push.at())) : std::nullopt,
+               ToGlm(push.angular_impulse()));
   NoteChange();
 }
 
@@ -126,6 +129,7 @@ void BodyWorld::Link(const std::string& id, const Entry& entry, bool add) {
   }
   note(clocked_, entry.design.settings.kinematic);
   note(carried_, !entry.design.carrier.empty());
+  note(movers_, entry.dynamic() || entry.design.settings.kinematic);
   dynamic_.erase(id);
   if (add && entry.dynamic()) dynamic_[id] = &entry;
 }
@@ -171,7 +175,9 @@ void BodyWorld::Restore(const std::string& id, const BodyState& state, const Fin
     carried.placed = WrittenFrame(below, find, tick);
     world_->Set(carried.number, {carried.placed * carried.design.node_from_shape});
   }
+  ++edits_;
   stale_ = true;
+  active_ = active_ || !state.asleep;
 }
 
 BodyWorld::Backup BodyWorld::BackUp(const BodyPlan& plan) {
@@ -197,6 +203,7 @@ void BodyWorld::Revert(Backup backup, const Finder& find, uint64_t tick, uint64_
     entry.placed = WrittenFrame(id, find, tick);
     world_->Set(entry.number, {entry.placed * entry.design.node_from_shape});
   }
+  ++edits_;
   contacts_.Revert(std::move(backup.contacts));
   // An edit that was undone has still ended its body's grip.
   stale_ = !backup.view->holders.empty();
@@ -230,13 +237,7 @@ void BodyWorld::Follow(const std::string& id, const Finder& find, uint64_t tick)
   world_->Move(entry.number, frame * entry.design.node_from_shape);
 }
 
-void BodyWorld::ShowLeader(std::shared_ptr<const BodyView> view) {
-  active_ = view != view_;
-  view_ = std::move(view);
-}
-
 void BodyWorld::Step(const Finder& find, uint64_t tick) {
-  if (world_ == nullptr) return;
   for (const std::string& id : clocked_) Follow(id, find, tick);
   std::erase_if(clocked_,
                 [&](const std::string& id) { return !AncestorChain(find, id).MovesAfter(tick); });
@@ -296,6 +297,17 @@ const std::shared_ptr<const BodyView>& BodyWorld::View() {
   if (std::exchange(ids_stale_, false))
     view.ids = std::make_shared<const std::vector<std::string>>(std::move(ids));
   return view_ = std::make_shared<const BodyView>(std::move(view));
+}
+
+void BodyWorld::ForEachCollider(bool only_movers, const ColliderVisitor& visit) const {
+  const auto show = [&](const std::string& id, const Entry& entry) {
+    visit(id, entry.design.settings, world_->StateOf(entry.number).frame);
+  };
+  if (only_movers) {
+    for (const std::string& id : movers_) show(id, entries_.at(id));
+  } else {
+    for (const auto& [id, entry] : entries_) show(id, entry);
+  }
 }
 
 const std::set<std::string>& BodyWorld::Below(const std::string& id) const {

@@ -21,8 +21,10 @@ class BodyWorld {
  public:
   explicit BodyWorld(const Limits& limits);
 
-  // `tick` is before the commit's steps, and `since` is the revision before it.
+  // `tick` is before the commit's steps, and `since` is the revision before it. It leaves out the
+  // plan's pushes.
   void Apply(const BodyPlan& plan, const Finder& find, uint64_t tick, uint64_t since);
+  void Push(const v1::Push& push);
   // Puts a body as it was at the revision `since`, and then does what was written to it later.
   void Restore(const std::string& id, const BodyState& state, const Finder& find, uint64_t tick,
                uint64_t since);
@@ -41,7 +43,7 @@ class BodyWorld {
   // solver remembers of its contacts.
   void Revert(Backup backup, const Finder& find, uint64_t tick, uint64_t revision);
   // For a world with no colliders, which shows the bodies of another as they are there.
-  void ShowLeader(std::shared_ptr<const BodyView> view);
+  void ShowLeader(std::shared_ptr<const BodyView> view) { view_ = std::move(view); }
   // Whether a step would do anything.
   bool active() const { return active_; }
 
@@ -54,6 +56,13 @@ class BodyWorld {
   bool Has(const std::string& id) const { return entries_.contains(id); }
   // Those that hang on a node, however far below it.
   const std::set<std::string>& Below(const std::string& id) const;
+
+  // With the frame of its shape, in order of ID. Only the movers change in a step.
+  using ColliderVisitor =
+      std::function<void(const std::string& id, const physics::Settings&, const physics::Frame&)>;
+  void ForEachCollider(bool only_movers, const ColliderVisitor& visit) const;
+  // It rises whenever something other than a step may have changed a collider.
+  uint64_t edits() const { return edits_; }
 
   // `anchor` is in the node's frame. Nothing if it is held, or cannot be.
   std::optional<Grip> Grab(const std::string& id, const std::string& viewer,
@@ -115,6 +124,9 @@ class BodyWorld {
   // Those that the clock may still move, and those that hang on a dynamic body.
   std::set<std::string> clocked_;
   std::set<std::string> carried_;
+  // Those two, with all that have ever been among them, and the dynamic ones.
+  std::set<std::string> movers_;
+  uint64_t edits_ = 0;
   uint64_t last_number_ = 0;
   uint64_t last_grip_ = 0;
   uint64_t last_write_ = 0;

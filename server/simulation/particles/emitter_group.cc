@@ -8,9 +8,6 @@
 namespace scenecast::scene {
 namespace {
 
-// Nested scales can carry a node to where no float could follow.
-constexpr double kFarthest = 1e15;
-
 // An emitter that has been moved from has no design.
 bool IsSame(const EmitterSpec& running, const EmitterSpec& spec) {
   return running.design != nullptr && running.effect == spec.effect &&
@@ -52,26 +49,14 @@ uint32_t SeedOf(const std::string& name) {
   return seed;
 }
 
-void EmitterGroup::Follow(const Finder& find, uint64_t tick) {
-  if (anchor_.follows) chain_ = AncestorChain(find, anchor_.node);
-  Place(tick);
-}
-
-void EmitterGroup::MoveTo(const glm::dvec3& offset, uint64_t tick) {
-  anchor_.offset = offset;
-  Place(tick);
-}
-
 sim::Pose EmitterGroup::PoseOf(const EmitterSpec& spec) const {
   const sim::Pose& own = spec.design->pose;
   return {pose_.position + pose_.rotation * own.position * double{spec.context.scale},
           pose_.rotation * own.rotation};
 }
 
-void EmitterGroup::Place(uint64_t tick) {
-  const sim::Pose node = chain_.PoseAt(tick);
-  if (glm::length(node.position + anchor_.offset) < kFarthest)
-    pose_.position = node.position + anchor_.offset;
+void EmitterGroup::Place(const sim::Pose& node) {
+  pose_.position = node.position + anchor_.offset;
   pose_.rotation = anchor_.rotation.value_or(node.rotation);
   for (Running& running : emitters_) {
     const sim::Pose pose = PoseOf(running.spec);
@@ -81,7 +66,8 @@ void EmitterGroup::Place(uint64_t tick) {
   }
 }
 
-void EmitterGroup::Play(const EmitterSpecs& specs, double most_prewarm_seconds) {
+void EmitterGroup::Play(const EmitterSpecs& specs, double most_prewarm_seconds,
+                        const sim::EmitterSurroundings& around) {
   std::vector<Running> earlier = std::exchange(emitters_, {});
   for (const EmitterSpec& spec : specs) {
     const sim::Pose pose = PoseOf(spec);
@@ -99,7 +85,7 @@ void EmitterGroup::Play(const EmitterSpecs& specs, double most_prewarm_seconds) 
     const int64_t ticks = std::llround(
         std::min<double>(spec.design->emission.prewarm, most_prewarm_seconds) * kTicksPerSecond);
     for (int64_t i = 0; i < ticks && CheckCancelled().ok(); ++i)
-      emitters_.back().emitter.Step(1.0 / kTicksPerSecond, nullptr);
+      emitters_.back().emitter.Step(1.0 / kTicksPerSecond, around);
   }
 }
 
@@ -107,6 +93,12 @@ const EmitterSpec* EmitterGroup::Playing(const EmitterSpec& spec) const {
   const auto found = std::ranges::find_if(
       emitters_, [&](const Running& running) { return IsSame(running.spec, spec); });
   return found == emitters_.end() ? nullptr : &found->spec;
+}
+
+EmitterSpecs EmitterGroup::specs() const {
+  EmitterSpecs specs;
+  for (const Running& running : emitters_) specs.push_back(running.spec);
+  return specs;
 }
 
 bool EmitterGroup::finished() const {
@@ -132,6 +124,13 @@ void EmitterGroup::AddTo(ParticleView& view) {
     bounds.Add(emitter.origin() + glm::dvec3(cloud->max));
   }
   for (size_t i = first; i < view.size(); ++i) view[i].bounds = bounds;
+}
+
+void EmitterGroup::DropClouds() {
+  for (Running& running : emitters_) {
+    running.clouds.clear();
+    running.cloud_version.reset();
+  }
 }
 
 }  // namespace scenecast::scene

@@ -1,13 +1,8 @@
 // The running emitters of one node, one spawned effect or one sub-effect.
 #pragma once
 
-#include "server/components/node/ancestor_chain.h"
 #include "server/components/particles/effect_library.h"
 #include "server/simulation/particles/particle_view.h"
-
-namespace scenecast::v1 {
-class Spawn;
-}
 
 namespace scenecast::scene {
 
@@ -22,6 +17,7 @@ struct EmitterSpec {
 
   // Of the emitter's own time.
   double SecondsInATick() const;
+  bool operator==(const EmitterSpec&) const = default;
 };
 
 using EmitterSpecs = std::vector<EmitterSpec>;
@@ -43,8 +39,6 @@ class EmitterGroup {
     // Default the node's.
     std::optional<glm::dquat> rotation;
     std::optional<uint32_t> layers;
-    // With its seed, if it was spawned and emits for ever.
-    std::shared_ptr<const v1::Spawn> origin{};
   };
 
   struct Running {
@@ -59,31 +53,33 @@ class EmitterGroup {
 
   EmitterGroup(std::string id, Anchor anchor) : id_(std::move(id)), anchor_(std::move(anchor)) {}
 
-  // Call it after each commit. `find` has the node, if it follows one.
-  void Follow(const Finder& find, uint64_t tick);
-  void MoveTo(const glm::dvec3& offset, uint64_t tick);
+  // `node` is the pose of the node that it follows, or the identity.
+  void Place(const sim::Pose& node);
+  // For the next Place.
+  void set_offset(const glm::dvec3& offset) { anchor_.offset = offset; }
   // An emitter that it has already, by its name and its effect's, keeps its particles.
   // Prewarming ends early if the call is cancelled.
-  void Play(const EmitterSpecs& specs, double most_prewarm_seconds);
-  // Moves to where it is at `tick`, ready for its emitters to step.
-  void Place(uint64_t tick);
+  void Play(const EmitterSpecs& specs, double most_prewarm_seconds,
+            const sim::EmitterSurroundings& around);
 
   const std::string& id() const { return id_; }
   const Anchor& anchor() const { return anchor_; }
   std::vector<Running>& emitters() { return emitters_; }
   const std::vector<Running>& emitters() const { return emitters_; }
+  EmitterSpecs specs() const;
   bool finished() const;
   // The spec of the emitter that Play would keep for it, or null.
   const EmitterSpec* Playing(const EmitterSpec& spec) const;
 
   void AddTo(ParticleView& view);
+  // For a copy that is kept, so that it holds no sprites.
+  void DropClouds();
 
  private:
   sim::Pose PoseOf(const EmitterSpec& spec) const;
 
   std::string id_;
   Anchor anchor_;
-  AncestorChain chain_;
   sim::Pose pose_;
   std::vector<Running> emitters_;
 };

@@ -12,6 +12,16 @@ constexpr double kNewEmitter = 2000;
 constexpr double kBirth = 50;
 constexpr double kNoise = 6;
 constexpr double kDeathZone = 4;
+constexpr double kCollision = 8;
+constexpr double kBirthOnSurface = 400;
+
+double WorkOfAParticle(const sim::Physics& physics) {
+  double work = 1 + (physics.death_zone ? kDeathZone : 0) + (physics.spin ? 1 : 0) +
+                (physics.sway > 0 ? 1 : 0) + (physics.collision ? kCollision : 0);
+  for (const sim::DriftingField& drifting : physics.fields)
+    work += drifting.field.kind >= sim::Field::Kind::kCurl ? kNoise : 1;
+  return work;
+}
 
 double WorkOfStarting(const EmitterDesign& design) {
   return kNewEmitter + 10.0 * design.emission.capacity;
@@ -21,12 +31,6 @@ double WorkOfStarting(const EmitterDesign& design) {
 double WorkOf(const EmitterDesign& design, double ticks, double seconds) {
   ticks = std::max(ticks, ticks * std::ceil(seconds * kTicksPerSecond / ticks - 1e-6));
   const sim::Emission& emission = design.emission;
-  const sim::Physics& physics = design.physics;
-  double each = 1 + (physics.death_zone ? kDeathZone : 0) + (physics.spin ? 1 : 0) +
-                (physics.sway > 0 ? 1 : 0);
-  for (const sim::DriftingField& drifting : physics.fields)
-    each += drifting.field.kind >= sim::Field::Kind::kCurl ? kNoise : 1;
-
   const bool loops = emission.loop && emission.duration > 0;
   const double emitting =
       emission.duration > 0 && !loops ? std::min(seconds, emission.duration) : seconds;
@@ -39,14 +43,21 @@ double WorkOf(const EmitterDesign& design, double ticks, double seconds) {
     births += times * burst.count.Largest();
   }
   // The pool bounds the births of a tick, and no more are born than die.
-  return ticks * (kIdleEmitter + each * emission.max_alive) +
-         kBirth * (std::min(births, ticks * emission.max_alive) + firings);
+  return ticks * (kIdleEmitter + WorkOfAParticle(design.physics) * emission.max_alive) +
+         (design.launch.on_surface ? kBirthOnSurface : kBirth) *
+             (std::min(births, ticks * emission.max_alive) + firings);
 }
 
 }  // namespace
 
+double WorkOfATick(const EmitterSpec& spec, size_t particles) {
+  return std::max(1.0, spec.SecondsInATick() * kTicksPerSecond) *
+         (kIdleEmitter + WorkOfAParticle(spec.design->physics) * static_cast<double>(particles));
+}
+
 void ParticleCost::AddRunning(const EmitterSpec& spec) {
   ++emitters_;
+  lighting_emitters_ += spec.design->volume_density || spec.design->light ? 1 : 0;
   particles_ += spec.design->emission.capacity;
   AddSubEmitter(spec);
 }
@@ -57,9 +68,9 @@ void ParticleCost::AddSubEmitter(const EmitterSpec& spec) {
   if (ticks_ == 0) return;
   const auto ticks = static_cast<double>(ticks_);
   work_ += WorkOf(design, ticks, ticks * spec.SecondsInATick());
-  for (const auto* sub : {&design.on_birth, &design.on_death}) {
-    if (!*sub) continue;
-    sub_effects_.insert((*sub)->effect);
+  for (const std::optional<SubEmitter>& sub : design.sub_emitters) {
+    if (!sub) continue;
+    sub_effects_.insert(sub->effect);
     sub_time_scale_ = std::max(sub_time_scale_, spec.time_scale);
   }
 }
@@ -97,8 +108,8 @@ void ParticleCost::AddSubEffects() {
       dearest = std::max(dearest, copies * ticks / life *
                                       (WorkOfStarting(design) +
                                        WorkOf(design, life, life * spec.SecondsInATick())));
-      for (const auto* sub : {&design.on_birth, &design.on_death}) {
-        if (*sub && sub_effects_.insert((*sub)->effect).second) pending.push_back((*sub)->effect);
+      for (const std::optional<SubEmitter>& sub : design.sub_emitters) {
+        if (sub && sub_effects_.insert(sub->effect).second) pending.push_back(sub->effect);
       }
     }
   }
@@ -108,6 +119,8 @@ void ParticleCost::AddSubEffects() {
 absl::Status ParticleCost::Check() {
   AddSubEffects();
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_emitters, emitters_, "emitters in the scene"));
+  RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_lighting_emitters, lighting_emitters_,
+                             "emitters with a volume or a light"));
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_particles, particles_,
                              "particles, adding up the max of each emitter,"));
   RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_particle_textures, textures_.size(),

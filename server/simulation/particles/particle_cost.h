@@ -8,6 +8,9 @@
 
 namespace scenecast::scene {
 
+// For an emitter that has this many, in the units below.
+double WorkOfATick(const EmitterSpec& spec, size_t particles);
+
 // Work is in units of one plain particle for one tick. It is an estimate, and takes every pool as
 // full.
 class ParticleCost {
@@ -38,6 +41,7 @@ class ParticleCost {
   const EffectLibrary& library_;
   const uint64_t ticks_{};
   uint64_t emitters_ = 0;
+  uint64_t lighting_emitters_ = 0;
   uint64_t particles_ = 0;
   double work_ = 0;
   std::set<assets::TextureMap> textures_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/components/settings/settings.h"
+#include "server/model/values.h"
 #include "server/simulation/particles/particle_cost.h"
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/operations.h"
@@ -15,33 +16,48 @@ constexpr size_t kMostWarnings = 32;
 // Of work: a control searches the scene's systems.
 constexpr double kControlWork = 5000;
 
-EmitterSpecs SpecsOf(const EmitterGroup& group) {
-  EmitterSpecs specs;
-  for (const EmitterGroup::Running& running : group.emitters()) specs.push_back(running.spec);
-  return specs;
+EmitterGroup::Anchor AnchorOf(const v1::Spawn& spawn, UpAxis up) {
+  EmitterGroup::Anchor anchor{.node = spawn.follow(),
+                              .offset = ToGlm(spawn.position()),
+                              .rotation = glm::dquat(1, 0, 0, 0)};
+  if (spawn.has_rotation()) anchor.rotation = ToRotation(spawn.rotation());
+  if (spawn.has_aim()) anchor.rotation = glm::dquat(up.direction(), Normalized(ToGlm(spawn.aim())));
+  if (spawn.has_layers()) anchor.layers = spawn.layers();
+  return anchor;
+}
+
+// `node` is the one that they follow, or null.
+absl::Status CheckSurface(const std::string& field, const EmitterSpecs& specs, const Record* node) {
+  if ((node != nullptr && BodyOf(*node) != nullptr) ||
+      std::ranges::none_of(specs, [](const auto& spec) { return spec.design->launch.on_surface; }))
+    return absl::OkStatus();
+  return wire::FieldError(v1::REASON_MISSING_COMPONENT, field,
+                          "must have a mesh or a model, since an emitter's zone is its surface");
 }
 
 class Planner {
  public:
   Planner(const v1::CommitRequest& request, const Transaction& transaction,
-          const ParticleWorld& world, const Limits& limits, uint64_t ticks)
+          const ParticleState& before, bool restored, const Limits& limits, uint64_t ticks)
       : request_(request),
         transaction_(transaction),
-        world_(world),
+        before_(before),
+        restored_(restored),
         scene_(transaction.lookup()),
         library_(scene_.find(Key{})->core<Settings>().effects),
         ticks_(ticks),
         cost_(limits, library_, ticks) {
-    plan_.clears = std::ranges::any_of(request.operations(), &v1::Operation::has_clear_scene);
+    plan_.clears =
+        !restored && std::ranges::any_of(request.operations(), &v1::Operation::has_clear_scene);
   }
 
-  absl::StatusOr<ParticlePlan> Run() && {
+  absl::StatusOr<PlannedParticles> Run() && {
     RETURN_IF_ERROR(PlanNodes());
     const std::vector<int> operations = OperationsSinceClear(
         request_, {v1::Operation::kSpawnEffect, v1::Operation::kControlParticles});
-    const bool effects_changed = transaction_.staged().contains(Key{});
+    const bool effects_changed = restored_ || transaction_.staged().contains(Key{});
     if (plan_.nodes.empty() && operations.empty() && ticks_ == 0 && !effects_changed)
-      return std::move(plan_);
+      return std::move(planned_);
     NoteSpawned();
     for (const int index : operations) {
       const v1::Operation& operation = request_.operations(index);
@@ -52,17 +68,18 @@ class Planner {
       // Each spawn is kept until the commit ends, so stop as soon as they are too many.
       if (plan_.actions.size() % 1024 == 0) RETURN_IF_ERROR(ParticleCost(cost_).Check());
     }
+    planned_.own_work = cost_.work();
     CountWhatRemains();
     RETURN_IF_ERROR(cost_.Check());
-    plan_.pooled = cost_.particles();
-    plan_.work = cost_.work();
-    return std::move(plan_);
+    planned_.pooled = cost_.particles();
+    planned_.work = cost_.work();
+    return std::move(planned_);
   }
 
  private:
   const EmitterGroup* GroupOfNode(const std::string& id) const {
-    const auto found = world_.of_nodes().find(id);
-    return plan_.clears || found == world_.of_nodes().end() ? nullptr : &found->second;
+    const auto found = before_.of_nodes.find(id);
+    return plan_.clears || found == before_.of_nodes.end() ? nullptr : &found->second;
   }
 
   // `node` is null if it is gone.
@@ -80,6 +97,7 @@ class Planner {
       RETURN_IF_ERROR(wire::InField("node.emitter", library_.RequireSubEmitters(*part->design)));
       specs.push_back({part->design, "", {part->design->seed.value_or(SeedOf(id))}});
     }
+    RETURN_IF_ERROR(CheckSurface("node", specs, node));
     return specs;
   }
 
@@ -98,16 +116,18 @@ class Planner {
       absl::StatusOr<EmitterSpecs> specs = SpecsOfNode(id, staged->after.get());
       RETURN_IF_ERROR(InOperation(request_, staged->operation, specs.status()));
       PlanNode(id, *std::move(specs),
-               staged->before != nullptr && staged->after != nullptr &&
+               !restored_ && staged->before != nullptr && staged->after != nullptr &&
                    staged->before->history.created() != staged->after->history.created());
     }
     const auto settings = transaction_.staged().find(Key{});
-    if (settings == transaction_.staged().end() || plan_.clears) return absl::OkStatus();
-    for (const auto& entry : world_.of_nodes()) {
+    const bool new_settings = settings != transaction_.staged().end();
+    if (!restored_ && (!new_settings || plan_.clears)) return absl::OkStatus();
+    for (const auto& entry : before_.of_nodes) {
       if (written.contains(entry.first)) continue;
       absl::StatusOr<EmitterSpecs> specs =
           SpecsOfNode(entry.first, scene_.find({Kind::kNode, entry.first}).get());
-      if (!specs.ok()) {
+      if (!specs.ok() && new_settings &&
+          wire::ToError(specs.status()).reason() != v1::REASON_MISSING_COMPONENT) {
         return InOperation(
             request_, settings->second.operation,
             wire::Error(v1::REASON_IN_USE,
@@ -115,6 +135,7 @@ class Planner {
                                     "makes endless; change or clear that too",
                                     wire::Quoted(entry.first))));
       }
+      RETURN_IF_ERROR(specs.status());
       PlanNode(entry.first, *std::move(specs), false);
     }
     return absl::OkStatus();
@@ -122,8 +143,9 @@ class Planner {
 
   void PlanNode(const std::string& id, EmitterSpecs specs, bool replaced) {
     const EmitterGroup* group = replaced ? nullptr : GroupOfNode(id);
+    if (group != nullptr && group->specs() == specs) return;
     for (const EmitterSpec& spec : specs) {
-      // One that goes on playing is prewarmed too, whenever the scene is loaded or copied.
+      // One that goes on playing is prewarmed too, whenever the scene is copied.
       const EmitterSpec* playing = group == nullptr ? nullptr : group->Playing(spec);
       if (playing == nullptr || playing->design != spec.design) cost_.AddStart(spec);
     }
@@ -132,11 +154,11 @@ class Planner {
 
   void NoteSpawned() {
     if (plan_.clears) return;
-    spawn_count_ = world_.spawn_count();
-    for (const EmitterGroup& group : world_.spawned()) {
+    spawn_count_ = before_.spawn_count;
+    for (const EmitterGroup& group : before_.spawned) {
       const std::string& node = group.anchor().node;
       if (node.empty() || scene_.find({Kind::kNode, node}) != nullptr)
-        spawned_.emplace(group.id(), SpecsOf(group));
+        spawned_.emplace(group.id(), group.specs());
     }
   }
 
@@ -150,8 +172,8 @@ class Planner {
     const std::string& id = spawn.id();
     if (!id.empty()) RETURN_IF_ERROR(CheckId(id));
     if (id.empty() && spawn.follow().empty() && !Ends(*effect) &&
-        plan_.warnings.size() < kMostWarnings) {
-      plan_.warnings.push_back(
+        planned_.warnings.size() < kMostWarnings) {
+      planned_.warnings.push_back(
           fmt::format("{} emits for ever, and with no id only clearing the scene can end it",
                       wire::Quoted(spawn.effect())));
     }
@@ -171,10 +193,12 @@ class Planner {
               {seed, spawn.has_scale() ? spawn.scale() : 1},
               spawn.has_time_scale() ? spawn.time_scale() : 1},
              specs);
+    RETURN_IF_ERROR(
+        CheckSurface("follow", specs, scene_.find({Kind::kNode, spawn.follow()}).get()));
     for (const EmitterSpec& spec : specs) cost_.AddStart(spec);
     spawned_.emplace(id, specs);
-    plan_.actions.push_back(
-        {.spawn = &spawn, .specs = std::move(specs), .seed = seed, .endless = !Ends(*effect)});
+    plan_.actions.emplace_back(
+        ParticlePlan::Spawn{id, AnchorOf(spawn, library_.up()), std::move(specs)});
     return absl::OkStatus();
   }
 
@@ -183,7 +207,7 @@ class Planner {
     if (const auto found = plan_.nodes.find(node); found != plan_.nodes.end())
       return found->second.specs;
     const EmitterGroup* group = GroupOfNode(node);
-    return group == nullptr ? EmitterSpecs() : SpecsOf(*group);
+    return group == nullptr ? EmitterSpecs() : group->specs();
   }
 
   absl::Status PlanControl(const v1::ControlParticles& control) {
@@ -206,7 +230,7 @@ class Planner {
     if (control.has_emitter()) RETURN_IF_ERROR(KeepNamed(control, specs));
     for (const EmitterSpec& spec : specs) cost_.AddBurst(spec, control.burst());
     if (control.has_kill()) spawned_.erase(spawned);
-    plan_.actions.push_back({.control = &control});
+    plan_.actions.emplace_back(control);
     return absl::OkStatus();
   }
 
@@ -220,11 +244,11 @@ class Planner {
       return wire::FieldError(v1::REASON_EFFECT_NOT_FOUND, "id",
                               fmt::format("is {}, which is no node and no living effect", id));
     }
-    if (plan_.warnings.size() < kMostWarnings)
-      plan_.warnings.push_back(
+    if (planned_.warnings.size() < kMostWarnings)
+      planned_.warnings.push_back(
           fmt::format("{} is no node and no living effect; it may have finished", id));
     // Its sub-effects may still be playing.
-    if (control.has_kill()) plan_.actions.push_back({.control = &control});
+    if (control.has_kill()) plan_.actions.emplace_back(control);
     return absl::OkStatus();
   }
 
@@ -253,10 +277,10 @@ class Planner {
       for (const DesignRef& design : entry.second) cost_.AddTexture(*design);
     }
     if (plan_.clears) return;
-    for (const auto& [id, group] : world_.of_nodes()) {
-      if (!plan_.nodes.contains(id)) add(SpecsOf(group));
+    for (const auto& [id, group] : before_.of_nodes) {
+      if (!plan_.nodes.contains(id)) add(group.specs());
     }
-    for (const EmitterGroup& group : world_.sub_effects()) {
+    for (const EmitterGroup& group : before_.sub_effects) {
       for (const EmitterGroup::Running& running : group.emitters())
         cost_.AddSubEmitter(running.spec);
     }
@@ -264,12 +288,14 @@ class Planner {
 
   const v1::CommitRequest& request_;
   const Transaction& transaction_;
-  const ParticleWorld& world_;
+  const ParticleState& before_;
+  const bool restored_{};
   const Lookup scene_{};
   const EffectLibrary& library_;
   const uint64_t ticks_{};
   ParticleCost cost_;
-  ParticlePlan plan_;
+  PlannedParticles planned_;
+  ParticlePlan& plan_ = planned_.plan;
   // As the operations so far leave them. Many may have the empty ID.
   std::multimap<std::string, EmitterSpecs> spawned_;
   uint64_t spawn_count_ = 0;
@@ -277,16 +303,17 @@ class Planner {
 
 }  // namespace
 
-absl::StatusOr<ParticlePlan> PlanParticles(const v1::CommitRequest& request,
-                                           const Transaction& transaction,
-                                           const ParticleWorld& world, const Limits& limits,
-                                           uint64_t ticks) {
-  return Planner(request, transaction, world, limits, ticks).Run();
+absl::StatusOr<PlannedParticles> PlanParticles(const v1::CommitRequest& request,
+                                               const Transaction& transaction,
+                                               const ParticleState& before, bool restored,
+                                               const Limits& limits, uint64_t ticks) {
+  return Planner(request, transaction, before, restored, limits, ticks).Run();
 }
 
-void ShortenPrewarming(const Limits& limits, ParticlePlan& plan) {
+void ShortenPrewarming(const Limits& limits, PlannedParticles& planned) {
   const auto most = static_cast<double>(limits.max_particle_work);
-  if (plan.work <= most) return;
+  if (planned.work <= most) return;
+  ParticlePlan& plan = planned.plan;
   // No commit could have made this state, so there is none to match, and it may as well be quick.
   constexpr double kShareOfLimit = 1.0 / 64;
   const EffectLibrary none;

@@ -1,18 +1,25 @@
 #include "server/simulation/particles/particle_system.h"
 
-#include "server/model/values.h"
+#include "server/base/telemetry/log.h"
+#include "server/components/settings/settings.h"
+#include "server/model/scene_clock.h"
+#include "server/simulation/particles/particle_decoding.h"
 #include "server/simulation/particles/particle_plan.h"
 
 namespace scenecast::scene {
 namespace {
 
-constexpr uint64_t kBytesOfAParticle = sim::ParticlePool::kBytesEach + sizeof(sim::Sprite);
+// A durable scene also keeps a copy of each pool, for undoing a commit.
+constexpr uint64_t kBytesOfAParticle = 2 * sim::ParticlePool::kBytesEach + sizeof(sim::Sprite);
 constexpr double kBriefParticleWork = 2e7;
+constexpr uint64_t kTicksBetweenReports = uint64_t{10} * kTicksPerSecond;
 
 struct ParticleSystemPlan : SystemPlan {
-  ParticlePlan particles;
-  // What a follower's plan points into.
-  v1::CommitRequest leaders_effects;
+  // For a follower, in place of the rest.
+  std::optional<SavedParticles> leaders;
+  std::optional<ParticleState> restored;
+  PlannedParticles particles;
+  bool loading = false;
 };
 
 bool ShowsAny(const ParticleView* view) {
@@ -21,59 +28,17 @@ bool ShowsAny(const ParticleView* view) {
          });
 }
 
-// The leader has kept to its limits. But it may have an effect that began before the follower did,
-// so a control or a spawn can fail here, and is then left out with the rest of its kind.
-absl::StatusOr<ParticlePlan> PlanAsFollower(v1::CommitRequest& effects,
-                                            const Transaction& transaction,
-                                            const ParticleWorld& world) {
-  // Errors need an operation to name, and this kind does nothing to particles.
-  effects.add_operations()->mutable_restore_checkpoint();
-  absl::StatusOr<ParticlePlan> plan;
-  for (const auto unwanted : {v1::Operation::KIND_NOT_SET, v1::Operation::kControlParticles,
-                              v1::Operation::kSpawnEffect}) {
-    if (plan.ok()) break;
-    for (v1::Operation& operation : *effects.mutable_operations()) {
-      if (operation.kind_case() == unwanted) operation.mutable_restore_checkpoint();
-    }
-    plan = PlanParticles(effects, transaction, world, HighestLimits(), 0);
-  }
-  return plan;
-}
-
-v1::CommitRequest EffectsOf(const ParticlePlan& plan) {
-  v1::CommitRequest effects;
-  if (plan.clears) effects.add_operations()->mutable_clear_scene();
-  for (const ParticlePlan::Action& action : plan.actions) {
-    v1::Operation& operation = *effects.add_operations();
-    if (action.spawn == nullptr) {
-      *operation.mutable_control_particles() = *action.control;
-    } else {
-      *operation.mutable_spawn_effect() = *action.spawn;
-      operation.mutable_spawn_effect()->set_seed(action.seed);
-    }
-  }
-  return effects;
-}
-
-// What makes a new world, with the same nodes, emit as this one does.
-v1::CommitRequest EffectsOf(const ParticleWorld& world) {
-  v1::CommitRequest effects;
-  const auto add_switches = [&](const EmitterGroup& group) {
-    for (const EmitterGroup::Running& running : group.emitters()) {
-      v1::ControlParticles& control = *effects.add_operations()->mutable_control_particles();
-      control.set_id(group.id());
-      control.set_emitter(running.spec.design->name);
-      running.emitter.emitting() ? control.mutable_start() : control.mutable_clear();
-    }
-  };
-  for (const auto& entry : world.of_nodes()) add_switches(entry.second);
-  for (const EmitterGroup& group : world.spawned()) {
-    if (group.anchor().origin == nullptr) continue;
-    v1::Spawn& spawn = *effects.add_operations()->mutable_spawn_effect() = *group.anchor().origin;
-    Write(group.anchor().offset, *spawn.mutable_position());
-    if (!group.id().empty()) add_switches(group);
-  }
-  return effects;
+// For what a server wrote. A scene is worth more than its particles, so it does without any that
+// cannot be read.
+absl::StatusOr<SavedParticles> DecodeOwn(const v1::StoredPiece& piece, const Finder& find,
+                                         assets::AssetCache& cache) {
+  const assets::AssetCache::Accepted accepted;
+  absl::StatusOr<SavedParticles> saved = DecodeParticles(piece, find, cache, HighestLimits());
+  if (saved.ok() || absl::IsUnavailable(saved.status()) || absl::IsCancelled(saved.status()))
+    return saved;
+  telemetry::Log(telemetry::Level::kError, "a scene's saved particles cannot be read",
+                 {{"error", std::string(saved.status().message())}});
+  return SavedParticles();
 }
 
 }  // namespace
@@ -82,55 +47,137 @@ bool ParticleSnapshot::LooksDifferentFrom(const SystemSnapshot& earlier) const {
   return ShowsAny(view.get()) || ShowsAny(static_cast<const ParticleSnapshot&>(earlier).view.get());
 }
 
+absl::StatusOr<std::optional<ParticleState>> ParticleSystem::StateToRestore(
+    const PlanContext& context) const {
+  if (context.saved == nullptr) return std::nullopt;
+  const Finder find = context.transaction.lookup().find;
+  if (context.loading) {
+    ASSIGN_OR_RETURN(SavedParticles saved, DecodeOwn(*context.saved, find, services_.assets));
+    if (!saved.state) return std::nullopt;
+    ParticleWorld world(services_.limits);
+    world.Reset(*std::move(saved.state));
+    for (const ParticleInput& input : saved.inputs) world.Run(input);
+    return world.state();
+  }
+  ASSIGN_OR_RETURN(SavedParticles saved,
+                   DecodeParticles(*context.saved, find, services_.assets, services_.limits));
+  ParticleState state = std::move(saved.state).value_or(ParticleState());
+  // The nodes that it does not have keep their own.
+  if (std::ranges::none_of(context.request.operations(), &v1::Operation::has_clear_scene))
+    state.of_nodes.insert(world_.state().of_nodes.begin(), world_.state().of_nodes.end());
+  return state;
+}
+
 absl::StatusOr<std::unique_ptr<SystemPlan>> ParticleSystem::Plan(const PlanContext& context) const {
   auto plan = std::make_unique<ParticleSystemPlan>();
-  ParticlePlan& particles = plan->particles;
-  if (context.loading) {
-    ASSIGN_OR_RETURN(
-        particles, PlanParticles(context.request, context.transaction, world_, HighestLimits(), 0));
-    ShortenPrewarming(limits_, particles);
-  } else if (context.leader != nullptr) {
-    plan->leaders_effects = context.leader->effects;
-    ASSIGN_OR_RETURN(particles, PlanAsFollower(plan->leaders_effects, context.transaction, world_));
-  } else {
-    ASSIGN_OR_RETURN(particles, PlanParticles(context.request, context.transaction, world_, limits_,
-                                              context.ticks));
+  const Transaction& transaction = context.transaction;
+  if (context.leader != nullptr) {
+    ASSIGN_OR_RETURN(plan->leaders,
+                     DecodeOwn(*context.saved, transaction.lookup().find, services_.assets));
+    return plan;
   }
-  plan->changes_state = particles.clears || !particles.nodes.empty() || !particles.actions.empty();
-  plan->lengthy = particles.work > kBriefParticleWork;
-  if (particles.pooled) plan->memory_bytes = *particles.pooled * kBytesOfAParticle;
-  plan->warnings = std::move(particles.warnings);
+  plan->loading = context.loading;
+  ASSIGN_OR_RETURN(plan->restored, StateToRestore(context));
+  const ParticleState& before = plan->restored ? *plan->restored : world_.state();
+  PlannedParticles& planned = plan->particles;
+  ASSIGN_OR_RETURN(
+      planned, PlanParticles(context.request, transaction, before, plan->restored.has_value(),
+                             context.loading ? HighestLimits() : services_.limits, context.ticks));
+  if (context.loading) ShortenPrewarming(services_.limits, planned);
+  if (before.empty()) planned.plan.clears = false;
+  plan->changes_state = plan->restored || !planned.plan.empty();
+  plan->lengthy = planned.work > kBriefParticleWork;
+  // On a realtime clock, a move is stored with the next periodic save, as the ticks around it are.
+  const bool moves = before.has_emitters() && reader_.DependsOn(transaction) &&
+                     (transaction.staged().contains(Key{}) ||
+                      transaction.Find(Key{})->core<Settings>().manual_clock);
+  plan->changes_saved_state =
+      plan->changes_state || moves || (context.ticks > 0 && world_.active());
+  if (planned.pooled) plan->memory_bytes = *planned.pooled * kBytesOfAParticle;
+  plan->warnings = std::move(planned.warnings);
   return plan;
 }
 
 void ParticleSystem::Apply(const SystemPlan* plan, const StepContext& context) {
-  world_.Apply(static_cast<const ParticleSystemPlan&>(*plan).particles, {context.shown},
-               context.tick);
+  const auto& own = static_cast<const ParticleSystemPlan&>(*plan);
+  if (own.leaders) {
+    follower_ = true;
+    if (own.leaders->state) world_.Reset(*own.leaders->state);
+    for (const ParticleInput& input : own.leaders->inputs) world_.Run(input);
+    return;
+  }
+  if (own.restored) {
+    world_.Reset(*own.restored);
+    journal_.NoteReset();
+    reader_.Invalidate();
+    reported_skips_ = own.restored->skipped_sub_effects;
+  }
+  RunCommit(own.particles.plan, own.particles.own_work, context);
+  if (own.loading) journal_.MarkLoaded();
+}
+
+void ParticleSystem::RunCommit(const ParticlePlan& plan, double work, const StepContext& context) {
+  // Most scenes have no emitters.
+  if (plan.empty() && world_.state().library == nullptr && !world_.state().has_emitters()) return;
+  ParticleChanges changes{plan};
+  reader_.ReadCommit(world_.state(), context, changes);
+  if (changes.empty() && world_.state().has_emitters()) return;
+  const ParticleInput input{context.tick, 0,
+                            std::make_shared<const ParticleChanges>(std::move(changes))};
+  world_.Run(input);
+  journal_.Note(input, work);
 }
 
 void ParticleSystem::Step(StepContext& context) {
-  if (context.nodes_moved) world_.Follow(context.shown, context.tick);
-  if (world_.active()) world_.Step(context.tick);
+  if (!active()) {
+    if (context.nodes_moved) reader_.Invalidate();
+    return;
+  }
+  ParticleChanges changes;
+  reader_.ReadTick(world_.state(), context, changes);
+  const ParticleInput input{
+      context.tick, 1,
+      changes.empty() ? nullptr : std::make_shared<const ParticleChanges>(std::move(changes))};
+  world_.Run(input);
+  journal_.Note(input, 0);
 }
 
 SystemSnapshotRef ParticleSystem::Snapshot() {
-  std::shared_ptr<const ParticleView> view = world_.View();
-  return view == nullptr ? empty_ : std::make_shared<ParticleSnapshot>(std::move(view));
+  const ParticleState& state = world_.state();
+  if (!state.has_emitters() && state.skipped_sub_effects == 0) return empty_;
+  auto snapshot = std::make_shared<ParticleSnapshot>();
+  snapshot->view = world_.View();
+  snapshot->skipped_sub_effects = state.skipped_sub_effects;
+  snapshot->spawned = !state.spawned.empty();
+  return snapshot;
 }
 
-System::Revert ParticleSystem::BackUp(const SystemPlan* /*plan*/) {
-  return [this, backup = world_.BackUp()](const StepContext&) mutable {
-    world_.Revert(std::move(backup));
+System::Revert ParticleSystem::BackUp(const SystemPlan* plan) {
+  return [this, revert = journal_.BackUp(/*likely=*/plan->lengthy)](const StepContext& context) {
+    revert();
+    reader_.Invalidate();
+    RunCommit({}, 0, context);
   };
 }
 
-void ParticleSystem::Replicate(const SystemPlan* plan, ReplicatedSimulation& out) {
-  if (plan != nullptr)
-    out.effects = EffectsOf(static_cast<const ParticleSystemPlan&>(*plan).particles);
+void ParticleSystem::NotePublished(const Position& position) {
+  journal_.NotePublished();
+  world_.PublishEvents(position);
+  const uint64_t skipped = world_.state().skipped_sub_effects;
+  if (skipped < reported_skips_) reported_skips_ = next_report_ = 0;
+  if (follower_ || skipped == reported_skips_ || position.tick < next_report_) return;
+  warning_ = fmt::format(
+      "{} sub-effects did not play, since max_sub_emitters is {} and max_particles is {}; lower "
+      "their chance or their lifespans, or raise those limits",
+      skipped - std::exchange(reported_skips_, skipped), services_.limits.max_sub_emitters,
+      services_.limits.max_particles);
+  next_report_ = position.tick + kTicksBetweenReports;
 }
 
-void ParticleSystem::ReplicateAll(ReplicatedSimulation& out) { out.effects = EffectsOf(world_); }
+void ParticleSystem::TakeWarnings(std::vector<std::string>& warnings) {
+  if (warning_) warnings.push_back(*std::exchange(warning_, std::nullopt));
+}
 
-uint64_t ParticleSystem::memory_bytes() { return world_.pooled() * kBytesOfAParticle; }
+uint64_t ParticleSystem::memory_bytes() { return world_.Recount().pooled * kBytesOfAParticle; }
 
 }  // namespace scenecast::scene

@@ -7,16 +7,16 @@ namespace scenecast::scene {
 ParticleWatch::ParticleWatch(const v1::ParticleFilter& filter, size_t capacity)
     : EventQueue(capacity),
       ids_(filter.ids().begin(), filter.ids().end()),
-      births_(!filter.has_births() || filter.births()),
-      deaths_(!filter.has_deaths() || filter.deaths()) {}
+      wanted_{FIELD_OR(filter, births, true), FIELD_OR(filter, deaths, true),
+              FIELD_OR(filter, collisions, true)} {}
 
-void ParticleWatch::Note(const std::string& id, const EmitterSpec& spec,
-                         const sim::ParticleEvent& particle, uint64_t tick) {
-  if (!(particle.death ? deaths_ : births_) || !Wants(id)) return;
-  v1::ParticleEvent* added = Add();
-  if (added == nullptr) return;
+v1::ParticleEvent* ParticleWatch::Note(const std::string& id, const EmitterSpec& spec,
+                                       const sim::ParticleEvent& particle, uint64_t tick) {
+  const auto kind = static_cast<int>(particle.kind);
+  v1::ParticleEvent* added = wanted_.at(kind) && Wants(id) ? Add() : nullptr;
+  if (added == nullptr) return nullptr;
   v1::ParticleEvent& event = *added;
-  event.set_fate(particle.death ? v1::PARTICLE_FATE_DIED : v1::PARTICLE_FATE_BORN);
+  event.set_fate(static_cast<v1::ParticleFate>(v1::PARTICLE_FATE_BORN + kind));
   event.set_id(id);
   event.set_effect(spec.effect);
   event.set_emitter(spec.design->name);
@@ -26,6 +26,8 @@ void ParticleWatch::Note(const std::string& id, const EmitterSpec& spec,
   Write(glm::dvec3(particle.velocity), *event.mutable_velocity());
   event.set_age(particle.age);
   event.set_lifespan(particle.lifespan);
+  if (particle.obstacle != 0) Write(glm::dvec3(particle.normal), *event.mutable_normal());
+  return added;
 }
 
 v1::ParticleCounts CountsOf(const ParticleView& view, const Position& position) {

@@ -1,4 +1,4 @@
-// One client's queue of births and deaths.
+// One client's queue of births, collisions and deaths.
 #pragma once
 
 #include <absl/container/flat_hash_set.h>
@@ -15,13 +15,14 @@ class ParticleWatch : public EventQueue<v1::ParticleEvents> {
   ParticleWatch(const v1::ParticleFilter& filter, size_t capacity);
 
   bool Wants(const std::string& id) const { return ids_.empty() || ids_.contains(id); }
-  void Note(const std::string& id, const EmitterSpec& spec, const sim::ParticleEvent& particle,
-            uint64_t tick);
+  // Returns the event that it has added, or null.
+  v1::ParticleEvent* Note(const std::string& id, const EmitterSpec& spec,
+                          const sim::ParticleEvent& particle, uint64_t tick);
 
  private:
   const absl::flat_hash_set<std::string> ids_{};
-  const bool births_{};
-  const bool deaths_{};
+  // By the event's kind.
+  const std::array<bool, 3> wanted_{};
 };
 
 v1::ParticleCounts CountsOf(const ParticleView& view, const Position& position);

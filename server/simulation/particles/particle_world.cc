@@ -1,216 +1,272 @@
 #include "server/simulation/particles/particle_world.h"
 
-#include "server/components/settings/settings.h"
+#include "server/assets/float_bits.h"
 #include "server/model/values.h"
+#include "server/simulation/particles/particle_cost.h"
 
 namespace scenecast::scene {
+namespace {
 
-// Passes the births and deaths of one emitter on to its sub-emitters and to the watches.
-class ParticleWorld::Reporter final : public sim::ParticleListener {
+using Event = sim::ParticleEvent::Kind;
+
+// Null if it follows none.
+const FollowedNode* FollowedBy(const EmitterGroup& group, const ParticleState& state) {
+  const auto found =
+      group.anchor().follows ? state.followed.find(group.anchor().node) : state.followed.end();
+  return found == state.followed.end() ? nullptr : &found->second;
+}
+
+template <typename Value>
+void TakeChanges(const ChangesByNode<Value>& changes, std::map<std::string, Value>& values) {
+  for (const auto& [id, value] : changes) {
+    if (value) {
+      values.insert_or_assign(id, *value);
+    } else {
+      values.erase(id);
+    }
+  }
+}
+
+// For the sub-effect. A particle can collide many times, each at another age.
+uint32_t SubSeedOf(const sim::ParticleEvent& event) {
+  const uint32_t seed = sim::Derive(event.seed, static_cast<uint32_t>(event.kind));
+  return event.kind == Event::kCollision ? sim::Derive(seed, BitsOf(event.age)) : seed;
+}
+
+// From 0 up to 1.
+float ChanceOf(const sim::ParticleEvent& event) {
+  if (event.kind == Event::kCollision) return sim::Random(SubSeedOf(event))();
+  return sim::UnitOf(event.seed,
+                     event.kind == Event::kDeath ? sim::Draw::kOnDeath : sim::Draw::kOnBirth);
+}
+
+}  // namespace
+
+// What the emitters of one group meet in one tick. It passes their events on to their sub-emitters
+// and to the watches.
+class ParticleWorld::GroupSurroundings final : public sim::ParticleListener {
  public:
-  Reporter(ParticleWorld& world, const EmitterGroup& group, const EmitterSpec& spec, uint64_t tick)
-      : world_(world), group_(group), spec_(spec), tick_(tick) {}
+  GroupSurroundings(ParticleWorld& world, const EmitterGroup& group, uint64_t tick)
+      : world_(world), group_(group), tick_(tick) {
+    const FollowedNode* node = FollowedBy(group, world.state_);
+    if (node != nullptr && node->areas != nullptr)
+      surface_.emplace(*node->surface, *node->areas, node->pose, tick);
+  }
 
-  // Null if nobody cares, which saves a call for each particle.
-  sim::ParticleListener* IfWanted() {
+  sim::EmitterSurroundings ForPrewarming() {
+    return {nullptr, world_.state_.obstacles.empty() ? nullptr : &world_.obstacles_,
+            surface_ ? &*surface_ : nullptr};
+  }
+
+  // It has no listener if nobody cares, which saves a call for each particle.
+  sim::EmitterSurroundings For(const EmitterSpec& spec) {
+    spec_ = &spec;
     const auto wants = [&](const auto& watch) { return watch->Wants(group_.id()); };
-    return spec_.design->on_birth || spec_.design->on_death ||
-                   std::ranges::any_of(world_.watches_, wants)
-               ? this
-               : nullptr;
+    sim::EmitterSurroundings around = ForPrewarming();
+    if (spec.design->has_sub_emitters() || std::ranges::any_of(world_.watches_, wants))
+      around.listener = this;
+    return around;
   }
 
   void OnEvent(const sim::ParticleEvent& event) override {
-    for (const auto& watch : world_.watches_) watch->Note(group_.id(), spec_, event, tick_);
-    const std::optional<SubEmitter>& sub =
-        event.death ? spec_.design->on_death : spec_.design->on_birth;
-    if (sub && sim::UnitOf(event.seed, event.death ? sim::Draw::kOnDeath : sim::Draw::kOnBirth) <
-                   sub->chance) {
-      world_.StartSubEffect(group_, spec_, *sub, event);
+    for (const auto& watch : world_.watches_) {
+      v1::ParticleEvent* noted = watch->Note(group_.id(), *spec_, event, tick_);
+      if (noted != nullptr && event.obstacle != 0)
+        noted->set_collider(world_.obstacles_.IdOf(event.obstacle));
     }
+    const std::optional<SubEmitter>& sub =
+        spec_->design->sub_emitters.at(static_cast<size_t>(event.kind));
+    if (sub && ChanceOf(event) < sub->chance) world_.StartSubEffect(group_, *spec_, *sub, event);
   }
 
  private:
   ParticleWorld& world_;
   const EmitterGroup& group_;
-  const EmitterSpec& spec_;
-  const uint64_t tick_{};
+  const uint64_t tick_;
+  const EmitterSpec* spec_ = nullptr;
+  std::optional<ModelSurface> surface_;
 };
 
-template <typename Visit>
-void ParticleWorld::ForEachGroup(const Visit& visit) {
-  for (auto& entry : of_nodes_) visit(entry.second);
-  for (EmitterGroup& group : spawned_) visit(group);
-  for (EmitterGroup& group : sub_effects_) visit(group);
+void ParticleWorld::Run(const ParticleInput& input) {
+  if (input.changes != nullptr) {
+    TakeSurroundings(*input.changes, /*gradually=*/input.steps > 0);
+    if (input.steps == 0) Apply(input.changes->plan, input.tick);
+  }
+  for (uint64_t i = 0; i < input.steps && (i == 0 || active()); ++i) Step(input.tick + i);
 }
 
-void ParticleWorld::Apply(const ParticlePlan& plan, const Lookup& scene, uint64_t tick) {
-  if (plan.nodes.empty() && plan.actions.empty() && of_nodes_.empty() && !active()) {
-    settings_ = nullptr;
-    if (plan.clears) spawn_count_ = 0;
-    return;
-  }
-  settings_ = scene.find(Key{});
-  if (plan.clears) {
-    of_nodes_.clear();
-    spawned_.clear();
-    sub_effects_.clear();
-    spawn_count_ = 0;
-  }
-  UpdateNodes(plan, scene, tick);
-  spawned_.remove_if([&](const EmitterGroup& group) {
-    return !group.anchor().node.empty() &&
-           scene.find({Kind::kNode, group.anchor().node}) == nullptr;
+void ParticleWorld::Reset(ParticleState state) {
+  state_ = std::move(state);
+  obstacles_ = {};
+  obstacles_.Change({state_.obstacles.begin(), state_.obstacles.end()}, /*gradually=*/false);
+}
+
+void ParticleWorld::TakeSurroundings(const ParticleChanges& changes, bool gradually) {
+  if (changes.library != nullptr) state_.library = changes.library;
+  TakeChanges(changes.followed, state_.followed);
+  TakeChanges(changes.obstacles, state_.obstacles);
+  obstacles_.Change(changes.obstacles, gradually);
+}
+
+void ParticleWorld::Place(EmitterGroup& group) const {
+  const FollowedNode* node = FollowedBy(group, state_);
+  group.Place(node != nullptr ? node->pose : sim::Pose());
+}
+
+void ParticleWorld::FollowObstacles() {
+  if (!obstacles_.any_moved()) return;
+  ForEachGroup(state_, [&](EmitterGroup& group) {
+    for (EmitterGroup::Running& running : group.emitters()) running.emitter.Follow(obstacles_);
   });
-  for (EmitterGroup& group : spawned_) group.Follow(scene.find, tick);
+}
+
+void ParticleWorld::Apply(const ParticlePlan& plan, uint64_t tick) {
+  if (plan.clears) {
+    state_ = {.library = std::move(state_.library),
+              .followed = std::move(state_.followed),
+              .obstacles = std::move(state_.obstacles)};
+  }
+  FollowObstacles();
+  obstacles_.Settle();
+  UpdateNodes(plan, tick);
+  state_.spawned.remove_if([&](const EmitterGroup& group) {
+    return !group.anchor().node.empty() && FollowedBy(group, state_) == nullptr;
+  });
+  for (EmitterGroup& group : state_.spawned) Place(group);
   for (const ParticlePlan::Action& action : plan.actions) {
-    if (action.spawn != nullptr) {
-      Spawn(action, scene, tick);
+    if (const auto* spawn = std::get_if<ParticlePlan::Spawn>(&action)) {
+      EmitterGroup& group = state_.spawned.emplace_back(spawn->id, spawn->anchor);
+      Place(group);
+      group.Play(spawn->specs, HUGE_VAL, GroupSurroundings(*this, group, tick).ForPrewarming());
+      ++state_.spawn_count;
     } else {
-      Control(*action.control, tick);
+      Control(std::get<v1::ControlParticles>(action), tick);
     }
   }
+  if (!state_.has_emitters()) state_.library = nullptr;
 }
 
-void ParticleWorld::UpdateNodes(const ParticlePlan& plan, const Lookup& scene, uint64_t tick) {
+void ParticleWorld::UpdateNodes(const ParticlePlan& plan, uint64_t tick) {
   for (const auto& entry : plan.nodes) {
     const std::string& id = entry.first;
     const ParticlePlan::NodeChange& change = entry.second;
-    if ((change.specs.empty() || change.replaced) && of_nodes_.erase(id) > 0) {
-      sub_effects_.remove_if([&](const EmitterGroup& group) { return group.id() == id; });
-    }
-    if (!change.specs.empty()) of_nodes_.try_emplace(id, id, EmitterGroup::Anchor{.node = id});
+    if ((change.specs.empty() || change.replaced) && state_.of_nodes.erase(id) > 0)
+      state_.sub_effects.remove_if([&](const EmitterGroup& group) { return group.id() == id; });
+    if (!change.specs.empty())
+      state_.of_nodes.try_emplace(id, id, EmitterGroup::Anchor{.node = id});
   }
-  // Any of them may have moved with an ancestor.
-  for (auto& entry : of_nodes_) entry.second.Follow(scene.find, tick);
+  for (auto& entry : state_.of_nodes) Place(entry.second);
   for (const auto& [id, change] : plan.nodes) {
-    if (!change.specs.empty()) of_nodes_.at(id).Play(change.specs, plan.most_prewarm_seconds);
+    if (change.specs.empty()) continue;
+    EmitterGroup& group = state_.of_nodes.at(id);
+    group.Play(change.specs, plan.most_prewarm_seconds,
+               GroupSurroundings(*this, group, tick).ForPrewarming());
   }
-}
-
-void ParticleWorld::Spawn(const ParticlePlan::Action& action, const Lookup& scene, uint64_t tick) {
-  const v1::Spawn& spawn = *action.spawn;
-  EmitterGroup::Anchor anchor{.node = spawn.follow(),
-                              .offset = ToGlm(spawn.position()),
-                              .rotation = glm::dquat(1, 0, 0, 0)};
-  if (spawn.has_rotation()) anchor.rotation = ToRotation(spawn.rotation());
-  if (spawn.has_aim())
-    anchor.rotation = glm::dquat(glm::dvec3(0, 1, 0), Normalized(ToGlm(spawn.aim())));
-  if (spawn.has_layers()) anchor.layers = spawn.layers();
-  if (action.endless) {
-    auto origin = std::make_shared<v1::Spawn>(spawn);
-    origin->set_seed(action.seed);
-    anchor.origin = std::move(origin);
-  }
-  EmitterGroup& group = spawned_.emplace_back(spawn.id(), std::move(anchor));
-  group.Follow(scene.find, tick);
-  group.Play(action.specs, /*most_prewarm_seconds=*/HUGE_VAL);
-  ++spawn_count_;
 }
 
 void ParticleWorld::Control(const v1::ControlParticles& control, uint64_t tick) {
   const auto is_it = [&](const EmitterGroup& group) { return group.id() == control.id(); };
-  const auto of_node = of_nodes_.find(control.id());
-  const bool is_node = of_node != of_nodes_.end();
   if (control.has_kill() || (control.has_clear() && !control.has_emitter()))
-    sub_effects_.remove_if(is_it);
+    state_.sub_effects.remove_if(is_it);
   if (control.has_kill()) {
-    spawned_.remove_if(is_it);
+    state_.spawned.remove_if(is_it);
     return;
   }
-  EmitterGroup& group = is_node ? of_node->second : *std::ranges::find_if(spawned_, is_it);
+  const auto of_node = state_.of_nodes.find(control.id());
+  const auto spawned = std::ranges::find_if(state_.spawned, is_it);
+  const bool is_node = of_node != state_.of_nodes.end();
+  // Stored inputs may be simulated by another version, in which an effect finishes sooner.
+  if (!is_node && spawned == state_.spawned.end()) return;
+  EmitterGroup& group = is_node ? of_node->second : *spawned;
   // The transaction has moved a node.
-  if (!is_node && (control.has_move() || control.has_jump()))
-    group.MoveTo(ToGlm(control.has_move() ? control.move() : control.jump()), tick);
-  if (control.has_burst()) CountPools();
+  if (!is_node && (control.has_move() || control.has_jump())) {
+    group.set_offset(ToGlm(control.has_move() ? control.move() : control.jump()));
+    Place(group);
+  }
+  if (control.has_burst()) Recount();
+  GroupSurroundings surroundings(*this, group, tick);
   for (EmitterGroup::Running& running : group.emitters()) {
     if (control.has_emitter() && running.spec.design->name != control.emitter()) continue;
     if (control.has_start()) running.emitter.Start();
     if (control.has_stop()) running.emitter.Stop();
     if (control.has_clear()) running.emitter.Clear();
     if (control.has_jump()) running.emitter.Jump();
-    if (control.has_burst())
-      running.emitter.Burst(control.burst(), Reporter(*this, group, running.spec, tick).IfWanted());
+    if (control.has_burst()) running.emitter.Burst(control.burst(), surroundings.For(running.spec));
   }
-  sub_effects_.splice(sub_effects_.end(), new_sub_effects_);
-}
-
-void ParticleWorld::Follow(const Finder& find, uint64_t tick) {
-  for (auto& entry : of_nodes_) entry.second.Follow(find, tick);
-  for (EmitterGroup& group : spawned_) group.Follow(find, tick);
+  state_.sub_effects.splice(state_.sub_effects.end(), new_sub_effects_);
 }
 
 void ParticleWorld::Step(uint64_t tick) {
-  CountPools();
-  ForEachGroup([&](EmitterGroup& group) {
-    group.Place(tick);
-    for (EmitterGroup::Running& running : group.emitters()) {
-      running.emitter.Step(running.spec.SecondsInATick(),
-                           Reporter(*this, group, running.spec, tick).IfWanted());
+  Recount();
+  FollowObstacles();
+  ForEachGroup(state_, [&](EmitterGroup& group) {
+    Place(group);
+    GroupSurroundings surroundings(*this, group, tick);
+    for (EmitterGroup::Running& running : group.emitters())
+      running.emitter.Step(running.spec.SecondsInATick(), surroundings.For(running.spec));
+  });
+  obstacles_.Settle();
+  for (auto* groups : {&state_.spawned, &state_.sub_effects})
+    groups->remove_if([](const EmitterGroup& group) { return group.finished(); });
+  state_.sub_effects.splice(state_.sub_effects.end(), new_sub_effects_);
+}
+
+const ParticleWorld::Totals& ParticleWorld::Recount() {
+  totals_ = {};
+  ForEachGroup(state_, [&](const EmitterGroup& group) {
+    for (const EmitterGroup::Running& running : group.emitters()) {
+      totals_.pooled += running.emitter.pool().capacity();
+      totals_.alive += running.emitter.pool().size();
+      totals_.work += WorkOfATick(running.spec, running.emitter.pool().size());
     }
   });
-  for (auto* groups : {&spawned_, &sub_effects_})
-    groups->remove_if([](const EmitterGroup& group) { return group.finished(); });
-  sub_effects_.splice(sub_effects_.end(), new_sub_effects_);
-}
-
-void ParticleWorld::Revert(Backup backup) {
-  settings_ = std::move(backup.settings);
-  of_nodes_ = std::move(backup.of_nodes);
-  spawned_ = std::move(backup.spawned);
-  sub_effects_ = std::move(backup.sub_effects);
-  spawn_count_ = backup.spawn_count;
-  for (const auto& watch : watches_) watch->Discard();
-}
-
-void ParticleWorld::CountPools() {
-  pooled_particles_ = sub_emitters_ = 0;
-  ForEachGroup([&](const EmitterGroup& group) {
-    for (const EmitterGroup::Running& running : group.emitters())
-      pooled_particles_ += running.emitter.pool().capacity();
-  });
-  for (const EmitterGroup& group : sub_effects_) sub_emitters_ += group.emitters().size();
+  for (const EmitterGroup& group : state_.sub_effects)
+    totals_.sub_emitters += group.emitters().size();
+  return totals_;
 }
 
 void ParticleWorld::StartSubEffect(const EmitterGroup& parent, const EmitterSpec& spec,
                                    const SubEmitter& sub, const sim::ParticleEvent& event) {
-  if (sub_emitters_ >= limits_.max_sub_emitters) return;
   // A spawned effect can outlive the definition of one that it names.
-  const Effect* effect = settings_->core<Settings>().effects.Find(sub.effect);
+  const Effect* effect = state_.library != nullptr ? state_.library->Find(sub.effect) : nullptr;
   if (effect == nullptr || !Ends(*effect)) return;
   uint64_t particles = 0;
   for (const DesignRef& design : *effect) particles += design->emission.capacity;
-  if (sub_emitters_ + effect->size() > limits_.max_sub_emitters ||
-      pooled_particles_ + particles > limits_.max_particles)
+  if (totals_.sub_emitters + effect->size() > limits_.max_sub_emitters ||
+      totals_.pooled + particles > limits_.max_particles) {
+    ++state_.skipped_sub_effects;
     return;
-  sub_emitters_ += effect->size();
-  pooled_particles_ += particles;
+  }
+  totals_.sub_emitters += effect->size();
+  totals_.pooled += particles;
 
   EmitterSpecs specs;
   AddSpecs(*effect,
            {nullptr,
             sub.effect,
-            {sim::Derive(event.seed, event.death ? 1 : 0),
-             std::clamp(spec.context.scale * sub.scale, 1e-3F, 1e3F),
+            {SubSeedOf(event), std::clamp(spec.context.scale * sub.scale, 1e-3F, 1e3F),
              sub.inherit_velocity ? event.velocity : glm::vec3(0)},
             spec.time_scale},
            specs);
-  EmitterGroup& group = new_sub_effects_.emplace_back(
-      parent.id(), EmitterGroup::Anchor{parent.anchor().node, false, event.position, std::nullopt,
-                                        parent.anchor().layers});
-  group.Place(0);
-  group.Play(specs, /*most_prewarm_seconds=*/0);
+  EmitterGroup::Anchor anchor{parent.anchor().node, false, event.position, std::nullopt,
+                              parent.anchor().layers};
+  if (event.kind == Event::kCollision)
+    anchor.rotation = glm::dquat(state_.library->up().direction(), glm::dvec3(event.normal));
+  EmitterGroup& group = new_sub_effects_.emplace_back(parent.id(), std::move(anchor));
+  Place(group);
+  group.Play(specs, /*most_prewarm_seconds=*/0, {});
 }
 
 bool ParticleWorld::active() const {
-  return !spawned_.empty() || !sub_effects_.empty() ||
-         std::ranges::any_of(of_nodes_, [](const auto& entry) { return !entry.second.finished(); });
+  return !state_.spawned.empty() || !state_.sub_effects.empty() ||
+         std::ranges::any_of(state_.of_nodes,
+                             [](const auto& entry) { return !entry.second.finished(); });
 }
 
 std::shared_ptr<const ParticleView> ParticleWorld::View() {
-  if (of_nodes_.empty() && !active()) return nullptr;
+  if (!state_.has_emitters()) return nullptr;
   auto view = std::make_shared<ParticleView>();
-  ForEachGroup([&](EmitterGroup& group) { group.AddTo(*view); });
+  ForEachGroup(state_, [&](EmitterGroup& group) { group.AddTo(*view); });
   return view;
 }
 
@@ -222,6 +278,8 @@ absl::Status ParticleWorld::AddWatch(const std::shared_ptr<ParticleWatch>& watch
   return absl::OkStatus();
 }
 
-void ParticleWorld::PublishEvents(const Position& position) { PublishTo(watches_, position); }
+void ParticleWorld::DiscardEvents() {
+  for (const auto& watch : watches_) watch->Discard();
+}
 
 }  // namespace scenecast::scene

@@ -2,6 +2,7 @@
 // are the same whoever looks, and however often.
 #pragma once
 
+#include "scenecast/v1/stored.pb.h"
 #include "server/simulation/delta.h"
 #include "server/transaction/revision.h"
 
@@ -17,6 +18,11 @@ class TrailRecorder {
   // ended.
   bool NoteChange(const Finder& find, const RecordChange& change, uint64_t revision);
   uint64_t tick() const { return tick_; }
+
+  // The points from the tick `since` on.
+  void Write(uint64_t since, v1::StoredPiece& piece) const;
+  // For those of the piece's trails that it has. Then it catches up with `tick` again.
+  void Take(const v1::StoredPiece& piece, const Finder& find, uint64_t tick);
 
   const TrailPaths& paths() const { return paths_; }
 

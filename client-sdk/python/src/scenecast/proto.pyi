@@ -177,6 +177,9 @@ FOG_MODE_UNSPECIFIED: int
 FOG_MODE_LINEAR: int
 FOG_MODE_EXP: int
 FOG_MODE_EXP2: int
+FOG_SHAPE_UNSPECIFIED: int
+FOG_SHAPE_BOX: int
+FOG_SHAPE_SPHERE: int
 class Fog(Message):
     mode: int
     near: float
@@ -186,6 +189,19 @@ class Fog(Message):
     height: float
     height_falloff: float
     enabled: bool
+    scattering: float
+    anisotropy: float
+class FogNoise(Message):
+    amount: float
+    size: float
+    velocity: Vec3
+class FogVolume(Message):
+    shape: int
+    size: Vec3
+    density: float
+    blend: float
+    color: Color
+    noise: FogNoise
 class ShaderValue(Message):
     numbers: Repeated[float]
     color: Color
@@ -305,6 +321,11 @@ class Decal(Message):
     order: int
     layer_mask: int
     fog: bool
+    color: bool
+    normals: bool
+    roughness: bool
+    stick: bool
+    upright: int
 class WindForce(Message):
     push: Vec3
     gust: float
@@ -571,6 +592,7 @@ class MeshZone(Message):
     triangles: Triangles
     model: Asset
     scale: Vec3
+class SurfaceZone(Message): ...
 class EmitZone(Message):
     point: PointZone
     sphere: SphereZone
@@ -583,6 +605,7 @@ class EmitZone(Message):
     path: PathZone
     rect: RectZone
     mesh: MeshZone
+    surface: SurfaceZone
     fill: int
     radial: bool
     quantity: int
@@ -598,6 +621,10 @@ class DeathZone(Message):
     rect: RectZone
     when: int
     position: Vec3
+COLLISION_RESPONSE_UNSPECIFIED: int
+COLLISION_RESPONSE_DIE: int
+COLLISION_RESPONSE_BOUNCE: int
+COLLISION_RESPONSE_STICK: int
 PARTICLE_SPACE_UNSPECIFIED: int
 PARTICLE_SPACE_WORLD: int
 PARTICLE_SPACE_LOCAL: int
@@ -619,11 +646,25 @@ class SubEmitter(Message):
     chance: float
     inherit_velocity: bool
     scale: float
+class ParticleCollision(Message):
+    response: int
+    bounciness: float
+    friction: float
+    radius: float
+    layer_mask: int
+class ParticleVolume(Message):
+    density: float
+class ParticleLight(Message):
+    intensity: float
+    color: Color
+    range: float
+    cast_shadows: bool
 class Emitter(Message):
     name: str
     offset: Vec3
     rotation: Quat
     seed: int
+    upright: int
     rate: float
     quantity: Amount
     rate_over_distance: float
@@ -641,6 +682,7 @@ class Emitter(Message):
     emit_zone: EmitZone
     death_zone: DeathZone
     kill_below_y: float
+    collision: ParticleCollision
     speed: Amount
     angle: Amount
     elevation: Amount
@@ -677,8 +719,11 @@ class Emitter(Message):
     lit: bool
     soft: float
     fog: bool
+    volume: ParticleVolume
+    light: ParticleLight
     on_birth: SubEmitter
     on_death: SubEmitter
+    on_collision: SubEmitter
 class Effect(Message):
     description: str
     duration: float
@@ -689,6 +734,9 @@ class PlayEffect(Message):
     scale: float
     time_scale: float
     seed: int
+GROUND_SHADOW_SHAPE_UNSPECIFIED: int
+GROUND_SHADOW_SHAPE_ELLIPSE: int
+GROUND_SHADOW_SHAPE_SILHOUETTE: int
 class Drape(Message):
     layer_mask: int
 class GroundShadow(Message):
@@ -704,6 +752,9 @@ class GroundShadow(Message):
     stretch: float
     fade_height: float
     enabled: bool
+    shape: int
+    softness: float
+    resolution: int
 BODY_TYPE_UNSPECIFIED: int
 BODY_TYPE_DYNAMIC: int
 BODY_TYPE_KINEMATIC: int
@@ -1182,6 +1233,7 @@ class Light(Message):
     shadow: Shadow
     layer_mask: int
     texture: Asset
+    fog_intensity: float
 class Ambient(Message):
     color: Color
     intensity: float
@@ -1333,6 +1385,7 @@ class Node(Message):
     axes: Axes
     grid: Grid
     frustum: Frustum
+    fog_volume: FogVolume
     category: str
     visible_to_sensors: bool
 class Scene(Message):
@@ -1349,6 +1402,7 @@ class ArchivePiece(Message):
     asset: str
     data: bytes
     end: str
+    live_state: bytes
 class SceneInfo(Message):
     name: str
     position: Position
@@ -1393,11 +1447,15 @@ class NodeFilter(Message):
 class ReadSceneRequest(Message):
     scene: str
     filter: NodeFilter
+    live: bool
 class ReadSceneResponse(Message):
     position: Position
     part: Scene
     fragment: bytes
     more_fragments: bool
+    live_state: bytes
+    live_assets: Repeated[str]
+    left_out_live_state: bool
 class Channels(Message):
     depth: bool
     ids: bool
@@ -1426,9 +1484,12 @@ class Checkpoint(Message):
     position: Position
     time: Any
     nodes: int
+    live: bool
+    left_out_live_state: bool
 class CreateCheckpointRequest(Message):
     scene: str
     name: str
+    live: bool
 class ListCheckpointsRequest(Message):
     scene: str
 class ListCheckpointsResponse(Message):
@@ -1490,6 +1551,7 @@ class Error(Message):
 PARTICLE_FATE_UNSPECIFIED: int
 PARTICLE_FATE_BORN: int
 PARTICLE_FATE_DIED: int
+PARTICLE_FATE_COLLIDED: int
 class Spawn(Message):
     effect: str
     id: str
@@ -1523,10 +1585,12 @@ class ParticleCounts(Message):
     position: Position
     alive: int
     emitters: Repeated[EmitterCount]
+    skipped_sub_effects: int
 class ParticleFilter(Message):
     ids: Repeated[str]
     births: bool
     deaths: bool
+    collisions: bool
 class WatchParticlesRequest(Message):
     scene: str
     filter: ParticleFilter
@@ -1541,6 +1605,8 @@ class ParticleEvent(Message):
     velocity: Vec3
     age: float
     lifespan: float
+    collider: str
+    normal: Vec3
 class ParticleEvents(Message):
     position: Position
     events: Repeated[ParticleEvent]
@@ -1590,6 +1656,8 @@ class Undo(Message):
     skip: bool
 class RestoreCheckpoint(Message):
     name: str
+class RestoreLiveState(Message):
+    data: bytes
 class Operation(Message):
     create_node: NodePatch
     update_node: NodePatch
@@ -1614,6 +1682,7 @@ class Operation(Message):
     restore_checkpoint: RestoreCheckpoint
     write_vertices: WriteVertices
     push: Push
+    restore_live_state: RestoreLiveState
 class Precondition(Message):
     node: str
     material: str
@@ -1674,6 +1743,62 @@ class ContactEvents(Message):
     position: Position
     events: Repeated[ContactEvent]
     dropped: int
+class Link(Message):
+    id: str
+    author: str
+    expires: Any
+class CreateLinkRequest(Message):
+    scene: str
+    expire_after_seconds: float
+class CreateLinkResponse(Message):
+    link: Link
+    token: str
+class ListLinksRequest(Message):
+    scene: str
+class ListLinksResponse(Message):
+    links: Repeated[Link]
+class RevokeLinkRequest(Message):
+    scene: str
+    id: str
+class RevokeLinkResponse(Message): ...
+WATCH_EVENT_KIND_UNSPECIFIED: int
+WATCH_EVENT_KIND_SNAPSHOT: int
+WATCH_EVENT_KIND_RESUMED: int
+WATCH_EVENT_KIND_TRANSACTION: int
+class Claim(Message):
+    owner: int
+    locked_by: int
+    locked_until: Any
+class Change(Message):
+    node_id: str
+    material_id: str
+    deleted: bool
+    whole: bool
+    fields: Repeated[str]
+    node: Node
+    material: Material
+    settings: Scene
+    written_instances: Repeated[InstanceRange]
+    removed_instances: Repeated[int]
+    visible_instances: int
+    written_vertices: VertexRange
+    claim: Claim
+class WatchRequest(Message):
+    scene: str
+    filter: NodeFilter
+    resume_from: Position
+    max_rate: float
+class WatchEvent(Message):
+    kind: int
+    position: Position
+    changes: Repeated[Change]
+    more: bool
+    author: str
+    client: int
+    time: Any
+    fragment: bytes
+    more_fragments: bool
+    timestamp: Any
 CODEC_UNSPECIFIED: int
 CODEC_H264: int
 CODEC_JPEG: int
@@ -1702,24 +1827,6 @@ class FrameInfo(Message):
     dropped_lights: int
     timestamp: Any
     up: int
-class Link(Message):
-    id: str
-    author: str
-    expires: Any
-class CreateLinkRequest(Message):
-    scene: str
-    expire_after_seconds: float
-class CreateLinkResponse(Message):
-    link: Link
-    token: str
-class ListLinksRequest(Message):
-    scene: str
-class ListLinksResponse(Message):
-    links: Repeated[Link]
-class RevokeLinkRequest(Message):
-    scene: str
-    id: str
-class RevokeLinkResponse(Message): ...
 class Awareness(Message):
     pose: ControllerPose
     pointer: Vec3
@@ -1936,41 +2043,3 @@ class ViewEvent(Message):
     ended: Error
     touched: Touch
     picked: Picked
-WATCH_EVENT_KIND_UNSPECIFIED: int
-WATCH_EVENT_KIND_SNAPSHOT: int
-WATCH_EVENT_KIND_RESUMED: int
-WATCH_EVENT_KIND_TRANSACTION: int
-class Claim(Message):
-    owner: int
-    locked_by: int
-    locked_until: Any
-class Change(Message):
-    node_id: str
-    material_id: str
-    deleted: bool
-    whole: bool
-    fields: Repeated[str]
-    node: Node
-    material: Material
-    settings: Scene
-    written_instances: Repeated[InstanceRange]
-    removed_instances: Repeated[int]
-    visible_instances: int
-    written_vertices: VertexRange
-    claim: Claim
-class WatchRequest(Message):
-    scene: str
-    filter: NodeFilter
-    resume_from: Position
-    max_rate: float
-class WatchEvent(Message):
-    kind: int
-    position: Position
-    changes: Repeated[Change]
-    more: bool
-    author: str
-    client: int
-    time: Any
-    fragment: bytes
-    more_fragments: bool
-    timestamp: Any

@@ -54,6 +54,7 @@ export async function importArchive(
   const assets: BlobPart[][] = [];
   for (const { kind } of pieces) {
     if (kind.case === "part") addScene(edit, kind.value);
+    if (kind.case === "liveState") edit.add({ restoreLiveState: { data: kind.value } });
     if (kind.case === "asset") assets.push([]);
     if (kind.case === "data") assets.at(-1)?.push(kind.value as Uint8Array<ArrayBuffer>);
   }

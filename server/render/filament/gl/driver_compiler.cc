@@ -130,8 +130,9 @@ absl::Status CompileWithDriver(const assets::ShaderCode& code) {
 }
 
 absl::StatusOr<size_t> LinkAllMaterials(const std::string& device) {
-  // All the bits of features.glsl but those that only take away, and ACES.
-  constexpr uint32_t kEverything = 0xfe9ffbff;
+  // All the bits of features.glsl but those that only take away, ACES, and lit fog, which would be
+  // a seventeenth sampler.
+  constexpr uint64_t kEverything = 0xe'fe9ffbff;
   ASSIGN_OR_RETURN(const std::unique_ptr<EglContext> context, EglContext::Open(device));
   if (!context->Bind()) return absl::UnavailableError("a context does not bind");
   const absl::Cleanup unbind = [&] { context->Unbind(); };

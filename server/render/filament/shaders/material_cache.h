@@ -14,7 +14,7 @@ struct MaterialKey {
   // As compile.cmake names it.
   std::string name;
   // One that can be is tailored to these, the first time that it is asked for.
-  uint32_t features = 0;
+  uint64_t features = 0;
   const assets::ShaderCode* code = nullptr;
   bool with_identity = false;
 };
@@ -52,7 +52,7 @@ class MaterialCache {
 
   Engine& engine_;
   // By all of a key but its name. The first has those that cannot be tailored.
-  std::map<std::tuple<uint32_t, const assets::ShaderCode*, bool>, Family> families_;
+  std::map<std::tuple<uint64_t, const assets::ShaderCode*, bool>, Family> families_;
   uint64_t passes_ = 0;
 };
 

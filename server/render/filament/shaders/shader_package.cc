@@ -133,12 +133,15 @@ absl::Status ReplaceLine(std::string_view start, const std::string& text, std::s
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint32_t features,
+absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint64_t features,
                                             const assets::ShaderCode* code) {
   std::string package = PackageNamed(name).text();
   if (PackageNamed(name).tailored && name != "effect") {
-    RETURN_IF_ERROR(ReplaceLine(
-        "const uint kFeatures = ", fmt::format("const uint kFeatures = {}u;", features), package));
+    RETURN_IF_ERROR(
+        ReplaceLine("const uint kFeatures = ",
+                    fmt::format("const uint kFeatures = {}u; const uint light_kMoreFeatures = {}u;",
+                                features & UINT32_MAX, features >> 32),
+                    package));
   }
   if (name.find("_lit_") != std::string_view::npos) {
     for (const auto& [start, text] : kLightingLines)

@@ -18,7 +18,7 @@ inline constexpr size_t kLastLineOfCode = 2'000'000;
 absl::Status ReplaceLine(std::string_view start, const std::string& text, std::string& package);
 
 // `name` is in the material table. One that keeps no text is given as it is.
-absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint32_t features,
+absl::StatusOr<std::string> TailoredPackage(std::string_view name, uint64_t features,
                                             const assets::ShaderCode* code);
 
 // For a surface's material or the sky's, in a colour pass that writes identities too.

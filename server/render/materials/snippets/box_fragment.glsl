@@ -21,7 +21,7 @@ Receiver findReceiver() {
     Receiver receiver;
     receiver.marks = marksOf(uint(max(texel.x - 1.0, 0.0)));
     receiver.position = start + ray * texel.y;
-    receiver.normal = unfoldNormal(vec2(uint(texel.z) >> 12u, uint(texel.z) & 4095u) / 2047.0 - 1.0);
+    receiver.normal = unfoldNormal(light_splitPair(texel.z) / 2047.0 - 1.0);
     receiver.inBox = receiver.position * rows + vec3(variable_boxX.w, variable_boxY.w, variable_boxZ.w);
     vec3 slope = receiver.normal / min(dot(receiver.normal, ray), -1e-4);
     vec3 across = dFdx(start) + texel.y * dFdx(ray);

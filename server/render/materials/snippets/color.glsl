@@ -16,3 +16,8 @@ vec3 unfoldNormal(vec2 point) {
     float z = 1.0 - abs(point.x) - abs(point.y);
     return normalize(vec3(point - max(-z, 0.0) * (step(0.0, point) * 2.0 - 1.0), z));
 }
+
+// Two whole numbers below 4096 in one float, and a normal as such a pair.
+#define light_joinPair(pair) dot(pair, vec2(4096.0, 1.0))
+#define light_splitPair(both) vec2(uint(both) >> 12u, uint(both) & 4095u)
+#define light_packNormal(normal) light_joinPair(round(foldNormal(normal) * 2047.0) + 2047.0)

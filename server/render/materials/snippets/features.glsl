@@ -1,7 +1,7 @@
 // What a draw uses, as batch::Feature, draw_material.cc and ToneMapping have the bits. shader_package.cc replaces the
 // first line, so that the rest is compiled out. They are macros, and come after a client's code, so that none
 // takes a name from it. Functions that are new to such code start with light_, which is reserved.
-const uint kFeatures = 0xffffffffu;
+const uint kFeatures = 0xffffffffu; const uint light_kMoreFeatures = 0xffffffffu;
 #define kOwnLights 1u
 #define kShadows 2u
 #define kSoftShadows 4u
@@ -30,3 +30,8 @@ const uint kFeatures = 0xffffffffu;
 #define kUnevenAtlas (1u << 30u)
 #define kBlurs (1u << 31u)
 #define has(feature) ((kFeatures & feature) != 0u)
+// The high half of a MaterialKey's features.
+#define light_kLitFog ((light_kMoreFeatures & 1u) != 0u)
+#define light_kDecalFinishes ((light_kMoreFeatures & 2u) != 0u)
+#define light_kSmoke ((light_kMoreFeatures & 4u) != 0u)
+#define light_kVolume ((light_kMoreFeatures & 8u) != 0u)

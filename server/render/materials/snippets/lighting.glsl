@@ -11,6 +11,7 @@ vec4 tableNumbers(uint texel) {
 }
 
 @shadows@
+@smoke@
 
 // A material sets these before lighting.
 uint surfaceLayers = 0xffffffffu;
@@ -60,6 +61,9 @@ vec3 ownLight(uint number, out vec3 toLight) {
     if (has(kShadows)) {
         light *= 1.0 - shadeOfLight(first, aim.w, toLight, cone.zw);
     }
+    if (light_kSmoke) {
+        light *= light_throughSmoke(number);
+    }
     return light * getExposure();
 }
 
@@ -75,12 +79,15 @@ vec3 light_main(out vec3 toLight) {
         float shade = light_filteredShade(seenInMap(map, false, tuning.y, toLight), materialParams.mainLight[0].w, tuning.x);
         light *= 1.0 - shade * materialParams.mainLight[1].w * saturate(10.0 - 10.0 * depth / tuning.w) * float(materialParams.lighting.w);
     }
+    if (light_kSmoke) {
+        light *= light_throughSmoke(0u);
+    }
     return light * getExposure();
 }
 
 // Filament's code comes after ours, and calls this if it thinks that there is a directional light.
 #define HAS_DIRECTIONAL_LIGHTING
-#define light_add(arriving, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : light_fromBehind(light.l, light.colorIntensity.rgb); }
+#define light_add(arriving, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light_kVolume ? light_scatteredBySmoke(pixel.diffuseColor, light.l, light.colorIntensity.rgb) : light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : light_fromBehind(light.l, light.colorIntensity.rgb); }
 #define evaluateDirectionalLight(inputs, pixel, color) if (has(kMainLight)) light_add(light_main(light.l), pixel, color) if (has(kOwnLights)) for (uint i = has(kMainLight) ? 1u : 0u; i < materialParams.lighting.y; ++i) light_add(ownLight(i, light.l), pixel, color)
 
 // `far` is what the surroundings show that way, before Filament scales it. Later probes cover earlier ones.

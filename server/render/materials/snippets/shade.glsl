@@ -1,5 +1,6 @@
 @tone_map@
 @refraction@
+@lit_fog@
 #if !defined(SHADING_MODEL_UNLIT)
 @reflectance@
 @lighting@
@@ -151,12 +152,28 @@ void light_writeIdentity() {}
 void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 through) {
 #if !defined(SHADING_MODEL_UNLIT)
     shading_view = has(kOccluder) ? -materialParams.depthPlane.xyz : materialParams.orthographic ? materialParams.eyeAxes[2] : shading_view;
+    vec4 decal = light_kDecalFinishes ? texelFetch(materialParams_receivers, ivec2(gl_FragCoord.xy), 0) : vec4(0.0);
+    if (light_kDecalFinishes) {
+        // With several samples, the pixel's middle may be on another surface.
+        float depth = -dot(getWorldPosition(), materialParams.eyeAxes[2]);
+        decal.yw *= step(abs(depth - decal.x), 0.02 * depth);
+        vec2 rough = light_splitPair(decal.y) / 4095.0;
+        material.roughness = mix(material.roughness, rough.x, rough.y);
+        material.reflectance = mix(material.reflectance, 0.5 - 0.5 * smoothstep(0.9, 1.0, rough.x), rough.y);
+    }
 #if !@COATED@
     light_dielectricF0 = vec3(0.16 * sq(material.reflectance));
     light_metallic = material.metallic;
 #endif
 #endif
     prepareMaterial(material);
+#if !defined(SHADING_MODEL_UNLIT)
+    if (light_kDecalFinishes) {
+        shading_normal = normalize(mix(shading_normal, unfoldNormal(light_splitPair(decal.z) / 2047.0 - 1.0), decal.w));
+        shading_NoV = clampNoV(dot(shading_normal, shading_view));
+        shading_reflected = reflect(-shading_view, shading_normal);
+    }
+#endif
     light_writeIdentity();
 #if @HOOKED@ && defined(SHADING_MODEL_UNLIT)
     finishColor(surface, color.rgb);
@@ -173,7 +190,8 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
     }
 
     // The output is the lit colour times `kept`, plus `added`, and hides `cover` of what is behind.
-    float fog = fogShare(getWorldPosition()) * finish.fogged;
+    vec4 mist = light_fogAt(getWorldPosition()) * finish.fogged;
+    float fog = mist.a;
     float alpha = kBlends ? mix(1.0, color.a, finish.usesAlpha) * finish.opacity : 1.0;
     float lost = light_lostInFog(fog);
     alpha *= 1.0 - lost;
@@ -185,6 +203,9 @@ void compose(inout MaterialInputs material, Finish finish, vec4 color, vec3 thro
     cover = 1.0;
 #else
     vec3 added = materialParams.fogColor.rgb * (fog * cover + (kBlends ? 0.0 : lost)) * (1.0 - through);
+    if (light_kLitFog) {
+        added += mist.rgb * (kBlends ? cover : 1.0) * (1.0 - through);
+    }
     cover *= 1.0 - finish.transmits;
     light_passing = finish.transmits > 0.0 ? vec4(mix(vec3(1.0), through, alpha), alpha) : vec4(vec3(1.0 - cover), finish.opacity);
     added = GLOWS_ONLY ? vec3(0.0) : added;

@@ -18,7 +18,7 @@ InMap seenInMap(mat4 map, bool perspective, float lift, vec3 toLight) {
     vec4 across = map[0];
     vec4 up = map[1];
     vec4 along = map[2];
-    vec3 normal = has(kTranslucent) ? faceforward(shading_geometricNormal, -toLight, shading_geometricNormal) : shading_geometricNormal;
+    vec3 normal = light_kVolume ? toLight : has(kTranslucent) ? faceforward(shading_geometricNormal, -toLight, shading_geometricNormal) : shading_geometricNormal;
     float scale = length(across.xyz);
     InMap seen;
     seen.tile = map[3];

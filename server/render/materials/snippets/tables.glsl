@@ -171,8 +171,7 @@ uint joinSlot(vec2 halves) {
 
 // What the identity pass writes for a pixel: its depth, its slot plus 1, and its normal.
 vec4 identityOf(uint slot, vec3 point, vec3 normal) {
-    vec2 folded = round(foldNormal(normal) * 2047.0) + 2047.0;
-    return vec4(dot(materialParams.depthPlane, vec4(point, 1.0)), slot + 1u, folded.x * 4096.0 + folded.y, 1.0);
+    return vec4(dot(materialParams.depthPlane, vec4(point, 1.0)), slot + 1u, light_packNormal(normal), 1.0);
 }
 
 // A faded caster keeps its opacity in the low bits of its depth.

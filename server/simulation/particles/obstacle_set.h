@@ -1,0 +1,55 @@
+// The colliders that a scene's particles may hit, arranged for finding them.
+#pragma once
+
+#include "server/assets/geometry/box_tree.h"
+#include "server/sim/obstacles.h"
+#include "server/simulation/particles/particle_input.h"
+
+namespace scenecast::scene {
+
+// What it answers does not depend on how it came to hold its obstacles.
+class ObstacleSet final : public sim::Obstacles {
+ public:
+  // With `gradually`, those that move do so over the coming tick, and otherwise at once.
+  void Change(const ChangesByNode<Obstacle>& changes, bool gradually);
+  // They have made their moves.
+  void Settle();
+
+  // Empty if there is none.
+  std::string IdOf(uint32_t number) const;
+
+  std::optional<Impact> Cast(const Path& path) const override;
+  void AddBoxes(const Box& region, uint32_t layer_mask, std::vector<Box>& boxes) const override;
+  bool any_moved() const override { return !moves_.empty(); }
+  const Move* MoveOf(uint32_t obstacle) const override;
+
+ private:
+  struct Entry {
+    Obstacle obstacle;
+    // Where it was when the tick began.
+    physics::Frame earlier;
+    bool has_moved = false;
+    // The conjugate of its rotation, as a matrix.
+    glm::dmat3 shape_from_world{1};
+
+    assets::Bounds BoundsInTick() const;
+  };
+  struct Tree {
+    std::vector<const Entry*> entries;
+    assets::BoxTree boxes;
+  };
+
+  void Arrange(bool with_still);
+  template <typename Visit>
+  void ForEachNear(const assets::Bounds& region, uint32_t layer_mask, const Visit& visit) const;
+
+  std::map<std::string, Entry> entries_;
+  absl::flat_hash_map<uint32_t, std::string> ids_;
+  // Only the second is built again when one of them moves again.
+  Tree still_;
+  Tree moving_;
+  std::vector<const Entry*> planes_;
+  absl::flat_hash_map<uint32_t, Move> moves_;
+};
+
+}  // namespace scenecast::scene
