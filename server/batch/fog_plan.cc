@@ -43,8 +43,9 @@ FroxelGrid GridOf(const CullView& view, scene::Quality quality) {
     double most_columns;
     uint32_t slices;
   };
-  Fineness fineness{8, 160, 48};
-  if (quality == scene::Quality::kDraft) fineness = {12, 96, 32};
+  Fineness fineness{10, 128, 32};
+  if (quality == scene::Quality::kDraft) fineness = {16, 80, 24};
+  if (quality == scene::Quality::kBalanced) fineness = {6, 192, 48};
   if (quality == scene::Quality::kHigh) fineness = {3, 256, kMostFogSlices};
   const glm::dvec2 size(view.size.width, view.size.height);
   const double longest = std::max(size.x, size.y);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <glm/glm.hpp>
@@ -14,6 +15,12 @@ class Obstacles {
     glm::dvec3 min{0};
     glm::dvec3 max{0};
   };
+  struct Candidate {
+    // Around what it has in some region during this tick.
+    Box box;
+    // Good until the obstacles change.
+    uint32_t handle = 0;
+  };
   // The first four are as in physics::PointSweep.
   struct Path {
     glm::dvec3 from{0};
@@ -23,6 +30,9 @@ class Obstacles {
     uint32_t layer_mask = UINT32_MAX;
     // The obstacles make their moves of this tick meanwhile. Otherwise they have made them.
     bool while_moving = false;
+
+    // A margin around the corner of a turned box reaches farther than itself.
+    Box Reach() const { return {glm::min(from, to) - 2 * margin, glm::max(from, to) + 2 * margin}; }
   };
   struct Impact {
     // Of the path.
@@ -46,8 +56,12 @@ class Obstacles {
 
   // The first.
   virtual std::optional<Impact> Cast(const Path& path) const = 0;
-  // Adds a box around what each has in `region` during this tick. Neighbours tend to come together.
-  virtual void AddBoxes(const Box& region, uint32_t layer_mask, std::vector<Box>& boxes) const = 0;
+  // The same, if only these could be in its way.
+  virtual std::optional<Impact> CastAmong(const Path& path,
+                                          std::span<const uint32_t> handles) const = 0;
+  // Adds those in `region`. Neighbours tend to come together.
+  virtual void AddCandidates(const Box& region, uint32_t layer_mask,
+                             std::vector<Candidate>& candidates) const = 0;
   virtual bool any_moved() const = 0;
   // Null if it has stayed.
   virtual const Move* MoveOf(uint32_t obstacle) const = 0;

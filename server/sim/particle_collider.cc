@@ -1,6 +1,7 @@
 #include "server/sim/particle_collider.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace scenecast::sim {
 namespace {
@@ -10,6 +11,8 @@ using Response = Collision::Response;
 // The filter is fitted to a sample of this many.
 constexpr size_t kFewestFiltered = 128;
 constexpr uint32_t kLargeGroups = 4;
+// With more, the obstacles' own tree is quicker than a bit for each.
+constexpr size_t kMostCandidates = 1024;
 // In one step. A particle that is caught in a corner then waits for the next.
 constexpr int kMostImpacts = 4;
 
@@ -61,7 +64,7 @@ void ParticleCollider::BuildFilter(const Motion& motion) {
     fastest = glm::max(fastest, glm::abs(pool.Vector(ParticlePool::kVelocityX, index)));
   }
   const glm::vec3 longest =
-      (1.2F * fastest + glm::abs(motion.acceleration) * motion.seconds + 0.5F) * motion.seconds;
+      (1.05F * fastest + glm::abs(motion.acceleration) * motion.seconds + 0.5F) * motion.seconds;
   const glm::vec3 spare = (high - low) / 8.0F + longest;
   low -= spare;
   high += spare;
@@ -75,42 +78,68 @@ void ParticleCollider::BuildFilter(const Motion& motion) {
   const glm::dvec3 reach = glm::dvec3(longest) / 2.0 +
                            2 * (setting_.rules.radius * setting_.scale + ToleranceAt(farthest));
   const glm::dvec3 start = setting_.origin + glm::dvec3(low);
-  thread_local std::vector<Obstacles::Box> boxes;
-  boxes.clear();
-  setting_.obstacles.AddBoxes({start - reach, setting_.origin + glm::dvec3(high) + reach},
-                              setting_.rules.layer_mask, boxes);
+  setting_.obstacles.AddCandidates({start - reach, setting_.origin + glm::dvec3(high) + reach},
+                                   setting_.rules.layer_mask, candidates_);
+  filter_.words = candidates_.size() <= kMostCandidates ? (candidates_.size() + 63) / 64 : 0;
+  filter_.members.resize(filter_.words * 3 * CollisionFilter::kSlabs);
   const auto slab_of = [&](const glm::dvec3& point) {
     return glm::ivec3(glm::clamp((point - start) * glm::dvec3(filter_.slabs_per_metre), 0.0,
                                  CollisionFilter::kSlabs - 1.0));
   };
   uint32_t large = 0;
-  for (size_t i = 0; i < boxes.size(); ++i) {
-    const glm::ivec3 first = slab_of(boxes[i].min - reach);
-    const glm::ivec3 last = slab_of(boxes[i].max + reach);
+  for (size_t i = 0; i < candidates_.size(); ++i) {
+    const glm::ivec3 first = slab_of(candidates_[i].box.min - reach);
+    const glm::ivec3 last = slab_of(candidates_[i].box.max + reach);
     const glm::ivec3 wide(glm::greaterThan(last - first, glm::ivec3(CollisionFilter::kSlabs / 4)));
     // A floor or a wall would widen any group that it shared.
     const uint32_t group = wide.x + wide.y + wide.z >= 2
                                ? large++ % kLargeGroups
-                               : kLargeGroups + i * (32 - kLargeGroups) / boxes.size();
+                               : kLargeGroups + i * (32 - kLargeGroups) / candidates_.size();
     for (int axis = 0; axis < 3; ++axis) {
-      for (int slab = first[axis]; slab <= last[axis]; ++slab)
+      for (int slab = first[axis]; slab <= last[axis]; ++slab) {
         filter_.groups[axis][slab] |= 1U << group;
+        if (filter_.words > 0)
+          filter_.members[filter_.FirstWord(axis, slab) + i / 64] |= uint64_t{1} << i % 64;
+      }
     }
   }
+}
+
+std::optional<Obstacles::Impact> ParticleCollider::Cast(const Obstacles::Path& path) const {
+  const glm::vec3 middle((path.from + path.to) / 2.0 - setting_.origin);
+  const glm::vec3 place = (middle - filter_.low) * filter_.slabs_per_metre;
+  constexpr glm::vec3 kHalf(CollisionFilter::kSlabs / 2.0F);
+  if (filter_.words == 0 || !glm::all(glm::lessThan(glm::abs(place - kHalf), kHalf)) ||
+      !glm::all(glm::lessThanEqual(glm::vec3(glm::abs(path.to - path.from)), filter_.longest_step)))
+    return setting_.obstacles.Cast(path);
+  const glm::ivec3 slab(place);
+  const Obstacles::Box reach = path.Reach();
+  std::array<uint32_t, kMostCandidates> handles;
+  size_t count = 0;
+  for (size_t word = 0; word < filter_.words; ++word) {
+    for (uint64_t bits = filter_.MembersIn(slab, word); bits != 0; bits &= bits - 1) {
+      const auto& [box, handle] = candidates_[64 * word + std::countr_zero(bits)];
+      const glm::dvec3 gap = glm::max(box.min - reach.max, reach.min - box.max);
+      handles[count] = handle;
+      count += std::max(std::max(gap.x, gap.y), gap.z) <= 0 ? 1 : 0;
+    }
+  }
+  return count == 0 ? std::nullopt : setting_.obstacles.CastAmong(path, {handles.data(), count});
 }
 
 bool ParticleCollider::Collide(size_t index, const glm::vec3& position, const glm::vec3& velocity,
                                float seconds) const {
   const ParticlePool& pool = setting_.pool;
   const Collision& rules = setting_.rules;
-  const double tolerance = ToleranceAt(glm::length(position));
+  const double tolerance =
+      ToleranceAt(std::abs(position.x) + std::abs(position.y) + std::abs(position.z));
   Obstacles::Path path{setting_.origin + glm::dvec3(position),
                        setting_.origin + glm::dvec3(pool.Vector(ParticlePool::kX, index)),
                        std::max<double>(rules.radius * setting_.scale, tolerance),
                        tolerance,
                        rules.layer_mask,
                        setting_.moving_seconds > 0};
-  std::optional<Obstacles::Impact> impact = setting_.obstacles.Cast(path);
+  std::optional<Obstacles::Impact> impact = Cast(path);
   if (!impact || !(seconds > 0)) return false;
 
   Flight flight{velocity, pool.Vector(ParticlePool::kVelocityX, index), seconds};
@@ -138,7 +167,7 @@ bool ParticleCollider::Collide(size_t index, const glm::vec3& position, const gl
     const glm::dvec3 way = (rebound.first + rebound.last) * (flight.seconds / 2);
     path.to += way - impact->normal * std::min(glm::dot(way, impact->normal), 0.0);
     path.while_moving = false;
-    impact = setting_.obstacles.Cast(path);
+    impact = Cast(path);
   }
   pool.SetVector(ParticlePool::kX, index, path.to - setting_.origin);
   pool.SetVector(ParticlePool::kVelocityX, index, rests ? glm::dvec3(0) : flight.last);

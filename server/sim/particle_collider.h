@@ -13,7 +13,7 @@ namespace scenecast::sim {
 // axis, and each slab has a bit for each group of obstacles that reaches into it. A particle whose
 // three slabs share no bit hits nothing. It only saves time: no result depends on it.
 struct CollisionFilter {
-  static constexpr int kSlabs = 256;
+  static constexpr int kSlabs = 512;
 
   // In the pool's space. It knows nothing of a step whose middle is outside the slabs, or that is
   // longer than `longest_step` along an axis.
@@ -21,6 +21,16 @@ struct CollisionFilter {
   glm::vec3 slabs_per_metre{0};
   glm::vec3 longest_step{-1};
   std::array<std::array<uint32_t, kSlabs>, 3> groups{};
+  // The same with a bit for each obstacle, in this many words. There are none for too many
+  // obstacles.
+  std::vector<uint64_t> members;
+  size_t words = 0;
+
+  size_t FirstWord(size_t axis, size_t slab) const { return (axis * kSlabs + slab) * words; }
+  uint64_t MembersIn(const glm::ivec3& slab, size_t word) const {
+    return members[FirstWord(0, slab.x) + word] & members[FirstWord(1, slab.y) + word] &
+           members[FirstWord(2, slab.z) + word];
+  }
 };
 
 class ParticleCollider {
@@ -47,11 +57,13 @@ class ParticleCollider {
 
  private:
   void BuildFilter(const Motion& motion);
+  std::optional<Obstacles::Impact> Cast(const Obstacles::Path& path) const;
   void Report(size_t index, const Obstacles::Impact& impact, const glm::dvec3& velocity,
               double seconds_left) const;
 
   const Setting setting_;
   CollisionFilter filter_;
+  std::vector<Obstacles::Candidate> candidates_;
 };
 
 // After obstacles have changed. Stuck particles move with them, and the others that rested on one

@@ -78,21 +78,37 @@ HWY_INLINE uint32_t LanesOf(Mask mask) {
   return bytes[0] | bytes[1] << 8;
 }
 
-HWY_INLINE Mask MayHit(const CollisionFilter& filter, const Vectors& from, const Vectors& to) {
-  Mask known = All(0) == All(0);
+// Those of the lanes whose steps may hit something.
+HWY_INLINE uint32_t MayHit(const CollisionFilter& filter, Mask lanes, const Vectors& from,
+                           const Vectors& to) {
+  Mask known = lanes;
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing it takes as long as the rest.
+  HWY_ALIGN std::array<std::array<int32_t, Pool::kMostLanes>, 3> slabs;
   const auto groups = [&](int axis, Floats start, Floats end) HWY_ATTR {
-    const Floats slab =
+    const Floats place =
         ((start + end) * All(0.5F) - All(filter.low[axis])) * All(filter.slabs_per_metre[axis]);
     constexpr float kHalf = CollisionFilter::kSlabs / 2.0F;
-    known = hn::And(known, hn::And(hn::Abs(slab - All(kHalf)) < All(kHalf),
+    known = hn::And(known, hn::And(hn::Abs(place - All(kHalf)) < All(kHalf),
                                    hn::Abs(end - start) <= All(filter.longest_step[axis])));
-    return hn::GatherIndex(kWords, filter.groups[axis].data(),
-                           hn::ConvertTo(kInts, hn::IfThenElseZero(known, slab)));
+    const auto slab = hn::ConvertTo(kInts, hn::IfThenElseZero(known, place));
+    hn::Store(slab, kInts, slabs[axis].data());
+    return hn::GatherIndex(kWords, filter.groups[axis].data(), slab);
   };
   Words shared = groups(0, from.x, to.x);
   shared = shared & groups(1, from.y, to.y);
   shared = shared & groups(2, from.z, to.z);
-  return hn::Not(hn::And(known, hn::RebindMask(kFloats, shared == hn::Zero(kWords))));
+  uint32_t near = LanesOf(hn::AndNot(known, lanes));
+  uint32_t grouped =
+      LanesOf(hn::AndNot(hn::RebindMask(kFloats, shared == hn::Zero(kWords)), known));
+  if (filter.words == 0) return near | grouped;
+  for (; grouped != 0; grouped &= grouped - 1) {
+    const int lane = std::countr_zero(grouped);
+    uint64_t members = 0;
+    for (size_t word = 0; word < filter.words; ++word)
+      members |= filter.MembersIn({slabs[0][lane], slabs[1][lane], slabs[2][lane]}, word);
+    near |= static_cast<uint32_t>(members != 0) << lane;
+  }
+  return near;
 }
 
 // For the particles from `first` on, which the pool has moved freely from `position` and
@@ -175,10 +191,10 @@ HWY_INLINE size_t MoveAll(const Motion& given, const Pool& pool) {
 
     uint32_t killed = 0;
     if constexpr (kCollides) {
-      const Mask near = hn::And(hn::And(free, hn::FirstN(kFloats, count - i)),
-                                MayHit(motion.collider->filter(), start, position));
-      if (!hn::AllFalse(kFloats, near)) {
-        killed = CollideLanes(*motion.collider, LanesOf(near), i, start, velocity, seconds);
+      const uint32_t near = MayHit(motion.collider->filter(),
+                                   hn::And(free, hn::FirstN(kFloats, count - i)), start, position);
+      if (near != 0) {
+        killed = CollideLanes(*motion.collider, near, i, start, velocity, seconds);
         position = LoadVectors(positions + i, stride);
       }
     }

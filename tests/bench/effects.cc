@@ -20,6 +20,8 @@ struct Case {
   Quality quality = Quality::kUnspecified;
   // From frame to frame. If none does, the camera moves.
   int boxes_moving = 1;
+  // What the frame that it is compared with has, and its own too.
+  std::string common = "{}";
 };
 
 std::string Nodes(const std::string& nodes) { return R"({"nodes": {)" + nodes + "}}"; }
@@ -47,10 +49,8 @@ std::string ManyLights() {
   return Nodes(nodes);
 }
 
-std::string LitFog(const std::string& light) {
-  std::string nodes = R"("camera": {"camera": {"fog": {"density": 0.03, "scattering": 1}}},
-                         "sun": {"light": {)" +
-                      light + "}}";
+std::string SunAndFourSpots(const std::string& light) {
+  std::string nodes = R"("sun": {"light": {)" + light + "}}";
   for (int i = 0; i < 4; ++i) {
     nodes +=
         fmt::format(R"(, "spot{0}": {{"position": [{1}, 6, {2}], "lookAt": [{1}, 0, 0], "light":
@@ -70,6 +70,9 @@ std::string Silhouettes(const std::string& shadow) {
 }
 
 std::vector<Case> Cases() {
+  const std::string lit_fog =
+      Nodes(R"("camera": {"camera": {"fog": {"density": 0.03, "scattering": 1}}})");
+  const std::string spots = SunAndFourSpots(R"("castShadows": false)");
   return {
       {"200_point_lights", ManyLights()},
       {"second_sun", Lamp(R"("type": "directional")")},
@@ -81,8 +84,12 @@ std::vector<Case> Cases() {
       {"contact_shadow", Sun(R"("shadow": {"contact": 0.3})")},
       {"spot_shadow", Lamp(R"("type": "spot", "castShadows": true)")},
       {"point_shadow", Lamp(R"("castShadows": true)")},
-      {"lit_fog_sun_and_four_spots", LitFog(R"("castShadows": false)")},
-      {"lit_fog_with_their_shadows", LitFog(R"("castShadows": true)")},
+      {"four_spots", spots},
+      {"lit_fog_sun", lit_fog},
+      {.name = "lit_fog_sun_and_four_spots", .patch = lit_fog, .common = spots},
+      {.name = "lit_fog_with_their_shadows",
+       .patch = lit_fog,
+       .common = SunAndFourSpots(R"("castShadows": true)")},
       {"fog_volume",
        Nodes(R"("mist": {"fogVolume": {"size": [20, 3, 20], "density": 0.2, "noise": {}}})")},
       {"100_silhouettes", Silhouettes(R"(, "groundY": 0, "light": "sun")"), Quality::kUnspecified,
@@ -136,7 +143,7 @@ absl::StatusOr<Watched> Open(const Client& client, const Case& subject) {
     ASSIGN_OR_RETURN(const Asset asset, scene.Upload(bytes));
     absl::StrReplaceAll({{name, "sha256:" + asset.sha256}}, &patch);
   }
-  for (const std::string& text : {std::string(kBoxesJson), patch}) {
+  for (const std::string& text : {std::string(kBoxesJson), subject.common, patch}) {
     ASSIGN_OR_RETURN(const SceneFile file, SceneFile::Parse(text, subject.name));
     RETURN_IF_ERROR(scene.Apply(file).status());
   }
@@ -166,12 +173,12 @@ absl::StatusOr<nlohmann::ordered_json> MeasureEffects(const EffectOptions& optio
   ASSIGN_OR_RETURN(const test::TestServer server,
                    test::StartProcess({"--device", options.device, "--full-redraw"}));
   ASSIGN_OR_RETURN(const Client client, Client::Connect({.address = server.address()}));
-  ASSIGN_OR_RETURN(Watched plain, Open(client, {"plain", "{}"}));
   nlohmann::ordered_json figures = {{"device", client.info().device}, {"plain_ms", 0}};
   std::vector<double> all_plain;
   for (const Case& subject : Cases()) {
     if (subject.name.find(options.only) == std::string::npos) continue;
     ASSIGN_OR_RETURN(Watched watched, Open(client, subject));
+    ASSIGN_OR_RETURN(Watched plain, Open(client, {.name = "plain", .patch = subject.common}));
     std::vector<double> with;
     std::vector<double> without;
     // In turn, so that a noisy machine slows both alike.
@@ -181,6 +188,7 @@ absl::StatusOr<nlohmann::ordered_json> MeasureEffects(const EffectOptions& optio
     }
     figures["over_plain"][subject.name] = Rounded(Median(with) / Median(without));
     all_plain.push_back(Median(without));
+    RETURN_IF_ERROR(client.DeleteScene("plain"));
     RETURN_IF_ERROR(client.DeleteScene(subject.name));
   }
   if (all_plain.empty())

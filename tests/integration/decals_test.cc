@@ -111,8 +111,8 @@ TEST_F(Decals, ASurfaceIsLitAsIfItHadTheDecalsRoughnessOrNormals) {
             "materials": {"own": {}}})");
   const Material dull{.base_color = Rgb(0xa06040), .roughness = 0.9};
   const Material both{.base_color = Rgb(0x00ff00),
-                      .roughness = 0.4,
-                      .normal_texture = TextureOf(Png(1, {0xb090e0ff}))};
+                      .roughness = 0.3,
+                      .normal_texture = TextureOf(Png(1, {0xd090d0ff}))};
   const auto with_floor = [&](const Material& material, Edit edit = Edit()) {
     return OnEvent(edit.SetMaterial("own", material, {"normal_texture"})).LightAt({-0.5, 0, 0.5});
   };

@@ -9,7 +9,7 @@ namespace {
 class LitFog : public SightTest {
  protected:
   static constexpr double kDensity = 0.08;
-  static constexpr Shot kShot{160, 160};
+  static inline const Shot kShot{160, 160};
 
   // What a light gives a point: the way that it goes, and its lux.
   using Arrival = std::function<std::pair<glm::dvec3, double>(const glm::dvec3& point)>;
@@ -73,10 +73,10 @@ TEST_F(LitFog, ASunAndALampFollowSingleScatteringWithItsForwardTerm) {
 
 TEST_F(LitFog, ASpotMakesABeamThatAShadowAndATextureCut) {
   Apply(R"({"nodes": {"spot": {"position": [0, 7, 0], "lookAt": [0, 0, 0], "light":
-      {"type": "spot", "intensity": 900, "innerConeDegrees": 20, "outerConeDegrees": 21}}}})");
+      {"type": "spot", "intensity": 400, "innerConeDegrees": 20, "outerConeDegrees": 21}}}})");
   const auto beam = [](bool left_half) -> Arrival {
     return [=](const glm::dvec3& point) {
-      const auto [way, lux] = Lamp({0, 7, 0}, 900)(point);
+      const auto [way, lux] = Lamp({0, 7, 0}, 400)(point);
       const bool lit = -way.y > std::cos(glm::radians(20.5)) && (left_half || point.x > 0);
       return std::pair(way, lit ? lux : 0);
     };
@@ -109,7 +109,7 @@ TEST_F(LitFog, BlendedSurfacesAndParticlesTakeTheLightUpToTheirOwnDepth) {
       "nodes": {"sun": {"lookAt": [0, -1, 0], "light": {"type": "directional", "intensity": 20}},
         "pane": {"position": [-1, 0, 2], "mesh": {"box": {"size": [1, 1, 1e-4]}, "material": "glass"}},
         "puff": {"position": [1, 0, 2], "emitter": {"bursts": [{"count": 1}], "color": "black",
-                 "alpha": 0.5, "lit": false, "frame": {"names": ["square"]}, "lifespan": 1000}}}})",
+                 "alpha": 0.5, "lit": false, "frame": {"names": ["square"]}, "lifespan": 1000, "prewarm": 0.1}}}})",
                               kShot);
   const auto sun = [](const glm::dvec3&) { return std::pair(-kUp, 20.0); };
   for (const glm::dvec3 place : {glm::dvec3(-1, 0, 2), {1, 0, 2}}) {
@@ -125,8 +125,8 @@ TEST_F(LitFog, AVolumeAddsOrRemovesTheDensityAlongEachChord) {
   const std::pair<FogVolume, double> depths[] = {
       {{.size = {4, 4, 3}, .density = 0.2}, 0.8 + 0.6},
       {{.shape = FogShape::kSphere, .size = {6, 6, 2}, .density = 0.5}, 0.8 + 1},
-      {{.size = {4, 4, 6}, .density = -0.05}, 0.8 - 0.3},
-      {{.size = {4, 4, 6}, .density = -9}, 0.08 * 4},
+      {{.size = {3, 3, 6}, .density = -0.05}, 0.8 - 0.3},
+      {{.size = {3, 3, 6}, .density = -9}, 0.08 * 4},
       {{.size = {4, 4, 4}, .density = 0.2, .blend = 1}, 0.8 + 0.4}};
   for (const auto& [volume, depth] : depths) {
     const Sight sight =

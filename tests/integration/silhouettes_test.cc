@@ -8,7 +8,7 @@ namespace {
 
 class Silhouettes : public SightTest {
  protected:
-  static constexpr Shot kShot{200, 200};
+  static inline const Shot kShot{200, 200};
 
   // The camera looks at an unlit white floor from the side, under what hovers at a height of 4.
   void SetUp() override {
@@ -22,7 +22,7 @@ class Silhouettes : public SightTest {
   static GroundShadow Outline(float softness, const decltype(GroundShadow::floor)& floor = {}) {
     return {.floor = floor,
             .opacity = 1,
-            .fade_height = 1e6,
+            .fade_height = 1e4,
             .shape = GroundShadowShape::kSilhouette,
             .softness = softness};
   }

@@ -16,9 +16,10 @@ class Smoke : public SightTest {
   }
 
   Sight Cloud(const std::string& settings) const {
-    return SeeWith(R"({"nodes": {"cloud": {"emitter": {"bursts": [{"count": 300}], "lifespan": 9,
+    return SeeWith(
+        R"({"nodes": {"cloud": {"emitter": {"bursts": [{"count": 300}], "lifespan": 9, "prewarm": 0.1,
         "emitZone": {"sphere": {"radius": 1.2}}, "size": 0.8, "alpha": 0.4, )" +
-                   settings + "}}}}");
+        settings + "}}}}");
   }
 };
 
@@ -47,7 +48,8 @@ TEST_F(Smoke, AnEmitterLightsAsALampOfAllItsParticlesWould) {
       "lamp": {"position": [1, -1, 0], "light": {"color": "orange", "intensity": 5}}}})");
   Commit(Edit().DeleteNode("lamp"));
   const Sight embers = SeeWith(R"({"nodes": {"embers": {"position": [1, -1, 0], "emitter":
-      {"bursts": [{"count": 20}], "size": 0.1, "alpha": 0.5, "color": "orange", "light": {"intensity": 0.5}}}}})");
+      {"bursts": [{"count": 20}], "prewarm": 0.1, "size": 0.1,
+       "alpha": 0.5, "color": "orange", "light": {"intensity": 0.5}}}}})");
   for (const glm::dvec3 point : {glm::dvec3(1, -3, 0), {-1, -3, 1}}) {
     EXPECT_GT(lamp.LightAt(point).r, 0.05);
     EXPECT_LT(glm::distance(embers.LightAt(point), lamp.LightAt(point)), 0.01);

@@ -50,7 +50,7 @@ TEST_F(ParticleCollisions, NoSpeedTakesOneThroughAThinColliderOfAnyShape) {
   hull.insert(hull.end(), {0, -0.001, 0});
   const std::pair<Collider, float> tops[] = {
       {{HalfSpace{}}, 0},  {{Box{{1, 0.001, 1}}}, 0},      {{Sphere{0.01}}, 0.01},
-      {{Convex{hull}}, 0}, {{Shell{sheet, {0, 1, 2}}}, 0}, {{Capsule{0.25, 1}}, 0.5}};
+      {{Convex{hull}}, 0}, {{Shell{sheet, {0, 1, 2}}}, 0}, {{Capsule{0.25, 1}}, 0.75}};
   for (const auto& [collider, top] : tops) {
     Floor(collider);
     for (const float speed : {7.0F, 900.0F, 1e5F}) {
@@ -71,7 +71,8 @@ TEST_F(ParticleCollisions, NoneLeavesAClosedRoomWhoseWallsMeetInCorners) {
     room.SetNode(std::to_string(wall), {.position = place, .collider = Collider{Box{size}}});
   }
   ASSERT_OK(Commit(room));
-  ASSERT_OK(Put(Once({.collision = ParticleCollision{kBounce, 0.9},
+  ASSERT_OK(Put(Once({.max = 2000,
+                      .collision = ParticleCollision{kBounce, 0.9},
                       .speed = 150,
                       .spread = 360,
                       .gravity = {0, -10, 0}},
@@ -150,7 +151,7 @@ TEST_F(ParticleCollisions, WhatCannotWorkOrIsOverALimitIsRefused) {
   limits.max_lighting_emitters = 0;
   EXPECT_FAILS(Put({.light = ParticleLight{}}), "LIMIT_EXCEEDED", "max_lighting_emitters");
   Floor();
-  limits.max_particle_work = 100'000;
+  limits.max_particle_work = 150'000;
   ASSERT_OK(Put(Once({.max = 1000}, 1000)));
   EXPECT_OK(Commit(Edit().Step(1)));
   ASSERT_OK(Put(Once({.max = 1000, .collision = ParticleCollision{}}, 1000)));

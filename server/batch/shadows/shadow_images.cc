@@ -129,7 +129,7 @@ uint32_t AddBytes(std::span<const uint8_t> bytes, std::vector<glm::uvec4>& texel
 // surfaces around it, so that a slope or a step stops nothing that lies beside it.
 void AddStops(const ShadowScene& scene, const Layers& floors, std::vector<glm::uvec4>& texels) {
   // A rug does not count.
-  const float slack = std::min(scene.size.x, scene.size.y) / 100 / scene.size.z;
+  const float slack = std::max(std::min(scene.size.x, scene.size.y) / 100 / scene.size.z, 1e-6F);
   std::vector<float> stops;
   glm::vec2 range(HUGE_VALF, -HUGE_VALF);
   for (int y = 1; y <= kStopsSide; ++y) {
@@ -156,13 +156,17 @@ void AddStops(const ShadowScene& scene, const Layers& floors, std::vector<glm::u
 class FloorHeights {
  public:
   explicit FloorHeights(const std::optional<Layers>& floors) : floors_(floors) {
-    for (size_t i = 0; floors && i < floors->heights.size(); ++i)
-      lowest_ =
-          std::min(lowest_, std::abs(floors->heights[i].y) <= 1 ? floors->heights[i].y : HUGE_VALF);
-    if (std::isinf(lowest_)) lowest_ = 0;
+    for (size_t i = 0; floors && i < floors->heights.size(); ++i) {
+      const float height = floors->heights[i].y;
+      if (std::abs(height) > 1) continue;
+      lowest_ = std::min(lowest_, height);
+      highest_ = std::max(highest_, height);
+    }
+    if (std::isinf(lowest_)) lowest_ = highest_ = 0;
   }
 
   float lowest() const { return lowest_; }
+  float highest() const { return highest_; }
   float At(const glm::vec2& point) const {
     if (!floors_) return 0;
     const glm::ivec2 sample(
@@ -173,31 +177,43 @@ class FloorHeights {
  private:
   const std::optional<Layers>& floors_;
   float lowest_ = HUGE_VALF;
+  float highest_ = -HUGE_VALF;
 };
 
 // Each texel of the caster spreads over the floor, the wider the higher it is. Doing so for both
 // its lowest and its highest surface keeps a table's legs sharp under its soft top.
-std::vector<uint8_t> Blurred(const Layers& caster, const std::function<float(int, int)>& floor,
+template <typename FloorAt>
+std::vector<uint8_t> Blurred(const Layers& caster, const FloorAt& floor,
                              const glm::vec2& texels_for_a_z, float widest) {
   const int side = caster.side / kSamples;
-  TentImage image(side, widest);
-  std::vector<uint8_t> bytes(static_cast<size_t>(side) * side);
-  for (int layer = 0; layer < 2; ++layer) {
-    for (int i = 0; i < side * side; ++i) {
-      const int x = i % side;
-      const int y = i / side;
+  struct Spot {
+    glm::vec2 middle;
+    // Of both surfaces, above the floor.
+    glm::vec2 heights;
+    float share;
+  };
+  std::vector<Spot> spots;
+  spots.reserve(static_cast<size_t>(side) * side);
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) {
       float covered = 0;
-      float sum = 0;
+      glm::vec2 sum(0);
       for (int k = 0; k < kSamples * kSamples; ++k) {
         const glm::vec2& both = caster.At(kSamples * x + k % kSamples, kSamples * y + k / kSamples);
         if (both.x > both.y) continue;
         ++covered;
-        sum += both[layer];
+        sum += both;
       }
       if (covered > 0)
-        image.Add({x, y}, 1.2F + texels_for_a_z * std::max(sum / covered - floor(x, y), 0.0F),
-                  covered / (kSamples * kSamples));
+        spots.push_back(
+            {{x, y}, glm::max(sum / covered - floor(x, y), 0.0F), covered / (kSamples * kSamples)});
     }
+  }
+  TentImage image(side, widest);
+  std::vector<uint8_t> bytes(static_cast<size_t>(side) * side);
+  for (int layer = 0; layer < 2; ++layer) {
+    for (const Spot& spot : spots)
+      image.Add(spot.middle, 1.2F + texels_for_a_z * spot.heights[layer], spot.share);
     const std::vector<float> shade = image.Resolve();
     for (size_t i = 0; i < bytes.size(); ++i)
       bytes[i] =
@@ -210,22 +226,29 @@ void AddOutline(const ShadowScene& scene, const std::optional<Layers>& floors,
                 std::vector<glm::uvec4>& texels) {
   const Silhouette& silhouette = *scene.silhouette;
   std::vector<std::vector<glm::vec3>> vertices;
-  assets::Bounds bounds{glm::dvec3(0), glm::dvec3(0)};
+  assets::Bounds bounds;
   for (const ShadowMesh& mesh : scene.casters) {
     const glm::mat4 scaled =
         glm::scale(glm::mat4(1), {silhouette.scale, silhouette.scale, 1}) * mesh.shadow_from_item;
     for (glm::vec3& vertex : vertices.emplace_back(VerticesOf(mesh)))
       bounds.Add(vertex = scaled * glm::vec4(vertex, 1));
   }
+  if (bounds.empty()) bounds.Add(glm::dvec3(0));
   const FloorHeights floor(floors);
   const glm::vec2 blur_for_a_z = silhouette.softness * scene.size.z / glm::vec2(scene.size);
   const glm::vec2 blur =
       blur_for_a_z * std::max(static_cast<float>(bounds.max.z) - floor.lowest(), 0.0F);
 
   // The image covers only what it must, with two clear texels all around.
-  const auto side = static_cast<int>(silhouette.resolution);
   const glm::vec2 low = glm::max(glm::vec2(bounds.min) - blur, -0.5F);
   const glm::vec2 high = glm::min(glm::vec2(bounds.max) + blur, 0.5F);
+  // A caster that is well off the floor has no sharp edge, and four texels across its blur will do.
+  const glm::vec2 least_blur =
+      blur_for_a_z * std::max(static_cast<float>(bounds.min.z) - floor.highest(), 1e-9F);
+  const glm::vec2 enough = 4.0F * (high - low) / glm::max(least_blur, 1e-9F);
+  const auto finest = static_cast<float>(silhouette.resolution);
+  const auto side = static_cast<int>(
+      std::clamp(std::max(enough.x, enough.y), std::max(finest / 2, 16.0F), finest));
   const glm::vec2 scale = static_cast<float>(side - 6) / glm::max(high - low, 0.01F);
   const glm::vec2 offset = static_cast<float>(side - 1) / 2 - (low + high) / 2.0F * scale;
 

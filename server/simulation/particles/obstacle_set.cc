@@ -83,7 +83,10 @@ void ObstacleSet::Arrange(bool with_still) {
   if (with_still) {
     still_ = moving_ = {};
     planes_.clear();
-    for (const auto& [id, entry] : entries_) {
+    by_handle_.clear();
+    for (auto& [id, entry] : entries_) {
+      entry.handle = by_handle_.size();
+      by_handle_.push_back(&entry);
       if (entry.obstacle.shape.kind == physics::Shape::Kind::kPlane) {
         planes_.push_back(&entry);
       } else {
@@ -116,42 +119,51 @@ void ObstacleSet::ForEachNear(const assets::Bounds& region, uint32_t layer_mask,
     tree->boxes.ForEachOverlap(region, [&](uint32_t index) { consider(tree->entries[index]); });
 }
 
-std::optional<sim::Obstacles::Impact> ObstacleSet::Cast(const Path& path) const {
+void ObstacleSet::Sweep(const Entry& entry, const Path& path, std::optional<Impact>& first) {
+  const physics::Frame& frame = entry.obstacle.frame;
+  const bool moves = path.while_moving && entry.has_moved && entry.earlier != frame;
+  const physics::PointSweep sweep{
+      moves ? glm::conjugate(entry.earlier.rotation) * (path.from - entry.earlier.position)
+            : entry.shape_from_world * (path.from - frame.position),
+      entry.shape_from_world * (path.to - frame.position), path.margin, path.tolerance};
+  const std::optional<physics::SweepHit> hit = physics::SweepPoint(entry.obstacle.shape, sweep);
+  if (!hit || (first && std::pair(first->share, first->obstacle) <
+                            std::pair(hit->share, entry.obstacle.number)))
+    return;
+  const glm::dvec3 local = glm::mix(sweep.from, sweep.to, hit->share) + hit->normal * hit->lift;
+  const glm::dvec3 point = frame.position + local * entry.shape_from_world;
+  first = {hit->share, point, hit->normal * entry.shape_from_world,
+           moves ? point - (entry.earlier * physics::Frame{local}).position : glm::dvec3(0),
+           entry.obstacle.number};
+}
+
+std::optional<sim::Obstacles::Impact> ObstacleSet::CastAmong(
+    const Path& path, std::span<const uint32_t> handles) const {
   std::optional<Impact> first;
-  // A margin around the corner of a turned box reaches farther than itself.
-  const assets::Bounds region =
-      assets::Bounds{glm::min(path.from, path.to), glm::max(path.from, path.to)}.Grown(2 *
-                                                                                       path.margin);
-  ForEachNear(region, path.layer_mask, [&](const Entry& entry) {
-    const physics::Frame& frame = entry.obstacle.frame;
-    const bool moves = path.while_moving && entry.has_moved && entry.earlier != frame;
-    const physics::PointSweep sweep{
-        moves ? glm::conjugate(entry.earlier.rotation) * (path.from - entry.earlier.position)
-              : entry.shape_from_world * (path.from - frame.position),
-        entry.shape_from_world * (path.to - frame.position), path.margin, path.tolerance};
-    const std::optional<physics::SweepHit> hit = physics::SweepPoint(entry.obstacle.shape, sweep);
-    if (!hit || (first && std::pair(first->share, first->obstacle) <
-                              std::pair(hit->share, entry.obstacle.number)))
-      return;
-    const glm::dvec3 local = glm::mix(sweep.from, sweep.to, hit->share) + hit->normal * hit->lift;
-    const glm::dvec3 point = frame.position + local * entry.shape_from_world;
-    first = {hit->share, point, hit->normal * entry.shape_from_world,
-             moves ? point - (entry.earlier * physics::Frame{local}).position : glm::dvec3(0),
-             entry.obstacle.number};
-  });
+  for (const uint32_t handle : handles) Sweep(*by_handle_[handle], path, first);
   return first;
 }
 
-void ObstacleSet::AddBoxes(const Box& region, uint32_t layer_mask, std::vector<Box>& boxes) const {
+std::optional<sim::Obstacles::Impact> ObstacleSet::Cast(const Path& path) const {
+  std::optional<Impact> first;
+  const Box box = path.Reach();
+  const assets::Bounds region{box.min, box.max};
+  ForEachNear(region, path.layer_mask, [&](const Entry& entry) { Sweep(entry, path, first); });
+  return first;
+}
+
+void ObstacleSet::AddCandidates(const Box& region, uint32_t layer_mask,
+                                std::vector<Candidate>& candidates) const {
   const assets::Bounds bounds{region.min, region.max};
   ForEachNear(bounds, layer_mask, [&](const Entry& entry) {
     if (entry.obstacle.shape.kind != physics::Shape::Kind::kPlane) {
       const assets::Bounds own = entry.BoundsInTick();
-      boxes.push_back({own.min, own.max});
+      candidates.push_back({{own.min, own.max}, entry.handle});
     } else {
-      boxes.push_back(entry.earlier == entry.obstacle.frame
-                          ? PlaneWithin(entry.obstacle.frame, bounds)
-                          : region);
+      candidates.push_back({entry.earlier == entry.obstacle.frame
+                                ? PlaneWithin(entry.obstacle.frame, bounds)
+                                : region,
+                            entry.handle});
     }
   });
 }

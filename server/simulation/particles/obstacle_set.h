@@ -19,7 +19,10 @@ class ObstacleSet final : public sim::Obstacles {
   std::string IdOf(uint32_t number) const;
 
   std::optional<Impact> Cast(const Path& path) const override;
-  void AddBoxes(const Box& region, uint32_t layer_mask, std::vector<Box>& boxes) const override;
+  std::optional<Impact> CastAmong(const Path& path,
+                                  std::span<const uint32_t> handles) const override;
+  void AddCandidates(const Box& region, uint32_t layer_mask,
+                     std::vector<Candidate>& candidates) const override;
   bool any_moved() const override { return !moves_.empty(); }
   const Move* MoveOf(uint32_t obstacle) const override;
 
@@ -29,6 +32,7 @@ class ObstacleSet final : public sim::Obstacles {
     // Where it was when the tick began.
     physics::Frame earlier;
     bool has_moved = false;
+    uint32_t handle = 0;
     // The conjugate of its rotation, as a matrix.
     glm::dmat3 shape_from_world{1};
 
@@ -40,6 +44,8 @@ class ObstacleSet final : public sim::Obstacles {
   };
 
   void Arrange(bool with_still);
+  // Keeps the earlier of `first` and its own impact.
+  static void Sweep(const Entry& entry, const Path& path, std::optional<Impact>& first);
   template <typename Visit>
   void ForEachNear(const assets::Bounds& region, uint32_t layer_mask, const Visit& visit) const;
 
@@ -49,6 +55,7 @@ class ObstacleSet final : public sim::Obstacles {
   Tree still_;
   Tree moving_;
   std::vector<const Entry*> planes_;
+  std::vector<const Entry*> by_handle_;
   absl::flat_hash_map<uint32_t, Move> moves_;
 };
 
