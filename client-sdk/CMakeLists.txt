@@ -72,7 +72,9 @@ target_compile_options(scenecast_quickstart PRIVATE -O0)
 scenecast_program(scenecast-hello SOURCES examples/hello.cc PRIVATE scenecast::client)
 scenecast_program(scenecast-tour SOURCES examples/tour.cc PRIVATE scenecast::decode)
 scenecast_program(scenecast-together SOURCES examples/together.cc PRIVATE scenecast::client)
-scenecast_program(scenecast-demo SOURCES examples/demo.cc PRIVATE scenecast::decode)
+scenecast_program(scenecast-demo
+  SOURCES examples/demo/armillary.cc examples/demo/camp.cc examples/demo/main.cc
+  PRIVATE scenecast::decode)
 scenecast_program(scenecast-sandbox
   SOURCES examples/sandbox/main.cc examples/sandbox/world.cc
   PRIVATE scenecast::client)
