@@ -74,6 +74,9 @@ absl::Status Particles(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const ParticleCounts counts, scene.CountParticles());
   nlohmann::json emitters = nlohmann::json::array();
   if (!arguments.json) fmt::print("{} alive at tick {}\n", counts.alive, counts.position.tick);
+  // The copies of one sub-effect share a row.
+  std::vector<std::string> rows;
+  std::map<std::string, uint64_t> sums;
   for (const EmitterCount& count : counts.emitters) {
     emitters.push_back({{"id", count.id},
                         {"effect", count.effect},
@@ -82,10 +85,13 @@ absl::Status Particles(const Client& client, const Arguments& arguments) {
                         {"emitting", count.emitting}});
     std::vector<std::string> names = {count.id, count.effect, count.emitter};
     std::erase(names, "");
-    if (!arguments.json)
-      fmt::print("{:>9}  {}{}\n", count.alive, fmt::join(names, " / "),
-                 count.emitting ? "" : ", not emitting");
+    const std::string name =
+        fmt::format("{}{}", fmt::join(names, " / "), count.emitting ? "" : ", not emitting");
+    if (!sums.contains(name)) rows.push_back(name);
+    sums[name] += count.alive;
   }
+  for (size_t i = 0; !arguments.json && i < rows.size(); ++i)
+    fmt::print("{:>9}  {}\n", sums[rows[i]], rows[i]);
   if (arguments.json) {
     fmt::print("{}\n", nlohmann::json{{"tick", counts.position.tick},
                                       {"alive", counts.alive},

@@ -92,6 +92,7 @@ class ShellSweep final : public btTriangleCallback {
   ShellSweep(const glm::dvec3& scale, const PointSweep& sweep) : scale_(scale), sweep_(sweep) {}
 
   void processTriangle(btVector3* triangle, int /*part*/, int /*index*/) override {
+    ++tests;
     const std::array<glm::dvec3, 3> corners = {
         ToGlm(triangle[0]) * scale_, ToGlm(triangle[1]) * scale_, ToGlm(triangle[2]) * scale_};
     const glm::dvec3 area = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
@@ -120,27 +121,30 @@ class ShellSweep final : public btTriangleCallback {
   }
 
   std::optional<SweepHit> nearest;
+  uint64_t tests = 0;
 
  private:
   const glm::dvec3 scale_;
   const PointSweep& sweep_;
 };
 
-std::optional<SweepHit> SweepShell(const Shape& shape, const PointSweep& sweep) {
+std::optional<SweepHit> SweepShell(const Shape& shape, const PointSweep& sweep, uint64_t& tests) {
   const glm::dvec3 one = (glm::min(sweep.from, sweep.to) - sweep.margin) / shape.size;
   const glm::dvec3 other = (glm::max(sweep.from, sweep.to) + sweep.margin) / shape.size;
   ShellSweep shell(shape.size, sweep);
   shape.mesh->tree()->processAllTriangles(&shell, ToBullet(glm::min(one, other)),
                                           ToBullet(glm::max(one, other)));
+  tests += shell.tests;
   return shell.nearest;
 }
 
 }  // namespace
 
-std::optional<SweepHit> SweepPoint(const Shape& shape, const PointSweep& sweep) {
+std::optional<SweepHit> SweepPoint(const Shape& shape, const PointSweep& sweep, uint64_t& tests) {
   if (shape.kind == Shape::Kind::kSphere || shape.kind == Shape::Kind::kCapsule)
     return SweepCapsule(shape.size.x, shape.kind == Shape::Kind::kSphere ? 0 : shape.size.y, sweep);
-  if (shape.kind == Shape::Kind::kMesh && !shape.mesh->convex()) return SweepShell(shape, sweep);
+  if (shape.kind == Shape::Kind::kMesh && !shape.mesh->convex())
+    return SweepShell(shape, sweep, tests);
   ConvexSweep convex(sweep);
   if (shape.kind == Shape::Kind::kPlane) {
     if (!convex.Clip({0, 1, 0}, 0)) return std::nullopt;
@@ -152,6 +156,7 @@ std::optional<SweepHit> SweepPoint(const Shape& shape, const PointSweep& sweep) 
     }
   } else {
     for (const glm::dvec4& plane : shape.mesh->planes()) {
+      ++tests;
       const glm::dvec3 normal = glm::dvec3(plane) / shape.size;
       const double length = glm::length(normal);
       if (length > 0 && !convex.Clip(normal / length, plane.w / length)) return std::nullopt;

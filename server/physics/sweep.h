@@ -27,7 +27,7 @@ struct SweepHit {
 };
 
 // A point that starts inside a convex shape, or that moves along its surface, does not hit it. A
-// shell has two sides.
-std::optional<SweepHit> SweepPoint(const Shape& shape, const PointSweep& sweep);
+// shell has two sides. It adds to `tests` for each face of a mesh that it looks at.
+std::optional<SweepHit> SweepPoint(const Shape& shape, const PointSweep& sweep, uint64_t& tests);
 
 }  // namespace scenecast::physics

@@ -47,8 +47,10 @@ class Obstacles {
   };
   // What the last change did to one obstacle.
   struct Move {
-    // It has gone, or has another shape.
+    // It has gone, or has another kind of shape.
     bool gone = false;
+    // At once, so no path meets it on the way.
+    bool resized = false;
     glm::dmat4 after_from_before{1};
   };
 

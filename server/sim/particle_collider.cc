@@ -194,12 +194,11 @@ void FollowObstacles(const Collision& rules, const Obstacles& obstacles, const P
     uint32_t& support = pool[ParticlePool::kSupport][i];
     const Obstacles::Move* move = support == 0 ? nullptr : obstacles.MoveOf(support);
     if (move == nullptr) continue;
-    if (move->gone || rules.response != Response::kStick) {
-      support = 0;
-    } else {
-      const glm::dvec4 before(origin + glm::dvec3(pool.Vector(ParticlePool::kX, i)), 1);
-      pool.SetVector(ParticlePool::kX, i, glm::dvec3(move->after_from_before * before) - origin);
-    }
+    const bool sticks = rules.response == Response::kStick;
+    if (move->gone || !sticks) support = 0;
+    if (move->gone || !(sticks || move->resized)) continue;
+    const glm::dvec4 before(origin + glm::dvec3(pool.Vector(ParticlePool::kX, i)), 1);
+    pool.SetVector(ParticlePool::kX, i, glm::dvec3(move->after_from_before * before) - origin);
   }
 }
 

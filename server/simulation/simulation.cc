@@ -36,13 +36,17 @@ void Simulation::Apply(const SimulationPlan& plan, const Span& span) {
 }
 
 void Simulation::Step(const Span& span) {
-  for (uint64_t tick = span.start + 1; tick <= span.end && active() && CheckCancelled().ok();
-       ++tick) {
+  for (uint64_t tick = span.start + 1; tick <= span.end && active() && CheckStep().ok(); ++tick) {
     ForEachSystem(span, [&](size_t i, StepContext& context) {
       context.tick = tick;
       systems_[i]->Step(context);
     });
   }
+}
+
+absl::Status Simulation::CheckStep() const {
+  for (const auto& system : systems_) RETURN_IF_ERROR(system->CheckWork());
+  return CheckCancelled();
 }
 
 bool Simulation::active() const { return std::ranges::any_of(systems_, &System::active); }

@@ -45,8 +45,10 @@ class Simulation {
 
   absl::StatusOr<SimulationPlan> Plan(const PlanContext& context) const;
   void Apply(const SimulationPlan& plan, const Span& span);
-  // It stops early once no system is active, or if the call is cancelled.
+  // It stops early once no system is active, or once CheckStep fails.
   void Step(const Span& span);
+  // Fails if the call is cancelled, or a system has had too much work.
+  absl::Status CheckStep() const;
   bool active() const;
   SimulationSnapshot Snapshot();
   std::function<void(const Span&)> BackUp(const SimulationPlan& plan);

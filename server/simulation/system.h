@@ -100,6 +100,9 @@ class System {
   virtual void Apply(const SystemPlan* plan, const StepContext& context) = 0;
   // Simulates the tick that ends at `context.tick`. It is called while any system is active.
   virtual void Step(StepContext& context) = 0;
+  // Refuses a commit whose steps have taken more work than could be foreseen. Its plan must be
+  // `lengthy`.
+  virtual absl::Status CheckWork() const { return absl::OkStatus(); }
   // Whether a step would do anything.
   virtual bool active() const = 0;
   // As SystemSnapshot::Shown, for the present state.

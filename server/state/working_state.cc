@@ -54,7 +54,7 @@ absl::Status WorkingState::Simulate(StagedCommit& commit) {
   commit.simulated = true;
   simulation.Apply(commit.plan, span);
   simulation.Step(span);
-  return CheckCancelled();
+  return simulation.CheckStep();
 }
 
 std::function<void()> WorkingState::BackUp(const SimulationPlan& plan) {

@@ -148,6 +148,12 @@ TEST_F(Decals, OneThatSticksBendsWithItsParentAndSparesTheRest) {
   const Sight rest = OnEvent();
   EXPECT_TRUE(rest.ShowsAt({0, 0.8, 0}, 0));
   EXPECT_TRUE(rest.ShowsAt({0, 2, -0.1}, 0xffffff));
+  const Edit turn =
+      Edit().UpdateNode("stripe", {.spin = Spin{.axis = {0, 1, 0}, .degrees_per_second = 90}});
+  const Sight turned = OnEvent(Edit(turn).Step(1));
+  EXPECT_TRUE(turned.ShowsAt({-0.8, 0.2, 0}, 0));
+  EXPECT_TRUE(turned.ShowsAt({-0.8, 0.45, 0}, 0xff0000));
+  Commit(Edit().UpdateNode("stripe", {}, {"spin"}));
   const Sight bent =
       OnEvent(Edit().UpdateNode("flag", {.position = {0, 1, 0}}).Play("flag", "slide").Step(0.5));
   EXPECT_TRUE(bent.ShowsAt({0.9, 1.8, 0}, 0));

@@ -138,6 +138,17 @@ TEST_F(LitFog, AVolumeAddsOrRemovesTheDensityAlongEachChord) {
   }
 }
 
+TEST_F(LitFog, DenseWhiteFogOverWhiteIsWhiteEverywhere) {
+  Commit(LookFrom({0, 2, 7}).DeleteNode("wall").UpdateNode("camera", {}, {"camera.fog"}));
+  const Sight sight = SeeWith(R"({"environment": {"background": "white"},
+      "materials": {"white": {"unlit": true}},
+      "nodes": {"floor": {"mesh": {"plane": {"size": [40, 40]}, "material": "white"}},
+        "layer": {"fogVolume": {"size": [60, 0.6, 60], "density": 4, "color": "white"}},
+        "block": {"position": [0, 1, 0], "fogVolume": {"size": [2, 2, 2], "density": 50, "color": "white"}}}})",
+                              kShot);
+  EXPECT_GE(std::ranges::min(sight.image.rgba), 252);
+}
+
 TEST_F(LitFog, NoiseDriftsOnTheClockAndAStillNeedsNoEarlierFrame) {
   const Sight first = SeeWith(R"({"clock": "manual", "nodes": {"mist": {"fogVolume":
       {"size": [30, 30, 1], "color": "white", "noise": {"size": 2, "velocity": [1, 0, 0]}}}}})");

@@ -92,6 +92,9 @@ TEST_F(ParticleCollisions, AMovingColliderCarriesWhatSticksAndHitsWhatIsInItsWay
   const Node moved{.position = {3, -5, 0}, .rotation = glm::angleAxis(M_PI, glm::dvec3(0, 1, 0))};
   EXPECT_NEAR_VECTOR(SpritesAfter(Edit().UpdateNode("floor", moved).Step(0.1)).at(0).position,
                      (2.5, -5, 0), 0.02);
+  EXPECT_NEAR_VECTOR(
+      SpritesAfter(Edit().UpdateNode("floor", {.scale = {2, 100, 2}}).Step(1)).at(0).position,
+      (2, -4.5, 0), 0.03);
   ASSERT_OK(Put(Once({.offset = {3, 0, 0}, .collision = ParticleCollision{}})));
   EXPECT_EQ(AliveAfter(Edit()
                            .MoveNodes({.ids = {"floor"}, .positions = {3, 9, 0}, .in_seconds = 0.1})
@@ -156,6 +159,19 @@ TEST_F(ParticleCollisions, WhatCannotWorkOrIsOverALimitIsRefused) {
   EXPECT_OK(Commit(Edit().Step(1)));
   ASSERT_OK(Put(Once({.max = 1000, .collision = ParticleCollision{}}, 1000)));
   EXPECT_FAILS(Commit(Edit().Step(1)), "LIMIT_EXCEEDED", "max_particle_work");
+}
+
+TEST_F(ParticleCollisions, ACommitWhoseTestsOfTrianglesPassTheLimitIsUndone) {
+  limits.max_particle_work = 2'000'000;
+  ASSERT_OK(Commit(Edit().SetNode(
+      "ball", {.position = {0, -4, 0}, .mesh = Mesh{Sphere{1}}, .collider = Collider{Shell{}}})));
+  ASSERT_OK(Put(Once(Dropped({.response = kBounce, .radius = 2}), 100)));
+  const glm::vec3 before = PlaceAfter(0.1);
+  EXPECT_FAILS(Commit(Edit().SetNode("note", {}).Step(2)), "LIMIT_EXCEEDED", "of collisions");
+  EXPECT_EQ(std::pair(subject->position().tick, Read().nodes.contains("note")),
+            (std::pair<uint64_t, bool>(6, false)));
+  EXPECT_EQ(SpritesOf(*subject).at(0).position, before);
+  EXPECT_NEAR(PlaceAfter(0.1).y, -0.2, 1e-3);
 }
 
 TEST_F(ParticleCollisions, TheyAreBornOnAModelAsItIsPosed) {

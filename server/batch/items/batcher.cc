@@ -206,7 +206,7 @@ void Batcher::Show(const Node& node, bool whole) {
   const auto* decal = node.record->Find<scene::Decal>();
   StuckDecal* stuck = decal != nullptr && decal->stick ? &stuck_decals_[node.number] : nullptr;
   if (stuck != nullptr) {
-    stuck->Update(node, *decal);
+    stuck->Update(node, *decal, replica_.position().tick);
   } else if (!stuck_decals_.empty()) {
     stuck_decals_.erase(node.number);
   }

@@ -69,7 +69,8 @@ assets::GeometryRef PatchOf(const assets::Geometry& whole, std::span<const glm::
 
 }  // namespace
 
-void StuckDecal::Update(const scene::Replica::Node& node, const scene::Decal& decal) {
+void StuckDecal::Update(const scene::Replica::Node& node, const scene::Decal& decal,
+                        uint64_t tick) {
   const scene::Record& parent = *node.parent->record;
   const scene::Drawable* body = parent.HasComponent("instances") ? nullptr : scene::BodyOf(parent);
   if (body == nullptr) {
@@ -78,8 +79,8 @@ void StuckDecal::Update(const scene::Replica::Node& node, const scene::Decal& de
   }
   const assets::Model& model = *body->model;
   const auto& place = node.record->core<scene::Placement>();
-  glm::dmat4 parent_from_box = sim::Pose{place.position, place.rotation, place.scale}.matrix() *
-                               decal.NodeFromModel(*node.record);
+  glm::dmat4 parent_from_box =
+      scene::PoseAt(*node.record, tick).matrix() * decal.NodeFromModel(*node.record);
   if (const std::optional<std::string>& name = place.traits->parent_part) {
     for (size_t part = model.parts_by_name.at(*name);; part = model.parts[part].parent) {
       parent_from_box = model.parts[part].MatrixAt(model.parts[part].rest.pose) * parent_from_box;

@@ -18,7 +18,7 @@ class StuckDecal {
 
   // For a node with a decal that sticks. It cuts new patches only if that lands elsewhere than
   // before.
-  void Update(const scene::Replica::Node& node, const scene::Decal& decal);
+  void Update(const scene::Replica::Node& node, const scene::Decal& decal, uint64_t tick);
 
   // Empty if the node's parent has no surface in the box.
   const std::vector<Patch>& patches() const { return patches_; }

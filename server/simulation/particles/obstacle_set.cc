@@ -1,5 +1,7 @@
 #include "server/simulation/particles/obstacle_set.h"
 
+#include <glm/gtc/matrix_transform.hpp>
+
 #include "server/physics/sweep.h"
 
 namespace scenecast::scene {
@@ -7,6 +9,13 @@ namespace {
 
 glm::dmat4 MatrixOf(const physics::Frame& frame) {
   return sim::Pose{frame.position, frame.rotation}.matrix();
+}
+
+// Along each axis, for two shapes of one kind.
+glm::dvec3 Growth(const physics::Shape& before, const physics::Shape& after) {
+  if (before.kind == physics::Shape::Kind::kPlane) return glm::dvec3(1);
+  if (before.kind == physics::Shape::Kind::kMesh) return after.size / before.size;
+  return after.HalfExtent() / before.HalfExtent();
 }
 
 // It is narrower than the region along the axis that the plane faces most.
@@ -39,7 +48,8 @@ void ObstacleSet::Change(const ChangesByNode<Obstacle>& changes, bool gradually)
     auto found = entries_.find(id);
     if (found != entries_.end() &&
         (!obstacle || obstacle->number != found->second.obstacle.number ||
-         obstacle->shape != found->second.obstacle.shape)) {
+         obstacle->shape.kind != found->second.obstacle.shape.kind ||
+         obstacle->shape.mesh != found->second.obstacle.shape.mesh)) {
       moves_[found->second.obstacle.number].gone = true;
       ids_.erase(found->second.obstacle.number);
       entries_.erase(std::exchange(found, entries_.end()));
@@ -50,9 +60,12 @@ void ObstacleSet::Change(const ChangesByNode<Obstacle>& changes, bool gradually)
       found = entries_.emplace(id, Entry{*obstacle, obstacle->frame}).first;
       ids_[obstacle->number] = id;
       still_changed = true;
-    } else if (obstacle->frame != found->second.earlier) {
-      moves_[obstacle->number].after_from_before =
-          MatrixOf(obstacle->frame * found->second.earlier.Inverse());
+    } else if (const physics::Shape& before = found->second.obstacle.shape;
+               obstacle->frame != found->second.earlier || obstacle->shape != before) {
+      moves_[obstacle->number] = {.resized = obstacle->shape != before,
+                                  .after_from_before = glm::scale(MatrixOf(obstacle->frame),
+                                                                  Growth(before, obstacle->shape)) *
+                                                       MatrixOf(found->second.earlier.Inverse())};
       still_changed = !std::exchange(found->second.has_moved, true) || still_changed;
     }
     Entry& entry = found->second;
@@ -119,14 +132,16 @@ void ObstacleSet::ForEachNear(const assets::Bounds& region, uint32_t layer_mask,
     tree->boxes.ForEachOverlap(region, [&](uint32_t index) { consider(tree->entries[index]); });
 }
 
-void ObstacleSet::Sweep(const Entry& entry, const Path& path, std::optional<Impact>& first) {
+void ObstacleSet::Sweep(const Entry& entry, const Path& path, std::optional<Impact>& first) const {
+  if (++tests_ > most_tests_) return;
   const physics::Frame& frame = entry.obstacle.frame;
   const bool moves = path.while_moving && entry.has_moved && entry.earlier != frame;
   const physics::PointSweep sweep{
       moves ? glm::conjugate(entry.earlier.rotation) * (path.from - entry.earlier.position)
             : entry.shape_from_world * (path.from - frame.position),
       entry.shape_from_world * (path.to - frame.position), path.margin, path.tolerance};
-  const std::optional<physics::SweepHit> hit = physics::SweepPoint(entry.obstacle.shape, sweep);
+  const std::optional<physics::SweepHit> hit =
+      physics::SweepPoint(entry.obstacle.shape, sweep, tests_);
   if (!hit || (first && std::pair(first->share, first->obstacle) <
                             std::pair(hit->share, entry.obstacle.number)))
     return;
@@ -146,6 +161,7 @@ std::optional<sim::Obstacles::Impact> ObstacleSet::CastAmong(
 
 std::optional<sim::Obstacles::Impact> ObstacleSet::Cast(const Path& path) const {
   std::optional<Impact> first;
+  if (tests_ > most_tests_) return first;
   const Box box = path.Reach();
   const assets::Bounds region{box.min, box.max};
   ForEachNear(region, path.layer_mask, [&](const Entry& entry) { Sweep(entry, path, first); });

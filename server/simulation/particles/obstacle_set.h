@@ -15,6 +15,14 @@ class ObstacleSet final : public sim::Obstacles {
   // They have made their moves.
   void Settle();
 
+  // Counts the obstacles and faces that paths are tested against, from 0. Past `most`, no path hits
+  // anything.
+  void CountTests(uint64_t most) {
+    tests_ = 0;
+    most_tests_ = most;
+  }
+  uint64_t tests() const { return tests_; }
+
   // Empty if there is none.
   std::string IdOf(uint32_t number) const;
 
@@ -45,7 +53,7 @@ class ObstacleSet final : public sim::Obstacles {
 
   void Arrange(bool with_still);
   // Keeps the earlier of `first` and its own impact.
-  static void Sweep(const Entry& entry, const Path& path, std::optional<Impact>& first);
+  void Sweep(const Entry& entry, const Path& path, std::optional<Impact>& first) const;
   template <typename Visit>
   void ForEachNear(const assets::Bounds& region, uint32_t layer_mask, const Visit& visit) const;
 
@@ -57,6 +65,8 @@ class ObstacleSet final : public sim::Obstacles {
   std::vector<const Entry*> planes_;
   std::vector<const Entry*> by_handle_;
   absl::flat_hash_map<uint32_t, Move> moves_;
+  mutable uint64_t tests_ = 0;
+  uint64_t most_tests_ = UINT64_MAX;
 };
 
 }  // namespace scenecast::scene

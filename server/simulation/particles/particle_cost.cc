@@ -65,6 +65,7 @@ void ParticleCost::AddRunning(const EmitterSpec& spec) {
 void ParticleCost::AddSubEmitter(const EmitterSpec& spec) {
   const EmitterDesign& design = *spec.design;
   AddTexture(design);
+  collides_ = collides_ || design.physics.collision;
   if (ticks_ == 0) return;
   const auto ticks = static_cast<double>(ticks_);
   work_ += WorkOf(design, ticks, ticks * spec.SecondsInATick());
@@ -78,6 +79,7 @@ void ParticleCost::AddSubEmitter(const EmitterSpec& spec) {
 void ParticleCost::AddStart(const EmitterSpec& spec, double most_prewarm_seconds) {
   const double prewarm = std::min<double>(spec.design->emission.prewarm, most_prewarm_seconds);
   work_ += WorkOfStarting(*spec.design);
+  collides_ = collides_ || spec.design->physics.collision;
   if (prewarm > 0) work_ += WorkOf(*spec.design, prewarm * kTicksPerSecond, prewarm);
 }
 
@@ -101,6 +103,7 @@ void ParticleCost::AddSubEffects() {
     for (size_t i = 0; effect != nullptr && i < effect->size(); ++i) {
       const EmitterDesign& design = *(*effect)[i];
       const EmitterSpec spec{.design = (*effect)[i], .time_scale = sub_time_scale_};
+      collides_ = collides_ || design.physics.collision;
       const double life =
           std::clamp(design.launch.lifespan.Largest() / (spec.SecondsInATick() + 1e-9), 1.0, ticks);
       const auto copies = static_cast<double>(std::min<uint64_t>(

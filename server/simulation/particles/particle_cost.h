@@ -8,6 +8,10 @@
 
 namespace scenecast::scene {
 
+// Of testing one path against one collider, or one face of a mesh. No estimate has this, so it is
+// counted as it is done.
+inline constexpr uint64_t kWorkOfATest = 10;
+
 // For an emitter that has this many, in the units below.
 double WorkOfATick(const EmitterSpec& spec, size_t particles);
 
@@ -31,6 +35,8 @@ class ParticleCost {
 
   uint64_t particles() const { return particles_; }
   double work() const { return work_; }
+  // Whether some emitter that it has counted, or a sub-effect of one, may collide.
+  bool collides() const { return collides_; }
   // LIMIT_EXCEEDED, naming the limit.
   absl::Status Check();
 
@@ -44,6 +50,7 @@ class ParticleCost {
   uint64_t lighting_emitters_ = 0;
   uint64_t particles_ = 0;
   double work_ = 0;
+  bool collides_ = false;
   std::set<assets::TextureMap> textures_;
   // Their names, and the quickest time scale of anything that may start them.
   std::set<std::string> sub_effects_;

@@ -73,6 +73,7 @@ class Planner {
     RETURN_IF_ERROR(cost_.Check());
     planned_.pooled = cost_.particles();
     planned_.work = cost_.work();
+    planned_.collides = cost_.collides();
     return std::move(planned_);
   }
 

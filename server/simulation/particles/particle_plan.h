@@ -14,6 +14,7 @@ struct PlannedParticles {
   // As ParticleCost counts it: of the plan alone, and with the commit's steps.
   double own_work = 0;
   double work = 0;
+  bool collides = false;
 };
 
 // `transaction` has applied `request`, whose steps come to `ticks`. With `restored`, the commit

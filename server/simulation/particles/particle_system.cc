@@ -1,10 +1,12 @@
 #include "server/simulation/particles/particle_system.h"
 
 #include "server/base/telemetry/log.h"
+#include "server/components/physics/collider.h"
 #include "server/components/settings/settings.h"
 #include "server/model/scene_clock.h"
 #include "server/simulation/particles/particle_decoding.h"
 #include "server/simulation/particles/particle_plan.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene {
 namespace {
@@ -20,6 +22,8 @@ struct ParticleSystemPlan : SystemPlan {
   std::optional<ParticleState> restored;
   PlannedParticles particles;
   bool loading = false;
+  // Its collisions could pass the limit.
+  bool refusable = false;
 };
 
 bool ShowsAny(const ParticleView* view) {
@@ -86,7 +90,13 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> ParticleSystem::Plan(const PlanConte
   if (context.loading) ShortenPrewarming(services_.limits, planned);
   if (before.empty()) planned.plan.clears = false;
   plan->changes_state = plan->restored || !planned.plan.empty();
-  plan->lengthy = planned.work > kBriefParticleWork;
+  // Each particle could be tested against every face. Its estimate for a tick is about the work of
+  // one test.
+  const Amounts& amounts = transaction.totals().amounts;
+  const auto faces = static_cast<double>(amounts.Of(kColliders) + amounts.Of(kColliderTriangles));
+  plan->refusable = !context.loading && planned.collides &&
+                    planned.work * faces > static_cast<double>(services_.limits.max_particle_work);
+  plan->lengthy = planned.work > kBriefParticleWork || plan->refusable;
   // On a realtime clock, a move is stored with the next periodic save, as the ticks around it are.
   const bool moves = before.has_emitters() && reader_.DependsOn(transaction) &&
                      (transaction.staged().contains(Key{}) ||
@@ -100,6 +110,7 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> ParticleSystem::Plan(const PlanConte
 
 void ParticleSystem::Apply(const SystemPlan* plan, const StepContext& context) {
   const auto& own = static_cast<const ParticleSystemPlan&>(*plan);
+  collision_work_ = own.refusable ? std::optional<uint64_t>(0) : std::nullopt;
   if (own.leaders) {
     follower_ = true;
     if (own.leaders->state) world_.Reset(*own.leaders->state);
@@ -124,8 +135,21 @@ void ParticleSystem::RunCommit(const ParticlePlan& plan, double work, const Step
   if (changes.empty() && world_.state().has_emitters()) return;
   const ParticleInput input{context.tick, 0,
                             std::make_shared<const ParticleChanges>(std::move(changes))};
-  world_.Run(input);
-  journal_.Note(input, work);
+  Run(input, work);
+}
+
+void ParticleSystem::Run(const ParticleInput& input, double work) {
+  const uint64_t collisions = world_.Run(input);
+  journal_.Note(input, work + static_cast<double>(collisions));
+  if (collision_work_) *collision_work_ += collisions;
+}
+
+absl::Status ParticleSystem::CheckWork() const {
+  if (collision_work_.value_or(0) <= services_.limits.max_particle_work) return absl::OkStatus();
+  return wire::InContext(
+      "split the step, or give the particles a smaller collision radius or simpler colliders",
+      CheckLimit(services_.limits, &Limits::max_particle_work, *collision_work_,
+                 "particle-ticks of collisions in one commit"));
 }
 
 void ParticleSystem::Step(StepContext& context) {
@@ -138,8 +162,7 @@ void ParticleSystem::Step(StepContext& context) {
   const ParticleInput input{
       context.tick, 1,
       changes.empty() ? nullptr : std::make_shared<const ParticleChanges>(std::move(changes))};
-  world_.Run(input);
-  journal_.Note(input, 0);
+  Run(input, 0);
 }
 
 SystemSnapshotRef ParticleSystem::Snapshot() {
@@ -155,12 +178,14 @@ SystemSnapshotRef ParticleSystem::Snapshot() {
 System::Revert ParticleSystem::BackUp(const SystemPlan* plan) {
   return [this, revert = journal_.BackUp(/*likely=*/plan->lengthy)](const StepContext& context) {
     revert();
+    collision_work_.reset();
     reader_.Invalidate();
     RunCommit({}, 0, context);
   };
 }
 
 void ParticleSystem::NotePublished(const Position& position) {
+  collision_work_.reset();
   journal_.NotePublished();
   world_.PublishEvents(position);
   const uint64_t skipped = world_.state().skipped_sub_effects;

@@ -33,6 +33,7 @@ class ParticleSystem final : public System {
   absl::StatusOr<std::unique_ptr<SystemPlan>> Plan(const PlanContext& context) const override;
   void Apply(const SystemPlan* plan, const StepContext& context) override;
   void Step(StepContext& context) override;
+  absl::Status CheckWork() const override;
   bool active() const override { return !follower_ && world_.active(); }
   SystemSnapshotRef Snapshot() override;
   Revert BackUp(const SystemPlan* plan) override;
@@ -53,12 +54,15 @@ class ParticleSystem final : public System {
   // The state that a plan puts in place of the world's, if there is one.
   absl::StatusOr<std::optional<ParticleState>> StateToRestore(const PlanContext& context) const;
   void RunCommit(const ParticlePlan& plan, double work, const StepContext& context);
+  void Run(const ParticleInput& input, double work);
 
   const Services& services_;
   ParticleWorld world_;
   InputReader reader_;
   ParticleJournal journal_{world_, services_.limits};
   bool follower_ = false;
+  // So far, of a commit that can be refused for it.
+  std::optional<uint64_t> collision_work_;
   // The skipped sub-effects that it has warned of, and the first tick at which it may do so again.
   uint64_t reported_skips_ = 0;
   uint64_t next_report_ = 0;

@@ -87,12 +87,20 @@ class ParticleWorld::GroupSurroundings final : public sim::ParticleListener {
   std::optional<ModelSurface> surface_;
 };
 
-void ParticleWorld::Run(const ParticleInput& input) {
+uint64_t ParticleWorld::Run(const ParticleInput& input) {
+  uint64_t tests = 0;
+  const auto counted = [&](const auto& simulate) {
+    obstacles_.CountTests(limits_.max_particle_work / kWorkOfATest);
+    simulate();
+    tests += obstacles_.tests();
+  };
   if (input.changes != nullptr) {
     TakeSurroundings(*input.changes, /*gradually=*/input.steps > 0);
-    if (input.steps == 0) Apply(input.changes->plan, input.tick);
+    if (input.steps == 0) counted([&] { Apply(input.changes->plan, input.tick); });
   }
-  for (uint64_t i = 0; i < input.steps && (i == 0 || active()); ++i) Step(input.tick + i);
+  for (uint64_t i = 0; i < input.steps && (i == 0 || active()); ++i)
+    counted([&] { Step(input.tick + i); });
+  return tests * kWorkOfATest;
 }
 
 void ParticleWorld::Reset(ParticleState state) {

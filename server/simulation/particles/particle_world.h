@@ -44,7 +44,8 @@ class ParticleWorld {
  public:
   explicit ParticleWorld(const Limits& limits) : limits_(limits) {}
 
-  void Run(const ParticleInput& input);
+  // Returns the work of its collisions. Those of one tick or commit stop at `max_particle_work`.
+  uint64_t Run(const ParticleInput& input);
   // Whether a step would do anything.
   bool active() const;
 

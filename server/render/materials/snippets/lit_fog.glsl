@@ -1,5 +1,6 @@
 // Fog with its lights and its volumes. A froxel has the light that reaches the camera from it and those in front of it,
-// beyond the fog's own colour, and in alpha the optical depth that volumes add to the formula's up to there.
+// beyond the fog's own colour, and in alpha the share of the formula's light that volumes block up to there. That
+// blends between columns as the light does. Where they have removed fog, it is their optical depth, which is negative.
 
 @froxels@
 
@@ -7,6 +8,10 @@ vec4 light_froxelsAt(float slice) {
     vec3 counts = materialParams.froxelCounts;
     vec2 place = clamp(gl_FragCoord.xy * getResolution().zw * counts.xy, vec2(0.5), counts.xy - 0.5);
     return textureLod(materialParams_froxels, (light_cornerOfSlice(slice) + place) / (counts.xy * vec2(8.0, counts.z / 8.0)), 0.0);
+}
+
+float light_addedDepth(vec4 sum) {
+    return sum.a > 0.0 ? -log(max(1.0 - sum.a, 2e-4)) : sum.a;
 }
 
 // For a point on this pixel: the light that the fog scatters in front of it, and the share of the fog's colour.
@@ -19,9 +24,14 @@ vec4 light_fogAt(vec3 point) {
     float beyond = depth - depths.x;
     float slice = beyond < 0.0 ? 0.0 : min(1.0 + floor(beyond / (beyond + depths.y) / depths.z), materialParams.froxelCounts.z - 1.0);
     float near = light_depthOfSlice(slice);
-    vec4 sum = mix(light_froxelsAt(max(slice - 1.0, 0.0)) * sign(slice), light_froxelsAt(slice),
-                   saturate((depth - near) / (light_depthOfSlice(slice + 1.0) - near)));
-    return vec4(sum.rgb, 1.0 - exp(-max(light_fogDepth(point) + sum.a, 0.0)));
+    float share = saturate((depth - near) / (light_depthOfSlice(slice + 1.0) - near));
+    vec4 front = light_froxelsAt(max(slice - 1.0, 0.0)) * sign(slice);
+    vec4 back = light_froxelsAt(slice);
+    vec2 added = vec2(light_addedDepth(front), light_addedDepth(back));
+    // Most of a dense slice's light comes from its front.
+    float across = max(added.y - added.x, 0.01);
+    return vec4(mix(front.rgb, back.rgb, (1.0 - exp(-across * share)) / (1.0 - exp(-across))),
+                1.0 - exp(-max(light_fogDepth(point) + mix(added.x, added.y, share), 0.0)));
 }
 
 // How far a surface counts as background, which a tone mapper leaves alone. It rises only in the last of the fog,
