@@ -3,6 +3,7 @@
     breaking.py RELEASED.desc CURRENT.desc
 
 Anything may be added. What a release has must stay, in its file, with its name, number and type.
+A field of fleet.proto, which no user's program speaks, may go if its name is then reserved.
 It does not see a change of meaning, such as a narrower range.
 """
 
@@ -66,12 +67,20 @@ def facts_of(descriptors: bytes) -> dict[str, str]:
                 for fact in file_facts(file))
 
 
+def retired_in(descriptors: bytes) -> set[str]:
+    files = descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
+    return {f"field {file.package}.{message.name}.{name}"
+            for file in files if Path(file.name).name == "fleet.proto"
+            for message in file.message_type for name in message.reserved_name}
+
+
 def breaks(released: bytes, current: bytes) -> list[str]:
     before, now = facts_of(released), facts_of(current)
     if not before:
         return ["the released descriptors hold nothing of Scenecast"]
     return [f"{name} was {fact}, and is {now.get(name, 'gone')}"
-            for name, fact in before.items() if now.get(name) != fact]
+            for name, fact in before.items() if now.get(name) != fact
+            and name not in retired_in(current)]
 
 
 def main() -> int:

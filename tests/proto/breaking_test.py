@@ -20,10 +20,10 @@ service Scenes { rpc Get(Node) returns (stream Node); }
 """
 
 
-def compiled(text):
+def compiled(text, name="a.proto"):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "a.proto").write_text(text)
-        subprocess.run(["protoc", "-oa.desc", "a.proto"], cwd=folder, check=True)
+        Path(folder, name).write_text(text)
+        subprocess.run(["protoc", "-oa.desc", name], cwd=folder, check=True)
         return Path(folder, "a.desc").read_bytes()
 
 
@@ -57,6 +57,11 @@ class Breaking(unittest.TestCase):
                                 ("Get(Node)", "Get(Other)", "Scenes.Get"),
                                 ("scenecast.v1", "scenecast.v2", "v1.Node")]:
             self.assertIn(named, breaks_after(old, new))
+
+    def test_only_the_fleet_may_retire_a_field(self):
+        retired = RELEASED.replace("string name = 1;", 'reserved 1; reserved "name";')
+        for name, count in [("fleet.proto", 0), ("a.proto", 1)]:
+            self.assertEqual(len(breaks(compiled(RELEASED, name), compiled(retired, name))), count)
 
     def test_an_empty_release_is_no_pass(self):
         self.assertTrue(breaks(b"", compiled(RELEASED)))
