@@ -149,7 +149,7 @@ HWY_INLINE size_t MoveAll(const Motion& given, const Pool& pool) {
     const Mask free = kCollides
                           ? hn::RebindMask(kFloats, hn::Load(kWords, pool[Pool::kSupport] + i) ==
                                                         hn::Zero(kWords))
-                          : All(0) == All(0);
+                          : hn::FirstN(kFloats, hn::Lanes(kFloats));
     if (kCollides) seconds = hn::IfThenElseZero(free, seconds);
     const Floats life = age * hn::Load(kFloats, inverse_lifespans + i);
     const Vectors start = LoadVectors(positions + i, stride);

@@ -2,6 +2,7 @@
 
 #include "server/encode/encoder.h"
 #include "server/model/field_rules.h"
+#include "server/model/values.h"
 #include "server/scheduler/job_group.h"
 #include "server/stream/picture_memory.h"
 #include "server/transaction/transaction.h"

@@ -116,6 +116,24 @@ webTest(
 );
 
 webTest(
+  "a live export that is dropped has its tick and its particles",
+  {},
+  async ({ server, open }) => {
+    const scene = { clock: "manual", nodes: { fire: { effect: { name: "fire" } } } };
+    await server.cli("apply", "first", server.write("first.json", JSON.stringify(scene)));
+    await server.cli("step", "first", "2");
+    const path = `${server.folder}/second.scenecast`;
+    await server.cli("export", "first", "--live", "-o", path);
+    const page = await open("/");
+    await drop(page, path);
+    await page.waitForURL("**/s/second");
+    const counts = await server.cli("particles", "second");
+    assert.match(counts, /^[1-9]\d+ alive at tick 120/);
+    assert.equal(counts, await server.cli("particles", "first"));
+  },
+);
+
+webTest(
   "a scene file in any form that an editor saves, and an exported scene, give the same scene",
   {},
   async ({ server, open }) => {

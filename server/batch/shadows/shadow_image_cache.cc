@@ -124,7 +124,8 @@ void ShadowImageCache::Update(ItemStore& store, uint32_t layer_mask) {
   const auto is_draped = [&](Slot slot) {
     return store[slot].chunk != nullptr && store[slot].kind.role == Role::kDrapedShadow;
   };
-  const auto draped = std::span(stale.begin(), std::ranges::partition(stale, is_draped).begin());
+  const auto draped =
+      std::span(stale.begin(), std::partition(stale.begin(), stale.end(), is_draped));
   any_draped_ = any_draped_ || !draped.empty();
   std::vector<assets::Bounds> boxes;
   for (const Slot slot : draped) boxes.push_back(WorldBoundsOf(store[slot]));

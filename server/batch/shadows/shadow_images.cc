@@ -216,8 +216,7 @@ std::vector<uint8_t> Blurred(const Layers& caster, const FloorAt& floor,
       image.Add(spot.middle, 1.2F + texels_for_a_z * spot.heights[layer], spot.share);
     const std::vector<float> shade = image.Resolve();
     for (size_t i = 0; i < bytes.size(); ++i)
-      bytes[i] =
-          std::max(bytes[i], static_cast<uint8_t>(std::clamp(shade[i], 0.0F, 1.0F) * 255 + 0.5F));
+      bytes[i] = std::max(bytes[i], static_cast<uint8_t>(std::clamp(shade[i] * 256, 0.0F, 255.0F)));
   }
   return bytes;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/packing.hpp>
 
 #include "server/assets/float_bits.h"
 #include "server/batch/shadows/tent_image.h"
@@ -128,7 +129,7 @@ void AddSmokeMap(const Smoke& smoke, const PlacedLight* light, const CullView& v
     const std::vector<float> added = slab.Resolve();
     for (size_t i = 0; i < depths.size(); ++i) {
       depths[i] += std::max(added[i], 0.0F);
-      columns[i][level] = static_cast<uint8_t>(255 * std::exp(-depths[i]) + 0.5F);
+      columns[i][level] = glm::packUnorm1x8(std::exp(-depths[i]));
     }
   }
   const glm::dmat4 rows = glm::transpose(seen_from_eye);
@@ -166,7 +167,7 @@ std::vector<glm::uvec4> DrawSmokeMaps(const ItemStore& store, std::span<const Pl
     const PlacedLight* light = i < lights.size() ? &lights[i] : nullptr;
     const float darkness = light != nullptr && light->shadow ? light->shadow->darkness : 0;
     const auto casts = [&](const Smoke* cloud) { return cloud->casts && darkness > 0; };
-    std::ranges::stable_partition(chosen[i], casts);
+    std::stable_partition(chosen[i].begin(), chosen[i].end(), casts);
     texels[i] = {texels.size(), chosen[i].size(), std::ranges::count_if(chosen[i], casts),
                  BitsOf(darkness)};
     for (const Smoke* cloud : chosen[i]) AddSmokeMap(*cloud, light, view, texels);

@@ -46,7 +46,8 @@ glm::dmat3 PictureAt(const batch::CullView& view, double depth) {
 std::span<const batch::ShadowMap> MapsOf(const batch::FogPlan::Light& light,
                                          const batch::ShadowPlan& shadows) {
   if (!light.own) return {};
-  return std::ranges::equal_range(shadows.maps, *light.own, {}, &batch::ShadowMap::light);
+  return {std::ranges::lower_bound(shadows.maps, *light.own, {}, &batch::ShadowMap::light),
+          std::ranges::upper_bound(shadows.maps, *light.own, {}, &batch::ShadowMap::light)};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/components/settings/settings.h"
+#include "server/model/scene_clock.h"
 #include "server/model/values.h"
 #include "server/simulation/particles/particle_cost.h"
 #include "server/transaction/operation_errors.h"

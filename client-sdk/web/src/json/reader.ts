@@ -85,6 +85,10 @@ function readScalar(type: ScalarType, value: unknown, path: Path): unknown {
     if (typeof value === "boolean") return value;
     throw wrong(value, path, "true or false");
   }
+  if (type === ScalarType.BYTES) {
+    if (value instanceof Uint8Array) return value;
+    throw wrong(value, path, "a Uint8Array");
+  }
   const long = type === ScalarType.UINT64 || type === ScalarType.FIXED64;
   if (long && typeof value === "bigint") return value;
   if (type === ScalarType.FIXED32 && typeof value === "string" && !/^\d/.test(value))
@@ -149,7 +153,10 @@ class Reader {
       if (earlier !== undefined)
         throw new ShorthandError(path, `has both "${earlier}" and "${key}"; give only one`);
       seen.set(field.oneof ?? field, key);
-      this.#field(message, field, plain(member), [...path, key]);
+      this.#field(message, field, field.scalar === ScalarType.BYTES ? member : plain(member), [
+        ...path,
+        key,
+      ]);
     }
     // So that every way to write a colour gives the same message.
     if (isMessage(message.message, ColorSchema) && message.message.a === 1)
