@@ -13,7 +13,8 @@ metadata:
 spec:
   serviceName: {{ .Release.Name }}-server
   podManagementPolicy: Parallel
-  minReadySeconds: 5
+  # Cluster DNS keeps a name for 30 seconds. The proxies must have found a new server before the next one goes.
+  minReadySeconds: 45
   {{- if not .Values.autoscaling.enabled }}
   replicas: {{ .Values.servers.replicas }}
   {{- end }}
