@@ -13,6 +13,7 @@ add_custom_command(
           Spawn ParticleCounts ParticleFilter ParticleEvents WatchEvent Roster Checkpoint
           VertexRange ModelInfo CameraInput Push ContactFilter ContactEvents InputFilter InputEvents
           CastRaysRequest Hits Volume Overlaps WorldBounds NodePoses Link Lidar SeenObject
+          Moment RevisionList
   DEPENDS scenecast-sdk-generator scenecast_descriptors ${SCENECAST_DESCRIPTORS})
 
 file(READ looks/studio.json STUDIO_LOOK)
@@ -20,7 +21,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS looks/studio.json
 configure_file(src/look_files.cc.in ${generated}/look_files.cc @ONLY)
 
 scenecast_library(scenecast_client
-  SOURCES src/archive.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
+  SOURCES src/archive.cc src/backup.cc src/token_keeper.cc src/client.cc src/color.cc src/connection.cc src/edit.cc src/errors.cc
           src/files.cc src/links.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
           src/frame.cc src/local_asset.cc src/model_root.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
@@ -42,7 +43,7 @@ if(NOT SCENECAST_HAS_DECODE)
 endif()
 scenecast_library(scenecast_decode
   SOURCES src/decode/compare.cc src/decode/decoder.cc src/decode/mp4_writer.cc src/decode/player.cc
-          src/decode/record.cc src/decode/rgb.cc
+          src/decode/record.cc src/decode/replay.cc src/decode/rgb.cc
   PUBLIC scenecast::client
   PRIVATE scenecast_image fmt::fmt PkgConfig::scenecast_avcodec PkgConfig::scenecast_avformat yuv)
 # The colour matrix relies on the vectoriser.
@@ -58,8 +59,9 @@ if(NOT SCENECAST_HAS_TOOLS)
 endif()
 scenecast_program(scenecast
   SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
+          cli/diff_command.cc cli/history_commands.cc
           cli/link_commands.cc cli/parts_command.cc cli/server_commands.cc cli/sharing_commands.cc
-  PRIVATE scenecast::decode CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE scenecast::decode scenecast_wire absl::strings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 if(SCENECAST_SDK_ONLY)
   return()

@@ -56,7 +56,7 @@ scenecast_program(scenecast-bench
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
-          bench/particle_steps.cc
+          bench/history.cc bench/particle_steps.cc
           bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/formats.cc bench/neighbours.cc
           bench/fidelity.cc bench/review.cc bench/sensors.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc
@@ -89,7 +89,7 @@ scenecast_program(scenecast-unit-tests
   SOURCES ${unit_tests} support/unit_main.cc
   PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_worker scenecast_viewer
           scenecast_plain_particles scenecast_access scenecast_fuzzing ${SCENECAST_DRACO}
-          meshoptimizer::meshoptimizer scenecast_postgres scenecast_convert)
+          meshoptimizer::meshoptimizer scenecast_postgres scenecast_convert nlohmann_json::nlohmann_json)
 add_dependencies(scenecast-unit-tests scenecast-convert scenecast-convert-step)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 

@@ -27,6 +27,9 @@ struct Arguments {
   std::string checkpoint;
   std::string epoch;
   std::optional<uint64_t> from;
+  std::optional<uint64_t> to;
+  std::optional<uint64_t> revision;
+  std::optional<uint64_t> tick;
   std::optional<double> max_rate;
   std::optional<double> expires;
   std::optional<std::string> revoke;
@@ -35,7 +38,7 @@ struct Arguments {
   Tolerance tolerance;
   uint32_t width = 1280;
   uint32_t height = 720;
-  double seconds = 5;
+  std::optional<double> seconds;
   double fps = 30;
   bool replace = false;
   bool remove = false;
@@ -48,15 +51,29 @@ struct Arguments {
   bool colliders = false;
   std::vector<std::string> nodes;
   Quality quality = Quality::kUnspecified;
+
+  // 0 if none was given.
+  uint64_t epoch_number() const { return epoch.empty() ? 0 : std::stoull(epoch, nullptr, 16); }
+  std::optional<Moment> moment() const {
+    return revision ? std::optional(Moment{epoch_number(), *revision, tick}) : std::nullopt;
+  }
 };
 
 using Command = absl::Status (*)(const Client& client, const Arguments& arguments);
+
+// diff_command.cc
+absl::Status Diff(const Client& client, const Arguments& arguments);
 
 // edit_commands.cc
 absl::Status Apply(const Client& client, const Arguments& arguments);
 absl::Status Import(const Client& client, const Arguments& arguments);
 absl::Status Get(const Client& client, const Arguments& arguments);
 absl::Status Step(const Client& client, const Arguments& arguments);
+
+// history_commands.cc
+absl::Status Log(const Client& client, const Arguments& arguments);
+absl::Status Purge(const Client& client, const Arguments& arguments);
+absl::Status Backup(const Client& client, const Arguments& arguments);
 
 // link_commands.cc
 absl::Status Share(const Client& client, const Arguments& arguments);
@@ -68,6 +85,9 @@ absl::Status Parts(const Client& client, const Arguments& arguments);
 absl::Status Render(const Client& client, const Arguments& arguments);
 absl::Status RecordVideo(const Client& client, const Arguments& arguments);
 absl::Status CompareFiles(const Arguments& arguments);
+Shot ShotOf(const Arguments& arguments);
+// A name with no extension, such as /dev/stdout, will do too.
+absl::Status CheckExtension(const std::string& path, const std::string& wanted);
 
 // sharing_commands.cc
 absl::Status WatchScene(const Client& client, const Arguments& arguments);

@@ -123,7 +123,7 @@ absl::Status Import(const Client& client, const Arguments& arguments) {
 
 absl::Status Get(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const Snapshot snapshot, scene.Read(arguments.filter));
+  ASSIGN_OR_RETURN(const Snapshot snapshot, scene.Read(arguments.filter, arguments.moment()));
   const std::string text = FormatScene(snapshot.scene);
   std::fwrite(text.data(), 1, text.size(), stdout);
   return absl::OkStatus();
@@ -131,7 +131,7 @@ absl::Status Get(const Client& client, const Arguments& arguments) {
 
 absl::Status Step(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const CommitResponse answer, scene.Commit(Edit().Step(arguments.seconds)));
+  ASSIGN_OR_RETURN(const CommitResponse answer, scene.Commit(Edit().Step(*arguments.seconds)));
   PrintWarnings(answer);
   const uint64_t tick = answer.position.tick;
   fmt::print("{} is at tick {} ({:.3f} s)\n", arguments.scene, tick,

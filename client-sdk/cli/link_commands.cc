@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client-sdk/cli/commands.h"
-#include "client-sdk/cli/time_format.h"
+#include "client-sdk/cli/formats.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast::cli {

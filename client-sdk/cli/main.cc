@@ -1,6 +1,7 @@
 // scenecast: the command line of a Scenecast server.
 
 #include <CLI/CLI.hpp>
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 #include <scenecast/frame.h>
 
@@ -43,6 +44,7 @@ class CommandLine {
     AddEditCommands();
     AddPictureCommands();
     AddSharingCommands();
+    AddHistoryCommands();
     AddLinkCommand();
     AddFlagJson(Add("list", List, "List the scenes"));
     AddForScene("delete", Delete, "Delete a scene");
@@ -111,6 +113,63 @@ class CommandLine {
         ->type_name("NAME");
   }
 
+  CLI::Option* AddEpoch(CLI::App& app, const char* meaning) {
+    return app.add_option("--epoch", arguments_.epoch, meaning)
+        ->type_name("HEX")
+        ->check([](const std::string& text) {
+          return text.size() == 16 &&
+                         text.find_first_not_of("0123456789abcdef") == std::string::npos
+                     ? ""
+                     : "it must be 16 hexadecimal digits";
+        });
+  }
+
+  // CLI11 would take "-1" for the highest number, and "010" for 8.
+  static CLI::Option* AddNumber(CLI::App& app, const char* name, std::optional<uint64_t>& number,
+                                const char* meaning) {
+    const auto set = [name, &number](const std::string& text) {
+      if (!absl::SimpleAtoi(text, &number.emplace()))
+        throw CLI::ValidationError(name, "it must be a whole number, from 0");
+    };
+    return app.add_option_function<std::string>(name, set, meaning)
+        ->type_name(name[0] == '-' ? "N" : "");
+  }
+
+  CLI::Option* AddMoment(CLI::App& app, const char* meaning = "As the scene was at this revision") {
+    CLI::Option* revision = AddNumber(app, "--revision", arguments_.revision, meaning);
+    AddNumber(app, "--tick", arguments_.tick, "A tick of that revision; default its last")
+        ->needs(revision);
+    AddEpoch(app, "The epoch that the revision must be of; default any")->needs(revision);
+    return revision;
+  }
+
+  void AddHistoryCommands() {
+    CLI::App& log = AddForScene("log", Log, "List who changed what and when, the newest first");
+    AddNumber(log, "--from", arguments_.from, "The lowest revision to list");
+    AddNumber(log, "--to", arguments_.to, "The highest revision to list");
+    log.add_option("--count", arguments_.count, "Stop after this many revisions")->type_name("N");
+    log.add_option("--node", arguments_.node, "Only revisions that changed this node")
+        ->type_name("ID");
+    log.add_flag("--json", arguments_.json, "Print a line of JSON for each revision");
+
+    CLI::App& diff = AddForScene("diff", Diff, "Compare two revisions, as text and as a picture");
+    AddNumber(diff, "BEFORE", arguments_.from, "A revision")->required();
+    AddNumber(diff, "AFTER", arguments_.to, "Another revision; default the scene as it is now");
+    AddFilter(diff);
+    diff.add_flag("--json", arguments_.json, "Print a line of JSON for each thing that differs");
+    AddShotOptions(diff, "OUT.png");
+    diff.get_option("--output")
+        ->required(false)
+        ->description("Also write a picture: before, after, and their difference in red");
+
+    AddForScene("purge", Purge, "Delete a scene's history, and keep the scene");
+    CLI::App& backup = Add("backup", Backup, "Copy every stored scene of a running server");
+    backup.add_option("-o,--output", arguments_.output, "An empty folder, or an earlier backup")
+        ->required()
+        ->type_name("DIR");
+    backup.footer("To restore it, start a server with a copy of the folder as its --data-dir.");
+  }
+
   void AddSharingCommands() {
     CLI::App& watch =
         AddForScene("watch", WatchScene, "Print the scene and then each commit, as lines of JSON");
@@ -121,17 +180,7 @@ class CommandLine {
     CLI::Option* from =
         watch.add_option("--from", arguments_.from, "Go on after this revision, if it is retained")
             ->type_name("REVISION");
-    watch
-        .add_option("--epoch", arguments_.epoch,
-                    "The epoch of the --from revision; default the present one")
-        ->type_name("HEX")
-        ->needs(from)
-        ->check([](const std::string& text) {
-          return text.size() == 16 &&
-                         text.find_first_not_of("0123456789abcdef") == std::string::npos
-                     ? ""
-                     : "it must be 16 hexadecimal digits";
-        });
+    AddEpoch(watch, "The epoch of the --from revision; default the present one")->needs(from);
     AddFlagJson(AddForScene("who", Who, "List the clients that are connected to a scene"));
 
     CLI::App& checkpoint =
@@ -141,10 +190,17 @@ class CommandLine {
             ->type_name("");
     checkpoint.add_flag("--delete", arguments_.remove, "Delete the checkpoint")->needs(name);
     AddFlagLive(checkpoint)->needs(name)->excludes("--delete");
-    AddForScene("restore", Restore, "Return a scene to a checkpoint, as one commit")
-        .add_option("NAME", arguments_.checkpoint, "The checkpoint's name")
-        ->required()
-        ->type_name("");
+    CLI::App& restore = AddForScene("restore", Restore,
+                                    "Return a scene to a checkpoint or a revision, as one commit");
+    CLI::Option* revision = AddMoment(restore, "The revision, in place of a checkpoint");
+    CLI::Option* restored =
+        restore.add_option("NAME", arguments_.checkpoint, "The checkpoint's name")
+            ->type_name("")
+            ->excludes(revision);
+    AddFlagLive(restore)->needs(revision);
+    restore.parse_complete_callback([revision, restored] {
+      if (revision->empty() && restored->empty()) throw CLI::RequiredError("NAME or --revision");
+    });
 
     CLI::App& create = AddForScene("create", Create, "Create a scene, empty or as a copy");
     create.add_flag("--ephemeral", arguments_.ephemeral, "Keep the scene in memory only");
@@ -153,12 +209,17 @@ class CommandLine {
     create.add_option("--checkpoint", arguments_.checkpoint, "Copy this checkpoint of that scene")
         ->type_name("NAME")
         ->needs(source);
+    AddMoment(create, "Copy that scene as it was at this revision")
+        ->needs(source)
+        ->excludes("--checkpoint");
+    AddFlagLive(create)->needs(source)->excludes("--checkpoint");
     CLI::App& save =
         AddForScene("export", Export, "Write a scene with its assets as one file, for import");
     save.add_option("-o,--output", arguments_.output, "The file to write")
         ->required()
         ->type_name("OUT.scenecast");
     AddFlagLive(save);
+    AddMoment(save);
   }
 
   void AddLinkCommand() {
@@ -256,7 +317,9 @@ class CommandLine {
     import.footer(
         "Creates the scene if it is missing, and uploads the files that the model names.");
 
-    AddFilter(AddForScene("get", Get, "Print a scene as a file that apply accepts"));
+    CLI::App& get = AddForScene("get", Get, "Print a scene as a file that apply accepts");
+    AddFilter(get);
+    AddMoment(get);
 
     CLI::App& parts = AddForScene(
         "parts", Parts, "List the parts, materials, clips and variants of a node's model");
@@ -289,6 +352,7 @@ class CommandLine {
     poses.add_option("NODE", arguments_.nodes, "The nodes' IDs; default every dynamic body")
         ->type_name("");
     AddFlagJson(poses);
+    AddMoment(poses);
 
     AddForScene("step", Step, "Advance a manual clock")
         .add_option("SECONDS", arguments_.seconds, "By how much; a tick is 1/60")
@@ -328,6 +392,7 @@ class CommandLine {
   void AddPictureCommands() {
     CLI::App& render = AddForScene("render", Render, "Render a still, as a PNG or a JPEG");
     AddShotOptions(render, "OUT.png");
+    AddMoment(render);
     render
         .add_option("--depth", arguments_.depth,
                     "Also write depth in metres along the view axis; 0 where nothing shows")
@@ -348,9 +413,15 @@ class CommandLine {
 
     CLI::App& record = AddForScene("record", RecordVideo, "Record an MP4 video");
     AddShotOptions(record, "OUT.mp4");
-    record.add_option("--seconds", arguments_.seconds, "The video's length; default 5")
+    record
+        .add_option("--seconds", arguments_.seconds,
+                    "The video's length; default 5, or that of a replayed span")
         ->type_name("N");
     record.add_option("--fps", arguments_.fps, "Frames a second; default 30")->type_name("N");
+    AddNumber(record, "--from", arguments_.from,
+              "Replay history from this revision; 0 is the oldest");
+    AddNumber(record, "--to", arguments_.to,
+              "Replay history up to this revision; default the latest");
     record.footer(
         "A manual clock is stepped through the video. A realtime scene is watched for that long.");
   }

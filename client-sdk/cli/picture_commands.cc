@@ -15,24 +15,6 @@
 namespace scenecast::cli {
 namespace {
 
-Shot ShotOf(const Arguments& arguments) {
-  Shot shot{.width = arguments.width,
-            .height = arguments.height,
-            .quality = arguments.quality,
-            .show_colliders = arguments.colliders,
-            .saved_viewpoint = arguments.viewpoint};
-  if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
-  return shot;
-}
-
-// A name with no extension, such as /dev/stdout, will do too.
-absl::Status CheckExtension(const std::string& path, const std::string& wanted) {
-  if (const std::string extension = ExtensionOf(path); extension.empty() || extension == wanted)
-    return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("cannot write {}: its name must end in {}", path, wanted));
-}
-
 // Removes the file if a signal ends the program. Call it once.
 void RemoveOnInterrupt(const std::string& path) {
   static const std::string kPath = path;
@@ -83,6 +65,23 @@ absl::Status SaveIds(const Still& still, const std::filesystem::path& path) {
 
 }  // namespace
 
+Shot ShotOf(const Arguments& arguments) {
+  Shot shot{.width = arguments.width,
+            .height = arguments.height,
+            .quality = arguments.quality,
+            .show_colliders = arguments.colliders,
+            .saved_viewpoint = arguments.viewpoint};
+  if (!arguments.camera.empty()) shot.viewpoint = arguments.camera;
+  return shot;
+}
+
+absl::Status CheckExtension(const std::string& path, const std::string& wanted) {
+  if (const std::string extension = ExtensionOf(path); extension.empty() || extension == wanted)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      fmt::format("cannot write {}: its name must end in {}", path, wanted));
+}
+
 absl::Status Render(const Client& client, const Arguments& arguments) {
   const std::string extension = ExtensionOf(arguments.output);
   const bool jpeg = extension == ".jpg" || extension == ".jpeg";
@@ -105,7 +104,8 @@ absl::Status Render(const Client& client, const Arguments& arguments) {
                                  .channels = {.depth = !arguments.depth.empty(),
                                               .ids = !arguments.ids.empty(),
                                               .part_ids = arguments.part_ids,
-                                              .normals = !arguments.normals.empty()}}));
+                                              .normals = !arguments.normals.empty()},
+                                 .moment = arguments.moment()}));
   if (still.info.dropped_lights > 0)
     fmt::print(stderr,
                "scenecast: warning: the picture has too many lights, so {} were left out or lost "
@@ -143,11 +143,22 @@ absl::Status RecordVideo(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
   RETURN_IF_ERROR(CheckExtension(arguments.output, ".mp4"));
   RemoveOnInterrupt(arguments.output + ".partial");
-  RETURN_IF_ERROR(Record(scene, arguments.output,
-                         {.shot = ShotOf(arguments),
-                          .seconds = arguments.seconds,
-                          .fps = arguments.fps,
-                          .progress = ProgressBar("recording", "frames", 1).callback()}));
+  ProgressBar bar("recording", "frames", 1);
+  if (arguments.from || arguments.to) {
+    RETURN_IF_ERROR(Replay(scene, arguments.output,
+                           {.shot = ShotOf(arguments),
+                            .first = arguments.from.value_or(0),
+                            .last = arguments.to,
+                            .seconds = arguments.seconds,
+                            .fps = arguments.fps,
+                            .progress = bar.callback()}));
+  } else {
+    RETURN_IF_ERROR(Record(scene, arguments.output,
+                           {.shot = ShotOf(arguments),
+                            .seconds = arguments.seconds.value_or(RecordOptions().seconds),
+                            .fps = arguments.fps,
+                            .progress = bar.callback()}));
+  }
   if (arguments.width % 2 != 0 || arguments.height % 2 != 0) {
     fmt::print(stderr,
                "scenecast: warning: H.264 in MP4 needs even sides, so the last row or column is "

@@ -51,7 +51,7 @@ absl::Status Delete(const Client& client, const Arguments& arguments) {
 
 absl::Status PrintPoses(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const NodePoses found, scene.GetPoses(arguments.nodes));
+  ASSIGN_OR_RETURN(const NodePoses found, scene.GetPoses(arguments.nodes, arguments.moment()));
   nlohmann::json poses = nlohmann::json::object();
   for (const NodePose& pose : found.poses) {
     const glm::dvec3 at = *pose.position;

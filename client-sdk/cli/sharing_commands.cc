@@ -2,16 +2,13 @@
 #include <nlohmann/json.hpp>
 
 #include "client-sdk/cli/commands.h"
-#include "client-sdk/cli/time_format.h"
+#include "client-sdk/cli/formats.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-// Many readers of JSON would round a number of 64 bits.
-std::string Hex(uint64_t number) { return fmt::format("{:016x}", number); }
 
 // As a scene file has it.
 Json ValueOf(const Change& change) {
@@ -77,9 +74,8 @@ absl::Status WatchScene(const Client& client, const Arguments& arguments) {
   WatchOptions options{arguments.filter, arguments.max_rate};
   if (arguments.from) {
     ASSIGN_OR_RETURN(const SceneInfo info, scene.Info());
-    options.resume_from = {
-        arguments.epoch.empty() ? info.position.epoch : std::stoull(arguments.epoch, nullptr, 16),
-        *arguments.from};
+    options.resume_from = {arguments.epoch.empty() ? info.position.epoch : arguments.epoch_number(),
+                           *arguments.from};
   }
   ASSIGN_OR_RETURN(Watch watch, scene.OpenWatch(options));
   for (uint64_t printed = 0; printed < arguments.count && std::fflush(stdout) == 0; ++printed) {
@@ -132,8 +128,10 @@ absl::Status Checkpoints(const Client& client, const Arguments& arguments) {
 
 absl::Status Restore(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const CommitResponse answer,
-                   scene.Commit(Edit().RestoreCheckpoint(arguments.checkpoint)));
+  ASSIGN_OR_RETURN(
+      const CommitResponse answer,
+      scene.Commit(arguments.revision ? Edit().RestoreRevision(*arguments.moment(), arguments.live)
+                                      : Edit().RestoreCheckpoint(arguments.checkpoint)));
   PrintWarnings(answer);
   fmt::print("{} is at revision {}\n", arguments.scene, answer.position.revision);
   return absl::OkStatus();
@@ -142,13 +140,16 @@ absl::Status Restore(const Client& client, const Arguments& arguments) {
 absl::Status Create(const Client& client, const Arguments& arguments) {
   const SceneOptions options{.ephemeral = arguments.ephemeral,
                              .copy_of = arguments.input,
-                             .checkpoint = arguments.checkpoint};
+                             .checkpoint = arguments.checkpoint,
+                             .moment = arguments.moment(),
+                             .live = arguments.live};
   return client.CreateScene(arguments.scene, options).status();
 }
 
 absl::Status Export(const Client& client, const Arguments& arguments) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.GetScene(arguments.scene));
-  ASSIGN_OR_RETURN(const Exported exported, scene.Export(arguments.output, {arguments.live}));
+  ASSIGN_OR_RETURN(const Exported exported,
+                   scene.Export(arguments.output, {arguments.live, arguments.moment()}));
   if (exported.left_out_live_state) WarnOfLeftOutState();
   return absl::OkStatus();
 }

@@ -7,6 +7,7 @@
 #include <scenecast/remote_scene.h>
 
 #include "client-sdk/src/connection.h"
+#include "conversions.h"
 #include "scenecast/v1/archive.pb.h"
 #include "wire/protocol/changes.h"
 #include "wire/protocol/digest.h"
@@ -47,13 +48,14 @@ class ArchiveWriter {
   wire::Hasher hasher_;
 };
 
-absl::Status WriteArchive(const Connection& connection, const SaveOptions& options,
+absl::Status WriteArchive(const Connection& connection, const ExportOptions& options,
                           ArchiveWriter& writer, Exported& exported) {
   const Transport& transport = *connection.transport();
   std::set<std::string> digests;
   v1::ArchivePiece piece;
   v1::ReadSceneRequest read;
   read.set_live(options.live);
+  if (options.moment) Convert(*options.moment, *read.mutable_moment());
   RETURN_IF_ERROR(connection.Read(read, [&](v1::ReadSceneResponse& response) {
     exported.left_out_live_state = response.left_out_live_state();
     wire::CollectDigests(response.part(), digests);
@@ -140,7 +142,7 @@ absl::Status RemoteScene::Export(const std::filesystem::path& path) const {
 }
 
 absl::StatusOr<Exported> RemoteScene::Export(const std::filesystem::path& path,
-                                             const SaveOptions& options) const {
+                                             const ExportOptions& options) const {
   Exported exported;
   const std::filesystem::path partial = path.string() + "." + wire::RandomHex(4) + ".partial";
   absl::Status status = connection_->transport()->Retry(Deadline::max(), [&] {

@@ -45,7 +45,7 @@ absl::StatusOr<std::shared_ptr<Transport>> NewTransport(const ClientOptions& opt
   ClientOptions resolved = WithEnvironment(options);
   if (!wire::IsAccessToken(resolved.token))
     return absl::InvalidArgumentError(
-        "the access token must be at most 1,024 ASCII characters, with no spaces");
+        "the access token must be at most 6,000 ASCII characters, with no spaces");
   // gRPC would quietly take port 443.
   const std::string& address = resolved.address;
   const size_t last_non_digit = address.find_last_not_of("0123456789");
@@ -120,6 +120,8 @@ absl::StatusOr<RemoteScene> Client::Create(const std::string& name, const SceneO
   request.set_ephemeral(options.ephemeral);
   request.set_copy_of(options.copy_of);
   request.set_checkpoint(options.checkpoint);
+  if (options.moment) Convert(*options.moment, *request.mutable_moment());
+  request.set_live(options.live);
   RETURN_IF_ERROR((allow_existing ? transport_->Call(&Stub::CreateScene, name, request)
                                   : transport_->CallOnce(&Stub::CreateScene, name, request))
                       .status());

@@ -61,6 +61,8 @@ absl::Status Connection::Connect(bool patient) {
     return absl::UnavailableError(connected.status().message());
   RETURN_IF_ERROR(connected.status());
   token_ = connected->token();
+  keeping_ =
+      transport_->tokens().Keep(scene_, token_, std::chrono::seconds(connected->idle_seconds()));
   client_ = connected->client();
   sequence_ = 0;
   return absl::OkStatus();
@@ -140,8 +142,15 @@ absl::Status Connection::Read(v1::ReadSceneRequest request,
   RETURN_IF_ERROR(CheckText(request));
   const auto context = transport_->NewContext(scene_, transport_->DeadlineAfter());
   const auto reader = transport_->stub().ReadScene(context.get(), request);
-  for (v1::ReadSceneResponse piece; wire::ReadWhole(*reader, piece);) take(piece);
-  return transport_->StatusOf(reader->Finish(), *context);
+  bool other_revision = false;
+  for (v1::ReadSceneResponse piece; wire::ReadWhole(*reader, piece);) {
+    other_revision =
+        request.has_moment() && piece.position().revision() != request.moment().revision();
+    take(piece);
+  }
+  RETURN_IF_ERROR(transport_->StatusOf(reader->Finish(), *context));
+  return other_revision ? absl::UnimplementedError("the server is too old to have history")
+                        : absl::OkStatus();
 }
 
 }  // namespace scenecast

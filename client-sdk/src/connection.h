@@ -12,7 +12,8 @@ namespace scenecast {
 // For a commit that was sent and never answered.
 absl::Status InDoubt(const absl::Status& cause);
 
-// Thread-safe. It asks for a token when it first needs one, and gives it back when it goes.
+// Thread-safe. It asks for a token when it first needs one, keeps it alive, and gives it back when
+// it goes.
 class Connection {
  public:
   Connection(std::shared_ptr<Transport> transport, std::string scene)
@@ -50,6 +51,7 @@ class Connection {
   std::atomic<uint64_t> client_ = 0;
   std::mutex mutex_;
   std::string token_;
+  std::shared_ptr<void> keeping_;
   uint64_t sequence_ = 0;
 };
 

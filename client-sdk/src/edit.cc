@@ -254,6 +254,13 @@ Edit& Edit::RestoreCheckpoint(const std::string& name) {
   return *this;
 }
 
+Edit& Edit::RestoreRevision(const Moment& moment, bool live) {
+  v1::RestoreRevision& restore = *request_->add_operations()->mutable_restore_revision();
+  Convert(moment, *restore.mutable_moment());
+  restore.set_live(live);
+  return *this;
+}
+
 Edit& Edit::MergeUndo() {
   request_->set_merge_undo(true);
   return *this;

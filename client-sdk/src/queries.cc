@@ -47,11 +47,14 @@ absl::StatusOr<WorldBounds> RemoteScene::GetBounds(const std::string& node,
   request.set_node(node);
   if (options.where) Convert(*options.where, *request.mutable_where());
   if (options.shot) Convert(*options.shot, *request.mutable_shot());
+  if (options.moment) Convert(*options.moment, *request.mutable_moment());
   return Query<WorldBounds>(*connection_, &Stub::GetBounds, std::move(request));
 }
 
-absl::StatusOr<NodePoses> RemoteScene::GetPoses(const std::vector<std::string>& ids) const {
+absl::StatusOr<NodePoses> RemoteScene::GetPoses(const std::vector<std::string>& ids,
+                                                const std::optional<Moment>& moment) const {
   v1::GetPosesRequest request;
+  if (moment) Convert(*moment, *request.mutable_moment());
   request.mutable_ids()->Add(ids.begin(), ids.end());
   return Query<NodePoses>(*connection_, &Stub::GetPoses, std::move(request));
 }

@@ -1,5 +1,5 @@
-// RemoteScene's reads, commits and checkpoints. Its uploads, stills and streams have files of their
-// own.
+// RemoteScene's reads, commits, history and checkpoints. Its uploads, stills and streams have files
+// of their own.
 
 #include <scenecast/remote_scene.h>
 
@@ -19,13 +19,15 @@ absl::StatusOr<SceneInfo> RemoteScene::Info() const {
   return Converted<SceneInfo>(info);
 }
 
-absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter) const {
+absl::StatusOr<Snapshot> RemoteScene::Read(const NodeFilter& filter,
+                                           const std::optional<Moment>& moment) const {
   const Transport& transport = *connection_->transport();
   Snapshot snapshot;
   RETURN_IF_ERROR(transport.Retry(transport.DeadlineAfter(), [&] {
     snapshot = {};
     v1::ReadSceneRequest request;
     Convert(filter, *request.mutable_filter());
+    if (moment) Convert(*moment, *request.mutable_moment());
     return connection_->Read(request, [&](const v1::ReadSceneResponse& piece) {
       Convert(piece.position(), snapshot.position);
       Convert(piece.part(), snapshot.scene);
@@ -42,6 +44,7 @@ absl::StatusOr<ModelInfo> RemoteScene::DescribeModel(const std::string& node,
   ModelInfo info;
   if (query.where) Convert(*query.where, *request.mutable_where());
   if (query.parent) request.set_parent(*query.parent);
+  if (query.moment) Convert(*query.moment, *request.mutable_moment());
   RETURN_IF_ERROR(CheckText(request));
   for (bool more = true; more;) {
     request.set_first_part(query.first_part + info.parts.size());
@@ -57,6 +60,32 @@ absl::StatusOr<ModelInfo> RemoteScene::DescribeModel(const std::string& node,
 
 absl::StatusOr<CommitResponse> RemoteScene::Commit(const Edit& edit) const {
   return connection_->Commit(edit.request());
+}
+
+absl::StatusOr<RevisionList> RemoteScene::ListRevisions(const HistoryQuery& query) const {
+  v1::ListRevisionsRequest request;
+  request.set_scene(name());
+  request.set_first(query.first);
+  request.set_node(query.node);
+  RevisionList list{.next_last = query.last};
+  while (list.revisions.size() < query.most) {
+    if (list.next_last) request.set_last(*list.next_last);
+    request.set_page_size(std::min<uint64_t>(query.most - list.revisions.size(), 1000));
+    ASSIGN_OR_RETURN(const v1::RevisionList page,
+                     connection_->transport()->Call(&Stub::ListRevisions, name(), request));
+    list.next_last.reset();
+    Convert(page, list);
+    if (!list.next_last) break;
+  }
+  return list;
+}
+
+absl::StatusOr<uint64_t> RemoteScene::PurgeHistory() const {
+  v1::PurgeHistoryRequest request;
+  request.set_scene(name());
+  ASSIGN_OR_RETURN(const v1::PurgeHistoryResponse purged,
+                   connection_->transport()->Call(&Stub::PurgeHistory, name(), request));
+  return purged.revision();
 }
 
 absl::StatusOr<Checkpoint> RemoteScene::CreateCheckpoint(const std::string& checkpoint,

@@ -47,6 +47,7 @@ void Convert(const RenderManyOptions& options, v1::SceneStills& request) {
   if (options.edit) *request.mutable_commit() = options.edit->request();
   Convert(options.channels, *request.mutable_channels());
   request.set_transparent(options.transparent);
+  if (options.moment) Convert(*options.moment, *request.mutable_moment());
 }
 
 absl::Status FetchMany(const Transport& transport, const v1::RenderManyRequest& request,
@@ -95,6 +96,7 @@ absl::StatusOr<Still> RemoteScene::Render(const RenderOptions& options) const {
   request.set_part_ids(options.part_ids);
   if (options.channels != Channels()) Convert(options.channels, *request.mutable_channels());
   request.set_transparent(options.transparent);
+  if (options.moment) Convert(*options.moment, *request.mutable_moment());
 
   const Transport& transport = *connection_->transport();
   const Deadline deadline = transport.DeadlineAfter(options.timeout);

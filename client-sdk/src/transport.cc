@@ -63,6 +63,19 @@ bool Transport::TurnedAway(const absl::Status& status) {
   return reason == v1::REASON_SHUTTING_DOWN || reason == v1::REASON_SCENE_MOVED;
 }
 
+absl::Status Transport::KeepAlive(const std::string& scene, const std::string& token,
+                                  const std::stop_token& stop) const {
+  v1::KeepAliveRequest request;
+  request.set_scene(scene);
+  request.set_token(token);
+  const auto context = NewContext(scene, DeadlineAfter(std::chrono::seconds(10)));
+  // An idle channel finds out only now that it must connect again.
+  context->set_wait_for_ready(true);
+  const std::stop_callback cancel(stop, [&] { context->TryCancel(); });
+  v1::KeepAliveResponse response;
+  return StatusOf(stub_->KeepAlive(context.get(), request, &response), *context);
+}
+
 void Transport::Pause(Deadline until, const std::function<bool()>& cancelled) const {
   while (std::chrono::steady_clock::now() < until && !(cancelled && cancelled())) {
     for (grpc::Channel* channel : {channel_.get(), upload_channel_.get()}) {

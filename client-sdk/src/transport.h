@@ -6,6 +6,7 @@
 
 #include "client-sdk/src/backoff.h"
 #include "client-sdk/src/text_check.h"
+#include "client-sdk/src/token_keeper.h"
 #include "scenecast/v1/service.grpc.pb.h"
 #include "wire/status/status_macros.h"
 
@@ -32,6 +33,7 @@ class Transport {
   Stub& stub() const { return *stub_; }
   // On a TCP connection of its own, so that an upload delays no edit and no frame.
   Stub& upload_stub() const { return *upload_stub_; }
+  TokenKeeper& tokens() { return tokens_; }
 
   Deadline DeadlineAfter(Timeout timeout = {}) const;
 
@@ -91,6 +93,8 @@ class Transport {
 
  private:
   static bool TurnedAway(const absl::Status& status);
+  absl::Status KeepAlive(const std::string& scene, const std::string& token,
+                         const std::stop_token& stop) const;
 
   const ClientOptions options_;
   const std::string key_;
@@ -98,6 +102,8 @@ class Transport {
   const std::shared_ptr<grpc::Channel> upload_channel_;
   const std::unique_ptr<Stub> stub_;
   const std::unique_ptr<Stub> upload_stub_;
+  // Last, since its thread uses the rest.
+  TokenKeeper tokens_{std::bind_front(&Transport::KeepAlive, this)};
 };
 
 }  // namespace scenecast

@@ -47,6 +47,7 @@ class View::Stream {
     Convert(options.shot, *open.mutable_shot());
     Convert(options.stream, *open.mutable_stream());
     Convert(options.min_position, *open.mutable_min_position());
+    if (options.moment) Convert(*options.moment, *open.mutable_moment());
     RETURN_IF_ERROR(CheckText(open));
     min_position_ = options.min_position;
     on_request_ = open.stream().on_request();
@@ -108,6 +109,7 @@ class View::Stream {
     v1::ViewUpdate& update = *request.mutable_update();
     if (change.shot) Convert(*change.shot, *update.mutable_shot());
     if (change.stream) Convert(*change.stream, *update.mutable_stream());
+    if (change.moment) Convert(*change.moment, *update.mutable_moment());
 
     if (change.input) Convert(*change.input, *update.mutable_input());
     update.set_keyframe(change.keyframe);

@@ -54,6 +54,7 @@ class ViewRecipe {
       open_.clear_controller_pose();
     }
     if (update.has_stream()) *open_.mutable_stream() = update.stream();
+    if (update.has_moment()) *open_.mutable_moment() = update.moment();
     if (update.has_min_position()) *open_.mutable_min_position() = update.min_position();
     unconfirmed_.pop_front();
   }

@@ -5,6 +5,13 @@
 #include "wire/status/errors.h"
 
 namespace scenecast::access {
+namespace {
+
+std::string HolderOf(const Grant& grant) {
+  return (grant.by_certificate ? "the certificate " : "the token ") + wire::Quoted(grant.name);
+}
+
+}  // namespace
 
 bool Grant::Covers(const std::string& scene) const {
   return scenes.empty() || std::ranges::any_of(scenes, [&](const std::string& pattern) {
@@ -19,16 +26,31 @@ absl::Status Grant::Require(Role needed) const {
                     : needed == Role::kViewer    ? "a viewer"
                     : role == Role::kContributor ? "an editor who is not limited to a subtree"
                                                  : "an editor";
-  return wire::Error(
-      v1::REASON_PERMISSION_DENIED,
-      fmt::format("this is for {}, and the token {} is not one", who, wire::Quoted(name)));
+  return wire::Error(v1::REASON_PERMISSION_DENIED,
+                     fmt::format("this is for {}, and {} is not one", who, HolderOf(*this)));
 }
 
 absl::Status Grant::Require(const std::string& scene) const {
   if (Covers(scene)) return absl::OkStatus();
   return wire::Error(
       v1::REASON_PERMISSION_DENIED,
-      fmt::format("the token {} is not for the scene {}", wire::Quoted(name), wire::Quoted(scene)));
+      fmt::format("{} is not for the scene {}", HolderOf(*this), wire::Quoted(scene)));
+}
+
+absl::Status Grant::RequireHistory() const {
+  if (history) return absl::OkStatus();
+  return wire::Error(v1::REASON_PERMISSION_DENIED,
+                     fmt::format("history shows what was deleted, so it is for an editor or a "
+                                 "viewer with \"history\": true, and {} does not have that right",
+                                 HolderOf(*this)));
+}
+
+absl::Status Grant::RequireWholeScene() const {
+  if (!reads_only_subtree) return absl::OkStatus();
+  return wire::Error(
+      v1::REASON_PERMISSION_DENIED,
+      fmt::format("this could show any part of the scene, and {} may read only the subtree of {}",
+                  HolderOf(*this), wire::Quoted(subtree)));
 }
 
 }  // namespace scenecast::access

@@ -52,6 +52,7 @@ absl::StatusOr<std::shared_ptr<const Grant>> LinkTokens::Verify(
   return std::make_shared<const Grant>(Grant{.name = "link " + id,
                                              .role = Role::kPixels,
                                              .scenes = {scene},
+                                             .history = false,
                                              .shaders = false,
                                              .limits = limits_,
                                              .link = id,

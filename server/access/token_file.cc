@@ -1,11 +1,11 @@
 #include "server/access/token_file.h"
 
-#include <map>
 #include <set>
 
 #include <nlohmann/json.hpp>
 #include <openssl/crypto.h>
 
+#include "server/access/grant_json.h"
 #include "server/store/disk.h"
 #include "wire/protocol/conventions.h"
 #include "wire/protocol/digest.h"
@@ -21,80 +21,31 @@ constexpr size_t kShortestToken = 16;
 
 absl::Status Bad(const std::string& problem) { return absl::InvalidArgumentError(problem); }
 
-absl::StatusOr<std::string> TextOf(const Json& entry, const char* key) {
-  if (!entry.contains(key)) return "";
-  if (entry[key].is_string() && !entry[key].get<std::string>().empty())
-    return entry[key].get<std::string>();
-  return Bad(fmt::format("{} must be text, and not empty", key));
+// No token has a space, so none has the digest of a certificate's name.
+std::string DigestOfCertificate(const std::string& name) {
+  return wire::DigestOf("certificate " + name);
 }
 
 absl::StatusOr<std::string> DigestOf(const Json& entry) {
   ASSIGN_OR_RETURN(const std::string token, TextOf(entry, "token"));
   ASSIGN_OR_RETURN(const std::string digest, TextOf(entry, "sha256"));
-  if (token.empty() == digest.empty()) return Bad("it must have either token or sha256");
+  ASSIGN_OR_RETURN(const std::string certificate, TextOf(entry, "certificate"));
+  if (entry.count("token") + entry.count("sha256") + entry.count("certificate") != 1)
+    return Bad("it must have either token or sha256, or else certificate");
+  if (!certificate.empty()) return DigestOfCertificate(certificate);
   if (wire::IsDigest(digest)) return digest;
   if (token.empty()) return Bad("sha256 must be 64 lower-case hexadecimal digits");
   if (token.size() >= kShortestToken && wire::IsAccessToken(token)) return wire::DigestOf(token);
-  return Bad("token must be 16 to 1,024 ASCII characters, with no spaces");
-}
-
-absl::Status ReadScenes(const Json& list, Grant& grant) {
-  for (const Json& item : list) {
-    const std::string pattern = item.is_string() ? item.get<std::string>() : "";
-    if (wire::IsSceneName(pattern.ends_with('*') ? pattern.substr(0, pattern.size() - 1) + "_"
-                                                 : pattern))
-      grant.scenes.push_back(pattern);
-  }
-  if (list.is_array() && !list.empty() && grant.scenes.size() == list.size())
-    return absl::OkStatus();
-  return Bad("scenes must be a list of one or more names, each of which may end in *");
-}
-
-absl::Status ReadRole(const Json& entry, Grant& grant) {
-  const std::map<std::string, Role> roles = {{"pixels", Role::kPixels},
-                                             {"viewer", Role::kViewer},
-                                             {"editor", Role::kEditor},
-                                             {"admin", Role::kAdmin}};
-  ASSIGN_OR_RETURN(const std::string role, TextOf(entry, "role"));
-  if (!roles.contains(role)) return Bad("role must be pixels, viewer, editor or admin");
-  grant.role = roles.at(role);
-  ASSIGN_OR_RETURN(grant.subtree, TextOf(entry, "subtree"));
-  if (grant.subtree.empty()) return absl::OkStatus();
-  if (grant.subtree.size() > 256 || grant.subtree.find('/') != std::string::npos)
-    return Bad("subtree must be the ID of one node, and not a path");
-  if (grant.role != Role::kEditor)
-    return Bad("subtree limits what may be changed, so only an editor has one");
-  grant.role = Role::kContributor;
-  return absl::OkStatus();
+  return Bad("token must be 16 to 6,000 ASCII characters, with no spaces");
 }
 
 absl::StatusOr<Entry> ReadEntry(const Json& entry, const Limits& limits) {
   if (!entry.is_object()) return Bad("it must be an object");
-  Grant grant{.limits = limits};
-  std::set<std::string> known = {"name", "token", "sha256", "role", "scenes", "subtree", "shaders"};
-  for (const LimitInfo& limit : AllLimits()) {
-    if (!std::string_view(limit.name).starts_with("max_client_") || !entry.contains(limit.name))
-      continue;
-    known.insert(limit.name);
-    const Json& value = entry[limit.name];
-    if (!value.is_number_unsigned() || value.get<uint64_t>() > limit.ceiling)
-      return Bad(fmt::format("{} must be a whole number up to {}", limit.name, limit.ceiling));
-    grant.limits.*limit.field = value.get<uint64_t>();
-  }
-  for (const auto& item : entry.items()) {
-    // A misspelt limit must not grant more than was meant. The key could be a misplaced token.
-    if (!known.contains(item.key()))
-      return Bad(
-          "it has a key other than name, token, sha256, role, scenes, subtree, shaders and the "
-          "max_client_ limits");
-  }
-  ASSIGN_OR_RETURN(grant.name, TextOf(entry, "name"));
-  if (grant.name.empty() || grant.name.size() > 256) return Bad("name must be 1 to 256 bytes");
-  RETURN_IF_ERROR(ReadRole(entry, grant));
-  const Json shaders = entry.value("shaders", Json(grant.role == Role::kAdmin));
-  if (!shaders.is_boolean()) return Bad("shaders must be true or false");
-  grant.shaders = shaders.get<bool>();
-  if (entry.contains("scenes")) RETURN_IF_ERROR(ReadScenes(entry["scenes"], grant));
+  Json rights = entry;
+  for (const char* key : {"name", "token", "sha256", "certificate"}) rights.erase(key);
+  ASSIGN_OR_RETURN(const std::string name, TextOf(entry, "name"));
+  ASSIGN_OR_RETURN(Grant grant, ReadGrant(name, rights, limits));
+  grant.by_certificate = entry.contains("certificate");
   ASSIGN_OR_RETURN(std::string digest, DigestOf(entry));
   return Entry(std::move(digest), std::make_shared<const Grant>(std::move(grant)));
 }
@@ -125,7 +76,7 @@ absl::StatusOr<std::vector<Entry>> ReadEntries(const std::string& text, const Li
   for (const Json& item : list) {
     absl::StatusOr<Entry> entry = ReadEntry(item, limits);
     if (entry.ok() && !digests.insert(entry->first).second)
-      entry = Bad("an earlier entry has the same token");
+      entry = Bad("an earlier entry has the same token or certificate");
     if (!entry.ok())
       return wire::InContext(fmt::format("entry {}", entries.size() + 1), entry.status());
     entries.push_back(*std::move(entry));
@@ -156,6 +107,14 @@ std::shared_ptr<const Grant> TokenFile::Find(const std::string& digest) const {
       found = grant;
   }
   return found;
+}
+
+std::shared_ptr<const Grant> TokenFile::FindCertificate(
+    const std::vector<std::string>& names) const {
+  for (const std::string& name : names) {
+    if (auto grant = Find(DigestOfCertificate(name))) return grant;
+  }
+  return nullptr;
 }
 
 }  // namespace scenecast::access

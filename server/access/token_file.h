@@ -23,6 +23,8 @@ class TokenFile {
 
   // Null for an unknown one. It takes the same time whichever token matches, and however nearly.
   std::shared_ptr<const Grant> Find(const std::string& digest) const;
+  // That of the first of a certificate's names that has an entry, or null.
+  std::shared_ptr<const Grant> FindCertificate(const std::vector<std::string>& names) const;
 
  private:
   const std::filesystem::path path_;

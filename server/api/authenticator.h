@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <list>
 
+#include "server/access/jwt_verifier.h"
 #include "server/access/link_tokens.h"
 #include "server/access/token_file.h"
 #include "server/api/caller.h"
@@ -17,20 +18,28 @@ enum class Span {
   kOpenEnded,
 };
 
+// Whom a server lets in, besides links. With none of these, everyone is an admin.
+struct Admission {
+  std::unique_ptr<access::TokenFile> tokens;
+  std::unique_ptr<access::JwtVerifier> jwts;
+  // For a client certificate that `tokens` does not list. It takes that one's name.
+  std::optional<access::Grant> any_certificate;
+  // Whether a call comes from a server of the fleet, by its value of that header.
+  std::function<bool(const std::string&)> is_peer;
+};
+
 // Thread-safe.
 class Authenticator {
  public:
-  // With no tokens, everyone is an admin.
-  Authenticator(const Limits& limits, std::unique_ptr<access::TokenFile> tokens,
-                absl::StatusOr<std::string> link_key);
+  Authenticator(const Limits& limits, Admission admission, absl::StatusOr<std::string> link_key);
 
   const access::LinkTokens& links() const { return links_; }
 
   // The call is open while the result is held, which must not be for longer than `call` lasts.
   absl::StatusOr<std::shared_ptr<const Caller>> Enter(const Call& call, Span span);
 
-  // Reads the tokens again, and ends the calls whose token now allows something else, or whose link
-  // has expired.
+  // Reads the tokens again, and ends the calls whose token now allows something else, or has
+  // expired.
   void Sweep();
   // Refuses all later calls.
   void Close();
@@ -44,17 +53,22 @@ class Authenticator {
     Caller caller;
     const Call* call;
     Span span;
-    // Of its token.
+    // Of its token. Empty if it has none.
     std::string digest;
     std::shared_ptr<void> place{};
     std::chrono::system_clock::time_point entered = std::chrono::system_clock::now();
   };
 
-  absl::StatusOr<std::shared_ptr<const access::Grant>> GrantOf(const std::string& token,
-                                                               const std::string& digest) const;
+  using GrantRef = std::shared_ptr<const access::Grant>;
+
+  bool takes_tokens() const { return admission_.tokens != nullptr || admission_.jwts != nullptr; }
+  std::vector<std::string> CertificateNamesOf(const Call& call) const;
+  // For a link or a JWT. Null for any other token.
+  absl::StatusOr<GrantRef> SignedGrantOf(const std::string& token, const std::string& digest) const;
+  absl::StatusOr<GrantRef> ListedGrantOf(const OpenCall& open) const;
 
   const std::shared_ptr<const access::Grant> anyone_;
-  const std::unique_ptr<access::TokenFile> tokens_;
+  const Admission admission_;
   const access::LinkTokens links_;
   access::Quotas quotas_{SteadyNow};
   std::atomic<uint64_t> refused_tokens_ = 0;

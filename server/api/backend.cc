@@ -16,6 +16,7 @@ absl::Status Backend::CheckHealth() {
   absl::Status status = data.scenes != nullptr ? data.scenes->CheckHealth() : absl::OkStatus();
   if (!status.ok() && scenes->holds_its_blobs()) blobs.DeleteReplaced();
   status.Update(pool->status());
+  healthy = status.ok();
   return status;
 }
 

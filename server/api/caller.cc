@@ -1,6 +1,7 @@
 #include "server/api/caller.h"
 
 #include "server/api/pixels_role.h"
+#include "server/api/subtree_reader.h"
 #include "server/components/node/upright.h"
 #include "server/components/settings/settings.h"
 #include "server/replica/saved_viewpoints.h"
@@ -17,14 +18,29 @@ scene::Scope Caller::scope() const {
 scene::CommitGuard Caller::GuardFor(const scene::Scene& scene) const {
   scene::CommitGuard guard{[this, &scene](const v1::CommitRequest& request) {
     RETURN_IF_ERROR(quota->Commit(grant->limits));
+    if (std::ranges::any_of(request.operations(), &v1::Operation::has_restore_revision))
+      RETURN_IF_ERROR(grant->RequireHistory());
+    if (grant->reads_only_subtree)
+      RETURN_IF_ERROR(CheckNamesOnlySubtree(grant->subtree, request, scene.lookup().find));
     return CheckAssets(request, scene);
   }};
   guard.call = call;
   if (grant->subtree.empty()) return guard;
   guard.check = [this](const v1::CommitRequest& request, const scene::Transaction& transaction) {
-    return scene::CheckWithin(grant->subtree, request, transaction);
+    RETURN_IF_ERROR(scene::CheckWithin(grant->subtree, request, transaction));
+    return grant->reads_only_subtree
+               ? CheckRefersOnlyToSubtree(grant->subtree, request, transaction)
+               : absl::OkStatus();
   };
+  if (grant->reads_only_subtree) guard.redact = WithoutOtherNames;
   return guard;
+}
+
+absl::Status Caller::CheckReadable(const char* field, const std::string& node,
+                                   const scene::Scene& scene) const {
+  if (!grant->reads_only_subtree || scene::IsWithin(grant->subtree, node, scene.lookup().find))
+    return absl::OkStatus();
+  return scene::Missing(field, {scene::Kind::kNode, node}, " in the token's subtree");
 }
 
 absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool resume) const {

@@ -1,6 +1,7 @@
 #include "server/api/dispatch.h"
 
 #include "server/fleet/forwarding.h"
+#include "server/scene/past_scene.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
 
@@ -12,6 +13,11 @@ using google::protobuf::Message;
 // Too little to draw on the memory that large messages share, even from a revoked link.
 constexpr size_t kPixelsRoleRequestBytes = 64 << 10;
 
+bool OpensMoment(const Message& first) {
+  const auto* view = dynamic_cast<const v1::ViewRequest*>(&first);
+  return view != nullptr && view->open().has_moment();
+}
+
 absl::Status RunHandler(const Method& method, Context& context, Message& first) {
   std::shared_ptr<void> view;
   std::optional<MemoryBudget::Loan> watch;
@@ -19,6 +25,12 @@ absl::Status RunHandler(const Method& method, Context& context, Message& first) 
     ASSIGN_OR_RETURN(view, context.caller.quota->OpenView(context.caller.grant->limits));
   } else if (method.policy.quota == Quota::kWatch) {
     RETURN_IF_ERROR(watch.emplace(context.backend.watches, context.call.Ender()).Resize(1));
+  }
+  std::unique_ptr<scene::PastScene> past;
+  if (const v1::Moment* moment = method.moment != nullptr ? method.moment(first) : nullptr) {
+    RETURN_IF_ERROR(context.caller.grant->RequireHistory());
+    ASSIGN_OR_RETURN(past, scene::PastScene::Load(*context.scene, *moment));
+    context.scene = past->scene();
   }
   return method.handler(context, first);
 }
@@ -47,9 +59,11 @@ absl::Status RouteToScene(const Method& method, Context& context, Message& first
   RETURN_IF_ERROR(context.caller.grant->Require(name));
   const Policy& policy = method.policy;
   const std::string& link = context.caller.grant->link;
-  // A follower knows nothing of the scene's links.
-  fleet::ForwardableCall call{context.call, method.descriptor, first, policy.shape,
-                              policy.routing == Routing::kSceneOrFollower && link.empty()};
+  // A follower knows nothing of the scene's links, or of its history.
+  fleet::ForwardableCall call{
+      context.call, method.descriptor, first, policy.shape,
+      policy.routing == Routing::kSceneOrFollower && link.empty() && !OpensMoment(first)};
+  call.certificate_names = context.caller.certificate_names;
   const auto attempt = [&](const scene::RoutingContext& routing) {
     context.routing = routing;
     if (policy.routing != Routing::kSceneName || !link.empty()) {
@@ -71,6 +85,7 @@ absl::Status Dispatch(Backend& backend, const Method& method, Call& call) {
   ASSIGN_OR_RETURN(const std::shared_ptr<const Caller> caller,
                    backend.authenticator->Enter(call, method.policy.span));
   RETURN_IF_ERROR(caller->grant->Require(method.policy.role));
+  if (method.reach == Reach::kWholeScene) RETURN_IF_ERROR(caller->grant->RequireWholeScene());
   const CallScope scope(caller->call);
   call.CountRequestsIn(backend.request_memory);
   if (!caller->reads()) call.LimitRequestsTo(kPixelsRoleRequestBytes);

@@ -29,6 +29,9 @@ struct Policy {
   Quota quota = Quota::kNone;
 };
 
+// Whether a method can serve a caller who may read only a subtree.
+enum class Reach { kWholeScene, kSubtree };
+
 struct Method {
   const google::protobuf::MethodDescriptor& descriptor;
   Policy policy;
@@ -36,6 +39,9 @@ struct Method {
   const google::protobuf::Message& prototype;
   absl::StatusOr<std::string> (*scene_name)(const google::protobuf::Message&);
   std::function<absl::Status(Context&, google::protobuf::Message&)> handler;
+  // The moment of its scene that the request is about, or null. The handler then gets that scene.
+  const v1::Moment* (*moment)(const google::protobuf::Message&) = nullptr;
+  Reach reach = Reach::kWholeScene;
 };
 
 const std::vector<Method>& AllMethods();

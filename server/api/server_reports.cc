@@ -12,6 +12,24 @@ uint64_t WholeMicroseconds(Seconds time) {
   return std::chrono::round<std::chrono::microseconds>(time).count();
 }
 
+// Of those that the whole server shares, and that refuse calls once they are reached.
+uint64_t FullestLimitPercent(const Backend& backend, uint64_t worker_bytes) {
+  const Limits& limits = backend.limits;
+  uint64_t fullest = 0;
+  // A fleet unloads idle scenes to make room, so it may stay at their limits.
+  const bool alone = backend.fleet == nullptr;
+  for (const auto& [used, limit] : std::initializer_list<std::pair<uint64_t, uint64_t>>{
+           {alone ? backend.scenes->size() : 0, limits.max_scenes},
+           {alone ? backend.scene_memory.used() : 0, limits.max_scene_memory_bytes},
+           {backend.views->open_views.used(), limits.max_views},
+           {backend.views->memory.used(), limits.max_view_memory_bytes},
+           {backend.watches.used(), limits.max_watches},
+           {backend.authenticator->open_calls(), limits.max_calls},
+           {worker_bytes, limits.max_worker_memory_bytes}})
+    fullest = std::max(fullest, 100 * used / limit);
+  return fullest;
+}
+
 }  // namespace
 
 v1::ServerInfo InfoOf(const Backend& backend) {
@@ -44,6 +62,8 @@ std::vector<telemetry::Reading> ReadingsOf(const Backend& backend) {
   constexpr bool kCounter = true;
   std::vector<telemetry::Reading> readings = {
       {"scenes", backend.scenes->size()},
+      {"healthy", backend.healthy ? 1U : 0U},
+      {"fullest_limit_percent", FullestLimitPercent(backend, workers.memory_bytes)},
       {"assets", backend.blobs.size()},
       {"asset_memory_bytes", backend.memory.used()},
       {"scene_memory_bytes", backend.scene_memory.used()},
@@ -89,6 +109,9 @@ std::vector<telemetry::Reading> ReadingsOf(const Backend& backend) {
       {"last_frame_draws", renderer.draws},
       {"last_frame_pieces", renderer.items_drawn},
   };
+  if (backend.certificate_expiry)
+    readings.push_back({"certificate_expiry_seconds", backend.certificate_expiry()});
+  if (backend.last_backup != 0) readings.push_back({"last_backup_seconds", backend.last_backup});
   if (backend.fleet != nullptr)
     std::ranges::copy(backend.fleet->Readings(), std::back_inserter(readings));
   return readings;

@@ -64,7 +64,8 @@ absl::StatusOr<ListenAddress> CheckListenAddress(const char* flag, const std::st
     address.loopback = address.loopback && IsLoopback(*candidate);
     if (!insecure && !address.loopback) {
       return refuse(
-          "an address beyond loopback needs --tokens or --tls-client-ca, or else --insecure");
+          "an address beyond loopback needs --tokens, --jwt-keys or --tls-client-ca, or else "
+          "--insecure");
     }
     error = TryBinding(*candidate);
     if (error == EADDRINUSE)

@@ -51,6 +51,8 @@ void AddStoreFlags(CLI::App& flags, app::ServerOptions& options, bool& copy) {
                 "Keep nothing on disk, so that scenes end with the server")
       ->excludes(data)
       ->excludes(store);
+  flags.add_flag("--no-history", options.no_history,
+                 "Store only the latest revision of each scene, and delete any stored history");
   flags.add_flag("--copy", copy, "Copy the scenes of --data-dir into --store, and exit")
       ->needs(data)
       ->needs(store);
@@ -63,6 +65,27 @@ void AddStoreFlags(CLI::App& flags, app::ServerOptions& options, bool& copy) {
       ->needs(store);
 }
 
+CLI::Option* AddRole(CLI::App& flags, const char* flag, std::string& role, const char* meaning) {
+  return AddText(flags, flag, role, "ROLE", meaning)
+      ->check(CLI::IsMember({"pixels", "viewer", "editor", "admin"}).description(""));
+}
+
+void AddJwtFlags(CLI::App& flags, access::JwtOptions& jwt) {
+  CLI::Option* keys =
+      AddText(flags, "--jwt-keys", jwt.keys, "URL",
+              "Accept JWTs that these keys signed: a JWKS at a URL, or a file of JWKS or PEM");
+  keys->needs(AddText(flags, "--jwt-issuer", jwt.issuer, "TEXT", "The iss that a JWT must have")
+                  ->needs(keys));
+  keys->needs(AddText(flags, "--jwt-audience", jwt.audience, "TEXT", "The aud that a JWT must have")
+                  ->needs(keys));
+  AddRole(flags, "--jwt-role", jwt.role,
+          "The role of a JWT that has no claim \"scenecast\"; by default it is refused")
+      ->needs(keys);
+  AddText(flags, "--jwt-name-claim", jwt.name_claim, "NAME",
+          "The claim that names a JWT's user, as an author and for quotas")
+      ->needs(keys);
+}
+
 void AddAccessFlags(CLI::App& flags, app::ServerOptions& options) {
   AddText(flags, "--tokens", options.token_file, "FILE",
           "Require one of this file's access tokens with each call");
@@ -70,9 +93,14 @@ void AddAccessFlags(CLI::App& flags, app::ServerOptions& options) {
                               "Serve TLS with this PEM certificate chain");
   cert->needs(AddText(flags, "--tls-key", options.tls.key, "FILE", "The certificate's PEM key")
                   ->needs(cert));
-  AddText(flags, "--tls-client-ca", options.tls.client_ca, "FILE",
-          "Require client certificates that this PEM authority signed")
-      ->needs(cert);
+  CLI::Option* client_ca = AddText(flags, "--tls-client-ca", options.tls.client_ca, "FILE",
+                                   "Require client certificates that this PEM authority signed")
+                               ->needs(cert);
+  AddRole(flags, "--tls-client-role", options.certificate_role,
+          "The role of a client certificate that --tokens does not list; default pixels, or none "
+          "if the server takes tokens")
+      ->needs(client_ca);
+  AddJwtFlags(flags, options.jwt);
   AddText(flags, "--peer-ca", options.tls.peer_ca, "FILE",
           "The PEM authority that signed the fleet's certificates; default the system's")
       ->needs(cert)

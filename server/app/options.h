@@ -3,9 +3,10 @@
 
 #include <vector>
 
+#include "server/access/jwt_verifier.h"
 #include "server/base/limits/limits.h"
 #include "server/render/settings.h"
-#include "server/transport/grpc/credentials.h"
+#include "server/transport/tls/tls_files.h"
 #include "wire/protocol/conventions.h"
 
 namespace scenecast::app {
@@ -30,6 +31,7 @@ struct ServerOptions {
   std::string data_dir;
   bool data_dir_is_default = false;
   bool in_memory = false;
+  bool no_history = false;
   // In place of that, the URL of a fleet's database.
   std::string store;
   std::string blob_cache;
@@ -37,6 +39,9 @@ struct ServerOptions {
   std::string advertise;
   std::string token_file;
   transport::TlsFiles tls;
+  // For a client certificate that the token file does not list.
+  std::string certificate_role;
+  access::JwtOptions jwt;
   // IP:PORT.
   std::string metrics;
   // As in render::RendererSettings.
@@ -47,9 +52,8 @@ struct ServerOptions {
   std::string encoder = "auto";
   Limits limits;
 
-  bool may_leave_loopback() const {
-    return insecure || !token_file.empty() || !tls.client_ca.empty();
-  }
+  bool takes_tokens() const { return !token_file.empty() || !jwt.keys.empty(); }
+  bool may_leave_loopback() const { return insecure || takes_tokens() || !tls.client_ca.empty(); }
 };
 
 }  // namespace scenecast::app

@@ -48,7 +48,7 @@ absl::StatusOr<image::Bitmap> RenderBox(api::Backend& backend) {
 absl::StatusOr<std::string> CheckMachine(ServerOptions options) {
   options.data_dir.clear();
   options.store.clear();
-  ASSIGN_OR_RETURN(const std::unique_ptr<api::Backend> backend, StartBackend(options));
+  ASSIGN_OR_RETURN(const std::unique_ptr<api::Backend> backend, StartBackend(options, nullptr));
   ASSIGN_OR_RETURN(const image::Bitmap picture, RenderBox(*backend));
   // The rest is tried in this process, where an error can tell more.
   const std::string number = std::to_string(backend->pool->abilities().device().number());

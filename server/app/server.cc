@@ -57,7 +57,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
                    CheckListenAddress("--listen", options.listen, options.may_leave_loopback()));
   ASSIGN_OR_RETURN(const std::optional<WebPlan> web, PlanWeb(options, address));
   const bool loopback = address.loopback && (!web || web->address.loopback);
-  if (!loopback && !options.token_file.empty() && options.tls.cert.empty())
+  if (!loopback && options.takes_tokens() && options.tls.cert.empty())
     Log(Level::kWarning, "tokens will cross the network in the clear, unless a proxy adds TLS");
   if (options.data_dir.empty() && options.store.empty() && !options.in_memory &&
       address.port != 0) {
@@ -69,7 +69,9 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
     Log(Level::kInfo, "keeping scenes in memory, so they end with the server");
 
   auto server = std::make_unique<Server>();
-  ASSIGN_OR_RETURN(server->backend_, StartBackend(options));
+  ASSIGN_OR_RETURN(server->tls_, transport::TlsSource::Open(options.tls));
+  const transport::TlsSource* tls = server->tls_.get();
+  ASSIGN_OR_RETURN(server->backend_, StartBackend(options, tls));
   api::Backend& backend = *server->backend_;
   if (!options.metrics.empty()) {
     ASSIGN_OR_RETURN(
@@ -80,16 +82,17 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(ServerOptions options) {
     Log(Level::kInfo, "serving metrics", {{"port", std::to_string(server->metrics_.port)}});
   }
   if (web) {
-    ASSIGN_OR_RETURN(server->web_, StartWeb(*web, options, backend));
+    ASSIGN_OR_RETURN(server->web_, StartWeb(*web, tls, backend));
   }
   ASSIGN_OR_RETURN(server->grpc_,
-                   transport::GrpcServer::Start(backend, address.host, address.port, options.tls));
+                   transport::GrpcServer::Start(backend, address.host, address.port, tls));
   if (backend.fleet != nullptr) RETURN_IF_ERROR(server->JoinFleet(options));
   server->serving_ = true;
   server->sweeper_ = Every(Seconds(1), [self = server.get()] { self->Sweep(); });
   server->watchdog_ = Every(Seconds(0.5), [self = server.get()] {
     self->CheckHealth();
     self->backend_->authenticator->Sweep();
+    if (self->tls_ != nullptr) self->tls_->Reload();
   });
   return server;
 }

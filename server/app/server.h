@@ -35,6 +35,8 @@ class Server {
   void CheckHealth();
   void Sweep();
 
+  // Null for no TLS.
+  std::unique_ptr<transport::TlsSource> tls_;
   std::unique_ptr<api::Backend> backend_;
   // From when it listens until it begins to stop.
   std::atomic<bool> serving_ = false;

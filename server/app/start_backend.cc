@@ -1,8 +1,10 @@
 #include "server/app/start_backend.h"
 
+#include "server/access/grant_json.h"
 #include "server/base/telemetry/log.h"
 #include "server/render/shader_trial.h"
 #include "server/scene/scene_registry.h"
+#include "server/transport/grpc/credentials.h"
 #include "wire/protocol/digest.h"
 
 namespace scenecast::app {
@@ -31,6 +33,29 @@ absl::Status CheckEncoders(const std::string& choice, const ipc::Ready& abilitie
   return absl::OkStatus();
 }
 
+absl::StatusOr<api::Admission> AdmissionOf(const ServerOptions& options) {
+  api::Admission admission;
+  if (!options.token_file.empty()) {
+    admission.tokens = std::make_unique<access::TokenFile>(options.token_file, options.limits);
+    RETURN_IF_ERROR(admission.tokens->Reload().status());
+  }
+  if (!options.jwt.keys.empty()) {
+    ASSIGN_OR_RETURN(admission.jwts, access::JwtVerifier::Start(options.jwt, options.limits));
+  }
+  std::string role = options.certificate_role;
+  if (role.empty() && !options.tls.client_ca.empty() && !options.takes_tokens()) {
+    role = "pixels";
+    telemetry::Log(telemetry::Level::kWarning,
+                   "a client certificate gives only the pixels role; for more, list it in --tokens "
+                   "or set --tls-client-role");
+  }
+  if (role.empty()) return admission;
+  ASSIGN_OR_RETURN(admission.any_certificate,
+                   access::GrantOfRole("a certificate", role, options.limits));
+  admission.any_certificate->by_certificate = true;
+  return admission;
+}
+
 absl::StatusOr<store::DataDirectory> OpenData(const ServerOptions& options) {
   if (options.data_dir.empty()) return store::DataDirectory();
   absl::StatusOr<store::DataDirectory> data = store::OpenDataDirectory(options.data_dir);
@@ -46,18 +71,14 @@ absl::StatusOr<std::string> LinkKeyOf(const Backend& backend) {
   return backend.data.scenes != nullptr ? backend.data.link_key : wire::RandomHex(32);
 }
 
-absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
+absl::Status OpenCatalog(const ServerOptions& options, const transport::TlsSource* tls,
+                         Backend& backend) {
   const scene::Services services{
-      backend.limits,
-      backend.assets,
-      SteadyNow,
-      backend.shared != nullptr ? &backend.shared->scenes : backend.data.scenes.get(),
-      &backend.scene_memory,
-      &backend.history_memory,
-      &backend.timings};
+      backend.limits,        backend.assets,          SteadyNow,        backend.scene_store(),
+      &backend.scene_memory, &backend.history_memory, &backend.timings, !options.no_history};
   if (backend.shared != nullptr) {
-    ASSIGN_OR_RETURN(const auto credentials, transport::PeerCredentials(options.tls));
-    auto fleet = std::make_unique<fleet::Fleet>(services, *backend.shared, credentials);
+    auto fleet =
+        std::make_unique<fleet::Fleet>(services, *backend.shared, transport::PeerCredentials(tls));
     backend.fleet = fleet.get();
     backend.scene_memory.ReclaimWith([&backend] { return backend.fleet->UnloadIdlest(); });
     backend.memory.ReclaimWith([&backend] {
@@ -77,14 +98,11 @@ absl::Status OpenCatalog(const ServerOptions& options, Backend& backend) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Backend>> StartBackend(const ServerOptions& options) {
+absl::StatusOr<std::unique_ptr<Backend>> StartBackend(const ServerOptions& options,
+                                                      const transport::TlsSource* tls) {
   using telemetry::Level;
   using telemetry::Log;
-  std::unique_ptr<access::TokenFile> tokens;
-  if (!options.token_file.empty()) {
-    tokens = std::make_unique<access::TokenFile>(options.token_file, options.limits);
-    RETURN_IF_ERROR(tokens->Reload().status());
-  }
+  ASSIGN_OR_RETURN(api::Admission admission, AdmissionOf(options));
   ASSIGN_OR_RETURN(store::DataDirectory data, OpenData(options));
   std::unique_ptr<store::SharedStore> shared;
   if (!options.store.empty()) {
@@ -92,13 +110,17 @@ absl::StatusOr<std::unique_ptr<Backend>> StartBackend(const ServerOptions& optio
                      store::SharedStore::Open(options.store, options.blob_cache, options.limits));
   }
   auto backend = std::make_unique<Backend>(options.limits, std::move(data), std::move(shared));
-  backend->authenticator =
-      std::make_unique<api::Authenticator>(options.limits, std::move(tokens), LinkKeyOf(*backend));
+  if (tls != nullptr) backend->certificate_expiry = [tls] { return tls->expiry(); };
+  admission.is_peer = [&fleet = backend->fleet](const std::string& header) {
+    return fleet != nullptr && fleet->peers().IsPeer(header);
+  };
+  backend->authenticator = std::make_unique<api::Authenticator>(
+      options.limits, std::move(admission), LinkKeyOf(*backend));
   backend->assets.CheckShadersWith([device = options.device == "all" ? "auto" : options.device,
                                     &limits = backend->limits](std::string_view text) {
     return render::TryShader(text, device, limits);
   });
-  RETURN_IF_ERROR(OpenCatalog(options, *backend));
+  RETURN_IF_ERROR(OpenCatalog(options, tls, *backend));
   if (!options.data_dir.empty())
     Log(Level::kInfo, "storing",
         {{"data_dir", options.data_dir}, {"scenes", std::to_string(backend->scenes->size())}});

@@ -27,7 +27,7 @@ absl::StatusOr<std::optional<WebPlan>> PlanWeb(const ServerOptions& options,
   ASSIGN_OR_RETURN(const transport::SitePolicy policy,
                    transport::SitePolicy::Create({.host = address.host,
                                                   .loopback = address.loopback,
-                                                  .has_tokens = !options.token_file.empty(),
+                                                  .has_tokens = options.takes_tokens(),
                                                   .has_tls = !options.tls.cert.empty(),
                                                   .url = options.web_url,
                                                   .origins = options.web_origins}));
@@ -37,10 +37,10 @@ absl::StatusOr<std::optional<WebPlan>> PlanWeb(const ServerOptions& options,
 }
 
 absl::StatusOr<std::unique_ptr<transport::WebServer>> StartWeb(const WebPlan& plan,
-                                                               const ServerOptions& options,
+                                                               const transport::TlsSource* tls,
                                                                api::Backend& backend) {
-  auto server = transport::WebServer::Start(backend, plan.address.host, plan.address.port,
-                                            options.tls, plan.policy);
+  auto server =
+      transport::WebServer::Start(backend, plan.address.host, plan.address.port, tls, plan.policy);
   if (server.ok() || !plan.by_default) return server;
   LogNoWeb(server.status());
   return nullptr;

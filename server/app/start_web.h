@@ -21,7 +21,7 @@ absl::StatusOr<std::optional<WebPlan>> PlanWeb(const ServerOptions& options,
                                                const ListenAddress& grpc);
 // Null if the default port has been taken.
 absl::StatusOr<std::unique_ptr<transport::WebServer>> StartWeb(const WebPlan& plan,
-                                                               const ServerOptions& options,
+                                                               const transport::TlsSource* tls,
                                                                api::Backend& backend);
 
 }  // namespace scenecast::app

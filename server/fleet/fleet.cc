@@ -4,6 +4,7 @@
 #include "server/fleet/redirect_status.h"
 #include "server/model/field_rules.h"
 #include "server/persistence/scene_decoding.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::fleet {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::chrono::seconds kFollowerLingers(2);
 }  // namespace
 
 Fleet::Fleet(const scene::Services& services, store::SharedStore& store,
-             std::shared_ptr<grpc::ChannelCredentials> credentials)
+             CredentialSource credentials)
     : services_(services),
       store_(store),
       peers_(std::move(credentials), store.database->secret()) {}
@@ -40,7 +41,7 @@ absl::StatusOr<v1::CreateSceneResponse> Fleet::Create(const v1::CreateSceneReque
 absl::StatusOr<scene::Checkpoint> Fleet::ContentToCopy(const v1::CreateSceneRequest& request,
                                                        const scene::Scope& scope) {
   const absl::StatusOr<SceneRef> source = ownership_.Find(request.copy_of(), {scope});
-  if (source.ok()) return scene::ContentToCopy(**source, request.checkpoint());
+  if (source.ok()) return scene::ContentToCopy(**source, request);
   const std::optional<store::Member> owner = OwnerIn(source.status());
   if (!owner) return source.status();
 
@@ -48,6 +49,8 @@ absl::StatusOr<scene::Checkpoint> Fleet::ContentToCopy(const v1::CreateSceneRequ
   v1::CopySceneRequest wanted;
   wanted.set_scene(request.copy_of());
   wanted.set_checkpoint(request.checkpoint());
+  if (request.has_moment()) *wanted.mutable_moment() = request.moment();
+  wanted.set_live(request.live());
   const auto reader = v1::Fleet::NewStub(call->channel)->CopyScene(call->context.get(), wanted);
   store::Pieces pieces;
   for (v1::CopySceneResponse response; reader->Read(&response);)
@@ -55,7 +58,11 @@ absl::StatusOr<scene::Checkpoint> Fleet::ContentToCopy(const v1::CreateSceneRequ
   const absl::Status status = call->StatusOf(reader->Finish());
   RETURN_IF_ERROR(absl::IsUnavailable(status) ? Moved(request.copy_of(), "is changing hands")
                                               : status);
-  return scene::DecodeCheckpoint(pieces, services_);
+  ASSIGN_OR_RETURN(scene::Checkpoint content, scene::DecodeCheckpoint(pieces, services_));
+  // During an upgrade, an owner that knows no history sends its present state, with no position.
+  if ((request.has_moment() || request.live()) && !content.info.has_position())
+    return wire::Error(v1::REASON_NOT_STORED, "the server that has the scene is too old for this");
+  return content;
 }
 
 absl::StatusOr<SceneRef> Fleet::Find(const std::string& name,

@@ -13,8 +13,7 @@ namespace scenecast::fleet {
 class Fleet final : public scene::Catalog {
  public:
   // `credentials` are for calls to the other servers.
-  Fleet(const scene::Services& services, store::SharedStore& store,
-        std::shared_ptr<grpc::ChannelCredentials> credentials);
+  Fleet(const scene::Services& services, store::SharedStore& store, CredentialSource credentials);
 
   Membership& membership() { return membership_; }
   Peers& peers() { return peers_; }

@@ -1,5 +1,6 @@
 #include "server/fleet/forwarding.h"
 
+#include <absl/strings/str_join.h>
 #include <grpc/grpc.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/sync_stream.h>
@@ -36,6 +37,9 @@ class ForwardedCall {
       if (const std::string value = client.call.Header(name).value_or(""); !value.empty())
         call.context->AddMetadata(name, value);
     }
+    if (!client.certificate_names.empty())
+      call.context->AddMetadata(wire::kCertificateHeader,
+                                absl::StrJoin(client.certificate_names, "\n"));
     // What generated stubs do. On the wire every kind of call is a stream.
     stream_.reset(grpc::internal::ClientReaderWriterFactory<Message, Message>::Create(
         call.channel.get(), {path_.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING},

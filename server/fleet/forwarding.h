@@ -18,6 +18,8 @@ struct ForwardableCall {
   bool may_follow = false;
   // More has been read, or something written, so it cannot be tried again.
   bool begun = false;
+  // As in Call, of the client that the call first came from.
+  std::vector<std::string> certificate_names{};
 };
 
 // Runs `attempt`. It forwards the call if that names another server, and tries again while the

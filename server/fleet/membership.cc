@@ -45,7 +45,9 @@ absl::StatusOr<Instant> Membership::Renew() {
   peers_.KeepOnly(renewal.others, sent);
   const Instant now = SteadyNow();
   const std::lock_guard lock(mutex_);
-  if (renewal.term != stored_term_) EndTerm();
+  // After a failover, the scenes in memory may be ahead of the database.
+  if (std::exchange(lineage_, renewal.lineage) != renewal.lineage || renewal.term != stored_term_)
+    EndTerm();
   stored_term_ = renewal.term;
   if (!failure_.ok()) Log(Level::kInfo, "in touch with the database again");
   if (!std::exchange(failure_, {}).ok() || now - renewed_ > leases_.length() * kLongestGap)
@@ -116,7 +118,9 @@ bool Membership::OthersAreEstablished() {
 void Membership::EndTerm() {
   if (std::exchange(stored_term_, 0) == 0) return;
   ++term_;
-  Log(Level::kWarning, "the lease ran out, so this server's scenes are no longer its own");
+  Log(Level::kWarning,
+      "the lease ran out or the database failed over, so this server's scenes are no longer its "
+      "own");
 }
 
 absl::StatusOr<uint64_t> Membership::TermLocked() const {

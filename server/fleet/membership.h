@@ -54,6 +54,7 @@ class Membership {
   uint64_t term_ = 0;
   // The database's number for it. 0 once it is known to have ended.
   int64_t stored_term_ = 0;
+  std::string lineage_;
   // When the last renewal that succeeded was sent, and the first of those with no gap since.
   Instant renewed_;
   Instant in_touch_since_;

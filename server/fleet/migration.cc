@@ -18,22 +18,29 @@ absl::StatusOr<bool> CopyScene(const std::string& name, store::WriteLease write_
   assets::AssetCache assets(limits, memory, blobs);
   const scene::Services services{limits, assets};
   ASSIGN_OR_RETURN(const store::StoredScene stored, from.scenes->Load(write_lease));
-  // The database must know which blobs each run needs, and only decoding tells.
   ASSIGN_OR_RETURN(scene::SceneState state, scene::Decode(stored, services));
+  ASSIGN_OR_RETURN(const scene::NeededAssets needed, scene::AssetsNeededBy(stored));
   store::PostgresStore::ImportedScene imported{
-      .name = name, .expire_after_seconds = state.head.expire_after_seconds()};
+      .name = name,
+      .expire_after_seconds = state.head.expire_after_seconds(),
+      .log_start = stored.log_start,
+      .log = {stored.log}};
   const scene::Position position = scene::PositionOf(state.head.position());
   imported.origin = fmt::format("{} {} {}", position.epoch, position.revision, position.tick);
-  imported.runs[""] = scene::Encode(state, services.now());
-  for (const scene::Checkpoint& checkpoint : state.checkpoints) {
-    imported.runs[checkpoint.info.name()] = scene::Encode(checkpoint, services.now());
+  for (const scene::Checkpoint& checkpoint : state.checkpoints)
     imported.origin += " " + wire::DigestOf(checkpoint.info.SerializeAsString()).substr(0, 8);
-  }
-
-  std::set<std::string> digests = state.extras.uploads;
+  std::set<std::string> digests = needed.uploads;
   std::erase_if(digests, [&](const std::string& digest) { return !blobs.Has(digest); });
-  for (const auto& run : imported.runs)
-    digests.insert(run.second.assets.begin(), run.second.assets.end());
+  for (const auto& [run, own] : needed.by_run) {
+    imported.runs[run] = {run.empty() ? stored.snapshot : stored.checkpoints.at(run), own};
+    digests.insert(own.begin(), own.end());
+  }
+  ASSIGN_OR_RETURN(const auto index, scene::IndexIn(stored.snapshot));
+  for (int i = 0; index && i < index->segments_size(); ++i) {
+    const std::string& digest = index->segments(i).digest();
+    ASSIGN_OR_RETURN(auto bytes, from.scenes->ReadSegment(write_lease.scene, digest));
+    if (bytes) imported.segments[digest] = *std::move(bytes);
+  }
   ASSIGN_OR_RETURN(const auto missing, to.blobs.Keep({digests.begin(), digests.end()}));
   for (const std::string& digest : missing) {
     ASSIGN_OR_RETURN(const store::BlobRef blob, blobs.Find(digest));

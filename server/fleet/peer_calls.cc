@@ -19,8 +19,11 @@ absl::Status CopyScene(Fleet& fleet, Call& call) {
   v1::CopySceneRequest request;
   if (!call.Read(request)) return call.refusal();
   ASSIGN_OR_RETURN(const SceneRef scene, fleet.Find(request.scene(), {.forwarded = true}));
-  ASSIGN_OR_RETURN(const scene::Checkpoint content,
-                   scene::ContentToCopy(*scene, request.checkpoint()));
+  v1::CreateSceneRequest copy;
+  copy.set_checkpoint(request.checkpoint());
+  if (request.has_moment()) *copy.mutable_moment() = request.moment();
+  copy.set_live(request.live());
+  ASSIGN_OR_RETURN(const scene::Checkpoint content, scene::ContentToCopy(*scene, copy));
   store::Run run = scene::Encode(content, scene->services().now());
   v1::CopySceneResponse response;
   for (std::string& piece : run.pieces) {

@@ -47,9 +47,11 @@ absl::StatusOr<std::shared_ptr<const PeerCall>> Peers::Begin(const store::Member
                                                              const Call* parent) {
   PeerCall call{.peer = peer, .since = SteadyNow(), .parent = parent};
   std::unique_lock lock(mutex_);
+  // The calls that are open keep their channels.
+  if (const auto latest = credentials_(); std::exchange(in_use_, latest) != latest)
+    channels_.clear();
   std::shared_ptr<grpc::ChannelInterface>& channel = channels_[peer.id];
-  if (channel == nullptr)
-    channel = grpc::CreateCustomChannel(peer.address, credentials_, Arguments());
+  if (channel == nullptr) channel = grpc::CreateCustomChannel(peer.address, in_use_, Arguments());
   call.channel = channel;
   lock.unlock();
   if (!call.channel->WaitForConnected(std::chrono::system_clock::now() + kConnectWait)) {

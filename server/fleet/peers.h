@@ -31,10 +31,13 @@ struct PeerCall {
   absl::Status StatusOf(const grpc::Status& finished) const;
 };
 
+// It gives another pointer once the certificates have changed.
+using CredentialSource = std::function<std::shared_ptr<grpc::ChannelCredentials>()>;
+
 // Thread-safe.
 class Peers {
  public:
-  Peers(std::shared_ptr<grpc::ChannelCredentials> credentials, std::string secret)
+  Peers(CredentialSource credentials, std::string secret)
       : credentials_(std::move(credentials)), secret_(std::move(secret)) {}
 
   // SCENE_MOVED if there is no connection in a moment, so a call fails like that only before it is
@@ -51,11 +54,13 @@ class Peers {
  private:
   void PassOnCancellations(const std::stop_token& stop);
 
-  const std::shared_ptr<grpc::ChannelCredentials> credentials_;
+  const CredentialSource credentials_;
   const std::string secret_;
   std::mutex mutex_;
   // By ID, so that a server that starts again at the same address gets a new one.
   std::map<std::string, std::shared_ptr<grpc::ChannelInterface>> channels_;
+  // What those were made with.
+  std::shared_ptr<grpc::ChannelCredentials> in_use_;
   std::list<PeerCall> calls_;
   std::condition_variable_any begun_;
   std::jthread canceller_{[this](const std::stop_token& stop) { PassOnCancellations(stop); }};

@@ -1,2 +1,2 @@
 scenecast_library(scenecast_history
-  PUBLIC scenecast_state)
+  PUBLIC scenecast_persistence)

@@ -1,12 +1,13 @@
 #include "server/history/history.h"
 
+#include "server/history/replay.h"
+#include "wire/status/status_macros.h"
+
 namespace scenecast::scene {
 
-History::History(const Services& services, PublishedState& published)
-    : published_(published),
-      undo_(services.limits, services.history_memory),
-      recent_(services.limits, services.history_memory) {
-  published.AddListener(*this);
+History::History(WorkingState& state, Persistence& persistence)
+    : state_(state), persistence_(persistence) {
+  state.published.AddListener(*this);
 }
 
 std::optional<std::vector<RevisionRef>> History::RevisionsAfter(uint64_t revision, size_t most,
@@ -40,9 +41,56 @@ void History::ForgetAsset(const std::string& digest) {
   lock.unlock();
 }
 
-void History::Restore(const std::vector<RevisionRef>& revisions) {
+absl::Status History::Replay(uint64_t after, uint64_t last,
+                             const std::function<void(RevisionRef, UndoStep)>& take) const {
+  if (!persistence_.durable()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto segments, SegmentList::Open(persistence_, published_, services_));
+  return ReplayRevisions(*segments, after, last, services_, take);
+}
+
+absl::Status History::RecallRevisionsAfter(uint64_t revision) {
+  const std::lock_guard recalling(recall_mutex_);
+  if (revision >= recalled_after_ ||
+      published_.position().revision - revision > services_.limits.retained_revisions)
+    return absl::OkStatus();
+  RecentRevisions earlier(services_.limits, services_.history_memory);
+  RETURN_IF_ERROR(Replay(revision, recalled_after_, [&](RevisionRef made, UndoStep) {
+    if (!earlier.all().empty() && earlier.all().back()->number() + 1 != made->number())
+      earlier.DropUpTo(made->number());
+    earlier.Add(std::move(made));
+  }));
+  recalled_after_ = revision;
+  const std::deque<RevisionRef> recalled = earlier.all();
+  earlier.DropUpTo(UINT64_MAX);
   const std::lock_guard lock(mutex_);
-  for (const RevisionRef& revision : revisions) recent_.Add(revision);
+  recent_.Prepend(recalled, latest_);
+  return absl::OkStatus();
+}
+
+absl::Status History::RecallUndo() {
+  const std::lock_guard recalling(recall_mutex_);
+  if (undo_known_after_ == 0) return absl::OkStatus();
+  UndoStacks earlier(services_.limits, services_.history_memory);
+  RETURN_IF_ERROR(Replay(0, undo_known_after_, [&](RevisionRef made, UndoStep step) {
+    if (made->client != 0) earlier.Note(std::move(made), step);
+  }));
+  undo_known_after_ = 0;
+  const std::lock_guard lock(state_.mutex);
+  undo_.Prepend(earlier);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> History::Purge() {
+  const std::lock_guard recalling(recall_mutex_);
+  uint64_t revision = 0;
+  RETURN_IF_ERROR(persistence_.Purge([&] {
+    revision = published_.position().revision;
+    recalled_after_ = undo_known_after_ = 0;
+    undo_.Trim(services_.now(), [](uint64_t) { return false; });
+    const std::lock_guard lock(mutex_);
+    recent_.DropUpTo(revision);
+  }));
+  return revision;
 }
 
 std::vector<RevisionRef> History::Trim(Instant now) {

@@ -31,6 +31,13 @@ std::vector<RevisionRef> RecentRevisions::Trim(Instant now) {
   return dropped;
 }
 
+void RecentRevisions::Prepend(const std::deque<RevisionRef>& earlier, uint64_t latest) {
+  if (earlier.empty() || earlier.back()->number() != latest - revisions_.size()) return;
+  revisions_.insert(revisions_.begin(), earlier.begin(), earlier.end());
+  for (const RevisionRef& revision : earlier) bytes_ += revision->bytes;
+  account_.Force(bytes_);
+}
+
 void RecentRevisions::DropUpTo(uint64_t revision) {
   for (; !revisions_.empty() && revisions_.front()->number() <= revision; revisions_.pop_front())
     bytes_ -= revisions_.front()->bytes;

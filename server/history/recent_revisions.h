@@ -15,6 +15,8 @@ class RecentRevisions {
 
   std::vector<RevisionRef> Add(RevisionRef revision);
   std::vector<RevisionRef> Trim(Instant now);
+  // It takes them only if they lead up to its own, in a scene that is at `latest`.
+  void Prepend(const std::deque<RevisionRef>& earlier, uint64_t latest);
   // Drops that one and all before it.
   void DropUpTo(uint64_t revision);
   const std::deque<RevisionRef>& all() const { return revisions_; }

@@ -3,6 +3,7 @@
 #include "server/components/node/placement.h"
 #include "server/model/field_path.h"
 #include "server/model/field_rules.h"
+#include "server/transaction/edit_scope.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -39,17 +40,18 @@ void Selection::Note(const Key& key, const RecordRef& record) {
 }
 
 bool Selection::Includes(const Key& key, const Record& record) const {
-  return key.kind != Kind::kNode ||
-         ((ids_.empty() || ids_.contains(key.id)) &&
-          (filter_.component().empty() || record.HasComponent(filter_.component())) &&
-          (!by_subtree() || InSubtree(key)) &&
-          (filter_.tag().empty() || HasTag(record, filter_.tag())));
+  if (key.kind != Kind::kNode) return readable_.empty() || IsMaterialOf(readable_, key);
+  return (ids_.empty() || ids_.contains(key.id)) &&
+         (filter_.component().empty() || record.HasComponent(filter_.component())) &&
+         InSubtree(filter_.subtree(), key) && InSubtree(readable_, key) &&
+         (filter_.tag().empty() || HasTag(record, filter_.tag()));
 }
 
-bool Selection::InSubtree(const Key& key) const {
+bool Selection::InSubtree(const std::string& root, const Key& key) const {
+  if (root.empty()) return true;
   for (Key above = key; !above.id.empty();
        above.id = nodes_.at(above)->core<Placement>().parent()) {
-    if (above.id == filter_.subtree()) return true;
+    if (above.id == root) return true;
   }
   return false;
 }

@@ -55,7 +55,9 @@ void UndoStacks::Note(RevisionRef revision, UndoStep step) {
   std::deque<uint64_t>& taken =
       step == UndoStep::kUndo || step == UndoStep::kSkipUndo ? stacks.undo : stacks.redo;
   // A new edit ends all that could be redone.
-  for (size_t count = step == UndoStep::kEdit ? taken.size() : 1; count > 0; --count) {
+  // Stacks that are read back from the store may start after the step that is taken.
+  for (size_t count = step == UndoStep::kEdit ? taken.size() : 1; count > 0 && !taken.empty();
+       --count) {
     Drop(taken.back());
     taken.pop_back();
   }
@@ -75,6 +77,25 @@ void UndoStacks::Note(RevisionRef revision, UndoStep step) {
   }
   while (bytes_ > limits_.max_history_bytes || !account_.Resize(bytes_).ok())
     Drop(kept_.begin()->first);
+}
+
+void UndoStacks::Prepend(UndoStacks& earlier) {
+  const std::lock_guard lock(mutex_);
+  kept_.merge(earlier.kept_);
+  bytes_ += std::exchange(earlier.bytes_, 0);
+  earlier.account_.Force(0);
+  for (auto& [client, old] : earlier.clients_) {
+    Stacks& stacks = clients_[client];
+    // A new edit ends all that could be redone.
+    if (stacks.undo.empty()) stacks.redo.swap(old.redo);
+    for (const uint64_t number : old.redo) Drop(number);
+    stacks.made.insert(stacks.made.begin(), old.made.begin(), old.made.end());
+    stacks.undo.insert(stacks.undo.begin(), old.undo.begin(), old.undo.end());
+    for (; stacks.undo.size() > limits_.undo_depth; stacks.undo.pop_front())
+      Drop(stacks.undo.front());
+  }
+  while (bytes_ > limits_.max_history_bytes) Drop(kept_.begin()->first);
+  account_.Force(bytes_);
 }
 
 void UndoStacks::Drop(uint64_t number) {

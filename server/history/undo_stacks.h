@@ -20,6 +20,8 @@ class UndoStacks final : public UndoSource {
   bool Made(uint64_t client, uint64_t revision) const override;
 
   void Note(RevisionRef revision, UndoStep step);
+  // Takes over the steps that came before all of its own. Those must have no undo or redo.
+  void Prepend(UndoStacks& earlier);
   // Drops what is too old, and the stacks of the clients that have ended.
   void Trim(Instant now, const std::function<bool(uint64_t)>& is_live);
 

@@ -20,10 +20,16 @@ bool Reparents(const RecordChange& change) {
 
 class Watch {
  public:
-  Watch(const History& history, const v1::WatchRequest& request, const Watcher& watcher)
+  Watch(History& history, const v1::WatchRequest& request, const Watcher& watcher)
       : history_(history), scene_(history.published()), request_(request), watcher_(watcher) {}
 
   absl::Status Run() {
+    if (const v1::Position& from = request_.resume_from();
+        from.epoch() == scene_.position().epoch) {
+      // After any other failure it makes do with a snapshot.
+      absl::Status recalled = history_.RecallRevisionsAfter(from.revision());
+      if (absl::IsUnavailable(recalled)) return recalled;
+    }
     for (bool open = Resume() ? Send(v1::WATCH_EVENT_KIND_RESUMED, {}) : SendSnapshot();
          open && !watcher_.gone();) {
       const bool merges = request_.has_max_rate();
@@ -52,7 +58,7 @@ class Watch {
   bool Resume() {
     position_ = PositionOf(request_.resume_from());
     if (position_.epoch != scene_.position().epoch) return false;
-    selection_.emplace(request_.filter());
+    selection_.emplace(request_.filter(), watcher_.readable);
     if (!selection_->by_subtree())
       return history_.RevisionsAfter(position_.revision, 0, {}).has_value();
     // The hierarchy as it was then is the present one, with the revisions since taken back.
@@ -68,7 +74,7 @@ class Watch {
   bool SendSnapshot() {
     Delta snapshot = scene_.Snapshot();
     position_ = snapshot.position;
-    selection_.emplace(request_.filter());
+    selection_.emplace(request_.filter(), watcher_.readable);
     for (const auto& [key, record] : snapshot.changes) selection_->Note(key, record);
     std::vector<RecordChange> changes;
     for (auto& [key, record] : std::exchange(snapshot.changes, {})) {
@@ -87,6 +93,7 @@ class Watch {
     *event.mutable_time() = last.time();
     WriteTimestamp(TimestampOf(last), event);
     std::vector<RecordChange> changes = Filtered(Merged(std::exchange(revisions, {})));
+    if (changes.empty() && !watcher_.readable.empty()) event.Clear();
     return Send(v1::WATCH_EVENT_KIND_TRANSACTION, std::move(changes), std::move(event));
   }
 
@@ -134,7 +141,7 @@ class Watch {
     return watcher_.send(event);
   }
 
-  const History& history_;
+  History& history_;
   const PublishedState& scene_;
   const v1::WatchRequest& request_;
   const Watcher& watcher_;
@@ -146,8 +153,7 @@ class Watch {
 
 }  // namespace
 
-absl::Status RunWatch(const History& history, const v1::WatchRequest& request,
-                      const Watcher& watcher) {
+absl::Status RunWatch(History& history, const v1::WatchRequest& request, const Watcher& watcher) {
   RETURN_IF_ERROR(CheckFields(request));
   RETURN_IF_ERROR(CheckFilter(request.filter()));
   return Watch(history, request, watcher).Run();

@@ -10,11 +10,12 @@ struct Watcher {
   // Blocks while the transport is full. False if the client has gone.
   std::function<bool(const v1::WatchEvent&)> send;
   std::function<bool()> gone;
+  // The node whose subtree is all that it may read. Empty for the whole scene.
+  std::string readable{};
 };
 
 // Returns when the client goes or the scene closes. A stalled client holds one event, and the scene
 // holds nothing more for it.
-absl::Status RunWatch(const History& history, const v1::WatchRequest& request,
-                      const Watcher& watcher);
+absl::Status RunWatch(History& history, const v1::WatchRequest& request, const Watcher& watcher);
 
 }  // namespace scenecast::scene

@@ -22,6 +22,8 @@ struct Services {
   MemoryBudget* scene_memory = nullptr;
   MemoryBudget* history_memory = nullptr;
   telemetry::Timings* timings = nullptr;
+  // Whether the scenes in the store keep their history there.
+  bool stores_history = true;
 };
 
 }  // namespace scenecast::scene

@@ -1,2 +1,3 @@
 scenecast_library(scenecast_persistence
-  PUBLIC scenecast_state)
+  PUBLIC scenecast_state
+  PRIVATE PkgConfig::zstd)

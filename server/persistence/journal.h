@@ -5,24 +5,26 @@
 #pragma once
 
 #include "server/model/head.h"
-#include "server/persistence/scene_encoding.h"
+#include "server/persistence/compactor.h"
 
 namespace scenecast::scene {
 
 // A commit that waits for the disk.
 struct MadeRevision {
   const std::vector<RecordChange>& changes;
-  const v1::CommitResponse& commit;
-  uint64_t client = 0;
+  v1::StoredRevision end;
 };
 
-// Use it under the scene's commit lock, but for `write_lease`.
+// Use it under the scene's commit lock, but for `write_lease` and `compactor`.
 class Journal {
  public:
-  // `stored` is what the store has now.
-  Journal(store::Store& store, store::WriteLease write_lease, const store::StoredScene& stored,
-          bool loose);
+  // `next_piece` and `loose` are as the store has them now.
+  Journal(const Services& services, store::WriteLease write_lease, uint64_t next_piece, bool loose)
+      : services_(services), write_lease_(write_lease), loose_(loose), next_piece_(next_piece) {}
 
+  Compactor& compactor() { return compactor_; }
+  // The number of the log's next piece.
+  uint64_t next_piece() const { return next_piece_; }
   store::WriteLease write_lease() const { return write_lease_; }
   // As in the StoredHead that was saved last.
   bool loose() const { return loose_; }
@@ -34,39 +36,21 @@ class Journal {
   bool behind() const { return !stored_.empty() || deferrals_ > 0; }
   bool full() const { return deferrals_ >= 4096; }
 
-  // If it fails, `extras` are dropped and the rest still waits. `made`, if given, has the commits
-  // that are pending in `head`, which a shared store gets one by one.
+  // If it fails, `extras` are dropped and the rest still waits. `made` has the commits that are
+  // pending in `head`, if they are to be stored one by one.
   absl::Status Save(const Head& head, const v1::StoredHead& stored_head, const Extras& extras,
-                    const std::vector<MadeRevision>* made, Instant now);
-
-  // Whether the log has outgrown both the snapshot and `at_least`.
-  bool WantsSnapshot(uint64_t at_least) const {
-    return !snapshot_ && log_bytes_ > std::max(snapshot_bytes_, at_least);
-  }
-  // Returns the number of the first piece that a snapshot of the saved state leaves in the log. If
-  // that is then not stored, the next is wanted once the log has grown as much again.
-  uint64_t BeginSnapshot();
-  struct Snapshot {
-    uint64_t log_start = 0;
-    store::Run run;
-    Instant due;
-  };
-  void HoldSnapshot(Snapshot snapshot);
-  // The one that is held, once it is due.
-  std::optional<Snapshot> TakeSnapshot(Instant now);
+                    std::vector<MadeRevision> made);
 
  private:
-  store::Store& store_;
+  const Services& services_;
   const store::WriteLease write_lease_;
   bool loose_;
   uint64_t next_piece_;
-  uint64_t log_bytes_;
-  uint64_t snapshot_bytes_;
   // The stored version of each record that has changed. Holding it keeps its assets on the disk.
   RecordTable stored_;
   Extras deferred_;
   uint64_t deferrals_ = 0;
-  std::optional<Snapshot> snapshot_;
+  Compactor compactor_{services_, write_lease_};
 };
 
 }  // namespace scenecast::scene

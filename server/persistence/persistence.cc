@@ -13,24 +13,49 @@ void LogFailure(const char* event, const std::string& scene, const absl::Status&
                    {{"scene", scene}, {"error", std::string(status.message())}});
 }
 
+v1::StoredRevision EndOf(const StagedCommit& commit, bool is_volatile) {
+  static_assert(static_cast<int>(UndoStep::kSkipRedo) == v1::STORED_UNDO_STEP_SKIP_REDO);
+  v1::StoredRevision end;
+  *end.mutable_commit() = commit.response;
+  end.mutable_commit()->clear_warnings();
+  end.set_client(commit.client);
+  end.set_is_volatile(is_volatile);
+  end.set_start_tick(commit.start_tick);
+  end.set_undo_step(static_cast<v1::StoredUndoStep>(commit.undo_step));
+  return end;
+}
+
 }  // namespace
 
 absl::Status Persistence::Create() {
+  ASSIGN_OR_RETURN(lineage_, services_.store->Lineage());
   store::Run snapshot = Encode(Capture(), services_.now());
+  if (services_.stores_history) AddIndex({}, snapshot);
   ASSIGN_OR_RETURN(const store::WriteLease lease, services_.store->Create(name_, snapshot));
-  journal_ = std::make_unique<Journal>(
-      *services_.store, lease, store::StoredScene{std::move(snapshot.pieces)}, /*loose=*/false);
-  return absl::OkStatus();
+  journal_ = std::make_unique<Journal>(services_, lease, 0, /*loose=*/false);
+  return journal_->compactor().Start({std::move(snapshot.pieces)}).status();
 }
 
-absl::Status Persistence::Resume(std::unique_ptr<Journal> journal) {
-  journal_ = std::move(journal);
-  if (!journal_->loose()) return absl::OkStatus();
-  telemetry::Log(telemetry::Level::kWarning,
-                 "volatile commits may have been lost, so the epoch is new", {{"scene", name_}});
-  // If the disk is full, the next start has another.
-  absl::Status saved = Save({}, /*loose=*/false);
-  return absl::IsUnavailable(saved) ? saved : absl::OkStatus();
+absl::Status Persistence::Resume(store::WriteLease write_lease, const store::StoredScene& stored,
+                                 const v1::StoredHead& head) {
+  lineage_ = head.lineage();
+  last_edit_volatile_ = head.last_edit_volatile();
+  journal_ = std::make_unique<Journal>(services_, write_lease, stored.log_start + stored.log.size(),
+                                       head.loose());
+  ASSIGN_OR_RETURN(const std::set<std::string> digests, journal_->compactor().Start(stored));
+  for (const std::string& digest : digests) assets_.AddStored(digest);
+  if (head.loose()) {
+    telemetry::Log(telemetry::Level::kWarning, "commits may have been lost, so the epoch is new",
+                   {{"scene", name_}});
+    // If the disk is full, the next start has another.
+    if (absl::Status saved = Save({}, /*loose=*/false); absl::IsUnavailable(saved)) return saved;
+  }
+  // A scene that has no history starts one here, before its next commit.
+  ASSIGN_OR_RETURN(const std::optional<v1::StoredHistory> index, IndexIn(stored.snapshot));
+  if (index || !services_.stores_history) return absl::OkStatus();
+  std::unique_lock lock(state_.mutex);
+  Compact(lock);
+  return absl::OkStatus();
 }
 
 absl::Status Persistence::SaveCheckpoint(const std::string& name,
@@ -63,14 +88,15 @@ void Persistence::NoteChanges(const std::vector<RecordChange>& changes) {
 absl::Status Persistence::SaveBatch(std::span<const Attempt> batch) {
   if (!durable()) return absl::OkStatus();
   Extras answers;
-  std::vector<MadeRevision> made;
+  Batch saved_batch{};
+  const bool one_by_one = services_.stores_history || services_.store->shared();
+  const bool was_volatile = last_edit_volatile_;
   bool due = false;
   bool loose = journal_->loose();
   for (const auto& [request, answer, admitted, commit] : batch) {
     if (answer != nullptr)
       WriteResult(request.sequence(), *answer, *answers.connections[request.token()].add_answers());
-    if (commit != nullptr && commit->edits)
-      made.push_back({commit->changes, commit->response, commit->client});
+    if (commit != nullptr && commit->edits) last_edit_volatile_ = request.is_volatile();
     const bool acts = commit != nullptr && !request.operations().empty();
     const bool tried = answer != nullptr || commit != nullptr;
     // A failure is stored too, lest a retry after a restart succeed out of its order. And the store
@@ -87,11 +113,22 @@ absl::Status Persistence::SaveBatch(std::span<const Attempt> batch) {
     journal_->Defer(answers);
     return absl::OkStatus();
   }
-  absl::Status saved =
-      Save(std::move(answers), loose,
-           last != nullptr ? std::span(last->steps) : std::span<const double>(), &made);
-  if (!saved.ok()) simulation_due_ = was_due;
+  for (const auto& [request, answer, admitted, commit] : batch) {
+    if (one_by_one && commit != nullptr && commit->edits)
+      saved_batch.made.push_back({commit->changes, EndOf(*commit, request.is_volatile())});
+  }
+  if (last != nullptr) saved_batch.steps = last->steps;
+  saved_batch.stepped = !saved_batch.steps.empty() && !batch.back().request.is_volatile();
+  absl::Status saved = Save(std::move(answers), loose, std::move(saved_batch));
+  if (saved.ok()) return saved;
+  simulation_due_ = was_due;
+  last_edit_volatile_ = was_volatile;
   return saved;
+}
+
+void Persistence::AfterBatch() {
+  if (durable() && journal_->compactor().NeedsSnapshotNow() && !behind())
+    journal_->compactor().Add({journal_->next_piece(), Capture()});
 }
 
 void Persistence::SaveVolatileCommits() {
@@ -131,6 +168,18 @@ void Persistence::SavePeriodically(std::unique_lock<std::mutex>& lock) {
   Compact(lock);
 }
 
+absl::Status Persistence::Purge(const std::function<void()>& forget) {
+  const auto capture = [&]() -> absl::StatusOr<Compactor::Snapshot> {
+    const std::lock_guard lock(state_.mutex);
+    Recover();
+    RETURN_IF_ERROR(state_.published.status());
+    RETURN_IF_ERROR(writable_);
+    forget();
+    return durable() ? TakeSnapshot() : Compactor::Snapshot();
+  };
+  return durable() ? journal_->compactor().Purge(capture) : capture().status();
+}
+
 absl::Status Persistence::SaveLast() {
   if (!durable()) return absl::OkStatus();
   const bool at_stake = behind() || journal_->loose();
@@ -142,15 +191,15 @@ absl::Status Persistence::Delete() {
   return durable() ? services_.store->Delete(journal_->write_lease()) : absl::OkStatus();
 }
 
-absl::Status Persistence::Save(Extras extras, bool loose, std::span<const double> steps,
-                               const std::vector<MadeRevision>* made) {
+absl::Status Persistence::Save(Extras extras, bool loose, Batch batch) {
   if (check_lease_) RETURN_IF_ERROR(check_lease_());
   const Instant start = SteadyNow();
   if (simulation_due_)
     extras.simulation = state_.simulation.Save(
         /*everything=*/false, std::max(*simulation_due_, state_.published.position().revision));
-  absl::Status status =
-      journal_->Save(state_.head, HeadAfter(steps, loose), extras, made, services_.now());
+  v1::StoredHead head = HeadAfter(batch.steps, loose);
+  head.set_stepped(batch.stepped);
+  absl::Status status = journal_->Save(state_.head, head, extras, std::move(batch.made));
   if (services_.timings != nullptr) services_.timings->save.Add(SteadyNow() - start);
   if (status.ok() && std::exchange(simulation_due_, std::nullopt)) state_.simulation.MarkSaved();
   LogFailure("cannot save", name_, status);
@@ -164,25 +213,19 @@ absl::Status Persistence::SaveWithSimulation(bool loose) {
   return Save({}, loose);
 }
 
+absl::StatusOr<Compactor::Snapshot> Persistence::TakeSnapshot() {
+  if (behind()) RETURN_IF_ERROR(SaveWithSimulation(journal_->loose()));
+  return Compactor::Snapshot{journal_->next_piece(), Capture()};
+}
+
 void Persistence::Compact(std::unique_lock<std::mutex>& lock) {
-  const Instant now = services_.now();
-  if (journal_->WantsSnapshot(services_.limits.snapshot_after_bytes)) {
-    if (behind() && !SaveWithSimulation(journal_->loose()).ok()) return;
-    const SceneState state = Capture();
-    // The scene's next owner needs the end of the log for the watches that are a little behind.
-    const std::chrono::seconds delay(
-        services_.store->shared() ? services_.limits.handover_history_seconds : 0);
-    Journal::Snapshot snapshot{.log_start = journal_->BeginSnapshot(), .due = now + delay};
-    lock.unlock();
-    snapshot.run = Encode(state, now);
-    lock.lock();
-    journal_->HoldSnapshot(std::move(snapshot));
+  Compactor& compactor = journal_->compactor();
+  if (compactor.WantsSnapshot()) {
+    if (absl::StatusOr<Compactor::Snapshot> snapshot = TakeSnapshot(); snapshot.ok())
+      compactor.Add(*std::move(snapshot));
   }
-  const std::optional<Journal::Snapshot> due = journal_->TakeSnapshot(now);
   lock.unlock();
-  if (due)
-    LogFailure("cannot write a snapshot", name_,
-               services_.store->Compact(journal_->write_lease(), due->log_start, due->run));
+  LogFailure("cannot write a snapshot", name_, compactor.Run());
 }
 
 v1::StoredHead Persistence::HeadAfter(std::span<const double> steps, bool loose) const {
@@ -194,6 +237,8 @@ v1::StoredHead Persistence::HeadAfter(std::span<const double> steps, bool loose)
   head.set_loose(loose);
   *head.mutable_last_edit() = state_.last_edit;
   head.set_expire_after_seconds(expire_after_seconds_);
+  head.set_last_edit_volatile(last_edit_volatile_);
+  head.set_lineage(lineage_);
   return head;
 }
 

@@ -13,7 +13,7 @@ namespace scenecast::scene {
 class Persistence {
  public:
   Persistence(const std::string& name, double expire_after_seconds, WorkingState& state,
-              const Connections& connections, const SceneAssets& assets, const SceneLinks& links)
+              const Connections& connections, SceneAssets& assets, const SceneLinks& links)
       : name_(name),
         expire_after_seconds_(expire_after_seconds),
         state_(state),
@@ -23,7 +23,9 @@ class Persistence {
 
   // Before the scene is shared, one of these two makes it durable.
   absl::Status Create();
-  absl::Status Resume(std::unique_ptr<Journal> journal);
+  // `head` is the one that the scene was loaded with, under the store's present lineage.
+  absl::Status Resume(store::WriteLease write_lease, const store::StoredScene& stored,
+                      const v1::StoredHead& head);
   // In a fleet, also before it is shared. While `check` fails, so do commits.
   void RequireLease(std::function<absl::Status()> check) { check_lease_ = std::move(check); }
 
@@ -51,6 +53,8 @@ class Persistence {
   };
   // With one write, or none if all are volatile.
   absl::Status SaveBatch(std::span<const Attempt> batch);
+  // Once a batch is published.
+  void AfterBatch();
   // Before a long commit, since nothing else can save the volatile ones until that ends.
   void SaveVolatileCommits();
 
@@ -63,14 +67,24 @@ class Persistence {
   // Saves volatile commits and the simulation when that is due, and bounds the log. It may release
   // the lock.
   void SavePeriodically(std::unique_lock<std::mutex>& lock);
+  // Deletes the stored history. It takes the commit lock itself, and calls `forget` under it.
+  absl::Status Purge(const std::function<void()>& forget);
   // For a scene that has closed. It fails only if something is lost.
   absl::Status SaveLast();
   absl::Status Delete();
 
  private:
-  absl::Status Save(Extras extras, bool loose, std::span<const double> steps = {},
-                    const std::vector<MadeRevision>* made = nullptr);
+  // What a save has of the commits that are being stored.
+  struct Batch {
+    std::vector<MadeRevision> made;
+    std::span<const double> steps;
+    bool stepped;
+  };
+
+  absl::Status Save(Extras extras, bool loose, Batch batch = {});
   absl::Status SaveWithSimulation(bool loose);
+  // Of the stored state, once any that is behind has been saved.
+  absl::StatusOr<Compactor::Snapshot> TakeSnapshot();
   void Compact(std::unique_lock<std::mutex>& lock);
   v1::StoredHead HeadAfter(std::span<const double> steps, bool loose) const;
   SceneState Capture() const;
@@ -81,12 +95,15 @@ class Persistence {
   WorkingState& state_;
   const Services& services_ = state_.services;
   const Connections& connections_;
-  const SceneAssets& assets_;
+  SceneAssets& assets_;
   const SceneLinks& links_;
   std::unique_ptr<Journal> journal_;
   std::function<absl::Status()> check_lease_;
 
   absl::Status writable_;
+  // These two are as in StoredHead.
+  std::string lineage_;
+  bool last_edit_volatile_ = false;
   // The simulation goes with the next save, as it is at this revision or at the latest, since the
   // tick of that save would not fit the stored one.
   std::optional<uint64_t> simulation_due_;

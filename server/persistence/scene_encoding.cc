@@ -21,19 +21,17 @@ void PieceWriter::Add(const Key& key, const Record* stored, const Record* record
   if (stored == record) return;
   v1::StoredChange& change = *piece_.add_changes();
   WriteStoredChange(key, stored, record, now_, change);
-  if (record != nullptr) AddDigests(*record, stored, run_.assets);
+  if (record != nullptr)
+    ForEachBlob(*record, stored,
+                [&](const store::Blob& blob) { assets_[blob.digest] = blob.bytes.size(); });
   open_ = true;
   Count(change.ByteSizeLong());
 }
 
-void PieceWriter::EndRevision(const v1::CommitResponse* commit, uint64_t client) {
-  if (!std::exchange(open_, false) && commit == nullptr) return;
-  v1::StoredRevision& end = *piece_.add_revisions();
+void PieceWriter::EndRevision(v1::StoredRevision end) {
+  if (!std::exchange(open_, false) && !end.has_commit()) return;
   end.set_changes(piece_.changes_size());
-  end.set_client(client);
-  if (commit == nullptr) return;
-  *end.mutable_commit() = *commit;
-  end.mutable_commit()->clear_warnings();
+  *piece_.add_revisions() = std::move(end);
 }
 
 void PieceWriter::Add(const Extras& extras) {
@@ -42,7 +40,7 @@ void PieceWriter::Add(const Extras& extras) {
     Count(connection.ByteSizeLong());
   }
   piece_.MergeFrom(extras.simulation);
-  run_.assets.merge(AssetsOf(extras.simulation));
+  for (const std::string& digest : AssetsOf(extras.simulation)) assets_.try_emplace(digest, 0);
   Count(extras.simulation.ByteSizeLong());
   piece_.mutable_uploads()->Add(extras.uploads.begin(), extras.uploads.end());
   piece_.mutable_links()->insert(extras.links.begin(), extras.links.end());
@@ -56,12 +54,14 @@ void PieceWriter::Count(size_t bytes) {
 }
 
 store::Run PieceWriter::Finish() && {
+  for (const auto& entry : assets_) run_.assets.insert(entry.first);
   Count(wire::kChunkBytes);
   return std::move(run_);
 }
 
 store::Run PieceWriter::Finish(const v1::StoredHead& head) && {
   *piece_.mutable_head() = head;
+  piece_.mutable_assets()->insert(assets_.begin(), assets_.end());
   return std::move(*this).Finish();
 }
 

@@ -30,8 +30,6 @@ struct SceneState {
   Records records;
   Extras extras;
   std::vector<Checkpoint> checkpoints{};
-  // The last that led to `records`, with no gap.
-  std::vector<RevisionRef> revisions{};
 };
 
 // Makes one run of pieces, each of about a chunk.
@@ -42,8 +40,10 @@ class PieceWriter {
   // `stored` is the version that the store has. Either may be null.
   void Add(const Key& key, const Record* stored, const Record* record);
   void Add(const Extras& extras);
-  // The changes since the last of these made that revision, or with null several.
-  void EndRevision(const v1::CommitResponse* commit, uint64_t client);
+  // The changes since the last of these made that revision or, if it has no commit, several.
+  void EndRevision(v1::StoredRevision end);
+  // The size of each upload that it names so far, by digest.
+  const std::map<std::string, uint64_t>& assets() const { return assets_; }
 
   store::Run Finish() &&;
   store::Run Finish(const v1::StoredHead& head) &&;
@@ -56,6 +56,7 @@ class PieceWriter {
   // There have been changes since the last revision ended.
   bool open_ = false;
   store::Run run_;
+  std::map<std::string, uint64_t> assets_;
   v1::StoredPiece piece_;
   size_t bytes_ = 0;
 };

@@ -56,14 +56,19 @@ void WriteStoredChange(const Key& key, const Record* before, const Record* after
   }
 }
 
-void AddDigests(const Record& record, const Record* known, std::set<std::string>& digests) {
+void ForEachBlob(const Record& record, const Record* known,
+                 absl::FunctionRef<void(const store::Blob&)> visit) {
   for (const auto& component : record.components) {
     const Component* earlier = known == nullptr ? nullptr : known->ComponentOf(component->field);
     if (earlier != nullptr && earlier->source == component->source) continue;
     for (const assets::LoadedAsset& asset : component->source->assets) {
-      for (const store::BlobRef& blob : asset.blobs) digests.insert(blob->digest);
+      for (const store::BlobRef& blob : asset.blobs) visit(*blob);
     }
   }
+}
+
+void AddDigests(const Record& record, const Record* known, std::set<std::string>& digests) {
+  ForEachBlob(record, known, [&](const store::Blob& blob) { digests.insert(blob.digest); });
 }
 
 std::set<std::string> DigestsOf(const Records& records) {

@@ -3,6 +3,8 @@
 
 #include <set>
 
+#include <absl/functional/function_ref.h>
+
 #include "scenecast/v1/stored.pb.h"
 #include "server/model/record.h"
 #include "server/model/services.h"
@@ -12,7 +14,9 @@ namespace scenecast::scene {
 // Either record may be null, but not both.
 void WriteStoredChange(const Key& key, const Record* before, const Record* after, Instant now,
                        v1::StoredChange& stored);
-// Of the blobs that `record` uses, but perhaps not those that `known` does. That may be null.
+// The blobs that `record` uses, but perhaps not those that `known` does. That may be null.
+void ForEachBlob(const Record& record, const Record* known,
+                 absl::FunctionRef<void(const store::Blob&)> visit);
 void AddDigests(const Record& record, const Record* known, std::set<std::string>& digests);
 
 std::set<std::string> DigestsOf(const Records& records);

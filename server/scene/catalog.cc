@@ -2,8 +2,8 @@
 
 #include "server/base/telemetry/log.h"
 #include "server/components/animation/playback.h"
-#include "server/persistence/journal.h"
 #include "server/persistence/scene_decoding.h"
+#include "server/scene/past_scene.h"
 #include "server/transaction/live_state.h"
 #include "server/transaction/revert.h"
 #include "wire/status/errors.h"
@@ -16,14 +16,15 @@ absl::StatusOr<std::shared_ptr<Scene>> Open(const std::string& name,
                                             const store::WriteLease& write_lease,
                                             const Services& services) {
   ASSIGN_OR_RETURN(const store::StoredScene stored, services.store->Load(write_lease));
-  // Only a shared store has what is needed for a history.
-  ASSIGN_OR_RETURN(SceneState state,
-                   (services.store->shared() ? DecodeWithHistory : Decode)(stored, services));
-  auto journal =
-      std::make_unique<Journal>(*services.store, write_lease, stored, state.head.loose());
-  auto scene = std::make_shared<Scene>(name, state.head.expire_after_seconds(), services);
+  ASSIGN_OR_RETURN(const std::string lineage, services.store->Lineage());
+  ASSIGN_OR_RETURN(SceneState state, Decode(stored, services));
+  // A database that has failed over may have lost commits, as a crash loses volatile ones.
+  state.head.set_loose(state.head.loose() || state.head.lineage() != lineage);
+  state.head.set_lineage(lineage);
+  const v1::StoredHead head = state.head;
+  auto scene = std::make_shared<Scene>(name, head.expire_after_seconds(), services);
   RETURN_IF_ERROR(scene->Load(std::move(state)));
-  RETURN_IF_ERROR(scene->persistence().Resume(std::move(journal)));
+  RETURN_IF_ERROR(scene->persistence().Resume(write_lease, stored, head));
   return scene;
 }
 
@@ -115,9 +116,10 @@ absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
       fmt::format("the stored scene {} does not open: {}", wire::Quoted(name), cause));
 }
 
-absl::StatusOr<Checkpoint> ContentToCopy(Scene& source, const std::string& checkpoint) {
-  if (checkpoint.empty()) return Checkpoint{.records = source.published().Snapshot().changes};
-  ASSIGN_OR_RETURN(const auto found, source.checkpoints().Find("checkpoint", checkpoint));
+absl::StatusOr<Checkpoint> ContentToCopy(Scene& source, const v1::CreateSceneRequest& request) {
+  if (request.has_moment()) return ContentAt(source, request.moment(), request.live());
+  if (request.checkpoint().empty()) return ContentOf(source, request.live());
+  ASSIGN_OR_RETURN(const auto found, source.checkpoints().Find("checkpoint", request.checkpoint()));
   return *found;
 }
 
@@ -125,7 +127,11 @@ absl::StatusOr<std::shared_ptr<Scene>> NewScene(
     const v1::CreateSceneRequest& request, const Services& services,
     const std::function<absl::StatusOr<Checkpoint>()>& source) {
   auto scene = std::make_shared<Scene>(request.scene(), request.expire_after_seconds(), services);
-  if (request.copy_of().empty() && request.checkpoint().empty()) return scene;
+  const bool chooses = request.has_moment() || request.live();
+  if (request.copy_of().empty() && request.checkpoint().empty() && !chooses) return scene;
+  if (chooses && !request.checkpoint().empty())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "checkpoint",
+                            "is set with moment or live; give only one");
   absl::StatusOr<Checkpoint> content = source();
   if (!content.ok()) return wire::InContext("copy_of", content.status());
   SceneState state{.records = std::move(content->records)};

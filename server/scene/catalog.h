@@ -76,8 +76,8 @@ absl::StatusOr<std::shared_ptr<Scene>> OpenStored(const std::string& name,
                                                   const store::WriteLease& write_lease,
                                                   const Services& services);
 
-// What a copy of `source`, or of its checkpoint of that name, starts with.
-absl::StatusOr<Checkpoint> ContentToCopy(Scene& source, const std::string& checkpoint);
+// What the copy of `source` that is asked for starts with.
+absl::StatusOr<Checkpoint> ContentToCopy(Scene& source, const v1::CreateSceneRequest& request);
 // In memory alone, and empty unless `source` is given. That is asked only if `request` wants a
 // copy.
 absl::StatusOr<std::shared_ptr<Scene>> NewScene(

@@ -2,9 +2,9 @@
 
 #include "server/base/telemetry/timings.h"
 #include "server/base/time/wall_time.h"
+#include "server/transaction/operation_errors.h"
 #include "server/transaction/operations.h"
 #include "server/transaction/precondition.h"
-#include "server/transaction/prepared_commit.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -63,14 +63,16 @@ struct CommitQueue::Job {
 };
 
 CommitQueue::CommitQueue(WorkingState& state, Connections& connections, SceneAssets& assets,
-                         History& history, const Checkpoints& checkpoints, Persistence& persistence)
+                         History& history, const Checkpoints& checkpoints, Persistence& persistence,
+                         LoadPast load_past)
     : state_(state),
       services_(state.services),
       connections_(connections),
       assets_(assets),
       history_(history),
       checkpoints_(checkpoints),
-      persistence_(persistence) {}
+      persistence_(persistence),
+      load_past_(std::move(load_past)) {}
 
 CommitQueue::~CommitQueue() = default;
 
@@ -97,8 +99,7 @@ std::vector<Answer> CommitQueue::Commit(std::span<const v1::CommitRequest> reque
     if (job.answer) continue;
     const absl::Status admitted = guard.admit ? guard.admit(request) : absl::OkStatus();
     job.admitted = admitted.ok();
-    job.prepared =
-        admitted.ok() ? PrepareCommit(request, services_.limits, services_.assets) : admitted;
+    job.prepared = admitted.ok() ? Prepare(request) : admitted;
     if (IsInterruption(job.prepared.status())) job.answer = outage = job.prepared.status();
     if (job.prepared.ok() && job.prepared->converted != nullptr)
       job.request = job.prepared->converted.get();
@@ -113,6 +114,22 @@ std::vector<Answer> CommitQueue::Commit(std::span<const v1::CommitRequest> reque
     if (services_.timings != nullptr) services_.timings->commit.Add(taken);
   }
   return answers;
+}
+
+absl::StatusOr<PreparedCommit> CommitQueue::Prepare(const v1::CommitRequest& request) {
+  ASSIGN_OR_RETURN(PreparedCommit prepared,
+                   PrepareCommit(request, services_.limits, services_.assets));
+  if (Undoes(request)) RETURN_IF_ERROR(history_.RecallUndo());
+  for (int i = 0; i < request.operations_size(); ++i) {
+    if (!request.operations(i).has_restore_revision()) continue;
+    absl::StatusOr<Checkpoint> past =
+        prepared.past == nullptr
+            ? load_past_(request.operations(i).restore_revision())
+            : wire::Error(v1::REASON_INVALID_VALUE, "a commit may restore only one revision");
+    RETURN_IF_ERROR(InOperation(request, i, past.status()));
+    prepared.past = std::make_shared<const Checkpoint>(*std::move(past));
+  }
+  return prepared;
 }
 
 absl::Status CommitQueue::CommitLocked(const v1::CommitRequest& request) {
@@ -185,6 +202,8 @@ bool CommitQueue::Stage(Job& job, bool alone) {
     absl::StatusOr<std::optional<StagedCommit>> applied =
         job.prepared.ok() ? Apply(job, alone) : job.prepared.status();
     if (applied.ok() && !*applied) return false;
+    if (!applied.ok() && job.prepared.ok() && job.guard->redact)
+      applied = job.guard->redact(applied.status());
     if (IsInterruption(applied.status())) *job.abandoned = applied.status();
     job.tried = job.abandoned->ok();
     job.answer = applied.ok() ? Answer((*applied)->response) : applied.status();
@@ -209,12 +228,13 @@ absl::StatusOr<std::optional<StagedCommit>> CommitQueue::Apply(const Job& job, b
   ASSIGN_OR_RETURN(OperationResults results,
                    ApplyOperations(request, transaction,
                                    {services_, client, services_.now(), connections_,
-                                    history_.undo(), checkpoints_}));
+                                    history_.undo(), checkpoints_, job.prepared->past}));
   if (job.guard->check) RETURN_IF_ERROR(job.guard->check(request, transaction));
 
   StagedCommit commit{.edits = results.edits,
                       .undo_step = UndoStepOf(request, results.undo_step),
                       .steps = std::move(results.steps),
+                      .start_tick = position.tick,
                       .totals = transaction.totals(),
                       .client = client};
   const auto tick_after_steps = [&] {
@@ -290,6 +310,7 @@ void CommitQueue::Flush(Batch& batch) {
       job->connection->Remember(job->request->sequence(), *job->answer);
   }
   batch.clear();
+  persistence_.AfterBatch();
   if (changed) state_.published.observers().Notify(state_.published.position());
 }
 

@@ -7,6 +7,7 @@
 #include "server/history/checkpoints.h"
 #include "server/history/history.h"
 #include "server/persistence/persistence.h"
+#include "server/transaction/prepared_commit.h"
 
 namespace scenecast::scene {
 
@@ -19,13 +20,18 @@ struct CommitGuard {
   // A long commit is given up once this is cancelled. It then changes nothing, and can be sent
   // again.
   CallInfo call{};
+  // Rewrites a failure that could tell the caller what it may not read.
+  std::function<absl::Status(const absl::Status&)> redact{};
 };
 
 // Thread-safe.
 class CommitQueue {
  public:
+  // It is called without the commit lock.
+  using LoadPast = std::function<absl::StatusOr<Checkpoint>(const v1::RestoreRevision&)>;
+
   CommitQueue(WorkingState& state, Connections& connections, SceneAssets& assets, History& history,
-              const Checkpoints& checkpoints, Persistence& persistence);
+              const Checkpoints& checkpoints, Persistence& persistence, LoadPast load_past);
   ~CommitQueue();
 
   // The next commits of a stream, which can share one write to the disk. `failed_sequence` is that
@@ -42,6 +48,8 @@ class CommitQueue {
   struct Job;
   using Batch = std::vector<Job*>;
 
+  // The work that needs no lock.
+  absl::StatusOr<PreparedCommit> Prepare(const v1::CommitRequest& request);
   void CommitAll(const std::vector<Job*>& jobs);
   CallInfo CallOf(const Job& job) const;
   // The rest need the commit lock. The first two do nothing, and say so, if the job needs a batch
@@ -60,6 +68,7 @@ class CommitQueue {
   History& history_;
   const Checkpoints& checkpoints_;
   Persistence& persistence_;
+  const LoadPast load_past_;
   Combiner<Job> waiting_;
 
   mutable std::mutex interruptions_mutex_;

@@ -6,7 +6,9 @@
 
 #include "server/base/telemetry/log.h"
 #include "server/base/time/wall_time.h"
+#include "server/model/field_rules.h"
 #include "server/persistence/stored_change.h"
+#include "server/scene/past_scene.h"
 #include "server/transaction/eviction.h"
 #include "server/transaction/live_state.h"
 #include "server/transaction/precondition.h"
@@ -35,7 +37,7 @@ absl::Status Scene::Load(SceneState state) {
     checkpoints_.Restore(std::move(checkpoint));
   }
   RETURN_IF_ERROR(state_.Load(state.head, state.records, state.extras.simulation, nullptr));
-  if (position().epoch == state.head.position().epoch()) history_.Restore(state.revisions);
+  history_.NoteLoaded(position().revision);
   return absl::OkStatus();
 }
 
@@ -134,6 +136,11 @@ Answer Scene::Commit(const v1::CommitRequest& request, const CommitGuard& guard)
   }
   uint64_t failed_sequence = 0;
   return std::move(commits_.Commit({&request, 1}, guard, failed_sequence).front());
+}
+
+absl::StatusOr<Checkpoint> Scene::ContentToRestore(const v1::RestoreRevision& restore) {
+  if (!restore.has_moment()) return Required("moment");
+  return ContentAt(*this, restore.moment(), restore.live());
 }
 
 std::function<Delta()> Scene::Follow() {

@@ -61,8 +61,13 @@ class Scene : public std::enable_shared_from_this<Scene> {
   std::function<Delta()> Follow();
   // For a view. A realtime clock runs while the scene is observed.
   Subscription Observe(Observers::Observer on_change);
+  // To hear of its changes with no effect on the clock.
+  Observers& observers() { return state_.published.observers(); }
   // As WorkingState::RunDueTicks, for a caller that runs no ticker.
   std::optional<double> Simulate() { return state_.RunDueTicks(); }
+  absl::Status RunClockTo(uint64_t tick, uint64_t most_ticks) {
+    return state_.RunClockTo(tick, most_ticks);
+  }
 
   // Drops what has expired, and saves what is due. Call it about once a second. It waits for a
   // commit in progress, but returns at once if it is running already.
@@ -79,6 +84,7 @@ class Scene : public std::enable_shared_from_this<Scene> {
                       const std::optional<Position>& unchanged_since = {});
 
  private:
+  absl::StatusOr<Checkpoint> ContentToRestore(const v1::RestoreRevision& restore);
   // These need the commit lock.
   void ForgetEndedClients();
   absl::Status SetLink(const std::string& id, const v1::Link& link);
@@ -91,13 +97,19 @@ class Scene : public std::enable_shared_from_this<Scene> {
   SceneAssets assets_{services_.assets.blobs()};
   SceneLinks links_;
   InputHub inputs_{[this] { return position(); }};
-  History history_{services_, state_.published};
   Persistence persistence_{name_, expire_after_seconds_, state_, connections_, assets_, links_};
+  History history_{state_, persistence_};
   Checkpoints checkpoints_{services_, state_,
                            std::bind_front(&Persistence::SaveCheckpoint, &persistence_)};
   ReplicationSource replication_source_{state_, assets_};
   ReplicationSink replication_sink_{state_, assets_};
-  CommitQueue commits_{state_, connections_, assets_, history_, checkpoints_, persistence_};
+  CommitQueue commits_{state_,
+                       connections_,
+                       assets_,
+                       history_,
+                       checkpoints_,
+                       persistence_,
+                       std::bind_front(&Scene::ContentToRestore, this)};
   Ticker ticker_{state_};
   std::atomic<bool> sweeping_ = false;
 };

@@ -94,7 +94,7 @@ absl::StatusOr<v1::CreateSceneResponse> SceneRegistry::Create(const v1::CreateSc
   // A copy can take long, so others are made meanwhile.
   const auto source = [&]() -> absl::StatusOr<Checkpoint> {
     ASSIGN_OR_RETURN(const auto original, Find(request.copy_of(), routing));
-    return ContentToCopy(*original, request.checkpoint());
+    return ContentToCopy(*original, request);
   };
   ASSIGN_OR_RETURN(const std::shared_ptr<Scene> scene, NewScene(request, services_, source));
   const std::lock_guard creating(creating_mutex_);

@@ -115,6 +115,26 @@ std::optional<double> WorkingState::RunDueTicks() {
   return published.SecondsToNextTick();
 }
 
+absl::Status WorkingState::RunClockTo(uint64_t tick, uint64_t most_ticks) {
+  const std::lock_guard lock(mutex);
+  Position position = published.position();
+  if (tick <= position.tick) return absl::OkStatus();
+  const uint64_t ticks = std::min(tick - position.tick, most_ticks);
+  const Transaction transaction(head, index, position);
+  const auto steps = published.ClockAfter({}).StepsTo(position.tick = tick, 0);
+  StagedCommit commit{.steps = {steps.begin(), steps.end()},
+                      .jumps_to = tick - ticks,
+                      .totals = index.totals(),
+                      .response = last_edit};
+  *commit.response.mutable_position() = ToProto(position);
+  ASSIGN_OR_RETURN(commit.plan,
+                   simulation.Plan({v1::CommitRequest::default_instance(), transaction, ticks}));
+  RETURN_IF_ERROR(Simulate(commit));
+  Publish(commit);
+  RecountMemory();
+  return absl::OkStatus();
+}
+
 std::pair<Delta, v1::StoredLiveState> WorkingState::SnapshotWithLiveState() {
   const std::lock_guard lock(mutex);
   Delta snapshot = published.Snapshot();

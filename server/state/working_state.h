@@ -12,6 +12,8 @@ struct StagedCommit {
   UndoStep undo_step = UndoStep::kNone;
   // In seconds.
   std::vector<double> steps{};
+  // The scene's tick before it.
+  uint64_t start_tick = 0;
   // The clock jumps to this tick, by the first of those, with nothing simulated on the way.
   uint64_t jumps_to = 0;
   // The plan points into it. May be null.
@@ -53,6 +55,10 @@ struct WorkingState {
   // are due. It takes the lock itself. It returns the seconds until there is more to do, or nothing
   // if that takes a commit or a new view.
   std::optional<double> RunDueTicks();
+
+  // For a scene that shows a past moment, and takes no commits. It simulates at most the last
+  // `most_ticks` on the way, and takes the lock itself.
+  absl::Status RunClockTo(uint64_t tick, uint64_t most_ticks);
 
   // The published records, and their live state. It takes the lock itself.
   std::pair<Delta, v1::StoredLiveState> SnapshotWithLiveState();

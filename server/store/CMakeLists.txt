@@ -1,6 +1,6 @@
 scenecast_library(scenecast_store
-  SOURCES blob_cache.cc blob_files.cc blob_store.cc data_directory.cc disk.cc sqlite.cc
-          space_reserve.cc sqlite_store.cc store.cc write_mark.cc
+  SOURCES backup_restore.cc blob_cache.cc blob_files.cc blob_store.cc data_directory.cc disk.cc sqlite.cc
+          segment_files.cc space_reserve.cc sqlite_store.cc store.cc write_mark.cc
   PUBLIC scenecast_base
   PRIVATE SQLite::SQLite3 absl::strings)
 scenecast_library(scenecast_postgres

@@ -214,7 +214,8 @@ void BlobStore::Expire(bool files_too) {
   uploads_.Expire();
   const Instant oldest = now_() - std::chrono::seconds(limits_.asset_retention_seconds);
   absl::erase_if(on_disk_, [&](const auto& file) {
-    const bool unwanted = files_too && file.second < oldest && !entries_.Has(file.first);
+    const bool unwanted = files_too && file.second < oldest && !entries_.Has(file.first) &&
+                          !pins_.contains(file.first);
     if (unwanted) backend_->Remove(file.first);
     return unwanted;
   });
@@ -231,6 +232,15 @@ void BlobStore::NoteUsed(const std::string& digest) {
 void BlobStore::NoteWanted(const std::string& digest) {
   const std::lock_guard lock(mutex_);
   used_.erase(digest);
+}
+
+std::shared_ptr<void> BlobStore::Pin(const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  ++pins_[digest];
+  return {nullptr, [this, digest](void*) {
+            const std::lock_guard lock(mutex_);
+            if (--pins_[digest] == 0) pins_.erase(digest);
+          }};
 }
 
 bool BlobStore::Shed() {
@@ -253,8 +263,8 @@ void BlobStore::DeleteReplaced() {
   Shed();
   const std::lock_guard lock(mutex_);
   absl::erase_if(on_disk_, [&](const auto& file) {
-    const bool replaced =
-        used_.contains(file.first) && !entries_.Has(file.first) && file.second != Instant::max();
+    const bool replaced = used_.contains(file.first) && !entries_.Has(file.first) &&
+                          !pins_.contains(file.first) && file.second != Instant::max();
     if (replaced) backend_->Remove(file.first);
     return replaced;
   });

@@ -83,6 +83,9 @@ class BlobStore {
   // A client is about to use it, so it has its full time again.
   void NoteWanted(const std::string& digest);
 
+  // While the result is held, the backend keeps the blob, though it need not be in memory.
+  std::shared_ptr<void> Pin(const std::string& digest);
+
   // Frees memory, or returns false. With a backend it drops all that nothing holds, which loses
   // nothing. With none it drops the oldest that was used and is no longer held.
   bool Shed();
@@ -107,6 +110,7 @@ class BlobStore {
   // When each file was last written or read.
   absl::flat_hash_map<std::string, Instant> on_disk_;
   absl::flat_hash_set<std::string> used_;
+  absl::flat_hash_map<std::string, uint64_t> pins_;
 };
 
 // INVALID_VALUE, naming `field`, unless `text` has the form of a digest.

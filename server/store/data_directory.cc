@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/store/backup_restore.h"
 #include "server/store/disk.h"
 #include "server/store/sqlite_store.h"
 #include "wire/protocol/digest.h"
@@ -52,13 +53,13 @@ absl::StatusOr<std::shared_ptr<void>> Lock(const fs::path& path) {
   return absl::FailedPreconditionError(path.string() + " is in use by another server");
 }
 
-absl::Status CheckFormat(const fs::path& file) {
+absl::StatusOr<int> FormatOf(const fs::path& file) {
   ASSIGN_OR_RETURN(const std::string text, ReadWhole(file));
   int version = 0;
   if (!text.starts_with(kFormatPrefix) ||
       !absl::SimpleAtoi(text.substr(kFormatPrefix.size()), &version) || version < 1)
     return Damaged(file, "it does not give a version");
-  if (version <= kFormatVersion) return absl::OkStatus();
+  if (version <= kFormatVersion) return version;
   return absl::FailedPreconditionError(
       fmt::format("{} has format {}, and this server reads up to {}; use a newer one",
                   file.parent_path().string(), version, kFormatVersion));
@@ -75,6 +76,8 @@ absl::StatusOr<std::string> LinkKeyIn(const fs::path& file) {
 
 }  // namespace
 
+std::string FormatText() { return fmt::format("{}{}\n", kFormatPrefix, kFormatVersion); }
+
 absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& path) {
   std::error_code error;
   fs::path root = fs::absolute(path, error).lexically_normal();
@@ -87,8 +90,10 @@ absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& path) {
   const fs::path format = root / "format";
   const fs::path database = root / "scenes.db";
   const bool established = fs::exists(format, error);
+  int version = 0;
   if (established) {
-    RETURN_IF_ERROR(CheckFormat(format));
+    ASSIGN_OR_RETURN(version, FormatOf(format));
+    RETURN_IF_ERROR(RestoreBackup(root));
     if (fs::file_size(database, error) == 0 || error)
       return Damaged(database, "it is missing or empty");
     if (access(database.c_str(), R_OK | W_OK) != 0) return Unwritable("write to", database);
@@ -96,8 +101,8 @@ absl::StatusOr<DataDirectory> OpenDataDirectory(const fs::path& path) {
   ASSIGN_OR_RETURN(directory.scenes, OpenSqliteStore(database, /*create=*/!established));
   RETURN_IF_ERROR(MakeFolder(root / "blobs"));
   directory.blobs = std::make_unique<BlobFiles>(root / "blobs");
-  if (!established)
-    RETURN_IF_ERROR(WriteAtomically(format, fmt::format("{}{}\n", kFormatPrefix, kFormatVersion)));
+  // Format 2 only adds to the pieces, but an earlier server would drop those additions.
+  if (version < kFormatVersion) RETURN_IF_ERROR(WriteAtomically(format, FormatText()));
   directory.link_key = LinkKeyIn(root / "link-key");
   return directory;
 }

@@ -9,7 +9,7 @@
 namespace scenecast::store {
 
 // The newest that this server reads, and the one that it writes.
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 struct DataDirectory {
   // Keeps other servers out.
@@ -20,7 +20,11 @@ struct DataDirectory {
   absl::StatusOr<std::string> link_key = absl::UnknownError("it has not been opened");
 };
 
-// It makes one where there is none. It leaves alone one that is in use, too new or damaged.
+// What its file "format" holds.
+std::string FormatText();
+
+// It makes one where there is none, restores a backup, and migrates an earlier format. It leaves
+// alone one that is in use, too new or damaged.
 absl::StatusOr<DataDirectory> OpenDataDirectory(const std::filesystem::path& path);
 
 }  // namespace scenecast::store

@@ -5,6 +5,7 @@
 
 #include "server/base/concurrency/combiner.h"
 #include "server/store/disk.h"
+#include "server/store/segment_files.h"
 #include "server/store/space_reserve.h"
 #include "server/store/sqlite.h"
 #include "server/store/write_mark.h"
@@ -38,7 +39,10 @@ int64_t Signed(uint64_t number) { return static_cast<int64_t>(number); }
 class SqliteStore final : public Store {
  public:
   explicit SqliteStore(const std::string& path)
-      : database_(path), mark_(path + "-mark"), reserve_(path + "-reserve") {}
+      : database_(path),
+        mark_(path + "-mark"),
+        reserve_(path + "-reserve"),
+        segments_(std::filesystem::path(path).parent_path() / "history") {}
 
   absl::Status Open(bool create) {
     // It holds connection tokens, and SQLite gives its log the same mode.
@@ -57,7 +61,10 @@ class SqliteStore final : public Store {
     RETURN_IF_ERROR(mark_.Check(written_, database_.path()));
     database_.KeepLogOnClose(false);
     reserve_.Check().IgnoreError();
-    return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto scenes, ListAll());
+    std::set<int64_t> numbers;
+    for (const auto& entry : scenes) numbers.insert(entry.second);
+    return segments_.KeepScenes(numbers);
   }
 
   bool shared() const override { return false; }
@@ -72,31 +79,64 @@ class SqliteStore final : public Store {
   }
 
   absl::StatusOr<std::map<std::string, WriteLease>> List() override {
-    const std::lock_guard lock(mutex_);
+    ASSIGN_OR_RETURN(const auto all, ListAll());
     std::map<std::string, WriteLease> scenes;
+    for (const auto& [name, scene] : all) scenes[name] = {scene};
+    return scenes;
+  }
+
+  absl::StatusOr<StoredScene> Load(WriteLease write_lease) override {
+    return Read(write_lease.scene, /*with_checkpoints=*/true);
+  }
+
+  absl::StatusOr<std::map<std::string, int64_t>> ListAll() override {
+    const std::lock_guard lock(mutex_);
+    std::map<std::string, int64_t> scenes;
     RETURN_IF_ERROR(database_.Run("SELECT name, id FROM scenes", {}, [&](const Row& row) {
-      scenes[row.Bytes(0)] = {row.Number(1)};
+      scenes[row.Bytes(0)] = row.Number(1);
       return absl::OkStatus();
     }));
     return scenes;
   }
 
-  absl::StatusOr<StoredScene> Load(WriteLease write_lease) override {
-    const int64_t scene = write_lease.scene;
-    const std::lock_guard lock(mutex_);
+  absl::StatusOr<StoredScene> Read(int64_t scene, bool with_checkpoints) override {
+    struct Piece {
+      int64_t number = 0;
+      std::string digest;
+      std::string bytes;
+      // Nothing for one of the log.
+      std::optional<std::string> snapshot;
+    };
+    std::vector<Piece> rows;
+    std::unique_lock lock(mutex_);
     StoredScene stored;
     ASSIGN_OR_RETURN(stored.log_start,
                      database_.Number("SELECT log_start FROM scenes WHERE id = ?", {scene}));
-    RETURN_IF_ERROR(database_.Run(
-        "SELECT number, digest, bytes FROM log WHERE scene = ? ORDER BY number", {scene},
-        [&](const Row& row) { return Take(row, stored.log_start, stored.log); }));
-    RETURN_IF_ERROR(database_.Run(
-        "SELECT number, digest, bytes, name FROM snapshots WHERE scene = ? ORDER BY name, number",
-        {scene}, [&](const Row& row) {
-          const std::string name = row.Bytes(3);
-          return Take(row, 0, name.empty() ? stored.snapshot : stored.checkpoints[name]);
-        }));
+    RETURN_IF_ERROR(
+        database_.Run("SELECT number, digest, bytes FROM log WHERE scene = ? ORDER BY number",
+                      {scene}, [&](const Row& row) {
+                        rows.push_back({row.Number(0), row.Bytes(1), row.Bytes(2), std::nullopt});
+                        return absl::OkStatus();
+                      }));
+    RETURN_IF_ERROR(
+        database_.Run("SELECT number, digest, bytes, name FROM snapshots WHERE scene = ? AND (? OR "
+                      "coalesce(length(name), 0) = 0) ORDER BY name, number",
+                      {scene, int64_t{with_checkpoints}}, [&](const Row& row) {
+                        rows.push_back({row.Number(0), row.Bytes(1), row.Bytes(2), row.Bytes(3)});
+                        return absl::OkStatus();
+                      }));
+    lock.unlock();
+    // SQLite checks its own structure, but not what a row holds. Commits need not wait for that.
+    for (auto& [number, digest, bytes, snapshot] : rows) {
+      RETURN_IF_ERROR(TakePiece(database_.path(), number, digest, std::move(bytes),
+                                snapshot ? 0 : stored.log_start, stored.RunOf(snapshot)));
+    }
     return stored;
+  }
+
+  absl::StatusOr<std::optional<std::string>> ReadSegment(int64_t scene,
+                                                         const std::string& digest) override {
+    return segments_.Read(scene, digest);
   }
 
   absl::StatusOr<WriteLease> Create(const std::string& name, const Run& snapshot) override {
@@ -111,20 +151,11 @@ class SqliteStore final : public Store {
   }
 
   absl::Status Delete(WriteLease write_lease) override {
-    const auto remove = [this, scene = write_lease.scene] {
-      RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ?", {scene}));
-      RETURN_IF_ERROR(database_.Run("DELETE FROM snapshots WHERE scene = ?", {scene}));
-      return database_.Run("DELETE FROM scenes WHERE id = ?", {scene});
-    };
-    if (Write(remove).ok()) return absl::OkStatus();
-    // The disk may be full. To overwrite what is deleted would need a log as large as the scene.
-    const std::lock_guard lock(mutex_);
-    reserve_.Release();
-    database_.Run("PRAGMA wal_checkpoint(RESTART)").IgnoreError();
-    RETURN_IF_ERROR(database_.Run("PRAGMA secure_delete = FAST"));
-    absl::Status removed = Transact(remove);
-    database_.Run("PRAGMA secure_delete = ON").IgnoreError();
-    return removed;
+    RETURN_IF_ERROR(DeleteRows(write_lease.scene));
+    // If this fails, the next start does it.
+    segments_.DeleteScene(write_lease.scene).IgnoreError();
+    EraseDeleted().IgnoreError();
+    return absl::OkStatus();
   }
 
   absl::Status Append(WriteLease write_lease, uint64_t first, const Run& run) override {
@@ -153,6 +184,24 @@ class SqliteStore final : public Store {
   absl::Status PutCheckpoint(WriteLease write_lease, const std::string& name,
                              const Run& checkpoint) override {
     return Write([&] { return PutSnapshot(write_lease.scene, name, checkpoint.pieces); });
+  }
+
+  absl::Status PutSegment(WriteLease write_lease, const std::string& digest,
+                          std::string_view bytes) override {
+    RETURN_IF_ERROR(segments_.Put(write_lease.scene, digest, bytes));
+    const std::lock_guard lock(mutex_);
+    ASSIGN_OR_RETURN(const int64_t exists,
+                     database_.Number("SELECT 1 FROM scenes WHERE id = ?", {write_lease.scene}));
+    return exists != 0 ? absl::OkStatus() : segments_.DeleteScene(write_lease.scene);
+  }
+
+  absl::Status KeepSegments(WriteLease write_lease, const std::set<std::string>& digests) override {
+    return segments_.Keep(write_lease.scene, digests);
+  }
+
+  absl::Status EraseDeleted() override {
+    const std::lock_guard lock(mutex_);
+    return database_.Run("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
  private:
@@ -187,6 +236,23 @@ class SqliteStore final : public Store {
     return absl::OkStatus();
   }
 
+  absl::Status DeleteRows(int64_t scene) {
+    const auto remove = [this, scene] {
+      RETURN_IF_ERROR(database_.Run("DELETE FROM log WHERE scene = ?", {scene}));
+      RETURN_IF_ERROR(database_.Run("DELETE FROM snapshots WHERE scene = ?", {scene}));
+      return database_.Run("DELETE FROM scenes WHERE id = ?", {scene});
+    };
+    if (Write(remove).ok()) return absl::OkStatus();
+    // The disk may be full. To overwrite what is deleted would need a log as large as the scene.
+    const std::lock_guard lock(mutex_);
+    reserve_.Release();
+    database_.Run("PRAGMA wal_checkpoint(RESTART)").IgnoreError();
+    RETURN_IF_ERROR(database_.Run("PRAGMA secure_delete = FAST"));
+    absl::Status removed = Transact(remove);
+    database_.Run("PRAGMA secure_delete = ON").IgnoreError();
+    return removed;
+  }
+
   absl::Status PutSnapshot(int64_t scene, const std::string& name, const Pieces& pieces) {
     ASSIGN_OR_RETURN(const int64_t exists,
                      database_.Number("SELECT 1 FROM scenes WHERE id = ?", {scene}));
@@ -200,16 +266,12 @@ class SqliteStore final : public Store {
     return absl::OkStatus();
   }
 
-  // SQLite checks its own structure, but not what a row holds.
-  absl::Status Take(const Row& row, uint64_t first, Pieces& pieces) const {
-    return TakePiece(database_.path(), row.Number(0), row.Bytes(1), row.Bytes(2), first, pieces);
-  }
-
   Combiner<Job> writes_;
   std::mutex mutex_;
   Sqlite database_;
   WriteMark mark_;
   SpaceReserve reserve_;
+  const SegmentFiles segments_;
   // The last write did.
   bool failed_ = false;
   // For the one thread that asks.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -36,6 +37,11 @@ struct StoredScene {
   uint64_t log_start = 0;
   Pieces log;
   std::map<std::string, Pieces> checkpoints;
+
+  // For a store that reads rows: the log with no name, and the snapshot with the empty one.
+  Pieces& RunOf(const std::optional<std::string>& name) {
+    return !name ? log : name->empty() ? snapshot : checkpoints[*name];
+  }
 };
 
 // Thread-safe. A write is atomic, and is on the disk when it returns. The errors are
@@ -55,6 +61,16 @@ class Store {
   // Those that this server may write.
   virtual absl::StatusOr<std::map<std::string, WriteLease>> List() = 0;
   virtual absl::StatusOr<StoredScene> Load(WriteLease write_lease) = 0;
+  // It changes when the store may have lost writes that it had answered. Empty until then.
+  virtual absl::StatusOr<std::string> Lineage() { return ""; }
+
+  // These three need no lease. Each number is a WriteLease::scene.
+  virtual absl::StatusOr<std::map<std::string, int64_t>> ListAll() = 0;
+  // As it is at one instant. It has no snapshot if it has been deleted.
+  virtual absl::StatusOr<StoredScene> Read(int64_t scene, bool with_checkpoints) = 0;
+  // Nothing if it has been dropped.
+  virtual absl::StatusOr<std::optional<std::string>> ReadSegment(int64_t scene,
+                                                                 const std::string& digest) = 0;
 
   // It fails if the name is taken.
   virtual absl::StatusOr<WriteLease> Create(const std::string& name, const Run& snapshot) = 0;
@@ -67,6 +83,15 @@ class Store {
   // `name` is not empty. No pieces delete it.
   virtual absl::Status PutCheckpoint(WriteLease write_lease, const std::string& name,
                                      const Run& checkpoint) = 0;
+
+  // The segments of a scene's history go by the digests of their bytes, and are deleted with it.
+  virtual absl::Status PutSegment(WriteLease write_lease, const std::string& digest,
+                                  std::string_view bytes) = 0;
+  // Drops all others.
+  virtual absl::Status KeepSegments(WriteLease write_lease,
+                                    const std::set<std::string>& digests) = 0;
+  // Removes what was deleted from the store's own log too, if the store has a way to.
+  virtual absl::Status EraseDeleted() { return absl::OkStatus(); }
 };
 
 // Adds a row to `pieces`, which count from `first`. DATA_DAMAGED, naming `where`, unless it is the

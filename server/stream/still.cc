@@ -24,6 +24,7 @@ absl::StatusOr<v1::SceneStills> StillsOf(v1::RenderRequest request) {
   *stills.mutable_min_position() = request.min_position();
   stills.set_allocated_commit(request.release_commit());
   stills.set_transparent(request.transparent());
+  stills.set_allocated_moment(request.release_moment());
   v1::Channels& channels = *stills.mutable_channels();
   channels.set_depth(request.depth());
   channels.set_ids(request.ids());

@@ -23,6 +23,8 @@ absl::Status CheckRequest(const v1::SceneStills& request) {
     return refuse("codec", "must be PNG, JPEG or raw for a still");
   if (request.transparent() && request.codec() == v1::CODEC_JPEG)
     return refuse("transparent", "is set; it needs PNG or raw");
+  if (request.has_moment() && (request.has_commit() || request.min_position().ByteSizeLong() > 0))
+    return refuse("moment", "is set with commit or min_position; the past cannot change");
   if (request.has_commit() &&
       (request.commit().scene() != request.scene() || request.commit().more()))
     return refuse("commit", "must be one whole commit to the same scene");

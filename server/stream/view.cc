@@ -128,6 +128,13 @@ void View::Update(v1::ViewUpdate& update) {
   if (resizes) {
     if (const absl::Status fits = ReserveFor(*config); !fits.ok()) config = fits;
   }
+  if (config.ok() && update.has_moment()) {
+    const absl::Status advanced =
+        client_.advance ? client_.advance(update.moment())
+                        : wire::FieldError(v1::REASON_INVALID_VALUE, "moment",
+                                           "is set; it is for a view that was opened at one");
+    if (!advanced.ok()) config = advanced;
+  }
   std::unique_lock lock(mutex_);
   if (config.ok()) {
     if (const absl::Status taken = camera_input_.Take(update, config->shot); !taken.ok())

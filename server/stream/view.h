@@ -46,6 +46,8 @@ struct ViewClient {
   bool edits = false;
   // It may know the camera's settings, and have channels.
   bool reads = true;
+  // Takes the view's scene to a later moment. Null unless it shows one.
+  std::function<absl::Status(const v1::Moment&)> advance{};
 };
 
 // Use it from one thread.

@@ -6,6 +6,15 @@
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
+namespace {
+
+absl::Status UnknownConnection() {
+  return wire::FieldError(
+      v1::REASON_UNKNOWN_CONNECTION, "token",
+      "has expired or was not issued for this scene; call Connect for a new one");
+}
+
+}  // namespace
 
 void WriteResult(uint64_t sequence, const Answer& answer, v1::CommitResult& result) {
   result.set_sequence(sequence);
@@ -140,15 +149,16 @@ std::vector<std::string> Connections::Expire() {
 absl::StatusOr<std::shared_ptr<Connection>> Connections::Find(const std::string& token) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Connection> connection = entries_.Find(token);
-  if (connection == nullptr) {
-    return wire::FieldError(
-        v1::REASON_UNKNOWN_CONNECTION, "token",
-        "has expired or was not issued for this scene; call Connect for a new one");
-  }
+  if (connection == nullptr) return UnknownConnection();
   Client& client = clients_.at(connection->client());
   if (client.absent_since) client.absent_since = now_();
   if (std::exchange(client.lapsed, false)) RosterChanged();
   return connection;
+}
+
+absl::Status Connections::KeepAlive(const std::string& token) {
+  const std::lock_guard lock(mutex_);
+  return entries_.Find(token) != nullptr ? absl::OkStatus() : UnknownConnection();
 }
 
 void Connections::WriteTo(StoredConnections& stored) const {

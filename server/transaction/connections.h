@@ -75,6 +75,8 @@ class Connections {
 
   // UNKNOWN_CONNECTION if there is none. A connection does not expire while it is held.
   absl::StatusOr<std::shared_ptr<Connection>> Find(const std::string& token);
+  // As Find, but it says nothing of a client whose presence has broken.
+  absl::Status KeepAlive(const std::string& token);
   void WriteTo(StoredConnections& stored) const;
 
   bool IsLive(uint64_t client) const;

@@ -2,23 +2,15 @@
 
 #include "server/components/node/placement.h"
 #include "server/transaction/operation_errors.h"
+#include "server/transaction/operations.h"
 #include "server/transaction/transaction.h"
 
 namespace scenecast::scene {
 namespace {
 
-template <typename Find>
-bool IsWithin(const std::string& root, const std::string& id, const Find& find) {
-  for (Key above{Kind::kNode, id};;) {
-    const RecordRef node = find(above);
-    if (node == nullptr || above.id == root) return node != nullptr;
-    above.id = node->core<Placement>().parent();
-  }
-}
-
 bool Allows(const std::string& root, const Key& key, const Transaction::Staged& staged,
             const Transaction& transaction) {
-  if (key.kind != Kind::kNode) return key.id.starts_with(root + ".");
+  if (key.kind != Kind::kNode) return IsMaterialOf(root, key);
   if (key.id == root) {
     const auto place = [](const RecordRef& node) {
       const Traits& traits = *node->core<Placement>().traits;
@@ -36,6 +28,18 @@ bool Allows(const std::string& root, const Key& key, const Transaction::Staged& 
 
 }  // namespace
 
+bool IsWithin(const std::string& root, const std::string& id, const Finder& find) {
+  for (Key above{Kind::kNode, id};;) {
+    const RecordRef node = find(above);
+    if (node == nullptr || above.id == root) return node != nullptr;
+    above.id = node->core<Placement>().parent();
+  }
+}
+
+bool IsMaterialOf(const std::string& root, const Key& key) {
+  return key.kind == Kind::kMaterial && key.id.starts_with(root + ".");
+}
+
 absl::Status CheckWithin(const std::string& root, const v1::CommitRequest& request,
                          const Transaction& transaction) {
   const auto refuse = [&](int operation, const std::string& what) {
@@ -49,7 +53,7 @@ absl::Status CheckWithin(const std::string& root, const v1::CommitRequest& reque
     const v1::Operation& operation = request.operations(i);
     if (operation.has_step()) return refuse(i, "the clock");
     if (operation.has_restore_live_state() ||
-        (operation.has_restore_checkpoint() && transaction.live_state() != nullptr))
+        (Restores(operation) && transaction.live_state() != nullptr))
       return refuse(i, "the scene's live state");
     if (operation.has_push() && !IsWithin(root, operation.push().id(), transaction.lookup().find))
       return refuse(i, Describe({Kind::kNode, operation.push().id()}));

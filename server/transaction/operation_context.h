@@ -8,7 +8,7 @@
 
 namespace scenecast::scene {
 
-// What a commit does to its client's undo and redo stacks.
+// What a commit does to its client's undo and redo stacks. It has the order of StoredUndoStep.
 enum class UndoStep {
   kNone,
   kEdit,
@@ -48,6 +48,8 @@ struct OperationContext {
   const Connections& connections;
   const UndoSource& undo;
   const CheckpointSource& checkpoints;
+  // What its `restore_revision` names. Null if it has none.
+  CheckpointRef past{};
 };
 
 }  // namespace scenecast::scene

@@ -85,6 +85,10 @@ class OperationRunner {
         RestoreCheckpoint(*checkpoint_, transaction_);
         return absl::OkStatus();
       }
+      case v1::Operation::kRestoreRevision:
+        restores_ = true;
+        RestoreCheckpoint(*(checkpoint_ = context_.past), transaction_);
+        return absl::OkStatus();
       case v1::Operation::kClearScene:
         checkpoint_ = nullptr;
         [[fallthrough]];

@@ -22,6 +22,11 @@ absl::StatusOr<OperationResults> ApplyOperations(const v1::CommitRequest& reques
                                                  Transaction& transaction,
                                                  const OperationContext& context);
 
+// Whether it returns the scene to a checkpoint or to a moment.
+inline bool Restores(const v1::Operation& operation) {
+  return operation.has_restore_checkpoint() || operation.has_restore_revision();
+}
+
 // The numbers of the operations of these kinds that come after the last clear_scene.
 std::vector<int> OperationsSinceClear(const v1::CommitRequest& request,
                                       std::initializer_list<v1::Operation::KindCase> kinds);

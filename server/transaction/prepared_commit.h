@@ -3,6 +3,7 @@
 
 #include "scenecast/v1/commit.pb.h"
 #include "server/assets/asset_cache.h"
+#include "server/model/checkpoint.h"
 
 namespace scenecast::scene {
 
@@ -15,6 +16,8 @@ struct PreparedCommit {
   std::vector<std::string> warnings;
   // The request with the conversions of its assets, to commit in its place. Null if it needs none.
   std::shared_ptr<v1::CommitRequest> converted;
+  // As in OperationContext. PrepareCommit leaves it to its caller.
+  CheckpointRef past{};
 };
 
 absl::StatusOr<PreparedCommit> PrepareCommit(const v1::CommitRequest& request, const Limits& limits,

@@ -10,6 +10,7 @@
 #include "tests/bench/failover.h"
 #include "tests/bench/fidelity.h"
 #include "tests/bench/formats.h"
+#include "tests/bench/history.h"
 #include "tests/bench/latency.h"
 #include "tests/bench/neighbours.h"
 #include "tests/bench/orbit.h"
@@ -65,6 +66,7 @@ int main(int argc, char** argv) {
   bench::ScaleOptions scale;
   bench::ParticleOptions particles;
   bench::CommitOptions commits;
+  bench::HistoryOptions history;
   bench::ViewerOptions viewers;
   bench::AssetOptions assets;
   bench::FormatOptions formats;
@@ -168,6 +170,14 @@ int main(int argc, char** argv) {
       ->add_option("--commits", commits.commits, "How many in each round")
       ->capture_default_str()
       ->check(CLI::Range(1, 10'000'000));
+  CLI::App& seeking = *app.add_subcommand(
+      "history", "Commits with and without history, and seeking beside loading");
+  seeking.add_option("--nodes", history.nodes, "How many the scene has")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000));
+  seeking.add_option("--revisions", history.revisions, "How many are committed in pipelines")
+      ->capture_default_str()
+      ->check(CLI::Range(10, 10'000'000));
   CLI::App& watching =
       *app.add_subcommand("viewers", "Many viewers of one scene, and all of them reconnecting");
   watching
@@ -260,6 +270,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("scale")) figures = bench::MeasureScale(scale);
   if (app.got_subcommand("particles")) figures = bench::MeasureParticles(particles);
   if (app.got_subcommand("commits")) figures = bench::MeasureCommits(commits);
+  if (app.got_subcommand("history")) figures = bench::MeasureHistory(history);
   if (app.got_subcommand("viewers")) figures = bench::MeasureViewers(viewers);
   if (app.got_subcommand("assets")) figures = bench::MeasureAssets(assets);
   if (app.got_subcommand("formats")) figures = bench::MeasureFormats(formats);

@@ -5,6 +5,9 @@
 #include <scenecast/scene_file.h>
 
 #include "server/components/node/placement.h"
+#include "server/history/replay.h"
+#include "server/history/revision_log.h"
+#include "server/history/seek.h"
 #include "server/ipc/structs.h"
 #include "server/persistence/scene_decoding.h"
 #include "server/scene/scene.h"
@@ -132,19 +135,33 @@ class Subject {
     }
   }
 
-  // The next owner has the scene, and revisions that lead back from it to what a watch once had.
+  // History has each revision as it was. The next owner has the scene, and revisions that lead back
+  // from it to what a watch once had.
   void CheckLog() {
-    scene_->Close(absl::CancelledError()).IgnoreError();
-    const auto state = scene::DecodeWithHistory(store_.Load({}).value(), scene_->services());
-    if (!state.ok()) {
-      outcome.problem = "the log does not load: " + state.status().ToString();
-      return;
+    const auto segments =
+        scene::SegmentList::Open(scene_->persistence(), scene_->published(), scene_->services());
+    const v1::RevisionList list = scene::ListRevisions(**segments, {}).value();
+    const v1::Scene present = content_;
+    for (const v1::RevisionInfo& revision : list.revisions()) {
+      v1::Moment moment;
+      moment.set_revision(revision.position().revision());
+      const auto found = scene::Seek(**segments, moment, scene_->services());
+      if (!found.ok()) outcome.problem = "a revision does not load: " + found.status().ToString();
+      if (found.ok()) content_ = ContentOf(found->state.records);
+      Expect(past_.at(moment.revision()), "a past revision differs");
     }
-    Expect(ContentOf(state->records), "the log differs");
-    if (state->revisions.empty()) return;
-    v1::Scene watched = past_.at(state->revisions.front()->number() - 1);
-    for (const scene::RevisionRef& revision : state->revisions) Replay(*revision, watched);
-    Expect(watched, "the log's revisions differ");
+    content_ = present;
+    const auto replay = [&](const scene::RevisionRef& revision, scene::UndoStep) {
+      content_ = past_.at(revision->number() - 1);
+      Replay(*revision, content_);
+      Expect(past_.at(revision->number()), "the log's revisions differ");
+    };
+    scene::ReplayRevisions(**segments, 0, UINT64_MAX, scene_->services(), replay).IgnoreError();
+    content_ = present;
+    scene_->Close(absl::CancelledError()).IgnoreError();
+    const auto state = scene::Decode(store_.Load({}).value(), scene_->services());
+    if (!state.ok()) outcome.problem = "the log does not load: " + state.status().ToString();
+    if (state.ok()) Expect(ContentOf(state->records), "the log differs");
   }
 
   void Expect(const v1::Scene& wanted, const char* problem) {

@@ -15,6 +15,19 @@ class SingleStore final : public store::Store {
     return absl::UnimplementedError("List");
   }
   absl::StatusOr<store::StoredScene> Load(store::WriteLease) override { return stored_; }
+  absl::StatusOr<std::map<std::string, int64_t>> ListAll() override {
+    return absl::UnimplementedError("ListAll");
+  }
+  absl::StatusOr<store::StoredScene> Read(int64_t, bool) override { return stored_; }
+  absl::StatusOr<std::optional<std::string>> ReadSegment(int64_t, const std::string&) override {
+    return std::nullopt;
+  }
+  absl::Status PutSegment(store::WriteLease, const std::string&, std::string_view) override {
+    return absl::UnimplementedError("PutSegment");
+  }
+  absl::Status KeepSegments(store::WriteLease, const std::set<std::string>&) override {
+    return absl::UnimplementedError("KeepSegments");
+  }
   absl::StatusOr<store::WriteLease> Create(const std::string&,
                                            const store::Run& snapshot) override {
     stored_.snapshot = snapshot.pieces;

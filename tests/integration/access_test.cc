@@ -124,12 +124,13 @@ TEST_P(AccessOnEachTransport, EveryCallWithEveryRoleAndWithNoToken) {
   const std::vector<std::vector<std::string>> added_by_role = {
       {"GetServerInfo", "GetSceneInfo", "Render", "RenderMany", "View"},
       {"Echo", "ListScenes", "ReadScene", "DescribeModel", "Watch", "ListCheckpoints", "Connect",
-       "Disconnect", "GetRoster", "Attend", "CountParticles", "WatchParticles", "WatchContacts",
-       "CastRays", "TraceRays", "FindOverlaps", "GetBounds", "GetPoses"},
-      {"Commit", "CommitStream", "FindMissingAssets", "UploadAsset", "ListModelFiles"},
+       "KeepAlive", "Disconnect", "GetRoster", "Attend", "CountParticles", "WatchParticles",
+       "WatchContacts", "CastRays", "TraceRays", "FindOverlaps", "GetBounds", "GetPoses"},
+      {"Commit", "CommitStream", "FindMissingAssets", "UploadAsset", "ListModelFiles",
+       "ListRevisions"},
       {"CreateScene", "CreateCheckpoint", "CreateLink", "ListLinks", "RevokeLink", "DownloadAsset",
        "WatchInput"},
-      {"GetStats", "DeleteScene", "DeleteCheckpoint"}};
+      {"GetStats", "DeleteScene", "DeleteCheckpoint", "PurgeHistory", "Backup"}};
   std::map<std::string, size_t> least;
   for (size_t role = 0; role < roles.size(); ++role) {
     for (const std::string& name : added_by_role[role]) least[name] = role;

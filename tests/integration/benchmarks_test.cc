@@ -147,6 +147,13 @@ TEST(Benchmarks, ViewersHaveEachAudience) {
   EXPECT_GT(figures.at("own_colors_30").at("all_reconnected_ms"), 0);
 }
 
+TEST(Benchmarks, HistoryIsCommittedAndSought) {
+  const nlohmann::json figures = Figures({"history", "--nodes", "20", "--revisions", "100"});
+  EXPECT_EQ(figures.at("revisions"), 111);
+  EXPECT_GT(figures.at("pipelined_over_no_history"), 0);
+  EXPECT_GT(figures.at("worst_seek_over_load"), 0);
+}
+
 TEST(Benchmarks, CommitsHaveEachStore) {
   const nlohmann::json figures = Figures({"commits", "--commits", "200"});
   EXPECT_GT(figures.at("in_memory").at("commits_over_echoes"), 0);

@@ -6,6 +6,7 @@
 
 #include "image/bitmap.h"
 #include "tests/support/busy_scene.h"
+#include "tests/support/command_line.h"
 #include "tests/support/live_server.h"
 #include "tests/support/samples.h"
 
@@ -21,16 +22,9 @@ class Programs : public LiveServerTest {
     return test::Run({words, {"SCENECAST_SERVER=" + server.address()}, scratch.path()});
   }
 
-  Outcome Try(Words words) const {
-    words.insert(words.begin(), Program("scenecast"));
-    return Execute(words);
-  }
-
-  // Returns its output.
+  Outcome Try(const Words& words) const { return TryCli(server.address(), words, scratch.path()); }
   std::string Cli(const Words& words) const {
-    const Outcome outcome = Try(words);
-    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-    return outcome.out;
+    return RunCli(server.address(), words, scratch.path());
   }
 
   Image Load(const std::string& name) const {

@@ -124,6 +124,30 @@ TEST_P(Contract, NothingOfADeletedSceneReachesANewOneOfItsName) {
   EXPECT_THAT(stored.checkpoints, IsEmpty());
 }
 
+TEST_P(Contract, SegmentsLastUntilTheyAreDroppedOrTheirSceneIsDeleted) {
+  const WriteLease one = Must(scenes->Create("one", {{"s"}}));
+  const WriteLease two = Must(scenes->Create("two", {{"t"}}));
+  const std::string kept = wire::DigestOf(Noise(1 << 20));
+  const std::string dropped = wire::DigestOf("dropped");
+  for (const WriteLease lease : {one, two, two}) {
+    ASSERT_OK(scenes->PutSegment(lease, kept, Noise(1 << 20)));
+    ASSERT_OK(scenes->PutSegment(lease, dropped, "dropped"));
+  }
+  ASSERT_OK(scenes->PutCheckpoint(one, "c", {{"c"}}));
+  ASSERT_OK(scenes->KeepSegments(one, {kept}));
+  EXPECT_EQ(Must(scenes->ReadSegment(two.scene, dropped)), "dropped");
+  ASSERT_OK(scenes->Delete(two));
+  Reopen();
+  EXPECT_TRUE(Must(scenes->ReadSegment(one.scene, kept)) == Noise(1 << 20));
+  EXPECT_FALSE(Must(scenes->ReadSegment(one.scene, dropped)));
+  EXPECT_FALSE(Must(scenes->ReadSegment(two.scene, kept)));
+  EXPECT_THAT(Must(scenes->ListAll()), ElementsAre(Key("one")));
+  const store::StoredScene stored = Must(scenes->Read(one.scene, /*with_checkpoints=*/false));
+  EXPECT_EQ(stored.snapshot, Pieces({"s"}));
+  EXPECT_THAT(stored.checkpoints, IsEmpty());
+  EXPECT_THAT(Must(scenes->Read(two.scene, /*with_checkpoints=*/true)).snapshot, IsEmpty());
+}
+
 TEST_P(Contract, WritersSideBySideKeepTheirOrderAndOneThatFailsHarmsNoOther) {
   Pieces expected(100);
   for (size_t i = 0; i < expected.size(); ++i) expected[i] = std::to_string(i);

@@ -108,6 +108,8 @@ TEST_F(Durability, LosingVolatileCommitsChangesTheEpochAndSavingThemDoesNot) {
 
 TEST_F(Durability, AFeedKeepsTheDiskFlatWhileNotesBesideItStayDurable) {
   constexpr int kNodes = 2000;
+  // The history of each note holds the feed as it then was.
+  limits.max_stored_history_bytes = 100'000;
   Edit nodes;
   for (int i = 0; i < kNodes; ++i) nodes.SetNode(std::to_string(i), {});
   ASSERT_OK(Commit(nodes));
@@ -191,9 +193,12 @@ TEST_F(Durability, AFileIsCollectedOnlyOnceNothingStoredNeedsIt) {
             std::tuple(true, true, false));
   ASSERT_OK(Subject()->checkpoints().Delete("c"));
   Wait(3601);
+  EXPECT_TRUE(on_disk(marked)) << "history needs it";
+  ASSERT_OK(Subject()->history().Purge());
+  Wait(3601);
   EXPECT_EQ(std::tuple(on_disk(used), on_disk(marked)), std::tuple(true, false));
   Crash();
-  EXPECT_EQ(Read().materials.size(), 1) << "though its log names the blob that is gone";
+  EXPECT_EQ(Read().materials.size(), 1);
 }
 
 TEST_F(Durability, ADamagedBlobIsNamedAndNothingIsThrownAway) {
@@ -232,8 +237,8 @@ TEST_F(Durability, ADirectoryThatIsInUseNewerOrDamagedIsRefusedUntouched) {
   ASSERT_OK(OpenAgain());
   const std::string sound = folder.Read("scenes.db");
   const uint64_t bytes = DiskBytes();
-  folder.Write("format", "scenecast 2\n");
-  EXPECT_FAILS(OpenAgain(), "", "has format 2");
+  folder.Write("format", "scenecast 3\n");
+  EXPECT_FAILS(OpenAgain(), "", "has format 3");
   EXPECT_EQ(std::pair(folder.Read("scenes.db"), DiskBytes()), std::pair(sound, bytes));
   folder.Write("format", "scenecast 1\n");
   for (const std::string& damaged :

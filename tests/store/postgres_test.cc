@@ -233,9 +233,9 @@ TEST_F(SharedDatabase, ServersThatStartTogetherAgreeAndANewerSchemaIsRefused) {
   std::set<std::string> distinct;
   for (auto& secret : secrets) distinct.insert(secret.get());
   EXPECT_EQ(distinct.size(), 1);
-  Must(postgres->Sql("UPDATE scenecast.fleet SET version = 2"));
+  Must(postgres->Sql("UPDATE scenecast.fleet SET version = 3"));
   EXPECT_FAILS(SharedStore::Open(postgres->url(), "", {}), "",
-               "has schema 2, and this server reads up to 1");
+               "has schema 3, and this server reads up to 2");
 }
 
 TEST_F(SharedDatabase, NoErrorHasThePassword) {

@@ -33,7 +33,8 @@ absl::StatusOr<TlsOptions> MakeCertificate(const std::filesystem::path& stem) {
   const Outcome made =
       Run({{"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
             "-nodes", "-subj", "/CN=" + stem.filename().string(), "-addext",
-            "subjectAltName=IP:127.0.0.1", "-keyout", tls.key, "-out", tls.cert}});
+            "subjectAltName=IP:127.0.0.1,DNS:" + stem.filename().string(), "-keyout", tls.key,
+            "-out", tls.cert}});
   if (made.exit_code != 0)
     return absl::NotFoundError("this needs Debian's package openssl. " + made.err);
   return tls;
@@ -81,6 +82,13 @@ std::optional<size_t> LocalFleet::OwnerOf(const std::string& scene) const {
   return std::nullopt;
 }
 
+absl::StatusOr<TlsOptions> LocalFleet::EncryptHops() {
+  ASSIGN_OR_RETURN(const TlsOptions tls, MakeCertificate(folder_.path() / "scenecast-server"));
+  flags_.insert(flags_.end(), {"--tls-cert", tls.cert, "--tls-key", tls.key, "--peer-ca", tls.ca});
+  server_authority_ = tls.ca;
+  return tls;
+}
+
 absl::Status LocalFleet::StartProxy() {
   constexpr char kProgram[] = "/usr/sbin/haproxy";
   if (!std::filesystem::exists(kProgram))
@@ -98,12 +106,13 @@ absl::Status LocalFleet::StartProxy() {
   }
   const std::string control = "global\n  log stderr format raw local0 notice\n  stats socket " +
                               (folder_.path() / "control").string() + "\n";
-  proxy_.emplace(
-      Command{{kProgram, "-f", folder_.Write("control.cfg", control), "-f",
-               folder_.Write("haproxy.cfg", kHaproxyConfig), "-f",
-               folder_.Write("servers.cfg", calls + watches + pages)},
-              {"SCENECAST_BIND=" + front_.address(), "SCENECAST_WEB_BIND=" + web_front_.address(),
-               "SCENECAST_CERT=" + tls_.cert, "SCENECAST_MAX_CLIENTS=400"}});
+  proxy_.emplace(Command{
+      {kProgram, "-f", folder_.Write("control.cfg", control), "-f",
+       folder_.Write("haproxy.cfg", kHaproxyConfig), "-f",
+       folder_.Write("servers.cfg", calls + watches + pages)},
+      {"SCENECAST_BIND=" + front_.address(), "SCENECAST_WEB_BIND=" + web_front_.address(),
+       "SCENECAST_CERT=" + tls_.cert, "SCENECAST_MAX_CLIENTS=400",
+       "SCENECAST_SERVER_CA" + (server_authority_.empty() ? "" : "=" + server_authority_)}});
   return AwaitProxy(std::ranges::count_if(
       places_, [](const Place& place) { return place.server && !place.server->stopped(); }));
 }

@@ -7,7 +7,8 @@
 
 namespace scenecast::test {
 
-// A self-signed one for 127.0.0.1, in STEM.crt and STEM.key. It is its own `ca`.
+// A self-signed one for 127.0.0.1 and the stem's own name, in STEM.crt and STEM.key. It is its own
+// `ca`.
 absl::StatusOr<TlsOptions> MakeCertificate(const std::filesystem::path& stem);
 
 // Use it from one thread, but for its const functions.
@@ -28,6 +29,9 @@ class LocalFleet {
   // The place of the server that holds a scene, as the database has it.
   std::optional<size_t> OwnerOf(const std::string& scene) const;
 
+  // From here on, servers start with TLS, and the proxy reaches them by that, as our deployments
+  // do.
+  absl::StatusOr<TlsOptions> EncryptHops();
   // With the configuration that we ship. NOT_FOUND if it is not installed.
   absl::Status StartProxy();
   // Returns once the proxy sends new calls to that many servers.
@@ -56,6 +60,7 @@ class LocalFleet {
   const ReservedPort front_{};
   const ReservedPort web_front_{};
   TlsOptions tls_;
+  std::string server_authority_;
   std::optional<Process> proxy_;
 };
 

@@ -79,14 +79,27 @@ absl::Status Postgres::Start() {
   // After a crash it would otherwise flush every file, one at a time.
   process_.emplace(AsOwner(
       "postgres",
-      {"-D", "data", "-h", "127.0.0.1", "-p", port_.number(), "-k", "", "-c", "shared_buffers=32MB",
+      {"-D", data_, "-h", "127.0.0.1", "-p", port_.number(), "-k", "", "-c", "shared_buffers=32MB",
        "-c", "dynamic_shared_memory_type=mmap", "-c", "recovery_init_sync_method=syncfs"}));
-  const auto ready = [&] {
-    return process_->Log().find("ready to accept connections") != std::string::npos;
-  };
+  const auto ready = [&] { return process_->Log().find("ready to accept") != std::string::npos; };
   Eventually([&] { return ready() || process_->Ended(); });
   return ready() ? absl::OkStatus()
                  : absl::InternalError("PostgreSQL did not start: " + process_->Log());
+}
+
+absl::Status Postgres::MakeStandby() const {
+  return OutputOf(
+             AsOwner("pg_basebackup",
+                     {"-D", "standby", "--write-recovery-conf", "--checkpoint=fast", "--no-sync",
+                      "-d", std::string("postgresql://root:") + kPassword + "@" + address()}))
+      .status();
+}
+
+absl::Status Postgres::FailOver() {
+  Crash();
+  data_ = "standby";
+  RETURN_IF_ERROR(Start());
+  return OutputOf(AsOwner("pg_ctl", {"promote", "-D", data_})).status();
 }
 
 }  // namespace scenecast::test

@@ -27,6 +27,10 @@ class Postgres {
   // With no checkpoint, so the next start recovers from its log.
   void Crash();
   absl::Status Start();
+  // A standby that has all that was written so far, and gets nothing more.
+  absl::Status MakeStandby() const;
+  // Crashes the primary, and promotes that standby at the same address.
+  absl::Status FailOver();
 
  private:
   Command AsOwner(const std::string& program, const std::vector<std::string>& arguments) const;
@@ -34,6 +38,7 @@ class Postgres {
   const Scratch folder_{};
   const ReservedPort port_{};
   std::filesystem::path programs_;
+  std::string data_ = "data";
   std::optional<Process> process_;
 };
 

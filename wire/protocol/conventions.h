@@ -17,10 +17,16 @@ inline constexpr char kReplicaHeader[] = "scenecast-replica";
 inline constexpr char kRoutedHeader[] = "scenecast-routed";
 // Between the servers of a fleet.
 inline constexpr char kFleetHeader[] = "scenecast-fleet";
+// With that: the names in the certificate of the client whose call is forwarded, one on a line.
+inline constexpr char kCertificateHeader[] = "scenecast-certificate-bin";
 inline constexpr char kAuthorizationHeader[] = "authorization";
 inline constexpr std::string_view kBearer = "Bearer ";
 inline constexpr char kReasonTrailer[] = "scenecast-reason";
 inline constexpr char kErrorTrailer[] = "scenecast-error-bin";
+
+// The paths in a backup's folder that are not named by a digest.
+inline constexpr char kBackupFormat[] = "format";
+inline constexpr char kBackupManifest[] = "backup/manifest";
 
 // Bulk data travels in pieces of this size, well inside gRPC's default limit of 4 MiB.
 inline constexpr size_t kChunkBytes = 1 << 20;
@@ -35,8 +41,11 @@ inline bool IsSceneName(std::string_view name) {
          name.find_first_not_of(kAllowed) == std::string_view::npos;
 }
 
+// Enough for a JWT with many claims, within the 8 KiB that gRPC allows all metadata.
+inline constexpr size_t kLongestAccessToken = 6000;
+
 inline bool IsAccessToken(std::string_view token) {
-  return token.size() <= 1024 &&
+  return token.size() <= kLongestAccessToken &&
          std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });
 }
 

@@ -41,6 +41,17 @@ struct SceneOptions {
   // Start with what this scene has, or with what its checkpoint of that name has.
   std::string copy_of{};
   std::string checkpoint{};
+  // In place of a checkpoint: what it had at this moment of its history.
+  std::optional<Moment> moment{};
+  // With no checkpoint: also start with its live state, at its tick.
+  bool live = false;
+};
+
+struct BackupSummary {
+  // All that the backup has, and those of them that this run copied.
+  uint64_t files = 0;
+  uint64_t copied_files = 0;
+  uint64_t copied_bytes = 0;
 };
 
 // Thread-safe and cheap to copy. What it returns may outlive it. With its copies and its scenes it
@@ -68,6 +79,11 @@ class Client {
   // With `unchanged_since`, ABORTED if it was edited after that.
   absl::Status DeleteScene(const std::string& name,
                            const std::optional<Position>& unchanged_since = {}) const;
+
+  // Makes `folder` a backup of every stored scene, which a server opens as its data directory. If
+  // the folder holds an earlier backup, it copies only what is new, and that one stays whole until
+  // this one is. It has no deadline, and needs the admin role.
+  absl::StatusOr<BackupSummary> Backup(const std::filesystem::path& folder) const;
 
  private:
   absl::StatusOr<RemoteScene> Create(const std::string& name, const SceneOptions& options,

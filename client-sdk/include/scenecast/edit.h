@@ -101,6 +101,8 @@ class Edit {
   Edit& Undo(bool skip = false);
   Edit& Redo(bool skip = false);
   Edit& RestoreCheckpoint(const std::string& name);
+  // Returns the scene to a moment of its history, and with `live` to its live state too.
+  Edit& RestoreRevision(const Moment& moment, bool live = false);
 
   // For live feeds: it does not wait for the disk, may be lost in a crash, and cannot be undone.
   Edit& Volatile();

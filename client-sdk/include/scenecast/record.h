@@ -27,4 +27,22 @@ struct RecordOptions {
 absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
                     const RecordOptions& options);
 
+struct ReplayOptions {
+  Shot shot{.width = 1280, .height = 720};
+  // The span's revisions. By default it is all that the scene retains.
+  uint64_t first = 0;
+  std::optional<uint64_t> last{};
+  // The video's length. By default it is the span's time on the scene's clock or, if that did not
+  // move, half a second for each revision.
+  std::optional<double> seconds{};
+  double fps = 30;
+  // In frames.
+  Progress progress{};
+};
+
+// Records a span of the scene's history, and leaves the scene as it is. The first frame shows the
+// span's start, and the last its end.
+absl::Status Replay(const RemoteScene& scene, const std::filesystem::path& path,
+                    const ReplayOptions& options);
+
 }  // namespace scenecast

@@ -35,6 +35,8 @@ struct RenderOptions {
   bool transparent = false;
   // In place of `depth` and `ids`: these with IDs that stay the same, normals and flow.
   Channels channels{};
+  // Render the scene as it was then, as in `{{.revision = 12}}`.
+  std::optional<Moment> moment{};
 };
 
 // As RenderOptions, for several shots of one state.
@@ -45,6 +47,7 @@ struct RenderManyOptions {
   std::optional<Edit> edit{};
   Channels channels{};
   bool transparent = false;
+  std::optional<Moment> moment{};
 };
 
 struct SceneStills;
@@ -56,11 +59,28 @@ struct ApplyOptions {
   Progress progress{};
 };
 
-// For a checkpoint or an export.
+// For a checkpoint.
 struct SaveOptions {
   // Also keep the scene's live state: the tick, the bodies' poses and velocities, particles,
   // spawned effects, trails, glides and the progress of animations.
   bool live = false;
+};
+
+struct ExportOptions {
+  // As in SaveOptions.
+  bool live = false;
+  // Export the scene as it was then.
+  std::optional<Moment> moment{};
+};
+
+// Which revisions to list. By default it is all that the scene retains.
+struct HistoryQuery {
+  uint64_t first = 0;
+  std::optional<uint64_t> last{};
+  // Only the newest of those.
+  uint64_t most = UINT64_MAX;
+  // Only those that changed this node.
+  std::string node{};
 };
 
 struct Exported {
@@ -75,6 +95,7 @@ struct PartQuery {
   std::optional<std::string> parent{};
   uint32_t first_part = 0;
   uint32_t max_parts = UINT32_MAX;
+  std::optional<Moment> moment{};
 };
 
 struct BoundsOptions {
@@ -82,6 +103,7 @@ struct BoundsOptions {
   std::optional<PartFilter> where{};
   // As this shot shows it, with its hidden parts and its exploded view.
   std::optional<Shot> shot{};
+  std::optional<Moment> moment{};
 };
 
 struct SharedLink {
@@ -101,8 +123,9 @@ class RemoteScene {
 
   const std::string& name() const;
   absl::StatusOr<SceneInfo> Info() const;
-  // What was authored, with the nodes that `filter` selects.
-  absl::StatusOr<Snapshot> Read(const NodeFilter& filter = {}) const;
+  // What was authored, with the nodes that `filter` selects, now or at a moment.
+  absl::StatusOr<Snapshot> Read(const NodeFilter& filter = {},
+                                const std::optional<Moment>& moment = {}) const;
   // The parts of a node's model or mesh as they now show, with its clips, variants and scenes.
   absl::StatusOr<ModelInfo> DescribeModel(const std::string& node,
                                           const PartQuery& query = {}) const;
@@ -129,7 +152,7 @@ class RemoteScene {
   // The scene and its assets as one file, which Import takes as Apply takes a scene file.
   absl::Status Export(const std::filesystem::path& path) const;
   absl::StatusOr<Exported> Export(const std::filesystem::path& path,
-                                  const SaveOptions& options) const;
+                                  const ExportOptions& options) const;
   absl::StatusOr<CommitResponse> Import(const std::filesystem::path& path,
                                         const ApplyOptions& options = {}) const;
 
@@ -139,6 +162,11 @@ class RemoteScene {
 
   absl::StatusOr<Presence> Join(const std::optional<FreeCamera>& camera = {}) const;
   absl::StatusOr<Roster> GetRoster() const;
+
+  // Who changed what and when, the newest first. Its `next_last` is set if `most` left any out.
+  absl::StatusOr<RevisionList> ListRevisions(const HistoryQuery& query = {}) const;
+  // Deletes the scene's history, and returns the revision at which it now starts.
+  absl::StatusOr<uint64_t> PurgeHistory() const;
 
   // Edit::RestoreCheckpoint and SceneOptions::checkpoint use these.
   absl::StatusOr<Checkpoint> CreateCheckpoint(const std::string& checkpoint,
@@ -178,7 +206,8 @@ class RemoteScene {
   absl::StatusOr<WorldBounds> GetBounds(const std::string& node = "",
                                         const BoundsOptions& options = {}) const;
   // Where nodes now show, or with none every dynamic body.
-  absl::StatusOr<NodePoses> GetPoses(const std::vector<std::string>& ids = {}) const;
+  absl::StatusOr<NodePoses> GetPoses(const std::vector<std::string>& ids = {},
+                                     const std::optional<Moment>& moment = {}) const;
 
  private:
   std::shared_ptr<Connection> connection_;

@@ -20,6 +20,8 @@ struct ViewOptions {
   // In a fleet, views of one scene that differ in this spread over its servers. 0 is the scene's
   // owner. A single server is all of them.
   uint32_t replica = 0;
+  // Show the scene as it was then, with its clock stopped.
+  std::optional<Moment> moment{};
 };
 
 // Each member that is given replaces the earlier one whole.
@@ -30,6 +32,8 @@ struct ViewChange {
   bool keyframe = false;
   // For the shot's controller.
   std::optional<CameraInput> input{};
+  // For a view that was opened at a moment: a later one of the same epoch.
+  std::optional<Moment> moment{};
 };
 
 // One thread may take packets while others call the rest. Destroying it closes the view.

@@ -4,6 +4,7 @@
 #include <scenecast/record.h>
 
 #include "client-sdk/src/decode/mp4_writer.h"
+#include "client-sdk/src/decode/recording.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast {
@@ -11,15 +12,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
-
-// So that players can seek.
-constexpr double kSecondsBetweenKeyframes = 2;
-
-absl::Status CheckRange(const char* name, double value, double least, double most) {
-  if (value >= least && value <= most) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      fmt::format("{} is {}; it must be from {} to {}", name, value, least, most));
-}
 
 // Brings a manual clock from the time `from` to `to`.
 absl::Status Advance(const RemoteScene& scene, const RecordOptions& options, double from,
@@ -39,24 +31,19 @@ void WarnOfDroppedFrames(uint64_t dropped, uint64_t frames) {
 
 absl::Status Record(const RemoteScene& scene, const std::filesystem::path& path,
                     const RecordOptions& options) {
-  RETURN_IF_ERROR(CheckRange("seconds", options.seconds, 0.001, 86'400));
-  RETURN_IF_ERROR(CheckRange("fps", options.fps, 0.1, 240));
+  RETURN_IF_ERROR(CheckLength(options.seconds, options.fps));
   ASSIGN_OR_RETURN(const SceneInfo info, scene.Info());
   const bool manual = info.clock == ClockMode::kManual;
   if (options.animate && !manual)
     return absl::FailedPreconditionError("animate needs a manual clock");
   if (options.animate) RETURN_IF_ERROR(Advance(scene, options, 0, 0));
 
-  // On request, so that each request gives one packet. The bitrate would go by the wall clock.
-  ASSIGN_OR_RETURN(View view, scene.OpenView({.shot = options.shot,
-                                              .stream = {.max_fps = std::max(options.fps * 2, 60.0),
-                                                         .bitrate = 1'000'000'000,
-                                                         .on_request = true}}));
+  ASSIGN_OR_RETURN(View view, scene.OpenView({options.shot, StreamToRecord(options.fps)}));
   Mp4Writer writer(path);
   RETURN_IF_ERROR(writer.Open(options.shot.width, options.shot.height));
   ASSIGN_OR_RETURN(Packet packet, view.Next());
 
-  const auto frames = static_cast<uint64_t>(std::ceil(options.seconds * options.fps - 1e-6));
+  const uint64_t frames = FramesIn(options.seconds, options.fps);
   const auto time_of = [&](uint64_t frame) {
     return std::min(options.seconds, static_cast<double>(frame) / options.fps);
   };

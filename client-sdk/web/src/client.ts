@@ -18,7 +18,7 @@ export interface ClientOptions {
 
 export type SceneOptions = Pick<
   MessageInitShape<typeof CreateSceneRequestSchema>,
-  "expireAfterSeconds" | "ephemeral" | "copyOf" | "checkpoint"
+  "expireAfterSeconds" | "ephemeral" | "copyOf" | "checkpoint" | "moment" | "live"
 >;
 
 /** A server. With its scenes it is one client, for locks, owned nodes and undo. It connects when it is first used. */
@@ -35,8 +35,8 @@ export class Client {
   }: ClientOptions = {}) {
     if (!/^https?:\/\/[^/]/i.test(server))
       throw invalid(`the server's address is "${server}"; it must be like http://127.0.0.1:8421`);
-    if (!/^[!-~]{0,1024}$/.test(token))
-      throw invalid("the access token must be at most 1,024 ASCII characters, with no spaces");
+    if (!/^[!-~]{0,6000}$/.test(token))
+      throw invalid("the access token must be at most 6,000 ASCII characters, with no spaces");
     this.#transport = new Transport(new URL(server).origin, token, reconnectSeconds * 1000);
     this.#identity = { author, key: randomKey() };
   }

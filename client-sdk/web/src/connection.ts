@@ -40,6 +40,26 @@ function encodedInChunks({ operations, ...rest }: CommitRequest): Uint8Array[][]
   return runs;
 }
 
+/** So an idle client keeps its owned nodes and its undo, for as long as the program holds its scene. */
+function keepAlive(held: WeakRef<Connection>, { token, idleSeconds }: ConnectResponse): void {
+  const renew = (): void => {
+    const connection = held.deref();
+    if (!connection) {
+      clearInterval(timer);
+      return;
+    }
+    connection.transport
+      .attempt(methods.keepAlive, { scene: connection.scene, token }, connection.options())
+      .catch((error: unknown) => {
+        if (!hasCode(error, Code.Unavailable)) clearInterval(timer);
+      });
+  };
+  // Three renewals in a row may fail. A timer cannot wait for more than about 24 days.
+  const timer = setInterval(renew, Math.min(idleSeconds * 250, 1e9));
+  // In Node, it must not keep the program from ending.
+  (timer as { unref?: () => void }).unref?.();
+}
+
 export class Connection {
   #issued: Promise<ConnectResponse> | undefined;
   #token = "";
@@ -60,6 +80,7 @@ export class Connection {
     const { author, key } = this.identity;
     this.#issued ??= this.transport
       .attempt(methods.connect, { scene: this.scene, author, clientKey: key }, this.options())
+      .then((issued) => (keepAlive(new WeakRef(this), issued), issued))
       .catch((error: unknown) => {
         this.#issued = undefined;
         throw error;

@@ -14,6 +14,7 @@ import {
 } from "../gen/index.js";
 import { fromShorthand } from "./json/reader.js";
 import type { Shorthand } from "./json/shorthand.js";
+import { type MomentLike, momentOf } from "./moment.js";
 
 /** What a condition is about: a node, a material or, with neither, the scene's settings. */
 export interface Subject {
@@ -106,6 +107,13 @@ export class Edit {
 
   restoreCheckpoint(name: string): this {
     return this.add({ restoreCheckpoint: { name } });
+  }
+
+  /** Returns the scene to a moment of its history, and with `live` to its live state too. */
+  restoreRevision(moment: MomentLike, live = false): this {
+    const kind = { case: "restoreRevision", value: { moment: momentOf(moment), live } } as const;
+    this.request.operations.push(create(OperationSchema, { kind }));
+    return this;
   }
 
   /** For live feeds: it does not wait for the disk, may be lost in a crash, and cannot be undone. */

@@ -17,6 +17,7 @@ export { toShorthand } from "./json/writer.js";
 export { latest } from "./latest.js";
 export { parseLink, pathOfScene } from "./links.js";
 export { look } from "./looks.js";
+export type { MomentLike } from "./moment.js";
 export type { Presence } from "./presence.js";
 export { type ApplyOptions, type PartQuery, RemoteScene, type SharedLink } from "./remote-scene.js";
 export { type Handle, type HandleMode, Handles } from "./review/handles.js";

@@ -14,6 +14,7 @@ import { type Progress, Uploader } from "./files/upload.js";
 import { fromShorthand } from "./json/reader.js";
 import type { Shorthand } from "./json/shorthand.js";
 import { pathOfScene } from "./links.js";
+import { type MomentLike, momentOf } from "./moment.js";
 import { Presence } from "./presence.js";
 import { renderStill, type Still, type StillOptions } from "./still.js";
 import type { Method } from "./transport/call.js";
@@ -59,11 +60,18 @@ export class RemoteScene {
     return this.#call(methods.getSceneInfo, { scene: this.name });
   }
 
-  /** What was authored, with the nodes that `filter` selects. */
-  read(filter: Shorthand<v1.NodeFilter> = {}): Promise<{ scene: v1.Scene; position: v1.Position }> {
+  /** What was authored, with the nodes that `filter` selects, now or at a moment. */
+  read(
+    filter: Shorthand<v1.NodeFilter> = {},
+    moment?: MomentLike,
+  ): Promise<{ scene: v1.Scene; position: v1.Position }> {
     const { transport } = this.connection;
     return transport.backoff().retry(async () => {
-      const request = { scene: this.name, filter: fromShorthand(v1.NodeFilterSchema, filter) };
+      const request = {
+        scene: this.name,
+        filter: fromShorthand(v1.NodeFilterSchema, filter),
+        moment: momentOf(moment),
+      };
       const call = transport
         .start(methods.readScene, this.connection.options())
         .send(request)
@@ -134,10 +142,18 @@ export class RemoteScene {
   /** Of a node or a part and all below it, or of the whole scene. */
   bounds(
     node = "",
-    options: Pick<Shorthand<v1.GetBoundsRequest>, "where" | "shot"> = {},
+    {
+      moment,
+      ...options
+    }: Pick<Shorthand<v1.GetBoundsRequest>, "where" | "shot"> & { moment?: MomentLike } = {},
   ): Promise<v1.WorldBounds> {
     const request = fromShorthand(v1.GetBoundsRequestSchema, options);
-    return this.#call(methods.getBounds, { ...request, scene: this.name, node });
+    return this.#call(methods.getBounds, {
+      ...request,
+      scene: this.name,
+      node,
+      moment: momentOf(moment),
+    });
   }
 
   /** The parts of a node's model as they now show, with its materials, clips and variants. */
@@ -159,6 +175,18 @@ export class RemoteScene {
       info.parts = info.parts.concat(page.parts);
     }
     return info;
+  }
+
+  /** A page of who changed what and when, the newest first. Its `nextLast` is the `last` of the next. */
+  listRevisions(
+    query: Partial<Pick<v1.ListRevisionsRequest, "first" | "last" | "pageSize" | "node">> = {},
+  ): Promise<v1.RevisionList> {
+    return this.#call(methods.listRevisions, { ...query, scene: this.name });
+  }
+
+  /** Deletes the scene's history, and gives the revision at which it now starts. */
+  async purgeHistory(): Promise<bigint> {
+    return (await this.#call(methods.purgeHistory, { scene: this.name })).revision;
   }
 
   createCheckpoint(name: string): Promise<v1.Checkpoint> {

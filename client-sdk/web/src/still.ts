@@ -10,6 +10,7 @@ import {
 import type { Connection } from "./connection.js";
 import { fromShorthand } from "./json/reader.js";
 import type { Shorthand } from "./json/shorthand.js";
+import { type MomentLike, momentOf } from "./moment.js";
 import { concatenated } from "./transport/fragments.js";
 import { methods } from "./transport/transport.js";
 
@@ -24,6 +25,8 @@ export interface StillOptions {
   ids?: boolean;
   /** Wait for the scene to get this far. A commit that has returned is included anyway. */
   minPosition?: Position;
+  /** Render the scene as it was then. */
+  moment?: MomentLike;
   signal?: AbortSignal;
 }
 
@@ -43,7 +46,16 @@ export async function renderStill(connection: Connection, options: StillOptions)
   const shot =
     given.width === 0 && given.height === 0 ? { ...given, width: 1280, height: 720 } : given;
   const codec = type === "image/jpeg" ? Codec.JPEG : Codec.PNG;
-  const request = { scene: connection.scene, shot, codec, transparent, depth, ids, minPosition };
+  const request = {
+    scene: connection.scene,
+    shot,
+    codec,
+    transparent,
+    depth,
+    ids,
+    minPosition,
+    moment: momentOf(options.moment),
+  };
   const attempt = async (): Promise<Still> => {
     let info = create(FrameInfoSchema);
     const pieces: Record<"color" | "depth" | "ids", Uint8Array[]> = {

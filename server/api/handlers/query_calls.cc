@@ -67,7 +67,16 @@ absl::Status GetBounds(Context& context, v1::GetBoundsRequest& request) {
 
 absl::Status GetPoses(Context& context, const v1::GetPosesRequest& request) {
   RETURN_IF_ERROR(scene::CheckFields(request));
-  return context.call.Reply(scene::GetPoses(*context.scene, request));
+  const auto check = [&](const std::string& id) {
+    return context.caller.CheckReadable("ids", id, *context.scene);
+  };
+  for (const std::string& id : request.ids()) RETURN_IF_ERROR(check(id));
+  ASSIGN_OR_RETURN(v1::NodePoses found, scene::GetPoses(*context.scene, request));
+  auto& poses = *found.mutable_poses();
+  poses.erase(std::remove_if(poses.begin(), poses.end(),
+                             [&](const v1::NodePose& pose) { return !check(pose.id()).ok(); }),
+              poses.end());
+  return context.call.Reply(found);
 }
 
 }  // namespace scenecast::api

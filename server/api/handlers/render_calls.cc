@@ -2,8 +2,10 @@
 
 #include "server/model/field_rules.h"
 #include "server/replica/channels.h"
+#include "server/scene/history_player.h"
 #include "server/stream/still.h"
 #include "server/stream/surface_queries.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::api {
 namespace {
@@ -57,15 +59,32 @@ absl::Status TraceRays(Context& context, v1::TraceRaysRequest& request) {
 absl::Status View(Context& context, v1::ViewRequest& request) {
   const Caller& caller = context.caller;
   Call& call = context.call;
-  RETURN_IF_ERROR(caller.AdmitShot(*request.mutable_open()->mutable_shot(), *context.scene,
-                                   request.open().resume()));
-  ASSIGN_OR_RETURN(
-      const auto view,
-      stream::View::Open(
-          context.scene, request.open(), *context.backend.views,
-          {call.Sender(), call.Ender(),
-           [&](v1::Shot& shot) { return caller.AdmitShot(shot, *context.scene); },
-           caller.grant->name, caller.grant->role >= access::Role::kEditor, caller.reads()}));
+  std::shared_ptr<scene::Scene> shown = context.scene;
+  stream::ViewClient client{call.Sender(),
+                            call.Ender(),
+                            [&](v1::Shot& shot) { return caller.AdmitShot(shot, *shown); },
+                            caller.grant->name,
+                            caller.grant->role >= access::Role::kEditor,
+                            caller.reads()};
+  std::unique_ptr<scene::HistoryPlayer> player;
+  scene::Subscription closing;
+  if (request.open().has_moment()) {
+    RETURN_IF_ERROR(caller.grant->RequireHistory());
+    if (request.open().min_position().ByteSizeLong() > 0)
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "moment",
+                              "is set with min_position; the past cannot change");
+    // The view ends when the scene is deleted or moves, as one of its present does.
+    closing = context.scene->observers().Add([&](const absl::StatusOr<scene::Position>& event) {
+      if (!event.ok()) call.End(event.status());
+    });
+    ASSIGN_OR_RETURN(player, scene::HistoryPlayer::Open(context.scene, request.open().moment()));
+    shown = player->scene();
+    client.advance = std::bind_front(&scene::HistoryPlayer::AdvanceTo, player.get());
+  }
+  RETURN_IF_ERROR(
+      caller.AdmitShot(*request.mutable_open()->mutable_shot(), *shown, request.open().resume()));
+  ASSIGN_OR_RETURN(const auto view, stream::View::Open(shown, request.open(),
+                                                       *context.backend.views, std::move(client)));
   while (call.Read(request)) {
     if (request.has_open()) return MustStartWith("open");
     RETURN_IF_ERROR(scene::CheckNoUnknownFields(request));

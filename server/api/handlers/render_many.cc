@@ -19,6 +19,7 @@ class SharedCall final : public Call {
 
   std::optional<std::string> Header(const char* name) const override { return call_.Header(name); }
   std::string peer() const override { return call_.peer(); }
+  std::vector<std::string> certificate_names() const override { return call_.certificate_names(); }
   std::chrono::system_clock::time_point deadline() const override { return call_.deadline(); }
   bool cancelled() const override { return call_.cancelled(); }
   void End(const absl::Status& status) const override { call_.End(status); }
@@ -60,6 +61,11 @@ absl::Status RenderMany(Context& context, v1::RenderManyRequest& request) {
                          nullptr,
                          [](Context& inner, google::protobuf::Message& share) {
                            return RenderOneScene(inner, static_cast<v1::RenderManyRequest&>(share));
+                         },
+                         [](const google::protobuf::Message& share) {
+                           const v1::SceneStills& stills =
+                               static_cast<const v1::RenderManyRequest&>(share).scenes(0);
+                           return stills.has_moment() ? &stills.moment() : nullptr;
                          }};
   SharedCall call(context.call);
   std::atomic<int> next = 0;

@@ -8,30 +8,44 @@
 #include "wire/protocol/fragments.h"
 
 namespace scenecast::api {
+namespace {
+
+// One who may not read the whole scene learns nothing of its size or of its editors.
+void Restrict(const Caller& caller, v1::SceneInfo& info) {
+  if (caller.reads() && !caller.grant->reads_only_subtree) return;
+  v1::SceneInfo brief;
+  brief.set_name(info.name());
+  *brief.mutable_position() = info.position();
+  brief.set_clock(info.clock());
+  info.Swap(&brief);
+}
+
+}  // namespace
 
 absl::Status CreateScene(Context& context, const v1::CreateSceneRequest& request) {
   const access::Grant& grant = *context.caller.grant;
   if (!request.copy_of().empty()) RETURN_IF_ERROR(grant.Require(request.copy_of()));
+  if (request.has_moment()) RETURN_IF_ERROR(grant.RequireHistory());
   ASSIGN_OR_RETURN(v1::CreateSceneResponse response,
                    context.backend.scenes->Create(request, grant.Require(access::Role::kEditor),
                                                   context.routing));
   response.mutable_info()->set_server(context.backend.address_in_fleet());
+  Restrict(context.caller, *response.mutable_info());
   return context.call.Reply(response);
 }
 
 absl::Status GetSceneInfo(Context& context, const v1::GetSceneInfoRequest& /*request*/) {
   v1::SceneInfo info = context.scene->Info();
   info.set_server(context.backend.address_in_fleet());
-  if (context.caller.reads()) return context.call.Reply(info);
-  v1::SceneInfo brief;
-  brief.set_name(info.name());
-  *brief.mutable_position() = info.position();
-  brief.set_clock(info.clock());
-  return context.call.Reply(brief);
+  Restrict(context.caller, info);
+  return context.call.Reply(info);
 }
 
 absl::Status ListScenes(Context& context, const v1::ListScenesRequest& request) {
-  return context.call.Reply(context.backend.scenes->List(request, context.caller.scope()));
+  ASSIGN_OR_RETURN(v1::ListScenesResponse page,
+                   context.backend.scenes->List(request, context.caller.scope()));
+  for (v1::SceneInfo& info : *page.mutable_scenes()) Restrict(context.caller, info);
+  return context.call.Reply(page);
 }
 
 absl::Status DeleteScene(Context& context, const v1::DeleteSceneRequest& request) {
@@ -44,12 +58,16 @@ absl::Status DeleteScene(Context& context, const v1::DeleteSceneRequest& request
 }
 
 absl::Status ReadScene(Context& context, const v1::ReadSceneRequest& request) {
-  return scene::ReadSnapshot(*context.scene, request, [&](const v1::ReadSceneResponse& piece) {
+  const access::Grant& grant = *context.caller.grant;
+  if (request.live()) RETURN_IF_ERROR(grant.RequireWholeScene());
+  const auto send = [&](const v1::ReadSceneResponse& piece) {
     return wire::WriteInFragments(piece, context.call.Sender());
-  });
+  };
+  return scene::ReadSnapshot(*context.scene, request, send, grant.readable());
 }
 
 absl::Status DescribeModel(Context& context, const v1::DescribeModelRequest& request) {
+  RETURN_IF_ERROR(context.caller.CheckReadable("node", request.node(), *context.scene));
   return context.call.Reply(scene::DescribeModel(*context.scene, request));
 }
 
@@ -58,7 +76,7 @@ absl::Status Watch(Context& context, const v1::WatchRequest& request) {
   return scene::RunWatch(
       context.scene->history(), request,
       {[&](const v1::WatchEvent& event) { return wire::WriteInFragments(event, call.Sender()); },
-       [&] { return call.cancelled(); }});
+       [&] { return call.cancelled(); }, context.caller.grant->readable()});
 }
 
 absl::Status CreateCheckpoint(Context& context, const v1::CreateCheckpointRequest& request) {
@@ -80,6 +98,11 @@ absl::Status DeleteCheckpoint(Context& context, const v1::DeleteCheckpointReques
 absl::Status Connect(Context& context, const v1::ConnectRequest& request) {
   const access::Grant& grant = *context.caller.grant;
   return context.call.Reply(context.scene->Connect(request, grant.name, grant.limits));
+}
+
+absl::Status KeepAlive(Context& context, const v1::KeepAliveRequest& request) {
+  RETURN_IF_ERROR(context.scene->connections().KeepAlive(request.token()));
+  return context.call.Reply(v1::KeepAliveResponse());
 }
 
 absl::Status Disconnect(Context& context, const v1::DisconnectRequest& request) {

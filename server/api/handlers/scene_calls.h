@@ -17,6 +17,7 @@ absl::Status CreateCheckpoint(Context& context, const v1::CreateCheckpointReques
 absl::Status ListCheckpoints(Context& context, const v1::ListCheckpointsRequest& request);
 absl::Status DeleteCheckpoint(Context& context, const v1::DeleteCheckpointRequest& request);
 absl::Status Connect(Context& context, const v1::ConnectRequest& request);
+absl::Status KeepAlive(Context& context, const v1::KeepAliveRequest& request);
 absl::Status Disconnect(Context& context, const v1::DisconnectRequest& request);
 absl::Status GetRoster(Context& context, const v1::GetRosterRequest& request);
 absl::Status Attend(Context& context, v1::AttendRequest& request);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <optional>
+#include <vector>
 
 #include <absl/status/statusor.h>
 #include <google/protobuf/message.h>
@@ -37,6 +38,8 @@ class Call {
   virtual std::optional<std::string> Header(const char* name) const = 0;
   // The client's address, without its port.
   virtual std::string peer() const = 0;
+  // Those of the client's verified certificate, its common name first. Empty if it has none.
+  virtual std::vector<std::string> certificate_names() const = 0;
   virtual std::chrono::system_clock::time_point deadline() const = 0;
   virtual bool cancelled() const = 0;
   // Ends it with that status, even while its handler waits to read or write. It does not wait.

@@ -97,6 +97,8 @@ struct Limits {
   uint64_t history_seconds = 3600;
   uint64_t max_history_bytes = 64 << 20;
   uint64_t max_history_memory_bytes = QuarterOfMemory() / 4;
+  uint64_t stored_history_seconds = uint64_t{30} * 24 * 3600;
+  uint64_t max_stored_history_bytes = 512 << 20;
   uint64_t max_checkpoints = 64;
   uint64_t max_links = 1024;
   uint64_t max_link_seconds = uint64_t{366} * 24 * 3600;
@@ -109,8 +111,8 @@ struct Limits {
   uint64_t lease_milliseconds = 3000;
   uint64_t handover_seconds = 2;
   uint64_t unload_after_seconds = 900;
-  uint64_t handover_history_seconds = 10;
-  uint64_t max_handover_history_bytes = 2 << 20;
+  uint64_t handover_history_seconds = 3600;
+  uint64_t max_handover_history_bytes = 32 << 20;
   uint64_t database_timeout_seconds = 10;
   uint64_t max_database_connections = 6;
   uint64_t max_blob_cache_bytes = uint64_t{8} << 30;

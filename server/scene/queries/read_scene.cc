@@ -1,6 +1,7 @@
 #include "server/scene/queries/read_scene.h"
 
 #include "server/components/node/upright.h"
+#include "server/components/settings/settings.h"
 #include "server/history/selection.h"
 #include "server/transaction/live_state.h"
 #include "wire/status/errors.h"
@@ -8,21 +9,25 @@
 namespace scenecast::scene {
 
 absl::Status ReadSnapshot(Scene& scene, const v1::ReadSceneRequest& request,
-                          const std::function<bool(const v1::ReadSceneResponse&)>& send) {
+                          const std::function<bool(const v1::ReadSceneResponse&)>& send,
+                          const std::string& readable) {
   const v1::NodeFilter& filter = request.filter();
   RETURN_IF_ERROR(CheckFilter(filter));
-  const bool whole = filter.ByteSizeLong() == 0;
+  const bool whole = filter.ByteSizeLong() == 0 && readable.empty();
   if (request.live() && !whole)
     return wire::FieldError(v1::REASON_INVALID_VALUE, "live",
                             "is set with a filter; give only one");
   const auto [snapshot, live_state] =
       request.live() ? scene.SnapshotWithLiveState()
                      : std::pair(scene.published().Snapshot(), v1::StoredLiveState());
-  Selection selection(filter);
-  for (const auto& [key, record] : snapshot.changes) selection.Note(key, record);
+  Selection selection(filter, readable);
+  bool z_up = false;
+  for (const auto& [key, record] : snapshot.changes) {
+    selection.Note(key, record);
+    if (key.kind == Kind::kSettings) z_up = record->core<Settings>().up.z;
+  }
   const Key root{Kind::kNode, filter.subtree()};
-  if (selection.by_subtree() && !selection.nodes().contains(root))
-    return Missing("filter.subtree", root, "");
+  if (!root.id.empty() && !selection.HasNode(root)) return Missing("filter.subtree", root, "");
   std::vector<const std::pair<Key, RecordRef>*> selected;
   for (const auto& entry : snapshot.changes) {
     if (selection.Includes(entry.first, *entry.second)) selected.push_back(&entry);
@@ -34,8 +39,6 @@ absl::Status ReadSnapshot(Scene& scene, const v1::ReadSceneRequest& request,
   *piece.mutable_position() = ToProto(snapshot.position);
   piece.set_left_out_live_state(whole && !request.live() && scene.published().HasLiveState());
   size_t bytes = 0;
-  // The settings come first.
-  bool z_up = false;
   for (const auto* entry : selected) {
     const auto& [key, record] = *entry;
     if (bytes >= wire::kChunkBytes) {
@@ -48,7 +51,6 @@ absl::Status ReadSnapshot(Scene& scene, const v1::ReadSceneRequest& request,
     if (key.kind == Kind::kMaterial) message = &(*part.mutable_materials())[key.id];
     if (key.kind == Kind::kNode) message = &(*part.mutable_nodes())[key.id];
     record->WriteTo(*message);
-    if (key.kind == Kind::kSettings) z_up = part.up() == v1::UP_AXIS_Z;
     if (key.kind == Kind::kSettings && z_up) StateUpOfEffects(v1::UP_AXIS_Y, part);
     if (key.kind == Kind::kNode && z_up) StateYUp(part.mutable_nodes()->at(key.id));
     bytes += key.id.size() + 8 + message->ByteSizeLong();

@@ -112,7 +112,7 @@ absl::StatusOr<BodyPlan> PlanBodies(const v1::CommitRequest& request,
                          wire::Error(v1::REASON_MISSING_COMPONENT, "its body is not dynamic"));
     plan.pushes.push_back(&push);
   }
-  plan.resets = std::ranges::any_of(request.operations(), &v1::Operation::has_restore_checkpoint);
+  plan.resets = std::ranges::any_of(request.operations(), Restores);
   return plan;
 }
 

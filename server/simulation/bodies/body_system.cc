@@ -1,6 +1,7 @@
 #include "server/simulation/bodies/body_system.h"
 
 #include "server/components/physics/collider.h"
+#include "server/components/settings/settings.h"
 #include "server/model/values.h"
 
 namespace scenecast::scene {
@@ -55,7 +56,15 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> BodySystem::Plan(const PlanContext& 
   // Colliders that move by the clock take time too, with no dynamic body.
   const bool simulates = work > 0 || world_.active() || !plan->bodies.empty();
   plan->lengthy = simulates && context.ticks * amounts.Of(kColliders) > kBriefPhysicsWork;
-  plan->changes_saved_state = work > 0 || context.saved != nullptr;
+  // On a manual clock, each revision is stored with the very poses that it showed.
+  const BodyPlan& bodies = plan->bodies;
+  const bool moves_bodies = amounts.Of(kDynamicBodies) > 0 &&
+                            context.transaction.Find(Key{})->core<Settings>().manual_clock &&
+                            (bodies.resets || bodies.new_settings || !bodies.pushes.empty() ||
+                             std::ranges::any_of(bodies.nodes, [](const auto& node) {
+                               return node.second && node.second->settings.dynamics;
+                             }));
+  plan->changes_saved_state = work > 0 || context.saved != nullptr || moves_bodies;
   return plan;
 }
 

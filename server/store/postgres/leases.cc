@@ -29,10 +29,12 @@ absl::StatusOr<Leases::Renewal> Leases::Renew(const std::string& address) {
       database_.Run({WithoutFlush(),
                      {"INSERT INTO scenecast.servers (id, address, expires) VALUES ($1, $2, "
                       "clock_timestamp() + make_interval(secs => $3))"
-                      " ON CONFLICT (id) DO UPDATE SET expires = excluded.expires RETURNING term",
+                      " ON CONFLICT (id) DO UPDATE SET expires = excluded.expires RETURNING term, "
+                      "scenecast.lineage()",
                       {self(), address, Text(length_)},
                       [&](const SqlRow& row) {
                         renewal.term = row.Number(0);
+                        renewal.lineage = row.Bytes(1);
                         return absl::OkStatus();
                       }},
                      {"SELECT id, address, ceil(extract(epoch FROM expires - clock_timestamp()) * "

@@ -26,6 +26,8 @@ class Leases {
   struct Renewal {
     // It changes when the lease was ended, and with it all its tenures.
     int64_t term = 0;
+    // As in Store::Lineage.
+    std::string lineage;
     std::vector<Member> others;
     // Until the first of their leases is due. It may have passed.
     Seconds next_due = Seconds::max();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "server/store/disk.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 
@@ -31,6 +32,24 @@ void AddSnapshot(int64_t scene, const std::string& name, const Run& run, Batch& 
   }
 }
 
+void AddLog(int64_t scene, uint64_t first, const Run& run, Batch& batch) {
+  for (size_t i = 0; i < run.pieces.size(); ++i) {
+    batch.push_back(
+        {"INSERT INTO scenecast.log VALUES"
+         " (coalesce(nullif($1::bigint, 0), currval('scenecast.scenes_id_seq')), $2, $3, $4, $5)",
+         {scene, Signed(first + i), wire::DigestOf(run.pieces[i]), SqlBytes{run.pieces[i]},
+          AssetsOf(run, i)}});
+  }
+}
+
+Statement InsertSegment(int64_t scene, const std::string& digest, std::string_view bytes) {
+  return {
+      "INSERT INTO scenecast.segments VALUES"
+      " (coalesce(nullif($1::bigint, 0), currval('scenecast.scenes_id_seq')), $2, $3)"
+      " ON CONFLICT DO NOTHING",
+      {scene, digest, SqlBytes{bytes}}};
+}
+
 }  // namespace
 
 Statement PostgresStore::Hold(WriteLease write_lease) const {
@@ -50,32 +69,59 @@ absl::StatusOr<std::map<std::string, WriteLease>> PostgresStore::List() {
   return scenes;
 }
 
+absl::StatusOr<std::map<std::string, int64_t>> PostgresStore::ListAll() {
+  std::map<std::string, int64_t> scenes;
+  RETURN_IF_ERROR(database_.Run(
+      {{"SELECT name, id FROM scenecast.scenes WHERE NOT ephemeral", {}, [&](const SqlRow& row) {
+          scenes[row.Bytes(0)] = row.Number(1);
+          return absl::OkStatus();
+        }}}));
+  return scenes;
+}
+
+absl::StatusOr<std::string> PostgresStore::Lineage() {
+  std::string lineage;
+  RETURN_IF_ERROR(database_.Run({{"SELECT scenecast.lineage()", {}, [&](const SqlRow& row) {
+                                    lineage = row.Bytes(0);
+                                    return absl::OkStatus();
+                                  }}}));
+  return lineage;
+}
+
 absl::StatusOr<StoredScene> PostgresStore::Load(WriteLease write_lease) {
+  return ReadAfter({WithoutFlush(), Hold(write_lease)}, write_lease.scene,
+                   /*with_checkpoints=*/true);
+}
+
+absl::StatusOr<StoredScene> PostgresStore::Read(int64_t scene, bool with_checkpoints) {
+  return ReadAfter({}, scene, with_checkpoints);
+}
+
+absl::StatusOr<StoredScene> PostgresStore::ReadAfter(Batch batch, int64_t scene,
+                                                     bool with_checkpoints) {
+  enum Source { kSceneRow, kLogRow, kSnapshotRow };
   StoredScene stored;
   uint64_t log_end = 0;
-  const auto take = [&](const SqlRow& row, uint64_t first, Pieces& pieces) {
-    return TakePiece(database_.label(), row.Number(0), row.Bytes(1), row.Bytes(2), first, pieces);
+  const auto take = [&](const SqlRow& row) {
+    const int64_t source = row.Number(0);
+    if (source == kSceneRow) {
+      stored.log_start = row.Number(2);
+      log_end = row.Number(5);
+      return absl::OkStatus();
+    }
+    return TakePiece(database_.label(), row.Number(2), row.Bytes(3), row.Bytes(4),
+                     source == kLogRow ? stored.log_start : 0,
+                     stored.RunOf(source == kLogRow ? std::nullopt : std::optional(row.Bytes(1))));
   };
-  RETURN_IF_ERROR(database_.Run(
-      {WithoutFlush(),
-       Hold(write_lease),
-       {"SELECT log_start, log_end FROM scenecast.scenes WHERE id = $1",
-        {write_lease.scene},
-        [&](const SqlRow& row) {
-          stored.log_start = row.Number(0);
-          log_end = row.Number(1);
-          return absl::OkStatus();
-        }},
-       {"SELECT number, digest, bytes FROM scenecast.log WHERE scene = $1 ORDER BY number",
-        {write_lease.scene},
-        [&](const SqlRow& row) { return take(row, stored.log_start, stored.log); }},
-       {"SELECT number, digest, bytes, name FROM scenecast.snapshots WHERE scene = $1 ORDER BY "
-        "name, number",
-        {write_lease.scene},
-        [&](const SqlRow& row) {
-          const std::string name = row.Bytes(3);
-          return take(row, 0, name.empty() ? stored.snapshot : stored.checkpoints[name]);
-        }}}));
+  // One statement sees one state of the tables.
+  batch.push_back(
+      {"SELECT 0, ''::bytea, log_start, '', ''::bytea, log_end FROM scenecast.scenes WHERE id = $1"
+       " UNION ALL SELECT 1, '', number, digest, bytes, 0 FROM scenecast.log WHERE scene = $1"
+       " UNION ALL SELECT 2, name, number, digest, bytes, 0 FROM scenecast.snapshots"
+       " WHERE scene = $1 AND ($2::boolean OR name = '') ORDER BY 1, 2, 3",
+       {scene, int64_t{with_checkpoints}},
+       take});
+  RETURN_IF_ERROR(database_.Run(batch));
   if (stored.log_start + stored.log.size() == log_end) return stored;
   return wire::Error(v1::REASON_DATA_DAMAGED,
                      database_.label() + " is damaged: the end of the scene's log is missing");
@@ -124,11 +170,7 @@ absl::Status PostgresStore::AppendAll(std::span<Appended* const> entries, Purpos
     batch.push_back({"SELECT scenecast.hold($1, $2, $3, $4, $5)",
                      {one->write_lease.scene, database_.server(), one->write_lease.fence,
                       Signed(one->first), Signed(pieces.size())}});
-    for (size_t i = 0; i < pieces.size(); ++i) {
-      batch.push_back({"INSERT INTO scenecast.log VALUES ($1, $2, $3, $4, $5)",
-                       {one->write_lease.scene, Signed(one->first + i), wire::DigestOf(pieces[i]),
-                        SqlBytes{pieces[i]}, AssetsOf(*one->entry, i)}});
-    }
+    AddLog(one->write_lease.scene, one->first, *one->entry, batch);
   }
   return database_.Run(batch, purpose);
 }
@@ -153,6 +195,32 @@ absl::Status PostgresStore::PutCheckpoint(WriteLease write_lease, const std::str
   return database_.Run(batch);
 }
 
+absl::StatusOr<std::optional<std::string>> PostgresStore::ReadSegment(int64_t scene,
+                                                                      const std::string& digest) {
+  std::optional<std::string> bytes;
+  RETURN_IF_ERROR(
+      database_.Run({{"SELECT bytes FROM scenecast.segments WHERE scene = $1 AND digest = $2",
+                      {scene, digest},
+                      [&](const SqlRow& row) {
+                        bytes = row.Bytes(0);
+                        return absl::OkStatus();
+                      }}}));
+  if (!bytes || wire::DigestOf(*bytes) == digest) return bytes;
+  return Damaged(database_.label(), "the bytes of segment " + digest + " do not have that digest");
+}
+
+absl::Status PostgresStore::PutSegment(WriteLease write_lease, const std::string& digest,
+                                       std::string_view bytes) {
+  return database_.Run({InsertSegment(write_lease.scene, digest, bytes), Hold(write_lease)});
+}
+
+absl::Status PostgresStore::KeepSegments(WriteLease write_lease,
+                                         const std::set<std::string>& digests) {
+  return database_.Run({{"DELETE FROM scenecast.segments WHERE scene = $1 AND digest <> ALL ($2)",
+                         {write_lease.scene, SqlArray(digests)}},
+                        Hold(write_lease)});
+}
+
 absl::StatusOr<bool> PostgresStore::Import(const ImportedScene& imported) {
   bool there = false;
   RETURN_IF_ERROR(database_.Run({{"SELECT origin FROM scenecast.scenes WHERE name = $1",
@@ -167,11 +235,15 @@ absl::StatusOr<bool> PostgresStore::Import(const ImportedScene& imported) {
                                   }}}));
   if (there) return false;
   Batch batch = {
-      {"INSERT INTO scenecast.scenes (name, origin, summary, expire_after)"
-       " VALUES ($1, $2, $3, make_interval(secs => nullif($4::float8, 0)))",
+      {"INSERT INTO scenecast.scenes (name, origin, summary, expire_after, log_start, log_end)"
+       " VALUES ($1, $2, $3, make_interval(secs => nullif($4::float8, 0)), $5, $6)",
        {imported.name, imported.origin, SqlBytes{imported.summary},
-        std::to_string(imported.expire_after_seconds)}}};
+        std::to_string(imported.expire_after_seconds), Signed(imported.log_start),
+        Signed(imported.log_start + imported.log.pieces.size())}}};
   for (const auto& [name, run] : imported.runs) AddSnapshot(kNewScene, name, run, batch);
+  AddLog(kNewScene, imported.log_start, imported.log, batch);
+  for (const auto& [digest, bytes] : imported.segments)
+    batch.push_back(InsertSegment(kNewScene, digest, bytes));
   RETURN_IF_ERROR(database_.Run(batch));
   return true;
 }

@@ -7,7 +7,7 @@
 namespace scenecast::store {
 namespace {
 
-// Servers that start together take turns, and all but the first find the tables made.
+// Schema 1. Servers that start together take turns, and all but the first find the tables made.
 constexpr char kMakeTables[] = R"sql(DO $make$ BEGIN
   IF to_regclass('scenecast.fleet') IS NOT NULL THEN RETURN; END IF;
   PERFORM pg_advisory_xact_lock(hashtext('scenecast schema'));
@@ -18,8 +18,7 @@ constexpr char kMakeTables[] = R"sql(DO $make$ BEGIN
     CREATE SCHEMA scenecast;
   END IF;
   CREATE TABLE scenecast.fleet (version integer NOT NULL, secret text NOT NULL);
-  INSERT INTO scenecast.fleet
-    VALUES (current_setting('scenecast.version')::integer, current_setting('scenecast.secret'));
+  INSERT INTO scenecast.fleet VALUES (1, current_setting('scenecast.secret'));
 
   -- One lease covers all of a server's scenes. A row that is made anew has a new term.
   CREATE TABLE scenecast.servers (
@@ -74,16 +73,39 @@ constexpr char kMakeTables[] = R"sql(DO $make$ BEGIN
   END $hold$;
 END $make$)sql";
 
+// It only adds, so the servers that are running go on during an upgrade.
+constexpr char kMigrateToSchema2[] = R"sql(DO $migrate$ BEGIN
+  IF (SELECT version FROM scenecast.fleet) <> 1 THEN RETURN; END IF;
+  PERFORM pg_advisory_xact_lock(hashtext('scenecast schema'));
+  IF (SELECT version FROM scenecast.fleet) <> 1 THEN RETURN; END IF;
+  CREATE TABLE scenecast.segments (
+    scene bigint REFERENCES scenecast.scenes ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
+    digest text, bytes bytea NOT NULL, PRIMARY KEY (scene, digest));
+  ALTER TABLE scenecast.segments ALTER bytes SET STORAGE EXTERNAL;
+
+  -- A promoted standby starts a new timeline, and a dump is restored into another cluster or into
+  -- new tables. Either may lack writes that were answered.
+  CREATE FUNCTION scenecast.instance() RETURNS text LANGUAGE sql AS $instance$
+    SELECT concat_ws('/', (SELECT system_identifier FROM pg_control_system()),
+                     left(pg_walfile_name(pg_current_wal_lsn()), 8),
+                     'scenecast.scenes'::text::regclass::oid)
+  $instance$;
+  CREATE TABLE scenecast.first_instance AS SELECT scenecast.instance() AS id;
+  CREATE FUNCTION scenecast.lineage() RETURNS text LANGUAGE sql AS $lineage$
+    SELECT coalesce(nullif(scenecast.instance(), id), '') FROM scenecast.first_instance
+  $lineage$;
+  UPDATE scenecast.fleet SET version = 2;
+END $migrate$)sql";
+
 }  // namespace
 
 absl::StatusOr<std::string> PrepareSchema(Session& session, const DatabaseUrl& url) {
   int64_t version = 0;
   std::string secret;
   RETURN_IF_ERROR(
-      session.Run({{"SELECT set_config('scenecast.version', $1, true), "
-                    "set_config('scenecast.secret', $2, true)",
-                    {kSchemaVersion, wire::RandomHex(32)}},
+      session.Run({{"SELECT set_config('scenecast.secret', $1, true)", {wire::RandomHex(32)}},
                    {kMakeTables},
+                   {kMigrateToSchema2},
                    {"SELECT version, secret FROM scenecast.fleet", {}, [&](const SqlRow& row) {
                       version = row.Number(0);
                       secret = row.Bytes(1);

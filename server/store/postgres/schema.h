@@ -6,10 +6,10 @@
 namespace scenecast::store {
 
 // The newest that this server reads, and the one that it writes.
-inline constexpr int kSchemaVersion = 1;
+inline constexpr int kSchemaVersion = 2;
 
-// Makes them where there are none, and leaves alone those that are too new. Returns the secret by
-// which the servers know one another.
+// Makes them where there are none, migrates earlier ones in one transaction, and leaves alone those
+// that are too new. Returns the secret by which the servers know one another.
 absl::StatusOr<std::string> PrepareSchema(Session& session, const DatabaseUrl& url);
 
 }  // namespace scenecast::store

@@ -1,12 +1,10 @@
 // TLS, from the files that the flags name.
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <string>
 
-#include <absl/status/statusor.h>
-
-#include "server/transport/tls_files.h"
+#include "server/transport/tls/tls_source.h"
 
 namespace grpc {
 class ChannelCredentials;
@@ -15,8 +13,10 @@ class ServerCredentials;
 
 namespace scenecast::transport {
 
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> ServingCredentials(const TlsFiles& files);
-// For calls to the other servers of a fleet, which are set up like this one.
-absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> PeerCredentials(const TlsFiles& files);
+// `tls` is null for no TLS, and outlives the results. They follow its changes.
+std::shared_ptr<grpc::ServerCredentials> ServingCredentials(const TlsSource* tls);
+// For calls to the other servers of a fleet, which are set up like this one. The function gives the
+// same pointer until the files change, and its calls must not overlap.
+std::function<std::shared_ptr<grpc::ChannelCredentials>()> PeerCredentials(const TlsSource* tls);
 
 }  // namespace scenecast::transport

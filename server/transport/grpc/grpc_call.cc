@@ -1,9 +1,11 @@
 #include "server/transport/grpc/grpc_call.h"
 
+#include <grpc/grpc_security_constants.h>
 #include <grpcpp/impl/codegen/method_handler.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "server/base/telemetry/log.h"
+#include "server/transport/tls/certificate_names.h"
 #include "wire/protocol/conventions.h"
 #include "wire/status/errors.h"
 
@@ -24,6 +26,19 @@ std::optional<std::string> GrpcCall::Header(const char* name) const {
 std::string GrpcCall::peer() const {
   const std::string address = context_.peer();
   return address.substr(0, address.rfind(':'));
+}
+
+std::vector<std::string> GrpcCall::certificate_names() const {
+  std::vector<std::string> names;
+  const auto peer = context_.auth_context();
+  if (peer == nullptr) return names;
+  for (const char* property : {GRPC_X509_CN_PROPERTY_NAME, GRPC_PEER_DNS_PROPERTY_NAME,
+                               GRPC_PEER_URI_PROPERTY_NAME, GRPC_PEER_EMAIL_PROPERTY_NAME}) {
+    for (const grpc::string_ref& name : peer->FindPropertyValues(property))
+      names.emplace_back(name.data(), name.size());
+  }
+  std::erase_if(names, IsUnusableName);
+  return names;
 }
 
 void GrpcCall::End(const absl::Status& status) const {

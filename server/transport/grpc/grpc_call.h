@@ -21,6 +21,7 @@ class GrpcCall final : public Call {
 
   std::optional<std::string> Header(const char* name) const override;
   std::string peer() const override;
+  std::vector<std::string> certificate_names() const override;
   std::chrono::system_clock::time_point deadline() const override { return context_.deadline(); }
   bool cancelled() const override { return context_.IsCancelled(); }
   // The client gets the code and the text, but no trailers.

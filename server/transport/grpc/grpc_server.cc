@@ -66,9 +66,9 @@ GrpcServer::~GrpcServer() {
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(api::Backend& backend,
                                                               const std::string& host, int port,
-                                                              const TlsFiles& tls) {
-  ASSIGN_OR_RETURN(const auto credentials, ServingCredentials(tls));
+                                                              const TlsSource* tls) {
   auto self = std::make_unique<GrpcServer>();
+  self->credentials_ = ServingCredentials(tls);
   self->services_.push_back(NewApiService(backend));
   if (backend.fleet != nullptr) self->services_.push_back(NewPeerService(*backend.fleet));
   grpc::EnableDefaultHealthCheckService(true);
@@ -77,14 +77,10 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(api::Backend& back
   grpc::ServerBuilder builder;
   for (const auto& service : self->services_) builder.RegisterService(service.get());
   const std::string wanted = host + ":" + std::to_string(port);
-  builder.AddListeningPort(wanted, credentials, &port);
+  builder.AddListeningPort(wanted, self->credentials_, &port);
   Configure(builder, backend.limits);
   self->server_ = builder.BuildAndStart();
-  if (self->server_ == nullptr) {
-    return absl::UnavailableError(
-        "cannot listen on " + wanted +
-        (tls.cert.empty() ? "" : "; are the TLS files PEM, and is the key the certificate's?"));
-  }
+  if (self->server_ == nullptr) return absl::UnavailableError("cannot listen on " + wanted);
   self->server_->GetHealthCheckService()->SetServingStatus("scenecast.v1.Scenecast", true);
   self->address_ = host + ":" + std::to_string(port);
   return self;

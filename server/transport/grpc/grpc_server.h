@@ -14,10 +14,10 @@ class CallService;
 
 class GrpcServer {
  public:
-  // Port 0 picks one. `backend` outlives the result.
+  // Port 0 picks one. `backend` and `tls`, which may be null, outlive the result.
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(api::Backend& backend,
                                                            const std::string& host, int port,
-                                                           const TlsFiles& tls);
+                                                           const TlsSource* tls);
 
   GrpcServer();
   // It ends the calls that are still open, and waits for their handlers.
@@ -31,6 +31,8 @@ class GrpcServer {
 
  private:
   std::string address_;
+  // gRPC calls it for each handshake.
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::vector<std::unique_ptr<CallService>> services_;
   std::unique_ptr<grpc::Server> server_;
 };

@@ -11,7 +11,7 @@ set_target_properties(scenecast_page PROPERTIES UNITY_BUILD OFF)
 
 scenecast_library(scenecast_web
   SOURCES call_threads.cc connection.cc http_session.cc socket_session.cc web_call.cc web_server.cc
-  PUBLIC scenecast_api scenecast_web_routes
+  PUBLIC scenecast_api scenecast_tls scenecast_web_routes
   PRIVATE scenecast_page Boost::headers OpenSSL::SSL)
 # GCC takes some of Asio's inlined buffers for uninitialised.
 target_compile_options(scenecast_web PRIVATE

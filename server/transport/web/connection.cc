@@ -1,6 +1,22 @@
 #include "server/transport/web/connection.h"
 
+#include "server/transport/tls/certificate_names.h"
+
 namespace scenecast::transport {
+namespace {
+
+asio::ssl::context& CurrentTlsContext(WebServices& services) {
+  using Context = asio::ssl::context;
+  const std::shared_ptr<const TlsContents> contents = services.tls->contents();
+  if (std::exchange(services.tls_contents, contents) == contents) return *services.tls_context;
+  Context& context = services.tls_context.emplace(Context::tls_server);
+  context.set_options(Context::no_tlsv1 | Context::no_tlsv1_1 | SSL_OP_NO_RENEGOTIATION);
+  // The source has tried these contents.
+  Configure(*contents, context.native_handle()).IgnoreError();
+  return context;
+}
+
+}  // namespace
 
 Connection::Connection(Socket socket, WebServices& services)
     : services_(services),
@@ -15,11 +31,15 @@ Connection::Connection(Socket socket, WebServices& services)
     address = asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
   peer_ =
       address.is_v4() ? "ipv4:" + address.to_string() : "ipv6:%5B" + address.to_string() + "%5D";
-  if (services.tls != nullptr) tls_.emplace(socket_, *services.tls);
+  if (services.tls != nullptr) tls_.emplace(socket_, CurrentTlsContext(services));
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): cancelling a timer has no error to throw.
 Connection::~Connection() { Close(); }
+
+std::vector<std::string> Connection::certificate_names() {
+  return NamesOf(tls_ ? SSL_get0_peer_certificate(tls_->native_handle()) : nullptr);
+}
 
 void Connection::Close() {
   if (!entry_) return;

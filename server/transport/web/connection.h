@@ -13,6 +13,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/websocket/teardown.hpp>
 
+#include "server/transport/tls/tls_source.h"
 #include "server/transport/web/call_threads.h"
 #include "server/transport/web/site_policy.h"
 
@@ -28,7 +29,7 @@ struct WebServices {
   api::Backend& backend;
   const SitePolicy policy;
   // Null for no TLS.
-  const std::unique_ptr<asio::ssl::context> tls;
+  const TlsSource* const tls;
   // The server's, with room for two whole messages.
   const Limits limits;
   // For messages that have been received, and that no handler has taken.
@@ -37,6 +38,9 @@ struct WebServices {
   // The oldest first.
   std::list<Connection*> connections{};
   CallThreads threads{backend};
+  // For new connections, and what it was made from. Each connection shares in its own.
+  std::optional<asio::ssl::context> tls_context{};
+  std::shared_ptr<const TlsContents> tls_contents{};
 };
 
 class Connection {
@@ -54,6 +58,8 @@ class Connection {
   asio::ssl::stream<Socket&>* tls() { return tls_ ? &*tls_ : nullptr; }
   // The client's address, as gRPC gives it, so that a client is the same one on both transports.
   const std::string& peer() const { return peer_; }
+  // As in Call, once the handshake is done.
+  std::vector<std::string> certificate_names();
 
   // All that waits on it then fails, and so does its timer.
   void Close();

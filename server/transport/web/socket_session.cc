@@ -126,7 +126,8 @@ class SocketSession : public std::enable_shared_from_this<SocketSession> {
         if (const auto self = weak.lock()) self->Pump();
       });
     };
-    call_ = std::make_shared<WebCall>(std::move(metadata), connection_->peer(), wake);
+    call_ = std::make_shared<WebCall>(std::move(metadata), connection_->peer(),
+                                      connection_->certificate_names(), wake);
     connection_->KeepOpen();
     services_.threads.Start(start.method(), call_);
   }

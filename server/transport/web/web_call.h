@@ -14,11 +14,16 @@ namespace scenecast::transport {
 class WebCall final : public Call {
  public:
   // `wake` tells the socket that there is something to send, or room to read. It must not wait.
-  WebCall(std::map<std::string, std::string> metadata, std::string peer, std::function<void()> wake)
-      : metadata_(std::move(metadata)), peer_(std::move(peer)), wake_(std::move(wake)) {}
+  WebCall(std::map<std::string, std::string> metadata, std::string peer,
+          std::vector<std::string> certificate_names, std::function<void()> wake)
+      : metadata_(std::move(metadata)),
+        peer_(std::move(peer)),
+        certificate_names_(std::move(certificate_names)),
+        wake_(std::move(wake)) {}
 
   std::optional<std::string> Header(const char* name) const override;
   std::string peer() const override { return peer_; }
+  std::vector<std::string> certificate_names() const override { return certificate_names_; }
   // A browser keeps its own time, and closes the socket.
   std::chrono::system_clock::time_point deadline() const override {
     return std::chrono::system_clock::time_point::max();
@@ -48,6 +53,7 @@ class WebCall final : public Call {
 
   const std::map<std::string, std::string> metadata_;
   const std::string peer_;
+  const std::vector<std::string> certificate_names_;
   const std::function<void()> wake_;
   // For the thread that reads.
   std::string request_;

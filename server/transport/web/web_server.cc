@@ -14,25 +14,6 @@ namespace {
 
 using asio::ip::tcp;
 
-// As gRPC's transport has it, so that one set of files serves both.
-std::unique_ptr<asio::ssl::context> TlsContextOf(const TlsFiles& files) {
-  using Context = asio::ssl::context;
-  if (files.cert.empty()) return nullptr;
-  auto context = std::make_unique<Context>(Context::tls_server);
-  context->set_options(Context::no_tlsv1 | Context::no_tlsv1_1 | SSL_OP_NO_RENEGOTIATION);
-  context->use_certificate_chain_file(files.cert);
-  context->use_private_key_file(files.key, Context::pem);
-  if (files.client_ca.empty()) return context;
-  context->load_verify_file(files.client_ca);
-  context->set_verify_mode(asio::ssl::verify_peer | asio::ssl::verify_fail_if_no_peer_cert);
-  // A browser then offers only the certificates that would do, and can resume a session.
-  SSL_CTX_set_client_CA_list(context->native_handle(),
-                             SSL_load_client_CA_file(files.client_ca.c_str()));
-  constexpr std::array<uint8_t, 3> kSessions = {'w', 'e', 'b'};
-  SSL_CTX_set_session_id_context(context->native_handle(), kSessions.data(), kSessions.size());
-  return context;
-}
-
 Limits WithRoomForTwoMessages(Limits limits) {
   limits.max_transport_memory_bytes =
       std::max(limits.max_transport_memory_bytes, 2 * limits.max_message_bytes);
@@ -42,10 +23,9 @@ Limits WithRoomForTwoMessages(Limits limits) {
 // One thread does all the reading and writing, and never waits for a handler.
 class BeastServer final : public WebServer {
  public:
-  BeastServer(api::Backend& backend, const std::string& host, int port,
-              std::unique_ptr<asio::ssl::context> tls, SitePolicy policy)
-      : services_{backend, std::move(policy), std::move(tls),
-                  WithRoomForTwoMessages(backend.limits)} {
+  BeastServer(api::Backend& backend, const std::string& host, int port, const TlsSource* tls,
+              SitePolicy policy)
+      : services_{backend, std::move(policy), tls, WithRoomForTwoMessages(backend.limits)} {
     const std::string name = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
     acceptor_ = tcp::acceptor(
         io_, tcp::resolver(io_).resolve(name, std::to_string(port)).begin()->endpoint());
@@ -120,19 +100,10 @@ class BeastServer final : public WebServer {
 
 absl::StatusOr<std::unique_ptr<WebServer>> WebServer::Start(api::Backend& backend,
                                                             const std::string& host, int port,
-                                                            const TlsFiles& tls,
+                                                            const TlsSource* tls,
                                                             SitePolicy policy) {
-  std::unique_ptr<asio::ssl::context> context;
   try {
-    context = TlsContextOf(tls);
-  } catch (const boost::system::system_error& error) {
-    return absl::InvalidArgumentError(fmt::format(
-        "cannot serve browsers with TLS ({}); are the files PEM, and is the key the certificate's?",
-        error.what()));
-  }
-  try {
-    return std::make_unique<BeastServer>(backend, host, port, std::move(context),
-                                         std::move(policy));
+    return std::make_unique<BeastServer>(backend, host, port, tls, std::move(policy));
   } catch (const boost::system::system_error& error) {
     return absl::UnavailableError(
         fmt::format("cannot listen on {}:{}: {}", host, port, error.code().message()));

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "server/api/backend.h"
-#include "server/transport/tls_files.h"
+#include "server/transport/tls/tls_source.h"
 #include "server/transport/web/site_policy.h"
 
 namespace scenecast::transport {
@@ -15,7 +15,7 @@ class WebServer {
   // Port 0 picks one. It sets the backend's web address, and `backend` outlives the result.
   static absl::StatusOr<std::unique_ptr<WebServer>> Start(api::Backend& backend,
                                                           const std::string& host, int port,
-                                                          const TlsFiles& tls, SitePolicy policy);
+                                                          const TlsSource* tls, SitePolicy policy);
   // It ends the calls that are still open, and waits for their handlers.
   virtual ~WebServer() = default;
 };

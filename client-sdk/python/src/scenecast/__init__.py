@@ -9,6 +9,7 @@ from .errors import (Aborted, AlreadyExists, DeadlineExceeded, Error, FailedPrec
                      InvalidArgument, NotFound, PermissionDenied, ResourceExhausted,
                      SceneWarning, Unauthenticated, Unavailable)
 from .frame import Frame
+from .history import ChangeSummary, Revision
 from .names import Name, escape, unescape
 from .rays import RayHits
 from .results import Commit, Hit, Position, SeenObject
@@ -23,9 +24,10 @@ from .watch import Change, Watch, WatchEvent
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
-    "Aborted", "AlreadyExists", "Change", "Client", "Closed", "Commit", "Comparison",
-    "DeadlineExceeded", "Edit", "Error", "FailedPrecondition", "Frame", "Hit", "InvalidArgument",
-    "Name", "NotFound", "PermissionDenied", "Position", "RayHits", "ResourceExhausted", "Scene",
-    "SceneWarning", "SeenObject", "Server", "Tls", "Tolerance", "Unauthenticated", "Unavailable",
-    "View", "Watch", "WatchEvent", "compare", "connect", "escape", "start_server", "unescape",
+    "Aborted", "AlreadyExists", "Change", "ChangeSummary", "Client", "Closed", "Commit",
+    "Comparison", "DeadlineExceeded", "Edit", "Error", "FailedPrecondition", "Frame", "Hit",
+    "InvalidArgument", "Name", "NotFound", "PermissionDenied", "Position", "RayHits",
+    "ResourceExhausted", "Revision", "Scene", "SceneWarning", "SeenObject", "Server", "Tls",
+    "Tolerance", "Unauthenticated", "Unavailable", "View", "Watch", "WatchEvent", "compare",
+    "connect", "escape", "start_server", "unescape",
 ]

@@ -10,6 +10,7 @@ from .connection import Connection
 from .edit import Edit
 from .errors import InvalidArgument, Unavailable
 from .frame import Frame
+from .history import moment_message
 from .links import web_url_of
 from .scene import Scene
 from .shorthand.reader import Reader
@@ -39,8 +40,11 @@ class Client:
     def scene(self, name: str, *, create: bool = True, **options: Any) -> Scene:
         """The scene of that name. With `create`, it is made if it is missing.
 
-        `options` then apply: `ephemeral`, `expire_after_seconds`, `copy_of` and `checkpoint`.
+        `options` then apply: `ephemeral`, `expire_after_seconds`, and `copy_of` with
+        `checkpoint`, or with `revision`, `tick` and `live`.
         """
+        if moment := moment_message(options.pop("revision", None), options.pop("tick", None)):
+            options["moment"] = moment
         create = create and self.info.role != proto.ROLE_PIXELS
         request = (proto.CreateSceneRequest(allow_existing=True) if create
                    else proto.GetSceneInfoRequest())

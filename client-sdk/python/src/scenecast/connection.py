@@ -2,6 +2,7 @@
 
 import threading
 import warnings
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,17 +40,31 @@ def _in_pieces(request: proto.CommitRequest) -> Iterator[proto.CommitRequest]:
     yield piece
 
 
+def _keep_alive(transport: Transport, request: proto.KeepAliveRequest, seconds: float,
+                stop: threading.Event) -> None:
+    """So an idle client keeps its owned nodes and its undo."""
+    while not stop.wait(seconds):
+        try:
+            transport.query("KeepAlive", request.scene, request)
+        except (Unavailable, DeadlineExceeded):
+            continue
+        except Error:
+            return
+
+
 class Connection:
-    """Thread-safe. It asks for a token when it first needs one."""
+    """Thread-safe. It asks for a token when it first needs one, and keeps that alive."""
 
     def __init__(self, transport: Transport, scene: str, author: str, key: str) -> None:
         self.transport, self.scene, self.author, self.key = transport, scene, author, key
         self._lock = threading.Lock()
         self._token = ""
         self._sequence = 0
+        self._stop_keeping: Callable[[], object] = lambda: None
 
     def close(self) -> None:
         with self._lock:
+            self._stop_keeping()
             token, self._token = self._token, ""
         # If this fails, the token expires by itself.
         with suppress(Error):
@@ -61,11 +76,21 @@ class Connection:
         """Fills in the scene, the token and the next sequence number."""
         with self._lock:
             if self._token in ("", refused_token):
-                self._token = self.transport.query("Connect", self.scene, proto.ConnectRequest(
-                    scene=self.scene, author=self.author, client_key=self.key)).token
-                self._sequence = 0
+                self._connect()
             self._sequence += 1
             request.scene, request.token, request.sequence = self.scene, self._token, self._sequence
+
+    def _connect(self) -> None:
+        issued = self.transport.query("Connect", self.scene, proto.ConnectRequest(
+            scene=self.scene, author=self.author, client_key=self.key))
+        self._token, self._sequence = issued.token, 0
+        self._stop_keeping()
+        # It also stops once the program has dropped the scene. Three renewals in a row may fail.
+        stop = threading.Event()
+        self._stop_keeping = weakref.finalize(self, stop.set)
+        request = proto.KeepAliveRequest(scene=self.scene, token=issued.token)
+        threading.Thread(target=_keep_alive, name="scenecast-keep-alive", daemon=True,
+                         args=(self.transport, request, issued.idle_seconds / 4, stop)).start()
 
     def commit(self, request: proto.CommitRequest) -> Commit:
         deadline = self.transport.deadline()

@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import proto
+from .history import Past, moment_message
 from .names import part_name
 from .results import UNIX_EPOCH, Moment, position_message
 from .shorthand.reader import PendingAsset, Reader
@@ -116,6 +117,11 @@ class Edit:
 
     def redo(self) -> "Edit":
         return self.add(redo={})
+
+    def restore_revision(self, revision: Past, *, tick: int | None = None,
+                         live: bool = False) -> "Edit":
+        """Returns the scene to a revision, and with `live` to its live state too."""
+        return self.add(restore_revision={"moment": moment_message(revision, tick), "live": live})
 
     def require(self, *, node: str | None = None, material: str | None = None, field: str = "",
                 exists: bool | None = None, unchanged_since: Moment | None = None) -> "Edit":

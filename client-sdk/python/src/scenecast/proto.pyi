@@ -818,6 +818,10 @@ class Position(Message):
     epoch: int
     revision: int
     tick: int
+class Moment(Message):
+    epoch: int
+    revision: int
+    tick: int
 class PartEdit(Message):
     visible: bool
     position: Vec3
@@ -840,6 +844,7 @@ class DescribeModelRequest(Message):
     where: PartFilter
     parent: str
     max_parts: int
+    moment: Moment
 class PartInfo(Message):
     name: str
     parent: str
@@ -1086,6 +1091,7 @@ class GetBoundsRequest(Message):
     node: str
     where: PartFilter
     shot: Shot
+    moment: Moment
 class WorldBounds(Message):
     position: Position
     min: Vec3
@@ -1093,6 +1099,7 @@ class WorldBounds(Message):
 class GetPosesRequest(Message):
     scene: str
     ids: Repeated[str]
+    moment: Moment
 class NodePose(Message):
     id: str
     position: Vec3
@@ -1403,6 +1410,16 @@ class ArchivePiece(Message):
     data: bytes
     end: str
     live_state: bytes
+class BackupRequest(Message):
+    present: Repeated[str]
+class BackupFile(Message):
+    path: str
+    data: bytes
+    present: bool
+class BackupPieces(Message):
+    pieces: Repeated[bytes]
+class BackupManifest(Message):
+    scenes: Repeated[Any]
 class SceneInfo(Message):
     name: str
     position: Position
@@ -1424,6 +1441,8 @@ class CreateSceneRequest(Message):
     ephemeral: bool
     copy_of: str
     checkpoint: str
+    moment: Moment
+    live: bool
 class CreateSceneResponse(Message):
     info: SceneInfo
     created: bool
@@ -1448,6 +1467,7 @@ class ReadSceneRequest(Message):
     scene: str
     filter: NodeFilter
     live: bool
+    moment: Moment
 class ReadSceneResponse(Message):
     position: Position
     part: Scene
@@ -1517,6 +1537,7 @@ REASON_EFFECT_NOT_FOUND: int
 REASON_CHECKPOINT_NOT_FOUND: int
 REASON_PART_NOT_FOUND: int
 REASON_LINK_NOT_FOUND: int
+REASON_REVISION_GONE: int
 REASON_ALREADY_EXISTS: int
 REASON_LIMIT_EXCEEDED: int
 REASON_HAS_CHILDREN: int
@@ -1528,6 +1549,7 @@ REASON_UNKNOWN_CONNECTION: int
 REASON_SEQUENCE_TOO_OLD: int
 REASON_NOTHING_TO_UNDO: int
 REASON_FRAME_FORGOTTEN: int
+REASON_NOT_STORED: int
 REASON_PRECONDITION_FAILED: int
 REASON_NODE_CLAIMED: int
 REASON_UNDO_CONFLICT: int
@@ -1656,6 +1678,9 @@ class Undo(Message):
     skip: bool
 class RestoreCheckpoint(Message):
     name: str
+class RestoreRevision(Message):
+    moment: Moment
+    live: bool
 class RestoreLiveState(Message):
     data: bytes
 class Operation(Message):
@@ -1683,6 +1708,7 @@ class Operation(Message):
     write_vertices: WriteVertices
     push: Push
     restore_live_state: RestoreLiveState
+    restore_revision: RestoreRevision
 class Precondition(Message):
     node: str
     material: str
@@ -1697,6 +1723,10 @@ class ConnectResponse(Message):
     token: str
     idle_seconds: int
     client: int
+class KeepAliveRequest(Message):
+    scene: str
+    token: str
+class KeepAliveResponse(Message): ...
 class DisconnectRequest(Message):
     scene: str
     token: str
@@ -1827,6 +1857,43 @@ class FrameInfo(Message):
     dropped_lights: int
     timestamp: Any
     up: int
+CHANGE_KIND_UNSPECIFIED: int
+CHANGE_KIND_CREATED: int
+CHANGE_KIND_UPDATED: int
+CHANGE_KIND_DELETED: int
+REVISION_KIND_UNSPECIFIED: int
+REVISION_KIND_EDIT: int
+REVISION_KIND_UNDO: int
+REVISION_KIND_REDO: int
+REVISION_KIND_START: int
+class ChangeSummary(Message):
+    node_id: str
+    material_id: str
+    kind: int
+    fields: Repeated[str]
+class RevisionInfo(Message):
+    position: Position
+    last_tick: int
+    kind: int
+    author: str
+    client: int
+    time: Any
+    changes: Repeated[ChangeSummary]
+    change_count: int
+class ListRevisionsRequest(Message):
+    scene: str
+    first: int
+    last: int
+    page_size: int
+    node: str
+class RevisionList(Message):
+    revisions: Repeated[RevisionInfo]
+    next_last: int
+    oldest: int
+class PurgeHistoryRequest(Message):
+    scene: str
+class PurgeHistoryResponse(Message):
+    revision: int
 class Awareness(Message):
     pose: ControllerPose
     pointer: Vec3
@@ -1892,6 +1959,8 @@ class ServerInfo(Message):
     web_address: str
     web_url: str
     subtree: str
+    reads_history: bool
+    reads_only_subtree: bool
 class EchoMessage(Message): ...
 class GetStatsRequest(Message): ...
 class Stats(Message):
@@ -1907,6 +1976,7 @@ class RenderRequest(Message):
     part_ids: bool
     transparent: bool
     channels: Channels
+    moment: Moment
 class NodeTable(Message):
     ids: Repeated[str]
 class RenderResponse(Message):
@@ -1925,6 +1995,7 @@ class SceneStills(Message):
     commit: CommitRequest
     channels: Channels
     transparent: bool
+    moment: Moment
 class RenderManyRequest(Message):
     scenes: Repeated[SceneStills]
 class StillPiece(Message):
@@ -1993,6 +2064,7 @@ class OpenView(Message):
     name: str
     client_key: str
     controller_pose: ControllerPose
+    moment: Moment
 class ViewUpdate(Message):
     input_sequence: int
     shot: Shot
@@ -2000,6 +2072,7 @@ class ViewUpdate(Message):
     min_position: Position
     keyframe: bool
     input: CameraInput
+    moment: Moment
 class Pick(Message):
     request: int
     frame: int

@@ -15,6 +15,7 @@ from .connection import Connection
 from .edit import Edit
 from .errors import Error
 from .frame import Frame
+from .history import Past, Revision, list_revisions, moment_message
 from .links import Links
 from .names import Name
 from .rays import RayHits, trace
@@ -95,14 +96,27 @@ class Scene:
         """
         return Uploader(self.connection, progress, root=root).upload(source)
 
-    def read(self, **node_filter: Any) -> dict[str, Any]:
-        """What was written, as `apply` takes it. The keywords are a NodeFilter's fields."""
-        request = proto.ReadSceneRequest(scene=self.name)
+    def read(self, *, revision: Past | None = None, **node_filter: Any) -> dict[str, Any]:
+        """What was written, now or at a revision, as `apply` takes it.
+
+        Other keywords are a NodeFilter's fields.
+        """
+        request = proto.ReadSceneRequest(scene=self.name, moment=moment_message(revision))
         Reader().read(request.filter, node_filter)
         scene = proto.Scene()
         for piece in whole_messages(self._transport.query("ReadScene", self.name, request)):
             scene.MergeFrom(piece.part)
         return {"nodes": {}, "materials": {}, **to_dict(scene)}
+
+    def log(self, *, first: int = 0, last: int | None = None,
+            node: str | None = None) -> Iterator[Revision]:
+        """Who changed what and when, the newest first. With `node`, only what changed that."""
+        return list_revisions(self.connection, {"first": first, "last": last, "node": node})
+
+    def purge_history(self) -> int:
+        """Deletes the scene's history, and returns the revision at which it now starts."""
+        request = proto.PurgeHistoryRequest(scene=self.name)
+        return int(self._transport.query("PurgeHistory", self.name, request).revision)
 
     def position(self) -> Position:
         return Position(**self.call("GetSceneInfo")["position"])
@@ -120,7 +134,8 @@ class Scene:
         """A still of (width, height) pixels. `edit` is committed first, in the same call.
 
         `options` are `part_ids`, `instance_ids`, `min_opacity`, `transparent`, `codec`,
-        `min_position`, and the other fields of a Shot, such as `quality`.
+        `min_position`, and the other fields of a Shot, such as `quality`. With `revision`, and
+        perhaps `tick`, it shows the scene as it was then.
         """
         return self.render_many([camera], size, depth=depth, ids=ids, normals=normals, flow=flow,
                                 edit=edit, **options)[0]
@@ -134,13 +149,15 @@ class Scene:
             "normals": normals, "flow": flow, "edit": edit, **options})])[0]
 
     def view(self, size: Size = DEFAULT_SIZE, camera: Camera = None, *, codec: str = "raw",
-             stream: Mapping[str, Any] | None = None, **options: Any) -> View:
-        """Live frames. It takes the channels and the Shot's fields that `render` does.
+             stream: Mapping[str, Any] | None = None, revision: Past | None = None,
+             tick: int | None = None, **options: Any) -> View:
+        """Live frames. It takes the channels, the moment and the Shot's fields that `render` does.
 
         `stream` has any other fields of StreamSettings, such as `max_fps`.
         """
         request = proto.OpenView(scene=self.name, name=self.connection.author,
-                                 client_key=self.connection.key)
+                                 client_key=self.connection.key,
+                                 moment=moment_message(revision, tick))
         Reader().read(request.stream, {"codecs": [codec], "channels": channels_of(options),
                                        **(stream or {})}, "stream")
         read_shot(request.shot, self.connection, size, camera, options)

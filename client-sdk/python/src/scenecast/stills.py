@@ -11,6 +11,7 @@ from .connection import Connection, Delivery, announce, deliver
 from .edit import Edit
 from .errors import InvalidArgument, SceneWarning
 from .frame import Frame
+from .history import Past, moment_message
 from .results import Moment, position_message
 from .shorthand.abbreviations import is_list
 from .shorthand.reader import Reader
@@ -22,7 +23,8 @@ from .upload import Uploader
 def _fill_in(request: proto.SceneStills, connection: Connection, /,
              cameras: Sequence[Camera] = (None,), size: Size = DEFAULT_SIZE,
              edit: Edit | None = None, transparent: bool = False, codec: str = "raw",
-             min_position: Moment | None = None, **options: Any) -> None:
+             min_position: Moment | None = None, revision: Past | None = None,
+             tick: int | None = None, **options: Any) -> None:
     if "camera" in options:
         raise InvalidArgument("many stills take `cameras`, a list, in place of `camera`")
     if not is_list(cameras):
@@ -30,7 +32,8 @@ def _fill_in(request: proto.SceneStills, connection: Connection, /,
     Reader().read(request, {
         "scene": connection.scene, "codec": codec, "transparent": transparent,
         "channels": channels_of(options),
-        "min_position": position_message(min_position)})
+        "min_position": position_message(min_position),
+        "moment": moment_message(revision, tick)})
     for camera in cameras:
         read_shot(request.shots.add(), connection, size, camera, options)
     if edit is not None:

@@ -104,9 +104,9 @@ class Transport:
         # gRPC would quietly take port 443.
         if not re.fullmatch(r"[^/]+:[0-9]+", address):
             raise InvalidArgument(f'the server\'s address is "{address}"; it must be HOST:PORT')
-        if not re.fullmatch("[!-~]{0,1024}", token):
+        if not re.fullmatch("[!-~]{0,6000}", token):
             raise InvalidArgument(
-                "the access token must be at most 1,024 ASCII characters, with no spaces")
+                "the access token must be at most 6,000 ASCII characters, with no spaces")
         self.address, self.tls = address, tls
         self.timeout, self.reconnect_for = timeout, reconnect_for
         self._metadata = [("authorization", f"Bearer {token}")] if token else []

@@ -4,6 +4,7 @@ import * as v1 from "../../gen/index.js";
 import { Client } from "../client.js";
 import { invalid } from "../errors.js";
 import { parseLink } from "../links.js";
+import { momentOf } from "../moment.js";
 import type { RemoteScene } from "../remote-scene.js";
 import type { PlayerOptions } from "../view/player.js";
 
@@ -20,6 +21,7 @@ export const ATTRIBUTES = [
   "max-density",
   "no-input",
   "viewpoint",
+  "revision",
   "within-content",
   "home-after",
 ];
@@ -49,6 +51,9 @@ export function settingsOf(element: Element, client: Client | undefined): Settin
   const codec = element.getAttribute("codec");
   if (codec !== null && !Object.hasOwn(CODECS, codec))
     throw invalid(`the attribute codec is "${codec}"; it must be jpeg or png`);
+  const revision = element.getAttribute("revision")?.trim();
+  if (revision !== undefined && !/^\d+$/.test(revision))
+    throw invalid(`the attribute revision is "${revision}"; it must be a whole number, from 0`);
   const author = element.getAttribute("name") ?? "";
   client ??= new Client({ server: given("server"), token: given("token"), author });
   return {
@@ -57,6 +62,7 @@ export function settingsOf(element: Element, client: Client | undefined): Settin
     exact: element.hasAttribute("exact"),
     replica: numberOf(element, "replica", 0),
     viewpoint: given("viewpoint") ?? "",
+    moment: momentOf(revision === undefined ? undefined : BigInt(revision)),
     mostDensity: numberOf(element, "max-density", Infinity),
     limits: create(v1.ControllerSchema, {
       withinContent: element.hasAttribute("within-content") || undefined,

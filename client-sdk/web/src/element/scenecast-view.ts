@@ -4,6 +4,7 @@ import type { Client } from "../client.js";
 import { Code, hasCode, hasReason, ScenecastError, sentenceOf } from "../errors.js";
 import { fromShorthand } from "../json/reader.js";
 import type { Shorthand } from "../json/shorthand.js";
+import { type MomentLike, momentOf } from "../moment.js";
 import type { RemoteScene } from "../remote-scene.js";
 import type { Still, StillOptions } from "../still.js";
 import { flightSeconds, flightTo } from "../view/camera.js";
@@ -70,6 +71,11 @@ export class ScenecastView extends Base {
     return this.#current().player.waitFor(position ?? create(v1.PositionSchema));
   }
 
+  /** Shows the scene as it was at a moment, or with none as it is now, from the same camera. It resolves once that is on the screen. */
+  async seek(moment?: MomentLike): Promise<void> {
+    await this.#current().player.seek(momentOf(moment));
+  }
+
   /** Replaces what this view alone shows differently, and resolves once that is on the screen. */
   async override(overrides: Overrides): Promise<void> {
     await this.#current().player.override(overrides);
@@ -103,14 +109,18 @@ export class ScenecastView extends Base {
       height: height ?? Math.round(shot.height * scale),
     };
     const pixelRatio = Math.min(Math.max((shot.pixelRatio ?? 1) * scale, 0.125), 8);
-    return remote.render({ ...options, shot: { ...shot, ...size, pixelRatio } });
+    return remote.render({
+      moment: player.moment,
+      ...options,
+      shot: { ...shot, ...size, pixelRatio },
+    });
   }
 
   /** Flies to where all of a node or a part shows, or all of the scene. A link, which cannot ask for bounds, returns to the scene's camera. */
   async fit(node = ""): Promise<void> {
     const { remote, player } = this.#current();
     try {
-      player.camera.fit(await remote.bounds(node, { shot: player.shot }));
+      player.camera.fit(await remote.bounds(node, { shot: player.shot, moment: player.moment }));
     } catch (error) {
       if (!hasCode(error, Code.PermissionDenied)) throw error;
       player.camera.reset();

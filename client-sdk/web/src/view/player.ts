@@ -30,6 +30,8 @@ export interface PlayerOptions {
   replica: number;
   /** The ID of a saved viewpoint to start from, or empty. */
   viewpoint: string;
+  /** The moment to open at. Default the present. */
+  moment: v1.Moment | undefined;
 }
 
 export interface PlayerListener {
@@ -119,6 +121,15 @@ export class Player {
     }
   }
 
+  get moment(): v1.Moment | undefined {
+    return this.#stream ? this.#stream.moment : this.options.moment;
+  }
+
+  async seek(moment: v1.Moment | undefined): Promise<void> {
+    const stream = await this.#started;
+    await this.#unpaused(() => stream.seek(moment));
+  }
+
   /** Resolves with the first frame on the screen that includes the position. */
   waitFor(position: v1.Position): Promise<v1.Frame> {
     return this.#unpaused(
@@ -180,6 +191,7 @@ export class Player {
       clientKey,
       shot: this.#shotWith(this.#wanted),
       stream: this.#settings(),
+      moment: this.options.moment,
     });
     return (this.#stream = new ViewStream(connection, open, this.options.replica, {
       packet: (packet) => decoder.decode(packet),

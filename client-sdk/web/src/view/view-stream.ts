@@ -2,7 +2,7 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import * as v1 from "../../gen/index.js";
 import type { Connection } from "../connection.js";
-import { Code, errorFrom, ScenecastError } from "../errors.js";
+import { Code, errorFrom, hasCode, ScenecastError } from "../errors.js";
 import type { Call } from "../transport/call.js";
 import { concatenated } from "../transport/fragments.js";
 import { Backoff } from "../transport/retry.js";
@@ -33,6 +33,7 @@ interface Promised<T> {
   reject(error: unknown): void;
 }
 
+const SEEK = new ScenecastError(Code.Cancelled, "the view is opening at another moment");
 // A paused view confirms none.
 const MOST_UNCONFIRMED = 256;
 
@@ -52,6 +53,8 @@ export class ViewStream {
   readonly #picks = new Map<bigint, Promised<v1.Hit>>();
   #pickCount = 0n;
   #failure: unknown;
+  /** A change of moment that no frame has shown yet. */
+  #seeking: (Promised<undefined> & { from: v1.Moment | undefined }) | undefined;
 
   /** It keeps `open` up to date with the updates that the server has taken. */
   constructor(
@@ -63,6 +66,7 @@ export class ViewStream {
     this.#run().catch((error: unknown) => {
       this.#failure = error;
       for (const waiting of this.#unconfirmed.splice(0)) waiting.reject(error);
+      this.#seeking?.reject(error);
       if (!this.#closing.signal.aborted) listener.ended(error);
     });
   }
@@ -83,6 +87,22 @@ export class ViewStream {
     this.open.shot = shot;
     if (!shot.controller) delete this.open.controllerPose;
     this.#call?.cancel(new ScenecastError(Code.Unavailable, "the view is opening again"));
+  }
+
+  /** Opens again at a moment, or at the present, and resolves once that shows. If it cannot, it goes back. */
+  async seek(moment: v1.Moment | undefined): Promise<void> {
+    if (this.#failure instanceof Error) throw this.#failure;
+    const from = this.#seeking ? this.#seeking.from : this.open.moment;
+    this.#seeking?.resolve(undefined);
+    this.open.moment = moment;
+    this.#call?.cancel(SEEK);
+    this.#call = undefined;
+    await new Promise<undefined>((resolve, reject) => (this.#seeking = { from, resolve, reject }));
+  }
+
+  /** Undefined for the present. */
+  get moment(): v1.Moment | undefined {
+    return this.open.moment;
   }
 
   /** False if it was dropped, as it is while the view reconnects. A pointer is given the frame on the screen. */
@@ -124,6 +144,13 @@ export class ViewStream {
         this.#shown = 0n;
         for (const pick of this.#picks.values()) pick.reject(forgotten());
         this.#picks.clear();
+        if (error === SEEK) continue;
+        if (this.#seeking && !signal.aborted && !hasCode(error, Code.Unavailable)) {
+          this.open.moment = this.#seeking.from;
+          this.#seeking.reject(error);
+          this.#seeking = undefined;
+          continue;
+        }
         if (!signal.aborted) this.listener.broke(error);
         await backoff.wait(error, signal);
       }
@@ -162,6 +189,8 @@ export class ViewStream {
     if (call !== this.#call) return;
     call.send({ kind: { case: "acknowledge", value: frame.number } });
     this.#shown = frame.number;
+    this.#seeking?.resolve(undefined);
+    this.#seeking = undefined;
     while (this.#unconfirmed[0] && this.#unconfirmed[0].update.inputSequence <= frame.inputSequence)
       this.#confirmOldest();
     if (this.open.shot?.controller && frame.info?.controller)

@@ -111,12 +111,21 @@ export function commandsOf(state: SceneState): Command[] {
       keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
       run: () => state.undo(true),
     },
-    session.may(v1.Role.EDITOR) && {
+    session.server.readsHistory && {
       group: "edit",
-      icon: "upload",
-      label: "Add a model or a scene file",
-      run: () => chooseFiles(state.addFiles),
+      icon: "history",
+      label: "History",
+      keys: ["Shift+H"],
+      pressed: state.timeline.span.value !== undefined,
+      run: () => attempt(state.timeline.toggle()),
     },
+    edits &&
+      session.may(v1.Role.EDITOR) && {
+        group: "edit",
+        icon: "upload",
+        label: "Add a model or a scene file",
+        run: () => chooseFiles(state.addFiles),
+      },
     edits && {
       group: "edit",
       label: "Delete the selection",

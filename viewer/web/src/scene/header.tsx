@@ -55,7 +55,9 @@ export function Title({ state }: { state: SceneState }): JSX.Element {
       <div>
         <h1>{state.remote.name}</h1>
         <p class="status" data-state={connection}>
-          <span role="status">{STATES[connection]}</span>
+          <span role="status">
+            {connection === "live" && state.timeline.inThePast ? "In the past" : STATES[connection]}
+          </span>
           <Figures state={state} />
         </p>
       </div>

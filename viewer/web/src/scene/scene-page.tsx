@@ -31,10 +31,10 @@ export function ScenePage({ session, name }: { session: Session; name: string })
       <Toolbar state={state} class="tools" label="Tools" groups={["camera", "edit", "page"]} />
       <Actions state={state} />
       <Stage state={state} />
-      {state.panel.value && <SidePanel state={state} />}
+      {state.panel.value && !state.timeline.inThePast && <SidePanel state={state} />}
       {state.dialog.value === "help" && <HelpDialog state={state} onClose={closeDialog} />}
       {state.dialog.value === "share" && <ShareDialog state={state} onClose={closeDialog} />}
-      {session.may(v1.Role.EDITOR) && (
+      {state.edits && session.may(v1.Role.EDITOR) && (
         <DropZone text={`Drop to add it to ${name}`} take={state.addFiles} />
       )}
     </div>

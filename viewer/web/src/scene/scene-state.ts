@@ -18,6 +18,7 @@ import {
   ViewPresence,
 } from "scenecast";
 import { attempt, notify, report } from "../components/notices.js";
+import { TimelineState } from "../history/timeline-state.js";
 import { importFiles, mainFilesOf, showWarnings } from "../importing.js";
 import { colorOf } from "../panels/people.js";
 import { Choices, type Override } from "../review/choices.js";
@@ -35,6 +36,7 @@ const HIGHLIGHT = "#ffa020";
 export class SceneState {
   readonly view = document.createElement("scenecast-view");
   readonly remote: RemoteScene;
+  readonly timeline: TimelineState;
   readonly connection = signal<ConnectionDetail>({ state: "connecting", message: "" });
   readonly revision = signal<bigint | undefined>(undefined);
   /** An application has this viewer's camera and keys. */
@@ -69,6 +71,14 @@ export class SceneState {
   ) {
     const { view } = this;
     this.remote = session.client.scene(name);
+    this.timeline = new TimelineState(this.remote, view);
+    // The panels and the tools that edit are about the present.
+    effect(() => {
+      if (!this.timeline.inThePast) return;
+      this.panel.value = undefined;
+      this.selected.value = "";
+      if (this.tool.peek() !== "measure") this.chooseTool("select");
+    });
     view.client = session.client;
     view.setAttribute("scene", name);
     view.addEventListener("connection", ({ detail }) => (this.connection.value = detail));
@@ -94,7 +104,7 @@ export class SceneState {
   }
 
   get edits(): boolean {
-    return this.session.may(v1.Role.CONTRIBUTOR);
+    return this.session.may(v1.Role.CONTRIBUTOR) && !this.timeline.inThePast;
   }
 
   get reads(): boolean {
@@ -209,7 +219,7 @@ export class SceneState {
     } else if (this.tool.value === "note") {
       this.pin.value = name ? hit : undefined;
       this.panel.value = "notes";
-    } else {
+    } else if (!this.timeline.inThePast) {
       // A second click on a part selects its model.
       this.selected.value = name === this.selected.value ? splitName(name).node : name;
     }

@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { v1 } from "scenecast";
 import { chooseFiles } from "../components/file-inputs.js";
 import { Icon, IconButton } from "../components/icon.js";
+import { Timeline } from "../history/timeline.js";
 import { displayName } from "../panels/people.js";
 import { Markup } from "../review/markup.js";
 import { OrientationCube } from "../review/orientation-cube.js";
@@ -127,7 +128,10 @@ export function Stage({ state }: { state: SceneState }): JSX.Element {
         </>
       )}
       {connection === "ended" ? <Ended state={state} /> : <Selection state={state} />}
-      {connection === "live" && state.session.may(v1.Role.EDITOR) && <Invitation state={state} />}
+      {connection === "live" && state.edits && state.session.may(v1.Role.EDITOR) && (
+        <Invitation state={state} />
+      )}
+      {connection !== "ended" && state.timeline.span.value && <Timeline state={state} />}
       {state.flying.value && !state.seated.value && <Thumbstick view={state.view} />}
     </main>
   );

@@ -1,4 +1,4 @@
-// Times, as the command line prints them.
+// Times and IDs, as the command line prints them.
 #pragma once
 
 #include <chrono>
@@ -11,5 +11,8 @@ namespace scenecast::cli {
 inline std::string TimeOf(std::chrono::system_clock::time_point time) {
   return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
+
+// Many readers of JSON would round a number of 64 bits.
+inline std::string Hex(uint64_t number) { return fmt::format("{:016x}", number); }
 
 }  // namespace scenecast::cli
