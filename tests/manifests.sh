@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Checks the chart and the Compose files with the tools that read them. The chart is installed into a
+# Checks the chart, the Compose files and the alert rules with the tools that read them. The chart is installed into a
 # Kubernetes API server on loopback, which validates and admits it but runs no pod.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-for tool in helm kubectl kube-apiserver etcd docker-compose haproxy openssl; do
+for tool in helm kubectl kube-apiserver etcd docker-compose haproxy openssl promtool; do
   command -v "$tool" > /dev/null && continue
   echo "This needs $tool on PATH. docs/operations/fleet-deploy.md says where to get it." >&2
   exit 1
@@ -28,8 +28,18 @@ openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=
   -keyout "$work/tls.key" -out "$work/tls.crt" 2> /dev/null
 check_proxy() {
   SCENECAST_BIND=127.0.0.1:7421 SCENECAST_WEB_BIND=127.0.0.1:8421 SCENECAST_CERT=$work/tls.crt \
-    haproxy -c -q -f "$1" -f "$2"
+    SCENECAST_SERVER_CA=$work/tls.crt haproxy -c -q -f "$1" -f "$2"
 }
+
+echo "Alert rules, and the dashboard's queries"
+promtool test rules tests/monitoring/alerts_test.yaml > "$work/alerts.log" || { cat "$work/alerts.log" >&2 && exit 1; }
+/usr/bin/python3 - deploy/monitoring/dashboard.json > "$work/queries.yaml" << 'END'
+import json, sys
+queries = [target["expr"] for panel in json.load(open(sys.argv[1]))["panels"] for target in panel["targets"]]
+print(json.dumps({"groups": [{"name": "dashboard", "rules": [
+    {"record": f"query{i}", "expr": query.replace("$__rate_interval", "5m")} for i, query in enumerate(queries)]}]}))
+END
+promtool check rules "$work/queries.yaml" > /dev/null
 
 echo "Compose"
 docker-compose -f deploy/compose.yaml config --quiet
@@ -76,6 +86,13 @@ check() {
     kubectl get configmap scenecast-proxy --namespace "$1" -o "jsonpath={.data.$file\.cfg}" > "$work/$file.cfg"
   done
   check_proxy "$work/haproxy.cfg" "$work/servers.cfg"
+  # An upgrade keeps the servers' certificate, which has the names by which they are reached.
+  secret() { kubectl get secret scenecast-server-tls --namespace "$1" -o "jsonpath={.data.$2\.crt}" | base64 -d; }
+  secret "$1" ca > "$work/ca.crt"
+  helm upgrade scenecast deploy/chart "${flags[@]}" > /dev/null
+  for file in scenecast-server "scenecast-server-0.scenecast-server.$1.svc.cluster.local"; do
+    secret "$1" tls | openssl verify -CAfile "$work/ca.crt" -verify_hostname "$file" > /dev/null
+  done
 }
 check cpu
 check gpu --values deploy/chart/gpu.yaml --set autoscaling.enabled=true \

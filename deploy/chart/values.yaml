@@ -11,6 +11,9 @@ secrets:
   tokens: scenecast-tokens
   # Of the type kubernetes.io/tls.
   tls: scenecast-tls
+  # For the hops from the proxy to the servers and between servers, with the keys tls.crt, tls.key and ca.crt.
+  # By default the chart makes one, and keeps it through upgrades.
+  serverTls: ""
 
 servers:
   # With autoscaling, the fewest.
@@ -18,6 +21,8 @@ servers:
   # The proxy has a place for this many. Changing it restarts the proxy.
   maxReplicas: 16
   device: software
+  # False sends tokens between pods in the clear, which suits only a mesh that encrypts them itself.
+  tls: true
   # More for scenecast-server, such as --max-views=100.
   flags: []
   blobCacheGiB: 8

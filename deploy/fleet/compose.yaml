@@ -20,10 +20,14 @@ x-server: &server
     - --store=postgresql://scenecast@database/scenecast
     - --blob-cache=/var/lib/scenecast/blobs
     - --tokens=/etc/scenecast/tokens.json
+    - --tls-cert=/etc/server-tls/server.crt
+    - --tls-key=/etc/server-tls/server.key
+    - --peer-ca=/etc/server-tls/server.crt
   environment:
     PGPASSWORD: ${SCENECAST_DATABASE_PASSWORD:?choose a password for the database}
   volumes:
     - ./config/tokens:/etc/scenecast:ro
+    - ./config/server-tls:/etc/server-tls:ro
   depends_on:
     database: {condition: service_healthy}
   stop_grace_period: 30s
@@ -46,11 +50,13 @@ services:
       SCENECAST_BIND: ":7421"
       SCENECAST_WEB_BIND: ":8421"
       SCENECAST_CERT: /etc/scenecast/tls/tls.crt
+      SCENECAST_SERVER_CA: /etc/scenecast/server.crt
     ports: ["127.0.0.1:7421:7421", "127.0.0.1:8421:8421"]
     volumes:
       - ../chart/haproxy.cfg:/etc/scenecast/haproxy.cfg:ro
       - ./servers.cfg:/etc/scenecast/servers.cfg:ro
       - ./config/tls:/etc/scenecast/tls:ro
+      - ./config/server-tls/server.crt:/etc/scenecast/server.crt:ro
     depends_on: [server-a, server-b]
 
   database:

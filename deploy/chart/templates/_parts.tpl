@@ -46,6 +46,10 @@ securityContext:
 {{ .Release.Name }}-server.{{ .Release.Namespace }}.svc.{{ .Values.clusterDomain }}
 {{- end }}
 
+{{- define "scenecast.serverTls" -}}
+{{ .Values.secrets.serverTls | default (print .Release.Name "-server-tls") }}
+{{- end }}
+
 {{- define "scenecast.backends" -}}
 {{- $rest := "resolvers names init-addr none" -}}
 resolvers names

@@ -32,6 +32,9 @@ spec:
             - {name: SCENECAST_BIND, value: ":7421"}
             - {name: SCENECAST_WEB_BIND, value: ":8421"}
             - {name: SCENECAST_CERT, value: /etc/tls/tls.crt}
+            {{- if .Values.servers.tls }}
+            - {name: SCENECAST_SERVER_CA, value: /etc/server-tls/ca.crt}
+            {{- end }}
             - {name: SCENECAST_MAX_CLIENTS, value: {{ .Values.proxy.maxClients | int | quote }}}
           ports:
             - {name: grpc, containerPort: 7421}
@@ -46,11 +49,20 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/scenecast, readOnly: true}
             - {name: tls, mountPath: /etc/tls, readOnly: true}
+            {{- if .Values.servers.tls }}
+            - {name: server-tls, mountPath: /etc/server-tls, readOnly: true}
+            {{- end }}
       volumes:
         - name: config
           configMap: {name: {{ .Release.Name }}-proxy}
         - name: tls
           secret: {secretName: {{ quote .Values.secrets.tls }}, defaultMode: 288}
+        {{- if .Values.servers.tls }}
+        - name: server-tls
+          secret:
+            secretName: {{ include "scenecast.serverTls" . | quote }}
+            items: [{key: ca.crt, path: ca.crt}]
+        {{- end }}
 ---
 apiVersion: v1
 kind: Service

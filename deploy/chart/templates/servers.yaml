@@ -51,6 +51,11 @@ spec:
             - --metrics=0.0.0.0:7422
             - --advertise=$(POD_NAME).{{ include "scenecast.domain" . }}:7421
             - --tokens=/etc/scenecast/tokens.json
+            {{- if .Values.servers.tls }}
+            - --tls-cert=/etc/server-tls/tls.crt
+            - --tls-key=/etc/server-tls/tls.key
+            - --peer-ca=/etc/server-tls/ca.crt
+            {{- end }}
             - --blob-cache=/var/lib/scenecast/blobs
             - --max-blob-cache-bytes={{ mul .Values.servers.blobCacheGiB 1073741824 }}
             - --device={{ .Values.servers.device }}
@@ -83,11 +88,18 @@ spec:
           volumeMounts:
             - {name: tokens, mountPath: /etc/scenecast, readOnly: true}
             - {name: caches, mountPath: /var/lib/scenecast}
+            {{- if .Values.servers.tls }}
+            - {name: server-tls, mountPath: /etc/server-tls, readOnly: true}
+            {{- end }}
       volumes:
         - name: tokens
           secret: {secretName: {{ quote .Values.secrets.tokens }}, defaultMode: 288}
         - name: caches
           emptyDir: {sizeLimit: {{ add .Values.servers.blobCacheGiB 3 }}Gi}
+        {{- if .Values.servers.tls }}
+        - name: server-tls
+          secret: {secretName: {{ include "scenecast.serverTls" . | quote }}, defaultMode: 288}
+        {{- end }}
 ---
 apiVersion: v1
 kind: Service
