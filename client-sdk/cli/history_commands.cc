@@ -1,3 +1,4 @@
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -15,10 +16,21 @@ const char* VerbOf(ChangeKind kind) {
 }
 
 const char* NameOf(RevisionKind kind) {
-  return kind == RevisionKind::kUndo    ? "undo"
-         : kind == RevisionKind::kRedo  ? "redo"
-         : kind == RevisionKind::kStart ? "start"
-                                        : "edit";
+  return kind == RevisionKind::kUndo      ? "undo"
+         : kind == RevisionKind::kRedo    ? "redo"
+         : kind == RevisionKind::kRestore ? "restore"
+         : kind == RevisionKind::kStart   ? "start"
+                                          : "edit";
+}
+
+// As scene files and `diff` spell them.
+std::vector<std::string> FieldsOf(const ChangeSummary& change) {
+  std::vector<std::string> names = change.fields;
+  for (std::string& name : names) {
+    for (size_t i = name.find('_'); i != std::string::npos; i = name.find('_'))
+      name.replace(i, 2, absl::AsciiStrToUpper(name.substr(i + 1, 1)));
+  }
+  return names;
 }
 
 bool HasTime(const RevisionInfo& revision) { return revision.time.time_since_epoch().count() != 0; }
@@ -38,7 +50,7 @@ nlohmann::ordered_json JsonOf(const RevisionInfo& revision) {
     auto& item = out["changes"].emplace_back(nlohmann::ordered_json{{"kind", VerbOf(change.kind)}});
     if (change.node_id) item["node"] = *change.node_id;
     if (change.material_id) item["material"] = *change.material_id;
-    if (!change.fields.empty()) item["fields"] = change.fields;
+    if (!change.fields.empty()) item["fields"] = FieldsOf(change);
   }
   return out;
 }
@@ -60,7 +72,7 @@ void Print(const RevisionInfo& revision) {
                change.node_id       ? "node " + wire::Quoted(*change.node_id)
                : change.material_id ? "material " + wire::Quoted(*change.material_id)
                                     : "the settings",
-               change.fields.empty() ? "" : ": ", fmt::join(change.fields, ", "));
+               change.fields.empty() ? "" : ": ", fmt::join(FieldsOf(change), ", "));
   }
   if (revision.change_count > revision.changes.size())
     fmt::print("  and {} more\n", revision.change_count - revision.changes.size());
@@ -96,9 +108,10 @@ absl::Status Purge(const Client& client, const Arguments& arguments) {
 }
 
 absl::Status Backup(const Client& client, const Arguments& arguments) {
-  ASSIGN_OR_RETURN(const BackupSummary summary, client.Backup(arguments.output));
-  fmt::print("{} has {} files; copied {} of them, in {} bytes\n", arguments.output, summary.files,
-             summary.copied_files, summary.copied_bytes);
+  ASSIGN_OR_RETURN(const BackupSummary summary,
+                   client.Backup(arguments.output, {arguments.replace}));
+  fmt::print("{} has {} scenes in {} files; copied {} of them, in {} bytes\n", arguments.output,
+             summary.scenes, summary.files, summary.copied_files, summary.copied_bytes);
   return absl::OkStatus();
 }
 

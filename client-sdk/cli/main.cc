@@ -167,6 +167,8 @@ class CommandLine {
     backup.add_option("-o,--output", arguments_.output, "An empty folder, or an earlier backup")
         ->required()
         ->type_name("DIR");
+    backup.add_flag("--replace", arguments_.replace,
+                    "Replace a backup that was taken from another server");
     backup.footer("To restore it, start a server with a copy of the folder as its --data-dir.");
   }
 

@@ -35,6 +35,8 @@ absl::Status List(const Client& client, const Arguments& arguments) {
                       {"problem", scene.problem}});
     } else if (!scene.problem.empty()) {
       fmt::print("{:<{}}  {}\n", scene.name, width, scene.problem);
+    } else if (client.info().reads_only_subtree) {
+      fmt::print("{:<{}}  revision {}\n", scene.name, width, scene.position.revision);
     } else {
       fmt::print("{:<{}}  revision {}, nodes {}, views {}, {} clock at tick {}{}\n", scene.name,
                  width, scene.position.revision, scene.nodes, scene.open_views, clock,

@@ -3,7 +3,7 @@
 #include <set>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <scenecast/client.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -11,6 +11,7 @@
 
 #include "client-sdk/src/files.h"
 #include "client-sdk/src/transport.h"
+#include "wire/protocol/backup_manifest.h"
 #include "wire/protocol/conventions.h"
 #include "wire/protocol/digest.h"
 
@@ -40,6 +41,16 @@ bool HasDigest(const std::filesystem::path& path, const std::string& digest) {
     return absl::OkStatus();
   };
   return ReadInPieces(path, add).ok() && hasher.Finish() == digest;
+}
+
+// Empty if it is missing or damaged.
+v1::BackupManifest ManifestIn(const std::filesystem::path& file) {
+  std::string bytes;
+  ReadInPieces(file, [&](std::string_view piece) {
+    bytes += piece;
+    return absl::OkStatus();
+  }).IgnoreError();
+  return wire::ParseManifest(bytes).value_or(v1::BackupManifest());
 }
 
 // A backup's folder, which it keeps servers and other backups out of.
@@ -74,6 +85,7 @@ class BackupFolder {
           exists(root_ / "scenes.db", error) ? "is a server's data directory"
                                              : "holds " + name + ", which is no part of a backup"));
     }
+    earlier = ManifestIn(root_ / wire::kBackupManifest);
     return absl::OkStatus();
   }
 
@@ -110,16 +122,37 @@ class BackupFolder {
   absl::Status Finish() {
     if (path_ != wire::kBackupManifest) return absl::DataLossError("the server sent no manifest");
     if (std::fflush(file_) != 0 || syncfs(folder_) != 0) return BackupFailure("write", root_);
+    v1::BackupManifest manifest = ManifestIn(root_ / kPartial);
+    if (manifest.source().empty()) return absl::DataLossError("the manifest arrived damaged");
+    // A scene that is damaged now keeps its earlier copy.
+    for (const v1::BackupManifest::Entry& scene : earlier.scenes()) {
+      if (earlier.source() == manifest.source() &&
+          std::ranges::count(manifest.left_out(), scene.name()) > 0)
+        *manifest.add_scenes() = scene;
+    }
+    Abandon();
+    v1::BackupFile whole;
+    whole.set_path(wire::kBackupManifest);
+    whole.set_data(wire::SerializeManifest(manifest));
+    summary.copied_bytes -= std::min<uint64_t>(summary.copied_bytes, whole.data().size());
+    RETURN_IF_ERROR(Take(whole));
     RETURN_IF_ERROR(EndFile());
     if (syncfs(folder_) != 0) return BackupFailure("write", root_);
+    summary.scenes = manifest.scenes_size();
     summary.files = named_.size();
     std::error_code ignored;
     for (const std::string& path : FilesByDigest()) {
-      if (!named_.contains(path)) std::filesystem::remove(root_ / path, ignored);
+      if (manifest.left_out().empty() && !named_.contains(path))
+        std::filesystem::remove(root_ / path, ignored);
     }
-    return absl::OkStatus();
+    if (manifest.problems().empty()) return absl::OkStatus();
+    return absl::DataLossError(
+        fmt::format("the backup has all but what is damaged on the server, of which it keeps any "
+                    "earlier copy: {}",
+                    fmt::join(manifest.problems(), "; ")));
   }
 
+  v1::BackupManifest earlier;
   BackupSummary summary;
 
  private:
@@ -181,13 +214,16 @@ class BackupFolder {
   wire::Hasher hasher_;
 };
 
-absl::Status FetchBackup(const Transport& transport, BackupFolder& folder) {
+absl::Status FetchBackup(const Transport& transport, const BackupOptions& options,
+                         BackupFolder& folder) {
   constexpr int kPathsInARequest = 8192;
   folder.Restart();
   const std::vector<std::string> present = folder.WholeFiles();
   const auto context = transport.NewContext("", std::nullopt);
   const auto stream = transport.upload_stub().Backup(context.get());
   v1::BackupRequest request;
+  if (!options.replace && !folder.earlier.scenes().empty())
+    request.set_source(folder.earlier.source());
   for (const std::string& path : present) {
     request.add_present(path);
     if (request.present_size() == kPathsInARequest) stream->Write(std::exchange(request, {}));
@@ -202,11 +238,12 @@ absl::Status FetchBackup(const Transport& transport, BackupFolder& folder) {
 
 }  // namespace
 
-absl::StatusOr<BackupSummary> Client::Backup(const std::filesystem::path& folder) const {
+absl::StatusOr<BackupSummary> Client::Backup(const std::filesystem::path& folder,
+                                             const BackupOptions& options) const {
   BackupFolder backup(folder);
   RETURN_IF_ERROR(backup.Open());
-  RETURN_IF_ERROR(
-      transport_->Retry(Deadline::max(), [&] { return FetchBackup(*transport_, backup); }));
+  RETURN_IF_ERROR(transport_->Retry(Deadline::max(),
+                                    [&] { return FetchBackup(*transport_, options, backup); }));
   RETURN_IF_ERROR(backup.Finish());
   return backup.summary;
 }

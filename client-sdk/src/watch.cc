@@ -93,6 +93,7 @@ class Follower {
           (begun_ && piece.kind() == v1::WATCH_EVENT_KIND_RESUMED))
         continue;
       *request_.mutable_resume_from() = piece.position();
+      request_.set_resume_key(piece.resume_key());
       lock.lock();
       take_(piece, lock);
       begun_ = true;
@@ -118,6 +119,7 @@ absl::StatusOr<v1::WatchRequest> RequestOf(const std::string& scene, const Watch
   request.set_scene(scene);
   Convert(options.filter, *request.mutable_filter());
   Convert(options.resume_from, *request.mutable_resume_from());
+  request.set_resume_key(options.resume_key);
   if (options.max_rate) request.set_max_rate(*options.max_rate);
   RETURN_IF_ERROR(CheckText(request));
   return request;

@@ -8,6 +8,7 @@ namespace scenecast::access {
 namespace {
 
 std::string HolderOf(const Grant& grant) {
+  if (!grant.link.empty()) return "a link";
   return (grant.by_certificate ? "the certificate " : "the token ") + wire::Quoted(grant.name);
 }
 

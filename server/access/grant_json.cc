@@ -74,7 +74,7 @@ absl::StatusOr<std::string> TextOf(const Json& object, const char* key) {
 }
 
 absl::StatusOr<Grant> ReadGrant(const std::string& name, const Json& rights, const Limits& limits) {
-  if (!rights.is_object()) return absl::InvalidArgumentError("it must be an object");
+  if (!rights.is_object()) return absl::InvalidArgumentError("the rights must be a JSON object");
   Grant grant{.name = name, .limits = limits};
   std::set<std::string> known = {"role", "scenes", "subtree", "reads", "history", "shaders"};
   for (const LimitInfo& limit : AllLimits()) {

@@ -20,15 +20,25 @@ constexpr size_t kSignatureBytes = 16;
 
 absl::StatusOr<std::string> LinkTokens::Sign(const std::string& scene, const std::string& id,
                                              int64_t expires) const {
-  RETURN_IF_ERROR(status());
   const std::string claims = fmt::format("{}{}.{}.{}.", kLinkPrefix, scene, id, expires);
+  ASSIGN_OR_RETURN(const std::string signature, SignatureOf(claims));
+  return claims + signature;
+}
+
+absl::StatusOr<std::string> LinkTokens::SignatureOf(const std::string& claims) const {
+  RETURN_IF_ERROR(status());
   std::array<uint8_t, EVP_MAX_MD_SIZE> signature{};
   if (HMAC(EVP_sha256(), key_->data(), static_cast<int>(key_->size()),
            reinterpret_cast<const uint8_t*>(claims.data()), claims.size(), signature.data(),
            nullptr) == nullptr)
     return absl::InternalError("OpenSSL cannot sign");
-  return claims +
-         absl::BytesToHexString({reinterpret_cast<const char*>(signature.data()), kSignatureBytes});
+  return absl::BytesToHexString({reinterpret_cast<const char*>(signature.data()), kSignatureBytes});
+}
+
+bool LinkTokens::HasSigned(const std::string& claims, const std::string& signature) const {
+  const absl::StatusOr<std::string> expected = SignatureOf(claims);
+  return expected.ok() && expected->size() == signature.size() &&
+         CRYPTO_memcmp(expected->data(), signature.data(), signature.size()) == 0;
 }
 
 bool LinkTokens::IsLink(const std::string& token) { return token.starts_with(kLinkPrefix); }
@@ -43,9 +53,8 @@ absl::StatusOr<std::shared_ptr<const Grant>> LinkTokens::Verify(
   if (words.size() < 5 || !absl::SimpleAtoi(words.end()[-2], &seconds)) return wrong;
   const std::string scene = absl::StrJoin(words.begin() + 1, words.end() - 3, ".");
   const std::string& id = words.end()[-3];
-  const absl::StatusOr<std::string> expected = Sign(scene, id, seconds);
-  if (!expected.ok() || expected->size() != token.size() ||
-      CRYPTO_memcmp(expected->data(), token.data(), token.size()) != 0)
+  if (!IsLink(token) ||
+      !HasSigned(token.substr(0, token.size() - words.back().size()), words.back()))
     return wrong;
   const auto expires = std::chrono::system_clock::from_time_t(seconds);
   if (now >= expires) return LinkExpired();

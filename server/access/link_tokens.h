@@ -24,6 +24,11 @@ class LinkTokens {
   absl::StatusOr<std::string> Sign(const std::string& scene, const std::string& id,
                                    int64_t expires) const;
 
+  // For the server's other proofs. `claims` must not start as a link does.
+  absl::StatusOr<std::string> SignatureOf(const std::string& claims) const;
+  // In constant time.
+  bool HasSigned(const std::string& claims, const std::string& signature) const;
+
   // Whether it is meant as a link's, even if it is damaged.
   static bool IsLink(const std::string& token);
   // UNAUTHENTICATED, with a message for the link's visitor, if it is wrong or has expired.

@@ -26,9 +26,11 @@ v1::ChangeSummary SummaryOf(const v1::Change& change) {
   return summary;
 }
 
-v1::RevisionKind RevisionKindOf(v1::StoredUndoStep step) {
-  if (step == v1::STORED_UNDO_STEP_UNDO) return v1::REVISION_KIND_UNDO;
-  return step == v1::STORED_UNDO_STEP_REDO ? v1::REVISION_KIND_REDO : v1::REVISION_KIND_EDIT;
+v1::RevisionKind RevisionKindOf(const v1::StoredRevision& end) {
+  if (end.restores()) return v1::REVISION_KIND_RESTORE;
+  if (end.undo_step() == v1::STORED_UNDO_STEP_UNDO) return v1::REVISION_KIND_UNDO;
+  return end.undo_step() == v1::STORED_UNDO_STEP_REDO ? v1::REVISION_KIND_REDO
+                                                      : v1::REVISION_KIND_EDIT;
 }
 
 v1::RevisionInfo InfoOf(const v1::Position& position, const v1::CommitResponse& commit) {
@@ -90,15 +92,14 @@ class SegmentLister {
     const uint64_t revision = end.commit().position().revision();
     NoteTick(revision - 1, end.start_tick());
     std::erase_if(subjects, [&](const Subject& subject) {
-      return !subject.was_readable && !IsReadable(subject.key);
+      return (!subject.was_readable && !IsReadable(subject.key)) ||
+             (!request_.node().empty() && subject.key != Key{Kind::kNode, request_.node()});
     });
     if (end.is_volatile() || revision < request_.first() || revision > last_ ||
-        (!subtree_.empty() && subjects.empty()) ||
-        (!request_.node().empty() &&
-         std::ranges::count(subjects, Key{Kind::kNode, request_.node()}, &Subject::key) == 0))
+        (subjects.empty() && !(subtree_.empty() && request_.node().empty())))
       return absl::OkStatus();
     v1::RevisionInfo& info = revisions.emplace_back(InfoOf(end.commit().position(), end.commit()));
-    info.set_kind(RevisionKindOf(end.undo_step()));
+    info.set_kind(RevisionKindOf(end));
     info.set_client(end.client());
     info.set_change_count(subjects.size());
     std::ranges::sort(subjects, {},

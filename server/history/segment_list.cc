@@ -68,9 +68,13 @@ int64_t SegmentList::LastTimeOf(size_t number) const {
 absl::StatusOr<const store::StoredScene*> SegmentList::Read(size_t number) {
   RETURN_IF_ERROR(memory_.Resize(std::max(memory_.bytes(), kGrowthOfAPiece * BytesOf(number))));
   if (number + 1 == size()) return &open_;
-  ASSIGN_OR_RETURN(
-      const std::optional<std::string> bytes,
-      services_.store->ReadSegment(scene_, index_.segments(static_cast<int>(number)).digest()));
+  const auto read =
+      services_.store->ReadSegment(scene_, index_.segments(static_cast<int>(number)).digest());
+  RETURN_IF_ERROR(
+      wire::InContext(fmt::format("the history from revision {} to {}", StartOf(number).revision,
+                                  StartOf(number + 1).revision),
+                      read.status()));
+  const std::optional<std::string>& bytes = *read;
   if (!bytes) {
     return wire::Error(v1::REASON_REVISION_GONE,
                        fmt::format("the history before revision {} has been dropped",

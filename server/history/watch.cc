@@ -25,7 +25,7 @@ class Watch {
 
   absl::Status Run() {
     if (const v1::Position& from = request_.resume_from();
-        from.epoch() == scene_.position().epoch) {
+        watcher_.may_replay && from.epoch() == scene_.position().epoch) {
       // After any other failure it makes do with a snapshot.
       absl::Status recalled = history_.RecallRevisionsAfter(from.revision());
       if (absl::IsUnavailable(recalled)) return recalled;
@@ -58,6 +58,7 @@ class Watch {
   bool Resume() {
     position_ = PositionOf(request_.resume_from());
     if (position_.epoch != scene_.position().epoch) return false;
+    if (!watcher_.may_replay && position_.revision != scene_.position().revision) return false;
     selection_.emplace(request_.filter(), watcher_.readable);
     if (!selection_->by_subtree())
       return history_.RevisionsAfter(position_.revision, 0, {}).has_value();
@@ -124,6 +125,9 @@ class Watch {
     });
     event.set_kind(kind);
     *event.mutable_position() = ToProto(position_);
+    if (kind != v1::WATCH_EVENT_KIND_TRANSACTION && watcher_.resume_key)
+      resume_key_ = watcher_.resume_key(position_);
+    event.set_resume_key(resume_key_);
     last_sent_ = SteadyNow();
     size_t bytes = 0;
     for (const RecordChange& change : changes) {
@@ -148,6 +152,7 @@ class Watch {
   // Both are of what the client has.
   Position position_;
   std::optional<Selection> selection_;
+  std::string resume_key_;
   Instant last_sent_;
 };
 

@@ -12,6 +12,10 @@ struct Watcher {
   std::function<bool()> gone;
   // The node whose subtree is all that it may read. Empty for the whole scene.
   std::string readable{};
+  // If not, it can resume only from the present.
+  bool may_replay = true;
+  // The `resume_key` of the events from a position on. Null for none.
+  std::function<std::string(const Position&)> resume_key{};
 };
 
 // Returns when the client goes or the scene closes. A stalled client holds one event, and the scene

@@ -1,10 +1,10 @@
 #include "server/persistence/backup.h"
 
-#include "scenecast/v1/backup.pb.h"
 #include "server/base/call/call_scope.h"
 #include "server/persistence/scene_decoding.h"
 #include "server/persistence/segment.h"
 #include "server/store/data_directory.h"
+#include "wire/protocol/backup_manifest.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
 
@@ -15,23 +15,32 @@ namespace {
 constexpr size_t kPiecesInAFile = 256;
 constexpr int kMostBackupAttempts = 3;
 
+bool IsDamage(const absl::Status& status) {
+  return absl::IsDataLoss(status) || absl::IsNotFound(status);
+}
+
 class BackupWriter {
  public:
   BackupWriter(store::Store& scenes, const store::BlobBackend& blobs, const BackupSink& sink)
       : scenes_(scenes), blobs_(blobs), sink_(sink) {}
 
-  absl::Status Run() {
+  absl::StatusOr<bool> Run(const std::string& source) {
+    manifest_.set_source(source);
     RETURN_IF_ERROR(sink_.write(wire::kBackupFormat, store::FormatText()));
     ASSIGN_OR_RETURN(const auto all, scenes_.ListAll());
     for (const auto& [name, scene] : all) {
       // History that is dropped meanwhile takes its files with it.
       absl::Status status = absl::NotFoundError("");
       for (int i = 0; i < kMostBackupAttempts && absl::IsNotFound(status); ++i)
-        status = AddScene(name, scene);
-      RETURN_IF_ERROR(wire::InContext("scene " + wire::Quoted(name), status));
+        status = AddScene(name, scene, /*last_attempt=*/i + 1 == kMostBackupAttempts);
+      status = wire::InContext("scene " + wire::Quoted(name), status);
+      if (status.ok()) continue;
+      if (!IsDamage(status)) return status;
+      manifest_.add_problems(std::string(status.message()));
+      manifest_.add_left_out(name);
     }
-    const std::string bytes = manifest_.SerializeAsString();
-    return sink_.write(wire::kBackupManifest, bytes + wire::DigestOf(bytes));
+    RETURN_IF_ERROR(sink_.write(wire::kBackupManifest, wire::SerializeManifest(manifest_)));
+    return manifest_.problems().empty();
   }
 
  private:
@@ -66,7 +75,7 @@ class BackupWriter {
     return absl::OkStatus();
   }
 
-  absl::Status AddScene(const std::string& name, int64_t scene) {
+  absl::Status AddScene(const std::string& name, int64_t scene, bool last_attempt) {
     ASSIGN_OR_RETURN(store::StoredScene stored, scenes_.Read(scene, /*with_checkpoints=*/true));
     if (stored.snapshot.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const NeededAssets needed, AssetsNeededBy(stored));
@@ -82,9 +91,16 @@ class BackupWriter {
     entry.set_log_start(stored.log_start);
     for (int i = 0; index && i < index->segments_size(); ++i) {
       const std::string& digest = index->segments(i).digest();
-      RETURN_IF_ERROR(
-          AddFile("backup/" + digest, [&] { return scenes_.ReadSegment(scene, digest); }));
-      entry.add_segments(digest);
+      absl::Status added =
+          AddFile("backup/" + digest, [&] { return scenes_.ReadSegment(scene, digest); });
+      if (added.ok()) {
+        entry.add_segments(digest);
+      } else if (last_attempt ? IsDamage(added) : absl::IsDataLoss(added)) {
+        manifest_.add_problems(fmt::format("part of the history of {}: {}", wire::Quoted(name),
+                                           std::string(added.message())));
+      } else {
+        return added;
+      }
     }
     for (const auto& run : needed.by_run) {
       for (const std::string& digest : run.second)
@@ -107,9 +123,9 @@ class BackupWriter {
 
 }  // namespace
 
-absl::Status WriteBackup(store::Store& scenes, const store::BlobBackend& blobs,
-                         const BackupSink& sink) {
-  return BackupWriter(scenes, blobs, sink).Run();
+absl::StatusOr<bool> WriteBackup(const std::string& source, store::Store& scenes,
+                                 const store::BlobBackend& blobs, const BackupSink& sink) {
+  return BackupWriter(scenes, blobs, sink).Run(source);
 }
 
 }  // namespace scenecast::scene

@@ -15,8 +15,9 @@ struct BackupSink {
 };
 
 // It gives `sink` each file once, and the manifest last. Each scene is as the store had it at one
-// instant, with all that it and its history need. Commits go on meanwhile.
-absl::Status WriteBackup(store::Store& scenes, const store::BlobBackend& blobs,
-                         const BackupSink& sink);
+// instant, with all that it and its history need. Commits go on meanwhile. What is
+// damaged is left out and named in the manifest, and the result is then false.
+absl::StatusOr<bool> WriteBackup(const std::string& source, store::Store& scenes,
+                                 const store::BlobBackend& blobs, const BackupSink& sink);
 
 }  // namespace scenecast::scene

@@ -2,6 +2,7 @@
 
 #include "server/base/telemetry/log.h"
 #include "server/base/telemetry/timings.h"
+#include "server/transaction/operations.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -13,13 +14,14 @@ void LogFailure(const char* event, const std::string& scene, const absl::Status&
                    {{"scene", scene}, {"error", std::string(status.message())}});
 }
 
-v1::StoredRevision EndOf(const StagedCommit& commit, bool is_volatile) {
+v1::StoredRevision EndOf(const StagedCommit& commit, const v1::CommitRequest& request) {
   static_assert(static_cast<int>(UndoStep::kSkipRedo) == v1::STORED_UNDO_STEP_SKIP_REDO);
   v1::StoredRevision end;
   *end.mutable_commit() = commit.response;
   end.mutable_commit()->clear_warnings();
   end.set_client(commit.client);
-  end.set_is_volatile(is_volatile);
+  end.set_is_volatile(request.is_volatile());
+  end.set_restores(std::ranges::any_of(request.operations(), Restores));
   end.set_start_tick(commit.start_tick);
   end.set_undo_step(static_cast<v1::StoredUndoStep>(commit.undo_step));
   return end;
@@ -40,6 +42,7 @@ absl::Status Persistence::Resume(store::WriteLease write_lease, const store::Sto
                                  const v1::StoredHead& head) {
   lineage_ = head.lineage();
   last_edit_volatile_ = head.last_edit_volatile();
+  saved_tick_ = head.position().tick();
   journal_ = std::make_unique<Journal>(services_, write_lease, stored.log_start + stored.log.size(),
                                        head.loose());
   ASSIGN_OR_RETURN(const std::set<std::string> digests, journal_->compactor().Start(stored));
@@ -115,7 +118,7 @@ absl::Status Persistence::SaveBatch(std::span<const Attempt> batch) {
   }
   for (const auto& [request, answer, admitted, commit] : batch) {
     if (one_by_one && commit != nullptr && commit->edits)
-      saved_batch.made.push_back({commit->changes, EndOf(*commit, request.is_volatile())});
+      saved_batch.made.push_back({commit->changes, EndOf(*commit, request)});
   }
   if (last != nullptr) saved_batch.steps = last->steps;
   saved_batch.stepped = !saved_batch.steps.empty() && !batch.back().request.is_volatile();
@@ -163,7 +166,10 @@ void Persistence::SavePeriodically(std::unique_lock<std::mutex>& lock) {
   if (now - last_periodic_save_ >= std::chrono::seconds(services_.limits.volatile_save_seconds)) {
     last_periodic_save_ = now;
     const bool loose = std::exchange(had_volatile_commit_, false);
-    if ((behind() || loose != journal_->loose()) && !SaveWithSimulation(loose).ok()) return;
+    // Animations and glides follow from the tick alone.
+    const bool clock_moved = state_.published.position().tick > saved_tick_;
+    if ((behind() || clock_moved || loose != journal_->loose()) && !SaveWithSimulation(loose).ok())
+      return;
   }
   Compact(lock);
 }
@@ -202,6 +208,7 @@ absl::Status Persistence::Save(Extras extras, bool loose, Batch batch) {
   absl::Status status = journal_->Save(state_.head, head, extras, std::move(batch.made));
   if (services_.timings != nullptr) services_.timings->save.Add(SteadyNow() - start);
   if (status.ok() && std::exchange(simulation_due_, std::nullopt)) state_.simulation.MarkSaved();
+  if (status.ok()) saved_tick_ = head.position().tick();
   LogFailure("cannot save", name_, status);
   if (status.ok() || absl::IsUnavailable(status)) writable_ = status;
   if (wire::ToError(status).reason() == v1::REASON_SCENE_MOVED) state_.published.Close(status);

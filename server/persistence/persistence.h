@@ -109,6 +109,7 @@ class Persistence {
   std::optional<uint64_t> simulation_due_;
   // There has been a volatile commit since `last_periodic_save_`.
   bool had_volatile_commit_ = false;
+  uint64_t saved_tick_ = 0;
   Instant last_periodic_save_ = services_.now();
 };
 

@@ -78,12 +78,13 @@ absl::StatusOr<bool> PastScene::RunClockTo(const v1::Moment& moment) {
 }
 
 absl::Status PastScene::RunClockTo(uint64_t tick) {
-  // While anything is simulated, a realtime scene is saved this often. A longer gap is history that
-  // was not kept, and could take hours to simulate.
-  const uint64_t most_ticks =
-      scene_->lookup().find({})->core<Settings>().manual_clock
-          ? UINT64_MAX
-          : 2 * scene_->services().limits.volatile_save_seconds * kTicksPerSecond;
+  // A realtime scene is saved more often than this, also if the flag was once higher. A longer gap
+  // is history that was not kept, and could take hours to simulate.
+  const uint64_t most_seconds =
+      std::max<uint64_t>(30, 2 * scene_->services().limits.volatile_save_seconds);
+  const uint64_t most_ticks = scene_->lookup().find({})->core<Settings>().manual_clock
+                                  ? UINT64_MAX
+                                  : most_seconds * kTicksPerSecond;
   return wire::InContext("moment", scene_->RunClockTo(tick, most_ticks));
 }
 

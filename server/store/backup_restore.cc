@@ -1,9 +1,9 @@
 #include "server/store/backup_restore.h"
 
-#include "scenecast/v1/backup.pb.h"
 #include "server/base/telemetry/log.h"
 #include "server/store/disk.h"
 #include "server/store/sqlite_store.h"
+#include "wire/protocol/backup_manifest.h"
 #include "wire/protocol/conventions.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
@@ -51,20 +51,16 @@ absl::Status RestoreScene(const std::filesystem::path& folder,
 
 absl::Status RestoreScenes(const std::filesystem::path& manifest,
                            const std::filesystem::path& database) {
-  // Its digest follows it.
-  constexpr size_t kDigestBytes = 64;
   ASSIGN_OR_RETURN(const std::string bytes, ReadWhole(manifest));
-  const std::string content = bytes.substr(0, bytes.size() - std::min(bytes.size(), kDigestBytes));
-  v1::BackupManifest listed;
-  if (content + wire::DigestOf(content) != bytes || !listed.ParseFromString(content))
-    return Damaged(manifest.parent_path() / "manifest", "it is altered or cut short");
+  const std::optional<v1::BackupManifest> listed = wire::ParseManifest(bytes);
+  if (!listed) return Damaged(manifest.parent_path() / "manifest", "it is altered or cut short");
   ASSIGN_OR_RETURN(const auto store, OpenSqliteStore(database, /*create=*/true));
-  for (const v1::BackupManifest::Entry& scene : listed.scenes()) {
+  for (const v1::BackupManifest::Entry& scene : listed->scenes()) {
     RETURN_IF_ERROR(wire::InContext("the backup of " + wire::Quoted(scene.name()),
                                     RestoreScene(manifest.parent_path(), scene, *store)));
   }
   telemetry::Log(telemetry::Level::kInfo, "restored a backup",
-                 {{"scenes", std::to_string(listed.scenes_size())}});
+                 {{"scenes", std::to_string(listed->scenes_size())}});
   return absl::OkStatus();
 }
 

@@ -1,5 +1,7 @@
 // A scene's history and backups, through the SDK and the command line.
 
+#include <thread>
+
 #include <nlohmann/json.hpp>
 #include <scenecast/decoder.h>
 
@@ -50,6 +52,7 @@ TEST_F(PastRevisions, TheCommandLineRendersReadsExportsCopiesAndRestoresThem) {
   Cli({"create", "copied", "--copy-of", "test", "--revision", "2"});
   EXPECT_EQ(Cli({"restore", "test", "--revision", "2"}), "test is at revision 4\n");
   for (const char* name : {"imported", "copied", "test"}) EXPECT_EQ(Cli({"get", name}), second);
+  EXPECT_THAT(Cli({"log", "test", "--count", "1"}), HasSubstr("(restore)"));
   EXPECT_EQ(Try({"restore", "test"}).exit_code, 2);
   EXPECT_EQ(Try({"get", "test", "--revision", "-1"}).exit_code, 2);
   EXPECT_THAT(Cli({"purge", "test"}), HasSubstr("before revision 4"));
@@ -60,10 +63,10 @@ TEST_F(PastRevisions, TheCommandLineRendersReadsExportsCopiesAndRestoresThem) {
 TEST_F(PastRevisions, LogAndDiffSayWhatChanged) {
   EXPECT_THAT(Cli({"log", "test", "--count", "2"}),
               testing::MatchesRegex("revision 3  20.*Z  \"ada\"\n  deleted node \"box\"\n"
-                                    "revision 2  .*\n  changed material \"m\": base_color\n"));
+                                    "revision 2  .*\n  changed material \"m\": baseColor\n"));
   EXPECT_EQ(nlohmann::json::parse(Cli({"log", "test", "--json", "--to", "1", "--node", "box"}))
                 .at("change_count"),
-            4);
+            1);
   EXPECT_THAT(Cli({"diff", "test", "1", "2", "--size", "32x32", "-o", "diff.png"}),
               testing::MatchesRegex("changed material \"m\"\n  baseColor.*: .* -> .*\n"));
   EXPECT_EQ(PixelOf("diff.png", 16, 16), kRed);
@@ -149,6 +152,55 @@ TEST_F(PastRevisions, AScenesPastCannotBeChangedAndAnEphemeralOneHasNone) {
   EXPECT_EQ(Must(brief.Read({}, first)).scene.nodes.size(), 1) << "it is the present";
   EXPECT_FAILS(brief.Read({}, Moment()), "REVISION_GONE", "it is ephemeral");
   EXPECT_FAILS(brief.ListRevisions(), "NOT_STORED", "it is ephemeral");
+}
+
+TEST(RealtimeHistory, TheClockIsSavedThoughNothingIsSimulated) {
+  const Scratch folder;
+  const std::vector<std::string> flags = {"--data-dir", folder.path(), "--volatile-save-seconds",
+                                          "1"};
+  TestServer server = Must(StartProcess(flags));
+  Position seen;
+  {
+    const Client client = Must(Client::Connect({server.address()}));
+    const RemoteScene scene = Must(client.CreateScene("test"));
+    ASSERT_OK(scene.Commit(Edit().SetNode("box", {.mesh = Mesh{Box{}}})));
+    ASSERT_OK(scene.Commit(
+        Edit().MoveNodes({.ids = {"box"}, .positions = {1, 0, 0}, .in_seconds = 600})));
+    View view = Must(scene.OpenView({.shot = {16, 16}}));
+    while (seen.tick < 10) seen = Must(view.Next()).info.position;
+    const auto sweeps = [&] { return Must(client.Stats()).at("sweeps"); };
+    for (const uint64_t first = sweeps(); sweeps() < first + 3;)
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  server.Stop(SIGKILL);
+  const TestServer again = Must(StartProcess(flags));
+  const RemoteScene scene = Must(Must(Client::Connect({again.address()})).GetScene("test"));
+  EXPECT_OK(scene.GetPoses({}, Moment{seen.epoch, seen.revision, seen.tick}));
+}
+
+TEST_F(PastRevisions, AnotherServersBackupDoesNotReplaceThisOnes) {
+  EXPECT_THAT(Cli({"backup", "-o", "backup"}), HasSubstr("1 scenes"));
+  const std::string manifest = folder.Read("backup/backup/manifest");
+  const TestServer empty = Must(StartProcess({"--data-dir", folder.path() / "empty"}));
+  const Client client = Must(Client::Connect({empty.address()}));
+  EXPECT_FAILS(client.Backup(folder.path() / "backup"), "ALREADY_EXISTS", "another server");
+  EXPECT_EQ(folder.Read("backup/backup/manifest"), manifest);
+  EXPECT_EQ(Must(client.Backup(folder.path() / "backup", {.replace = true})).scenes, 0);
+}
+
+TEST_F(PastRevisions, ABackupGoesOnPastADamagedSceneAndKeepsItsEarlierCopy) {
+  Cli({"backup", "-o", "backup"});
+  const Asset lost = Must(scene.Upload(FourColorPng()));
+  ASSERT_OK(scene.Commit(Edit().SetMaterial("m", {.base_color_texture = Texture{lost}})));
+  folder.Write("data/blobs/" + lost.sha256, "damaged");
+  Cli({"create", "zoo"});
+  const Outcome partial = Try({"backup", "-o", "backup"});
+  EXPECT_EQ(partial.exit_code, 1);
+  EXPECT_THAT(partial.err, HasSubstr(lost.sha256));
+  const TestServer restored = Must(StartProcess({"--data-dir", folder.path() / "backup"}));
+  const Client client = Must(Client::Connect({restored.address()}));
+  EXPECT_OK(client.GetScene("zoo"));
+  EXPECT_EQ(Must(Must(client.GetScene("test")).Info()).position.revision, 3);
 }
 
 TEST_F(PastRevisions, ASecondBackupCopiesOnlyWhatIsNewOrDamaged) {

@@ -86,6 +86,22 @@ TEST_F(ReadingRights, HistoryTakesAnEditorOrItsOwnRightAndLinksNeverHaveIt) {
   EXPECT_FAILS(present.Next(), "INVALID_VALUE", "opened at one");
 }
 
+TEST_F(ReadingRights, WithoutThatRightAWatchResumesOnlyFromWhereItHasBeen) {
+  const auto first_event = [&](const char* name, const Position& from, const std::string& key) {
+    const RemoteScene own = Must(As(name).GetScene("test"));
+    return Must(Must(own.OpenWatch({.resume_from = from, .resume_key = key})).Next());
+  };
+  const WatchEvent seen = first_event("viewer", {}, "");
+  const Position earlier{seen.position.epoch, 1, 0};
+  EXPECT_EQ(first_event("viewer", seen.position, "").kind, WatchEventKind::kResumed);
+  ASSERT_OK(scene.Commit(Edit().DeleteNode("secret-note")));
+  EXPECT_EQ(first_event("viewer", seen.position, seen.resume_key).kind, WatchEventKind::kResumed);
+  EXPECT_EQ(first_event("auditor", earlier, "").kind, WatchEventKind::kResumed);
+  EXPECT_EQ(first_event("temp", seen.position, seen.resume_key).kind, WatchEventKind::kSnapshot);
+  for (const std::string& key : {std::string(), seen.resume_key, "1" + seen.resume_key.substr(1)})
+    EXPECT_EQ(first_event("viewer", earlier, key).kind, WatchEventKind::kSnapshot) << key;
+}
+
 TEST_F(ReadingRights, ASubtreesReaderGetsNothingElseNowOrInThePast) {
   const Client client = As("gardener");
   const RemoteScene own = Must(client.GetScene("test"));

@@ -51,6 +51,22 @@ TEST_P(StoredFormat, AnExportOpensWhole) {
   ExpectLike(client, scene, "latest.json");
 }
 
+// Version 1's directory, upgraded. Revision 3 restored the checkpoint, and 4 cleared the scene.
+TEST_P(StoredFormat, ItsHistoryOpensFromADirectoryAndABackupOfVersion2) {
+  for (const std::string name : {"data", "backup"}) {
+    fs::copy(Kept("../2/" + name), folder.path() / name, fs::copy_options::recursive);
+    const TestServer server = Must(StartProcess(
+        {"--data-dir", folder.path() / name, "--stored-history-seconds", "1000000000"}));
+    const Client client = Must(Client::Connect({server.address()}));
+    const RemoteScene scene = Must(client.GetScene("room"));
+    EXPECT_EQ(Must(scene.ListRevisions()).revisions.size(), 3);
+    ASSERT_OK(scene.Commit(Edit().RestoreRevision({.revision = 2})));
+    ExpectLike(client, scene, "latest.json");
+    ASSERT_OK(scene.Commit(Edit().RestoreRevision({.revision = 3})));
+    ExpectLike(client, scene, "first.json");
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Every, StoredFormat, testing::Values("1"));
 
 }  // namespace

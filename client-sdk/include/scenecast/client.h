@@ -47,7 +47,13 @@ struct SceneOptions {
   bool live = false;
 };
 
+struct BackupOptions {
+  // Replace a backup that was taken from another server, which is otherwise refused.
+  bool replace = false;
+};
+
 struct BackupSummary {
+  uint64_t scenes = 0;
   // All that the backup has, and those of them that this run copied.
   uint64_t files = 0;
   uint64_t copied_files = 0;
@@ -82,8 +88,10 @@ class Client {
 
   // Makes `folder` a backup of every stored scene, which a server opens as its data directory. If
   // the folder holds an earlier backup, it copies only what is new, and that one stays whole until
-  // this one is. It has no deadline, and needs the admin role.
-  absl::StatusOr<BackupSummary> Backup(const std::filesystem::path& folder) const;
+  // this one is. It has no deadline, and needs the admin role. If something is damaged on the
+  // server, it copies all else, and fails as DATA_LOSS.
+  absl::StatusOr<BackupSummary> Backup(const std::filesystem::path& folder,
+                                       const BackupOptions& options = {}) const;
 
  private:
   absl::StatusOr<RemoteScene> Create(const std::string& name, const SceneOptions& options,

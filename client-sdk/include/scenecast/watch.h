@@ -20,6 +20,7 @@ struct WatchOptions {
   std::optional<double> max_rate{};
   // Not for a mirror.
   Position resume_from{};
+  std::string resume_key{};
 };
 
 // Use it from one thread at a time.

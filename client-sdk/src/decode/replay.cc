@@ -52,6 +52,11 @@ class Timeline {
 
 absl::StatusOr<Timeline> TimelineOf(const RemoteScene& scene, const ReplayOptions& options) {
   ASSIGN_OR_RETURN(RevisionList list, scene.ListRevisions({options.first, options.last}));
+  if (list.revisions.empty() && list.oldest && options.last.value_or(UINT64_MAX) >= *list.oldest) {
+    return absl::NotFoundError(
+        fmt::format("the scene's history has no revision from {} {}", options.first,
+                    options.last ? fmt::format("up to {}", *options.last) : "on"));
+  }
   if (list.revisions.empty() || (options.first > 0 && options.first < list.oldest)) {
     return absl::NotFoundError("the scene's history does not have that span; " +
                                (list.oldest

@@ -30,12 +30,12 @@ export async function* watchScene(
   const { scene, transport } = connection;
   const request = { scene, filter: fromShorthand(NodeFilterSchema, filter), maxRate };
   const backoff = transport.backoff();
-  let resumeFrom: Position | undefined;
+  let resume: { resumeFrom?: Position; resumeKey?: string } = {};
   while (!signal?.aborted) {
     try {
       const call = transport
         .start(methods.watch, connection.options(signal))
-        .send({ ...request, resumeFrom })
+        .send({ ...request, ...resume })
         .finishSending();
       const changes: Change[][] = [];
       for await (const event of wholeMessages(WatchEventSchema, call)) {
@@ -43,7 +43,7 @@ export async function* watchScene(
         changes.push(event.changes);
         if (event.more) continue;
         event.changes = changes.splice(0).flat();
-        resumeFrom = event.position;
+        resume = { resumeFrom: event.position, resumeKey: event.resumeKey };
         if (event.kind !== WatchEventKind.RESUMED) yield event;
       }
       throw new ScenecastError(Code.Unavailable, "the server ended the watch");

@@ -2,6 +2,7 @@
 
 #include "server/api/handlers/commit_stream.h"
 #include "server/api/handlers/presence_stream.h"
+#include "server/api/resume_keys.h"
 #include "server/history/watch.h"
 #include "server/scene/queries/describe_model.h"
 #include "server/scene/queries/read_scene.h"
@@ -73,10 +74,18 @@ absl::Status DescribeModel(Context& context, const v1::DescribeModelRequest& req
 
 absl::Status Watch(Context& context, const v1::WatchRequest& request) {
   Call& call = context.call;
-  return scene::RunWatch(
-      context.scene->history(), request,
-      {[&](const v1::WatchEvent& event) { return wire::WriteInFragments(event, call.Sender()); },
-       [&] { return call.cancelled(); }, context.caller.grant->readable()});
+  const access::Grant& grant = *context.caller.grant;
+  const access::LinkTokens& signer = context.backend.authenticator->links();
+  scene::Watcher watcher{
+      [&](const v1::WatchEvent& event) { return wire::WriteInFragments(event, call.Sender()); },
+      [&] { return call.cancelled(); }, grant.readable()};
+  if (!grant.history) {
+    watcher.may_replay = HasResumeKey(signer, grant, request);
+    watcher.resume_key = [&](const scene::Position& since) {
+      return ResumeKeyOf(signer, grant, request.scene(), since);
+    };
+  }
+  return scene::RunWatch(context.scene->history(), request, watcher);
 }
 
 absl::Status CreateCheckpoint(Context& context, const v1::CreateCheckpointRequest& request) {

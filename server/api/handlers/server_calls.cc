@@ -39,6 +39,14 @@ absl::Status Backup(Context& context, v1::BackupRequest& request) {
     return wire::Error(v1::REASON_NOT_STORED,
                        "the server keeps its scenes in memory, so it has nothing to back up; "
                        "export them one by one");
+  // The key stays with a data directory or a fleet for life.
+  ASSIGN_OR_RETURN(const std::string source, backend.authenticator->links().SignatureOf("backup"));
+  if (!request.source().empty() && request.source() != source) {
+    return wire::Error(
+        v1::REASON_ALREADY_EXISTS,
+        "the folder holds a backup of another server, or of this one before it lost or replaced "
+        "its data; choose another folder, or pass --replace to lose that backup");
+  }
   absl::flat_hash_set<std::string> present;
   do {
     present.insert(request.present().begin(), request.present().end());
@@ -67,9 +75,9 @@ absl::Status Backup(Context& context, v1::BackupRequest& request) {
     } while (!bytes.empty());
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(
-      scene::WriteBackup(*backend.scene_store(), *backend.blob_backend(), {keep, write}));
-  backend.last_backup = WallTime().seconds();
+  ASSIGN_OR_RETURN(const bool whole, scene::WriteBackup(source, *backend.scene_store(),
+                                                        *backend.blob_backend(), {keep, write}));
+  if (whole) backend.last_backup = WallTime().seconds();
   return absl::OkStatus();
 }
 

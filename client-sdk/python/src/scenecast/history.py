@@ -54,7 +54,7 @@ class Revision:
     #: Where its commit left the scene.
     position: Position
     last_tick: int
-    #: "edit", "undo", "redo", or "start" for the one that history starts with.
+    #: "edit", "undo", "redo", "restore", or "start" for the one that history starts with.
     kind: str
     author: str
     time: datetime | None
@@ -69,7 +69,8 @@ class Revision:
     @staticmethod
     def of(message: proto.RevisionInfo) -> "Revision":
         return Revision(Position.of(message.position), message.last_tick,
-                        ("", "edit", "undo", "redo", "start")[message.kind], message.author,
+                        ("", "edit", "undo", "redo", "start", "restore")[message.kind],
+                        message.author,
                         time_of(message.time) if message.HasField("time") else None,
                         tuple(map(ChangeSummary.of, message.changes)), message.change_count)
 

@@ -1412,6 +1412,7 @@ class ArchivePiece(Message):
     live_state: bytes
 class BackupRequest(Message):
     present: Repeated[str]
+    source: str
 class BackupFile(Message):
     path: str
     data: bytes
@@ -1420,6 +1421,9 @@ class BackupPieces(Message):
     pieces: Repeated[bytes]
 class BackupManifest(Message):
     scenes: Repeated[Any]
+    source: str
+    problems: Repeated[str]
+    left_out: Repeated[str]
 class SceneInfo(Message):
     name: str
     position: Position
@@ -1817,6 +1821,7 @@ class WatchRequest(Message):
     scene: str
     filter: NodeFilter
     resume_from: Position
+    resume_key: str
     max_rate: float
 class WatchEvent(Message):
     kind: int
@@ -1829,6 +1834,7 @@ class WatchEvent(Message):
     fragment: bytes
     more_fragments: bool
     timestamp: Any
+    resume_key: str
 CODEC_UNSPECIFIED: int
 CODEC_H264: int
 CODEC_JPEG: int
@@ -1866,6 +1872,7 @@ REVISION_KIND_EDIT: int
 REVISION_KIND_UNDO: int
 REVISION_KIND_REDO: int
 REVISION_KIND_START: int
+REVISION_KIND_RESTORE: int
 class ChangeSummary(Message):
     node_id: str
     material_id: str

@@ -30,7 +30,7 @@ from .stills import ready_request, render_stills
 from .transport import whole_messages
 from .upload import AssetSource, Progress, Uploader
 from .view import View
-from .watch import Watch
+from .watch import Watch, WatchEvent
 
 Folder = str | os.PathLike[str] | None
 
@@ -126,7 +126,8 @@ class Scene:
         """Starts with a snapshot, unless it resumes. Other keywords are a NodeFilter's fields."""
         return Watch(self.connection, Reader().read(proto.WatchRequest(scene=self.name), {
             "filter": node_filter, "max_rate": max_rate,
-            "resume_from": position_message(resume_from)}))
+            "resume_from": position_message(resume_from),
+            "resume_key": resume_from.resume_key if isinstance(resume_from, WatchEvent) else None}))
 
     def render(self, size: Size = DEFAULT_SIZE, camera: Camera = None, *, depth: bool = False,
                ids: bool = False, normals: bool = False, flow: bool = False,

@@ -44,6 +44,8 @@ class WatchEvent(SceneState):
     changes: list[Change]
     author: str
     time: datetime
+    #: Lets a client that may not read history resume from here. Empty for others.
+    resume_key: str
 
 
 class Watch(Stream[WatchEvent]):
@@ -62,10 +64,11 @@ class Watch(Stream[WatchEvent]):
             if event.more:
                 continue
             self._request.resume_from.CopyFrom(event.position)
+            self._request.resume_key = event.resume_key
             snapshot = event.kind == proto.WATCH_EVENT_KIND_SNAPSHOT
             if snapshot or event.kind == proto.WATCH_EVENT_KIND_TRANSACTION:
                 yield WatchEvent(*state_of(event), snapshot, changes, event.author,
-                                 time_of(event.time))
+                                 time_of(event.time), event.resume_key)
             else:
                 yield None
             changes = []

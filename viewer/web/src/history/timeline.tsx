@@ -17,12 +17,15 @@ const VERBS: Partial<Record<v1.ChangeKind, string>> = {
 /** Such as "ada deleted crate and 2 more, 5 minutes ago". */
 function storyOf({ kind, author, client, changes, changeCount, time }: v1.RevisionInfo): string {
   if (kind === v1.RevisionKind.START) return "History starts here";
+  const who = author || (client ? "Someone" : "The server");
+  if (kind === v1.RevisionKind.RESTORE)
+    return `${who} restored an earlier state, ${relativeTime(time)}`;
   const [change] = changes;
   const what = change
     ? `${VERBS[change.kind] ?? "changed"} ${change.nodeId ?? change.materialId ?? "the settings"}`
     : "changed nothing that is written";
   const more = changeCount > 1n ? ` and ${changeCount - 1n} more` : "";
-  return `${author || (client ? "Someone" : "The server")} ${what}${more}, ${relativeTime(time)}`;
+  return `${who} ${what}${more}, ${relativeTime(time)}`;
 }
 
 function Ticks({ state, info }: { state: SceneState; info: v1.RevisionInfo }): JSX.Element | null {
