@@ -68,9 +68,9 @@ class BackupWriter {
         file.add_pieces(pieces[next]);
         size += pieces[next].size();
       } while (++next < pieces.size() && next % kPiecesInAFile != 0 && size < wire::kChunkBytes);
-      const std::string bytes = file.SerializeAsString();
+      std::string bytes = file.SerializeAsString();
       run.add_files(wire::DigestOf(bytes));
-      RETURN_IF_ERROR(AddFile("backup/" + *run.files().rbegin(), [&] { return bytes; }));
+      RETURN_IF_ERROR(AddFile("backup/" + *run.files().rbegin(), [&] { return std::move(bytes); }));
     }
     return absl::OkStatus();
   }
