@@ -202,11 +202,15 @@ TEST_F(StoredHistory, TheLogSaysWhoChangedWhatAPageAtATime) {
   const v1::RevisionList list = List(request);
   ASSERT_THAT(Listed(request), ElementsAre(33, 32, 1));
   EXPECT_EQ(list.revisions(0).kind(), v1::REVISION_KIND_UNDO);
-  const v1::RevisionInfo& deletion = list.revisions(1);
+  ASSERT_EQ(list.revisions(1).changes_size(), 1);
+  EXPECT_EQ(list.revisions(1).changes(0).node_id(), "b");
+  const v1::RevisionList all = List();
+  const v1::RevisionInfo& deletion = all.revisions(1);
+  ASSERT_EQ(deletion.changes_size(), 2);
   EXPECT_EQ(deletion.author(), "other");
   EXPECT_THAT(deletion.changes(0).fields(), ElementsAre("opacity"));
   EXPECT_EQ(deletion.changes(1).kind(), v1::CHANGE_KIND_DELETED);
-  EXPECT_EQ(list.revisions(2).changes(0).material_id(), "m");
+  EXPECT_EQ(all.revisions(32).changes(0).material_id(), "m");
   request.Clear();
   request.set_page_size(4);
   request.set_first(2);
