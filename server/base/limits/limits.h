@@ -44,6 +44,9 @@ struct Limits {
   uint64_t max_bodies = 10'000;
   uint64_t max_contacts = 200'000;
   uint64_t max_physics_work = 36'000'000;
+  uint64_t max_joints = 10'000;
+  uint64_t max_cloth_vertices = 32'768;
+  uint64_t max_cloth_work = 250'000'000;
   uint64_t pick_history_seconds = 5;
   uint64_t max_pick_history_bytes = 32 << 20;
   uint64_t max_directional_lights = 8;
