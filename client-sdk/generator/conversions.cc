@@ -9,7 +9,7 @@ namespace {
 
 // A statement that puts `value` into the field of `out`.
 std::string Put(const FieldDescriptor* field, const std::string& value) {
-  const std::string& name = field->name();
+  const std::string name = MemberName(field);
   if (field->is_map())
     return fmt::format("Convert({0}.second, (*out.mutable_{1}())[{0}.first]);", value, name);
   if (field->message_type() != nullptr) {
@@ -22,7 +22,7 @@ std::string Put(const FieldDescriptor* field, const std::string& value) {
 }
 
 std::string FieldToProto(const FieldDescriptor* field) {
-  const std::string member = "in." + field->name();
+  const std::string member = "in." + MemberName(field);
   if (const auto* oneof = field->real_containing_oneof()) {
     return fmt::format("if (const auto* item = std::get_if<{}>(&in.{})) {}",
                        field->index_in_oneof() + 1, oneof->name(), Put(field, "*item"));
@@ -37,7 +37,7 @@ std::string FieldToProto(const FieldDescriptor* field) {
 }
 
 std::string FieldFromProto(const FieldDescriptor* field) {
-  const std::string& name = field->name();
+  const std::string name = MemberName(field);
   if (field->is_repeated()) {
     return fmt::format("for (const auto& item : in.{}()) Convert({});", name,
                        field->is_map() ? fmt::format("item.second, out.{}[item.first]", name)

@@ -26,7 +26,9 @@ void Types::Add(const Descriptor* message) {
   if (SuppliedTypes().contains(message->name()) || std::ranges::count(structs, message) > 0) return;
   for (int i = 0; i < message->field_count(); ++i) {
     const FieldDescriptor* field = ValueField(message->field(i));
-    if (field->message_type() != nullptr) Add(field->message_type());
+    // A message may have a list of its own kind.
+    if (field->message_type() != nullptr && field->message_type() != message)
+      Add(field->message_type());
     if (field->enum_type() != nullptr && std::ranges::count(enums, field->enum_type()) == 0) {
       enums.push_back(field->enum_type());
     }
@@ -44,6 +46,10 @@ std::string ValueType(const FieldDescriptor* field) {
   const std::string name = field->cpp_type_name();
   if (name == "string") return "std::string";
   return name.find("int") == std::string::npos ? name : name + "_t";
+}
+
+std::string MemberName(const FieldDescriptor* field) {
+  return field->name() == "union" ? "union_" : field->name();
 }
 
 bool IsOptional(const FieldDescriptor* field) {

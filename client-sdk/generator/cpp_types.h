@@ -24,6 +24,9 @@ struct Types {
 // The type of one value of the field, without its optional, vector, map or variant.
 std::string ValueType(const FieldDescriptor* field);
 
+// The field's name, with an underscore after it if it is a keyword, as in protobuf's own classes.
+std::string MemberName(const FieldDescriptor* field);
+
 // Whether the member is a std::optional, or derives from one.
 bool IsOptional(const FieldDescriptor* field);
 

@@ -87,8 +87,8 @@ std::string DeclareStruct(const Descriptor* type) {
   for (int i = 0; i < type->field_count(); ++i) {
     const FieldDescriptor* field = type->field(i);
     if (field->real_containing_oneof() == nullptr) {
-      text +=
-          fmt::format("{}  {} {}{{}};\n", Comment(field, "  "), MemberType(field), field->name());
+      text += fmt::format("{}  {} {}{{}};\n", Comment(field, "  "), MemberType(field),
+                          MemberName(field));
     } else if (field->index_in_oneof() == 0) {
       text += DeclareOneof(field->real_containing_oneof());
     }

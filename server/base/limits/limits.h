@@ -73,6 +73,8 @@ struct Limits {
   uint64_t max_asset_bytes = 1 << 30;
   uint64_t max_model_parts = 100'000;
   uint64_t max_image_side = 16384;
+  uint64_t max_solid_triangles = 500'000;
+  uint64_t max_solid_depth = 24;
   uint64_t max_conversions = 4;
   uint64_t max_conversion_seconds = 300;
   uint64_t max_conversion_memory_bytes = std::max<uint64_t>(QuarterOfMemory(), 1 << 30);

@@ -115,6 +115,7 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
     case v1::Mesh::kQuad:
     case v1::Mesh::kMerged:
       return merge();
+    case v1::Mesh::kSolid:
     case v1::Mesh::SHAPE_NOT_SET:
       break;
   }
