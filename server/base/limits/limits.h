@@ -61,6 +61,9 @@ struct Limits {
   uint64_t max_shaders = 16;
   uint64_t max_shader_bytes = 64 << 10;
   uint64_t max_shader_milliseconds = 10'000;
+  uint64_t max_graph_nodes = 512;
+  uint64_t max_graph_cost = 1000;
+  uint64_t max_graph_file_bytes = 32 << 20;
   uint64_t max_operations = 4'000'000;
   uint64_t max_message_bytes = 64 << 20;
   uint64_t max_commit_bytes = 1 << 30;
