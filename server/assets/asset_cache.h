@@ -15,11 +15,14 @@
 
 namespace scenecast::assets {
 
+struct SoundClip;
+
 // A decoded asset. Holding it keeps both it and its uploads on the server.
 struct LoadedAsset {
   // Those that it was loaded as are set.
   std::shared_ptr<const Image> image;
   std::shared_ptr<const Model> model;
+  std::shared_ptr<const SoundClip> sound;
   std::shared_ptr<const Panorama> panorama;
   std::shared_ptr<const Backdrop> backdrop;
   ShaderCodeRef shader;
@@ -41,10 +44,13 @@ class AssetCache {
   // For an asset that a client brings, and that has no conversion. If it needs one, the result's
   // `converted` has it. Load that asset while the result is held.
   absl::StatusOr<LoadedAsset> ConvertImage(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> ConvertSound(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> ConvertModel(const v1::Asset& asset);
 
   // These convert nothing. All give ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
+  // A render worker plays nothing, so its result has no sound.
+  absl::StatusOr<LoadedAsset> LoadSound(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadModel(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadPanorama(const v1::Asset& asset);
   // A panorama and a backdrop.

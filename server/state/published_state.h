@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <set>
 
 #include "scenecast/v1/catalog.pb.h"
 #include "server/components/node/ancestor_chain.h"
@@ -38,6 +39,15 @@ class PublishedState {
   };
   // All at one position. An error is on `field`.
   absl::StatusOr<Nodes> ReadNodes(const std::string& field, std::span<const std::string> ids) const;
+
+  // The nodes that have a sound or a reverb zone, all at one position.
+  struct Audible {
+    Position position;
+    RecordRef settings;
+    // In order of ID, with their simulated poses.
+    std::vector<std::pair<std::string, AncestorChain>> nodes;
+  };
+  Audible ReadAudible() const;
 
   // Returns a function that gives what changed since it was last called, and everything at first.
   // However often a record changed, it comes once. The function must go before this object does.
@@ -125,6 +135,7 @@ class PublishedState {
   mutable std::condition_variable changed_;
   // These are written under the commit lock too, so its holder reads them freely.
   RecordTable records_;
+  std::set<std::string> audible_;
   SimulationSnapshot simulation_;
   Totals totals_;
   uint64_t revision_ = 0;

@@ -26,6 +26,8 @@ class AssetFiles {
   absl::StatusOr<ModelSource> Model();
   // The asset itself, or an image of the model.
   absl::StatusOr<std::string_view> Image(std::string_view file);
+  // Stores the asset as a plain WAV file. It needs a converter.
+  absl::Status ConvertSound();
 
   // Its asset has no conversion if nothing needed one.
   const ConvertedAsset& converted() const { return converted_; }

@@ -15,7 +15,7 @@ namespace scenecast::assets {
 // Thread-safe. Each run is a process of its own, in a sandbox.
 class Converter {
  public:
-  enum class Job { kImage, kModel, kStep };
+  enum class Job { kImage, kModel, kStep, kSound };
 
   struct Answer {
     ConverterMessage message;

@@ -58,6 +58,12 @@ struct Limits {
   uint64_t max_lighting_emitters = 64;
   uint64_t max_camera_textures = 16;
   uint64_t max_overlays = 4096;
+  uint64_t max_sounds = 1024;
+  uint64_t max_reverb_zones = 256;
+  uint64_t max_buses = 64;
+  uint64_t max_voices = 64;
+  uint64_t max_sound_seconds = 1200;
+  uint64_t max_mix_seconds = 10;
   uint64_t max_shaders = 16;
   uint64_t max_shader_bytes = 64 << 10;
   uint64_t max_shader_milliseconds = 10'000;

@@ -1,5 +1,5 @@
-// How far a node's animation, motion, spin, shake and fade have got. It follows from when they were
-// written, so it is kept and stored beside what was authored.
+// How far a node's animation, motion, spin, sound, shake and fade have got. It follows from when
+// they were written, so it is kept and stored beside what was authored.
 #pragma once
 
 #include <optional>
@@ -48,6 +48,7 @@ struct Playback {
   std::vector<Layer> layers;
   Playhead motion;
   Playhead spin;
+  Playhead sound;
   // The ticks at which its camera's were written.
   uint64_t shake_since = 0;
   uint64_t fade_since = 0;

@@ -35,6 +35,8 @@ class AncestorChain {
   bool operator==(const AncestorChain&) const = default;
 
   const Record& node() const { return *records_.back(); }
+  // From the root down.
+  const std::vector<RecordRef>& records() const { return records_; }
   // With no scale.
   sim::Pose PoseAt(uint64_t tick) const;
   glm::dmat4 MatrixAt(uint64_t tick) const { return InWorld(tick).matrix; }

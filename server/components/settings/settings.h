@@ -8,6 +8,7 @@
 #include "server/components/lighting/sky.h"
 #include "server/components/particles/effect_library.h"
 #include "server/components/physics/physics_settings.h"
+#include "server/components/sound/bus.h"
 #include "server/model/record.h"
 #include "server/model/up_axis.h"
 
@@ -56,6 +57,7 @@ struct Settings : Component {
   std::optional<float> model_light_limit;
   // Empty if none is named.
   std::string active_camera;
+  Buses buses;
   EffectLibrary effects;
   PhysicsSettings physics;
 };
