@@ -20,7 +20,9 @@
 #include "server/components/materials/material.h"
 #include "server/components/node/placement.h"
 #include "server/components/particles/emitter_design.h"
+#include "server/components/physics/cloth.h"
 #include "server/components/physics/collider.h"
+#include "server/components/physics/joint.h"
 #include "server/components/review/note.h"
 #include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
@@ -56,6 +58,7 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileBillboard),
       Entry(CompileBody),
       Entry(CompileCamera),
+      Entry(CompileCloth),
       Entry(CompileCollider),
       Entry(CompileDecal),
       Entry(CompileEmitter),
@@ -64,6 +67,7 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompileGrid),
       Entry(CompileGroundShadow),
       Entry(CompileInstances),
+      Entry(CompileJoint),
       Entry(CompileLabel),
       Entry(CompileLight),
       Entry(CompileMaterial),

@@ -3,6 +3,7 @@
 #include "scenecast/v1/emitter.pb.h"
 #include "server/components/node/placement.h"
 #include "server/components/particles/emitter_design.h"
+#include "server/components/physics/cloth.h"
 #include "server/ipc/structs.h"
 #include "server/persistence/stored_change.h"
 #include "server/transaction/record_difference.h"
@@ -44,6 +45,10 @@ absl::Status SceneReader::TakeRecords(const SceneUpdate& update) {
                         .glide = after->glide,
                         .playback = after->playback,
                         .simulated = Shared(Unpack<sim::Pose>(written.simulated()))});
+      after = scene::WithClothVertices(after, written.cloth().empty()
+                                                  ? nullptr
+                                                  : std::make_shared<const std::vector<glm::vec3>>(
+                                                        UnpackAll<glm::vec3>(written.cloth())));
     }
     incoming_.emplace_back(std::move(key), std::move(after));
   }

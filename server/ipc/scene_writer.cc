@@ -2,6 +2,7 @@
 
 #include "server/components/node/placement.h"
 #include "server/components/particles/emitter_design.h"
+#include "server/components/physics/cloth.h"
 #include "server/ipc/structs.h"
 #include "server/persistence/stored_change.h"
 #include "wire/protocol/conventions.h"
@@ -46,6 +47,9 @@ size_t SceneWriter::AddRecord(const scene::Key& key, scene::RecordRef record, Sc
   written.mutable_change()->mutable_change()->clear_claim();
   if (after != nullptr && after->simulated != nullptr)
     written.set_simulated(Pack(*after->simulated));
+  if (const auto* cloth = after == nullptr ? nullptr : after->Find<scene::Cloth>();
+      cloth != nullptr && cloth->simulated != nullptr)
+    written.set_cloth(PackAll(*cloth->simulated));
   return written.ByteSizeLong();
 }
 

@@ -10,9 +10,10 @@ using Rgba = std::array<uint8_t, 4>;
 // Past this many lines and pixels of them, the rest are left out.
 constexpr int64_t kMostWork = 30'000'000;
 
-Rgba ColorOf(const scene::Record& node) {
+Rgba ColorOf(const scene::Record& node, const scene::Replica& replica) {
   if (node.Find<scene::Collider>()->trigger) return {255, 255, 0, 255};
-  if (scene::IsDynamic(node)) return {0, 255, 0, 255};
+  const scene::Finder find = [&](const scene::Key& key) { return replica.RecordOf(key); };
+  if (scene::IsDynamic(node) || !scene::CompoundAbove(find, node).empty()) return {0, 255, 0, 255};
   const auto* body = node.Find<scene::Body>();
   return body != nullptr && body->kinematic ? Rgba{255, 0, 255, 255} : Rgba{0, 160, 255, 255};
 }
@@ -134,7 +135,7 @@ void DrawColliders(const scene::Replica& replica, const scene::Viewpoint& viewpo
     if (const absl::StatusOr<scene::Solid> solid = scene::SolidOf(*node->record, pose.scale, cache);
         solid.ok())
       pen.Draw(solid->shape, physics::Frame{pose.position, pose.rotation} * solid->node_from_shape,
-               ColorOf(*node->record));
+               ColorOf(*node->record, replica));
   }
 }
 

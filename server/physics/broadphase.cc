@@ -23,6 +23,20 @@ bool AreClear(const btBroadphaseProxy& a, const btBroadphaseProxy& b) {
   return IsClearOf(a, b) || IsClearOf(b, a);
 }
 
+class PairAdder final : public btBroadphaseAabbCallback {
+ public:
+  PairAdder(btOverlappingPairCache& pairs, btBroadphaseProxy& own) : pairs_(pairs), own_(own) {}
+
+  bool process(const btBroadphaseProxy* proxy) override {
+    if (proxy != &own_) pairs_.addOverlappingPair(&own_, const_cast<btBroadphaseProxy*>(proxy));
+    return true;
+  }
+
+ private:
+  btOverlappingPairCache& pairs_;
+  btBroadphaseProxy& own_;
+};
+
 }  // namespace
 
 Broadphase::Broadphase(uint64_t most_pairs) : most_pairs_(most_pairs) {
@@ -40,9 +54,31 @@ btBroadphaseProxy* Broadphase::createProxy(const btVector3& low, const btVector3
   return btDbvtBroadphase::createProxy(low, high, shape, object, group, mask, dispatcher);
 }
 
-// New pairs were found as their boxes moved, so this only drops those that have parted.
+// New pairs were found as their boxes moved.
 void Broadphase::calculateOverlappingPairs(btDispatcher* dispatcher) {
-  if (!std::exchange(m_needcleanup, false)) return;
+  if (std::exchange(m_needcleanup, false)) DropPartedPairs(dispatcher);
+  RetryUnpaired();
+}
+
+bool Broadphase::HasRoom(uint64_t most) const {
+  return static_cast<uint64_t>(m_paircache->getNumOverlappingPairs()) < most;
+}
+
+void Broadphase::RetryUnpaired() {
+  for (auto next = unpaired_.begin(); next != unpaired_.end() && HasRoom(most_pairs_);) {
+    RigidBody& body = *next->second;
+    unpaired_.erase(next);
+    auto& proxy = *static_cast<btDbvtProxy*>(body.bullet().getBroadphaseHandle());
+    PairAdder adder(*m_paircache, proxy);
+    aabbTest(proxy.leaf->volume.Mins(), proxy.leaf->volume.Maxs(), adder);
+    if (!unpaired_.contains(body.number()) && body.bullet().getInvMass() == 0)
+      body.SetFrozen(false);
+    next = unpaired_.upper_bound(body.number());
+  }
+  for (const auto& [number, body] : unpaired_) body->SetFrozen(true);
+}
+
+void Broadphase::DropPartedPairs(btDispatcher* dispatcher) {
   btBroadphasePairArray& pairs = m_paircache->getOverlappingPairArray();
   for (int i = pairs.size(); i-- > 0;) {
     auto* a = static_cast<btDbvtProxy*>(pairs[i].m_pProxy0);
@@ -54,10 +90,16 @@ void Broadphase::calculateOverlappingPairs(btDispatcher* dispatcher) {
 
 bool Broadphase::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const {
   if (!RigidBody::Of(*a).Meets(RigidBody::Of(*b)) || AreClear(*a, *b)) return false;
-  // A crowd at one point must leave pairs for its floor, and for the rest of the scene.
-  const uint64_t most = AreInOneAnother(*a, *b) ? (most_pairs_ + 3) / 4 : most_pairs_;
-  return static_cast<uint64_t>(m_paircache->getNumOverlappingPairs()) < most ||
-         m_paircache->findPair(a, b) != nullptr;
+  // A crowd at one point must leave pairs for its floor, and for the rest of the scene. It needs
+  // only a few to push it apart.
+  const bool crowded = AreInOneAnother(*a, *b);
+  if (HasRoom(crowded ? (most_pairs_ + 3) / 4 : most_pairs_) ||
+      m_paircache->findPair(a, b) != nullptr)
+    return true;
+  for (RigidBody* body : {&RigidBody::Of(*a), &RigidBody::Of(*b)}) {
+    if (!crowded && body->settings().dynamics) unpaired_[body->number()] = body;
+  }
+  return false;
 }
 
 }  // namespace scenecast::physics

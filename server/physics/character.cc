@@ -28,7 +28,10 @@ class Sweep final : public btCollisionWorld::ClosestConvexResultCallback {
   btScalar addSingleResult(btCollisionWorld::LocalConvexResult& result, bool in_world) override {
     const btVector3 normal = NormalInWorld(result, in_world);
     // What it touches already does not stop it from leaving.
-    if (normal.dot((m_convexToWorld - m_convexFromWorld).normalized()) > -1e-3)
+    if (normal.dot((m_convexToWorld - m_convexFromWorld).normalized()) > -1e-3 ||
+        !RigidBody::Of(*result.m_hitCollisionObject)
+             .PartHit(result.m_localShapeInfo)
+             .Meets(body_.parts()[0]))
       return m_closestHitFraction;
     return ClosestConvexResultCallback::addSingleResult(result, in_world);
   }

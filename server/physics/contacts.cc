@@ -1,5 +1,6 @@
 // The part of World that finds what touches.
 
+#include "server/physics/tunnelling.h"
 #include "server/physics/world_parts.h"
 
 namespace scenecast::physics {
@@ -18,16 +19,20 @@ Contacts World::FindContacts(const Contacts& earlier) const {
       impulse += point.getAppliedImpulse();
       if (point.getDistance() < deepest->getDistance()) deepest = &point;
     }
-    const std::pair<uint64_t, uint64_t> numbers = std::minmax(a.number(), b.number());
+    const uint64_t of_a = a.parts()[a.settings().parts.empty() ? 0 : deepest->m_partId0].number;
+    const uint64_t of_b = b.parts()[b.settings().parts.empty() ? 0 : deepest->m_partId1].number;
+    const std::pair<uint64_t, uint64_t> numbers = std::minmax(of_a, of_b);
     // It takes in the gap that a character keeps.
     const double near = a.settings().trigger || b.settings().trigger ? 0 : 0.0075;
     if (deepest->getDistance() > near && impulse == 0 && !earlier.contains(numbers)) continue;
-    const bool in_order = a.number() < b.number();
+    const bool in_order = of_a < of_b;
     contacts[numbers] = {
         ToGlm(in_order ? deepest->getPositionWorldOnB() : deepest->getPositionWorldOnA()),
         ToGlm(deepest->m_normalWorldOnB) * (in_order ? 1.0 : -1.0),
         std::max(-deepest->getDistance(), 0.0), impulse};
   }
+  for (const auto& [number, body] : parts_->movers)
+    AddCrossings(parts_->broadphase, *body, contacts);
   return contacts;
 }
 

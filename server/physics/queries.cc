@@ -1,4 +1,4 @@
-// The part of World that casts rays and finds overlaps.
+// The part of World that casts rays, and finds what is in a volume.
 
 #include <set>
 
@@ -22,6 +22,15 @@ class Ray final : public btCollisionWorld::ClosestRayResultCallback {
     return !settings.trigger && (settings.layers & mask_) != 0;
   }
 
+  btScalar addSingleResult(btCollisionWorld::LocalRayResult& result, bool in_world) override {
+    const Part& part = RigidBody::Of(*result.m_collisionObject).PartHit(result.m_localShapeInfo);
+    if ((part.layers & mask_) == 0) return m_closestHitFraction;
+    number = part.number;
+    return ClosestRayResultCallback::addSingleResult(result, in_world);
+  }
+
+  uint64_t number = 0;
+
  private:
   const uint32_t mask_{};
 };
@@ -37,8 +46,12 @@ class Overlap final : public btCollisionWorld::ContactResultCallback {
   btScalar addSingleResult(btManifoldPoint& point, const btCollisionObjectWrapper* a, int, int,
                            const btCollisionObjectWrapper* b, int, int) override {
     const btCollisionObjectWrapper* other = a->getCollisionObject() == &probe_ ? b : a;
-    if (point.getDistance() <= 0)
-      found.insert(RigidBody::Of(*other->getCollisionObject()).number());
+    const RigidBody& body = RigidBody::Of(*other->getCollisionObject());
+    const Part& part =
+        body.settings().parts.empty()
+            ? body.parts()[0]
+            : *static_cast<const Part*>(other->getCollisionShape()->getUserPointer());
+    if (point.getDistance() <= 0 && (part.layers & mask_) != 0) found.insert(part.number);
     return 0;
   }
 
@@ -49,6 +62,26 @@ class Overlap final : public btCollisionWorld::ContactResultCallback {
   const uint32_t mask_{};
 };
 
+class NearbyParts final : public btBroadphaseAabbCallback {
+ public:
+  explicit NearbyParts(uint32_t mask) : mask_(mask) {}
+
+  bool process(const btBroadphaseProxy* proxy) override {
+    const RigidBody& body = RigidBody::Of(*proxy);
+    for (const Part& part : body.parts()) {
+      if (body.settings().trigger || (part.layers & mask_) == 0) continue;
+      found.push_back({part.number, part.shape, ToFrame(body.previous()) * part.frame,
+                       ToFrame(body.bullet().getWorldTransform()) * part.frame, part.friction});
+    }
+    return true;
+  }
+
+  std::vector<MovingCollider> found;
+
+ private:
+  const uint32_t mask_{};
+};
+
 }  // namespace
 
 std::optional<RayHit> World::CastRay(const glm::dvec3& from, const glm::dvec3& to,
@@ -56,7 +89,7 @@ std::optional<RayHit> World::CastRay(const glm::dvec3& from, const glm::dvec3& t
   Ray ray(ToBullet(from), ToBullet(to), mask);
   parts_->world.rayTest(ToBullet(from), ToBullet(to), ray);
   if (!ray.hasHit()) return std::nullopt;
-  return RayHit{RigidBody::Of(*ray.m_collisionObject).number(), ToGlm(ray.m_hitPointWorld),
+  return RayHit{ray.number, ToGlm(ray.m_hitPointWorld),
                 ToGlm(ray.m_hitNormalWorld.safeNormalize())};
 }
 
@@ -69,6 +102,13 @@ std::vector<uint64_t> World::FindOverlaps(const Shape& shape, const Frame& frame
   Overlap overlap(probe, mask);
   parts_->world.contactTest(&probe, overlap);
   return {overlap.found.begin(), overlap.found.end()};
+}
+
+std::vector<MovingCollider> World::FindNear(const glm::dvec3& low, const glm::dvec3& high,
+                                            uint32_t mask) const {
+  NearbyParts nearby(mask);
+  parts_->broadphase.aabbTest(ToBullet(low), ToBullet(high), nearby);
+  return std::move(nearby.found);
 }
 
 }  // namespace scenecast::physics

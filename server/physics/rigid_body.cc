@@ -9,11 +9,47 @@ namespace {
 constexpr double kFastestSpin = 94;
 // Of a held body, in each step.
 constexpr double kSpinKept = 0.8;
+// In metres and radians a second. Below both, a body may sleep.
+constexpr double kRestingSpeed = 0.05;
+constexpr double kRestingSpin = 0.1;
+// A body falls 2.7 mm in its first tick. One that is not much larger trembles by about that much.
+constexpr double kLargestTrembling = 0.05;
+constexpr double kTremor = 0.004;
+
+std::vector<Part> PartsOf(uint64_t number, const Settings& settings) {
+  if (!settings.parts.empty()) return settings.parts;
+  return {{number,
+           settings.shape,
+           {},
+           settings.friction,
+           settings.bounciness,
+           settings.layers,
+           settings.mask}};
+}
+
+std::vector<std::unique_ptr<btCollisionShape>> ShapesOf(const std::vector<Part>& parts) {
+  std::vector<std::unique_ptr<btCollisionShape>> shapes;
+  shapes.reserve(parts.size());
+  for (const Part& part : parts)
+    shapes.emplace_back(NewBulletShape(part.shape))->setUserPointer(const_cast<Part*>(&part));
+  return shapes;
+}
+
+std::unique_ptr<btCompoundShape> CompoundOf(
+    const std::vector<Part>& parts, const std::vector<std::unique_ptr<btCollisionShape>>& shapes) {
+  if (parts.empty()) return nullptr;
+  auto compound = std::make_unique<btCompoundShape>();
+  for (size_t i = 0; i < parts.size(); ++i)
+    compound->addChildShape(ToBullet(parts[i].frame), shapes[i].get());
+  return compound;
+}
 
 btRigidBody::btRigidBodyConstructionInfo InfoOf(const Settings& settings, btCollisionShape& shape) {
   const double mass = settings.dynamics ? settings.dynamics->mass : 0;
   btRigidBody::btRigidBodyConstructionInfo info(mass, nullptr, &shape);
-  if (settings.dynamics) shape.calculateLocalInertia(mass, info.m_localInertia);
+  info.m_localInertia = ToBullet(settings.inertia * mass);
+  if (settings.dynamics && settings.parts.empty())
+    shape.calculateLocalInertia(mass, info.m_localInertia);
   const bool walks = settings.dynamics && settings.dynamics->walking;
   // Bullet multiplies the two. A character's own walk is all the grip that it needs.
   info.m_friction = walks ? 0 : std::sqrt(settings.friction);
@@ -21,8 +57,8 @@ btRigidBody::btRigidBodyConstructionInfo InfoOf(const Settings& settings, btColl
   // Its earlier contacts turn with it, and would keep it rolling on level ground.
   if (settings.shape.kind == Shape::Kind::kCapsule && !walks)
     info.m_rollingFriction = 0.02 * settings.shape.size.x;
-  info.m_linearSleepingThreshold = 0.05;
-  info.m_angularSleepingThreshold = 0.1;
+  info.m_linearSleepingThreshold = kRestingSpeed;
+  info.m_angularSleepingThreshold = kRestingSpin;
   return info;
 }
 
@@ -32,8 +68,10 @@ RigidBody::RigidBody(uint64_t number, const Settings& settings, const glm::dvec3
     : number_(number),
       settings_(settings),
       world_gravity_(world_gravity),
-      shape_(NewBulletShape(settings.shape)),
-      body_(InfoOf(settings, *shape_)) {
+      parts_(PartsOf(number, settings)),
+      part_shapes_(ShapesOf(parts_)),
+      compound_(CompoundOf(settings.parts, part_shapes_)),
+      body_(InfoOf(settings, compound_ != nullptr ? *compound_ : *part_shapes_[0])) {
   body_.setUserPointer(this);
   body_.setFlags(body_.getFlags() | BT_DISABLE_WORLD_GRAVITY);
   // Bullet gives up on what moves and is as large as a plane.
@@ -41,16 +79,28 @@ RigidBody::RigidBody(uint64_t number, const Settings& settings, const glm::dvec3
     body_.setCollisionFlags(btCollisionObject::CF_KINEMATIC_OBJECT);
   if (settings.trigger)
     body_.setCollisionFlags(body_.getCollisionFlags() | btCollisionObject::CF_NO_CONTACT_RESPONSE);
-  const glm::dvec3 half = settings.shape.HalfExtent();
-  thinnest_ = std::min({half.x, half.y, half.z});
+  // For AdjustContact.
+  if (compound_ != nullptr || (settings.shape.mesh != nullptr && !settings.shape.convex()))
+    body_.setCollisionFlags(body_.getCollisionFlags() |
+                            btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK);
+  for (const Part& part : parts_) {
+    const glm::dvec3 half = part.shape.HalfExtent();
+    thinnest_ = std::min({thinnest_, half.x, half.y, half.z});
+  }
   if (settings.dynamics) ApplyDynamics();
+}
+
+const btTransform& RigidBody::previous() const {
+  if (!body_.isActive()) return body_.getWorldTransform();
+  return body_.isKinematicObject() && moved_ ? body_.getInterpolationWorldTransform() : before_;
 }
 
 bool RigidBody::Meets(const RigidBody& other) const {
   const Settings& a = settings_;
   const Settings& b = other.settings_;
   if ((a.layers & b.mask) == 0 || (b.layers & a.mask) == 0 || a.carrier == other.number_ ||
-      b.carrier == number_ || (a.carrier != 0 && a.carrier == b.carrier))
+      b.carrier == number_ || (a.carrier != 0 && a.carrier == b.carrier) ||
+      joined.contains(other.number_))
     return false;
   return a.dynamics || b.dynamics || (a.trigger != b.trigger && (a.kinematic || b.kinematic));
 }
@@ -100,6 +150,7 @@ State RigidBody::state() const {
 void RigidBody::Set(const State& state) {
   body_.setWorldTransform(ToBullet(state.frame));
   body_.setInterpolationWorldTransform(body_.getWorldTransform());
+  before_ = resting_place_ = body_.getWorldTransform();
   body_.updateInertiaTensor();
   if (!settings_.dynamics) {
     // It stays awake for a step, to find what it touches.
@@ -139,6 +190,19 @@ void RigidBody::MoveTo(const Frame& frame) {
   if (body_.isKinematicObject()) body_.forceActivationState(ACTIVE_TAG);
 }
 
+void RigidBody::SetFrozen(bool frozen) {
+  const int flags = body_.getCollisionFlags();
+  const auto info = InfoOf(settings_, *body_.getCollisionShape());
+  body_.setMassProps(frozen ? 0 : info.m_mass, frozen ? btVector3(0, 0, 0) : info.m_localInertia);
+  // With no mass, Bullet would take it for static.
+  body_.setCollisionFlags(flags);
+  body_.updateInertiaTensor();
+  body_.setLinearVelocity({0, 0, 0});
+  body_.setAngularVelocity({0, 0, 0});
+  flight_.setZero();
+  if (!frozen) ApplyDynamics();
+}
+
 void RigidBody::LimitSpeed() {
   body_.setLinearVelocity(ToBullet(AtMost(kFastest, ToGlm(body_.getLinearVelocity()))));
   body_.setAngularVelocity(ToBullet(AtMost(kFastestSpin, ToGlm(body_.getAngularVelocity()))));
@@ -146,7 +210,9 @@ void RigidBody::LimitSpeed() {
 }
 
 void RigidBody::BeforeStep(const btCollisionWorld& world, double seconds) {
-  before_ = body_.getWorldTransform();
+  // A kinematic one is already where the step is to take it.
+  before_ = body_.isKinematicObject() && moved_ ? body_.getInterpolationWorldTransform()
+                                                : body_.getWorldTransform();
   if (!settings_.dynamics || !body_.isActive()) return;
   const Dynamics& dynamics = *settings_.dynamics;
   if (spring_) {
@@ -164,7 +230,7 @@ void RigidBody::BeforeStep(const btCollisionWorld& world, double seconds) {
 }
 
 btVector3 RigidBody::LastStep() const {
-  return settings_.dynamics && body_.isActive()
+  return body_.isActive() && !body_.isStaticObject()
              ? body_.getCenterOfMassPosition() - before_.getOrigin()
              : btVector3(0, 0, 0);
 }
@@ -176,7 +242,7 @@ void RigidBody::CutStep(double share) {
 bool RigidBody::Strayed() const {
   btVector3 low;
   btVector3 high;
-  shape_->getAabb(body_.getWorldTransform(), low, high);
+  body_.getAabb(low, high);
   const auto& proxy = *static_cast<const btDbvtProxy*>(body_.getBroadphaseHandle());
   return !proxy.leaf->volume.Contain(btDbvtVolume::FromMM(low, high));
 }
@@ -189,13 +255,22 @@ void RigidBody::AfterStep() {
   }
   if (!body_.isActive()) return;
   const btTransform& now = body_.getWorldTransform();
-  const double sum = now.getOrigin().length2() + now.getBasis()[0].length2() +
-                     body_.getLinearVelocity().length2() + body_.getAngularVelocity().length2();
-  if (!(sum < 1e32)) {
-    Set({.frame = ToFrame(before_), .asleep = true});
-  } else if (sum - now.getOrigin().length2() > kFastestSpin * kFastestSpin) {
-    LimitSpeed();
-  }
+  const double speeds = body_.getLinearVelocity().length2() + body_.getAngularVelocity().length2();
+  if (!(now.getOrigin().length2() + now.getBasis()[0].length2() + speeds < 1e32))
+    return Set({.frame = ToFrame(before_), .asleep = true});
+  if (speeds > kFastestSpin * kFastestSpin) LimitSpeed();
+  SleepIfTrembling();
+}
+
+// Bullet goes by speed alone, so it is told that any speed is rest while the body gets nowhere.
+void RigidBody::SleepIfTrembling() {
+  const double radius = glm::length(settings_.shape.HalfExtent());
+  if (radius > kLargestTrembling) return;
+  const btTransform& now = body_.getWorldTransform();
+  const double turn = now.getRotation().angleShortestPath(resting_place_.getRotation());
+  const bool stays = now.getOrigin().distance(resting_place_.getOrigin()) + turn * radius < kTremor;
+  if (!stays) resting_place_ = now;
+  body_.setSleepingThresholds(stays ? kFastest : kRestingSpeed, stays ? kFastest : kRestingSpin);
 }
 
 }  // namespace scenecast::physics

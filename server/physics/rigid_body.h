@@ -1,5 +1,7 @@
-// One collider in Bullet, static or not.
+// One collider in Bullet, static or not, or a compound body.
 #pragma once
+
+#include <set>
 
 #include "server/physics/bullet_types.h"
 #include "server/physics/settings.h"
@@ -23,9 +25,20 @@ class RigidBody {
   btRigidBody& bullet() { return body_; }
   const btRigidBody& bullet() const { return body_; }
   const std::optional<Spring>& spring() const { return spring_; }
-  // The least of its half sizes.
+  // One, unless it is compound. Each of Bullet's shapes points at its own.
+  const std::vector<Part>& parts() const { return parts_; }
+  const btCollisionShape& ShapeOfPart(size_t part) const { return *part_shapes_[part]; }
+  // The one that a ray or a sweep hit.
+  const Part& PartHit(const btCollisionWorld::LocalShapeInfo* hit) const {
+    return parts_[compound_ == nullptr ? 0 : hit->m_triangleIndex];
+  }
+  // The least half size of any part.
   double thinnest() const { return thinnest_; }
-  // By their layers, and by which of them move.
+  // Where it was at the start of the step.
+  const btTransform& start() const { return before_; }
+  // Where it was a tick before it got to where it is.
+  const btTransform& previous() const;
+  // By their layers and joints, and by which of them move.
   bool Meets(const RigidBody& other) const;
 
   // False, changing nothing, if the settings differ in more than a body can change in place.
@@ -38,10 +51,12 @@ class RigidBody {
   void Hold(const std::optional<Spring>& spring);
   // For a kinematic one: it gets there in the next step.
   void MoveTo(const Frame& frame);
+  // A dynamic one that is frozen stays where it is, and is as solid as if it were static.
+  void SetFrozen(bool frozen);
 
   void BeforeStep(const btCollisionWorld& world, double seconds);
   void AfterStep();
-  // How far the step took it, if it is dynamic.
+  // How far the step took it.
   btVector3 LastStep() const;
   // It keeps that share of the way, and all of its speed.
   void CutStep(double share);
@@ -54,20 +69,27 @@ class RigidBody {
     int with_others = 0;
   };
   DeepContacts deep_contacts;
+  // The numbers of those that a joint keeps it from meeting, once for each joint.
+  std::multiset<uint64_t> joined;
 
  private:
   void ApplyDynamics();
   void LimitSpeed();
+  void SleepIfTrembling();
 
   const uint64_t number_{};
   Settings settings_;
   glm::dvec3 world_gravity_;
-  const std::unique_ptr<btCollisionShape> shape_{};
+  const std::vector<Part> parts_;
+  const std::vector<std::unique_ptr<btCollisionShape>> part_shapes_;
+  // Null unless it is compound.
+  const std::unique_ptr<btCompoundShape> compound_{};
   btRigidBody body_;
-  double thinnest_ = 0;
+  double thinnest_ = HUGE_VAL;
   std::optional<Spring> spring_;
-  // At the start of the step.
   btTransform before_ = btTransform::getIdentity();
+  // A small one has stayed near this since Bullet began to count the time until it sleeps.
+  btTransform resting_place_ = btTransform::getIdentity();
   bool moved_ = false;
   // As in State.
   btVector3 flight_{0, 0, 0};

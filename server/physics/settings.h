@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "server/physics/shape.h"
 
@@ -36,6 +37,24 @@ struct Dynamics {
   bool operator==(const Dynamics&) const = default;
 };
 
+// One collider of a body.
+struct Part {
+  // As World's caller numbers colliders.
+  uint64_t number = 0;
+  Shape shape;
+  // In the body's frame.
+  Frame frame;
+  double friction = 0.5;
+  double bounciness = 0;
+  uint32_t layers = 1;
+  uint32_t mask = UINT32_MAX;
+
+  bool Meets(const Part& other) const {
+    return (layers & other.mask) != 0 && (other.layers & mask) != 0;
+  }
+  bool operator==(const Part&) const = default;
+};
+
 struct Settings {
   Shape shape;
   double friction = 0.5;
@@ -48,11 +67,14 @@ struct Settings {
   std::optional<Dynamics> dynamics;
   // The number of a dynamic body that it hangs on, and so does not meet. 0 for none.
   uint64_t carrier = 0;
+  // For a compound body, as MakeCompound leaves them. The inertia is that of one kilogram.
+  std::vector<Part> parts{};
+  glm::dvec3 inertia{0};
 
   bool operator==(const Settings&) const = default;
 };
 
-// In the world, of the middle of its shape.
+// In the world, of the middle of its shape, or of the centre of mass of its parts.
 struct State {
   Frame frame;
   glm::dvec3 velocity{0};

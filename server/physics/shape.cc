@@ -8,6 +8,11 @@ glm::dvec3 Shape::HalfExtent() const {
   return kind == Kind::kMesh ? mesh->half_extent() * glm::abs(size) : size;
 }
 
+glm::dvec3 Shape::HalfExtent(const glm::dquat& rotation) const {
+  const glm::dmat3 axes = glm::mat3_cast(rotation);
+  return glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * HalfExtent();
+}
+
 Shape Shape::Scaled(const glm::dvec3& scale) const {
   const glm::dvec3 by = glm::abs(scale);
   Shape scaled = *this;

@@ -17,6 +17,7 @@ struct Frame {
   Frame operator*(const Frame& inner) const {
     return {position + rotation * inner.position, rotation * inner.rotation};
   }
+  glm::dvec3 operator*(const glm::dvec3& point) const { return position + rotation * point; }
   Frame Inverse() const { return {glm::conjugate(rotation) * -position, glm::conjugate(rotation)}; }
   bool operator==(const Frame&) const = default;
 };
@@ -32,10 +33,21 @@ struct Shape {
 
   // Of the box that holds it. A plane has none.
   glm::dvec3 HalfExtent() const;
+  // Of a box along the axes that holds it once it is turned.
+  glm::dvec3 HalfExtent(const glm::dquat& rotation) const;
   // `scale` may be negative.
   Shape Scaled(const glm::dvec3& scale) const;
   bool convex() const { return kind != Kind::kPlane && (mesh == nullptr || mesh->convex()); }
   bool operator==(const Shape&) const = default;
+};
+
+// A collider over the last tick, in the world.
+struct MovingCollider {
+  uint64_t number = 0;
+  Shape shape;
+  Frame from;
+  Frame to;
+  double friction = 0;
 };
 
 }  // namespace scenecast::physics

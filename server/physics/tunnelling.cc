@@ -1,59 +1,113 @@
 #include "server/physics/tunnelling.h"
 
+#include <absl/functional/function_ref.h>
+
+#include "server/physics/inner_edges.h"
+
 namespace scenecast::physics {
 namespace {
 
 // How far a body may end a step inside another, as a share of its own thinnest half.
 constexpr double kDeepest = 0.25;
 
-class BodySweep final : public btBroadphaseAabbCallback, btCollisionWorld::ConvexResultCallback {
+struct StepHit {
+  const Part& own;
+  const Part& other;
+  // The body's motion as the other sees it, and the share of that at which they meet.
+  btVector3 way;
+  double share = 0;
+  // On the other, with the normal toward the body.
+  btVector3 point;
+  btVector3 normal;
+};
+
+// Sweeps a body along its last step, if that is long enough for it to have missed something.
+class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResultCallback {
  public:
-  explicit BodySweep(const RigidBody& body) : body_(body) {}
+  // It finds either the pairs that have a trigger, or those that have none.
+  BodySweep(const RigidBody& body, bool triggers, absl::FunctionRef<void(const StepHit&)> found)
+      : body_(body), triggers_(triggers), found_(found) {}
 
-  double share() const { return share_; }
-
-  // Each is met as it is now, so the sweep is by the motion between the two.
-  bool process(const btBroadphaseProxy* proxy) override {
-    RigidBody& other = RigidBody::Of(*proxy);
-    if (&other == &body_ || other.settings().trigger || !body_.Meets(other)) return true;
-    way_ = body_.LastStep() - other.LastStep();
-    if (way_.length() <= body_.thinnest()) return true;
-    const btTransform& end = body_.bullet().getWorldTransform();
-    btRigidBody& target = other.bullet();
-    btCollisionWorld::objectQuerySingle(
-        static_cast<const btConvexShape*>(body_.bullet().getCollisionShape()),
-        btTransform(end.getBasis(), end.getOrigin() - way_), end, &target,
-        target.getCollisionShape(), target.getWorldTransform(), *this, 0);
-    return true;
+  void Run(btBroadphaseInterface& broadphase) {
+    const btVector3 step = body_.LastStep();
+    if (step.length2() <= body_.thinnest() * body_.thinnest() || !body_.settings().shape.convex())
+      return;
+    btVector3 low;
+    btVector3 high;
+    body_.bullet().getAabb(low, high);
+    low.setMin(low - step);
+    high.setMax(high - step);
+    broadphase.aabbTest(low, high, *this);
   }
 
  private:
+  // Each is met as it is now, so the sweep is by the motion between the two.
+  bool process(const btBroadphaseProxy* proxy) override {
+    other_ = &RigidBody::Of(*proxy);
+    if (other_ == &body_ || (body_.settings().trigger || other_->settings().trigger) != triggers_ ||
+        !body_.Meets(*other_))
+      return true;
+    way_ = body_.LastStep() - other_->LastStep();
+    if (way_.length() <= body_.thinnest()) return true;
+    btRigidBody& target = other_->bullet();
+    for (part_ = 0; part_ < body_.parts().size(); ++part_) {
+      end_ = body_.bullet().getWorldTransform() * ToBullet(body_.parts()[part_].frame);
+      btCollisionWorld::objectQuerySingle(
+          static_cast<const btConvexShape*>(&body_.ShapeOfPart(part_)),
+          btTransform(end_.getBasis(), end_.getOrigin() - way_), end_, &target,
+          target.getCollisionShape(), target.getWorldTransform(), *this, 0);
+    }
+    return true;
+  }
+
   btScalar addSingleResult(btCollisionWorld::LocalConvexResult& result, bool in_world) override {
-    if (const double approach = -way_.dot(NormalInWorld(result, in_world)); approach > 0)
-      share_ = std::min(share_, result.m_hitFraction + kDeepest * body_.thinnest() / approach);
+    // Despite its name, the point is in the world.
+    StepHit hit{body_.parts()[part_],
+                other_->PartHit(result.m_localShapeInfo),
+                way_,
+                result.m_hitFraction,
+                result.m_hitPointLocal,
+                NormalInWorld(result, in_world)};
+    if (const Shape& shape = hit.other.shape; shape.mesh != nullptr && !shape.convex()) {
+      const btVector3 centre = end_.getOrigin() - way_ * (1 - hit.share);
+      hit.normal =
+          NormalAtInnerEdge(other_->bullet(), hit.point, hit.normal, centre).value_or(hit.normal);
+    }
+    if (hit.own.Meets(hit.other)) found_(hit);
     return 1;
   }
 
   const RigidBody& body_;
+  const bool triggers_{};
+  const absl::FunctionRef<void(const StepHit&)> found_;
+  // Of the sweep that is under way.
+  RigidBody* other_ = nullptr;
+  size_t part_ = 0;
+  btTransform end_;
   btVector3 way_{0, 0, 0};
-  double share_ = 1;
 };
 
 }  // namespace
 
 double ShareOfStepAllowed(btBroadphaseInterface& broadphase, const RigidBody& body) {
-  const btVector3 step = body.LastStep();
-  if (!body.settings().dynamics || step.length2() <= body.thinnest() * body.thinnest() ||
-      body.settings().trigger || body.settings().dynamics->walking)
-    return 1;
-  btVector3 low;
-  btVector3 high;
-  body.bullet().getAabb(low, high);
-  low.setMin(low - step);
-  high.setMax(high - step);
-  BodySweep sweep(body);
-  broadphase.aabbTest(low, high, sweep);
-  return sweep.share();
+  double share = 1;
+  if (!body.settings().dynamics || body.settings().trigger || body.settings().dynamics->walking)
+    return share;
+  const auto stop = [&](const StepHit& hit) {
+    if (const double approach = -hit.way.dot(hit.normal); approach > 0)
+      share = std::min(share, hit.share + kDeepest * body.thinnest() / approach);
+  };
+  BodySweep(body, /*triggers=*/false, stop).Run(broadphase);
+  return share;
+}
+
+void AddCrossings(btBroadphaseInterface& broadphase, const RigidBody& body, Contacts& contacts) {
+  const auto add = [&](const StepHit& hit) {
+    const double sign = hit.own.number < hit.other.number ? 1 : -1;
+    contacts.try_emplace(std::minmax(hit.own.number, hit.other.number),
+                         Contact{ToGlm(hit.point), ToGlm(hit.normal) * sign});
+  };
+  BodySweep(body, /*triggers=*/true, add).Run(broadphase);
 }
 
 }  // namespace scenecast::physics

@@ -1,3 +1,4 @@
+#include "server/physics/contact_callbacks.h"
 #include "server/physics/narrowphase.h"
 #include "server/physics/tunnelling.h"
 #include "server/physics/world_parts.h"
@@ -30,11 +31,7 @@ void World::Parts::WakeAround(const RigidBody& body) {
 }
 
 World::World(uint64_t most_pairs) : parts_(std::make_unique<Parts>(most_pairs)) {
-  // With Bullet's product, nothing would bounce on a floor that says nothing of bouncing.
-  [[maybe_unused]] static const auto kCombine = gCalculateCombinedRestitutionCallback =
-      [](const btCollisionObject* a, const btCollisionObject* b) {
-        return std::max(a->getRestitution(), b->getRestitution());
-      };
+  InstallContactCallbacks();
   // By default a step finds one corner on a plane, and a small box sinks before it has enough.
   parts_->configuration.setPlaneConvexMultipointIterations(3, 3);
   parts_->dispatcher.setNearCallback(FindContactsOfPair);
@@ -79,6 +76,8 @@ void World::Put(uint64_t number, const Settings& settings, const Frame& frame) {
 void World::Remove(uint64_t number) {
   RigidBody& body = *parts_->bodies.at(number);
   parts_->WakeAround(body);
+  parts_->joints.DetachFrom(number);
+  parts_->broadphase.Forget(number);
   parts_->world.removeRigidBody(&body.bullet());
   parts_->movers.erase(number);
   parts_->bodies.erase(number);
@@ -119,7 +118,15 @@ void World::Hold(uint64_t number, const std::optional<Spring>& spring) {
 
 State World::StateOf(uint64_t number) const { return parts_->bodies.at(number)->state(); }
 
+void World::PutJoint(uint64_t number, const JointSettings& settings, const JointEnd& first,
+                     const JointEnd& second) {
+  parts_->disturbed |= parts_->joints.Put(number, settings, first, second);
+}
+
+void World::RemoveJoint(uint64_t number) { parts_->disturbed |= parts_->joints.Remove(number); }
+
 void World::Step(double seconds) {
+  parts_->joints.BeforeStep(seconds);
   for (const auto& [number, body] : parts_->movers) {
     body->deep_contacts = {};
     body->BeforeStep(parts_->world, seconds);
@@ -143,6 +150,8 @@ void World::Step(double seconds) {
   }
   parts_->disturbed = false;
 }
+
+size_t World::frozen_bodies() const { return parts_->broadphase.frozen_bodies(); }
 
 bool World::active() const {
   return parts_->disturbed || std::ranges::any_of(parts_->movers, [](const auto& entry) {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "server/physics/joint_settings.h"
 #include "server/physics/settings.h"
 
 namespace scenecast::physics {
@@ -24,7 +25,8 @@ struct RayHit {
 };
 
 // Not thread-safe. The same calls give the same results, to the bit. The caller numbers the
-// colliders, from 1, and a call that names one needs it to be there.
+// colliders, from 1, and a call that names one needs it to be there. Contacts and queries name the
+// parts of a compound body, and other calls the body.
 class World {
  public:
   explicit World(uint64_t most_pairs);
@@ -47,16 +49,28 @@ class World {
   void Hold(uint64_t number, const std::optional<Spring>& spring);
   State StateOf(uint64_t number) const;
 
+  // Joints have numbers of their own. One does nothing while a body of it is missing, or neither is
+  // dynamic. Each wakes the bodies if it changes anything.
+  void PutJoint(uint64_t number, const JointSettings& settings, const JointEnd& first,
+                const JointEnd& second);
+  void RemoveJoint(uint64_t number);
+
   void Step(double seconds);
   // Whether a step could change anything.
   bool active() const;
+  // How many bodies are held still, because they would make more than `most_pairs`.
+  size_t frozen_bodies() const;
 
-  // As the last step found them. Those of `earlier` go on until they have clearly parted.
+  // As the last step found them, with the triggers that it crossed. Those of `earlier` go on until
+  // they have clearly parted.
   Contacts FindContacts(const Contacts& earlier) const;
   // It passes through triggers.
   std::optional<RayHit> CastRay(const glm::dvec3& from, const glm::dvec3& to, uint32_t mask) const;
   // In rising order.
   std::vector<uint64_t> FindOverlaps(const Shape& shape, const Frame& frame, uint32_t mask) const;
+  // At least those whose bounds reach into the box, apart from triggers. They are in no order.
+  std::vector<MovingCollider> FindNear(const glm::dvec3& low, const glm::dvec3& high,
+                                       uint32_t mask) const;
 
  private:
   struct Parts;

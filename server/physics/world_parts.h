@@ -2,6 +2,8 @@
 #pragma once
 
 #include "server/physics/broadphase.h"
+#include "server/physics/joint_solver.h"
+#include "server/physics/joint_table.h"
 #include "server/physics/world.h"
 
 namespace scenecast::physics {
@@ -21,8 +23,9 @@ struct World::Parts {
   btDefaultCollisionConfiguration configuration;
   btCollisionDispatcher dispatcher{&configuration};
   Broadphase broadphase;
-  btSequentialImpulseConstraintSolver solver;
+  JointSolver solver;
   btDiscreteDynamicsWorld world{&dispatcher, &broadphase, &solver, &configuration};
+  JointTable joints{world, bodies};
 };
 
 }  // namespace scenecast::physics

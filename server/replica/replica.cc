@@ -5,6 +5,7 @@
 #include "server/components/materials/material.h"
 #include "server/components/node/ancestor_chain.h"
 #include "server/components/node/placement.h"
+#include "server/replica/cloth_surface.h"
 
 namespace scenecast::scene {
 namespace {
@@ -76,7 +77,8 @@ Replica::Changes Replica::Update(Delta delta, std::shared_ptr<const Shot> shot) 
       changes.materials.insert(key.id);
     } else if (record != nullptr) {
       Node& node = FindOrAdd(key.id);
-      const RecordRef before = std::exchange(node.record, std::move(record));
+      const RecordRef before =
+          std::exchange(node.record, WithClothSurface(std::move(record), node.record.get()));
       std::optional<PartChange> edited =
           before == nullptr ? std::nullopt : EditedParts(*before, *node.record);
       if (nodes.insert(&node).second && edited) {

@@ -1,6 +1,7 @@
 #include "server/transaction/eviction.h"
 
 #include "server/components/node/placement.h"
+#include "server/components/physics/joint.h"
 #include "server/model/field_rules.h"
 
 namespace scenecast::scene {
@@ -16,7 +17,10 @@ void ClearReferences(const Key& user, const Record& record, const std::string& t
         operation.mutable_update_scene()->add_clear(component->PathOf(reference));
       } else {
         operation.mutable_update_node()->set_id(user.id);
-        operation.mutable_update_node()->add_clear(component->PathOf(reference));
+        // With only its `to` cleared, a joint would fix its body to the world.
+        const bool whole = dynamic_cast<const PhysicsJoint*>(component.get()) != nullptr;
+        operation.mutable_update_node()->add_clear(whole ? component->field->name()
+                                                         : component->PathOf(reference));
       }
     }
   }

@@ -51,6 +51,20 @@ bool IsSound(const v1::StoredBody& body) {
          at_most(body.flight(), 1e3 * physics::kFastest) && at_most(body.spin(), 1e9);
 }
 
+bool IsSound(const v1::StoredJoint& joint) {
+  const v1::Quat& turn = joint.rotation();
+  return IsPossible({{}, {turn.w(), turn.x(), turn.y(), turn.z()}}) &&
+         glm::length(ToGlm(joint.position())) <= 1e14;
+}
+
+bool IsSound(const v1::StoredCloth& cloth) {
+  return IsModerate(glm::length(ToGlm(cloth.origin()))) &&
+         std::ranges::all_of(cloth.offsets(), IsModerate) &&
+         std::ranges::all_of(cloth.node_from_offset(), IsModerate) &&
+         std::ranges::all_of(cloth.velocities(),
+                             [](float speed) { return std::abs(speed) <= 2 * physics::kFastest; });
+}
+
 bool IsSound(const v1::StoredTrail& trail, uint64_t tick) {
   const auto& ticks = trail.ticks();
   return !ticks.empty() && trail.since() == 0 && trail.oldest() == ticks[0] &&
@@ -85,12 +99,14 @@ absl::StatusOr<v1::StoredLiveState> ParseLiveState(const std::string& bytes, con
   const bool parses = state.ParseFromString(bytes);
   const v1::StoredPiece& simulation = state.simulation();
   const uint64_t tick = state.tick();
+  const auto is_sound = [](const auto& entry) { return IsSound(entry.second); };
   if (parses && tick <= kLatestTick && state.clock_remainder() > -1'000'000 &&
       state.clock_remainder() < 1'000'000'000 &&
       std::ranges::all_of(state.motions(),
                           [&](const auto& motion) { return IsSound(motion, tick, limits); }) &&
-      std::ranges::all_of(simulation.bodies(),
-                          [](const auto& entry) { return IsSound(entry.second); }) &&
+      std::ranges::all_of(simulation.bodies(), is_sound) &&
+      std::ranges::all_of(simulation.joints(), is_sound) &&
+      std::ranges::all_of(simulation.cloths(), is_sound) &&
       std::ranges::all_of(simulation.trails(),
                           [&](const auto& trail) { return IsSound(trail, tick); }) &&
       simulation.particles_size() <= 1 &&

@@ -66,7 +66,10 @@ uint64_t BytesOf(const std::vector<RecordChange>& changes) {
     for (const auto& component : change.before->components) {
       const Component* next =
           change.after == nullptr ? nullptr : change.after->ComponentOf(component->field);
-      if (next != nullptr && next->source == component->source) continue;
+      // A cloth's surface changes with no new source.
+      if (next == component.get() || (next != nullptr && next->source == component->source &&
+                                      next->footprint().model == component->footprint().model))
+        continue;
       if (next != nullptr)
         ForEachAsset(*next, [&](const void* asset, uint64_t) { seen.insert(asset); });
       ForEachAsset(*component, [&](const void* asset, uint64_t size) {

@@ -116,13 +116,13 @@ TEST_F(Bodies, FastOnesMeetHeadOnAndNotWhenTheyFlyTogether) {
 }
 
 TEST_F(Bodies, SmallBoxesRestOnAPlaneWhereverThatGoes) {
-  for (const double size : {0.01, 0.03, 0.1}) {
+  for (const double size : {0.003, 0.01, 0.02, 0.03, 0.1}) {
     Do(Stage().SetNode("ball", {.position = {0, 1, 0},
                                 .rotation = glm::normalize(glm::dquat(3, 1, 0, 2)),
                                 .collider = Collider{Box{glm::dvec3(size)}},
                                 .body = Body{}}));
     EXPECT_NEAR(After(8).y, size / 2, 0.003) << size;
-    EXPECT_TRUE(size < 0.03 || Pose().asleep) << size;
+    EXPECT_TRUE(Pose().asleep) << size;
   }
   Do(Edit().UpdateNode("floor", {.position = {0, 2, 0}}));
   EXPECT_NEAR(After(4).y, 2.05, 0.005);

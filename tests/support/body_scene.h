@@ -35,6 +35,22 @@ class Bodies : public LocalSceneTest {
     Do(Edit().Step(seconds));
     return At(id);
   }
+  // Calls `visit` after each tick.
+  void ForTicks(int ticks, const std::function<void()>& visit) {
+    for (int i = 0; i < ticks; ++i) {
+      Do(Edit().Step(1.0 / 60));
+      visit();
+    }
+  }
+  // Such as "zone met ball" and "zone left ball".
+  static std::vector<std::string> Story(scene::ContactReporter::Queue& watch) {
+    std::vector<std::string> story;
+    const v1::ContactEvents batch = watch.Take();
+    story.reserve(batch.events_size());
+    for (const v1::ContactEvent& event : batch.events())
+      story.push_back(event.node() + (event.ended() ? " left " : " met ") + event.other());
+    return story;
+  }
 };
 
 }  // namespace scenecast::test

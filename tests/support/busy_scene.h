@@ -8,7 +8,8 @@
 
 namespace scenecast::test {
 
-// Sparks bounce off a gliding shelf, snow sticks to it, and a falling ball leaves a trail.
+// Sparks bounce off a gliding shelf, snow sticks to it, a falling ball leaves a trail, and a flag
+// flies.
 inline Edit BusyScene() {
   const auto falling = [](CollisionResponse response) {
     return Emitter{.rate = 20,
@@ -31,6 +32,12 @@ inline Edit BusyScene() {
       .SetNode("camera", {.position = {0, 1, 7}, .camera = Camera{}})
       .SetNode("shelf", {.mesh = Mesh{Box{{4, 0.1, 3}}}, .collider = Collider{Box{{4, 0.1, 3}}}})
       .SetNode("sparks", {.position = {-1, 1, 0}, .emitter = sparks})
+      .SetNode("flag",
+               {.position = {2, 3, 0},
+                .mesh = Mesh{Plane{.segments = 3}},
+                .cloth = Cloth{.pins = {{.position = {-1, 0, -1}}, {.position = {-1, 0, 1}}},
+                               .layer_mask = 0,
+                               .wind = {5, 0, 0}}})
       .SetNode("ball", {.position = {0, 3, 0},
                         .mesh = Mesh{Sphere{}},
                         .trail = Trail{.seconds = 2},

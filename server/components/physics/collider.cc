@@ -8,6 +8,7 @@
 #include "scenecast/v1/query.pb.h"
 #include "server/components/animation/motion.h"
 #include "server/components/drawables/drawable.h"
+#include "server/components/node/placement.h"
 #include "server/model/up_axis.h"
 #include "server/model/values.h"
 
@@ -106,7 +107,9 @@ absl::Status CheckFieldsSuitType(const v1::Body& body, bool dynamic) {
   std::vector<const google::protobuf::FieldDescriptor*> fields;
   v1::Body::GetReflection()->ListFields(body, &fields);
   for (const auto* field : fields) {
-    if (field->number() >= v1::Body::kWalkFieldNumber && body.type() != v1::BODY_TYPE_CHARACTER)
+    const bool walking = field->number() >= v1::Body::kWalkFieldNumber &&
+                         field->number() <= v1::Body::kMaxSlopeDegreesFieldNumber;
+    if (walking && body.type() != v1::BODY_TYPE_CHARACTER)
       return wire::FieldError(v1::REASON_INVALID_VALUE, field->name(),
                               "is set; it is for a character");
     if (field->name() == "angular_velocity" && body.type() == v1::BODY_TYPE_CHARACTER)
@@ -160,6 +163,10 @@ absl::StatusOr<Body> CompileBody(const v1::Body& message) {
   body.kinematic = message.type() == v1::BODY_TYPE_KINEMATIC;
   const bool dynamic = !body.kinematic && message.type() != v1::BODY_TYPE_STATIC;
   RETURN_IF_ERROR(CheckFieldsSuitType(message, dynamic));
+  body.compound = message.compound();
+  if (body.compound && message.type() == v1::BODY_TYPE_CHARACTER)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "compound",
+                            "is set; a character has one collider");
   if (!dynamic) return body;
   physics::Dynamics& dynamics = body.dynamics.emplace();
   dynamics = {.mass = FIELD_OR(message, mass, 1),
@@ -192,10 +199,49 @@ bool IsDynamic(const Record& node) {
   return body != nullptr && body->dynamics;
 }
 
+bool IsSolid(const Record& node) { return node.Find<Collider>() != nullptr || IsDynamic(node); }
+
+bool MovesInParent(const Record& node, const Record& parent) {
+  return node.glide != nullptr || node.playback != nullptr ||
+         (parent.playback != nullptr && node.core<Placement>().traits->parent_part);
+}
+
+std::string CompoundAbove(const Finder& find, const Record& node) {
+  const auto* collider = node.Find<Collider>();
+  if (collider == nullptr || collider->trigger || node.Find<Body>() != nullptr) return "";
+  RecordRef above;
+  for (const Record* below = &node; !below->core<Placement>().parent().empty();
+       below = above.get()) {
+    std::string id = below->core<Placement>().parent();
+    RecordRef parent = find({Kind::kNode, id});
+    if (MovesInParent(*below, *parent)) break;
+    if (const auto* body = parent->Find<Body>()) return body->compound && body->dynamics ? id : "";
+    above = std::move(parent);
+  }
+  return "";
+}
+
+void Body::AddAmounts(const Record& record, Amounts& amounts) const {
+  amounts.Add(kDynamicBodies, dynamics ? 1 : 0);
+  amounts.Add(kColliders, dynamics && record.Find<Collider>() == nullptr ? 1 : 0);
+}
+
 absl::Status Body::CheckNode(const Record& node) const {
-  if (node.Find<Collider>() != nullptr) return absl::OkStatus();
-  return wire::FieldError(v1::REASON_MISSING_COMPONENT, "node.body",
-                          "is set, but the node has no collider");
+  const auto* collider = node.Find<Collider>();
+  if (collider == nullptr && !compound)
+    return wire::FieldError(
+        v1::REASON_MISSING_COMPONENT, "node.body",
+        "is set, but the node has no collider; give it one, or set compound to use its children's");
+  if (collider != nullptr && collider->trigger && compound)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "node.body.compound",
+                            "is set, but the node's collider is a trigger; give that to a child");
+  if (const auto* motion = node.Find<Motion>();
+      dynamics &&
+      (node.Find<Spin>() != nullptr || (motion != nullptr && motion->tracks.contains(""))))
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "node.body",
+                            "is dynamic, so a spin or tracks cannot move the node; give them to a "
+                            "child, or make it kinematic");
+  return absl::OkStatus();
 }
 
 absl::Status Collider::CheckNode(const Record& node) const {
@@ -210,11 +256,6 @@ absl::Status Collider::CheckNode(const Record& node) const {
     return wire::FieldError(
         v1::REASON_INVALID_VALUE, "node.collider",
         "is a plane or a mesh; a dynamic body needs a box, a sphere, a capsule or a convex one");
-  if (const auto* motion = node.Find<Motion>();
-      node.Find<Spin>() != nullptr || (motion != nullptr && motion->tracks.contains("")))
-    return wire::FieldError(v1::REASON_INVALID_VALUE, "node.body",
-                            "is dynamic, so a spin or tracks cannot move the node; give them to a "
-                            "child, or make it kinematic");
   return absl::OkStatus();
 }
 

@@ -46,10 +46,9 @@ struct Body : Component {
   // In radians a second.
   glm::dvec3 spin{0};
   bool grabbable = false;
+  bool compound = false;
 
-  void AddAmounts(const Record& /*record*/, Amounts& amounts) const override {
-    amounts.Add(kDynamicBodies, dynamics ? 1 : 0);
-  }
+  void AddAmounts(const Record& record, Amounts& amounts) const override;
   absl::Status CheckNode(const Record& node) const override;
 };
 
@@ -58,6 +57,12 @@ absl::StatusOr<Body> CompileBody(const v1::Body& message);
 absl::StatusOr<physics::Shape> CompileVolume(const v1::Volume& volume);
 
 bool IsDynamic(const Record& node);
+// Whether it is anything to the physics: it has a collider, or is a compound body with none.
+bool IsSolid(const Record& node);
+// The ID of the compound body above it that its collider is a part of, or else empty.
+std::string CompoundAbove(const Finder& find, const Record& node);
+// Whether the clock moves it within its parent.
+bool MovesInParent(const Record& node, const Record& parent);
 
 // A collider at its size in the world.
 struct Solid {

@@ -12,7 +12,9 @@ PhysicsSettings CompilePhysicsSettings(const v1::Physics& message, UpAxis up) {
           {static_cast<Grabbing::Mode>(std::max(grab.mode(), v1::DRAG_MODE_FLOOR)),
            FIELD_OR(grab, lift, 0.3), FIELD_OR(grab, stiffness, 14), FIELD_OR(grab, max_speed, 15),
            FIELD_OR(grab, tap_speed, 5), grab.anyone()},
-          up};
+          up,
+          ToGlm(message.wind()),
+          FIELD_OR(message, gusts, 0.3)};
 }
 
 }  // namespace scenecast::scene

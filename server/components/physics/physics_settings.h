@@ -28,6 +28,8 @@ struct PhysicsSettings {
   double max_fall = 0;
   Grabbing grab;
   UpAxis up{};
+  glm::dvec3 wind{0};
+  double gusts = 0;
 };
 
 PhysicsSettings CompilePhysicsSettings(const v1::Physics& message, UpAxis up);

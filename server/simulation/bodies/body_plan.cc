@@ -1,9 +1,7 @@
 #include "server/simulation/bodies/body_plan.h"
 
-#include "server/components/animation/motion.h"
-#include "server/components/node/placement.h"
-#include "server/components/settings/settings.h"
 #include "server/simulation/bodies/body_world.h"
+#include "server/simulation/plan_errors.h"
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/operations.h"
 #include "server/transaction/transaction.h"
@@ -11,62 +9,103 @@
 namespace scenecast::scene {
 namespace {
 
-// As Replica works them out.
-uint32_t LayersOf(const Record& node, const std::vector<RecordRef>& ancestors) {
-  if (const auto& own = node.core<Placement>().traits->layers) return *own;
-  for (const RecordRef& above : ancestors) {
-    const Traits& traits = *above->core<Placement>().traits;
-    if (traits.layers && traits.pass_layers_down) return *traits.layers;
+// Node IDs, each with the last operation that bears on it.
+using Affected = std::map<std::string, int>;
+
+void Affect(const std::string& id, int operation, Affected& affected) {
+  affected[id] = std::max(affected[id], operation);
+}
+
+Affected AffectedBodies(const Transaction& transaction, const BodyWorld& world) {
+  Affected affected;
+  for (const auto& [key, staged] : transaction.staged()) {
+    if (key.kind != Kind::kNode) continue;
+    if (world.Has(key.id) || (staged.after != nullptr && IsSolid(*staged.after)))
+      Affect(key.id, staged.operation, affected);
+    for (const std::string& below : world.Below(key.id)) Affect(below, staged.operation, affected);
   }
-  return 1;
+  // A part changes the body that it leaves, and the one that it joins.
+  const Finder find = transaction.lookup().find;
+  Affected compounds;
+  for (const auto& [id, operation] : affected) {
+    const RecordRef& node = transaction.Find({Kind::kNode, id});
+    for (const std::string& body :
+         {world.CompoundOf(id), node == nullptr ? "" : CompoundAbove(find, *node)}) {
+      if (!body.empty()) Affect(body, operation, compounds);
+    }
+  }
+  for (const auto& [id, operation] : compounds) Affect(id, operation, affected);
+  return affected;
 }
 
-bool RunsOnTheClock(const Record& node) {
-  return node.glide != nullptr || node.playback != nullptr;
+Affected AffectedJoints(const Transaction& transaction, const JointSet& joints,
+                        const Affected& bodies, bool all) {
+  Affected affected;
+  if (joints.entries().empty() && transaction.totals().amounts.Of(kJoints) == 0) return affected;
+  for (const auto& [key, staged] : transaction.staged()) {
+    if (key.kind != Kind::kNode) continue;
+    if (staged.after != nullptr && staged.after->Find<PhysicsJoint>() != nullptr)
+      Affect(key.id, staged.operation, affected);
+    for (const std::string& id : joints.DependingOn(key.id)) Affect(id, staged.operation, affected);
+  }
+  for (const auto& [body, operation] : bodies) {
+    for (const std::string& id : joints.DependingOn(body)) Affect(id, operation, affected);
+  }
+  for (auto entry = joints.entries().begin(); all && entry != joints.entries().end(); ++entry)
+    Affect(entry->first, 0, affected);
+  return affected;
 }
 
-// A collider cannot grow from tick to tick, so it has the scale that was written.
-glm::dvec3 WrittenScale(const Finder& find, const std::string& id, uint64_t tick) {
-  const auto still = [&](const Key& key) {
-    RecordRef record = find(key);
-    return record != nullptr && RunsOnTheClock(*record)
-               ? std::make_shared<const Record>(Record{record->components, EditHistory()})
-               : record;
+// They may differ by rounding when an ancestor of both bodies has moved.
+bool AreAlike(const physics::Frame& a, const physics::Frame& b) {
+  return glm::distance(a.position, b.position) < 1e-6 &&
+         std::abs(glm::dot(a.rotation, b.rotation)) > 1 - 1e-12;
+}
+
+JointChange::Assembly AssemblyOf(const std::string& id, const JointDesign& design,
+                                 const JointDesign* before, const Transaction& transaction) {
+  using Assembly = JointChange::Assembly;
+  const auto history_of = [&](const std::string& node) -> const EditHistory& {
+    return transaction.Find({Kind::kNode, node})->history;
   };
-  return WorldPoseOf(still, id, tick).scale;
+  const uint64_t revision = transaction.position().revision;
+  const auto is_placed = [&](const std::string& node) {
+    return !node.empty() &&
+           std::ranges::any_of(std::array{"position", "rotation", "parent"}, [&](const char* path) {
+             return history_of(node).LastWrite(path) == revision;
+           });
+  };
+  if (before == nullptr || history_of(id).created() == revision || before->body != design.body ||
+      before->other != design.other)
+    return Assembly::kAtPresentPoses;
+  const bool anchor_moved = !AreAlike(before->on_body, design.on_body);
+  if (design.other_is_kinematic)
+    return anchor_moved || is_placed(design.body) ? Assembly::kAtPresentPoses : Assembly::kAsBefore;
+  if (IsKinematic(transaction.lookup().find, design.body))
+    return anchor_moved || is_placed(design.other) ? Assembly::kAtPresentPoses
+                                                   : Assembly::kAsBefore;
+  return anchor_moved || is_placed(design.body) || is_placed(design.other) ||
+                 !AreAlike(before->written_on_other, design.written_on_other)
+             ? Assembly::kAtWrittenPoses
+             : Assembly::kAsBefore;
 }
 
-absl::StatusOr<BodyDesign> DesignOf(const std::string& id, const Record& node, const Finder& find,
-                                    uint64_t tick, assets::AssetCache& cache) {
-  const Collider& collider = *node.Find<Collider>();
-  const Body* body = node.Find<Body>();
-  const bool dynamic = IsDynamic(node);
-  if (!(glm::length(WorldPoseOf(find, id, tick).position) <= kFarthestBody))
-    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "node.collider",
-                            fmt::format("is more than {} metres from the origin", kFarthestBody));
-  const glm::dvec3 scale = WrittenScale(find, id, tick);
-  ASSIGN_OR_RETURN(const Solid solid, SolidOf(node, scale, cache));
-  BodyDesign design{.node_from_shape = solid.node_from_shape, .scale = scale};
-  std::vector<RecordRef> ancestors;
-  bool moves = (body != nullptr && body->kinematic) || RunsOnTheClock(node);
-  for (const std::string* above = &node.core<Placement>().parent(); !above->empty();
-       above = &ancestors.back()->core<Placement>().parent()) {
-    design.ancestors.push_back(*above);
-    const Record& ancestor = *ancestors.emplace_back(find({Kind::kNode, *above}));
-    if (!dynamic && design.carrier.empty() && IsDynamic(ancestor)) design.carrier = *above;
-    moves = moves || RunsOnTheClock(ancestor) || ancestor.Find<Body>() != nullptr;
+absl::Status PlanJoints(const v1::CommitRequest& request, const Transaction& transaction,
+                        const JointSet& joints, const Affected& bodies, BodyPlan& plan) {
+  for (const auto& [id, operation] : AffectedJoints(transaction, joints, bodies, plan.resets)) {
+    JointChange& change = plan.joints[id];
+    const RecordRef& node = transaction.Find({Kind::kNode, id});
+    if (node == nullptr || node->Find<PhysicsJoint>() == nullptr) continue;
+    absl::StatusOr<JointDesign> design = DesignJoint(id, transaction.lookup().find);
+    if (!design.ok())
+      return InOperationOnNode(request, transaction, id, operation, design.status());
+    const auto before = plan.resets ? joints.entries().end() : joints.entries().find(id);
+    change.assembly = AssemblyOf(
+        id, *design, before == joints.entries().end() ? nullptr : before->second.design.get(),
+        transaction);
+    change.design = std::make_shared<const JointDesign>(*std::move(design));
   }
-  design.settings = {.shape = solid.shape,
-                     .friction = collider.friction,
-                     .bounciness = collider.bounciness,
-                     .trigger = collider.trigger,
-                     .layers = LayersOf(node, ancestors),
-                     .mask = collider.layer_mask,
-                     .kinematic = moves && !dynamic,
-                     .dynamics = body == nullptr ? std::nullopt : body->dynamics};
-  if (auto& dynamics = design.settings.dynamics; dynamics && dynamics->walking)
-    dynamics->walking->up = find(Key{})->core<Settings>().up.direction();
-  return design;
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -76,33 +115,22 @@ absl::StatusOr<BodyPlan> PlanBodies(const v1::CommitRequest& request,
                                     assets::AssetCache& cache) {
   BodyPlan plan;
   const std::vector<int> pushes = OperationsSinceClear(request, {v1::Operation::kPush});
-  if (world.empty() && transaction.totals().amounts.Of(kColliders) == 0 && pushes.empty())
+  const Amounts& amounts = transaction.totals().amounts;
+  if (world.empty() && amounts.Of(kColliders) == 0 && amounts.Of(kJoints) == 0 && pushes.empty())
     return plan;
-  const Lookup scene = transaction.lookup();
-  // Each with the last operation that bears on it.
-  std::map<std::string, int> affected;
-  for (const auto& [key, staged] : transaction.staged()) {
-    plan.new_settings = plan.new_settings || key.kind == Kind::kSettings;
-    if (key.kind != Kind::kNode) continue;
-    if (world.Has(key.id) || (staged.after != nullptr && staged.after->Find<Collider>() != nullptr))
-      affected[key.id] = std::max(affected[key.id], staged.operation);
-    for (const std::string& below : world.Below(key.id))
-      affected[below] = std::max(affected[below], staged.operation);
-  }
+  plan.new_settings = transaction.staged().contains(Key{});
+  plan.resets = std::ranges::any_of(request.operations(), Restores);
+  const Affected affected = AffectedBodies(transaction, world);
   for (const auto& [id, operation] : affected) {
     std::optional<BodyDesign>& design = plan.nodes[id];
-    const RecordRef node = scene.find({Kind::kNode, id});
-    if (node == nullptr || node->Find<Collider>() == nullptr) continue;
-    absl::StatusOr<BodyDesign> made =
-        DesignOf(id, *node, scene.find, transaction.position().tick, cache);
-    if (!made.ok()) {
-      const bool own = transaction.staged().contains({Kind::kNode, id});
-      return InOperation(
-          request, operation,
-          own ? made.status() : wire::InContext(Describe({Kind::kNode, id}), made.status()));
-    }
+    const RecordRef& node = transaction.Find({Kind::kNode, id});
+    if (node == nullptr || !IsSolid(*node)) continue;
+    absl::StatusOr<BodyDesign> made = DesignBody(id, transaction, cache);
+    if (!made.ok()) return InOperationOnNode(request, transaction, id, operation, made.status());
     design = *std::move(made);
   }
+  RETURN_IF_ERROR(PlanJoints(request, transaction, world.joints(), affected, plan));
+  const Lookup scene = transaction.lookup();
   for (const int index : pushes) {
     const v1::Push& push = request.operations(index).push();
     const absl::StatusOr<RecordRef> node = scene.Require("id", {Kind::kNode, push.id()}, "body");
@@ -112,7 +140,6 @@ absl::StatusOr<BodyPlan> PlanBodies(const v1::CommitRequest& request,
                          wire::Error(v1::REASON_MISSING_COMPONENT, "its body is not dynamic"));
     plan.pushes.push_back(&push);
   }
-  plan.resets = std::ranges::any_of(request.operations(), Restores);
   return plan;
 }
 

@@ -46,25 +46,39 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> BodySystem::Plan(const PlanContext& 
   plan->saved = context.saved;
   plan->loading = context.loading;
   const Amounts& amounts = context.transaction.totals().amounts;
-  const uint64_t work =
-      amounts.Of(kDynamicBodies) == 0 ? 0 : context.ticks * amounts.Of(kColliders);
+  const uint64_t work = amounts.Of(kDynamicBodies) == 0
+                            ? 0
+                            : context.ticks * (amounts.Of(kColliders) + amounts.Of(kJoints));
   RETURN_IF_ERROR(CheckLimit(services_.limits, &Limits::max_physics_work, work,
-                             "colliders times the ticks that the commit steps"));
+                             "colliders and joints, times the ticks that the commit steps,"));
   ASSIGN_OR_RETURN(plan->bodies,
                    PlanBodies(context.request, context.transaction, world_, services_.assets));
   plan->changes_state = !plan->bodies.empty() || context.saved != nullptr;
   // Colliders that move by the clock take time too, with no dynamic body.
   const bool simulates = work > 0 || world_.active() || !plan->bodies.empty();
-  plan->lengthy = simulates && context.ticks * amounts.Of(kColliders) > kBriefPhysicsWork;
+  plan->lengthy =
+      simulates && std::max(work, context.ticks * amounts.Of(kColliders)) > kBriefPhysicsWork;
   // On a manual clock, each revision is stored with the very poses that it showed.
   const BodyPlan& bodies = plan->bodies;
-  const bool moves_bodies = amounts.Of(kDynamicBodies) > 0 &&
-                            context.transaction.Find(Key{})->core<Settings>().manual_clock &&
+  const bool manual = context.transaction.Find(Key{})->core<Settings>().manual_clock;
+  const bool moves_bodies = amounts.Of(kDynamicBodies) > 0 && manual &&
                             (bodies.resets || bodies.new_settings || !bodies.pushes.empty() ||
                              std::ranges::any_of(bodies.nodes, [](const auto& node) {
                                return node.second && node.second->settings.dynamics;
                              }));
-  plan->changes_saved_state = work > 0 || context.saved != nullptr || moves_bodies;
+  // The records alone do not say where a joint was assembled, so it is stored on any clock.
+  const bool changes_joints = std::ranges::any_of(bodies.joints, [&](const auto& joint) {
+    return manual || joint.second.assembly != JointChange::Assembly::kAsBefore;
+  });
+  plan->changes_saved_state =
+      work > 0 || context.saved != nullptr || moves_bodies || changes_joints;
+  for (const auto& [id, design] : bodies.nodes) {
+    if (design && design->settings.dynamics && design->part_ids.empty() &&
+        !context.transaction.Find({Kind::kNode, id})->HasComponent("collider"))
+      plan->warnings.push_back(
+          fmt::format("{} is a compound body with no collider below it, so it meets nothing",
+                      Describe({Kind::kNode, id})));
+  }
   return plan;
 }
 
@@ -82,6 +96,16 @@ void BodySystem::Step(StepContext& context) {
   if (!world_.active()) return;
   world_.Step(context.written, context.tick);
   context.nodes_moved = true;
+  most_frozen_ = std::max(most_frozen_, world_.world()->frozen_bodies());
+}
+
+void BodySystem::TakeWarnings(std::vector<std::string>& warnings) {
+  if (const size_t frozen = std::exchange(most_frozen_, 0); frozen > 0)
+    warnings.push_back(
+        fmt::format("{} of the bodies were held still, since the scene has {} pairs of colliders "
+                    "near one another (max_contacts); "
+                    "remove some, or raise the limit",
+                    frozen, services_.limits.max_contacts));
 }
 
 System::Revert BodySystem::BackUp(const SystemPlan* plan) {
@@ -99,9 +123,37 @@ void BodySystem::Save(bool everything, uint64_t revision, v1::StoredPiece& piece
                                v1::StoredBody& stored = (*piece.mutable_bodies())[id];
                                if (state != nullptr) WriteBody(*state, revision, stored);
                              });
+  if (everything || saved_assemblies_ != world_.joints().assemblies())
+    SaveJoints(everything, piece);
+}
+
+void BodySystem::SaveJoints(bool everything, v1::StoredPiece& piece) const {
+  const JointSet::Entries& joints = world_.joints().entries();
+  for (const auto& [id, joint] : joints) {
+    if (!everything && saved_joints_.contains(id) &&
+        saved_joints_.at(id).on_other == joint.on_other)
+      continue;
+    v1::StoredJoint& stored = (*piece.mutable_joints())[id];
+    Write(joint.on_other.position, *stored.mutable_position());
+    Write(joint.on_other.rotation, *stored.mutable_rotation());
+  }
+  for (const auto& [id, joint] : saved_joints_) {
+    if (!everything && !joints.contains(id)) (*piece.mutable_joints())[id].Clear();
+  }
+}
+
+void BodySystem::MarkSaved() {
+  saved_ = world_.View();
+  const JointSet& joints = world_.joints();
+  if (std::exchange(saved_assemblies_, joints.assemblies()) != joints.assemblies())
+    saved_joints_ = joints.entries();
 }
 
 void BodySystem::Load(const v1::StoredPiece& piece, const StepContext& context) {
+  for (const auto& [id, joint] : piece.joints()) {
+    if (joint.has_position())
+      world_.RestoreJoint(id, {ToGlm(joint.position()), ToRotation(joint.rotation())});
+  }
   // In order of ID, which a message's map does not keep.
   for (const auto& [id, body] :
        std::map<std::string, v1::StoredBody>(piece.bodies().begin(), piece.bodies().end())) {

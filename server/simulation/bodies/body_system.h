@@ -1,4 +1,4 @@
-// The system of colliders and bodies.
+// The system of colliders, bodies and joints.
 #pragma once
 
 #include "server/simulation/bodies/body_world.h"
@@ -23,21 +23,29 @@ class BodySystem final : public System {
   SystemSnapshotRef Snapshot() override { return world_.View(); }
   Revert BackUp(const SystemPlan* plan) override;
 
-  bool unsaved() override { return saved_ != world_.View(); }
+  bool unsaved() override {
+    return saved_ != world_.View() || saved_assemblies_ != world_.joints().assemblies();
+  }
   void Save(bool everything, uint64_t revision, v1::StoredPiece& piece) override;
-  void MarkSaved() override { saved_ = world_.View(); }
+  void MarkSaved() override;
 
   void Replicate(bool /*everything*/, ReplicatedSimulation& out) override {
     out.bodies = world_.View();
   }
   void NotePublished(const Position& position) override { world_.contacts().Publish(position); }
+  void TakeWarnings(std::vector<std::string>& warnings) override;
 
  private:
   void Load(const v1::StoredPiece& piece, const StepContext& context);
+  void SaveJoints(bool everything, v1::StoredPiece& piece) const;
 
   const Services& services_;
   BodyWorld world_;
   std::shared_ptr<const BodyView> saved_ = world_.View();
+  JointSet::Entries saved_joints_;
+  uint64_t saved_assemblies_ = 0;
+  // In any one tick since the last warning.
+  size_t most_frozen_ = 0;
 };
 
 }  // namespace scenecast::scene

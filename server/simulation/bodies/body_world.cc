@@ -29,9 +29,18 @@ glm::dquat Upright(const glm::dquat& rotation, const glm::dvec3& up) {
 }  // namespace
 
 BodyWorld::BodyWorld(const Limits& limits)
-    : limits_(limits), contacts_([this](uint64_t number) {
+    : limits_(limits),
+      contacts_([this](uint64_t number) {
         return ContactReporter::ContactBody{IdOf(number),
                                             entries_.at(IdOf(number)).design.settings.trigger};
+      }),
+      joints_([this](const std::string& id) {
+        const Entry& entry = entries_.at(id);
+        const physics::Frame& inner = entry.design.node_from_shape;
+        return JointSet::Mount{
+            entry.number,
+            entry.dynamic() ? world_->StateOf(entry.number).frame * inner.Inverse() : entry.placed,
+            inner};
       }) {}
 
 void BodyWorld::Apply(const BodyPlan& plan, const Finder& find, uint64_t tick, uint64_t since) {
@@ -55,12 +64,16 @@ void BodyWorld::Apply(const BodyPlan& plan, const Finder& find, uint64_t tick, u
   // Each is placed below its ancestors as they are by then.
   std::ranges::stable_sort(puts, {},
                            [](const auto* change) { return change->second->ancestors.size(); });
+  // A compound body needs the numbers of its parts.
+  for (const auto* change : puts) Add(change->first, find);
+  write_before_plan_ = last_write_;
   for (const auto* change : puts) Put(change->first, *change->second, find, tick, since);
   if (plan.resets) {
     for (const auto& entry : dynamic_)
       TakeWrites(entry.first, entries_.at(entry.first), find, tick, 0);
-    for (const std::string& id : carried_) Follow(id, find, tick);
+    for (const std::string& id : carried_) Follow(id, find, tick, /*jumps=*/true);
   }
+  joints_.Apply(plan.joints, *world_);
   ++edits_;
   NoteChange();
 }
@@ -72,15 +85,18 @@ void BodyWorld::Push(const v1::Push& push) {
   NoteChange();
 }
 
+void BodyWorld::Add(const std::string& id, const Finder& find) {
+  const auto [place, is_new] = entries_.try_emplace(id);
+  if (!is_new) return;
+  place->second = {++last_number_, find({Kind::kNode, id})->history.created()};
+  ids_[last_number_] = &place->first;
+}
+
 void BodyWorld::Put(const std::string& id, const BodyDesign& design, const Finder& find,
                     uint64_t tick, uint64_t since) {
-  const auto [place, is_new] = entries_.try_emplace(id);
-  Entry& entry = place->second;
+  Entry& entry = entries_.at(id);
   const RecordRef node = find({Kind::kNode, id});
-  if (is_new) {
-    entry = {++last_number_, node->history.created()};
-    ids_[entry.number] = &place->first;
-  }
+  const bool is_new = !std::exchange(entry.in_world, !design.is_part);
   const bool was_dynamic = entry.dynamic();
   const BodyState before = was_dynamic ? StateOf(entry) : BodyState();
   const bool reshaped = entry.design.node_from_shape != design.node_from_shape;
@@ -93,7 +109,14 @@ void BodyWorld::Put(const std::string& id, const BodyDesign& design, const Finde
   Link(id, entry, true);
   ids_stale_ = ids_stale_ || was_dynamic != entry.dynamic();
 
+  if (design.is_part) {
+    if (!is_new) world_->Remove(entry.number);
+    return;
+  }
+
   physics::Settings settings = design.settings;
+  for (size_t i = 0; i < settings.parts.size(); ++i)
+    settings.parts[i].number = entries_.at(design.part_ids[i]).number;
   if (!design.carrier.empty()) settings.carrier = entries_.at(design.carrier).number;
   const physics::Frame written = WrittenFrame(id, find, tick);
   world_->Put(entry.number, settings, written * design.node_from_shape);
@@ -105,13 +128,14 @@ void BodyWorld::Put(const std::string& id, const BodyDesign& design, const Finde
     entry.placed = written;
     world_->Teleport(entry.number, {written * design.node_from_shape});
   } else {
-    Follow(id, find, tick);
+    Follow(id, find, tick,
+           !design.carrier.empty() && entries_.at(design.carrier).last_write > write_before_plan_);
   }
 }
 
 void BodyWorld::Remove(const std::string& id) {
   const Entry& entry = entries_.at(id);
-  world_->Remove(entry.number);
+  if (entry.in_world) world_->Remove(entry.number);
   ids_.erase(entry.number);
   ids_stale_ = ids_stale_ || entry.dynamic();
   Link(id, entry, false);
@@ -128,7 +152,7 @@ void BodyWorld::Link(const std::string& id, const Entry& entry, bool add) {
     if (below_[above].empty()) below_.erase(above);
   }
   note(clocked_, entry.design.settings.kinematic);
-  note(carried_, !entry.design.carrier.empty());
+  note(carried_, !entry.design.carrier.empty() && !entry.design.is_part);
   note(movers_, entry.dynamic() || entry.design.settings.kinematic);
   dynamic_.erase(id);
   if (add && entry.dynamic()) dynamic_[id] = &entry;
@@ -171,7 +195,7 @@ void BodyWorld::Restore(const std::string& id, const BodyState& state, const Fin
   TakeWrites(id, entry, find, tick, since);
   for (const std::string& below : Below(id)) {
     Entry& carried = entries_.at(below);
-    if (carried.dynamic()) continue;
+    if (carried.dynamic() || !carried.in_world) continue;
     carried.placed = WrittenFrame(below, find, tick);
     world_->Set(carried.number, {carried.placed * carried.design.node_from_shape});
   }
@@ -180,8 +204,17 @@ void BodyWorld::Restore(const std::string& id, const BodyState& state, const Fin
   active_ = active_ || !state.asleep;
 }
 
+void BodyWorld::RestoreJoint(const std::string& id, const physics::Frame& on_other) {
+  if (world_ != nullptr) joints_.Restore(id, on_other, *world_);
+}
+
 BodyWorld::Backup BodyWorld::BackUp(const BodyPlan& plan) {
-  Backup backup{{.new_settings = plan.new_settings}, View(), clocked_, contacts_.BackUp(), active_};
+  Backup backup{{.new_settings = plan.new_settings},
+                View(),
+                clocked_,
+                contacts_.BackUp(),
+                active_,
+                joints_.entries()};
   for (const auto& [id, design] : plan.nodes) {
     const auto found = entries_.find(id);
     backup.inverse.nodes[id] =
@@ -192,6 +225,7 @@ BodyWorld::Backup BodyWorld::BackUp(const BodyPlan& plan) {
 
 void BodyWorld::Revert(Backup backup, const Finder& find, uint64_t tick, uint64_t revision) {
   Apply(backup.inverse, find, tick, revision);
+  if (world_ != nullptr) joints_.Revert(backup.joints, *world_);
   for (size_t i = 0; i < backup.view->states.size(); ++i) {
     const std::string& id = (*backup.view->ids)[i];
     Restore(id, backup.view->states[i], find, tick, revision);
@@ -227,14 +261,15 @@ physics::Frame BodyWorld::WrittenFrame(const std::string& id, const Finder& find
   return {pose.position, pose.rotation};
 }
 
-void BodyWorld::Follow(const std::string& id, const Finder& find, uint64_t tick) {
+void BodyWorld::Follow(const std::string& id, const Finder& find, uint64_t tick, bool jumps) {
   Entry& entry = entries_.at(id);
   const physics::Frame frame = WrittenFrame(id, find, tick);
   if (frame == entry.placed ||
       !(glm::length(frame.position) + glm::length(frame.rotation) <= kFarthestBody))
     return;
   entry.placed = frame;
-  world_->Move(entry.number, frame * entry.design.node_from_shape);
+  const physics::Frame shape = frame * entry.design.node_from_shape;
+  jumps ? world_->Teleport(entry.number, {shape}) : world_->Move(entry.number, shape);
 }
 
 void BodyWorld::Step(const Finder& find, uint64_t tick) {
@@ -243,8 +278,8 @@ void BodyWorld::Step(const Finder& find, uint64_t tick) {
                 [&](const std::string& id) { return !AncestorChain(find, id).MovesAfter(tick); });
   world_->Step(1.0 / kTicksPerSecond);
   if (tick % kTicksBetweenFallChecks == 0) StopTheFallen();
-  for (const std::string& id : carried_) Follow(id, find, tick);
   contacts_.Compare(*world_, tick);
+  for (const std::string& id : carried_) Follow(id, find, tick);
   NoteChange();
 }
 
@@ -301,13 +336,36 @@ const std::shared_ptr<const BodyView>& BodyWorld::View() {
 
 void BodyWorld::ForEachCollider(bool only_movers, const ColliderVisitor& visit) const {
   const auto show = [&](const std::string& id, const Entry& entry) {
-    visit(id, entry.design.settings, world_->StateOf(entry.number).frame);
+    if (!entry.in_world) return;
+    const physics::Frame frame = world_->StateOf(entry.number).frame;
+    const std::vector<physics::Part>& parts = entry.design.settings.parts;
+    if (parts.empty()) visit(id, entry.design.settings, frame);
+    for (size_t i = 0; i < parts.size(); ++i)
+      visit(entry.design.part_ids[i], {.shape = parts[i].shape, .layers = parts[i].layers},
+            frame * parts[i].frame);
   };
   if (only_movers) {
     for (const std::string& id : movers_) show(id, entries_.at(id));
   } else {
     for (const auto& [id, entry] : entries_) show(id, entry);
   }
+}
+
+std::vector<physics::MovingCollider> BodyWorld::FindNear(const glm::dvec3& low,
+                                                         const glm::dvec3& high,
+                                                         uint32_t mask) const {
+  if (world_ == nullptr) return {};
+  std::vector<physics::MovingCollider> near = world_->FindNear(low, high, mask);
+  std::ranges::sort(near, {}, [&](const physics::MovingCollider& one) -> const std::string& {
+    return IdOf(one.number);
+  });
+  return near;
+}
+
+std::string BodyWorld::CompoundOf(const std::string& id) const {
+  const auto found = entries_.find(id);
+  return found != entries_.end() && found->second.design.is_part ? found->second.design.carrier
+                                                                 : "";
 }
 
 const std::set<std::string>& BodyWorld::Below(const std::string& id) const {

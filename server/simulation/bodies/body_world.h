@@ -1,4 +1,4 @@
-// All the colliders and bodies of one scene.
+// All the colliders, bodies and joints of one scene.
 #pragma once
 
 #include <set>
@@ -28,6 +28,8 @@ class BodyWorld {
   // Puts a body as it was at the revision `since`, and then does what was written to it later.
   void Restore(const std::string& id, const BodyState& state, const Finder& find, uint64_t tick,
                uint64_t since);
+  // It wakes the joint's bodies, so it comes before those are restored.
+  void RestoreJoint(const std::string& id, const physics::Frame& on_other);
   // Simulates the tick that ends at `tick`.
   void Step(const Finder& find, uint64_t tick);
   // What it takes to undo a plan and the steps after it.
@@ -37,6 +39,7 @@ class BodyWorld {
     std::set<std::string> clocked;
     ContactReporter::Backup contacts;
     bool active = false;
+    JointSet::Entries joints;
   };
   Backup BackUp(const BodyPlan& plan);
   // The rest are as they were then. Like a restart, it keeps each body's state, and not what the
@@ -56,11 +59,17 @@ class BodyWorld {
   bool Has(const std::string& id) const { return entries_.contains(id); }
   // Those that hang on a node, however far below it.
   const std::set<std::string>& Below(const std::string& id) const;
+  // The body that the node's collider is a part of, unless that is its own. Empty for none.
+  std::string CompoundOf(const std::string& id) const;
+  const JointSet& joints() const { return joints_; }
 
-  // With the frame of its shape, in order of ID. Only the movers change in a step.
+  // With the frame of its shape, in order of the ID of its body. Only the movers change in a step.
   using ColliderVisitor =
       std::function<void(const std::string& id, const physics::Settings&, const physics::Frame&)>;
   void ForEachCollider(bool only_movers, const ColliderVisitor& visit) const;
+  // As in physics::World, but in order of ID.
+  std::vector<physics::MovingCollider> FindNear(const glm::dvec3& low, const glm::dvec3& high,
+                                                uint32_t mask) const;
   // It rises whenever something other than a step may have changed a collider.
   uint64_t edits() const { return edits_; }
 
@@ -95,9 +104,13 @@ class BodyWorld {
     Instant locked_until{};
     uint64_t last_write = 0;
 
+    // False for a new one, and for a part of another.
+    bool in_world = false;
+
     bool dynamic() const { return design.settings.dynamics.has_value(); }
   };
 
+  void Add(const std::string& id, const Finder& find);
   void Put(const std::string& id, const BodyDesign& design, const Finder& find, uint64_t tick,
            uint64_t since);
   void Remove(const std::string& id);
@@ -106,7 +119,8 @@ class BodyWorld {
                   uint64_t since);
   // Where its node's written pose is, below its ancestors as they show.
   physics::Frame WrittenFrame(const std::string& id, const Finder& find, uint64_t tick) const;
-  void Follow(const std::string& id, const Finder& find, uint64_t tick);
+  // With `jumps` it gets there at once, and so crosses nothing on the way.
+  void Follow(const std::string& id, const Finder& find, uint64_t tick, bool jumps = false);
   BodyState StateOf(const Entry& entry) const;
   void StopTheFallen();
   void LetGo(Entry& entry);
@@ -130,8 +144,11 @@ class BodyWorld {
   uint64_t last_number_ = 0;
   uint64_t last_grip_ = 0;
   uint64_t last_write_ = 0;
+  // The same, before the plan that is being applied.
+  uint64_t write_before_plan_ = 0;
   bool active_ = false;
   ContactReporter contacts_;
+  JointSet joints_;
 
   std::shared_ptr<const BodyView> view_ = std::make_shared<const BodyView>();
   bool stale_ = false;
