@@ -21,7 +21,8 @@ BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scenecast" / "tidy"
 MOST_JOINED = 40
 # Each top folder is a part, but for these.
-SEPARATE_PARTS = ("client-sdk/examples", "client-sdk/generator", "tests/bench", "tests/integration")
+SEPARATE_PARTS = ("client-sdk/examples", "client-sdk/generator", "server/convert/solids",
+                  "tests/bench", "tests/integration")
 
 Flags = tuple[str, ...]
 

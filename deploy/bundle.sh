@@ -59,7 +59,8 @@ add_libraries() {
   done
 }
 
-for program in scenecast-server scenecast-convert scenecast scenecast-bench scenecast-integration-tests; do
+for program in scenecast-server scenecast-convert scenecast-convert-solid scenecast scenecast-bench \
+  scenecast-integration-tests; do
   strip -o "$folder/bin/$program" "build/bin/$program"
   # An RPATH, unlike a RUNPATH, holds for the libraries' libraries too.
   patchelf --force-rpath --set-rpath "\$ORIGIN/../lib:$host:\$ORIGIN/../lib/fallback" \
@@ -73,7 +74,8 @@ cp --recursive --parents client-sdk/examples/scenes "$folder/share"
 {
   xargs -a build/bundle/patterns dpkg-query --search | cut -d: -f1
   # These are compiled in.
-  printf '%s\n' fonts-dejavu-core libboost-dev libcli11-dev libglm-dev libgtest-dev nlohmann-json3-dev
+  printf '%s\n' fonts-dejavu-core libboost-dev libcgal-dev libcli11-dev libglm-dev libgtest-dev \
+    nlohmann-json3-dev
 } | sort -u | while read -r package; do
   cp "/usr/share/doc/$package/copyright" "$folder/licenses/$package"
   dpkg-query --show --showformat '${Package} ${Version}\n' "$package"

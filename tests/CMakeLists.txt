@@ -90,7 +90,7 @@ scenecast_program(scenecast-unit-tests
   PRIVATE scenecast_test_support scenecast_batch scenecast_stream scenecast_worker scenecast_viewer
           scenecast_plain_particles scenecast_access scenecast_fuzzing ${SCENECAST_DRACO}
           meshoptimizer::meshoptimizer scenecast_postgres scenecast_convert nlohmann_json::nlohmann_json)
-add_dependencies(scenecast-unit-tests scenecast-convert scenecast-convert-step)
+add_dependencies(scenecast-unit-tests scenecast-convert scenecast-convert-solid scenecast-convert-step)
 gtest_discover_tests(scenecast-unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 
 # A user's tests, many of which fail on purpose. integration/kit_test.cc runs them.

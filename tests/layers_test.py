@@ -37,6 +37,7 @@ CONFINED = {
     r"boost/": ("transport/web/",),
     r"libav": ("encode/",),
     r"(assimp|avif|webp|stb|urdf_parser)/|Imf|zip\.h|\w+\.hxx": ("convert/",),
+    r"CGAL/": ("convert/solids/",),
     r"(bt|Bullet|LinearMath)": ("physics/",),
     r"(sqlite3|libpq)": ("store/",),
 }

@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "scenecast/v1/stored.pb.h"
 #include "server/assets/color_lut.h"
+#include "server/assets/conversion/solid_source.h"
 #include "server/assets/gltf/import.h"
 #include "server/assets/obj/import.h"
 #include "server/assets/pixels.h"
@@ -41,6 +43,17 @@ std::string ModelKeyOf(const v1::Asset& asset) {
   const v1::Conversion& conversion = asset.conversion();
   return "model" + KeyOfFiles(asset.sha256(), asset.files()) +
          KeyOfFiles(conversion.sha256(), conversion.files()) + KeyOfFiles("", conversion.images());
+}
+
+// The converter starts what it objects to with the path of the field.
+absl::Status AsInvalidSolid(const absl::Status& status) {
+  RETURN_IF_ERROR(CheckCancelled());
+  const std::string text(status.message());
+  if (const size_t space = text.find(' ');
+      absl::IsInvalidArgument(status) && text.starts_with("solid") && space != std::string::npos)
+    return wire::FieldError(v1::REASON_INVALID_VALUE, text.substr(0, space), text.substr(space + 1));
+  const bool invalid = absl::IsInvalidArgument(status) || absl::IsAborted(status);
+  return wire::InField("solid", invalid ? wire::Error(v1::REASON_INVALID_VALUE, text) : status);
 }
 
 }  // namespace
@@ -247,6 +260,61 @@ absl::StatusOr<LoadedAsset> AssetCache::ConvertModel(const v1::Asset& asset) {
   }
   if (!loaded.model->refusal.empty())
     return wire::Error(v1::REASON_INVALID_ASSET, loaded.model->refusal);
+  return loaded;
+}
+
+absl::StatusOr<Converter::Answer> AssetCache::MakeSolid(const v1::Solid& solid,
+                                                        const std::string& digest) {
+  std::map<std::string, std::string> models;
+  uint64_t triangles = 0;
+  RETURN_IF_ERROR(VisitSolids(
+      solid, "solid", [&](const v1::Solid& inner, const std::string& field, uint64_t /*depth*/) {
+        if (!inner.has_model()) return absl::OkStatus();
+        ASSIGN_OR_RETURN(const LoadedAsset loaded, LoadModel(inner.model()));
+        RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_solid_triangles,
+                                   triangles += loaded.model->triangles, "triangles in its models"));
+        models[field] = TrianglesAtRest(*loaded.model).SerializeAsString();
+        return absl::OkStatus();
+      }));
+  std::map<std::string, std::string_view> files(models.begin(), models.end());
+  files["digest"] = digest;
+  return converter_.Run(Converter::Job::kSolid, solid.SerializeAsString(), files);
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::ConvertSolid(const v1::Solid& solid) {
+  RETURN_IF_ERROR(VisitSolids(
+      solid, "solid", [&](const v1::Solid& /*inner*/, const std::string& field, uint64_t depth) {
+        return wire::InField(
+            field, CheckLimit(limits_, &Limits::max_solid_depth, depth, "levels of solids"));
+      }));
+  const std::string digest = DigestOfSolid(solid);
+  const auto named = [&](std::vector<store::BlobRef> blobs) {
+    ConvertedAsset converted{.blobs = std::move(blobs)};
+    converted.asset.set_sha256(digest);
+    converted.asset.mutable_conversion()->set_sha256(converted.blobs.at(0)->digest);
+    return std::make_shared<const ConvertedAsset>(std::move(converted));
+  };
+  // A client may have written this one itself, so no other commit gets it from the cache.
+  const store::BlobRef given = FindBlob("result", solid.result().sha256()).value_or(nullptr);
+  v1::StoredSolid stored;
+  const absl::StatusOr<std::shared_ptr<const ConvertedAsset>> converted =
+      given != nullptr && stored.ParseFromString(given->bytes) && stored.source() == digest
+          ? named({given})
+          : FindOrMake<ConvertedAsset>(
+                "solid " + digest, [&]() -> absl::StatusOr<std::shared_ptr<const ConvertedAsset>> {
+                  ASSIGN_OR_RETURN(const Converter::Answer answer, MakeSolid(solid, digest));
+                  AssetFiles files({}, blobs_, nullptr);
+                  RETURN_IF_ERROR(files.Store(answer.message.file).status());
+                  return named(files.converted().blobs);
+                });
+  if (!converted.ok()) return AsInvalidSolid(converted.status());
+  return LoadedAsset{.converted = *converted, .blobs = (*converted)->blobs};
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::HoldSolid(const v1::Solid& solid) {
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(solid.result()));
+  if (uploads_ == Uploads::kHeld)
+    loaded.converted = Find<ConvertedAsset>("solid " + DigestOfSolid(solid));
   return loaded;
 }
 

@@ -13,6 +13,10 @@
 #include "server/store/blob_store.h"
 #include "wire/status/status_macros.h"
 
+namespace scenecast::v1 {
+class Solid;
+}
+
 namespace scenecast::assets {
 
 struct SoundClip;
@@ -46,6 +50,12 @@ class AssetCache {
   absl::StatusOr<LoadedAsset> ConvertImage(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> ConvertSound(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> ConvertModel(const v1::Asset& asset);
+  // For a solid that a client brings, whose models have their conversions. The result's `converted`
+  // has the solid's digest, with its StoredSolid as the conversion. An error's field starts with
+  // "solid".
+  absl::StatusOr<LoadedAsset> ConvertSolid(const v1::Solid& solid);
+  // Keeps the `result` of a solid that has one, and does not decode it.
+  absl::StatusOr<LoadedAsset> HoldSolid(const v1::Solid& solid);
 
   // These convert nothing. All give ASSET_NOT_FOUND, INVALID_ASSET or LIMIT_EXCEEDED.
   absl::StatusOr<LoadedAsset> LoadImage(const v1::Asset& asset);
@@ -101,6 +111,7 @@ class AssetCache {
   // The asset's uploads, if this cache holds any.
   absl::StatusOr<LoadedAsset> Hold(const v1::Asset& asset);
   absl::StatusOr<std::shared_ptr<const Model>> ImportModel(AssetFiles& files);
+  absl::StatusOr<Converter::Answer> MakeSolid(const v1::Solid& solid, const std::string& digest);
   // `import` makes a `member` of the blob, unless one of that `kind` is in use.
   template <typename T, typename Import>
   absl::StatusOr<LoadedAsset> LoadLone(const v1::Asset& asset, const std::string& kind,

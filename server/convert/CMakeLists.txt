@@ -1,4 +1,5 @@
-# The programs that read foreign formats, each in a sandbox. Two, since Open CASCADE is large.
+# The programs that read foreign formats and make solids, each in a sandbox. STEP has its own, since
+# Open CASCADE is large.
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET assimp libavif libwebp libzip OpenEXR stb)
 find_package(urdfdom REQUIRED)
@@ -31,3 +32,5 @@ scenecast_program(scenecast-convert-step SOURCES step_main.cc
   PRIVATE scenecast_convert ${step_libraries} TKXSBase TKRWMesh TKXCAF TKLCAF TKCDF TKMesh TKTopAlgo
     TKBRep TKG3d TKMath TKService TKernel)
 target_include_directories(scenecast-convert-step SYSTEM PRIVATE ${SCENECAST_OCCT_HEADERS})
+
+add_subdirectory(solids)

@@ -5,6 +5,7 @@
 #include <google/protobuf/reflection.h>
 #include <google/protobuf/timestamp.pb.h>
 
+#include "server/assets/conversion/solid_source.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -234,6 +235,31 @@ absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::Ass
   return absl::OkStatus();
 }
 
+// `found` has the solid's models already.
+absl::Status CollectSolid(const v1::Solid& given, assets::AssetCache& cache, Dependencies& found,
+                          Origin origin) {
+  if (origin == Origin::kScene) {
+    absl::StatusOr<assets::LoadedAsset> held = cache.HoldSolid(given);
+    if (held.ok()) found.assets.push_back(*std::move(held));
+    return wire::InField("solid.result", held.status());
+  }
+  v1::Solid solid = given;
+  AddConversions(found, solid);
+  ASSIGN_OR_RETURN(assets::LoadedAsset made, cache.ConvertSolid(solid));
+  found.converted.push_back(made.converted);
+  found.assets.push_back(std::move(made));
+  return absl::OkStatus();
+}
+
+void AddResult(const Dependencies& found, v1::Solid& solid) {
+  assets::ClearResults(solid);
+  const std::string digest = assets::DigestOfSolid(solid);
+  for (const auto& converted : found.converted) {
+    if (converted->asset.sha256() == digest)
+      solid.mutable_result()->set_sha256(converted->asset.conversion().sha256());
+  }
+}
+
 }  // namespace
 
 absl::Status CheckNoUnknownFields(const Message& message) {
@@ -271,6 +297,8 @@ void AddConversions(const Dependencies& found, Message& message) {
                                 : *reflection.MutableMessage(&message, field));
     }
   }
+  if (auto* mesh = dynamic_cast<v1::Mesh*>(&message); mesh != nullptr && mesh->has_solid())
+    AddResult(found, *mesh->mutable_solid());
 }
 
 absl::Status CollectDependencies(const Message& message, assets::AssetCache& cache,
@@ -298,6 +326,8 @@ absl::Status CollectDependencies(const Message& message, assets::AssetCache& cac
           !status.ok()) {
         return wire::InField(PathOf(message, field, index), status);
       }
+      if (field->message_type() == v1::Solid::descriptor() && !field->is_repeated())
+        RETURN_IF_ERROR(CollectSolid(static_cast<const v1::Solid&>(*inner), cache, found, origin));
       for (size_t k = known; k < found.references.size(); ++k) {
         found.references[k].path.insert(0, PathOf(message, field, index) + ".");
       }

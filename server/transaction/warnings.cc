@@ -55,6 +55,8 @@ void WarnOfModel(const Drawable& body, const PartEdits* edits, Warnings& warning
     warnings.emplace_back("its model declares its own up axis, so up has no effect; use rotation");
   if (body.unit_unused)
     warnings.emplace_back("its model declares its own unit, so unit has no effect; use scale");
+  if (body.model->primitives.empty() && body.field->name() == "mesh")
+    warnings.emplace_back("its solid is empty, so it draws nothing");
   if (edits == nullptr) return;
   for (const assets::Joint& joint : body.model->joints) {
     const auto given = edits->joint_positions.find(joint.name);

@@ -18,13 +18,7 @@ void Append(const Vector& vector, google::protobuf::RepeatedField<float>& number
 glm::vec4 ToGlm(const v1::Color& c) { return {c.r(), c.g(), c.b(), c.has_a() ? c.a() : 1}; }
 
 void Place(const v1::Shape& shape, Solid& solid) {
-  const v1::Quat& q = shape.rotation();
-  // Scaled first, because the square of a finite number can overflow or vanish.
-  const double largest =
-      std::max({std::abs(q.x()), std::abs(q.y()), std::abs(q.z()), std::abs(q.w())});
-  const glm::dquat rotation = largest > 0
-                                  ? glm::normalize(glm::dquat(q.w(), q.x(), q.y(), q.z()) / largest)
-                                  : glm::dquat(1, 0, 0, 0);
+  const glm::dquat rotation = RotationOf(shape.rotation());
   const glm::dvec3 position(shape.position().x(), shape.position().y(), shape.position().z());
   for (Solid::Vertex& vertex : solid.vertices) {
     vertex.position = position + rotation * vertex.position;
@@ -40,24 +34,40 @@ Solid WithBoxUvs(const Solid& solid) {
     glm::dvec3 normal(0);
     for (size_t k = i - i % 3; k < i - i % 3 + 3; ++k)
       normal += solid.vertices[solid.indices[k]].normal;
-    const glm::dvec3 size = glm::abs(normal);
-    const int level_axis = size.x > size.z ? 0 : 2;
-    const int axis = size.y >= size[level_axis] ? 1 : level_axis;
-    const int sign = normal[axis] < 0 ? -1 : 1;
+    const int side = BoxSideOf(normal);
     const auto [copy, is_new] =
-        copies.try_emplace({solid.indices[i], sign * (axis + 1)}, projected.vertices.size());
+        copies.try_emplace({solid.indices[i], side}, projected.vertices.size());
     projected.indices.push_back(copy->second);
     if (!is_new) continue;
     Solid::Vertex& vertex = projected.vertices.emplace_back(solid.vertices[solid.indices[i]]);
-    const glm::dvec3& p = vertex.position;
-    vertex.uv = std::array{glm::dvec2(-sign * p.z, -p.y), glm::dvec2(p.x, sign * p.z),
-                           glm::dvec2(sign * p.x, -p.y)}
-                    .at(axis);
+    vertex.uv = BoxUv(side, vertex.position);
   }
   return projected;
 }
 
-// `used` has each field that any shape has.
+}  // namespace
+
+glm::dquat RotationOf(const v1::Quat& rotation) {
+  const glm::dquat q(rotation.w(), rotation.x(), rotation.y(), rotation.z());
+  // Scaled first, because the square of a finite number can overflow or vanish.
+  const double largest = std::max({std::abs(q.x), std::abs(q.y), std::abs(q.z), std::abs(q.w)});
+  return largest > 0 ? glm::normalize(q / largest) : glm::dquat(1, 0, 0, 0);
+}
+
+int BoxSideOf(const glm::dvec3& normal) {
+  const glm::dvec3 size = glm::abs(normal);
+  const int level_axis = size.x > size.z ? 0 : 2;
+  const int axis = size.y >= size[level_axis] ? 1 : level_axis;
+  return normal[axis] < 0 ? -(axis + 1) : axis + 1;
+}
+
+glm::dvec2 BoxUv(int side, const glm::dvec3& point) {
+  const int sign = side < 0 ? -1 : 1;
+  return std::array{glm::dvec2(-sign * point.z, -point.y), glm::dvec2(point.x, sign * point.z),
+                    glm::dvec2(sign * point.x, -point.y)}
+      .at(std::abs(side) - 1);
+}
+
 void AddFinish(const v1::Shape& shape, const v1::Shape& used, v1::Triangles& out) {
   const glm::vec4 color = shape.has_color() ? ToGlm(shape.color()) : glm::vec4(1);
   if (used.has_color()) Append(color, *out.mutable_colors());
@@ -73,8 +83,6 @@ void AddFinish(const v1::Shape& shape, const v1::Shape& used, v1::Triangles& out
   if (used.has_joint()) out.add_joints(shape.joint());
   if (used.has_layer()) out.add_layers(shape.layer());
 }
-
-}  // namespace
 
 uint64_t MostTrianglesOf(const v1::Merged& merged) {
   uint64_t triangles = 0;

@@ -28,6 +28,8 @@ class AssetFiles {
   absl::StatusOr<std::string_view> Image(std::string_view file);
   // Stores the asset as a plain WAV file. It needs a converter.
   absl::Status ConvertSound();
+  // Keeps a file that was made some other way. Returns its digest.
+  absl::StatusOr<std::string> Store(std::string_view bytes);
 
   // Its asset has no conversion if nothing needed one.
   const ConvertedAsset& converted() const { return converted_; }
@@ -39,8 +41,6 @@ class AssetFiles {
 
   absl::StatusOr<std::string_view> Read(const std::string& digest);
   absl::StatusOr<ModelSource> Read(const std::string& digest, const Digests& files);
-  // Returns its digest.
-  absl::StatusOr<std::string> Store(std::string_view bytes);
 
   ConvertedAsset converted_;
   store::BlobStore& blobs_;

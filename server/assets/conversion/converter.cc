@@ -27,8 +27,11 @@ absl::Status CannotConvert(int error) {
 absl::StatusOr<pid_t> SpawnConverter(Converter::Job job, int request, int answer) {
   const bool step = job == Converter::Job::kStep;
   std::error_code ignored;
-  std::string program = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() /
-                        (step ? "scenecast-convert-step" : "scenecast-convert");
+  const char* name = step                            ? "scenecast-convert-step"
+                     : job == Converter::Job::kSolid ? "scenecast-convert-solid"
+                                                     : "scenecast-convert";
+  std::string program =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name;
   std::string kind = job == Converter::Job::kImage ? "image" : "model";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -45,7 +48,7 @@ absl::StatusOr<pid_t> SpawnConverter(Converter::Job job, int request, int answer
   if (error == ENOENT) {
     return absl::AbortedError(
         step ? "it is a STEP file, and this server lacks the package scenecast-step"
-             : "its format needs the program scenecast-convert, which is not beside the server");
+             : fmt::format("it needs the program {}, which is not beside the server", name));
   }
   if (error != 0) return CannotConvert(error);
   return pid;

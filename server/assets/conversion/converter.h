@@ -1,4 +1,4 @@
-// Runs the programs that read foreign formats. server/convert/ has them.
+// Runs the programs that read foreign formats and make solids. server/convert/ has them.
 #pragma once
 
 #include <condition_variable>
@@ -15,7 +15,7 @@ namespace scenecast::assets {
 // Thread-safe. Each run is a process of its own, in a sandbox.
 class Converter {
  public:
-  enum class Job { kImage, kModel, kStep, kSound };
+  enum class Job { kImage, kModel, kStep, kSolid, kSound };
 
   struct Answer {
     ConverterMessage message;

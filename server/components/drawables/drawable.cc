@@ -78,7 +78,7 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
     return wire::FieldError(v1::REASON_INVALID_VALUE, "skeleton",
                             "is set; it needs triangles or merged shapes");
   if (!mesh.has_box() && !mesh.has_sphere() && !mesh.has_quad() && !mesh.has_triangles() &&
-      !mesh.has_merged())
+      !mesh.has_merged() && !mesh.has_solid())
     drawable.upright = UpAxis::Of(mesh.upright());
   const auto merge = [&]() -> absl::StatusOr<Drawable> {
     ASSIGN_OR_RETURN(
@@ -115,13 +115,16 @@ absl::StatusOr<Drawable> CompileMesh(const v1::Mesh& mesh, assets::AssetCache& c
     case v1::Mesh::kQuad:
     case v1::Mesh::kMerged:
       return merge();
-    case v1::Mesh::kSolid:
+    case v1::Mesh::kSolid: {
+      ASSIGN_OR_RETURN(drawable.model, CompileSolid(mesh.solid(), cache));
+      return drawable;
+    }
     case v1::Mesh::SHAPE_NOT_SET:
       break;
   }
   return wire::FieldError(v1::REASON_INVALID_VALUE, "shape",
                           "is missing; give one of box, sphere, plane, cylinder, cone, capsule, "
-                          "torus, quad, merged and triangles");
+                          "torus, quad, merged, solid and triangles");
 }
 
 absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache& cache) {

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "scenecast/v1/scene.pb.h"
+#include "scenecast/v1/stored.pb.h"
+#include "server/model/field_rules.h"
 #include "server/model/packed_lists.h"
 #include "server/model/values.h"
 #include "wire/protocol/changes.h"
@@ -225,6 +227,23 @@ CompiledModel CompileMerged(const v1::Merged& merged, assets::AssetCache& cache,
         ASSIGN_OR_RETURN(const v1::Triangles triangles, wire::Tessellate(merged));
         return Finished(triangles, cache);
       });
+}
+
+CompiledModel CompileSolid(const v1::Solid& solid, assets::AssetCache& cache) {
+  const std::string& digest = solid.result().sha256();
+  const CompiledModel model =
+      cache.FindOrMake<assets::Model>("solid result " + digest, [&]() -> CompiledModel {
+        ASSIGN_OR_RETURN(const store::BlobRef blob, cache.blobs().Find(digest));
+        if (blob == nullptr) return store::MissingAsset("sha256", digest);
+        v1::StoredSolid stored;
+        if (!stored.ParseFromString(blob->bytes))
+          return wire::Error(v1::REASON_INVALID_ASSET, "it is damaged; leave the result out");
+        if (stored.triangles().positions().empty()) return assets::Share({});
+        RETURN_IF_ERROR(CheckFields(stored.triangles()));
+        ASSIGN_OR_RETURN(const assets::GeometryRef geometry, Finished(stored.triangles(), cache));
+        return ModelOf(geometry, {}, cache.limits());
+      });
+  return model.ok() ? model : wire::InField("solid.result", model.status());
 }
 
 absl::StatusOr<RecordRef> Rewritten(const Record& node, const v1::VertexRange& range,

@@ -1,4 +1,4 @@
-// Meshes of raw data and of merged shapes, and rewriting their vertices.
+// Meshes of raw data, of merged shapes and of solids, and rewriting their vertices.
 #pragma once
 
 #include "scenecast/v1/mesh.pb.h"
@@ -14,6 +14,8 @@ CompiledModel CompileTriangles(const v1::Triangles& triangles, assets::AssetCach
                                const Skeleton& skeleton = {});
 CompiledModel CompileMerged(const v1::Merged& merged, assets::AssetCache& cache,
                             const Skeleton& skeleton);
+// Of its `result`. An empty solid gives a model with no primitives.
+CompiledModel CompileSolid(const v1::Solid& solid, assets::AssetCache& cache);
 
 // It knows how it came about, so that watches and the store need only the range.
 struct RewrittenMesh : Drawable {
