@@ -118,6 +118,9 @@ absl::StatusOr<Asset> ScanAsset(const fs::path& path, const fs::path& root, Loca
   ASSIGN_OR_RETURN(asset.sha256, ScanFile(path, files));
   if (wire::IsModelName(path.string()))
     RETURN_IF_ERROR(wire::InContext(path.string(), ScanNamedFiles(path, root, files, asset)));
+  // It may be a graph. If it is damaged, the server can better say how.
+  if (wire::ExtensionOfName(path.string()) == ".json")
+    ScanNamedFiles(path, root, files, asset).IgnoreError();
   return asset;
 }
 

@@ -10,6 +10,25 @@
 #include "wire/status/errors.h"
 
 namespace scenecast::api {
+namespace {
+
+// Each new graph is a shader for the scene's worker to compile.
+absl::Status CheckBringsNoGraph(const v1::Shot& shot) {
+  const auto check = [](const char* field, const auto& patches) {
+    for (const auto& [name, patch] : patches) {
+      const v1::MaterialGraph& graph = patch.graph();
+      if (!graph.has_asset() && !graph.has_outputs() && graph.nodes().empty()) continue;
+      return wire::FieldError(v1::REASON_PERMISSION_DENIED, field,
+                              "has a graph's nodes, outputs or asset, which need an editor's "
+                              "token; any token may set its inputs, textures and gradients");
+    }
+    return absl::OkStatus();
+  };
+  for (const auto& [id, change] : shot.nodes()) RETURN_IF_ERROR(check("nodes", change.materials()));
+  return check("materials", shot.materials());
+}
+
+}  // namespace
 
 scene::Scope Caller::scope() const {
   return [this](const std::string& scene) { return grant->Covers(scene); };
@@ -48,6 +67,7 @@ absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool r
     RETURN_IF_ERROR(CheckShotForPixelsRole(shot, scene.lookup(), resume));
     shot.set_as_visitor(true);
   }
+  if (grant->role <= access::Role::kViewer) RETURN_IF_ERROR(CheckBringsNoGraph(shot));
   RETURN_IF_ERROR(CheckAssets(shot, scene));
   if (scene.lookup().find({})->core<scene::Settings>().up.z) {
     if (shot.has_free_camera()) scene::AimWithZUp(*shot.mutable_free_camera());

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "scenecast/v1/stored.pb.h"
+#include "server/assets/babylon/file.h"
 #include "server/assets/color_lut.h"
 #include "server/assets/conversion/solid_source.h"
 #include "server/assets/gltf/import.h"
@@ -126,6 +127,10 @@ absl::StatusOr<ImageRef> AssetCache::DecodeImage(std::string_view file) {
   return std::make_shared<const Image>(std::move(decoded));
 }
 
+absl::StatusOr<ImageRef> AssetCache::FindOrDecodeImage(std::string_view file) {
+  return FindOrMake<Image>("image " + wire::DigestOf(file), [&] { return DecodeImage(file); });
+}
+
 template <typename T, typename Import>
 absl::StatusOr<LoadedAsset> AssetCache::LoadLone(const v1::Asset& asset, const std::string& kind,
                                                  std::shared_ptr<const T> LoadedAsset::*member,
@@ -187,6 +192,29 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadShader(const v1::Asset& asset) {
   return LoadLone(asset, "shader", &LoadedAsset::shader, import);
 }
 
+absl::StatusOr<LoadedAsset> AssetCache::LoadGraph(const v1::Asset& asset) {
+  if (asset.has_conversion())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "conversion", "is set; a graph has none");
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  const auto import = [&]() -> absl::StatusOr<std::shared_ptr<const babylon::File>> {
+    std::vector<store::BlobRef> held;
+    ASSIGN_OR_RETURN(held.emplace_back(), FindBlob("sha256", asset.sha256()));
+    ModelSource source{held[0]->bytes, {}};
+    for (const auto& [key, digest] : asset.files()) {
+      ASSIGN_OR_RETURN(held.emplace_back(), FindBlob("files", digest));
+      source.files.emplace(key, held.back()->bytes);
+    }
+    const auto decode = [&](std::string_view image) { return FindOrDecodeImage(image); };
+    ASSIGN_OR_RETURN(babylon::File file, babylon::ReadFile(source, {limits_, memory_, decode}));
+    return std::make_shared<const babylon::File>(std::move(file));
+  };
+  auto made =
+      FindOrMake<babylon::File>("graph file" + KeyOfFiles(asset.sha256(), asset.files()), import);
+  if (!made.ok()) return AsInvalidAsset(made.status());
+  loaded.graph = *std::move(made);
+  return loaded;
+}
+
 bool AssetCache::HasShader(const std::string& digest) {
   return Find<ShaderCode>("shader " + digest) != nullptr;
 }
@@ -203,7 +231,7 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadFont(const v1::Asset& asset) {
 absl::StatusOr<std::shared_ptr<const Model>> AssetCache::ImportModel(AssetFiles& files) {
   const auto decode_image = [&](std::string_view uploaded) -> absl::StatusOr<ImageRef> {
     ASSIGN_OR_RETURN(const std::string_view file, files.Image(uploaded));
-    return FindOrMake<Image>("image " + wire::DigestOf(file), [&] { return DecodeImage(file); });
+    return FindOrDecodeImage(file);
   };
   ASSIGN_OR_RETURN(const ModelSource source, files.Model());
   ASSIGN_OR_RETURN(

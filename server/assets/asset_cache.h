@@ -20,6 +20,9 @@ class Solid;
 namespace scenecast::assets {
 
 struct SoundClip;
+namespace babylon {
+struct File;
+}
 
 // A decoded asset. Holding it keeps both it and its uploads on the server.
 struct LoadedAsset {
@@ -30,6 +33,7 @@ struct LoadedAsset {
   std::shared_ptr<const Panorama> panorama;
   std::shared_ptr<const Backdrop> backdrop;
   ShaderCodeRef shader;
+  std::shared_ptr<const babylon::File> graph;
   FontRef font;
   // Set if it has a conversion that this server made. Holding it saves making that again.
   std::shared_ptr<const ConvertedAsset> converted;
@@ -67,6 +71,7 @@ class AssetCache {
   absl::StatusOr<LoadedAsset> LoadSkybox(const v1::Asset& asset);
   // An image, as ImportLut gives it.
   absl::StatusOr<LoadedAsset> LoadLut(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> LoadGraph(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadShader(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadFont(const v1::Asset& asset);
 
@@ -118,6 +123,8 @@ class AssetCache {
                                        std::shared_ptr<const T> LoadedAsset::*member,
                                        const Import& import);
   absl::StatusOr<ImageRef> DecodeImage(std::string_view file);
+  // As that, unless the same image is in use.
+  absl::StatusOr<ImageRef> FindOrDecodeImage(std::string_view file);
 
   const Limits& limits_;
   MemoryBudget& memory_;

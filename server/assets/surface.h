@@ -189,10 +189,17 @@ struct Surface {
   // In a model's file.
   std::string name;
   ShaderUse shader{};
+  // The textures of its graph, by the slot whose sampler each borrows. Empty if it has none.
+  std::vector<TextureMap> graph_maps{};
+
+  // What the slot's sampler reads.
+  const TextureMap& BoundMap(size_t slot) const {
+    return graph_maps.empty() || maps.at(slot).image != nullptr ? maps.at(slot) : graph_maps[slot];
+  }
 
   int map_count() const {
     int count = 0;
-    for (const TextureMap& map : maps) count += map.image != nullptr ? 1 : 0;
+    for (size_t slot = 0; slot < kMaps; ++slot) count += BoundMap(slot).image != nullptr ? 1 : 0;
     return count;
   }
 
@@ -224,7 +231,7 @@ struct Surface {
   }
 
   bool IsSrgb(MapSlot slot) const {
-    return maps.at(slot).srgb.value_or(slot == kBaseColorMap || slot == kEmissiveMap);
+    return BoundMap(slot).srgb.value_or(slot == kBaseColorMap || slot == kEmissiveMap);
   }
 };
 

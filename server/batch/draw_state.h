@@ -88,13 +88,14 @@ struct DrawState {
   bool operator==(const DrawState& other) const {
     if (Settings() != other.Settings()) return false;
     return textured == other.textured || (textured != nullptr && other.textured != nullptr &&
-                                          textured->maps == other.textured->maps);
+                                          textured->maps == other.textured->maps &&
+                                          textured->graph_maps == other.textured->graph_maps);
   }
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const DrawState& state) {
     for (size_t i = 0; state.textured != nullptr && i < assets::kMaps; ++i) {
-      hash = Hash::combine(std::move(hash), state.textured->maps[i].image.get());
+      hash = Hash::combine(std::move(hash), state.textured->BoundMap(i).image.get());
     }
     return Hash::combine(std::move(hash), state.Settings());
   }

@@ -230,7 +230,9 @@ absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::Ass
   constexpr std::array kLoaders = {&Cache::LoadImage,  &Cache::LoadModel, &Cache::LoadPanorama,
                                    &Cache::LoadSkybox, &Cache::LoadLut,   &Cache::LoadShader,
                                    &Cache::LoadFont};
-  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*kLoaders.at(rule.content() - 1))(asset));
+  const auto load = rule.content() == v1::Rule::CONTENT_GRAPH ? &Cache::LoadGraph
+                                                              : kLoaders.at(rule.content() - 1);
+  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*load)(asset));
   found.assets.push_back(std::move(loaded));
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -58,8 +59,8 @@ struct Footprint {
   bool camera = false;
   // It is a light, a probe, a fog volume, a panel or a seat, which every frame looks at.
   bool fixture = false;
-  // It counts once, however many materials have it.
-  const assets::ShaderCode* shader = nullptr;
+  // Each counts once, however many materials have it.
+  std::span<const assets::ShaderCodeRef> shaders{};
   // Its geometry and its materials count once, however many parts name it.
   const assets::Model* model = nullptr;
 };

@@ -113,7 +113,7 @@ LightTable TableOf(const std::vector<batch::PlacedLight>& lights,
   for (const batch::ShadowMap& map : shadows.maps) AddMap(map, eye, table.texels);
   // A light with no map reads one all the same.
   AddMap({.view = {.size = {1, 1}}}, glm::dvec3(0), table.texels);
-  if (lights.empty()) return table;
+  if (lights.empty() || !lights[0].directional()) return table;
 
   const scene::ShadowSettings shadow = lights[0].shadow.value_or(scene::ShadowSettings());
   table.main_light = {

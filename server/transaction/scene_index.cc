@@ -47,10 +47,11 @@ void SceneIndex::Count(const Key& key, const Record& record, int sign) {
     totals_.parts += sign * (copies * footprint.parts + footprint.deformers);
     totals_.triangles += sign * copies * footprint.triangles;
     totals_.textures += sign * footprint.textures;
-    if (footprint.textures > 0 || footprint.shader != nullptr) totals_.textured_materials += sign;
+    if (footprint.textures > 0 || !footprint.shaders.empty()) totals_.textured_materials += sign;
     component->AddAmounts(record, amounts);
-    if (footprint.shader != nullptr && (shader_users_[footprint.shader] += sign) == 0)
-      shader_users_.erase(footprint.shader);
+    for (const assets::ShaderCodeRef& shader : footprint.shaders) {
+      if ((shader_users_[shader.get()] += sign) == 0) shader_users_.erase(shader.get());
+    }
     totals_.shaders = shader_users_.size();
     if (footprint.camera && sign > 0) cameras_.insert(key.id);
     if (footprint.camera && sign < 0) cameras_.erase(key.id);

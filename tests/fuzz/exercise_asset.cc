@@ -3,6 +3,8 @@
 #include "image/png.h"
 #include "server/assets/lighting/radiance.h"
 #include "server/batch/items/deformation.h"
+#include "scenecast/v1/material.pb.h"
+#include "server/components/materials/material.h"
 #include "server/components/animation/playback.h"
 #include "tests/fuzz/exercise.h"
 #include "wire/files/formats.h"
@@ -75,6 +77,9 @@ Outcome ExerciseAsset(std::string_view bytes) {
   (*asset.mutable_files())["self.mtl"] = asset.sha256();
   (*asset.mutable_files())["image.png"] = store(kImage);
   (*asset.mutable_files())["grey.png"] = store("P5 3 2 255 abcdef");
+  v1::Material material;
+  *material.mutable_graph()->mutable_asset() = asset;
+  if (scene::CompileMaterial(material, cache).ok()) return {.accepted = 1};
   const absl::StatusOr<assets::LoadedAsset> loaded = cache.LoadModel(asset);
   return loaded.ok() ? Outcome{ProblemWith(loaded->model), 1} : Outcome{};
 }

@@ -114,6 +114,21 @@ TEST_F(Access, NewShaderCodeNeedsItsOwnPermission) {
   EXPECT_OK(scene.Render(still));
 }
 
+TEST_F(Access, AnEditorMayBringAGraphAndAViewerMaySetItsInputs) {
+  const MaterialGraph graph{.inputs = {{"glow", {{1}}}},
+                            .outputs = GraphOutputs{.emissive = GraphValue{"glow"}}};
+  EXPECT_OK(Must(As("editor").GetScene("test")).Commit(Edit().SetMaterial("m", {.graph = graph})));
+  const auto render = [&](const char* token, const MaterialGraph& patch) {
+    return Must(As(token).GetScene("test"))
+        .Render({.shot = {.width = 8, .height = 8, .materials = {{"m", {.graph = patch}}}}});
+  };
+  EXPECT_OK(render("editor", graph));
+  for (const char* token : {"viewer", "wall"}) {
+    EXPECT_OK(render(token, {.inputs = {{"glow", {{2}}}}}));
+    EXPECT_FAILS(render(token, graph), "PERMISSION_DENIED", "need an editor's token");
+  }
+}
+
 // Over gRPC if it is false, and over a WebSocket if it is true.
 class AccessOnEachTransport : public Access, public testing::WithParamInterface<bool> {};
 INSTANTIATE_TEST_SUITE_P(, AccessOnEachTransport, testing::Bool(),

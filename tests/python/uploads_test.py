@@ -1,5 +1,6 @@
 """Files, the files that they name, and golden images."""
 
+import json
 import os
 
 import numpy as np
@@ -30,6 +31,23 @@ def test_a_scene_file_brings_its_model_and_what_that_names(scene, tmp_path):
     scene.apply(file)
     assert len(scene.read()["nodes"]["car"]["model"]["asset"]["files"]) == 2
     assert (scene.render((64, 64)).color.astype(int) @ [1, -1, -1]).max() > 50
+
+
+def test_a_graph_from_babylon_brings_the_image_that_it_names(scene, tmp_path):
+    def link(name, block, output):
+        return [{"inputName": name, "targetBlockId": block, "targetConnectionName": output}]
+
+    write(tmp_path / "paint/red.png", encode_png(RED))
+    graph = write(tmp_path / "paint/graph.json", json.dumps({"outputNodes": [3], "blocks": [
+        {"customType": "BABYLON.InputBlock", "id": 1, "name": "uv", "mode": 1},
+        {"customType": "BABYLON.TextureBlock", "id": 2, "inputs": link("uv", 1, "output"),
+         "texture": {"url": "red.png"}},
+        {"customType": "BABYLON.FragmentOutputBlock", "id": 3, "inputs": link("rgb", 2, "rgb")}]}))
+    scene.apply({"materials": {"m": {"graph": graph}},
+                 "nodes": {"box": {"mesh": {"box": {}, "material": "m"}}}})
+    assert list(scene.render((32, 32)).color[16, 16]) == [255, 0, 0]
+    with pytest.raises(scenecast.InvalidArgument, match="Node Material Editor.*cut short"):
+        scene.apply({"materials": {"m": {"graph": write(graph, '{"blocks": [')}}})
 
 
 def test_a_model_cannot_name_files_outside_its_root(scene, tmp_path):

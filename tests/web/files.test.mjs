@@ -36,6 +36,23 @@ webTest(
   },
 );
 
+webTest("a graph from Babylon brings the image that it names", {}, async ({ open }) => {
+  const link = (inputName, targetBlockId, targetConnectionName) => [
+    { inputName, targetBlockId, targetConnectionName },
+  ];
+  const blocks = [
+    { customType: "BABYLON.InputBlock", id: 1, name: "uv", mode: 1 },
+    {
+      customType: "BABYLON.TextureBlock",
+      id: 2,
+      inputs: link("uv", 1, "output"),
+      texture: { url: "grey.pgm" },
+    },
+    { customType: "BABYLON.FragmentOutputBlock", id: 3, inputs: link("rgb", 2, "rgb") },
+  ];
+  WEBBODY
+});
+
 webTest("a robot's dropped package opens as the robot", {}, async ({ server, open }) => {
   for (const folder of ["urdf", "meshes"])
     mkdirSync(`${server.folder}/arm-main/${folder}`, { recursive: true });

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
+#include "wire/files/babylon_images.h"
 #include "wire/files/formats.h"
 #include "wire/files/gltf_container.h"
 #include "wire/files/obj_text.h"
@@ -78,7 +79,20 @@ class NameFinder {
              kind == Kind::kBuffer && from_.empty() && !item.contains("extensions")});
       }
     }
+    if (from_.empty() && root.contains("outputNodes")) ReadBabylon(root["blocks"]);
     return absl::OkStatus();
+  }
+
+  void ReadBabylon(const nlohmann::json& blocks) {
+    size_t index = 0;
+    for (const nlohmann::json& block : blocks) {
+      // A material may give another image in its place, so one that is out of reach is no error.
+      if (const std::string_view uri = ImageUriOfBlock(block); !IsDataUri(uri))
+        Add({.key = DecodeUri(uri),
+             .place = fmt::format("blocks[{}]", index),
+             .may_be_embedded = true});
+      ++index;
+    }
   }
 
   void ReadObj(std::string_view bytes, bool materials) {

@@ -1,4 +1,4 @@
-// Finds the other files that a model names, which a client must upload with it.
+// Finds the other files that a model or a graph names, which a client must upload with it.
 #pragma once
 
 #include <functional>

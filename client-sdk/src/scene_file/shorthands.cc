@@ -1,6 +1,7 @@
 #include "client-sdk/src/scene_file/shorthands.h"
 
 #include "scenecast/v1/amount.pb.h"
+#include "scenecast/v1/graph.pb.h"
 #include "scenecast/v1/material.pb.h"
 #include "scenecast/v1/overlay.pb.h"
 
@@ -28,11 +29,14 @@ bool IsListOfNumbers(const google::protobuf::Descriptor* type) {
 
 bool HasShorthands(const google::protobuf::Descriptor* type) {
   return type == v1::Amount::descriptor() || type == v1::Colors::descriptor() ||
-         type == v1::Frames::descriptor() || type == v1::ShaderValue::descriptor();
+         type == v1::Frames::descriptor() || type == v1::ShaderValue::descriptor() ||
+         type == v1::GraphValue::descriptor();
 }
 
 const char* MainMemberOf(const google::protobuf::Descriptor* type) {
-  if (type == v1::Texture::descriptor() || type == v1::Shader::descriptor()) return "asset";
+  if (type == v1::Texture::descriptor() || type == v1::Shader::descriptor() ||
+      type == v1::MaterialGraph::descriptor())
+    return "asset";
   if (type == v1::CameraTexture::descriptor()) return "node";
   return type == v1::Text::descriptor() ? "content" : nullptr;
 }
@@ -52,8 +56,10 @@ std::optional<Json> Expanded(const Json& value, const google::protobuf::Descript
     return std::nullopt;
   }
   const Json alone = Wrapped(Type::kArray, value.offset, {value});
-  if (type == v1::ShaderValue::descriptor()) {
+  if (type == v1::ShaderValue::descriptor() || type == v1::GraphValue::descriptor()) {
     if (of_numbers) return object({Member("numbers", is_list ? value : alone)});
+    if (type == v1::GraphValue::descriptor())
+      return object({Member(value.text.starts_with('#') ? "color" : "name", value)});
     return object({Member(value.type == Type::kString ? "color" : "flag", value)});
   }
   // A list of numbers is one colour.

@@ -1,7 +1,7 @@
 // A value in a glTF file's JSON, which knows its path.
 //
-// Nearly every read of a file can fail. So inside this folder a failure is thrown, and ImportGltf
-// turns it back into a status.
+// Nearly every read of a file can fail. So a failure is thrown, and ImportGltf turns it back into a
+// status. The reader of Babylon's files does the same.
 #pragma once
 
 #include <optional>

@@ -55,6 +55,8 @@ Footprint Drawable::footprint() const {
           .deformers = model->deformers,
           .textures = materials != nullptr ? materials->textures() : 0,
           .fixture = lights,
+          .shaders = materials != nullptr ? materials->shaders()
+                                          : std::span<const assets::ShaderCodeRef>(),
           .model = model.get()};
 }
 

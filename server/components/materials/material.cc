@@ -1,6 +1,7 @@
 #include "server/components/materials/material.h"
 
 #include "scenecast/v1/material.pb.h"
+#include "server/components/materials/material_graph.h"
 #include "server/components/materials/shader_use.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
@@ -78,14 +79,19 @@ absl::StatusOr<assets::ImageRef> ImageOf(const v1::Texture& texture, assets::Ass
 
 absl::Status CompileShading(const v1::Material& material, assets::AssetCache& cache,
                             assets::Surface& surface) {
-  if (!material.has_shader() && !material.has_water()) return absl::OkStatus();
-  const char* field = material.has_water() ? "water" : "shader";
-  if (surface.coated() || (material.has_shader() && material.has_water())) {
+  std::vector<const char*> given;
+  if (material.has_graph()) given.push_back("graph");
+  if (material.has_water()) given.push_back("water");
+  if (material.has_shader()) given.push_back("shader");
+  if (given.empty()) return absl::OkStatus();
+  const char* field = given[0];
+  if (surface.coated() || given.size() > 1) {
     return wire::FieldError(v1::REASON_INVALID_VALUE, field,
                             surface.coated()
                                 ? "is set with a field of glTF's extensions; it takes none"
-                                : "is set with shader; give only one");
+                                : fmt::format("is set with {}; give only one", given[1]));
   }
+  if (material.has_graph()) return wire::InField(field, ApplyGraph(material, cache, surface));
   if (material.has_water()) {
     surface.shader = CompileWater(material.water());
     surface.water = true;
@@ -102,7 +108,7 @@ absl::Status CompileShading(const v1::Material& material, assets::AssetCache& ca
 
 Footprint Material::footprint() const {
   return {.textures = static_cast<uint64_t>(surface->map_count()),
-          .shader = surface->shader.code.get()};
+          .shaders = {&surface->shader.code, surface->shader.code != nullptr ? 1U : 0U}};
 }
 
 void Material::AddAmounts(const Record& /*record*/, Amounts& amounts) const {
@@ -162,7 +168,6 @@ absl::StatusOr<assets::Surface> Patched(assets::Surface surface, const v1::Mater
   ApplyTransparency(material, surface);
   ApplyCoats(material, surface.more);
   if (material.has_specular() || material.has_specular_color()) surface.matte_when_rough = false;
-  RETURN_IF_ERROR(CompileShading(material, cache, surface));
   if (material.has_texture_scale()) surface.texture_scale = ToGlm(material.texture_scale());
 
   // In the order of MapSlot.
@@ -180,6 +185,7 @@ absl::StatusOr<assets::Surface> Patched(assets::Surface surface, const v1::Mater
     surface.maps[slot] = *std::move(map);
     surface.more.mappings[slot] = MappingOf(texture);
   }
+  RETURN_IF_ERROR(CompileShading(material, cache, surface));
   return surface;
 }
 

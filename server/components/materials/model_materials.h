@@ -1,6 +1,8 @@
 // Patches to a model's own materials, by name.
 #pragma once
 
+#include <span>
+
 #include <google/protobuf/map.h>
 
 #include "server/assets/model.h"
@@ -28,9 +30,13 @@ class ModelMaterials {
 
   // The maps of the materials that were given any.
   uint64_t textures() const { return textures_; }
+  // Those of its graphs. One may come twice.
+  std::span<const assets::ShaderCodeRef> shaders() const { return shaders_; }
   bool HasSamePatches(const ModelMaterials& other) const { return patches_ == other.patches_; }
 
  private:
+  // The patches so far for that material, and then `last`, as one.
+  v1::Material Merged(const std::string& name, const v1::Material& last) const;
   absl::Status Add(const assets::Model& model, const std::string& name, const v1::Material& patch,
                    assets::AssetCache& cache);
 
@@ -38,6 +44,7 @@ class ModelMaterials {
   // Serialised, and in the order that they apply in.
   std::multimap<std::string, std::string> patches_;
   uint64_t textures_ = 0;
+  std::vector<assets::ShaderCodeRef> shaders_;
 };
 
 // INVALID_VALUE if it has a texture that shows a camera.

@@ -61,7 +61,7 @@ void ScenePass::Begin(ResidentScene& resident) {
 
 GpuTextures::Ref ScenePass::TextureOf(const batch::DrawState& state, assets::MapSlot slot,
                                       UploadBudget& budget) {
-  const assets::TextureMap& map = state.textured->maps[slot];
+  const assets::TextureMap& map = state.textured->BoundMap(slot);
   const Encoding encoding{state.textured->IsSrgb(slot),
                           slot == assets::kBaseColorMap && state.premultiplied,
                           map.mipmaps != assets::Mipmaps::kNone, map.layers};
@@ -352,7 +352,7 @@ void ScenePass::SetMaps(const batch::DrawState& state, bool all, MaterialParamet
   for (int i = 0; state.textured != nullptr && i < (all ? assets::kMaps : 1); ++i) {
     const auto slot = static_cast<assets::MapSlot>(i);
     parameters.Set(kMapNames[slot], TextureOf(state, slot, unlimited)->get(),
-                   SamplerOf(state.textured->maps[slot]));
+                   SamplerOf(state.textured->BoundMap(slot)));
   }
 }
 

@@ -1,5 +1,6 @@
 """Uploads files, bytes and pixels. It sends only what the server lacks, and resumes a break."""
 
+import contextlib
 import hashlib
 import io
 import os
@@ -99,20 +100,28 @@ class Uploader:
         blobs = [_Blob.of(path)]
         self._send_missing(blobs)
         asset = proto.Asset(sha256=blobs[0].digest)
-        if not is_model_name(path):
-            return asset
+        if is_model_name(path):
+            self._add_named_files(path, asset)
+        elif path.suffix.lower() == ".json":
+            # It may be a graph. If it is damaged, a commit can better say how.
+            with contextlib.suppress(InvalidArgument):
+                self._add_named_files(path, asset)
+        return asset
+
+    def _add_named_files(self, path: Path, asset: proto.Asset) -> None:
         root, asked = ModelRoot(path, self._root), set[str]()
         # A file that it names can name more.
-        while blobs:
+        while True:
             request = proto.ListModelFilesRequest(scene=self._scene, asset=asset)
             named = self._transport.query("ListModelFiles", self._scene, request).files
             found = {file.key: _Blob.of(place) for file in named
                      if file.key not in asked and (place := root.find(file))}
             asked.update(file.key for file in named)
-            self._send_missing(blobs := list(found.values()))
+            if not found:
+                return
+            self._send_missing(list(found.values()))
             for key, blob in found.items():
                 asset.files[key] = blob.digest
-        return asset
 
     def _find_missing(self, digests: list[str], upload_id: str = "") -> Any:
         request = proto.FindMissingAssetsRequest(scene=self._scene, sha256=digests,

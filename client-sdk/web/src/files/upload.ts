@@ -63,13 +63,18 @@ export class Uploader {
     return digest;
   }
 
-  /** A model goes with the files that it names. An error starts with the path. */
+  /** A model or a graph goes with the files that it names. An error starts with the path. */
   async uploadAsset(files: FileSet, path: string): Promise<Asset> {
     const file = files.get(path);
     if (!file) throw missingFile(path);
     try {
       const asset = create(AssetSchema, { sha256: await this.uploadBlob(file) });
       while (MODEL_FILE.test(path) && (await this.#addNamedFiles(asset, files, path)));
+      // It may be a graph. If it is damaged, a commit can better say how.
+      if (/\.json$/i.test(path))
+        await this.#addNamedFiles(asset, files, path).catch((error: unknown) => {
+          if (!(error instanceof ScenecastError) || error.code !== Code.InvalidArgument) throw error;
+        });
       return asset;
     } catch (error) {
       throw error instanceof ScenecastError ? error.reworded(`${path}: ${error.message}`) : error;

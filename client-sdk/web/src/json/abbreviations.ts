@@ -4,6 +4,7 @@ import type { DescMessage } from "@bufbuild/protobuf";
 const MAIN_FIELDS: Partial<Record<string, string>> = {
   Texture: "asset",
   Shader: "asset",
+  MaterialGraph: "asset",
   CameraTexture: "node",
   Text: "content",
 };
@@ -26,6 +27,9 @@ export function expanded(type: DescMessage, value: unknown): object | undefined 
       return ofNumbers
         ? { numbers: list }
         : { [typeof value === "string" ? "color" : "flag"]: value };
+    case "GraphValue":
+      if (ofNumbers) return { numbers: list };
+      return { [typeof value === "string" && value.startsWith("#") ? "color" : "name"]: value };
     case "Colors":
       // A list of numbers is one colour.
       return { values: ofNumbers ? [value] : list };

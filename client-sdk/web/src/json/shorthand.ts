@@ -4,6 +4,8 @@ import type * as v1 from "../../gen/index.js";
 
 type Numbers = readonly number[] | Float32Array | Float64Array | Uint32Array;
 type ColorValue = string | Numbers;
+type NamedByString =
+  v1.Texture | v1.Shader | v1.MaterialGraph | v1.CameraTexture | v1.Text | v1.Asset;
 
 /** The forms that a message takes besides an object. */
 type Abbreviation<T> = T extends v1.Color
@@ -18,9 +20,11 @@ type Abbreviation<T> = T extends v1.Color
           ? string | number | Numbers | readonly string[]
           : T extends v1.ShaderValue
             ? number | boolean | ColorValue
-            : T extends v1.Texture | v1.Shader | v1.CameraTexture | v1.Text | v1.Asset
-              ? string
-              : never;
+            : T extends v1.GraphValue
+              ? string | number | Numbers
+              : T extends NamedByString
+                ? string
+                : never;
 
 type Value<T> = [T] extends [Message]
   ? Shorthand<T> | Abbreviation<T> | T

@@ -31,6 +31,14 @@ struct Surface {
 uint parameterSlots;
 vec2 fragmentPlace = vec2(0.0);
 
+// Only the code of a graph names these, and it writes only the last.
+uint light_item;
+vec3 light_fromEye;
+vec4 light_uvs;
+vec4 light_vertexColor;
+float light_frontFacing = 1.0;
+float light_occlusion = 1.0;
+
 float sceneDepth() {
     return depthOrFar(texelFetch(materialParams_receivers, min(ivec2(fragmentPlace), textureSize(materialParams_receivers, 0) - 1), 0).x);
 }

@@ -8,7 +8,8 @@ import numpy as np
 from ..schema import fields_of
 
 VECTORS = ("Vec2", "Vec3", "Quat", "Color")
-_MAIN_FIELDS = {"Texture": "asset", "Shader": "asset", "CameraTexture": "node", "Text": "content"}
+_MAIN_FIELDS = {"Texture": "asset", "Shader": "asset", "MaterialGraph": "asset",
+                "CameraTexture": "node", "Text": "content"}
 
 
 def is_list(value: Any) -> bool:
@@ -38,6 +39,9 @@ def expanded(message: str, value: Any) -> dict[str, Any] | None:
     if message == "ShaderValue":
         return {"numbers": items} if of_numbers else {
             "color" if isinstance(value, str) else "flag": value}
+    if message == "GraphValue":
+        return {"numbers": items} if of_numbers else {
+            "color" if isinstance(value, str) and value.startswith("#") else "name": value}
     if message == "Colors":
         # A list of numbers is one colour.
         return {"values": [value] if of_numbers else items}
