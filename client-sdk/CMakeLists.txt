@@ -25,8 +25,7 @@ scenecast_library(scenecast_client
           src/files.cc src/links.cc src/mesh_builder.cc src/presence.cc src/projection.cc src/watch.cc
           src/frame.cc src/local_asset.cc src/model_root.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
-          src/scene_file/json.cc src/scene_file/reader.cc src/scene_file/scene_file.cc
-          src/scene_file/shorthands.cc src/scene_file/text.cc src/scene_file/writer.cc
+          src/scene_file/changes.cc src/scene_file/scene_file.cc src/scene_file/writer.cc
           src/handle_drag.cc src/handles.cc src/review.cc src/channels.cc src/trace_rays.cc
           src/looks.cc ${generated}/look_files.cc ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
@@ -59,7 +58,7 @@ if(NOT SCENECAST_HAS_TOOLS)
 endif()
 scenecast_program(scenecast
   SOURCES cli/main.cc cli/edit_commands.cc cli/picture_commands.cc cli/progress_bar.cc
-          cli/diff_command.cc cli/history_commands.cc
+          cli/diff_command.cc cli/followed_files.cc cli/history_commands.cc
           cli/link_commands.cc cli/parts_command.cc cli/server_commands.cc cli/sharing_commands.cc
   PRIVATE scenecast::decode scenecast_wire absl::strings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 

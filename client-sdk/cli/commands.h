@@ -41,6 +41,7 @@ struct Arguments {
   std::optional<double> seconds;
   double fps = 30;
   bool replace = false;
+  bool watch = false;
   bool remove = false;
   bool list = false;
   bool ephemeral = false;

@@ -103,6 +103,11 @@ class CommandLine {
                             "Also keep the tick, bodies' poses, particles, trails and glides");
   }
 
+  void AddFlagWatch(CLI::App& command) {
+    command.add_flag("--watch", arguments_.watch,
+                     "Keep running, and commit what changes as the files are saved");
+  }
+
   void AddFlagJson(CLI::App& app) { app.add_flag("--json", arguments_.json, "Print JSON"); }
 
   void AddFilter(CLI::App& app) {
@@ -281,6 +286,7 @@ class CommandLine {
         ->required()
         ->type_name("");
     apply.add_flag("--replace", arguments_.replace, "Also remove what the file leaves out");
+    AddFlagWatch(apply);
     apply.footer("Creates the scene if it is missing, and uploads the assets that the file names.");
 
     CLI::App& import = AddForScene("import", Import, "Add a model as a node, or an exported scene");
@@ -316,6 +322,7 @@ class CommandLine {
         "The light and the camera to add: studio or none; default studio for a new scene")
         ->type_name("NAME");
     import.add_flag("--replace", arguments_.replace, "For an exported scene: remove all else");
+    AddFlagWatch(import);
     import.footer(
         "Creates the scene if it is missing, and uploads the files that the model names.");
 

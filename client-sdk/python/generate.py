@@ -92,7 +92,7 @@ def facts() -> str:
         return (ROOT / path).read_text("utf-8")
 
     return json.dumps({
-        "colors": dict(re.findall(r"(\w+)(#\w+)", text_of("client-sdk/src/color_names.h"))),
+        "colors": dict(re.findall(r"(\w+)(#\w+)", text_of("wire/scene_file/color_names.h"))),
         "studio": json.loads(text_of("client-sdk/looks/studio.json")),
     }) + "\n"
 

@@ -64,7 +64,7 @@ bool IsOfItsKind(const fs::path& path, const wire::NamedFile& file) {
 
 // Empty if it is missing, of which the server warns.
 absl::StatusOr<fs::path> FindNamedFile(const fs::path& folder, const ModelRoot& root,
-                                       wire::NamedFile file) {
+                                       wire::NamedFile file, const FileObserver& observer) {
   const auto refuse = [&](const char* problem) {
     return wire::Error(v1::REASON_INVALID_ASSET,
                        fmt::format("it names {}, which {}", wire::Quoted(file.key), problem));
@@ -77,15 +77,16 @@ absl::StatusOr<fs::path> FindNamedFile(const fs::path& folder, const ModelRoot& 
   bool outside = false;
   for (const std::string& relative : paths) {
     fs::path path = FindInAnyCase(folder, relative);
+    if (observer && path.empty()) observer(folder / relative);
     if (path.empty()) continue;
     if (!root.Holds(path, file)) {
       // The other paths are only guesses.
       outside = outside || relative == paths.front() || !package.empty();
-    } else if (IsOfItsKind(path, file)) {
-      return path;
-    } else if (file.required) {
-      return refuse("is not a .bin file");
+      continue;
     }
+    if (observer) observer(path);
+    if (IsOfItsKind(path, file)) return path;
+    if (file.required) return refuse("is not a .bin file");
   }
   if (outside && !file.may_be_embedded)
     return refuse(
@@ -96,13 +97,14 @@ absl::StatusOr<fs::path> FindNamedFile(const fs::path& folder, const ModelRoot& 
 }
 
 absl::Status ScanNamedFiles(const fs::path& model, const fs::path& wider_root, LocalFiles& files,
-                            Asset& asset) {
+                            const FileObserver& observer, Asset& asset) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model));
   const ModelRoot root(model, wider_root);
   std::string named_bytes;
   return wire::VisitNamedFiles(
       bytes, [&](const wire::NamedFile& file) -> absl::StatusOr<std::optional<std::string_view>> {
-        ASSIGN_OR_RETURN(const fs::path path, FindNamedFile(model.parent_path(), root, file));
+        ASSIGN_OR_RETURN(const fs::path path,
+                         FindNamedFile(model.parent_path(), root, file, observer));
         if (path.empty() || !wire::IsUtf8(file.key)) return std::nullopt;
         ASSIGN_OR_RETURN(asset.files[file.key], ScanFile(path, files));
         if (!wire::NamesFiles(file)) return std::nullopt;
@@ -113,14 +115,17 @@ absl::Status ScanNamedFiles(const fs::path& model, const fs::path& wider_root, L
 
 }  // namespace
 
-absl::StatusOr<Asset> ScanAsset(const fs::path& path, const fs::path& root, LocalFiles& files) {
+absl::StatusOr<Asset> ScanAsset(const fs::path& path, const fs::path& root, LocalFiles& files,
+                                const FileObserver& observer) {
+  if (observer) observer(path);
   Asset asset;
   ASSIGN_OR_RETURN(asset.sha256, ScanFile(path, files));
   if (wire::IsModelName(path.string()))
-    RETURN_IF_ERROR(wire::InContext(path.string(), ScanNamedFiles(path, root, files, asset)));
+    RETURN_IF_ERROR(
+        wire::InContext(path.string(), ScanNamedFiles(path, root, files, observer, asset)));
   // It may be a graph. If it is damaged, the server can better say how.
   if (wire::ExtensionOfName(path.string()) == ".json")
-    ScanNamedFiles(path, root, files, asset).IgnoreError();
+    ScanNamedFiles(path, root, files, observer, asset).IgnoreError();
   return asset;
 }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include <absl/status/statusor.h>
-#include <scenecast/types.h>
+#include <scenecast/scene_file.h>
 
 namespace scenecast {
 
@@ -19,6 +19,7 @@ using LocalFiles = std::map<std::string, LocalFile>;
 // Adds the file to `files`, and for a model also the images and meshes that it names. Those must
 // lie in its ModelRoot, which `root` widens unless it is empty.
 absl::StatusOr<Asset> ScanAsset(const std::filesystem::path& path,
-                                const std::filesystem::path& root, LocalFiles& files);
+                                const std::filesystem::path& root, LocalFiles& files,
+                                const FileObserver& observer = {});
 
 }  // namespace scenecast

@@ -5,6 +5,7 @@
 #include "client-sdk/src/connection.h"
 #include "client-sdk/src/files.h"
 #include "client-sdk/src/local_asset.h"
+#include "client-sdk/src/scene_file/changes.h"
 #include "client-sdk/src/scene_file/contents.h"
 #include "wire/protocol/conventions.h"
 #include "wire/protocol/digest.h"
@@ -134,20 +135,37 @@ absl::StatusOr<Asset> RemoteScene::UploadPixels(uint32_t width, uint32_t height,
 
 absl::StatusOr<Asset> RemoteScene::UploadFile(const std::filesystem::path& path,
                                               const Progress& progress,
-                                              const std::filesystem::path& root) const {
+                                              const std::filesystem::path& root,
+                                              const FileObserver& observer) const {
   LocalFiles files;
-  ASSIGN_OR_RETURN(Asset asset, ScanAsset(path, root, files));
+  ASSIGN_OR_RETURN(Asset asset, ScanAsset(path, root, files, observer));
   RETURN_IF_ERROR(UploadFiles(*connection_, files, progress));
   return asset;
 }
 
 absl::StatusOr<CommitResponse> RemoteScene::Apply(const SceneFile& file,
                                                   const ApplyOptions& options) const {
+  if (options.replace && options.since)
+    return absl::InvalidArgumentError("replace and since are both given; give only one");
   RETURN_IF_ERROR(UploadFiles(*connection_, file.contents().files, options.progress));
+  const auto changes = [&](scene_file::Records records) {
+    return scene_file::ChangesBetween(options.since->contents().message, file.contents().message,
+                                      records);
+  };
   v1::CommitRequest request;
   if (options.replace) request.add_operations()->mutable_clear_scene();
-  file.contents().AddOperations(request);
+  if (options.since) {
+    request = changes(scene_file::Records::kPatched);
+  } else {
+    file.contents().AddOperations(request);
+  }
   absl::StatusOr<CommitResponse> answer = connection_->Commit(request);
+  // Another client may have deleted a node or a material that the file has.
+  if (options.since && absl::IsNotFound(answer.status()) &&
+      wire::ToError(answer.status()).field() == "id") {
+    request = changes(scene_file::Records::kWhole);
+    answer = connection_->Commit(request);
+  }
   if (!answer.ok()) return file.contents().Locate(answer.status(), request);
   return answer;
 }

@@ -52,7 +52,8 @@ absl::Status AsInvalidSolid(const absl::Status& status) {
   const std::string text(status.message());
   if (const size_t space = text.find(' ');
       absl::IsInvalidArgument(status) && text.starts_with("solid") && space != std::string::npos)
-    return wire::FieldError(v1::REASON_INVALID_VALUE, text.substr(0, space), text.substr(space + 1));
+    return wire::FieldError(v1::REASON_INVALID_VALUE, text.substr(0, space),
+                            text.substr(space + 1));
   const bool invalid = absl::IsInvalidArgument(status) || absl::IsAborted(status);
   return wire::InField("solid", invalid ? wire::Error(v1::REASON_INVALID_VALUE, text) : status);
 }
@@ -174,6 +175,12 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadSkybox(const v1::Asset& asset) {
 absl::StatusOr<LoadedAsset> AssetCache::LoadLut(const v1::Asset& asset) {
   return LoadLone(asset, "lut", &LoadedAsset::image,
                   [&](const store::BlobRef& blob) { return ImportLut(blob->bytes, memory_); });
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadLightProfile(const v1::Asset& asset) {
+  return LoadLone(asset, "profile", &LoadedAsset::profile, [&](const store::BlobRef& blob) {
+    return ImportLightProfile(blob->bytes, memory_);
+  });
 }
 
 AssetCache::Accepted::Accepted() { ++accepted_scopes; }
@@ -300,7 +307,8 @@ absl::StatusOr<Converter::Answer> AssetCache::MakeSolid(const v1::Solid& solid,
         if (!inner.has_model()) return absl::OkStatus();
         ASSIGN_OR_RETURN(const LoadedAsset loaded, LoadModel(inner.model()));
         RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_solid_triangles,
-                                   triangles += loaded.model->triangles, "triangles in its models"));
+                                   triangles += loaded.model->triangles,
+                                   "triangles in its models"));
         models[field] = TrianglesAtRest(*loaded.model).SerializeAsString();
         return absl::OkStatus();
       }));

@@ -8,6 +8,7 @@
 #include "server/assets/conversion/asset_files.h"
 #include "server/assets/font.h"
 #include "server/assets/lighting/backdrop.h"
+#include "server/assets/lighting/light_profile.h"
 #include "server/assets/lighting/panorama.h"
 #include "server/assets/model.h"
 #include "server/store/blob_store.h"
@@ -32,6 +33,7 @@ struct LoadedAsset {
   std::shared_ptr<const SoundClip> sound;
   std::shared_ptr<const Panorama> panorama;
   std::shared_ptr<const Backdrop> backdrop;
+  std::shared_ptr<const LightProfile> profile;
   ShaderCodeRef shader;
   std::shared_ptr<const babylon::File> graph;
   FontRef font;
@@ -72,6 +74,7 @@ class AssetCache {
   // An image, as ImportLut gives it.
   absl::StatusOr<LoadedAsset> LoadLut(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadGraph(const v1::Asset& asset);
+  absl::StatusOr<LoadedAsset> LoadLightProfile(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadShader(const v1::Asset& asset);
   absl::StatusOr<LoadedAsset> LoadFont(const v1::Asset& asset);
 

@@ -128,6 +128,32 @@ std::shared_ptr<const Model> Share(Model model) {
   return std::make_shared<const Model>(std::move(model));
 }
 
+std::shared_ptr<const Model> WithoutParts(const std::shared_ptr<const Model>& model,
+                                          std::span<const size_t> parts) {
+  Model rest = *model;
+  rest.whole = model;
+  for (const size_t part : parts) rest.parts[part].has_node = true;
+  std::erase_if(rest.primitives, [&](const Primitive& primitive) {
+    const bool moved = rest.parts[primitive.part].has_node && primitive.rigid();
+    rest.triangles -= moved ? primitive.geometry->triangles() : 0;
+    return moved;
+  });
+  rest.primitives_of = {rest.parts.size(), 0, rest.primitives.size(),
+                        [&](size_t i) { return rest.primitives[i].part; }};
+  return std::make_shared<const Model>(std::move(rest));
+}
+
+std::shared_ptr<const Model> OnlyPart(const std::shared_ptr<const Model>& model, size_t part) {
+  Model only;
+  only.whole = model;
+  only.variants = model->variants;
+  for (const uint32_t index : model->primitives_of[part]) {
+    const Primitive& primitive = model->primitives[index];
+    if (primitive.rigid()) only.primitives.emplace_back(primitive).part = 0;
+  }
+  return Share(std::move(only));
+}
+
 Model ModelOf(GeometryRef geometry) {
   static const auto kMatteWhite = std::make_shared<const Surface>();
   Model model;

@@ -32,6 +32,8 @@ struct Primitive {
   glm::dmat4 part_from_primitive{1};
   // At rest. Share sets it.
   glm::dmat4 model_from_primitive{1};
+
+  bool rigid() const { return !skin && !geometry->deforms(); }
 };
 
 struct ModelCamera {
@@ -41,9 +43,9 @@ struct ModelCamera {
   double far = 1000;
 };
 
-// As KHR_lights_punctual has it.
+// As KHR_lights_punctual has it, which has no rectangles.
 struct Light {
-  enum class Type { kDirectional, kPoint, kSpot };
+  enum class Type { kDirectional, kPoint, kSpot, kRectangle };
 
   Type type = Type::kPoint;
   // Linear.
@@ -55,6 +57,8 @@ struct Light {
   // Radians from the axis.
   float inner_cone = 0;
   float outer_cone = 0;
+  // A rectangle's, in metres.
+  glm::vec2 size{0};
 };
 
 // What one clip does to one part or property.
@@ -117,6 +121,10 @@ struct ModelPart {
   // If the file gave a matrix. It may have a shear, which `rest` leaves out.
   std::optional<glm::dmat4> parent_from_part;
   Properties properties{};
+  // The extras that are named "scenecast" or start with "scenecast.", each as the text of its JSON.
+  Properties components{};
+  // Another node draws its rigid surfaces and shines its light.
+  bool has_node = false;
 
   glm::dmat4 MatrixAt(const sim::Pose& pose) const {
     return parent_from_part && pose == rest.pose ? *parent_from_part : pose.matrix();
@@ -164,6 +172,8 @@ struct Model {
   // What the source asked for that will not show.
   std::vector<std::string> warnings;
   std::vector<MemoryBudget::Lease> leases;
+  // Set if it has only some of the primitives of that model, whose costs then count for it.
+  std::shared_ptr<const Model> whole;
 
   // The rest is set by Share.
   absl::flat_hash_map<std::string, size_t> parts_by_name;
@@ -214,6 +224,13 @@ std::shared_ptr<const Model> Share(Model model);
 // The model with another pose of its root.
 std::shared_ptr<const Model> Reoriented(const std::shared_ptr<const Model>& model,
                                         const sim::Pose& root);
+
+// The model with `has_node` set on those parts, and without their rigid primitives. Its bounds and
+// materials stay.
+std::shared_ptr<const Model> WithoutParts(const std::shared_ptr<const Model>& model,
+                                          std::span<const size_t> parts);
+// The rigid primitives of one part, in that part's space.
+std::shared_ptr<const Model> OnlyPart(const std::shared_ptr<const Model>& model, size_t part);
 
 // One matte white primitive.
 Model ModelOf(GeometryRef geometry);

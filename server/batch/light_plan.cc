@@ -1,5 +1,7 @@
 #include "server/batch/light_plan.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include "server/assets/srgb.h"
 #include "server/components/animation/poser.h"
 #include "server/components/particles/emitter_design.h"
@@ -32,34 +34,49 @@ float BrightnessOf(const assets::Light& light) {
   return light.intensity * std::max({light.color.r, light.color.g, light.color.b});
 }
 
-// Dims them alike, until about `lux` reaches the side of the model that is nearest to each.
-void LimitLights(std::span<PlacedLight> lights, const assets::Bounds& model, float lux) {
+// What dims them alike, until about `lux` reaches the side of the model that is nearest to each.
+float DimmingOf(std::span<const PlacedLight> lights, const assets::Bounds& model, float lux) {
   const double reach = std::max(glm::length(model.half_size()) / 2, 1e-9);
   double total = 0;
   for (const PlacedLight& light : lights) {
     const double distance = std::max(glm::distance(light.position, model.center()) - reach, reach);
     total += BrightnessOf(light) / (light.directional() ? 1 : distance * distance);
   }
-  for (PlacedLight& light : lights)
-    light.intensity *= total > lux ? static_cast<float>(lux / total) : 1;
+  return total > lux ? static_cast<float>(lux / total) : 1;
 }
 
+struct ModelLights {
+  std::vector<PlacedLight> shining;
+  // For the nodes that have taken a part's light with its intensity. They are dimmed with the rest.
+  absl::flat_hash_map<const scene::Replica::Node*, float> dimming;
+};
+
 void AddModelLights(const scene::Replica& replica, const scene::Replica::Node& node,
-                    const scene::Drawable& body, std::vector<PlacedLight>& lights) {
+                    const scene::Drawable& body, ModelLights& found) {
   const scene::Poser poser = replica.PoserOf(node, body);
-  const size_t first = lights.size();
+  std::vector<PlacedLight> lights;
+  std::vector<const assets::ModelPart*> parts;
   for (const size_t part : body.model->lights) {
     const scene::PosedPart posed = poser.One(part);
     const glm::dmat4 world = scene::Replica::WorldFromPart(node, posed);
-    if (posed.visible && assets::IsWithinReach(world))
-      lights.push_back(
-          {poser.LightOf(part), nullptr, world[3], replica.WorldRotationOf(node) * posed.rotation});
+    if (!posed.visible || !assets::IsWithinReach(world)) continue;
+    lights.push_back(
+        {poser.LightOf(part), nullptr, world[3], replica.WorldRotationOf(node) * posed.rotation});
+    parts.push_back(&body.model->parts[part]);
   }
   assets::Bounds bounds;
   bounds.Add(body.model->bounds, glm::dmat4(node.world_from_node));
-  if (const std::optional<float>& limit = replica.settings().model_light_limit;
-      limit && !bounds.empty())
-    LimitLights(std::span(lights).subspan(first), bounds, *limit);
+  const std::optional<float>& limit = replica.settings().model_light_limit;
+  const float dimming = limit && !bounds.empty() ? DimmingOf(lights, bounds, *limit) : 1;
+  for (size_t i = 0; i < lights.size(); ++i) {
+    if (!parts[i]->has_node) {
+      found.shining.emplace_back(std::move(lights[i])).intensity *= dimming;
+    } else if (const auto* taker = replica.Find(scene::IdOfPartNode(node.id, parts[i]->name))) {
+      const auto* taken = taker->record->Find<scene::Light>();
+      if (taken != nullptr && taken->intensity == parts[i]->light->intensity)
+        found.dimming[taker] = dimming;
+    }
+  }
 }
 
 void AddEmitterLight(const scene::Replica& replica, const scene::EmitterView& emitter,
@@ -91,10 +108,13 @@ void AddEmitterLight(const scene::Replica& replica, const scene::EmitterView& em
   if (light.intensity > 0) lights.push_back(std::move(light));
 }
 
-bool NeedsOwnShading(const PlacedLight& light) {
-  return light.directional() || light.layer_mask != UINT32_MAX || light.texture != nullptr ||
-         light.shadow;
+// Whether Filament can shade it, at the cost of any shadow.
+bool CanBeClustered(const PlacedLight& light) {
+  return !light.directional() && !light.rectangle() && light.layer_mask == UINT32_MAX &&
+         light.texture == nullptr;
 }
+
+bool NeedsOwnShading(const PlacedLight& light) { return !CanBeClustered(light) || light.shadow; }
 
 bool CanBeMain(const PlacedLight& sun) {
   return sun.layer_mask == UINT32_MAX &&
@@ -130,7 +150,7 @@ double CellsOf(const PlacedLight& light, const scene::Viewpoint& viewpoint, imag
 
 SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
   SceneLights lights;
-  std::vector<PlacedLight> of_models;
+  ModelLights of_models;
   for (const auto& [id, node] : replica.fixtures()) {
     const auto* own_light = node->record->Find<scene::Light>();
     const scene::Drawable* body = scene::BodyOf(*node->record);
@@ -142,9 +162,14 @@ SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
     lights.shining.push_back(
         {*own_light, node, node->world_from_node[3], replica.WorldRotationOf(*node),
          own_light->shadow ? std::optional(AtQuality(*own_light->shadow, quality)) : std::nullopt,
-         own_light->layer_mask, own_light->texture, own_light->fog_intensity});
+         own_light->layer_mask, own_light->texture, own_light->fog_intensity,
+         own_light->has_profile});
   }
-  std::ranges::move(of_models, std::back_inserter(lights.shining));
+  for (PlacedLight& light : lights.shining) {
+    if (const auto found = of_models.dimming.find(light.node); found != of_models.dimming.end())
+      light.intensity *= found->second;
+  }
+  std::ranges::move(of_models.shining, std::back_inserter(lights.shining));
   for (const scene::EmitterView& emitter : replica.particles()) {
     if (emitter.cloud != nullptr && emitter.design->light)
       AddEmitterLight(replica, emitter, quality, lights.shining);
@@ -152,16 +177,17 @@ SceneLights LightsOf(const scene::Replica& replica, Quality quality) {
   return lights;
 }
 
-uint32_t FeaturesOf(const std::vector<PlacedLight>& lights) {
+uint64_t FeaturesOf(const std::vector<PlacedLight>& lights) {
   const auto sun = std::ranges::find_if(lights, &PlacedLight::directional);
-  uint32_t features = 0;
+  uint64_t features = 0;
   for (const PlacedLight& light : lights) {
     if (sun != lights.end() && &light == &*sun && CanBeMain(light)) {
       features |= kMainLight | (light.shadow ? kMainShadow : 0U);
       continue;
     }
     if (NeedsOwnShading(light)) features |= kOwnLights;
-    if (light.texture != nullptr) features |= kSpotTextures;
+    if (light.texture != nullptr) features |= light.has_profile ? kLightProfiles : kSpotTextures;
+    if (light.rectangle()) features |= kRectangleLights;
     if (!light.shadow) continue;
     features |= kShadows;
     if (light.shadow->filter == ShadowSettings::Filter::kSoft) features |= kSoftShadows;
@@ -200,8 +226,8 @@ LightPlan PlanLights(const std::vector<PlacedLight>& lights, const scene::Viewpo
     const PlacedLight& light = *candidate.light;
     if (NeedsOwnShading(light) && own++ < kMostOwnLocalLights) {
       plan.own.push_back(light);
-    } else if (light.layer_mask == UINT32_MAX && light.texture == nullptr &&
-               clustered < kMostClustered && entries + candidate.cells <= kCellEntries) {
+    } else if (CanBeClustered(light) && clustered < kMostClustered &&
+               entries + candidate.cells <= kCellEntries) {
       ++clustered;
       entries += candidate.cells;
       plan.clustered.emplace_back(light).shadow.reset();

@@ -7,7 +7,7 @@
 namespace scenecast::batch {
 
 // What a picture's lights need of lighting.glsl, which has the same bits.
-enum Feature : uint32_t {
+enum Feature : uint64_t {
   // Some are in the table of lights. The next four are of those.
   kOwnLights = 1,
   kShadows = 2,
@@ -23,9 +23,12 @@ enum Feature : uint32_t {
   kFadedShadows = 1 << 17,
   // The light from all around differs with the direction.
   kPanorama = 1 << 19,
+  // These two are of the lights in the table.
+  kLightProfiles = uint64_t{256} << 32,
+  kRectangleLights = uint64_t{512} << 32,
 };
 
-// Point and spot lights that need our own shading, in one picture.
+// Lights that are not directional and need our own shading, in one picture.
 inline constexpr size_t kMostOwnLocalLights = 16;
 
 struct PlacedLight : assets::Light {
@@ -37,8 +40,11 @@ struct PlacedLight : assets::Light {
   uint32_t layer_mask = UINT32_MAX;
   assets::ImageRef texture;
   float fog_intensity = 1;
+  // As in scene::Light.
+  bool has_profile = false;
 
   bool directional() const { return type == Type::kDirectional; }
+  bool rectangle() const { return type == Type::kRectangle; }
   // The way that it shines.
   glm::dvec3 axis() const { return rotation * glm::dvec3(0, 0, -1); }
 };
@@ -53,7 +59,7 @@ struct SceneLights {
 SceneLights LightsOf(const scene::Replica& replica, scene::Quality quality);
 
 // It goes by all that shine, so that a moving camera never needs another shader.
-uint32_t FeaturesOf(const std::vector<PlacedLight>& lights);
+uint64_t FeaturesOf(const std::vector<PlacedLight>& lights);
 
 struct LightPlan {
   // Points and spots, for Filament.

@@ -95,7 +95,7 @@ void AddCascades(const PlacedLight& light, const Bounds& content, const CullView
 void AddFaces(const PlacedLight& light, ShadowMap map, std::vector<ShadowMap>& maps) {
   scene::Viewpoint& face_view = map.view.viewpoint;
   const bool all_around =
-      light.type == assets::Light::Type::kPoint || light.outer_cone > kWidestCone;
+      light.type != assets::Light::Type::kSpot || light.outer_cone > kWidestCone;
   face_view.lens.far = scene::ReachOf(light);
   face_view.lens.near = std::min(0.01, face_view.lens.far / 100);
   // With room for the filter.

@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 
-#include "scenecast/v1/options.pb.h"
+#include "wire/protocol/patches.h"
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
 
@@ -11,12 +11,6 @@ namespace scenecast::scene {
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
-
-bool IsOneValue(const FieldDescriptor* field) {
-  if (field->is_map()) return false;
-  return field->is_repeated() || field->message_type() == nullptr ||
-         field->message_type()->options().GetExtension(v1::whole);
-}
 
 std::string PathOfKey(const std::string& map_path, const std::string& key) {
   return map_path + "." + absl::StrReplaceAll(key, {{".", "\\."}});
@@ -47,7 +41,7 @@ absl::StatusOr<FieldPath> FieldPath::Parse(const Descriptor* type, const std::st
       path.key_ = text.substr(start);
       return path;
     }
-    if (IsOneValue(field)) {
+    if (wire::IsOneValue(field)) {
       return wire::Error(
           v1::REASON_INVALID_VALUE,
           fmt::format("{} goes inside {}, which is one value", wire::Quoted(text), field->name()));

@@ -32,9 +32,6 @@ class FieldPath {
   std::optional<std::string> key_;
 };
 
-// Whether a patch replaces the field whole, as opposed to merging into it.
-bool IsOneValue(const google::protobuf::FieldDescriptor* field);
-
 // The path of one key of a map. Its dots are escaped, so that "a" does not seem to hold "a.b".
 std::string PathOfKey(const std::string& map_path, const std::string& key);
 

@@ -227,12 +227,11 @@ absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::Ass
   const v1::Asset& asset = prepared.converted != nullptr ? prepared.converted->asset : given;
   using Cache = assets::AssetCache;
   // In the order of Rule::Content.
-  constexpr std::array kLoaders = {&Cache::LoadImage,  &Cache::LoadModel, &Cache::LoadPanorama,
-                                   &Cache::LoadSkybox, &Cache::LoadLut,   &Cache::LoadShader,
-                                   &Cache::LoadFont};
-  const auto load = rule.content() == v1::Rule::CONTENT_GRAPH ? &Cache::LoadGraph
-                                                              : kLoaders.at(rule.content() - 1);
-  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*load)(asset));
+  constexpr std::array kLoaders = {
+      &Cache::LoadImage,  &Cache::LoadModel,        &Cache::LoadPanorama,
+      &Cache::LoadSkybox, &Cache::LoadLut,          &Cache::LoadShader,
+      &Cache::LoadFont,   &Cache::LoadLightProfile, &Cache::LoadGraph};
+  ASSIGN_OR_RETURN(assets::LoadedAsset loaded, (cache.*kLoaders.at(rule.content() - 1))(asset));
   found.assets.push_back(std::move(loaded));
   return absl::OkStatus();
 }

@@ -31,6 +31,11 @@ struct NodeOrPart {
   std::optional<std::string> part;
 };
 
+// Of the node that a part of the model of `owner` gets for its components.
+inline std::string IdOfPartNode(const std::string& owner, const std::string& part) {
+  return owner + "." + part;
+}
+
 // Such as `node "crate"`.
 std::string Describe(const Key& key);
 

@@ -1,6 +1,7 @@
 #include "server/model/patch.h"
 
 #include "server/model/field_path.h"
+#include "wire/protocol/patches.h"
 
 namespace scenecast::scene {
 namespace {
@@ -24,7 +25,7 @@ void MakeRoom(const Message& patch, Message& target, const std::string& prefix,
       for (int i = 0; i < reflection.FieldSize(patch, field); ++i) {
         written.push_back(PathOfKey(path, MapKeyAt(patch, field, i)));
       }
-    } else if (IsOneValue(field) || !reflection.HasField(target, field)) {
+    } else if (wire::IsOneValue(field) || !reflection.HasField(target, field)) {
       reflection.ClearField(&target, field);
       written.push_back(path);
     } else {

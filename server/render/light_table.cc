@@ -26,16 +26,17 @@ void AddLight(const batch::PlacedLight& light, uint32_t texture_layer,
   glm::vec4 reaches(HUGE_VALF);
   for (int i = 0; light.directional() && i < std::ssize(maps); ++i)
     reaches[i] = static_cast<float>(maps[i].reach);
+  const bool projects = light.texture != nullptr && !light.has_profile;
   const uint32_t bits = (light.directional() ? 0 : 1) | static_cast<uint32_t>(shadow.filter) << 1 |
-                        maps.size() << 4 | (light.texture == nullptr ? 0 : texture_layer + 1) << 8 |
-                        first_map_texel << 16;
+                        (light.rectangle() ? 8 : 0) | maps.size() << 4 |
+                        (projects ? texture_layer + 1 : 0) << 8 | first_map_texel << 16;
   texels.insert(
       texels.end(),
       {Bits({light.position - eye, 1 / (reach * reach)}),
        Bits(light.color * light.intensity, light.layer_mask), Bits(light.axis(), bits),
        Bits({ConeOf(light), shadow.darkness, shadow.contact}),
        Bits({shadow.bias, shadow.normal_bias, shadow.softness, std::min(shadow.distance, 1e30)}),
-       Bits(reaches), Bits(TextureRightOf(light), 0)});
+       Bits(reaches), Bits(ShapeOf(light, texture_layer))});
 }
 
 void AddProbe(const PlacedProbe& placed, const glm::dvec3& eye, Texels& texels) {
@@ -72,8 +73,11 @@ glm::vec2 ConeOf(const assets::Light& light) {
   return {steepness, -std::cos(light.outer_cone) * steepness};
 }
 
-glm::vec3 TextureRightOf(const batch::PlacedLight& light) {
-  return light.rotation * glm::dvec3(1 / std::tan(std::min(light.outer_cone, 1.5F)), 0, 0);
+glm::vec4 ShapeOf(const batch::PlacedLight& light, uint32_t texture_layer) {
+  const auto along_x = [&](double length) { return light.rotation * glm::dvec3(length, 0, 0); };
+  if (light.rectangle()) return {along_x(light.size.x / 2), light.size.y / 2};
+  if (light.has_profile) return {along_x(1), texture_layer + 1};
+  return {along_x(1 / std::tan(std::min(light.outer_cone, 1.5F))), 0};
 }
 
 std::vector<PlacedProbe> ProbesOf(const scene::Replica& replica) {

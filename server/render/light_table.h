@@ -48,8 +48,10 @@ std::array<glm::vec4, 4> RowsOf(const batch::ShadowMap& map, const glm::dvec3& e
 // The share of a spot's light is the square of the second, plus the first times the cosine to its
 // axis.
 glm::vec2 ConeOf(const assets::Light& light);
-// From a spot's axis to the right side of its texture, over the depth along that axis.
-glm::vec3 TextureRightOf(const batch::PlacedLight& light);
+// A vector along the light's +X, and a number. For a rectangle they are its half width and its half
+// height. With a profile they are a unit vector and one more than its layer. Otherwise the vector
+// leads to the right side of a spot's texture, over the depth along its axis, and the number is 0.
+glm::vec4 ShapeOf(const batch::PlacedLight& light, uint32_t texture_layer);
 
 // `texture_layers` has one for each light: that of its texture in the atlas, if it has one.
 LightTable TableOf(const std::vector<batch::PlacedLight>& lights,

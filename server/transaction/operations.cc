@@ -146,7 +146,7 @@ class OperationRunner {
       // The scene was sound with what an undo puts back, so a later edit is in the way.
       if (undoes() && !checked.ok())
         checked = wire::Error(v1::REASON_UNDO_CONFLICT, std::string(checked.message()));
-      RETURN_IF_ERROR(InOperation(request_, staged.operation, checked));
+      RETURN_IF_ERROR(InOperation(request_, staged.operation, key.id, checked));
       if (staged.after != nullptr) Warn(key, staged.before.get());
     }
     return absl::OkStatus();

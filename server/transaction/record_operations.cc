@@ -1,11 +1,15 @@
 #include "server/transaction/record_operations.h"
 
+#include "server/base/call/call_scope.h"
 #include "server/components/drawables/instance_set.h"
 #include "server/components/drawables/mesh_data.h"
 #include "server/components/node/packed_edits.h"
 #include "server/components/node/upright.h"
 #include "server/components/record_builder.h"
 #include "server/components/settings/settings.h"
+#include "server/model/field_rules.h"
+#include "server/transaction/operation_errors.h"
+#include "server/transaction/part_node_edits.h"
 #include "server/transaction/replaced_models.h"
 #include "wire/status/errors.h"
 
@@ -71,7 +75,10 @@ class RecordWriter {
     RETURN_IF_ERROR(CheckId(patch.id()));
     const Key key{Kind::kNode, patch.id()};
     Paths clear = patch.clear();
-    if (const Record* before = transaction_.Find(key).get()) {
+    const RecordRef before = transaction_.Find(key);
+    const bool renews = RenewsPartNodes(patch);
+    if (renews && !PartsWithNodes(before.get()).empty()) clear.Add("model.part_nodes");
+    if (before != nullptr) {
       for (std::string& path : OutdatedEdits(*before, patch.node(), cache_)) {
         const auto holds_it = [&](const std::string& given) {
           return (path + ".").starts_with(given + ".");
@@ -85,6 +92,37 @@ class RecordWriter {
     const std::optional<v1::Node> upright =
         transaction_.Find(Key{})->core<Settings>().up.z ? WithZUp(patch.node()) : std::nullopt;
     RETURN_IF_ERROR(Write(key, "node", upright ? *upright : patch.node(), clear, existence));
+    RETURN_IF_ERROR(CheckData(key));
+    return renews ? wire::InField("node.model.asset", WritePartNodes(patch, before.get()))
+                  : absl::OkStatus();
+  }
+
+  // These edits count as the client's own, so its token, other clients' locks and the limits hold.
+  absl::Status WritePartNodes(const v1::NodePatch& patch, const Record* before) {
+    ASSIGN_OR_RETURN(const PartNodeEdits edits,
+                     PlanPartNodes(patch, before, transaction_, limits_));
+    for (const v1::NodePatch& write : edits.writes) {
+      const Key key{Kind::kNode, write.id()};
+      const uint64_t nodes = transaction_.totals().nodes;
+      absl::Status status = CheckId(key.id);
+      if (status.ok()) status = CheckFields(write);
+      if (status.ok()) status = Write(key, "node", write.node(), write.clear(), Existence::kEither);
+      if (status.ok()) status = CheckData(key);
+      RETURN_IF_ERROR(InPartNode(key.id, status));
+      RETURN_IF_ERROR(CheckCancelled());
+      // One small request could otherwise make any number before the commit's own check.
+      if (transaction_.totals().nodes > nodes)
+        RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_nodes, nodes + 1, "nodes in the scene"));
+    }
+    for (const std::string& id : edits.deletions)
+      RETURN_IF_ERROR(InPartNode(id, Delete({Kind::kNode, id}, false)));
+    if (edits.parts.empty()) return absl::OkStatus();
+    v1::Node list;
+    list.mutable_model()->mutable_part_nodes()->Add(edits.parts.begin(), edits.parts.end());
+    return Write({Kind::kNode, patch.id()}, "node", list, {}, Existence::kMustExist);
+  }
+
+  absl::Status CheckData(const Key& key) const {
     return CheckLimit(limits_, &Limits::max_node_data_bytes,
                       transaction_.Find(key)->components.front()->source->bytes.size(),
                       "bytes of data in the node");
@@ -172,6 +210,14 @@ class RecordWriter {
 
   absl::Status Delete(const Key& key, bool cascade) {
     RETURN_IF_ERROR(transaction_.lookup().Require("id", key).status());
+    // The nodes of its model's parts go with it, as the parts do.
+    const std::vector<std::string> parts =
+        cascade ? std::vector<std::string>() : PartsWithNodes(transaction_.Find(key).get());
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+      const Key made{Kind::kNode, IdOfPartNode(key.id, *part)};
+      if (transaction_.Find(made) != nullptr)
+        RETURN_IF_ERROR(InPartNode(made.id, Delete(made, false)));
+    }
     for (std::vector<Key> doomed = {key}; !doomed.empty();) {
       const Key next = std::move(doomed.back());
       doomed.pop_back();

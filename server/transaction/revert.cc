@@ -7,6 +7,7 @@
 
 #include "server/components/record_builder.h"
 #include "server/transaction/record_difference.h"
+#include "wire/protocol/patches.h"
 #include "wire/status/errors.h"
 
 namespace scenecast::scene {
@@ -25,7 +26,7 @@ class Merger {
       if (SameField(from, to, field)) continue;
       if (field->is_map()) {
         MergeMap(from, to, target, field, prefix + field->name());
-      } else if (!IsOneValue(field) && reflection.HasField(from, field) &&
+      } else if (!wire::IsOneValue(field) && reflection.HasField(from, field) &&
                  reflection.HasField(to, field) && reflection.HasField(target, field)) {
         Merge(reflection.GetMessage(from, field), *reflection.MutableMessage(&to, field),
               *reflection.MutableMessage(&target, field), prefix + field->name() + ".");

@@ -77,6 +77,8 @@ std::vector<Case> Cases() {
       {"200_point_lights", ManyLights()},
       {"second_sun", Lamp(R"("type": "directional")")},
       {"spot_texture", Lamp(R"("type": "spot", "texture": "IMAGE")")},
+      {"ies_light", Lamp(R"("ies": "PROFILE")")},
+      {"rectangle_light", Lamp(R"("type": "rectangle", "size": [4, 2])")},
       {"sun_shadow", Sun(R"("castShadows": true)")},
       {"kept_sun_shadow", Sun(R"("castShadows": true)"), Quality::kUnspecified, 0},
       {"four_cascades", Sun(R"("shadow": {"cascades": 4})")},
@@ -135,6 +137,7 @@ absl::StatusOr<Watched> Open(const Client& client, const Case& subject) {
   ASSIGN_OR_RETURN(const RemoteScene scene, client.CreateScene(subject.name));
   const std::pair<const char*, std::string> assets[] = {
       {"IMAGE", test::FourColorPng()},
+      {"PROFILE", "TILT=NONE\n1 -1 1 2 1 1 2 0 0 0\n1 1 1\n0 90\n0\n1 0"},
       {"LUT", "LUT_1D_SIZE 2\n1 1 1\n0 0 0"},
       {"EFFECT", "vec4 effect(vec2 uv) { return picture(uv).bgra; }"},
       {"SURFACE", "void shadeSurface(inout Surface s) { s.color.rg = fract(s.position.xz); }"}};

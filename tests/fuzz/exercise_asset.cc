@@ -1,11 +1,12 @@
 #include <cstring>
 
 #include "image/png.h"
+#include "scenecast/v1/material.pb.h"
 #include "server/assets/lighting/radiance.h"
 #include "server/batch/items/deformation.h"
-#include "scenecast/v1/material.pb.h"
-#include "server/components/materials/material.h"
 #include "server/components/animation/playback.h"
+#include "server/components/materials/material.h"
+#include "server/components/parts/part_components.h"
 #include "tests/fuzz/exercise.h"
 #include "wire/files/formats.h"
 #include "wire/files/named_files.h"
@@ -34,6 +35,7 @@ std::string ProblemWith(const std::shared_ptr<const assets::Model>& model) {
         geometry.joint_bounds.size() > model->skins.at(*primitive.skin).joints.size())
       return "a joint is out of range";
   }
+  for (const assets::ModelPart& part : model->parts) scene::ReadComponents(part).IgnoreError();
   auto placement = std::make_shared<scene::Placement>();
   placement->traits = std::make_shared<const scene::Traits>();
   auto drawable = std::make_shared<scene::Drawable>();
@@ -72,6 +74,7 @@ Outcome ExerciseAsset(std::string_view bytes) {
   v1::Asset asset;
   asset.set_sha256(store(WithLengthsMended(std::string(bytes))));
   if (cache.LoadImage(asset).ok()) return {.accepted = 1};
+  if (cache.LoadLightProfile(asset).ok()) return {.accepted = 1};
   if (const auto size = assets::RadianceSize(bytes); size.ok() && size->width <= 1024)
     assets::DecodeRadiance(bytes, [](uint32_t, std::span<const glm::vec3>) {}).IgnoreError();
   (*asset.mutable_files())["self.mtl"] = asset.sha256();

@@ -94,6 +94,33 @@ TEST_F(LitFog, ASpotMakesABeamThatAShadowAndATextureCut) {
   EXPECT_EQ(tinted.LightAt({}).r, 0);
 }
 
+TEST_F(LitFog, AProfileAndARectangleShapeTheirLight) {
+  // From 300 candela along its axis, down to none at 60 degrees.
+  const Asset profile =
+      Must(scene.Upload("TILT=NONE\n1 -1 1 2 1 1 2 0 0 0\n1 1 1\n0 60\n0\n300 0"));
+  const Node lamp{.position = {0, 7, 0}, .look_at = {0, 0, 0}, .light = Light{.ies = profile}};
+  const auto profiled = [](const glm::dvec3& point) {
+    const auto [way, lux] = Lamp({0, 7, 0}, 300)(point);
+    return std::pair(way, lux * std::max(1 - std::acos(-way.y) / (M_PI / 3), 0.0));
+  };
+  EXPECT_TRUE(Scatters(OnEvent(Edit().SetNode("lamp", lamp), kShot), profiled, 0.08));
+
+  const Node panel{
+      .position = {0, 2, 0},
+      .light = Light{.type = LightType::kRectangle, .intensity = 150, .size = glm::dvec2(4, 3)}};
+  // Its radiance times its solid angle. The fog takes all of that to come from its middle.
+  const auto rectangle = [](const glm::dvec3& point) {
+    const double below = 2 - point.y;
+    double angle = 0;
+    for (const double x : {2 - point.x, 2 + point.x}) {
+      for (const double z : {1.5 - point.z, 1.5 + point.z})
+        angle += std::atan(x * z / (below * std::hypot(x, below, z)));
+    }
+    return std::pair(glm::normalize(point - glm::dvec3(0, 2, 0)), below > 0 ? 150 * angle / 12 : 0);
+  };
+  EXPECT_TRUE(Scatters(OnEvent(Edit().SetNode("lamp", panel, {"light"}), kShot), rectangle, 0.15));
+}
+
 TEST_F(LitFog, ASunsShadowLeavesAShaft) {
   EXPECT_TRUE(Scatters(
       SeeWith(R"({"nodes": {

@@ -57,6 +57,9 @@ struct ApplyOptions {
   bool replace = false;
   // Of the uploads, in bytes.
   Progress progress{};
+  // For Apply: the version of the file that was applied last. Only what differs from it is
+  // committed, and what it had and the file lacks is removed. It cannot be given with `replace`.
+  std::optional<SceneFile> since{};
 };
 
 // For a checkpoint.
@@ -147,7 +150,8 @@ class RemoteScene {
   // A model goes with the images and meshes that it names. They may lie in its folder, in a folder
   // of textures beside that, in a URDF file's package, or in `root`.
   absl::StatusOr<Asset> UploadFile(const std::filesystem::path& path, const Progress& progress = {},
-                                   const std::filesystem::path& root = {}) const;
+                                   const std::filesystem::path& root = {},
+                                   const FileObserver& observer = {}) const;
 
   // The scene and its assets as one file, which Import takes as Apply takes a scene file.
   absl::Status Export(const std::filesystem::path& path) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include <absl/status/statusor.h>
@@ -9,14 +10,19 @@
 
 namespace scenecast {
 
+// Hears of each file just before it is read, and of each place where one is looked for in vain.
+using FileObserver = std::function<void(const std::filesystem::path&)>;
+
 // A parsed file, for RemoteScene::Apply. Copies share it.
 class SceneFile {
  public:
   // Also reads the assets that the file names, for their digests. An error starts with
   // "path:line:column: ".
-  static absl::StatusOr<SceneFile> Load(const std::filesystem::path& path);
+  static absl::StatusOr<SceneFile> Load(const std::filesystem::path& path,
+                                        const FileObserver& observer = {});
   // As if `bytes` had been read from `path`.
-  static absl::StatusOr<SceneFile> Parse(std::string_view bytes, const std::filesystem::path& path);
+  static absl::StatusOr<SceneFile> Parse(std::string_view bytes, const std::filesystem::path& path,
+                                         const FileObserver& observer = {});
 
   const Scene& scene() const;
 

@@ -6,8 +6,8 @@
 #include <scenecast/scene_file.h>
 
 #include "client-sdk/src/local_asset.h"
-#include "client-sdk/src/scene_file/json.h"
 #include "scenecast/v1/commit.pb.h"
+#include "wire/scene_file/json.h"
 
 namespace scenecast {
 

@@ -4,10 +4,11 @@
 #include <absl/strings/str_split.h>
 
 #include "client-sdk/src/files.h"
+#include "client-sdk/src/looks.h"
 #include "client-sdk/src/scene_file/contents.h"
-#include "client-sdk/src/scene_file/reader.h"
 #include "conversions.h"
 #include "wire/files/text_encoding.h"
+#include "wire/scene_file/reader.h"
 #include "wire/status/errors.h"
 
 namespace scenecast {
@@ -48,28 +49,58 @@ bool DescendByStep(const Json*& value, const std::string& step) {
   return true;
 }
 
+// Asset paths start from `folder`.
+absl::Status ReadContents(Json root, const std::filesystem::path& folder,
+                          const FileObserver& observer, SceneFile::Contents& contents) {
+  std::map<std::string, Asset> scanned;
+  const auto find_asset = [&](std::string relative, v1::Asset& asset) {
+    std::ranges::replace(relative, '\\', '/');
+    if (!scanned.contains(relative)) {
+      ASSIGN_OR_RETURN(scanned[relative],
+                       ScanAsset(folder / relative, folder, contents.files, observer));
+    }
+    Convert(scanned[relative], asset);
+    return absl::OkStatus();
+  };
+  // It is no field, but stands for the values of a look.
+  const auto is_look = [](const Json& member) { return Folded(member.key) == "look"; };
+  std::vector<Json> looks;
+  std::ranges::copy_if(root.items, std::back_inserter(looks), is_look);
+  std::erase_if(root.items, is_look);
+  RETURN_IF_ERROR(
+      scene_file::ReadFields(contents.source, root, "", {find_asset}, contents.message));
+  for (const Json& look : looks) {
+    if (look.type == Json::Type::kNull) continue;
+    if (const absl::Status added = AddLook(look.text, contents.message); !added.ok())
+      return contents.source.ErrorAt(look.offset, std::string(added.message()));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<SceneFile> SceneFile::Load(const std::filesystem::path& path) {
+absl::StatusOr<SceneFile> SceneFile::Load(const std::filesystem::path& path,
+                                          const FileObserver& observer) {
+  if (observer) observer(path);
   ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  return Parse(bytes, path);
+  return Parse(bytes, path, observer);
 }
 
 absl::StatusOr<SceneFile> SceneFile::Parse(std::string_view bytes,
-                                           const std::filesystem::path& path) {
+                                           const std::filesystem::path& path,
+                                           const FileObserver& observer) {
   std::string converted;
   const absl::StatusOr<std::string_view> text =
       wire::ToUtf8(bytes, wire::Decoding::kUnicode, converted);
   if (!text.ok()) return wire::InContext(path.string(), text.status());
   auto contents = std::make_shared<Contents>();
   contents->source = {path.string(), std::string(*text)};
-  ASSIGN_OR_RETURN(const Json root, scene_file::ParseJson(contents->source));
+  ASSIGN_OR_RETURN(Json root, scene_file::ParseJson(contents->source));
   // The folder of a file is the root of its models. A text that is no file has none.
   std::error_code error;
   const bool here = !path.has_parent_path() && std::filesystem::is_regular_file(path, error);
-  ASSIGN_OR_RETURN(contents->message,
-                   scene_file::ReadScene(contents->source, root, here ? "." : path.parent_path(),
-                                         contents->files));
+  RETURN_IF_ERROR(
+      ReadContents(std::move(root), here ? "." : path.parent_path(), observer, *contents));
   SceneFile file;
   file.contents_ = std::move(contents);
   return file;
@@ -109,16 +140,20 @@ absl::Status SceneFile::Contents::Locate(const absl::Status& refusal,
     return wire::InContext(source.name, refusal);
   }
   const v1::Operation& operation = request.operations(static_cast<int>(error.operation()));
+  // What the file no longer has is at no place in it.
+  if (operation.has_delete_node() || operation.has_delete_material())
+    return wire::InContext(source.name, refusal);
   ASSIGN_OR_RETURN(const Json root, scene_file::ParseJson(source));
   const Json* value = &root;
   std::string subject;
-  if (operation.has_upsert_node() || operation.has_upsert_material()) {
-    const char* table = operation.has_upsert_node() ? "nodes" : "materials";
-    const std::string& id = operation.has_upsert_node() ? operation.upsert_node().id()
-                                                        : operation.upsert_material().id();
+  const auto descend_to = [&](const char* table, const std::string& id) {
     if (Descend(value, table, false)) Descend(value, id, true);
     subject = fmt::format("{}.{}", table, id);
-  }
+  };
+  if (operation.has_upsert_node()) descend_to("nodes", operation.upsert_node().id());
+  if (operation.has_update_node()) descend_to("nodes", operation.update_node().id());
+  if (operation.has_upsert_material()) descend_to("materials", operation.upsert_material().id());
+  if (operation.has_update_material()) descend_to("materials", operation.update_material().id());
   // The field's path starts at the operation, with "node", "material" or "scene".
   const std::vector<std::string> steps = absl::StrSplit(error.field(), absl::ByAnyChar(".["));
   size_t matched = steps[0].size();
@@ -132,7 +167,8 @@ absl::Status SceneFile::Contents::Locate(const absl::Status& refusal,
   const size_t field = error.field().empty() ? std::string::npos : text.find(": " + error.field());
   if (field != std::string::npos && steps.size() > 1 && !subject.empty())
     text = subject + text.substr(field + 2 + matched);
-  if (Folded(value->key) == "asset" && value->type == Json::Type::kString)
+  if ((Folded(value->key) == "asset" || Folded(value->key) == "ies") &&
+      value->type == Json::Type::kString)
     text += fmt::format(" (in {})", wire::Quoted(value->text));
   error.set_message(source.PlaceOf(steps.size() > 1 ? value->offset : value->key_offset) + ": " +
                     text);

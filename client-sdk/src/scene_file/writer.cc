@@ -8,10 +8,10 @@
 #include <scenecast/color.h>
 #include <scenecast/scene_file.h>
 
-#include "client-sdk/src/scene_file/reader.h"
-#include "client-sdk/src/scene_file/shorthands.h"
 #include "conversions.h"
 #include "wire/protocol/names.h"
+#include "wire/scene_file/reader.h"
+#include "wire/scene_file/shorthands.h"
 
 namespace scenecast {
 namespace {

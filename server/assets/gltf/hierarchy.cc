@@ -71,6 +71,7 @@ void ReadNodes(Document& document, Hierarchy& hierarchy) {
     part.parent = parent;
     document.Tolerate("its properties are left out",
                       [&] { part.properties = properties.Of(node); });
+    part.components = properties.ComponentsOf(node);
     model_from_part.push_back(model_from_part[parent] * part.MatrixAt(part.rest.pose));
     if (!IsWithinReach(model_from_part.back())) node.Fail(": its transform is too large");
     node.Check(CheckLimit(document.services.limits, &Limits::max_hierarchy_depth,

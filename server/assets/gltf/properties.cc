@@ -1,5 +1,6 @@
 #include "server/assets/gltf/properties.h"
 
+#include <absl/strings/ascii.h>
 #include <nlohmann/json.hpp>
 
 #include "wire/status/errors.h"
@@ -14,6 +15,15 @@ constexpr size_t kLongestValue = 1024;
 std::string TextOfValue(const nlohmann::json& value) {
   if (value.is_string()) return wire::Shortened(value.get_ref<const std::string&>(), kLongestValue);
   return value.is_number_float() ? fmt::format("{}", value.get<double>()) : value.dump();
+}
+
+// Blender's panel of custom properties has no objects, so a string may hold JSON.
+std::string JsonOfComponent(const nlohmann::json& value) {
+  if (!value.is_string()) return value.dump();
+  const std::string text(absl::StripAsciiWhitespace(value.get_ref<const std::string&>()));
+  const bool is_json = text.starts_with('{') || text.starts_with('[') || text.starts_with('"') ||
+                       text == "true" || text == "false";
+  return is_json ? text : value.dump();
 }
 
 }  // namespace
@@ -55,6 +65,19 @@ Properties PropertyReader::Of(const Item& node) {
   }
   if (!found.empty()) document_.ChargeModel(node, before - bytes_left_);
   return {found.begin(), found.end()};
+}
+
+Properties PropertyReader::ComponentsOf(const Item& node) {
+  const Item extras = node["extras"];
+  if (!extras || !extras.json().is_object()) return {};
+  Properties components;
+  for (const auto& member : extras.json().items()) {
+    if (member.key() != "scenecast" && !member.key().starts_with("scenecast.")) continue;
+    const auto& [name, json] =
+        components.emplace_back(member.key(), JsonOfComponent(member.value()));
+    document_.ChargeModel(node, 2 * sizeof(std::string) + name.size() + json.size());
+  }
+  return components;
 }
 
 }  // namespace scenecast::assets::gltf

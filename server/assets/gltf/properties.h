@@ -11,6 +11,8 @@ class PropertyReader {
 
   // The node's own count over its mesh's. What passes the bounds is left out, with a warning.
   Properties Of(const Item& node);
+  // As ModelPart::components. Nothing checks them until a commit brings the model.
+  Properties ComponentsOf(const Item& node);
 
  private:
   using Found = std::map<std::string, std::string>;

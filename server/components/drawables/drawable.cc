@@ -1,5 +1,6 @@
 #include "server/components/drawables/drawable.h"
 
+#include <fmt/format.h>
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "server/assets/conversion/extensions.h"
@@ -47,6 +48,43 @@ absl::StatusOr<std::shared_ptr<const assets::Model>> OrientedAs(
       [&] { return assets::Reoriented(model, root); });
 }
 
+absl::StatusOr<size_t> NumberOfPart(const assets::Model& model, const char* field,
+                                    const std::string& name) {
+  if (const auto found = model.parts_by_name.find(name); found != model.parts_by_name.end())
+    return found->second;
+  wire::NearestName nearest(name);
+  for (const assets::ModelPart& part : model.parts) nearest.Consider(part.name);
+  return wire::FieldError(v1::REASON_INVALID_VALUE, field,
+                          fmt::format("names {}, but the model has no such part{}",
+                                      wire::Quoted(name), nearest.Hint()));
+}
+
+// What the node draws of its file's model.
+absl::StatusOr<std::shared_ptr<const assets::Model>> DrawnOf(
+    const v1::Model& fields, const std::shared_ptr<const assets::Model>& model,
+    assets::AssetCache& cache) {
+  // Each result holds the model, so no other can take that address.
+  const auto* address = static_cast<const void*>(model.get());
+  if (fields.has_part()) {
+    if (!fields.part_nodes().empty() || fields.has_up() || fields.has_unit() || fields.has_scene())
+      return wire::FieldError(v1::REASON_INVALID_VALUE, "part",
+                              "is set; up, unit, scene and part_nodes are for a whole model");
+    ASSIGN_OR_RETURN(const size_t part, NumberOfPart(*model, "part", fields.part()));
+    return cache.FindOrMake<assets::Model>(fmt::format("part {} {}", address, part),
+                                           [&] { return assets::OnlyPart(model, part); });
+  }
+  if (fields.part_nodes().empty()) return OrientedAs(fields, model, cache);
+  std::vector<size_t> parts;
+  for (const std::string& name : fields.part_nodes()) {
+    ASSIGN_OR_RETURN(parts.emplace_back(), NumberOfPart(*model, "part_nodes", name));
+  }
+  ASSIGN_OR_RETURN(
+      const auto rest,
+      cache.FindOrMake<assets::Model>(fmt::format("without {} {}", address, fmt::join(parts, " ")),
+                                      [&] { return assets::WithoutParts(model, parts); }));
+  return OrientedAs(fields, rest, cache);
+}
+
 }  // namespace
 
 Footprint Drawable::footprint() const {
@@ -57,7 +95,7 @@ Footprint Drawable::footprint() const {
           .fixture = lights,
           .shaders = materials != nullptr ? materials->shaders()
                                           : std::span<const assets::ShaderCodeRef>(),
-          .model = model.get()};
+          .model = model->whole != nullptr ? model->whole.get() : model.get()};
 }
 
 glm::dmat4 Drawable::NodeFromModel(const Record& /*node*/) const {
@@ -134,7 +172,7 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
   ASSIGN_OR_RETURN(const assets::LoadedAsset loaded, cache.LoadModel(model.asset()));
   RETURN_IF_ERROR(CheckVariant(*loaded.model, model.variant()));
   Drawable drawable;
-  ASSIGN_OR_RETURN(drawable.model, OrientedAs(model, loaded.model, cache));
+  ASSIGN_OR_RETURN(drawable.model, DrawnOf(model, loaded.model, cache));
   drawable.up_unused = model.up() != v1::UP_AXIS_UNSPECIFIED && loaded.model->declares_up;
   drawable.unit_unused = model.unit() != v1::LENGTH_UNIT_UNSPECIFIED && loaded.model->declares_unit;
   drawable.TakeCommonFields(model);
@@ -144,6 +182,7 @@ absl::StatusOr<Drawable> CompileModel(const v1::Model& model, assets::AssetCache
                      ModelMaterials::Build(*drawable.model, model.materials(), nullptr, cache));
   }
 
+  if (model.has_part()) return drawable;
   drawable.scene = model.has_scene() ? model.scene() : loaded.model->default_scene;
   if (const size_t scenes = std::max<size_t>(1, loaded.model->scenes.size());
       drawable.scene >= scenes) {

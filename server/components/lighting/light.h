@@ -37,6 +37,8 @@ struct Light : Component, assets::Light {
   uint32_t layer_mask = UINT32_MAX;
   // May be null.
   assets::ImageRef texture;
+  // The texture is that of a LightProfile, and the intensity is the most in any direction.
+  bool has_profile = false;
   float fog_intensity = 1;
 
   Footprint footprint() const override { return {.fixture = true}; }

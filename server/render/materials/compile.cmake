@@ -10,6 +10,7 @@ set(material_blobs "")
 # before them.
 set(snippets parameters.txt maps.txt screen.txt screen_vertex.glsl color.glsl upright.glsl tables.glsl
              pull.glsl features.glsl tone_map.glsl fog.glsl froxels.glsl lit_fog.glsl shadows.glsl smoke.glsl
+             light_profile.glsl rectangle_light.glsl
              lighting.glsl reflectance.glsl surroundings.glsl refraction.glsl shade.glsl box_vertex.glsl
              box_fragment.glsl depth_buffer.glsl deform.glsl decal_vertex.glsl decal_surface.glsl mapping.glsl
              coats.glsl grain.glsl clock.glsl hooks.glsl near_vertex.glsl far_vertex.glsl froxel_pass.txt
@@ -68,7 +69,7 @@ foreach(PANEL 0 1)
 endforeach()
 set(FOG 1)
 foreach(name clear_depth restore_depth layer_bounds behind floor_heights floor_occlusion floor_shadow
-             edges accumulate bloom blur fxaa atlas_image atlas_probe nv12 decal_finishes fog_background)
+             edges accumulate bloom blur fxaa atlas_image atlas_probe atlas_profile nv12 decal_finishes fog_background)
   scenecast_material(${name} ${name}.mat.in)
 endforeach()
 

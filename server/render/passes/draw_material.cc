@@ -74,7 +74,8 @@ uint64_t WithinSamplers(uint64_t features, const batch::DrawState& state) {
       all_maps && any(kLitFog) && any(kAmbientOcclusion | kTraced | kRefracts) &&
       (any(kDecalFinishes | batch::kContactShadows | kClipped) || state.code != nullptr) &&
       any(batch::kShadows | batch::kMainShadow);
-  return full ? features & ~uint64_t{batch::kProbes | batch::kSpotTextures} : features;
+  return full ? features & ~uint64_t{batch::kProbes | batch::kSpotTextures | batch::kLightProfiles}
+              : features;
 }
 
 }  // namespace

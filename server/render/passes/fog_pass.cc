@@ -13,6 +13,8 @@ constexpr uint32_t kShadowed = 4;
 constexpr uint32_t kManyMaps = 8;
 constexpr uint32_t kFaded = 16;
 constexpr uint32_t kProjects = 32;
+constexpr uint32_t kProfiled = 64;
+constexpr uint32_t kRectangle = 128;
 
 constexpr uint32_t kSphere = 1;
 constexpr uint32_t kNoise = 2;
@@ -124,12 +126,13 @@ TargetRef FogPass::DrawLights(const Job& job) {
   for (const batch::FogPlan::Light& placed : job.plan.lights) {
     const batch::PlacedLight& light = *placed.light;
     const size_t maps = MapsOf(placed, shadows).size();
-    materials.push_back({"fog_light", (light.directional() ? 0U : kLocal) |
-                                          (light.type == assets::Light::Type::kSpot ? kCone : 0U) |
-                                          (maps > 0 ? kShadowed : 0U) |
-                                          (maps > 1 ? kManyMaps : 0U) |
-                                          (maps > 0 && shadows.faded ? kFaded : 0U) |
-                                          (light.texture != nullptr ? kProjects : 0U)});
+    materials.push_back(
+        {"fog_light",
+         (light.directional() ? 0U : kLocal) |
+             (light.type == assets::Light::Type::kSpot ? kCone : 0U) | (maps > 0 ? kShadowed : 0U) |
+             (maps > 1 ? kManyMaps : 0U) | (maps > 0 && shadows.faded ? kFaded : 0U) |
+             (light.texture != nullptr && !light.has_profile ? kProjects : 0U) |
+             (light.has_profile ? kProfiled : 0U) | (light.rectangle() ? kRectangle : 0U)});
   }
   return DrawSlices(
       job, job.plan.grid.slices, materials, [&](size_t i, MaterialParameters& parameters) {
@@ -143,9 +146,9 @@ TargetRef FogPass::DrawLights(const Job& job) {
         parameters.Set("light", glm::vec4(light.color * (light.intensity * light.fog_intensity *
                                                          job.plan.fog.scattering),
                                           job.plan.fog.anisotropy));
-        parameters.Set("projection",
-                       glm::vec4(TextureRightOf(light),
-                                 placed.own ? job.setup.texture_layers[*placed.own] : 0));
+        const uint32_t layer = placed.own ? job.setup.texture_layers[*placed.own] : 0;
+        parameters.Set("shape", ShapeOf(light, layer));
+        parameters.Set("layer", static_cast<float>(layer));
         std::vector<glm::vec4> rows;
         glm::vec4 reaches(HUGE_VALF);
         const std::span maps = MapsOf(placed, shadows);

@@ -13,7 +13,7 @@ struct FrameSetup {
   batch::LightPlan lights;
   batch::ShadowPlan shadows;
   // Of batch::Feature.
-  uint32_t features = 0;
+  uint64_t features = 0;
   LightTable table;
   // As for TableOf.
   std::vector<uint32_t> texture_layers;

@@ -32,7 +32,7 @@ inline bool IsShaded(Pass pass) { return pass != Pass::kReceivers && pass != Pas
 // What the colour pass of a plan is lit with, beside the lights in the scene's stage.
 struct Lighting {
   // Of batch::Feature.
-  uint32_t features = 0;
+  uint64_t features = 0;
   LightTable table;
   // Null for none.
   const Texture* shadows = nullptr;

@@ -92,14 +92,15 @@ std::vector<uint32_t> ProbeAtlas::PlaceImages(const std::vector<batch::PlacedLig
       });
     }
     layer = captured_.size() + (place - images_.begin());
-    const GpuTextures::Ref source =
-        placed ? nullptr
-               : textures.Of(light.texture, {.srgb = true, .premultiplied = true, .mipmaps = true},
-                             budget);
+    const Encoding encoding = light.has_profile
+                                  ? Encoding()
+                                  : Encoding{.srgb = true, .premultiplied = true, .mipmaps = true};
+    const GpuTextures::Ref source = placed ? nullptr : textures.Of(light.texture, encoding, budget);
     if (placed || budget.backlog() > 0) continue;
-    Fill(layer, "atlas_image", executor, [&](MaterialParameters& parameters, uint8_t) {
-      parameters.Set("source", source->get(), kMipmapped);
-    });
+    Fill(layer, light.has_profile ? "atlas_profile" : "atlas_image", executor,
+         [&](MaterialParameters& parameters, uint8_t) {
+           parameters.Set("source", source->get(), light.has_profile ? kSmooth : kMipmapped);
+         });
     *place = light.texture;
   }
   return layers;

@@ -1,5 +1,5 @@
-// One texture with what a scene's probes captured and its spots project, since a shader has few
-// samplers.
+// One texture with what a scene's probes captured, its spots' images and its lights' profiles,
+// since a shader has few samplers.
 #pragma once
 
 #include "server/render/filament/gpu_textures.h"

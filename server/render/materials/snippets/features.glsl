@@ -35,3 +35,5 @@ const uint kFeatures = 0xffffffffu; const uint light_kMoreFeatures = 0xffffffffu
 #define light_kDecalFinishes ((light_kMoreFeatures & 2u) != 0u)
 #define light_kSmoke ((light_kMoreFeatures & 4u) != 0u)
 #define light_kVolume ((light_kMoreFeatures & 8u) != 0u)
+#define light_kProfiles ((light_kMoreFeatures & 256u) != 0u)
+#define light_kRectangles ((light_kMoreFeatures & 512u) != 0u)

@@ -12,6 +12,8 @@ vec4 tableNumbers(uint texel) {
 
 @shadows@
 @smoke@
+@light_profile@
+@rectangle_light@
 
 // A material sets these before lighting.
 uint surfaceLayers = 0xffffffffu;
@@ -36,7 +38,7 @@ float shadeOfLight(uint first, uint bits, vec3 toLight, vec2 strengths) {
     return shade * strengths.x * saturate(10.0 - 10.0 * depth / tuning.w) * float(materialParams.lighting.w);
 }
 
-// What arrives from one of our lights. Range and cone are as Filament has them.
+// What arrives from one of our lights. Range and cone are as Filament has them. For a rectangle it is its radiance.
 vec3 ownLight(uint number, out vec3 toLight) {
     uint first = 7u * number;
     vec4 place = tableNumbers(first);
@@ -49,6 +51,15 @@ vec3 ownLight(uint number, out vec3 toLight) {
     float square = max(dot(way, way), 1e-4);
     toLight = normalize(way + 1e-20);
     float share = sq(saturate(1.0 - sq(square * place.w)) * saturate(cone.y - dot(axis, toLight) * cone.x)) / square;
+    if (light_kProfiles || light_kRectangles) {
+        vec4 shape = tableNumbers(first + 6u);
+        light_isRectangle = light_kRectangles && (aim.w & 8u) != 0u;
+        if (light_isRectangle) {
+            share *= square * light_placeRectangle(way, axis, shape);
+        } else if (light_kProfiles && shape.w > 0.0) {
+            share *= light_profileShare(-way, shape.xyz, axis, shape.w - 1.0);
+        }
+    }
     vec3 light = uintBitsToFloat(paint.xyz) * ((paint.w & surfaceLayers) == 0u ? 0.0 : local ? share : skyShare);
     if (has(kSpotTextures)) {
         vec3 right = tableNumbers(first + 6u).xyz;
@@ -87,8 +98,8 @@ vec3 light_main(out vec3 toLight) {
 
 // Filament's code comes after ours, and calls this if it thinks that there is a directional light.
 #define HAS_DIRECTIONAL_LIGHTING
-#define light_add(arriving, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light_kVolume ? light_scatteredBySmoke(pixel.diffuseColor, light.l, light.colorIntensity.rgb) : light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : light_fromBehind(light.l, light.colorIntensity.rgb); }
-#define evaluateDirectionalLight(inputs, pixel, color) if (has(kMainLight)) light_add(light_main(light.l), pixel, color) if (has(kOwnLights)) for (uint i = has(kMainLight) ? 1u : 0u; i < materialParams.lighting.y; ++i) light_add(ownLight(i, light.l), pixel, color)
+#define light_add(arriving, toLight, pixel, color) { Light light; light.colorIntensity = vec4(arriving, 1.0); light.l = toLight; light.attenuation = 1.0; light.NoL = saturate(dot(shading_normal, light.l)); color += light_kVolume ? light_scatteredBySmoke(pixel.diffuseColor, light.l, light.colorIntensity.rgb) : light.NoL > 0.0 ? surfaceShading(pixel, light, 1.0) : light_fromBehind(light.l, light.colorIntensity.rgb); }
+#define evaluateDirectionalLight(inputs, pixel, color) vec3 toOwn; if (has(kMainLight)) light_add(light_main(toOwn), toOwn, pixel, color) if (has(kOwnLights)) for (uint i = has(kMainLight) ? 1u : 0u; i < materialParams.lighting.y; ++i) { vec3 own = ownLight(i, toOwn); if (light_kRectangles && light_isRectangle) light_addRectangle(own, pixel, color) else light_add(own, toOwn, pixel, color) }
 
 // `far` is what the surroundings show that way, before Filament scales it. Later probes cover earlier ones.
 vec3 withProbes(vec3 far, vec3 way, float level) {

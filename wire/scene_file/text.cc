@@ -1,4 +1,4 @@
-#include "client-sdk/src/scene_file/text.h"
+#include "wire/scene_file/text.h"
 
 #include <fmt/core.h>
 

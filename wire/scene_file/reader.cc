@@ -1,15 +1,15 @@
-#include "client-sdk/src/scene_file/reader.h"
+#include "wire/scene_file/reader.h"
 
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <absl/strings/numbers.h>
-#include <scenecast/color.h>
 
-#include "client-sdk/src/looks.h"
-#include "client-sdk/src/scene_file/shorthands.h"
-#include "conversions.h"
+#include "scenecast/v1/options.pb.h"
 #include "wire/protocol/names.h"
+#include "wire/scene_file/css_color.h"
+#include "wire/scene_file/shorthands.h"
 #include "wire/status/errors.h"
 #include "wire/status/spelling.h"
 
@@ -38,19 +38,14 @@ absl::Status Put(Message& message, const FieldDescriptor* field, T value, Setter
 }
 
 // Below, `path` is the way to a value as the file spells it, for errors.
-// At the top of a file, it is no field, but stands for the values of a look.
-bool IsLook(const Json& member) { return Folded(member.key) == "look"; }
-
 class Reader {
  public:
-  Reader(const Source& source, std::filesystem::path folder, LocalFiles& files)
-      : source_(source), folder_(std::move(folder)), files_(files) {}
+  Reader(const Source& source, const ReadOptions& options) : source_(source), options_(options) {}
 
   absl::Status ReadObject(const Json& object, const std::string& path, Message& message) {
     if (object.type != Type::kObject) return Wrong(object, path, "an object");
     std::map<const void*, const Json*> seen;
     for (const Json& member : object.items) {
-      if (path.empty() && IsLook(member)) continue;
       ASSIGN_OR_RETURN(const FieldDescriptor* field, FindField(member, path, message));
       if (member.type == Type::kNull) continue;
       const void* slot = field->real_containing_oneof();
@@ -136,6 +131,10 @@ class Reader {
         if (value.type != Type::kString) return Wrong(value, path, "a string");
         return Put(message, field, value.text, &R::SetString, &R::AddString);
       case FieldDescriptor::CPPTYPE_BOOL:
+        if (double number = 0; options_.numbers_as_flags && value.type == Type::kNumber &&
+                               absl::SimpleAtod(value.text, &number) &&
+                               (number == 0 || number == 1))
+          return Put(message, field, number == 1, &R::SetBool, &R::AddBool);
         if (value.type != Type::kBool) return Wrong(value, path, "true or false");
         return Put(message, field, value.text == "true", &R::SetBool, &R::AddBool);
       case FieldDescriptor::CPPTYPE_ENUM: {
@@ -152,11 +151,11 @@ class Reader {
     using R = google::protobuf::Reflection;
     if (field->type() == FieldDescriptor::TYPE_FIXED32 && value.type == Type::kString &&
         !absl::ascii_isdigit(value.text[0])) {
-      ASSIGN_OR_RETURN(const Color color, ReadColor(value, path));
+      ASSIGN_OR_RETURN(const v1::Color color, ReadColor(value, path));
       const auto byte = [](float channel) {
         return static_cast<uint32_t>(std::lround(channel * 255));
       };
-      return Put(message, field, byte(color.r) << 16 | byte(color.g) << 8 | byte(color.b),
+      return Put(message, field, byte(color.r()) << 16 | byte(color.g()) << 8 | byte(color.b()),
                  &R::SetUInt32, &R::AddUInt32);
     }
     // Protobuf's JSON lets a number be a string.
@@ -206,8 +205,8 @@ class Reader {
     return Wrong(value, path, "one of " + names + nearest.Hint());
   }
 
-  absl::StatusOr<Color> ReadColor(const Json& value, const std::string& path) const {
-    absl::StatusOr<Color> parsed = ParseColor(value.text);
+  absl::StatusOr<v1::Color> ReadColor(const Json& value, const std::string& path) const {
+    absl::StatusOr<v1::Color> parsed = ParseCssColor(value.text);
     if (parsed.ok()) return parsed;
     return source_.ErrorAt(value.offset, path + ": " + std::string(parsed.status().message()));
   }
@@ -232,8 +231,7 @@ class Reader {
     }
     auto* color = dynamic_cast<v1::Color*>(&message);
     if (color != nullptr && value.type == Type::kString) {
-      ASSIGN_OR_RETURN(const Color parsed, ReadColor(value, path));
-      Convert(parsed, *color);
+      ASSIGN_OR_RETURN(*color, ReadColor(value, path));
       return absl::OkStatus();
     }
     const bool as_list = value.type != Type::kObject && IsListOfNumbers(message.GetDescriptor());
@@ -268,23 +266,12 @@ class Reader {
       asset.set_sha256(value.text.substr(kDigestPrefix.size()));
       return absl::OkStatus();
     }
-    std::string relative = value.text;
-    std::ranges::replace(relative, '\\', '/');
-    auto scanned = scanned_.find(relative);
-    if (scanned == scanned_.end()) {
-      absl::StatusOr<Asset> local = ScanAsset(folder_ / relative, folder_, files_);
-      if (!local.ok())
-        return wire::InContext(source_.PlaceOf(value.offset) + ": " + path, local.status());
-      scanned = scanned_.emplace(relative, *std::move(local)).first;
-    }
-    Convert(scanned->second, asset);
-    return absl::OkStatus();
+    const absl::Status found = options_.find_asset(value.text, asset);
+    return found.ok() ? found : wire::InContext(source_.PlaceOf(value.offset) + ": " + path, found);
   }
 
   const Source& source_;
-  const std::filesystem::path folder_;
-  LocalFiles& files_;
-  std::map<std::string, Asset> scanned_;
+  const ReadOptions& options_;
 };
 
 }  // namespace
@@ -297,16 +284,9 @@ std::string Folded(std::string_view name) {
   return folded;
 }
 
-absl::StatusOr<v1::Scene> ReadScene(const Source& source, const Json& root,
-                                    const std::filesystem::path& folder, LocalFiles& files) {
-  v1::Scene scene;
-  RETURN_IF_ERROR(Reader(source, folder, files).ReadObject(root, "", scene));
-  for (const Json& member : root.items) {
-    if (!IsLook(member) || member.type == Json::Type::kNull) continue;
-    if (const absl::Status added = AddLook(member.text, scene); !added.ok())
-      return source.ErrorAt(member.offset, std::string(added.message()));
-  }
-  return scene;
+absl::Status ReadFields(const Source& source, const Json& object, const std::string& path,
+                        const ReadOptions& options, Message& message) {
+  return Reader(source, options).ReadObject(object, path, message);
 }
 
 }  // namespace scenecast::scene_file

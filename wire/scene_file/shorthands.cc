@@ -1,4 +1,4 @@
-#include "client-sdk/src/scene_file/shorthands.h"
+#include "wire/scene_file/shorthands.h"
 
 #include "scenecast/v1/amount.pb.h"
 #include "scenecast/v1/graph.pb.h"

@@ -5,7 +5,7 @@
 
 #include <google/protobuf/descriptor.h>
 
-#include "client-sdk/src/scene_file/json.h"
+#include "wire/scene_file/json.h"
 
 namespace scenecast::scene_file {
 

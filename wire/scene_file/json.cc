@@ -1,4 +1,4 @@
-#include "client-sdk/src/scene_file/json.h"
+#include "wire/scene_file/json.h"
 
 #include <charconv>
 

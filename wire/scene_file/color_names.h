@@ -1,7 +1,7 @@
 // The named colours of CSS Color Module Level 4.
 #pragma once
 
-namespace scenecast {
+namespace scenecast::scene_file {
 
 // Each is a name and its value, separated from the next by a space.
 inline constexpr char kColorNames[] =
@@ -37,4 +37,4 @@ inline constexpr char kColorNames[] =
     "thistle#d8bfd8 tomato#ff6347 transparent#00000000 turquoise#40e0d0 violet#ee82ee "
     "wheat#f5deb3 white#ffffff whitesmoke#f5f5f5 yellow#ffff00 yellowgreen#9acd32 ";
 
-}  // namespace scenecast
+}  // namespace scenecast::scene_file

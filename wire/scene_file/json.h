@@ -6,7 +6,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "client-sdk/src/scene_file/text.h"
+#include "wire/scene_file/text.h"
 
 namespace scenecast::scene_file {
 
