@@ -182,7 +182,7 @@ uint64_t FeaturesOf(const std::vector<PlacedLight>& lights) {
   uint64_t features = 0;
   for (const PlacedLight& light : lights) {
     if (sun != lights.end() && &light == &*sun && CanBeMain(light)) {
-      features |= kMainLight | (light.shadow ? kMainShadow : 0U);
+      features |= kMainLight | (light.shadow ? kMainShadow : 0UL);
       continue;
     }
     if (NeedsOwnShading(light)) features |= kOwnLights;

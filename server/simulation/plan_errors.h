@@ -3,6 +3,7 @@
 
 #include "server/transaction/operation_errors.h"
 #include "server/transaction/transaction.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene {
 
@@ -11,9 +12,8 @@ inline absl::Status InOperationOnNode(const v1::CommitRequest& request,
                                       const Transaction& transaction, const std::string& id,
                                       int operation, const absl::Status& status) {
   const Key key{Kind::kNode, id};
-  return InOperation(
-      request, operation,
-      transaction.staged().contains(key) ? status : wire::InContext(Describe(key), status));
+  if (transaction.staged().contains(key)) return InOperation(request, operation, id, status);
+  return InOperation(request, operation, wire::InContext(Describe(key), status));
 }
 
 }  // namespace scenecast::scene

@@ -89,12 +89,12 @@ TEST_F(Cloths, ASteadyWindHoldsItOutAtTheAngleOfItsDrag) {
   cloth.density = 1;
   cloth.damping = 5;
   Do(Edit()
-         .UpdateScene({.physics = Physics{.wind = {3, 0, 0}, .gusts = 0}})
+         .SetScene({.physics = Physics{.wind = {3, 0, 0}, .gusts = 0}})
          .SetNode("cloth", Sheet({0, 5, 0}, cloth))
          .Step(20));
   const glm::dvec3 hem = Vertex(kCells, 8) - Vertex(0, 8);
   EXPECT_NEAR(hem.x / -hem.y, 0.72 * 9 / 9.81, 0.03);
-  Do(Edit().UpdateScene({.physics = Physics{.gusts = 0.5}}).Step(5));
+  Do(Edit().SetScene({.physics = Physics{.gusts = 0.5}}).Step(5));
   EXPECT_FALSE(IsAsleep());
   Do(Edit().UpdateNode("cloth", {.cloth = Cloth{.wind = {0, 0, 0}}}).Step(20));
   EXPECT_NEAR(Vertex(kCells, 8).x, -1, 0.03);

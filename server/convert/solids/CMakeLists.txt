@@ -12,3 +12,5 @@ set(scenecast_precompiled "")
 scenecast_library(scenecast_cgal SOURCES exact_solid.cc triangulation.cc PRIVATE CGAL::CGAL glm::glm)
 # Its time goes on GMP's arithmetic, and more optimisation only slows the build.
 target_compile_options(scenecast_cgal PRIVATE -O1)
+# GCC takes the empty functors that CGAL copies for uninitialised.
+target_compile_options(scenecast_cgal PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -81,10 +81,10 @@ const batch::FramePlan* FrameRenderer::SetUp(const batch::CullView& view,
                                       for_probe ? std::bit_ceil(4 * view.size.width) : 4096);
   draw_stats_.reduced |= resident_.shadows().Draw(setup_.shadows, view, resources_.scene_pass,
                                                   resources_.executor, budget_);
-  setup_.features = batch::FeaturesOf(lights.shining) | (probes_.empty() ? 0U : batch::kProbes) |
-                    (sky.air() ? batch::kAerialPerspective : 0U) |
-                    (setup_.shadows.faded ? batch::kFadedShadows : 0U) |
-                    (environment_light.panorama != nullptr ? batch::kPanorama : 0U);
+  setup_.features = batch::FeaturesOf(lights.shining) | (probes_.empty() ? 0UL : batch::kProbes) |
+                    (sky.air() ? batch::kAerialPerspective : 0UL) |
+                    (setup_.shadows.faded ? batch::kFadedShadows : 0UL) |
+                    (environment_light.panorama != nullptr ? batch::kPanorama : 0UL);
   setup_.texture_layers = resident_.atlas().PlaceImages(plan.own, resources_.executor,
                                                         resources_.scene_pass.textures(), budget_);
   setup_.table = TableOf(plan.own, setup_.texture_layers, setup_.shadows,
@@ -116,7 +116,7 @@ void FrameRenderer::Occlude(OccluderMaps& occluders, size_t set) {
   UploadBudget unlimited(resources_.executor.engine(), {});
   Lighting lighting = lighting_;
   lighting.features &= ~(batch::kContactShadows | batch::kProbes | batch::kAerialPerspective);
-  lighting.features |= plan.clustered.empty() ? 0U : batch::kOwnLights;
+  lighting.features |= plan.clustered.empty() ? 0UL : batch::kOwnLights;
   lighting.table =
       TableOf(lights,
               resident_.atlas().PlaceImages(lights, resources_.executor,

@@ -7,6 +7,7 @@
 #include "server/simulation/bodies/body_world.h"
 #include "server/simulation/rest_pose.h"
 #include "server/transaction/transaction.h"
+#include "wire/status/errors.h"
 
 namespace scenecast::scene {
 namespace {
@@ -119,7 +120,9 @@ absl::StatusOr<BodyDesign> DesignBody(const std::string& id, const Transaction& 
     return wire::FieldError(v1::REASON_OUT_OF_RANGE, "node.collider",
                             fmt::format("is more than {} metres from the origin", kFarthestBody));
   // A collider cannot grow from tick to tick, so it has the scale that was written.
-  BodyDesign design{.scale = RestPoseOf(find, id).scale, .ancestors = AncestorsOf(find, id)};
+  BodyDesign design;
+  design.scale = RestPoseOf(find, id).scale;
+  design.ancestors = AncestorsOf(find, id);
   const bool dynamic = IsDynamic(node);
   for (const std::string& above : design.ancestors) {
     if (!dynamic && design.carrier.empty() && IsDynamic(*find({Kind::kNode, above})))
