@@ -19,7 +19,8 @@ Outcome ExerciseCommits(std::string_view bytes, bool draw = true);
 Outcome ExerciseSceneFile(std::string_view text);
 // Each three bytes change one byte of a busy scene's live state, which is then restored and run.
 Outcome ExerciseLiveState(std::string_view bytes, bool draw = true);
-// As an image, a panorama, a graph and a model. Each index in a model must be in range, and it must pose.
+// As an image, a panorama, a graph and a model. Each index in a model must be in range, and it must
+// pose.
 Outcome ExerciseAsset(std::string_view bytes);
 // Its lines are a target, a host, an origin and a token. No other site may get a WebSocket, and no
 // token may pass for a link's.

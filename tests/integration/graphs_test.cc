@@ -18,7 +18,7 @@ class Graphs : public ModelTest {
  protected:
   // On a card from -4 to 4. `graph` is without its braces.
   Sight Show(const std::string& graph, const std::string& others = R"("unlit": true,)") const {
-    Commit(Edit().UpsertMaterial("m", {}, {"graph", "unlit"}).SetNode("card", Card("m", {}, 8)));
+    Commit(Edit().SetMaterial("m", {}, {"graph", "unlit"}).SetNode("card", Card("m", {}, 8)));
     return SeeWith(R"({"materials": {"m": {)" + others + R"("graph": {)" + graph + "}}}}");
   }
   std::string Uploaded(const std::string& bytes) const {
@@ -89,7 +89,8 @@ TEST_F(Graphs, EachOperationFollowsItsFormula) {
       {op("dot", R"("p.xy", [0.5, -1])"), [](double x, double y) { return x / 2 - y; }},
       {op("cross", R"("p", [0, 0, 1])"), [](double, double y) { return y; }},
       {op("length", R"("p")"), [](double x, double y) { return std::hypot(x, y); }},
-      {op("distance", R"("p.yx", [1, 0])"), [](double x, double y) { return std::hypot(y - 1, x); }},
+      {op("distance", R"("p.yx", [1, 0])"),
+       [](double x, double y) { return std::hypot(y - 1, x); }},
       {op("normalize", R"("p")"), [](double x, double y) { return x / std::hypot(x, y); }},
       {op("reflect", R"("p", [0.6, 0.8, 0])"),
        [](double x, double y) { return glm::reflect(P(x, y, 0), P(0.6, 0.8, 0)).x; }},
@@ -113,10 +114,12 @@ TEST_F(Graphs, EachOperationFollowsItsFormula) {
     const std::string n = std::to_string(i);
     nodes += "\"case" + n + "\": " + cases[i].node + ", \"other" + n +
              "\": " + op("distance", "\"which\", " + n) + ", \"sum" + std::to_string(i + 1) +
-             "\": " + op("select", "\"other" + n + "\", \"sum" + n + "\", \"case" + n + ".x\"") + ",";
+             "\": " + op("select", "\"other" + n + "\", \"sum" + n + "\", \"case" + n + ".x\"") +
+             ",";
   }
   Show(R"("inputs": {"which": 0, "zero": 0}, "outputs": {"color": "shown"}, "nodes": {)" + nodes +
-       "\"shown\": " + op("remap", "\"sum" + std::to_string(cases.size()) + "\", -2, 2, 0, 1") + "}");
+       "\"shown\": " + op("remap", "\"sum" + std::to_string(cases.size()) + "\", -2, 2, 0, 1") +
+       "}");
   for (size_t i = 0; i < cases.size(); ++i) {
     const Sight sight = SeeWith(R"({"materials": {"m": {"graph": {"inputs": {"which": )" +
                                 std::to_string(i) + "}}}}}");
@@ -136,7 +139,8 @@ TEST_F(Graphs, GradientsAndTexturesAreReadInLinearLight) {
   }));
 
   // Five textures, each with one sampler of the material's.
-  std::string textures = R"("t0": {"filter": "nearest", "asset": )" + Uploaded(FourColorPng()) + "}";
+  std::string textures =
+      R"("t0": {"filter": "nearest", "asset": )" + Uploaded(FourColorPng()) + "}";
   std::string nodes = R"("sum0": {"op": "texture", "args": ["t0"]})";
   glm::dvec3 dimmed(1);
   for (uint32_t i = 1; i < 5; ++i) {
@@ -144,9 +148,9 @@ TEST_F(Graphs, GradientsAndTexturesAreReadInLinearLight) {
     const uint32_t rgb = 0xffffff - 0x080410 * i;
     dimmed *= Linear(rgb);
     textures += ", \"t" + n + "\": " + Uploaded(Png(1, {rgb << 8 | 0xff}));
-    nodes += ", \"texel" + n + R"(": {"op": "texture", "args": ["t)" + n + R"(", "uv"]}, "sum)" + n +
-             R"(": {"op": "multiply", "args": ["texel)" + n + R"(", "sum)" + std::to_string(i - 1) +
-             "\"]}";
+    nodes += ", \"texel" + n + R"(": {"op": "texture", "args": ["t)" + n + R"(", "uv"]}, "sum)" +
+             n + R"(": {"op": "multiply", "args": ["texel)" + n + R"(", "sum)" +
+             std::to_string(i - 1) + "\"]}";
   }
   const Sight first = Show(R"("outputs": {"color": "sum4"}, "textures": {)" + textures +
                            R"(}, "nodes": {)" + nodes + "}");
@@ -197,7 +201,8 @@ TEST_F(Graphs, TheLightsShadeItsOutputsAndItSeesTheResult) {
   const glm::dvec3 sun(0.6, 0, 0.8);
   const Sight bumps = Show(R"("inputs": {"paint": "#ff8000"}, "nodes": {
       "height": {"op": "multiply", "args": ["position.x", -0.5]}, "n": {"op": "bump", "args": ["height"]}},
-      "outputs": {"color": "paint", "normal": "n", "emissive": [0, 0, 0.25]})", "");
+      "outputs": {"color": "paint", "normal": "n", "emissive": [0, 0, 0.25]})",
+                           "");
   const double cosine = glm::dot(sun, glm::normalize(glm::dvec3(0.5, 0, 1)));
   EXPECT_TRUE(bumps.ShowsAt({}, Srgb(Linear(0xff8000) * cosine + glm::dvec3(0, 0, 0.25)), 2));
 
@@ -205,12 +210,14 @@ TEST_F(Graphs, TheLightsShadeItsOutputsAndItSeesTheResult) {
   const Sight mapped = Show(R"("textures": {"t": {"colorSpace": "linear", "asset": )" +
                                 Uploaded(Png(1, {0x33ccffff})) + R"(}}, "nodes": {
       "texel": {"op": "texture", "args": ["t"]}, "n": {"op": "normalMap", "args": ["texel"]}},
-      "outputs": {"normal": "n"})", "");
+      "outputs": {"normal": "n"})",
+                            "");
   EXPECT_TRUE(mapped.ShowsAt(
       {}, Grey(glm::dot(glm::dvec3(2, 1, 2) / 3.0, glm::normalize(glm::dvec3(-0.6, 0.6, 1)))), 2));
 
   const Sight after = Show(R"("outputs": {"color": 0.5, "finalColor": "all"}, "nodes": {
-      "all": {"op": "combine", "args": ["lit.r", "sunDirection.y", "sunColor.b"]}})", "");
+      "all": {"op": "combine", "args": ["lit.r", "sunDirection.y", "sunColor.b"]}})",
+                           "");
   EXPECT_TRUE(after.ShowsAt({}, Srgb({1.0 / 3, 1.0 / 3, 1}), 2));
 
   Apply(R"({"nodes": {"sun": {"visible": false}}, "environment": {"ambient": {"intensity": 1}}})");
@@ -224,7 +231,7 @@ TEST_F(Graphs, ItMovesCutsAndBlendsASurfaceOnTheScenesClock) {
   Show(R"("reach": 2, "nodes": {"phase": {"op": "cycle", "args": [4]},
       "lift": {"op": "combine", "args": ["time", 0, 0]}},
       "outputs": {"offset": "lift", "discard": "local.y", "alpha": "phase"})");
-  const Sight sight = OnEvent(Edit().Step(60).UpdateNode("card", {.tint = Rgb(0xffff00)}));
+  const Sight sight = OnEvent(Edit().Step(1).UpdateNode("card", {.tint = Rgb(0xffff00)}));
   EXPECT_TRUE(sight.ShowsAt({4.5, -1, 0}, Srgb({0.25, 0.25, 0})));
   EXPECT_EQ(sight.NodeAt({4.5, -1, 0}), "card");
   EXPECT_EQ(sight.NodeAt({-3.5, -1, 0}) + sight.NodeAt({0, 1, 0}), "");
@@ -234,23 +241,25 @@ TEST_F(Graphs, ItKnowsTheObjectsPlaceAndTakesItsTint) {
   Show(R"("outputs": {"color": "all"}, "nodes": {"axis": {"op": "toWorld", "args": [[0.05, 0, 0]]},
       "seen": {"op": "toView", "args": ["axis"]}, "place": {"op": "multiply", "args": ["origin", -0.5]},
       "all": {"op": "combine", "args": ["seen.y", "place.x", "meshNormal.z"]}})");
-  const Sight sight = SeeWith(R"({"nodes": {"card": {"position": [-1, 0, 0], "rotation": [0, 0, 1, 1],
+  const Sight sight =
+      SeeWith(R"({"nodes": {"card": {"position": [-1, 0, 0], "rotation": [0, 0, 1, 1],
       "scale": [6, 6, 6], "tint": "#ffff80", "mesh": {"box": {}}}}})");
   EXPECT_TRUE(sight.ShowsAt({-1, 0, 3}, Srgb({0.3, 0.5, Linear(0x80).b})));
 }
 
 TEST_F(Graphs, OneReplacesAModelsMaterialByNameAndAViewCanSetItsInputs) {
-  const std::string model = Uploaded(
-      SampleGltf()
-          .With("/materials/0/name", "\"paint\"")
-          .With("/materials/0/extensions/KHR_materials_clearcoat/clearcoatFactor", "1")
-          .Glb());
+  const std::string model =
+      Uploaded(SampleGltf()
+                   .With("/materials/0/name", "\"paint\"")
+                   .With("/materials/0/extensions/KHR_materials_clearcoat/clearcoatFactor", "1")
+                   .Glb());
   const Sight sight = SeeWith(R"({"nodes": {"m": {"model": {"asset": )" + model + R"(, "materials":
       {"paint": {"graph": {"inputs": {"gain": 0.5}, "outputs": {"color": "a"},
                  "nodes": {"a": {"op": "multiply", "args": ["baseColor.bgr", "gain"]}}}}}}}}})");
   EXPECT_TRUE(sight.ShowsAt({-0.9, 0.9, 0}, Srgb({0, 0, 0.5}), 3));
   const Material dimmer{.graph = MaterialGraph{.inputs = {{"gain", {{0.25}}}}}};
-  const Shot shot{.width = 100, .height = 100, .nodes = {{"m", {.materials = {{"paint", dimmer}}}}}};
+  const Shot shot{
+      .width = 100, .height = 100, .nodes = {{"m", {.materials = {{"paint", dimmer}}}}}};
   EXPECT_TRUE(OnEvent(Edit(), shot).ShowsAt({-0.9, 0.9, 0}, Srgb({0, 0, 0.25}), 3));
   EXPECT_TRUE(OnEvent().ShowsAt({-0.9, 0.9, 0}, Srgb({0, 0, 0.5}), 3));
 }
@@ -260,8 +269,9 @@ TEST_F(Graphs, AFilesMathsIsDoneInGammaSpace) {
   const auto uv = f.Add("VectorSplitter", {{"xy ", f.Attribute("uv")}});
   const auto angle = f.Add("Scale", {{"input", uv["x"]}, {"factor", f.Input("Turns", 1, "3")}});
   const auto red = f.Add("Trigonometry", {{"input", angle}}, R"({"operation": 1})");
-  const auto green = f.Add("Remap", {{"input", f.Add("Wave", {{"input", uv["y"]}}, R"({"kind": 2})")}},
-                           R"({"sourceRange": [-1, 1], "targetRange": [0.2, 0.8]})");
+  const auto green =
+      f.Add("Remap", {{"input", f.Add("Wave", {{"input", uv["y"]}}, R"({"kind": 2})")}},
+            R"({"sourceRange": [-1, 1], "targetRange": [0.2, 0.8]})");
   const auto ramp = f.Add("Gradient", {{"gradient", uv["y"]}}, R"({"name": "Ramp", "colorSteps": [
       {"step": 0, "color": {"r": 0, "g": 0, "b": 1}}, {"step": 1, "color": {"r": 0, "g": 0, "b": 0}}]})");
   const auto blue = f.Add("Conditional",
@@ -305,7 +315,8 @@ TEST_F(Graphs, AFilesImagesComeFromItBesideItOrFromTheMaterial) {
   folder.Write("my rock.png", Png(1, {0x996633ff}));
   const Asset asset =
       Must(scene.UploadFile(folder.Write("rock.json", with(R"("url": "my%20rock.png")"))));
-  EXPECT_TRUE(OnEvent(Edit().SetMaterial("beside", {.graph = MaterialGraph{.asset = asset}})
+  EXPECT_TRUE(OnEvent(Edit()
+                          .SetMaterial("beside", {.graph = MaterialGraph{.asset = asset}})
                           .SetNode("card", Card("beside")))
                   .ShowsAt({}, 0x996633));
 }
@@ -316,20 +327,21 @@ TEST_F(Graphs, AFilesLightingIsTheRenderersAndItsVerticesMove) {
   const auto normal = f.InWorld(f.Attribute("normal"), 0);
   BabylonFile pbr = f;
   const auto light = f.Add("Light", {{"worldNormal", normal}});
-  const auto painted = f.Add(
-      "Multiply", {{"left", light["diffuseOutput"]}, {"right", f.Input("Paint", 32, "[1, 0.5, 0]")}});
-  const auto moved = f.Add("Add", {{"left", f.Attribute("position")},
-                                   {"right", f.Input("Shift", 8, "[0.25, 0, 0]")}});
+  const auto painted = f.Add("Multiply", {{"left", light["diffuseOutput"]},
+                                          {"right", f.Input("Paint", 32, "[1, 0.5, 0]")}});
+  const auto moved = f.Add(
+      "Add", {{"left", f.Attribute("position")}, {"right", f.Input("Shift", 8, "[0.25, 0, 0]")}});
   const Sight sight = ShowFile(f.Saved({{"rgb", painted}}, moved), R"("reach": 2,)");
   // 0.8 is 0.9063 in sRGB.
   EXPECT_TRUE(sight.ShowsAt({}, Srgb(FromGamma({0.9063, 0.4532, 0})), 2));
   EXPECT_EQ(sight.NodeAt({4.5, 0, 0}) + "," + sight.NodeAt({-2.5, 0, 0}), "card,");
 
-  const auto lit = pbr.Add("PBRMetallicRoughness", {{"worldNormal", normal},
-                                                    {"baseColor", pbr.Input("Paint", 32, "[1, 0, 1]")},
-                                                    {"metallic", pbr.Number(0.75)},
-                                                    {"roughness", pbr.Number(0.5)},
-                                                    {"reflection", pbr.Add("Reflection")["reflection"]}});
+  const auto lit =
+      pbr.Add("PBRMetallicRoughness", {{"worldNormal", normal},
+                                       {"baseColor", pbr.Input("Paint", 32, "[1, 0, 1]")},
+                                       {"metallic", pbr.Number(0.75)},
+                                       {"roughness", pbr.Number(0.5)},
+                                       {"reflection", pbr.Add("Reflection")["reflection"]}});
   const Sight from_file = ShowFile(pbr.Saved({{"rgb", lit["lighting"]}}));
   const Sight plain = OnEvent(
       Edit()
@@ -343,8 +355,9 @@ using StoredGraphs = RestartableServerTest;
 
 TEST_F(StoredGraphs, TheExampleLooksTheSameAfterARestart) {
   const RemoteScene scene = Enter();
-  ASSERT_OK(scene.Apply(Must(SceneFile::Load(SourcePath("client-sdk/examples/scenes/graphs.json")))));
-  const RenderOptions options{.shot = {.width = 64, .height = 36, .quality = Quality::kLow}};
+  ASSERT_OK(
+      scene.Apply(Must(SceneFile::Load(SourcePath("client-sdk/examples/scenes/graphs.json")))));
+  const RenderOptions options{.shot = {.width = 64, .height = 36, .quality = Quality::kDraft}};
   const Image before = Must(DecodeStill(Must(scene.Render(options))));
   Restart(SIGKILL);
   EXPECT_EQ(Must(DecodeStill(Must(Enter().Render(options)))).rgba, before.rgba);

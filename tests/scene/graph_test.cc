@@ -52,9 +52,9 @@ TEST_F(GraphCompiler, NamesValuesAndIdleNodesLeaveTheCodeAsItIs) {
   };
   const scene::Material plain =
       Must(Compiled(graph("a", "1", 0xff0000ff, R"({"at": 1, "color": "blue"})", "")));
-  const scene::Material other =
-      Must(Compiled(graph("z; } void marker() { //", "7", 0x00ff00ff, R"({"at": -3, "color": "tan"})",
-                          R"("idle": {"op": "sin", "args": ["time"]},)")));
+  const scene::Material other = Must(
+      Compiled(graph("z; } void marker() { //", "7", 0x00ff00ff, R"({"at": -3, "color": "tan"})",
+                     R"("idle": {"op": "sin", "args": ["time"]},)")));
   EXPECT_EQ(plain.surface->shader.code, other.surface->shader.code);
   EXPECT_NE(plain.surface->shader.values, other.surface->shader.values);
   EXPECT_THAT(other.surface->shader.code->glsl, testing::Not(testing::HasSubstr("marker")));
@@ -76,7 +76,8 @@ TEST_F(GraphCompiler, AMistakeIsNamedWithItsPlace) {
       {node(R"({"op": "sin", "args": ["skinOrigin"]})"), "which is no node"},
       {node(R"({"op": "sin", "args": ["uv.z"]})"), R"(args[0].name ends with "z")"},
       {node(R"({"op": "sin", "args": ["uv.xxxxx"]})"), "1 to 4 letters of xy or rg"},
-      {node(R"({"op": "add", "args": ["normal", "uv"]})"), "args[1] has 2 numbers; it must have 1 or 3"},
+      {node(R"({"op": "add", "args": ["normal", "uv"]})"),
+       "args[1] has 2 numbers; it must have 1 or 3"},
       {node(R"({"op": "mix", "args": [1, 2]})"), "args has 2; mix takes 3"},
       {node(R"({"op": "voronoi", "args": [1, 2, 3]})"), "voronoi takes 1 to 2"},
       {node(R"({"op": "combine", "args": ["normal", "uv"]})"), "args has 5 numbers in all"},
@@ -148,14 +149,19 @@ TEST_F(GraphCompiler, AFilesMistakesAndUnsupportedBlocksAreNamed) {
                }),
                "INVALID_ASSET",
                R"(not supported: SceneDepthBlock "Bed" (#2), CurveBlock "Curve" (#3))");
+  EXPECT_FAILS(
+      made([](BabylonFile& f) {
+        return f.Add("Negate", {{"value", f.Add("Length", {{"value", {3}}})}});
+      }),
+      "INVALID_ASSET",
+      R"(a cycle: NegateBlock "Negate" (#3) reads LengthBlock "Length" (#2), which reads)");
   EXPECT_FAILS(made([](BabylonFile& f) {
-                 return f.Add("Negate", {{"value", f.Add("Length", {{"value", {3}}})}});
+                 return f.Add("Negate", {{"value", {99}}});
                }),
-               "INVALID_ASSET",
-               R"(a cycle: NegateBlock "Negate" (#3) reads LengthBlock "Length" (#2), which reads)");
-  EXPECT_FAILS(made([](BabylonFile& f) { return f.Add("Negate", {{"value", {99}}}); }),
                "INVALID_ASSET", "targetBlockId is 99, which no block has");
-  EXPECT_FAILS(made([](BabylonFile& f) { return f.Add("Add", {{"left", f.Number(1)}}); }),
+  EXPECT_FAILS(made([](BabylonFile& f) {
+                 return f.Add("Add", {{"left", f.Number(1)}});
+               }),
                "INVALID_ASSET", R"(AddBlock "Add" (#3): its input right is not connected)");
   EXPECT_FAILS(made([](BabylonFile& f) { return f.Attribute("uv5"); }), "INVALID_ASSET",
                R"(InputBlock "uv5" (#2): that attribute)");
@@ -166,8 +172,9 @@ TEST_F(GraphCompiler, AFilesMistakesAndUnsupportedBlocksAreNamed) {
                               R"({"texture": {"url": "rock.png"}})")["rgb"];
                }),
                "INVALID_ASSET", R"(it names "rock.png", which is not among its files)");
-  EXPECT_FAILS(made(plain, R"("inputs": {"Pain": "red"},)"), "INVALID_VALUE",
-               R"(inputs["Pain"] is not among the inputs that the file uses; did you mean "Paint"?)");
+  EXPECT_FAILS(
+      made(plain, R"("inputs": {"Pain": "red"},)"), "INVALID_VALUE",
+      R"(inputs["Pain"] is not among the inputs that the file uses; did you mean "Paint"?)");
   EXPECT_FAILS(made(plain, R"("inputs": {"#2": 1},)"), "INVALID_VALUE", "takes a colour");
   EXPECT_FAILS(made(plain, R"("outputs": {"color": 1},)"), "INVALID_VALUE", "give only one");
   EXPECT_FAILS(Compiled(AssetOf(R"({"blocks": [{)")), "INVALID_ASSET", "damaged or cut short");
@@ -186,11 +193,13 @@ TEST_F(GraphCompiler, AFileIsTheSameWithAByteOrderMarkAndCarriageReturns) {
 }
 
 TEST_F(GraphCompiler, AFileWithOtherLinksTypesAndSettingsIsCompiledOrRefused) {
-  const auto whole = nlohmann::json::parse(ReadSource("client-sdk/examples/scenes/graphs/shield.json"));
+  const auto whole =
+      nlohmann::json::parse(ReadSource("client-sdk/examples/scenes/graphs/shield.json"));
   const std::vector<std::string> types = {
-      "Light",  "Texture",      "Transform",   "PerturbNormal", "Gradient", "VectorMerger",
-      "Cloud",  "Trigonometry", "Conditional", "TriPlanar",     "Elbow",    "PBRMetallicRoughness"};
-  const auto values = nlohmann::json::parse(R"([null, 0, 1, 2, 8, -1, 1e30, "x", [], [1], {}, true])");
+      "Light", "Texture",      "Transform",   "PerturbNormal", "Gradient", "VectorMerger",
+      "Cloud", "Trigonometry", "Conditional", "TriPlanar",     "Elbow",    "PBRMetallicRoughness"};
+  const auto values =
+      nlohmann::json::parse(R"([null, 0, 1, 2, 8, -1, 1e30, "x", [], [1], {}, true])");
   std::mt19937 random(1);
   int accepted = 0;
   for (int round = 0; round < 400; ++round) {

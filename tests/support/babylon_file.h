@@ -39,12 +39,11 @@ class BabylonFile {
 
   // `type` is Babylon's: 1 for a number, 4, 8 and 16 for vectors, and 32 and 64 for colours.
   Port Input(const std::string& name, int type, const std::string& value) {
-    return Add("Input", {},
-               nlohmann::json{{"name", name},
-                              {"type", type},
-                              {"mode", 0},
-                              {"value", nlohmann::json::parse(value)}}
-                   .dump());
+    return Add(
+        "Input", {},
+        nlohmann::json{
+            {"name", name}, {"type", type}, {"mode", 0}, {"value", nlohmann::json::parse(value)}}
+            .dump());
   }
   Port Number(double value) { return Input("Float", 1, std::to_string(value)); }
   Port Attribute(const std::string& name) {

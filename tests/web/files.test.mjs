@@ -50,7 +50,22 @@ webTest("a graph from Babylon brings the image that it names", {}, async ({ open
     },
     { customType: "BABYLON.FragmentOutputBlock", id: 3, inputs: link("rgb", 2, "rgb") },
   ];
-  WEBBODY
+  const texts = {
+    "scene.json": JSON.stringify({ materials: { m: { graph: "paint/graph.json" } } }),
+    "paint/graph.json": JSON.stringify({ outputNodes: [3], blocks }),
+    "paint/grey.pgm": "P5 1 1 255 a",
+  };
+  const named = await withSdk(
+    await open("/"),
+    async ({ Client, FileSet }, given) => {
+      const scene = await new Client().createScene("painted");
+      const files = Object.entries(given).map(([path, text]) => [path, new Blob([text])]);
+      await scene.apply(new FileSet(files), "scene.json");
+      return Object.keys((await scene.read()).scene.materials.m.graph.asset.files);
+    },
+    texts,
+  );
+  assert.deepEqual(named, ["grey.pgm"]);
 });
 
 webTest("a robot's dropped package opens as the robot", {}, async ({ server, open }) => {
