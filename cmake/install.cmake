@@ -45,6 +45,8 @@ endif()
 if(TARGET scenecast-server)
   install(TARGETS scenecast-server COMPONENT server)
   install(TARGETS scenecast-convert scenecast-convert-solid COMPONENT server)
+  install(FILES /usr/share/doc/libcgal-dev/copyright RENAME libcgal-dev OPTIONAL
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/scenecast/licenses/server COMPONENT server)
   install(TARGETS scenecast-convert-step COMPONENT step)
   install(FILES deploy/scenecast.service DESTINATION lib/systemd/system COMPONENT server)
 endif()

@@ -19,7 +19,8 @@ absl::StatusOr<v1::Triangles> Tessellate(const v1::Merged& merged);
 // No rotation if it is absent.
 glm::dquat RotationOf(const v1::Quat& rotation);
 
-// The side of a box that a normal faces most: 1, 2 or 3 for +X, +Y or +Z, and negative for the rest.
+// The side of a box that a normal faces most: 1, 2 or 3 for +X, +Y or +Z, and negative for the
+// rest.
 int BoxSideOf(const glm::dvec3& normal);
 // Box projection, as in Merged.
 glm::dvec2 BoxUv(int side, const glm::dvec3& point);

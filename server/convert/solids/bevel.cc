@@ -83,8 +83,9 @@ void AddProfileCorner(const MovingSide& in, const MovingSide& out, const BevelOp
   const auto turned = [&](double share) {
     const double cosine = std::cos(turn * share);
     const double sine = std::sin(turn * share);
-    return share == 1 ? to
-                      : glm::dvec2(from.x * cosine - from.y * sine, from.x * sine + from.y * cosine);
+    return share == 1
+               ? to
+               : glm::dvec2(from.x * cosine - from.y * sine, from.x * sine + from.y * cosine);
   };
   if (std::abs(turn) * (on_axis ? 2 : 1) < std::max(options.smooth_turn - 1e-6, 1e-9)) {
     profile.push_back({center, out.mitre, on_axis ? pole : turned(0.5)});

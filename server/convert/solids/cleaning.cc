@@ -68,7 +68,8 @@ bool FlipSlivers(Polyhedron& surface, double tolerance) {
   std::vector<bool> changed(triangles.size());
   for (uint32_t i = 0; i < triangles.size(); ++i) {
     std::array<uint32_t, 3> own = triangles[i].corners;
-    const std::array sides = {length(own[0], own[1]), length(own[1], own[2]), length(own[2], own[0])};
+    const std::array sides = {length(own[0], own[1]), length(own[1], own[2]),
+                              length(own[2], own[0])};
     const auto* longest = std::ranges::max_element(sides);
     if (changed[i] || glm::length(surface.NormalOf(triangles[i])) > *longest * tolerance) continue;
     std::rotate(own.begin(), own.begin() + (longest - sides.begin()), own.end());

@@ -5,8 +5,8 @@
 
 namespace scenecast::convert {
 
-// Removes the shells, the edges and the triangles that are thinner than `tolerance`. Each edge keeps
-// as many faces on one side as on the other, so the surface stays closed.
+// Removes the shells, the edges and the triangles that are thinner than `tolerance`. Each edge
+// keeps as many faces on one side as on the other, so the surface stays closed.
 Polyhedron Cleaned(Polyhedron closed, double tolerance);
 
 }  // namespace scenecast::convert

@@ -79,9 +79,7 @@ std::optional<std::array<glm::dvec4, 3>> PlanesFor(const glm::dvec3& point,
         (planes.size() == 2 && std::abs(glm::dot(glm::normalize(across()), normal)) > 1e-3))
       planes.push_back(plane);
   }
-  const auto hold_along = [&](int axis) {
-    planes.emplace_back(glm::dmat3(1)[axis], point[axis]);
-  };
+  const auto hold_along = [&](int axis) { planes.emplace_back(glm::dmat3(1)[axis], point[axis]); };
   if (planes.size() == 1) hold_along((LargestAxis(planes[0]) + 1) % 3);
   if (planes.size() == 2) hold_along(LargestAxis(across()));
   const glm::dmat3 normals{glm::dvec3(planes[0]), glm::dvec3(planes[1]), glm::dvec3(planes[2])};
@@ -117,7 +115,8 @@ std::vector<std::vector<SnappedPoint>> SnapToSharedPlanes(const SolidTree& tree)
     std::vector<glm::dvec4> wanted;
     for (const size_t group : numbers) wanted.push_back(groups[group].plane);
     const auto [shape, point] = place;
-    if (const auto planes = PlanesFor(tree.shapes[shape].surface.points[point], wanted, tree.tolerance))
+    if (const auto planes =
+            PlanesFor(tree.shapes[shape].surface.points[point], wanted, tree.tolerance))
       snapped[shape].push_back({point, *planes});
   }
   return snapped;

@@ -54,8 +54,9 @@ ExactSolid ExactShapeOf(const SolidTree::Shape& shape, std::vector<SnappedPoint>
     exact = ExactSolid::Of(shape.surface);
   }
   if (!exact) {
-    RefuseField(shape.field, shape.raw ? "crosses or touches itself, so it has no clear inside"
-                                       : "is too thin for its size or its distance from the origin");
+    RefuseField(shape.field, shape.raw
+                                 ? "crosses or touches itself, so it has no clear inside"
+                                 : "is too thin for its size or its distance from the origin");
   }
   if (shape.raw && !exact->ShellsAgree())
     RefuseField(shape.field, "has a shell that is inside out, or that lies in another's material");
@@ -75,13 +76,14 @@ Polyhedron EvaluateTree(const SolidTree& tree, const Limits& limits) {
       return result->Rounded();
     if (attempt == kMostAttempts)
       RefuseField("solid", "has shapes that only just touch; move one, so that they overlap");
-    // CGAL has no result that touches itself, as two boxes that share only an edge do. So each shape
-    // grows by far less than the tolerance, and by more than those before it. What touched then
-    // overlaps, and what is cut away reaches through what it was flush with.
+    // CGAL has no result that touches itself, as two boxes that share only an edge do. So each
+    // shape grows by far less than the tolerance, and by more than those before it. What touched
+    // then overlaps, and what is cut away reaches through what it was flush with.
     const double step = tree.tolerance / 64 / static_cast<double>(shapes.size());
     for (size_t i = 0; i < shapes.size(); ++i) {
       const auto rank = static_cast<double>(i + 1);
-      const double growth = step * (rank + std::fmod(rank * rank * attempt * std::numbers::phi, 0.5));
+      const double growth =
+          step * (rank + std::fmod(rank * rank * attempt * std::numbers::phi, 0.5));
       std::vector<glm::dvec3> moves = OutwardMoves(tree.shapes[i].surface);
       for (glm::dvec3& move : moves) move *= growth;
       shapes[i] = ExactSolid::Of(tree.shapes[i].surface, snapped[i], moves).value_or(shapes[i]);

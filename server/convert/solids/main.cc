@@ -1,5 +1,5 @@
-// scenecast-convert-solid: turns one Solid into a StoredSolid. Beside the models that ReadTree takes,
-// the request has the solid's digest, under the key "digest".
+// scenecast-convert-solid: turns one Solid into a StoredSolid. Beside the models that ReadTree
+// takes, the request has the solid's digest, under the key "digest".
 
 #include "scenecast/v1/stored.pb.h"
 #include "server/convert/job.h"

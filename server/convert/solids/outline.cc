@@ -79,7 +79,8 @@ std::vector<Ring> ReadRings(const v1::Contour& outline,
     if (ring.size() < 3)
       RefuseField(own, "encloses nothing; it needs three points that are not in line");
     double area = 0;
-    for (size_t k = 2; k < ring.size(); ++k) area += PerpDot(ring[k - 1] - ring[0], ring[k] - ring[0]);
+    for (size_t k = 2; k < ring.size(); ++k)
+      area += PerpDot(ring[k - 1] - ring[0], ring[k] - ring[0]);
     if ((area > 0) != (i == 0)) std::ranges::reverse(ring);
   }
   const std::optional<Triangulation::Fault> fault = TriangulateRings(rings).fault;

@@ -50,7 +50,8 @@ void AddRawFaces(const v1::Triangles& triangles, const std::string& field, FaceL
   const auto corner = [&](int index) {
     const int vertex = indexed ? static_cast<int>(triangles.indices(index)) : index;
     FaceCorner read{glm::make_vec3(&triangles.positions()[3 * vertex])};
-    if (!triangles.normals().empty()) read.normal = glm::make_vec3(&triangles.normals()[3 * vertex]);
+    if (!triangles.normals().empty())
+      read.normal = glm::make_vec3(&triangles.normals()[3 * vertex]);
     if (!triangles.uvs().empty()) read.uv = glm::make_vec2(&triangles.uvs()[2 * vertex]);
     if (!triangles.colors().empty()) read.color = glm::make_vec4(&triangles.colors()[4 * vertex]);
     return read;
@@ -66,7 +67,8 @@ void ShadeRawFaces(const Polyhedron& surface, double smooth_turn, FaceList& face
     const glm::dvec3 across = surface.NormalOf(triangle);
     const std::array<glm::dvec3, 3> points = surface.CornersOf(triangle);
     for (int i = 0; i < 3 && glm::length(across) > 0; ++i) {
-      const double along = glm::dot(points[(i + 1) % 3] - points[i], points[(i + 2) % 3] - points[i]);
+      const double along =
+          glm::dot(points[(i + 1) % 3] - points[i], points[(i + 2) % 3] - points[i]);
       around[triangle.corners[i]].emplace_back(glm::normalize(across),
                                                std::atan2(glm::length(across), along));
     }

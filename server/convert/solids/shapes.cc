@@ -107,8 +107,9 @@ bool AddFacesOfShape(const v1::Solid& shape, const std::string& field, const Inp
   if (bevelled && shape.has_cone())
     return AddBevelledCone(shape, shape.cone(), shape.cone().top_radius(), faces);
   if (bevelled) {
-    RefuseField(field + ".bevel",
-                "is set; only a box, a cylinder, a cone, an extrusion or a revolution can have one");
+    RefuseField(
+        field + ".bevel",
+        "is set; only a box, a cylinder, a cone, an extrusion or a revolution can have one");
   }
   if (const v1::Torus& torus = shape.torus();
       (torus.has_tube_radius() ? torus.tube_radius() : 0.15) >=
@@ -131,9 +132,10 @@ void RequireClosed(const Polyhedron& surface, const std::string& field) {
   const auto refuse = [&](const char* problem, uint32_t from, uint32_t to, const char* detail) {
     const glm::dvec3& a = surface.points[from];
     const glm::dvec3& b = surface.points[to];
-    RefuseField(field,
-                fmt::format("{}: the edge from ({:.6g}, {:.6g}, {:.6g}) to ({:.6g}, {:.6g}, {:.6g}) {}",
-                            problem, a.x, a.y, a.z, b.x, b.y, b.z, detail));
+    RefuseField(
+        field,
+        fmt::format("{}: the edge from ({:.6g}, {:.6g}, {:.6g}) to ({:.6g}, {:.6g}, {:.6g}) {}",
+                    problem, a.x, a.y, a.z, b.x, b.y, b.z, detail));
   };
   const auto each_edge = [&](const auto& visit) {
     for (const Polyhedron::Triangle& triangle : surface.triangles) {
@@ -167,9 +169,10 @@ Polyhedron AddShape(const v1::Solid& shape, const std::string& field, const Inpu
                     FaceList& faces) {
   const size_t first = faces.size();
   if (!AddFacesOfShape(shape, field, input, faces)) {
-    RefuseField(field + ".bevel",
-                fmt::format("is {}; it must be at most half the width of the shape's narrowest part",
-                            shape.bevel()));
+    RefuseField(
+        field + ".bevel",
+        fmt::format("is {}; it must be at most half the width of the shape's narrowest part",
+                    shape.bevel()));
   }
   Polyhedron loose;
   double reach = 0;

@@ -94,14 +94,14 @@ bool Extrude(std::span<const Ring> rings, double depth, BevelOptions bevel, Face
     };
     for (size_t i = 0; i < profile.size(); ++i) {
       for (size_t row = 0; row + 1 < wall.size(); ++row)
-        faces.AddQuad(corner(i, row), corner(i + 1, row), corner(i + 1, row + 1), corner(i, row + 1));
+        faces.AddQuad(corner(i, row), corner(i + 1, row), corner(i + 1, row + 1),
+                      corner(i, row + 1));
     }
   }
   for (const double side : {1, -1}) {
     const auto corner = [&](const glm::dvec2& point) {
-      return FaceCorner{{point, side * wall.back().At(bevel.radius).y},
-                        {0, 0, side},
-                        {side * point.x, -point.y}};
+      return FaceCorner{
+          {point, side * wall.back().At(bevel.radius).y}, {0, 0, side}, {side * point.x, -point.y}};
     };
     for (const auto& [a, b, c] : cap.triangles)
       faces.Add({corner(a), corner(side > 0 ? b : c), corner(side > 0 ? c : b)});

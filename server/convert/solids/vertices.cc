@@ -55,8 +55,8 @@ v1::Triangles VerticesOf(const Polyhedron& result, const SolidTree& tree) {
   // By point, shape, and the numbers of a normal, a uv and a colour.
   absl::flat_hash_map<std::tuple<uint32_t, const void*, std::array<double, 9>>, uint32_t> numbers;
   for (const Polyhedron::Triangle& triangle : result.triangles) {
-    const SolidTree::Shape& shape = *std::ranges::upper_bound(tree.shapes, size_t{triangle.face}, {},
-                                                              &SolidTree::Shape::end_of_faces);
+    const SolidTree::Shape& shape = *std::ranges::upper_bound(tree.shapes, size_t{triangle.face},
+                                                              {}, &SolidTree::Shape::end_of_faces);
     const Face& face = tree.faces[triangle.face];
     const int side =
         wire::BoxSideOf(for_normals * (face[0].normal + face[1].normal + face[2].normal));
@@ -66,7 +66,8 @@ v1::Triangles VerticesOf(const Polyhedron& result, const SolidTree& tree) {
       if (glm::any(glm::greaterThan(glm::abs(position), glm::dvec3(1e9))))
         RefuseField("solid", "reaches more than 1e9 metres from the origin");
       glm::dvec3 normal =
-          for_normals * (corner.normal != glm::dvec3(0) ? corner.normal : result.NormalOf(triangle));
+          for_normals *
+          (corner.normal != glm::dvec3(0) ? corner.normal : result.NormalOf(triangle));
       normal = glm::length(normal) > 0 ? Quantized(glm::normalize(normal)) : glm::dvec3(0, 1, 0);
       const glm::dvec2 uv = Quantized(shape.box_uvs ? wire::BoxUv(side, position) : corner.uv);
       const glm::vec4& color = corner.color;
