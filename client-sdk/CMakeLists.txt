@@ -26,7 +26,7 @@ scenecast_library(scenecast_client
           src/frame.cc src/local_asset.cc src/model_root.cc src/pipeline.cc src/remote_scene.cc src/still.cc
           src/event_watch.cc src/queries.cc src/text_check.cc src/transport.cc src/upload.cc src/view.cc
           src/scene_file/changes.cc src/scene_file/scene_file.cc src/scene_file/writer.cc
-          src/handle_drag.cc src/handles.cc src/review.cc src/channels.cc src/trace_rays.cc
+          src/handle_drag.cc src/handles.cc src/review.cc src/channels.cc src/trace_rays.cc src/wav.cc
           src/looks.cc ${generated}/look_files.cc ${generated}/conversions.cc
   PUBLIC absl::status absl::statusor glm::glm
   PRIVATE PkgConfig::scenecast_icu PkgConfig::scenecast_pugixml scenecast_wire scenecast_service
@@ -42,7 +42,8 @@ if(NOT SCENECAST_HAS_DECODE)
 endif()
 scenecast_library(scenecast_decode
   SOURCES src/decode/compare.cc src/decode/decoder.cc src/decode/mp4_writer.cc src/decode/player.cc
-          src/decode/record.cc src/decode/replay.cc src/decode/rgb.cc
+          src/decode/record.cc src/decode/replay.cc src/decode/rgb.cc src/decode/audio_decoder.cc
+          src/decode/sound_track.cc
   PUBLIC scenecast::client
   PRIVATE scenecast_image fmt::fmt PkgConfig::scenecast_avcodec PkgConfig::scenecast_avformat yuv)
 # The colour matrix relies on the vectoriser.
@@ -77,11 +78,11 @@ scenecast_program(scenecast-demo
   SOURCES examples/demo/armillary.cc examples/demo/camp.cc examples/demo/main.cc
   PRIVATE scenecast::decode)
 scenecast_program(scenecast-sandbox
-  SOURCES examples/sandbox/main.cc examples/sandbox/world.cc
+  SOURCES examples/sandbox/impacts.cc examples/sandbox/main.cc examples/sandbox/world.cc
   PRIVATE scenecast::client)
 scenecast_program(scenecast-voxels
   SOURCES examples/voxels/main.cc examples/voxels/mesher.cc examples/voxels/player.cc
-          examples/voxels/scenery.cc examples/voxels/terrain.cc
+          examples/voxels/scenery.cc examples/voxels/sounds.cc examples/voxels/terrain.cc
   PRIVATE scenecast::client)
 scenecast_program(scenecast-forest SOURCES examples/forest.cc PRIVATE scenecast::client)
 # The programs of docs/tutorials.

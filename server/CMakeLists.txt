@@ -7,7 +7,7 @@ scenecast_precompile(scenecast_server_headers
 
 # tests/layers_test.py has the order in which they may include one another.
 foreach(folder base store access assets convert physics model components transaction simulation state
-        persistence history replication scene replica batch overlay encode render ipc worker
+        persistence history replication scene replica batch overlay encode render audio ipc worker
         scheduler stream fleet api transport/tls transport/grpc transport/web app)
   add_subdirectory(${folder})
 endforeach()

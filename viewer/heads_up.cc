@@ -19,6 +19,7 @@ constexpr std::pair<const char*, const char*> kHelp[] = {
     {"Tab or F2", "Scenes, nodes and inspector"},
     {"F3, F4", "Quality, colliders"},
     {"F5", "Review: sections, measuring, notes"},
+    {"F6", "Sound on or off"},
     {"Z, H, I, U", "Focus, hide, isolate, show all"},
     {"1 to 7", "Standard views"},
     {"O, P", "Overlay, pause"},

@@ -37,6 +37,7 @@ int Main(int argc, char** argv) {
   std::string size = "1280x720";
   std::string camera;
   std::string codec = "h264";
+  bool mute = false;
 
   CLI::App app("Shows a scene of a Scenecast server in a window.", "scenecast-viewer");
   app.set_version_flag("--version", SCENECAST_VERSION);
@@ -59,6 +60,7 @@ int Main(int argc, char** argv) {
   app.add_option("--fps", options.stream.max_fps, "The most frames a second; default 60")
       ->type_name("N");
   app.add_flag("--exact", options.stream.exact, "Keep all detail while the camera moves");
+  app.add_flag("--mute", mute, "Start with the sound off");
   app.add_option("--replica", options.replica,
                  "In a fleet, which copy of the scene to view; default 0, its owner's")
       ->type_name("N");
@@ -97,6 +99,7 @@ int Main(int argc, char** argv) {
   options.shot.width = sized.width;
   options.shot.height = sized.height;
   if (!camera.empty()) options.shot.viewpoint = camera;
+  if (!mute) options.stream.audio.emplace();
   options.stream.codecs = {codecs.at(codec), Codec::kH264, Codec::kJpeg};
 
   const absl::Status status = Show(client, scene, viewer);

@@ -17,7 +17,9 @@ constexpr double kUnknownDistance = 10;
 
 Session::Session(const Client& client, RemoteScene scene, View view, const ViewOptions& options,
                  Controller limits, Window& window, Notify notify)
-    : choices{.quality = options.shot.quality, .first_viewpoint = options.shot.saved_viewpoint},
+    : choices{.quality = options.shot.quality,
+              .muted = !options.stream.audio,
+              .first_viewpoint = options.shot.saved_viewpoint},
       scene_(std::move(scene)),
       window_(window),
       notify_(std::move(notify)),
@@ -88,8 +90,10 @@ void Session::SendChanges() {
     controller_->start = pose_;
   }
   if (Shot shot = CurrentShot(); shot != shot_) change.shot = shot_ = std::move(shot);
-  if (stream_.paused.value_or(false) != choices.paused) {
+  if (stream_.paused.value_or(false) != choices.paused ||
+      stream_.audio.has_value() == choices.muted) {
     stream_.paused = choices.paused;
+    stream_.audio = choices.muted ? std::nullopt : std::optional(AudioSettings());
     change.stream = stream_;
   }
   if (change.shot || change.input || change.stream) Send(change);
@@ -226,6 +230,7 @@ void Session::Show(FrameFeed::Delivery& delivery) {
                           .lens = info_.lens});
   image_ = std::move(delivery.image);
   window_.SetImage(image_);
+  speaker_.NoteFrame(info_);
 }
 
 bool Session::LookAround() {

@@ -5,6 +5,7 @@
 
 #include "viewer/frame_feed.h"
 #include "viewer/meter.h"
+#include "viewer/speaker.h"
 #include "viewer/steering.h"
 #include "viewer/window.h"
 #include "viewer/worker.h"
@@ -18,6 +19,7 @@ struct Choices {
   Quality quality = Quality::kUnspecified;
   bool fly = false;
   bool paused = false;
+  bool muted = false;
   bool colliders = false;
   bool others = true;
   bool notes = true;
@@ -106,6 +108,7 @@ class Session {
   absl::StatusOr<Presence> presence_;
   std::vector<Member> others_;
   FrameFeed feed_;
+  Speaker speaker_{feed_.view()};
   Meter meter_;
   Steering steering_;
   std::optional<Controller> controller_;

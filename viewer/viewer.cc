@@ -112,6 +112,7 @@ class Viewer {
     if (key.sym == SDLK_F3) NextQuality();
     if (key.sym == SDLK_F4) choices.colliders = !choices.colliders;
     if (key.sym == SDLK_F5) review_.shown() ? review_.Hide() : review_.Show(session_->scene());
+    if (key.sym == SDLK_F6) notify_((choices.muted = !choices.muted) ? "sound off" : "sound on");
     if (key.sym == SDLK_F11) window_.SetFullScreen(!window_.full_screen());
     if (key.sym == SDLK_F12) session_->SaveScreenshot();
     if (key.sym == SDLK_ESCAPE) Escape();
@@ -192,6 +193,7 @@ class Viewer {
     options.shot.viewpoint = {};
     options.shot.saved_viewpoint.clear();
     options.shot.quality = session_->choices.quality;
+    options.stream.audio = session_->choices.muted ? std::nullopt : std::optional(AudioSettings());
     const absl::StatusOr<RemoteScene> scene = client_.GetScene(name);
     absl::StatusOr<View> view = scene.ok() ? scene->OpenView(options) : scene.status();
     if (!view.ok()) return notify_(std::string(view.status().message()));

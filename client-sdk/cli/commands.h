@@ -40,6 +40,7 @@ struct Arguments {
   uint32_t height = 720;
   std::optional<double> seconds;
   double fps = 30;
+  bool mute = false;
   bool replace = false;
   bool watch = false;
   bool remove = false;

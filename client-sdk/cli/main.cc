@@ -431,6 +431,7 @@ class CommandLine {
               "Replay history from this revision; 0 is the oldest");
     AddNumber(record, "--to", arguments_.to,
               "Replay history up to this revision; default the latest");
+    record.add_flag("--mute", arguments_.mute, "Leave out the sound");
     record.footer(
         "A manual clock is stepped through the video. A realtime scene is watched for that long.");
   }

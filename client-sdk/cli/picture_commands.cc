@@ -144,6 +144,8 @@ absl::Status RecordVideo(const Client& client, const Arguments& arguments) {
   RETURN_IF_ERROR(CheckExtension(arguments.output, ".mp4"));
   RemoveOnInterrupt(arguments.output + ".partial");
   ProgressBar bar("recording", "frames", 1);
+  std::optional<AudioSettings> audio;
+  if (!arguments.mute) audio.emplace();
   if (arguments.from || arguments.to) {
     RETURN_IF_ERROR(Replay(scene, arguments.output,
                            {.shot = ShotOf(arguments),
@@ -151,13 +153,15 @@ absl::Status RecordVideo(const Client& client, const Arguments& arguments) {
                             .last = arguments.to,
                             .seconds = arguments.seconds,
                             .fps = arguments.fps,
-                            .progress = bar.callback()}));
+                            .progress = bar.callback(),
+                            .audio = audio}));
   } else {
     RETURN_IF_ERROR(Record(scene, arguments.output,
                            {.shot = ShotOf(arguments),
                             .seconds = arguments.seconds.value_or(RecordOptions().seconds),
                             .fps = arguments.fps,
-                            .progress = bar.callback()}));
+                            .progress = bar.callback(),
+                            .audio = audio}));
   }
   if (arguments.width % 2 != 0 || arguments.height % 2 != 0) {
     fmt::print(stderr,

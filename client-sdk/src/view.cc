@@ -15,6 +15,7 @@ namespace {
 
 // The credits bound the packets that wait. Refusals beyond this many are dropped.
 constexpr size_t kMaxWaiting = 256;
+constexpr size_t kMaxAudioWaiting = 4000;
 
 absl::Status Forgotten() {
   return wire::Error(v1::REASON_FRAME_FORGOTTEN, "the frame is from before the view reconnected");
@@ -75,6 +76,16 @@ class View::Stream {
     v1::ViewRequest request;
     request.set_acknowledge(packet->number - earlier_frames_);
     if (!duplex_.Send(std::move(request), transport_->DeadlineAfter())) duplex_.Cancel();
+    return packet;
+  }
+
+  absl::StatusOr<AudioPacket> NextAudio(Deadline deadline) {
+    std::unique_lock lock(mutex_);
+    audio_came_.wait_until(lock, deadline, [&] { return !audio_.empty() || !ended_.ok(); });
+    if (audio_.empty())
+      return ended_.ok() ? absl::DeadlineExceededError("no sound came in time") : ended_;
+    AudioPacket packet = std::move(audio_.front());
+    audio_.pop_front();
     return packet;
   }
 
@@ -190,7 +201,15 @@ class View::Stream {
     return absl::OkStatus();
   }
 
+  void ReceiveAudio(v1::AudioPacket& packet) {
+    const std::lock_guard lock(mutex_);
+    if (audio_.size() == kMaxAudioWaiting) audio_.pop_front();
+    audio_.push_back({packet.time(), std::move(*packet.mutable_data())});
+    audio_came_.notify_all();
+  }
+
   void Receive(v1::ViewEvent& event) {
+    if (event.has_audio()) return ReceiveAudio(*event.mutable_audio());
     if (event.has_picked()) answers_.Take(event.picked());
     if (event.has_touched()) answers_.Take(event.touched());
     if (event.has_frame() && !Assemble(*event.mutable_frame())) return;
@@ -246,6 +265,7 @@ class View::Stream {
     const std::lock_guard lock(mutex_);
     ended_.Update(status);
     changed_.notify_all();
+    audio_came_.notify_all();
   }
 
   const std::shared_ptr<Transport> transport_;
@@ -271,6 +291,8 @@ class View::Stream {
   std::string viewer_;
   ViewAnswers answers_;
   std::deque<absl::StatusOr<Packet>> waiting_;
+  std::condition_variable audio_came_;
+  std::deque<AudioPacket> audio_;
   absl::Status ended_;
   // Last, since its thread uses the rest.
   Duplex<v1::ViewRequest, v1::ViewEvent> duplex_;
@@ -290,6 +312,9 @@ View::~View() = default;
 const std::string& View::encoder() const { return stream_->encoder(); }
 absl::StatusOr<Packet> View::Next(Timeout timeout) {
   return stream_->Next(stream_->transport().DeadlineAfter(timeout));
+}
+absl::StatusOr<AudioPacket> View::NextAudio(Timeout timeout) {
+  return stream_->NextAudio(stream_->transport().DeadlineAfter(timeout));
 }
 absl::StatusOr<uint64_t> View::Update(const ViewChange& change) { return stream_->Update(change); }
 absl::StatusOr<Hit> View::Pick(uint64_t frame, const glm::dvec2& pixel, uint32_t layer_mask) {

@@ -9,6 +9,7 @@
 #include "server/assets/gltf/import.h"
 #include "server/assets/obj/import.h"
 #include "server/assets/pixels.h"
+#include "server/assets/sound_clip.h"
 #include "server/base/call/call_scope.h"
 #include "wire/files/formats.h"
 #include "wire/files/obj_text.h"
@@ -155,6 +156,45 @@ absl::StatusOr<LoadedAsset> AssetCache::LoadLone(const v1::Asset& asset, const s
 absl::StatusOr<LoadedAsset> AssetCache::LoadImage(const v1::Asset& asset) {
   return LoadLone(asset, "image", &LoadedAsset::image,
                   [&](const store::BlobRef& blob) { return DecodeImage(blob->bytes); });
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::LoadSound(const v1::Asset& asset) {
+  if (!asset.files().empty())
+    return wire::FieldError(v1::REASON_INVALID_VALUE, "files", "is set; only a model names files");
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  if (uploads_ == Uploads::kDropped) return loaded;
+  const std::string& converted = asset.conversion().sha256();
+  const std::string& digest = converted.empty() ? asset.sha256() : converted;
+  auto clip = FindOrMake<SoundClip>(
+      "sound " + digest, [&]() -> absl::StatusOr<std::shared_ptr<const SoundClip>> {
+        ASSIGN_OR_RETURN(const store::BlobRef blob, FindBlob("sha256", digest));
+        std::optional<SoundClip> read = ReadPlainWav(blob->bytes);
+        if (!read)
+          return absl::InvalidArgumentError(
+              "its conversion has no sound; leave the conversion out");
+        RETURN_IF_ERROR(CheckLimit(limits_, &Limits::max_sound_seconds,
+                                   static_cast<uint64_t>(std::ceil(read->seconds())),
+                                   "seconds of sound"));
+        read->owner = blob;
+        return std::make_shared<const SoundClip>(*std::move(read));
+      });
+  if (!clip.ok()) return AsInvalidAsset(clip.status());
+  loaded.sound = *std::move(clip);
+  return loaded;
+}
+
+absl::StatusOr<LoadedAsset> AssetCache::ConvertSound(const v1::Asset& asset) {
+  ASSIGN_OR_RETURN(LoadedAsset loaded, Hold(asset));
+  if (ReadPlainWav(loaded.blobs.at(0)->bytes)) return loaded;
+  auto converted = FindOrMake<ConvertedAsset>(
+      ConversionKeyOf(asset), [&]() -> absl::StatusOr<std::shared_ptr<const ConvertedAsset>> {
+        AssetFiles files(asset, blobs_, &converter_);
+        RETURN_IF_ERROR(files.ConvertSound());
+        return std::make_shared<const ConvertedAsset>(files.converted());
+      });
+  if (!converted.ok()) return AsInvalidAsset(converted.status());
+  loaded.converted = *std::move(converted);
+  return loaded;
 }
 
 absl::StatusOr<LoadedAsset> AssetCache::LoadPanorama(const v1::Asset& asset) {

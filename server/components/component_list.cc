@@ -26,6 +26,7 @@
 #include "server/components/review/note.h"
 #include "server/components/review/saved_viewpoint.h"
 #include "server/components/settings/settings.h"
+#include "server/components/sound/sound.h"
 
 namespace scenecast::scene {
 namespace {
@@ -81,9 +82,11 @@ CompiledComponent Compile(const Message& message, assets::AssetCache& cache) {
       Entry(CompilePointCloud),
       Entry(CompilePolyline),
       Entry(CompileProbe),
+      Entry(CompileReverbZone),
       Entry(CompileSavedViewpoint),
       Entry(CompileSeat),
       Entry(CompileSettings),
+      Entry(CompileSound),
       Entry(CompileSpin),
       Entry(CompileTrail),
       // clang-format on

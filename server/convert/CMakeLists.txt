@@ -2,6 +2,7 @@
 # Open CASCADE is large.
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET assimp libavif libwebp libzip OpenEXR stb)
+pkg_check_modules(sounds REQUIRED IMPORTED_TARGET libmpg123 ogg sndfile)
 find_package(urdfdom REQUIRED)
 find_package(console_bridge REQUIRED)
 
@@ -15,10 +16,10 @@ set_source_files_properties(../assets/obj/polygon.cc PROPERTIES SKIP_UNITY_BUILD
 
 scenecast_library(scenecast_convert_formats
   SOURCES assimp/animation.cc assimp/material.cc assimp/mesh.cc assimp/scene.cc assimp/source.cc
-    images.cc models.cc ply.cc three_mf.cc urdf.cc zip.cc
+    images.cc models.cc ply.cc sounds.cc three_mf.cc urdf.cc zip.cc
   PUBLIC scenecast_convert
   PRIVATE scenecast_image PkgConfig::formats PkgConfig::scenecast_pugixml urdfdom::urdfdom_model
-    console_bridge::console_bridge)
+    console_bridge::console_bridge PkgConfig::sounds)
 scenecast_program(scenecast-convert SOURCES main.cc PRIVATE scenecast_convert_formats)
 
 find_path(SCENECAST_OCCT_HEADERS STEPCAFControl_Reader.hxx PATH_SUFFIXES opencascade REQUIRED)

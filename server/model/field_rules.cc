@@ -211,11 +211,26 @@ absl::Status CheckMessage(const Message& message, const v1::Rule& outer_rule) {
   return absl::OkStatus();
 }
 
+absl::Status CollectSound(const v1::Asset& given, assets::AssetCache& cache, Dependencies& found,
+                          Origin origin) {
+  assets::LoadedAsset prepared;
+  if (origin == Origin::kClient && !given.has_conversion()) {
+    ASSIGN_OR_RETURN(prepared, cache.ConvertSound(given));
+    if (prepared.converted != nullptr) found.converted.push_back(prepared.converted);
+  }
+  ASSIGN_OR_RETURN(
+      assets::LoadedAsset loaded,
+      cache.LoadSound(prepared.converted != nullptr ? prepared.converted->asset : given));
+  found.assets.push_back(std::move(loaded));
+  return absl::OkStatus();
+}
+
 absl::Status CollectFrom(const Message& value, const v1::Rule& rule, assets::AssetCache& cache,
                          Dependencies& found, Origin origin) {
   if (rule.content() == v1::Rule::CONTENT_UNSPECIFIED)
     return CollectDependencies(value, cache, found, origin);
   const auto& given = static_cast<const v1::Asset&>(value);
+  if (rule.content() == v1::Rule::CONTENT_SOUND) return CollectSound(given, cache, found, origin);
   assets::LoadedAsset prepared;
   if (origin == Origin::kClient && !given.has_conversion() &&
       rule.content() <= v1::Rule::CONTENT_SKYBOX) {

@@ -6,6 +6,7 @@
 #include "server/components/node/ancestor_chain.h"
 #include "server/components/node/placement.h"
 #include "server/replica/cloth_surface.h"
+#include "server/components/sound/sound.h"
 
 namespace scenecast::scene {
 namespace {
@@ -299,7 +300,7 @@ void Replica::Place(Node& node, Changes& changes) {
   node.visible = parent.visible && local.visible && change.visible.value_or(traits.visible);
   node.ghost = change.ghost.value_or(holder.shot.ghost.value_or(parent.ghost));
   node.isolated = change.isolate.value_or(holder.shot.isolate.value_or(parent.isolated));
-  node.animated = parent.animated || node.record->playback != nullptr;
+  node.animated = parent.animated || IsAnimated(*node.record);
   node.sensed = parent.sensed && traits.sensed;
   node.opacity = parent.opacity * holder.opacity * traits.opacity * change.opacity.value_or(1);
   node.layers = traits.layers.value_or(parent.layers_of_children);

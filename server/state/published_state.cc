@@ -1,6 +1,7 @@
 #include "server/state/published_state.h"
 
 #include "server/components/settings/settings.h"
+#include "server/components/sound/sound.h"
 #include "server/sim/glide.h"
 #include "wire/protocol/digest.h"
 #include "wire/status/errors.h"
@@ -97,6 +98,15 @@ absl::StatusOr<PublishedState::Nodes> PublishedState::ReadNodes(
     nodes.chains.emplace_back([this](const Key& key) { return Shown(key); }, id);
   }
   return nodes;
+}
+
+PublishedState::Audible PublishedState::ReadAudible() const {
+  const std::lock_guard lock(mutex_);
+  Audible audible{PositionLocked(), records_.at(Key{}), {}};
+  for (const std::string& id : audible_)
+    audible.nodes.emplace_back(id,
+                               AncestorChain([this](const Key& key) { return Shown(key); }, id));
+  return audible;
 }
 
 std::function<Delta()> PublishedState::Follow() {
@@ -230,6 +240,18 @@ void PublishedState::ApplyLocked(const Revision& commit) {
       records_[change.key] = change.after;
     }
   }
+  // Most scenes have no sound, and their commits must not pay for a search.
+  if (!audible_.empty() || totals_.amounts.Of(kSounds) + totals_.amounts.Of(kReverbZones) > 0) {
+    for (const auto& change : commit.changes) {
+      if (change.key.kind != Kind::kNode) continue;
+      if (change.after != nullptr &&
+          (change.after->Find<Sound>() != nullptr || change.after->Find<ReverbZone>() != nullptr)) {
+        audible_.insert(change.key.id);
+      } else {
+        audible_.erase(change.key.id);
+      }
+    }
+  }
   for (Follower& follower : followers_) {
     // The keys of deleted records would pile up for a follower that has stopped taking.
     if (follower.changed.size() > 2 * records_.size() + 1024) follower = {};
@@ -244,8 +266,8 @@ PublishedState::Published PublishedState::Publish(Update update, Publication pub
   std::unique_lock lock(mutex_);
   // The update then holds what is old, so that it is freed after the lock.
   std::swap(simulation_, update.simulation);
-  if (update.commit != nullptr) ApplyLocked(*update.commit);
   if (update.totals != nullptr) totals_ = *update.totals;
+  if (update.commit != nullptr) ApplyLocked(*update.commit);
   if (publication.revision != nullptr) {
     revision_ = publication.revision->number();
     last_edit_ = publication.revision->commit;

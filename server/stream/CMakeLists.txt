@@ -1,2 +1,2 @@
 scenecast_library(scenecast_stream
-  PUBLIC scenecast_scheduler scenecast_encode Threads::Threads)
+  PUBLIC scenecast_scheduler scenecast_encode scenecast_audio Threads::Threads)

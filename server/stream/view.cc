@@ -64,6 +64,7 @@ absl::Status View::Start(const v1::OpenView& request) {
   event.mutable_opened()->set_codec(config_.delivery.codec);
   event.mutable_opened()->set_encoder(encoder);
   Send(event);
+  audio_.Configure(config_.delivery);
   thread_ = std::thread([this] { Serve(); });
   return absl::OkStatus();
 }
@@ -75,7 +76,8 @@ absl::Status View::Admit(const v1::StreamSettings& stream) const {
 }
 
 absl::Status View::ReserveFor(const ViewConfig& config) {
-  return memory_.Resize(BytesOfView(*config.shot, config.delivery.channels, scene_->lookup()));
+  return memory_.Resize(BytesOfView(*config.shot, config.delivery.channels, scene_->lookup()) +
+                        (config.delivery.audio == nullptr ? 0 : AudioFeed::kBytes));
 }
 
 absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
@@ -100,6 +102,7 @@ absl::StatusOr<std::string> View::Configure(const v1::OpenView& request) {
 
 View::~View() {
   input_queue_.reset();
+  audio_.Stop();
   ticking_ = nullptr;
   subscription_ = nullptr;
   {
@@ -146,6 +149,7 @@ void View::Update(v1::ViewUpdate& update) {
     return Reject(update.input_sequence(), config.status());
   }
   config_ = *std::move(config);
+  audio_.Configure(config_.delivery);
   if (update.has_input()) pacer_.CameraMoved();
   pacer_.Configure(config_, update.keyframe(), SteadyNow());
   asked_at_ = scene_->position();
@@ -204,6 +208,7 @@ void View::OnSceneChange(const absl::StatusOr<scene::Position>& event) {
     ended_.Update(event.status());
     if (event.ok()) change_ = *event;
   }
+  audio_.Wake();
   wake_.notify_all();
 }
 
@@ -377,6 +382,8 @@ absl::Status View::SendFrame(Frame& made, uint64_t number) {
   ++services_.frames_sent;
   services_.bytes_sent += made.data.size();
 
+  audio_.NoteFrame(made.drawn->info(), config.shot);
+
   v1::Frame frame;
   frame.mutable_info()->Swap(made.drawn->mutable_info());
   if (!client_.reads && frame.info().has_lens()) frame.mutable_info()->mutable_lens()->Clear();
@@ -402,7 +409,7 @@ absl::Status View::SendFrame(Frame& made, uint64_t number) {
 
 bool View::Send(const v1::ViewEvent& event) {
   const std::lock_guard lock(send_mutex_);
-  return client_.send(event);
+  return !std::exchange(sent_end_, sent_end_ || event.has_ended()) && client_.send(event);
 }
 
 }  // namespace scenecast::stream

@@ -9,6 +9,7 @@
 #include <atomic>
 
 #include "server/scheduler/job_group.h"
+#include "server/stream/audio_feed.h"
 #include "server/stream/camera_input_buffer.h"
 #include "server/stream/input_queue.h"
 #include "server/stream/pacer.h"
@@ -116,6 +117,8 @@ class View {
   const ViewClient client_;
   scheduler::JobGroup jobs_{services_.pool, scene_, scheduler::JobGroup::Use::kView};
   std::mutex send_mutex_;
+  // That guards it.
+  bool sent_end_ = false;
   // Start sets these.
   std::string viewer_;
   std::optional<ViewInput> input_;
@@ -149,6 +152,8 @@ class View {
   MemoryBudget::Loan memory_{services_.memory, client_.hang_up};
   scene::Subscription subscription_;
   scene::Subscription ticking_;
+  AudioFeed audio_{scene_, [this](const v1::ViewEvent& event) { Send(event); },
+                   [this](const absl::Status& cause) { OnSceneChange(cause); }};
   std::thread thread_;
 };
 

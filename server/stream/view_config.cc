@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "server/components/sound/bus_overrides.h"
 #include "server/model/field_rules.h"
 #include "server/replica/channels.h"
 #include "wire/status/errors.h"
@@ -30,6 +31,8 @@ absl::StatusOr<Delivery> CompileDelivery(v1::StreamSettings settings,
   RETURN_IF_ERROR(scene::CheckFields(settings));
   RETURN_IF_ERROR(scene::CheckChannels(settings.channels()));
   delivery.channels = settings.channels();
+  if (settings.has_audio())
+    delivery.audio = std::make_shared<const v1::AudioSettings>(settings.audio());
   if (settings.h264_profile() != v1::H264_PROFILE_UNSPECIFIED)
     delivery.profile = settings.h264_profile();
   if (settings.has_max_fps()) delivery.max_fps = settings.max_fps();
@@ -62,6 +65,8 @@ absl::StatusOr<ViewConfig> Updated(ViewConfig config, const v1::ViewUpdate& upda
   if (update.has_stream()) {
     const absl::StatusOr<Delivery> delivery = CompileDelivery(update.stream(), codecs);
     if (!delivery.ok()) return wire::InField("stream", delivery.status());
+    RETURN_IF_ERROR(wire::InField("stream.audio", scene::CheckBuses(update.stream().audio().buses(),
+                                                                    scene.services().limits)));
     config.delivery = *delivery;
   }
   if (update.has_shot()) {

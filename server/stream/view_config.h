@@ -1,6 +1,7 @@
 // A view's settings, checked and with their defaults filled in.
 #pragma once
 
+#include "scenecast/v1/sound.pb.h"
 #include "server/encode/encoder_list.h"
 #include "server/replica/shot.h"
 #include "server/scene/scene.h"
@@ -22,6 +23,8 @@ struct Delivery {
   // Whether its frames may be reduced.
   bool reducible = false;
   v1::Channels channels{};
+  // Null for no sound.
+  std::shared_ptr<const v1::AudioSettings> audio{};
 };
 
 struct ViewConfig {

@@ -37,8 +37,8 @@ bool IsSound(const v1::StoredChange& motion, uint64_t tick, const Limits& limits
       return false;
   }
   return playback.layers_size() <= kMostLayers && IsSound(playback.motion(), tick) &&
-         IsSound(playback.spin(), tick) && playback.shake_since() <= tick &&
-         playback.fade_since() <= tick;
+         IsSound(playback.spin(), tick) && IsSound(playback.sound(), tick) &&
+         playback.shake_since() <= tick && playback.fade_since() <= tick;
 }
 
 bool IsSound(const v1::StoredBody& body) {
@@ -81,6 +81,7 @@ void Delay(uint64_t ticks, v1::StoredPlayback& playback) {
   }
   delay(playback.mutable_motion());
   delay(playback.mutable_spin());
+  if (playback.has_sound()) delay(playback.mutable_sound());
   playback.set_shake_since(playback.shake_since() + ticks);
   playback.set_fade_since(playback.fade_since() + ticks);
 }
@@ -139,7 +140,8 @@ RecordRef WithMotion(const Record& node, const v1::StoredChange& motion) {
   Record moved = node;
   TakeMotion(motion, moved);
   if (node.playback == nullptr || moved.playback == nullptr ||
-      node.playback->layers.empty() != moved.playback->layers.empty())
+      node.playback->layers.empty() != moved.playback->layers.empty() ||
+      node.playback->sound.seconds != moved.playback->sound.seconds)
     moved.playback = node.playback;
   return std::make_shared<const Record>(std::move(moved));
 }

@@ -1,9 +1,11 @@
-// The converter's own readers, of PLY, 3MF and ZIP. Its libraries' readers have only the sandbox.
+// The converter's own readers, of PLY, 3MF, ZIP and the structure of sound files. Its libraries'
+// readers have only the sandbox.
 
 #include <cstdint>
 
 #include "server/assets/conversion/message.h"
 #include "server/convert/ply.h"
+#include "server/convert/sounds.h"
 #include "server/convert/three_mf.h"
 #include "tests/support/model_files.h"
 
@@ -19,6 +21,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                                ? bytes
                                : test::ZipOf({{"a/m.urdf", bytes}, {"a/m.mtl", bytes}});
   try {
+    if (bytes.starts_with("RIFF") || bytes.starts_with("OggS") || bytes.starts_with("ID3")) {
+      convert::ConvertSound({kLimits, bytes});
+      return 0;
+    }
     const convert::Input input{kLimits, file};
     if (bytes.starts_with("ply")) {
       convert::GlbWriter writer(input);

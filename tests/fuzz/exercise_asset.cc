@@ -73,7 +73,7 @@ Outcome ExerciseAsset(std::string_view bytes) {
   }).IgnoreError();
   v1::Asset asset;
   asset.set_sha256(store(WithLengthsMended(std::string(bytes))));
-  if (cache.LoadImage(asset).ok()) return {.accepted = 1};
+  if (cache.LoadImage(asset).ok() || cache.LoadSound(asset).ok()) return {.accepted = 1};
   if (cache.LoadLightProfile(asset).ok()) return {.accepted = 1};
   if (const auto size = assets::RadianceSize(bytes); size.ok() && size->width <= 1024)
     assets::DecodeRadiance(bytes, [](uint32_t, std::span<const glm::vec3>) {}).IgnoreError();

@@ -41,6 +41,9 @@ TEST_F(Worlds, TheSandboxAnswersButtonsAndKeysAndCapsWhatItSpawns) {
   const size_t at_first = bodies();
   View ann = Enter();
   View bob = Enter();
+  EXPECT_TRUE(Eventually([&] {
+    return !Must(world->Read({.component = "sound"})).scene.nodes.empty();
+  })) << "the balls land";
   Click(ann, {10, 80});
   EXPECT_TRUE(Eventually([&] { return bodies() == at_first + 1; }));
   for (int i = 0; i < 45; ++i) Tap(bob, "2");
@@ -87,6 +90,8 @@ TEST_F(Worlds, VoxelPlayersWalkMineAndPlaceAndOnlyChangedChunksAreSent) {
       Must(world->CastRay({start + glm::dvec3(0, 5, -2), {0, -1, 0}}, RayTarget::kColliders))
           .point->y,
       start.y + 0.13, 0.05);
+  EXPECT_TRUE(Must(world->Read({.component = "sound"})).scene.nodes.contains("sound 0"));
+  EXPECT_FALSE(Must(world->Read({.component = "reverb_zone"})).scene.nodes.empty());
   look_down(300);
   Click(ann, {70, 30});
   EXPECT_LE(chunks_sent(), 4);

@@ -1,10 +1,12 @@
 // Balls and crates for any number of viewers to drag and throw. The server does the dragging, so
-// this only builds the scene "sandbox" and answers its buttons.
+// this only builds the scene "sandbox", answers its buttons and sounds its impacts.
 //
 //   scenecast-sandbox [PICTURE.png]    with a file, it saves a picture and ends
 
 #include <iostream>
+#include <thread>
 
+#include "impacts.h"
 #include "world.h"
 
 namespace sandbox {
@@ -80,6 +82,21 @@ class Sandbox {
   Switches switches_;
 };
 
+void SoundImpacts(const std::stop_token& stop, const sc::RemoteScene& scene) try {
+  Impacts impacts(scene);
+  sc::ContactWatch contacts = scene.WatchContacts().value();
+  while (!stop.stop_requested()) {
+    const absl::StatusOr<sc::ContactEvents> batch = contacts.Next(std::chrono::milliseconds(200));
+    if (absl::IsDeadlineExceeded(batch.status())) continue;
+    sc::Edit edit;
+    impacts.Play(batch.value(), edit);
+    // A viewer may have locked one of the nodes, which costs only these sounds.
+    if (!edit.empty()) scene.Commit(edit.Volatile()).IgnoreError();
+  }
+} catch (const absl::BadStatusOrAccess& error) {
+  std::cerr << "the impacts are silent from now on: " << error.status().message() << "\n";
+}
+
 absl::Status Run(const char* picture) {
   const sc::RemoteScene scene =
       sc::Client::Connect({.author = "sandbox"}).value().OpenScene("sandbox").value();
@@ -91,6 +108,7 @@ absl::Status Run(const char* picture) {
         .Save(picture);
   sc::InputWatch input = scene.WatchInput({.no_moves = true}).value();
   scene.Commit(sandbox.Do("Reset")).value();
+  const std::jthread sounds(SoundImpacts, scene);
   std::cout << "the scene sandbox is ready" << std::endl;
   while (true) {
     const absl::StatusOr<sc::InputEvents> batch = input.Next();

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "player.h"
+#include "sounds.h"
 
 namespace voxels {
 namespace {
@@ -23,6 +24,7 @@ class Game {
   void Build() {
     sc::Edit edit;
     BuildScenery(scene_, terrain_, edit);
+    sounds_.emplace(scene_).Build(terrain_, edit);
     terrain_.ChangeAll();
     SendChunks(terrain_, edit);
     SetWeather(day_, raining_, edit);
@@ -63,9 +65,12 @@ class Game {
     }
     const std::string news = std::to_string(static_cast<int>(6 + 24 * day_) % 24) + ":00, " +
                              std::to_string(players_.size()) + " playing";
-    for (auto& [viewer, player] : players_)
-      player.Update(scene_.GetPoses({player.id()}).value().poses.at(0), Target(player, false),
-                    seconds, news, raining_, edit);
+    for (auto& [viewer, player] : players_) {
+      const bool swam = player.swims();
+      const sc::NodePose pose = scene_.GetPoses({player.id()}).value().poses.at(0);
+      player.Update(pose, Target(player, false), seconds, news, raining_, edit);
+      if (player.swims() && !swam) sounds_->Splash(*pose.position, edit);
+    }
     if (!edit.empty()) scene_.Commit(edit.Volatile()).value();
   }
 
@@ -92,12 +97,15 @@ class Game {
       return;
     sc::Edit edit;
     SendChunks(terrain_, edit);
+    sounds_->Dig(glm::dvec3(*block) + 0.5, places, edit);
     if (!places) edit.SpawnEffect({.effect = "debris", .position = glm::dvec3(*block) + 0.5});
     scene_.Commit(edit).value();
   }
 
   const sc::RemoteScene scene_;
   Terrain terrain_;
+  // Each build uploads them again, since the server may have lost them.
+  std::optional<Sounds> sounds_;
   std::map<std::string, Player> players_;
   size_t joined_ = 1;
   double day_ = kMorning;

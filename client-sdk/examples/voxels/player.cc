@@ -101,14 +101,14 @@ Player::Wish Player::TakeControl(const std::string& name, double value) {
 }
 
 sc::Body Player::Gait(const sc::NodePose& pose, sc::Edit& edit) {
-  const bool swims = position_.y < kSeaLevel;
-  if (std::exchange(jumps_, false) && (pose.grounded || swims))
+  if (std::exchange(jumps_, false) && (pose.grounded || swims()))
     edit.UpdateNode(id_, {.body = sc::Body{.velocity = {0, 7.2, 0}}});
   glm::dvec3 way(Held("d") - Held("a") + Held("pad leftx"), 0,
                  Held("s") - Held("w") - Held("walk") + Held("pad lefty"));
   way = glm::angleAxis(look_.x, glm::dvec3(0, 1, 0)) * way *
-        ((swims ? 2.5 : 4.5) / std::max(glm::length(way), 1.0));
-  return {.damping = swims ? 3 : 0, .gravity = {0, swims ? -4 : -20, 0}, .walk = {way.x, way.z}};
+        ((swims() ? 2.5 : 4.5) / std::max(glm::length(way), 1.0));
+  return {
+      .damping = swims() ? 3 : 0, .gravity = {0, swims() ? -4 : -20, 0}, .walk = {way.x, way.z}};
 }
 
 void Player::Update(const sc::NodePose& pose, const std::optional<glm::ivec3>& target,
@@ -118,9 +118,11 @@ void Player::Update(const sc::NodePose& pose, const std::optional<glm::ivec3>& t
   look_.y = std::clamp(look_.y, -1.55, 1.55);
   Send("", {.body = Gait(pose, edit)}, edit);
   sc::Camera lens;
-  if ((position_ + kEye).y < kSeaLevel)
+  if ((position_ + kEye).y < kSeaLevel) {
     lens.fog = sc::Fog{.mode = sc::FogMode::kExp2, .density = 0.12, .color = sc::Rgb(0x0b4560)};
-  Send(" eye", {.rotation = Facing(), .camera = lens}, edit, {"camera.fog"});
+    lens.buses["master"] = {.lowpass = 700};
+  }
+  Send(" eye", {.rotation = Facing(), .camera = lens}, edit, {"camera.fog", "camera.buses"});
   Send(" rain", raining ? sc::Node{.effect = sc::PlayEffect{"shower"}} : sc::Node{}, edit,
        {"effect"});
   Send(

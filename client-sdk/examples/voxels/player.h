@@ -18,6 +18,7 @@ class Player {
   const std::string& id() const { return id_; }
   const sc::InputEvent& joined() const { return joined_; }
   Block holding() const;
+  bool swims() const { return position_.y < kSeaLevel; }
   // From its eye, as far as it reaches.
   sc::RayCast Gaze() const;
   bool IsIn(const glm::ivec3& block) const;

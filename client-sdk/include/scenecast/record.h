@@ -19,6 +19,8 @@ struct RecordOptions {
   Progress progress{};
   // Called at the end, if any of the frames were dropped.
   std::function<void(uint64_t dropped, uint64_t frames)> on_dropped = WarnOfDroppedFrames;
+  // With none, or if the camera hears nothing, the file has no sound track.
+  std::optional<AudioSettings> audio = AudioSettings{};
 };
 
 // The file is always `seconds` long, and is named PATH.partial until all has gone well. A manual
@@ -38,6 +40,8 @@ struct ReplayOptions {
   double fps = 30;
   // In frames.
   Progress progress{};
+  // As in RecordOptions. Only a video that is as long as its span on the scene's clock has sound.
+  std::optional<AudioSettings> audio = AudioSettings{};
 };
 
 // Records a span of the scene's history, and leaves the scene as it is. The first frame shows the

@@ -36,6 +36,19 @@ struct ViewChange {
   std::optional<Moment> moment{};
 };
 
+// 10 ms of a view's sound, in Opus. <scenecast/audio_decoder.h> decodes it.
+struct AudioPacket {
+  // In samples a second, of each of two channels.
+  static constexpr int kRate = 48000;
+
+  // Of its first sample on the scene's clock, in samples. Where packets are missing it was silent.
+  int64_t time = 0;
+  std::string data{};
+
+  double seconds() const { return static_cast<double>(time) / kRate; }
+  bool operator==(const AudioPacket&) const = default;
+};
+
 // One thread may take packets while others call the rest. Destroying it closes the view.
 class View {
  public:
@@ -57,6 +70,10 @@ class View {
   // Passes packets to `take` until one includes `position`. It returns at once if the last one did.
   absl::Status WaitFor(const Position& position, const std::function<absl::Status(Packet)>& take,
                        Timeout timeout = {});
+
+  // For a view whose stream settings have `audio`. DEADLINE_EXCEEDED if the scene stays silent. The
+  // latest 40 seconds are kept.
+  absl::StatusOr<AudioPacket> NextAudio(Timeout timeout = {});
 
   // Does not wait for the server. A frame follows whose input_sequence is at least the result.
   absl::StatusOr<uint64_t> Update(const ViewChange& change);

@@ -6,6 +6,7 @@
 
 namespace scenecast {
 
+inline constexpr double kTicksInASecond = 60;
 // So that players can seek.
 inline constexpr double kSecondsBetweenKeyframes = 2;
 
@@ -24,8 +25,11 @@ inline uint64_t FramesIn(double seconds, double fps) {
 }
 
 // On request, so that each request gives one packet. The bitrate would go by the wall clock.
-inline StreamSettings StreamToRecord(double fps) {
-  return {.max_fps = std::max(fps * 2, 60.0), .bitrate = 1'000'000'000, .on_request = true};
+inline StreamSettings StreamToRecord(double fps, const std::optional<AudioSettings>& audio) {
+  return {.max_fps = std::max(fps * 2, 60.0),
+          .bitrate = 1'000'000'000,
+          .on_request = true,
+          .audio = audio};
 }
 
 }  // namespace scenecast

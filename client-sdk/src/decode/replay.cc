@@ -5,13 +5,13 @@
 
 #include "client-sdk/src/decode/mp4_writer.h"
 #include "client-sdk/src/decode/recording.h"
+#include "client-sdk/src/decode/sound_track.h"
 #include "wire/status/status_macros.h"
 
 namespace scenecast {
 namespace {
 
 constexpr double kSecondsOfARevision = 0.5;
-constexpr double kTicksInASecond = 60;
 
 // Says what each frame of a replay shows.
 class Timeline {
@@ -22,6 +22,7 @@ class Timeline {
         start_(revisions_.front().position.tick),
         ticks_(revisions_.back().last_tick - start_) {}
 
+  bool clock_moves() const { return ticks_ > 0; }
   double seconds() const {
     return ticks_ > 0 ? static_cast<double>(ticks_ + 1) / kTicksInASecond
                       : static_cast<double>(revisions_.size()) * kSecondsOfARevision;
@@ -76,6 +77,11 @@ absl::Status Replay(const RemoteScene& scene, const std::filesystem::path& path,
   RETURN_IF_ERROR(CheckLength(seconds, options.fps));
   Mp4Writer writer(path);
   RETURN_IF_ERROR(writer.Open(options.shot.width, options.shot.height));
+  // At another speed the sound would not fit the picture.
+  const bool in_real_time = timeline.clock_moves() && std::abs(seconds - timeline.seconds()) < 0.05;
+  const StreamSettings stream =
+      StreamToRecord(options.fps, in_real_time ? options.audio : std::nullopt);
+  SoundTrack sound(writer, 0.05 + 1 / options.fps);
   std::optional<View> view;
   const auto show = [&](const Moment& moment, bool keyframe) -> absl::StatusOr<Packet> {
     if (view) {
@@ -84,9 +90,8 @@ absl::Status Replay(const RemoteScene& scene, const std::filesystem::path& path,
       // A view cannot go on into another epoch.
       if (ErrorReason(packet.status()) != "OUT_OF_RANGE") return packet;
     }
-    ASSIGN_OR_RETURN(
-        view, scene.OpenView(
-                  {.shot = options.shot, .stream = StreamToRecord(options.fps), .moment = moment}));
+    ASSIGN_OR_RETURN(view,
+                     scene.OpenView({.shot = options.shot, .stream = stream, .moment = moment}));
     return view->Next();
   };
   const uint64_t frames = FramesIn(seconds, options.fps);
@@ -100,6 +105,7 @@ absl::Status Replay(const RemoteScene& scene, const std::filesystem::path& path,
                           time_of(frame) - last_keyframe >= kSecondsBetweenKeyframes));
     if (packet.keyframe) last_keyframe = time_of(frame);
     RETURN_IF_ERROR(writer.Write(packet, time_of(frame), time_of(frame + 1)));
+    RETURN_IF_ERROR(sound.Follow(*view, packet, time_of(frame)));
     if (options.progress) options.progress(frame + 1, frames);
   }
   return writer.Finish();

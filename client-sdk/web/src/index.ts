@@ -28,7 +28,7 @@ export * as vectors from "./vectors.js";
 export type { Vector } from "./vectors.js";
 export type { Still, StillOptions } from "./still.js";
 export type { PointerClaim } from "./view/steering.js";
-export type { Overrides } from "./view/player.js";
+export type { BusOverrides, Overrides } from "./view/player.js";
 export { type Point, type Ray, rayThrough, toScreen } from "./view/projection.js";
 export { ScenecastView };
 

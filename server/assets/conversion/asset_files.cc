@@ -63,6 +63,14 @@ absl::StatusOr<ModelSource> AssetFiles::Model() {
   return Read(conversion.sha256(), conversion.files());
 }
 
+absl::Status AssetFiles::ConvertSound() {
+  ASSIGN_OR_RETURN(const std::string_view file, Read(converted_.asset.sha256()));
+  ASSIGN_OR_RETURN(const Converter::Answer answer, converter_->Run(Converter::Job::kSound, file));
+  ASSIGN_OR_RETURN(*converted_.asset.mutable_conversion()->mutable_sha256(),
+                   Store(answer.message.file));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::string_view> AssetFiles::Image(std::string_view file) {
   if (wire::ImageFormatOf(file) <= wire::ImageFormat::kBuiltIn) return file;
   const std::string digest = wire::DigestOf(file);

@@ -33,6 +33,7 @@ absl::StatusOr<pid_t> SpawnConverter(Converter::Job job, int request, int answer
   std::string program =
       std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name;
   std::string kind = job == Converter::Job::kImage ? "image" : "model";
+  if (job == Converter::Job::kSound) kind = "sound";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, request, STDIN_FILENO);

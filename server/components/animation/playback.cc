@@ -4,6 +4,7 @@
 #include "server/components/animation/motion.h"
 #include "server/components/cameras/camera.h"
 #include "server/components/drawables/drawable.h"
+#include "server/components/sound/sound.h"
 #include "server/model/scene_clock.h"
 
 namespace scenecast::scene {
@@ -27,6 +28,15 @@ Playhead Continued(Playhead head, const Timed& timed, double seconds, uint64_t t
   // Clips of several lengths may share it, so a loop that goes on must not wrap.
   return {head.loop && timed.loop ? Unwrapped(head, tick) : head.At(tick), timed.speed, tick,
           timed.loop, seconds};
+}
+
+Playhead SoundHead(const Sound& sound, bool seeks, const Playhead& earlier, uint64_t tick) {
+  Timed timed;
+  timed.loop = sound.loop;
+  timed.speed = sound.speed;
+  timed.time = sound.time;
+  const double seconds = sound.clip->seconds();
+  return seeks ? Started(timed, seconds, tick) : Continued(earlier, timed, seconds, tick);
 }
 
 void UpdateLayers(const Animation& animation, const assets::Model& model, bool is_new, bool seeks,
@@ -97,8 +107,9 @@ std::pair<size_t, size_t> ClipsNamed(const assets::Model& model,
 
 RecordRef WithPlayback(const Record* before, RecordRef node, const Position& position) {
   const auto* lens = node->Find<Camera>();
-  const bool timed =
-      node->Find<Timed>() != nullptr || (lens != nullptr && (lens->shake || lens->fade));
+  const auto* sound = node->Find<Sound>();
+  const bool timed = node->Find<Timed>() != nullptr || sound != nullptr ||
+                     (lens != nullptr && (lens->shake || lens->fade));
   if (!timed && node->playback == nullptr) return node;
   const uint64_t tick = position.tick;
   const auto written = [&](const char* path) {
@@ -120,6 +131,10 @@ RecordRef WithPlayback(const Record* before, RecordRef node, const Position& pos
   }
   if (const auto* spin = node->Find<Spin>())
     playback.spin = Continued(earlier.spin, *spin, 360, tick);
+  if (sound != nullptr && sound->clip != nullptr) {
+    playback.sound =
+        SoundHead(*sound, written("sound.time") || written("sound.asset"), earlier.sound, tick);
+  }
   if (lens != nullptr && lens->shake)
     playback.shake_since = written("camera.shake") ? tick : earlier.shake_since;
   if (lens != nullptr && lens->fade)
@@ -154,6 +169,7 @@ void WritePlayback(const Playback& playback, v1::StoredPlayback& stored) {
   }
   WriteHead(playback.motion, *stored.mutable_motion());
   WriteHead(playback.spin, *stored.mutable_spin());
+  if (playback.sound != Playhead()) WriteHead(playback.sound, *stored.mutable_sound());
   stored.set_shake_since(playback.shake_since);
   stored.set_fade_since(playback.fade_since);
 }
@@ -161,6 +177,7 @@ void WritePlayback(const Playback& playback, v1::StoredPlayback& stored) {
 std::shared_ptr<const Playback> PlaybackOf(const v1::StoredPlayback& stored) {
   Playback playback{.motion = HeadOf(stored.motion()),
                     .spin = HeadOf(stored.spin()),
+                    .sound = HeadOf(stored.sound()),
                     .shake_since = stored.shake_since(),
                     .fade_since = stored.fade_since()};
   for (const v1::StoredPlayback::Layer& layer : stored.layers()) {

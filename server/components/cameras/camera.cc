@@ -1,6 +1,7 @@
 #include "server/components/cameras/camera.h"
 
 #include "scenecast/v1/camera.pb.h"
+#include "server/components/sound/bus_overrides.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
 
@@ -112,6 +113,7 @@ Camera CameraOfModel(const assets::ModelCamera& camera) {
 
 absl::StatusOr<Camera> CompileCamera(const v1::Camera& camera, assets::AssetCache& cache) {
   ASSIGN_OR_RETURN(Camera lens, CompileProjection(camera));
+  RETURN_IF_ERROR(CheckBuses(camera.buses(), cache.limits()));
   if (const v1::Shake& in = camera.shake(); camera.has_shake()) {
     lens.shake = {glm::radians(FIELD_OR(in, degrees, 1)), in.metres(), FIELD_OR(in, frequency, 10),
                   FIELD_OR(in, seconds, HUGE_VAL)};

@@ -11,6 +11,7 @@
 #include "server/components/node/placement.h"
 #include "server/model/up_axis.h"
 #include "server/model/values.h"
+#include "server/components/sound/sound.h"
 
 namespace scenecast::scene {
 namespace {
@@ -202,7 +203,7 @@ bool IsDynamic(const Record& node) {
 bool IsSolid(const Record& node) { return node.Find<Collider>() != nullptr || IsDynamic(node); }
 
 bool MovesInParent(const Record& node, const Record& parent) {
-  return node.glide != nullptr || node.playback != nullptr ||
+  return node.glide != nullptr || IsAnimated(node) ||
          (parent.playback != nullptr && node.core<Placement>().traits->parent_part);
 }
 

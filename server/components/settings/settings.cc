@@ -2,6 +2,7 @@
 
 #include "scenecast/v1/scene.pb.h"
 #include "server/assets/lighting/studio_light.h"
+#include "server/components/sound/bus_overrides.h"
 #include "server/model/values.h"
 #include "wire/status/errors.h"
 
@@ -80,6 +81,8 @@ absl::StatusOr<Settings> CompileSettings(const v1::Scene& scene, assets::AssetCa
     if (!sky.ok()) return wire::InField("environment.sky", sky.status());
     settings.sky = std::make_shared<const Sky>(*std::move(sky));
   }
+  RETURN_IF_ERROR(CheckBuses(scene.buses(), cache.limits()));
+  ApplyBusOverrides(scene.buses(), /*only_less=*/false, settings.buses);
   ASSIGN_OR_RETURN(settings.effects, EffectLibrary::Compile(scene, cache));
   return settings;
 }

@@ -8,6 +8,7 @@
 #include "server/simulation/rest_pose.h"
 #include "server/transaction/transaction.h"
 #include "wire/status/errors.h"
+#include "server/components/sound/sound.h"
 
 namespace scenecast::scene {
 namespace {
@@ -100,7 +101,7 @@ absl::Status AddParts(const std::string& id, const Transaction& transaction,
 
 bool IsKinematic(const Finder& find, const std::string& id) {
   const auto runs_on_the_clock = [](const Record& node) {
-    return node.glide != nullptr || node.playback != nullptr;
+    return node.glide != nullptr || IsAnimated(node);
   };
   const RecordRef node = find({Kind::kNode, id});
   const auto* body = node->Find<Body>();

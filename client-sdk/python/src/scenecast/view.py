@@ -1,5 +1,6 @@
 """Live frames of a scene, and picks in them."""
 
+import collections
 import itertools
 import queue
 import threading
@@ -39,6 +40,7 @@ class View(Stream[Frame]):
         self._requests: queue.SimpleQueue[proto.ViewRequest | None] = queue.SimpleQueue()
         self._updates: dict[int, tuple[proto.ViewUpdate, futures.Future[int]]] = {}
         self._picks: dict[int, futures.Future[Hit | None]] = {}
+        self._audio: collections.deque[proto.AudioPacket] = collections.deque(maxlen=4000)
         # The frames of all calls, and of those before this one.
         self._frames = self._earlier_frames = 0
         self._start(self._open_call, self._read)
@@ -91,6 +93,16 @@ class View(Stream[Frame]):
             raise DeadlineExceeded("the pick was not answered in time")
         return answer.result()
 
+    def take_audio(self) -> list[proto.AudioPacket]:
+        """The Opus packets that have come since the last call, up to the latest 40 seconds.
+
+        Ask for them with `stream={"audio": {}}`. The package does not decode them.
+        """
+        with self._lock:
+            packets = list(self._audio)
+            self._audio.clear()
+        return packets
+
     def _update(self, update: proto.ViewUpdate) -> Frame:
         shown_in: futures.Future[int] = futures.Future()
         with self._lock:
@@ -139,6 +151,8 @@ class View(Stream[Frame]):
                 raise error_from(event.ended)
             with self._lock:
                 self._open.resume = True
+                if kind == "audio":
+                    self._audio.append(event.audio)
                 if kind == "picked":
                     self._take_picked(event.picked)
                 if kind == "rejected" and event.rejected.input_sequence in self._updates:

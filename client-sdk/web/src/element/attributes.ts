@@ -15,6 +15,7 @@ export const ATTRIBUTES = [
   "link",
   "name",
   "mode",
+  "sound",
   "codec",
   "exact",
   "replica",

@@ -27,6 +27,8 @@ export interface ScenecastViewEvents {
   press: CustomEvent<PressDetail>;
   /** The user has moved the camera. */
   steer: CustomEvent<CameraInput>;
+  /** The first sound has come, since the attribute `sound` was set. */
+  sound: CustomEvent<null>;
   connection: CustomEvent<ConnectionDetail>;
   /** The server has refused a size or an input, and the view goes on as it was. */
   refusal: CustomEvent<unknown>;

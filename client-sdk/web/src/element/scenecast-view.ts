@@ -8,7 +8,7 @@ import { type MomentLike, momentOf } from "../moment.js";
 import type { RemoteScene } from "../remote-scene.js";
 import type { Still, StillOptions } from "../still.js";
 import { flightSeconds, flightTo } from "../view/camera.js";
-import { type Overrides, Player } from "../view/player.js";
+import { type BusOverrides, type Overrides, Player } from "../view/player.js";
 import type { Point } from "../view/projection.js";
 import type { PointerClaim } from "../view/steering.js";
 import { ATTRIBUTES, settingsOf } from "./attributes.js";
@@ -79,6 +79,11 @@ export class ScenecastView extends Base {
   /** Replaces what this view alone shows differently, and resolves once that is on the screen. */
   async override(overrides: Overrides): Promise<void> {
     await this.#current().player.override(overrides);
+  }
+
+  /** Replaces what this view alone hears differently, such as `{master: {lowpass: 800}}`. */
+  async overrideBuses(buses: BusOverrides): Promise<void> {
+    await this.#current().player.overrideBuses(buses);
   }
 
   /** What the picture shows at a place in the window, such as an event's `clientX` and `clientY`. It snaps to a vertex or an edge within `snap` CSS pixels. */
@@ -175,6 +180,7 @@ export class ScenecastView extends Base {
 
   attributeChangedCallback(name: string, before: string | null, after: string | null): void {
     if (name === "mode") this.#applyMode();
+    else if (name === "sound") this.#session?.player.setSound(after !== null);
     else if (before !== after) this.#restartSoon();
   }
 
@@ -229,6 +235,7 @@ export class ScenecastView extends Base {
           this.#setState({ state: "live", message: "" });
           this.#emit("frame", frame);
         },
+        sounded: () => this.#emit("sound", null),
         touched: (touch) => {
           controls.steering.answer(touch);
           controls.flush();
@@ -252,6 +259,7 @@ export class ScenecastView extends Base {
       },
     );
     player.camera.limit(limits);
+    player.setSound(this.hasAttribute("sound"));
     const controls = new Controls(
       this,
       player,

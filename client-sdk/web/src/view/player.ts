@@ -10,10 +10,14 @@ import { methods } from "../transport/transport.js";
 import { Camera } from "./camera.js";
 import { Decoder, decodesVideo, type Picture } from "./decoder.js";
 import type { Point } from "./projection.js";
+import { playsSound, Speaker } from "./speaker.js";
 import { type Packet, type ViewChange, ViewStream } from "./view-stream.js";
 
 /** What one view shows differently from the scene. Nobody else sees it. */
 export type Overrides = Omit<Shorthand<v1.Shot>, "width" | "height" | "pixelRatio" | "controller">;
+
+/** What one view hears differently from the scene, by the name of the bus. */
+export type BusOverrides = NonNullable<Shorthand<v1.AudioSettings>["buses"]>;
 
 export interface Viewport {
   /** In the screen's own pixels. */
@@ -36,6 +40,8 @@ export interface PlayerOptions {
 
 export interface PlayerListener {
   painted(frame: v1.Frame): void;
+  /** The first sound has come, since the sound was turned on. */
+  sounded(): void;
   touched(touch: v1.Touch): void;
   refused(error: unknown): void;
   broke(error: unknown): void;
@@ -61,6 +67,10 @@ export class Player {
   readonly #started: Promise<ViewStream>;
   #stream: ViewStream | undefined;
   #decoder: Decoder | undefined;
+  /** Undefined while the sound is off. */
+  #speaker: Speaker | undefined;
+  #sounded = false;
+  #audio = create(v1.AudioSettingsSchema);
   #longestSide = Infinity;
   #wanted = create(v1.ShotSchema);
   #accepted = this.#wanted;
@@ -117,6 +127,28 @@ export class Player {
       this.#accepted = wanted;
     } catch (error) {
       if (this.#wanted === wanted) this.#wanted = this.#accepted;
+      throw error;
+    }
+  }
+
+  setSound(on: boolean): void {
+    if ((on && playsSound() && !this.#failure) === (this.#speaker !== undefined)) return;
+    this.#speaker?.close();
+    this.#speaker = on ? new Speaker() : undefined;
+    this.#sounded = false;
+    this.#change({ stream: this.#settings() });
+  }
+
+  /** If the server refuses them, the view goes on as it was. */
+  async overrideBuses(buses: BusOverrides): Promise<void> {
+    const audio = fromShorthand(v1.AudioSettingsSchema, { buses });
+    const stream = await this.#started;
+    const before = this.#audio;
+    this.#audio = audio;
+    try {
+      await this.#unpaused(() => stream.update({ stream: this.#settings() }));
+    } catch (error) {
+      if (this.#audio === audio) this.#audio = before;
       throw error;
     }
   }
@@ -195,6 +227,7 @@ export class Player {
     });
     return (this.#stream = new ViewStream(connection, open, this.options.replica, {
       packet: (packet) => decoder.decode(packet),
+      audio: (packet) => this.#play(packet),
       touched: (touch) => this.listener.touched(touch),
       refusedInput: (error) => this.listener.refused(error),
       broke: (error) => {
@@ -219,6 +252,8 @@ export class Player {
     this.#failure = error as Error;
     this.#stream?.close();
     this.#decoder?.close();
+    this.#speaker?.close();
+    this.#speaker = undefined;
     this.#settle();
     if (!this.#closing.signal.aborted) this.listener.ended(error);
   }
@@ -229,6 +264,7 @@ export class Player {
       codecs: codec === undefined ? this.#decoder?.codecs : [codec],
       exact,
       paused: !this.viewport.visible && this.#waiters === 0,
+      audio: this.#speaker && this.#audio,
     });
   }
 
@@ -268,6 +304,13 @@ export class Player {
     );
   }
 
+  #play(packet: v1.AudioPacket): void {
+    if (!this.#speaker) return;
+    this.#speaker.take(packet);
+    if (!this.#sounded) this.listener.sounded();
+    this.#sounded = true;
+  }
+
   #paint(picture: Picture, packet: Packet): void {
     const { frame } = packet;
     const { width = 1, height = 1, position } = frame.info ?? {};
@@ -279,6 +322,7 @@ export class Player {
     else context?.drawImage(picture, 0, 0);
     const edited = position?.revision !== this.frame?.info?.position?.revision;
     this.frame = { ...frame, data: new Uint8Array() };
+    this.#speaker?.noteFrame(frame);
     packet.done();
     // While others change the scene, an empty update now and then keeps the latency current.
     if (edited && performance.now() - this.#updatedAt > 2000) this.#change({});

@@ -21,6 +21,7 @@ export interface Packet {
 
 export interface ViewListener {
   packet(packet: Packet): void;
+  audio(packet: v1.AudioPacket): void;
   touched(touch: v1.Touch): void;
   refusedInput(error: ScenecastError): void;
   /** It is trying to come back. */
@@ -162,6 +163,7 @@ export class ViewStream {
     for await (const { kind } of call) {
       if (kind.case === "ended") throw errorFrom(kind.value);
       if (kind.case === "opened") this.open.resume = true;
+      if (kind.case === "audio") this.listener.audio(kind.value);
       if (kind.case === "touched") this.listener.touched(kind.value);
       if (kind.case === "picked") this.#takePicked(kind.value);
       if (kind.case === "rejected") this.#takeRejected(kind.value);

@@ -27,6 +27,7 @@ const PATHS = {
   ruler: "M3 16L16 3l5 5L8 21zM7.5 11.5l2 2M10.5 8.5l2 2M13.5 5.5l2 2",
   scale: "M4 13h7v7H4zM4 9V4h16v16h-5M13 11l4-4M14 7h3v3",
   select: "M6 3l13 9-6 1.5L10 20z",
+  sound: "M4 9h4l5-4v14l-5-4H4zM16 9c1.5 1.5 1.5 4.5 0 6M19 6c3 3 3 9 0 12",
   sparks: "M10 4l1.8 5.2L17 11l-5.2 1.8L10 18l-1.8-5.2L3 11l5.2-1.8zM19 15v5M16.5 17.5h5",
   text: "M5 7V5h14v2M12 5v14M9 19h6",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",

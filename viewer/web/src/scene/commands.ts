@@ -141,6 +141,14 @@ export function commandsOf(state: SceneState): Command[] {
         state.chooseTool("select");
       },
     },
+    state.sounds.value && {
+      group: "page",
+      icon: "sound",
+      label: "Sound",
+      keys: ["Shift+M"],
+      pressed: !state.muted.value,
+      run: () => state.toggleSound(),
+    },
     {
       group: "page",
       icon: "camera",

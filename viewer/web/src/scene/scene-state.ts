@@ -62,6 +62,9 @@ export class SceneState {
   readonly following = signal<bigint | undefined>(undefined);
   readonly flying = signal(false);
   readonly gyro = signal(false);
+  /** The scene has made a sound. */
+  readonly sounds = signal(false);
+  readonly muted = signal(false);
   readonly panel = signal<PanelName | undefined>(undefined);
   readonly dialog = signal<"help" | "share" | undefined>(undefined);
 
@@ -81,6 +84,8 @@ export class SceneState {
     });
     view.client = session.client;
     view.setAttribute("scene", name);
+    view.toggleAttribute("sound", true);
+    view.addEventListener("sound", () => (this.sounds.value = true));
     view.addEventListener("connection", ({ detail }) => (this.connection.value = detail));
     view.addEventListener("refusal", ({ detail }) => report(detail));
     view.addEventListener("frame", ({ detail: { info } }) => {
@@ -178,6 +183,10 @@ export class SceneState {
 
   togglePanel(name: PanelName): void {
     this.panel.value = this.panel.value === name ? undefined : name;
+  }
+
+  toggleSound(): void {
+    this.muted.value = !this.view.toggleAttribute("sound");
   }
 
   toggleGyro(): void {
