@@ -5,8 +5,8 @@
 #include "server/components/materials/material.h"
 #include "server/components/node/ancestor_chain.h"
 #include "server/components/node/placement.h"
-#include "server/replica/cloth_surface.h"
 #include "server/components/sound/sound.h"
+#include "server/replica/cloth_surface.h"
 
 namespace scenecast::scene {
 namespace {

@@ -9,9 +9,9 @@
 #include "server/components/animation/motion.h"
 #include "server/components/drawables/drawable.h"
 #include "server/components/node/placement.h"
+#include "server/components/sound/sound.h"
 #include "server/model/up_axis.h"
 #include "server/model/values.h"
-#include "server/components/sound/sound.h"
 
 namespace scenecast::scene {
 namespace {

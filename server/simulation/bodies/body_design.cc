@@ -3,12 +3,12 @@
 #include "server/components/node/ancestor_chain.h"
 #include "server/components/node/placement.h"
 #include "server/components/settings/settings.h"
+#include "server/components/sound/sound.h"
 #include "server/physics/compound.h"
 #include "server/simulation/bodies/body_world.h"
 #include "server/simulation/rest_pose.h"
 #include "server/transaction/transaction.h"
 #include "wire/status/errors.h"
-#include "server/components/sound/sound.h"
 
 namespace scenecast::scene {
 namespace {
