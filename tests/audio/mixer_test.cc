@@ -134,7 +134,7 @@ TEST_F(Mixing, MotionShiftsThePitch) {
 TEST_F(Mixing, BodiesAndCommitsShiftThePitchButAJumpDoesNot) {
   Set("ball", {.position = {0, 0, -50},
                .collider = Collider{Sphere{}},
-               .body = Body{.velocity = {0, 0, 20}, .damping = 0, .gravity = {0, 0, 0}},
+               .body = Body{.damping = 0, .gravity = {0, 0, 0}, .velocity = {0, 0, 20}},
                .sound = Looped()});
   Hear(0.1);
   EXPECT_NEAR(Hear(0.7).Between(0.5, 0.7).Hertz(), 1000 * 343 / (343.0 - 20), 1);

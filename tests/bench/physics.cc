@@ -1,7 +1,7 @@
 #include "tests/bench/physics.h"
 
+#include <array>
 #include <deque>
-#include <numeric>
 #include <random>
 
 #include <btBulletDynamicsCommon.h>
@@ -86,31 +86,61 @@ Edit Pit(const std::vector<glm::dvec3>& starts) {
   return edit;
 }
 
+// Of ten balls each, which start level and swing down.
+Edit Chains(int links) {
+  Edit edit;
+  edit.SetScene({.clock = ClockMode::kManual});
+  for (int i = 0; i < links; ++i) {
+    const glm::dvec3 cell = glm::ivec3(i % 10, 0, i / 10);
+    PhysicsJoint joint{.kind = BallJoint{}, .anchor = {-0.15, 0, 0}};
+    if (cell.x > 0) joint.to = std::to_string(i - 1);
+    edit.SetNode(std::to_string(i), {.position = cell * glm::dvec3(0.3, 0, 1),
+                                     .collider = Collider{Sphere{0.1}},
+                                     .body = Body{.can_sleep = false},
+                                     .joint = joint});
+  }
+  return edit;
+}
+
+// It has 1,024 vertices, and blows against a ball.
+Edit Flag() {
+  Edit edit;
+  edit.SetScene({.clock = ClockMode::kManual, .physics = Physics{.wind = {6, 0, 0}}})
+      .SetNode("ball", {.position = {0, -0.8, 0}, .collider = Collider{Sphere{}}})
+      .SetNode("flag", {.mesh = Mesh{Plane{{2, 2}, 31}},
+                        .cloth = Cloth{.pins = {{{-1, 0, -1}, {-1, 0, 1}}}}});
+  return edit;
+}
+
 }  // namespace
 
 absl::StatusOr<nlohmann::ordered_json> MeasurePhysics(const PhysicsOptions& options) {
   const std::vector<glm::dvec3> starts = Starts(options.bodies);
   BareWorld bare(starts);
-  LocalScene scene;
-  RETURN_IF_ERROR(scene.Commit(scene.Stamp(Pit(starts))));
-  std::vector<double> ours;
-  std::vector<double> theirs;
+  const std::array edits = {Pit(starts), Chains(options.bodies), Flag()};
+  std::array<LocalScene, 3> scenes;
+  for (size_t i = 0; i < scenes.size(); ++i)
+    RETURN_IF_ERROR(scenes.at(i).Commit(scenes.at(i).Stamp(edits.at(i))));
+  std::array<double, 3> ours{};
+  double theirs = 0;
   for (int tick = 0; tick < options.ticks; ++tick) {
-    const v1::CommitRequest step = scene.Stamp(Edit().Step(kTick));
-    Instant start = SteadyNow();
-    RETURN_IF_ERROR(scene.Commit(step));
-    ours.push_back(MillisecondsSince(start));
-    start = SteadyNow();
+    for (size_t i = 0; i < scenes.size(); ++i) {
+      const v1::CommitRequest step = scenes.at(i).Stamp(Edit().Step(kTick));
+      const Instant start = SteadyNow();
+      RETURN_IF_ERROR(scenes.at(i).Commit(step));
+      ours.at(i) += MillisecondsSince(start);
+    }
+    const Instant start = SteadyNow();
     bare.Step();
-    theirs.push_back(MillisecondsSince(start));
+    theirs += MillisecondsSince(start);
   }
-  const auto mean = [](const std::vector<double>& all) {
-    return std::reduce(all.begin(), all.end()) / static_cast<double>(all.size());
-  };
+  const auto [pit, chains, flag] = ours;
   return nlohmann::ordered_json{{"bodies", options.bodies},
-                                {"step_ms", Rounded(mean(ours))},
-                                {"bare_bullet_ms", Rounded(mean(theirs))},
-                                {"step_over_bare_bullet", Rounded(mean(ours) / mean(theirs))}};
+                                {"step_ms", Rounded(pit / options.ticks)},
+                                {"bare_bullet_ms", Rounded(theirs / options.ticks)},
+                                {"step_over_bare_bullet", Rounded(pit / theirs)},
+                                {"chains_over_step", Rounded(chains / pit)},
+                                {"cloth_over_step", Rounded(flag / pit)}};
 }
 
 }  // namespace scenecast::bench
