@@ -276,6 +276,42 @@ class SectionBox(Message):
     size: Vec3
     rotation: Quat
     cap_color: Color
+class SoundCone(Message):
+    inner_degrees: float
+    outer_degrees: float
+    outer_volume: float
+class Sound(Message):
+    asset: Asset
+    loop: bool
+    volume: float
+    speed: float
+    time: float
+    bus: str
+    spatial: bool
+    min_distance: float
+    max_distance: float
+    rolloff: float
+    cone: SoundCone
+    doppler: float
+    reverb: float
+class ReverbZone(Message):
+    size: Vec3
+    blend_distance: float
+    priority: int
+    decay_seconds: float
+    damping: float
+    room_size: float
+    wet: float
+class Bus(Message):
+    volume: float
+    lowpass: float
+    highpass: float
+class AudioSettings(Message):
+    bitrate: int
+    buses: MutableMapping[str, Bus]
+class AudioPacket(Message):
+    time: int
+    data: bytes
 CAMERA_AXES_UNSPECIFIED: int
 CAMERA_AXES_OPENGL: int
 CAMERA_AXES_OPENCV: int
@@ -313,6 +349,20 @@ class Camera(Message):
     section_box: SectionBox
     intrinsics: Intrinsics
     axes: int
+    buses: MutableMapping[str, Bus]
+class ClothPin(Message):
+    position: Vec3
+    end: Vec3
+    radius: float
+class Cloth(Message):
+    pins: Repeated[ClothPin]
+    density: float
+    stiffness: float
+    damping: float
+    thickness: float
+    friction: float
+    layer_mask: int
+    wind: Vec3
 class Decal(Message):
     size: Vec3
     material: str
@@ -360,6 +410,89 @@ class Force(Message):
     orbit: OrbitForce
     noise: CurlNoise
     turbulence: Turbulence
+GRAPH_OP_UNSPECIFIED: int
+GRAPH_OP_ADD: int
+GRAPH_OP_SUBTRACT: int
+GRAPH_OP_MULTIPLY: int
+GRAPH_OP_DIVIDE: int
+GRAPH_OP_MODULO: int
+GRAPH_OP_POWER: int
+GRAPH_OP_MIN: int
+GRAPH_OP_MAX: int
+GRAPH_OP_NEGATE: int
+GRAPH_OP_ONE_MINUS: int
+GRAPH_OP_ABS: int
+GRAPH_OP_SIGN: int
+GRAPH_OP_FLOOR: int
+GRAPH_OP_CEIL: int
+GRAPH_OP_ROUND: int
+GRAPH_OP_FRACT: int
+GRAPH_OP_SQRT: int
+GRAPH_OP_EXP: int
+GRAPH_OP_LOG: int
+GRAPH_OP_SIN: int
+GRAPH_OP_COS: int
+GRAPH_OP_TAN: int
+GRAPH_OP_ASIN: int
+GRAPH_OP_ACOS: int
+GRAPH_OP_ATAN2: int
+GRAPH_OP_SATURATE: int
+GRAPH_OP_CLAMP: int
+GRAPH_OP_MIX: int
+GRAPH_OP_STEP: int
+GRAPH_OP_SMOOTHSTEP: int
+GRAPH_OP_REMAP: int
+GRAPH_OP_SELECT: int
+GRAPH_OP_DOT: int
+GRAPH_OP_CROSS: int
+GRAPH_OP_LENGTH: int
+GRAPH_OP_DISTANCE: int
+GRAPH_OP_NORMALIZE: int
+GRAPH_OP_REFLECT: int
+GRAPH_OP_REFRACT: int
+GRAPH_OP_COMBINE: int
+GRAPH_OP_ROTATE: int
+GRAPH_OP_TO_WORLD: int
+GRAPH_OP_TO_VIEW: int
+GRAPH_OP_TEXTURE: int
+GRAPH_OP_GRADIENT: int
+GRAPH_OP_NOISE: int
+GRAPH_OP_FRACTAL_NOISE: int
+GRAPH_OP_PERLIN: int
+GRAPH_OP_VORONOI: int
+GRAPH_OP_RANDOM: int
+GRAPH_OP_CYCLE: int
+GRAPH_OP_FRESNEL: int
+GRAPH_OP_BUMP: int
+GRAPH_OP_NORMAL_MAP: int
+GRAPH_OP_DDX: int
+GRAPH_OP_DDY: int
+GRAPH_OP_LUMINANCE: int
+GRAPH_OP_TO_LINEAR: int
+GRAPH_OP_TO_SRGB: int
+class GraphValue(Message):
+    name: str
+    numbers: Repeated[float]
+    color: Color
+class GraphNode(Message):
+    op: int
+    args: Repeated[GraphValue]
+class GraphStop(Message):
+    at: float
+    color: Color
+class GraphGradient(Message):
+    stops: Repeated[GraphStop]
+class GraphOutputs(Message):
+    color: GraphValue
+    alpha: GraphValue
+    metallic: GraphValue
+    roughness: GraphValue
+    emissive: GraphValue
+    normal: GraphValue
+    occlusion: GraphValue
+    offset: GraphValue
+    discard: GraphValue
+    final_color: GraphValue
 ALPHA_MODE_UNSPECIFIED: int
 ALPHA_MODE_OPAQUE: int
 ALPHA_MODE_MASK: int
@@ -396,6 +529,14 @@ class Texture(Message):
     rotation_degrees: float
     offset: Vec2
     camera: CameraTexture
+class MaterialGraph(Message):
+    inputs: MutableMapping[str, ShaderValue]
+    textures: MutableMapping[str, Texture]
+    gradients: MutableMapping[str, GraphGradient]
+    nodes: MutableMapping[str, GraphNode]
+    outputs: GraphOutputs
+    asset: Asset
+    reach: float
 class Material(Message):
     base_color: Color
     metallic: float
@@ -434,6 +575,19 @@ class Material(Message):
     anisotropy_rotation_degrees: float
     diffuse_transmission: float
     diffuse_transmission_color: Color
+    graph: MaterialGraph
+class Contour(Message):
+    points: Repeated[float]
+    radius: float
+    position: Vec2
+class Extrusion(Message):
+    outline: Contour
+    holes: Repeated[Contour]
+    depth: float
+class Revolution(Message):
+    outline: Contour
+    holes: Repeated[Contour]
+    degrees: float
 class Box(Message):
     size: Vec3
 class Sphere(Message):
@@ -528,6 +682,39 @@ class Joint(Message):
     parent: str
     position: Vec3
     rotation: Quat
+class Solid(Message):
+    union: Repeated[Solid]
+    subtract: Repeated[Solid]
+    intersect: Repeated[Solid]
+    box: Box
+    sphere: Sphere
+    cylinder: Cylinder
+    cone: Cone
+    capsule: Capsule
+    torus: Torus
+    extrude: Extrusion
+    revolve: Revolution
+    triangles: Triangles
+    model: Asset
+    plane: Plane
+    quad: Quad
+    position: Vec3
+    rotation: Quat
+    scale: Vec3
+    bevel: float
+    segments: int
+    bevel_segments: int
+    smooth_degrees: float
+    color: Color
+    emissive: float
+    emissive_color: Color
+    roughness: float
+    specular: float
+    grain: float
+    relief: float
+    layer: int
+    box_uvs: bool
+    result: Asset
 class Mesh(Message):
     box: Box
     sphere: Sphere
@@ -539,6 +726,7 @@ class Mesh(Message):
     torus: Torus
     quad: Quad
     merged: Merged
+    solid: Solid
     material: str
     fog: bool
     skeleton: Repeated[Joint]
@@ -554,6 +742,9 @@ class Model(Message):
     unit: int
     materials: MutableMapping[str, Material]
     upright: int
+    extras: bool
+    part_nodes: Repeated[str]
+    part: str
 FILL_UNSPECIFIED: int
 FILL_VOLUME: int
 FILL_SURFACE: int
@@ -798,6 +989,7 @@ class Body(Message):
     walk: Vec2
     step_height: float
     max_slope_degrees: float
+    compound: bool
 class Grabbing(Message):
     mode: int
     lift: float
@@ -809,6 +1001,8 @@ class Physics(Message):
     gravity: Vec3
     max_fall: float
     grab: Grabbing
+    wind: Vec3
+    gusts: float
 class Push(Message):
     id: str
     impulse: Vec3
@@ -1183,6 +1377,41 @@ class InstanceRange(Message):
     scales: Repeated[float]
     colors: Repeated[float]
     frames: Repeated[int]
+class JointMotor(Message):
+    speed: float
+    target: float
+    max_force: float
+class HingeJoint(Message):
+    axis: Vec3
+    min_degrees: float
+    max_degrees: float
+    motor: JointMotor
+class SliderJoint(Message):
+    axis: Vec3
+    min: float
+    max: float
+    motor: JointMotor
+class BallJoint(Message):
+    axis: Vec3
+    max_swing_degrees: float
+    max_twist_degrees: float
+class FixedJoint(Message): ...
+class SpringJoint(Message):
+    to_anchor: Vec3
+    length: float
+    stiffness: float
+    damping: float
+    min_length: float
+    max_length: float
+class PhysicsJoint(Message):
+    hinge: HingeJoint
+    slider: SliderJoint
+    ball: BallJoint
+    fixed: FixedJoint
+    spring: SpringJoint
+    to: str
+    anchor: Vec3
+    collide: bool
 class Skybox(Message):
     asset: Asset
     rotation_degrees: float
@@ -1212,6 +1441,7 @@ LIGHT_TYPE_UNSPECIFIED: int
 LIGHT_TYPE_DIRECTIONAL: int
 LIGHT_TYPE_POINT: int
 LIGHT_TYPE_SPOT: int
+LIGHT_TYPE_RECTANGLE: int
 SHADOW_FILTER_UNSPECIFIED: int
 SHADOW_FILTER_HARD: int
 SHADOW_FILTER_SMOOTH: int
@@ -1241,6 +1471,8 @@ class Light(Message):
     layer_mask: int
     texture: Asset
     fog_intensity: float
+    ies: Asset
+    size: Vec2
 class Ambient(Message):
     color: Color
     intensity: float
@@ -1393,8 +1625,12 @@ class Node(Message):
     grid: Grid
     frustum: Frustum
     fog_volume: FogVolume
+    joint: PhysicsJoint
+    cloth: Cloth
     category: str
     visible_to_sensors: bool
+    sound: Sound
+    reverb_zone: ReverbZone
 class Scene(Message):
     clock: int
     environment: Environment
@@ -1404,6 +1640,7 @@ class Scene(Message):
     nodes: MutableMapping[str, Node]
     effects: MutableMapping[str, Effect]
     physics: Physics
+    buses: MutableMapping[str, Bus]
 class ArchivePiece(Message):
     part: Scene
     asset: str
@@ -2062,6 +2299,7 @@ class StreamSettings(Message):
     paused: bool
     exact: bool
     channels: Channels
+    audio: AudioSettings
 class OpenView(Message):
     scene: str
     shot: Shot
@@ -2123,3 +2361,4 @@ class ViewEvent(Message):
     ended: Error
     touched: Touch
     picked: Picked
+    audio: AudioPacket
