@@ -43,6 +43,16 @@ void JointConstraint::BeforeStep(double seconds) {
   if (m_rbB.isKinematicObject() && m_rbB.isActive()) m_rbA.activate();
 }
 
+std::array<btVector3, 2> JointConstraint::LeastInertia() const {
+  btVector3 impulse(0, 0, 0);
+  for (size_t i = 0; i < rows_.size(); ++i) impulse += rows_[i].linear * impulses[i];
+  const auto least = [&](const btVector3& arm) {
+    const btVector3 along = btVector3(arm).safeNormalize();
+    return (btVector3(1, 1, 1) - along * along) * (impulse.length() * arm.length() * seconds_);
+  };
+  return {least(on_first_.getOrigin()), least(on_second_.getOrigin())};
+}
+
 JointConstraint::Measure JointConstraint::Along(const btVector3& direction) const {
   const btVector3 arm1 = first_.start().getBasis() * on_first_.getOrigin();
   const btVector3 arm2 = second_.start().getBasis() * on_second_.getOrigin();

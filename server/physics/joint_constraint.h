@@ -19,6 +19,9 @@ class JointConstraint final : public btTypedConstraint {
                   RigidBody& second, const Frame& on_second);
 
   void BeforeStep(double seconds);
+  // What each body needs about its own axes, for a step to follow the swing that the joint's last
+  // force gives it.
+  std::array<btVector3, 2> LeastInertia() const;
 
   void getInfo1(btConstraintInfo1* info) override;
   void getInfo2(btConstraintInfo2* info) override;

@@ -1,55 +1,117 @@
 #include "server/physics/joint_solver.h"
 
-#include "server/physics/joint_constraint.h"
+#include <map>
 
 namespace scenecast::physics {
 namespace {
 
-constexpr int kIterationsWithJoints = 40;
+// The trees are solved after the first pass, the last, and some between.
+constexpr int kPassesBetweenTrees = 8;
+constexpr int kPassesWithJoints = 4 * kPassesBetweenTrees + 1;
+
+JointConstraint& JointOf(JointTree::Rows rows) {
+  return *static_cast<JointConstraint*>(
+      static_cast<btTypedConstraint*>(rows[0].m_originalContactPoint));
+}
+
+// A light link under a heavy load would swing to and fro faster than a step can follow, and ever
+// wider. For as long as this lasts, each such body has just enough inertia that it does not.
+class RaisedInertia {
+ public:
+  explicit RaisedInertia(std::span<btTypedConstraint*> joints) {
+    std::map<btRigidBody*, btVector3> needed;
+    for (btTypedConstraint* joint : joints) {
+      const std::array<btVector3, 2> least = static_cast<JointConstraint*>(joint)->LeastInertia();
+      needed.try_emplace(&joint->getRigidBodyA(), 0, 0, 0).first->second += least[0];
+      needed.try_emplace(&joint->getRigidBodyB(), 0, 0, 0).first->second += least[1];
+    }
+    for (const auto& [body, least] : needed) {
+      const btVector3 own = body->getInvInertiaDiagLocal();
+      btVector3 excess = own * least;
+      if (excess[excess.maxAxis()] <= 1) continue;
+      excess.setMax({1, 1, 1});
+      earlier_.emplace_back(body, own);
+      SetInverseInertia(*body, own / excess);
+    }
+  }
+  RaisedInertia(const RaisedInertia&) = delete;
+  ~RaisedInertia() {
+    for (const auto& [body, own] : earlier_) SetInverseInertia(*body, own);
+  }
+
+ private:
+  static void SetInverseInertia(btRigidBody& body, const btVector3& inverse) {
+    body.setInvInertiaDiagLocal(inverse);
+    body.updateInertiaTensor();
+  }
+
+  std::vector<std::pair<btRigidBody*, btVector3>> earlier_;
+};
 
 }  // namespace
 
-template <typename Visit>
-void JointSolver::ForEachRow(const Visit& visit) {
+std::vector<JointTree::Rows> JointSolver::RowsOfJoints() {
+  std::vector<JointTree::Rows> joints;
   btConstraintArray& rows = m_tmpSolverNonContactConstraintPool;
-  for (int i = 0, first = 0; i < rows.size(); ++i) {
-    void* joint = rows[i].m_originalContactPoint;
-    if (joint != rows[first].m_originalContactPoint) first = i;
-    visit(
-        rows[i],
-        static_cast<JointConstraint*>(static_cast<btTypedConstraint*>(joint))->impulses[i - first]);
+  for (int first = 0, end = 0; first < rows.size(); first = end) {
+    while (end < rows.size() &&
+           rows[end].m_originalContactPoint == rows[first].m_originalContactPoint)
+      ++end;
+    joints.emplace_back(&rows[first], end - first);
   }
+  return joints;
 }
 
 btScalar JointSolver::solveGroup(btCollisionObject** bodies, int body_count,
                                  btPersistentManifold** manifolds, int manifold_count,
                                  btTypedConstraint** joints, int joint_count,
                                  const btContactSolverInfo& info, btIDebugDraw* drawer,
-                                 btDispatcher* /*dispatcher*/) {
+                                 btDispatcher* dispatcher) {
+  if (joint_count == 0)
+    return btSequentialImpulseConstraintSolver::solveGroup(
+        bodies, body_count, manifolds, manifold_count, joints, 0, info, drawer, dispatcher);
+  const RaisedInertia raised({joints, static_cast<size_t>(joint_count)});
   btContactSolverInfo own = info;
-  if (joint_count > 0) own.m_numIterations = kIterationsWithJoints;
+  own.m_numIterations = kPassesWithJoints;
   solveGroupCacheFriendlySetup(bodies, body_count, manifolds, manifold_count, joints, joint_count,
                                own, drawer);
-  ForEachRow([&](btSolverConstraint& row, double impulse) {
-    // Bullet leaves a row's softness out of its effective mass, and so diverges on a soft one.
-    const double share = 1 / (1 + row.m_cfm * row.m_jacDiagABInv);
-    row.m_rhs *= share;
-    row.m_jacDiagABInv *= share;
-    row.m_cfm *= row.m_jacDiagABInv;
-    row.m_appliedImpulse = btClamped(impulse, row.m_lowerLimit, row.m_upperLimit);
-    btSolverBody& a = m_tmpSolverBodyPool[row.m_solverBodyIdA];
-    btSolverBody& b = m_tmpSolverBodyPool[row.m_solverBodyIdB];
-    a.internalApplyImpulse(row.m_contactNormal1 * a.internalGetInvMass(), row.m_angularComponentA,
-                           row.m_appliedImpulse);
-    b.internalApplyImpulse(row.m_contactNormal2 * b.internalGetInvMass(), row.m_angularComponentB,
-                           row.m_appliedImpulse);
-  });
+  const std::span<btSolverBody> solved(&m_tmpSolverBodyPool[0], m_tmpSolverBodyPool.size());
+  const std::vector<JointTree::Rows> all = RowsOfJoints();
+  for (const JointTree::Rows& rows : all) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      btSolverConstraint& row = rows[i];
+      // Bullet leaves a row's softness out of its effective mass, and so diverges on a soft one.
+      const double share = 1 / (1 + row.m_cfm * row.m_jacDiagABInv);
+      row.m_rhs *= share;
+      row.m_jacDiagABInv *= share;
+      row.m_cfm *= row.m_jacDiagABInv;
+      AddImpulse(row, btClamped(JointOf(rows).impulses[i], row.m_lowerLimit, row.m_upperLimit),
+                 solved);
+    }
+  }
+  trees_ = JointTree::Spanning(all, solved);
   solveGroupCacheFriendlyIterations(bodies, body_count, manifolds, manifold_count, joints,
                                     joint_count, own, drawer);
-  ForEachRow([](const btSolverConstraint& row, double& impulse) {
-    impulse = std::isfinite(row.m_appliedImpulse) ? row.m_appliedImpulse : 0;
-  });
+  trees_.clear();
+  for (const JointTree::Rows& rows : all) {
+    for (size_t i = 0; i < rows.size(); ++i)
+      JointOf(rows).impulses[i] =
+          std::isfinite(rows[i].m_appliedImpulse) ? rows[i].m_appliedImpulse : 0;
+  }
   return solveGroupCacheFriendlyFinish(bodies, body_count, own);
+}
+
+btScalar JointSolver::solveSingleIteration(int iteration, btCollisionObject** bodies,
+                                           int body_count, btPersistentManifold** manifolds,
+                                           int manifold_count, btTypedConstraint** joints,
+                                           int joint_count, const btContactSolverInfo& info,
+                                           btIDebugDraw* drawer) {
+  const btScalar residual = btSequentialImpulseConstraintSolver::solveSingleIteration(
+      iteration, bodies, body_count, manifolds, manifold_count, joints, joint_count, info, drawer);
+  if (iteration % kPassesBetweenTrees == 0) {
+    for (JointTree& tree : trees_) tree.Solve();
+  }
+  return residual;
 }
 
 }  // namespace scenecast::physics

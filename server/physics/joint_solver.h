@@ -1,12 +1,12 @@
 // Solves contacts and joints together.
 #pragma once
 
-#include "server/physics/bullet_types.h"
+#include "server/physics/joint_tree.h"
 
 namespace scenecast::physics {
 
 // Bullet's solver, with what joints need of it: soft rows, the last step's impulses to start from,
-// and more iterations.
+// and an exact solution of each tree of joints between its own passes.
 class JointSolver final : public btSequentialImpulseConstraintSolver {
  public:
   btScalar solveGroup(btCollisionObject** bodies, int body_count, btPersistentManifold** manifolds,
@@ -15,8 +15,14 @@ class JointSolver final : public btSequentialImpulseConstraintSolver {
                       btDispatcher* dispatcher) override;
 
  private:
-  template <typename Visit>
-  void ForEachRow(const Visit& visit);
+  btScalar solveSingleIteration(int iteration, btCollisionObject** bodies, int body_count,
+                                btPersistentManifold** manifolds, int manifold_count,
+                                btTypedConstraint** joints, int joint_count,
+                                const btContactSolverInfo& info, btIDebugDraw* drawer) override;
+  std::vector<JointTree::Rows> RowsOfJoints();
+
+  // Of the group that is being solved.
+  std::vector<JointTree> trees_;
 };
 
 }  // namespace scenecast::physics

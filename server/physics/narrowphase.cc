@@ -8,6 +8,8 @@ namespace {
 constexpr int kMostDeepContacts = 4;
 // Of the thinner one's least half size.
 constexpr double kDeepShare = 0.25;
+// In metres. It is more than a body falls in its first tick.
+constexpr double kLeastContactRange = 0.004;
 
 bool IsDeeperThan(double depth, btCollisionAlgorithm& algorithm) {
   thread_local btManifoldArray manifolds;
@@ -22,6 +24,19 @@ bool IsDeeperThan(double depth, btCollisionAlgorithm& algorithm) {
 }
 
 }  // namespace
+
+btPersistentManifold* Dispatcher::getNewManifold(const btCollisionObject* a,
+                                                 const btCollisionObject* b) {
+  btPersistentManifold* manifold = btCollisionDispatcher::getNewManifold(a, b);
+  // Contacts that are nearer together than this count as one, so it stays below a body's size.
+  double least = kLeastContactRange;
+  for (const btCollisionObject* object : {a, b}) {
+    if (object->getInternalType() == btCollisionObject::CO_RIGID_BODY && !object->isStaticObject())
+      least = std::min(least, RigidBody::Of(*object).thinnest());
+  }
+  manifold->setContactBreakingThreshold(std::max(manifold->getContactBreakingThreshold(), least));
+  return manifold;
+}
 
 void FindContactsOfPair(btBroadphasePair& pair, btCollisionDispatcher& dispatcher,
                         const btDispatcherInfo& info) {

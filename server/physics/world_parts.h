@@ -4,6 +4,7 @@
 #include "server/physics/broadphase.h"
 #include "server/physics/joint_solver.h"
 #include "server/physics/joint_table.h"
+#include "server/physics/narrowphase.h"
 #include "server/physics/world.h"
 
 namespace scenecast::physics {
@@ -21,7 +22,7 @@ struct World::Parts {
   // Contacts may have changed since the last step.
   bool disturbed = false;
   btDefaultCollisionConfiguration configuration;
-  btCollisionDispatcher dispatcher{&configuration};
+  Dispatcher dispatcher{&configuration};
   Broadphase broadphase;
   JointSolver solver;
   btDiscreteDynamicsWorld world{&dispatcher, &broadphase, &solver, &configuration};

@@ -31,7 +31,9 @@ class Cloths : public Bodies {
   bool IsAsleep() {
     take();
     Do(Edit().Step(0.1));
-    return take().changes.empty();
+    const scene::Records changes = take().changes;
+    return std::ranges::none_of(changes,
+                                [](const auto& change) { return change.first.id == "cloth"; });
   }
 
   static constexpr int kCells = 16;
@@ -151,7 +153,7 @@ TEST_F(Cloths, ItsPinsFollowItsNodeAndAJumpTakesAllOfItAlong) {
   Do(Edit().UpdateNode("pole", {.position = {1006, 5, 0}}));
   EXPECT_NEAR(glm::distance(Vertex(kCells, 8), hem + glm::dvec3(1000, 0, 0)), 0, 1e-4);
 
-  Do(Edit().SetNode("cloth", Sheet({0, 3, 0})).Step(1));
+  Do(Stage().SetNode("cloth", Sheet({0, 3, 0})).Step(1));
   Do(Edit().UpdateNode("cloth", {.tint = Color{1, 0, 0}}));
   EXPECT_LT(Vertex(8, 8).y, 2);
   Do(Edit().UpdateNode("cloth", {.position = {0, 3, 0}}));

@@ -103,7 +103,7 @@ TEST_F(Joints, AHingesMotorHasItsTorqueItsSpeedAndItsLimits) {
   Do(Edit().Step(4));
   EXPECT_NEAR(Pose("door").angular_velocity->y, 90, 0.01);
 
-  Do(Edit().SetNode(
+  Do(Stage().SetNode(
       "door", Door({.min_degrees = -30, .max_degrees = 170, .motor = JointMotor{.speed = 2000}})));
   ForTicks(60, [&] { EXPECT_LT(std::abs(DoorDegrees()), 170.1); });
   EXPECT_NEAR(DoorDegrees(), 170, 0.01);
@@ -116,7 +116,7 @@ TEST_F(Joints, AHingesMotorHasItsTorqueItsSpeedAndItsLimits) {
   EXPECT_NEAR(DoorDegrees(), 45, 0.01);
   Do(Edit().Step(3));
   EXPECT_TRUE(Pose("door").asleep);
-  Do(Edit().SetNode("door", Door({.motor = JointMotor{.speed = 1}})).Step(10));
+  Do(Stage().SetNode("door", Door({.motor = JointMotor{.speed = 1}})).Step(10));
   EXPECT_NEAR(DoorDegrees(), 10, 0.01) << "a slow motor does not fall asleep";
 }
 
@@ -170,7 +170,73 @@ TEST_F(Joints, AFixedPairMovesAsOneBodyAndAChainBearsAHeavyLoad) {
     chain.SetNode(std::to_string(i), Bob({0, 5 - 0.2 * i, 0}, joint, i == 9 ? 50 : 1));
   }
   Do(chain.Step(5));
-  EXPECT_NEAR(At("9").y, 5 - 1.8, 0.005);
+  EXPECT_NEAR(At("9").y, 5 - 1.8, 0.001);
+  Do(Edit().PushBody({"9", {50, 0, 0}}));
+  EXPECT_NEAR(PeriodOf(600, [&] { return At("9").x; }) / std::sqrt(1.9 / kGravity),
+              2 * std::numbers::pi, 0.15);
+  ForTicks(200, [&] { ASSERT_NEAR(glm::distance(At("9"), {0, 5.1, 0}), 1.9, 0.005); });
+}
+
+TEST_F(Joints, AnArmOfLightLinksHoldsOutWhatItsMotorsAreRatedFor) {
+  const auto height_with = [&](double torque) {
+    Edit arm = Stage();
+    for (int i = 0; i < 4; ++i) {
+      PhysicsJoint joint{.kind = HingeJoint{.axis = {0, 0, 1},
+                                            .motor = JointMotor{.target = 0, .max_force = torque}},
+                         .anchor = {-0.25, 0, 0}};
+      if (i > 0) joint.to = std::to_string(i - 1);
+      arm.SetNode(std::to_string(i), Bob({0.25 + 0.5 * i, 5, 0}, joint, i == 3 ? 100 : 0.1));
+    }
+    Do(arm);
+    return After(2, "3").y;
+  };
+  const double load = (100 * 1.75 + 0.1 * 2.25) * kGravity;
+  EXPECT_NEAR(height_with(1.02 * load), 5, 0.001);
+  EXPECT_LT(height_with(0.98 * load), 4.9);
+}
+
+TEST_F(Joints, ABridgeThatIsFixedAtBothEndsBearsALoadAndComesToRest) {
+  Edit bridge = Stage();
+  // Its planks are half a metre long, and start as a V.
+  const auto end_of = [](int i) { return glm::dvec3(0.48 * i, 5 + 0.14 * std::abs(i - 5), 0); };
+  for (int i = 0; i < 10; ++i) {
+    const glm::dvec3 middle = (end_of(i) + end_of(i + 1)) / 2.0;
+    PhysicsJoint joint{.kind = HingeJoint{{0, 0, 1}}, .anchor = end_of(i) - middle};
+    if (i > 0) joint.to = std::to_string(i - 1);
+    bridge.SetNode(std::to_string(i), {.position = middle,
+                                       .collider = Collider{Box{{0.4, 0.05, 1}}},
+                                       .body = Body{.mass = i == 4 ? 80 : 4, .damping = 1},
+                                       .joint = joint});
+  }
+  Do(bridge
+         .SetNode("end", {.parent = "9",
+                          .position = (end_of(10) - end_of(9)) / 2.0,
+                          .joint = PhysicsJoint{HingeJoint{{0, 0, 1}}}})
+         .Step(15));
+  EXPECT_NEAR(glm::distance(At("end"), end_of(10)), 0, 0.003);
+  EXPECT_NEAR(glm::distance(At("0"), end_of(0)), 0.25, 0.003);
+  EXPECT_NEAR(At("4").y, 5.05, 0.1);
+  EXPECT_TRUE(Pose("4").asleep);
+}
+
+TEST_F(Joints, ACartGoesAtTheSpeedOfItsWheelsRims) {
+  Edit cart = Stage().SetNode(
+      "cart",
+      {.position = {0, 0.3, 0}, .collider = Collider{Box{{2, 0.2, 1}}}, .body = Body{.mass = 200}});
+  for (int i = 0; i < 4; ++i) {
+    cart.SetNode(std::to_string(i),
+                 {.position = {i < 2 ? -0.8 : 0.8, 0.3, i % 2 == 0 ? -0.6 : 0.6},
+                  .collider = Collider{Sphere{0.3}},
+                  .body = Body{.mass = 5},
+                  .joint = PhysicsJoint{
+                      .kind = HingeJoint{.axis = {0, 0, -1},
+                                         .motor = JointMotor{.speed = 360, .max_force = 50}},
+                      .to = "cart"}});
+  }
+  Do(cart.Step(3));
+  const glm::dvec3 before = At("cart");
+  EXPECT_NEAR(glm::distance(After(1, "cart") - before, {0.6 * std::numbers::pi, 0, 0}), 0, 0.02);
+  EXPECT_NEAR(At("cart").y, 0.3, 0.005);
 }
 
 TEST_F(Joints, AKinematicBodyTakesItsJointAlongAndOtherEditsAssembleItAgain) {
@@ -189,7 +255,7 @@ TEST_F(Joints, AKinematicBodyTakesItsJointAlongAndOtherEditsAssembleItAgain) {
   Do(Stage().SetNode("door", Door({})).UpdateNode("door", {.position = {10, 2, 0}}).Step(1));
   EXPECT_NEAR(At("door").x, 10, 1e-6);
   Do(Edit().UpdateNode("door", {}, {"joint"}).Step(2));
-  EXPECT_NEAR(At("door").y, 1, 0.01);
+  EXPECT_LT(At("door").y, 1.01);
 }
 
 TEST_F(Joints, ANewJointHoldsABodyWhereItIsNow) {

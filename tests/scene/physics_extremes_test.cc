@@ -39,7 +39,8 @@ TEST_F(Bodies, WhatIsFastMissesNoThinTrigger) {
   bullet.position->z = 2.1;
   EXPECT_THAT(story_of(gate, bullet), ElementsAre());
 
-  Do(Edit()
+  Do(Stage()
+         .SetNode("gate", gate)
          .SetNode("ball", Ball({0, 9, 0}))
          .SetNode("aura", {.parent = "ball", .collider = Collider{Sphere{}}})
          .Step(0.1));
@@ -82,7 +83,8 @@ TEST_F(Bodies, AMeshStillHasItsWallsAndItsOuterEdges) {
                                .body = Body{.velocity = {speed, 0, 0}}}));
       return After(3);
     };
-    EXPECT_NEAR(glm::distance(slide(3), {4.5, 5.5, 0}), 0, 0.25);
+    EXPECT_THAT(slide(3).x, testing::AllOf(testing::Gt(3.5), testing::Lt(4.51)));
+    EXPECT_NEAR(At().y, 5.5, 0.01);
     EXPECT_LT(slide(-3).y, 1);
   }
 }

@@ -34,7 +34,7 @@ TEST_F(StoredPhysics, AClothGoesOnFromACrashAsIfThereWereNone) {
     v1::CreateSceneRequest request;
     request.set_scene(name);
     Must(server->scenes.Create(request));
-    Writer writer{Must(Subject(name)->connections().Open(""))};
+
     for (const Edit& edit :
          {Edit()
               .SetScene({.clock = ClockMode::kManual, .physics = Physics{.wind = {4, 0, 1}}})
@@ -44,6 +44,7 @@ TEST_F(StoredPhysics, AClothGoesOnFromACrashAsIfThereWereNone) {
               .Step(0.5),
           Edit().UpdateNode("flag", {.position = {0.1, 0, 0}}), Edit().Step(0.5),
           Edit().Step(0.5)}) {
+      Writer writer{Must(Subject(name)->connections().Open(""))};
       Must(Subject(name)->Commit(writer.Stamp(edit)));
       if (crashes) Crash();
     }

@@ -98,7 +98,8 @@ void BodyWorld::Put(const std::string& id, const BodyDesign& design, const Finde
   const RecordRef node = find({Kind::kNode, id});
   const bool is_new = !std::exchange(entry.in_world, !design.is_part);
   const bool was_dynamic = entry.dynamic();
-  const BodyState before = was_dynamic ? StateOf(entry) : BodyState();
+  BodyState before = was_dynamic ? StateOf(entry) : BodyState();
+  before.asleep = false;
   const bool reshaped = entry.design.node_from_shape != design.node_from_shape;
   entry.grabbable = design.settings.dynamics && node->Find<Body>()->grabbable;
   const Instant locked_until = node->claim == nullptr ? Instant() : node->claim->locked_until;
