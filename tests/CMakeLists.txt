@@ -56,7 +56,7 @@ scenecast_program(scenecast-bench
           bench/assets.cc bench/commits.cc bench/effects.cc bench/physics.cc bench/viewers.cc
           bench/boxes.cc bench/peers.cc bench/screen_capture.cc bench/soak.cc bench/stalls.cc
           bench/failover.cc bench/table.cc bench/x_window.cc bench/exact_peers.cc
-          bench/history.cc bench/particle_steps.cc
+          bench/history.cc bench/particle_steps.cc bench/sound.cc
           bench/gl_points.cc bench/orbit.cc bench/orbiter.cc bench/pipeline.cc bench/formats.cc bench/neighbours.cc
           bench/fidelity.cc bench/review.cc bench/sensors.cc bench/studio_orbit.cc bench/web.cc bench/x_screen.cc
           ${CMAKE_CURRENT_BINARY_DIR}/boxes_json.cc

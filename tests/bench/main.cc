@@ -22,6 +22,7 @@
 #include "tests/bench/scale.h"
 #include "tests/bench/sensors.h"
 #include "tests/bench/soak.h"
+#include "tests/bench/sound.h"
 #include "tests/bench/stalls.h"
 #include "tests/bench/table.h"
 #include "tests/bench/viewers.h"
@@ -75,6 +76,7 @@ int main(int argc, char** argv) {
   bench::PhysicsOptions physics;
   bench::FailoverOptions failover;
   bench::WebOptions web;
+  bench::SoundOptions sound;
   std::string device = "auto";
   bool json = false;
   CLI::App app("Measures Scenecast: one suite, or with none all of them.", "scenecast-bench");
@@ -246,6 +248,10 @@ int main(int argc, char** argv) {
   browsing.add_option("--minutes", web.minutes, "For how long the page's memory is watched")
       ->capture_default_str()
       ->check(CLI::Range(0.01, 10'000.0));
+  app.add_subcommand("sound", "The cost of mixing, and each viewer's sound beside its picture")
+      ->add_option("--seconds", sound.seconds, "For how long each viewer plays")
+      ->capture_default_str()
+      ->check(CLI::Range(0.1, 1000.0));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -256,7 +262,7 @@ int main(int argc, char** argv) {
   neighbours.device = latency.device = scale.device = viewers.device = assets.device =
       formats.device = effects.device = fidelity.device = review.device = sensors.device = device;
   orbit.device = pipeline.device = peers.device = stalls.device = soak.device = failover.device =
-      web.device = device;
+      web.device = sound.device = device;
   const bool all = app.get_subcommands().empty();
   absl::StatusOr<Json> figures;
   if (all) figures = MeasureAll(app, device);
@@ -281,6 +287,7 @@ int main(int argc, char** argv) {
   if (app.got_subcommand("physics")) figures = bench::MeasurePhysics(physics);
   if (app.got_subcommand("failover")) figures = bench::MeasureFailover(failover);
   if (app.got_subcommand("web")) figures = bench::MeasureWeb(web);
+  if (app.got_subcommand("sound")) figures = bench::MeasureSound(sound);
   if (!figures.ok()) {
     fmt::print(stderr, "scenecast-bench: {}\n", std::string(figures.status().message()));
     return 1;

@@ -77,6 +77,7 @@ constexpr Target kTargets[] = {
     {"browser_over_native", 1.3},
     {"web.first_frame_ms", 1000},
     {"compressed_script_kb", 200},
+    {"p95_from_picture_ms", 50},
 };
 
 std::string VerdictOn(const std::string& name, const nlohmann::ordered_json& value) {

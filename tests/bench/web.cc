@@ -68,23 +68,6 @@ class WheelTimer {
   XScreen& screen_;
 };
 
-std::vector<std::string> ChromiumCommand(const std::string& url, const std::string& profile) {
-  std::vector<std::string> words = {"chromium",
-                                    "--app=" + url,
-                                    "--user-data-dir=" + profile,
-                                    "--window-position=0,0",
-                                    fmt::format("--window-size=1280,{}", 720 + kPageHeaderHeight),
-                                    "--no-first-run",
-                                    "--test-type",
-                                    "--disable-quic",
-                                    "--disable-background-networking",
-                                    "--disable-component-update",
-                                    "--disable-sync",
-                                    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"};
-  if (geteuid() == 0) words.emplace_back("--no-sandbox");
-  return words;
-}
-
 absl::StatusOr<nlohmann::ordered_json> MeasureInputs(const WebOptions& options,
                                                      const std::string& server,
                                                      const std::string& url) {
@@ -113,6 +96,23 @@ absl::StatusOr<nlohmann::ordered_json> MeasureInputs(const WebOptions& options,
 }
 
 }  // namespace
+
+std::vector<std::string> ChromiumCommand(const std::string& url, const std::string& profile) {
+  std::vector<std::string> words = {"chromium",
+                                    "--app=" + url,
+                                    "--user-data-dir=" + profile,
+                                    "--window-position=0,0",
+                                    fmt::format("--window-size=1280,{}", 720 + kPageHeaderHeight),
+                                    "--no-first-run",
+                                    "--test-type",
+                                    "--disable-quic",
+                                    "--disable-background-networking",
+                                    "--disable-component-update",
+                                    "--disable-sync",
+                                    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"};
+  if (geteuid() == 0) words.emplace_back("--no-sandbox");
+  return words;
+}
 
 absl::StatusOr<nlohmann::ordered_json> MeasureWeb(const WebOptions& options) {
   const std::string script = test::SourcePath("tests/bench/web_page.mjs");

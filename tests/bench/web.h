@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <absl/status/statusor.h>
 #include <nlohmann/json.hpp>
@@ -16,6 +17,9 @@ struct WebOptions {
   // As the server's flag.
   std::string device = "auto";
 };
+
+// For a window whose picture is 1280x720. No name resolves in it.
+std::vector<std::string> ChromiumCommand(const std::string& url, const std::string& profile);
 
 // docs/internals/performance.md defines the figures.
 absl::StatusOr<nlohmann::ordered_json> MeasureWeb(const WebOptions& options);

@@ -119,6 +119,12 @@ TEST(Benchmarks, TheWebViewerIsRacedOrSkippedWithAReason) {
               ContainsRegex("web.skipped +there is no chromium"));
 }
 
+TEST(Benchmarks, SoundHasTheCostOfMixingAndSkipsMissingPeers) {
+  const std::string table = Table({"sound", "--seconds", "0.4"}, {"PATH=/nowhere"});
+  EXPECT_THAT(table, ContainsRegex("percent_of_a_core.1024_sounds +[0-9.]+"));
+  EXPECT_THAT(table, ContainsRegex("offset.skipped +there is no chromium"));
+}
+
 TEST(Benchmarks, StallsHaveAPauseAndAnUpload) {
   const nlohmann::json figures = Figures({"stalls", "--pauses", "1", "--megabytes", "1"});
   for (const char* key : {"after_pause_over_usual", "during_upload_over_usual"})
