@@ -160,9 +160,11 @@ absl::StatusOr<CommitResponse> RemoteScene::Apply(const SceneFile& file,
     file.contents().AddOperations(request);
   }
   absl::StatusOr<CommitResponse> answer = connection_->Commit(request);
-  // Another client may have deleted a node or a material that the file has.
-  if (options.since && absl::IsNotFound(answer.status()) &&
-      wire::ToError(answer.status()).field() == "id") {
+  // Another client may have deleted a node or a material that the file has, or a model may have
+  // gained a part whose node the file patches.
+  if (options.since &&
+      ((absl::IsNotFound(answer.status()) && wire::ToError(answer.status()).field() == "id") ||
+       absl::IsAlreadyExists(answer.status()))) {
     request = changes(scene_file::Records::kWhole);
     answer = connection_->Commit(request);
   }

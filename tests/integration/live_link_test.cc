@@ -100,7 +100,8 @@ TEST_F(LiveLink, WhatTheFileHasNotChangedIsNotWritten) {
         tint);
   };
   Must(Save(file("red")));
-  const Position edited = Commit(Edit().UpdateNode("sign", {.opacity = 0.5}).Step(1));
+  const Position edited = Commit(
+      Edit().SetScene({.clock = ClockMode::kManual}).UpdateNode("sign", {.opacity = 0.5}).Step(1));
   EXPECT_EQ(Must(Save("// Only a comment\n" + file("#f00"))).position.revision, edited.revision);
   Must(Save(file("blue")));
   EXPECT_EQ(Nodes().at("ball").tint->b, 1);
@@ -130,10 +131,28 @@ TEST_F(LiveLink, APartsNodeGoesBackToItsExtrasWhenTheFileStopsPatchingIt) {
   EXPECT_EQ(Nodes().at("level.door").opacity, 0.5);
 }
 
+TEST_F(LiveLink, TheFilesPatchOfAPartsNodeOutlastsEachVersionOfTheModel) {
+  const auto door_with = [&](const char* extras) {
+    folder.Write(
+        "level.glb",
+        SampleGltf().With("/nodes/0/name", R"("door")").With("/nodes/0/extras", extras).Glb());
+    Must(Save(
+        R"({"nodes": {"level": {"model": {"asset": "level.glb"}}, "level.door": {"opacity": 1}}})"));
+    return Nodes().at("level.door");
+  };
+  door_with(R"({"scenecast.opacity": 0.5})");
+  EXPECT_EQ(door_with(R"({"scenecast.opacity": 0.25})").opacity, 1);
+  // As when an export leaves out the custom properties.
+  EXPECT_EQ(door_with("{}").parent, std::nullopt);
+  const Node door = door_with(R"({"scenecast.opacity": 0.5})");
+  EXPECT_EQ(door.parent, "level/door");
+  EXPECT_EQ(door.opacity, 1);
+}
+
 TEST_F(LiveLink, ApplyFollowsRenamesAndAssetsAndOutlivesMistakes) {
   folder.Write("room.json", R"({"nodes": {"a": {}}})");
   Process watch(Watching("apply", "room.json"));
-  ASSERT_TRUE(Reports(watch, 2)) << watch.Log();
+  ASSERT_TRUE(Reports(watch, 1)) << watch.Log();
 
   folder.Write("room.json", R"({"nodes": {"b": {}, )");
   ASSERT_TRUE(Complains(watch, "room.json:1:"));
@@ -141,9 +160,9 @@ TEST_F(LiveLink, ApplyFollowsRenamesAndAssetsAndOutlivesMistakes) {
       folder.Write("room.json~", R"({"materials": {"m": {"baseColorTexture": "new/a.png"}}})"),
       folder.path() / "room.json");
   ASSERT_TRUE(Complains(watch, "new/a.png"));
-  EXPECT_EQ(Revision(), 2);
+  EXPECT_EQ(Revision(), 1);
 
-  for (const uint32_t revision : {3, 4}) {
+  for (const uint32_t revision : {2, 3}) {
     const std::string png = Png(1, {revision});
     folder.Write("new/a.png", png);
     ASSERT_TRUE(Reports(watch, revision)) << watch.Log();
@@ -157,6 +176,8 @@ TEST_F(LiveLink, ImportWaitsForAFileThatIsStillBeingWrittenAndFollowsThoseItName
   const std::string first_half =
       "mtllib hut.mtl\nusemtl wall\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
   folder.Write("hut.obj", first_half);
+  // A scene that is not new gets no look.
+  Commit(Edit().SetScene({.clock = ClockMode::kManual}));
   Process watch(Watching("import", "hut.obj"));
   ASSERT_TRUE(Reports(watch, 2)) << watch.Log();
   {

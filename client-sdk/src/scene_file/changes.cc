@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+
+#include <google/protobuf/util/message_differencer.h>
 
 #include "wire/protocol/patches.h"
 
@@ -38,6 +41,17 @@ v1::Scene SettingsOf(v1::Scene scene) {
   return scene;
 }
 
+// The node of the file whose model may have made the file's node `id` for a part, or empty.
+std::string OwnerIn(const v1::Scene& file, const std::string& id) {
+  for (size_t dot = id.find('.'); dot != std::string::npos; dot = id.find('.', dot + 1)) {
+    const auto found = file.nodes().find(id.substr(0, dot));
+    if (found != file.nodes().end() && found->second.model().has_asset() &&
+        found->second.model().part_nodes().empty() && !file.nodes().at(id).has_parent())
+      return found->first;
+  }
+  return "";
+}
+
 class ChangeList {
  public:
   ChangeList(const v1::Scene& before, const v1::Scene& after, Records records)
@@ -48,8 +62,14 @@ class ChangeList {
     for (const auto& [id, material] : Differing(after_.materials(), before_.materials()))
       WriteMaterial(id, *material);
     const Table<v1::Node> none;
-    for (const auto& [id, node] : Differing(after_.nodes(), turned() ? none : before_.nodes()))
-      WriteNode(id, *node);
+    auto nodes = Differing(after_.nodes(), turned() ? none : before_.nodes());
+    const std::set<std::string> overwritten = PatchesOfChangedModels();
+    for (const std::string& id : overwritten) {
+      nodes[id] = &after_.nodes().at(id);
+      // While the model lacked the part, the patch made a node of its own, which is now in the way.
+      if (whole_ && before_.nodes().contains(id)) DeleteNode(id);
+    }
+    for (const auto& [id, node] : nodes) WriteNode(id, *node, overwritten.contains(id));
     DeleteNodes();
     for (const auto& entry : before_.materials()) {
       if (after_.materials().contains(entry.first)) continue;
@@ -84,7 +104,22 @@ class ChangeList {
         std::move(patch);
   }
 
-  void WriteNode(const std::string& id, const v1::Node& node) {
+  // The server writes or remakes the nodes of a changed model's parts, over the file's patches.
+  std::set<std::string> PatchesOfChangedModels() const {
+    std::set<std::string> ids;
+    for (const auto& entry : after_.nodes()) {
+      const std::string owner = OwnerIn(after_, entry.first);
+      if (owner.empty()) continue;
+      const auto old = before_.nodes().find(owner);
+      if (old == before_.nodes().end() ||
+          !google::protobuf::util::MessageDifferencer::Equals(old->second.model(),
+                                                              after_.nodes().at(owner).model()))
+        ids.insert(entry.first);
+    }
+    return ids;
+  }
+
+  void WriteNode(const std::string& id, const v1::Node& node, bool overwritten) {
     v1::NodePatch patch;
     patch.set_id(id);
     *patch.mutable_node() = node;
@@ -92,12 +127,17 @@ class ChangeList {
     const bool is_new = old == before_.nodes().end();
     if (!is_new && turned()) {
       for (std::string& path : wire::PathsToReplace(old->second)) patch.add_clear(std::move(path));
-    } else if (!is_new && !Reduce(old->second, *patch.mutable_node(), patch)) {
+    } else if (!is_new && !Reduce(old->second, *patch.mutable_node(), patch) && !overwritten) {
       return;
     }
-    if (whole_) *patch.mutable_node() = node;
-    *(is_new || whole_ ? Add().mutable_upsert_node() : Add().mutable_update_node()) =
-        std::move(patch);
+    const bool whole = is_new || whole_ || overwritten;
+    if (whole) *patch.mutable_node() = node;
+    *(whole ? Add().mutable_upsert_node() : Add().mutable_update_node()) = std::move(patch);
+  }
+
+  void DeleteNode(const std::string& id) {
+    if (whole_) Add().mutable_upsert_node()->set_id(id);
+    Add().mutable_delete_node()->set_id(id);
   }
 
   // In the earlier file, which the server accepted.
@@ -110,31 +150,19 @@ class ChangeList {
     return depth;
   }
 
-  // The node of the earlier file whose model may have made this one for a part, or empty.
-  std::string OwnerOf(const std::string& id) const {
-    for (size_t dot = id.find('.'); dot != std::string::npos; dot = id.find('.', dot + 1)) {
-      const auto found = before_.nodes().find(id.substr(0, dot));
-      if (found != before_.nodes().end() && found->second.model().has_asset() &&
-          found->second.model().part_nodes().empty() && !before_.nodes().at(id).has_parent())
-        return found->first;
-    }
-    return "";
-  }
-
   // Children go first. Those that other clients have added stay, so their parent is refused.
   void DeleteNodes() {
     std::vector<std::pair<size_t, std::string>> doomed;
     for (const auto& entry : before_.nodes()) {
       if (after_.nodes().contains(entry.first)) continue;
-      const std::string owner = OwnerOf(entry.first);
+      const std::string owner = OwnerIn(before_, entry.first);
       doomed.emplace_back(DepthOf(entry.first) + (owner.empty() ? 0 : DepthOf(owner)), entry.first);
     }
     std::ranges::sort(doomed, std::greater());
     std::map<std::string, const v1::Model*> owners;
     for (const auto& [depth, id] : doomed) {
-      if (whole_) Add().mutable_upsert_node()->set_id(id);
-      Add().mutable_delete_node()->set_id(id);
-      const auto owner = after_.nodes().find(OwnerOf(id));
+      DeleteNode(id);
+      const auto owner = after_.nodes().find(OwnerIn(before_, id));
       if (owner != after_.nodes().end() && owner->second.model().has_asset())
         owners[owner->first] = &owner->second.model();
     }
