@@ -98,10 +98,13 @@ void AddFaces(const PlacedLight& light, ShadowMap map, std::vector<ShadowMap>& m
       light.type != assets::Light::Type::kSpot || light.outer_cone > kWidestCone;
   face_view.lens.far = scene::ReachOf(light);
   face_view.lens.near = std::min(0.01, face_view.lens.far / 100);
-  // With room for the filter.
+  // With room for the filter. A rectangle's is often the widest that shadows.glsl has, 64 texels.
+  const bool wide =
+      light.rectangle() && light.shadow->filter == scene::ShadowSettings::Filter::kSoft;
+  const double room = wide ? 1 / std::max(1 - 128.0 / map.view.size.width, 0.5) : 1.06;
   face_view.lens.fov_degrees =
       2 * glm::degrees(
-              std::atan(1.06 * (all_around ? 1 : std::tan(std::max(light.outer_cone, 0.01F)))));
+              std::atan(room * (all_around ? 1 : std::tan(std::max(light.outer_cone, 0.01F)))));
   for (size_t face = 0; face < (all_around ? 6 : 1); ++face) {
     if (all_around) face_view.rotation = assets::RotationOfFace(face);
     maps.push_back(map);

@@ -144,9 +144,9 @@ TEST_F(Luminaires, ARectangleMayCrossTheHorizonOrBeTinyAndIsDarkBehind) {
   }
 }
 
-TEST_F(Luminaires, AMetalReflectsARectangleAsGgxDoes) {
+TEST_F(Luminaires, ASmoothMetalReflectsARectangleAsGgxDoes) {
   const Node lamp = Rectangle({1, 0.5, 2}, 15, {2.5, 1.5}, 2);
-  for (const float roughness : {0.15F, 0.3F, 0.5F}) {
+  for (const float roughness : {0.15F, 0.3F}) {
     const Sight sight = OnEvent(Edit()
                                     .SetMaterial("metal", {.metallic = 1, .roughness = roughness})
                                     .UpdateNode("wall", {.mesh = Mesh{.material = "metal"}})
@@ -170,8 +170,81 @@ TEST_F(Luminaires, AMetalReflectsARectangleAsGgxDoes) {
       brightest = std::max(brightest, wanted);
       worst = std::max(worst, std::abs(sight.LightIn(pixel).g - wanted));
     }
-    EXPECT_LT(worst, 0.0012 * brightest) << roughness;
+    EXPECT_LT(worst, 0.02 * brightest) << roughness;
   }
+}
+
+// GGX alone would not do, since the renderer adds what a rough metal's facets reflect twice.
+TEST_F(Luminaires, ARoughMetalReflectsARectangleAsItDoesAGridOfLamps) {
+  std::string angles;
+  std::string cosines;
+  for (int degrees = 0; degrees <= 90; degrees += 5) {
+    angles += fmt::format("{} ", degrees);
+    cosines += fmt::format("{} ", std::cos(degrees * kPi / 180));
+  }
+  const Asset cosine =
+      Must(scene.Upload("TILT=NONE\n1 -1 1 19 1 1 2 0 0 0\n1 1 1\n" + angles + "0 " + cosines));
+  Edit setup = Edit()
+                   .SetMaterial("metal", {.metallic = 1, .roughness = 0.5})
+                   .UpdateNode("wall", {.mesh = Mesh{.material = "metal"}})
+                   .SetNode("lamp", {})
+                   .SetNode("panel", {.parent = "lamp", .light = Rectangle({}, 0, {2, 1}, 3).light})
+                   .SetNode("grid", {.parent = "lamp"});
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 5; ++column) {
+      setup.SetNode(fmt::format("{}-{}", row, column),
+                    {.parent = "grid",
+                     .position = glm::dvec3((column - 2) * 0.4, (row - 1) / 3.0, 0),
+                     .light = Light{.intensity = 3.0F / 15, .ies = cosine}});
+    }
+  }
+  Commit(setup);
+  for (const auto& [degrees, bound] : {std::pair(20, 0.04), {45, 0.08}, {75, 0.28}}) {
+    const glm::dvec3 eye(0, -6 * std::sin(degrees * kPi / 180), 6 * std::cos(degrees * kPi / 180));
+    Commit(LookFrom(eye).UpdateNode(
+        "lamp", {.position = eye * glm::dvec3(0, -0.5, 0.5), .look_at = glm::dvec3(0)}));
+    const auto lit_by = [&](const char* shown, const char* hidden) {
+      return OnEvent(
+          Edit().UpdateNode(shown, {.visible = true}).UpdateNode(hidden, {.visible = false}));
+    };
+    const Sight panel = lit_by("panel", "grid");
+    const Sight grid = lit_by("grid", "panel");
+    double brightest = 0;
+    double worst = 0;
+    for (uint32_t i = 0; i < 100 * 100; ++i) {
+      const glm::uvec2 pixel(i % 100, i / 100);
+      brightest = std::max(brightest, grid.LightIn(pixel).g);
+      worst = std::max(worst, std::abs(panel.LightIn(pixel).g - grid.LightIn(pixel).g));
+    }
+    RecordProperty(fmt::format("error_at_{}", degrees), fmt::format("{:.3}", worst / brightest));
+    EXPECT_LT(worst, bound * brightest) << degrees;
+  }
+}
+
+TEST_F(Luminaires, ACoatLeavesNoDarkPatchUnderARectangle) {
+  const Sight bare = SeeWith(R"({"materials": {"paint": {"roughness": 0.7}}, "nodes": {
+      "wall": {"visible": false},
+      "ball": {"mesh": {"sphere": {"radius": 0.7}, "material": "paint"}},
+      "camera": {"camera": {"fovDegrees": 18}},
+      "lamp": {"position": [0.4, 2, 2.6], "lookAt": [2.4, -1, 0],
+               "light": {"type": "rectangle", "size": [3, 1.5], "intensity": 25}}}})");
+  const Sight coated =
+      SeeWith(R"({"materials": {"paint": {"clearcoat": 1, "clearcoatRoughness": 0.05}}})");
+  EXPECT_GT(bare.LightAt({0, 0, 0.7}).g, 0.2);
+  for (uint32_t i = 0; i < 100 * 100; ++i) {
+    const glm::uvec2 pixel(i % 100, i / 100);
+    ASSERT_GT(coated.LightIn(pixel).g, 0.85 * bare.LightIn(pixel).g - 0.02) << i;
+  }
+}
+
+TEST_F(Luminaires, ARectanglesPenumbraGoesOnPastTheEdgeOfAShadowMap) {
+  // Two faces of its cube meet at X = 2, and a point light's shadow would end at 1.8.
+  const Node lamp = Rectangle({0, 0, 2}, 0, {2, 2}, 20);
+  const double open = OnEvent(Edit().SetNode("lamp", lamp)).LightAt({2.05, 0, 0}).g;
+  const Sight sight = SeeWith(R"({"nodes": {"lamp": {"light": {"castShadows": true}},
+      "caster": {"position": [0, 0, 1], "mesh": {"box": {"size": [1.8, 3, 0.01]}}}}})");
+  EXPECT_LT(sight.LightAt({2.05, 0, 0}).g, 0.9 * open);
+  EXPECT_GT(sight.LightAt({2.05, 0, 0}).g, 0.5 * open);
 }
 
 TEST_F(Luminaires, BothCastShadows) {

@@ -89,14 +89,15 @@ vec2 light_rectangleLobe(light_Outline outline, vec3 normal, vec3 tangent, vec2 
 }
 
 // What follows uses Filament's types and functions, which come after our code. Its own shading adds the diffuse light and
-// the sheen, from a copy of the surface that has no other lobes.
+// the sheen, from a copy of the surface that has no other lobes. A coat dims those by its Fresnel term toward the
+// light as a whole, since the lobe's own cosine means nothing where the lobe is dark.
 #if defined(MATERIAL_HAS_CLEAR_COAT)
 #define light_removeCoat(pixel) pixel.clearCoat = 0.0;
-#define light_addCoat(pixel, outline, lit, radiance) { vec2 coat = light_rectangleLobe(outline, shading_clearCoatNormal, vec3(0.0), vec2(pixel.clearCoatRoughness)); lit = mix(lit, radiance * coat.x, pixel.clearCoat * F_Schlick(0.04, 1.0, coat.y)); }
+#define light_addCoat(pixel, outline, toLight, lit, radiance) { vec2 coat = light_rectangleLobe(outline, shading_clearCoatNormal, vec3(0.0), vec2(pixel.clearCoatRoughness)); lit += pixel.clearCoat * (radiance * coat.x * F_Schlick(0.04, 1.0, coat.y) - lit * F_Schlick(0.04, 1.0, saturate(0.5 * length(toLight + shading_view)))); }
 #else
 #define light_removeCoat(pixel)
-#define light_addCoat(pixel, outline, lit, radiance)
+#define light_addCoat(pixel, outline, toLight, lit, radiance)
 #endif
 #define light_addLobe(pixel, outline, lit, radiance) { vec2 lobe = light_rectangleLobe(outline, shading_normal, has(kAnisotropic) ? light_stretchAxes()[0] : vec3(0.0), vec2(pixel.roughness, has(kAnisotropic) ? light_stretchedAlpha(pixel.roughness) : pixel.roughness)); lit += radiance * fresnel(pixel.f0, lobe.y) * pixel.energyCompensation * min(lobe.x, pixel.dfg.y); }
 #define light_addFromBehind(radiance, color) { vec3 behind = light_vectorIrradiance(light_outlineAbove(-shading_normal)); color += light_fromBehind(normalize(behind + 1e-20), radiance * length(behind)); }
-#define light_addRectangle(radiance, pixel, color) { light_Outline outline = light_outlineAbove(light_kVolume ? normalize(light_rectangle[0] + 1e-20) : shading_normal); vec3 arriving = light_vectorIrradiance(outline); Light lamp; lamp.l = normalize(arriving + 1e-12 * shading_normal); lamp.colorIntensity = vec4(radiance * length(arriving), 1.0); lamp.attenuation = 1.0; lamp.NoL = saturate(dot(shading_normal, lamp.l)); PixelParams dull = pixel; dull.energyCompensation = vec3(0.0); light_removeCoat(dull) vec3 lit = surfaceShading(dull, lamp, 1.0); if (!has(kMatte)) light_addLobe(pixel, outline, lit, radiance) light_addCoat(pixel, outline, lit, radiance) color += light_kVolume ? light_scatteredBySmoke(pixel.diffuseColor, lamp.l, lamp.colorIntensity.rgb) : lit; if (has(kTranslucent)) light_addFromBehind(radiance, color) }
+#define light_addRectangle(radiance, pixel, color) { light_Outline outline = light_outlineAbove(light_kVolume ? normalize(light_rectangle[0] + 1e-20) : shading_normal); vec3 arriving = light_vectorIrradiance(outline); Light lamp; lamp.l = normalize(arriving + 1e-12 * shading_normal); lamp.colorIntensity = vec4(radiance * length(arriving), 1.0); lamp.attenuation = 1.0; lamp.NoL = saturate(dot(shading_normal, lamp.l)); PixelParams dull = pixel; dull.energyCompensation = vec3(0.0); light_removeCoat(dull) vec3 lit = surfaceShading(dull, lamp, 1.0); if (!has(kMatte)) light_addLobe(pixel, outline, lit, radiance) light_addCoat(pixel, outline, lamp.l, lit, radiance) color += light_kVolume ? light_scatteredBySmoke(pixel.diffuseColor, lamp.l, lamp.colorIntensity.rgb) : lit; if (has(kTranslucent)) light_addFromBehind(radiance, color) }
