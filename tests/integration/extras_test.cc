@@ -27,6 +27,8 @@ class Extras : public SightTest {
  protected:
   static constexpr char kFalls[] = R"("scenecast": {"collider": {"box": {}}, "body": {"mass": 2}})";
 
+  Extras() { Commit(Edit().SetScene({.clock = ClockMode::kManual})); }
+
   Edit Level(const std::string& nodes) const {
     return Edit().SetNode("level", {.model = Model{.asset = Must(scene.Upload(LevelOf(nodes)))}});
   }
@@ -163,6 +165,10 @@ TEST_F(Extras, AMistakeNamesItsPartAndChangesNothing) {
                R"(the part's node "level.crate": node.body is set)");
   EXPECT_FAILS(with(R"("scenecast.light.ies": "lamp.ies")"), "INVALID_ASSET",
                "extras cannot name files");
+  EXPECT_FAILS(with(R"("scenecast.effect.name": "fyre")"), "EFFECT_NOT_FOUND",
+               R"(the part's node "level.crate": node.effect.name is "fyre")");
+  EXPECT_FAILS(with(R"("scenecast.mesh.solid.union": [{"box": {}}, {"sphere": {}}])"),
+               "INVALID_ASSET", "they give mesh.solid");
   EXPECT_FAILS(scene.Commit(Level(R"({"name": "door", "extras": {"scenecast": {}}})")),
                "ALREADY_EXISTS", R"("level.door")");
   EXPECT_EQ(Must(scene.Read()).position.revision, before.revision);
@@ -172,7 +178,8 @@ TEST_F(Extras, TheExampleFromBlenderArrivesWithItsComponents) {
   Load(SourcePath("client-sdk/examples/scenes/level.json"));
   const std::map<std::string, Node> nodes = Nodes();
   EXPECT_TRUE(nodes.at("level.flames").emitter && nodes.at("level.ball").probe);
-  EXPECT_EQ(nodes.at("level.firelight").light->cast_shadows, true);
+  EXPECT_TRUE(nodes.at("level.firelight").light->shadow);
+  EXPECT_EQ(nodes.at("level.firelight").light->color->r, 1);
   Step(2);
   EXPECT_NEAR(PlaceOf("level.crate 2").y, 1.2, 0.02);
 }

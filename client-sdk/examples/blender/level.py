@@ -42,17 +42,24 @@ def block(name: str, location: Triple, size: Triple, paint: Any, turn: float = 0
     bpy.ops.mesh.primitive_cube_add(size=1, location=location, rotation=(0, 0, turn))
     bpy.context.object.scale = size
     finish(name, paint, collider={"box": {}}, **components)
+    if "body" in components:
+        bpy.context.object.modifiers.new("edges", "BEVEL").width = 0.04
 
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
 stone = material("stone", (0.36, 0.34, 0.31))
-wood = material("wood", (0.45, 0.22, 0.08), 0.6)
+wood = material("wood", (0.36, 0.19, 0.08), 0.6)
+slate = material("slate", (0.2, 0.2, 0.21), 0.35)
+pane = material("pane", (0, 0, 0))
+pane.node_tree.nodes["Principled BSDF"].inputs["Emission"].default_value = (0.35, 0.55, 1, 1)
 iron = material("iron", (0.1, 0.1, 0.11), 0.5, 1)
 chrome = material("chrome", (0.9, 0.9, 0.9), 0.05, 1)
 
-block("floor", (0, 0, -0.1), (12, 12, 0.2), stone, castShadows=False)
-block("back wall", (0, 3, 2), (12, 0.3, 4), stone)
-block("side wall", (-4, 0, 2), (0.3, 12, 4), stone)
+block("floor", (0, 0, -0.1), (12, 12, 0.2), slate, castShadows=False)
+block("back wall", (0, 3, 3), (12, 0.3, 6), stone)
+block("side wall", (-4, 0, 3), (0.3, 12, 6), stone)
+for number, x in enumerate([-3.6, -0.4, 2.8]):
+    block(f"pillar {number}", (x, 2.7, 3), (0.5, 0.5, 6), stone)
 for number, (x, y, z) in enumerate([(-2.2, 1.4, 0.4), (-1.2, 1.6, 0.4), (-1.7, 1.5, 1.2)]):
     block(f"crate {number}", (x, y, z), (0.8, 0.8, 0.8), wood, 0.3 * number, body={"mass": 8})
 
@@ -66,16 +73,22 @@ finish("flames", emitter={
     "color": ["#ffd070", "#ff6010", "#801000"], "alpha": {"start": 0.7, "end": 0},
     "blend": "add", "lit": False})
 bpy.ops.object.light_add(type="POINT", location=(0.4, 0.2, 1.3))
-finish("firelight", light={"intensity": 14, "castShadows": True}).data.color = (1, 0.55, 0.22)
+firelight = finish("firelight", light={"intensity": 16, "shadow": {"lightRadius": 0.15}})
+firelight.data.color = (1, 0.5, 0.18)
 
-bpy.ops.mesh.primitive_uv_sphere_add(segments=24, ring_count=12, radius=0.6, location=(2.2, 1, 0.6))
+bpy.ops.mesh.primitive_uv_sphere_add(segments=24, ring_count=12, radius=0.6,
+                                     location=(2.1, 0.5, 0.6))
 bpy.ops.object.shade_smooth()
 finish("ball", chrome, collider={"sphere": {"radius": 0.6}}, body={},
        probe={"size": [12, 8, 12]})
 
 # glTF keeps only an area lamp's place, so the extras say the rest. This one stands for a window.
-bpy.ops.object.light_add(type="AREA", location=(2, 2.5, 2.6), rotation=(math.radians(-60), 0, 0))
-finish("window", light={"type": "rectangle", "size": [2, 1], "intensity": 9, "color": "#80a8ff"})
+bpy.ops.object.light_add(type="AREA", location=(1.2, 2.8, 2.1), rotation=(-math.pi / 2, 0, 0))
+finish("window",
+       light={"type": "rectangle", "size": [1.6, 1.3], "intensity": 9, "color": "#80a8ff"})
+for number, (x, z) in enumerate([(0.8, 1.77), (1.6, 1.77), (0.8, 2.43), (1.6, 2.43)]):
+    bpy.ops.mesh.primitive_plane_add(size=1, location=(x, 2.84, z), rotation=(math.pi / 2, 0, 0))
+    finish(f"pane {number}", pane).scale = (0.74, 0.6, 1)
 
 bpy.ops.export_scene.gltf(filepath=sys.argv[-1], export_extras=True, export_lights=True,
-                          export_texcoords=False)
+                          export_apply=True, export_texcoords=False)

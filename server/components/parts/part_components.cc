@@ -45,6 +45,10 @@ absl::Status CheckAllowedInExtras(const v1::Node& node) {
   if (node.model().has_part() || !node.model().part_nodes().empty())
     return absl::InvalidArgumentError(
         "they give model.part or model.part_nodes, which the server writes");
+  // Solids are built before a commit takes the scene's lock, and extras are read under it.
+  if (node.mesh().has_solid())
+    return absl::InvalidArgumentError(
+        "they give mesh.solid; give it to the part's node in a scene file");
   // A token's rights to uploads and shaders are checked on its request, where these would not show.
   bool names_asset = false;
   wire::VisitDigests(node, [&](const std::string&, bool) { names_asset = true; });

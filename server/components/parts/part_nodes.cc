@@ -16,7 +16,9 @@ void WriteLamp(const assets::Light& lamp, v1::Light& light) {
   light.set_type(lamp.type == Type::kPoint  ? v1::LIGHT_TYPE_POINT
                  : lamp.type == Type::kSpot ? v1::LIGHT_TYPE_SPOT
                                             : v1::LIGHT_TYPE_DIRECTIONAL);
-  const auto channel = [](float linear) { return std::min(assets::SrgbFromLinear(linear), 1.0F); };
+  const auto channel = [](float linear) {
+    return linear < 1 ? assets::SrgbFromLinear(linear) : 1.0F;
+  };
   light.mutable_color()->set_r(channel(lamp.color.r));
   light.mutable_color()->set_g(channel(lamp.color.g));
   light.mutable_color()->set_b(channel(lamp.color.b));

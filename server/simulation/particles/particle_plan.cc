@@ -116,7 +116,7 @@ class Planner {
     }
     for (const auto& [id, staged] : written) {
       absl::StatusOr<EmitterSpecs> specs = SpecsOfNode(id, staged->after.get());
-      RETURN_IF_ERROR(InOperation(request_, staged->operation, specs.status()));
+      RETURN_IF_ERROR(InOperation(request_, staged->operation, id, specs.status()));
       PlanNode(id, *std::move(specs),
                !restored_ && staged->before != nullptr && staged->after != nullptr &&
                    staged->before->history.created() != staged->after->history.created());
