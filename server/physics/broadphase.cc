@@ -13,10 +13,15 @@ bool IsClearOf(const btBroadphaseProxy& plane, const btBroadphaseProxy& other) {
   return up.dot(box.Center() - place.getOrigin()) > up.absolute().dot(box.Extents());
 }
 
-// Whether both are dynamic, and the box of one has the middle of the other's.
-bool AreInOneAnother(const btBroadphaseProxy& a, const btBroadphaseProxy& b) {
-  return RigidBody::Of(a).settings().dynamics && RigidBody::Of(b).settings().dynamics &&
-         TestPointAgainstAabb2(a.m_aabbMin, a.m_aabbMax, (b.m_aabbMin + b.m_aabbMax) / 2);
+// Whether both are dynamic, and the middle of one is inside the other. A compound body may be
+// hollow there.
+bool AreInOneAnother(const RigidBody& a, const RigidBody& b) {
+  const auto is_whole = [](const RigidBody& body) {
+    return body.settings().dynamics && body.settings().parts.empty();
+  };
+  return is_whole(a) && is_whole(b) &&
+         a.bullet().getCenterOfMassPosition().distance(b.bullet().getCenterOfMassPosition()) <
+             std::max(a.thinnest(), b.thinnest());
 }
 
 bool AreClear(const btBroadphaseProxy& a, const btBroadphaseProxy& b) {
@@ -92,7 +97,7 @@ bool Broadphase::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy
   if (!RigidBody::Of(*a).Meets(RigidBody::Of(*b)) || AreClear(*a, *b)) return false;
   // A crowd at one point must leave pairs for its floor, and for the rest of the scene. It needs
   // only a few to push it apart.
-  const bool crowded = AreInOneAnother(*a, *b);
+  const bool crowded = AreInOneAnother(RigidBody::Of(*a), RigidBody::Of(*b));
   if (HasRoom(crowded ? (most_pairs_ + 3) / 4 : most_pairs_) ||
       m_paircache->findPair(a, b) != nullptr)
     return true;

@@ -13,8 +13,8 @@ constexpr double kClothTolerance = 1e-4;
 constexpr int kMostSlides = 3;
 
 // Where the point ends up, or nothing if it meets nothing.
-std::optional<glm::dvec3> SlideAlong(const Shape& shape, PointSweep sweep, double friction) {
-  uint64_t tests = 0;
+std::optional<glm::dvec3> SlideAlong(const Shape& shape, PointSweep sweep, double friction,
+                                     uint64_t& tests) {
   for (int slides = 0; slides < kMostSlides; ++slides) {
     const std::optional<SweepHit> hit = SweepPoint(shape, sweep, tests);
     if (!hit) return slides == 0 ? std::nullopt : std::optional(sweep.to);
@@ -62,8 +62,8 @@ void ClothContacts::Add(const MovingCollider& collider, std::span<const glm::dve
   near_.push_back(std::move(near));
 }
 
-void ClothContacts::Resolve(double start, double end, std::span<const glm::dvec3> from,
-                            std::span<glm::dvec3> to, std::span<const double> weights) const {
+bool ClothContacts::Resolve(double start, double end, std::span<const glm::dvec3> from,
+                            std::span<glm::dvec3> to, std::span<const double> weights) {
   for (const auto& [collider, particles] : near_) {
     const Frame before = FrameAt(*collider, start).Inverse();
     const Frame place = FrameAt(*collider, end);
@@ -71,12 +71,14 @@ void ClothContacts::Resolve(double start, double end, std::span<const glm::dvec3
     const double friction = std::sqrt(friction_ * collider->friction);
     for (const uint32_t i : particles) {
       if (weights[i] == 0) continue;
-      if (const auto stop =
-              SlideAlong(collider->shape,
-                         {before * from[i], after * to[i], thickness_, kClothTolerance}, friction))
+      if (const auto stop = SlideAlong(
+              collider->shape, {before * from[i], after * to[i], thickness_, kClothTolerance},
+              friction, tests_))
         to[i] = place * *stop;
+      if (tests_ > most_tests_) return false;
     }
   }
+  return true;
 }
 
 }  // namespace scenecast::physics

@@ -44,10 +44,12 @@ class ClothSolver {
   }
 
   ClothStep Run() {
-    const double thickness = fabric_.thickness.value_or(std::max(mesh_.mean_thread / 2, 0.001));
+    const double thickness =
+        fabric_.thickness.value_or(std::clamp(mesh_.mean_thread / 2, 0.001, 0.1));
     const double reach = Reach();
     const std::vector<MovingCollider> colliders = FindColliders(thickness + reach);
-    ClothContacts contacts(state_.origin, thickness, fabric_.friction, reach);
+    ClothContacts contacts(state_.origin, thickness, fabric_.friction, reach,
+                           kSubsteps * kMostFacesAtAParticle * points_.size());
     for (const MovingCollider& collider : colliders) {
       contacts.Add(collider, points_);
       if (contacts.pairs() > kMostCollidersAtAParticle * points_.size())
@@ -57,8 +59,13 @@ class ClothSolver {
     const uint64_t search = points_.size() * (1 + colliders.size()) / 64;
     if (state_.asleep() && !contacts.any_moves()) return {.work = search};
     SampleAir();
-    for (int substep = 0; substep < kSubsteps; ++substep) Substep(substep, contacts);
-    return {Result(), search + points_.size() + contacts.pairs()};
+    bool held = false;
+    for (int substep = 0; substep < kSubsteps && !held; ++substep)
+      held = !Substep(substep, contacts);
+    return {held ? Stopped() : Result(),
+            search + points_.size() + contacts.pairs() +
+                contacts.tests() / (kSubsteps * kFacesInAUnitOfWork),
+            held};
   }
 
  private:
@@ -107,7 +114,8 @@ class ClothSolver {
       air_[i] += gust * Turbulence((points_[i] - around_.wind * around_.now) / mesh_.size);
   }
 
-  void Substep(int number, const ClothContacts& contacts) {
+  // False if it met too many faces.
+  bool Substep(int number, ClothContacts& contacts) {
     const double seconds = around_.seconds / kSubsteps;
     earlier_ = points_;
     MoveFreely(seconds);
@@ -120,10 +128,12 @@ class ClothSolver {
     Relax(mesh_.diagonals, recovery, recovery);
     Relax(mesh_.threads, 1, recovery);
     Relax(mesh_.tethers, 1, 0);
-    contacts.Resolve(static_cast<double>(number) / kSubsteps, (number + 1.0) / kSubsteps, earlier_,
-                     points_, weights_);
+    if (!contacts.Resolve(static_cast<double>(number) / kSubsteps, (number + 1.0) / kSubsteps,
+                          earlier_, points_, weights_))
+      return false;
     for (size_t i = 0; i < points_.size(); ++i)
       velocities_[i] = (points_[i] - earlier_[i]) / seconds;
+    return true;
   }
 
   // Drag is taken implicitly, so the lightest cloth never outruns the wind.

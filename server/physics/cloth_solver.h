@@ -30,15 +30,21 @@ struct ClothSurroundings {
   std::function<std::vector<MovingCollider>(const glm::dvec3& low, const glm::dvec3& high)> find;
 };
 
-// A cloth with more colliders than this near its mean particle is held still.
+// A cloth with more colliders than this near its mean particle is held still, and so is one with
+// more faces of meshes.
 inline constexpr size_t kMostCollidersAtAParticle = 16;
+inline constexpr size_t kMostFacesAtAParticle = 128;
+// So many faces take as long as a collider.
+inline constexpr size_t kFacesInAUnitOfWork = 8;
+inline constexpr size_t kMostWorkOfAParticle =
+    2 + kMostCollidersAtAParticle + kMostFacesAtAParticle / kFacesInAUnitOfWork;
 
 struct ClothStep {
   // Nothing if the cloth has not changed.
   std::optional<ClothState> state;
-  // Its particles, and one more for each collider near each of them.
+  // Its particles, and one more for each collider or few faces near each of them.
   uint64_t work = 0;
-  // By too many colliders.
+  // By too many colliders or faces.
   bool held = false;
 };
 

@@ -12,17 +12,31 @@ constexpr double kCorrection = 0.2;
 constexpr double kLargestError = 0.5;
 // In metres or radians a second. A motor that is slower than this has stalled or arrived.
 constexpr double kSlowestMotor = 1e-4;
+// In radians a step.
+constexpr double kLargestSureTurn = 0.3;
 constexpr double kFullTurn = 2 * std::numbers::pi;
 
 double CorrectionOf(double error) {
   return kCorrection * std::clamp(error, -kLargestError, kLargestError);
 }
 
+// From 1 to 0, as a step's turn grows too large for its curve to be found by repeating a guess.
+double TrustIn(double turn) { return std::clamp(2 - turn / kLargestSureTurn, 0.0, 1.0); }
+
+btVector3 SpinOf(const btSolverBody& body) {
+  return body.m_angularVelocity + body.m_externalTorqueImpulse + body.getDeltaAngularVelocity();
+}
+
+btVector3 VelocityOf(const btSolverBody& body, const btVector3& arm) {
+  return body.m_linearVelocity + body.m_externalForceImpulse + body.getDeltaLinearVelocity() +
+         SpinOf(body).cross(arm);
+}
+
 // How far a point of a turning body ends a step from where its velocity would take it.
 btVector3 CurveOf(const btVector3& arm, const btVector3& turn) {
   const double angle = turn.length();
   if (angle < 1e-9) return {0, 0, 0};
-  return arm.rotate(turn / angle, angle) - arm - turn.cross(arm);
+  return (arm.rotate(turn / angle, angle) - arm - turn.cross(arm)) * TrustIn(angle);
 }
 
 }  // namespace
@@ -43,6 +57,30 @@ void JointConstraint::BeforeStep(double seconds) {
   if (m_rbB.isKinematicObject() && m_rbB.isActive()) m_rbA.activate();
 }
 
+// Leaving out the curves would take a seventh of a pendulum's energy in each wide swing. Finding
+// them from the last step's velocities would add energy.
+std::array<double, JointConstraint::kMostRows> JointConstraint::Speeds(
+    const btSolverBody& first, const btSolverBody& second) const {
+  const btVector3 arm1 = first_.start().getBasis() * on_first_.getOrigin();
+  const btVector3 arm2 = second_.start().getBasis() * on_second_.getOrigin();
+  const btVector3 curve =
+      CurveOf(arm1, SpinOf(first) * seconds_) - CurveOf(arm2, SpinOf(second) * seconds_);
+  std::array<double, kMostRows> speeds{};
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    const Row& row = rows_[i];
+    double drift = row.holds == Row::Holds::kSpeed ? 0 : row.linear.dot(curve);
+    if (row.holds == Row::Holds::kLength) {
+      const btVector3 line = frame1_.getOrigin() - frame2_.getOrigin();
+      const btVector3 step = (VelocityOf(first, arm1) - VelocityOf(second, arm2)) * seconds_;
+      const btVector3 sideways = step - row.linear * row.linear.dot(step);
+      drift += ((line + sideways).length() - line.length()) *
+               TrustIn(std::atan2(sideways.length(), line.length()));
+    }
+    speeds[i] = row.speed - drift / seconds_;
+  }
+  return speeds;
+}
+
 std::array<btVector3, 2> JointConstraint::LeastInertia() const {
   btVector3 impulse(0, 0, 0);
   for (size_t i = 0; i < rows_.size(); ++i) impulse += rows_[i].linear * impulses[i];
@@ -56,10 +94,11 @@ std::array<btVector3, 2> JointConstraint::LeastInertia() const {
 JointConstraint::Measure JointConstraint::Along(const btVector3& direction) const {
   const btVector3 arm1 = first_.start().getBasis() * on_first_.getOrigin();
   const btVector3 arm2 = second_.start().getBasis() * on_second_.getOrigin();
-  return {{direction, arm1.cross(direction), arm2.cross(direction)},
-          direction.dot(frame1_.getOrigin() - frame2_.getOrigin()),
-          direction.dot(CurveOf(arm1, m_rbA.getAngularVelocity() * seconds_) -
-                        CurveOf(arm2, m_rbB.getAngularVelocity() * seconds_))};
+  return {{.linear = direction,
+           .angular1 = arm1.cross(direction),
+           .angular2 = arm2.cross(direction),
+           .holds = Row::Holds::kPoint},
+          direction.dot(frame1_.getOrigin() - frame2_.getOrigin())};
 }
 
 // The direction turns with the second body, which therefore bears the force where the first is.
@@ -72,11 +111,7 @@ JointConstraint::Measure JointConstraint::AlongRail(int axis) const {
 JointConstraint::Measure JointConstraint::Length() const {
   const btVector3 line = frame1_.getOrigin() - frame2_.getOrigin();
   Measure measure = Along(btVector3(line).safeNormalize());
-  btVector3 step;
-  for (int axis = 0; axis < 3; ++axis)
-    step[axis] = SpeedOf(Along(btMatrix3x3::getIdentity()[axis]).row) * seconds_;
-  const btVector3 sideways = step - measure.row.linear * measure.row.linear.dot(step);
-  measure.drift += (line + sideways).length() - line.length();
+  measure.row.holds = Row::Holds::kLength;
   return measure;
 }
 
@@ -120,18 +155,18 @@ double JointConstraint::SpeedOf(const Row& row) const {
 }
 
 void JointConstraint::Lock(Measure measure) {
-  measure.row.speed = -(CorrectionOf(measure.value) + measure.drift) / seconds_;
+  measure.row.speed = -CorrectionOf(measure.value) / seconds_;
   rows_.push_back(measure.row);
 }
 
 // Each row lets the step go as far as its limit and no farther, so nothing overshoots.
 void JointConstraint::Limit(Measure measure, double min, double max) {
-  if (min == max) return Lock({measure.row, measure.value - min, measure.drift});
+  if (min == max) return Lock({measure.row, measure.value - min});
   for (const auto& [limit, inward] : {std::pair(min, 1.0), std::pair(max, -1.0)}) {
     if (!std::isfinite(limit)) continue;
     const double way = limit - measure.value;
     Row& row = rows_.emplace_back(measure.row);
-    row.speed = ((way * inward > 0 ? CorrectionOf(way) : way) - measure.drift) / seconds_;
+    row.speed = (way * inward > 0 ? CorrectionOf(way) : way) / seconds_;
     (inward > 0 ? row.least : row.most) = 0;
   }
 }
@@ -142,6 +177,7 @@ void JointConstraint::Drive(Measure measure) {
   Row& row = rows_.emplace_back(measure.row);
   row.most = motor.max_force * seconds_;
   row.least = -row.most;
+  row.holds = Row::Holds::kSpeed;
   row.speed = motor.speed;
   if (motor.target) {
     double way = *motor.target - measure.value;
@@ -167,6 +203,7 @@ void JointConstraint::Pull(Measure measure) {
   const double resistance =
       std::max(lateness * seconds_ * settings_.stiffness + settings_.damping, 1e-30);
   row.speed = -settings_.stiffness * (measure.value - settings_.length) / resistance;
+  row.holds = Row::Holds::kSpeed;
   row.softness = 1 / (resistance * seconds_);
   rows_.push_back(row);
 }
@@ -217,7 +254,8 @@ void JointConstraint::getInfo2(btConstraintInfo2* info) {
       info->m_J2linearAxis[at + axis] = -row.linear[axis];
       info->m_J2angularAxis[at + axis] = -row.angular2[axis];
     }
-    info->m_constraintError[at] = row.speed;
+    // JointSolver adds its speed.
+    info->m_constraintError[at] = 0;
     info->cfm[at] = row.softness;
     info->m_lowerLimit[at] = row.least;
     info->m_upperLimit[at] = row.most;

@@ -19,6 +19,8 @@ class JointConstraint final : public btTypedConstraint {
                   RigidBody& second, const Frame& on_second);
 
   void BeforeStep(double seconds);
+  // The speed that each row asks for, given the velocities that the solver has come to so far.
+  std::array<double, kMostRows> Speeds(const btSolverBody& first, const btSolverBody& second) const;
   // What each body needs about its own axes, for a step to follow the swing that the joint's last
   // force gives it.
   std::array<btVector3, 2> LeastInertia() const;
@@ -42,14 +44,13 @@ class JointConstraint final : public btTypedConstraint {
     double softness = 0;
     double least = -SIMD_INFINITY;
     double most = SIMD_INFINITY;
+    // What it holds, and so which curves of the bodies' paths it must make up for.
+    enum class Holds { kSpeed, kPoint, kLength } holds = Holds::kSpeed;
   };
   // A distance or an angle, and the row that measures how fast it changes.
   struct Measure {
     Row row;
     double value = 0;
-    // What it would gain in the step by the curve of the bodies' paths alone. Leaving that out
-    // would take a seventh of a pendulum's energy in each wide swing.
-    double drift = 0;
   };
 
   Measure Along(const btVector3& direction) const;

@@ -14,6 +14,14 @@ JointConstraint& JointOf(JointTree::Rows rows) {
       static_cast<btTypedConstraint*>(rows[0].m_originalContactPoint));
 }
 
+// Its body has no other joint, and hangs from what it cannot move.
+bool IsPendulum(const btTypedConstraint& joint) {
+  const btRigidBody& a = joint.getRigidBodyA();
+  const btRigidBody& b = joint.getRigidBodyB();
+  return a.getInvMass() * b.getInvMass() == 0 &&
+         RigidBody::Of(a.getInvMass() > 0 ? a : b).joint_count == 1;
+}
+
 // A light link under a heavy load would swing to and fro faster than a step can follow, and ever
 // wider. For as long as this lasts, each such body has just enough inertia that it does not.
 class RaisedInertia {
@@ -21,6 +29,7 @@ class RaisedInertia {
   explicit RaisedInertia(std::span<btTypedConstraint*> joints) {
     std::map<btRigidBody*, btVector3> needed;
     for (btTypedConstraint* joint : joints) {
+      if (IsPendulum(*joint)) continue;
       const std::array<btVector3, 2> least = static_cast<JointConstraint*>(joint)->LeastInertia();
       needed.try_emplace(&joint->getRigidBodyA(), 0, 0, 0).first->second += least[0];
       needed.try_emplace(&joint->getRigidBodyB(), 0, 0, 0).first->second += least[1];
@@ -32,6 +41,9 @@ class RaisedInertia {
       excess.setMax({1, 1, 1});
       earlier_.emplace_back(body, own);
       SetInverseInertia(*body, own / excess);
+      // It keeps its momentum, and so cannot gain energy.
+      const btMatrix3x3& axes = body->getWorldTransform().getBasis();
+      body->setAngularVelocity(axes * (body->getAngularVelocity() * axes / excess));
     }
   }
   RaisedInertia(const RaisedInertia&) = delete;
@@ -62,6 +74,17 @@ std::vector<JointTree::Rows> JointSolver::RowsOfJoints() {
   return joints;
 }
 
+void JointSolver::UpdateSpeeds() {
+  for (size_t joint = 0; joint < joints_.size(); ++joint) {
+    const JointTree::Rows rows = joints_[joint];
+    const auto speeds = JointOf(rows).Speeds(m_tmpSolverBodyPool[rows[0].m_solverBodyIdA],
+                                             m_tmpSolverBodyPool[rows[0].m_solverBodyIdB]);
+    for (size_t i = 0; i < rows.size(); ++i)
+      rows[i].m_rhs += (speeds[i] - speeds_[joint][i]) * rows[i].m_jacDiagABInv;
+    speeds_[joint] = speeds;
+  }
+}
+
 btScalar JointSolver::solveGroup(btCollisionObject** bodies, int body_count,
                                  btPersistentManifold** manifolds, int manifold_count,
                                  btTypedConstraint** joints, int joint_count,
@@ -76,24 +99,26 @@ btScalar JointSolver::solveGroup(btCollisionObject** bodies, int body_count,
   solveGroupCacheFriendlySetup(bodies, body_count, manifolds, manifold_count, joints, joint_count,
                                own, drawer);
   const std::span<btSolverBody> solved(&m_tmpSolverBodyPool[0], m_tmpSolverBodyPool.size());
-  const std::vector<JointTree::Rows> all = RowsOfJoints();
-  for (const JointTree::Rows& rows : all) {
+  joints_ = RowsOfJoints();
+  speeds_.assign(joints_.size(), {});
+  for (const JointTree::Rows& rows : joints_) {
     for (size_t i = 0; i < rows.size(); ++i) {
       btSolverConstraint& row = rows[i];
       // Bullet leaves a row's softness out of its effective mass, and so diverges on a soft one.
       const double share = 1 / (1 + row.m_cfm * row.m_jacDiagABInv);
       row.m_rhs *= share;
       row.m_jacDiagABInv *= share;
-      row.m_cfm *= row.m_jacDiagABInv;
+      row.m_cfm = row.m_cfm * row.m_jacDiagABInv + JointTree::kLeastSoftness;
       AddImpulse(row, btClamped(JointOf(rows).impulses[i], row.m_lowerLimit, row.m_upperLimit),
                  solved);
     }
   }
-  trees_ = JointTree::Spanning(all, solved);
+  UpdateSpeeds();
+  trees_ = JointTree::Spanning(joints_, solved);
   solveGroupCacheFriendlyIterations(bodies, body_count, manifolds, manifold_count, joints,
                                     joint_count, own, drawer);
   trees_.clear();
-  for (const JointTree::Rows& rows : all) {
+  for (const JointTree::Rows& rows : std::exchange(joints_, {})) {
     for (size_t i = 0; i < rows.size(); ++i)
       JointOf(rows).impulses[i] =
           std::isfinite(rows[i].m_appliedImpulse) ? rows[i].m_appliedImpulse : 0;
@@ -108,10 +133,13 @@ btScalar JointSolver::solveSingleIteration(int iteration, btCollisionObject** bo
                                            btIDebugDraw* drawer) {
   const btScalar residual = btSequentialImpulseConstraintSolver::solveSingleIteration(
       iteration, bodies, body_count, manifolds, manifold_count, joints, joint_count, info, drawer);
+  if (joints_.empty()) return residual;
   if (iteration % kPassesBetweenTrees == 0) {
     for (JointTree& tree : trees_) tree.Solve();
+    UpdateSpeeds();
   }
-  return residual;
+  // Bullet would stop early at 0, though the speeds have changed.
+  return HUGE_VAL;
 }
 
 }  // namespace scenecast::physics

@@ -20,8 +20,12 @@ class JointSolver final : public btSequentialImpulseConstraintSolver {
                                 btTypedConstraint** joints, int joint_count,
                                 const btContactSolverInfo& info, btIDebugDraw* drawer) override;
   std::vector<JointTree::Rows> RowsOfJoints();
+  void UpdateSpeeds();
 
   // Of the group that is being solved.
+  std::vector<JointTree::Rows> joints_;
+  // Those that each joint's rows ask for at present.
+  std::vector<std::array<double, JointConstraint::kMostRows>> speeds_;
   std::vector<JointTree> trees_;
 };
 

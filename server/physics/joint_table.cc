@@ -14,9 +14,7 @@ bool JointTable::Put(uint64_t number, const JointSettings& settings, const Joint
   Remove(number);
   entries_[number] = {settings, first, second};
   by_body_.insert({{first.body, number}, {second.body, number}});
-  for (RigidBody* body : {BodyOf(first), BodyOf(second)}) {
-    if (body != nullptr) body->bullet().activate();
-  }
+  Wake(entries_[number]);
   return true;
 }
 
@@ -36,6 +34,12 @@ void JointTable::DetachFrom(uint64_t body) {
     Detach(entries_.at(link->second));
 }
 
+void JointTable::WakeJoinedTo(uint64_t body) {
+  for (auto link = by_body_.lower_bound({body, 0}); link != by_body_.end() && link->first == body;
+       ++link)
+    Wake(entries_.at(link->second));
+}
+
 void JointTable::BeforeStep(double seconds) {
   for (auto& [number, entry] : entries_) {
     if (entry.constraint == nullptr) Attach(entry);
@@ -49,6 +53,12 @@ RigidBody* JointTable::BodyOf(const JointEnd& end) {
   return found == bodies_.end() ? nullptr : found->second.get();
 }
 
+void JointTable::Wake(const Entry& entry) {
+  for (RigidBody* body : {BodyOf(entry.first), BodyOf(entry.second)}) {
+    if (body != nullptr) body->bullet().activate();
+  }
+}
+
 void JointTable::Attach(Entry& entry) {
   RigidBody* first = BodyOf(entry.first);
   RigidBody* second = BodyOf(entry.second);
@@ -58,6 +68,8 @@ void JointTable::Attach(Entry& entry) {
   entry.constraint = std::make_unique<JointConstraint>(entry.settings, *first, entry.first.frame,
                                                        *second, entry.second.frame);
   world_.addConstraint(entry.constraint.get());
+  ++first->joint_count;
+  ++second->joint_count;
   if (entry.settings.collide || second == &ground_) return;
   first->joined.insert(second->number());
   second->joined.insert(first->number());
@@ -72,6 +84,8 @@ void JointTable::Detach(Entry& entry) {
   entry.constraint = nullptr;
   RigidBody& first = *BodyOf(entry.first);
   RigidBody& second = *BodyOf(entry.second);
+  --first.joint_count;
+  --second.joint_count;
   first.bullet().activate();
   second.bullet().activate();
   if (entry.settings.collide || &second == &ground_) return;

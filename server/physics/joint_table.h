@@ -21,6 +21,7 @@ class JointTable {
   bool Remove(uint64_t number);
   // Before the body is destroyed. Its joints come back with the next body of that number.
   void DetachFrom(uint64_t body);
+  void WakeJoinedTo(uint64_t body);
   void BeforeStep(double seconds);
 
  private:
@@ -33,6 +34,7 @@ class JointTable {
 
   // Null if there is none.
   RigidBody* BodyOf(const JointEnd& end);
+  void Wake(const Entry& entry);
   void Attach(Entry& entry);
   void Detach(Entry& entry);
 

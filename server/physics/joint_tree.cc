@@ -9,8 +9,6 @@ namespace {
 
 // Each but the last may bring a limit or a motor to its bound.
 constexpr int kMostAttempts = 4;
-// A row that keeps less of its inverse mass than this share says nothing new.
-constexpr double kRedundantRow = 1e-10;
 
 using Six = std::array<double, 6>;
 
@@ -44,7 +42,9 @@ bool IsUnbounded(const btSolverConstraint& row) {
   return row.m_lowerLimit <= -SIMD_INFINITY && row.m_upperLimit >= SIMD_INFINITY;
 }
 
-bool IsRigid(const btSolverConstraint& row) { return IsUnbounded(row) && row.m_cfm == 0; }
+bool IsRigid(const btSolverConstraint& row) {
+  return IsUnbounded(row) && row.m_cfm == JointTree::kLeastSoftness;
+}
 
 bool IsWithinBounds(const btSolverConstraint& row) {
   return row.m_lowerLimit < row.m_appliedImpulse && row.m_appliedImpulse < row.m_upperLimit;
@@ -80,12 +80,8 @@ std::vector<JointTree> JointTree::Spanning(const std::vector<Rows>& joints,
   for (const Rows& rows : joints) {
     const int a = rows[0].m_solverBodyIdA;
     const int b = rows[0].m_solverBodyIdB;
-    if (HasMass(bodies[a]) && HasMass(bodies[b])) {
-      branches_of[a].push_back({rows, b});
-      branches_of[b].push_back({rows, a});
-    } else if (HasMass(bodies[a]) || HasMass(bodies[b])) {
-      offer({rows, HasMass(bodies[a]) ? a : b});
-    }
+    if (HasMass(bodies[a])) branches_of[a].push_back({rows, b});
+    if (HasMass(bodies[b])) branches_of[b].push_back({rows, a});
   }
   std::vector<JointTree> trees;
   std::vector<bool> taken(bodies.size());
@@ -98,7 +94,7 @@ std::vector<JointTree> JointTree::Spanning(const std::vector<Rows>& joints,
     Branch branch = next.front();
     next.pop_front();
     if (taken[branch.body]) continue;
-    taken[branch.body] = true;
+    taken[branch.body] = HasMass(bodies[branch.body]);
     if (branch.tree < 0) {
       branch.tree = static_cast<int>(trees.size());
       trees.push_back(JointTree(bodies));
@@ -115,10 +111,9 @@ void JointTree::Solve() {
   for (int attempt = 1; attempt <= kMostAttempts; ++attempt) {
     for (Link& link : links_) Reset(link);
     for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
-      // A joint's later rows matter most, so of two that say the same the earlier is left out.
-      for (auto row = link->rows.rbegin(); row != link->rows.rend(); ++row) {
-        if (attempt < kMostAttempts ? IsWithinBounds(*row) : IsUnbounded(*row))
-          AddEquation(*link, *row);
+      for (btSolverConstraint& row : link->rows) {
+        if (attempt < kMostAttempts ? IsWithinBounds(row) : IsUnbounded(row))
+          AddEquation(*link, row);
       }
       PassUp(*link);
     }
@@ -128,10 +123,11 @@ void JointTree::Solve() {
 }
 
 void JointTree::Reset(Link& link) const {
-  const btRigidBody& body = *bodies_[link.body].m_originalBody;
   link.inverse_mass = {};
   link.velocity_change = {};
   link.count = 0;
+  if (!HasMass(bodies_[link.body])) return;
+  const btRigidBody& body = *bodies_[link.body].m_originalBody;
   for (int axis = 0; axis < 3; ++axis) {
     link.inverse_mass[axis][axis] = body.getInvMass();
     link.inverse_mass[3 + axis] =
@@ -159,8 +155,7 @@ void JointTree::AddEquation(Link& link, btSolverConstraint& row) const {
     equation.error -= share * earlier.error;
     equation.inverse_mass -= share * share * earlier.inverse_mass;
   }
-  if (equation.inverse_mass * row.m_jacDiagABInv > kRedundantRow)
-    link.equations[link.count++] = equation;
+  if (equation.inverse_mass > 0) link.equations[link.count++] = equation;
 }
 
 // To the parent, each equation is a soft constraint by itself.

@@ -17,7 +17,11 @@ class JointTree {
   // Those of one joint, as Bullet's solver holds them.
   using Rows = std::span<btSolverConstraint>;
 
-  // Trees that span the joined bodies. A joint that would close a loop is in none of them.
+  // As a share of a row's inverse mass. With it, rows that say the same thing share their load.
+  static constexpr double kLeastSoftness = 1e-8;
+
+  // Trees that span the joined dynamic bodies. What they cannot move is a leaf, once for each
+  // joint. A joint that would close a loop of dynamic bodies is in no tree.
   static std::vector<JointTree> Spanning(const std::vector<Rows>& joints,
                                          std::span<btSolverBody> bodies);
 
@@ -46,7 +50,7 @@ class JointTree {
   // A body, and the joint to its parent.
   struct Link {
     int body = 0;
-    // Links come after their parents. It is -1 for a root, and for what is joined to the world.
+    // Links come after their parents. It is -1 for a root.
     int parent = -1;
     // None for a root.
     Rows rows;

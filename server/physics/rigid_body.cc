@@ -12,7 +12,7 @@ constexpr double kSpinKept = 0.8;
 // In metres and radians a second. Below both, a body may sleep.
 constexpr double kRestingSpeed = 0.05;
 constexpr double kRestingSpin = 0.1;
-// A body falls 2.7 mm in its first tick. One that is not much larger trembles by about that much.
+// A body falls 2.7 mm in its first tick. One that is not much thicker trembles by about that much.
 constexpr double kLargestTrembling = 0.05;
 constexpr double kTremor = 0.004;
 
@@ -264,8 +264,8 @@ void RigidBody::AfterStep() {
 
 // Bullet goes by speed alone, so it is told that any speed is rest while the body gets nowhere.
 void RigidBody::SleepIfTrembling() {
-  const double radius = glm::length(settings_.shape.HalfExtent());
-  if (radius > kLargestTrembling) return;
+  if (thinnest_ > kLargestTrembling) return;
+  const double radius = body_.getCollisionShape()->getAngularMotionDisc();
   const btTransform& now = body_.getWorldTransform();
   const double turn = now.getRotation().angleShortestPath(resting_place_.getRotation());
   const bool stays = now.getOrigin().distance(resting_place_.getOrigin()) + turn * radius < kTremor;

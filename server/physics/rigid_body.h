@@ -71,6 +71,7 @@ class RigidBody {
   DeepContacts deep_contacts;
   // The numbers of those that a joint keeps it from meeting, once for each joint.
   std::multiset<uint64_t> joined;
+  int joint_count = 0;
 
  private:
   void ApplyDynamics();
@@ -88,7 +89,7 @@ class RigidBody {
   double thinnest_ = HUGE_VAL;
   std::optional<Spring> spring_;
   btTransform before_ = btTransform::getIdentity();
-  // A small one has stayed near this since Bullet began to count the time until it sleeps.
+  // A thin one has stayed near this since Bullet began to count the time until it sleeps.
   btTransform resting_place_ = btTransform::getIdentity();
   bool moved_ = false;
   // As in State.

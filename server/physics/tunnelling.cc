@@ -1,5 +1,7 @@
 #include "server/physics/tunnelling.h"
 
+#include <algorithm>
+
 #include <absl/functional/function_ref.h>
 
 #include "server/physics/inner_edges.h"
@@ -21,6 +23,16 @@ struct StepHit {
   btVector3 normal;
 };
 
+void VisitAlongStep(btBroadphaseInterface& broadphase, const RigidBody& body,
+                    btBroadphaseAabbCallback& visitor) {
+  btVector3 low;
+  btVector3 high;
+  body.bullet().getAabb(low, high);
+  low.setMin(low - body.LastStep());
+  high.setMax(high - body.LastStep());
+  broadphase.aabbTest(low, high, visitor);
+}
+
 // Sweeps a body along its last step, if that is long enough for it to have missed something.
 class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResultCallback {
  public:
@@ -29,15 +41,8 @@ class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResult
       : body_(body), triggers_(triggers), found_(found) {}
 
   void Run(btBroadphaseInterface& broadphase) {
-    const btVector3 step = body_.LastStep();
-    if (step.length2() <= body_.thinnest() * body_.thinnest() || !body_.settings().shape.convex())
-      return;
-    btVector3 low;
-    btVector3 high;
-    body_.bullet().getAabb(low, high);
-    low.setMin(low - step);
-    high.setMax(high - step);
-    broadphase.aabbTest(low, high, *this);
+    if (body_.LastStep().length() > body_.thinnest() && body_.settings().shape.convex())
+      VisitAlongStep(broadphase, body_, *this);
   }
 
  private:
@@ -87,6 +92,49 @@ class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResult
   btVector3 way_{0, 0, 0};
 };
 
+// A shell pushes a body out to the side that its middle is on. So the middle must not cross it,
+// which a body that already touches it and turns could do unseen by a sweep.
+class MiddleRay final : btBroadphaseAabbCallback, btCollisionWorld::RayResultCallback {
+ public:
+  explicit MiddleRay(const RigidBody& body) : body_(body) {}
+
+  double ShareAllowed(btBroadphaseInterface& broadphase) {
+    if (body_.LastStep().length() > kDeepest * body_.thinnest())
+      VisitAlongStep(broadphase, body_, *this);
+    return share_;
+  }
+
+ private:
+  bool process(const btBroadphaseProxy* proxy) override {
+    RigidBody& other = RigidBody::Of(*proxy);
+    const Shape& shape = other.settings().shape;
+    if (shape.mesh == nullptr || shape.convex() || other.settings().trigger || !body_.Meets(other))
+      return true;
+    way_ = body_.LastStep() - other.LastStep();
+    btRigidBody& target = other.bullet();
+    for (const Part& part : body_.parts()) {
+      if (!part.Meets(other.parts()[0])) continue;
+      const btVector3 end = body_.bullet().getWorldTransform() * ToBullet(part.frame.position);
+      btCollisionWorld::rayTestSingle(btTransform(btMatrix3x3::getIdentity(), end - way_),
+                                      btTransform(btMatrix3x3::getIdentity(), end), &target,
+                                      target.getCollisionShape(), target.getWorldTransform(),
+                                      *this);
+    }
+    return true;
+  }
+
+  btScalar addSingleResult(btCollisionWorld::LocalRayResult& hit, bool /*in_world*/) override {
+    const double approach = std::abs(way_.dot(hit.m_hitNormalLocal.normalized()));
+    share_ =
+        std::clamp(hit.m_hitFraction - (1 - kDeepest) * body_.thinnest() / approach, 0.0, share_);
+    return 1;
+  }
+
+  const RigidBody& body_;
+  btVector3 way_{0, 0, 0};
+  double share_ = 1;
+};
+
 }  // namespace
 
 double ShareOfStepAllowed(btBroadphaseInterface& broadphase, const RigidBody& body) {
@@ -98,7 +146,7 @@ double ShareOfStepAllowed(btBroadphaseInterface& broadphase, const RigidBody& bo
       share = std::min(share, hit.share + kDeepest * body.thinnest() / approach);
   };
   BodySweep(body, /*triggers=*/false, stop).Run(broadphase);
-  return share;
+  return std::min(share, MiddleRay(body).ShareAllowed(broadphase));
 }
 
 void AddCrossings(btBroadphaseInterface& broadphase, const RigidBody& body, Contacts& contacts) {

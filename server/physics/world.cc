@@ -1,4 +1,5 @@
 #include "server/physics/contact_callbacks.h"
+#include "server/physics/corner_contacts.h"
 #include "server/physics/narrowphase.h"
 #include "server/physics/tunnelling.h"
 #include "server/physics/world_parts.h"
@@ -32,8 +33,7 @@ void World::Parts::WakeAround(const RigidBody& body) {
 
 World::World(uint64_t most_pairs) : parts_(std::make_unique<Parts>(most_pairs)) {
   InstallContactCallbacks();
-  // By default a step finds one corner on a plane, and a small box sinks before it has enough.
-  parts_->configuration.setPlaneConvexMultipointIterations(3, 3);
+  InstallCornerContacts(parts_->dispatcher);
   parts_->dispatcher.setNearCallback(FindContactsOfPair);
   btDiscreteDynamicsWorld& world = parts_->world;
   world.setForceUpdateAllAabbs(false);
@@ -88,6 +88,7 @@ void World::Teleport(uint64_t number, const State& state) {
   parts_->WakeAround(body);
   Set(number, state);
   parts_->WakeAround(body);
+  parts_->joints.WakeJoinedTo(number);
 }
 
 void World::Move(uint64_t number, const Frame& frame) {

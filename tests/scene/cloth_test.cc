@@ -204,5 +204,16 @@ TEST_F(Cloths, BadInputIsRefusedWithItsPlace) {
   EXPECT_TRUE(Vertices() == before);
 }
 
+TEST_F(Cloths, OneThatMeetsTooManyTrianglesIsHeldStill) {
+  const Edit edit = Edit()
+                        .SetNode("fine", {.position = {0, 5, 0},
+                                          .mesh = Mesh{Plane{{2, 2}, 48}},
+                                          .collider = Collider{Shell{}}})
+                        .SetNode("cloth", Sheet({0, 5.5, 0}, {.thickness = 0.5}))
+                        .Step(1);
+  EXPECT_THAT(Must(Commit(edit)).warnings(),
+              testing::ElementsAre(testing::HasSubstr("128 triangles")));
+}
+
 }  // namespace
 }  // namespace scenecast::test

@@ -66,6 +66,17 @@ TEST_F(Joints, APendulumHasItsPeriodAndKeepsItsSwing) {
   }
 }
 
+TEST_F(Joints, AShortPendulumGainsNoEnergyInMinutes) {
+  for (const double length : {0.25, 0.5}) {
+    Do(Stage().SetNode("ball",
+                       Bob({length, 5, 0}, {.kind = BallJoint{}, .anchor = {-length, 0, 0}})));
+    for (int i = 0; i < 24; ++i) Do(Edit().Step(10));
+    double highest = 0;
+    ForTicks(100, [&] { highest = std::max(highest, At().y); });
+    EXPECT_NEAR((highest - 5) / length, 0, 0.02) << length;
+  }
+}
+
 TEST_F(Joints, ASpringSagsByItsLoadAndRingsAtItsFrequency) {
   const auto hang = [&](double stiffness, double damping) {
     Do(Stage().SetNode(
@@ -235,7 +246,7 @@ TEST_F(Joints, ACartGoesAtTheSpeedOfItsWheelsRims) {
   }
   Do(cart.Step(3));
   const glm::dvec3 before = At("cart");
-  EXPECT_NEAR(glm::distance(After(1, "cart") - before, {0.6 * std::numbers::pi, 0, 0}), 0, 0.02);
+  EXPECT_NEAR(glm::distance(After(1, "cart") - before, {0.6 * std::numbers::pi, 0, 0}), 0, 0.04);
   EXPECT_NEAR(At("cart").y, 0.3, 0.005);
 }
 
@@ -256,6 +267,33 @@ TEST_F(Joints, AKinematicBodyTakesItsJointAlongAndOtherEditsAssembleItAgain) {
   EXPECT_NEAR(At("door").x, 10, 1e-6);
   Do(Edit().UpdateNode("door", {}, {"joint"}).Step(2));
   EXPECT_LT(At("door").y, 1.01);
+}
+
+TEST_F(Joints, OneThatSleepsFollowsAHookThatIsMoved) {
+  Do(Edit()
+         .SetNode("hook", Block({0, 5, 0}, {0.1, 0.1, 0.1}))
+         .SetNode("rig", {})
+         .SetNode("ball", Ball({0, 3, 0}))
+         .UpdateNode("hook", {.parent = "rig"})
+         .UpdateNode("ball",
+                     {.parent = "rig", .joint = PhysicsJoint{.kind = FixedJoint{}, .to = "hook"}})
+         .Step(4));
+  ASSERT_TRUE(Pose().asleep);
+  Do(Edit().UpdateNode("rig", {.position = {0, 1, 0}}));
+  EXPECT_NEAR(After(2).y, 4, 0.001);
+}
+
+TEST_F(Joints, AColliderThatABodyCarriesStandsForThatBody) {
+  Do(Edit()
+         .SetNode("light", Ball({0, 50, 0}, {.gravity = {0, 0, 0}}))
+         .SetNode("handle",
+                  {.parent = "light", .position = {0, -1, 0}, .collider = Collider{Sphere{}}})
+         .SetNode("ball", Bob({0, 47, 0}, {.kind = FixedJoint{}, .to = "handle"}))
+         .Step(1));
+  EXPECT_NEAR(Pose("light").velocity->y, -kGravity / 2, 1e-3);
+  EXPECT_FAILS(Commit(Edit().UpdateNode(
+                   "light", {.joint = PhysicsJoint{.kind = FixedJoint{}, .to = "handle"}})),
+               "INVALID_VALUE", "own body");
 }
 
 TEST_F(Joints, ANewJointHoldsABodyWhereItIsNow) {

@@ -115,6 +115,44 @@ TEST_F(Bodies, SmallOnesSleepOnAnyGroundUnlessTheyGetSomewhere) {
   EXPECT_NEAR(After(10).x, 0.6, 1e-9);
 }
 
+TEST_F(Bodies, WhatIsThinLandsOnAMeshOrAPlaneAndFallsAsleep) {
+  const std::array<std::pair<Collider, double>, 5> shapes = {{{{Box{{1, 0.05, 2}}}, 0.025},
+                                                              {{Box{{0.2, 0.02, 0.3}}}, 0.01},
+                                                              {{Box{{0.04, 0.04, 0.04}}}, 0.02},
+                                                              {{Box{{0.06, 0.002, 0.09}}}, 0.001},
+                                                              {{Capsule{0.003, 0.05}}, 0.003}}};
+  for (const Collider& ground :
+       {Collider{Shell{{-99, 0, -99, 0, 0, 199, 199, 0, -99}, {0, 1, 2}}}, Collider{HalfSpace{}}}) {
+    Edit edit = Stage().SetNode("ground", {.position = {0, 5, 0}, .collider = ground});
+    for (int i = 0; i < 30; ++i)
+      edit.SetNode(std::to_string(i), {.position = {i % 5 * 5, 6, i - i % 5},
+                                       .rotation = glm::normalize(glm::dquat(90, i, 20, 9)),
+                                       .collider = shapes.at(i % 5).first,
+                                       .body = Body{}});
+    Do(edit.Step(10));
+    for (int i = 0; i < 30; ++i) {
+      EXPECT_NEAR(At(std::to_string(i)).y, 5 + shapes.at(i % 5).second, 0.001) << i;
+      EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i;
+    }
+    Do(Edit().UpdateNode("2", {.body = Body{.velocity = {3, 0, 0}}}));
+    ForTicks(40, [&] { ASSERT_GT(At("2").y, 5.018); });
+  }
+}
+
+TEST_F(Bodies, CargoStaysInItsTrayWhenContactsAreScarce) {
+  limits.max_contacts = 8;
+  subject = std::make_shared<scene::Scene>("scarce", 0, services);
+  token = Must(subject->connections().Open("tester"));
+  Edit edit = Stage();
+  for (int i = 1; i <= 3; ++i) edit.SetNode(std::to_string(i), Ball({5 * i, 0.5, 0}));
+  Do(edit.SetNode("tray", {.position = {0, 0.5, 0}, .body = Body{.mass = 20, .compound = true}})
+         .SetNode("base", {.parent = "tray", .collider = Collider{Box{{3, 1, 3}}}})
+         .SetNode("side", {.parent = "tray", .position = {1.2, 2, 0}, .collider = Collider{Box{}}})
+         .Step(0.5));
+  Do(Edit().SetNode("ball", Ball({0, 1.6, 0})));
+  EXPECT_NEAR(After(1).y, 1.5, 0.01);
+}
+
 TEST_F(Bodies, PastMaxContactsBodiesAreHeldAndPassThroughNothing) {
   limits.max_contacts = 4;
   subject = std::make_shared<scene::Scene>("crowded", 0, services);

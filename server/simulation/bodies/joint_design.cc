@@ -14,7 +14,7 @@ physics::Frame RestFrameOf(const Finder& find, const std::string& id) {
   return {pose.position, pose.rotation};
 }
 
-// The ID of the body that `to` is or is a part of.
+// The ID of the body that `to` is, or that carries it.
 absl::StatusOr<std::string> OtherBodyOf(const std::string& to, const std::string& own,
                                         const Finder& find) {
   const RecordRef node = find({Kind::kNode, to});
@@ -22,12 +22,18 @@ absl::StatusOr<std::string> OtherBodyOf(const std::string& to, const std::string
     return wire::FieldError(
         v1::REASON_MISSING_COMPONENT, "node.joint.to",
         fmt::format("is {}, which has no collider and no dynamic body", wire::Quoted(to)));
+  std::vector<std::string> chain = AncestorsOf(find, to);
+  chain.insert(chain.begin(), to);
+  const auto dynamic = std::ranges::find_if(chain, [&](const std::string& id) {
+    return IsDynamic(*find({Kind::kNode, id}));
+  });
   const std::string compound = CompoundAbove(find, *node);
-  if (to == own || compound == own)
+  const std::string& body = dynamic != chain.end() ? *dynamic : compound.empty() ? to : compound;
+  if (to == own || body == own)
     return wire::FieldError(
         v1::REASON_INVALID_VALUE, "node.joint.to",
         fmt::format("is {}, which is the joint's own body or a part of it", wire::Quoted(to)));
-  return compound.empty() ? to : compound;
+  return body;
 }
 
 }  // namespace

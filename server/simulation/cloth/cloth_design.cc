@@ -23,6 +23,9 @@ absl::StatusOr<ClothDesignRef> DesignCloth(const std::string& id, const Finder& 
   if (earlier != nullptr && design.HasShapeOf(*earlier) && design.pins == earlier->pins &&
       design.scale == earlier->scale)
     return earlier;
+  if (design.scale.x * design.scale.y * design.scale.z == 0)
+    return wire::FieldError(v1::REASON_OUT_OF_RANGE, "node.cloth",
+                            "is set, but the node has a scale of zero");
   const assets::Geometry& geometry = GeometryOfCloth(*node);
   std::vector<glm::dvec3> vertices;
   vertices.reserve(geometry.positions.size());
@@ -34,12 +37,11 @@ absl::StatusOr<ClothDesignRef> DesignCloth(const std::string& id, const Finder& 
     return wire::FieldError(
         v1::REASON_INVALID_VALUE, "node.cloth",
         fmt::format("is set, but the mesh {}", std::string(mesh.status().message())));
-  if (!(mesh->size >= kSmallestCloth && mesh->radius <= kLargestCloth) ||
-      design.scale.x * design.scale.y * design.scale.z == 0)
+  if (!(mesh->size >= kSmallestCloth && mesh->radius <= kLargestCloth))
     return wire::FieldError(
         v1::REASON_OUT_OF_RANGE, "node.cloth",
-        fmt::format("is {:.3g} metres across in the world; it must be at least {} across, within "
-                    "{} of its node, and have no scale of zero",
+        fmt::format("is {:.3g} metres across in the world; it must be at least {} across, and "
+                    "within {} of its node",
                     mesh->size, kSmallestCloth, kLargestCloth));
   design.mesh = *std::move(mesh);
   return std::make_shared<const ClothDesign>(std::move(design));

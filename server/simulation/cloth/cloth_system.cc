@@ -87,7 +87,7 @@ absl::StatusOr<std::unique_ptr<SystemPlan>> ClothSystem::Plan(const PlanContext&
   }
   if (plan->follower) return plan;
   plan->changes_state = !plan->changes.empty() || context.saved != nullptr;
-  const uint64_t most_work = vertices * context.ticks * (1 + physics::kMostCollidersAtAParticle);
+  const uint64_t most_work = vertices * context.ticks * physics::kMostWorkOfAParticle;
   plan->lengthy =
       vertices * context.ticks > kBriefClothWork || most_work > services_.limits.max_cloth_work;
   // Any edit may move a cloth's node or wake it, which a realtime clock leaves to its next save.
@@ -231,10 +231,11 @@ void ClothSystem::NotePublished(const Position& /*position*/) {
 
 void ClothSystem::TakeWarnings(std::vector<std::string>& warnings) {
   for (const std::string& id : std::exchange(held_, {}))
-    warnings.push_back(
-        fmt::format("the cloth of {} was held still, since its vertices have over {} colliders "
-                    "near each; give it a layer_mask",
-                    Describe({Kind::kNode, id}), physics::kMostCollidersAtAParticle));
+    warnings.push_back(fmt::format(
+        "the cloth of {} was held still, since its vertices have over {} colliders "
+        "or {} triangles near each; give it a layer_mask, less thickness or simpler colliders",
+        Describe({Kind::kNode, id}), physics::kMostCollidersAtAParticle,
+        physics::kMostFacesAtAParticle));
 }
 
 }  // namespace scenecast::scene
