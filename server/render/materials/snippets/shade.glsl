@@ -36,6 +36,18 @@ vec3 light_beforeNeutral(vec3 color) {
     return color + 0.4 * sqrt(least) - least;
 }
 
+// For a base colour that is final, and so after any hooks.
+vec3 light_forToneMapper(MaterialInputs material, vec3 color) {
+#if defined(BLEND_MODE_MULTIPLY)
+    return color;
+#elif defined(SHADING_MODEL_UNLIT)
+    return kToneMapper == 4u ? light_beforeNeutral(color) : color;
+#else
+    float dull = (1.0 - 4.0 * sq(material.reflectance)) * (1.0 - material.metallic);
+    return kToneMapper == 4u ? mix(color, light_beforeNeutral(color), dull) : color;
+#endif
+}
+
 // glTF's metallic-roughness surface. The material defines READ(map, its MapSlot), which samples a map, and
 // READ_OCCLUSION. matc sees what a function sets in `material` only if the call is a statement.
 #define readOrWhite(map, index) (has(kFirstMap << index) ? READ(map, index) : vec4(1.0))
@@ -65,14 +77,9 @@ void readMaps(inout MaterialInputs material, Finish finish, out vec4 color) {
     material.normal.xy *= finish.normalScale;
 #endif
     material.reflectance = reflectanceOf(material.roughness, finish);
-    float dull = (1.0 - 4.0 * sq(material.reflectance)) * (1.0 - material.metallic);
-#else
-    float dull = 1.0;
 #endif
-#if !defined(BLEND_MODE_MULTIPLY)
-    if (kToneMapper == 4u) {
-        color.rgb = mix(color.rgb, light_beforeNeutral(color.rgb), dull);
-    }
+#if !@HOOKED@
+    color.rgb = light_forToneMapper(material, color.rgb);
 #endif
 }
 
