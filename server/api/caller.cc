@@ -1,9 +1,14 @@
 #include "server/api/caller.h"
 
+#include <algorithm>
+
 #include "server/api/pixels_role.h"
 #include "server/api/subtree_reader.h"
+#include "server/components/drawables/drawable.h"
 #include "server/components/node/upright.h"
 #include "server/components/settings/settings.h"
+#include "server/model/field_rules.h"
+#include "server/replica/overrides.h"
 #include "server/replica/saved_viewpoints.h"
 #include "server/transaction/edit_scope.h"
 #include "wire/protocol/changes.h"
@@ -12,20 +17,65 @@
 namespace scenecast::api {
 namespace {
 
-// Each new graph is a shader for the scene's worker to compile.
-absl::Status CheckBringsNoGraph(const v1::Shot& shot) {
-  const auto check = [](const char* field, const auto& patches) {
-    for (const auto& [name, patch] : patches) {
-      const v1::MaterialGraph& graph = patch.graph();
-      if (!graph.has_asset() && !graph.has_outputs() && graph.nodes().empty()) continue;
-      return wire::FieldError(v1::REASON_PERMISSION_DENIED, field,
-                              "has a graph's nodes, outputs or asset, which need an editor's "
-                              "token; any token may set its inputs, textures and gradients");
+// Each of these two is true too of a patch that does not apply, which is refused or passed over
+// later.
+bool KeepsShaderOfMaterial(const scene::Scene& scene, const std::string& id,
+                           const v1::Material& patch) {
+  const scene::RecordRef own = scene.lookup().find({scene::Kind::kMaterial, id});
+  if (own == nullptr) return true;
+  const auto patched = scene::PatchedMaterial(*own, patch, scene.services().assets);
+  return !patched.ok() || (*patched)->core<scene::Material>().surface->shader.code ==
+                              own->core<scene::Material>().surface->shader.code;
+}
+
+bool KeepsShadersOfModel(const scene::Scene& scene, const std::string& id, const std::string& name,
+                         const v1::Material& patch) {
+  const scene::RecordRef node = scene.lookup().find({scene::Kind::kNode, id});
+  const scene::Drawable* body = node == nullptr ? nullptr : scene::BodyOf(*node);
+  if (body == nullptr || body->materials == nullptr) return true;
+  scene::MaterialPatches patches;
+  patches[name] = patch;
+  const auto patched = scene::ModelMaterials::Build(*body->model, patches, body->materials.get(),
+                                                    scene.services().assets);
+  return !patched.ok() || std::ranges::all_of((*patched)->shaders(), [&](const auto& code) {
+    return std::ranges::count(body->materials->shaders(), code) > 0;
+  });
+}
+
+// Each new graph is a shader for the scene's worker to compile. A value can make one too, as a
+// gradient with another number of stops does.
+absl::Status CheckBringsNoGraph(const v1::Shot& shot, const scene::Scene& scene) {
+  size_t count = 0;
+  const auto check = [&](const std::string& field, const auto& patches,
+                         const auto& keeps_shaders) -> absl::Status {
+    for (const auto& entry : patches) {
+      if (!entry.second.has_graph()) continue;
+      RETURN_IF_ERROR(CheckLimit(scene.services().limits, &Limits::max_shot_materials, ++count,
+                                 "material patches"));
+      v1::Material patch;
+      const v1::MaterialGraph& graph = *patch.mutable_graph() = entry.second.graph();
+      if (!graph.has_asset() && !graph.has_outputs() && graph.nodes().empty() &&
+          (!scene::CheckFields(patch).ok() || keeps_shaders(entry.first, patch)))
+        continue;
+      return wire::FieldError(
+          v1::REASON_PERMISSION_DENIED,
+          fmt::format("{}[{}].graph", field, wire::Quoted(entry.first)),
+          "would make a new shader, which needs an editor's token; any token may give its inputs, "
+          "textures and gradients new values of the same sizes");
     }
     return absl::OkStatus();
   };
-  for (const auto& [id, change] : shot.nodes()) RETURN_IF_ERROR(check("nodes", change.materials()));
-  return check("materials", shot.materials());
+  for (const auto& node : shot.nodes()) {
+    RETURN_IF_ERROR(check(fmt::format("nodes[{}].materials", wire::Quoted(node.first)),
+                          node.second.materials(),
+                          [&](const std::string& name, const v1::Material& patch) {
+                            return KeepsShadersOfModel(scene, node.first, name, patch);
+                          }));
+  }
+  return check("materials", shot.materials(),
+               [&](const std::string& id, const v1::Material& patch) {
+                 return KeepsShaderOfMaterial(scene, id, patch);
+               });
 }
 
 }  // namespace
@@ -67,8 +117,8 @@ absl::Status Caller::AdmitShot(v1::Shot& shot, const scene::Scene& scene, bool r
     RETURN_IF_ERROR(CheckShotForPixelsRole(shot, scene.lookup(), resume));
     shot.set_as_visitor(true);
   }
-  if (grant->role <= access::Role::kViewer) RETURN_IF_ERROR(CheckBringsNoGraph(shot));
   RETURN_IF_ERROR(CheckAssets(shot, scene));
+  if (grant->role <= access::Role::kViewer) RETURN_IF_ERROR(CheckBringsNoGraph(shot, scene));
   if (scene.lookup().find({})->core<scene::Settings>().up.z) {
     if (shot.has_free_camera()) scene::AimWithZUp(*shot.mutable_free_camera());
     for (v1::Inset& inset : *shot.mutable_insets()) {

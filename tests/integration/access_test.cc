@@ -5,6 +5,7 @@
 #include "client-sdk/src/transport.h"
 #include "tests/support/local_fleet.h"
 #include "tests/support/restartable_server.h"
+#include "tests/support/samples.h"
 #include "tests/support/web_socket.h"
 #include "wire/protocol/digest.h"
 
@@ -122,10 +123,24 @@ TEST_F(Access, AnEditorMayBringAGraphAndAViewerMaySetItsInputs) {
     return Must(As(token).GetScene("test"))
         .Render({.shot = {.width = 8, .height = 8, .materials = {{"m", {.graph = patch}}}}});
   };
+  const Model model{
+      .asset = Must(scene.Upload(SampleGltf().With("/materials/0/name", "\"paint\"").Glb())),
+      .materials = {{"paint", {.graph = graph}}}};
+  EXPECT_OK(scene.Commit(Edit().SetNode("car", {.visible = false, .model = model})));
+  const auto on_model = [&](const MaterialGraph& patch) {
+    const NodeOverride change{.materials = {{"paint", {.graph = patch}}}};
+    return Must(As("viewer").GetScene("test"))
+        .Render({.shot = {.width = 8, .height = 8, .nodes = {{"car", change}}}});
+  };
+  EXPECT_OK(on_model({.inputs = {{"glow", {{2}}}}}));
+  EXPECT_FAILS(on_model({.inputs = {{"glow", {{1, 2, 3}}}}}), "PERMISSION_DENIED",
+               R"(nodes["car"].materials["paint"].graph would make a new shader)");
   EXPECT_OK(render("editor", graph));
   for (const char* token : {"viewer", "wall"}) {
     EXPECT_OK(render(token, {.inputs = {{"glow", {{2}}}}}));
-    EXPECT_FAILS(render(token, graph), "PERMISSION_DENIED", "need an editor's token");
+    EXPECT_FAILS(render(token, graph), "PERMISSION_DENIED", "needs an editor's token");
+    EXPECT_FAILS(render(token, {.inputs = {{"glow", {{1, 2, 3}}}}}), "PERMISSION_DENIED",
+                 R"(materials["m"].graph would make a new shader)");
   }
 }
 
