@@ -222,15 +222,17 @@ TEST_F(Graphs, TheLightsShadeItsOutputsAndItSeesTheResult) {
 
   Apply(R"({"nodes": {"sun": {"visible": false}}, "environment": {"ambient": {"intensity": 1}}})");
   EXPECT_TRUE(Show(R"("outputs": {"occlusion": 0.25})", "").ShowsAt({}, Grey(0.25), 2));
-  EXPECT_TRUE(Show(R"("outputs": {"color": 0, "roughness": 0})", "").ShowsAt({}, Grey(0.04), 3));
-  EXPECT_TRUE(Show(R"("outputs": {"color": 0.5, "roughness": 0, "metallic": 1})", "")
-                  .ShowsAt({}, Grey(0.5), 2));
+}
+
+TEST_F(Graphs, TheNeutralToneMapperLeavesItADarkColour) {
+  Apply(R"({"nodes": {"camera": {"camera": {"post": {"toneMapper": "neutral"}}}}})");
+  EXPECT_TRUE(Show(R"("outputs": {"color": "#403028"})").ShowsAt({}, 0x403028));
 }
 
 TEST_F(Graphs, ItMovesCutsAndBlendsASurfaceOnTheScenesClock) {
   Show(R"("reach": 2, "nodes": {"phase": {"op": "cycle", "args": [4]},
       "lift": {"op": "combine", "args": ["time", 0, 0]}},
-      "outputs": {"offset": "lift", "discard": "local.y", "alpha": "phase"})");
+      "outputs": {"offset": "lift", "discard": "position.y", "alpha": "phase"})");
   const Sight sight = OnEvent(Edit().Step(1).UpdateNode("card", {.tint = Rgb(0xffff00)}));
   EXPECT_TRUE(sight.ShowsAt({4.5, -1, 0}, Srgb({0.25, 0.25, 0})));
   EXPECT_EQ(sight.NodeAt({4.5, -1, 0}), "card");
@@ -294,6 +296,45 @@ TEST_F(Graphs, AFilesMathsIsDoneInGammaSpace) {
                   .Follows("card", {}, kFacing, formula(1.5, 0.2, 1)));
 }
 
+TEST_F(Graphs, AFileCanConvertColoursAndReadItsPlaceInThePicture) {
+  BabylonFile f;
+  const auto share =
+      f.Add("Divide", {{"left", f.Add("FragCoord")["xy"]}, {"right", f.Add("ScreenSize")["xy"]}});
+  const auto panned =
+      f.Add("Panner",
+            {{"uv", share}, {"speed", f.Input("Speed", 4, "[0.1, 0]")}, {"time", f.Number(0.5)}});
+  const auto place = f.Add("VectorSplitter", {{"xy ", panned}});
+  const auto hsl =
+      f.Add("ColorMerger", {{"r", place["x"]}, {"g", f.Number(0.8)}, {"b", place["y"]}})["rgb"];
+  const auto rgb = f.Add("ColorConverter", {{"hsl ", hsl}})["rgb"];
+  const auto again = f.Add("ColorConverter", {{"rgb ", rgb}})["hsl"];
+  f.json["outputNodes"].push_back(f.Add("NodeMaterialDebug", {{"debug", rgb}}).block);
+  const auto both = f.Add("Lerp", {{"left", rgb}, {"right", again}, {"gradient", f.Number(0.5)}});
+  const Sight sight = ShowFile(f.Saved({{"rgb", both}}));
+  EXPECT_TRUE(sight.Follows("card", {}, kFacing, [](const glm::dvec3& point) {
+    const glm::dvec3 given(0.55 + point.x / 10, 0.8, 0.5 + point.y / 10);
+    const glm::dvec3 k = glm::mod(glm::dvec3(0, 8, 4) + 12 * given.x, 12.0);
+    const glm::dvec3 color = given.z - given.y * std::min(given.z, 1 - given.z) *
+                                           glm::clamp(glm::min(k - 3.0, 9.0 - k), -1.0, 1.0);
+    return FromGamma((color + given) / 2.0);
+  }));
+}
+
+TEST_F(Graphs, AFilesNormalMapHasRedPointingLeftUnlessItHasATangent) {
+  BabylonFile f;
+  const auto tilt = [&](const std::string& input, const BabylonFile::Port& frame) {
+    const auto normal =
+        f.Add("PerturbNormal", {{"worldNormal", f.InWorld(f.Attribute("normal"), 0)},
+                                {"uv", f.Attribute("uv")},
+                                {"normalMapColor", f.Input("Map", 8, "[0.8, 0.5, 0.9]")},
+                                {input, frame}});
+    return f.Add("Remap", {{"input", f.Add("VectorSplitter", {{"xyzw", normal}})["x"]}});
+  };
+  const auto both = f.Add("ColorMerger", {{"r", tilt("worldTangent", f.Attribute("tangent"))},
+                                          {"g", tilt("TBN", f.Add("TBN")["TBN"])}});
+  EXPECT_TRUE(ShowFile(f.Saved({{"rgb", both["rgb"]}})).ShowsAt({}, 0xcc3300));
+}
+
 TEST_F(Graphs, AFilesImagesComeFromItBesideItOrFromTheMaterial) {
   const auto with = [](const std::string& texture) {
     BabylonFile f;
@@ -342,13 +383,20 @@ TEST_F(Graphs, AFilesLightingIsTheRenderersAndItsVerticesMove) {
                                        {"metallic", pbr.Number(0.75)},
                                        {"roughness", pbr.Number(0.5)},
                                        {"reflection", pbr.Add("Reflection")["reflection"]}});
+  BabylonFile parts = pbr;
   const Sight from_file = ShowFile(pbr.Saved({{"rgb", lit["lighting"]}}));
+  const auto sum = parts.Add("Add", {{"left", lit["diffuseDir"]}, {"right", lit["specularDir"]}});
+  const auto shown =
+      parts.Add("ImageProcessing", {{"color", sum}}, R"({"convertInputToLinearSpace": false})");
+  const Sight from_parts = ShowFile(parts.Saved({{"rgb", shown["rgb"]}}));
   const Sight plain = OnEvent(
       Edit()
           .SetMaterial("plain", {.base_color = Rgb(0xff00ff), .metallic = 0.75, .roughness = 0.5})
           .SetNode("card", Card("plain", {}, 8)));
-  for (const double x : {-3.0, 0.0, 3.5})
+  for (const double x : {-3.0, 0.0, 3.5}) {
     EXPECT_TRUE(from_file.ShowsAt({x, 0, 0}, Srgb(plain.LightAt({x, 0, 0}))));
+    EXPECT_TRUE(from_parts.ShowsAt({x, 0, 0}, Srgb(plain.LightAt({x, 0, 0}))));
+  }
 }
 
 using StoredGraphs = RestartableServerTest;

@@ -177,7 +177,8 @@ TEST_F(GraphCompiler, AFilesMistakesAndUnsupportedBlocksAreNamed) {
       R"(inputs["Pain"] is not among the inputs that the file uses; did you mean "Paint"?)");
   EXPECT_FAILS(made(plain, R"("inputs": {"#2": 1},)"), "INVALID_VALUE", "takes a colour");
   EXPECT_FAILS(made(plain, R"("outputs": {"color": 1},)"), "INVALID_VALUE", "give only one");
-  EXPECT_FAILS(Compiled(AssetOf(R"({"blocks": [{)")), "INVALID_ASSET", "damaged or cut short");
+  EXPECT_FAILS(Compiled(AssetOf("{\n\"blocks\": [\n{")), "INVALID_ASSET", "cut short at line 3");
+  EXPECT_FAILS(Compiled(AssetOf("[1e999]")), "INVALID_ASSET", "a number is too large");
   EXPECT_FAILS(Compiled(AssetOf(R"({"mode": 2, "blocks": [], "outputNodes": []})")),
                "INVALID_ASSET", "mode is 2");
   limits.max_graph_file_bytes = 100;

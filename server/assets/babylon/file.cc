@@ -1,6 +1,7 @@
 #include "server/assets/babylon/file.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <absl/strings/strip.h>
 #include <fmt/format.h>
@@ -18,6 +19,18 @@ namespace {
 using gltf::Item;
 
 std::string PortName(const Item& name) { return std::string(absl::StripSuffix(name.Name(), " ")); }
+
+// Such as " at line 3". Empty if its syntax is not at fault.
+std::string PlaceOfSyntaxError(std::string_view text) {
+  try {
+    std::ignore = nlohmann::json::parse(text, [](int, auto, const auto&) { return false; });
+  } catch (const nlohmann::json::parse_error& error) {
+    return fmt::format(" at line {}", 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n'));
+  } catch (const nlohmann::json::out_of_range&) {
+    return ": a number is too large";
+  }
+  return "";
+}
 
 class FileReader {
  public:
@@ -84,7 +97,11 @@ class FileReader {
     }
     std::vector<size_t> roots;
     const Item outputs = root_["outputNodes"];
-    for (size_t i = 0; i < outputs.size(); ++i) roots.push_back(IndexOf(outputs.At(i)));
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const size_t index = IndexOf(outputs.At(i));
+      // Such a block only shows a value in the editor.
+      if (blocks_[index].type != "NodeMaterialDebugBlock") roots.push_back(index);
+    }
     const graph::DependencyOrder order = graph::OrderByDependency(reads, roots);
     if (!order.cycle.empty()) {
       root_.Fail("its blocks have a cycle: " +
@@ -143,7 +160,8 @@ absl::StatusOr<File> ReadFile(const ModelSource& source, const ImportServices& s
   absl::StatusOr<nlohmann::json> parsed = wire::ParseGltfJson(source.bytes);
   if (!parsed.ok()) {
     return absl::InvalidArgumentError(
-        "it is not a JSON file from Babylon's Node Material Editor, or it is damaged or cut short");
+        "it is not a JSON file from Babylon's Node Material Editor, or it is damaged or cut short" +
+        PlaceOfSyntaxError(source.bytes));
   }
   file.json = std::make_shared<const nlohmann::json>(*std::move(parsed));
   try {

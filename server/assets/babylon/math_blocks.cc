@@ -117,14 +117,52 @@ Value ToSplit(const BlockContext& b, std::initializer_list<const char*> inputs) 
   b.Fail("none of its inputs is connected");
 }
 
+Value OverChannels(const BlockContext& b, v1::GraphOp op, Value color) {
+  return b.Apply(op, {b.Apply(op, {color["r"], color["g"]}), color["b"]});
+}
+
+Value LightnessOf(const BlockContext& b, Value color) {
+  const Value least = OverChannels(b, v1::GRAPH_OP_MIN, color);
+  return (least + OverChannels(b, v1::GRAPH_OP_MAX, color)) * 0.5;
+}
+
 Value Desaturated(const BlockContext& b) {
   const Value color = b.In("color").Resized(3);
-  const auto over_channels = [&](v1::GraphOp op) {
-    return b.Apply(op, {b.Apply(op, {color["r"], color["g"]}), color["b"]});
-  };
-  const Value least = over_channels(v1::GRAPH_OP_MIN);
-  return b.Apply(v1::GRAPH_OP_MIX,
-                 {color, (least + over_channels(v1::GRAPH_OP_MAX)) * 0.5, b.In("level")});
+  return b.Apply(v1::GRAPH_OP_MIX, {color, LightnessOf(b, color), b.In("level")});
+}
+
+// The most that the channels of a colour of that lightness can differ by.
+Value WidestChroma(const BlockContext& b, Value lightness) {
+  return b.Apply(v1::GRAPH_OP_ONE_MINUS, {b.Apply(v1::GRAPH_OP_ABS, {lightness * 2.0 - 1.0})});
+}
+
+Value HslFromRgb(const BlockContext& b, Value rgb) {
+  const Value lightness = LightnessOf(b, rgb);
+  const Value most = OverChannels(b, v1::GRAPH_OP_MAX, rgb);
+  const Value chroma = (most - lightness) * 2.0;
+  // In sixths of a turn, were each channel the greatest.
+  const Value hues =
+      (rgb["gbr"] - rgb["brg"]) / chroma + b.graph.Constant(std::array{0.F, 2.F, 4.F});
+  const Value below = most - rgb;
+  const Value other = b.Apply(v1::GRAPH_OP_SELECT, {below["g"], hues["b"], hues["g"]});
+  const Value hue = b.Apply(v1::GRAPH_OP_SELECT, {below["r"], other, hues["r"]});
+  return b.Apply(v1::GRAPH_OP_COMBINE, {b.Apply(v1::GRAPH_OP_FRACT, {hue / 6.0}),
+                                        chroma / WidestChroma(b, lightness), lightness});
+}
+
+Value RgbFromHsl(const BlockContext& b, Value hsl) {
+  const Value turns =
+      b.Apply(v1::GRAPH_OP_FRACT, {hsl["x"] - b.graph.Constant(std::array{0.F, 1.F / 3, 2.F / 3})});
+  const Value pure =
+      b.Apply(v1::GRAPH_OP_SATURATE, {b.Apply(v1::GRAPH_OP_ABS, {turns * 6.0 - 3.0}) - 1.0});
+  return (pure - 0.5) * (hsl["y"] * WidestChroma(b, hsl["z"])) + hsl["z"];
+}
+
+void ConvertColor(BlockContext& b) {
+  const bool rgb = b.Has("rgb");
+  const Value given = b.In(rgb ? "rgb" : "hsl", 0.0).Resized(3);
+  b.Out("rgb", rgb ? given : RgbFromHsl(b, given));
+  b.Out("hsl", rgb ? HslFromRgb(b, given) : given);
 }
 
 // Red and green by the overlay blend.
@@ -213,6 +251,7 @@ const BlockTable& MathBlocks() {
       {"DesaturateBlock", WithOneOutput<Desaturated>},
       {"NormalBlendBlock", WithOneOutput<BlendedNormals>},
       {"CloudBlock", WithOneOutput<Cloud>},
+      {"ColorConverterBlock", ConvertColor},
       {"TwirlBlock", Twirl},
       {"WorleyNoise3DBlock", Worley},
       {"VoronoiNoiseBlock", Voronoi},
@@ -221,6 +260,7 @@ const BlockTable& MathBlocks() {
       {"NodeMaterialTeleportOutBlock", PassOn},
       {"NLerpBlock", [](B& b) { b.Out("output", b.Apply(v1::GRAPH_OP_NORMALIZE, {Lerp(b)})); }},
       {"ScaleBlock", [](B& b) { b.Out("output", b.In("input") * b.In("factor")); }},
+      {"PannerBlock", [](B& b) { b.Out("output", b.In("uv") + b.In("speed") * b.In("time")); }},
       {"ReciprocalBlock", [](B& b) { b.Out("output", b.graph.Of(1.0) / b.In("input")); }},
       {"PowBlock",
        [](B& b) {

@@ -119,15 +119,14 @@ Sampler OwnSampler(const BlockContext& b) {
   }
   const uint64_t sampling = json["samplingMode"].Count(3);
   const bool smooth = sampling != 1 && (sampling < 4 || sampling > 8);
-  const TextureMap map{
-      .image = *b.block.image,
-      .wrap_u = WrapOfMode(json["wrapU"]),
-      .wrap_v = WrapOfMode(json["wrapV"]),
-      .smooth = smooth,
-      .smooth_shrunk = smooth,
-      .mipmaps = json["noMipmap"].Flag() ? Mipmaps::kNone : Mipmaps::kLinear,
-      .anisotropy = static_cast<uint32_t>(json["anisotropicFilteringLevel"].Clamped(1, 1, 16)),
-      .srgb = srgb};
+  // The editor gives every texture an anisotropy of 4, which is slow and blurred in software.
+  const TextureMap map{.image = *b.block.image,
+                       .wrap_u = WrapOfMode(json["wrapU"]),
+                       .wrap_v = WrapOfMode(json["wrapV"]),
+                       .smooth = smooth,
+                       .smooth_shrunk = smooth,
+                       .mipmaps = json["noMipmap"].Flag() ? Mipmaps::kNone : Mipmaps::kLinear,
+                       .srgb = srgb};
   const auto [entry, is_new] = b.shared.textures.try_emplace(map);
   if (is_new) entry->second = b.graph.AddTexture(map);
   return {entry->second, json};
@@ -232,6 +231,16 @@ void LowerGradient(BlockContext& b) {
   b.Out("output", b.graph.Gradient(stops, b.In("gradient")["x"]));
 }
 
+// Babylon counts rows from the bottom.
+void LowerFragCoord(BlockContext& b) {
+  const Value pixel = b.graph.Read("pixel");
+  b.OutParts(
+      b.Apply(v1::GRAPH_OP_COMBINE, {pixel["x"], b.graph.Read("resolution")["y"] - pixel["y"]}),
+      {"xy", "x", "y"});
+}
+
+void LowerScreenSize(BlockContext& b) { b.OutParts(b.graph.Read("resolution"), {"xy", "x", "y"}); }
+
 }  // namespace
 
 bool HoldsValue(const Block& input) {
@@ -245,6 +254,8 @@ const BlockTable& SourceBlocks() {
       {"TextureBlock", LowerTexture},
       {"TriPlanarBlock", LowerTriPlanar},
       {"GradientBlock", LowerGradient},
+      {"FragCoordBlock", LowerFragCoord},
+      {"ScreenSizeBlock", LowerScreenSize},
       {"ImageSourceBlock", [](BlockContext& b) { b.outputs["source"].sampler = OwnSampler(b); }},
       {"FrontFacingBlock", [](BlockContext& b) { b.Out("output", b.graph.Read("frontFacing")); }},
   };

@@ -65,8 +65,8 @@ void LowerPerturbNormal(BlockContext& b) {
   if (b.Has("parallaxScale") || b.json["useObjectSpaceNormalMap"].Flag())
     b.Fail("parallax and maps in object space are not supported");
   Value texel = b.In("normalMapColor").Resized(3);
-  // With no tangents from the mesh, Babylon takes red to point left.
-  if (!b.Has("worldTangent") && !b.Has("TBN")) {
+  // Babylon then takes red to point left, even with a TBN block.
+  if (!b.Has("worldTangent")) {
     const std::array signs = {b.json["invertX"].Flag() ? 1.0F : -1.0F,
                               b.json["invertY"].Flag() ? -1.0F : 1.0F, 1.0F};
     texel = (texel - 0.5) * b.graph.Constant(signs) + 0.5;
@@ -120,6 +120,11 @@ void LowerPbr(BlockContext& b) {
   if (b.Has("ambientOcc")) b.graph.SetOutput(graph::kOcclusion, b.In("ambientOcc"), "");
   b.shared.settings.reflects_when_rough = true;
   b.Out("lighting", LitInGamma(b));
+  // Many files add up the parts of the light, which are linear. The renderer has only their sum.
+  if (!b.IsRead("diffuseDir")) return;
+  b.Out("diffuseDir", b.graph.Read("lit"));
+  for (const char* part : {"ambientClr", "specularDir", "diffuseInd", "specularInd"})
+    b.Out(part, b.graph.Of(0.0).Resized(3));
 }
 
 // The renderer gives the diffuse light and the highlights as one colour, so one output has both.

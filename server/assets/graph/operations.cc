@@ -117,6 +117,7 @@ constexpr BuiltIn kBuiltIns[] = {
     {"sunDirection", 3, "materialParams.mainLight[0].xyz"},
     {"sunColor", 3, "materialParams.mainLight[1].rgb / PI"},
     {"pixel", 2, "surface.pixel", kPixels},
+    {"resolution", 2, "getResolution().xy", kPixels},
     {"frontFacing", 1, "light_frontFacing", kPixels},
     {"sceneDepth", 1, "sceneDepth()", kPixels | kSceneDepth},
     {"baseColor", 4, "surface.color", kPixels | kBaseColor},
