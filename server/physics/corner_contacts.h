@@ -1,4 +1,4 @@
-// Gives a body all its contacts with a plane or a triangle in one step.
+// Gives a body all its contacts with a plane, a box or a triangle in one step.
 #pragma once
 
 #include "server/physics/bullet_types.h"

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
+#include <utility>
 
 namespace scenecast::physics {
 namespace {
 
 // Each but the last may bring a limit or a motor to its bound.
 constexpr int kMostAttempts = 4;
+// As a share of a row's inverse mass. A chain that is taut between two rigid anchors could bear no
+// load, and would be flung about. With this it gives by some millimetres.
+constexpr double kSoftnessOfSecondAnchor = 1e-3;
 
 using Six = std::array<double, 6>;
 
@@ -103,6 +107,10 @@ std::vector<JointTree> JointTree::Spanning(const std::vector<Rows>& joints,
     for (const Branch& onward : branches_of[branch.body])
       offer({onward.rows, onward.body, branch.tree, static_cast<int>(links.size())});
     links.push_back({branch.body, branch.parent, branch.rows});
+    if (!HasMass(bodies[branch.body]) && std::ranges::any_of(branch.rows, IsRigid) &&
+        std::exchange(trees[branch.tree].anchored_, true)) {
+      for (btSolverConstraint& row : branch.rows) row.m_cfm += kSoftnessOfSecondAnchor;
+    }
   }
   return trees;
 }

@@ -72,6 +72,8 @@ class JointTree {
 
   std::span<btSolverBody> bodies_;
   std::vector<Link> links_;
+  // By a rigid joint to what it cannot move.
+  bool anchored_ = false;
 };
 
 // To the row's two bodies, and to its sum.

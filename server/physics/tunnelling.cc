@@ -11,6 +11,8 @@ namespace {
 
 // How far a body may end a step inside another, as a share of its own thinnest half.
 constexpr double kDeepest = 0.25;
+// In metres. What is thinner can be pressed through a shell by a little in each step.
+constexpr double kThinBody = 0.02;
 
 struct StepHit {
   const Part& own;
@@ -99,7 +101,7 @@ class MiddleRay final : btBroadphaseAabbCallback, btCollisionWorld::RayResultCal
   explicit MiddleRay(const RigidBody& body) : body_(body) {}
 
   double ShareAllowed(btBroadphaseInterface& broadphase) {
-    if (body_.LastStep().length() > kDeepest * body_.thinnest())
+    if (body_.thinnest() < kThinBody || body_.LastStep().length() > kDeepest * body_.thinnest())
       VisitAlongStep(broadphase, body_, *this);
     return share_;
   }

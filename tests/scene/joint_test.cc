@@ -230,6 +230,32 @@ TEST_F(Joints, ABridgeThatIsFixedAtBothEndsBearsALoadAndComesToRest) {
   EXPECT_TRUE(Pose("4").asleep);
 }
 
+TEST_F(Joints, ATautBridgeCatchesALoad) {
+  for (const int planks : {12, 30}) {
+    Edit bridge = Stage();
+    for (int i = 0; i < planks; ++i) {
+      PhysicsJoint joint{.kind = HingeJoint{{0, 0, 1}}, .anchor = {-0.25, 0, 0}};
+      if (i > 0) joint.to = std::to_string(i - 1);
+      bridge.SetNode(std::to_string(i), {.position = {0.25 + 0.5 * i, 5, 0},
+                                         .collider = Collider{Box{{0.45, 0.05, 1}}},
+                                         .body = Body{.mass = 3},
+                                         .joint = joint});
+    }
+    Do(bridge
+           .SetNode("end", {.parent = std::to_string(planks - 1),
+                            .position = {0.25, 0, 0},
+                            .joint = PhysicsJoint{HingeJoint{{0, 0, 1}}}})
+           .SetNode("load", {.position = {0.25 * planks, 6, 0},
+                             .collider = Collider{Box{{0.6, 0.6, 0.6}}},
+                             .body = Body{.mass = 80}}));
+    ForTicks(600, [&] { ASSERT_LT(At("load").y, 6); });
+    EXPECT_NEAR(At("load").y, 5.15, 0.15);
+    EXPECT_NEAR(At("0").x, 0.25, 0.015);
+    EXPECT_NEAR(At("end").x, 0.5 * planks, 0.015);
+    EXPECT_TRUE(Pose("load").asleep);
+  }
+}
+
 TEST_F(Joints, ACartGoesAtTheSpeedOfItsWheelsRims) {
   Edit cart = Stage().SetNode(
       "cart",

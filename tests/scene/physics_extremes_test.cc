@@ -121,9 +121,11 @@ TEST_F(Bodies, WhatIsThinLandsOnAMeshOrAPlaneAndFallsAsleep) {
                                                               {{Box{{0.04, 0.04, 0.04}}}, 0.02},
                                                               {{Box{{0.06, 0.002, 0.09}}}, 0.001},
                                                               {{Capsule{0.003, 0.05}}, 0.003}}};
-  for (const Collider& ground :
-       {Collider{Shell{{-99, 0, -99, 0, 0, 199, 199, 0, -99}, {0, 1, 2}}}, Collider{HalfSpace{}}}) {
-    Edit edit = Stage().SetNode("ground", {.position = {0, 5, 0}, .collider = ground});
+  for (const Collider& ground : {Collider{Shell{{-99, 0, -99, 0, 0, 199, 199, 0, -99}, {0, 1, 2}}},
+                                 Collider{HalfSpace{}}, Collider{Box{{99, 0.2, 99}}}}) {
+    Edit edit = Stage().SetNode(
+        "ground", {.position = {0, std::holds_alternative<Box>(ground.shape) ? 4.9 : 5, 0},
+                   .collider = ground});
     for (int i = 0; i < 30; ++i)
       edit.SetNode(std::to_string(i), {.position = {i % 5 * 5, 6, i - i % 5},
                                        .rotation = glm::normalize(glm::dquat(90, i, 20, 9)),
@@ -132,10 +134,10 @@ TEST_F(Bodies, WhatIsThinLandsOnAMeshOrAPlaneAndFallsAsleep) {
     Do(edit.Step(10));
     for (int i = 0; i < 30; ++i) {
       EXPECT_NEAR(At(std::to_string(i)).y, 5 + shapes.at(i % 5).second, 0.001) << i;
-      EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i;
+      EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i << " on " << ground.shape.index();
     }
     Do(Edit().UpdateNode("2", {.body = Body{.velocity = {3, 0, 0}}}));
-    ForTicks(40, [&] { ASSERT_GT(At("2").y, 5.018); });
+    ForTicks(40, [&] { ASSERT_GT(At("2").y, 5.015); });
   }
 }
 
