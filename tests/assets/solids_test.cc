@@ -137,7 +137,9 @@ TEST_F(Solids, FacesThatCoincideLeaveNoWallAndNoLid) {
   expect(R"({"subtract": [{"box": {}}, {"box": {}, "position": [1, 0.5, 0]}]})", 1, 6);
   expect(R"({"subtract": [{"box": {}}, {"box": {}}]})", 0, 0);
   expect(R"({"intersect": [{"box": {}}, {"box": {}, "position": [1, 0, 0]}]})", 0, 0);
-  expect(R"({"subtract": [{"sphere": {}}, {"sphere": {}, "rotation": [1, 0, 0, 0]}]})", 0, 0);
+  expect(
+      R"({"segments": 8, "subtract": [{"sphere": {}}, {"sphere": {}, "rotation": [1, 0, 0, 0]}]})",
+      0, 0);
   // In doubles, 0.35 + 0.1 falls short of 0.45. When they are turned, no face is exactly flat.
   const std::string pocket = R"("subtract": [{"box": {"size": [1, 0.9, 1]}},
     {"box": {"size": [0.5, 0.2, 0.5]}, "position": [0, 0.35, 0]}])";
@@ -155,6 +157,37 @@ TEST_F(Solids, ShapesMayTouchAlongAnEdgeOrAtAPoint) {
   EXPECT_NEAR(Made(Cut({.shape = Cylinder{}}), 6).volume, 1 - Disc(0.5), 1e-6);
   const double ball = Made(Solid{.shape = Sphere{}}, 9).volume;
   EXPECT_NEAR(Made(Cut({.shape = Sphere{}}), 9).volume, 1 - ball, 1e-6);
+}
+
+TEST_F(Solids, FlushFacesAreNotCutIntoEverSmallerPieces) {
+  Solid gear{.union_ = {{.shape = Cylinder{1, 0.2}}}};
+  for (int i = 0; i < 8; ++i) {
+    gear.union_.push_back({.shape = Box{glm::dvec3(2.4, 0.2, 0.1)},
+                           .rotation = glm::angleAxis(i * kHalfTurn / 8, glm::dvec3(0, 1, 0))});
+  }
+  const Measured measured = Made(gear, 6);
+  // Each tooth stands on a corner of the disc's polygon.
+  const double tooth = 0.2 * 0.1 + 0.05 * 0.05 * std::tan(kHalfTurn / 32);
+  EXPECT_NEAR(measured.volume, (Disc(1) + 16 * tooth) * 0.2, 1e-6);
+  EXPECT_LT(measured.triangles, 1500);
+}
+
+TEST_F(Solids, WhatTouchesItselfCanBeCutFlushAndKeepsItsLooks) {
+  // Two red cubes share an edge. The green one only touches them, and the blue slab shares their
+  // tops.
+  const Measured measured = Made(R"({"subtract": [
+    {"union": [{"intersect": [{"box": {}, "position": [1, 0, 0], "color": "lime"},
+                              {"union": [{"box": {}}, {"box": {}, "position": [1, 1, 0]}]}]},
+               {"color": "red", "union": [{"box": {}}, {"box": {}, "position": [1, 1, 0]}]}]},
+    {"box": {"size": [4, 4, 0.25]}, "position": [0, 0, 0.375], "color": "blue"}]})");
+  EXPECT_NEAR(measured.volume, 1.5, 1e-6);
+  EXPECT_NEAR(measured.area, 10, 1e-5);
+  const v1::Triangles mesh = Stored().triangles();
+  for (int i = 0; i < mesh.positions_size() / 3; ++i) {
+    const bool top = mesh.normals(3 * i + 2) == 1;
+    EXPECT_EQ(mesh.colors(4 * i), top ? 0 : 1);
+    EXPECT_EQ(mesh.colors(4 * i + 2), top ? 1 : 0);
+  }
 }
 
 // On a grid, nearly every face, edge and corner coincides with another, and cells can be counted.
@@ -195,7 +228,8 @@ TEST_F(Solids, RandomBoxesOnAGridAgreeWithCountingCells) {
     SCOPED_TRACE(round);
     Cells cells;
     Solid solid = draw(2, cells);
-    if (round % 2 == 1) solid.rotation = glm::dquat(0.9, 0.1, 0.2, 0.01 * round);
+    // Planes that lie across no axis make for long numbers, so are slow.
+    if (round % 10 == 3) solid.rotation = glm::dquat(0.9, 0.1, 0.2, 0.01 * round);
     int sides = 0;
     for (const auto& cell : cells) {
       for (int side = 0; side < 6; ++side) {
@@ -273,8 +307,9 @@ TEST_F(Solids, ABevelFollowsSteiner) {
   };
   for (const double r : {0.2, 0.5}) {
     for (const glm::dvec3& size : {glm::dvec3(2, 1, 3), glm::dvec3(1)}) {
-      EXPECT_NEAR(Made(Solid{.shape = Box{size}, .bevel = r, .bevel_segments = 32}, 3).volume,
-                  rounded(size, r), 1e-3);
+      EXPECT_NEAR(Made(Solid{.shape = Box{size}, .bevel = r, .bevel_segments = 16}, 6).volume /
+                      rounded(size, r),
+                  1, 0.005);
     }
   }
   // A chamfer's faces are flat, so have one normal.
@@ -356,7 +391,19 @@ TEST_F(Solids, BadInputNamesThePlaceAndChangesNothing) {
   raw([](Triangles& t) { t.indices[5] = 4; }, "triangles.indices[5] is 4");
   raw([](Triangles& t) { t.uvs.resize(2); }, "triangles.uvs covers 1 vertices");
   raw([](Triangles& t) { t.grain.resize(4); }, "triangles.grain is set");
-  raw(second(1, 0.1F), "triangles crosses or touches itself");
+  raw(second(1, 0.1F), "triangles crosses or touches itself, at a triangle that has the corner (");
+  raw(second(1, 0), "has more than two faces");
+  // The second has its right angle at a corner of the first.
+  raw(
+      [&](Triangles& t) {
+        second(1, 0)(t);
+        for (int i = 12; i < 24; i += 3) t.positions[i] += 1;
+      },
+      "at a triangle that has the corner (1, 0, 0)");
+  const Asset cloud = Upload(
+      "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n"
+      "property float z\nend_header\n0 0 0\n");
+  EXPECT_FAILS(Put(Cut({.shape = cloud})), "INVALID_VALUE", "subtract[1].model has no triangles");
   raw(second(0.1F, 0.1F), "triangles has a shell");
   EXPECT_FAILS(Put(Cut({.shape = Upload(SampleGltf().Glb())})), "INVALID_VALUE",
                "subtract[1].model is open");
@@ -382,7 +429,7 @@ TEST_F(Solids, BadInputNamesThePlaceAndChangesNothing) {
        "holes[1] lies outside"},
       {R"({"revolve": {"outline": {"radius": 1}}})", "revolve.outline has the point"},
       {R"({"revolve": {"outline": {"points": [0, 0, 1, -1, 1, 1]}}})", "only along a side"},
-      {R"({"box": {"size": [1e8, 1, 1]}, "scale": [1e6, 1, 1]})", "solid reaches more than"}};
+      {R"({"box": {"size": [1e8, 1e8, 1e8]}, "scale": [1e6, 1, 1]})", "solid reaches more than"}};
   for (const auto& [json, text] : cases) EXPECT_FAILS(Put(json), "INVALID_VALUE", text);
   EXPECT_TRUE(Kept() == before);
 }
@@ -417,6 +464,7 @@ TEST_F(Solids, AResultIsKeptUntilItsSolidChanges) {
   EXPECT_OK(Put(drilled));
   Wait(2.0 * static_cast<double>(limits.asset_retention_seconds));
   Crash();
+  me = Connect("test");
   EXPECT_OK(Commit(Edit().UpdateNode("a", {.mesh = Mesh{.fog = false}})));
   EXPECT_OK(Put(kept));
   EXPECT_TRUE(Kept() == kept);

@@ -56,12 +56,12 @@ TEST(SolidConversions, AStoredSolidAndItsExportOpenWithNoConverter) {
   ASSERT_OK(open(first).Export(folder.path() / "a.scenecast"));
   first.Stop(SIGKILL);
 
-  // No converter can run in that.
+  // With that limit, a converter would refuse any solid.
   const TestServer second =
-      Must(StartProcess({"--data-dir", folder.path() / "data", "--max-conversion-seconds", "0"}));
+      Must(StartProcess({"--data-dir", folder.path() / "data", "--max-solid-triangles", "1"}));
   EXPECT_EQ(picture(open(second)), before);
-  const TestServer third = Must(StartProcess({"--max-conversion-seconds", "0"}));
-  EXPECT_FAILS(open(third).Apply(file), "LIMIT_EXCEEDED", "max_conversion_seconds");
+  const TestServer third = Must(StartProcess({"--max-solid-triangles", "1"}));
+  EXPECT_FAILS(open(third).Apply(file), "LIMIT_EXCEEDED", "max_solid_triangles");
   ASSERT_OK(open(third).Import(folder.path() / "a.scenecast"));
   EXPECT_EQ(picture(open(third)), before);
 }

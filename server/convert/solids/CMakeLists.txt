@@ -9,7 +9,9 @@ set(CGAL_DATA_DIR unused)
 find_package(CGAL REQUIRED)
 # CGAL sets options of its own, which the precompiled header lacks.
 set(scenecast_precompiled "")
-scenecast_library(scenecast_cgal SOURCES exact_solid.cc triangulation.cc PRIVATE CGAL::CGAL glm::glm)
+scenecast_library(scenecast_cgal
+  SOURCES arrangement.cc exact_solid.cc simplification.cc triangulation.cc
+  PRIVATE CGAL::CGAL glm::glm)
 # Its time goes on GMP's arithmetic, and more optimisation only slows the build.
 target_compile_options(scenecast_cgal PRIVATE -O1)
 # GCC takes the empty functors that CGAL copies for uninitialised.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <variant>
 
 #include <glm/vec4.hpp>
 
@@ -25,11 +26,10 @@ class ExactSolid {
  public:
   struct Body;
 
-  // Each edge of `closed` must have one triangle on each side. `moves` is empty, or has what to add
-  // to each point after it is snapped. Nothing if the surface crosses or touches itself.
-  static std::optional<ExactSolid> Of(const Polyhedron& closed,
-                                      std::span<const SnappedPoint> snapped = {},
-                                      std::span<const glm::dvec3> moves = {});
+  // Each edge of `closed` must have one triangle on each side. If the surface crosses or touches
+  // itself, this gives the number of a corner of a triangle that does.
+  static std::variant<ExactSolid, uint32_t> Of(const Polyhedron& closed,
+                                               std::span<const SnappedPoint> snapped = {});
 
   // Nothing if the result would touch itself, at a point or along an edge.
   std::optional<ExactSolid> Combined(Boolean operation, const ExactSolid& other) const;
@@ -38,11 +38,15 @@ class ExactSolid {
   bool ShellsAgree() const;
   size_t triangles() const;
   Polyhedron Rounded() const;
+  const Body& body() const { return *body_; }
 
  private:
   explicit ExactSolid(std::shared_ptr<const Body> body) : body_(std::move(body)) {}
 
   std::shared_ptr<const Body> body_;
 };
+
+// GMP aborts when it runs out of memory. After this it calls the new-handler, as all else does.
+void AllocateNumbersWithNew();
 
 }  // namespace scenecast::convert

@@ -5,6 +5,7 @@
 #include "server/convert/job.h"
 #include "server/convert/solids/cleaning.h"
 #include "server/convert/solids/evaluation.h"
+#include "server/convert/solids/exact_solid.h"
 #include "server/convert/solids/vertices.h"
 
 namespace scenecast::convert {
@@ -26,4 +27,7 @@ Output ConvertSolid(const Input& input) {
 }  // namespace scenecast::convert
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the server takes that for the crash that it is.
-int main() { scenecast::convert::RunJob(scenecast::convert::ConvertSolid); }
+int main() {
+  scenecast::convert::AllocateNumbersWithNew();
+  scenecast::convert::RunJob(scenecast::convert::ConvertSolid);
+}

@@ -82,21 +82,4 @@ Polyhedron Welded(const Polyhedron& polyhedron, double tolerance) {
   return welded;
 }
 
-std::vector<glm::dvec3> OutwardMoves(const Polyhedron& polyhedron) {
-  // Least squares. The small start keeps a point from sliding along a flat face.
-  std::vector<glm::dmat3> squares(polyhedron.points.size(), glm::dmat3(1e-6));
-  std::vector<glm::dvec3> moves(polyhedron.points.size(), glm::dvec3(0));
-  for (const Polyhedron::Triangle& triangle : polyhedron.triangles) {
-    const glm::dvec3 across = polyhedron.NormalOf(triangle);
-    if (glm::length(across) == 0) continue;
-    const glm::dvec3 normal = glm::normalize(across);
-    for (const uint32_t corner : triangle.corners) {
-      squares[corner] += glm::outerProduct(normal, normal);
-      moves[corner] += normal;
-    }
-  }
-  for (size_t i = 0; i < moves.size(); ++i) moves[i] = glm::inverse(squares[i]) * moves[i];
-  return moves;
-}
-
 }  // namespace scenecast::convert

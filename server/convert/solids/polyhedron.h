@@ -35,8 +35,4 @@ inline uint64_t EdgeKey(uint32_t from, uint32_t to) { return uint64_t{from} << 3
 // leaves with fewer than three, and the points that no triangle has.
 Polyhedron Welded(const Polyhedron& polyhedron, double tolerance);
 
-// For each point, the move that takes the planes of its triangles outward by 1, or as nearly as can
-// be.
-std::vector<glm::dvec3> OutwardMoves(const Polyhedron& polyhedron);
-
 }  // namespace scenecast::convert

@@ -121,6 +121,7 @@ bool AddFacesOfShape(const v1::Solid& shape, const std::string& field, const Inp
     const std::string_view bytes = input.files.at(field);
     v1::Triangles triangles;
     triangles.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+    if (triangles.positions().empty()) RefuseField(own, "has no triangles, so it has no inside");
     AddRawFaces(triangles, own, faces);
   } else {
     AddSimpleShape(shape, faces);

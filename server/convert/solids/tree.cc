@@ -125,6 +125,7 @@ class TreeReader {
     node.shape = tree_.shapes.size();
     tree_.shapes.push_back({.field = FieldOfShape(solid, place.field),
                             .surface = std::move(surface),
+                            .root_from_shape = place.root_from_solid,
                             .raw = solid.has_triangles() || solid.has_model(),
                             .end_of_faces = tree_.faces.size(),
                             .finish = FinishOf(solid),

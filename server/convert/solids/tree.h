@@ -14,6 +14,7 @@ struct SolidTree {
     // The path of the field that has it.
     std::string field;
     Polyhedron surface;
+    glm::dmat4 root_from_shape{1};
     // It is raw vertex data or a model.
     bool raw = false;
     // The number of the face after its last.
