@@ -14,8 +14,8 @@ grep -o 'images/[a-z@-]*\.jpg' docs/guides/gallery.md | while read -r picture; d
   IFS=@ read -r scene camera <<< "$(basename "$picture" .jpg)"
   build/bin/scenecast apply "$scene" "client-sdk/examples/scenes/$scene.json" > /dev/null
   case $scene in
-    joints) build/bin/scenecast step "$scene" 1.5 > /dev/null ;;
-    cloth) build/bin/scenecast step "$scene" 3 > /dev/null ;;
+    joints) build/bin/scenecast step "$scene" 1 > /dev/null ;;
+    cloth) build/bin/scenecast step "$scene" 1.5 > /dev/null ;;
   esac
   camera=${camera:-camera}
   printf '{"nodes": {"%s": {"camera": {"post": {"supersampling": 16}}}}}' "$camera" |
