@@ -80,7 +80,7 @@ absl::Status FollowSaves(const std::string& input,
   absl::Status previous;
   for (bool first = true;; first = false) {
     FollowedFiles files;
-    const absl::Status status = commit(files);
+    absl::Status status = commit(files);
     const bool unreachable = absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status);
     if (first && (unreachable || absl::IsUnauthenticated(status))) return status;
     if (!status.ok() && !files.Changed() && !(unreachable && status == previous))

@@ -5,6 +5,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <glm/trigonometric.hpp>
+#include <glm/vec2.hpp>
 
 #include "tests/support/matchers.h"
 #include "tests/support/samples.h"
@@ -116,7 +117,8 @@ TEST(Ies, MutatedFilesAreRefusedOrGiveValuesWithinTheirOwn) {
       continue;
     }
     ++accepted;
-    const double candelas = CandelasOf(file, random() % 181, random() % 360);
+    const auto off_axis = static_cast<double>(random() % 181);
+    const double candelas = CandelasOf(file, off_axis, static_cast<double>(random() % 360));
     ASSERT_TRUE(candelas >= 0 && candelas <= std::ranges::max(read->candelas)) << file;
   }
   EXPECT_GT(accepted, 500);
