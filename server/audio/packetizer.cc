@@ -31,6 +31,8 @@ void Packetizer::Add(uint64_t tick, const Block& block, const Sink& sink) {
   waiting_.insert(waiting_.end(), block.begin(), block.end());
   constexpr ptrdiff_t kSamples = ptrdiff_t{2} * kFramesPerPacket;
   for (; std::ssize(waiting_) >= kSamples; time_ += kFramesPerPacket) {
+    // A recording fills a silence with packets of its own, so the first after it must stand alone.
+    opus_encoder_ctl(encoder(), OPUS_SET_PREDICTION_DISABLED(trailing_ == 0 ? 1 : 0));
     if (!IsSilent(std::span(waiting_).first(kSamples))) trailing_ = kSilentPacketsSent + 1;
     if (trailing_ > 0) {
       --trailing_;

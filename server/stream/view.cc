@@ -151,8 +151,12 @@ void View::Update(v1::ViewUpdate& update) {
   config_ = *std::move(config);
   audio_.Configure(config_.delivery);
   if (update.has_input()) pacer_.CameraMoved();
-  pacer_.Configure(config_, update.keyframe(), SteadyNow());
   asked_at_ = scene_->position();
+  // The sound comes up to the frame's tick, which a still picture that is repeated would not move.
+  if (config_.delivery.on_request && config_.delivery.audio != nullptr &&
+      !scene_->published().ReadAudible().nodes.empty())
+    config_.min_position.tick = std::max(config_.min_position.tick, asked_at_.tick);
+  pacer_.Configure(config_, update.keyframe(), SteadyNow());
   tick_at_rest_ = asked_at_.tick;
   Advance();
 }

@@ -5,6 +5,7 @@ import pickle
 import re
 import threading
 import urllib.request
+import wave
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -109,6 +110,20 @@ def test_a_forked_child_gets_an_error_and_does_not_hang(scene, monkeypatch):
         for call in (scene.render, lambda: scenecast.connect(scene.connection.transport.address)):
             with pytest.raises(scenecast.Error, match="spawn"):
                 call()
+
+
+def test_a_view_that_asks_gets_the_sound_up_to_each_frame(scene, tmp_path):
+    with wave.open(str(tmp_path / "hum.wav"), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes((9000 * np.sin(np.arange(8000) / 4)).astype("<i2").tobytes())
+    hum = {"sound": {"asset": str(tmp_path / "hum.wav")}}
+    scene.apply({"clock": "manual", "nodes": {"hum": hum}})
+    with scene.view((8, 8), stream={"audio": {}, "on_request": True}) as view:
+        view.next()
+        scene.step(0.5)
+        view.update()
+        assert np.diff([packet.time for packet in view.take_audio()]).tolist() == [480] * 49
+        assert view.take_audio() == []
 
 
 def test_a_view_picks_and_changes(stage, card):
