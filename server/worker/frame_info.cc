@@ -34,7 +34,12 @@ v1::FrameInfo FrameInfoOf(const render::Picture& picture, const scene::Shot& sho
   WritePane(shot.panes[0], picture.viewpoints[0], info);
   for (size_t i = 1; i < shot.panes.size(); ++i)
     WritePane(shot.panes[i], picture.viewpoints[i], *info.add_insets());
-  if (const auto& lens = picture.viewpoints[0].lens.written) *info.mutable_lens() = *lens;
+  if (const scene::Camera& lens = picture.viewpoints[0].lens; lens.written != nullptr) {
+    *info.mutable_lens() = *lens.written;
+  } else if (lens.layer_mask != UINT32_MAX) {
+    // A visitor's automatic camera has a hidden camera's layers, which bound what it hears too.
+    info.mutable_lens()->set_layer_mask(lens.layer_mask);
+  }
   if (const std::optional<scene::ControllerPose>& pose = picture.controller) {
     scene::Write(pose->position, *info.mutable_controller()->mutable_position());
     scene::Write(pose->rotation, *info.mutable_controller()->mutable_rotation());

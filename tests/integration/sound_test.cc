@@ -41,6 +41,11 @@ class Sounds : public LiveServerTest {
  protected:
   Sounds() : LiveServerTest({"--max-mix-seconds", "3"}) {}
 
+  void SetUp() override {
+    LiveServerTest::SetUp();
+    Commit(Edit().SetScene({.clock = ClockMode::kManual}));
+  }
+
   Stereo SoundOfVideo(const std::vector<std::string>& flags) const {
     std::vector<std::string> words = {"record", "test", "-o", "out.mp4", "--size", "32x32"};
     words.insert(words.end(), flags.begin(), flags.end());
@@ -103,6 +108,9 @@ TEST_F(Sounds, ADamagedFileIsRefusedWithItsPlace) {
   EXPECT_FAILS(commit(FourColorPng()), "INVALID_ASSET", "does not start as a WAV");
   EXPECT_EQ(Must(scene.Info()).nodes, 0);
   EXPECT_OK(commit(mp3 + "TAG" + std::string(125, ' ')));
+  const std::string tag = std::string("ID3\4\0\0\0\0\1\2", 10) + std::string(130, '\0');
+  EXPECT_OK(commit(tag + Transcoded(folder, wav, "a.flac")));
+  EXPECT_OK(commit(Transcoded(folder, wav, "packed.wav", {"-c:a", "libmp3lame"})));
 }
 
 TEST_F(Sounds, TheSameStepsGiveTheSamePacketsAndOnlyToViewsThatAsk) {
@@ -125,6 +133,26 @@ TEST_F(Sounds, TheSameStepsGiveTheSamePacketsAndOnlyToViewsThatAsk) {
   EXPECT_EQ(AudioBefore(first).size(), 300) << "the end of a long step";
   Must(first.Update({.stream = SoundOnRequest({.buses = {{"", {}}}})}));
   EXPECT_FAILS(first.Next(), "INVALID_VALUE", "stream.audio.buses");
+}
+
+TEST_F(Sounds, AViewHasItsCamerasBusesAndAVisitorKeepsAHiddenCamerasLayers) {
+  Node secret = Playing(Must(scene.Upload(Tone(2000))), true);
+  secret.layers = 2;
+  Commit(Edit()
+             .SetNode("song", Playing(Must(scene.Upload(Tone(500))), true))
+             .SetNode("secret", secret)
+             .SetNode("eye", {.camera = Camera{.layer_mask = 1}}));
+  View view = ListenTo(scene, {.shot = {.as_visitor = true}, .stream = SoundOnRequest()});
+  double now = 0;
+  const auto song_after = [&](const Node& eye) {
+    Commit(Edit().SetNode("eye", eye).Step(0.3));
+    now += 0.3;
+    const Stereo heard = Decoded(AudioBefore(view)).Between(now - 0.15, now - 0.05);
+    EXPECT_LT(heard.Level(2000), 0.01) << now;
+    return heard.Level(500);
+  };
+  EXPECT_NEAR(song_after({.camera = Camera{.buses = {{"master", {.volume = 0.5}}}}}), 0.5, 0.03);
+  EXPECT_NEAR(song_after({.visible = false}), 1, 0.05) << "the scene is framed automatically";
 }
 
 TEST_F(Sounds, ALiveViewHearsASceneWhosePictureStandsStill) {
@@ -169,7 +197,7 @@ TEST_F(Sounds, ARecordingHasItsSoundAtTheRightTime) {
   Commit(Edit().SetNode("song", Playing(asset, true)));
   EXPECT_EQ(SoundOfVideo({"--seconds", "1", "--fps", "5", "--mute"}).frames(), 0);
   Commit(Edit().SetScene({.clock = ClockMode::kRealtime}));
-  EXPECT_GT(SoundOfVideo({"--seconds", "2"}).Rms(), 0.03);
+  EXPECT_GT(SoundOfVideo({"--seconds", "2"}).Rms(), 0.03) << "though the picture stands still";
 }
 
 TEST_F(Sounds, TheDesktopViewerPlaysThem) {
