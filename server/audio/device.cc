@@ -20,8 +20,9 @@ namespace {
 constexpr int kResamplerReach = 64;
 // Of a clip's frames for each that is mixed. Newer versions of OpenAL go no faster.
 constexpr double kLongestStride = 10;
-// Within this many metres a sound surrounds the listener, so it does not flip from ear to ear.
-constexpr float kSourceRadius = 0.1F;
+// Within this many metres a sound spreads round the listener, so it does not flip from ear to ear.
+// Further off it is a point, since a spread changes the level too.
+constexpr float kSpreadDistance = 0.3F;
 
 }  // namespace
 
@@ -124,7 +125,6 @@ Voice::Voice(Device& device, std::shared_ptr<const assets::SoundClip> clip, doub
   alSourcei(source_, AL_DIRECT_CHANNELS_SOFT, spatial ? AL_FALSE : AL_TRUE);
   alSourcei(source_, AL_AUXILIARY_SEND_FILTER_GAIN_AUTO, AL_FALSE);
   alSourcef(source_, AL_ROLLOFF_FACTOR, 0);
-  alSourcef(source_, AL_SOURCE_RADIUS, kSourceRadius);
   alSourcef(source_, AL_MAX_GAIN, 16);
 }
 
@@ -148,6 +148,7 @@ void Voice::Update(const Settings& settings) {
     const glm::vec3 place =
         settings_.position / std::max(glm::length(settings_.position) / 1e3, 1.0);
     alSource3f(source_, AL_POSITION, place.x, place.y, place.z);
+    alSourcef(source_, AL_SOURCE_RADIUS, std::max(kSpreadDistance - glm::length(place), 0.0F));
     const Device::Handles& al = *device_.handles_;
     alFilterf(al.send, AL_LOWPASS_GAIN, static_cast<float>(std::min(settings_.reverb, 1.0)));
     alSource3i(source_, AL_AUXILIARY_SEND_FILTER, static_cast<ALint>(al.slot), 0,

@@ -51,7 +51,8 @@ void Mixer::SkipTo(uint64_t tick) {
   if (tick <= tick_) return;
   tick_ = tick;
   fading_.clear();
-  tracks_.clear();
+  // The Doppler effect can end a sound ahead of its playhead, and its end must not come again.
+  std::erase_if(tracks_, [](const auto& entry) { return !entry.second.ended; });
   listener_velocity_.reset();
 }
 

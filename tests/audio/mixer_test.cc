@@ -151,6 +151,16 @@ TEST_F(Mixing, BodiesAndCommitsShiftThePitchButAJumpDoesNot) {
   EXPECT_NEAR(Hear(0.5).Between(0.3, 0.5).Hertz(), 1000, 1);
 }
 
+TEST_F(Mixing, ASoundThatMotionHasEndedEarlyStaysEnded) {
+  Set("car", {.motion = Motion{{{.times = {0, 2}, .positions = {0, 0, -400, 0, 0, -100}}}},
+              .sound = Sound{.asset = File(Tone(500, 2)), .rolloff = 0}});
+  EXPECT_GT(Hear(1.5).Between(1, 1.1).Rms(), 0.05);
+  EXPECT_TRUE(mixer->idle());
+  Must(Commit(Edit().Step(0.1)));
+  mixer->SkipTo(subject->position().tick);
+  EXPECT_EQ(Hear(0.2).Rms(), 0);
+}
+
 TEST_F(Mixing, MusicKeepsItsChannelsWhereverItIs) {
   std::vector<float> samples;
   for (int i = 0; i < 44100; ++i) {
