@@ -131,15 +131,15 @@ struct SoundFileBytes {
   }
 };
 
-Output DecodeWithSndfile(const Input& input) {
-  SoundFileBytes source{input.file};
+Output DecodeWithSndfile(std::string_view bytes, const Limits& limits) {
+  SoundFileBytes source{bytes};
   SF_VIRTUAL_IO access{SoundFileBytes::Length, SoundFileBytes::Seek, SoundFileBytes::Read, nullptr,
                        SoundFileBytes::Tell};
   SF_INFO info{};
   const std::unique_ptr<SNDFILE, decltype(&sf_close)> file(
       sf_open_virtual(&access, SFM_READ, &info, &source), sf_close);
   if (file == nullptr) RefuseSound("its header cannot be read: {}", sf_strerror(nullptr));
-  WavBuilder wav(input.limits, info.samplerate, info.channels);
+  WavBuilder wav(limits, info.samplerate, info.channels);
   std::vector<float> block(2048);
   for (sf_count_t read = 1; read > 0;) {
     read = sf_read_float(file.get(), block.data(), std::ssize(block));
@@ -148,7 +148,8 @@ Output DecodeWithSndfile(const Input& input) {
     }
     wav.Add(std::span(block).first(read));
   }
-  return wav.Finish(info.frames == SF_COUNT_MAX ? 0 : info.frames);
+  // A WAV file's chunks have been checked, and the length of compressed ones is only a guess.
+  return wav.Finish(info.frames == SF_COUNT_MAX || bytes.starts_with("RIFF") ? 0 : info.frames);
 }
 
 // libsndfile reads MP3 too, but it hides damage, and stops at a length that it has only guessed.
@@ -192,6 +193,14 @@ Output DecodeMp3(const Input& input) {
   return wav->Finish(declared);
 }
 
+std::string_view AfterId3Tag(std::string_view file) {
+  constexpr size_t kHeaderBytes = 10;
+  if (!file.starts_with("ID3") || file.size() < kHeaderBytes) return file;
+  size_t length = 0;
+  for (const char digit : file.substr(6, 4)) length = length << 7 | (digit & 0x7f);
+  return file.substr(std::min(kHeaderBytes + length, file.size()));
+}
+
 bool LooksLikeMp3(std::string_view file) {
   file.remove_prefix(std::min(file.find_first_not_of('\0'), file.size()));
   // A frame starts with 11 set bits.
@@ -203,15 +212,18 @@ bool LooksLikeMp3(std::string_view file) {
 
 Output ConvertSound(const Input& input) {
   const std::string_view file = input.file;
+  // Some programs give a FLAC file an MP3's tag.
+  if (const std::string_view rest = AfterId3Tag(file); rest.starts_with("fLaC"))
+    return DecodeWithSndfile(rest, input.limits);
   if (LooksLikeMp3(file)) return DecodeMp3(input);
   if (file.starts_with("RIFF") && file.size() >= 12 && file.substr(8, 4) == "WAVE") {
     CheckWavChunks(file);
   } else if (file.starts_with("OggS")) {
     CheckOggPages(file);
-  } else if (!file.starts_with("fLaC")) {
+  } else {
     RefuseSound("it does not start as a WAV, Ogg, MP3 or FLAC file does");
   }
-  return DecodeWithSndfile(input);
+  return DecodeWithSndfile(file, input.limits);
 }
 
 }  // namespace scenecast::convert
