@@ -83,15 +83,18 @@ class Sandbox {
 };
 
 void SoundImpacts(const std::stop_token& stop, const sc::RemoteScene& scene) try {
-  Impacts impacts(scene);
+  std::optional<Impacts> impacts(scene);
   sc::ContactWatch contacts = scene.WatchContacts().value();
   while (!stop.stop_requested()) {
     const absl::StatusOr<sc::ContactEvents> batch = contacts.Next(std::chrono::milliseconds(200));
     if (absl::IsDeadlineExceeded(batch.status())) continue;
     sc::Edit edit;
-    impacts.Play(batch.value(), edit);
-    // A viewer may have locked one of the nodes, which costs only these sounds.
-    if (!edit.empty()) scene.Commit(edit.Volatile()).IgnoreError();
+    impacts->Play(batch.value(), edit);
+    // The server forgets an upload that no node has used for a while. Any other refusal, as of a
+    // node that a viewer has locked, costs only these sounds.
+    if (!edit.empty() &&
+        sc::ErrorReason(scene.Commit(edit.Volatile()).status()) == "ASSET_NOT_FOUND")
+      impacts.emplace(scene);
   }
 } catch (const absl::BadStatusOrAccess& error) {
   std::cerr << "the impacts are silent from now on: " << error.status().message() << "\n";

@@ -36,6 +36,9 @@ Sounds::Sounds(const sc::RemoteScene& scene)
       splash_(UploadNoise(scene, 0.7, 0.6F, [](float t) { return 16 * t * std::exp(-9 * t); })) {}
 
 void Sounds::Build(const Terrain& terrain, sc::Edit& edit) const {
+  // The server forgets an upload that no node has used for a while. These are paused.
+  edit.SetNode("crunch", {.sound = sc::Sound{.asset = crunch_, .speed = 0}});
+  edit.SetNode("splash", {.sound = sc::Sound{.asset = splash_, .speed = 0}});
   const glm::dvec3 middle(kWorld.x / 2.0, kSeaLevel, kWorld.z / 2.0);
   for (int i = 0; i < 6; ++i) {
     const double angle = glm::radians(60.0 * i);
