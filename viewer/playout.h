@@ -22,9 +22,12 @@ class Playout {
     double delay;
   };
 
+  static double Quantile(const std::deque<Arrival>& arrivals, double share);
+
   std::optional<double> last_frame_;
+  bool dropping_ = false;
   // The oldest are first.
-  std::deque<double> picture_delays_;
+  std::deque<Arrival> frames_;
   std::deque<Arrival> arrivals_;
 };
 

@@ -47,9 +47,12 @@ void Speaker::Play(const AudioPacket& packet, uint32_t device, double latency) {
   absl::StatusOr<std::vector<float>> samples = decoder_.Decode(packet);
   if (!samples.ok()) return;
   const double earliest = SpeakerClock() + latency;
-  const double busy_until = earliest + SDL_GetQueuedAudioSize(device) / kBytesASecond;
+  const uint32_t queued = SDL_GetQueuedAudioSize(device);
+  const double busy_until = earliest + queued / kBytesASecond;
   std::unique_lock lock(mutex_);
-  const std::optional<double> start = playout_.StartOf(packet.seconds(), earliest, busy_until);
+  // After a silence there is nothing to join, and a start ahead of time would soon run dry.
+  const std::optional<double> start =
+      playout_.StartOf(packet.seconds(), earliest, queued > 0 ? busy_until : 0);
   lock.unlock();
   if (!start) return;
   samples->insert(samples->begin(), 2 * std::lround((*start - busy_until) * AudioPacket::kRate), 0);

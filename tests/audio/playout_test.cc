@@ -53,6 +53,23 @@ TEST(Playout, SoundCatchesUpAfterAStall) {
   EXPECT_NEAR(played.delay, 0.04, 0.021);
 }
 
+TEST(Playout, NeitherAnUnsteadyPictureNorARareLatePacketBreaksTheSound) {
+  viewer::Playout playout;
+  double now = 0;
+  double busy_until = 0;
+  for (int packet = 0; packet < 600; ++packet) {
+    const double time = packet * 0.01;
+    now = std::max(now, time + (packet % 70 == 0 ? 0.075 : 0.02));
+    playout.NoteFrame(now - 0.06 - 0.03 * std::sin(12 * time), now);
+    const std::optional<double> start = playout.StartOf(time, now, busy_until);
+    if (time > 1) {
+      ASSERT_EQ(start, busy_until) << time;
+      ASSERT_NEAR(busy_until - time, 0.06, 0.045) << time;
+    }
+    if (start) busy_until = *start + 0.01;
+  }
+}
+
 TEST(Playout, AClockThatJumpsHoldsNothingBack) {
   for (const double jump : {-500, 500}) {
     viewer::Playout playout;

@@ -1,11 +1,13 @@
 // Plays a view's sound, with WebCodecs and Web Audio.
 import type * as v1 from "../../gen/index.js";
+import { joinOpus, MOST_JOINED } from "./opus.js";
 import { Playout } from "./playout.js";
 
 const RATE = 48_000;
+const PACKET_SAMPLES = 480;
 const TICKS_A_SECOND = 60;
-// Packets that are being decoded. Past it, new ones are dropped.
-const MOST_DECODING = 200;
+// Packets that wait for the decoder. Past it, the oldest are dropped.
+const MOST_WAITING = 100;
 // In seconds. The context renders in blocks, and may be at work on the next one.
 const LEAD = 0.005;
 
@@ -16,12 +18,21 @@ export function playsSound(): boolean {
 
 const now = (): number => performance.now() / 1000;
 
+/** What is played at a time of the context's is heard this much later on the page's clock. */
+function clockOffsetOf(context: AudioContext): number {
+  const { contextTime, performanceTime } = context.getOutputTimestamp();
+  // It is steadier than `currentTime`, but 0 until the first sound has been put out.
+  if (contextTime && performanceTime) return performanceTime / 1000 - contextTime;
+  return now() - context.currentTime + context.baseLatency + (context.outputLatency || 0);
+}
+
 /** It takes nothing of the browser's until the first sound comes. */
 export class Speaker {
   readonly #playout = new Playout();
   readonly #closing = new AbortController();
   #context: AudioContext | undefined;
   #decoder: AudioDecoder | undefined;
+  #waiting: v1.AudioPacket[] = [];
   /** The scene's time of each packet in the decoder, whose own timestamps would close up the gaps. */
   #decoding: number[] = [];
   /** On the context's clock. */
@@ -34,10 +45,9 @@ export class Speaker {
 
   take(packet: v1.AudioPacket): void {
     const context = (this.#context ??= this.#newContext());
-    if (context.state !== "running" || this.#decoding.length >= MOST_DECODING) return;
-    if (this.#decoder?.state !== "configured") this.#decoder = this.#newDecoder(context);
-    this.#decoding.push(Number(packet.time) / RATE);
-    this.#decoder.decode(new EncodedAudioChunk({ type: "key", timestamp: 0, data: packet.data }));
+    if (context.state !== "running") return;
+    this.#waiting = [...this.#waiting, packet].slice(-MOST_WAITING);
+    this.#decode(context);
   }
 
   close(): void {
@@ -58,12 +68,27 @@ export class Speaker {
     return context;
   }
 
+  /** Each chunk costs turns of the page's thread. A busy page has too few for 100 a second, so those that wait go as one. */
+  #decode(context: AudioContext): void {
+    // A decoder may also want more before it answers.
+    const full = this.#waiting.length >= MOST_JOINED && this.#decoding.length < MOST_WAITING;
+    if ((this.#decoding.length > 0 && !full) || this.#closing.signal.aborted) return;
+    if (this.#decoder?.state !== "configured") this.#decoder = this.#newDecoder(context);
+    while (this.#waiting.length > 0) {
+      const { data, count } = joinOpus(this.#waiting.map((packet) => packet.data));
+      for (const { time } of this.#waiting.splice(0, count))
+        this.#decoding.push(Number(time) / RATE);
+      this.#decoder.decode(new EncodedAudioChunk({ type: "key", timestamp: 0, data }));
+    }
+  }
+
   #newDecoder(context: AudioContext): AudioDecoder {
-    this.#decoding = [];
     const decoder = new AudioDecoder({
       output: (sound) => {
-        this.#play(context, sound, this.#decoding.shift() ?? 0);
+        for (let from = 0; from < sound.numberOfFrames; from += PACKET_SAMPLES)
+          this.#play(context, sound, from, this.#decoding.shift() ?? 0);
         sound.close();
+        this.#decode(context);
       },
       // That closes it, and the next packet makes another.
       error: () => (this.#decoding = []),
@@ -72,16 +97,21 @@ export class Speaker {
     return decoder;
   }
 
-  #play(context: AudioContext, sound: AudioData, sceneTime: number): void {
-    const { currentTime } = context;
-    // What is played at a time of the context's is heard this much later on the page's clock.
-    const offset = now() - currentTime + context.baseLatency + (context.outputLatency || 0);
-    const busyUntil = this.#busyUntil + offset;
-    const heardAt = this.#playout.startOf(sceneTime, currentTime + LEAD + offset, busyUntil);
+  /** One packet's samples, from `frameOffset` on. */
+  #play(context: AudioContext, sound: AudioData, frameOffset: number, sceneTime: number): void {
+    const offset = clockOffsetOf(context);
+    const earliest = context.currentTime + LEAD + offset;
+    const heardAt = this.#playout.startOf(sceneTime, earliest, this.#busyUntil + offset);
     if (heardAt === undefined) return;
-    const buffer = context.createBuffer(2, sound.numberOfFrames, RATE);
+    const frameCount = Math.min(PACKET_SAMPLES, sound.numberOfFrames - frameOffset);
+    const buffer = context.createBuffer(2, frameCount, RATE);
     for (const planeIndex of [0, 1])
-      sound.copyTo(buffer.getChannelData(planeIndex), { planeIndex, format: "f32-planar" });
+      sound.copyTo(buffer.getChannelData(planeIndex), {
+        planeIndex,
+        frameOffset,
+        frameCount,
+        format: "f32-planar",
+      });
     const source = new AudioBufferSourceNode(context, { buffer });
     source.connect(context.destination);
     // On a whole sample, or the joins would click.

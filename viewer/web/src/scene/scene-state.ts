@@ -85,7 +85,7 @@ export class SceneState {
     view.client = session.client;
     view.setAttribute("scene", name);
     view.toggleAttribute("sound", true);
-    view.addEventListener("sound", () => (this.sounds.value = true));
+    view.addEventListener("sound", () => this.#noteSound());
     view.addEventListener("connection", ({ detail }) => (this.connection.value = detail));
     view.addEventListener("refusal", ({ detail }) => report(detail));
     view.addEventListener("frame", ({ detail: { info } }) => {
@@ -186,7 +186,20 @@ export class SceneState {
   }
 
   toggleSound(): void {
-    this.muted.value = !this.view.toggleAttribute("sound");
+    this.muted.value = !this.view.toggleAttribute("sound", this.muted.value);
+  }
+
+  /** A browser is silent until its user has done something, and a first press of the button must not mute that. */
+  #noteSound(): void {
+    this.sounds.value = true;
+    if (!("userActivation" in navigator) || navigator.userActivation.hasBeenActive) return;
+    this.muted.value = true;
+    const acted = new AbortController();
+    const unmute = (): void => {
+      this.muted.value = !this.view.hasAttribute("sound");
+      acted.abort();
+    };
+    for (const type of ["click", "keyup"]) addEventListener(type, unmute, { signal: acted.signal });
   }
 
   toggleGyro(): void {
