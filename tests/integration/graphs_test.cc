@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/substitute.h>
 #include <glm/gtc/constants.hpp>
 
 #include "tests/support/babylon_file.h"
@@ -111,11 +112,9 @@ TEST_F(Graphs, EachOperationFollowsItsFormula) {
   std::string nodes = R"("p": {"op": "multiply", "args": ["position", 0.25]},
                          "sum0": {"op": "abs", "args": [0]},)";
   for (size_t i = 0; i < cases.size(); ++i) {
-    const std::string n = std::to_string(i);
-    nodes += "\"case" + n + "\": " + cases[i].node + ", \"other" + n +
-             "\": " + op("distance", "\"which\", " + n) + ", \"sum" + std::to_string(i + 1) +
-             "\": " + op("select", "\"other" + n + "\", \"sum" + n + "\", \"case" + n + ".x\"") +
-             ",";
+    nodes += absl::Substitute(R"("case$0": $1, "other$0": {"op": "distance", "args": ["which", $0]},
+        "sum$2": {"op": "select", "args": ["other$0", "sum$0", "case$0.x"]},)",
+                              i, cases[i].node, i + 1);
   }
   Show(R"("inputs": {"which": 0, "zero": 0}, "outputs": {"color": "shown"}, "nodes": {)" + nodes +
        "\"shown\": " + op("remap", "\"sum" + std::to_string(cases.size()) + "\", -2, 2, 0, 1") +
@@ -144,13 +143,12 @@ TEST_F(Graphs, GradientsAndTexturesAreReadInLinearLight) {
   std::string nodes = R"("sum0": {"op": "texture", "args": ["t0"]})";
   glm::dvec3 dimmed(1);
   for (uint32_t i = 1; i < 5; ++i) {
-    const std::string n = std::to_string(i);
     const uint32_t rgb = 0xffffff - 0x080410 * i;
     dimmed *= Linear(rgb);
-    textures += ", \"t" + n + "\": " + Uploaded(Png(1, {rgb << 8 | 0xff}));
-    nodes += ", \"texel" + n + R"(": {"op": "texture", "args": ["t)" + n + R"(", "uv"]}, "sum)" +
-             n + R"(": {"op": "multiply", "args": ["texel)" + n + R"(", "sum)" +
-             std::to_string(i - 1) + "\"]}";
+    textures += absl::Substitute(R"(, "t$0": $1)", i, Uploaded(Png(1, {rgb << 8 | 0xff})));
+    nodes += absl::Substitute(R"(, "texel$0": {"op": "texture", "args": ["t$0", "uv"]},
+        "sum$0": {"op": "multiply", "args": ["texel$0", "sum$1"]})",
+                              i, i - 1);
   }
   const Sight first = Show(R"("outputs": {"color": "sum4"}, "textures": {)" + textures +
                            R"(}, "nodes": {)" + nodes + "}");
