@@ -59,6 +59,15 @@ TEST_F(Sharing, OwnedNodesGoWithTheLastTokenOfTheirClient) {
   EXPECT_EQ(Read(), (Scene{.nodes = {{"gift", {}}}}));
 }
 
+TEST_F(Sharing, AJointGoesWithTheOwnedNodeThatItNames) {
+  const Node ball{.collider = Collider{Sphere{}}, .body = Body{}};
+  ASSERT_OK(Commit(Edit().SetNode("hand", {.collider = Collider{Box{}}}).OwnNode("hand"), you));
+  ASSERT_OK(Commit(Edit().SetNode("ball", ball).UpdateNode(
+      "ball", {.joint = PhysicsJoint{.kind = FixedJoint{}, .to = "hand"}})));
+  Subject()->Disconnect(you.token);
+  EXPECT_EQ(Read(), (Scene{.nodes = {{"ball", ball}}}));
+}
+
 TEST_F(Sharing, ABrokenPresenceEndsItsClientAfterTheGraceButKeepsItsAnswers) {
   const v1::CommitRequest create = you.Stamp(Edit().CreateNode("cursor", {}).OwnNode("cursor"));
   ASSERT_OK(Subject()->Commit(create));
