@@ -12,9 +12,11 @@ constexpr double kSpinKept = 0.8;
 // In metres and radians a second. Below both, a body may sleep.
 constexpr double kRestingSpeed = 0.05;
 constexpr double kRestingSpin = 0.1;
-// A body falls 2.7 mm in its first tick. One that is not much thicker trembles by about that much.
+// A body falls 2.7 mm in its first tick. One that is not much thicker trembles by a few times that.
 constexpr double kLargestTrembling = 0.05;
-constexpr double kTremor = 0.004;
+constexpr double kTremor = 0.012;
+// In radians.
+constexpr double kTremorOfTurn = 1;
 
 std::vector<Part> PartsOf(uint64_t number, const Settings& settings) {
   if (!settings.parts.empty()) return settings.parts;
@@ -268,7 +270,9 @@ void RigidBody::SleepIfTrembling() {
   const double radius = body_.getCollisionShape()->getAngularMotionDisc();
   const btTransform& now = body_.getWorldTransform();
   const double turn = now.getRotation().angleShortestPath(resting_place_.getRotation());
-  const bool stays = now.getOrigin().distance(resting_place_.getOrigin()) + turn * radius < kTremor;
+  const bool stays =
+      now.getOrigin().distance(resting_place_.getOrigin()) + turn * radius < kTremor &&
+      turn < kTremorOfTurn;
   if (!stays) resting_place_ = now;
   body_.setSleepingThresholds(stays ? kFastest : kRestingSpeed, stays ? kFastest : kRestingSpin);
 }
