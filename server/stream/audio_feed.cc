@@ -72,8 +72,8 @@ bool AudioFeed::Mix(const Orders& orders) {
   const uint64_t end =
       orders.on_request ? orders.listener->tick() : scene_->position().tick + (realtime ? 1 : 0);
   if (pipeline_ == nullptr) {
-    pipeline_.reset(
-        new Pipeline{orders.run, audio::Mixer(limits.max_voices, orders.listener->tick())});
+    pipeline_ = std::make_unique<Pipeline>(
+        Pipeline{orders.run, audio::Mixer(limits.max_voices, orders.listener->tick())});
   }
   audio::Mixer& mixer = pipeline_->mixer;
   // What has changed counts from the next tick.

@@ -6,6 +6,8 @@ import type { Packet } from "./view-stream.js";
 export type Picture = ImageBitmap | ImageData | VideoFrame;
 
 export interface DecoderListener {
+  /** A picture has been decoded. Returns the milliseconds for which to hold it back. */
+  decoded(packet: Packet): number;
   /** It must use the picture before it returns. */
   show(picture: Picture, packet: Packet): void;
   /** The video decoder has failed. The next must start from a keyframe, in one of `Decoder.codecs`. */
@@ -91,10 +93,18 @@ export class Decoder {
 
   #showInOrder(decoding: Promise<Picture>, packet: Packet): void {
     const decoded = decoding.catch(() => undefined);
+    const held = decoded.then(async () => {
+      const milliseconds = this.listener.decoded(packet);
+      if (milliseconds <= 0) return packet;
+      // Waiting to say so would lower the frame rate.
+      packet.done();
+      await new Promise((resolve) => setTimeout(resolve, milliseconds));
+      return { ...packet, done: () => undefined };
+    });
     this.#lastShown = this.#lastShown.then(async () => {
-      const picture = await decoded;
-      if (picture && !this.#closed) this.listener.show(picture, packet);
-      else packet.done();
+      const [picture, due] = await Promise.all([decoded, held]);
+      if (picture && !this.#closed) this.listener.show(picture, due);
+      else due.done();
       if (picture && "close" in picture) picture.close();
     });
   }

@@ -75,6 +75,8 @@ export class Player {
   #wanted = create(v1.ShotSchema);
   #accepted = this.#wanted;
   #updatedAt = -Infinity;
+  /** When the user last steered or sent input. */
+  #actedAt = -Infinity;
   #awaited: {
     position: v1.Position;
     asked: boolean;
@@ -188,6 +190,7 @@ export class Player {
 
   /** False if it was dropped. */
   send(input: v1.Input): boolean {
+    this.#actedAt = performance.now();
     return this.#stream?.send(input) ?? false;
   }
 
@@ -213,6 +216,7 @@ export class Player {
     signal.throwIfAborted();
     this.#longestSide = Number(info.limits.max_video_side ?? Infinity);
     const decoder = (this.#decoder = new Decoder(video, {
+      decoded: ({ frame }) => this.#holdOf(frame),
       show: (picture, packet) => this.#paint(picture, packet),
       restart: () => this.#change({ stream: this.#settings(), keyframe: true }),
     }));
@@ -287,6 +291,7 @@ export class Player {
 
   #change(change: ViewChange): void {
     const sentAt = (this.#updatedAt = performance.now());
+    if (change.input ?? change.shot) this.#actedAt = sentAt;
     const timed = this.viewport.visible && !change.shot && !change.stream;
     this.#stream?.update(change).then(
       () => {
@@ -302,6 +307,12 @@ export class Player {
         else this.listener.refused(error);
       },
     );
+  }
+
+  /** A browser's sound can be slower than its picture. The picture then waits, unless somebody waits for it. */
+  #holdOf(frame: v1.Frame): number {
+    const ahead = this.#speaker?.noteFrame(frame) ?? 0;
+    return this.#waiters > 0 || performance.now() - this.#actedAt < 1000 ? 0 : 1000 * ahead;
   }
 
   #play(packet: v1.AudioPacket): void {
@@ -322,7 +333,6 @@ export class Player {
     else context?.drawImage(picture, 0, 0);
     const edited = position?.revision !== this.frame?.info?.position?.revision;
     this.frame = { ...frame, data: new Uint8Array() };
-    this.#speaker?.noteFrame(frame);
     packet.done();
     // While others change the scene, an empty update now and then keeps the latency current.
     if (edited && performance.now() - this.#updatedAt > 2000) this.#change({});
