@@ -7,7 +7,6 @@ import {
   fingersOf,
   middleOf,
   PHONE,
-  showsRevision,
   webTest,
 } from "./support/fixture.mjs";
 
@@ -33,7 +32,11 @@ webTest("the sandbox takes its buttons and its keys", { empty: true }, async (co
       "Gravity",
     ),
   );
-  await showsRevision(page, JSON.parse(await context.server.cli("list", "--json"))[0].revision);
+  // Each impact's sound is one more revision.
+  await page.waitForFunction(
+    (revision) => document.querySelector("scenecast-view").frame.info.position.revision >= revision,
+    JSON.parse(await context.server.cli("list", "--json"))[0].revision,
+  );
   const before = await gravity();
   await page.mouse.click(385, 270);
   await eventually(async () => (await gravity()) !== before);

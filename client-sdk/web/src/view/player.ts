@@ -138,7 +138,7 @@ export class Player {
     this.#speaker?.close();
     this.#speaker = on ? new Speaker() : undefined;
     this.#sounded = false;
-    this.#change({ stream: this.#settings() });
+    if (this.#stream) this.#change({ stream: this.#settings() });
   }
 
   /** If the server refuses them, the view goes on as it was. */
