@@ -12,8 +12,11 @@ struct Head {
 
   // Null if there is none.
   const RecordRef& Find(const Key& key) const {
+    const auto found = pending.find(key);
+    return found == pending.end() ? FindPublished(key) : found->second;
+  }
+  const RecordRef& FindPublished(const Key& key) const {
     static const RecordRef kNone;
-    if (const auto found = pending.find(key); found != pending.end()) return found->second;
     const auto found = published.find(key);
     return found == published.end() ? kNone : found->second;
   }

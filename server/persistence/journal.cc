@@ -13,9 +13,8 @@ void Journal::Defer(const Extras& extras) {
 absl::Status Journal::Save(const Head& head, const v1::StoredHead& stored_head,
                            const Extras& extras, std::vector<MadeRevision> made) {
   PieceWriter writer(services_.now());
-  const Head published{head.published};
   for (const auto& [key, stored] : stored_)
-    writer.Add(key, stored.get(), (made.empty() ? head : published).Find(key).get());
+    writer.Add(key, stored.get(), (made.empty() ? head.Find(key) : head.FindPublished(key)).get());
   writer.EndRevision({});
   bool retained = stored_head.stepped();
   for (MadeRevision& revision : made) {

@@ -19,7 +19,10 @@ void ParticleJournal::Note(const ParticleInput& input, double work) {
     work += kWorkOfAChange *
             static_cast<double>(changes->followed.size() + changes->obstacles.size() +
                                 changes->plan.nodes.size() + changes->plan.actions.size());
-    if (changes->outdates_inputs) for_store_ = for_followers_ = std::nullopt;
+    if (changes->outdates_inputs) {
+      for_store_.reset();
+      for_followers_.reset();
+    }
   }
   const double most =
       std::min(kTicksBetweenStates *
@@ -36,7 +39,8 @@ void ParticleJournal::Note(const ParticleInput& input, double work) {
 }
 
 void ParticleJournal::NoteReset() {
-  for_store_ = for_followers_ = std::nullopt;
+  for_store_.reset();
+  for_followers_.reset();
   baseline_ = nullptr;
   unsaved_ = true;
 }
