@@ -37,7 +37,8 @@ std::optional<FloorSquare> FloorShadowMap::Update(ResidentScene& resident,
 
   // In upright axes.
   assets::Bounds content;
-  for (const glm::dvec3& point : resident.content().outline()) content.Add(up.ToUpright(point));
+  const std::span<const glm::dvec3> outline = resident.content().outline();
+  for (const glm::dvec3& point : outline) content.Add(up.ToUpright(point));
   const double height = settings.floor_shadow->height.value_or(content.min.y);
   if (content.empty() || content.min == content.max || content.max.y < height) return std::nullopt;
   // The shadow spreads about as far as its casters are high, unless they are slender.
