@@ -62,8 +62,10 @@ TEST_F(Sharing, OwnedNodesGoWithTheLastTokenOfTheirClient) {
 TEST_F(Sharing, AJointGoesWithTheOwnedNodeThatItNames) {
   const Node ball{.collider = Collider{Sphere{}}, .body = Body{}};
   ASSERT_OK(Commit(Edit().SetNode("hand", {.collider = Collider{Box{}}}).OwnNode("hand"), you));
-  ASSERT_OK(Commit(Edit().SetNode("ball", ball).UpdateNode(
-      "ball", {.joint = PhysicsJoint{.kind = FixedJoint{}, .to = "hand"}})));
+  ASSERT_OK(
+      Commit(Edit()
+                 .SetNode("ball", ball)
+                 .UpdateNode("ball", {.joint = PhysicsJoint{.kind = FixedJoint{}, .to = "hand"}})));
   Subject()->Disconnect(you.token);
   EXPECT_EQ(Read(), (Scene{.nodes = {{"ball", ball}}}));
 }

@@ -73,7 +73,8 @@ export class Uploader {
       // It may be a graph. If it is damaged, a commit can better say how.
       if (/\.json$/i.test(path))
         await this.#addNamedFiles(asset, files, path).catch((error: unknown) => {
-          if (!(error instanceof ScenecastError) || error.code !== Code.InvalidArgument) throw error;
+          if (!(error instanceof ScenecastError) || error.code !== Code.InvalidArgument)
+            throw error;
         });
       return asset;
     } catch (error) {

@@ -5,7 +5,12 @@ import type * as v1 from "../../gen/index.js";
 type Numbers = readonly number[] | Float32Array | Float64Array | Uint32Array;
 type ColorValue = string | Numbers;
 type NamedByString =
-  v1.Texture | v1.Shader | v1.MaterialGraph | v1.CameraTexture | v1.Text | v1.Asset;
+  | v1.Texture
+  | v1.Shader
+  | v1.MaterialGraph
+  | v1.CameraTexture
+  | v1.Text
+  | v1.Asset;
 
 /** The forms that a message takes besides an object. */
 type Abbreviation<T> = T extends v1.Color
