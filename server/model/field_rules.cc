@@ -256,8 +256,9 @@ absl::Status CollectSolid(const v1::Solid& given, assets::AssetCache& cache, Dep
                           Origin origin) {
   if (origin == Origin::kScene) {
     absl::StatusOr<assets::LoadedAsset> held = cache.HoldSolid(given);
-    if (held.ok()) found.assets.push_back(*std::move(held));
-    return wire::InField("solid.result", held.status());
+    if (!held.ok()) return wire::InField("solid.result", held.status());
+    found.assets.push_back(*std::move(held));
+    return absl::OkStatus();
   }
   v1::Solid solid = given;
   AddConversions(found, solid);
