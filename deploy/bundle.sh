@@ -19,7 +19,7 @@ host=/usr/lib/$(uname -m)-linux-gnu:/usr/lib64:/usr/lib
 # FFmpeg links these for formats that Scenecast never uses. With what they need, they would be half
 # of the bundle.
 optional='^lib(rsvg|cairo|g(lib|object)-|codec2|SvtAv1|rav1e|jxl|zvbi|vpx|xvid|theora|webp|openjp2'
-optional+='|mfx|xml2|bluray|chromaprint|openmpt|gme|srt|ssh|zmq|rabbitmq|rist)'
+optional+='|mfx|xml2|bluray|chromaprint|openmpt|gme|srt|ssh|zmq|rabbitmq|rist|x265|aom)'
 
 # stub LIBRARY PATH: makes a library with the same symbols, whose functions all return 0.
 stub() {
@@ -82,7 +82,8 @@ cp --recursive --parents client-sdk/examples/scenes "$folder/share"
 done > "$folder/licenses/versions.txt"
 
 [[ ${1:-} != --unpacked ]] || exit 0
-filters=(--lzma2=preset=9e)
+# The programs have much in common, and lie farther apart than the preset looks.
+filters=("--lzma2=preset=9e,dict=192MiB")
 [[ $(uname -m) == x86_64 ]] && filters=(--x86 "${filters[@]}")
 tar --create --sort=name --owner=0 --group=0 --directory build/bundle "$name" |
   xz "${filters[@]}" > "build/$name.tar.xz"
