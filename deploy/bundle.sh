@@ -19,7 +19,7 @@ host=/usr/lib/$(uname -m)-linux-gnu:/usr/lib64:/usr/lib
 # FFmpeg links these for formats that Scenecast never uses. With what they need, they would be half
 # of the bundle.
 optional='^lib(rsvg|cairo|g(lib|object)-|codec2|SvtAv1|rav1e|jxl|zvbi|vpx|xvid|theora|webp|openjp2'
-optional+='|mfx|xml2|bluray|chromaprint|openmpt|gme|srt|ssh|zmq|rabbitmq|rist|x265|aom)'
+optional+='|mfx|xml2|bluray|chromaprint|openmpt|gme|srt|ssh|zmq|rabbitmq|rist)'
 
 # stub LIBRARY PATH: makes a library with the same symbols, whose functions all return 0.
 stub() {
