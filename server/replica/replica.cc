@@ -2,10 +2,10 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include "server/components/animation/playback.h"
 #include "server/components/materials/material.h"
 #include "server/components/node/ancestor_chain.h"
 #include "server/components/node/placement.h"
-#include "server/components/sound/sound.h"
 #include "server/replica/cloth_surface.h"
 
 namespace scenecast::scene {

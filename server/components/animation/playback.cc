@@ -187,4 +187,9 @@ std::shared_ptr<const Playback> PlaybackOf(const v1::StoredPlayback& stored) {
   return std::make_shared<const Playback>(std::move(playback));
 }
 
+bool IsAnimated(const Record& node) {
+  return node.playback != nullptr &&
+         (node.Find<Sound>() == nullptr || node.Find<Timed>() != nullptr);
+}
+
 }  // namespace scenecast::scene

@@ -72,4 +72,7 @@ RecordRef Scrubbed(const RecordRef& node, double share);
 void WritePlayback(const Playback& playback, v1::StoredPlayback& stored);
 std::shared_ptr<const Playback> PlaybackOf(const v1::StoredPlayback& stored);
 
+// Whether it has a playback for something other than a sound, which moves nothing.
+bool IsAnimated(const Record& node);
+
 }  // namespace scenecast::scene

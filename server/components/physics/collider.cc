@@ -7,9 +7,9 @@
 #include "scenecast/v1/physics.pb.h"
 #include "scenecast/v1/query.pb.h"
 #include "server/components/animation/motion.h"
+#include "server/components/animation/playback.h"
 #include "server/components/drawables/drawable.h"
 #include "server/components/node/placement.h"
-#include "server/components/sound/sound.h"
 #include "server/model/up_axis.h"
 #include "server/model/values.h"
 

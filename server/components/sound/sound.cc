@@ -1,7 +1,6 @@
 #include "server/components/sound/sound.h"
 
 #include "scenecast/v1/sound.pb.h"
-#include "server/components/animation/motion.h"
 #include "server/components/sound/bus_overrides.h"
 #include "server/model/values.h"
 
@@ -72,11 +71,6 @@ absl::StatusOr<ReverbZone> CompileReverbZone(const v1::ReverbZone& message) {
                  FIELD_OR(message, damping, usual.damping),
                  FIELD_OR(message, room_size, usual.room_size), FIELD_OR(message, wet, usual.wet)};
   return zone;
-}
-
-bool IsAnimated(const Record& node) {
-  return node.playback != nullptr &&
-         (node.Find<Sound>() == nullptr || node.Find<Timed>() != nullptr);
 }
 
 }  // namespace scenecast::scene

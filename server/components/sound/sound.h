@@ -68,7 +68,4 @@ struct ReverbZone : Component {
 absl::StatusOr<Sound> CompileSound(const v1::Sound& message, assets::AssetCache& cache);
 absl::StatusOr<ReverbZone> CompileReverbZone(const v1::ReverbZone& message);
 
-// Whether it has a playback for something other than a sound, which moves nothing.
-bool IsAnimated(const Record& node);
-
 }  // namespace scenecast::scene

@@ -1,9 +1,9 @@
 #include "server/simulation/bodies/body_design.h"
 
+#include "server/components/animation/playback.h"
 #include "server/components/node/ancestor_chain.h"
 #include "server/components/node/placement.h"
 #include "server/components/settings/settings.h"
-#include "server/components/sound/sound.h"
 #include "server/physics/compound.h"
 #include "server/simulation/bodies/body_world.h"
 #include "server/simulation/rest_pose.h"
