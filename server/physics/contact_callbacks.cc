@@ -4,7 +4,6 @@
 
 #include <BulletCollision/CollisionDispatch/btCompoundCompoundCollisionAlgorithm.h>
 
-#include "server/physics/inner_edges.h"
 #include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {
@@ -22,43 +21,24 @@ bool PartsMeet(const btCollisionShape* a, const btCollisionShape* b) {
   return one == nullptr || other == nullptr || one->Meets(*other);
 }
 
-bool IsTriangle(const btCollisionObjectWrapper& side) {
-  return side.getCollisionShape()->getShapeType() == TRIANGLE_SHAPE_PROXYTYPE;
-}
-
-// It turns the contact about its point on the other side, which is `a` if `shell_is_b`.
-void LeaveInnerEdge(btManifoldPoint& contact, const btCollisionObjectWrapper& shell,
-                    const btCollisionObjectWrapper& other, bool shell_is_b) {
-  const double sign = shell_is_b ? 1 : -1;
-  btVector3& on_shell = shell_is_b ? contact.m_positionWorldOnB : contact.m_positionWorldOnA;
-  const btVector3& on_other = shell_is_b ? contact.m_positionWorldOnA : contact.m_positionWorldOnB;
-  const std::optional<btVector3> normal =
-      NormalAtInnerEdge(*shell.getCollisionObject(), on_shell, contact.m_normalWorldOnB * sign,
-                        other.getWorldTransform().getOrigin());
-  if (!normal) return;
-  contact.m_normalWorldOnB = *normal * sign;
-  contact.m_distance1 = normal->dot(on_other - on_shell);
-  on_shell = on_other - *normal * contact.m_distance1;
-  (shell_is_b ? contact.m_localPointB : contact.m_localPointA) =
-      shell.getCollisionObject()->getWorldTransform().invXform(on_shell);
-}
-
-// Bullet calls it only if one of the two is a shell or is compound.
+// Bullet calls it only if one of the two is compound.
 bool AdjustContact(btManifoldPoint& contact, const btCollisionObjectWrapper* a, int, int,
                    const btCollisionObjectWrapper* b, int, int) {
-  const RigidBody& first = RigidBody::Of(*a->getCollisionObject());
-  const RigidBody& second = RigidBody::Of(*b->getCollisionObject());
-  if (IsTriangle(*a) != IsTriangle(*b) && !first.settings().trigger && !second.settings().trigger)
-    IsTriangle(*b) ? LeaveInnerEdge(contact, *b, *a, true) : LeaveInnerEdge(contact, *a, *b, false);
-  if (first.settings().parts.empty() && second.settings().parts.empty()) return true;
+  SetMaterial(contact, *a, *b);
+  return true;
+}
 
+}  // namespace
+
+void SetMaterial(btManifoldPoint& contact, const btCollisionObjectWrapper& a,
+                 const btCollisionObjectWrapper& b) {
+  const RigidBody& first = RigidBody::Of(*a.getCollisionObject());
+  const RigidBody& second = RigidBody::Of(*b.getCollisionObject());
   const auto part_of = [](const RigidBody& body, const btCollisionObjectWrapper& side) {
-    return body.settings().parts.empty()
-               ? body.parts().data()
-               : static_cast<const Part*>(side.getCollisionShape()->getUserPointer());
+    return body.settings().parts.empty() ? body.parts().data() : &PartOf(side);
   };
-  const Part* one = part_of(first, *a);
-  const Part* other = part_of(second, *b);
+  const Part* one = part_of(first, a);
+  const Part* other = part_of(second, b);
   contact.m_partId0 = static_cast<int>(one - first.parts().data());
   contact.m_partId1 = static_cast<int>(other - second.parts().data());
   // A character has no friction.
@@ -67,10 +47,7 @@ bool AdjustContact(btManifoldPoint& contact, const btCollisionObjectWrapper* a, 
   };
   contact.m_combinedFriction = grip(first, *one) * grip(second, *other);
   contact.m_combinedRestitution = std::max(one->bounciness, other->bounciness);
-  return true;
 }
-
-}  // namespace
 
 void InstallContactCallbacks() {
   static std::once_flag once;

@@ -1,6 +1,7 @@
 // The part of World that finds what touches.
 
 #include "server/physics/tunnelling.h"
+#include "server/physics/turn_crossings.h"
 #include "server/physics/world_parts.h"
 
 namespace scenecast::physics {
@@ -26,13 +27,21 @@ Contacts World::FindContacts(const Contacts& earlier) const {
     const double near = a.settings().trigger || b.settings().trigger ? 0 : 0.0075;
     if (deepest->getDistance() > near && impulse == 0 && !earlier.contains(numbers)) continue;
     const bool in_order = of_a < of_b;
-    contacts[numbers] = {
+    Contact found = {
         ToGlm(in_order ? deepest->getPositionWorldOnB() : deepest->getPositionWorldOnA()),
         ToGlm(deepest->m_normalWorldOnB) * (in_order ? 1.0 : -1.0),
         std::max(-deepest->getDistance(), 0.0), impulse};
+    // A body can touch a shell in several patches.
+    if (const auto [kept, added] = contacts.try_emplace(numbers, found); !added) {
+      if (found.impulse > kept->second.impulse) std::swap(found, kept->second);
+      kept->second.impulse += found.impulse;
+    }
   }
-  for (const auto& [number, body] : parts_->movers)
+  TurnCrossings turns(parts_->world, contacts);
+  for (const auto& [number, body] : parts_->movers) {
     AddCrossings(parts_->broadphase, *body, contacts);
+    turns.AddFor(*body);
+  }
   return contacts;
 }
 

@@ -7,7 +7,6 @@ namespace {
 
 // The trees are solved after the first pass, the last, and some between.
 constexpr int kPassesBetweenTrees = 8;
-constexpr int kPassesWithJoints = 4 * kPassesBetweenTrees + 1;
 
 JointConstraint& JointOf(JointTree::Rows rows) {
   return *static_cast<JointConstraint*>(
@@ -90,15 +89,16 @@ btScalar JointSolver::solveGroup(btCollisionObject** bodies, int body_count,
                                  btTypedConstraint** joints, int joint_count,
                                  const btContactSolverInfo& info, btIDebugDraw* drawer,
                                  btDispatcher* dispatcher) {
+  const btContactSolverInfo own =
+      SuitedTo({manifolds, static_cast<size_t>(manifold_count)}, joint_count > 0, info);
   if (joint_count == 0)
-    return btSequentialImpulseConstraintSolver::solveGroup(
-        bodies, body_count, manifolds, manifold_count, joints, 0, info, drawer, dispatcher);
+    return ContactSolver::solveGroup(bodies, body_count, manifolds, manifold_count, joints, 0, own,
+                                     drawer, dispatcher);
   const RaisedInertia raised({joints, static_cast<size_t>(joint_count)});
-  btContactSolverInfo own = info;
-  own.m_numIterations = kPassesWithJoints;
+
   solveGroupCacheFriendlySetup(bodies, body_count, manifolds, manifold_count, joints, joint_count,
                                own, drawer);
-  const std::span<btSolverBody> solved(&m_tmpSolverBodyPool[0], m_tmpSolverBodyPool.size());
+  const std::span<btSolverBody> solved = solver_bodies();
   joints_ = RowsOfJoints();
   speeds_.assign(joints_.size(), {});
   for (const JointTree::Rows& rows : joints_) {
@@ -131,12 +131,13 @@ btScalar JointSolver::solveSingleIteration(int iteration, btCollisionObject** bo
                                            int manifold_count, btTypedConstraint** joints,
                                            int joint_count, const btContactSolverInfo& info,
                                            btIDebugDraw* drawer) {
-  const btScalar residual = btSequentialImpulseConstraintSolver::solveSingleIteration(
+  const btScalar residual = ContactSolver::solveSingleIteration(
       iteration, bodies, body_count, manifolds, manifold_count, joints, joint_count, info, drawer);
   if (joints_.empty()) return residual;
+  static_assert(kCarefulPasses % kPassesBetweenTrees == 1);
   if (iteration % kPassesBetweenTrees == 0) {
     for (JointTree& tree : trees_) tree.Solve();
-    UpdateSpeeds();
+    if (iteration + 1 < kCarefulPasses) UpdateSpeeds();
   }
   // Bullet would stop early at 0, though the speeds have changed.
   return HUGE_VAL;

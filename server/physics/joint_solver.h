@@ -1,13 +1,14 @@
 // Solves contacts and joints together.
 #pragma once
 
+#include "server/physics/contact_solver.h"
 #include "server/physics/joint_tree.h"
 
 namespace scenecast::physics {
 
 // Bullet's solver, with what joints need of it: soft rows, the last step's impulses to start from,
 // and an exact solution of each tree of joints between its own passes.
-class JointSolver final : public btSequentialImpulseConstraintSolver {
+class JointSolver final : public ContactSolver {
  public:
   btScalar solveGroup(btCollisionObject** bodies, int body_count, btPersistentManifold** manifolds,
                       int manifold_count, btTypedConstraint** joints, int joint_count,

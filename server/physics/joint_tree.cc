@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "server/physics/contact_solver.h"
+
 namespace scenecast::physics {
 namespace {
 
@@ -55,16 +57,6 @@ bool IsWithinBounds(const btSolverConstraint& row) {
 }
 
 }  // namespace
-
-void AddImpulse(btSolverConstraint& row, double impulse, std::span<btSolverBody> bodies) {
-  btSolverBody& a = bodies[row.m_solverBodyIdA];
-  btSolverBody& b = bodies[row.m_solverBodyIdB];
-  a.internalApplyImpulse(row.m_contactNormal1 * a.internalGetInvMass(), row.m_angularComponentA,
-                         impulse);
-  b.internalApplyImpulse(row.m_contactNormal2 * b.internalGetInvMass(), row.m_angularComponentB,
-                         impulse);
-  row.m_appliedImpulse += impulse;
-}
 
 std::vector<JointTree> JointTree::Spanning(const std::vector<Rows>& joints,
                                            std::span<btSolverBody> bodies) {

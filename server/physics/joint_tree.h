@@ -76,7 +76,4 @@ class JointTree {
   bool anchored_ = false;
 };
 
-// To the row's two bodies, and to its sum.
-void AddImpulse(btSolverConstraint& row, double impulse, std::span<btSolverBody> bodies);
-
 }  // namespace scenecast::physics

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <LinearMath/btConvexHullComputer.h>
+#include <LinearMath/btGrahamScan2dConvexHull.h>
 
 #include "server/physics/bullet_types.h"
 
@@ -59,6 +60,21 @@ glm::dvec4 PlaneOf(const btConvexHullComputer::Edge& first, const std::vector<gl
   return {normal, -glm::dot(normal, corner)};
 }
 
+std::vector<uint8_t> OutlineOf(const Mesh& hull, size_t face) {
+  const btVector3 normal = ToBullet(glm::dvec3(hull.planes()[face]));
+  if (normal.isZero()) return {};
+  btAlignedObjectArray<GrahamVector3> level;
+  for (size_t i = 0; i < hull.points().size(); ++i) {
+    if (hull.IsOnFace(face, hull.points()[i]))
+      level.push_back({ToBullet(glm::dvec3(hull.points()[i])), static_cast<int>(i)});
+  }
+  btAlignedObjectArray<GrahamVector3> around;
+  GrahamScanConvexHull2D(level, around, normal.normalized());
+  std::vector<uint8_t> outline(around.size());
+  for (int i = 0; i < around.size(); ++i) outline[i] = static_cast<uint8_t>(around[i].m_orgIndex);
+  return outline;
+}
+
 }  // namespace
 
 Mesh::Mesh(std::vector<glm::vec3> points, std::shared_ptr<const void> source)
@@ -75,6 +91,12 @@ Mesh::Mesh(std::vector<glm::vec3> points, std::shared_ptr<const void> source)
 }
 
 Mesh::~Mesh() = default;
+
+bool Mesh::IsOnFace(size_t face, const glm::vec3& point) const {
+  // The hull computer rounds to a ten-thousandth of the size.
+  return std::abs(glm::dot(planes_[face], glm::dvec4(point, 1))) <=
+         5e-4 * glm::length(half_extent_) * glm::length(glm::dvec3(planes_[face]));
+}
 
 absl::StatusOr<std::shared_ptr<const Mesh>> Mesh::Hull(std::vector<glm::vec3> points,
                                                        std::shared_ptr<const void> source) {
@@ -97,8 +119,10 @@ absl::StatusOr<std::shared_ptr<const Mesh>> Mesh::Hull(std::vector<glm::vec3> po
     const glm::uvec2 ends(hull.edges[i].getSourceVertex(), hull.edges[i].getTargetVertex());
     if (ends.x < ends.y) mesh->indices_.insert(mesh->indices_.end(), {ends.x, ends.y});
   }
-  for (int i = 0; i < hull.faces.size(); ++i)
+  for (int i = 0; i < hull.faces.size(); ++i) {
     mesh->planes_.push_back(PlaneOf(hull.edges[hull.faces[i]], mesh->points_));
+    mesh->outlines_.push_back(OutlineOf(*mesh, i));
+  }
   return mesh;
 }
 

@@ -38,6 +38,10 @@ class Mesh {
   const std::vector<uint32_t>& indices() const { return indices_; }
   // Of a hull's faces. Each gives a number above 0 for a point outside it, and is of any length.
   const std::vector<glm::dvec4>& planes() const { return planes_; }
+  // For each of those, the points around the face and any others that are level with it, in order.
+  // A face with no area has none.
+  const std::vector<std::vector<uint8_t>>& outlines() const { return outlines_; }
+  bool IsOnFace(size_t face, const glm::vec3& point) const;
   // Bullet only reads it.
   btBvhTriangleMeshShape* tree() const { return tree_.get(); }
 
@@ -45,6 +49,7 @@ class Mesh {
   std::vector<glm::vec3> points_;
   std::vector<uint32_t> indices_;
   std::vector<glm::dvec4> planes_;
+  std::vector<std::vector<uint8_t>> outlines_;
   glm::dvec3 center_{0};
   glm::dvec3 half_extent_{0};
   std::shared_ptr<const void> source_;

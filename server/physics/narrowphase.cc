@@ -1,5 +1,6 @@
 #include "server/physics/narrowphase.h"
 
+#include "server/physics/patch_algorithm.h"
 #include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {
@@ -8,8 +9,6 @@ namespace {
 constexpr int kMostDeepContacts = 4;
 // Of the thinner one's least half size.
 constexpr double kDeepShare = 0.25;
-// In metres. It is more than a body falls in its first tick.
-constexpr double kLeastContactRange = 0.004;
 
 bool IsDeeperThan(double depth, btCollisionAlgorithm& algorithm) {
   thread_local btManifoldArray manifolds;
@@ -25,17 +24,13 @@ bool IsDeeperThan(double depth, btCollisionAlgorithm& algorithm) {
 
 }  // namespace
 
-btPersistentManifold* Dispatcher::getNewManifold(const btCollisionObject* a,
-                                                 const btCollisionObject* b) {
-  btPersistentManifold* manifold = btCollisionDispatcher::getNewManifold(a, b);
-  // Contacts that are nearer together than this count as one, so it stays below a body's size.
-  double least = kLeastContactRange;
-  for (const btCollisionObject* object : {a, b}) {
-    if (object->getInternalType() == btCollisionObject::CO_RIGID_BODY && !object->isStaticObject())
-      least = std::min(least, RigidBody::Of(*object).thinnest());
-  }
-  manifold->setContactBreakingThreshold(std::max(manifold->getContactBreakingThreshold(), least));
-  return manifold;
+btCollisionAlgorithm* Dispatcher::findAlgorithm(const btCollisionObjectWrapper* a,
+                                                const btCollisionObjectWrapper* b,
+                                                btPersistentManifold* shared,
+                                                ebtDispatcherQueryType query) {
+  if (!PatchAlgorithm::Takes(*a, *b))
+    return btCollisionDispatcher::findAlgorithm(a, b, shared, query);
+  return new (allocateCollisionAlgorithm(sizeof(PatchAlgorithm))) PatchAlgorithm(*this);
 }
 
 void FindContactsOfPair(btBroadphasePair& pair, btCollisionDispatcher& dispatcher,

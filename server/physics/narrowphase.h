@@ -6,14 +6,15 @@
 
 namespace scenecast::physics {
 
-// Bullet forgets a contact once it has moved by a fiftieth of the smaller body's size. A small body
-// does so in every step, and would never have the three that it needs to lie flat.
+// It gives PatchAlgorithm the pairs that it takes.
 class Dispatcher final : public btCollisionDispatcher {
  public:
   using btCollisionDispatcher::btCollisionDispatcher;
 
-  btPersistentManifold* getNewManifold(const btCollisionObject* a,
-                                       const btCollisionObject* b) override;
+  btCollisionAlgorithm* findAlgorithm(const btCollisionObjectWrapper* a,
+                                      const btCollisionObjectWrapper* b,
+                                      btPersistentManifold* shared,
+                                      ebtDispatcherQueryType query) override;
 };
 
 // A thousand bodies at one point would have half a million contacts, and a few each are enough to

@@ -12,11 +12,13 @@ constexpr double kSpinKept = 0.8;
 // In metres and radians a second. Below both, a body may sleep.
 constexpr double kRestingSpeed = 0.05;
 constexpr double kRestingSpin = 0.1;
-// A body falls 2.7 mm in its first tick. One that is not much thicker trembles by a few times that.
-constexpr double kLargestTrembling = 0.05;
+// In metres. A thin body that stays within this is at rest, however it trembles.
+
 constexpr double kTremor = 0.012;
 // In radians.
 constexpr double kTremorOfTurn = 1;
+// In metres. Damping alone would leave a marble turning too fast to sleep for a minute.
+constexpr double kRollingResistance = 1e-4;
 
 std::vector<Part> PartsOf(uint64_t number, const Settings& settings) {
   if (!settings.parts.empty()) return settings.parts;
@@ -56,9 +58,11 @@ btRigidBody::btRigidBodyConstructionInfo InfoOf(const Settings& settings, btColl
   // Bullet multiplies the two. A character's own walk is all the grip that it needs.
   info.m_friction = walks ? 0 : std::sqrt(settings.friction);
   info.m_restitution = settings.bounciness;
-  // Its earlier contacts turn with it, and would keep it rolling on level ground.
+  // Otherwise the least slope or nudge would keep it rolling.
   if (settings.shape.kind == Shape::Kind::kCapsule && !walks)
     info.m_rollingFriction = 0.02 * settings.shape.size.x;
+  if (settings.shape.kind == Shape::Kind::kSphere && settings.shape.size.x <= kLargestThin)
+    info.m_rollingFriction = kRollingResistance;
   info.m_linearSleepingThreshold = kRestingSpeed;
   info.m_angularSleepingThreshold = kRestingSpin;
   return info;
@@ -82,13 +86,10 @@ RigidBody::RigidBody(uint64_t number, const Settings& settings, const glm::dvec3
   if (settings.trigger)
     body_.setCollisionFlags(body_.getCollisionFlags() | btCollisionObject::CF_NO_CONTACT_RESPONSE);
   // For AdjustContact.
-  if (compound_ != nullptr || (settings.shape.mesh != nullptr && !settings.shape.convex()))
+  if (compound_ != nullptr)
     body_.setCollisionFlags(body_.getCollisionFlags() |
                             btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK);
-  for (const Part& part : parts_) {
-    const glm::dvec3 half = part.shape.HalfExtent();
-    thinnest_ = std::min({thinnest_, half.x, half.y, half.z});
-  }
+  for (const Part& part : parts_) thinnest_ = std::min(thinnest_, part.shape.LeastHalfSize());
   if (settings.dynamics) ApplyDynamics();
 }
 
@@ -266,13 +267,15 @@ void RigidBody::AfterStep() {
 
 // Bullet goes by speed alone, so it is told that any speed is rest while the body gets nowhere.
 void RigidBody::SleepIfTrembling() {
-  if (thinnest_ > kLargestTrembling) return;
-  const double radius = body_.getCollisionShape()->getAngularMotionDisc();
+  if (thinnest_ > kLargestThin) return;
+
   const btTransform& now = body_.getWorldTransform();
   const double turn = now.getRotation().angleShortestPath(resting_place_.getRotation());
-  const bool stays =
-      now.getOrigin().distance(resting_place_.getOrigin()) + turn * radius < kTremor &&
-      turn < kTremorOfTurn;
+  // No corner of its bounds has gone farther than this.
+  const btVector3 shift = (now.getOrigin() - resting_place_.getOrigin()).absolute() +
+                          (now.getBasis() - resting_place_.getBasis()).absolute() *
+                              ToBullet(settings_.shape.HalfExtent());
+  const bool stays = shift.length() < kTremor && turn < kTremorOfTurn;
   if (!stays) resting_place_ = now;
   body_.setSleepingThresholds(stays ? kFastest : kRestingSpeed, stays ? kFastest : kRestingSpin);
 }

@@ -3,10 +3,21 @@
 
 #include <set>
 
+#include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
+
 #include "server/physics/bullet_types.h"
 #include "server/physics/settings.h"
 
 namespace scenecast::physics {
+
+// In metres, as a least half size. A body falls 2.7 mm in its first tick, which matters to one that
+// is not much thicker.
+inline constexpr double kLargestThin = 0.05;
+
+// Of a body's shape, or of one of a compound body's. It is not for a triangle of a shell.
+inline const Part& PartOf(const btCollisionObjectWrapper& side) {
+  return *static_cast<const Part*>(side.getCollisionShape()->getUserPointer());
+}
 
 class RigidBody {
  public:

@@ -13,6 +13,13 @@ glm::dvec3 Shape::HalfExtent(const glm::dquat& rotation) const {
   return glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * HalfExtent();
 }
 
+double Shape::LeastHalfSize() const {
+  const glm::dvec3 half = HalfExtent();
+  return std::min({half.x, half.y, half.z});
+}
+
+double Shape::Margin() const { return std::min(0.002, 0.1 * LeastHalfSize()); }
+
 Shape Shape::Scaled(const glm::dvec3& scale) const {
   const glm::dvec3 by = glm::abs(scale);
   Shape scaled = *this;
@@ -42,8 +49,7 @@ std::unique_ptr<btCollisionShape> NewBulletShape(const Shape& shape) {
   auto hull = std::make_unique<btConvexHullShape>();
   for (const glm::vec3& point : shape.mesh->points())
     hull->addPoint(ToBullet(glm::dvec3(point) * shape.size), false);
-  // A hull's margin lies outside it, and the default would have it float by 4 cm.
-  hull->setMargin(0.002);
+  hull->setMargin(shape.Margin());
   hull->recalcLocalAabb();
   return hull;
 }

@@ -35,6 +35,10 @@ struct Shape {
   glm::dvec3 HalfExtent() const;
   // Of a box along the axes that holds it once it is turned.
   glm::dvec3 HalfExtent(const glm::dquat& rotation) const;
+  double LeastHalfSize() const;
+  // How far the edges of a box or a hull are rounded, so that what touches it is found quickly. A
+  // hull's margin lies outside it.
+  double Margin() const;
   // `scale` may be negative.
   Shape Scaled(const glm::dvec3& scale) const;
   bool convex() const { return kind != Kind::kPlane && (mesh == nullptr || mesh->convex()); }

@@ -1,5 +1,4 @@
 #include "server/physics/contact_callbacks.h"
-#include "server/physics/corner_contacts.h"
 #include "server/physics/narrowphase.h"
 #include "server/physics/tunnelling.h"
 #include "server/physics/world_parts.h"
@@ -33,7 +32,7 @@ void World::Parts::WakeAround(const RigidBody& body) {
 
 World::World(uint64_t most_pairs) : parts_(std::make_unique<Parts>(most_pairs)) {
   InstallContactCallbacks();
-  InstallCornerContacts(parts_->dispatcher);
+
   parts_->dispatcher.setNearCallback(FindContactsOfPair);
   btDiscreteDynamicsWorld& world = parts_->world;
   world.setForceUpdateAllAabbs(false);

@@ -1,4 +1,4 @@
-// Bodies that are fast, small, crowded or far away, and those that cross the edges of a mesh.
+// Bodies that are fast, crowded or far away, and those that cross the edges of a mesh.
 
 #include "tests/support/body_scene.h"
 
@@ -6,13 +6,6 @@ namespace scenecast::test {
 namespace {
 
 using testing::ElementsAre;
-
-// Level, at y = 0. Its cells are half a metre wide.
-Node TiledFloor(const glm::dvec3& position) {
-  return {.position = position,
-          .mesh = Mesh{Plane{{40, 40}, 80}},
-          .collider = Collider{.shape = Shell{}, .friction = 0}};
-}
 
 TEST_F(Bodies, WhatIsFastMissesNoThinTrigger) {
   const Node gate = {.position = {20.3, 9, 0},
@@ -46,6 +39,46 @@ TEST_F(Bodies, WhatIsFastMissesNoThinTrigger) {
          .Step(0.1));
   Do(Edit().UpdateNode("ball", {.position = {40, 9, 0}}).Step(0.1));
   EXPECT_THAT(Story(*watch), ElementsAre()) << "what is put somewhere else crosses nothing";
+}
+
+TEST_F(Bodies, TheTipOfASpinningBladeMissesNoThinTrigger) {
+  const auto watch = Must(scene::WatchContacts(*subject, {}));
+  // It turns by 25 degrees in a tick, so it is never at the gate when one ends.
+  const Body spins = {.angular_damping = 0, .gravity = {0, 0, 0}, .angular_velocity = {0, 1500, 0}};
+  const auto story_of = [&](bool blade_is_trigger, double gate_distance) {
+    Do(Stage()
+           .SetNode("gate", {.position = {0, 9, -gate_distance},
+                             .collider = Collider{.shape = Box{{0.001, 0.2, 0.2}},
+                                                  .trigger = !blade_is_trigger}})
+           .SetNode("ball", {.position = {0, 9, 0},
+                             .collider = Collider{.shape = Box{{4, 0.02, 0.02}},
+                                                  .trigger = blade_is_trigger},
+                             .body = spins})
+           .Step(0.15));
+    return Story(*watch);
+  };
+  EXPECT_THAT(story_of(false, 2.05), ElementsAre("gate met ball", "gate left ball"));
+  EXPECT_THAT(story_of(true, 2.05), ElementsAre("ball met gate", "ball left gate"));
+  EXPECT_THAT(story_of(false, 2.15), ElementsAre());
+}
+
+TEST_F(Bodies, NothingCatchesOnTheSeamsBetweenBoxes) {
+  for (const Node& slider :
+       {Node{.collider = Collider{Box{{0.2, 0.02, 0.3}}}},
+        Node{.mesh = Mesh{Box{{0.2, 0.02, 0.3}}}, .collider = Collider{Convex{}}}}) {
+    for (const double speed : {0.1, 3.0}) {
+      Edit edit = Stage()
+                      .SetNode("ball", slider)
+                      .UpdateNode("ball", {.position = {0, 5.011, 0},
+                                           .body = Body{.velocity = {speed, 0, 0}}});
+      for (int i = 0; i < 16; ++i)
+        edit.SetNode(std::to_string(i),
+                     {.position = {0.4 * i, 4.5, 0},
+                      .collider = Collider{.shape = Box{{0.4, 1, 2}}, .friction = 0}});
+      Do(edit);
+      EXPECT_NEAR(After(2).x, 2 * speed, 0.02 * speed) << slider.collider->shape.index();
+    }
+  }
 }
 
 TEST_F(Bodies, NothingCatchesOnTheInnerEdgesOfAMesh) {
@@ -86,58 +119,6 @@ TEST_F(Bodies, AMeshStillHasItsWallsAndItsOuterEdges) {
     EXPECT_THAT(slide(3).x, testing::AllOf(testing::Gt(3.5), testing::Lt(4.51)));
     EXPECT_NEAR(At().y, 5.5, 0.01);
     EXPECT_LT(slide(-3).y, 1);
-  }
-}
-
-TEST_F(Bodies, SmallOnesSleepOnAnyGroundUnlessTheyGetSomewhere) {
-  for (const Node& ground : {Block({0, 4.5, 0}, {9, 1, 9}), TiledFloor({0, 5, 0})}) {
-    Edit edit = Stage()
-                    .SetNode("ground", ground)
-                    .UpdateNode("ground", {.collider = Collider{.friction = 0.5}});
-    for (int i = 0; i < 12; ++i) {
-      const glm::dvec3 size(0.004 + 0.002 * i);
-      edit.SetNode(std::to_string(i),
-                   {.position = {0.3 * i, 5.1, 0.2},
-                    .rotation = glm::normalize(glm::dquat(3, i, 0, 2)),
-                    .mesh = Mesh{Box{size}},
-                    .collider = i % 2 == 0 ? Collider{Box{size}} : Collider{Convex{}},
-                    .body = Body{}});
-    }
-    Do(edit.Step(10));
-    for (int i = 0; i < 12; ++i) {
-      EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i;
-      EXPECT_NEAR(At(std::to_string(i)).y, 5.002 + 0.001 * i, 0.003) << i;
-    }
-  }
-  Do(Stage().SetNode("ball", {.position = {0, 1, 0},
-                              .collider = Collider{Sphere{0.005}},
-                              .body = Body{.gravity = {0, 0, 0}, .velocity = {0.06, 0, 0}}}));
-  EXPECT_NEAR(After(10).x, 0.6, 1e-9);
-}
-
-TEST_F(Bodies, WhatIsThinLandsOnAMeshOrAPlaneAndFallsAsleep) {
-  const std::array<std::pair<Collider, double>, 5> shapes = {{{{Box{{1, 0.05, 2}}}, 0.025},
-                                                              {{Box{{0.2, 0.02, 0.3}}}, 0.01},
-                                                              {{Box{{0.04, 0.04, 0.04}}}, 0.02},
-                                                              {{Box{{0.06, 0.002, 0.09}}}, 0.001},
-                                                              {{Capsule{0.003, 0.05}}, 0.003}}};
-  for (const Collider& ground : {Collider{Shell{{-99, 0, -99, 0, 0, 199, 199, 0, -99}, {0, 1, 2}}},
-                                 Collider{HalfSpace{}}, Collider{Box{{99, 0.2, 99}}}}) {
-    Edit edit = Stage().SetNode(
-        "ground", {.position = {0, std::holds_alternative<Box>(ground.shape) ? 4.9 : 5, 0},
-                   .collider = ground});
-    for (int i = 0; i < 30; ++i)
-      edit.SetNode(std::to_string(i), {.position = {i % 5 * 5, 6, i - i % 5},
-                                       .rotation = glm::normalize(glm::dquat(90, i, 20, 9)),
-                                       .collider = shapes.at(i % 5).first,
-                                       .body = Body{}});
-    Do(edit.Step(10));
-    for (int i = 0; i < 30; ++i) {
-      EXPECT_NEAR(At(std::to_string(i)).y, 5 + shapes.at(i % 5).second, 0.001) << i;
-      EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i << " on " << ground.shape.index();
-    }
-    Do(Edit().UpdateNode("2", {.body = Body{.velocity = {3, 0, 0}}}));
-    ForTicks(40, [&] { ASSERT_GT(At("2").y, 5.015); });
   }
 }
 

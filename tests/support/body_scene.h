@@ -23,6 +23,12 @@ class Bodies : public LocalSceneTest {
   static Node Block(const glm::dvec3& position, const glm::dvec3& size) {
     return {.position = position, .collider = Collider{Box{size}}};
   }
+  // Level, at y = 0. Its cells are half a metre wide.
+  static Node TiledFloor(const glm::dvec3& position, double friction = 0) {
+    return {.position = position,
+            .mesh = Mesh{Plane{{40, 40}, 80}},
+            .collider = Collider{.shape = Shell{}, .friction = friction}};
+  }
   void Do(const Edit& edit) { ASSERT_OK(Commit(edit)); }
 
   NodePose Pose(const std::string& id = "ball") const {
