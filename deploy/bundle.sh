@@ -16,10 +16,10 @@ shared='^lib(EGL|OpenGL|GLdispatch|drm|va|va-drm|va-x11|vdpau|OpenCL|X.*|xcb.*|s
 shared+='|lzma|expat|ffi|xml2|bsd|md)\.so'
 host=/usr/lib/$(uname -m)-linux-gnu:/usr/lib64:/usr/lib
 
-# FFmpeg links these for formats that Scenecast never uses. With what they need, they would be half
-# of the bundle.
+# FFmpeg and SDL link these for what Scenecast never asks of them. With what they need, they would be
+# half of the bundle.
 optional='^lib(rsvg|cairo|g(lib|object)-|codec2|SvtAv1|rav1e|jxl|zvbi|vpx|xvid|theora|webp|openjp2'
-optional+='|mfx|xml2|bluray|chromaprint|openmpt|gme|srt|ssh|zmq|rabbitmq|rist)'
+optional+='|mfx|xml2|bluray|chromaprint|openmpt|gme|srt|ssh|zmq|rabbitmq|rist|samplerate)'
 
 # stub LIBRARY PATH: makes a library with the same symbols, whose functions all return 0.
 stub() {
@@ -37,6 +37,19 @@ stub() {
     "-Wl,-soname,stub-$1,--version-script,build/bundle/stub.map"
 }
 
+# trim_icu_data PATH: keeps Unicode's own tables and the rules that break lines. The rest, which is
+# locales, old encodings and the words of Chinese and Japanese, would be an eighth of the bundle.
+trim_icu_data() {
+  local version=${1##*.}
+  local data=build/bundle/icudt${version}l.dat
+  objcopy --output-target binary --only-section .rodata "$1" "$data"
+  icupkg --list "$data" |
+    awk '/cjdict|^unames|^coll/ || !/^brkitr|\.(icu|nrm)$/' > build/bundle/unused.txt
+  icupkg --remove build/bundle/unused.txt --ignore-deps "$data" 2> build/bundle/icupkg.log
+  genccode --assembly gcc --entrypoint "icudt$version" --destdir build/bundle "$data" > /dev/null
+  cc -shared -s -nostdlib "${data%.dat}_dat.S" -o "$1" "-Wl,-soname,${1##*/}"
+}
+
 # add_libraries COPY ORIGINAL: adds those that it needs, and theirs.
 add_libraries() {
   local library path copy found
@@ -44,7 +57,7 @@ add_libraries() {
   for library in $(patchelf --print-needed "$2"); do
     [[ $library =~ $glibc ]] && continue
     path=$(awk -v name="$library" '$1 == name { print $3 }' <<< "$found")
-    if [[ $1 == */libav* && $library =~ $optional ]]; then
+    if [[ $1 =~ /lib(av|SDL2)[^/]*$ && $library =~ $optional ]]; then
       [[ -e $folder/lib/stub-$library ]] || stub "$library" "$path"
       patchelf --replace-needed "$library" "stub-$library" "$1"
       continue
@@ -67,6 +80,7 @@ for program in scenecast-server scenecast-convert scenecast-convert-solid scenec
     "$folder/bin/$program"
   add_libraries "$folder/bin/$program" "build/bin/$program"
 done
+trim_icu_data "$folder"/lib/libicudata.so.*
 cp deploy/check-gpu.sh "$folder/bin/check-gpu"
 mkdir "$folder/share"
 cp --recursive --parents client-sdk/examples/scenes "$folder/share"
