@@ -21,7 +21,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                                ? bytes
                                : test::ZipOf({{"a/m.urdf", bytes}, {"a/m.mtl", bytes}});
   try {
-    if (bytes.starts_with("RIFF") || bytes.starts_with("OggS") || bytes.starts_with("ID3")) {
+    if (bytes.starts_with("RIFF") || bytes.starts_with("OggS") || bytes.starts_with("ID3") ||
+        bytes.starts_with("fLaC") || bytes.starts_with("\xff")) {
       convert::ConvertSound({kLimits, bytes});
       return 0;
     }
