@@ -8,7 +8,7 @@ namespace scenecast::audio {
 namespace {
 
 // A sound that the mixer hears of this late still plays from its start, or it would lose its
-// attack.
+// attack. A loop does not, since it would stay behind the picture for good.
 constexpr uint64_t kMostTicksLate = 3;
 // A reverb's first echo comes sooner than this.
 constexpr int kTicksToSettle = 12;
@@ -99,7 +99,7 @@ std::vector<Mixer::Source> Mixer::FollowSounds(uint64_t end, const Audible& audi
 std::optional<double> Mixer::SecondsOf(const Track& track) const {
   const scene::Playhead& head = track.head;
   if (track.ended || head.since > tick_) return std::nullopt;
-  const bool fresh = head.since >= first_tick_ && tick_ - head.since <= kMostTicksLate;
+  const bool fresh = !head.loop && head.since > first_tick_ && tick_ - head.since <= kMostTicksLate;
   const uint64_t tick = fresh ? head.since : tick_;
   if (!head.MovesAfter(tick)) return std::nullopt;
   return head.Within(track.clip->seconds(), tick);

@@ -68,6 +68,20 @@ class Mixing : public LocalSceneTest {
   std::optional<audio::Mixer> mixer;
 };
 
+TEST_F(Mixing, ASoundThatIsHeardOfLateKeepsItsStartButALoopKeepsTime) {
+  // Silent for its first 0.2 seconds.
+  std::vector<float> samples(9600);
+  samples.resize(19200, 0.25);
+  for (const bool loop : {false, true}) {
+    Hear(0.1);
+    Set("bell",
+        {.sound = Sound{.asset = File(WavOf(samples, 48000)), .loop = loop, .spatial = false}});
+    Must(Commit(Edit().Step(0.05)));
+    mixer->SkipTo(subject->position().tick);
+    EXPECT_NEAR(Hear(0.5).Onset(), loop ? 0.15 : 0.2, 0.005) << loop;
+  }
+}
+
 TEST_F(Mixing, LoudnessFallsWithDistance) {
   Set("bell", {.position = {0, 0, -1}, .sound = Looped()});
   const double full = Steady().Level(1000);
