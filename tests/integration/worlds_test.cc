@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tests/support/hearing.h"
 #include "tests/support/live_server.h"
 #include "tests/support/restartable_server.h"
 
@@ -91,7 +92,6 @@ TEST_F(Worlds, VoxelPlayersWalkMineAndPlaceAndOnlyChangedChunksAreSent) {
           .point->y,
       start.y + 0.13, 0.05);
   EXPECT_TRUE(Must(world->Read({.component = "sound"})).scene.nodes.contains("sound 0"));
-  EXPECT_FALSE(Must(world->Read({.component = "reverb_zone"})).scene.nodes.empty());
   look_down(300);
   Click(ann, {70, 30});
   EXPECT_LE(chunks_sent(), 4);
@@ -106,6 +106,75 @@ TEST_F(Worlds, VoxelPlayersWalkMineAndPlaceAndOnlyChangedChunksAreSent) {
       << program->Log();
   Must(world->Commit(Edit().DeleteSubtree("player " + ann.viewer())));
   EXPECT_TRUE(Eventually([&] { return players().size() == 1; })) << program->Log();
+}
+
+// The amplitude of a noise from `hertz` to a fifth above that.
+double BandLevel(const Stereo& heard, double hertz) {
+  double power = 0;
+  for (int i = 0; i < 20; ++i) power += std::pow(heard.Level(hertz * (1 + i / 100.0)), 2);
+  return std::sqrt(power / 20);
+}
+
+TEST_F(Worlds, AVoxelPlayerHearsCavesEchoAndDripAndWaterSplashAndMuffle) {
+  constexpr glm::dvec3 kInACave(64.5, 13.9, 41.5);
+  constexpr glm::dvec3 kInTheSea(57.5, 9, 92.5);
+  Start("voxels");
+  Must(world->Commit(Edit().SetScene({.clock = ClockMode::kManual})));
+  View ann = Must(world->OpenView({{16, 16}, SoundOnRequest()}));
+  Must(ann.Next());
+  const std::string her = "player " + ann.viewer();
+  const auto her_buses = [&] {
+    auto nodes = Must(world->Read({.component = "camera"})).scene.nodes;
+    return nodes[her + " eye"].camera.value_or(Camera()).buses;
+  };
+  const auto has_played = [&](const std::string& id) {
+    return Must(world->Read({.component = "sound"})).scene.nodes.contains(id);
+  };
+  ASSERT_TRUE(Eventually([&] { return her_buses().contains("surf"); })) << program->Log();
+  // With the other buses muted.
+  const auto listen = [&](const std::string& bus, double seconds) {
+    AudioSettings audio{.buses = {{"surf", {0}}, {"drips", {0}}, {"effects", {0}}}};
+    audio.buses.erase(bus);
+    AudioBefore(ann, {.stream = SoundOnRequest(audio)});
+    const double start = static_cast<double>(Must(world->Info()).position.tick) / 60;
+    Must(world->Commit(Edit().Step(seconds)));
+    return Decoded(AudioBefore(ann)).Between(start, start + seconds);
+  };
+  const auto go_to = [&](const glm::dvec3& place) {
+    Must(world->Commit(Edit().UpdateNode(her, {.position = place})));
+  };
+  // The crunch lasts 0.2 seconds.
+  const auto tail_of_digging = [&](const std::string& sound) {
+    for (const double pull : {1, 0}) Must(ann.Send({GamepadInput{0, "righttrigger", pull}}));
+    EXPECT_TRUE(Eventually([&] { return has_played(sound); })) << program->Log();
+    const Stereo heard = listen("effects", 1);
+    EXPECT_GT(heard.Between(0, 0.2).Rms(), 0.02);
+    return heard.Between(0.4, 0.8).Rms() / heard.Between(0, 0.2).Rms();
+  };
+
+  Must(ann.Send({PointerInput{.phase = PointerPhase::kMove, .motion = {0, 250}}}));
+  const Stereo hilltop = listen("surf", 1).Between(0.5, 1);
+  EXPECT_GT(hilltop.Rms(), 0.01);
+  EXPECT_LT(listen("drips", 2).Between(0.1, 2).Rms(), 1e-5);
+  EXPECT_LT(tail_of_digging("sound 0"), 1e-3);
+
+  go_to(kInACave);
+  ASSERT_TRUE(Eventually([&] { return her_buses()["drips"].volume == 1; }));
+  EXPECT_LT(listen("surf", 1).Between(0.5, 1).Rms(), hilltop.Rms() / 2);
+  EXPECT_GT(listen("drips", 3).Between(2, 3).Rms(), 0.003);
+  EXPECT_LT(listen("none", 3).Between(2.5, 3).Rms(), 1e-4) << "the echo dies away";
+  EXPECT_GT(tail_of_digging("sound 1"), 0.05);
+  listen("none", 3);
+
+  go_to(kInTheSea);
+  ASSERT_TRUE(Eventually([&] { return her_buses().contains("master") && has_played("sound 2"); }));
+  EXPECT_GT(listen("effects", 1).Between(0, 0.5).Rms(), 0.015) << "the splash";
+  const Stereo under = listen("surf", 1).Between(0.5, 1);
+  const auto treble = [](const Stereo& heard) {
+    return BandLevel(heard, 2550) / BandLevel(heard, 250);
+  };
+  // Two octaves above 700 Hz, at 12 dB each, leave a sixteenth. The noise itself varies.
+  EXPECT_NEAR(std::log2(treble(under) / treble(hilltop)), -4, 1.5);
 }
 
 TEST_F(Worlds, ThePhysicsExampleSettlesAndTheCommandLineSaysWhere) {

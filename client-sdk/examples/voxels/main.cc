@@ -24,7 +24,7 @@ class Game {
   void Build() {
     sc::Edit edit;
     BuildScenery(scene_, terrain_, edit);
-    sounds_.emplace(scene_).Build(terrain_, edit);
+    sounds_.emplace(scene_).Build(edit);
     terrain_.ChangeAll();
     SendChunks(terrain_, edit);
     SetWeather(day_, raining_, edit);
@@ -68,7 +68,7 @@ class Game {
     for (auto& [viewer, player] : players_) {
       const bool swam = player.swims();
       const sc::NodePose pose = scene_.GetPoses({player.id()}).value().poses.at(0);
-      player.Update(pose, Target(player, false), seconds, news, raining_, edit);
+      player.Update(terrain_, pose, Target(player, false), seconds, news, raining_, edit);
       if (player.swims() && !swam) sounds_->Splash(*pose.position, edit);
     }
     if (!edit.empty()) scene_.Commit(edit.Volatile()).value();

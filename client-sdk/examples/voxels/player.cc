@@ -1,5 +1,7 @@
 #include "player.h"
 
+#include "sounds.h"
+
 namespace voxels {
 namespace {
 
@@ -111,17 +113,20 @@ sc::Body Player::Gait(const sc::NodePose& pose, sc::Edit& edit) {
       .damping = swims() ? 3 : 0, .gravity = {0, swims() ? -4 : -20, 0}, .walk = {way.x, way.z}};
 }
 
-void Player::Update(const sc::NodePose& pose, const std::optional<glm::ivec3>& target,
-                    double seconds, const std::string& news, bool raining, sc::Edit& edit) {
+void Player::Update(const Terrain& terrain, const sc::NodePose& pose,
+                    const std::optional<glm::ivec3>& target, double seconds,
+                    const std::string& news, bool raining, sc::Edit& edit) {
   position_ = *pose.position;
   look_ -= glm::dvec2(Held("pad rightx"), Held("pad righty")) * (2.5 * seconds);
   look_.y = std::clamp(look_.y, -1.55, 1.55);
   Send("", {.body = Gait(pose, edit)}, edit);
-  sc::Camera lens;
-  if ((position_ + kEye).y < kSeaLevel) {
+  const bool submerged = (position_ + kEye).y < kSeaLevel;
+  const double enclosure = terrain.EnclosureAt(position_ + kEye);
+  sc::Camera lens{.buses = BusesFor(enclosure, submerged)};
+  if (submerged)
     lens.fog = sc::Fog{.mode = sc::FogMode::kExp2, .density = 0.12, .color = sc::Rgb(0x0b4560)};
-    lens.buses["master"] = {.lowpass = 700};
-  }
+  Send(" echo",
+       {.parent = id_ + " eye", .visible = enclosure > 0, .reverb_zone = EchoFor(enclosure)}, edit);
   Send(" eye", {.rotation = Facing(), .camera = lens}, edit, {"camera.fog", "camera.buses"});
   Send(" rain", raining ? sc::Node{.effect = sc::PlayEffect{"shower"}} : sc::Node{}, edit,
        {"effect"});

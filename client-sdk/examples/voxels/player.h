@@ -25,8 +25,9 @@ class Player {
 
   Wish Take(const sc::InputEvent& event);
   // Sends what has changed. `pose` is its body's, and `target` the block that it looks at.
-  void Update(const sc::NodePose& pose, const std::optional<glm::ivec3>& target, double seconds,
-              const std::string& news, bool raining, sc::Edit& edit);
+  void Update(const Terrain& terrain, const sc::NodePose& pose,
+              const std::optional<glm::ivec3>& target, double seconds, const std::string& news,
+              bool raining, sc::Edit& edit);
 
  private:
   Wish TakeControl(const std::string& name, double value);

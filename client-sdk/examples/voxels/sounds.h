@@ -3,9 +3,12 @@
 
 #include <scenecast/scenecast.h>
 
-#include "terrain.h"
-
 namespace voxels {
+
+// What a player hears, by Terrain::EnclosureAt its eye: the buses of its camera, and a zone that it
+// carries along. So a tunnel echoes as soon as it is dug.
+std::map<std::string, scenecast::Bus> BusesFor(double enclosure, bool submerged);
+scenecast::ReverbZone EchoFor(double enclosure);
 
 // Each method adds to `edit`.
 class Sounds {
@@ -13,8 +16,8 @@ class Sounds {
   // It throws absl::BadStatusOrAccess if an upload fails.
   explicit Sounds(const scenecast::RemoteScene& scene);
 
-  // The surf, and the echo of the caves.
-  void Build(const Terrain& terrain, scenecast::Edit& edit) const;
+  // The surf, and the dripping in the caves.
+  void Build(scenecast::Edit& edit) const;
   void Dig(const glm::dvec3& place, bool places, scenecast::Edit& edit);
   void Splash(const glm::dvec3& place, scenecast::Edit& edit);
 
@@ -22,6 +25,7 @@ class Sounds {
   void Play(const scenecast::Sound& sound, const glm::dvec3& place, scenecast::Edit& edit);
 
   const scenecast::Asset surf_;
+  const scenecast::Asset drips_;
   const scenecast::Asset crunch_;
   const scenecast::Asset splash_;
   int played_ = 0;

@@ -1,5 +1,6 @@
 #include "terrain.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace voxels {
@@ -100,6 +101,21 @@ int Terrain::GroundAt(int x, int z) const {
     if (below != Block::kAir && below != Block::kLeaves && below != Block::kWood) break;
   }
   return y;
+}
+
+double Terrain::EnclosureAt(const glm::dvec3& point) const {
+  const auto meets_a_block = [&](const glm::ivec3& step) {
+    for (int steps = 1; steps <= 12; ++steps) {
+      const Block block = At(glm::ivec3(glm::floor(point)) + steps * step);
+      if (block != Block::kAir && block != Block::kLeaves) return true;
+    }
+    return false;
+  };
+  if (!meets_a_block({0, 1, 0})) return 0;
+  // Of the 17 ways that lead sideways or upward.
+  int blocked = 0;
+  for (int i = 0; i < 18; ++i) blocked += meets_a_block({i % 3 - 1, i / 9, i / 3 % 3 - 1}) ? 1 : 0;
+  return std::clamp((blocked - 8) / 2, 0, 4) / 4.0;
 }
 
 void Terrain::LevelSpawn() {

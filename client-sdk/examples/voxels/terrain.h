@@ -34,6 +34,8 @@ class Terrain {
   bool Set(const glm::ivec3& place, Block block);
   // The Y above the highest block there that is no part of a tree.
   int GroundAt(int x, int z) const;
+  // From 0 under the open sky to 1 in a cave, a tunnel or a house, in quarters.
+  double EnclosureAt(const glm::dvec3& point) const;
   // On a hilltop.
   glm::dvec3 spawn() const { return glm::dvec3(spawn_) + glm::dvec3(0.5, 0, 0.5); }
 
