@@ -249,7 +249,7 @@ int main(int argc, char** argv) {
       ->capture_default_str()
       ->check(CLI::Range(0.01, 10'000.0));
   app.add_subcommand("sound", "The cost of mixing, and each viewer's sound beside its picture")
-      ->add_option("--seconds", sound.seconds, "For how long each viewer plays")
+      ->add_option("--seconds", sound.seconds, "For how long each case lasts")
       ->capture_default_str()
       ->check(CLI::Range(0.1, 1000.0));
   try {

@@ -55,15 +55,15 @@ absl::StatusOr<double> PercentOfACoreToMix(const test::TestServer& server, const
   return Rounded(100 * (CpuMilliseconds(server) - before) / MillisecondsSince(start));
 }
 
-// The whole picture turns white as each beep starts.
+// The whole picture turns white as each beep starts, also for a camera that has zoomed a little.
 Edit FlashAndBeep(const Asset& asset) {
   Edit edit;
   edit.SetScene({.environment = Environment{.background = Rgb(0)}})
       .SetMaterial("white", {.unlit = true})
       .SetNode("camera", {.camera = Camera{}})
-      .SetNode("flash", {.mesh = Mesh{Box{{10, 10, 1}}, "white"},
+      .SetNode("flash", {.mesh = Mesh{Box{{200, 200, 1}}, "white"},
                          .motion = Motion{{{.times = {0, 0.3F, 1},
-                                            .positions = {0, 0, -2, 0, 0, 2, 0, 0, 2},
+                                            .positions = {0, 0, -40, 0, 0, 40, 0, 0, 40},
                                             .interpolation = Interpolation::kStepped}}},
                          .sound = Sound{.asset = asset, .loop = true, .spatial = false}});
   return edit;
@@ -109,18 +109,43 @@ class BeepListener {
 };
 
 struct FlashesAndBeeps {
-  // In milliseconds.
+  Instant start = SteadyNow();
+  // In milliseconds since then.
   std::vector<double> flashes;
   std::vector<double> beeps;
   int breaks = 0;
 };
 
-FlashesAndBeeps WatchAndListen(XScreen& screen, const std::filesystem::path& card, double seconds) {
+// A scene, and the screen and the sound card on which a viewer plays it.
+struct FlashOutputs {
+  const RemoteScene& scene;
+  uint64_t first_flash_tick = 0;
+  XScreen& screen;
+  std::filesystem::path card;
+};
+
+// When the scene's clock was at `tick`, had it always run. It runs only while it is viewed.
+absl::StatusOr<Instant> InstantOfTick(const RemoteScene& scene, uint64_t tick) {
+  // An answer can be late but not early, so the earliest is the best.
+  Instant earliest = Instant::max();
+  for (const Instant start = SteadyNow(); MillisecondsSince(start) < 200;) {
+    ASSIGN_OR_RETURN(const SceneInfo info, scene.Info());
+    const Seconds since(static_cast<double>(info.position.tick - tick) / 60);
+    earliest = std::min(earliest, SteadyNow() - std::chrono::round<Instant::duration>(since));
+  }
+  return earliest;
+}
+
+// To steer, it turns the wheel to and fro, 20 times a second.
+FlashesAndBeeps WatchAndListen(const FlashOutputs& outputs, double seconds, bool steers) {
   FlashesAndBeeps noted;
-  BeepListener listener(card);
+  BeepListener listener(outputs.card);
   bool was_white = true;
-  for (const Instant start = SteadyNow(); MillisecondsSince(start) < 1000 * seconds;) {
-    const bool white = static_cast<uint8_t>(screen.ReadRow({640, 520}, 1).at(1)) > 200;
+  int turns = 0;
+  for (const Instant start = noted.start;
+       MillisecondsSince(start) < 1000 * seconds || turns % 2 != 0;) {
+    if (steers && MillisecondsSince(start) > 50 * turns) outputs.screen.TurnWheel(++turns % 2 == 0);
+    const bool white = static_cast<uint8_t>(outputs.screen.ReadRow({640, 520}, 1).at(1)) > 200;
     if (!std::exchange(was_white, white) && white)
       noted.flashes.push_back(MillisecondsSince(start));
     if (listener.HearsBeep()) noted.beeps.push_back(MillisecondsSince(start));
@@ -130,17 +155,19 @@ FlashesAndBeeps WatchAndListen(XScreen& screen, const std::filesystem::path& car
   return noted;
 }
 
-absl::StatusOr<nlohmann::ordered_json> OffsetOfViewer(XScreen& screen,
-                                                      const std::filesystem::path& card,
-                                                      double seconds) {
+absl::StatusOr<nlohmann::ordered_json> OffsetOfViewer(const FlashOutputs& outputs, double seconds,
+                                                      bool steers) {
   for (int heard = 0, attempt = 0; heard < 2; ++attempt) {
     if (attempt == 30) return absl::UnavailableError("the viewer plays nothing");
-    heard += WatchAndListen(screen, card, 2).beeps.empty() ? 0 : 1;
+    heard += WatchAndListen(outputs, 1.5, steers).beeps.empty() ? 0 : 1;
   }
-  const FlashesAndBeeps noted = WatchAndListen(screen, card, seconds + 2);
+  const FlashesAndBeeps noted = WatchAndListen(outputs, seconds + 2, steers);
+  ASSIGN_OR_RETURN(const Instant first_due, InstantOfTick(outputs.scene, outputs.first_flash_tick));
   std::vector<double> offsets;
   std::vector<double> sizes;
+  std::vector<double> delays;
   for (const double flash : noted.flashes) {
+    delays.push_back(std::fmod(1000 * Seconds(noted.start - first_due).count() + flash, 1000));
     for (const double beep : noted.beeps) {
       if (std::abs(beep - flash) >= 500) continue;
       offsets.push_back(beep - flash);
@@ -151,7 +178,24 @@ absl::StatusOr<nlohmann::ordered_json> OffsetOfViewer(XScreen& screen,
   return nlohmann::ordered_json{{"beeps", offsets.size()},
                                 {"median_after_picture_ms", Rounded(Median(offsets))},
                                 {"p95_from_picture_ms", Rounded(Percentile(sizes, 0.95))},
+                                {"picture_after_clock_ms", Rounded(Median(delays))},
                                 {"breaks", noted.breaks}};
+}
+
+absl::StatusOr<nlohmann::ordered_json> OffsetsInEachCase(const FlashOutputs& outputs,
+                                                         double seconds) {
+  nlohmann::ordered_json figures;
+  ASSIGN_OR_RETURN(figures["watching"], OffsetOfViewer(outputs, seconds, /*steers=*/false));
+  outputs.screen.MovePointer({640, 388});
+  ASSIGN_OR_RETURN(figures["steering"], OffsetOfViewer(outputs, seconds, /*steers=*/true));
+  std::vector<std::jthread> spinners(std::thread::hardware_concurrency());
+  for (std::jthread& spinner : spinners) {
+    spinner = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) continue;
+    });
+  }
+  ASSIGN_OR_RETURN(figures["steering_busy"], OffsetOfViewer(outputs, seconds, /*steers=*/true));
+  return figures;
 }
 
 absl::StatusOr<nlohmann::ordered_json> OffsetsOfViewers(const test::TestServer& server,
@@ -160,7 +204,7 @@ absl::StatusOr<nlohmann::ordered_json> OffsetsOfViewers(const test::TestServer& 
     return nlohmann::ordered_json{{"skipped", lack}};
   ASSIGN_OR_RETURN(const RemoteScene scene, client.OpenScene("flash"));
   ASSIGN_OR_RETURN(const Asset asset, scene.Upload(HumAndBeep()));
-  RETURN_IF_ERROR(scene.Commit(FlashAndBeep(asset)).status());
+  ASSIGN_OR_RETURN(const CommitResponse committed, scene.Commit(FlashAndBeep(asset)));
 
   test::Process xvfb(
       {{"Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1281x777x24"}});
@@ -203,7 +247,7 @@ absl::StatusOr<nlohmann::ordered_json> OffsetsOfViewers(const test::TestServer& 
            {"native",
             {test::Program("scenecast-viewer"), "--server", server.address(), "flash"}}}) {
     test::Process viewer({words, environment});
-    const auto offset = OffsetOfViewer(*screen, card, seconds);
+    const auto offset = OffsetsInEachCase({scene, committed.position.tick, *screen, card}, seconds);
     viewer.Signal(SIGTERM);
     const test::Outcome outcome = viewer.Wait();
     if (!offset.ok())
