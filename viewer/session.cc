@@ -63,13 +63,28 @@ absl::StatusOr<bool> Session::Update() {
   FrameFeed::Delivery delivery = feed_.Take();
   if (delivery.ended) return delivery.problem;
   if (!delivery.problem.ok()) notify_(std::string(delivery.problem.message()));
-  if (delivery.frame) Show(delivery);
+  bytes_received_ += delivery.bytes;
+  if (delivery.frame) {
+    const Packet& packet = delivery.frame->packet();
+    const Clock::time_point now = Clock::now();
+    held_.Add({packet, std::move(delivery.image), now},
+              now + speaker_.HoldOf(packet.info, draw_time_));
+  }
+  std::optional<ReadyFrame> due = held_.TakeDue(Clock::now());
+  if (due) Show(*due);
   if (const bool now = feed_.view().reconnecting(); std::exchange(reconnecting_, now) != now) {
     notify_(reconnecting_ ? "reconnecting" : "connected again");
     steering_ = {};
   }
   Announce();
-  return LookAround() || delivery.frame.has_value() || picked;
+  return LookAround() || due.has_value() || picked;
+}
+
+void Session::NoteDrawn() {
+  const std::optional<Clock::duration> held = std::exchange(undrawn_hold_, std::nullopt);
+  if (!held) return;
+  draw_time_ += (Clock::now() - shown_at_ - draw_time_) / 8;
+  speaker_.NoteFrame(info_, *held);
 }
 
 void Session::SendChanges() {
@@ -208,10 +223,10 @@ void Session::Send(const ViewChange& change) {
     meter_.NoteInput(last_sequence_ = *sequence, last_input_);
 }
 
-void Session::Show(FrameFeed::Delivery& delivery) {
-  const Packet& packet = delivery.frame->packet();
+void Session::Show(ReadyFrame& frame) {
+  const Packet& packet = frame.packet;
   const Clock::time_point now = Clock::now();
-  meter_.NoteFrame(packet.input_sequence, delivery.bytes, now);
+  meter_.NoteFrame(packet.input_sequence, std::exchange(bytes_received_, 0), now);
   const FrameInfo earlier = std::exchange(info_, packet.info);
   frame_number_ = packet.number;
   if (packet.input_sequence >= returned_at_) pose_ = info_.controller;
@@ -228,9 +243,10 @@ void Session::Show(FrameFeed::Delivery& delivery) {
     presence_->SetCamera({.position = glm::dvec3(camera[3]),
                           .rotation = glm::quat_cast(camera),
                           .lens = info_.lens});
-  image_ = std::move(delivery.image);
+  image_ = std::move(frame.image);
   window_.SetImage(image_);
-  speaker_.NoteFrame(info_);
+  undrawn_hold_ = now - frame.since;
+  shown_at_ = now;
 }
 
 bool Session::LookAround() {

@@ -3,6 +3,7 @@
 
 #include <scenecast/client.h>
 
+#include "viewer/delay_line.h"
 #include "viewer/frame_feed.h"
 #include "viewer/meter.h"
 #include "viewer/speaker.h"
@@ -54,6 +55,10 @@ class Session {
   // Sends what has changed, and shows what has arrived. Returns whether the window needs drawing,
   // or why the view ended.
   absl::StatusOr<bool> Update();
+  // Call it once the window has been drawn.
+  void NoteDrawn();
+  // When a frame that waits for its sound needs an Update.
+  std::chrono::steady_clock::time_point next_frame_due() const { return held_.next_due(); }
   // It needs updating soon, with no event.
   bool busy() const { return steering_.busy(); }
 
@@ -86,11 +91,17 @@ class Session {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct ReadyFrame {
+    Packet packet;
+    Image image;
+    Clock::time_point since;
+  };
+
   Shot CurrentShot() const;
   bool TakeCamera();
   void SendChanges();
   void Send(const ViewChange& change);
-  void Show(FrameFeed::Delivery& delivery);
+  void Show(ReadyFrame& frame);
   bool LookAround();
   void Follow();
   void Announce();
@@ -109,6 +120,14 @@ class Session {
   std::vector<Member> others_;
   FrameFeed feed_;
   Speaker speaker_{feed_.view()};
+  DelayLine<ReadyFrame> held_;
+  // For how long the frame that is yet to be drawn was held, and when that ended.
+  std::optional<Clock::duration> undrawn_hold_;
+  Clock::time_point shown_at_;
+  // From there to the screen, on average.
+  Clock::duration draw_time_{0};
+  // Since the last frame that was shown.
+  uint64_t bytes_received_ = 0;
   Meter meter_;
   Steering steering_;
   std::optional<Controller> controller_;

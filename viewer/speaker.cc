@@ -8,8 +8,12 @@ namespace {
 
 constexpr double kBytesASecond = AudioPacket::kRate * 2.0 * sizeof(float);
 
-double SpeakerClock() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+double SceneTimeOf(const FrameInfo& info) { return static_cast<double>(info.position.tick) / 60; }
+
+double SpeakerClock(Speaker::Duration from_now = {}) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch() +
+                                       from_now)
+      .count();
 }
 
 }  // namespace
@@ -17,9 +21,15 @@ double SpeakerClock() {
 Speaker::Speaker(View& view)
     : view_(view), thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
-void Speaker::NoteFrame(const FrameInfo& info) {
+Speaker::Duration Speaker::HoldOf(const FrameInfo& info, Duration soonest) {
   const std::lock_guard lock(mutex_);
-  playout_.NoteFrame(static_cast<double>(info.position.tick) / 60, SpeakerClock());
+  return std::chrono::round<Duration>(
+      std::chrono::duration<double>(playout_.HoldOf(SceneTimeOf(info), SpeakerClock(soonest))));
+}
+
+void Speaker::NoteFrame(const FrameInfo& info, Duration held) {
+  const std::lock_guard lock(mutex_);
+  playout_.NoteFrame(SceneTimeOf(info), SpeakerClock(-held));
 }
 
 void Speaker::Run(const std::stop_token& stop) {

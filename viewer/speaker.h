@@ -14,11 +14,16 @@ namespace scenecast::viewer {
 // silence.
 class Speaker {
  public:
+  using Duration = std::chrono::steady_clock::duration;
+
   // The view must outlive it.
   explicit Speaker(View& view);
 
-  // For each frame, as it goes to the screen.
-  void NoteFrame(const FrameInfo& info);
+  // For how long to hold a frame that could be on the screen `soonest` from now, since its sound is
+  // slower.
+  Duration HoldOf(const FrameInfo& info, Duration soonest);
+  // For each frame, once it is on the screen.
+  void NoteFrame(const FrameInfo& info, Duration held);
 
  private:
   void Run(const std::stop_token& stop);

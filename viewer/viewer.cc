@@ -34,12 +34,9 @@ class Viewer {
 
   absl::Status Run() {
     while (!quit_) {
-      // With nothing else to wait for, the timeout lets the figures fall to zero when frames stop.
-      const int patience = draws_due_ > 0 || session_->busy() ? 8
-                           : session_->others().empty()       ? 250
-                                                              : 50;
       SDL_Event event;
-      for (int got = SDL_WaitEventTimeout(&event, patience); got != 0; got = SDL_PollEvent(&event))
+      for (int got = SDL_WaitEventTimeout(&event, MillisecondsToWait()); got != 0;
+           got = SDL_PollEvent(&event))
         Handle(event);
       if (worker_.RunSequels()) draws_due_ = kDrawsToSettle;
       const absl::StatusOr<bool> changed = session_->Update();
@@ -53,6 +50,16 @@ class Viewer {
   }
 
  private:
+  int MillisecondsToWait() const {
+    // With nothing else to wait for, the timeout lets the figures fall to zero when frames stop.
+    const int patience = draws_due_ > 0 || session_->busy() ? 8
+                         : session_->others().empty()       ? 250
+                                                            : 50;
+    const auto until_frame =
+        std::chrono::ceil<std::chrono::milliseconds>(session_->next_frame_due() - Clock::now());
+    return static_cast<int>(std::clamp<int64_t>(until_frame.count(), 0, patience));
+  }
+
   bool WantsCapture() const {
     const std::optional<Seat>& seat = session_->info().seat;
     return seat && seat->capture_pointer == true && !Editing();
@@ -228,6 +235,7 @@ class Viewer {
       if (panels_.shown()) chosen = panels_.Draw(*session_, PanelWidth());
     });
     window_.Present();
+    session_->NoteDrawn();
     if (chosen && chosen != session_->scene().name()) Switch(*chosen);
   }
 

@@ -95,16 +95,15 @@ export class Decoder {
     const decoded = decoding.catch(() => undefined);
     const held = decoded.then(async () => {
       const milliseconds = this.listener.decoded(packet);
-      if (milliseconds <= 0) return packet;
-      // Waiting to say so would lower the frame rate.
-      packet.done();
+      if (milliseconds <= 0) return;
+      // Waiting to ask would lower the frame rate.
+      packet.askForNext();
       await new Promise((resolve) => setTimeout(resolve, milliseconds));
-      return { ...packet, done: () => undefined };
     });
     this.#lastShown = this.#lastShown.then(async () => {
-      const [picture, due] = await Promise.all([decoded, held]);
-      if (picture && !this.#closed) this.listener.show(picture, due);
-      else due.done();
+      const [picture] = await Promise.all([decoded, held]);
+      if (picture && !this.#closed) this.listener.show(picture, packet);
+      else packet.done();
       if (picture && "close" in picture) picture.close();
     });
   }

@@ -75,8 +75,6 @@ export class Player {
   #wanted = create(v1.ShotSchema);
   #accepted = this.#wanted;
   #updatedAt = -Infinity;
-  /** When the user last steered or sent input. */
-  #actedAt = -Infinity;
   #awaited: {
     position: v1.Position;
     asked: boolean;
@@ -190,7 +188,6 @@ export class Player {
 
   /** False if it was dropped. */
   send(input: v1.Input): boolean {
-    this.#actedAt = performance.now();
     return this.#stream?.send(input) ?? false;
   }
 
@@ -291,7 +288,6 @@ export class Player {
 
   #change(change: ViewChange): void {
     const sentAt = (this.#updatedAt = performance.now());
-    if (change.input ?? change.shot) this.#actedAt = sentAt;
     const timed = this.viewport.visible && !change.shot && !change.stream;
     this.#stream?.update(change).then(
       () => {
@@ -309,10 +305,10 @@ export class Player {
     );
   }
 
-  /** A browser's sound can be slower than its picture. The picture then waits, unless somebody waits for it. */
+  /** A browser's sound can be slower than its picture. The picture then waits, unless a call waits for it. */
   #holdOf(frame: v1.Frame): number {
-    const ahead = this.#speaker?.noteFrame(frame) ?? 0;
-    return this.#waiters > 0 || performance.now() - this.#actedAt < 1000 ? 0 : 1000 * ahead;
+    const seconds = this.#speaker?.noteFrame(frame) ?? 0;
+    return this.#waiters > 0 ? 0 : 1000 * seconds;
   }
 
   #play(packet: v1.AudioPacket): void {

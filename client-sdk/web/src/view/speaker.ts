@@ -10,9 +10,6 @@ const TICKS_A_SECOND = 60;
 const MOST_WAITING = 100;
 // In seconds. The context renders in blocks, and may be at work on the next one.
 const LEAD = 0.005;
-const LONGEST_HOLD = 0.15;
-// For so long after the last sound the picture stays in step, for the next one.
-const HOLD_AFTER_SOUND = 10;
 
 /** WebCodecs is absent over plain HTTP to anything but localhost. */
 export function playsSound(): boolean {
@@ -40,16 +37,12 @@ export class Speaker {
   #decoding: number[] = [];
   /** On the context's clock. */
   #busyUntil = 0;
-  /** The packet that was played last. */
-  #last = { sceneTime: 0, heardAt: -Infinity };
 
-  /** For each frame, once it could go to the screen. Returns the seconds by which it is ahead of its sound. */
+  /** For each frame, once it could go to the screen. Returns the seconds for which it should wait for its sound. */
   noteFrame(frame: v1.Frame): number {
     const sceneTime = Number(frame.info?.position?.tick ?? 0) / TICKS_A_SECOND;
     this.#playout.noteFrame(sceneTime, now());
-    if (now() - this.#last.heardAt > HOLD_AFTER_SOUND) return 0;
-    const heardAt = this.#last.heardAt + sceneTime - this.#last.sceneTime;
-    return Math.min(heardAt - now(), LONGEST_HOLD);
+    return this.#playout.holdOf(sceneTime, now());
   }
 
   take(packet: v1.AudioPacket): void {
@@ -112,7 +105,6 @@ export class Speaker {
     const earliest = context.currentTime + LEAD + offset;
     const heardAt = this.#playout.startOf(sceneTime, earliest, this.#busyUntil + offset);
     if (heardAt === undefined) return;
-    this.#last = { sceneTime, heardAt };
     const frameCount = Math.min(PACKET_SAMPLES, sound.numberOfFrames - frameOffset);
     const buffer = context.createBuffer(2, frameCount, RATE);
     for (const planeIndex of [0, 1])

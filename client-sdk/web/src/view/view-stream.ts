@@ -15,6 +15,8 @@ export type ViewChange = Partial<
 
 export interface Packet {
   frame: v1.Frame;
+  /** Lets the server make another frame before this one is done. */
+  askForNext(): void;
   /** Call it once the frame is shown or dropped, so that the server makes another. */
   done(): void;
 }
@@ -182,14 +184,26 @@ export class ViewStream {
       pieces = [];
       backoff.reset();
       call.send({ kind: { case: "received", value: frame.number } });
-      this.listener.packet({ frame, done: () => this.#acknowledge(call, frame) });
+      this.listener.packet(this.#packetOf(call, frame));
     }
     throw new ScenecastError(Code.Unavailable, "the server ended the view");
   }
 
-  #acknowledge(call: ViewCall, frame: v1.Frame): void {
-    if (call !== this.#call) return;
-    call.send({ kind: { case: "acknowledge", value: frame.number } });
+  #packetOf(call: ViewCall, frame: v1.Frame): Packet {
+    let asked = false;
+    const askForNext = (): void => {
+      if (!asked && call === this.#call)
+        call.send({ kind: { case: "acknowledge", value: frame.number } });
+      asked = true;
+    };
+    const done = (): void => {
+      askForNext();
+      if (call === this.#call) this.#noteShown(frame);
+    };
+    return { frame, askForNext, done };
+  }
+
+  #noteShown(frame: v1.Frame): void {
     this.#shown = frame.number;
     this.#seeking?.resolve(undefined);
     this.#seeking = undefined;
