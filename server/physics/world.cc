@@ -1,6 +1,6 @@
-#include "server/physics/contact_callbacks.h"
-#include "server/physics/narrowphase.h"
-#include "server/physics/tunnelling.h"
+#include "server/physics/contacts/contact_callbacks.h"
+#include "server/physics/contacts/narrowphase.h"
+#include "server/physics/contacts/tunnelling.h"
 #include "server/physics/world_parts.h"
 
 namespace scenecast::physics {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "server/physics/joint_settings.h"
+#include "server/physics/joints/joint_settings.h"
 #include "server/physics/settings.h"
 
 namespace scenecast::physics {

@@ -1,10 +1,10 @@
 // What a World is made of. Only its own files include this.
 #pragma once
 
-#include "server/physics/broadphase.h"
-#include "server/physics/joint_solver.h"
-#include "server/physics/joint_table.h"
-#include "server/physics/narrowphase.h"
+#include "server/physics/contacts/broadphase.h"
+#include "server/physics/contacts/narrowphase.h"
+#include "server/physics/joints/joint_solver.h"
+#include "server/physics/joints/joint_table.h"
 #include "server/physics/world.h"
 
 namespace scenecast::physics {

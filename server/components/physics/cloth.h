@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/components/drawables/drawable.h"
-#include "server/physics/cloth_solver.h"
+#include "server/physics/cloth/cloth_solver.h"
 
 namespace scenecast::v1 {
 class Cloth;

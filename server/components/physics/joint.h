@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/model/record.h"
-#include "server/physics/joint_settings.h"
+#include "server/physics/joints/joint_settings.h"
 
 namespace scenecast::v1 {
 class PhysicsJoint;

@@ -1,4 +1,4 @@
-#include "server/physics/cloth_mesh.h"
+#include "server/physics/cloth/cloth_mesh.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,11 @@
-#include "server/physics/joint_tree.h"
+#include "server/physics/joints/joint_tree.h"
 
 #include <algorithm>
 #include <deque>
 #include <numeric>
 #include <utility>
 
-#include "server/physics/contact_solver.h"
+#include "server/physics/contacts/contact_solver.h"
 
 namespace scenecast::physics {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/physics/contact_patch.h"
+#include "server/physics/contacts/contact_patch.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include <BulletCollision/NarrowPhaseCollision/btGjkPairDetector.h>
 #include <BulletCollision/NarrowPhaseCollision/btPointCollector.h>
 
-#include "server/physics/inner_edges.h"
+#include "server/physics/contacts/inner_edges.h"
 #include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {

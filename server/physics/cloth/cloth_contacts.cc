@@ -1,4 +1,4 @@
-#include "server/physics/cloth_contacts.h"
+#include "server/physics/cloth/cloth_contacts.h"
 
 #include <algorithm>
 

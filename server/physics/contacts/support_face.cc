@@ -1,4 +1,4 @@
-#include "server/physics/support_face.h"
+#include "server/physics/contacts/support_face.h"
 
 #include <algorithm>
 #include <optional>

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "server/physics/joint_settings.h"
+#include "server/physics/joints/joint_settings.h"
 #include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "server/physics/joint_constraint.h"
+#include "server/physics/joints/joint_constraint.h"
 
 namespace scenecast::physics {
 

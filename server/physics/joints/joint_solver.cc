@@ -1,4 +1,4 @@
-#include "server/physics/joint_solver.h"
+#include "server/physics/joints/joint_solver.h"
 
 #include <map>
 

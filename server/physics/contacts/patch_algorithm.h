@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "server/physics/contact_patch.h"
+#include "server/physics/contacts/contact_patch.h"
 
 namespace scenecast::physics {
 

@@ -1,7 +1,7 @@
 // The part of World that finds what touches.
 
-#include "server/physics/tunnelling.h"
-#include "server/physics/turn_crossings.h"
+#include "server/physics/contacts/tunnelling.h"
+#include "server/physics/contacts/turn_crossings.h"
 #include "server/physics/world_parts.h"
 
 namespace scenecast::physics {

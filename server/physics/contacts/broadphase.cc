@@ -1,4 +1,4 @@
-#include "server/physics/broadphase.h"
+#include "server/physics/contacts/broadphase.h"
 
 namespace scenecast::physics {
 namespace {

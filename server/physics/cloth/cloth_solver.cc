@@ -1,10 +1,10 @@
-#include "server/physics/cloth_solver.h"
+#include "server/physics/cloth/cloth_solver.h"
 
 #include <algorithm>
 
 #include <glm/gtc/matrix_inverse.hpp>
 
-#include "server/physics/cloth_contacts.h"
+#include "server/physics/cloth/cloth_contacts.h"
 #include "server/physics/settings.h"
 
 namespace scenecast::physics {

@@ -1,4 +1,4 @@
-#include "server/physics/contact_solver.h"
+#include "server/physics/contacts/contact_solver.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "server/physics/joint_constraint.h"
+#include "server/physics/joints/joint_constraint.h"
 
 #include <algorithm>
 #include <numbers>

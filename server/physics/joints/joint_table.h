@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "server/physics/joint_constraint.h"
+#include "server/physics/joints/joint_constraint.h"
 
 namespace scenecast::physics {
 

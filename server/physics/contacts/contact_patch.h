@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "server/physics/support_face.h"
+#include "server/physics/contacts/support_face.h"
 
 namespace scenecast::physics {
 

@@ -1,8 +1,8 @@
 // Solves contacts and joints together.
 #pragma once
 
-#include "server/physics/contact_solver.h"
-#include "server/physics/joint_tree.h"
+#include "server/physics/contacts/contact_solver.h"
+#include "server/physics/joints/joint_tree.h"
 
 namespace scenecast::physics {
 

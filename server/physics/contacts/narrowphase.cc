@@ -1,6 +1,6 @@
-#include "server/physics/narrowphase.h"
+#include "server/physics/contacts/narrowphase.h"
 
-#include "server/physics/patch_algorithm.h"
+#include "server/physics/contacts/patch_algorithm.h"
 #include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {

@@ -1,11 +1,11 @@
-#include "server/physics/patch_algorithm.h"
+#include "server/physics/contacts/patch_algorithm.h"
 
 #include <algorithm>
 
 #include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
 
-#include "server/physics/contact_callbacks.h"
-#include "server/physics/contact_solver.h"
+#include "server/physics/contacts/contact_callbacks.h"
+#include "server/physics/contacts/contact_solver.h"
 #include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {

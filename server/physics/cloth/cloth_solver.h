@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "server/physics/cloth_state.h"
+#include "server/physics/cloth/cloth_state.h"
 #include "server/physics/shape.h"
 
 namespace scenecast::physics {

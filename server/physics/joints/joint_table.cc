@@ -1,4 +1,4 @@
-#include "server/physics/joint_table.h"
+#include "server/physics/joints/joint_table.h"
 
 namespace scenecast::physics {
 

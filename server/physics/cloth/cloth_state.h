@@ -5,7 +5,7 @@
 
 #include <glm/mat4x4.hpp>
 
-#include "server/physics/cloth_mesh.h"
+#include "server/physics/cloth/cloth_mesh.h"
 
 namespace scenecast::physics {
 

@@ -1,4 +1,4 @@
-#include "server/physics/contact_callbacks.h"
+#include "server/physics/contacts/contact_callbacks.h"
 
 #include <mutex>
 

@@ -1,10 +1,10 @@
-#include "server/physics/tunnelling.h"
+#include "server/physics/contacts/tunnelling.h"
 
 #include <algorithm>
 
 #include <absl/functional/function_ref.h>
 
-#include "server/physics/inner_edges.h"
+#include "server/physics/contacts/inner_edges.h"
 
 namespace scenecast::physics {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/physics/inner_edges.h"
+#include "server/physics/contacts/inner_edges.h"
 
 #include <algorithm>
 #include <array>

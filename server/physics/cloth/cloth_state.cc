@@ -1,4 +1,4 @@
-#include "server/physics/cloth_state.h"
+#include "server/physics/cloth/cloth_state.h"
 
 #include <algorithm>
 

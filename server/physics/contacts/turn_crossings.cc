@@ -1,4 +1,4 @@
-#include "server/physics/turn_crossings.h"
+#include "server/physics/contacts/turn_crossings.h"
 
 #include <algorithm>
 
