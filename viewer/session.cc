@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <scenecast/color.h>
 #include <scenecast/errors.h>
+#include <scenecast/review.h>
 
 #include "viewer/heads_up.h"
 #include "viewer/subject.h"
