@@ -16,7 +16,7 @@ class ViewerEvents : public LiveServerTest {
   void Start(bool locked = false) {
     SetStage();
     Commit(Edit().SetNode("card", Card("red")));
-    SDL_setenv("SDL_VIDEODRIVER", "dummy", 1);
+    SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "dummy", SDL_HINT_OVERRIDE);
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     running = std::async(std::launch::async, [this, locked] {
       return viewer::RunViewer(client, scene, {.view = {.shot = {200, 200}}, .locked = locked});
