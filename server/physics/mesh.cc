@@ -93,9 +93,9 @@ Mesh::Mesh(std::vector<glm::vec3> points, std::shared_ptr<const void> source)
 Mesh::~Mesh() = default;
 
 bool Mesh::IsOnFace(size_t face, const glm::vec3& point) const {
-  // The hull computer rounds to a ten-thousandth of the size.
+  // The hull computer rounds to a ten-thousandth of the size along each axis.
   return std::abs(glm::dot(planes_[face], glm::dvec4(point, 1))) <=
-         5e-4 * glm::length(half_extent_) * glm::length(glm::dvec3(planes_[face]));
+         5e-4 * glm::dot(half_extent_, glm::abs(glm::dvec3(planes_[face])));
 }
 
 absl::StatusOr<std::shared_ptr<const Mesh>> Mesh::Hull(std::vector<glm::vec3> points,

@@ -47,7 +47,7 @@ class Overlap final : public btCollisionWorld::ContactResultCallback {
                            const btCollisionObjectWrapper* b, int, int) override {
     const btCollisionObjectWrapper* other = a->getCollisionObject() == &probe_ ? b : a;
     const RigidBody& body = RigidBody::Of(*other->getCollisionObject());
-    const Part& part = body.settings().parts.empty() ? body.parts()[0] : PartOf(*other);
+    const Part& part = body.parts()[body.IndexOfPart(*other->getCollisionShape())];
     if (point.getDistance() <= 0 && (part.layers & mask_) != 0) found.insert(part.number);
     return 0;
   }

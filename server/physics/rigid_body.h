@@ -3,8 +3,6 @@
 
 #include <set>
 
-#include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
-
 #include "server/physics/bullet_types.h"
 #include "server/physics/settings.h"
 
@@ -13,11 +11,6 @@ namespace scenecast::physics {
 // In metres, as a least half size. A body falls 2.7 mm in its first tick, which matters to one that
 // is not much thicker.
 inline constexpr double kLargestThin = 0.05;
-
-// Of a body's shape, or of one of a compound body's. It is not for a triangle of a shell.
-inline const Part& PartOf(const btCollisionObjectWrapper& side) {
-  return *static_cast<const Part*>(side.getCollisionShape()->getUserPointer());
-}
 
 class RigidBody {
  public:
@@ -39,6 +32,11 @@ class RigidBody {
   // One, unless it is compound. Each of Bullet's shapes points at its own.
   const std::vector<Part>& parts() const { return parts_; }
   const btCollisionShape& ShapeOfPart(size_t part) const { return *part_shapes_[part]; }
+  // For one of those, or for a triangle of a shell.
+  size_t IndexOfPart(const btCollisionShape& shape) const {
+    return compound_ == nullptr ? 0
+                                : static_cast<const Part*>(shape.getUserPointer()) - parts_.data();
+  }
   // The one that a ray or a sweep hit.
   const Part& PartHit(const btCollisionWorld::LocalShapeInfo* hit) const {
     return parts_[compound_ == nullptr ? 0 : hit->m_triangleIndex];
@@ -47,6 +45,12 @@ class RigidBody {
   double thinnest() const { return thinnest_; }
   // Where it was at the start of the step.
   const btTransform& start() const { return before_; }
+  // During a step, where it is at the same moment as the dynamic bodies. A kinematic one has
+  // already been put at the end of the step, unless it follows one of those.
+  const btTransform& place_for_contacts() const {
+    return body_.isKinematicObject() && settings_.carrier == 0 ? before_
+                                                               : body_.getWorldTransform();
+  }
   // Where it was a tick before it got to where it is.
   const btTransform& previous() const;
   // By their layers and joints, and by which of them move.

@@ -37,8 +37,7 @@ World::World(uint64_t most_pairs) : parts_(std::make_unique<Parts>(most_pairs)) 
   btDiscreteDynamicsWorld& world = parts_->world;
   world.setForceUpdateAllAabbs(false);
   world.getDispatchInfo().m_allowedCcdPenetration = 0;
-  // Slower than this, a bounce would be a tremor that never ends.
-  world.getSolverInfo().m_restitutionVelocityThreshold = 0.8;
+  world.getSolverInfo().m_restitutionVelocityThreshold = kSlowestBounce;
   // Up to this depth, pushing two apart also leaves them faster, which would add to a bounce.
   world.getSolverInfo().m_splitImpulsePenetrationThreshold = -0.005;
 }

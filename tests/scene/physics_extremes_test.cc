@@ -122,6 +122,40 @@ TEST_F(Bodies, AMeshStillHasItsWallsAndItsOuterEdges) {
   }
 }
 
+TEST_F(Bodies, AStackOfTwistedCratesFallsAsleep) {
+  Edit edit = Stage();
+  for (int i = 0; i < 5; ++i)
+    edit.SetNode(std::to_string(i), {.position = {0, 0.5 + i, 0},
+                                     .rotation = glm::angleAxis(0.12 * i, glm::dvec3(0, 1, 0)),
+                                     .collider = Collider{Box{}},
+                                     .body = Body{}});
+  Do(edit.Step(12));
+  EXPECT_TRUE(Pose("4").asleep);
+  EXPECT_NEAR(glm::distance(At("4"), {0, 4.5, 0}), 0, 0.05);
+}
+
+TEST_F(Bodies, WhatComesToRestMeetsItsGroundOnce) {
+  const auto watch = Must(scene::WatchContacts(*subject, {}));
+  for (const Node& ground : {Block({0, 4.5, 0}, {40, 1, 40}), TiledFloor({0, 5, 0}, 0.5)}) {
+    Edit edit = Stage()
+                    .SetNode("ground", ground)
+                    .SetNode("table", {.position = {3, 5.52, 0}, .body = Body{.compound = true}});
+    for (int i = 0; i < 4; ++i)
+      edit.SetNode(std::to_string(i), {.parent = "table",
+                                       .position = {i % 2, 0, i < 2 ? 0 : 1},
+                                       .collider = Collider{Box{{0.06, 1, 0.06}}}});
+    Do(edit.SetNode("walker", {.position = {0, 6.2, 0},
+                               .collider = Collider{Capsule{}},
+                               .body = Body{.type = BodyType::kCharacter, .walk = {0, 1}}}));
+    Do(Edit().Step(5));
+    EXPECT_THAT(Story(*watch),
+                testing::UnorderedElementsAre("0 met ground", "1 met ground", "2 met ground",
+                                              "3 met ground", "ground met walker"));
+    Do(Stage().Step(0.1));
+    Story(*watch);
+  }
+}
+
 TEST_F(Bodies, CargoStaysInItsTrayWhenContactsAreScarce) {
   limits.max_contacts = 8;
   subject = std::make_shared<scene::Scene>("scarce", 0, services);

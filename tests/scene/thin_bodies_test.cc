@@ -106,6 +106,63 @@ TEST_F(Bodies, PilesOfThinOnesFallAsleepOnTopOfTheGround) {
   }
 }
 
+TEST_F(Bodies, AThinOneRestsOnALargeBallAndOnAWideHull) {
+  // Its edges are bevelled by a centimetre.
+  Convex platform;
+  for (const float side : {-1.0F, 1.0F}) {
+    for (const float other : {-1.0F, 1.0F})
+      platform.points.insert(platform.points.end(), {15 * side, -1, 15 * other, 15 * side, -0.01F,
+                                                     15 * other, 14.99F * side, 0, 14.99F * other});
+  }
+  for (const Node& ground : {Node{.position = {0, 19, 0}, .collider = Collider{Sphere{1}}},
+                             Node{.position = {0, 10, 0}, .collider = Collider{Sphere{10}}},
+                             Node{.position = {0, 20, 0}, .collider = Collider{platform}}}) {
+    for (const glm::dvec3& size : {glm::dvec3(0.09, 0.002, 0.06), glm::dvec3(0.2, 0.02, 0.3)}) {
+      Do(Stage()
+             .SetNode("ground", ground)
+             .SetNode("ball", {.position = {0.01, 20.05, 0.02},
+                               .rotation = glm::normalize(glm::dquat(20, 1, 3, 0)),
+                               .collider = Collider{Box{size}},
+                               .body = Body{}}));
+      EXPECT_NEAR(After(15).y, 20 + size.y / 2, 0.0025) << ground.position->y << " " << size.y;
+      EXPECT_TRUE(Pose().asleep) << ground.position->y << " " << size.y;
+    }
+  }
+}
+
+TEST_F(Bodies, AThinOneRidesOnARisingMeshOrBox) {
+  for (const Collider& shape : {Collider{Shell{}}, Collider{Box{{4, 0.2, 4}}}}) {
+    for (const double speed : {0.1, 1.0, 6.0}) {
+      Do(Stage()
+             .SetNode("lift", {.position = {0, 4.9, 0},
+                               .mesh = Mesh{Box{{4, 0.2, 4}}},
+                               .collider = shape,
+                               .body = Body{.type = BodyType::kKinematic}})
+             .SetNode("ball", {.position = {0.3, 5.001, 1},
+                               .collider = Collider{Box{{0.1, 0.002, 0.1}}},
+                               .body = Body{}})
+             .Step(1));
+      for (int tick = 1; tick <= 30; ++tick)
+        Do(Edit().UpdateNode("lift", {.position = {0, 4.9 + speed * tick / 60, 0}}).Step(1.0 / 60));
+      EXPECT_NEAR(At().y, 5.001 + speed / 2, 0.001) << shape.shape.index() << " " << speed;
+    }
+  }
+}
+
+TEST_F(Bodies, AMarbleBouncesToTheSquareOfItsBouncinessFromAnyHeight) {
+  for (int i = 0; i < 8; ++i) {
+    const double height = 0.5 + 0.007 * i;
+    Do(Stage()
+           .SetNode("ball", {.position = {0, 0.01 + height, 0},
+                             .collider = Collider{.shape = Sphere{0.01}, .bounciness = 0.8},
+                             .body = Body{}})
+           .Step(0.4));
+    double highest = 0;
+    ForTicks(20, [&] { highest = std::max(highest, At().y - 0.01); });
+    EXPECT_NEAR(highest / height, 0.64, 0.09) << height;
+  }
+}
+
 TEST_F(Bodies, AThinOneHoldsOnASlopeBelowItsAngleOfFrictionAndSlidesAboveIt) {
   for (const double degrees : {24.0, 32.0}) {
     const double angle = glm::radians(degrees);

@@ -59,6 +59,20 @@ btBroadphaseProxy* Broadphase::createProxy(const btVector3& low, const btVector3
   return btDbvtBroadphase::createProxy(low, high, shape, object, group, mask, dispatcher);
 }
 
+// A kinematic shell may have gone right past what lay on it.
+void Broadphase::setAabb(btBroadphaseProxy* proxy, const btVector3& low, const btVector3& high,
+                         btDispatcher* dispatcher) {
+  btVector3 least = low;
+  btVector3 most = high;
+  if (const RigidBody& body = RigidBody::Of(*proxy);
+      body.bullet().isKinematicObject() && !body.settings().shape.convex()) {
+    body.ShapeOfPart(0).getAabb(body.place_for_contacts(), least, most);
+    least.setMin(low);
+    most.setMax(high);
+  }
+  btDbvtBroadphase::setAabb(proxy, least, most, dispatcher);
+}
+
 // New pairs were found as their boxes moved.
 void Broadphase::calculateOverlappingPairs(btDispatcher* dispatcher) {
   if (std::exchange(m_needcleanup, false)) DropPartedPairs(dispatcher);

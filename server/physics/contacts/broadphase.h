@@ -18,6 +18,8 @@ class Broadphase final : public btDbvtBroadphase, btOverlapFilterCallback {
   btBroadphaseProxy* createProxy(const btVector3& low, const btVector3& high, int shape,
                                  void* object, int group, int mask,
                                  btDispatcher* dispatcher) override;
+  void setAabb(btBroadphaseProxy* proxy, const btVector3& low, const btVector3& high,
+               btDispatcher* dispatcher) override;
   void calculateOverlappingPairs(btDispatcher* dispatcher) override;
   // Before the body is destroyed.
   void Forget(uint64_t number) { unpaired_.erase(number); }

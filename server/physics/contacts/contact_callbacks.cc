@@ -4,8 +4,6 @@
 
 #include <BulletCollision/CollisionDispatch/btCompoundCompoundCollisionAlgorithm.h>
 
-#include "server/physics/rigid_body.h"
-
 namespace scenecast::physics {
 namespace {
 
@@ -21,39 +19,37 @@ bool PartsMeet(const btCollisionShape* a, const btCollisionShape* b) {
   return one == nullptr || other == nullptr || one->Meets(*other);
 }
 
-// Bullet calls it only if one of the two is compound.
+// Bullet calls it only if one of the two is compound, and the other is then a trigger.
 bool AdjustContact(btManifoldPoint& contact, const btCollisionObjectWrapper* a, int, int,
                    const btCollisionObjectWrapper* b, int, int) {
-  SetMaterial(contact, *a, *b);
+  const RigidBody& first = RigidBody::Of(*a->getCollisionObject());
+  const RigidBody& second = RigidBody::Of(*b->getCollisionObject());
+  SetMaterial(contact, first, first.IndexOfPart(*a->getCollisionShape()), second,
+              second.IndexOfPart(*b->getCollisionShape()));
   return true;
 }
 
 }  // namespace
 
-void SetMaterial(btManifoldPoint& contact, const btCollisionObjectWrapper& a,
-                 const btCollisionObjectWrapper& b) {
-  const RigidBody& first = RigidBody::Of(*a.getCollisionObject());
-  const RigidBody& second = RigidBody::Of(*b.getCollisionObject());
-  const auto part_of = [](const RigidBody& body, const btCollisionObjectWrapper& side) {
-    return body.settings().parts.empty() ? body.parts().data() : &PartOf(side);
-  };
-  const Part* one = part_of(first, a);
-  const Part* other = part_of(second, b);
-  contact.m_partId0 = static_cast<int>(one - first.parts().data());
-  contact.m_partId1 = static_cast<int>(other - second.parts().data());
+void SetMaterial(btManifoldPoint& contact, const RigidBody& first, size_t first_part,
+                 const RigidBody& second, size_t second_part) {
+  const Part& one = first.parts()[first_part];
+  const Part& other = second.parts()[second_part];
+  contact.m_partId0 = static_cast<int>(first_part);
+  contact.m_partId1 = static_cast<int>(second_part);
   // A character has no friction.
   const auto grip = [](const RigidBody& body, const Part& part) {
     return body.settings().parts.empty() ? body.bullet().getFriction() : std::sqrt(part.friction);
   };
-  contact.m_combinedFriction = grip(first, *one) * grip(second, *other);
-  contact.m_combinedRestitution = std::max(one->bounciness, other->bounciness);
+  contact.m_combinedFriction = grip(first, one) * grip(second, other);
+  contact.m_combinedRestitution = std::max(one.bounciness, other.bounciness);
 }
 
 void InstallContactCallbacks() {
   static std::once_flag once;
   std::call_once(once, [] {
     gCalculateCombinedRestitutionCallback = HigherRestitution;
-    gCompoundChildShapePairCallback = gCompoundCompoundChildShapePairCallback = PartsMeet;
+    gCompoundChildShapePairCallback = PartsMeet;
     gContactAddedCallback = AdjustContact;
   });
 }

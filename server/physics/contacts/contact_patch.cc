@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
 #include <BulletCollision/CollisionShapes/btTriangleShape.h>
 #include <BulletCollision/NarrowPhaseCollision/btGjkEpaPenetrationDepthSolver.h>
 #include <BulletCollision/NarrowPhaseCollision/btGjkPairDetector.h>
 #include <BulletCollision/NarrowPhaseCollision/btPointCollector.h>
 
 #include "server/physics/contacts/inner_edges.h"
-#include "server/physics/rigid_body.h"
 
 namespace scenecast::physics {
 namespace {
@@ -18,14 +16,19 @@ namespace {
 constexpr double kSameDistance = 1e-5;
 // The cosine of the angle within which the triangles of a shell share a patch.
 constexpr double kSamePatch = 0.9999;
+// And that within which a contact is on the face of a triangle, and not on its edge.
+constexpr double kSameNormal = 0.999999;
+// The cosine of the angle within which a round shape is as good as flat.
+constexpr double kNearlyFlat = 0.9;
+constexpr size_t kMostPatches = 4;
 
 // A shape as GJK takes it. Bullet rounds a large box's edges by 4 cm, which a coin would slide off.
 class ConvexSide {
  public:
-  ConvexSide(const btCollisionObjectWrapper& side, double rounding)
-      : shape_(PartOf(side).shape),
-        place_(side.getWorldTransform()),
-        bullet_(static_cast<const btConvexShape*>(side.getCollisionShape())) {
+  ConvexSide(const PlacedShape& side, double rounding)
+      : shape_(side.shape),
+        place_(side.place),
+        bullet_(static_cast<const btConvexShape*>(&side.bullet)) {
     if (shape_.kind != Shape::Kind::kBox) return;
     box_.emplace(ToBullet(shape_.size)).setMargin(rounding);
     bullet_ = &*box_;
@@ -78,6 +81,42 @@ ContactPatch PatchAround(const btPointCollector& nearest, const SupportFace& fir
   return patch;
 }
 
+// A card on a large ball touches at one point, and would rock ever deeper about that. Its corners
+// stop it. `sign` is 1 if it is the first of the two, and -1 if the round one is.
+FacingPointList CornersOverRound(const SupportFace& face, const SupportFace& round,
+                                 const btVector3& normal, double sign) {
+  FacingPointList points;
+  if (round.corners.size() > 2 || round.radius <= face.radius) return points;
+  const btVector3& start = round.corners.front();
+  const btVector3 axis = round.corners.back() - start;
+  for (const btVector3& corner : face.corners) {
+    const double along =
+        axis.isZero() ? 0 : std::clamp(axis.dot(corner - start) / axis.length2(), 0.0, 1.0);
+    const btVector3 outward = corner - (start + axis * along);
+    if (sign * outward.dot(normal) <= kNearlyFlat * outward.length()) continue;
+    const double distance = outward.length() - round.radius - face.radius;
+    points.push_back(
+        {corner + normal * (sign > 0 ? -face.radius - distance : face.radius), distance});
+  }
+  return points;
+}
+
+std::vector<ContactPatch> PatchesOfConvex(const ConvexSide& first, const ConvexSide& second,
+                                          double range) {
+  const std::optional<btPointCollector> nearest =
+      NearestPoints(first, second.bullet(), second.place(), range);
+  if (!nearest) return {};
+  const btVector3& normal = nearest->m_normalOnBInWorld;
+  const SupportFace of_first = first.FaceToward(-normal);
+  const SupportFace of_second = second.FaceToward(normal);
+  std::vector<ContactPatch> patches = {PatchAround(*nearest, of_first, of_second)};
+  if (of_first.corners.size() > 1)
+    patches.push_back({normal, CornersOverRound(of_first, of_second, normal, 1)});
+  if (of_second.corners.size() > 1)
+    patches.push_back({normal, CornersOverRound(of_second, of_first, normal, -1)});
+  return patches;
+}
+
 ContactPatch PatchOnPlane(const ConvexSide& first, const btTransform& plane) {
   ContactPatch patch{plane.getBasis().getColumn(1), {}};
   const SupportFace face = first.FaceToward(-patch.normal);
@@ -90,30 +129,33 @@ ContactPatch PatchOnPlane(const ConvexSide& first, const btTransform& plane) {
 
 class PatchesOnShell final : btTriangleCallback {
  public:
-  PatchesOnShell(const ConvexSide& first, const btCollisionObjectWrapper& shell, double range)
+  PatchesOnShell(const ConvexSide& first, const PlacedShape& shell, double range)
       : first_(first), shell_(shell), range_(range) {}
 
   std::vector<ContactPatch> Find() && {
     btVector3 low;
     btVector3 high;
-    first_.bullet().getAabb(shell_.getWorldTransform().inverseTimes(first_.place()), low, high);
+    first_.bullet().getAabb(shell_.place.inverseTimes(first_.place()), low, high);
     const btVector3 reach(range_, range_, range_);
-    static_cast<const btConcaveShape*>(shell_.getCollisionShape())
+    static_cast<const btConcaveShape*>(&shell_.bullet)
         ->processAllTriangles(this, low - reach, high + reach);
     return std::move(patches_);
   }
 
  private:
   void processTriangle(btVector3* corners, int /*part*/, int /*index*/) override {
-    const btTransform& place = shell_.getWorldTransform();
+    const btTransform& place = shell_.place;
     btTriangleShape triangle(corners[0], corners[1], corners[2]);
     triangle.setMargin(0);
     const std::optional<btPointCollector> nearest = NearestPoints(first_, triangle, place, range_);
     if (!nearest) return;
     const SupportFace face{{place * corners[0], place * corners[1], place * corners[2]}};
-    const std::optional<btVector3> inner =
-        NormalAtInnerEdge(*shell_.getCollisionObject(), nearest->m_pointInWorld,
-                          nearest->m_normalOnBInWorld, first_.place().getOrigin());
+    btVector3 own;
+    triangle.calcNormal(own);
+    std::optional<btVector3> inner;
+    if (std::abs(nearest->m_normalOnBInWorld.dot(place.getBasis() * own)) < kSameNormal)
+      inner = NormalAtInnerEdge(shell_.bullet, place, nearest->m_pointInWorld,
+                                nearest->m_normalOnBInWorld, first_.place().getOrigin());
     Add(inner ? ContactPatch{*inner, ClipFaces(first_.FaceToward(-*inner), face, *inner)}
               : PatchAround(*nearest, first_.FaceToward(-nearest->m_normalOnBInWorld), face));
   }
@@ -129,7 +171,7 @@ class PatchesOnShell final : btTriangleCallback {
   }
 
   const ConvexSide& first_;
-  const btCollisionObjectWrapper& shell_;
+  const PlacedShape& shell_;
   const double range_{};
   std::vector<ContactPatch> patches_;
 };
@@ -156,22 +198,19 @@ void KeepFourPoints(ContactPatch& patch) {
 
 }  // namespace
 
-std::vector<ContactPatch> FindPatches(const btCollisionObjectWrapper& first,
-                                      const btCollisionObjectWrapper& second, double range) {
-  const Shape& other = PartOf(second).shape;
+std::vector<ContactPatch> FindPatches(const PlacedShape& first, const PlacedShape& second,
+                                      double range) {
+  const Shape& other = second.shape;
   const double rounding =
-      std::min(PartOf(first).shape.Margin(), other.convex() ? other.Margin() : HUGE_VAL);
+      std::min(first.shape.Margin(), other.convex() ? other.Margin() : HUGE_VAL);
   const ConvexSide side(first, rounding);
   std::vector<ContactPatch> patches;
   if (other.kind == Shape::Kind::kPlane) {
-    patches = {PatchOnPlane(side, second.getWorldTransform())};
+    patches = {PatchOnPlane(side, second.place)};
   } else if (!other.convex()) {
     patches = PatchesOnShell(side, second, range).Find();
   } else {
-    const ConvexSide facing(second, rounding);
-    if (const auto nearest = NearestPoints(side, facing.bullet(), facing.place(), range))
-      patches = {PatchAround(*nearest, side.FaceToward(-nearest->m_normalOnBInWorld),
-                             facing.FaceToward(nearest->m_normalOnBInWorld))};
+    patches = PatchesOfConvex(side, ConvexSide(second, rounding), range);
   }
   std::erase_if(patches, [&](const ContactPatch& patch) {
     return patch.points.empty() || DistanceOf(patch) > range;

@@ -16,11 +16,15 @@ struct ContactPatch {
   FacingPointList points;
 };
 
-inline constexpr size_t kMostPatches = 4;
+// In the world.
+struct PlacedShape {
+  const Shape& shape;
+  const btCollisionShape& bullet;
+  btTransform place;
+};
 
-// `first` is convex. There is
-// no patch if they are more than `range` apart, and only a shell gives several.
-std::vector<ContactPatch> FindPatches(const btCollisionObjectWrapper& first,
-                                      const btCollisionObjectWrapper& second, double range);
+// `first` is convex. There is no patch if they are more than `range` apart, and at most four.
+std::vector<ContactPatch> FindPatches(const PlacedShape& first, const PlacedShape& second,
+                                      double range);
 
 }  // namespace scenecast::physics

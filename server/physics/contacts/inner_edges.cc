@@ -56,16 +56,17 @@ class TrianglesAtPoint final : public btTriangleCallback {
 
 }  // namespace
 
-std::optional<btVector3> NormalAtInnerEdge(const btCollisionObject& shell, const btVector3& point,
-                                           const btVector3& normal, const btVector3& centre) {
+std::optional<btVector3> NormalAtInnerEdge(const btCollisionShape& shell, const btTransform& place,
+                                           const btVector3& point, const btVector3& normal,
+                                           const btVector3& centre) {
   using Face = TrianglesAtPoint::Face;
-  const btTransform& place = shell.getWorldTransform();
+
   const btVector3 at = place.invXform(point);
   const btVector3 push = normal * place.getBasis();
   const btVector3 reach(kTouchingTriangle, kTouchingTriangle, kTouchingTriangle);
   TrianglesAtPoint touching(at, place.invXform(centre));
-  static_cast<const btConcaveShape*>(shell.getCollisionShape())
-      ->processAllTriangles(&touching, at - reach, at + reach);
+  static_cast<const btConcaveShape*>(&shell)->processAllTriangles(&touching, at - reach,
+                                                                  at + reach);
   const auto steepest = std::ranges::max_element(
       touching.faces, {}, [&](const Face& face) { return face.RiseAlong(push); });
   if (steepest == touching.faces.end() || steepest->RiseAlong(push) < kSlightTilt)

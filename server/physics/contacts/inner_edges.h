@@ -10,7 +10,8 @@ namespace scenecast::physics {
 // Bullet meets each triangle alone, so an edge can push back in a direction that the next triangle
 // rules out. If `normal` is such a direction at that point of the shell, this gives the normal of
 // that next triangle, on the side of `centre`. All are in the world.
-std::optional<btVector3> NormalAtInnerEdge(const btCollisionObject& shell, const btVector3& point,
-                                           const btVector3& normal, const btVector3& centre);
+std::optional<btVector3> NormalAtInnerEdge(const btCollisionShape& shell, const btTransform& place,
+                                           const btVector3& point, const btVector3& normal,
+                                           const btVector3& centre);
 
 }  // namespace scenecast::physics

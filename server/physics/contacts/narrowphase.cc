@@ -10,6 +10,13 @@ constexpr int kMostDeepContacts = 4;
 // Of the thinner one's least half size.
 constexpr double kDeepShare = 0.25;
 
+void DropAlgorithm(btBroadphasePair& pair, btDispatcher& dispatcher) {
+  if (btCollisionAlgorithm* algorithm = std::exchange(pair.m_algorithm, nullptr)) {
+    algorithm->~btCollisionAlgorithm();
+    dispatcher.freeCollisionAlgorithm(algorithm);
+  }
+}
+
 bool IsDeeperThan(double depth, btCollisionAlgorithm& algorithm) {
   thread_local btManifoldArray manifolds;
   manifolds.resize(0);
@@ -28,7 +35,7 @@ btCollisionAlgorithm* Dispatcher::findAlgorithm(const btCollisionObjectWrapper* 
                                                 const btCollisionObjectWrapper* b,
                                                 btPersistentManifold* shared,
                                                 ebtDispatcherQueryType query) {
-  if (!PatchAlgorithm::Takes(*a, *b))
+  if (!PatchAlgorithm::Takes(*a->getCollisionObject(), *b->getCollisionObject()))
     return btCollisionDispatcher::findAlgorithm(a, b, shared, query);
   return new (allocateCollisionAlgorithm(sizeof(PatchAlgorithm))) PatchAlgorithm(*this);
 }
@@ -45,13 +52,10 @@ void FindContactsOfPair(btBroadphasePair& pair, btCollisionDispatcher& dispatche
   const bool both_move = b->settings().dynamics.has_value();
   int& of_a = both_move ? a->deep_contacts.with_dynamic : a->deep_contacts.with_others;
   int& of_b = both_move ? b->deep_contacts.with_dynamic : of_a;
-  if (std::min(of_a, of_b) >= kMostDeepContacts) {
-    if (btCollisionAlgorithm* algorithm = std::exchange(pair.m_algorithm, nullptr)) {
-      algorithm->~btCollisionAlgorithm();
-      dispatcher.freeCollisionAlgorithm(algorithm);
-    }
-    return;
-  }
+  if (std::min(of_a, of_b) >= kMostDeepContacts) return DropAlgorithm(pair, dispatcher);
+  if (PatchAlgorithm::Takes(a->bullet(), b->bullet()) &&
+      dynamic_cast<PatchAlgorithm*>(pair.m_algorithm) == nullptr)
+    DropAlgorithm(pair, dispatcher);
   btCollisionDispatcher::defaultNearCallback(pair, dispatcher, info);
   const double thinnest = both_move ? std::min(a->thinnest(), b->thinnest()) : a->thinnest();
   if (pair.m_algorithm == nullptr || !IsDeeperThan(kDeepShare * thinnest, *pair.m_algorithm))

@@ -77,8 +77,9 @@ class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResult
                 NormalInWorld(result, in_world)};
     if (const Shape& shape = hit.other.shape; shape.mesh != nullptr && !shape.convex()) {
       const btVector3 centre = end_.getOrigin() - way_ * (1 - hit.share);
-      hit.normal =
-          NormalAtInnerEdge(other_->bullet(), hit.point, hit.normal, centre).value_or(hit.normal);
+      hit.normal = NormalAtInnerEdge(other_->ShapeOfPart(0), other_->bullet().getWorldTransform(),
+                                     hit.point, hit.normal, centre)
+                       .value_or(hit.normal);
     }
     if (hit.own.Meets(hit.other)) found_(hit);
     return 1;
