@@ -60,6 +60,22 @@ glm::dvec4 PlaneOf(const btConvexHullComputer::Edge& first, const std::vector<gl
   return {normal, -glm::dot(normal, corner)};
 }
 
+glm::dvec3 CentroidOf(const btConvexHullComputer& hull, const std::vector<glm::vec3>& points) {
+  // Of the tetrahedra between the origin and the faces, each weighted by its signed volume.
+  glm::dvec4 sum(0);
+  for (int face = 0; face < hull.faces.size(); ++face) {
+    const btConvexHullComputer::Edge& first = hull.edges[hull.faces[face]];
+    const glm::dvec3 a = points[first.getSourceVertex()];
+    for (const auto* edge = first.getNextEdgeOfFace(); edge != &first;
+         edge = edge->getNextEdgeOfFace()) {
+      const glm::dvec3 b = points[edge->getSourceVertex()];
+      const glm::dvec3 c = points[edge->getTargetVertex()];
+      sum += glm::dvec4((a + b + c) / 4.0, 1) * glm::dot(a, glm::cross(b, c));
+    }
+  }
+  return sum.w > 0 ? glm::dvec3(sum) / sum.w : glm::dvec3(0);
+}
+
 std::vector<uint8_t> OutlineOf(const Mesh& hull, size_t face) {
   const btVector3 normal = ToBullet(glm::dvec3(hull.planes()[face]));
   if (normal.isZero()) return {};
@@ -119,10 +135,18 @@ absl::StatusOr<std::shared_ptr<const Mesh>> Mesh::Hull(std::vector<glm::vec3> po
     const glm::uvec2 ends(hull.edges[i].getSourceVertex(), hull.edges[i].getTargetVertex());
     if (ends.x < ends.y) mesh->indices_.insert(mesh->indices_.end(), {ends.x, ends.y});
   }
+  mesh->centroid_ = CentroidOf(hull, mesh->points_);
   for (int i = 0; i < hull.faces.size(); ++i) {
-    mesh->planes_.push_back(PlaneOf(hull.edges[hull.faces[i]], mesh->points_));
+    const glm::dvec4& plane =
+        mesh->planes_.emplace_back(PlaneOf(hull.edges[hull.faces[i]], mesh->points_));
+    if (const double area = glm::length(glm::dvec3(plane)); area > 0)
+      mesh->inner_radius_ =
+          std::min(mesh->inner_radius_, -glm::dot(plane, {mesh->centroid_, 1}) / area);
     mesh->outlines_.push_back(OutlineOf(*mesh, i));
   }
+  // The plane of a sliver of a face can lie anywhere.
+  const glm::dvec3& half = mesh->half_extent_;
+  mesh->inner_radius_ = std::max(mesh->inner_radius_, 0.01 * std::min({half.x, half.y, half.z}));
   return mesh;
 }
 

@@ -1,6 +1,7 @@
 // A convex hull or a shell of triangles, which any number of colliders can share.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -33,6 +34,10 @@ class Mesh {
   // Where its origin is among the points that were given.
   const glm::dvec3& center() const { return center_; }
   const glm::dvec3& half_extent() const { return half_extent_; }
+  // The centre of a hull's volume, and its distance from the nearest face. The origin of a wedge is
+  // on its surface, and that of another hull can be outside.
+  const glm::dvec3& centroid() const { return centroid_; }
+  double inner_radius() const { return inner_radius_; }
   const std::vector<glm::vec3>& points() const { return points_; }
   // A hull's come in pairs, for its edges, and a shell's in threes.
   const std::vector<uint32_t>& indices() const { return indices_; }
@@ -52,6 +57,8 @@ class Mesh {
   std::vector<std::vector<uint8_t>> outlines_;
   glm::dvec3 center_{0};
   glm::dvec3 half_extent_{0};
+  glm::dvec3 centroid_{0};
+  double inner_radius_ = HUGE_VAL;
   std::shared_ptr<const void> source_;
   std::unique_ptr<btTriangleIndexVertexArray> triangles_;
   std::unique_ptr<btBvhTriangleMeshShape> tree_;

@@ -58,6 +58,7 @@ btRigidBody::btRigidBodyConstructionInfo InfoOf(const Settings& settings, btColl
   // Bullet multiplies the two. A character's own walk is all the grip that it needs.
   info.m_friction = walks ? 0 : std::sqrt(settings.friction);
   info.m_restitution = settings.bounciness;
+  if (!settings.dynamics) return info;
   // Otherwise the least slope or nudge would keep it rolling.
   if (settings.shape.kind == Shape::Kind::kCapsule && !walks)
     info.m_rollingFriction = 0.02 * settings.shape.size.x;
@@ -89,7 +90,7 @@ RigidBody::RigidBody(uint64_t number, const Settings& settings, const glm::dvec3
   if (compound_ != nullptr)
     body_.setCollisionFlags(body_.getCollisionFlags() |
                             btCollisionObject::CF_CUSTOM_MATERIAL_CALLBACK);
-  for (const Part& part : parts_) thinnest_ = std::min(thinnest_, part.shape.LeastHalfSize());
+  for (const Part& part : parts_) thinnest_ = std::min(thinnest_, part.shape.InnerRadius());
   if (settings.dynamics) ApplyDynamics();
 }
 

@@ -8,7 +8,7 @@
 
 namespace scenecast::physics {
 
-// In metres, as a least half size. A body falls 2.7 mm in its first tick, which matters to one that
+// In metres, as an inner radius. A body falls 2.7 mm in its first tick, which matters to one that
 // is not much thicker.
 inline constexpr double kLargestThin = 0.05;
 
@@ -41,7 +41,7 @@ class RigidBody {
   const Part& PartHit(const btCollisionWorld::LocalShapeInfo* hit) const {
     return parts_[compound_ == nullptr ? 0 : hit->m_triangleIndex];
   }
-  // The least half size of any part.
+  // The least inner radius of any part.
   double thinnest() const { return thinnest_; }
   // Where it was at the start of the step.
   const btTransform& start() const { return before_; }

@@ -13,12 +13,17 @@ glm::dvec3 Shape::HalfExtent(const glm::dquat& rotation) const {
   return glm::dmat3(glm::abs(axes[0]), glm::abs(axes[1]), glm::abs(axes[2])) * HalfExtent();
 }
 
-double Shape::LeastHalfSize() const {
-  const glm::dvec3 half = HalfExtent();
+glm::dvec3 Shape::InnerCentre() const {
+  return mesh == nullptr ? glm::dvec3(0) : mesh->centroid() * size;
+}
+
+double Shape::InnerRadius() const {
+  if (!convex()) return 0;
+  const glm::dvec3 half = mesh == nullptr ? HalfExtent() : glm::abs(size) * mesh->inner_radius();
   return std::min({half.x, half.y, half.z});
 }
 
-double Shape::Margin() const { return std::min(0.002, 0.1 * LeastHalfSize()); }
+double Shape::Margin() const { return std::min(0.002, 0.1 * InnerRadius()); }
 
 Shape Shape::Scaled(const glm::dvec3& scale) const {
   const glm::dvec3 by = glm::abs(scale);

@@ -35,7 +35,9 @@ struct Shape {
   glm::dvec3 HalfExtent() const;
   // Of a box along the axes that holds it once it is turned.
   glm::dvec3 HalfExtent(const glm::dquat& rotation) const;
-  double LeastHalfSize() const;
+  // A ball that lies inside a convex one. For the others, the radius is 0.
+  glm::dvec3 InnerCentre() const;
+  double InnerRadius() const;
   // How far the edges of a box or a hull are rounded, so that what touches it is found quickly. A
   // hull's margin lies outside it.
   double Margin() const;

@@ -64,7 +64,7 @@ TEST_F(Bodies, TheTipOfASpinningBladeMissesNoThinTrigger) {
 
 TEST_F(Bodies, NothingCatchesOnTheSeamsBetweenBoxes) {
   for (const Node& slider :
-       {Node{.collider = Collider{Box{{0.2, 0.02, 0.3}}}},
+       {Node{.collider = Collider{Box{{0.2, 0.02, 0.3}}}}, Node{.collider = Collider{Sphere{0.01}}},
         Node{.mesh = Mesh{Box{{0.2, 0.02, 0.3}}}, .collider = Collider{Convex{}}}}) {
     for (const double speed : {0.1, 3.0}) {
       Edit edit = Stage()
@@ -119,6 +119,36 @@ TEST_F(Bodies, AMeshStillHasItsWallsAndItsOuterEdges) {
     EXPECT_THAT(slide(3).x, testing::AllOf(testing::Gt(3.5), testing::Lt(4.51)));
     EXPECT_NEAR(At().y, 5.5, 0.01);
     EXPECT_LT(slide(-3).y, 1);
+  }
+}
+
+TEST_F(Bodies, WhatStartsLevelWithAMeshComesOutOnTop) {
+  for (const Collider& shape :
+       {Collider{Box{{0.4, 0.4, 0.4}}}, Collider{Sphere{0.2}}, Collider{Box{{0.02, 0.02, 0.02}}}}) {
+    for (const double x : {0.0, 5.3}) {
+      Do(Stage()
+             .SetNode("tiles", TiledFloor({0, 5, 0}, 0.5))
+             .SetNode("ball", {.position = {x, 5, x}, .collider = shape, .body = Body{}}));
+      EXPECT_GT(After(3).y, 5.009) << shape.shape.index() << " " << x;
+    }
+  }
+}
+
+TEST_F(Bodies, AHullWhoseMiddleIsNotInsideItStillLandsOnAMesh) {
+  const Convex corner{{0, 0, 0, 0.2F, 0, 0, 0, 0.2F, 0, 0, 0, 0.2F}};
+  Convex wedge = corner;
+  wedge.points.insert(wedge.points.end(), {0.2F, 0, 0.2F, 0, 0.2F, 0.2F});
+  Edit edit = Stage().SetNode("tiles", TiledFloor({0, 5, 0}, 0.5));
+  for (int i = 0; i < 24; ++i)
+    edit.SetNode(std::to_string(i),
+                 {.position = {i - 12, 6, 0},
+                  .rotation = glm::angleAxis(0.26 * i, glm::normalize(glm::dvec3(1, 0, -1))),
+                  .collider = Collider{i % 2 == 0 ? corner : wedge},
+                  .body = Body{}});
+  Do(edit.Step(20));
+  for (int i = 0; i < 24; ++i) {
+    EXPECT_GT(At(std::to_string(i)).y, 4.999) << i;
+    EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i;
   }
 }
 

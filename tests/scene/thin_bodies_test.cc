@@ -106,6 +106,36 @@ TEST_F(Bodies, PilesOfThinOnesFallAsleepOnTopOfTheGround) {
   }
 }
 
+TEST_F(Bodies, NailsThatAreThrownAboutInATiltedMeshBoxEndAsleepInsideIt) {
+  std::mt19937 random(3);
+  std::normal_distribution<double> speed(0, 2);
+  Edit edit =
+      Stage().SetNode("box", {.position = {0, 5, 0},
+                              .rotation = glm::angleAxis(0.7, glm::normalize(glm::dvec3(1, 0, 1))),
+                              .mesh = Mesh{Box{}},
+                              .collider = Collider{Shell{}}});
+  for (int i = 0; i < 16; ++i)
+    edit.SetNode(std::to_string(i),
+                 {.position = {0, 4.62 + 0.05 * i, 0},
+                  .collider = Collider{Capsule{0.003, 0.04}},
+                  .body = Body{.velocity = {speed(random), speed(random), speed(random)}}});
+  Do(edit.Step(20));
+  for (int i = 0; i < 16; ++i) {
+    EXPECT_TRUE(Pose(std::to_string(i)).asleep) << i;
+    EXPECT_GT(At(std::to_string(i)).y, 4) << i;
+  }
+}
+
+TEST_F(Bodies, AMarbleThatFallsExactlyOnARidgeIsStoppedByIt) {
+  const Shell roof{{0, 0, -1, 0, 0, 1, -1, -0.2F, 0, 1, -0.2F, 0}, {0, 2, 1, 0, 1, 3}};
+  Do(Stage()
+         .SetNode("roof", {.position = {0, 5, 0}, .collider = Collider{roof}})
+         .SetNode("ball",
+                  {.position = {0, 5.2, 0}, .collider = Collider{Sphere{0.007}}, .body = Body{}}));
+  EXPECT_GT(After(0.5).y, 4.99);
+  EXPECT_LT(glm::length(*Pose().velocity), 0.5);
+}
+
 TEST_F(Bodies, AThinOneRestsOnALargeBallAndOnAWideHull) {
   // Its edges are bevelled by a centimetre.
   Convex platform;
@@ -116,6 +146,7 @@ TEST_F(Bodies, AThinOneRestsOnALargeBallAndOnAWideHull) {
   }
   for (const Node& ground : {Node{.position = {0, 19, 0}, .collider = Collider{Sphere{1}}},
                              Node{.position = {0, 10, 0}, .collider = Collider{Sphere{10}}},
+                             Node{.position = {0, 9.5, 0}, .collider = Collider{Capsule{10, 1}}},
                              Node{.position = {0, 20, 0}, .collider = Collider{platform}}}) {
     for (const glm::dvec3& size : {glm::dvec3(0.09, 0.002, 0.06), glm::dvec3(0.2, 0.02, 0.3)}) {
       Do(Stage()

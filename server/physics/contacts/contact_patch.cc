@@ -14,12 +14,17 @@ namespace {
 
 // In metres. Distances that differ by less are the same.
 constexpr double kSameDistance = 1e-5;
+// The rounding of a mesh's points, for one that is a few metres high.
+constexpr double kLevel = 1e-7;
 // The cosine of the angle within which the triangles of a shell share a patch.
 constexpr double kSamePatch = 0.9999;
 // And that within which a contact is on the face of a triangle, and not on its edge.
 constexpr double kSameNormal = 0.999999;
 // The cosine of the angle within which a round shape is as good as flat.
 constexpr double kNearlyFlat = 0.9;
+// As a share of an inner radius. A step takes the middle of a body no nearer to a shell than
+// 0.75.
+constexpr double kDeepInside = 0.8;
 constexpr size_t kMostPatches = 4;
 
 // A shape as GJK takes it. Bullet rounds a large box's edges by 4 cm, which a coin would slide off.
@@ -35,6 +40,7 @@ class ConvexSide {
   }
   ConvexSide(const ConvexSide&) = delete;
 
+  const Shape& shape() const { return shape_; }
   const btConvexShape& bullet() const { return *bullet_; }
   const btTransform& place() const { return place_; }
   SupportFace FaceToward(const btVector3& direction) const {
@@ -70,11 +76,13 @@ double DistanceOf(const ContactPatch& patch) {
 }
 
 ContactPatch PatchAround(const btPointCollector& nearest, const SupportFace& first,
-                         const SupportFace& second) {
+                         const SupportFace& second, const ContactRange& range) {
   ContactPatch patch{nearest.m_normalOnBInWorld, {}};
   // What slides toward the seam between two boxes is not about to hit the second one's edge.
-  const bool round = first.corners.size() < 3 || second.corners.size() < 3;
-  if (nearest.m_distance > 0 && !round && !FaceEachOther(first, second, patch.normal)) return patch;
+  const bool both_round = first.corners.size() < 3 && second.corners.size() < 3;
+  if (nearest.m_distance > range.at_edges && !both_round &&
+      !FaceEachOther(first, second, patch.normal))
+    return patch;
   patch.points = ClipFaces(first, second, patch.normal);
   if (patch.points.empty() || DistanceOf(patch) > nearest.m_distance + kSameDistance)
     patch.points.push_back({nearest.m_pointInWorld, nearest.m_distance});
@@ -86,7 +94,7 @@ ContactPatch PatchAround(const btPointCollector& nearest, const SupportFace& fir
 FacingPointList CornersOverRound(const SupportFace& face, const SupportFace& round,
                                  const btVector3& normal, double sign) {
   FacingPointList points;
-  if (round.corners.size() > 2 || round.radius <= face.radius) return points;
+  if (round.corners.size() > 2) return points;
   const btVector3& start = round.corners.front();
   const btVector3 axis = round.corners.back() - start;
   for (const btVector3& corner : face.corners) {
@@ -102,14 +110,14 @@ FacingPointList CornersOverRound(const SupportFace& face, const SupportFace& rou
 }
 
 std::vector<ContactPatch> PatchesOfConvex(const ConvexSide& first, const ConvexSide& second,
-                                          double range) {
+                                          const ContactRange& range) {
   const std::optional<btPointCollector> nearest =
-      NearestPoints(first, second.bullet(), second.place(), range);
+      NearestPoints(first, second.bullet(), second.place(), range.at_faces);
   if (!nearest) return {};
   const btVector3& normal = nearest->m_normalOnBInWorld;
   const SupportFace of_first = first.FaceToward(-normal);
   const SupportFace of_second = second.FaceToward(normal);
-  std::vector<ContactPatch> patches = {PatchAround(*nearest, of_first, of_second)};
+  std::vector<ContactPatch> patches = {PatchAround(*nearest, of_first, of_second, range)};
   if (of_first.corners.size() > 1)
     patches.push_back({normal, CornersOverRound(of_first, of_second, normal, 1)});
   if (of_second.corners.size() > 1)
@@ -129,14 +137,17 @@ ContactPatch PatchOnPlane(const ConvexSide& first, const btTransform& plane) {
 
 class PatchesOnShell final : btTriangleCallback {
  public:
-  PatchesOnShell(const ConvexSide& first, const PlacedShape& shell, double range)
-      : first_(first), shell_(shell), range_(range) {}
+  PatchesOnShell(const ConvexSide& first, const PlacedShape& shell, const ContactRange& range)
+      : first_(first),
+        shell_(shell),
+        range_(range),
+        centre_(first.place() * ToBullet(first.shape().InnerCentre())) {}
 
   std::vector<ContactPatch> Find() && {
     btVector3 low;
     btVector3 high;
     first_.bullet().getAabb(shell_.place.inverseTimes(first_.place()), low, high);
-    const btVector3 reach(range_, range_, range_);
+    const btVector3 reach = btVector3(1, 1, 1) * range_.at_faces;
     static_cast<const btConcaveShape*>(&shell_.bullet)
         ->processAllTriangles(this, low - reach, high + reach);
     return std::move(patches_);
@@ -147,17 +158,50 @@ class PatchesOnShell final : btTriangleCallback {
     const btTransform& place = shell_.place;
     btTriangleShape triangle(corners[0], corners[1], corners[2]);
     triangle.setMargin(0);
-    const std::optional<btPointCollector> nearest = NearestPoints(first_, triangle, place, range_);
+    const std::optional<btPointCollector> nearest =
+        NearestPoints(first_, triangle, place, range_.at_faces);
     if (!nearest) return;
     const SupportFace face{{place * corners[0], place * corners[1], place * corners[2]}};
-    btVector3 own;
-    triangle.calcNormal(own);
-    std::optional<btVector3> inner;
-    if (std::abs(nearest->m_normalOnBInWorld.dot(place.getBasis() * own)) < kSameNormal)
-      inner = NormalAtInnerEdge(shell_.bullet, place, nearest->m_pointInWorld,
-                                nearest->m_normalOnBInWorld, first_.place().getOrigin());
-    Add(inner ? ContactPatch{*inner, ClipFaces(first_.FaceToward(-*inner), face, *inner)}
-              : PatchAround(*nearest, first_.FaceToward(-nearest->m_normalOnBInWorld), face));
+    const btVector3 own = NormalTowardCentre(face);
+    std::optional<btVector3> normal;
+    const bool deep = IsDeepInside(face);
+    if (deep) {
+      normal = own;
+    } else if (std::abs(nearest->m_normalOnBInWorld.dot(own)) < kSameNormal) {
+      normal = NormalAtInnerEdge(shell_.bullet, place, nearest->m_pointInWorld,
+                                 nearest->m_normalOnBInWorld, centre_);
+    }
+    // In a valley each side would defer to the other, and let a nail through the crease.
+    if (normal && first_.shape().kind == Shape::Kind::kCapsule &&
+        std::ranges::any_of(face.corners, [&](const btVector3& corner) {
+          return normal->dot(corner - nearest->m_pointInWorld) > kTouchingTriangle;
+        }))
+      normal = own;
+    ContactPatch patch;
+    if (normal) patch = {*normal, ClipFaces(first_.FaceToward(-*normal), face, *normal)};
+    // Over a ridge, a ball is above neither side.
+    if (!normal || (deep && patch.points.empty()))
+      patch = PatchAround(*nearest, first_.FaceToward(-nearest->m_normalOnBInWorld), face, range_);
+    Add(std::move(patch));
+  }
+
+  // What was put exactly level with a floor comes out on top.
+  btVector3 NormalTowardCentre(const SupportFace& triangle) const {
+    const auto& corners = triangle.corners;
+    const btVector3& scale = shell_.bullet.getLocalScaling();
+    const btVector3 front = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalized() *
+                            std::copysign(1.0, scale.x() * scale.y() * scale.z());
+    return front.dot(centre_ - corners[0]) < -kLevel ? -front : front;
+  }
+
+  // The shortest way out of such a triangle may lead sideways, and so into the next.
+  bool IsDeepInside(const SupportFace& triangle) const {
+    const auto& corners = triangle.corners;
+    btSubSimplexClosestResult closest;
+    btVoronoiSimplexSolver().closestPtPointTriangle(centre_, corners[0], corners[1], corners[2],
+                                                    closest);
+    return closest.m_closestPointOnSimplex.distance(centre_) <
+           kDeepInside * first_.shape().InnerRadius();
   }
 
   void Add(ContactPatch patch) {
@@ -172,7 +216,8 @@ class PatchesOnShell final : btTriangleCallback {
 
   const ConvexSide& first_;
   const PlacedShape& shell_;
-  const double range_{};
+  const ContactRange& range_;
+  const btVector3 centre_;
   std::vector<ContactPatch> patches_;
 };
 
@@ -199,7 +244,7 @@ void KeepFourPoints(ContactPatch& patch) {
 }  // namespace
 
 std::vector<ContactPatch> FindPatches(const PlacedShape& first, const PlacedShape& second,
-                                      double range) {
+                                      const ContactRange& range) {
   const Shape& other = second.shape;
   const double rounding =
       std::min(first.shape.Margin(), other.convex() ? other.Margin() : HUGE_VAL);
@@ -213,7 +258,7 @@ std::vector<ContactPatch> FindPatches(const PlacedShape& first, const PlacedShap
     patches = PatchesOfConvex(side, ConvexSide(second, rounding), range);
   }
   std::erase_if(patches, [&](const ContactPatch& patch) {
-    return patch.points.empty() || DistanceOf(patch) > range;
+    return patch.points.empty() || DistanceOf(patch) > range.at_faces;
   });
   std::ranges::stable_sort(patches, {}, DistanceOf);
   patches.resize(std::min(patches.size(), kMostPatches));

@@ -11,9 +11,16 @@ namespace scenecast::physics {
 // that a body which tips about one corner lands on the others instead of sinking.
 struct ContactPatch {
   // From the second shape toward the first.
-  btVector3 normal;
+  btVector3 normal{0, 0, 0};
   // From one to four, of which the first is the deepest.
   FacingPointList points;
+};
+
+// How far apart two shapes may be and still have a patch.
+struct ContactRange {
+  double at_faces = 0;
+  // Where one only nears an edge of the other, which it may well slide past.
+  double at_edges = 0;
 };
 
 // In the world.
@@ -23,8 +30,8 @@ struct PlacedShape {
   btTransform place;
 };
 
-// `first` is convex. There is no patch if they are more than `range` apart, and at most four.
+// `first` is convex. There is no patch if they are out of range, and at most four.
 std::vector<ContactPatch> FindPatches(const PlacedShape& first, const PlacedShape& second,
-                                      double range);
+                                      const ContactRange& range);
 
 }  // namespace scenecast::physics

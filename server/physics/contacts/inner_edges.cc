@@ -6,8 +6,6 @@
 namespace scenecast::physics {
 namespace {
 
-// In metres. It is more than the error of a contact, and closes cracks between triangles.
-constexpr double kTouchingTriangle = 0.001;
 // As a sine, and as a cosine of the same angle.
 constexpr double kSlightTilt = 0.002;
 constexpr double kAlike = 1 - kSlightTilt * kSlightTilt / 2;

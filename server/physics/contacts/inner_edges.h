@@ -7,6 +7,9 @@
 
 namespace scenecast::physics {
 
+// In metres. It is more than the error of a contact, and closes cracks between triangles.
+inline constexpr double kTouchingTriangle = 0.001;
+
 // Bullet meets each triangle alone, so an edge can push back in a direction that the next triangle
 // rules out. If `normal` is such a direction at that point of the shell, this gives the normal of
 // that next triangle, on the side of `centre`. All are in the world.

@@ -7,7 +7,7 @@ namespace scenecast::physics {
 namespace {
 
 constexpr int kMostDeepContacts = 4;
-// Of the thinner one's least half size.
+// Of the thinner one's inner radius.
 constexpr double kDeepShare = 0.25;
 
 void DropAlgorithm(btBroadphasePair& pair, btDispatcher& dispatcher) {

@@ -98,6 +98,11 @@ void CarryOver(const btManifoldPoint& earlier,
   nearest->m_lateralFrictionDir1 = friction.safeNormalize();
 }
 
+// A character keeps a gap, also from the edge that it stands on.
+bool Walks(const RigidBody& body) {
+  return body.settings().dynamics && body.settings().dynamics->walking;
+}
+
 bool IsSettlingBox(const RigidBody& body) {
   return body.settings().shape.kind == Shape::Kind::kBox && body.bullet().getDeactivationTime() > 0;
 }
@@ -152,7 +157,8 @@ void PatchAlgorithm::processCollision(const btCollisionObjectWrapper* a,
       if (!Intersect(own.bounds, other.bounds) ||
           !first.parts()[own.index].Meets(second.parts()[other.index]))
         continue;
-      const std::vector<ContactPatch> patches = FindPatches(own.placed, other.placed, range);
+      const std::vector<ContactPatch> patches =
+          FindPatches(own.placed, other.placed, {range, Walks(first) || Walks(second) ? range : 0});
       if (patches.empty()) continue;
       manifolds_.insert(earlier.extract({own.index, other.index}));
       Manifolds& manifolds = manifolds_[{own.index, other.index}];

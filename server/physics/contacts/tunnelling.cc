@@ -76,7 +76,8 @@ class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResult
                 result.m_hitPointLocal,
                 NormalInWorld(result, in_world)};
     if (const Shape& shape = hit.other.shape; shape.mesh != nullptr && !shape.convex()) {
-      const btVector3 centre = end_.getOrigin() - way_ * (1 - hit.share);
+      const btVector3 centre =
+          end_ * ToBullet(hit.own.shape.InnerCentre()) - way_ * (1 - hit.share);
       hit.normal = NormalAtInnerEdge(other_->ShapeOfPart(0), other_->bullet().getWorldTransform(),
                                      hit.point, hit.normal, centre)
                        .value_or(hit.normal);
@@ -117,7 +118,8 @@ class MiddleRay final : btBroadphaseAabbCallback, btCollisionWorld::RayResultCal
     btRigidBody& target = other.bullet();
     for (const Part& part : body_.parts()) {
       if (!part.Meets(other.parts()[0])) continue;
-      const btVector3 end = body_.bullet().getWorldTransform() * ToBullet(part.frame.position);
+      const btVector3 end =
+          body_.bullet().getWorldTransform() * ToBullet(part.frame * part.shape.InnerCentre());
       btCollisionWorld::rayTestSingle(btTransform(btMatrix3x3::getIdentity(), end - way_),
                                       btTransform(btMatrix3x3::getIdentity(), end), &target,
                                       target.getCollisionShape(), target.getWorldTransform(),

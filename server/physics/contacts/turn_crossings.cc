@@ -27,9 +27,6 @@ class PartOnItsWay {
     object.setCollisionShape(const_cast<btCollisionShape*>(&body.ShapeOfPart(part)));
   }
 
-  // A shell has none.
-  double HalfThickness() const { return part_.shape.convex() ? part_.shape.LeastHalfSize() : 0; }
-
   // It returns its bounds there.
   btDbvtVolume MoveTo(double share) {
     const btTransform& from = StartOf(body_);
@@ -68,8 +65,7 @@ struct FirstOverlap final : btCollisionWorld::ContactResultCallback {
 }  // namespace
 
 void TurnCrossings::AddFor(const RigidBody& body) {
-  const bool convex = body.settings().shape.convex();
-  if (poses_left_ <= 0 || ArcOf(body) <= (convex ? body.thinnest() : 0)) return;
+  if (poses_left_ <= 0 || ArcOf(body) <= body.thinnest()) return;
   body_ = &body;
   btVector3 low = StartOf(body).getOrigin();
   btVector3 high = low;
@@ -98,8 +94,8 @@ void TurnCrossings::AddForParts(size_t own_part, const RigidBody& other, size_t 
   PartOnItsWay a(*body_, own_part);
   PartOnItsWay b(other, other_part);
   const double way = ArcOf(*body_) + ArcOf(other) + (body_->LastStep() - other.LastStep()).length();
-  const int poses = static_cast<int>(
-      std::min(std::ceil(way / (a.HalfThickness() + b.HalfThickness())), kMostPosesOfAPair));
+  const int poses = static_cast<int>(std::min(
+      std::ceil(way / (own.shape.InnerRadius() + met.shape.InnerRadius())), kMostPosesOfAPair));
   FirstOverlap overlap(own.number < met.number ? a.object : b.object);
   for (int pose = 1; pose <= poses && !overlap.found; ++pose, --poses_left_) {
     const double share = static_cast<double>(pose) / poses;
