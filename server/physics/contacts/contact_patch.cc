@@ -169,7 +169,7 @@ class PatchesOnShell final : btTriangleCallback {
       normal = own;
     } else if (std::abs(nearest->m_normalOnBInWorld.dot(own)) < kSameNormal) {
       normal = NormalAtInnerEdge(shell_.bullet, place, nearest->m_pointInWorld,
-                                 nearest->m_normalOnBInWorld, centre_);
+                                 nearest->m_normalOnBInWorld, centre_, edge_tests_);
     }
     // In a valley each side would defer to the other, and let a nail through the crease.
     if (normal && first_.shape().kind == Shape::Kind::kCapsule &&
@@ -219,6 +219,7 @@ class PatchesOnShell final : btTriangleCallback {
   const ContactRange& range_;
   const btVector3 centre_;
   std::vector<ContactPatch> patches_;
+  uint64_t edge_tests_ = 0;
 };
 
 // It keeps the deepest, the one farthest from that, and the outermost on each side of those two.

@@ -9,6 +9,7 @@ namespace {
 // As a sine, and as a cosine of the same angle.
 constexpr double kSlightTilt = 0.002;
 constexpr double kAlike = 1 - kSlightTilt * kSlightTilt / 2;
+constexpr uint64_t kMostTests = 100'000;
 
 // The triangles that touch a point. They need not share vertices.
 class TrianglesAtPoint final : public btTriangleCallback {
@@ -33,6 +34,7 @@ class TrianglesAtPoint final : public btTriangleCallback {
       : point_(point), centre_(centre) {}
 
   void processTriangle(btVector3* triangle, int /*part*/, int /*index*/) override {
+    ++tests;
     Face face{{triangle[0] - point_, triangle[1] - point_, triangle[2] - point_}};
     const auto& corners = face.corners;
     face.normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).safeNormalize();
@@ -46,6 +48,7 @@ class TrianglesAtPoint final : public btTriangleCallback {
   }
 
   std::vector<Face> faces;
+  uint64_t tests = 0;
 
  private:
   const btVector3 point_;
@@ -56,8 +59,9 @@ class TrianglesAtPoint final : public btTriangleCallback {
 
 std::optional<btVector3> NormalAtInnerEdge(const btCollisionShape& shell, const btTransform& place,
                                            const btVector3& point, const btVector3& normal,
-                                           const btVector3& centre) {
+                                           const btVector3& centre, uint64_t& tests) {
   using Face = TrianglesAtPoint::Face;
+  if (tests > kMostTests) return std::nullopt;
 
   const btVector3 at = place.invXform(point);
   const btVector3 push = normal * place.getBasis();
@@ -65,6 +69,7 @@ std::optional<btVector3> NormalAtInnerEdge(const btCollisionShape& shell, const 
   TrianglesAtPoint touching(at, place.invXform(centre));
   static_cast<const btConcaveShape*>(&shell)->processAllTriangles(&touching, at - reach,
                                                                   at + reach);
+  tests += touching.tests;
   const auto steepest = std::ranges::max_element(
       touching.faces, {}, [&](const Face& face) { return face.RiseAlong(push); });
   if (steepest == touching.faces.end() || steepest->RiseAlong(push) < kSlightTilt)

@@ -79,7 +79,7 @@ class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResult
       const btVector3 centre =
           end_ * ToBullet(hit.own.shape.InnerCentre()) - way_ * (1 - hit.share);
       hit.normal = NormalAtInnerEdge(other_->ShapeOfPart(0), other_->bullet().getWorldTransform(),
-                                     hit.point, hit.normal, centre)
+                                     hit.point, hit.normal, centre, edge_tests_)
                        .value_or(hit.normal);
     }
     if (hit.own.Meets(hit.other)) found_(hit);
@@ -89,6 +89,7 @@ class BodySweep final : btBroadphaseAabbCallback, btCollisionWorld::ConvexResult
   const RigidBody& body_;
   const bool triggers_{};
   const absl::FunctionRef<void(const StepHit&)> found_;
+  uint64_t edge_tests_ = 0;
   // Of the sweep that is under way.
   RigidBody* other_ = nullptr;
   size_t part_ = 0;
