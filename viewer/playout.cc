@@ -84,6 +84,7 @@ std::optional<double> Playout::StartOf(double scene_time, double earliest, doubl
   if (dropping_) return std::nullopt;
   const double start =
       busy_until >= earliest && busy_until >= wanted - kTolerance ? busy_until : wanted;
+  least_ = least;
   // A packet that is played as late as it came says nothing of those that follow.
   played_ = {start, std::min(start - scene_time, delay + kTolerance)};
   return start;
@@ -91,7 +92,9 @@ std::optional<double> Playout::StartOf(double scene_time, double earliest, doubl
 
 double Playout::HoldOf(double scene_time, double now) const {
   if (!played_ || now - played_->at > kHoldAfterSound) return 0;
-  const double ahead = scene_time + played_->delay - now;
+  // The last sound may have waited for a picture that is no longer slow.
+  const double delay = now - played_->at > kLongestHold ? least_ : played_->delay;
+  const double ahead = scene_time + delay - now;
   return ahead > kStale ? 0 : std::clamp(ahead - kPictureLead, 0.0, kLongestHold);
 }
 

@@ -33,6 +33,8 @@ class Playout {
   std::optional<double> last_frame_;
   // When the last packet was played, and with what delay.
   std::optional<Arrival> played_;
+  // The least delay that its arrival allowed.
+  double least_ = 0;
   bool dropping_ = false;
   // The oldest are first.
   std::deque<Arrival> frames_;

@@ -69,7 +69,7 @@ absl::StatusOr<bool> Session::Update() {
     const Packet& packet = delivery.frame->packet();
     const Clock::time_point now = Clock::now();
     held_.Add({packet, std::move(delivery.image), now},
-              now + speaker_.HoldOf(packet.info, draw_time_));
+              stream_.audio ? now + speaker_.HoldOf(packet.info, draw_time_) : now);
   }
   std::optional<ReadyFrame> due = held_.TakeDue(Clock::now());
   if (due) Show(*due);

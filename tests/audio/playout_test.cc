@@ -86,6 +86,13 @@ TEST(Playout, ThePictureWaitsForSlowerSoundOnlyWhileThereIsSound) {
   EXPECT_EQ(playout.HoldOf(12, 12.02), 0) << "it has been silent for ten seconds";
 }
 
+TEST(Playout, APictureThatWasSlowDuringTheLastSoundIsNotHeldOnceItIsQuick) {
+  viewer::Playout playout;
+  for (int frame = 0; frame < 10; ++frame) playout.NoteFrame(frame * 0.1, frame * 0.1 + 0.3);
+  EXPECT_NEAR(playout.StartOf(1.2, 1.22, 0).value_or(0), 1.5, 0.03);
+  EXPECT_EQ(playout.HoldOf(2, 2.02), 0);
+}
+
 TEST(Playout, APacketThatEndsAStallDoesNotHoldThePictureForLong) {
   viewer::Playout playout;
   for (int packet = 0; packet < 200; ++packet)

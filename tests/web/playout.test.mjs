@@ -63,3 +63,10 @@ test("the picture waits for slower sound, and only while there is sound", () => 
   assert(playout.holdOf(10, 10.02) > 0);
   assert.equal(playout.holdOf(12, 12.02), 0, "it has been silent for ten seconds");
 });
+
+test("a picture that was slow during the last sound is not held once it is quick", () => {
+  const playout = new Playout();
+  for (let frame = 0; frame < 10; frame++) playout.noteFrame(frame / 10, frame / 10 + 0.3);
+  near(playout.startOf(1.2, 1.22, 0), 1.5, 0.03);
+  assert.equal(playout.holdOf(2, 2.02), 0);
+});

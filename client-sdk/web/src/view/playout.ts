@@ -44,6 +44,8 @@ export class Playout {
   #lastFrame: number | undefined;
   /** When the last packet was played, and with what delay. */
   #played: Arrival | undefined;
+  /** The least delay that its arrival allowed. */
+  #least = 0;
   #dropping = false;
   /** The oldest are first. */
   #frames: Arrival[] = [];
@@ -85,6 +87,7 @@ export class Playout {
     this.#dropping = busyUntil > wanted + (this.#dropping ? TOLERANCE / 4 : TOLERANCE);
     if (this.#dropping) return undefined;
     const start = busyUntil >= earliest && busyUntil >= wanted - TOLERANCE ? busyUntil : wanted;
+    this.#least = least;
     // A packet that is played as late as it came says nothing of those that follow.
     this.#played = { at: start, delay: Math.min(start - sceneTime, delay + TOLERANCE) };
     return start;
@@ -93,7 +96,9 @@ export class Playout {
   /** For how long a frame that is ready now should wait for its sound. 0 unless something has been played lately. */
   holdOf(sceneTime: number, now: number): number {
     if (!this.#played || now - this.#played.at > HOLD_AFTER_SOUND) return 0;
-    const ahead = sceneTime + this.#played.delay - now;
+    // The last sound may have waited for a picture that is no longer slow.
+    const delay = now - this.#played.at > LONGEST_HOLD ? this.#least : this.#played.delay;
+    const ahead = sceneTime + delay - now;
     return ahead > STALE ? 0 : clamp(ahead - PICTURE_LEAD, 0, LONGEST_HOLD);
   }
 
