@@ -102,6 +102,8 @@ void DrawPool::End(filament::Scene& scene) {
   while (in_scene_ > 0) scene.remove(*renderables_[--in_scene_]);
 }
 
-void DrawPool::ResetUniformBinding() { engine_->destroy(materials_.any().createInstance()); }
+void DrawPool::ResetUniformBinding() {
+  engine_->destroy(materials_.with_uniforms().createInstance());
+}
 
 }  // namespace scenecast::render

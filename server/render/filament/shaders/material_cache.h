@@ -27,8 +27,9 @@ class MaterialCache {
   // A different instance for each key, with the settings of some earlier draw. They last until the
   // next call.
   std::vector<filament::MaterialInstance*> Lend(const std::vector<const MaterialKey*>& keys);
-  const filament::Material& any() const {
-    return *families_.begin()->second.members.begin()->second.material;
+  // Each of its instances has a uniform buffer, as those of a material with only samplers do not.
+  const filament::Material& with_uniforms() const {
+    return *families_.begin()->second.members.at("clear_depth").material;
   }
   void DropTailored() { families_.erase(std::next(families_.begin()), families_.end()); }
 
