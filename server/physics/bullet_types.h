@@ -20,6 +20,12 @@ inline Frame ToFrame(const btTransform& transform) {
   return {ToGlm(transform.getOrigin()), {q.w(), q.x(), q.y(), q.z()}};
 }
 
+inline btDbvtVolume BoundsOf(const btCollisionShape& shape, const btTransform& place) {
+  btDbvtVolume bounds;
+  shape.getAabb(place, bounds.tMins(), bounds.tMaxs());
+  return bounds;
+}
+
 inline btVector3 NormalInWorld(const btCollisionWorld::LocalConvexResult& hit, bool in_world) {
   return in_world ? hit.m_hitNormalLocal
                   : hit.m_hitCollisionObject->getWorldTransform().getBasis() * hit.m_hitNormalLocal;

@@ -13,7 +13,6 @@ constexpr double kSpinKept = 0.8;
 constexpr double kRestingSpeed = 0.05;
 constexpr double kRestingSpin = 0.1;
 // In metres. A thin body that stays within this is at rest, however it trembles.
-
 constexpr double kTremor = 0.012;
 // In radians.
 constexpr double kTremorOfTurn = 1;

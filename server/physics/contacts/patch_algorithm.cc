@@ -24,12 +24,6 @@ struct NearPart {
   btDbvtVolume bounds;
 };
 
-btDbvtVolume BoundsOf(const btCollisionShape& shape, const btTransform& place) {
-  btDbvtVolume bounds;
-  shape.getAabb(place, bounds.tMins(), bounds.tMaxs());
-  return bounds;
-}
-
 // Those of `body` that may be within `range` of `other`.
 std::vector<NearPart> PartsNear(const RigidBody& body, const RigidBody& other, double range) {
   const btDbvtVolume around =

@@ -34,9 +34,7 @@ class PartOnItsWay {
     object.setWorldTransform(btTransform(from.getRotation().slerp(to.getRotation(), share),
                                          from.getOrigin().lerp(to.getOrigin(), share)) *
                              ToBullet(part_.frame));
-    btDbvtVolume bounds;
-    object.getCollisionShape()->getAabb(object.getWorldTransform(), bounds.tMins(), bounds.tMaxs());
-    return bounds;
+    return BoundsOf(*object.getCollisionShape(), object.getWorldTransform());
   }
 
   btCollisionObject object;
